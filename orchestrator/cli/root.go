@@ -1,0 +1,108 @@
+// Package cli holds the commands: one file for each, with the logic in the packages that they call.
+package cli
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/linklab/linklab/internal/problem"
+)
+
+// Exit statuses.
+const (
+	exitDone        = 0
+	exitFailed      = 1
+	exitBadInput    = 2
+	exitInterrupted = 130
+)
+
+const rootHelp = `linklab runs link-prediction experiments on knowledge graphs.
+
+A YAML spec names a dataset, the methods to compare and an evaluation protocol.
+Results go to standard output, progress to standard error.
+
+Exit status: 0 done, 1 something failed, 2 bad spec, data or usage, 130 interrupted.`
+
+// app is what all commands share.
+type app struct {
+	stdout, stderr io.Writer
+	workspace      string
+	json           bool
+	// started says that the command line was understood, so that a later error is not one of usage.
+	started bool
+}
+
+func (a *app) commands() []*cobra.Command {
+	var all []*cobra.Command
+	return all
+}
+
+// Main runs the command line and returns the exit status.
+func Main(args []string) int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	a := &app{stdout: os.Stdout, stderr: os.Stderr}
+	root := a.rootCommand()
+	root.SetArgs(args)
+	err := root.ExecuteContext(ctx)
+	switch {
+	case err == nil:
+		return exitDone
+	case ctx.Err() != nil:
+		a.notef("interrupted; finished stages are kept, and the same command resumes")
+		return exitInterrupted
+	}
+	a.notef("%v", err)
+	if !a.started || problem.Is(err) {
+		return exitBadInput
+	}
+	return exitFailed
+}
+
+func (a *app) rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:              "linklab",
+		Short:            "Link-prediction experiments on knowledge graphs",
+		Long:             rootHelp,
+		SilenceErrors:    true,
+		SilenceUsage:     true,
+		PersistentPreRun: func(*cobra.Command, []string) { a.started = true },
+	}
+	root.SetOut(a.stdout)
+	root.SetErr(a.stderr)
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return errors.Join(err, fmt.Errorf("see `%s --help`", cmd.CommandPath()))
+	})
+	flags := root.PersistentFlags()
+	flags.StringVar(&a.workspace, "workspace", cmp.Or(os.Getenv("LINKLAB_WORKSPACE"), ".linklab"), "folder of the cache and the run records (LINKLAB_WORKSPACE)")
+	flags.BoolVar(&a.json, "json", false, "print one JSON document")
+	root.AddCommand(a.commands()...)
+	return root
+}
+
+// runsDir is the folder of the run records.
+func (a *app) runsDir() string { return filepath.Join(a.workspace, "runs") }
+
+// notef writes a line to standard error.
+func (a *app) notef(format string, args ...any) { _, _ = fmt.Fprintf(a.stderr, format+"\n", args...) }
+
+// print writes a command's result: value under --json, and otherwise what text writes.
+func (a *app) print(value any, text func(io.Writer) error) error {
+	if !a.json {
+		return text(a.stdout)
+	}
+	encoder := json.NewEncoder(a.stdout)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(value)
+}

@@ -1,0 +1,60 @@
+// Package protocol makes folds: splits, negatives, noise and annotation, as pure functions of the
+// dataset, the configuration and the seed.
+package protocol
+
+import "github.com/linklab/linklab/plugins/sdk"
+
+// Fold is one repeat of an experiment. All lists are sorted and hold canonical triples.
+// Valid, Test and Matched are the same for every method.
+type Fold struct {
+	Edits Edits
+	// Train is empty where neither a learner nor the extractor takes training rows.
+	Train, Valid sdk.Examples
+	// Test holds only positives for the task rank.
+	Test sdk.Examples
+	// Matched are negatives made of the test positives' own ends.
+	Matched sdk.Triples
+	// Pool, for `graph: without-examples`, holds every row of every repeat, Matched too.
+	// It is the same in all repeats, and so is Edits.
+	Pool  sdk.Triples
+	Audit Audit
+}
+
+// Edits turn the dataset's edges into the graph that plugins get.
+type Edits struct {
+	// Removed are ascending positions in the dataset's edges.
+	Removed []int32
+	// Added are made edges, and AddedWeights their weights if the dataset has any.
+	Added        sdk.Triples
+	AddedWeights []float32
+}
+
+// Audit is what a reader of the results should know about a fold.
+type Audit struct {
+	Graph      string `json:"graph"` // the graph mode in force
+	GraphEdges int    `json:"graph_edges"`
+	Train      Counts `json:"train"`
+	Valid      Counts `json:"valid"`
+	Test       Counts `json:"test"`
+	// Unseen counts the test positives with a node that has no edge in the graph.
+	Unseen int `json:"unseen"`
+	// Overlap is test positives over the others: the term by which Nadeau and Bengio widen intervals.
+	Overlap float64  `json:"overlap"`
+	Notes   []string `json:"notes,omitempty"`
+}
+
+// Counts are the sizes of the two classes.
+type Counts struct {
+	Positives int `json:"positives"`
+	Negatives int `json:"negatives"`
+}
+
+// Request says which fold is wanted, and for what kind of method.
+type Request struct {
+	Seed   int64 `json:"seed"`
+	Repeat int   `json:"repeat"`
+	// Learner says that the method has a learner, which decides what `graph: auto` means.
+	Learner bool `json:"learner"`
+	// Rows says that the method takes training rows even if it has no learner.
+	Rows bool `json:"rows"`
+}

@@ -1,0 +1,123 @@
+// Package record defines the run record: the users' data, and the one source of tables, reports
+// and MLflow runs.
+package record
+
+import (
+	"time"
+
+	"github.com/linklab/linklab/orchestrator/metrics"
+	"github.com/linklab/linklab/orchestrator/protocol"
+	"github.com/linklab/linklab/registry/datasets"
+	"github.com/linklab/linklab/registry/plugins"
+)
+
+// Format is the version of the record's layout.
+const Format = 1
+
+// Record is one run of a spec. `run --json` prints it.
+type Record struct {
+	Format int    `json:"format"`
+	Run    string `json:"run"`
+	// Dir is where the record was opened. It is not stored, so that the folder can be moved.
+	Dir  string `json:"dir,omitempty"`
+	Name string `json:"name"`
+	// Fingerprint is the same for all runs of one spec on the same data with the same code.
+	Fingerprint string    `json:"fingerprint"`
+	Started     time.Time `json:"started"`
+	Seconds     float64   `json:"seconds"`
+	Version     string    `json:"version"`
+	// SpecDir is the folder that the spec's paths and commands are relative to.
+	SpecDir string `json:"spec_dir"`
+	// Tracking is the MLflow server that the run is meant for, without credentials.
+	Tracking    string             `json:"tracking,omitempty"`
+	Datasets    []datasets.Summary `json:"datasets"`
+	Plugins     []plugins.Plugin   `json:"plugins"`
+	Stages      Stages             `json:"stages"`
+	Results     []Result           `json:"results"`
+	Comparisons []Comparison       `json:"comparisons"`
+}
+
+// Stages counts what the run did.
+type Stages struct {
+	Run    int `json:"run"`
+	Cached int `json:"cached"`
+	Failed int `json:"failed"`
+}
+
+// Result is one method under one condition.
+type Result struct {
+	Method    string         `json:"method"`
+	Condition map[string]any `json:"condition"`
+	Baseline  bool           `json:"baseline"`
+	Error     *string        `json:"error"`
+	metrics.Breakdown[metrics.Estimates]
+	External map[string]metrics.Estimates `json:"external,omitempty"`
+	// Chosen has the params that won on validation data, for each repeat.
+	Chosen     []map[string]any `json:"chosen"`
+	Candidates []Candidate      `json:"candidates"`
+	Seconds    Seconds          `json:"seconds"`
+	// Dataset is a position in Record.Datasets.
+	Dataset  int             `json:"dataset"`
+	Protocol protocol.Config `json:"protocol"`
+	Seed     int64           `json:"seed"`
+	Select   string          `json:"select"`
+	// Extractors and Learner have the params of the first candidate.
+	Extractors []Step   `json:"extractors"`
+	Learner    *Step    `json:"learner"`
+	Repeats    []Repeat `json:"repeats"`
+	// Notes are what the plugins logged, and what was left out of the external sets.
+	Notes []string `json:"notes,omitempty"`
+}
+
+// Step is a plugin with all its params.
+type Step struct {
+	Name   string         `json:"name"`
+	Plugin string         `json:"plugin"`
+	Params map[string]any `json:"params"`
+}
+
+// Candidate is one setting that was tried.
+type Candidate struct {
+	Params map[string]any    `json:"params"`
+	Valid  metrics.Estimates `json:"valid"`
+	Error  *string           `json:"error"`
+}
+
+// Seconds is the time that a result's stages took when they ran, cached since or not.
+type Seconds struct {
+	Extract  float64 `json:"extract"`
+	Learn    float64 `json:"learn"`
+	Evaluate float64 `json:"evaluate"`
+}
+
+// Repeat is what one repeat of a result rests on.
+type Repeat struct {
+	Audit protocol.Audit `json:"audit"`
+	// Rows is a digest of the test rows and their labels. Only results that share it are paired.
+	Rows string `json:"rows"`
+	// Candidate is the winner's position in Result.Candidates.
+	Candidate int              `json:"candidate"`
+	Decision  metrics.Decision `json:"decision"`
+	// Scores is the TSV file of the test scores or ranks, relative to the record's folder.
+	Scores string  `json:"scores"`
+	Curves []Curve `json:"curves,omitempty"`
+}
+
+// Curve is a learning curve of the winner. Its name starts with the step's: "complex.loss".
+type Curve struct {
+	Name   string           `json:"name"`
+	Steps  []int64          `json:"steps"`
+	Values []metrics.Number `json:"values"`
+}
+
+// Comparison is the paired difference A − B under one condition.
+type Comparison struct {
+	A          string             `json:"a"`
+	B          string             `json:"b"`
+	Condition  map[string]any     `json:"condition"`
+	Metric     string             `json:"metric"`
+	Difference metrics.Number     `json:"difference"`
+	CI95       *[2]metrics.Number `json:"ci95"`
+	// P is corrected for the overlap of the splits, and by Holm's method.
+	P metrics.Number `json:"p"`
+}

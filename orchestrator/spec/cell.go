@@ -1,0 +1,48 @@
+package spec
+
+import (
+	"encoding/json"
+
+	"github.com/linklab/linklab/orchestrator/protocol"
+	"github.com/linklab/linklab/registry/datasets"
+	"github.com/linklab/linklab/registry/plugins"
+)
+
+// Cell is one method under one condition: a row of a comparison.
+type Cell struct {
+	Method   string
+	Baseline bool
+	// Condition holds the values of the axes that are reported apart.
+	Condition map[string]any
+	Dataset   datasets.Source
+	Protocol  protocol.Config
+	Seed      int64
+	// Select is the validation metric that picks a candidate in each repeat.
+	Select     string
+	Candidates []Candidate
+}
+
+// Candidate is one setting of a method.
+type Candidate struct {
+	// Params holds the values of the axes that are chosen on validation data.
+	Params     map[string]any
+	Extractors []Step
+	Learner    *Step
+	// Rerank, for the task rank, is how many of the first extractor's best candidates the learner
+	// orders anew; 0 lets it score them all.
+	Rerank int
+}
+
+// Step is a plugin with its params.
+type Step struct {
+	// Name tells the extractors of one list apart. It defaults to the plugin's name.
+	Name   string
+	Plugin *plugins.Plugin
+	// Params is canonical JSON: defaults filled in, keys sorted, one spelling for each number.
+	Params json.RawMessage
+	// AsScore feeds the learner the extractor's own score in place of its features (`use: score`).
+	AsScore bool
+	// CrossFit, if 2 or more, is the number of models among which each edge of the graph is scored
+	// by the one that was trained without it (`cross_fit`).
+	CrossFit int
+}

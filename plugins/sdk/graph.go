@@ -1,0 +1,112 @@
+package sdk
+
+import "github.com/linklab/linklab/plugins/sdk/npy"
+
+// Graph is what a method may learn from: it lacks every validation and test positive.
+type Graph struct {
+	*Schema
+	// Edges are sorted and distinct. A symmetric relation has each edge once, with Head ≤ Tail.
+	Edges Triples
+	// Weights has one weight for each edge, or is nil if all are 1.
+	Weights []float32
+	Memo
+}
+
+// Schema holds the nodes and the relations, which all graphs of a dataset share.
+// Nodes, types and relations are numbered in the order of their names, never of the input's lines.
+type Schema struct {
+	IDs       npy.Strings `json:"-"`
+	Names     npy.Strings `json:"-"` // for each node; a name may be empty
+	TypeSetOf []int32     `json:"-"` // for each node, its entry in TypeSets
+	Types     []string    `json:"types"`
+	TypeSets  [][]int32   `json:"type_sets"` // the distinct, non-empty, sorted sets of Types
+	Relations []Relation  `json:"relations"`
+}
+
+// Relation is a kind of edge.
+type Relation struct {
+	Name      string `json:"name"`
+	Symmetric bool   `json:"symmetric"`
+	// Joins lists the (head type, tail type) pairs that the relation links; both ways if it is symmetric.
+	Joins [][2]int32 `json:"joins"`
+}
+
+// NumNodes is the number of nodes, with or without edges.
+func (s *Schema) NumNodes() int { return len(s.TypeSetOf) }
+
+// TypesOf lists a node's types.
+func (s *Schema) TypesOf(node int32) []int32 { return s.TypeSets[s.TypeSetOf[node]] }
+
+// Canonical is t as a list of edges holds it: the lower node first if its relation is symmetric.
+func (s *Schema) Canonical(t Triple) Triple {
+	if t.Head > t.Tail && s.Relations[t.Relation].Symmetric {
+		t.Head, t.Tail = t.Tail, t.Head
+	}
+	return t
+}
+
+// Sides lists, in ascending order, the nodes whose types fit the head and the tail of a relation.
+func (s *Schema) Sides(relation int32) (heads, tails []int32) {
+	var sides [2][]int32
+	for side := range sides {
+		joined := make([]bool, len(s.Types))
+		for _, join := range s.Relations[relation].Joins {
+			joined[join[side]] = true
+		}
+		fits := make([]bool, len(s.TypeSets))
+		for set, types := range s.TypeSets {
+			for _, t := range types {
+				fits[set] = fits[set] || joined[t]
+			}
+		}
+		for node, set := range s.TypeSetOf {
+			if fits[set] {
+				sides[side] = append(sides[side], int32(node))
+			}
+		}
+	}
+	return sides[0], sides[1]
+}
+
+// Write stores the schema in d.
+func (s *Schema) Write(d *npy.Dir) {
+	d.WriteJSON("schema", s)
+	npy.WriteStrings(d, "ids", s.IDs)
+	npy.WriteStrings(d, "names", s.Names)
+	npy.Write(d, "type_set", s.TypeSetOf)
+}
+
+// ReadSchema maps what [Schema.Write] stored.
+func ReadSchema(d *npy.Dir) *Schema {
+	s := &Schema{IDs: npy.ReadStrings(d, "ids"), Names: npy.ReadStrings(d, "names"), TypeSetOf: npy.Read[int32](d, "type_set")}
+	d.ReadJSON("schema", s)
+	return s
+}
+
+// Find gives the position of the edge t, in either direction if its relation is symmetric.
+func (g *Graph) Find(t Triple) (int, bool) { return g.Edges.Search(g.Canonical(t)) }
+
+// Weight is the weight of edge i.
+func (g *Graph) Weight(i int) float32 {
+	if g.Weights == nil {
+		return 1
+	}
+	return g.Weights[i]
+}
+
+// WriteEdges stores the edges and their weights in d. The schema is stored apart.
+func (g *Graph) WriteEdges(d *npy.Dir) {
+	g.Edges.Write(d, "")
+	if g.Weights != nil {
+		npy.Write(d, "weight", g.Weights)
+	}
+}
+
+// ReadGraph maps what [Graph.WriteEdges] stored.
+func ReadGraph(schema *Schema, edges *npy.Dir) *Graph {
+	g := &Graph{Schema: schema, Edges: ReadTriples(edges, "")}
+	if edges.Has("weight") {
+		g.Weights = npy.Read[float32](edges, "weight")
+	}
+	return g
+}

@@ -1,0 +1,84 @@
+// Package sdk is all that the author of a linklab plugin imports.
+//
+// A plugin is a struct of params that implements [Extractor] or [Learner]. Its `json` and
+// `jsonschema` tags give the schema and the docs, and a pre-filled value gives the defaults.
+package sdk
+
+import "context"
+
+// Plugin names a method and says how to make it.
+type Plugin struct {
+	Name    string
+	Summary string
+	Version string
+	// New returns a pointer to the default params, which implements Extractor or Learner.
+	New func() any
+	// Uses is what Fit's result depends on beside the graph and the params. Fit gets nothing
+	// else, and stages that differ only in something else are computed once.
+	Uses Uses
+	// Logits says that scores are logits of a probability.
+	Logits bool
+	// Factored says that a learner takes factored blocks as they are. Otherwise the SDK builds
+	// their rows, in chunks.
+	Factored bool
+}
+
+// Uses lists the optional inputs of Fit. A learner always gets the training rows.
+type Uses struct {
+	Train bool `json:"train"`
+	Valid bool `json:"valid"`
+	Seed  bool `json:"seed"`
+}
+
+// Extractor turns pairs of nodes into features.
+//
+// It may also be a [Scorer], an [Explainer], an [Embedder], an [Estimator] or a [Validator].
+type Extractor interface {
+	// Fit writes into fit.Model all that later calls need beside the graph.
+	Fit(ctx context.Context, fit *ExtractorFit) error
+	// Transform gives one row for each pair. A row must not depend on the other pairs.
+	Transform(ctx context.Context, query *Query) ([]Block, error)
+}
+
+// Scorer is an extractor with a score of its own, for use without a learner. Higher is likelier.
+type Scorer interface {
+	Score(ctx context.Context, query *Query) ([]float32, error)
+}
+
+// Explainer is an extractor that can show what lies behind the features of query's one pair,
+// with at most query.Limit paths for each column.
+type Explainer interface {
+	Explain(ctx context.Context, query *Query) ([]Evidence, error)
+}
+
+// Embedder is an extractor with tables of vectors for `linklab export embeddings`.
+type Embedder interface {
+	Embeddings(ctx context.Context, query *Query) ([]Embedding, error)
+}
+
+// Learner turns features into scores. With several target relations the SDK calls it once for
+// each, and once for the rare ones together.
+//
+// It may also be a [Weigher], an [Estimator] or a [Validator].
+type Learner interface {
+	Fit(ctx context.Context, fit *LearnerFit) error
+	// Score gives one score for each row. Higher is likelier.
+	Score(ctx context.Context, query *LearnerQuery) ([]float32, error)
+}
+
+// Weigher is a learner that can weigh its columns: for the model as a whole if the query has no
+// row, or else for its one row, in which case the weights and the bias add up to the score.
+type Weigher interface {
+	Weigh(ctx context.Context, query *LearnerQuery) (Weights, error)
+}
+
+// Estimator is a plugin that knows its peak memory in bytes before it runs. An error refuses the
+// job before any work starts, and should say what to change.
+type Estimator interface {
+	Estimate(size Size) (int64, error)
+}
+
+// Validator is a plugin with rules between its params that a schema cannot state.
+type Validator interface {
+	Validate() error
+}

@@ -1,0 +1,67 @@
+// Package datasets turns what a spec calls `dataset` into a graph: the catalogue, the readers and
+// the one builder that they all feed.
+package datasets
+
+import "github.com/linklab/linklab/plugins/sdk"
+
+// Dataset is a graph as it was read, with all that came with it. Nothing in it but Summary depends
+// on the order of the input's lines.
+type Dataset struct {
+	// Graph holds every true edge, of all given splits.
+	*sdk.Graph
+	// Inverse gives, for each relation, the relation whose edges mirror its own, or -1.
+	Inverse []int32
+	// Mirrored marks the relations that the data shows to be symmetric but that stay directed in
+	// Graph, because given splits stay as given. A generated split treats their mirrors as twins.
+	Mirrored []bool
+	// Times has each edge's earliest time, in seconds or as the file's own numbers, or is nil.
+	Times []float64
+	// Splits has each edge's given splits, or is nil.
+	Splits []Split
+	// Negatives are the pairs that the data gives as false, and NegativeSplits their splits, if any.
+	Negatives      sdk.Triples
+	NegativeSplits []Split
+	// Labels are the curated examples of `dataset.labels`.
+	Labels   sdk.Examples
+	External []External
+	Summary  Summary
+}
+
+// Split is a set of given splits. An edge that the files list in several has several bits.
+type Split = uint8
+
+// The given splits.
+const (
+	Train Split = 1 << iota
+	Valid
+	Test
+)
+
+// External is a set of pairs from another source, sorted, without those that the dataset knows.
+type External struct {
+	Name string
+	// Examples may hold positives alone.
+	sdk.Examples
+	// Candidates, if the set names any, stand in for "the other typed pairs" as its negatives.
+	Candidates sdk.Triples
+	// Known and Unmatched count the pairs left out: the dataset has them, or lacks one of their nodes.
+	Known, Unmatched int
+}
+
+// Summary says what was really read. Run records keep it.
+type Summary struct {
+	Name      string `json:"name"`
+	Files     []File `json:"files"`
+	Nodes     int    `json:"nodes"`
+	Edges     int    `json:"edges"`
+	Relations int    `json:"relations"`
+	// Notes tell what was detected, merged or left out, a sentence each.
+	Notes []string `json:"notes"`
+}
+
+// File is an input file and the SHA-256 of its bytes.
+type File struct {
+	Role   string `json:"role"`
+	Path   string `json:"path"`
+	SHA256 string `json:"sha256"`
+}

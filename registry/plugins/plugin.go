@@ -1,0 +1,42 @@
+// Package plugins finds the plugin that a name or a command in a spec stands for.
+package plugins
+
+import (
+	"encoding/json"
+	"slices"
+
+	"github.com/linklab/linklab/plugins/sdk"
+)
+
+// The kinds of plugin.
+const (
+	Extractor = "extractor"
+	Learner   = "learner"
+)
+
+// Plugin is a plugin as it described itself.
+type Plugin struct {
+	Name    string `json:"name"`
+	Kind    string `json:"kind"`
+	Summary string `json:"summary"`
+	Version string `json:"version"`
+	// Origin is "built-in", or the file or command that serves it.
+	Origin string `json:"origin"`
+	// Checksum changes whenever its code does.
+	Checksum string          `json:"checksum"`
+	Command  Command         `json:"command"`
+	Schema   json.RawMessage `json:"schema,omitempty"`
+	// Calls lists its optional calls: "score", "explain", "embed".
+	Calls  []string `json:"calls"`
+	Uses   sdk.Uses `json:"uses"`
+	Logits bool     `json:"logits"`
+}
+
+// Has reports whether the plugin has an optional call.
+func (p *Plugin) Has(call string) bool { return slices.Contains(p.Calls, call) }
+
+// Command starts a plugin process. The zero value starts this binary, which serves all built-ins.
+type Command struct {
+	Args []string `json:"args,omitempty"`
+	Dir  string   `json:"dir,omitempty"`
+}
