@@ -1,0 +1,131 @@
+// Package parallel spreads work over threads without letting their number into a result.
+//
+// Work comes as numbered items of a size that the caller fixes. Any worker may take any item, so
+// the worker's number may choose scratch space and nothing else.
+package parallel
+
+import (
+	"context"
+	"sync/atomic"
+	"time"
+)
+
+// For calls work once for each item, on up to threads workers numbered from 0.
+// Once ctx is cancelled it skips the remaining items and returns ctx's error.
+func For(ctx context.Context, threads, items int, work func(worker, item int)) error {
+	team := NewTeam(min(threads, items))
+	defer team.Close()
+	return team.For(ctx, items, work)
+}
+
+// Chunks is [For] over the ranges of the given size that cover 0 up to n.
+func Chunks(ctx context.Context, threads, n, size int, work func(worker, from, to int)) error {
+	team := NewTeam(min(threads, Count(n, size)))
+	defer team.Close()
+	return team.Chunks(ctx, n, size, work)
+}
+
+// Count is the number of chunks of the given size that cover n items.
+func Count(n, size int) int { return (n + size - 1) / size }
+
+// Team keeps its workers between calls, for loops whose steps take microseconds.
+// It serves one call at a time, and its caller is worker 0.
+type Team struct {
+	current atomic.Pointer[job]
+	wake    []chan struct{}
+}
+
+// NewTeam starts a team of threads workers, at least one. Close it after use.
+func NewTeam(threads int) *Team {
+	t := &Team{}
+	for worker := 1; worker < threads; worker++ {
+		wake := make(chan struct{}, 1)
+		t.wake = append(t.wake, wake)
+		go t.serve(worker, wake)
+	}
+	return t
+}
+
+// Size is the number of workers.
+func (t *Team) Size() int { return len(t.wake) + 1 }
+
+// Close ends the workers.
+func (t *Team) Close() {
+	for _, wake := range t.wake {
+		close(wake)
+	}
+}
+
+// For is as the function [For].
+func (t *Team) For(ctx context.Context, items int, work func(worker, item int)) error {
+	if items <= 1 || t.Size() == 1 {
+		for item := 0; item < items && ctx.Err() == nil; item++ {
+			work(0, item)
+		}
+		return ctx.Err()
+	}
+	j := &job{ctx: ctx, items: int64(items), work: work, finished: make(chan struct{})}
+	t.current.Store(j)
+	for _, wake := range t.wake {
+		select {
+		case wake <- struct{}{}:
+		default:
+		}
+	}
+	j.run(0)
+	if !spinUntil(func() bool { return j.done.Load() == j.items }) {
+		<-j.finished
+	}
+	return ctx.Err()
+}
+
+// Chunks is as the function [Chunks].
+func (t *Team) Chunks(ctx context.Context, n, size int, work func(worker, from, to int)) error {
+	return t.For(ctx, Count(n, size), func(worker, chunk int) { work(worker, chunk*size, min(n, (chunk+1)*size)) })
+}
+
+func (t *Team) serve(worker int, wake chan struct{}) {
+	for range wake {
+		for {
+			j := t.current.Load()
+			j.run(worker)
+			if !spinUntil(func() bool { return t.current.Load() != j }) {
+				break
+			}
+		}
+	}
+}
+
+// A job is over when its items are done, so nobody waits for a worker that is slow to wake.
+type job struct {
+	ctx        context.Context
+	items      int64
+	work       func(worker, item int)
+	next, done atomic.Int64
+	finished   chan struct{}
+}
+
+func (j *job) run(worker int) {
+	var taken int64
+	for item := j.next.Add(1) - 1; item < j.items; item = j.next.Add(1) - 1 {
+		if j.ctx.Err() == nil {
+			j.work(worker, int(item))
+		}
+		taken++
+	}
+	if taken > 0 && j.done.Add(taken) == j.items {
+		close(j.finished)
+	}
+}
+
+// spinTime is about what it costs to put a thread to sleep and wake it again.
+const spinTime = 100 * time.Microsecond
+
+func spinUntil(ready func() bool) bool {
+	for start := time.Now(); !ready(); {
+		if time.Since(start) > spinTime {
+			return false
+		}
+	}
+	return true
+}
