@@ -1,0 +1,143 @@
+package datasets
+
+import (
+	"maps"
+	"path/filepath"
+	"slices"
+)
+
+// Source is a spec's `dataset`. In JSON it is a map, or one text: a catalogue name or a file of edges.
+type Source struct {
+	Name string `json:"name,omitempty" jsonschema_description:"A dataset of the catalogue (see 'linklab data list'). The other keys adjust it."`
+
+	Edges Input `json:"edges,omitzero" jsonschema_description:"The graph, to be split by the protocol."`
+	Train Input `json:"train,omitzero" jsonschema_description:"The training edges of a given split."`
+	Valid Input `json:"valid,omitzero" jsonschema_description:"The validation edges of a given split."`
+	Test  Input `json:"test,omitzero" jsonschema_description:"The test edges of a given split."`
+
+	TrainNegatives Input `json:"train_negatives,omitzero" jsonschema_description:"False pairs for training."`
+	ValidNegatives Input `json:"valid_negatives,omitzero" jsonschema_description:"False pairs for validation."`
+	TestNegatives  Input `json:"test_negatives,omitzero" jsonschema_description:"False pairs for the test."`
+
+	Nodes        Input            `json:"nodes,omitzero" jsonschema_description:"A table of id, name and types, or MRSTY.RRF. Without it, types come from the edges."`
+	Labels       Input            `json:"labels,omitzero" jsonschema_description:"Curated examples (head, [relation,] tail, label), or MRREL.RRF, in place of the graph's own edges."`
+	External     map[string]Input `json:"external,omitempty" jsonschema_description:"Pairs from other sources, by name, on which the trained models are scored."`
+	AllowedTypes Input            `json:"allowed_types,omitzero" jsonschema_description:"The type pairs that each relation may join, for negatives: SRSTR, or a table of type, relation, type."`
+
+	Layout
+
+	Symmetric Symmetry          `json:"symmetric,omitzero" jsonschema_description:"The relations that have no direction, or true for all. false keeps a plain edge list directed."`
+	Inverse   map[string]string `json:"inverse,omitempty" jsonschema_description:"Pairs of relations that state one fact in opposite directions."`
+
+	Relations     []string `json:"relations,omitempty" jsonschema_description:"Keep only these relations."`
+	DropRelations []string `json:"drop_relations,omitempty" jsonschema_description:"Leave these relations out."`
+	NodeTypes     []string `json:"node_types,omitempty" jsonschema_description:"Keep only nodes that have one of these types."`
+	DropNodeTypes []string `json:"drop_node_types,omitempty" jsonschema_description:"Leave out nodes that have one of these types."`
+	MinWeight     float64  `json:"min_weight,omitempty" jsonschema:"minimum=0" jsonschema_description:"Leave out lighter edges. For SemMedDB and PubTator the weight is the number of mentions."`
+	DropGeneric   bool     `json:"drop_generic,omitempty" jsonschema_description:"SemMedDB: leave out predications about a generic concept (novelty 0)."`
+}
+
+// Input is a file and how to read it. In JSON it is a map, or the path alone.
+type Input struct {
+	File string `json:"file" jsonschema_description:"The path, relative to the spec."`
+	Layout
+	Relation string            `json:"relation,omitempty" jsonschema_description:"The relation of all rows, for a file that names none."`
+	Rename   map[string]string `json:"rename,omitempty" jsonschema_description:"Keep only these relations of the file, each under the name given."`
+}
+
+// Layout says how a file is laid out, where looking at it does not tell.
+type Layout struct {
+	Format      string      `json:"format,omitempty" jsonschema:"enum=table,enum=tsv,enum=csv,enum=edgelist,enum=pykeen,enum=hetionet,enum=drkg,enum=primekg,enum=kgx,enum=openke,enum=semmeddb,enum=mrrel,enum=mrsty,enum=srstr,enum=pubtator,enum=ntriples,enum=npz,enum=parquet,enum=xlsx" jsonschema_description:"Found from the file if not given."`
+	Columns     Columns     `json:"columns,omitzero" jsonschema_description:"The column of each role, by name or by number from 1."`
+	LabelValues LabelValues `json:"label_values,omitzero" jsonschema_description:"The labels that mean true and false. 1/0, true/false, T/F and yes/no need none."`
+	Delimiter   string      `json:"delimiter,omitempty" jsonschema:"enum=tab,enum=comma,enum=semicolon,enum=pipe,enum=blanks" jsonschema_description:"What separates the columns of a text table."`
+	Header      *bool       `json:"header,omitempty" jsonschema_description:"Whether the first row names the columns."`
+	Sheet       string      `json:"sheet,omitempty" jsonschema_description:"The sheet of a workbook."`
+	Dates       string      `json:"dates,omitempty" jsonschema:"enum=day-first,enum=month-first" jsonschema_description:"How to read a date such as 03/04/2020."`
+}
+
+// Columns gives each role its column.
+type Columns struct {
+	Head     Column `json:"head,omitzero"`
+	Relation Column `json:"relation,omitzero"`
+	Tail     Column `json:"tail,omitzero"`
+	Weight   Column `json:"weight,omitzero"`
+	Time     Column `json:"time,omitzero"`
+	Label    Column `json:"label,omitzero"`
+	HeadType Column `json:"head_type,omitzero"`
+	TailType Column `json:"tail_type,omitzero"`
+	// The columns of a node table.
+	ID    Column `json:"id,omitzero"`
+	Name  Column `json:"name,omitzero"`
+	Types Column `json:"types,omitzero"`
+}
+
+// Column is a column's name, or its number from 1.
+type Column struct {
+	Name   string
+	Number int
+}
+
+// LabelValues lists the labels of the two classes. Rows with another label are counted and left out.
+type LabelValues struct {
+	Positive []Label `json:"positive,omitempty"`
+	Negative []Label `json:"negative,omitempty"`
+}
+
+// Label is a label as a file has it. A spec may write it as a text, a number or a boolean.
+type Label string
+
+// Symmetry is a list of relations, or true or false for all of them.
+type Symmetry struct {
+	All       *bool
+	Relations []string
+}
+
+// The roles of a dataset's files. An external set's role is roleExternal and its name.
+const (
+	roleEdges          = "edges"
+	roleTrain          = "train"
+	roleValid          = "valid"
+	roleTest           = "test"
+	roleTrainNegatives = "train_negatives"
+	roleValidNegatives = "valid_negatives"
+	roleTestNegatives  = "test_negatives"
+	roleNodes          = "nodes"
+	roleLabels         = "labels"
+	roleAllowedTypes   = "allowed_types"
+	roleExternal       = "external."
+)
+
+// mapInputs gives a copy of s in which change has replaced each file that s names, in a fixed order.
+func (s Source) mapInputs(change func(role string, in Input) Input) Source {
+	for _, slot := range []struct {
+		role  string
+		input *Input
+	}{
+		{roleEdges, &s.Edges}, {roleTrain, &s.Train}, {roleValid, &s.Valid}, {roleTest, &s.Test},
+		{roleTrainNegatives, &s.TrainNegatives}, {roleValidNegatives, &s.ValidNegatives}, {roleTestNegatives, &s.TestNegatives},
+		{roleNodes, &s.Nodes}, {roleLabels, &s.Labels}, {roleAllowedTypes, &s.AllowedTypes},
+	} {
+		if slot.input.File != "" {
+			*slot.input = change(slot.role, *slot.input)
+		}
+	}
+	s.External = maps.Clone(s.External)
+	for _, name := range slices.Sorted(maps.Keys(s.External)) {
+		s.External[name] = change(roleExternal+name, s.External[name])
+	}
+	return s
+}
+
+// Anchor makes the paths that are relative to dir absolute.
+func (s Source) Anchor(dir string) Source {
+	if absolute, err := filepath.Abs(dir); err == nil {
+		dir = absolute
+	}
+	return s.mapInputs(func(_ string, in Input) Input {
+		if !filepath.IsAbs(in.File) {
+			in.File = filepath.Join(dir, in.File)
+		}
+		return in
+	})
+}
