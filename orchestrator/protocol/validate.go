@@ -1,0 +1,185 @@
+package protocol
+
+import (
+	"cmp"
+	"errors"
+	"math"
+	"slices"
+
+	"github.com/linklab/linklab/internal/problem"
+	"github.com/linklab/linklab/registry/datasets"
+)
+
+const mostRepeats = 10_000
+
+// mistakes collects the problems of a configuration.
+type mistakes []error
+
+// when notes a problem at a key under `protocol`, if the condition holds.
+func (m *mistakes) when(wrong bool, key, format string, args ...any) {
+	if wrong {
+		*m = append(*m, atKey(key, format, args...))
+	}
+}
+
+func atKey(key, format string, args ...any) error {
+	return problem.AtKey("protocol."+key, format, args...)
+}
+
+func (m *mistakes) oneOf(key, value string, valid ...string) {
+	m.when(value != "" && !slices.Contains(valid, value), key, "%s", problem.Unknown("value", value, valid))
+}
+
+func (m *mistakes) amount(key string, a Amount) {
+	fine := a >= 0 && (a < 1 || float64(a) == math.Trunc(float64(a)))
+	m.when(!fine, key, "%v is neither a share below 1 nor a whole count", a)
+}
+
+func (m *mistakes) ratio(key string, r Ratio, mayBeNone bool) {
+	if r == "" {
+		return
+	}
+	_, right, err := r.parts()
+	m.when(err != nil, key, "%v", err)
+	m.when(err == nil && right == 0 && !mayBeNone, key, `both sides of the ratio must be above 0, like "1:10"`)
+}
+
+// Validate finds the mistakes that show without the data.
+func (c Config) Validate() error {
+	var m mistakes
+	m.oneOf("task", c.Task, Classify, Rank, Denoise)
+	m.oneOf("graph", c.Graph, Auto, TrainGraph, Disjoint, WithoutExamples)
+	m.oneOf("negatives", c.Negatives, Typed, Any, Corrupt, Degree, Given)
+	m.oneOf("candidates", c.Candidates, All, Typed)
+	m.oneOf("noise_kind", c.NoiseKind, Degree, Uniform)
+	m.oneOf("unlabelled", c.Unlabelled, All, Untested, None)
+	m.amount("examples", c.Examples)
+	m.ratio("noise", c.Noise, true)
+	m.ratio("annotation", c.Annotation, false)
+	if c.Imbalance.Train == c.Imbalance.Test {
+		m.ratio("imbalance", c.Imbalance.Test, false)
+	} else {
+		m.ratio("imbalance.train", c.Imbalance.Train, false)
+		m.ratio("imbalance.test", c.Imbalance.Test, false)
+	}
+	m.when(c.Connected < 0 || c.Connected == 1, "connected", "give the longest path that may join a pair: 2 or more")
+	m.when(!(c.Labelled >= 0 && c.Labelled <= 1), "labelled", "%v is not a share: give a number above 0 and up to 1", c.Labelled)
+	metric, probability := c.Threshold.Rule()
+	m.oneOf("threshold", metric, "f1", "accuracy")
+	m.when(metric == "" && c.Threshold != "" && (probability <= 0 || probability >= 1), "threshold",
+		"%v is not a probability: give a number between 0 and 1, f1 or accuracy", probability)
+	c.Split.validate(&m, c.Task)
+	c.validateTask(&m)
+	return errors.Join(m...)
+}
+
+func (s Split) validate(m *mistakes, task string) {
+	m.oneOf("split.kind", s.Kind, Random, Given, KFold, ColdHead, ColdTail, Time)
+	m.amount("split.test", s.Test)
+	m.amount("split.valid", s.Valid)
+	m.when(s.Repeats < 0 || s.Repeats > mostRepeats, "split.repeats", "give a number from 1 to %d", mostRepeats)
+	m.when(s.Kind == KFold && s.Repeats == 1, "split.repeats", "kfold needs 2 folds or more")
+	if s.Kind != KFold && s.Kind != Given && task != Denoise {
+		m.when(s.Test == 0, "split.test", "0 leaves no test pair: give a share such as 0.2, or a count")
+		m.when(s.Test < 1 && s.Valid < 1 && s.Test+s.Valid >= 1, "split.test",
+			"test (%v) and valid (%v) leave nothing to train on: lower them", s.Test, s.Valid)
+	}
+}
+
+// validateTask refuses the keys that the task would ignore.
+func (c Config) validateTask(m *mistakes) {
+	if c.Task != Denoise {
+		const advice = "only the task denoise has this key: remove it, or set task: denoise"
+		m.when(c.Labelled != 0, "labelled", advice)
+		m.when(c.Annotation != "", "annotation", advice)
+		m.when(c.Unlabelled != "", "unlabelled", advice)
+		return
+	}
+	const labelled = "the rows of denoise are the labelled edges: remove this key"
+	m.when(c.Negatives != "", "negatives", labelled+"; noise_kind says how false edges are made")
+	m.when(c.Imbalance != Imbalance{}, "imbalance", labelled+"; noise is the ratio of true to false edges")
+	m.when(c.Connected != 0, "connected", labelled)
+	m.when(c.Graph == WithoutExamples, "graph", "denoise has no pool of examples: use unlabelled: untested to keep test edges out of the graph")
+	m.when(c.Split.Kind != "" && c.Split.Kind != Random && c.Split.Kind != KFold, "split.kind",
+		"denoise divides the labelled edges at random: use random or kfold")
+	m.when(c.Split.Test != Default().Split.Test, "split.test", `denoise takes the test share from annotation (training : test, like "4:1"): set that instead`)
+}
+
+// Resolve fills the defaults that depend on the task and the data, and checks that the data has
+// what the configuration asks for. Resolving twice changes nothing.
+func (c Config) Resolve(d *datasets.Dataset) (Config, error) {
+	if err := c.Validate(); err != nil {
+		return c, err
+	}
+	c.Relations = slices.Compact(slices.Sorted(slices.Values(c.Relations)))
+	if c.Task == Denoise {
+		c.resolveDenoise(d)
+	} else {
+		c.resolvePrediction(d)
+	}
+	c.Split.Repeats = c.Repeats()
+	if c.Graph != WithoutExamples {
+		c.Examples = cmp.Or(c.Examples, 0.3)
+	}
+	return c, c.checkAgainst(d)
+}
+
+func (c *Config) resolveDenoise(d *datasets.Dataset) {
+	c.Split.Kind = cmp.Or(c.Split.Kind, Random)
+	c.Annotation = cmp.Or(c.Annotation, "1:1")
+	c.Unlabelled = cmp.Or(c.Unlabelled, All)
+	if d.Labels.Len() == 0 {
+		c.Labelled = cmp.Or(c.Labelled, 0.5)
+		c.Noise = cmp.Or(c.Noise, "1:1")
+	}
+}
+
+func (c *Config) resolvePrediction(d *datasets.Dataset) {
+	if d.Splits != nil && d.Labels.Len() == 0 {
+		c.Split.Kind = cmp.Or(c.Split.Kind, Given)
+	}
+	c.Split.Kind = cmp.Or(c.Split.Kind, Random)
+	switch {
+	case c.Negatives != "":
+	case c.Task == Rank:
+		c.Negatives = Corrupt
+	case hasNegatives(d, c.Targets(d.Schema)):
+		c.Negatives = Given
+	default:
+		c.Negatives = Typed
+	}
+	if c.Negatives != Given {
+		c.Imbalance = Imbalance{cmp.Or(c.Imbalance.Train, "1:1"), cmp.Or(c.Imbalance.Test, "1:1")}
+	}
+}
+
+// hasNegatives reports whether the data gives a false pair of one of the relations.
+func hasNegatives(d *datasets.Dataset, relations []int32) bool {
+	return slices.ContainsFunc(relations, func(r int32) bool {
+		from, to := d.Negatives.Span(r)
+		first, last := d.Labels.Span(r)
+		return from < to || slices.Contains(d.Labels.Labels[first:last], 0)
+	})
+}
+
+func (c Config) checkAgainst(d *datasets.Dataset) error {
+	var m mistakes
+	names := make([]string, len(d.Relations))
+	for r, relation := range d.Relations {
+		names[r] = relation.Name
+	}
+	for _, name := range c.Relations {
+		if !slices.Contains(names, name) {
+			m = append(m, atKey("relations", "%s", problem.Unknown("relation", name, names)))
+		}
+	}
+	curated := d.Labels.Len() > 0
+	m.when(c.Split.Kind == Given && d.Splits == nil, "split.kind", "the dataset has no splits of its own: give dataset.train and dataset.test, or use random")
+	m.when(c.Split.Kind == Time && d.Times == nil, "split.kind", "the dataset has no times: name their column in dataset.columns.time, or use random")
+	m.when(curated && (c.Split.Kind == Given || c.Split.Kind == Time), "split.kind",
+		"dataset.labels has neither splits nor times: use random, kfold, cold-head or cold-tail")
+	m.when(len(m) == 0 && c.Negatives == Given && !hasNegatives(d, c.Targets(d.Schema)), "negatives",
+		"the dataset gives no negatives for these relations: add rows labelled 0, or use typed")
+	m.when(curated && c.Labelled != 0, "labelled", "the labels come from dataset.labels: remove one of the two keys")
+	return errors.Join(m...)
+}
