@@ -4,7 +4,12 @@
 // `jsonschema` tags give the schema and the docs, and a pre-filled value gives the defaults.
 package sdk
 
-import "context"
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"strings"
+)
 
 // Plugin names a method and says how to make it.
 type Plugin struct {
@@ -81,4 +86,20 @@ type Estimator interface {
 // Validator is a plugin with rules between its params that a schema cannot state.
 type Validator interface {
 	Validate() error
+}
+
+// Params returns the default params, changed by a JSON object, which may be empty.
+func (p Plugin) Params(changes string) (any, error) {
+	params := p.New()
+	if changes != "" {
+		decoder := json.NewDecoder(strings.NewReader(changes))
+		decoder.DisallowUnknownFields()
+		if err := decoder.Decode(params); err != nil {
+			return nil, fmt.Errorf("params of %s: %w", p.Name, err)
+		}
+	}
+	if v, ok := params.(Validator); ok {
+		return params, v.Validate()
+	}
+	return params, nil
 }

@@ -49,7 +49,7 @@ func Read[T Element](d *Dir, name string) []T {
 // ReadShaped is Read that also gives the array's shape.
 func ReadShaped[T Element](d *Dir, name string) ([]T, []int) {
 	path := d.File(name + extension)
-	file, err := d.mapFile(path)
+	file, info, err := d.mapFile(path)
 	if err != nil {
 		d.Fail(err)
 		return nil, nil
@@ -57,6 +57,9 @@ func ReadShaped[T Element](d *Dir, name string) ([]T, []int) {
 	data, shape, err := view[T](file)
 	if err != nil {
 		d.Fail(fmt.Errorf("%s: %w", path, err))
+	}
+	if len(data) > 0 {
+		d.remember(&data[0], origin{path, info, shape, len(data)})
 	}
 	return data, shape
 }

@@ -22,6 +22,7 @@ type Dir struct {
 	mu       sync.Mutex
 	err      error
 	mappings []mmap.MMap
+	arrays   []any // the keys that it added to origins
 }
 
 // At returns the directory at path, without touching the disk.
@@ -64,10 +65,13 @@ func (d *Dir) Close() error {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	err := d.err
+	for _, first := range d.arrays {
+		origins.Delete(first)
+	}
 	for _, m := range d.mappings {
 		err = errors.Join(err, m.Unmap())
 	}
-	d.mappings = nil
+	d.mappings, d.arrays = nil, nil
 	return err
 }
 
@@ -91,18 +95,29 @@ func (d *Dir) ReadJSON(name string, value any) {
 	}
 }
 
-func (d *Dir) mapFile(path string) ([]byte, error) {
+func (d *Dir) mapFile(path string) ([]byte, os.FileInfo, error) {
 	f, err := os.Open(path)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	defer func() { _ = f.Close() }()
-	m, err := mmap.Map(f, mmap.RDONLY, 0)
+	info, err := f.Stat()
 	if err != nil {
-		return nil, fmt.Errorf("%s is empty or cannot be mapped: %w", path, err)
+		return nil, nil, err
+	}
+	m, err := mmap.MapRegion(f, int(info.Size()), mmap.RDONLY, 0, 0)
+	if err != nil {
+		return nil, nil, fmt.Errorf("%s is empty or cannot be mapped: %w", path, err)
 	}
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	d.mappings = append(d.mappings, m)
-	return m, nil
+	return m, info, nil
+}
+
+func (d *Dir) remember(first any, o origin) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.arrays = append(d.arrays, first)
+	origins.Store(first, o)
 }

@@ -1,0 +1,17 @@
+// Package builtin lists the plugins that the linklab binary serves itself.
+package builtin
+
+import (
+	"github.com/linklab/linklab/plugins/sdk"
+)
+
+// All are the built-in plugins.
+var All = []sdk.Plugin{
+	// Extractors that count.
+
+	// Extractors that embed triples.
+
+	// Extractors that embed or generate a plain graph.
+
+	// Learners.
+}
