@@ -2,12 +2,14 @@
 package builtin
 
 import (
+	"github.com/linklab/linklab/plugins/extractors/heuristics"
 	"github.com/linklab/linklab/plugins/sdk"
 )
 
 // All are the built-in plugins.
 var All = []sdk.Plugin{
 	// Extractors that count.
+	heuristics.Degree,
 
 	// Extractors that embed triples.
 

@@ -1,0 +1,115 @@
+package heuristics
+
+import (
+	"context"
+	"math"
+	"slices"
+	"sync"
+
+	"github.com/linklab/linklab/plugins/sdk"
+)
+
+// Degree is the popularity baseline.
+var Degree = sdk.Plugin{
+	Name:    "degree",
+	Summary: "How many edges of the relation the head and the tail have: popularity alone",
+	Version: "1",
+	New:     func() any { return &degree{} },
+}
+
+type degree struct{ untrained }
+
+// Transform gives log(1 + degree) of both ends.
+func (degree) Transform(ctx context.Context, q *sdk.Query) ([]sdk.Block, error) {
+	block, degrees := newBlock(q.Pairs.Len(), "log head degree", "log tail degree"), degreesOf(q.Graph)
+	return []sdk.Block{block}, eachRow(ctx, q, func(row int, pair sdk.Triple) {
+		head, tail := degrees[pair.Relation]().without(pair)
+		head, tail = ends(q.Graph, pair.Relation, head, tail)
+		features := block.Dense.Row(row)
+		features[0], features[1] = float32(math.Log1p(head)), float32(math.Log1p(tail))
+	})
+}
+
+// Score is (1 + the head's degree)(1 + the tail's).
+func (degree) Score(ctx context.Context, q *sdk.Query) ([]float32, error) {
+	scores, degrees := make([]float32, q.Pairs.Len()), degreesOf(q.Graph)
+	return scores, eachRow(ctx, q, func(row int, pair sdk.Triple) {
+		head, tail := degrees[pair.Relation]().without(pair)
+		scores[row] = float32((1 + head) * (1 + tail))
+	})
+}
+
+// relationDegrees counts the edges of one relation at each node, on either side.
+type relationDegrees struct {
+	graph          *sdk.Graph
+	asHead, asTail nodeCounts
+}
+
+// degreesOf gives, for each relation, a function that counts its degrees on first use.
+func degreesOf(g *sdk.Graph) []func() *relationDegrees {
+	all, _ := sdk.Once(&g.Memo, func() ([]func() *relationDegrees, error) {
+		all := make([]func() *relationDegrees, len(g.Relations))
+		for relation := range all {
+			all[relation] = sync.OnceValue(func() *relationDegrees { return countDegrees(g, int32(relation)) })
+		}
+		return all, nil
+	})
+	return all
+}
+
+func countDegrees(g *sdk.Graph, relation int32) *relationDegrees {
+	edges := g.Edges.Slice(g.Edges.Span(relation))
+	if !g.Relations[relation].Symmetric {
+		return &relationDegrees{g, countNodes(edges.Head), countNodes(edges.Tail)}
+	}
+	nodes := slices.Clone(edges.Head)
+	for i, tail := range edges.Tail {
+		if tail != edges.Head[i] {
+			nodes = append(nodes, tail)
+		}
+	}
+	both := countNodes(nodes)
+	return &relationDegrees{g, both, both}
+}
+
+// without gives the degrees of a pair's ends, not counting the pair itself.
+func (d *relationDegrees) without(pair sdk.Triple) (head, tail float64) {
+	head, tail = d.asHead.at(pair.Head), d.asTail.at(pair.Tail)
+	if head > 0 && tail > 0 {
+		if _, isEdge := d.graph.Find(pair); isEdge {
+			return head - 1, tail - 1
+		}
+	}
+	return head, tail
+}
+
+// nodeCounts counts how often nodes occur in a list. It is a table over the nodes if that is not
+// much longer than the list, and a map otherwise, so that many small relations stay small.
+type nodeCounts struct {
+	table  []int32
+	sparse map[int32]int32
+}
+
+func countNodes(nodes []int32) nodeCounts {
+	if len(nodes) > 0 {
+		if last := int(slices.Max(nodes)); last < 1<<16+16*len(nodes) {
+			table := make([]int32, last+1)
+			for _, node := range nodes {
+				table[node]++
+			}
+			return nodeCounts{table: table}
+		}
+	}
+	sparse := map[int32]int32{}
+	for _, node := range nodes {
+		sparse[node]++
+	}
+	return nodeCounts{sparse: sparse}
+}
+
+func (c nodeCounts) at(node int32) float64 {
+	if int(node) < len(c.table) {
+		return float64(c.table[node])
+	}
+	return float64(c.sparse[node])
+}
