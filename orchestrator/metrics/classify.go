@@ -1,0 +1,88 @@
+package metrics
+
+import "github.com/linklab/linklab/plugins/sdk"
+
+// Overall measures rows as a whole. It gives the metrics of [Names].
+func Overall(s Scored, d Decision) Values {
+	values := classification.overall(d.judge(descending(s, Scored{})))
+	delete(values, MatchedAUROC)
+	return values
+}
+
+// Classify measures test rows as a whole and by part. All is the dataset's graph, and matched are
+// negatives made of the test positives' own ends.
+func Classify(all *sdk.Graph, test, matched Scored, d Decision) Evaluation {
+	return classification.evaluate(all, d.judge(descending(test, matched)))
+}
+
+var classification = task[row]{
+	pooled:     measureClasses,
+	macros:     []string{AUROC, AUPRC, F1, Accuracy},
+	isPositive: func(r row) bool { return r.class == positive },
+}
+
+// measureClasses takes rows by falling score. Tied scores count as one step of the curves.
+func measureClasses(rows []row) Values {
+	var seen [classes]float64
+	var wins, matchedWins, precisions float64
+	for l := range levels(rows) {
+		above := seen[positive] + l.weight[positive]/2
+		wins += l.weight[negative] * above
+		matchedWins += l.weight[matchedNegative] * above
+		for class := range seen {
+			seen[class] += l.weight[class]
+		}
+		if l.weight[positive] > 0 {
+			precisions += l.weight[positive] * seen[positive] / (seen[positive] + seen[negative])
+		}
+	}
+	values := confusionOf(rows).values()
+	values[AUROC] = Number(wins / (seen[positive] * seen[negative]))
+	values[MatchedAUROC] = Number(matchedWins / (seen[positive] * seen[matchedNegative]))
+	values[AUPRC] = Number(precisions / seen[positive])
+	if seen[negative] == 0 {
+		values[AUPRC] = Undefined()
+	}
+	return values
+}
+
+// The verdicts on a row.
+const (
+	undecided = iota
+	rejected
+	accepted
+	verdicts
+)
+
+// confusion holds the weight of the rows by verdict and class.
+type confusion [verdicts][classes]float64
+
+func confusionOf(rows []row) *confusion {
+	var c confusion
+	for i := range rows {
+		c[rows[i].verdict][rows[i].class] += float64(rows[i].weight)
+	}
+	return &c
+}
+
+// values are undefined where they divide 0 by 0, as all do if no row has a verdict.
+func (c *confusion) values() Values {
+	hits, alarms, misses := c[accepted][positive], c[accepted][negative], c[rejected][positive]
+	return Values{
+		Precision: Number(hits / (hits + alarms)),
+		Recall:    Number(hits / (hits + misses)),
+		F1:        Number(c.f1()),
+		Accuracy:  Number(c.accuracy()),
+	}
+}
+
+func (c *confusion) f1() float64 {
+	return 2 * c[accepted][positive] / (2*c[accepted][positive] + c.errors())
+}
+
+func (c *confusion) accuracy() float64 {
+	right := c[accepted][positive] + c[rejected][negative]
+	return right / (right + c.errors())
+}
+
+func (c *confusion) errors() float64 { return c[accepted][negative] + c[rejected][positive] }

@@ -1,0 +1,136 @@
+package metrics
+
+import (
+	"iter"
+	"math"
+	"slices"
+
+	"github.com/linklab/linklab/plugins/sdk"
+)
+
+// Scored are labelled pairs with a method's scores.
+type Scored struct {
+	sdk.Examples
+	Scores []float32
+}
+
+// The classes of a row. The first two equal the labels.
+const (
+	negative = iota
+	positive
+	matchedNegative
+	classes
+)
+
+// row is a scored pair. A bootstrap changes its weight, which is otherwise 1.
+type row struct {
+	sdk.Triple
+	score float32
+	// place is the row's position among those of its class, which is the same for all methods.
+	place   int32
+	weight  int32
+	class   uint8
+	verdict uint8
+}
+
+// descending lists the rows by falling score. All of matched are negatives.
+func descending(s, matched Scored) []row {
+	rows := make([]row, 0, s.Len()+matched.Len())
+	keys := make([]uint64, 0, cap(rows))
+	var counts [classes]int32
+	add := func(from Scored, i int, class uint8) {
+		score := finite(from.Scores[i])
+		keys = append(keys, uint64(^ordinal(score))<<32|uint64(len(rows)))
+		rows = append(rows, row{Triple: from.At(i), score: score, place: counts[class], weight: 1, class: class})
+		counts[class]++
+	}
+	for i, label := range s.Labels {
+		add(s, i, label)
+	}
+	for i := range matched.Scores {
+		add(matched, i, matchedNegative)
+	}
+	slices.Sort(keys)
+	sorted := make([]row, len(rows))
+	for i, key := range keys {
+		sorted[i] = rows[uint32(key)]
+	}
+	return sorted
+}
+
+// finite keeps infinite scores out of cuts and calibrations.
+func finite(score float32) float32 { return min(max(score, -math.MaxFloat32), math.MaxFloat32) }
+
+// ordinal maps floats to integers of the same order, which sort several times faster than rows.
+func ordinal(x float32) uint32 {
+	bits := math.Float32bits(x)
+	if bits>>31 == 1 {
+		return ^bits
+	}
+	return bits | 1<<31
+}
+
+func fromOrdinal(n uint32) float32 {
+	if n>>31 == 0 {
+		return math.Float32frombits(^n)
+	}
+	return math.Float32frombits(n &^ (1 << 31))
+}
+
+// level is the weight of each class among the rows that share a score.
+type level struct {
+	score  float64
+	weight [classes]float64
+}
+
+// levels walks rows that are sorted by score.
+func levels(rows []row) iter.Seq[level] {
+	return func(yield func(level) bool) {
+		for i := 0; i < len(rows); {
+			score := rows[i].score
+			l := level{score: float64(score)}
+			for first := i; i < len(rows) && (i == first || rows[i].score == score); i++ {
+				l.weight[rows[i].class] += float64(rows[i].weight)
+			}
+			if !yield(l) {
+				return
+			}
+		}
+	}
+}
+
+// countClasses counts the positives and the negatives.
+func countClasses(rows []row) (positives, negatives float64) {
+	var counts [classes]int
+	for i := range rows {
+		counts[rows[i].class]++
+	}
+	return float64(counts[positive]), float64(counts[negative])
+}
+
+// pair is a row of a classification or of a ranking.
+type pair interface{ triple() sdk.Triple }
+
+func (r row) triple() sdk.Triple { return r.Triple }
+
+// partition groups rows by a key, and keeps their order within each group.
+func partition[R any, K comparable](rows []R, key func(R) K) map[K][]R {
+	keys := make([]K, len(rows))
+	same := true
+	for i, r := range rows {
+		keys[i] = key(r)
+		same = same && keys[i] == keys[0]
+	}
+	if same && len(rows) > 0 {
+		return map[K][]R{keys[0]: rows}
+	}
+	parts := map[K][]R{}
+	for i, r := range rows {
+		parts[keys[i]] = append(parts[keys[i]], r)
+	}
+	return parts
+}
+
+func byRelation[R pair](rows []R) map[int32][]R {
+	return partition(rows, func(r R) int32 { return r.triple().Relation })
+}
