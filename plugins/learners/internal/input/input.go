@@ -1,0 +1,62 @@
+// Package input checks and reads what every learner is given.
+package input
+
+import (
+	"bytes"
+	"fmt"
+	"math"
+
+	"github.com/linklab/linklab/internal/problem"
+	"github.com/linklab/linklab/plugins/internal/kernel"
+	"github.com/linklab/linklab/plugins/sdk"
+)
+
+// Check refuses training rows from which nothing can be learned, and warns if they have no column.
+func Check(fit *sdk.LearnerFit) error {
+	rows, positives := len(fit.Train.Labels), Positives(fit.Train.Labels)
+	switch {
+	case rows == 0:
+		return problem.New("there are no training rows; leave more positives for training (protocol.split, protocol.examples)")
+	case positives == 0 || positives == rows:
+		return problem.New("a learner needs both classes, but the training rows are %d positives and %d negatives; "+
+			"check the labels, protocol.negatives and protocol.imbalance", positives, rows-positives)
+	case fit.Train.Features.Width() == 0:
+		fit.Report.Logf("the training rows have no feature, so all pairs get the same score")
+	}
+	return nil
+}
+
+// Positives counts the labels that are 1.
+func Positives(labels []uint8) int { return bytes.Count(labels, []byte{1}) }
+
+// IsFinite reports whether x is neither infinite nor NaN.
+func IsFinite[T float32 | float64](x T) bool { return math.Abs(float64(x)) <= math.MaxFloat64 }
+
+// AllFinite reports whether no value is infinite or NaN.
+func AllFinite(values []float32) bool {
+	if IsFinite(kernel.Sum(values)) {
+		return true
+	}
+	for _, x := range values { // the sum alone may have overflowed
+		if !IsFinite(x) {
+			return false
+		}
+	}
+	return true
+}
+
+// NotFinite is the error for features that gave an infinite or NaN result. It names the first
+// value at fault.
+func NotFinite(features sdk.Features) error {
+	for _, block := range features {
+		for i := range block.Rows() {
+			for column, x := range Entries(block, i) {
+				if !IsFinite(x) {
+					return fmt.Errorf("feature %q of extractor %d is %v in row %d; features must be finite",
+						block.ColumnName(column), block.Extractor+1, x, i)
+				}
+			}
+		}
+	}
+	return fmt.Errorf("the features are too large to compute with; scale them down")
+}

@@ -1,0 +1,98 @@
+package logistic
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/tphakala/simd/f64"
+
+	"github.com/linklab/linklab/plugins/internal/parallel"
+)
+
+const (
+	maxSweeps = 100
+	// A quadratic is solved once a sweep gains less than this share of what all sweeps have gained.
+	sweepTolerance = 1e-3
+	// maxMatrixWidth is the width up to which the whole Hessian is quicker than the columns.
+	maxMatrixWidth = 512
+)
+
+// lasso descends under the L1 penalty by proximal Newton steps: coordinate descent minimises the
+// penalty plus a quadratic model of the loss.
+type lasso struct {
+	data  *objective
+	model quadratic
+	calls int
+}
+
+// quadratic is the loss's second-order model, at a point that moves one coordinate at a time.
+type quadratic interface {
+	// reset centres the model on the weights that were evaluated last.
+	reset(ctx context.Context) error
+	derivatives(j int) (slope, curvature float64)
+	move(j int, by float64)
+	// leap may move all of the point at once, to where coordinate descent would only creep.
+	leap(point []float64)
+}
+
+func newLasso(data *objective) *lasso {
+	if data.width <= maxMatrixWidth {
+		return &lasso{data: data, model: &matrixModel{hessian: newHessian(data)}}
+	}
+	return &lasso{data: data, model: newColumnModel(data)}
+}
+
+func (*lasso) penalty(weights Model) float64 {
+	sum := 0.0
+	for _, w := range weights {
+		sum += math.Abs(w)
+	}
+	return sum
+}
+
+func (l *lasso) direction(ctx context.Context, step, weights Model, value float64) (float64, error) {
+	if err := l.model.reset(ctx); err != nil {
+		return 0, err
+	}
+	var free []int // the others are zero, and have no reason to leave it
+	for j, w := range weights {
+		if w != 0 || math.Abs(l.data.gradient[j]) > 1 {
+			free = append(free, j)
+		}
+	}
+	l.calls++
+	order := parallel.Stream(0, l.calls)
+	point := slices.Clone(weights)
+	gained := 0.0
+	for sweep := 0; sweep < maxSweeps && ctx.Err() == nil; sweep++ {
+		parallel.Shuffle(&order, free)
+		gain := l.sweep(point, free)
+		if gained += gain; gain <= sweepTolerance*gained && sweep > 1 {
+			break
+		}
+		l.model.leap(point)
+	}
+	f64.Sub(step, point, weights)
+	promised := f64.DotProduct(step, l.data.gradient) + l.penalty(point) - l.penalty(weights)
+	if -promised <= tolerance*value {
+		promised = 0
+	}
+	return promised, ctx.Err()
+}
+
+// sweep minimises along each coordinate in turn, and returns a lower bound on its gain.
+func (l *lasso) sweep(point []float64, coordinates []int) (gain float64) {
+	for _, j := range coordinates {
+		slope, curvature := l.model.derivatives(j)
+		curvature = max(curvature, 1e-12)
+		pull := point[j]*curvature - slope
+		best := math.Copysign(max(math.Abs(pull)-1, 0), pull) / curvature
+		if by := best - point[j]; by != 0 {
+			l.model.move(j, by)
+			point[j] = best
+			gain += curvature * by * by / 2
+		}
+	}
+	return gain
+}
