@@ -3,6 +3,8 @@ package builtin
 
 import (
 	"github.com/linklab/linklab/plugins/extractors/heuristics"
+	"github.com/linklab/linklab/plugins/learners/cascade"
+	"github.com/linklab/linklab/plugins/learners/logistic"
 	"github.com/linklab/linklab/plugins/sdk"
 )
 
@@ -16,4 +18,6 @@ var All = []sdk.Plugin{
 	// Extractors that embed or generate a plain graph.
 
 	// Learners.
+	logistic.Plugin,
+	cascade.Plugin,
 }
