@@ -1,74 +1,90 @@
-// Package kernel holds the float32 loops that the built-in plugins spend their time in.
-//
-// Kernels run on the calling thread. The first slice of a call sets the length, and dst may be
-// one of the inputs of an elementwise kernel.
 package kernel
 
 import (
 	"math"
-
-	"github.com/tphakala/simd/f32"
+	"slices"
 )
 
 // Dot is Σ a·b.
-func Dot(a, b []float32) float32 { return f32.DotProduct(a, b[:len(a)]) }
+func Dot(a, b []float32) float32 { return active.dot(a, b[:len(a)]) }
 
 // Sum is Σ x.
-func Sum(x []float32) float32 { return f32.Sum(x) }
+func Sum(x []float32) float32 { return active.sum(x) }
 
 // Max is the largest element of x.
-func Max(x []float32) float32 { return f32.Max(x) }
+func Max(x []float32) float32 { return active.max(x) }
 
 // Axpy is dst += alpha·x.
-func Axpy(dst []float32, alpha float32, x []float32) { f32.AddScaled(dst, alpha, x[:len(dst)]) }
+func Axpy(dst []float32, alpha float32, x []float32) { active.axpy(dst, alpha, x[:len(dst)]) }
 
 // Scale is dst = alpha·x.
-func Scale(dst []float32, alpha float32, x []float32) { f32.Scale(dst, x[:len(dst)], alpha) }
+func Scale(dst []float32, alpha float32, x []float32) { active.scale(dst, alpha, x[:len(dst)]) }
+
+// Root is dst = alpha·√x, with roots of at least 1e-10 so that one can divide by them.
+func Root(dst []float32, alpha float32, x []float32) { active.root(dst, alpha, x[:len(dst)]) }
 
 // Add is dst = a + b.
-func Add(dst, a, b []float32) { f32.Add(dst, a[:len(dst)], b[:len(dst)]) }
+func Add(dst, a, b []float32) { active.add(dst, a[:len(dst)], b[:len(dst)]) }
 
 // Sub is dst = a − b.
-func Sub(dst, a, b []float32) { f32.Sub(dst, a[:len(dst)], b[:len(dst)]) }
+func Sub(dst, a, b []float32) { active.sub(dst, a[:len(dst)], b[:len(dst)]) }
 
 // Mul is dst = a·b.
-func Mul(dst, a, b []float32) { f32.Mul(dst, a[:len(dst)], b[:len(dst)]) }
+func Mul(dst, a, b []float32) { active.mul(dst, a[:len(dst)], b[:len(dst)]) }
+
+// Div is dst = a/b.
+func Div(dst, a, b []float32) { active.div(dst, a[:len(dst)], b[:len(dst)]) }
 
 // MulAdd is dst += a·b.
-func MulAdd(dst, a, b []float32) { f32.MulAdd(dst, a[:len(dst)], b[:len(dst)]) }
+func MulAdd(dst, a, b []float32) { active.mulAdd(dst, a[:len(dst)], b[:len(dst)]) }
 
-// Exp is dst = e^x.
+// Exp is dst = e^x, for x up to 88.
 func Exp(dst, x []float32) { ExpSum(dst, x, 0) }
 
 // ExpSum is dst = e^(x − shift), and returns Σ dst.
 func ExpSum(dst, x []float32, shift float32) float32 {
-	f32.AddScalar(dst, x[:len(dst)], -shift)
-	f32.ExpInPlace(dst)
-	return Sum(dst)
+	const smallestNormal = -87
+	return active.expSum(dst, x[:len(dst)], shift, smallestNormal)
 }
 
 // Sigmoid is dst = 1/(1 + e^−x).
-func Sigmoid(dst, x []float32) { f32.Sigmoid(dst, x[:len(dst)]) }
+func Sigmoid(dst, x []float32) { active.sigmoid(dst, x[:len(dst)]) }
 
 // Tanh is dst = tanh x.
-func Tanh(dst, x []float32) { f32.Tanh(dst, x[:len(dst)]) }
+func Tanh(dst, x []float32) { active.tanh(dst, x[:len(dst)]) }
 
 // Softmax is dst = e^x / Σ e^x, and returns ln Σ e^x. x must not be empty.
 func Softmax(dst, x []float32) float32 {
+	// Smaller shares become 0: their products would be subnormal, which some processors are slow at.
+	const negligible = -40
 	top := Max(x[:len(dst)])
-	sum := ExpSum(dst, x, top)
+	sum := active.expSum(dst, x[:len(dst)], top, negligible)
 	Scale(dst, 1/sum, dst)
 	return top + float32(math.Log(float64(sum)))
 }
 
 // LogSumExp is ln Σ e^x. x must not be empty.
 func LogSumExp(x []float32) float32 {
-	var scratch [512]float32
+	scratch := workspaces.Get().(*workspace)
+	defer workspaces.Put(scratch)
 	top, sum := Max(x), 0.0
-	for len(x) > 0 {
-		n := min(len(x), len(scratch))
-		sum += float64(ExpSum(scratch[:n], x, top))
-		x = x[n:]
+	for part := range slices.Chunk(x, 2048) {
+		sum += float64(ExpSum(scratch.packed[:len(part)], part, top))
 	}
 	return top + float32(math.Log(sum))
 }
+
+// AdagradStep is squares += grad²; weights −= rate·grad/√squares.
+func AdagradStep(weights, grad, squares []float32, rate float32) {
+	active.adagrad(weights, grad[:len(weights)], squares[:len(weights)], rate)
+}
+
+// AdamStep moves mean and squares towards grad and grad², keeping the shares beta1 and beta2 of
+// them; then weights −= rate·mean/(√squares + epsilon).
+func AdamStep(weights, grad, mean, squares []float32, rate, beta1, beta2, epsilon float32) {
+	n := len(weights)
+	active.adam(weights, grad[:n], mean[:n], squares[:n], rate, beta1, beta2, epsilon)
+}
+
+// Prefetch asks the processor to bring x into its cache, and does not wait.
+func Prefetch(x []float32) { active.prefetch(x) }

@@ -1,0 +1,42 @@
+// Package kernel holds the float32 loops that the built-in plugins spend their time in.
+//
+// Kernels run on the calling thread. The first slice of a call sets the length, and dst may be
+// one of the inputs of an elementwise kernel. Each has a plain Go reference, which the build tag
+// noasm selects; otherwise the processor's widest instruction set is chosen at start.
+package kernel
+
+//go:generate go run -C gen . -kernels vector -pkg kernel -out ../vector_amd64.s -stubs ../vector_amd64.go
+//go:generate go run -C gen . -kernels pair -pkg kernel -out ../pair_amd64.s -stubs ../pair_amd64.go
+//go:generate go run -C gen . -kernels tile -pkg kernel -out ../tile_amd64.s -stubs ../tile_amd64.go
+
+// A set is the kernels for one instruction set. They do not check lengths.
+type set struct {
+	name string
+
+	dot                func(a, b []float32) float32
+	sum, max           func(x []float32) float32
+	axpy, scale, root  func(dst []float32, alpha float32, x []float32)
+	add, sub, mul, div func(dst, a, b []float32)
+	mulAdd             func(dst, a, b []float32)
+	expSum             func(dst, x []float32, shift, floor float32) float32
+	sigmoid, tanh      func(dst, x []float32)
+	adagrad            func(weights, grad, squares []float32, rate float32)
+	adam               func(weights, grad, mean, squares []float32, rate, beta1, beta2, epsilon float32)
+	prefetch           func(x []float32)
+
+	absDistance, squaredDistance, modulusDistance func(a, b []float32) float32
+	absGrad, squaredGrad, modulusGrad             func(da, db, a, b []float32, weight float32)
+	cubes, modulusCubes                           func(grad, x []float32, weight float32) float32
+	complexMulAdd                                 func(dst, a, b []float32, sign float32)
+
+	tileRows, tileCols int
+	strips             [terms]stripKernel
+	// transpose, if there is one, turns 8 rows of 4·quads elements into columns.
+	transpose func(dst, src *float32, dstStep, srcStep, quads int)
+}
+
+// active is the fastest set that this processor runs.
+var active = append(accelerated(), reference)[0]
+
+// tiny keeps a root, and what is divided by it, away from 0.
+const tiny = 1e-20

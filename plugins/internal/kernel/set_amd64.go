@@ -1,0 +1,45 @@
+//go:build !noasm
+
+package kernel
+
+import "golang.org/x/sys/cpu"
+
+// accelerated lists the sets that this processor runs, the fastest first.
+func accelerated() []set {
+	switch x := cpu.X86; {
+	case !x.HasAVX2 || !x.HasFMA:
+		return nil
+	case x.HasAVX512F && x.HasAVX512DQ && x.HasAVX512VL:
+		return []set{avx512, avx2}
+	default:
+		return []set{avx2}
+	}
+}
+
+var avx2 = set{
+	name: "avx2",
+	dot:  dotAVX2, sum: sumAVX2, max: maxAVX2,
+	axpy: axpyAVX2, scale: scaleAVX2, root: rootAVX2,
+	add: addAVX2, sub: subAVX2, mul: mulAVX2, div: divAVX2, mulAdd: mulAddAVX2,
+	expSum: expSumAVX2, sigmoid: sigmoidAVX2, tanh: tanhAVX2,
+	adagrad: adagradAVX2, adam: adamAVX2,
+	absDistance: absDistanceAVX2, squaredDistance: squaredDistanceAVX2, modulusDistance: modulusDistanceAVX2,
+	absGrad: absGradAVX2, squaredGrad: squaredGradAVX2, modulusGrad: modulusGradAVX2,
+	cubes: cubesAVX2, modulusCubes: modulusCubesAVX2, complexMulAdd: complexMulAddAVX2,
+	tileRows: 4, tileCols: 16, transpose: transposeAVX2, prefetch: prefetchAVX2,
+	strips: [terms]stripKernel{productsAVX2, absolutesAVX2, squaresAVX2, weightedSquaresAVX2},
+}
+
+var avx512 = set{
+	name: "avx512",
+	dot:  dotAVX512, sum: sumAVX512, max: maxAVX512,
+	axpy: axpyAVX512, scale: scaleAVX512, root: rootAVX512,
+	add: addAVX512, sub: subAVX512, mul: mulAVX512, div: divAVX512, mulAdd: mulAddAVX512,
+	expSum: expSumAVX512, sigmoid: sigmoidAVX512, tanh: tanhAVX512,
+	adagrad: adagradAVX512, adam: adamAVX512,
+	absDistance: absDistanceAVX512, squaredDistance: squaredDistanceAVX512, modulusDistance: modulusDistanceAVX512,
+	absGrad: absGradAVX512, squaredGrad: squaredGradAVX512, modulusGrad: modulusGradAVX512,
+	cubes: cubesAVX512, modulusCubes: modulusCubesAVX512, complexMulAdd: complexMulAddAVX512,
+	tileRows: 8, tileCols: 32, transpose: transposeAVX2, prefetch: prefetchAVX2,
+	strips: [terms]stripKernel{productsAVX512, absolutesAVX512, squaresAVX512, weightedSquaresAVX512},
+}
