@@ -1,0 +1,127 @@
+package record
+
+import (
+	"encoding/json"
+	"errors"
+	"io"
+	"io/fs"
+	"path/filepath"
+
+	"github.com/linklab/linklab/internal/output"
+	"github.com/linklab/linklab/orchestrator/metrics"
+)
+
+// FindingsFile holds a record's findings.
+const FindingsFile = "findings.json"
+
+// Findings is what the report shows beyond the scores. It takes the data and the models to make,
+// so it is stored beside the record.
+type Findings struct {
+	Format  int              `json:"format"`
+	Results []ResultFindings `json:"results"`
+	Degrees []Histogram      `json:"degrees"`
+}
+
+// ResultFindings is what one result's models have learned, and what they predict.
+type ResultFindings struct {
+	// Result is a position in Record.Results.
+	Result int `json:"result"`
+	// Patterns are the weightiest features, in falling order.
+	Patterns []Pattern `json:"patterns"`
+	// Coverage is the share of the positives that have one of Patterns or more.
+	Coverage metrics.Number `json:"coverage"`
+	// Predictions are the best new links, in falling order.
+	Predictions []Prediction `json:"predictions"`
+	// Ratio is the number of negatives for each positive at which the probabilities hold; 0 if unknown.
+	Ratio float64 `json:"ratio"`
+}
+
+// Pattern is a feature and its weight over the repeats.
+type Pattern struct {
+	Name string `json:"name"`
+	// Relation is the target relation whose model has the pattern, if there are several.
+	Relation string         `json:"relation,omitempty"`
+	Weight   metrics.Number `json:"weight"`
+	// OddsRatio is undefined unless the model is linear.
+	OddsRatio metrics.Number `json:"odds_ratio"`
+	// Stability is the share of the repeats that have the pattern among their top ones.
+	Stability metrics.Number `json:"stability"`
+	// Coverage is the share of the positives that have the pattern.
+	Coverage metrics.Number `json:"coverage"`
+}
+
+// Entity is a node.
+type Entity struct {
+	ID   string `json:"id"`
+	Name string `json:"name,omitempty"`
+	Type string `json:"type,omitempty"`
+}
+
+// Label is the entity's name, or else its identifier.
+func (e Entity) Label() string {
+	if e.Name == "" {
+		return e.ID
+	}
+	return e.Name
+}
+
+// Link is a triple in the dataset's own words.
+type Link struct {
+	Head      Entity `json:"head"`
+	Relation  string `json:"relation"`
+	Tail      Entity `json:"tail"`
+	Symmetric bool   `json:"symmetric,omitempty"`
+}
+
+// Prediction is a link as the ensemble of the repeats' models sees it.
+type Prediction struct {
+	Link
+	Probability metrics.Number `json:"probability"`
+	// Spread is the standard deviation of the members' probabilities.
+	Spread metrics.Number `json:"spread"`
+	// Votes is how many of the Members accept the link.
+	Votes   int `json:"votes"`
+	Members int `json:"members"`
+	// Contributions are the features that add most to the score, in falling order.
+	Contributions []Contribution `json:"contributions"`
+}
+
+// Contribution is one feature's part in a score, with its evidence.
+type Contribution struct {
+	Feature string `json:"feature"`
+	// Value is the feature's value, and Weight what it adds to the score.
+	Value  metrics.Number `json:"value"`
+	Weight metrics.Number `json:"weight"`
+	// Count is the number of paths behind the feature, listed or not.
+	Count int64 `json:"count"`
+	// Paths has the most specific first. Each is a chain of edges from the prediction's head to its
+	// tail, every edge in its own direction, or a single known link that resembles the prediction.
+	Paths [][]Link `json:"paths,omitempty"`
+}
+
+// Histogram is the spread of degrees among some nodes, such as those of one type.
+type Histogram struct {
+	Name string `json:"name"`
+	// Counts[0] counts the nodes without an edge, and Counts[i] those with a degree from 2^(i-1)
+	// up to 2^i - 1: a degree's bin is bits.Len(degree).
+	Counts []int `json:"counts"`
+}
+
+// WriteFindings stores findings in a record's folder, whole or not at all.
+func WriteFindings(dir string, f *Findings) error {
+	f.Format = Format
+	return output.Write(filepath.Join(dir, FindingsFile), func(w io.Writer) error { return json.NewEncoder(w).Encode(f) })
+}
+
+// ReadFindings reads the findings in a record's folder, or returns nil if there are none.
+func ReadFindings(dir string) (*Findings, error) {
+	f := &Findings{}
+	err := readVersioned(filepath.Join(dir, FindingsFile), f, &f.Format)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	return f, nil
+}
