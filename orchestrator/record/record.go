@@ -112,8 +112,11 @@ type Curve struct {
 
 // Comparison is the paired difference A − B under one condition.
 type Comparison struct {
-	A          string             `json:"a"`
-	B          string             `json:"b"`
+	A string `json:"a"`
+	B string `json:"b"`
+	// RunA and RunB are set where several runs are compared.
+	RunA       string             `json:"run_a,omitempty"`
+	RunB       string             `json:"run_b,omitempty"`
 	Condition  map[string]any     `json:"condition"`
 	Metric     string             `json:"metric"`
 	Difference metrics.Number     `json:"difference"`

@@ -1,0 +1,95 @@
+package compare
+
+import (
+	"encoding/csv"
+	"io"
+	"maps"
+	"slices"
+	"strconv"
+
+	"github.com/linklab/linklab/internal/text"
+	"github.com/linklab/linklab/orchestrator/metrics"
+	"github.com/linklab/linklab/orchestrator/record"
+)
+
+// writeCSV writes one row for each entry of each section, with all metrics at full precision.
+func (d Document) writeCSV(w io.Writer) error {
+	axes, names := Axes(d.Sections), d.Metrics
+	if len(names) == 0 {
+		names = d.allMetrics()
+	}
+	header := slices.Concat([]string{"run", "method"}, axes)
+	for _, name := range names {
+		header = append(header, name, name+"_low", name+"_high")
+	}
+	rows := [][]string{append(header, "compared_on", "difference", "difference_low", "difference_high", "p", "verdict", "chosen", "seconds", "error")}
+	for _, s := range d.Sections {
+		for _, e := range s.Entries {
+			rows = append(rows, s.csvRow(e, axes, names))
+		}
+	}
+	for i, row := range rows {
+		rows[i] = each(row, text.Cell)
+	}
+	return csv.NewWriter(w).WriteAll(rows)
+}
+
+func (s *Section) csvRow(e *Entry, axes, names []string) []string {
+	row := []string{e.Record.Run, e.Method}
+	for _, axis := range axes {
+		cell := ""
+		if value, ok := s.Condition[axis]; ok {
+			cell = Value(value)
+		}
+		row = append(row, cell)
+	}
+	for _, name := range names {
+		estimate := e.Metrics.Get(name)
+		row = append(row, withInterval(estimate.Mean, estimate.CI95)...)
+	}
+	gap, ok := s.Gap(e, s.Best(), s.Metric)
+	if !ok {
+		gap = record.Comparison{Difference: metrics.Undefined(), P: metrics.Undefined()}
+	}
+	cause := ""
+	if e.Error != nil {
+		cause = oneLine(*e.Error)
+	}
+	return slices.Concat(row, []string{s.Metric}, withInterval(gap.Difference, gap.CI95),
+		[]string{exact(gap.P), string(s.Verdict(e)), e.Choice(), exact(metrics.Number(e.Seconds.Total())), cause})
+}
+
+// Axes lists the keys of the sections' conditions.
+func Axes(sections []*Section) []string {
+	all := map[string]any{}
+	for _, s := range sections {
+		maps.Copy(all, s.Condition)
+	}
+	return slices.Sorted(maps.Keys(all))
+}
+
+func (d Document) allMetrics() []string {
+	var names []string
+	for _, s := range d.Sections {
+		for _, name := range metrics.TestNames(s.First().Protocol.Task) {
+			if !slices.Contains(names, name) {
+				names = append(names, name)
+			}
+		}
+	}
+	return names
+}
+
+func withInterval(mean metrics.Number, interval *[2]metrics.Number) []string {
+	if interval == nil {
+		return []string{exact(mean), "", ""}
+	}
+	return []string{exact(mean), exact(interval[0]), exact(interval[1])}
+}
+
+func exact(n metrics.Number) string {
+	if !n.Defined() {
+		return ""
+	}
+	return strconv.FormatFloat(float64(n), 'g', -1, 64)
+}

@@ -1,0 +1,172 @@
+package compare
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/linklab/linklab/internal/text"
+	"github.com/linklab/linklab/orchestrator/protocol"
+	"github.com/linklab/linklab/registry/datasets"
+)
+
+// NotPaired is what a section says whose entries had different test rows.
+const NotPaired = "These results had different test rows, so they are not paired and no difference is tested."
+
+// mostCauses bounds the causes of failure that are listed for one method's candidates.
+const mostCauses = 5
+
+// Counts says how large a dataset is.
+func Counts(d datasets.Summary) string {
+	return fmt.Sprintf("%s: %s, %s, %s", d.Name, text.Count(d.Nodes, "node"), text.Count(d.Edges, "edge"), text.Count(d.Relations, "relation"))
+}
+
+// Caption says what was tested, and on how many rows.
+func (s *Section) Caption() string {
+	e := s.First()
+	task := e.Protocol.Task
+	const mostNamed = 3
+	if relations := e.Protocol.Relations; len(relations) > mostNamed {
+		task += " " + text.Count(len(relations), "relation")
+	} else if len(relations) > 0 {
+		task += " " + strings.Join(relations, ", ")
+	}
+	if !e.Scored() || !s.Paired {
+		return task
+	}
+	if len(e.Record.Datasets) > 1 {
+		task += " on " + e.Record.Datasets[e.Dataset].Name
+	}
+	return fmt.Sprintf("%s, %s; tested on %s", task, e.Splits(), e.TestRows())
+}
+
+// Splits names the entry's splits: "5 random splits".
+func (e *Entry) Splits() string {
+	n, kind := len(e.Repeats), e.Protocol.Split.Kind
+	switch {
+	case kind == protocol.KFold:
+		return text.Count(n, "fold")
+	case e.OneSplit() && n > 1:
+		return fmt.Sprintf("1 %s split with %d seeds", kind, n)
+	}
+	return text.Count(n, strings.TrimSpace(kind+" split"))
+}
+
+// TestRows says how many test rows a repeat has on average.
+func (e *Entry) TestRows() string {
+	positives := rounded(e.MeanAudit(func(a protocol.Audit) float64 { return float64(a.Test.Positives) }))
+	if e.IsRanking() {
+		return text.Count(positives, "triple")
+	}
+	negatives := rounded(e.MeanAudit(func(a protocol.Audit) float64 { return float64(a.Test.Negatives) }))
+	return text.Count(positives, "positive") + " and " + text.Count(negatives, "negative")
+}
+
+// Notes are what a section's figures should be read with.
+func (s *Section) Notes() []string {
+	var notes []string
+	if !s.Paired {
+		notes = append(notes, NotPaired)
+	}
+	entries := s.Scored()
+	// A note that not all entries share names those that it is about.
+	var order []string
+	about := map[string][]string{}
+	for _, e := range entries {
+		own := e.foldNotes()
+		if !s.Paired {
+			own = append(own, fmt.Sprintf("%s, %s; tested on %s.", e.Record.Datasets[e.Dataset].Name, e.Splits(), e.TestRows()))
+		}
+		for _, note := range own {
+			if about[note] == nil {
+				order = append(order, note)
+			}
+			about[note] = append(about[note], e.Label)
+		}
+	}
+	for _, note := range order {
+		if len(about[note]) < len(entries) {
+			note = strings.Join(about[note], ", ") + ": " + note
+		}
+		notes = append(notes, note)
+	}
+	for _, e := range entries {
+		for _, note := range distinctKinds(e.Result.Notes) {
+			notes = append(notes, e.Label+": "+note)
+		}
+	}
+	return notes
+}
+
+func (e *Entry) foldNotes() []string {
+	var notes []string
+	undecided := false
+	for _, repeat := range e.Repeats {
+		notes = append(notes, repeat.Audit.Notes...)
+		undecided = undecided || repeat.Decision.Cut == nil
+	}
+	notes = distinctKinds(notes)
+	if unseen := e.MeanAudit(func(a protocol.Audit) float64 { return float64(a.Unseen) }); unseen > 0 {
+		all := e.MeanAudit(func(a protocol.Audit) float64 { return float64(a.Test.Positives) })
+		notes = append(notes, fmt.Sprintf("Test positives with an entity unseen in training: %s of %s (%.1f%%). They are scored like the rest.",
+			humanize.CommafWithDigits(unseen, 1), humanize.CommafWithDigits(all, 1), 100*unseen/all))
+	}
+	if undecided && !e.IsRanking() {
+		notes = append(notes, "No validation rows to set a threshold on, so precision, recall, f1 and accuracy are undefined.")
+	}
+	return notes
+}
+
+var numbers = regexp.MustCompile(`\b\d[\d.,]*`)
+
+// distinctKinds keeps the first of the notes that differ in their numbers alone, as those of repeats do.
+func distinctKinds(notes []string) []string {
+	seen := map[string]bool{}
+	return slices.DeleteFunc(slices.Clone(notes), func(note string) bool {
+		kind := numbers.ReplaceAllString(note, "0")
+		repeated := seen[kind]
+		seen[kind] = true
+		return repeated
+	})
+}
+
+// Failures gives the cause of each failed result and candidate. A cause may span lines.
+func (s *Section) Failures() []string {
+	var failures []string
+	for _, e := range s.Entries {
+		if e.Error != nil {
+			failures = append(failures, e.Label+" failed: "+*e.Error)
+		}
+		failures = append(failures, e.candidateFailures()...)
+	}
+	return failures
+}
+
+func (e *Entry) candidateFailures() []string {
+	var causes []string
+	struck := map[string][]string{}
+	for _, c := range e.Candidates {
+		if c.Error == nil || (e.Error != nil && strings.Contains(*e.Error, *c.Error)) {
+			continue
+		}
+		if struck[*c.Error] == nil {
+			causes = append(causes, *c.Error)
+		}
+		struck[*c.Error] = append(struck[*c.Error], ShortSetting(c.Params))
+	}
+	var failures []string
+	for _, cause := range causes[:min(len(causes), mostCauses)] {
+		who := struck[cause][0]
+		if others := len(struck[cause]) - 1; others > 0 {
+			who += " and " + text.Count(others, "other")
+		}
+		failures = append(failures, fmt.Sprintf("%s: candidate %s failed: %s", e.Label, who, cause))
+	}
+	if more := len(causes) - mostCauses; more > 0 {
+		failures = append(failures, fmt.Sprintf("%s: --json lists %s of failure", e.Label, text.Count(more, "more cause")))
+	}
+	return failures
+}

@@ -1,0 +1,155 @@
+package compare
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/linklab/linklab/internal/problem"
+	"github.com/linklab/linklab/orchestrator/metrics"
+	"github.com/linklab/linklab/orchestrator/record"
+)
+
+// Formats lists what [Print] can write.
+var Formats = []string{"text", "markdown", "latex", "csv"}
+
+// Print writes one table for each condition of some runs.
+func Print(w io.Writer, format string, records ...*record.Record) error {
+	sections, err := Sections(records...)
+	if err != nil {
+		return err
+	}
+	return Document{Records: records, Sections: sections}.Print(w, format)
+}
+
+// Document is a comparison that is ready to be written.
+type Document struct {
+	Records  []*record.Record
+	Sections []*Section
+	// Metrics, if set, are shown in place of the headline metrics.
+	Metrics []string
+}
+
+// style writes the parts of a document in one format, and escapes them for it.
+type style interface {
+	heading(text string)
+	// lines writes a block of remarks.
+	lines(lines []string)
+	table(caption string, t Table)
+}
+
+// Print writes the document in one of [Formats].
+func (d Document) Print(w io.Writer, format string) error {
+	known := slices.Concat(metrics.TestNames(""), metrics.TestNames(metrics.TaskRank))
+	for _, name := range d.Metrics {
+		if !slices.Contains(known, name) {
+			return problem.New("%s", problem.Unknown("metric", name, known))
+		}
+	}
+	var out strings.Builder
+	switch format {
+	case "text":
+		d.write(plain{&out})
+	case "markdown":
+		d.write(markdown{&out})
+	case "latex":
+		d.write(latex{&out})
+	case "csv":
+		return d.writeCSV(w)
+	default:
+		return problem.New("%s", problem.Unknown("format", format, Formats))
+	}
+	_, err := io.WriteString(w, strings.TrimSuffix(out.String(), "\n"))
+	return err
+}
+
+func (d Document) write(out style) {
+	block := func(lines []string) {
+		if len(lines) > 0 {
+			out.lines(lines)
+		}
+	}
+	block(d.sources())
+	own, shared := SplitNotes(d.Sections)
+	for i, s := range d.Sections {
+		if len(s.Condition) > 0 {
+			out.heading(Setting(s.Condition))
+		}
+		names := d.Metrics
+		if len(names) == 0 {
+			names = s.Headline()
+		}
+		out.table(s.Caption(), s.Table(names))
+		if external := s.External(); len(external.Rows) > 0 {
+			out.table("", external)
+		}
+		block(append(s.Failures(), own[i]...))
+	}
+	block(Legend(d.Sections))
+	block(shared)
+}
+
+// sources names the runs and their data.
+func (d Document) sources() []string {
+	var lines, data []string
+	for i, r := range d.Records {
+		if len(d.Records) > 1 {
+			lines = append(lines, fmt.Sprintf("[%d] run %s", i+1, r.Run))
+		} else {
+			lines = append(lines, "run "+r.Run)
+		}
+		for _, dataset := range r.Datasets {
+			if about := strings.Join(append([]string{Counts(dataset)}, dataset.Notes...), "\n"); !slices.Contains(data, about) {
+				data = append(data, about)
+			}
+		}
+	}
+	return append(lines, data...)
+}
+
+// SplitNotes gives each section's own notes, and apart from them those that all sections have.
+func SplitNotes(sections []*Section) (own [][]string, shared []string) {
+	uses := map[string]int{}
+	for _, s := range sections {
+		notes := s.Notes()
+		for _, note := range notes {
+			uses[note]++
+		}
+		own = append(own, notes)
+	}
+	isShared := func(note string) bool { return uses[note] >= len(sections) }
+	for i := range own {
+		if i == 0 {
+			shared = slices.DeleteFunc(slices.Clone(own[i]), func(note string) bool { return !isShared(note) })
+		}
+		own[i] = slices.DeleteFunc(own[i], isShared)
+	}
+	return own, shared
+}
+
+// Legend explains the signs that the sections' tables use.
+func Legend(sections []*Section) []string {
+	var splits, rows, tested, tied bool
+	for _, s := range sections {
+		tested = tested || len(s.Comparisons) > 0
+		for _, e := range s.Scored() {
+			splits, rows = splits || !e.OneSplit(), rows || e.OneSplit()
+			tied = tied || s.Verdict(e) == Tied
+		}
+	}
+	var legend []string
+	if splits {
+		legend = append(legend, "± 95% interval, corrected for the overlap of the splits")
+	}
+	if rows {
+		legend = append(legend, "± 95% interval, on a single split from a bootstrap of the test rows")
+	}
+	if tested {
+		legend = append(legend, "Δ paired difference to the best (*), with its Holm-corrected p")
+	}
+	if tied {
+		legend = append(legend, "~ tied: cannot be told apart from the best")
+	}
+	return legend
+}

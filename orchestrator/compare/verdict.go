@@ -1,0 +1,63 @@
+package compare
+
+import (
+	"github.com/linklab/linklab/orchestrator/metrics"
+	"github.com/linklab/linklab/orchestrator/record"
+)
+
+// Gap is the paired difference a − b, if they were compared.
+func (s *Section) Gap(a, b *Entry, metric string) (record.Comparison, bool) {
+	if a == nil || b == nil {
+		return record.Comparison{}, false
+	}
+	is := func(c record.Comparison, a, b *Entry) bool {
+		return c.Metric == metric && c.A == a.Method && c.RunA == a.run && c.B == b.Method && c.RunB == b.run
+	}
+	for _, c := range s.Comparisons {
+		if is(c, a, b) {
+			return c, true
+		}
+		if is(c, b, a) {
+			return reversed(c), true
+		}
+	}
+	return record.Comparison{}, false
+}
+
+func reversed(c record.Comparison) record.Comparison {
+	c.A, c.B, c.RunA, c.RunB, c.Difference = c.B, c.A, c.RunB, c.RunA, 0-c.Difference
+	if c.CI95 != nil {
+		c.CI95 = &[2]metrics.Number{0 - c.CI95[1], 0 - c.CI95[0]}
+	}
+	return c
+}
+
+// Verdict is how an entry stands to the best one.
+type Verdict string
+
+// The verdicts. An entry that was not tested against the best has the empty one.
+const (
+	Best     Verdict = "best"
+	Tied     Verdict = "tied"
+	Worse    Verdict = "worse"
+	Unpaired Verdict = "not paired"
+	Failed   Verdict = "failed"
+)
+
+// Verdict says how e stands to the best entry.
+func (s *Section) Verdict(e *Entry) Verdict {
+	gap, tested := s.Gap(e, s.Best(), s.Metric)
+	switch {
+	case !e.Scored():
+		return Failed
+	case !s.Paired:
+		return Unpaired
+	case e == s.Best() && len(s.Comparisons) > 0:
+		return Best
+	case !tested || !gap.P.Defined():
+		return ""
+	case gap.P < metrics.Alpha:
+		return Worse
+	}
+	return Tied
+}

@@ -1,0 +1,121 @@
+package compare
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/linklab/linklab/orchestrator/metrics"
+)
+
+// Missing stands for an undefined value.
+const Missing = "-"
+
+// Value writes the value of an axis.
+func Value(value any) string {
+	if s, ok := value.(string); ok {
+		return s
+	}
+	var out strings.Builder
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	if encoder.Encode(value) != nil {
+		return fmt.Sprint(value)
+	}
+	return strings.Trim(out.String(), "\"\n")
+}
+
+// Setting writes a condition, or a candidate's params.
+func Setting(values map[string]any) string {
+	var parts []string
+	for _, key := range slices.Sorted(maps.Keys(values)) {
+		parts = append(parts, key+" = "+Value(values[key]))
+	}
+	return strings.Join(parts, ", ")
+}
+
+// ShortSetting is [Setting] with each key cut down to the end that tells it from the others.
+func ShortSetting(values map[string]any) string {
+	last := func(key string) string { return key[strings.LastIndexByte(key, '.')+1:] }
+	uses := map[string]int{}
+	for key := range values {
+		uses[last(key)]++
+	}
+	var parts []string
+	for _, key := range slices.Sorted(maps.Keys(values)) {
+		name := last(key)
+		if uses[name] > 1 {
+			name = strings.Replace(strings.TrimPrefix(key, "extractor."), "params.", "", 1)
+		}
+		parts = append(parts, name+"="+Value(values[key]))
+	}
+	return strings.Join(parts, " ")
+}
+
+// Figure writes a value of a metric.
+func Figure(metric string, n metrics.Number) string {
+	switch {
+	case !n.Defined():
+		return Missing
+	case metric == metrics.MR:
+		return fmt.Sprintf("%.1f", n)
+	}
+	return fmt.Sprintf("%.3f", n)
+}
+
+// Signed writes a difference in a metric.
+func Signed(metric string, n metrics.Number) string {
+	if n > 0 {
+		return "+" + Figure(metric, n)
+	}
+	return Figure(metric, n)
+}
+
+// PlusMinus writes a mean and the reach of its interval, on the side that no bound cuts short.
+func PlusMinus(metric string, e metrics.Estimate) string {
+	if e.CI95 == nil {
+		return Figure(metric, e.Mean)
+	}
+	return Figure(metric, e.Mean) + " ±" + Figure(metric, max(e.Mean-e.CI95[0], e.CI95[1]-e.Mean))
+}
+
+// PValue writes a p-value.
+func PValue(p metrics.Number) string {
+	if p < 0.001 {
+		return "<0.001"
+	}
+	return Figure("p", p)
+}
+
+// Duration writes a time to the precision that a comparison needs.
+func Duration(seconds float64) string {
+	switch {
+	case seconds < 9.95:
+		return fmt.Sprintf("%.1fs", seconds)
+	case seconds < 120:
+		return fmt.Sprintf("%.0fs", seconds)
+	case seconds < 7200:
+		return fmt.Sprintf("%.0fmin", seconds/60)
+	}
+	return fmt.Sprintf("%.1fh", seconds/3600)
+}
+
+// Choice writes the params that won most often on validation data, and how often if not always.
+func (e *Entry) Choice() string {
+	wins, winner := map[string]int{}, ""
+	for _, params := range e.Chosen {
+		setting := ShortSetting(params)
+		if wins[setting]++; wins[setting] > wins[winner] {
+			winner = setting
+		}
+	}
+	if len(wins) < 2 {
+		return winner
+	}
+	return fmt.Sprintf("%s (%d/%d)", winner, wins[winner], len(e.Chosen))
+}
+
+func rounded(x float64) int { return int(math.Round(x)) }

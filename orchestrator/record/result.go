@@ -1,0 +1,39 @@
+package record
+
+import (
+	"slices"
+
+	"github.com/linklab/linklab/orchestrator/metrics"
+	"github.com/linklab/linklab/orchestrator/protocol"
+)
+
+// Scored reports whether the result has test metrics.
+func (r *Result) Scored() bool { return r.Error == nil && len(r.Repeats) > 0 }
+
+// IsRanking reports whether the result is measured by ranks.
+func (r *Result) IsRanking() bool { return r.Protocol.Task == protocol.Rank }
+
+// SameRows reports whether two results had the same test rows in every repeat.
+func (r *Result) SameRows(other *Result) bool {
+	return slices.EqualFunc(r.Repeats, other.Repeats, func(a, b Repeat) bool { return a.Rows == b.Rows })
+}
+
+// OneSplit reports whether all repeats test on the same positives, so that their spread says
+// nothing of the luck of the split.
+func (r *Result) OneSplit() bool {
+	kind := r.Protocol.Split.Kind
+	return kind == protocol.Given || kind == protocol.Time ||
+		!slices.ContainsFunc(r.Repeats, func(repeat Repeat) bool { return repeat.Rows != r.Repeats[0].Rows })
+}
+
+// MeanAudit is the mean over the repeats of a figure of their audits.
+func (r *Result) MeanAudit(figure func(protocol.Audit) float64) float64 {
+	figures := make([]metrics.Number, len(r.Repeats))
+	for i, repeat := range r.Repeats {
+		figures[i] = metrics.Number(figure(repeat.Audit))
+	}
+	return float64(metrics.Mean(figures))
+}
+
+// Total is the time of all stages.
+func (s Seconds) Total() float64 { return s.Extract + s.Learn + s.Evaluate }
