@@ -113,7 +113,7 @@ func (c Config) Targets(schema *sdk.Schema) []int32 {
 // ForFold clears what no fold depends on, so that configurations with the same folds are equal.
 func (c Config) ForFold() Config {
 	c.Threshold, c.Baseline = "", false
-	if c.Split.Kind != KFold {
+	if c.Split.Kind != KFold && c.Graph != WithoutExamples {
 		c.Split.Repeats = 0
 	}
 	return c

@@ -62,7 +62,7 @@ func (c Config) Validate() error {
 		m.ratio("imbalance.train", c.Imbalance.Train, false)
 		m.ratio("imbalance.test", c.Imbalance.Test, false)
 	}
-	m.when(c.Connected < 0 || c.Connected == 1, "connected", "give the longest path that may join a pair: 2 or more")
+	m.when(c.Connected < 0, "connected", "give the length of the longest path that may join a pair, such as 3")
 	m.when(!(c.Labelled >= 0 && c.Labelled <= 1), "labelled", "%v is not a share: give a number above 0 and up to 1", c.Labelled)
 	metric, probability := c.Threshold.Rule()
 	m.oneOf("threshold", metric, "f1", "accuracy")

@@ -1,0 +1,150 @@
+package protocol
+
+import (
+	"slices"
+
+	"github.com/linklab/linklab/internal/problem"
+	"github.com/linklab/linklab/plugins/sdk"
+)
+
+func atLabels(format string, args ...any) error {
+	return problem.AtKey("dataset.labels", format, args...)
+}
+
+// denoise makes a fold of the task denoise, whose rows of both classes are edges, real or made.
+func (m *maker) denoise() (*Fold, error) {
+	covered := m.config.Split.Cover && m.config.Unlabelled == Untested && m.config.Split.Kind == Random
+	everyLink, _ := m.rows(m.Edges, m.targets, always)
+	f := m.forgerOf(m.Graph, everyLink, covered)
+	made, err := m.annotate(f, covered)
+	if err != nil {
+		return nil, err
+	}
+	overlap := m.overlap()
+	labelled := set{}
+	for _, p := range []part{m.train, m.valid, m.test} {
+		for _, t := range slices.Concat(p.positives, p.negatives) {
+			labelled[m.key(t)] = true
+		}
+	}
+	m.matchEdges(made[&m.test])
+	if m.config.Unlabelled == None {
+		m.graph.removeEdges(func(i int) bool { return some(m.twins(m.Edges.At(i)), m.isTarget) && !labelled[m.key(m.Edges.At(i))] })
+	} else {
+		noise, err := f.forge("unlabelled", filter(everyLink, func(t sdk.Triple) bool { return !labelled[m.key(t)] }), m.config.Noise)
+		if err != nil {
+			return nil, err
+		}
+		f.plant(noise)
+	}
+	if m.config.Unlabelled == All {
+		f.plant(slices.Concat(made[&m.test], made[&m.valid]))
+	}
+	if err := m.placeTrainingEdges(f, made[&m.train]); err != nil {
+		return nil, err
+	}
+	return m.fold(m.graph.edits(), overlap)
+}
+
+// annotate fills the parts with labelled edges, and returns the made ones of each.
+func (m *maker) annotate(f *forger, covered bool) (map[*part][]forgery, error) {
+	var err error
+	labelled := len(m.positives)
+	if !m.curated() {
+		labelled = nearest(m.config.Labelled * float64(labelled))
+	}
+	if m.train.positives, m.valid.positives, m.test.positives, err = m.divide("true", m.positives, labelled, covered); err != nil {
+		return nil, err
+	}
+	if m.curated() {
+		m.train.negatives, m.valid.negatives, m.test.negatives, err = m.divide("false", m.negatives, len(m.negatives), covered)
+		return nil, err
+	}
+	made := map[*part][]forgery{}
+	for _, p := range []*part{&m.test, &m.valid, &m.train} {
+		if made[p], err = f.forge(p.name, p.positives, "1:1"); err != nil {
+			return nil, err
+		}
+		for _, link := range made[p] {
+			p.negatives = append(p.negatives, link.Triple)
+		}
+	}
+	return made, nil
+}
+
+// divide labels n edges of a class and divides them among the parts. Unless the graph is to hold
+// all edges, the validation and test ones leave it.
+func (m *maker) divide(class string, edges []sdk.Triple, n int, covered bool) (train, valid, test []sdk.Triple, err error) {
+	holdOut := always[sdk.Triple]
+	if m.config.Unlabelled != All {
+		holdOut = m.graph.remover(covered)
+	}
+	left, right, _ := m.config.Annotation.parts()
+	tested, key := nearest(float64(n)*right/(left+right)), "annotation"
+	d := m.deckOf(edges, m.stream("split", class))
+	if m.config.Split.Kind == KFold {
+		fold, others := m.kfold(m.deckOf(edges, stream(m.request.Seed, everyRepeat, "labelled")).deal(n, always))
+		test, d = filter(fold, holdOut), m.deckOf(others, d.rng)
+		tested, key = len(test), "split.repeats"
+	} else {
+		test = d.deal(tested, holdOut)
+	}
+	if tested == 0 || tested >= n {
+		return nil, nil, nil, atKey(key, "%d of the %d edges labelled %s are tested, but training and test each need some: change this, or label more edges", tested, n, class)
+	}
+	validated := m.validatedOf(n, n-tested)
+	if validated >= n-tested {
+		return nil, nil, nil, atKey("split.valid", "%d validation edges leave none of the %d training edges labelled %s: lower it", validated, n-tested, class)
+	}
+	valid = d.deal(validated, holdOut)
+	train = m.deckOf(d.rest(), d.rng).deal(n-tested-validated, always)
+	return train, valid, test, checkCover(len(test)+len(valid), tested+validated)
+}
+
+// validatedOf is how many of a class's labelled edges are for validation. A share takes at most
+// half of the training part; a count is that of the true edges, which the false ones follow.
+func (m *maker) validatedOf(labelled, training int) int {
+	valid := m.config.Split.Valid
+	switch {
+	case valid < 1:
+		return min(valid.Of(labelled), training/2)
+	case m.curated():
+		return nearest(float64(valid) * float64(labelled) / float64(len(m.positives)))
+	}
+	return valid.Of(labelled)
+}
+
+// matchEdges finds the matched negatives. Where the test positives are edges of the graph, pairs that
+// are not would be told from them by that alone; only false edges made of their ends will do.
+func (m *maker) matchEdges(made []forgery) {
+	switch {
+	case !m.curated() && m.config.NoiseKind == Degree:
+		for _, link := range made {
+			if link.ownEnds {
+				m.matched = append(m.matched, link.Triple)
+			}
+		}
+	case m.config.Unlabelled != All:
+		m.match(m.inUse)
+	default:
+		m.notef("matched_auroc is undefined: the test edges are in the graph, and pairs made of their ends are not")
+	}
+}
+
+// placeTrainingEdges settles which training edges are in the graph and which are rows.
+func (m *maker) placeTrainingEdges(f *forger, made []forgery) error {
+	if m.request.Learner && m.mode() == TrainGraph && m.config.Unlabelled == All {
+		f.plant(made)
+		return nil
+	}
+	m.graph.remove(m.train.negatives...)
+	if m.mode() != Disjoint {
+		return nil
+	}
+	if err := m.separateRows(); err != nil {
+		return err
+	}
+	want := max(1, nearest(m.train.share*float64(len(m.train.negatives))))
+	m.train.negatives = m.deckOf(m.train.negatives, m.stream("false rows")).deal(want, always)
+	return nil
+}

@@ -1,0 +1,139 @@
+package protocol
+
+import (
+	"math/bits"
+	"slices"
+
+	"github.com/linklab/linklab/plugins/sdk"
+)
+
+// draft is the graph of a fold while it is being made.
+type draft struct {
+	links
+	// curated are the labelled positives that the dataset's graph lacks. They count as edges, with
+	// positions after the dataset's own.
+	curated sdk.Triples
+	// usualWeight is, for each relation with curated positives, the weight that these get.
+	usualWeight map[int32]float32
+	removed     []uint64 // a bit for each position
+	// degree counts each node's remaining real edges to other nodes.
+	degree []int32
+	made   []weighted
+}
+
+type weighted struct {
+	sdk.Triple
+	weight float32
+}
+
+func newDraft(l links, curated []sdk.Triple) *draft {
+	g := &draft{links: l, curated: sorted(curated), degree: make([]int32, l.NumNodes()), usualWeight: map[int32]float32{}}
+	g.removed = make([]uint64, (l.Edges.Len()+g.curated.Len())/64+1)
+	for _, list := range []sdk.Triples{l.Edges, g.curated} {
+		for i, head := range list.Head {
+			g.count(head, list.Tail[i], 1)
+		}
+	}
+	for _, relation := range slices.Compact(slices.Clone(g.curated.Relation)) {
+		g.usualWeight[relation] = 1
+		if from, to := l.Edges.Span(relation); l.Weights != nil && from < to {
+			g.usualWeight[relation] = slices.Sorted(slices.Values(l.Weights[from:to]))[(to-from)/2]
+		}
+	}
+	return g
+}
+
+func (g *draft) clone() *draft {
+	c := *g
+	c.removed, c.degree, c.made = slices.Clone(g.removed), slices.Clone(g.degree), slices.Clone(g.made)
+	return &c
+}
+
+func (g *draft) count(head, tail, change int32) {
+	if head != tail {
+		g.degree[head] += change
+		g.degree[tail] += change
+	}
+}
+
+func (g *draft) holds(position int) bool { return g.removed[position/64]>>(position%64)&1 == 0 }
+
+// positions appends to found the positions of the link's edges that are still in the graph.
+func (g *draft) positions(t sdk.Triple, found []int) []int {
+	for _, twin := range g.tied(t) {
+		position, ok := g.Edges.Search(twin)
+		if !ok {
+			position, ok = g.curated.Search(twin)
+			position += g.Edges.Len()
+		}
+		if ok && g.holds(position) {
+			found = append(found, position)
+		}
+	}
+	return found
+}
+
+func (g *draft) removeAt(position int, t sdk.Triple) {
+	g.removed[position/64] |= 1 << (position % 64)
+	g.count(t.Head, t.Tail, -1)
+}
+
+// removeEdges takes out the dataset's edges whose position passes the test.
+func (g *draft) removeEdges(test func(position int) bool) {
+	for i := range g.Edges.Len() {
+		if g.holds(i) && test(i) {
+			g.removeAt(i, g.Edges.At(i))
+		}
+	}
+}
+
+// remove takes links out, twins and all.
+func (g *draft) remove(list ...sdk.Triple) {
+	for _, t := range list {
+		for _, position := range g.positions(t, make([]int, 0, 4)) {
+			g.removeAt(position, t)
+		}
+	}
+}
+
+// remover gives a function that takes a link out and reports whether it did. With cover it refuses
+// to take a node's last edge.
+func (g *draft) remover(cover bool) func(sdk.Triple) bool {
+	return func(t sdk.Triple) bool {
+		positions := g.positions(t, make([]int, 0, 4))
+		if cover && int(min(g.degree[t.Head], g.degree[t.Tail])) <= len(positions) {
+			return false
+		}
+		for _, position := range positions {
+			g.removeAt(position, t)
+		}
+		return true
+	}
+}
+
+func (g *draft) hasEdge(node int32) bool { return g.degree[node] > 0 }
+
+func (g *draft) edits() Edits {
+	var e Edits
+	for word, set := range g.removed {
+		for ; set != 0; set &= set - 1 {
+			if position := word*64 + bits.TrailingZeros64(set); position < g.Edges.Len() {
+				e.Removed = append(e.Removed, int32(position))
+			}
+		}
+	}
+	added := slices.Clone(g.made)
+	for i, relation := range g.curated.Relation {
+		if g.holds(g.Edges.Len() + i) {
+			added = append(added, weighted{g.curated.At(i), g.usualWeight[relation]})
+		}
+	}
+	slices.SortFunc(added, func(a, b weighted) int { return a.Compare(b.Triple) })
+	for _, edge := range added {
+		e.Added.Append(edge.Triple)
+		if g.Weights != nil {
+			e.AddedWeights = append(e.AddedWeights, edge.weight)
+		}
+	}
+	return e
+}

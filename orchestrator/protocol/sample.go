@@ -1,0 +1,159 @@
+package protocol
+
+import (
+	"math/rand/v2"
+	"slices"
+
+	"github.com/linklab/linklab/plugins/sdk"
+)
+
+const (
+	// triesPerTurn is how often one positive is tried before the next has its turn.
+	triesPerTurn = 64
+	// patience is the number of misses in a row after which the free pairs are listed instead.
+	patience = 64 * triesPerTurn
+	// mostListed bounds the pairs that such a listing looks at.
+	mostListed = 50_000_000
+	// mostDrawn bounds the negatives of one part, and the false edges of one graph.
+	mostDrawn = 100_000_000
+)
+
+// sampler draws false pairs, each link once in a fold. What it has drawn at any point does not
+// depend on how many are wanted, so a smaller sample is part of a larger one.
+type sampler struct {
+	*maker
+	space
+	rng *rand.Rand
+	// admits is the caller's own condition on a pair.
+	admits func(sdk.Triple) bool
+	// joinedBy, if set, must find a path between the two ends.
+	joinedBy *pathFinder
+	joins    map[[2]int32]bool
+
+	pairs []sdk.Triple
+	turns []int // at which each pair was drawn
+	turn  int
+}
+
+func (m *maker) sampler(s space, rng *rand.Rand, admits func(sdk.Triple) bool, joinedBy *pathFinder) *sampler {
+	joins := map[[2]int32]bool{}
+	for _, join := range m.Relations[s.relation].Joins {
+		joins[join] = true
+	}
+	return &sampler{maker: m, space: s, rng: rng, admits: admits, joinedBy: joinedBy, joins: joins}
+}
+
+func (s *sampler) pair(head, tail int32) sdk.Triple {
+	return s.Canonical(sdk.Triple{Head: head, Relation: s.relation, Tail: tail})
+}
+
+func (s *sampler) typesFit(t sdk.Triple) bool {
+	for _, head := range s.TypesOf(t.Head) {
+		for _, tail := range s.TypesOf(t.Tail) {
+			if s.joins[[2]int32{head, tail}] {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func (m *maker) inUse(t sdk.Triple) bool {
+	key := m.key(t)
+	return m.taken[key] || m.pool != nil && m.pool.noise[key]
+}
+
+func (m *maker) use(list ...sdk.Triple) {
+	for _, t := range list {
+		m.taken[m.key(t)] = true
+	}
+}
+
+// free reports whether a pair may be drawn, paths aside.
+func (s *sampler) free(t sdk.Triple) bool {
+	return t.Head != t.Tail && (!s.typed || s.typesFit(t)) && s.admits(t) && !s.inUse(t) && !some(s.twins(t), s.isPositive)
+}
+
+func (s *sampler) accept(t sdk.Triple) {
+	s.use(t)
+	s.pairs, s.turns = append(s.pairs, t), append(s.turns, s.turn)
+}
+
+// takeTurn tries to draw one pair, and reports whether it did.
+func (s *sampler) takeTurn() bool {
+	defer func() { s.turn++ }()
+	for range triesPerTurn {
+		head, tail, ok := s.draw(s.rng, s.turn)
+		if t := s.pair(head, tail); ok && s.free(t) && s.joinedBy.joins(t) {
+			s.accept(t)
+			return true
+		}
+	}
+	return false
+}
+
+// takeTurns draws at most one pair in each of n turns.
+func (s *sampler) takeTurns(n int) {
+	for range n {
+		s.takeTurn()
+	}
+}
+
+// fill draws until it has n pairs or none is left.
+func (s *sampler) fill(n int) {
+	if s.size() == 0 {
+		return
+	}
+	for misses := 0; len(s.pairs) < n && misses < patience; {
+		if misses += triesPerTurn; s.takeTurn() {
+			misses = 0
+		}
+	}
+	if len(s.pairs) >= n {
+		return
+	}
+	for _, t := range shuffled(s.listFree(), s.rng) {
+		if len(s.pairs) < n && !s.inUse(t) {
+			s.accept(t)
+			s.turn++
+		}
+	}
+}
+
+// listFree lists the pairs that may still be drawn, or none if there are too many to look at.
+func (s *sampler) listFree() []sdk.Triple {
+	var free []sdk.Triple
+	budget := mostListed + 4*(s.Edges.Len()+len(s.taken))
+	if s.joinedBy == nil && s.size() > budget {
+		return nil
+	}
+	for _, b := range s.blocks {
+		for _, head := range b.heads {
+			tails := b.tails
+			if s.joinedBy != nil {
+				near := s.joinedBy.around(head)
+				if budget -= len(near); budget < 0 {
+					return nil
+				}
+				tails = filter(near, func(node int32) bool { _, found := slices.BinarySearch(b.tails, node); return found })
+			}
+			for _, tail := range tails {
+				if t := s.pair(head, tail); s.free(t) {
+					free = append(free, t)
+				}
+			}
+		}
+	}
+	return free
+}
+
+// fillExactly is fill that gives up at once on a hopeless number. It returns n, or else a bound on
+// the pairs to be had.
+func (s *sampler) fillExactly(n int) int {
+	const worthCounting = 100_000
+	if size := s.size(); n > size && size > worthCounting {
+		return size
+	}
+	s.fill(n)
+	return len(s.pairs)
+}
