@@ -45,10 +45,10 @@ type Optimizer struct {
 func New(method Method, rate float32, weights []float32) *Optimizer {
 	o := &Optimizer{Rate: rate, Beta1: 0.9, Beta2: 0.999, method: method, weights: weights}
 	if method.States() > 0 {
-		o.squares = make([]float32, len(weights))
+		o.squares = kernel.Alloc(len(weights))
 	}
 	if method.States() > 1 {
-		o.mean = make([]float32, len(weights))
+		o.mean = kernel.Alloc(len(weights))
 	}
 	return o
 }
@@ -81,5 +81,14 @@ func (o *Optimizer) Update(offset int, grad []float32) {
 		kernel.AdamStep(weights, grad, o.mean[offset:], o.squares[offset:], rate, o.Beta1, o.Beta2, epsilon*o.rootShare)
 	default:
 		kernel.Axpy(weights, -o.Rate, grad)
+	}
+}
+
+// Prefetch brings what [Optimizer.Update] needs for n weights into the cache.
+func (o *Optimizer) Prefetch(offset, n int) {
+	for _, array := range [...][]float32{o.weights, o.squares, o.mean} {
+		if array != nil {
+			kernel.Prefetch(array[offset : offset+n])
+		}
 	}
 }

@@ -1,0 +1,58 @@
+// Package nearest explains an embedding's verdict on a pair by the known links that resemble it.
+package nearest
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/linklab/linklab/plugins/internal/kernel"
+	"github.com/linklab/linklab/plugins/sdk"
+)
+
+// Column is what the evidence is called.
+const Column = "nearest known links"
+
+// Links lists the edges of the relation of the query's one pair that are most like that pair,
+// leaving out the pair itself. vectors has a row for each node. An edge's weight is the mean of two
+// cosines: between the heads, and between the tails.
+func Links(query *sdk.Query, vectors sdk.Matrix) []sdk.Evidence {
+	g, pair := query.Graph, query.Pairs.At(0)
+	likeHead, likeTail := cosines(vectors, pair.Head), cosines(vectors, pair.Tail)
+	type link struct {
+		edge   sdk.Triple
+		weight float64
+	}
+	var links []link
+	for i, end := g.Edges.Span(pair.Relation); i < end; i++ {
+		edge := g.Edges.At(i)
+		if edge == g.Canonical(pair) {
+			continue
+		}
+		l := link{edge, (likeHead[edge.Head] + likeTail[edge.Tail]) / 2}
+		if mirrored := (likeHead[edge.Tail] + likeTail[edge.Head]) / 2; g.Relations[pair.Relation].Symmetric {
+			l.weight = max(l.weight, mirrored)
+		}
+		links = append(links, l)
+	}
+	slices.SortFunc(links, func(a, b link) int { return cmp.Or(cmp.Compare(b.weight, a.weight), a.edge.Compare(b.edge)) })
+	evidence := sdk.Evidence{Column: Column, Count: int64(len(links))}
+	for _, l := range links[:min(query.Limit, len(links))] {
+		evidence.Paths = append(evidence.Paths, sdk.Path{Edges: []sdk.Triple{l.edge}, Weight: l.weight})
+	}
+	return []sdk.Evidence{evidence}
+}
+
+// cosines compares every node with one. A vector of zeros resembles nothing.
+func cosines(vectors sdk.Matrix, node int32) []float64 {
+	own := vectors.Row(int(node))
+	ownSquare := float64(kernel.Dot(own, own))
+	result := make([]float64, vectors.Rows)
+	for i := range result {
+		other := vectors.Row(i)
+		if lengths := math.Sqrt(ownSquare * float64(kernel.Dot(other, other))); lengths > 0 {
+			result[i] = float64(kernel.Dot(own, other)) / lengths
+		}
+	}
+	return result
+}
