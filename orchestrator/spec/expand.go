@@ -1,0 +1,143 @@
+package spec
+
+import (
+	"cmp"
+	"encoding/json"
+	"slices"
+
+	"github.com/linklab/linklab/internal/problem"
+	"github.com/linklab/linklab/orchestrator/metrics"
+	"github.com/linklab/linklab/orchestrator/protocol"
+	"github.com/linklab/linklab/registry/datasets"
+)
+
+// Limits on a sweep, over all methods.
+const (
+	maxCells    = 10_000
+	maxSettings = 100_000
+)
+
+const defaultSeed = 1
+
+// cells expands the methods' sweeps, and adds the baseline.
+func (l *loader) cells(methods []*method) []Cell {
+	conditions, candidates := make([][]factor, len(methods)), make([][]factor, len(methods))
+	var cellCount, settingCount float64
+	for i, m := range methods {
+		conditions[i], candidates[i] = l.divide(m)
+		cellCount += size(conditions[i])
+		settingCount += size(conditions[i]) * size(candidates[i])
+		if cellCount > maxCells || settingCount > maxSettings {
+			at := cmp.Or(m.written.get("sweep"), m.setting.get("sweep"))
+			l.add(at.problem("sweep", "makes %.6g settings in %.6g results; the limits are %d and %d. Shorten its lists, or draw from them with `random`",
+				settingCount, cellCount, maxSettings, maxCells))
+			return nil
+		}
+	}
+	var cells []Cell
+	taken := map[string]*method{}
+	for i, m := range methods {
+		for point := range combinations(conditions[i]) {
+			cell := l.cell(m, point, candidates[i])
+			id := cell.Method + "\x00" + string(mustMarshal(cell.Condition))
+			if other := taken[id]; other != nil && other != m && cell.Method != "" {
+				l.add(m.written.problem("methods", "two methods are called %q (the other on line %d); give one a `name`", cell.Method, other.written.line))
+			}
+			taken[id], cells = m, append(cells, cell)
+			l.checkBaselineName(m, cell)
+		}
+	}
+	if len(l.found) > 0 || l.failure != nil {
+		return nil
+	}
+	return append(cells, l.baselines(cells, methods[0].written.place)...)
+}
+
+// divide tells the axes that are reported apart from those that are chosen on validation data.
+func (l *loader) divide(m *method) (conditions, candidates []factor) {
+	var apart, chosen []*axis
+	for _, a := range m.axes {
+		switch {
+		case a.isProtocol() || !m.selects():
+			apart = append(apart, a)
+		case !a.idle:
+			chosen = append(chosen, a)
+		}
+	}
+	seed := m.setting.intOf("seed", defaultSeed)
+	return l.factors(apart, seed), l.factors(chosen, seed)
+}
+
+func (l *loader) cell(m *method, point []assignment, candidates []factor) Cell {
+	setting, condition := l.apply(m.setting, point)
+	cell := Cell{Condition: condition, Protocol: l.protocol(setting), Dataset: l.dataset(setting)}
+	l.part(setting, "seed")
+	cell.Seed = setting.intOf("seed", defaultSeed)
+	cell.Select = l.metric(m, cell.Protocol.Task)
+	for point := range combinations(candidates) {
+		chosen, params := l.apply(setting, point)
+		candidate := l.candidate(m, chosen)
+		candidate.Params, candidate.Rerank = params, l.rerank(m, chosen, candidate, cell.Protocol.Task)
+		cell.Candidates = append(cell.Candidates, candidate)
+	}
+	cell.Method = cmp.Or(m.name, defaultName(cell.Candidates))
+	return cell
+}
+
+// part checks one key of a setting, which an axis may have changed. It is nil without a usable value.
+func (l *loader) part(setting *node, key string) any {
+	n := setting.get(key)
+	if !n.sound() {
+		return nil
+	}
+	if value := l.check(n, grammar().Properties[key], key, "key"); !n.faulty {
+		return value
+	}
+	return nil
+}
+
+// decodePart decodes one key of a setting over its defaults.
+func (l *loader) decodePart(setting *node, key string, into any) {
+	value := l.part(setting, key)
+	if value == nil {
+		return
+	}
+	if err := json.Unmarshal(mustMarshal(value), into); err != nil && len(l.found) == 0 {
+		l.add(setting.get(key).problem(key, "a value is out of range: %v", err))
+	}
+}
+
+func (l *loader) dataset(setting *node) datasets.Source {
+	if setting.get("dataset") == nil {
+		l.add(place{file: setting.file}.problem("", "the spec has no `dataset`; give it a file of edges or a name from `linklab data list`"))
+	}
+	var source datasets.Source
+	l.decodePart(setting, "dataset", &source)
+	return source.Anchor(l.dir)
+}
+
+func (l *loader) protocol(setting *node) protocol.Config {
+	config := protocol.Default()
+	l.decodePart(setting, "protocol", &config)
+	l.add(locate(config.Validate(), func(path []string) place { return setting.closest(path).place }))
+	return config
+}
+
+// metric is the validation metric that picks among a method's candidates.
+func (l *loader) metric(m *method, task string) string {
+	if m.metric == nil || !m.selects() {
+		return defaultMetric(task)
+	}
+	if valid := metrics.Names(task); !slices.Contains(valid, m.metric.text) {
+		l.add(m.metric.problem("sweep.select", "for the task %s, %s", task, problem.Unknown("validation metric", m.metric.text, append(valid, "none"))))
+	}
+	return m.metric.text
+}
+
+func defaultMetric(task string) string {
+	if task == protocol.Rank {
+		return "mrr"
+	}
+	return "auprc"
+}
+

@@ -1,0 +1,144 @@
+// Package spec reads an experiment's YAML file, checks it against the schemas of its plugins, and
+// expands its methods and sweeps into cells.
+package spec
+
+import (
+	"context"
+	"path/filepath"
+	"strings"
+
+	"github.com/knadh/koanf/v2"
+
+	"github.com/linklab/linklab/registry/plugins"
+)
+
+// Spec is a checked experiment.
+type Spec struct {
+	Name string `koanf:"name"`
+	// File is the path as the user gave it.
+	File string `koanf:"-"`
+	// Dir is the absolute folder that the spec's paths and commands are relative to.
+	Dir      string   `koanf:"base_dir"`
+	Tracking Tracking `koanf:"tracking"`
+	Slurm    Slurm    `koanf:"slurm"`
+	// Cells come in the order of the methods, the baseline last.
+	Cells []Cell `koanf:"-"`
+
+	written, resolved *node
+}
+
+// Tracking says where in MLflow a run is logged.
+type Tracking struct {
+	URI        string `koanf:"uri"`
+	Experiment string `koanf:"experiment"`
+}
+
+// Slurm is what each job on a cluster asks for. A zero value leaves the choice to the cluster.
+type Slurm struct {
+	Partition string `koanf:"partition"`
+	Account   string `koanf:"account"`
+	Time      string `koanf:"time"`
+	Memory    string `koanf:"memory"`
+	CPUs      int    `koanf:"cpus"`
+	MaxJobs   int    `koanf:"max_jobs"`
+}
+
+// Registry finds the plugins that a spec names.
+type Registry interface {
+	Names(ctx context.Context, kind string) ([]string, error)
+	Find(ctx context.Context, name string) (*plugins.Plugin, error)
+	FromCommand(ctx context.Context, command plugins.Command) (*plugins.Plugin, error)
+	Builtins(ctx context.Context) ([]*plugins.Plugin, error)
+}
+
+// loader holds what one call of Load has found so far.
+type loader struct {
+	mistakes
+	ctx      context.Context
+	registry Registry
+	dir      string
+	plugins  map[string]*pluginInfo
+	steps    map[stepKey]*Step
+}
+
+// Load reads a spec, with each of sets (key=value) applied. Its error joins all the mistakes that
+// show without the data, each with its file and line.
+func Load(ctx context.Context, file string, sets []string, registry Registry) (*Spec, error) {
+	l := &loader{ctx: ctx, registry: registry, plugins: map[string]*pluginInfo{}, steps: map[stepKey]*Step{}}
+	root, err := l.read(file)
+	if err != nil {
+		return nil, err
+	}
+	overrides := l.parseOverrides(sets)
+	if l.dir, err = baseDir(file, root, overrides); err != nil {
+		return nil, err
+	}
+	root = l.override(root, overrides)
+	s := &Spec{File: file, written: root}
+	if err := s.decode(l.check(root, grammar(), "", "key").(object), l.dir); err != nil {
+		return nil, err
+	}
+	methods := l.methods(root)
+	s.Cells = l.cells(methods)
+	if err := l.err(); err != nil {
+		return nil, err
+	}
+	s.resolved = l.resolve(s, methods)
+	return s, nil
+}
+
+// baseDir comes before the other overrides, since those may have to start a plugin in it.
+func baseDir(file string, root *node, overrides []assignment) (string, error) {
+	dir := root.textOf("base_dir")
+	for _, o := range overrides {
+		if o.key == "base_dir" {
+			dir = o.node.text
+		}
+	}
+	if !filepath.IsAbs(dir) {
+		dir = filepath.Join(filepath.Dir(file), dir)
+	}
+	return filepath.Abs(dir)
+}
+
+// layer is checked data as a source for koanf.
+type layer object
+
+func (l layer) Read() (map[string]any, error) { return l, nil }
+func (l layer) ReadBytes() ([]byte, error)    { return nil, nil }
+
+// decode fills the settings that hold for the whole run: what the spec says, over the defaults.
+func (s *Spec) decode(values object, dir string) error {
+	own := layer{"base_dir": dir}
+	for _, key := range []string{"name", "tracking", "slurm"} {
+		if value, ok := values[key]; ok {
+			own[key] = value
+		}
+	}
+	defaults := layer{"name": strings.TrimSuffix(filepath.Base(s.File), filepath.Ext(s.File))}
+	settings := koanf.New("::")
+	for _, source := range []layer{defaults, own} {
+		if err := settings.Load(source, nil); err != nil {
+			return err
+		}
+	}
+	return settings.Unmarshal("", s)
+}
+
+// Locate gives each problem in err that names a key the file and line of that key, or of the axis
+// that sweeps it.
+func (s *Spec) Locate(err error) error {
+	return locate(err, func(path []string) place {
+		for _, holder := range append([]*node{s.written}, s.written.get("methods").each()...) {
+			for _, axis := range axisNodes(holder.get("sweep")) {
+				if within(path, axis.path) {
+					return axis.place
+				}
+			}
+		}
+		if found := s.written.closest(path); found != s.written {
+			return found.place
+		}
+		return place{file: s.File}
+	})
+}

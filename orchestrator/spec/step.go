@@ -1,0 +1,179 @@
+package spec
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/santhosh-tekuri/jsonschema/v6"
+
+	"github.com/linklab/linklab/internal/problem"
+	"github.com/linklab/linklab/registry/plugins"
+)
+
+// pluginInfo is the outcome of looking for a plugin. Its schema is nil if there is none to use.
+type pluginInfo struct {
+	plugin *plugins.Plugin
+	schema *jsonschema.Schema
+	err    error
+}
+
+// takes reports whether the plugin accepts a param of this name.
+func (p *pluginInfo) takes(param string) bool {
+	s := shapeOf(p.schema)
+	closed := slices.ContainsFunc(s, func(s *jsonschema.Schema) bool { return s.AdditionalProperties == false })
+	return p.schema != nil && (!closed || len(s.field(param)) > 0)
+}
+
+func isStepSource(key string) bool { return key == "plugin" || key == "command" }
+
+// stepMap is an extractor or a learner as a map, if it was written as a name.
+func stepMap(step *node) *node {
+	if step.kind == mapping {
+		return step
+	}
+	return newMap(step.place).with("plugin", step)
+}
+
+// stepName is what an axis calls a step.
+func (l *loader) stepName(step *node) string {
+	step = stepMap(step)
+	if name := cmp.Or(step.textOf("name"), step.textOf("plugin")); name != "" {
+		return name
+	}
+	if found := l.find(step); found.plugin != nil {
+		return found.plugin.Name
+	}
+	return ""
+}
+
+// find looks for a step's plugin, once. It reports nothing.
+func (l *loader) find(step *node) *pluginInfo {
+	name, args := step.textOf("plugin"), []string(nil)
+	if command := step.get("command"); command.is(list) && name == "" {
+		for _, word := range command.items {
+			args = append(args, word.text)
+		}
+	}
+	id := name + "\x00" + strings.Join(args, "\x00")
+	if found, ok := l.plugins[id]; ok {
+		return found
+	}
+	found := &pluginInfo{}
+	l.plugins[id] = found
+	switch {
+	case name != "":
+		found.plugin, found.err = l.registry.Find(l.ctx, name)
+	case args != nil:
+		found.plugin, found.err = l.registry.FromCommand(l.ctx, plugins.Command{Args: args, Dir: l.dir})
+	default:
+		return found
+	}
+	if found.err == nil {
+		if found.schema, found.err = compile(found.plugin.Schema); found.err != nil {
+			found.err = fmt.Errorf("the plugin %s describes its params with a faulty JSON Schema: %w", found.plugin.Name, found.err)
+		}
+	}
+	return found
+}
+
+type stepKey struct {
+	node *node
+	role string
+}
+
+// step resolves an extractor or a learner. It is nil if its plugin is not to be had.
+func (l *loader) step(n *node, role string) *Step {
+	step, ok := l.steps[stepKey{n, role}]
+	if !ok {
+		step = l.newStep(n, role)
+		l.steps[stepKey{n, role}] = step
+	}
+	return step
+}
+
+func (l *loader) newStep(n *node, role string) *Step {
+	if n.faulty {
+		return nil
+	}
+	if l.check(n, stepSchema(role), role, "key"); n.faulty {
+		return nil
+	}
+	n = stepMap(n)
+	found := l.pluginOf(n, role)
+	if found == nil {
+		return nil
+	}
+	step := &Step{
+		Name: cmp.Or(n.textOf("name"), found.plugin.Name), Plugin: found.plugin,
+		Params:  l.params(n, found, role),
+		AsScore: n.textOf("use") == "score", CrossFit: int(n.intOf("cross_fit", 0)),
+	}
+	if step.AsScore && !step.Plugin.Has("score") {
+		l.add(n.get("use").problem(role+".use", "%s has no score of its own; remove `use: score`", step.Plugin.Name))
+	}
+	return step
+}
+
+// stepSchema is the schema of one extractor or learner.
+func stepSchema(role string) *jsonschema.Schema {
+	if role == plugins.Extractor {
+		return grammar().Properties[role].Ref.AnyOf[0]
+	}
+	return grammar().Properties[role]
+}
+
+// pluginOf finds a step's plugin, or reports why it cannot.
+func (l *loader) pluginOf(step *node, role string) *pluginInfo {
+	name, command := step.get("plugin"), step.get("command")
+	source := cmp.Or(name, command)
+	switch {
+	case name != nil && command != nil:
+		l.add(step.problem(role, "has both `plugin` and `command`; keep one"))
+		return nil
+	case source == nil || source.value == "":
+		l.add(step.problem(role, "names no plugin; give it `plugin: NAME` or `command: [PROGRAM, ...]`"))
+		return nil
+	case source.faulty:
+		return nil
+	}
+	switch found := l.find(step); {
+	case found.err != nil:
+		l.add(l.whyNotFound(source, role, found.err))
+	case found.schema == nil:
+	case found.plugin.Kind != role:
+		l.add(source.problem(role, "%s belongs under `%s`", found.plugin.Name, found.plugin.Kind))
+	default:
+		return found
+	}
+	return nil
+}
+
+func (l *loader) whyNotFound(source *node, role string, err error) error {
+	if !problem.Is(err) {
+		return err
+	}
+	if names, failure := l.registry.Names(l.ctx, role); failure == nil && source.kind == scalar && !slices.Contains(names, source.text) {
+		return source.problem(role, "%s", problem.Unknown(role, source.text, names))
+	}
+	return source.problem(role, "%v", err)
+}
+
+// params checks a step's params against its plugin's schema, and gives them their one spelling.
+func (l *loader) params(step *node, found *pluginInfo, role string) json.RawMessage {
+	given := step.get("params")
+	if !given.sound() {
+		given = newMap(step.place)
+	}
+	values := l.check(given, found.schema, role+".params", found.plugin.Name+" param")
+	shapeOf(found.schema).fillDefaults(values)
+	return mustMarshal(values)
+}
+
+func mustMarshal(value any) []byte {
+	text, err := json.Marshal(value)
+	mustSucceed(err)
+	return text
+}
