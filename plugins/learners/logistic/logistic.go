@@ -7,7 +7,6 @@ package logistic
 
 import (
 	"context"
-	"fmt"
 
 	"github.com/linklab/linklab/plugins/internal/parallel"
 	"github.com/linklab/linklab/plugins/learners/internal/input"
@@ -90,8 +89,8 @@ func load(query *sdk.LearnerQuery) (Model, error) {
 	model, err := sdk.Once(&query.Model.Memo, func() (Model, error) {
 		return npy.Read[float64](query.Model.Dir, "weights"), query.Model.Err()
 	})
-	if width := query.Features.Width(); err == nil && query.Pairs.Len() > 0 && len(model) != width+1 {
-		err = fmt.Errorf("the model has %d columns, but the features have %d", len(model)-1, width)
+	if err != nil {
+		return nil, err
 	}
-	return model, err
+	return model, input.CheckWidth(query, len(model)-1)
 }

@@ -32,7 +32,7 @@ func minimize(ctx context.Context, data *objective, m method, report sdk.Reporte
 		return nil, err
 	}
 	if !input.IsFinite(value + f64.Sum(data.diagonal)) {
-		return nil, input.NotFinite(data.features)
+		return nil, notFinite(data.features)
 	}
 	for range maxIterations {
 		promised, err := m.direction(ctx, step, weights, value)

@@ -1,7 +1,9 @@
 package logistic
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/linklab/linklab/plugins/internal/kernel"
@@ -39,8 +41,7 @@ func (m Model) Terms(features sdk.Features) Model {
 // Score gives the logits of the rows.
 func (m Model) Score(ctx context.Context, threads int, features sdk.Features, rows int) ([]float32, error) {
 	scores := make([]float32, rows)
-	var listed []part
-	var grids []part
+	var listed, grids []part
 	for _, p := range partsOf(features) {
 		if p.Factored != nil && p.Factored.Grid {
 			grids = append(grids, p)
@@ -58,9 +59,14 @@ func (m Model) Score(ctx context.Context, threads int, features sdk.Features, ro
 		}
 	}
 	if err == nil && !input.AllFinite(scores) {
-		err = input.NotFinite(features)
+		err = notFinite(features)
 	}
 	return scores, err
+}
+
+// notFinite explains a result that is infinite or NaN.
+func notFinite(features sdk.Features) error {
+	return cmp.Or(input.CheckFinite(features), errors.New("the features are too large to compute with; scale them down"))
 }
 
 func (m Model) scoreList(scores []float32, first int, parts []part, reader *input.Reader) {

@@ -45,10 +45,12 @@ func AllFinite(values []float32) bool {
 	return true
 }
 
-// NotFinite is the error for features that gave an infinite or NaN result. It names the first
-// value at fault.
-func NotFinite(features sdk.Features) error {
+// CheckFinite refuses features that are infinite or NaN, and names the first.
+func CheckFinite(features sdk.Features) error {
 	for _, block := range features {
+		if block.Factored == nil && AllFinite(values(block)) {
+			continue
+		}
 		for i := range block.Rows() {
 			for column, x := range Entries(block, i) {
 				if !IsFinite(x) {
@@ -58,5 +60,13 @@ func NotFinite(features sdk.Features) error {
 			}
 		}
 	}
-	return fmt.Errorf("the features are too large to compute with; scale them down")
+	return nil
+}
+
+// CheckWidth refuses a query whose rows do not have the columns of the model.
+func CheckWidth(query *sdk.LearnerQuery, width int) error {
+	if got := query.Features.Width(); query.Pairs.Len() > 0 && got != width {
+		return fmt.Errorf("the model has %d columns, but the features have %d", width, got)
+	}
+	return nil
 }

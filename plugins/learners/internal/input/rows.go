@@ -45,10 +45,47 @@ func (r *Reader) Rows(block sdk.Block, from, to int) []float32 {
 	return r.buffer
 }
 
-// Stored is the number of values that a block holds.
+// Columns writes the columns from one up to another of a block that is not sparse, one after the other.
+func Columns(dst []float32, block sdk.Block, from, to int) {
+	// A few rows at a time, so that each cache line of dst is written at once.
+	const batch = 64
+	rows, width := block.Rows(), to-from
+	tile := make([]float32, batch*width)
+	for first := 0; first < rows; first += batch {
+		count := min(batch, rows-first)
+		for i := range count {
+			if f := block.Factored; f != nil {
+				left, right := f.Factors(first + i)
+				f.Operator.Apply(tile[i*width:][:width], left[from:], right[from:])
+			} else {
+				copy(tile[i*width:], block.Dense.Row(first + i)[from:to])
+			}
+		}
+		for j := range width {
+			column := dst[j*rows+first:][:count]
+			for i := range column {
+				column[i] = tile[i*width+j]
+			}
+		}
+	}
+}
+
+// values are those that a dense or a sparse block holds.
+func values(block sdk.Block) []float32 {
+	switch m := block.Sparse; {
+	case m == nil:
+		return block.Dense.Data
+	case m.Rows() == 0:
+		return nil
+	default:
+		return m.Value[m.Start[0]:m.Start[m.Rows()]]
+	}
+}
+
+// Stored is the number of values in a block's rows, not counting those that a sparse one leaves out.
 func Stored(block sdk.Block) int {
-	if m := block.Sparse; m != nil && m.Rows() > 0 {
-		return int(m.Start[m.Rows()] - m.Start[0])
+	if block.Sparse != nil {
+		return len(values(block))
 	}
 	return block.Rows() * block.Width()
 }

@@ -1,0 +1,115 @@
+package trees
+
+import (
+	"math"
+	"math/bits"
+	"slices"
+
+	"github.com/tphakala/simd/f32"
+)
+
+const (
+	maxBins = 256
+	// maxSample is the number of a column's values that its cuts are taken from.
+	maxSample = 32 * maxBins
+)
+
+// binner finds the cuts between a column's bins. Each worker needs its own.
+type binner struct{ sample []float32 }
+
+// cuts gives each distinct value a bin if there are few, and else makes bins of about equal size.
+// Zero has a bin of its own if some of the rows lack a value, or are zero.
+func (b *binner) cuts(values []float32, rows int) []float32 {
+	sample, hasZero := b.sortedSample(values, rows)
+	if len(sample) == 0 {
+		return nil
+	}
+	// Zero takes a bin and may divide one, and the last bin takes what remains.
+	size := 1
+	if distinct(sample) > maxBins-3 {
+		size = (len(sample) + maxBins - 4) / (maxBins - 3)
+	}
+	if hasZero {
+		at, _ := slices.BinarySearch(sample, 0)
+		sample = slices.Insert(sample, at, 0)
+	}
+	var cuts []float32
+	start := 0
+	for i := 1; i < len(sample); i++ {
+		if below, above := sample[i-1], sample[i]; below != above && (i-start >= size || below == 0 || above == 0) {
+			cuts, start = append(cuts, between(below, above)), i
+		}
+	}
+	return cuts
+}
+
+// sortedSample leaves zeros out, so that a rare feature keeps all of its values, and has both extremes.
+func (b *binner) sortedSample(values []float32, rows int) (sample []float32, hasZero bool) {
+	sample = slices.Grow(b.sample[:0], len(values)+3)
+	for _, x := range values {
+		if x != 0 {
+			sample = append(sample, x)
+		}
+	}
+	b.sample, hasZero = sample, len(sample) < rows
+	if all := len(sample); all > maxSample {
+		low, high := f32.Min(sample), f32.Max(sample)
+		for i := range maxSample {
+			sample[i] = sample[i*all/maxSample]
+		}
+		sample = append(sample[:maxSample], low, high)
+	}
+	slices.Sort(sample)
+	return sample, hasZero
+}
+
+func distinct(sorted []float32) int {
+	count := 1
+	for i := 1; i < len(sorted); i++ {
+		count += oneIf(sorted[i] != sorted[i-1])
+	}
+	return count
+}
+
+// between is halfway from low to high, and below high even if they are neighbouring numbers.
+func between(low, high float32) float32 {
+	if middle := float32((float64(low) + float64(high)) / 2); middle < high {
+		return middle
+	}
+	return low
+}
+
+// assignBins sets each bin to the number of cuts below its value.
+func assignBins(bins []uint8, values, cuts []float32) {
+	if len(values) < maxBins {
+		for i, x := range values {
+			bin, _ := slices.BinarySearch(cuts, x)
+			bins[i] = uint8(bin)
+		}
+		return
+	}
+	var padded [maxBins]float32
+	for i := copy(padded[:], cuts); i < maxBins; i++ {
+		padded[i] = float32(math.Inf(1))
+	}
+	// All values take each step of the search together, so that none waits for its last load.
+	const batch = 1024
+	for from := 0; from < len(values); from += batch {
+		values := values[from:min(from+batch, len(values))]
+		bins := bins[from:][:len(values)]
+		clear(bins)
+		for step := uint8(1 << (bits.Len(uint(len(cuts))) - 1)); step > 0; step /= 2 {
+			for i, x := range values {
+				bins[i] += step & -uint8(oneIf(x > padded[bins[i]+step-1]))
+			}
+		}
+	}
+}
+
+// oneIf compiles to no branch.
+func oneIf(condition bool) int {
+	if condition {
+		return 1
+	}
+	return 0
+}
