@@ -5,6 +5,7 @@ import (
 	"github.com/linklab/linklab/plugins/extractors/heuristics"
 	"github.com/linklab/linklab/plugins/learners/cascade"
 	"github.com/linklab/linklab/plugins/learners/logistic"
+	"github.com/linklab/linklab/plugins/learners/trees"
 	"github.com/linklab/linklab/plugins/sdk"
 )
 
@@ -19,5 +20,8 @@ var All = []sdk.Plugin{
 
 	// Learners.
 	logistic.Plugin,
+	trees.Tree,
+	trees.Forest,
+	trees.Boost,
 	cascade.Plugin,
 }
