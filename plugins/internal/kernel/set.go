@@ -8,6 +8,7 @@ package kernel
 //go:generate go run -C gen . -kernels vector -pkg kernel -out ../vector_amd64.s -stubs ../vector_amd64.go
 //go:generate go run -C gen . -kernels pair -pkg kernel -out ../pair_amd64.s -stubs ../pair_amd64.go
 //go:generate go run -C gen . -kernels tile -pkg kernel -out ../tile_amd64.s -stubs ../tile_amd64.go
+//go:generate go run -C gen . -kernels double -pkg kernel -out ../double_amd64.s -stubs ../double_amd64.go
 
 // A set is the kernels for one instruction set. They do not check lengths.
 type set struct {
@@ -28,6 +29,10 @@ type set struct {
 	absGrad, squaredGrad, modulusGrad             func(da, db, a, b []float32, weight float32)
 	cubes, modulusCubes                           func(grad, x []float32, weight float32) float32
 	complexMulAdd                                 func(dst, a, b []float32, sign float32)
+
+	rowDots       func(dst []float64, rows []float32, weights []float64)
+	columnMoments func(first, second []float64, rows []float32, a, b []float64)
+	expNegative   func(x []float64)
 
 	tileRows, tileCols int
 	strips             [terms]stripKernel
