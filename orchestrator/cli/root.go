@@ -44,6 +44,7 @@ type app struct {
 
 func (a *app) commands() []*cobra.Command {
 	var all []*cobra.Command
+	all = append(all, a.compareCommand(), a.runsCommand())
 	return all
 }
 

@@ -13,11 +13,12 @@ import (
 	"golang.org/x/sync/errgroup"
 )
 
-// The files at the top of a record's folder.
+// The entries at the top of a record's folder.
 const (
 	File       = "record.json"
 	SpecFile   = "spec.yaml"
 	ReportFile = "report.html"
+	ScoresDir  = "scores"
 )
 
 const (

@@ -169,3 +169,15 @@ func exists(path string) bool {
 	_, err := os.Stat(path)
 	return err == nil
 }
+
+// Owns reports whether an absolute path is, or would be, a part of some record.
+func Owns(path string) bool {
+	parts := []string{File, SpecFile, FindingsFile, ScoresDir}
+	for ; path != filepath.Dir(path); path = filepath.Dir(path) {
+		isPart := slices.ContainsFunc(parts, func(part string) bool { return strings.EqualFold(part, filepath.Base(path)) })
+		if isPart && exists(filepath.Join(filepath.Dir(path), File)) {
+			return true
+		}
+	}
+	return false
+}

@@ -26,6 +26,8 @@ type Record struct {
 	Started     time.Time `json:"started"`
 	Seconds     float64   `json:"seconds"`
 	Version     string    `json:"version"`
+	// Spec is the file that was run.
+	Spec string `json:"spec,omitempty"`
 	// SpecDir is the folder that the spec's paths and commands are relative to.
 	SpecDir string `json:"spec_dir"`
 	// Tracking is the MLflow server that the run is meant for, without credentials.

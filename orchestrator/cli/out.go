@@ -1,0 +1,92 @@
+package cli
+
+import (
+	"cmp"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/linklab/linklab/internal/output"
+	"github.com/linklab/linklab/internal/problem"
+	"github.com/linklab/linklab/orchestrator/record"
+)
+
+// writeOut writes the file that --out names, whole or not at all, unless checkOut refuses it.
+func (a *app) writeOut(path string, inputs []string, fill func(io.Writer) error) error {
+	if err := a.checkOut(path, inputs); err != nil {
+		return err
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		return problem.InFile(path, 0, "cannot make its folder (%v); give --out another path", err)
+	}
+	return output.Write(path, fill)
+}
+
+// checkOut refuses to let a file be written over one of inputs, a spec, a run record or the cache,
+// by whatever name or link. Commands call it before slow work, and for each file of a folder.
+func (a *app) checkOut(path string, inputs []string) error {
+	refuse := func(what string) error { return problem.InFile(path, 0, "this is %s; give --out another path", what) }
+	target := realPath(path)
+	info, err := os.Stat(path)
+	switch {
+	case record.Owns(target):
+		return refuse("part of a run record")
+	case strings.HasPrefix(target, realPath(filepath.Join(a.workspace, "cache"))+string(filepath.Separator)):
+		return refuse("part of the cache")
+	case err != nil:
+		return nil
+	case info.IsDir():
+		return refuse("a folder")
+	case slices.Contains([]string{".yaml", ".yml"}, strings.ToLower(filepath.Ext(target))):
+		return refuse("a spec or another YAML file")
+	}
+	for _, input := range inputs {
+		if other, err := os.Stat(input); err == nil && os.SameFile(info, other) {
+			return refuse("an input")
+		}
+	}
+	return nil
+}
+
+// realPath is the absolute path with its links resolved, as far as it exists.
+func realPath(path string) string {
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		if filepath.IsAbs(resolved) {
+			return resolved
+		}
+		here, _ := os.Getwd()
+		return filepath.Join(realPath(here), resolved)
+	}
+	dir, name := filepath.Split(strings.TrimRight(path, string(filepath.Separator)))
+	if dir == "" && (name == "" || name == ".") {
+		return path
+	}
+	return filepath.Join(realPath(cmp.Or(dir, ".")), name)
+}
+
+// inputsOf lists the files that some runs read: their specs, their data and their plugins.
+func inputsOf(records ...*record.Record) []string {
+	var inputs []string
+	add := func(dir, path string) {
+		if !filepath.IsAbs(path) {
+			path = filepath.Join(dir, path)
+		}
+		inputs = append(inputs, path)
+	}
+	for _, r := range records {
+		add(r.SpecDir, r.Spec)
+		for _, dataset := range r.Datasets {
+			for _, file := range dataset.Files {
+				add(r.SpecDir, file.Path)
+			}
+		}
+		for _, plugin := range r.Plugins {
+			for _, arg := range plugin.Command.Args {
+				add(plugin.Command.Dir, arg)
+			}
+		}
+	}
+	return inputs
+}

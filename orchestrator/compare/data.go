@@ -1,0 +1,45 @@
+package compare
+
+import (
+	"slices"
+
+	"github.com/linklab/linklab/orchestrator/record"
+)
+
+// Data is a document as `compare --json` prints it.
+type Data struct {
+	Runs        []string            `json:"runs"`
+	Paired      bool                `json:"paired"`
+	Notes       []string            `json:"notes"`
+	Results     []RunResult         `json:"results"`
+	Comparisons []record.Comparison `json:"comparisons"`
+}
+
+// RunResult is a result and its run.
+type RunResult struct {
+	Run string `json:"run"`
+	*record.Result
+}
+
+// Paired reports whether, under each condition, all results had the same test rows.
+func (d Document) Paired() bool {
+	return !slices.ContainsFunc(d.Sections, func(s *Section) bool { return !s.Paired })
+}
+
+// Data lists the document's results and comparisons.
+func (d Document) Data() Data {
+	data := Data{Paired: d.Paired(), Notes: []string{}, Comparisons: []record.Comparison{}}
+	if !data.Paired {
+		data.Notes = append(data.Notes, NotPaired)
+	}
+	for _, r := range d.Records {
+		data.Runs = append(data.Runs, r.Run)
+		for i := range r.Results {
+			data.Results = append(data.Results, RunResult{r.Run, &r.Results[i]})
+		}
+	}
+	for _, s := range d.Sections {
+		data.Comparisons = append(data.Comparisons, s.Comparisons...)
+	}
+	return data
+}
