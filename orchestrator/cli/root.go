@@ -45,6 +45,7 @@ type app struct {
 func (a *app) commands() []*cobra.Command {
 	var all []*cobra.Command
 	all = append(all, a.compareCommand(), a.runsCommand())
+	all = append(all, a.syncCommand())
 	return all
 }
 

@@ -1,0 +1,276 @@
+package tracking
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/linklab/linklab/orchestrator/record"
+)
+
+const (
+	parentTag    = "mlflow.parentRunId"
+	reportTag    = "linklab.report" // when the attached report was written
+	parallelRuns = 4
+)
+
+// mirror keeps the MLflow runs of one fingerprint in step with its record.
+type mirror struct {
+	*client
+	experimentName, fingerprint string
+	started                     time.Time
+	notef                       func(string, ...any)
+
+	experimentID string
+	mutex        sync.Mutex
+	runs         map[string]*run // by place
+	created      bool            // since the last look at the server
+}
+
+func newMirror(r *record.Record, uri, experiment string, timeout time.Duration, notef func(string, ...any)) (*mirror, error) {
+	c, err := newClient(uri, timeout)
+	return &mirror{
+		client: c, experimentName: cmp.Or(experiment, os.Getenv("MLFLOW_EXPERIMENT_NAME"), r.Name, "linklab"),
+		fingerprint: legal(cmp.Or(r.Fingerprint, r.Run)), started: r.Started, notef: notef,
+	}, err
+}
+
+// look finds the experiment's own run, or all runs. MLflow cannot create a run only if it is absent,
+// so two writers may each make one: the older stays, and look reports whether it removed any.
+func (m *mirror) look(ctx context.Context, all bool) (removed bool, err error) {
+	if m.experimentID == "" {
+		id, err := m.experiment(ctx, m.experimentName)
+		if err != nil {
+			return false, err
+		}
+		m.experimentID = id
+	}
+	filter := fmt.Sprintf("tags.`%s` = '%s'", fingerprintTag, m.fingerprint)
+	if !all {
+		filter += fmt.Sprintf(" AND tags.`%s` = '%s'", placeTag, rootPlace)
+	}
+	runs, err := m.search(ctx, m.experimentID, filter)
+	if err != nil {
+		return false, err
+	}
+	m.runs, m.created = map[string]*run{}, false
+	for _, r := range runs {
+		if first := m.runs[r.tag(placeTag)]; first == nil {
+			m.runs[r.tag(placeTag)] = r
+		} else if first.Info.ID != r.Info.ID {
+			removed, err = true, errors.Join(err, m.post(ctx, "runs/delete", map[string]any{"run_id": r.Info.ID}, nil))
+		}
+	}
+	return removed, err
+}
+
+func (m *mirror) runAt(place string) *run {
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	return m.runs[place]
+}
+
+// open gives an entry's run, which it creates, after its parent's, if the last look found none.
+func (m *mirror) open(ctx context.Context, e *entry) (*run, error) {
+	if r := m.runAt(e.Place); r != nil {
+		return r, nil
+	}
+	tags := map[string]string{fingerprintTag: m.fingerprint, placeTag: e.Place}
+	if e.parent != nil {
+		parent, err := m.open(ctx, e.parent)
+		if err != nil {
+			return nil, err
+		}
+		tags[parentTag] = parent.Info.ID
+	}
+	r, err := m.create(ctx, m.experimentID, e.Name, m.started, tags)
+	if err != nil {
+		return nil, err
+	}
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	m.runs[e.Place], m.created = r, true
+	return r, nil
+}
+
+// mark is the digest of all that an entry's run should hold.
+func (m *mirror) mark(e *entry) string {
+	if e.parent == nil {
+		return digest(e)
+	}
+	return digest(e, m.runAt(e.parent.Place).Info.ID)
+}
+
+func (r *run) complete() bool {
+	return r != nil && r.tag(loggedTag) != "" && (r.Info.Status == finished || r.Info.Status == failed)
+}
+
+// holds reports whether the server has all of an entry, or a success where the entry has a failure.
+func (m *mirror) holds(e *entry) bool {
+	r := m.runAt(e.Place)
+	return r.complete() && (r.Info.Status == e.Status && r.tag(loggedTag) == m.mark(e) || r.Info.Status == finished && e.Status == failed)
+}
+
+// update brings the server up to a record, and reports whether it lacked anything.
+func (m *mirror) update(ctx context.Context, r *record.Record) (changed bool, err error) {
+	root := entriesOf(r)
+	if _, err := m.look(ctx, false); err != nil {
+		return false, err
+	}
+	if changed = !m.holds(root); changed {
+		if err := m.writeTree(ctx, root, r.Dir); err != nil {
+			return false, err
+		}
+	}
+	attached, err := m.attachReport(ctx, r.Dir)
+	return changed || attached, err
+}
+
+// writeTree writes the experiment's own run last, so that it vouches for all below it.
+func (m *mirror) writeTree(ctx context.Context, root *entry, dir string) error {
+	if _, err := m.look(ctx, true); err != nil {
+		return err
+	}
+	for again := true; again; {
+		r, err := m.open(ctx, root)
+		if err == nil {
+			err = m.logInputs(ctx, r, root.datasets) // first here: children would race to register them
+		}
+		if err == nil {
+			err = m.writeChildren(ctx, root)
+		}
+		if again = false; err == nil && m.created {
+			again, err = m.look(ctx, true)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	for _, name := range []string{record.SpecFile, record.File} {
+		if err := m.upload(ctx, m.runAt(rootPlace), filepath.Join(dir, name)); errors.Is(err, errNoArtifacts) {
+			m.notef("MLflow: %v", err)
+			break
+		} else if err != nil && !errors.Is(err, os.ErrNotExist) {
+			return err
+		}
+	}
+	return m.write(ctx, root)
+}
+
+// writeChildren writes the tree level by level.
+func (m *mirror) writeChildren(ctx context.Context, root *entry) error {
+	for level := root.Children; len(level) > 0; {
+		group, groupCtx := errgroup.WithContext(ctx)
+		group.SetLimit(parallelRuns)
+		var next []*entry
+		for _, e := range level {
+			if next = append(next, e.Children...); !m.holds(e) {
+				group.Go(func() error { return m.write(groupCtx, e) })
+			}
+		}
+		if err := group.Wait(); err != nil {
+			return err
+		}
+		level = next
+	}
+	return nil
+}
+
+func (m *mirror) write(ctx context.Context, e *entry) error {
+	r, err := m.open(ctx, e)
+	if err != nil {
+		return err
+	}
+	tags := maps.Clone(e.Tags)
+	if r.tag(errorTag) != "" {
+		tags[errorTag] = ""
+	}
+	maps.Copy(tags, e.about)
+	tags[loggedTag] = m.mark(e)
+	if e.parent != nil {
+		tags[parentTag] = m.runAt(e.parent.Place).Info.ID
+		if err := m.logInputs(ctx, r, e.datasets); err != nil {
+			return err
+		}
+	}
+	// A param cannot be changed, and an attempt to would lose the whole batch.
+	params := slices.DeleteFunc(pairsOf(e.Params), func(p pair) bool { _, present := valueOf(r.Data.Params, p.Key); return present })
+	if err := m.log(ctx, r, params, missingMetrics(r, e), pairsOf(tags)); err != nil {
+		return err
+	}
+	return m.setStatus(ctx, r, e.Status)
+}
+
+// missingMetrics stamps points with the run's start, so that sending them again adds nothing. Only
+// a figure that has changed, as when a failed candidate now wins, is stamped as newer.
+func missingMetrics(r *run, e *entry) []metric {
+	latest := map[string]any{}
+	for _, point := range r.Data.Metrics {
+		latest[point.Key] = point.Value
+	}
+	var points []metric
+	for _, point := range e.Series {
+		point.Timestamp = r.Info.Started
+		points = append(points, point)
+	}
+	for key, value := range e.Figures {
+		if present, found := latest[key]; !found {
+			points = append(points, metric{key, value, r.Info.Started, 0})
+		} else if present != any(value) {
+			points = append(points, metric{key, value, time.Now().UnixMilli(), 0})
+		}
+	}
+	for key, value := range e.seconds {
+		if latest[key] == nil {
+			points = append(points, metric{key, value, r.Info.Started, 0})
+		}
+	}
+	return points
+}
+
+// attachReport uploads the record's report, if it has one that is newer than the server's.
+func (m *mirror) attachReport(ctx context.Context, dir string) (bool, error) {
+	path, r := filepath.Join(dir, record.ReportFile), m.runAt(rootPlace)
+	attached, _ := strconv.ParseInt(r.tag(reportTag), 10, 64)
+	info, err := os.Stat(path)
+	if err != nil || info.ModTime().UnixMilli() <= attached {
+		return false, nil
+	}
+	if err := m.upload(ctx, r, path); errors.Is(err, errNoArtifacts) {
+		return false, nil
+	} else if err != nil {
+		return false, err
+	}
+	return true, m.log(ctx, r, nil, nil, []pair{{reportTag, fmt.Sprint(info.ModTime().UnixMilli())}})
+}
+
+// persist is update with a few more attempts after faults that may pass. Each starts with a look,
+// since a call that seemed to fail may have created its run.
+func (m *mirror) persist(ctx context.Context, r *record.Record) (changed bool, err error) {
+	const attempts, pause = 4, 200 * time.Millisecond
+	for attempt := 1; ; attempt++ {
+		if changed, err = m.update(ctx, r); err == nil || attempt == attempts || !mayPass(err) {
+			return changed, err
+		}
+		select {
+		case <-time.After(time.Duration(attempt) * pause):
+		case <-ctx.Done():
+			return false, err
+		}
+	}
+}
+
+// link is the page of the experiment's own run.
+func (m *mirror) link() string {
+	return fmt.Sprintf("%s/#/experiments/%s/runs/%s", m.address, legal(m.experimentID), legal(m.runAt(rootPlace).Info.ID))
+}

@@ -1,0 +1,73 @@
+package tracking
+
+import (
+	"encoding/json"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/linklab/linklab/orchestrator/record"
+)
+
+// settings spells the values of some axes.
+func settings(values map[string]any) string {
+	var list []string
+	for _, axis := range slices.Sorted(maps.Keys(values)) {
+		list = append(list, axis+"="+text(values[axis]))
+	}
+	return strings.Join(list, ", ")
+}
+
+// paramsOf has what all candidates of a result share, under the spec's own keys.
+func paramsOf(result *record.Result) map[string]string {
+	params := map[string]string{"method": text(result.Method), "seed": text(result.Seed)}
+	var protocol map[string]any
+	_ = json.Unmarshal([]byte(jsonOf(result.Protocol)), &protocol)
+	flatten(params, "protocol", protocol)
+	var axes []string
+	if len(result.Candidates) > 1 {
+		params["sweep.select"] = result.Select
+		for axis := range result.Candidates[0].Params {
+			axes = append(axes, strings.TrimSuffix(axis, ".plugin"))
+		}
+	}
+	// addStep leaves out what an axis sets, under either of the step's names.
+	addStep := func(step record.Step, name, alias string) {
+		own := map[string]string{}
+		flatten(own, "", map[string]any{"plugin": step.Plugin, "params": step.Params})
+		for k, value := range own {
+			swept := func(axis string) bool {
+				return strings.HasPrefix(name+"."+k+".", axis+".") || strings.HasPrefix(alias+"."+k+".", axis+".")
+			}
+			if !slices.ContainsFunc(axes, swept) {
+				params[legal(name+"."+k)] = value
+			}
+		}
+	}
+	for _, step := range result.Extractors {
+		if named := "extractor." + step.Name; len(result.Extractors) > 1 {
+			addStep(step, named, named)
+		} else {
+			addStep(step, "extractor", named)
+		}
+	}
+	if result.Learner != nil {
+		addStep(*result.Learner, "learner", "learner")
+	}
+	flatten(params, "", result.Condition)
+	return params
+}
+
+// flatten puts the leaves of nested maps under dotted keys.
+func flatten(params map[string]string, prefix string, values map[string]any) {
+	for name, value := range values {
+		if prefix != "" {
+			name = prefix + "." + name
+		}
+		if inner, nested := value.(map[string]any); nested {
+			flatten(params, name, inner)
+		} else {
+			params[legal(name)] = text(value)
+		}
+	}
+}

@@ -1,0 +1,90 @@
+// Package tracking copies run records to an MLflow server. A record's fingerprint is its identity
+// there, so logging it again completes the same MLflow runs and adds no others.
+package tracking
+
+import (
+	"cmp"
+	"crypto/tls"
+	"crypto/x509"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"os"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/linklab/linklab/internal/problem"
+)
+
+const uriVariable = "MLFLOW_TRACKING_URI"
+
+var errNotHTTP = errors.New("not the address of an MLflow server: give one like http://127.0.0.1:5000")
+
+// parse splits an address into its public part and its credentials. Its errors never quote it.
+func parse(uri string) (string, *url.Userinfo, error) {
+	u, err := url.Parse(uri)
+	if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Host == "" || strings.Contains(u.Path+u.RawQuery+u.Fragment, "@") {
+		return "", nil, errNotHTTP
+	}
+	public := url.URL{Scheme: u.Scheme, Host: u.Host, Path: strings.TrimRight(u.Path, "/")}
+	return public.String(), u.User, nil
+}
+
+// URI is the address of the spec's server or else the environment's, without credentials. It is
+// empty if there is none. The environment may serve other tools, so its mistakes fail no run.
+func URI(specURI string) (string, error) {
+	address, _, err := parse(cmp.Or(specURI, os.Getenv(uriVariable)))
+	if err != nil && specURI != "" {
+		return "", problem.AtKey("tracking.uri", "%v", err)
+	}
+	return address, nil
+}
+
+// newClient talks to a server as MLflow's environment variables say.
+func newClient(uri string, timeout time.Duration) (*client, error) {
+	address, user, err := parse(uri)
+	if err != nil {
+		return nil, err
+	}
+	if same, known, _ := parse(os.Getenv(uriVariable)); user == nil && same == address {
+		user = known
+	}
+	if name, password := os.Getenv("MLFLOW_TRACKING_USERNAME"), os.Getenv("MLFLOW_TRACKING_PASSWORD"); user == nil && name != "" && password != "" {
+		user = url.UserPassword(name, password)
+	}
+	if seconds, err := strconv.Atoi(os.Getenv("MLFLOW_HTTP_REQUEST_TIMEOUT")); err == nil && seconds > 0 {
+		timeout = time.Duration(seconds) * time.Second
+	}
+	transport := http.DefaultTransport.(*http.Transport).Clone()
+	transport.MaxIdleConnsPerHost = parallelRuns
+	if transport.TLSClientConfig, err = tlsConfig(); err != nil {
+		return nil, err
+	}
+	// A redirect would take the credentials elsewhere, or turn a POST into a GET that logs nothing.
+	stay := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
+	return &client{
+		address: address, user: user, token: os.Getenv("MLFLOW_TRACKING_TOKEN"),
+		http: &http.Client{Transport: transport, Timeout: timeout, CheckRedirect: stay},
+	}, nil
+}
+
+func tlsConfig() (*tls.Config, error) {
+	config := &tls.Config{}
+	config.InsecureSkipVerify, _ = strconv.ParseBool(os.Getenv("MLFLOW_TRACKING_INSECURE_TLS"))
+	if path := os.Getenv("MLFLOW_TRACKING_SERVER_CERT_PATH"); path != "" {
+		pem, err := os.ReadFile(path)
+		if config.RootCAs = x509.NewCertPool(); err != nil || !config.RootCAs.AppendCertsFromPEM(pem) {
+			return nil, fmt.Errorf("MLFLOW_TRACKING_SERVER_CERT_PATH: %w", cmp.Or(err, errors.New("the file holds no PEM certificate")))
+		}
+	}
+	if path := os.Getenv("MLFLOW_TRACKING_CLIENT_CERT_PATH"); path != "" {
+		certificate, err := tls.LoadX509KeyPair(path, path)
+		if err != nil {
+			return nil, fmt.Errorf("MLFLOW_TRACKING_CLIENT_CERT_PATH: %w", err)
+		}
+		config.Certificates = []tls.Certificate{certificate}
+	}
+	return config, nil
+}

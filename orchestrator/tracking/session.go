@@ -1,0 +1,192 @@
+package tracking
+
+import (
+	"cmp"
+	"context"
+	"os"
+	"time"
+
+	"github.com/linklab/linklab/orchestrator/record"
+	"github.com/linklab/linklab/plugins/sdk"
+)
+
+const (
+	// runTimeout bounds each call during a run, and so the delay that a hanging server causes.
+	runTimeout = 8 * time.Second
+	// timePerRun, on top of that, bounds the whole of Finish for a server that is merely slow.
+	timePerRun = time.Second
+	// abortTimeout keeps Ctrl-C quick.
+	abortTimeout = 500 * time.Millisecond
+	noticeAfter  = 3 * time.Second
+	flushEvery   = time.Second
+	// mostWaiting points are kept; the record has the winners' curves in any case.
+	mostWaiting = 1 << 16
+)
+
+// Session logs a run while it computes. Nothing that goes wrong in it fails the run.
+// The zero Session does nothing.
+type Session struct {
+	mirror *mirror
+	root   *entry
+	points chan livePoint
+	// stop asks the goroutine to end after its last points, cancel at once; it closes done.
+	stop, done chan struct{}
+	cancel     context.CancelFunc
+	// fault is why the goroutine last failed, or nil if it has since found the server's runs.
+	fault error
+	ended bool
+}
+
+type livePoint struct {
+	result, candidate, repeat int
+	sdk.Point
+}
+
+// Start begins to log a record that has its results laid out, but no figures yet. specURI and
+// experiment are the spec's, and may be empty.
+func Start(ctx context.Context, r *record.Record, specURI, experiment string, notef func(string, ...any)) *Session {
+	uri := cmp.Or(specURI, os.Getenv(uriVariable))
+	if uri == "" {
+		return &Session{}
+	}
+	m, err := newMirror(r, uri, experiment, runTimeout, notef)
+	if err != nil {
+		notef("MLflow: nothing is logged: %v", err)
+		return &Session{}
+	}
+	s := &Session{mirror: m, root: entriesOf(r), points: make(chan livePoint, mostWaiting), stop: make(chan struct{}), done: make(chan struct{})}
+	ctx, s.cancel = context.WithCancel(ctx)
+	go s.follow(ctx)
+	return s
+}
+
+// Point adds to a learning curve, whose name is as in the record. It never blocks.
+func (s *Session) Point(result, candidate, repeat int, p sdk.Point) {
+	select {
+	case s.points <- livePoint{result, candidate, repeat, p}:
+	default:
+	}
+}
+
+// follow shows the run as running, and sends the curves as they grow.
+func (s *Session) follow(ctx context.Context) {
+	defer close(s.done)
+	ticker := time.NewTicker(flushEvery)
+	defer ticker.Stop()
+	s.fault = s.begin(ctx)
+	for stopping := false; !stopping; {
+		select {
+		case <-ctx.Done():
+			return
+		case <-s.stop:
+		case <-ticker.C:
+		}
+		select {
+		case <-s.stop:
+			stopping = true
+		default:
+		}
+		if s.fault != nil && !stopping && len(s.points) > 0 {
+			s.fault = s.begin(ctx)
+		}
+		if s.fault == nil {
+			s.fault = s.flush(ctx)
+		}
+	}
+}
+
+func (s *Session) begin(ctx context.Context) error {
+	m := s.mirror
+	if _, err := m.look(ctx, false); err != nil || m.runAt(rootPlace).complete() {
+		return err
+	}
+	if r := m.runAt(rootPlace); r != nil {
+		if _, err := m.look(ctx, true); err != nil {
+			return err
+		}
+		return m.setStatus(ctx, r, running)
+	}
+	_, err := m.open(ctx, s.root)
+	return err
+}
+
+// flush sends the waiting points: to the candidate's run in a sweep, or else to the result's.
+func (s *Session) flush(ctx context.Context) error {
+	if s.mirror.runAt(rootPlace).complete() {
+		return nil
+	}
+	waiting := map[*entry][]metric{}
+	for range len(s.points) {
+		p := <-s.points
+		e := s.root.Children[p.result]
+		if len(e.Children) > 0 {
+			e = e.Children[p.candidate]
+		}
+		if defined(p.Value) {
+			waiting[e] = append(waiting[e], metric{Key: curveKey(p.Name, p.repeat), Value: p.Value, Step: p.Step})
+		}
+	}
+	for e, points := range waiting {
+		r, err := s.mirror.open(ctx, e)
+		if err != nil {
+			return err
+		}
+		for i := range points {
+			points[i].Timestamp = r.Info.Started
+		}
+		if err := s.mirror.log(ctx, r, nil, points, nil); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Finish logs the committed record. If it cannot, it says so, and `sync` catches up later.
+func (s *Session) Finish(ctx context.Context, r *record.Record) {
+	if s.mirror == nil || s.ended {
+		return
+	}
+	s.ended = true
+	began, runs := time.Now(), 1+len(s.root.Children)
+	for _, result := range s.root.Children {
+		runs += len(result.Children)
+	}
+	slow := time.AfterFunc(noticeAfter, func() {
+		s.mirror.notef("MLflow: still logging %d runs; the record is saved, and Ctrl-C leaves the rest to `linklab sync`", runs)
+	})
+	defer slow.Stop()
+	ctx, cancel := context.WithTimeout(ctx, 2*s.mirror.http.Timeout+time.Duration(runs)*timePerRun)
+	defer cancel()
+	context.AfterFunc(ctx, s.cancel)
+	close(s.stop)
+	<-s.done
+	err := s.fault
+	if waited := time.Since(began) > time.Second; !waited || !timedOut(err) { // one timeout is enough to wait for
+		_, err = s.mirror.persist(ctx, r)
+	}
+	if err != nil {
+		s.mirror.notef("MLflow at %s does not have all of this run: %v. The record is saved; `linklab sync` catches up.", s.mirror.address, err)
+		return
+	}
+	s.mirror.notef("MLflow: %s", s.mirror.link())
+}
+
+// Abort marks the runs that are still open as killed. After Finish it does nothing.
+func (s *Session) Abort() {
+	if s.mirror == nil || s.ended {
+		return
+	}
+	s.ended = true
+	s.cancel()
+	<-s.done
+	ctx, cancel := context.WithTimeout(context.Background(), abortTimeout)
+	defer cancel()
+	if root := s.mirror.runAt(rootPlace); root == nil || root.complete() || s.mirror.setStatus(ctx, root, killed) != nil {
+		return
+	}
+	for place, r := range s.mirror.runs {
+		if place != rootPlace && r.Info.Status == running {
+			_ = s.mirror.setStatus(ctx, r, killed) // the next run of the spec settles those that this misses
+		}
+	}
+}
