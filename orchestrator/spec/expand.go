@@ -140,4 +140,3 @@ func defaultMetric(task string) string {
 	}
 	return "auprc"
 }
-
