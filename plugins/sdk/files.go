@@ -35,8 +35,7 @@ func WriteBlocks(d *npy.Dir, blocks []Block) {
 func writeBlock(d *npy.Dir, prefix string, b Block) blockEntry {
 	entry := blockEntry{Named: b.Columns.Len() > 0, MinSupport: b.MinSupport}
 	if entry.Named {
-		npy.Share(d, prefix+"columns.ends", b.Columns.Ends)
-		npy.Share(d, prefix+"columns.bytes", b.Columns.Bytes)
+		npy.ShareStrings(d, prefix+"columns", b.Columns)
 	}
 	switch {
 	case b.Dense != nil:

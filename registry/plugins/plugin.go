@@ -4,14 +4,16 @@ package plugins
 import (
 	"encoding/json"
 	"slices"
+	"strings"
 
 	"github.com/linklab/linklab/plugins/sdk"
+	"github.com/linklab/linklab/plugins/sdk/wire"
 )
 
 // The kinds of plugin.
 const (
-	Extractor = "extractor"
-	Learner   = "learner"
+	Extractor = wire.Extractor
+	Learner   = wire.Learner
 )
 
 // Plugin is a plugin as it described itself.
@@ -39,4 +41,20 @@ func (p *Plugin) Has(call string) bool { return slices.Contains(p.Calls, call) }
 type Command struct {
 	Args []string `json:"args,omitempty"`
 	Dir  string   `json:"dir,omitempty"`
+}
+
+// IsBuiltin reports whether the command starts this binary.
+func (c Command) IsBuiltin() bool { return len(c.Args) == 0 }
+
+// Equal reports whether two commands start the same process.
+func (c Command) Equal(other Command) bool {
+	return c.Dir == other.Dir && slices.Equal(c.Args, other.Args)
+}
+
+// String is the command line, or "built-in".
+func (c Command) String() string {
+	if c.IsBuiltin() {
+		return "built-in"
+	}
+	return strings.Join(c.Args, " ")
 }

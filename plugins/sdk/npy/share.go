@@ -37,3 +37,9 @@ func (o origin) link(path string) bool {
 	info, err := os.Stat(o.path)
 	return err == nil && os.SameFile(info, o.info) && os.Link(o.path, path) == nil
 }
+
+// ShareStrings is [WriteStrings] by way of [Share].
+func ShareStrings(d *Dir, name string, s Strings) {
+	Share(d, name+".ends", s.Ends)
+	Share(d, name+".bytes", s.Bytes)
+}

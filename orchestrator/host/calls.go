@@ -1,0 +1,148 @@
+package host
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+
+	"google.golang.org/grpc"
+
+	"github.com/linklab/linklab/plugins/sdk"
+	"github.com/linklab/linklab/plugins/sdk/wire"
+	"github.com/linklab/linklab/registry/plugins"
+)
+
+// mostLogLines is how many lines of one call's log are passed on.
+const mostLogLines = 100
+
+type eventStream = grpc.ServerStreamingClient[wire.Event]
+
+// Describe asks a command which plugins it serves.
+func (p *Pool) Describe(ctx context.Context, command plugins.Command) (reply *wire.DescribeReply, err error) {
+	err = p.call(ctx, command, affinity{}, func(ctx context.Context, proc *process) (err error) {
+		reply, err = proc.plugin.Describe(ctx, &wire.DescribeRequest{})
+		return err
+	})
+	return reply, blame(command.String(), err)
+}
+
+// Check asks a plugin whether it can do a job.
+func (p *Pool) Check(ctx context.Context, command plugins.Command, request *wire.CheckRequest) (reply *wire.CheckReply, err error) {
+	err = p.call(ctx, command, affinity{}, func(ctx context.Context, proc *process) (err error) {
+		reply, err = proc.plugin.Check(ctx, request)
+		return err
+	})
+	return reply, blame(request.Plugin, err)
+}
+
+// Fit has a plugin write a model.
+func (p *Pool) Fit(ctx context.Context, command plugins.Command, request *wire.FitRequest, report sdk.Reporter) error {
+	inputs := inputDirs(request.Graph, request.Train, request.Valid)
+	err := p.stream(ctx, command, affinity{graph: request.Graph.GetEdges()}, inputs, report,
+		func(ctx context.Context, plugin wire.PluginClient) (eventStream, error) {
+			return plugin.Fit(ctx, request)
+		})
+	return blame(request.Call.GetPlugin(), err)
+}
+
+// Transform has an extractor write blocks, and checks them.
+func (p *Pool) Transform(ctx context.Context, command plugins.Command, query *wire.Query, report sdk.Reporter) error {
+	return p.query(ctx, command, query, report, wire.PluginClient.Transform, func(r result) error { return r.verifyBlocks(!command.IsBuiltin()) })
+}
+
+// Score has a plugin write scores, and checks them.
+func (p *Pool) Score(ctx context.Context, command plugins.Command, query *wire.Query, report sdk.Reporter) error {
+	return p.query(ctx, command, query, report, wire.PluginClient.Score, result.verifyScores)
+}
+
+// Explain has a plugin write an explanation.
+func (p *Pool) Explain(ctx context.Context, command plugins.Command, query *wire.Query, report sdk.Reporter) error {
+	return p.query(ctx, command, query, report, wire.PluginClient.Explain, result.verifyExplanation)
+}
+
+// Embed has an extractor write its tables of vectors.
+func (p *Pool) Embed(ctx context.Context, command plugins.Command, query *wire.Query, report sdk.Reporter) error {
+	return p.query(ctx, command, query, report, wire.PluginClient.Embed, result.verifyEmbeddings)
+}
+
+func (p *Pool) query(ctx context.Context, command plugins.Command, query *wire.Query, report sdk.Reporter,
+	method func(wire.PluginClient, context.Context, *wire.Query, ...grpc.CallOption) (eventStream, error), check func(result) error,
+) error {
+	inputs := append(inputDirs(query.Graph, query.Rows), query.Model, query.Columns)
+	err := p.stream(ctx, command, affinity{query.Graph.GetEdges(), query.Model}, inputs, report,
+		func(ctx context.Context, plugin wire.PluginClient) (eventStream, error) {
+			return method(plugin, ctx, query)
+		})
+	if err == nil {
+		err = verify(query, check)
+	}
+	return blame(query.Call.GetPlugin(), err)
+}
+
+func (p *Pool) stream(ctx context.Context, command plugins.Command, want affinity, inputs []string, report sdk.Reporter,
+	open func(context.Context, wire.PluginClient) (eventStream, error),
+) error {
+	changed := p.inputs.watch(inputs, command.IsBuiltin())
+	err := p.call(ctx, command, want, func(ctx context.Context, proc *process) error {
+		events, err := open(ctx, proc.plugin)
+		if err != nil {
+			return err
+		}
+		return relay(events, proc, report)
+	})
+	return cmp.Or(changed(), err)
+}
+
+// call runs work in a process, which is kept unless the call broke it.
+func (p *Pool) call(ctx context.Context, command plugins.Command, want affinity, work func(context.Context, *process) error) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	proc, err := p.acquire(ctx, command, want)
+	if err != nil {
+		return err
+	}
+	proc.remember(want)
+	sound, err := proc.serve(ctx, work)
+	if sound {
+		p.release(proc)
+	} else {
+		p.discard(proc)
+	}
+	return err
+}
+
+func relay(events eventStream, proc *process, report sdk.Reporter) error {
+	for lines := 0; ; {
+		e, err := events.Recv()
+		if errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		proc.child.output.count(len(e.Log) + 1)
+		event := sdk.Event{Done: e.Done, Total: e.Total, Log: printable(e.Log)}
+		if e.Point != nil {
+			event.Point = &sdk.Point{Name: e.Point.Name, Step: e.Point.Step, Value: e.Point.Value}
+		}
+		if e.Log != "" {
+			if lines++; lines == mostLogLines+1 {
+				event.Log = "further lines of this call's log are left out"
+			} else if lines > mostLogLines {
+				continue
+			}
+		}
+		if report != nil {
+			report(event)
+		}
+	}
+}
+
+func blame(plugin string, err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("plugin %s: %w", plugin, err)
+}

@@ -1,0 +1,218 @@
+package host
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"syscall"
+	"time"
+
+	"github.com/linklab/linklab/plugins/sdk/wire"
+	"github.com/linklab/linklab/registry/plugins"
+)
+
+// BuiltinArgument is the first argument with which this binary serves the built-in plugins.
+const BuiltinArgument = "__plugin"
+
+// guardScript leads the process group of an outside plugin. When the host is gone, and with it the
+// other end of standard input, it ends the group, even if the plugin is stuck or has children.
+const guardScript = `read -r _; rm -rf "$1"; kill -KILL 0`
+
+// child is a plugin's process group. It is go-plugin's runner.Runner.
+type child struct {
+	command      plugins.Command
+	handshakeEnv []string
+	socketDir    string
+	output       *output
+	stdout       *handshakeFilter
+	// alive ends when the plugin has exited and its group is killed.
+	alive  context.Context
+	exited context.CancelFunc
+
+	mu    sync.Mutex
+	group int   // 0 unless it is running
+	cause error // why the host ended it
+	state *os.ProcessState
+}
+
+func newChild(command plugins.Command) *child {
+	c := &child{command: command}
+	c.alive, c.exited = context.WithCancel(context.Background())
+	c.output = &output{abort: c.abort}
+	c.stdout = newHandshakeFilter(c.output)
+	return c
+}
+
+func (c *child) Start(context.Context) error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.cause == nil {
+		c.cause = c.launch()
+	}
+	return c.cause
+}
+
+func (c *child) launch() error {
+	cmd, err := executable(c.command)
+	if err != nil {
+		return err
+	}
+	lifeline, held, err := os.Pipe()
+	if err != nil {
+		return err
+	}
+	defer func() { _ = lifeline.Close() }()
+	cmd.Env = append(withoutCredentials(cmd.Environ()), c.handshakeEnv...)
+	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = c.stdout, c.output, grace/10
+	// A group of its own also keeps the terminal's Ctrl-C from the plugin: the host stops it in good order.
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	release := func() { _ = held.Close() }
+	if c.command.IsBuiltin() {
+		cmd.ExtraFiles, cmd.Env = []*os.File{lifeline}, append(cmd.Env, wire.LifelineVariable+"=3")
+	} else {
+		guard := exec.Command("/bin/sh", "-c", guardScript, "linklab-guard", c.socketDir)
+		guard.Stdin, guard.Env, guard.SysProcAttr = lifeline, []string{"PATH=/usr/bin:/bin"}, &syscall.SysProcAttr{Setpgid: true}
+		if err := guard.Start(); err != nil {
+			release()
+			return err
+		}
+		cmd.SysProcAttr.Pgid = guard.Process.Pid
+		release = func() { _, _ = held.Close(), guard.Wait() }
+	}
+	if err := cmd.Start(); err != nil {
+		release()
+		return fmt.Errorf("it cannot be started: %w", err)
+	}
+	c.group = cmp.Or(cmd.SysProcAttr.Pgid, cmd.Process.Pid)
+	go c.reap(cmd, release)
+	return nil
+}
+
+func (c *child) reap(cmd *exec.Cmd, release func()) {
+	_ = cmd.Wait()
+	c.mu.Lock()
+	c.killGroup()
+	c.group, c.state = 0, cmd.ProcessState
+	c.mu.Unlock()
+	release()
+	c.stdout.close()
+	c.exited()
+}
+
+func executable(command plugins.Command) (*exec.Cmd, error) {
+	if !command.IsBuiltin() {
+		cmd := exec.Command(command.Args[0], command.Args[1:]...)
+		cmd.Dir = command.Dir
+		return cmd, nil
+	}
+	self, err := os.Executable()
+	cmd := exec.Command(self, BuiltinArgument)
+	cmd.Path = plugins.RunningBinary()
+	return cmd, err
+}
+
+// withoutCredentials drops whatever leads to the tracking server; its address may hold a password too.
+func withoutCredentials(environment []string) []string {
+	return slices.DeleteFunc(environment, func(entry string) bool {
+		return strings.HasPrefix(entry, "MLFLOW_") || strings.HasPrefix(entry, "DATABRICKS_") || strings.HasPrefix(entry, wire.LifelineVariable+"=")
+	})
+}
+
+func (c *child) killGroup() {
+	if c.group != 0 {
+		_ = syscall.Kill(-c.group, syscall.SIGKILL)
+	}
+}
+
+// abort kills the group. The first cause is the one that the user is told.
+func (c *child) abort(cause error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.cause = cmp.Or(c.cause, cause)
+	c.killGroup()
+}
+
+func (c *child) groupID() int {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.group
+}
+
+func (c *child) hasExited() bool { return c.alive.Err() != nil }
+
+func (c *child) stop() {
+	c.abort(errClosed)
+	if c.groupID() != 0 {
+		<-c.alive.Done()
+	}
+}
+
+// postMortem ends a process that has failed, and says how it did.
+func (c *child) postMortem(when string, symptom error) error {
+	if c.groupID() != 0 {
+		select {
+		case <-c.alive.Done():
+		case <-time.After(grace):
+			c.abort(symptom)
+			<-c.alive.Done()
+		}
+	}
+	c.mu.Lock()
+	cause, state := c.cause, c.state
+	c.mu.Unlock()
+	if cause == nil && state != nil {
+		cause = describeExit(state, when)
+	}
+	if words := c.output.lastWords(); words != "" {
+		return fmt.Errorf("%w; its last words:\n%s", cmp.Or(cause, symptom), words)
+	}
+	return cmp.Or(cause, symptom)
+}
+
+func describeExit(state *os.ProcessState, when string) error {
+	switch status := state.Sys().(syscall.WaitStatus); {
+	case !status.Signaled():
+		return fmt.Errorf("it exited with status %d %s", status.ExitStatus(), when)
+	case status.Signal() == syscall.SIGKILL:
+		return fmt.Errorf("it was killed %s, perhaps for lack of memory", when)
+	default:
+		return fmt.Errorf("it crashed %s (%v)", when, status.Signal())
+	}
+}
+
+func (c *child) Wait(context.Context) error {
+	<-c.alive.Done()
+	return nil
+}
+
+func (c *child) Kill(context.Context) error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.group != 0 {
+		c.cause = cmp.Or(c.cause, errors.New("its handshake was not understood"))
+		c.killGroup()
+	}
+	return nil
+}
+
+func (c *child) Stdout() io.ReadCloser           { return c.stdout.handshake }
+func (c *child) Stderr() io.ReadCloser           { return io.NopCloser(strings.NewReader("")) }
+func (c *child) Name() string                    { return c.command.String() }
+func (c *child) ID() string                      { return strconv.Itoa(c.groupID()) }
+func (c *child) Diagnose(context.Context) string { return "" }
+
+func (c *child) PluginToHost(network, address string) (string, string, error) {
+	return network, address, nil
+}
+
+func (c *child) HostToPlugin(network, address string) (string, string, error) {
+	return network, address, nil
+}

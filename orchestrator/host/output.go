@@ -1,0 +1,144 @@
+package host
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"unicode"
+
+	"github.com/linklab/linklab/plugins/sdk/wire"
+)
+
+const (
+	keptOutput  = 64 << 10
+	floodOutput = 64 << 20 // bytes in one call
+	lastLines   = 20
+	longestLine = 1000
+)
+
+// output keeps the end of what a plugin prints.
+type output struct {
+	abort func(error)
+
+	mu    sync.Mutex
+	tail  []byte
+	total int // bytes printed and reported in this call
+}
+
+func (o *output) Write(p []byte) (int, error) {
+	o.mu.Lock()
+	if o.tail = append(o.tail, p...); len(o.tail) > 2*keptOutput {
+		o.tail = append(o.tail[:0], o.tail[len(o.tail)-keptOutput:]...)
+	}
+	o.mu.Unlock()
+	o.count(len(p))
+	return len(p), nil
+}
+
+// count adds to the call's output, and returns the sum.
+func (o *output) count(bytes int) int {
+	o.mu.Lock()
+	o.total += bytes
+	total := o.total
+	o.mu.Unlock()
+	if total > floodOutput {
+		o.abort(fmt.Errorf("it flooded its output with more than %d MiB", floodOutput>>20))
+	}
+	return total
+}
+
+func (o *output) reset() {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.tail, o.total = o.tail[:0], 0
+}
+
+// lastWords are the last lines or, of a crash report, the first.
+func (o *output) lastWords() string {
+	o.mu.Lock()
+	text := strings.TrimSpace(string(o.tail))
+	o.mu.Unlock()
+	if text == "" {
+		return ""
+	}
+	lines := strings.Split(text, "\n")
+	from := slices.IndexFunc(lines, crashReport.MatchString)
+	if from < 0 {
+		from = max(len(lines)-lastLines, 0)
+	}
+	return "  " + strings.ReplaceAll(printable(strings.Join(lines[from:min(from+lastLines, len(lines))], "\n")), "\n", "\n  ")
+}
+
+var crashReport = regexp.MustCompile(`^(panic|fatal error|Fatal Python error): `)
+
+// printable shortens a plugin's lines, and takes out what a terminal would obey.
+func printable(text string) string {
+	lines := strings.Split(text, "\n")
+	for i, line := range lines {
+		if len(line) > longestLine {
+			line = line[:longestLine] + "…"
+		}
+		lines[i] = strings.Map(func(r rune) rune {
+			if unicode.IsControl(r) && r != '\t' {
+				return ' '
+			}
+			return r
+		}, line)
+	}
+	return strings.Join(lines, "\n")
+}
+
+var handshakeLine = regexp.MustCompile(`1\|(\d+)\|unix\|[^|\n]+\|grpc\|?\r?\n`)
+
+// handshakeFilter takes a plugin's standard output. It passes the handshake alone on to go-plugin,
+// so that a library that prints as it loads does no harm.
+type handshakeFilter struct {
+	handshake *io.PipeReader
+	pass      *io.PipeWriter
+	rest      *output
+	line      []byte
+	done      bool
+}
+
+func newHandshakeFilter(rest *output) *handshakeFilter {
+	f := &handshakeFilter{rest: rest}
+	f.handshake, f.pass = io.Pipe()
+	return f
+}
+
+func (f *handshakeFilter) Write(p []byte) (int, error) {
+	if f.done {
+		return f.rest.Write(p)
+	}
+	f.line = append(f.line, p...)
+	match := handshakeLine.FindSubmatch(f.line)
+	if match == nil {
+		f.line = f.line[max(bytes.LastIndexByte(f.line, '\n')+1, len(f.line)-longestLine):]
+		return f.rest.Write(p)
+	}
+	f.done = true
+	version, _ := strconv.Atoi(string(match[1]))
+	if err := negotiate(version); err != nil {
+		f.rest.abort(err)
+		return len(p), nil
+	}
+	_, err := f.pass.Write(match[0])
+	return len(p), err
+}
+
+func (f *handshakeFilter) close() { _ = f.pass.Close() }
+
+func negotiate(version int) error {
+	switch {
+	case version > wire.Version:
+		return fmt.Errorf("it speaks protocol version %d, and this linklab only %d: upgrade linklab", version, wire.Version)
+	case version < wire.Version:
+		return fmt.Errorf("it speaks protocol version %d, and this linklab %d: upgrade the plugin's SDK", version, wire.Version)
+	}
+	return nil
+}

@@ -1,0 +1,80 @@
+package sdk
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"slices"
+
+	"github.com/invopop/jsonschema"
+
+	"github.com/linklab/linklab/plugins/sdk/wire"
+)
+
+func (p Plugin) describe() (*wire.Description, error) {
+	params := p.New()
+	schema, err := schemaOf(params)
+	if err != nil {
+		return nil, fmt.Errorf("params of %s: %w", p.Name, err)
+	}
+	executable, err := os.Executable()
+	if err != nil {
+		return nil, err
+	}
+	d := &wire.Description{
+		Name: p.Name, Summary: p.Summary, Version: p.Version, Schema: string(schema), Files: []string{executable},
+		UsesTrain: p.Uses.Train, UsesValid: p.Uses.Valid, UsesSeed: p.Uses.Seed, Logits: p.Logits,
+	}
+	switch params.(type) {
+	case Extractor:
+		d.Kind, d.Calls = wire.Extractor, slices.Concat(offers[Scorer](params, wire.Score), offers[Explainer](params, wire.Explain), offers[Embedder](params, wire.Embed))
+	case Learner:
+		d.Kind, d.UsesTrain, d.Calls = wire.Learner, true, append([]string{wire.Score}, offers[Weigher](params, wire.Explain)...)
+	default:
+		return nil, fmt.Errorf("%s: New returns a %T, which is neither an sdk.Extractor nor an sdk.Learner", p.Name, params)
+	}
+	return d, nil
+}
+
+func offers[Ability any](params any, call string) []string {
+	if _, ok := params.(Ability); ok {
+		return []string{call}
+	}
+	return nil
+}
+
+// schemaOf reads the schema from the tags of params, and the defaults from its values.
+func schemaOf(params any) ([]byte, error) {
+	reflector := jsonschema.Reflector{Anonymous: true, DoNotReference: true, RequiredFromJSONSchemaTags: true}
+	schema := reflector.Reflect(params)
+	schema.Version = ""
+	defaults, err := json.Marshal(params)
+	if err != nil {
+		return nil, err
+	}
+	if err := setDefaults(schema, defaults); err != nil {
+		return nil, err
+	}
+	return json.Marshal(schema)
+}
+
+func setDefaults(schema *jsonschema.Schema, object json.RawMessage) error {
+	if schema.Properties == nil {
+		return nil
+	}
+	var values map[string]json.RawMessage
+	if err := json.Unmarshal(object, &values); err != nil {
+		return err
+	}
+	for name, property := range schema.Properties.FromOldest() {
+		value, ok := values[name]
+		if !ok || string(value) == "null" || slices.Contains(schema.Required, name) {
+			continue
+		}
+		property.Default = value
+		if err := setDefaults(property, value); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,117 @@
+package sdk
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/linklab/linklab/plugins/sdk/npy"
+	"github.com/linklab/linklab/plugins/sdk/wire"
+)
+
+// ability is the job's plugin as the interface that a call needs.
+func ability[T any](j *job, call string) (T, error) {
+	method, ok := j.params.(T)
+	if !ok {
+		return method, fmt.Errorf("%s has no %s call", j.plugin.Name, call)
+	}
+	return method, nil
+}
+
+func (j *job) fitExtractor(request *wire.FitRequest) error {
+	extractor, err := ability[Extractor](j, "Fit")
+	if err != nil {
+		return err
+	}
+	fit := &ExtractorFit{Call: j.Call, Seed: j.seed(request)}
+	if fit.Graph, err = j.open.graphAt(request.Graph); err != nil {
+		return err
+	}
+	if j.plugin.Uses.Train {
+		fit.Train = j.examples(request.Train)
+	}
+	if j.plugin.Uses.Valid {
+		fit.Valid = j.examples(request.Valid)
+	}
+	if err := j.inputs.err(); err != nil {
+		return err
+	}
+	return extractor.Fit(j.ctx, fit)
+}
+
+func (j *job) seed(request *wire.FitRequest) uint64 {
+	if j.plugin.Uses.Seed {
+		return request.Seed
+	}
+	return 0
+}
+
+func (j *job) examples(rows *wire.Rows) Examples {
+	if rows.GetPairs() == "" {
+		return Examples{}
+	}
+	pairs := j.inputs.at(rows.Pairs)
+	e := Examples{Triples: ReadTriples(pairs, ""), Labels: ReadLabels(j.inputs.at(rows.Labels))}
+	if len(e.Labels) != e.Len() {
+		pairs.Fail(fmt.Errorf("%s has %d pairs for %d labels", rows.Pairs, e.Len(), len(e.Labels)))
+	}
+	return e
+}
+
+func (j *job) pairs(rows *wire.Rows) Pairs {
+	if rows.GetPairs() == "" {
+		return Pairs{}
+	}
+	return ReadPairs(j.inputs.at(rows.Pairs))
+}
+
+func (j *job) query(request *wire.Query) (*Query, error) {
+	graph, err := j.open.graphAt(request.Graph)
+	if err != nil {
+		return nil, err
+	}
+	j.Model = &j.open.modelOf(request).Model
+	query := &Query{Call: j.Call, Graph: graph, Pairs: j.pairs(request.Rows), Training: request.Training, Limit: int(request.Limit)}
+	if request.Columns != "" {
+		for _, block := range ReadBlocks(j.inputs.at(request.Columns)) {
+			query.Columns = append(query.Columns, block.Columns)
+		}
+	}
+	return query, j.inputs.err()
+}
+
+// answer asks the extractor through one method of the interface T, and writes the result.
+func answer[T, Result any](j *job, request *wire.Query, call string,
+	ask func(T, context.Context, *Query) (Result, error), write func(*npy.Dir, Result),
+) error {
+	method, err := ability[T](j, call)
+	if err != nil {
+		return err
+	}
+	query, err := j.query(request)
+	if err != nil {
+		return err
+	}
+	result, err := ask(method, j.ctx, query)
+	if err == nil {
+		write(j.output, result)
+	}
+	return err
+}
+
+func (j *job) transform(request *wire.Query) error {
+	return answer(j, request, "Transform", Extractor.Transform, WriteBlocks)
+}
+
+func (j *job) scoreExtractor(request *wire.Query) error {
+	return answer(j, request, "Score", Scorer.Score, WriteScores)
+}
+
+func (j *job) embed(request *wire.Query) error {
+	return answer(j, request, "Embeddings", Embedder.Embeddings, WriteEmbeddings)
+}
+
+func (j *job) explain(request *wire.Query) error {
+	return answer(j, request, "Explain", Explainer.Explain, func(d *npy.Dir, evidence []Evidence) {
+		WriteExplanation(d, Explanation{Evidence: evidence})
+	})
+}

@@ -1,0 +1,158 @@
+package plugins
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/linklab/linklab/internal/problem"
+	"github.com/linklab/linklab/plugins/sdk"
+	"github.com/linklab/linklab/plugins/sdk/wire"
+)
+
+// Describer starts a command and asks which plugins it serves.
+type Describer interface {
+	Describe(ctx context.Context, command Command) (*wire.DescribeReply, error)
+}
+
+// Registry knows the built-in and the installed plugins. It starts only those that it is asked
+// for, each once. It is safe for concurrent use.
+type Registry struct {
+	describer Describer
+
+	mu      sync.Mutex
+	answers map[string]answer
+}
+
+type answer struct {
+	plugins []*Plugin
+	err     error
+}
+
+// NewRegistry returns a registry that has started nothing yet.
+func NewRegistry(d Describer) *Registry { return &Registry{describer: d, answers: map[string]answer{}} }
+
+// Builtins lists the plugins that this binary serves.
+func (r *Registry) Builtins(ctx context.Context) ([]*Plugin, error) {
+	return r.servedBy(ctx, Command{})
+}
+
+// Names lists the plugins of a kind, or of any kind if it is empty. Installed plugins are always
+// listed, since only starting one would tell its kind.
+func (r *Registry) Names(ctx context.Context, kind string) ([]string, error) {
+	builtins, err := r.Builtins(ctx)
+	if err != nil {
+		return nil, err
+	}
+	names := slices.Collect(maps.Keys(Installed()))
+	for _, p := range builtins {
+		if kind == "" || p.Kind == kind {
+			names = append(names, p.Name)
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names), nil
+}
+
+// Find gives the built-in or installed plugin of a name.
+func (r *Registry) Find(ctx context.Context, name string) (*Plugin, error) {
+	builtins, err := r.Builtins(ctx)
+	if err != nil {
+		return nil, err
+	}
+	builtin, files := named(builtins, name), executablesOf(name)
+	switch {
+	case builtin != nil && len(files) == 0:
+		return builtin, nil
+	case builtin != nil:
+		return nil, problem.New("the plugin %q is built in, and %s claims the name too; rename or remove that file", name, files[0])
+	case len(files) > 1:
+		return nil, problem.New("several files claim the plugin name %q: %s; rename or remove all but one", name, strings.Join(files, ", "))
+	case len(files) == 0:
+		names, _ := r.Names(ctx, "")
+		return nil, problem.New("%s", problem.Unknown("plugin", name, names))
+	}
+	served, err := r.servedBy(ctx, Command{Args: files})
+	if err != nil {
+		return nil, err
+	}
+	if p := named(served, name); p != nil {
+		return p, nil
+	}
+	return nil, problem.New("%s calls itself %q; rename the file to %s%[2]s", files[0], served[0].Name, executablePrefix)
+}
+
+// FromCommand gives the one plugin that a command serves.
+func (r *Registry) FromCommand(ctx context.Context, command Command) (*Plugin, error) {
+	served, err := r.servedBy(ctx, command)
+	if err != nil {
+		return nil, err
+	}
+	if len(served) > 1 {
+		return nil, problem.New("`%s` serves %d plugins; install it as %sNAME for each, and give the name", command, len(served), executablePrefix)
+	}
+	return served[0], nil
+}
+
+func named(plugins []*Plugin, name string) *Plugin {
+	if at := slices.IndexFunc(plugins, func(p *Plugin) bool { return p.Name == name }); at >= 0 {
+		return plugins[at]
+	}
+	return nil
+}
+
+func (r *Registry) servedBy(ctx context.Context, command Command) ([]*Plugin, error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	key := fmt.Sprintf("%q in %q", command.Args, command.Dir)
+	a, ok := r.answers[key]
+	if !ok {
+		if a.plugins, a.err = r.describe(ctx, command); ctx.Err() == nil {
+			r.answers[key] = a
+		}
+	}
+	return a.plugins, a.err
+}
+
+func (r *Registry) describe(ctx context.Context, command Command) ([]*Plugin, error) {
+	reply, err := r.describer.Describe(ctx, command)
+	if err != nil {
+		return nil, err
+	}
+	if len(reply.Plugins) == 0 && !command.IsBuiltin() {
+		return nil, fmt.Errorf("`%s` serves no plugin", command)
+	}
+	var plugins []*Plugin
+	for _, d := range reply.Plugins {
+		if err := verifyDescription(d); err != nil {
+			return nil, fmt.Errorf("plugin %s: %w", command, err)
+		}
+		sum, err := checksum(command, d)
+		if err != nil {
+			return nil, fmt.Errorf("plugin %s: %w", command, err)
+		}
+		plugins = append(plugins, &Plugin{
+			Name: d.Name, Kind: d.Kind, Summary: d.Summary, Version: d.Version,
+			Origin: command.String(), Checksum: sum, Command: command, Schema: json.RawMessage(d.Schema),
+			Calls: append([]string{}, d.Calls...), Uses: sdk.Uses{Train: d.UsesTrain, Valid: d.UsesValid, Seed: d.UsesSeed}, Logits: d.Logits,
+		})
+	}
+	return plugins, nil
+}
+
+func verifyDescription(d *wire.Description) error {
+	if err := VerifyName(d.Name); err != nil {
+		return err
+	}
+	if d.Kind != Extractor && d.Kind != Learner {
+		return fmt.Errorf("its kind is %q, where %s or %s is due", d.Kind, Extractor, Learner)
+	}
+	if !json.Valid([]byte(d.Schema)) {
+		return fmt.Errorf("the schema of %s is not JSON", d.Name)
+	}
+	return nil
+}
