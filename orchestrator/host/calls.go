@@ -1,7 +1,6 @@
 package host
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -39,8 +38,7 @@ func (p *Pool) Check(ctx context.Context, command plugins.Command, request *wire
 
 // Fit has a plugin write a model.
 func (p *Pool) Fit(ctx context.Context, command plugins.Command, request *wire.FitRequest, report sdk.Reporter) error {
-	inputs := inputDirs(request.Graph, request.Train, request.Valid)
-	err := p.stream(ctx, command, affinity{graph: request.Graph.GetEdges()}, inputs, report,
+	err := p.stream(ctx, command, affinity{graph: request.Graph.GetEdges()}, report,
 		func(ctx context.Context, plugin wire.PluginClient) (eventStream, error) {
 			return plugin.Fit(ctx, request)
 		})
@@ -70,8 +68,7 @@ func (p *Pool) Embed(ctx context.Context, command plugins.Command, query *wire.Q
 func (p *Pool) query(ctx context.Context, command plugins.Command, query *wire.Query, report sdk.Reporter,
 	method func(wire.PluginClient, context.Context, *wire.Query, ...grpc.CallOption) (eventStream, error), check func(result) error,
 ) error {
-	inputs := append(inputDirs(query.Graph, query.Rows), query.Model, query.Columns)
-	err := p.stream(ctx, command, affinity{query.Graph.GetEdges(), query.Model}, inputs, report,
+	err := p.stream(ctx, command, affinity{query.Graph.GetEdges(), query.Model}, report,
 		func(ctx context.Context, plugin wire.PluginClient) (eventStream, error) {
 			return method(plugin, ctx, query)
 		})
@@ -81,18 +78,16 @@ func (p *Pool) query(ctx context.Context, command plugins.Command, query *wire.Q
 	return blame(query.Call.GetPlugin(), err)
 }
 
-func (p *Pool) stream(ctx context.Context, command plugins.Command, want affinity, inputs []string, report sdk.Reporter,
+func (p *Pool) stream(ctx context.Context, command plugins.Command, want affinity, report sdk.Reporter,
 	open func(context.Context, wire.PluginClient) (eventStream, error),
 ) error {
-	changed := p.inputs.watch(inputs, command.IsBuiltin())
-	err := p.call(ctx, command, want, func(ctx context.Context, proc *process) error {
+	return p.call(ctx, command, want, func(ctx context.Context, proc *process) error {
 		events, err := open(ctx, proc.plugin)
 		if err != nil {
 			return err
 		}
 		return relay(events, proc, report)
 	})
-	return cmp.Or(changed(), err)
 }
 
 // call runs work in a process, which is kept unless the call broke it.

@@ -13,8 +13,6 @@ import (
 // Pool runs calls in plugin processes. A process serves one call at a time, and is then reused.
 // A Pool is safe for concurrent use.
 type Pool struct {
-	inputs inputWatch
-
 	mu      sync.Mutex
 	idle    []*process // the latest last
 	running map[*process]bool

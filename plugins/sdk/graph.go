@@ -27,6 +27,9 @@ type Schema struct {
 type Relation struct {
 	Name      string `json:"name"`
 	Symmetric bool   `json:"symmetric"`
+	// Inverse names the relation whose edge (tail, head) states the same fact, if there is one.
+	// A directed relation whose edges are all mirrored names itself.
+	Inverse string `json:"inverse,omitempty"`
 	// Joins lists the (head type, tail type) pairs that the relation links; both ways if it is symmetric.
 	Joins [][2]int32 `json:"joins"`
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"os"
 	"slices"
+	"syscall"
 
 	"github.com/linklab/linklab/plugins/sdk/npy"
 	"github.com/linklab/linklab/plugins/sdk/wire"
@@ -38,6 +39,7 @@ func (ds dirs) close() (err error) {
 // dirID tells a directory from a later one at the same path.
 type dirID struct {
 	path     string
+	inode    uint64
 	modified int64
 }
 
@@ -46,7 +48,7 @@ func identify(path string) dirID {
 	if err != nil {
 		return dirID{path: path}
 	}
-	return dirID{path, info.ModTime().UnixNano()}
+	return dirID{path, info.Sys().(*syscall.Stat_t).Ino, info.ModTime().UnixNano()}
 }
 
 // openFiles keeps the latest graph and models mapped, and so their memos, from one call to the next.
