@@ -1,0 +1,93 @@
+package paths
+
+import (
+	"context"
+	"sync"
+	"sync/atomic"
+
+	"github.com/linklab/linklab/plugins/internal/parallel"
+	"github.com/linklab/linklab/plugins/sdk"
+)
+
+// counter is all that calls with the same params on the same graph share.
+type counter struct {
+	Params
+	*spelling
+	graph   *adjacency
+	weights []float32  // for each arc; nil unless counts are degree-weighted
+	stating [][2]label // for each relation
+	walkers sync.Pool  // so that the tiles of a grid index its candidates once
+	named   atomic.Pointer[namedColumns]
+}
+
+func (p *Params) counterOf(g *sdk.Graph) (*counter, error) {
+	latest, _ := sdk.Once(&g.Memo, func() (*atomic.Pointer[counter], error) { return new(atomic.Pointer[counter]), nil })
+	if c := latest.Load(); c != nil && c.Params == *p {
+		return c, nil
+	}
+	letters, err := newAlphabet(g.Schema, p.Patterns, p.MaxLength)
+	if err != nil {
+		return nil, err
+	}
+	c := &counter{Params: *p, spelling: newSpelling(letters), graph: adjacencyOf(g)}
+	if p.Value == dwpc {
+		c.weights = c.graph.weights()
+	}
+	for relation := range g.Relations {
+		c.stating = append(c.stating, stating(g.Schema, int32(relation)))
+	}
+	c.walkers.New = func() any { return newWalker(c) }
+	latest.Store(c)
+	return c, nil
+}
+
+func (c *counter) weighted() bool { return c.weights != nil }
+
+// weightOf is an arc's factor in a count.
+func (c *counter) weightOf(arc int) float64 {
+	if c.weighted() {
+		return float64(c.weights[arc])
+	}
+	return 1
+}
+
+// A tally is the count, plain or degree-weighted, of the paths of one pattern to one of a job's targets.
+type tally struct {
+	target int32
+	amount float64
+}
+
+// A sink takes what one worker finds.
+type sink interface {
+	// wants says whether any pattern of use starts so, read from the tail if fromTail is set.
+	wants(start pattern, fromTail bool) bool
+	// add takes all of a job's tallies of one pattern, which reads from head to tail.
+	add(p pattern, tallies []tally)
+	// finish follows the job's last add.
+	finish(j *job)
+}
+
+// run does the jobs with one sink for each worker.
+func run[S sink](ctx context.Context, c *counter, q *sdk.Query, jobs []job, newSink func() S) ([]S, error) {
+	workers := max(1, min(q.Threads, len(jobs)))
+	sinks, walkers := make([]S, workers), make([]*walker, workers)
+	for i := range workers {
+		sinks[i], walkers[i] = newSink(), c.walkers.Get().(*walker)
+	}
+	var done atomic.Int64
+	err := parallel.For(ctx, workers, len(jobs), func(worker, i int) {
+		if j := &jobs[i]; j.tape != nil {
+			j.tape.play(sinks[worker])
+		} else {
+			walkers[worker].walk(ctx, q.Pairs, j, sinks[worker])
+		}
+		sinks[worker].finish(&jobs[i])
+		if n := int(done.Add(1)); n%256 == 0 {
+			q.Report.Progress(n, len(jobs))
+		}
+	})
+	for _, w := range walkers {
+		c.walkers.Put(w)
+	}
+	return sinks, err
+}

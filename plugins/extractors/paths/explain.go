@@ -1,0 +1,140 @@
+package paths
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/linklab/linklab/plugins/sdk"
+)
+
+// Explain lists the paths between the query's one pair by pattern. A path is the more specific, the
+// lower the degrees along it: its weight is its share of the degree-weighted count.
+func (p *Params) Explain(ctx context.Context, q *sdk.Query) ([]sdk.Evidence, error) {
+	c, err := p.counterOf(q.Graph)
+	if err != nil || q.Pairs.Len() == 0 {
+		return nil, err
+	}
+	e := newExplorer(c, c.schema.Canonical(q.Pairs.At(0)), q.Limit)
+	if len(q.Columns) > 0 {
+		e.wanted = c.columnsNamed(q.Columns[0])
+	}
+	if e.pair.Head != e.pair.Tail {
+		e.explore(ctx, e.pair.Head)
+	}
+	var evidence []sdk.Evidence
+	for _, p := range slices.Sorted(maps.Keys(e.found)) {
+		found := e.found[p]
+		found.Column = c.name(p)
+		if found.Paths = best(found.Paths, e.limit); e.pair != q.Pairs.At(0) {
+			for _, path := range found.Paths {
+				slices.Reverse(path.Edges)
+			}
+		}
+		evidence = append(evidence, *found)
+	}
+	return evidence, ctx.Err()
+}
+
+// explorer visits the paths of one pair one by one.
+type explorer struct {
+	*counter
+	pair     sdk.Triple
+	limit    int
+	wanted   *columns          // nil for all
+	entering map[int32][]label // for each neighbour of the tail, its arcs to it
+	hidden   []label           // the arcs from head to tail that state the pair itself
+	path     []arc
+	found    map[pattern]*sdk.Evidence
+}
+
+func newExplorer(c *counter, pair sdk.Triple, limit int) *explorer {
+	e := &explorer{counter: c, pair: pair, limit: max(limit, 0), entering: map[int32][]label{}, found: map[pattern]*sdk.Evidence{}}
+	for _, arc := range c.graph.from(pair.Tail) {
+		if l := reverse(c.schema, arc.label); arc.to == pair.Head && slices.Contains(c.stating[pair.Relation][:], l) {
+			e.hidden = append(e.hidden, l)
+		} else {
+			e.entering[arc.to] = append(e.entering[arc.to], l)
+		}
+	}
+	return e
+}
+
+// explore finds the paths that go on from the current one, which ends at node.
+func (e *explorer) explore(ctx context.Context, node int32) {
+	length := len(e.path)
+	for _, l := range e.entering[node] {
+		e.path = append(e.path[:length], arc{e.pair.Tail, l})
+		e.spell(0, 0)
+	}
+	if length+1 == e.MaxLength || ctx.Err() != nil {
+		return
+	}
+	for _, next := range e.graph.from(node) {
+		isNext := func(earlier arc) bool { return earlier.to == next.to }
+		if next.to != e.pair.Head && next.to != e.pair.Tail && !slices.ContainsFunc(e.path[:length], isNext) {
+			e.path = append(e.path[:length], next)
+			e.explore(ctx, next.to)
+		}
+	}
+}
+
+// spell files the current path under each of its patterns, of which start covers the arcs before arc i.
+func (e *explorer) spell(start pattern, i int) {
+	p := e.withLabel(start, e.path[i].label)
+	if i+1 == len(e.path) {
+		e.file(p)
+		return
+	}
+	for _, class := range e.classesOf(e.path[i].to) {
+		e.spell(e.withClass(p, class), i+1)
+	}
+}
+
+func (e *explorer) file(p pattern) {
+	if e.wanted != nil {
+		if _, ok := e.wanted.of[p]; !ok {
+			return
+		}
+	}
+	found := e.found[p]
+	if found == nil {
+		found = &sdk.Evidence{}
+		e.found[p] = found
+	}
+	found.Count++
+	if found.Paths = append(found.Paths, e.concrete()); len(found.Paths)/2 > e.limit {
+		found.Paths = best(found.Paths, e.limit)
+	}
+}
+
+// concrete is the current path as the graph's own edges.
+func (e *explorer) concrete() sdk.Path {
+	path := sdk.Path{Edges: make([]sdk.Triple, len(e.path)), Weight: 1}
+	from := e.pair.Head
+	for i, arc := range e.path {
+		edge := sdk.Triple{Head: from, Relation: arc.label.relation(), Tail: arc.to}
+		if arc.label.isBackward() {
+			edge.Head, edge.Tail = edge.Tail, edge.Head
+		}
+		path.Edges[i] = e.schema.Canonical(edge)
+		near, far := e.graph.degreeIn(from, arc.label), e.graph.degreeIn(arc.to, reverse(e.schema, arc.label))
+		if slices.Contains(e.hidden, arc.label) {
+			if from == e.pair.Head {
+				near--
+			} else if arc.to == e.pair.Tail {
+				far--
+			}
+		}
+		path.Weight *= damp(near * far)
+		from = arc.to
+	}
+	return path
+}
+
+// best keeps the heaviest paths. Equal ones stay in the order in which they were found.
+func best(paths []sdk.Path, limit int) []sdk.Path {
+	slices.SortStableFunc(paths, func(a, b sdk.Path) int { return cmp.Compare(b.Weight, a.Weight) })
+	return paths[:min(len(paths), limit)]
+}

@@ -1,0 +1,254 @@
+package paths
+
+import (
+	"fmt"
+	"maps"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
+
+	"github.com/linklab/linklab/internal/problem"
+	"github.com/linklab/linklab/plugins/sdk"
+	"github.com/linklab/linklab/plugins/sdk/npy"
+	"github.com/linklab/linklab/plugins/sdk/sdktest"
+)
+
+func transform(t *testing.T, p Params, q sdk.Query) sdk.Block {
+	t.Helper()
+	blocks, err := p.Transform(t.Context(), &q)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return blocks[0]
+}
+
+func rowOf(t *testing.T, b sdk.Block, row int) map[string]float64 {
+	t.Helper()
+	columns, values := b.Sparse.Row(row)
+	if !slices.IsSorted(columns) {
+		t.Fatalf("row %d has the columns %v", row, columns)
+	}
+	named := map[string]float64{}
+	for k, column := range columns {
+		named[b.ColumnName(int(column))] = float64(values[k])
+	}
+	return named
+}
+
+func agree(got, want map[string]float64) bool {
+	return maps.EqualFunc(got, want, func(a, b float64) bool { return math.Abs(a-b) <= 1e-6*b })
+}
+
+// everyParams calls test with each combination of params, on a graph of its own.
+func everyParams(t *testing.T, test func(t *testing.T, p Params, g *sdk.Graph, random *rand.Rand)) {
+	var seed uint64
+	for length := 1; length <= 4; length++ {
+		for _, kind := range []string{compound, primitive, predicates} {
+			for _, value := range []string{logCount, rawCount, binary, dwpc} {
+				seed++
+				t.Run(fmt.Sprint(length, kind, value), func(t *testing.T) {
+					test(t, Params{length, kind, 3, value}, tangle(seed), rand.New(rand.NewPCG(seed, 2)))
+				})
+			}
+		}
+	}
+}
+
+func randomList(g *sdk.Graph, random *rand.Rand, n int) sdk.Pairs {
+	var list sdk.Triples
+	for range n {
+		nodes := int32(g.NumNodes())
+		list.Append(sdk.Triple{Head: random.Int32N(nodes), Relation: random.Int32N(int32(len(g.Relations))), Tail: random.Int32N(nodes)})
+	}
+	return sdk.Pairs{List: list}
+}
+
+func TestCountsEqualBruteForce(t *testing.T) {
+	everyParams(t, func(t *testing.T, p Params, g *sdk.Graph, random *rand.Rand) {
+		queries := []sdk.Pairs{{List: g.Edges}, randomList(g, random, 60)}
+		for relation := range int32(3) {
+			grid := sdktest.Grid(g, relation, random.IntN(2) == 0)
+			grid.Grid.Anchors = randomList(g, random, 1+random.IntN(6)).List.Head
+			grid.Grid.Candidates = grid.Grid.Candidates[random.IntN(7):]
+			queries = append(queries, grid)
+		}
+		for _, pairs := range queries {
+			block := transform(t, p, sdk.Query{Graph: g, Pairs: pairs})
+			for row := range pairs.Len() {
+				if got, want := rowOf(t, block, row), bruteForce(g, p, pairs.At(row)); !agree(got, want) {
+					t.Fatalf("%v, grid %v:\n%s", pairs.At(row), pairs.Grid, cmp.Diff(want, got))
+				}
+			}
+		}
+	})
+}
+
+func TestRowsHaveTheSameBitsInAnyCall(t *testing.T) {
+	everyParams(t, func(t *testing.T, p Params, g *sdk.Graph, random *rand.Rand) {
+		grid := sdktest.Grid(g, random.Int32N(4), true)
+		whole := transform(t, p, sdk.Query{Graph: g, Pairs: grid})
+		listed := transform(t, p, sdk.Query{Call: sdk.Call{Threads: 3}, Graph: g, Pairs: sdktest.AsList(grid)})
+		if !slices.Equal(whole.Sparse.Index, listed.Sparse.Index) || !slices.Equal(whole.Sparse.Value, listed.Sparse.Value) ||
+			string(whole.Columns.Bytes) != string(listed.Columns.Bytes) {
+			t.Fatal("a list on three threads differs from the grid on one")
+		}
+		for row := range grid.Len() {
+			alone := transform(t, p, sdk.Query{Graph: g, Pairs: sdktest.List(grid.At(row))})
+			if !maps.Equal(rowOf(t, alone, 0), rowOf(t, whole, row)) {
+				t.Fatalf("%v differs on its own", grid.At(row))
+			}
+		}
+	})
+}
+
+func TestTrainingKeepsFrequentColumnsAndLaterCallsCountThem(t *testing.T) {
+	everyParams(t, func(t *testing.T, p Params, g *sdk.Graph, random *rand.Rand) {
+		train, test := randomList(g, random, 40), randomList(g, random, 20)
+		support := map[string]int{}
+		for row := range train.Len() {
+			for name := range bruteForce(g, p, train.At(row)) {
+				support[name]++
+			}
+		}
+		check := func(block sdk.Block, pairs sdk.Pairs) {
+			for row := range pairs.Len() {
+				want := bruteForce(g, p, pairs.At(row))
+				maps.DeleteFunc(want, func(name string, _ float64) bool { return support[name] < p.MinSupport })
+				if got := rowOf(t, block, row); !agree(got, want) {
+					t.Fatalf("%v:\n%s", pairs.At(row), cmp.Diff(want, got))
+				}
+			}
+		}
+		trained := transform(t, p, sdk.Query{Call: sdk.Call{Threads: 2}, Graph: g, Pairs: train, Training: true})
+		check(trained, train)
+		columns := npy.StringsOf("no pattern")
+		for i := range trained.Width() {
+			columns.Append(trained.ColumnName(trained.Width() - 1 - i))
+		}
+		check(transform(t, p, sdk.Query{Graph: g, Pairs: test, Columns: []npy.Strings{columns}}), test)
+	})
+}
+
+func TestThePapersExample(t *testing.T) {
+	g := sdktest.Graph(`E:oc,ps ingredient_of L
+		E is_a SUI:ps
+		E treats ND:f
+		SUI treats ND
+		SUI treats MDD`)
+	pair := sdktest.List(sdktest.Triple(g, "L", "treats", "MDD"))
+	for _, c := range []struct {
+		params Params
+		want   map[string]float64
+	}{
+		{Params{3, primitive, 1, rawCount}, map[string]float64{
+			"<-ingredient_of- oc -is_a-> ps -treats->": 1,
+			"<-ingredient_of- ps -is_a-> ps -treats->": 1,
+		}},
+		{Params{4, compound, 1, rawCount}, map[string]float64{
+			"<-ingredient_of- {oc,ps} -is_a-> ps -treats->":               1,
+			"<-ingredient_of- {oc,ps} -treats-> f <-treats- ps -treats->": 1,
+		}},
+	} {
+		if diff := cmp.Diff(c.want, rowOf(t, transform(t, c.params, sdk.Query{Graph: g, Pairs: pair}), 0)); diff != "" {
+			t.Error(diff)
+		}
+	}
+}
+
+func TestAnyNamesParseBack(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 1))
+	pieces := []string{"-", ">", "<", " ", "a", ",", "{", "}", `"`, `\x20`, "\n", "\xff"}
+	distinctNames := func() []string {
+		names := make([]string, 4)
+		for i := range names {
+			for range random.IntN(5) {
+				names[i] += pieces[random.IntN(len(pieces))]
+			}
+		}
+		slices.Sort(names)
+		return slices.Compact(names)
+	}
+	for range 3000 {
+		schema := &sdk.Schema{Types: distinctNames()}
+		for i := range int32(len(schema.Types)) {
+			schema.TypeSets = append(schema.TypeSets, []int32{i}, []int32{0, i, i})
+		}
+		for _, name := range distinctNames() {
+			schema.Relations = append(schema.Relations, sdk.Relation{Name: name, Symmetric: random.IntN(3) == 0})
+		}
+		letters, _ := newAlphabet(schema, compound, 3)
+		s := newSpelling(letters)
+		labels := slices.Sorted(maps.Values(s.labelOf))
+		p := pattern(labels[random.IntN(len(labels))])
+		for range random.IntN(3) {
+			p = s.withLabel(s.withClass(p, random.Int32N(int32(s.classes))), labels[random.IntN(len(labels))])
+		}
+		if name := s.name(p); s.parse(name, 3) != p || strings.Contains(name, "\n") {
+			t.Fatalf("%s is read as %s", name, s.name(s.parse(name, 3)))
+		}
+	}
+	for _, plain := range []string{"Side Effect", "Gr>G", "/film/genre", "co-occurs"} {
+		if got := quoted(plain, "{,}"); got != plain {
+			t.Errorf("%s is written as %s", plain, got)
+		}
+	}
+}
+
+func TestExplainListsThePathsBehindEachColumn(t *testing.T) {
+	everyParams(t, func(t *testing.T, p Params, g *sdk.Graph, random *rand.Rand) {
+		for _, pair := range []sdk.Triple{g.Edges.At(random.IntN(g.Edges.Len())), randomList(g, random, 1).At(0)} {
+			all, _ := p.Explain(t.Context(), &sdk.Query{Graph: g, Pairs: sdktest.List(pair), Limit: math.MaxInt})
+			few, _ := p.Explain(t.Context(), &sdk.Query{Graph: g, Pairs: sdktest.List(pair), Limit: 1})
+			counts, weights := map[string]float64{}, map[string]float64{}
+			for i, e := range all {
+				counts[e.Column] = float64(len(e.Paths))
+				for _, path := range e.Paths {
+					weights[e.Column] += path.Weight
+					checkChain(t, g, pair, path)
+					if path.Weight > e.Paths[0].Weight {
+						t.Errorf("%s does not start with its most specific path", e.Column)
+					}
+				}
+				if diff := cmp.Diff(sdk.Evidence{Column: e.Column, Count: int64(len(e.Paths)), Paths: e.Paths[:1]}, few[i]); diff != "" {
+					t.Error(diff)
+				}
+			}
+			for value, got := range map[string]map[string]float64{rawCount: counts, dwpc: weights} {
+				want := bruteForce(g, Params{p.MaxLength, p.Patterns, 1, value}, pair)
+				if !agree(got, want) {
+					t.Error(cmp.Diff(want, got, cmpopts.EquateApprox(1e-6, 0)))
+				}
+			}
+		}
+	})
+}
+
+func checkChain(t *testing.T, g *sdk.Graph, pair sdk.Triple, path sdk.Path) {
+	t.Helper()
+	at := pair.Head
+	for _, edge := range path.Edges {
+		if _, ok := g.Edges.Search(edge); !ok || edge.Head != at && edge.Tail != at {
+			t.Fatalf("%v is no chain of edges from %d", path.Edges, pair.Head)
+		}
+		at = edge.Head + edge.Tail - at
+	}
+	if at != pair.Tail {
+		t.Fatalf("%v does not end at %d", path.Edges, pair.Tail)
+	}
+}
+
+func TestRefusesWhatDoesNotFit(t *testing.T) {
+	g, p := tangle(1), Params{3, compound, 1, logCount}
+	if _, err := p.Transform(t.Context(), &sdk.Query{Call: sdk.Call{Memory: 100}, Graph: g, Pairs: sdktest.Grid(g, 1, false)}); !problem.Is(err) {
+		t.Errorf("a table over its budget gives %v", err)
+	}
+	vast := &sdk.Graph{Schema: &sdk.Schema{Relations: make([]sdk.Relation, 5000), TypeSets: make([][]int32, 5000)}}
+	if err := p.Fit(t.Context(), &sdk.ExtractorFit{Graph: vast}); !problem.Is(err) {
+		t.Errorf("too many patterns give %v", err)
+	}
+}

@@ -1,0 +1,105 @@
+package paths
+
+import (
+	"math/bits"
+
+	"github.com/linklab/linklab/internal/problem"
+	"github.com/linklab/linklab/plugins/extractors/internal/twin"
+	"github.com/linklab/linklab/plugins/sdk"
+)
+
+// A label is a relation and the direction in which a path crosses it. No label is 0.
+type label int32
+
+func forward(relation int32) label { return label(2*relation + 2) }
+
+func (l label) relation() int32 { return int32(l)/2 - 1 }
+
+func (l label) isBackward() bool { return l&1 == 1 }
+
+// A pattern packs a path's labels and, between them, the classes of its inner nodes, the last label
+// in the lowest bits. Patterns thus sort by length first. The start of a pattern is packed alike.
+type pattern uint64
+
+// alphabet is what the patterns of one graph are spelled in. A class is what stands for an inner
+// node: a set of types, a type, or the one class that all nodes share.
+type alphabet struct {
+	schema               *sdk.Schema
+	kind                 string
+	classes              int
+	classesOfSet         [][]int32
+	labelBits, classBits int
+}
+
+func newAlphabet(schema *sdk.Schema, kind string, maxLength int) (*alphabet, error) {
+	a := &alphabet{schema: schema, kind: kind, classes: 1, classesOfSet: make([][]int32, len(schema.TypeSets))}
+	for set, types := range schema.TypeSets {
+		switch kind {
+		case compound:
+			a.classesOfSet[set], a.classes = []int32{int32(set)}, len(schema.TypeSets)
+		case primitive:
+			a.classesOfSet[set], a.classes = types, len(schema.Types)
+		default:
+			a.classesOfSet[set] = []int32{0}
+		}
+	}
+	a.labelBits, a.classBits = bits.Len(uint(labelLimit(schema)-1)), bits.Len(uint(a.classes-1))
+	if a.stepBits() > 32 || a.labelBits+(maxLength-1)*a.stepBits() > 64 {
+		return nil, problem.New("paths: %d relations and %d kinds of node make too many patterns of %d edges: "+
+			"lower max_length, or set patterns to primitive or predicates", len(schema.Relations), a.classes, maxLength)
+	}
+	return a, nil
+}
+
+// labelLimit is above every label.
+func labelLimit(schema *sdk.Schema) int { return int(forward(int32(len(schema.Relations)))) }
+
+// reverse is the label of the same edge, crossed the other way.
+func reverse(schema *sdk.Schema, l label) label {
+	if schema.Relations[l.relation()].Symmetric {
+		return l
+	}
+	return l ^ 1
+}
+
+func (a *alphabet) classesOf(node int32) []int32 { return a.classesOfSet[a.schema.TypeSetOf[node]] }
+
+// stepBits is the size of a step: an inner node's class and the label that leaves it.
+func (a *alphabet) stepBits() int { return a.classBits + a.labelBits }
+
+func (a *alphabet) withLabel(p pattern, l label) pattern { return p<<a.labelBits | pattern(l) }
+
+func (a *alphabet) withClass(p pattern, class int32) pattern { return p<<a.classBits | pattern(class) }
+
+func (a *alphabet) cutLabel(p pattern) (pattern, label) {
+	return p >> a.labelBits, label(p & (1<<a.labelBits - 1))
+}
+
+func (a *alphabet) cutClass(p pattern) (pattern, int32) {
+	return p >> a.classBits, int32(p & (1<<a.classBits - 1))
+}
+
+// flip is the pattern of the same paths, read from their other end.
+func (a *alphabet) flip(p pattern) pattern {
+	var flipped pattern
+	for {
+		rest, l := a.cutLabel(p)
+		flipped = a.withLabel(flipped, reverse(a.schema, l))
+		if rest == 0 {
+			return flipped
+		}
+		var class int32
+		p, class = a.cutClass(rest)
+		flipped = a.withClass(flipped, class)
+	}
+}
+
+// stating gives the labels, from head to tail, of the edges that state a fact of the relation: its
+// own and its inverse's, which is 0 if there is none. They are no evidence for the fact.
+func stating(schema *sdk.Schema, relation int32) [2]label {
+	labels := [2]label{forward(relation)}
+	if inverse, ok := twin.Relation(schema, relation); ok {
+		labels[1] = reverse(schema, forward(inverse))
+	}
+	return labels
+}

@@ -1,0 +1,164 @@
+package paths
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+	"sync/atomic"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/linklab/linklab/internal/problem"
+	"github.com/linklab/linklab/plugins/internal/parallel"
+	"github.com/linklab/linklab/plugins/sdk"
+)
+
+// tabulate counts the paths of the given columns.
+func (c *counter) tabulate(ctx context.Context, q *sdk.Query, jobs []job, wanted *columns) (*sdk.CSR, error) {
+	table := &sdk.CSR{Cols: wanted.width, Start: make([]int64, q.Pairs.Len()+1)}
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	budget := &budget{limit: q.Memory, stop: stop}
+	writers, err := run(ctx, c, q, jobs, func() *rowWriter {
+		return &rowWriter{columns: wanted, value: c.Value, lengths: table.Start[1:], budget: budget}
+	})
+	if err != nil {
+		return nil, context.Cause(ctx)
+	}
+	for row := range table.Rows() {
+		table.Start[row+1] += table.Start[row]
+	}
+	size := table.Start[table.Rows()]
+	table.Index, table.Value = make([]int32, size), make([]float32, size)
+	return table, parallel.For(ctx, q.Threads, len(writers), func(_, i int) {
+		for _, rows := range writers[i].done {
+			rows.copyInto(table)
+		}
+	})
+}
+
+// budget stops a call whose table outgrows its memory, before the system does.
+type budget struct {
+	limit int64
+	used  atomic.Int64
+	stop  context.CancelCauseFunc
+}
+
+func (b *budget) spend(cells int) {
+	const bytesPerCell = 16 // once with its job, and once in the table
+	if b.limit > 0 && b.used.Add(int64(cells)*bytesPerCell) > b.limit {
+		b.stop(problem.New("paths: the features need more than %s of memory: raise min_support, lower max_length, or use fewer pairs",
+			humanize.IBytes(uint64(b.limit))))
+	}
+}
+
+// A cell is a value with its target while a job runs, and with its column afterwards.
+type cell struct {
+	index int32
+	value float32
+}
+
+// rowWriter is the sink that turns a job's tallies, which come column by column, into rows.
+type rowWriter struct {
+	*columns
+	value   string
+	lengths []int64 // of all rows; shared by all workers
+	budget  *budget
+	done    []jobRows
+
+	cells []cell
+	runs  []columnRun
+	next  []int
+}
+
+// columnRun is where the cells of one column lie.
+type columnRun struct {
+	column   int32
+	from, to int
+}
+
+// jobRows are the rows of a job's targets, one after another.
+type jobRows struct {
+	job   *job
+	cells []cell
+}
+
+func (w *rowWriter) add(p pattern, tallies []tally) {
+	column, ok := w.of[p]
+	if !ok {
+		return
+	}
+	from := len(w.cells)
+	w.cells = slices.Grow(w.cells, len(tallies))[:from+len(tallies)]
+	w.runs = append(w.runs, columnRun{column, from, len(w.cells)})
+	setValues(w.cells[from:], tallies, w.value)
+}
+
+func setValues(cells []cell, tallies []tally, kind string) {
+	isLog, isBinary := kind == logCount, kind == binary
+	for i, t := range tallies {
+		value := float32(t.amount)
+		switch {
+		case isLog && t.amount < float64(len(smallLogs)):
+			value = smallLogs[int(t.amount)]
+		case isLog:
+			value = float32(math.Log1p(t.amount))
+		case isBinary:
+			value = 1
+		}
+		cells[i] = cell{t.target, value}
+	}
+}
+
+// smallLogs holds log(1 + n).
+var smallLogs = func() (logs [1024]float32) {
+	for n := range logs {
+		logs[n] = float32(math.Log1p(float64(n)))
+	}
+	return logs
+}()
+
+// finish sorts the cells by target and column.
+func (w *rowWriter) finish(j *job) {
+	if len(w.cells) == 0 {
+		return
+	}
+	next := resize(w.next, len(j.targets))
+	clear(next)
+	for _, c := range w.cells {
+		next[c.index]++
+	}
+	total := 0
+	for target, length := range next {
+		if length > 0 {
+			w.lengths[j.row(int32(target))] = int64(length)
+		}
+		next[target], total = total, total+length
+	}
+	slices.SortFunc(w.runs, func(a, b columnRun) int { return cmp.Compare(a.column, b.column) })
+	sorted := make([]cell, total)
+	for _, run := range w.runs {
+		for _, c := range w.cells[run.from:run.to] {
+			sorted[next[c.index]] = cell{run.column, c.value}
+			next[c.index]++
+		}
+	}
+	w.done = append(w.done, jobRows{j, sorted})
+	w.cells, w.runs, w.next = w.cells[:0], w.runs[:0], next
+	w.budget.spend(total)
+}
+
+func (r jobRows) copyInto(table *sdk.CSR) {
+	cells := r.cells
+	for target := range int32(len(r.job.targets)) {
+		if !r.job.covers(target) {
+			continue
+		}
+		columns, values := table.Row(r.job.row(target))
+		for k, c := range cells[:len(columns)] {
+			columns[k], values[k] = c.index, c.value
+		}
+		cells = cells[len(columns):]
+	}
+}

@@ -1,0 +1,165 @@
+package paths
+
+import (
+	"slices"
+	"sort"
+)
+
+// targetIndex holds the last edges of all paths to some targets, as a sparse matrix from gates to slots.
+//
+// A gate is a neighbour of a target. A slot is a target together with a step that enters it: a
+// gate's class and a label. Gates are numbered from 1, and slots in the order of their steps.
+type targetIndex struct {
+	targets []int32
+	gates   []int32 // the node of each gate; entry 0 is unused
+	// For each node: 1 + its first position among the targets, its gate, and 1 if it has one.
+	targetAt, gateAt []int32
+	isGate           []uint8
+	// Gate g leads to the slots slots[start[g]:start[g+1]], in the order of their targets.
+	start       []int
+	slots       []int32
+	linkWeights []float32 // if counts are degree-weighted
+	// For each slot.
+	slotTarget []int32
+	slotStep   []uint32
+
+	scratch struct {
+		links         []link
+		order         []uint64 // for each slot, its step above its own number
+		owner, number []int32  // of each slot
+		open          []int32  // for each class, 1 + its latest slot
+	}
+}
+
+// A link is an entry of the matrix, while slots are still numbered in the order in which they came up.
+type link struct {
+	gate, slot int32
+	arc        uint32
+}
+
+func newTargetIndex(c *counter) *targetIndex {
+	nodes := c.schema.NumNodes()
+	x := &targetIndex{gates: []int32{0}, targetAt: make([]int32, nodes), gateAt: make([]int32, nodes), isGate: make([]uint8, nodes)}
+	x.scratch.open = make([]int32, c.classes)
+	return x
+}
+
+// aim indexes the targets, unless they are those of the last job.
+func (x *targetIndex) aim(c *counter, targets []int32) {
+	if slices.Equal(x.targets, targets) {
+		return
+	}
+	for _, node := range x.targets {
+		x.targetAt[node] = 0
+	}
+	for _, node := range x.gates[1:] {
+		x.gateAt[node], x.isGate[node] = 0, 0
+	}
+	x.targets = append(x.targets[:0], targets...)
+	for i, node := range slices.Backward(targets) {
+		x.targetAt[node] = int32(i + 1)
+	}
+	x.openGates(c.graph)
+	x.listLinks(c)
+	x.numberSlots()
+	x.sortLinks(c.weights)
+}
+
+// openGates numbers the targets' neighbours. Whether one is new is a toss-up, so the loop avoids asking.
+func (x *targetIndex) openGates(graph *adjacency) {
+	gates, isGate := x.gates[:1], x.isGate
+	for i, node := range x.targets {
+		if i+1 < len(x.targets) {
+			graph.prefetch(x.targets[i+1])
+		}
+		n := len(gates)
+		gates = resize(gates, n+graph.degree(node))
+		for _, arc := range graph.from(node) {
+			gates[n] = arc.to
+			n += 1 - int(isGate[arc.to])
+			isGate[arc.to] = 1
+		}
+		gates = gates[:n]
+	}
+	for gate, node := range gates[1:] {
+		x.gateAt[node] = int32(gate + 1)
+	}
+	x.gates = gates
+}
+
+func (x *targetIndex) listLinks(c *counter) {
+	s := &x.scratch
+	s.links, s.order, s.owner = s.links[:0], s.order[:0], s.owner[:0]
+	clear(s.open)
+	for target, node := range x.targets {
+		for from, to := range c.graph.spans(node) {
+			x.link(c, int32(target), from, to)
+		}
+	}
+}
+
+// link adds the links of some arcs that leave a target with the same label.
+func (x *targetIndex) link(c *counter, target int32, from, to int) {
+	s, arcs := &x.scratch, c.graph.arcs[from:to]
+	links, firstSlot, entering := s.links, int32(len(s.owner)), reverse(c.schema, arcs[0].label)
+	gateAt, setOf, classesOfSet, open := x.gateAt, c.schema.TypeSetOf, c.classesOfSet, s.open
+	for k, arc := range arcs {
+		for _, class := range classesOfSet[setOf[arc.to]] {
+			if open[class] <= firstSlot {
+				s.order = append(s.order, uint64(c.withLabel(pattern(class), entering))<<32|uint64(len(s.owner)))
+				s.owner = append(s.owner, target)
+				open[class] = int32(len(s.owner))
+			}
+			links = append(links, link{gateAt[arc.to], open[class] - 1, uint32(from + k)})
+		}
+	}
+	s.links = links
+}
+
+func (x *targetIndex) numberSlots() {
+	s, n := &x.scratch, len(x.scratch.order)
+	slices.Sort(s.order)
+	s.number, x.slotTarget, x.slotStep = resize(s.number, n), resize(x.slotTarget, n), resize(x.slotStep, n)
+	for slot, entry := range s.order {
+		s.number[uint32(entry)] = int32(slot)
+		x.slotTarget[slot], x.slotStep[slot] = s.owner[uint32(entry)], uint32(entry>>32)
+	}
+}
+
+// sortLinks is a counting sort by gate, which leaves each gate's targets in order.
+func (x *targetIndex) sortLinks(weights []float32) {
+	links, number := x.scratch.links, x.scratch.number
+	start, slots := resize(x.start, len(x.gates)+2), resize(x.slots, len(links))
+	if weights != nil {
+		x.linkWeights = resize(x.linkWeights, len(links))
+	}
+	clear(start)
+	for _, l := range links {
+		start[l.gate+2]++
+	}
+	for gate := range x.gates {
+		start[gate+2] += start[gate+1]
+	}
+	for _, l := range links {
+		k := start[l.gate+1]
+		start[l.gate+1], slots[k] = k+1, number[l.slot]
+		if weights != nil {
+			x.linkWeights[k] = weights[l.arc]
+		}
+	}
+	x.start, x.slots = start, slots
+}
+
+// linksTo is the range of a gate's links that lead to the node, which is a target.
+func (x *targetIndex) linksTo(gate, node int32) (from, to int) {
+	from, end, first := x.start[gate], x.start[gate+1], x.targetAt[node]-1
+	slots := x.slots[from:end]
+	from += sort.Search(len(slots), func(k int) bool { return x.slotTarget[slots[k]] >= first })
+	for to = from; to < end && x.targets[x.slotTarget[x.slots[to]]] == node; {
+		to++
+	}
+	return from, to
+}
+
+// resize gives a slice of n elements, which starts as s does and goes on with whatever its memory held.
+func resize[T any](s []T, n int) []T { return slices.Grow(s, max(n-len(s), 0))[:n] }

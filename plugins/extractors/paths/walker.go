@@ -1,0 +1,187 @@
+package paths
+
+import (
+	"context"
+	"math/bits"
+	"slices"
+
+	"github.com/linklab/linklab/plugins/sdk"
+)
+
+// nowhere stands for no node.
+const nowhere = -1
+
+// A stem is a simple path from the anchor that one more edge may complete.
+type stem struct {
+	end int32
+	// The inner nodes, as far as there are any. As plain fields they stay in registers.
+	last, earlier int32
+	weight        float32
+}
+
+// walker does one job after another. Between jobs all its counts are zero.
+type walker struct {
+	*counter
+	*targetIndex
+	product
+	levels []level // for the stems of each length
+
+	job     *job
+	sink    sink
+	tallies []tally
+	// hidden has, for each target, the labels from the anchor of the edges that state the pair itself.
+	hidden [][2]label
+}
+
+// level sorts the stems of one length by their last label, and those of one label by their end's class.
+type level struct{ byLabel, byClass buckets }
+
+func newWalker(c *counter) *walker {
+	w := &walker{counter: c, targetIndex: newTargetIndex(c), levels: make([]level, c.MaxLength-1)}
+	for i := range w.levels {
+		w.levels[i] = level{newBuckets(labelLimit(c.schema)), newBuckets(c.classes)}
+	}
+	return w
+}
+
+func (w *walker) walk(ctx context.Context, pairs sdk.Pairs, j *job, out sink) {
+	w.job, w.sink = j, out
+	if w.graph.degree(j.anchor) > 0 {
+		w.aim(w.counter, j.targets)
+		w.fit(w.targetIndex, w.weighted())
+		w.countEdges(pairs)
+		if w.MaxLength > 1 && len(w.gates) > 1 {
+			w.extend(ctx, 0, []stem{{j.anchor, nowhere, nowhere, 1}}, 0)
+		}
+	}
+	w.job, w.sink = nil, nil
+}
+
+// countEdges finds the paths of one edge, and notes which edges state a pair itself.
+func (w *walker) countEdges(pairs sdk.Pairs) {
+	w.hidden = resize(w.hidden, len(w.targets))
+	clear(w.hidden)
+	arcs := w.graph.from(w.job.anchor)
+	for k, arc := range arcs {
+		for t := w.targetAt[arc.to] - 1; t >= 0 && int(t) < len(w.targets) && w.targets[t] == arc.to; t++ {
+			fromHead := arc.label
+			if w.job.fromTail {
+				fromHead = reverse(w.schema, arc.label)
+			}
+			if i := slices.Index(w.stating[pairs.At(w.job.row(t)).Relation][:], fromHead); i >= 0 {
+				w.hidden[t][i] = arc.label
+			} else if w.job.covers(t) {
+				w.tallies = append(w.tallies, tally{t, w.weightOf(w.graph.start[w.job.anchor] + k)})
+			}
+		}
+		if k+1 == len(arcs) || arcs[k+1].label != arc.label {
+			w.emit(pattern(arc.label))
+		}
+	}
+}
+
+// emit hands the tallies of a pattern, which reads from the anchor, to the sink.
+func (w *walker) emit(p pattern) {
+	if len(w.tallies) == 0 {
+		return
+	}
+	if w.weighted() {
+		w.relieve(p)
+	}
+	if w.job.fromTail {
+		p = w.flip(p)
+	}
+	w.sink.add(p, w.tallies)
+	w.tallies = w.tallies[:0]
+}
+
+// extend counts all paths that go on from the stems, which share a pattern and have the given length.
+func (w *walker) extend(ctx context.Context, start pattern, stems []stem, length int) {
+	next, isLast := &w.levels[length], length+1 == len(w.levels)
+	for i, s := range stems {
+		if i+2 < len(stems) {
+			w.graph.prefetch(stems[i+2].end)
+		}
+		w.branch(s, &next.byLabel, isLast)
+	}
+	for l, stems := range next.byLabel.drain {
+		start := w.withLabel(start, label(l))
+		if !w.sink.wants(start, w.job.fromTail) {
+			continue
+		}
+		w.complete(start, stems)
+		if isLast {
+			continue
+		}
+		for _, s := range stems {
+			for _, class := range w.classesOf(s.end) {
+				next.byClass.add(class, s)
+			}
+		}
+		for class, stems := range next.byClass.drain {
+			if start := w.withClass(start, class); w.sink.wants(start, w.job.fromTail) && ctx.Err() == nil {
+				w.extend(ctx, start, stems, length+1)
+			}
+		}
+	}
+}
+
+// branch lengthens a stem by each of its end's arcs or, if onlyGates is set, by those that reach a gate.
+func (w *walker) branch(s stem, out *buckets, onlyGates bool) {
+	anchor, last := w.job.anchor, s.end
+	if last == anchor {
+		last = nowhere
+	}
+	weights, end := w.weights, w.graph.start[s.end+1]
+	for from := w.graph.start[s.end]; from < end; from += 64 {
+		arcs := w.graph.arcs[from:min(from+64, end)]
+		chosen := ^uint64(0) >> (64 - len(arcs))
+		if onlyGates {
+			chosen = arcsInto(w.isGate, arcs)
+		}
+		for ; chosen != 0; chosen &= chosen - 1 {
+			k := bits.TrailingZeros64(chosen)
+			longer := stem{arcs[k].to, last, s.last, s.weight}
+			if weights != nil {
+				longer.weight *= weights[from+k]
+			}
+			if longer.end != anchor && longer.end != s.last {
+				out.add(int32(arcs[k].label), longer)
+			}
+		}
+	}
+}
+
+// arcsInto has a bit for each of up to 64 arcs that leads into a set of nodes. Most arcs of a walk
+// are only seen here, so the loop neither branches nor stores.
+func arcsInto(set []uint8, arcs []arc) (chosen uint64) {
+	for k := len(arcs) - 1; k >= 0; k-- {
+		chosen = 2*chosen + uint64(set[arcs[k].to])
+	}
+	return chosen
+}
+
+// buckets groups stems by a small number.
+type buckets struct {
+	stems [][]stem
+	used  []int32
+}
+
+func newBuckets(keys int) buckets { return buckets{stems: make([][]stem, keys)} }
+
+func (b *buckets) add(key int32, s stem) {
+	stems := &b.stems[key]
+	if len(*stems) == 0 {
+		b.used = append(b.used, key)
+	}
+	*stems = append(*stems, s)
+}
+
+// drain visits the buckets that hold stems, and empties them. A loop over it must not break.
+func (b *buckets) drain(visit func(key int32, stems []stem) bool) {
+	for _, key := range b.used {
+		visit(key, b.stems[key])
+		b.stems[key] = b.stems[key][:0]
+	}
+	b.used = b.used[:0]
+}
