@@ -3,6 +3,7 @@ package builtin
 
 import (
 	"github.com/linklab/linklab/plugins/extractors/heuristics"
+	"github.com/linklab/linklab/plugins/extractors/paths"
 	"github.com/linklab/linklab/plugins/learners/cascade"
 	"github.com/linklab/linklab/plugins/learners/logistic"
 	"github.com/linklab/linklab/plugins/learners/trees"
@@ -12,7 +13,10 @@ import (
 // All are the built-in plugins.
 var All = []sdk.Plugin{
 	// Extractors that count.
+	paths.Plugin,
 	heuristics.Degree,
+	heuristics.Neighbors,
+	heuristics.RWR,
 
 	// Extractors that embed triples.
 

@@ -86,25 +86,27 @@ func (d *relationDegrees) without(pair sdk.Triple) (head, tail float64) {
 // nodeCounts counts how often nodes occur in a list. It is a table over the nodes if that is not
 // much longer than the list, and a map otherwise, so that many small relations stay small.
 type nodeCounts struct {
-	table  []int32
-	sparse map[int32]int32
+	table    []int32
+	sparse   map[int32]int32
+	distinct int
 }
 
-func countNodes(nodes []int32) nodeCounts {
-	if len(nodes) > 0 {
-		if last := int(slices.Max(nodes)); last < 1<<16+16*len(nodes) {
-			table := make([]int32, last+1)
-			for _, node := range nodes {
-				table[node]++
-			}
-			return nodeCounts{table: table}
+func countNodes(nodes []int32) (c nodeCounts) {
+	if len(nodes) == 0 || int(slices.Max(nodes)) > 1<<16+16*len(nodes) {
+		c.sparse = map[int32]int32{}
+		for _, node := range nodes {
+			c.sparse[node]++
+		}
+		c.distinct = len(c.sparse)
+		return c
+	}
+	c.table = make([]int32, slices.Max(nodes)+1)
+	for _, node := range nodes {
+		if c.table[node]++; c.table[node] == 1 {
+			c.distinct++
 		}
 	}
-	sparse := map[int32]int32{}
-	for _, node := range nodes {
-		sparse[node]++
-	}
-	return nodeCounts{sparse: sparse}
+	return c
 }
 
 func (c nodeCounts) at(node int32) float64 {

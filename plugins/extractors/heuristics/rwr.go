@@ -1,0 +1,140 @@
+package heuristics
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/linklab/linklab/plugins/sdk"
+)
+
+// RWR is the random walk with restart, also known as personalised PageRank. It follows edges in both
+// directions, in proportion to their weights.
+var RWR = sdk.Plugin{
+	Name:    "rwr",
+	Summary: "Random walk with restart: how often a walk from either node is found at the other",
+	Version: "1",
+	New:     func() any { return &rwr{Restart: 0.15, Tolerance: 1e-6} },
+}
+
+type rwr struct {
+	untrained
+	Restart   float64 `json:"restart" jsonschema:"minimum=0.01,exclusiveMaximum=1" jsonschema_description:"The probability with which each step returns to the start."`
+	Tolerance float64 `json:"tolerance" jsonschema:"minimum=0.0000001,maximum=0.1" jsonschema_description:"The error allowed in the geometric mean of the two directions' probabilities."`
+}
+
+// Transform gives the probability of each direction, and their lift over a walk that never restarts,
+// which is the same for both. Each is a logarithm that levels off at a hundredth of what chance gives.
+func (r rwr) Transform(ctx context.Context, q *sdk.Query) ([]sdk.Block, error) {
+	const steepness = 100
+	block, w := newBlock(q.Pairs.Len(), "log walk from head", "log walk from tail", "log walk lift"), r.walksOn(q.Graph)
+	squash := func(overChance float64) float32 {
+		return float32(math.Log1p(steepness*overChance) / math.Log(steepness))
+	}
+	nodes := float64(q.Graph.NumNodes())
+	return []sdk.Block{block}, w.each(ctx, q, func(row int, pair sdk.Triple, v visits) {
+		fromHead, fromTail := ends(q.Graph, pair.Relation, v.fromHead, v.fromTail)
+		features := block.Dense.Row(row)
+		features[0], features[1], features[2] = squash(nodes*fromHead), squash(nodes*fromTail), squash(v.lift)
+	})
+}
+
+// Score adds the probabilities of both directions.
+func (r rwr) Score(ctx context.Context, q *sdk.Query) ([]float32, error) {
+	scores := make([]float32, q.Pairs.Len())
+	return scores, r.walksOn(q.Graph).each(ctx, q, func(row int, _ sdk.Triple, v visits) { scores[row] = float32(v.fromHead + v.fromTail) })
+}
+
+// Estimate counts the plain graph, the tables of a few workers, and the rows.
+func (rwr) Estimate(size sdk.Size) (int64, error) {
+	const bytesPerEdge, bytesPerRow, workers = 64, 40, 4
+	tables := 2 * 4 * int64(size.Nodes) * int64(batchWidth(size.Nodes))
+	return bytesPerEdge*int64(size.Edges) + workers*tables + bytesPerRow*int64(size.Rows), nil
+}
+
+// visits are the probabilities that the walk from one end of a pair is at the other.
+type visits struct{ fromHead, fromTail, lift float64 }
+
+// each visits the rows whose ends a walk joins. It does not join a node with itself.
+func (w *walks) each(ctx context.Context, q *sdk.Query, visit func(row int, pair sdk.Triple, v visits)) error {
+	sources, rowsOf := w.sources(q)
+	between := make([]float64, q.Pairs.Len())
+	err := w.solve(ctx, q, sources, func(source int32, green func(node int32) float64) {
+		for _, row := range rowsOf[source] {
+			pair := q.Pairs.At(row)
+			between[row] = green(pair.Head ^ pair.Tail ^ source)
+		}
+	})
+	if err != nil {
+		return err
+	}
+	return eachRow(ctx, q, func(row int, pair sdk.Triple) {
+		if pair.Head != pair.Tail && between[row] > 0 {
+			visit(row, pair, w.visitsOf(w.graph.Canonical(pair), between[row]))
+		}
+	})
+}
+
+// sources lists the nodes to walk from, and the rows that each answers: a walk from one end gives both
+// directions. A pair that is an edge also needs the return visits of its other end.
+func (w *walks) sources(q *sdk.Query) ([]int32, map[int32][]int) {
+	rowsOf := map[int32][]int{}
+	var sources []int32
+	for row := range q.Pairs.Len() {
+		pair := q.Pairs.At(row)
+		own := w.ownEdges(pair)
+		if w.isCut(pair, own) {
+			continue
+		}
+		source, other := pair.Head, pair.Tail
+		if w.startsAtTail(q.Pairs, pair) {
+			source, other = other, source
+		}
+		if rowsOf[source] = append(rowsOf[source], row); len(rowsOf[source]) == 1 {
+			sources = append(sources, source)
+		}
+		if own.weight > 0 && w.returns[other] == 0 {
+			sources = append(sources, other)
+		}
+	}
+	slices.Sort(sources)
+	return slices.Compact(sources), rowsOf
+}
+
+// startsAtTail picks the end that more pairs are likely to share. It does not look at the other rows
+// of a list, since the rounding differs between the two ends.
+func (w *walks) startsAtTail(pairs sdk.Pairs, pair sdk.Triple) bool {
+	switch {
+	case pairs.Grid != nil:
+		return pairs.Grid.AnchorsAreTails
+	case w.graph.Relations[pair.Relation].Symmetric:
+		head, tail := w.Degree(pair.Head), w.Degree(pair.Tail)
+		return tail > head || tail == head && pair.Tail < pair.Head
+	}
+	degrees := w.degrees[pair.Relation]()
+	return degrees.asTail.distinct < degrees.asHead.distinct
+}
+
+// isCut says that no walk joins the pair, because an end has no edge, or nothing but the pair's own edges leads across.
+func (w *walks) isCut(pair sdk.Triple, own ownEdges) bool {
+	return w.strength[pair.Head] == 0 || w.strength[pair.Tail] == 0 ||
+		own.alone && w.bridges()[[2]int32{min(pair.Head, pair.Tail), max(pair.Head, pair.Tail)}]
+}
+
+// visitsOf turns a pair's entry of G into probabilities. Taking the pair's own edges out changes four
+// entries of G's inverse, so Woodbury's identity gives the new entry from the pair's 2 × 2 block of G.
+func (w *walks) visitsOf(pair sdk.Triple, between float64) visits {
+	head, tail, volume := w.strength[pair.Head], w.strength[pair.Tail], w.volume
+	if own := w.ownEdges(pair).weight; own > 0 {
+		atHead, atTail := w.returns[pair.Head], w.returns[pair.Tail]
+		det := atHead*atTail - between*between
+		a, b, across := atTail/det-own, atHead/det-own, between/det-own*(1-w.Restart)
+		head, tail, volume = head-own, tail-own, volume-2*own
+		if across <= 0 || a*b <= across*across || min(head, tail) <= 0 {
+			return visits{}
+		}
+		between = across / (a*b - across*across)
+	}
+	between *= w.Restart
+	return visits{between * tail, between * head, between * volume}
+}
