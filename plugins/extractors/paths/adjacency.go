@@ -28,8 +28,6 @@ type adjacency struct {
 	arcs   []arc
 	// weights gives each arc's factor in a degree-weighted count.
 	weights func() []float32
-	// reach gives the number of walks of two edges from each node.
-	reach func() []float32
 }
 
 func adjacencyOf(g *sdk.Graph) *adjacency {
@@ -39,32 +37,34 @@ func adjacencyOf(g *sdk.Graph) *adjacency {
 
 func newAdjacency(g *sdk.Graph) *adjacency {
 	a := &adjacency{schema: g.Schema, start: make([]int, g.NumNodes()+1)}
-	a.weights, a.reach = sync.OnceValue(a.weighArcs), sync.OnceValue(a.countWalks)
+	a.weights = sync.OnceValue(a.weighArcs)
+	degrees, tails := a.start[1:], g.Edges.Tail
 	for i, head := range g.Edges.Head {
-		if tail := g.Edges.Tail[i]; head != tail {
-			a.start[head+1]++
-			a.start[tail+1]++
+		if tail := tails[i]; head != tail {
+			degrees[head]++
+			degrees[tail]++
 		}
 	}
 	for node := range g.NumNodes() {
 		a.start[node+1] += a.start[node]
 	}
 	arcs, next := make([]arc, a.start[g.NumNodes()]), slices.Clone(a.start)
-	add := func(from, to []int32, l label) {
-		for i, node := range from {
-			if node != to[i] {
-				arcs[next[node]] = arc{to[i], l}
-				next[node]++
-			}
-		}
-	}
 	for relation := range int32(len(g.Relations)) {
 		edges := g.Edges.Slice(g.Edges.Span(relation))
-		add(edges.Head, edges.Tail, forward(relation))
-		add(edges.Tail, edges.Head, reverse(g.Schema, forward(relation)))
+		addArcs(arcs, next, edges.Head, edges.Tail, forward(relation))
+		addArcs(arcs, next, edges.Tail, edges.Head, reverse(g.Schema, forward(relation)))
 	}
 	a.arcs = arcs
 	return a
+}
+
+// addArcs puts an arc for each edge at the place that next holds for the node that it leaves.
+func addArcs(arcs []arc, next []int, from, to []int32, l label) {
+	for i, node := range from {
+		if k := next[node]; node != to[i] {
+			arcs[k], next[node] = arc{to[i], l}, k+1
+		}
+	}
 }
 
 func (a *adjacency) from(node int32) []arc { return a.arcs[a.start[node]:a.start[node+1]] }
@@ -122,14 +122,10 @@ func (a *adjacency) relief(node int32, l label) float64 {
 	return damp(degree-1) / damp(degree)
 }
 
-func (a *adjacency) countWalks() []float32 {
-	reach := make([]float32, a.schema.NumNodes())
-	for node := range reach {
-		walks := 0
-		for _, arc := range a.from(int32(node)) {
-			walks += a.degree(arc.to)
-		}
-		reach[node] = float32(walks)
+// reach is the number of walks of two edges from the node.
+func (a *adjacency) reach(node int32) (walks int) {
+	for _, arc := range a.from(node) {
+		walks += a.degree(arc.to)
 	}
-	return reach
+	return walks
 }

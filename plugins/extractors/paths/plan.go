@@ -52,7 +52,7 @@ func (c *counter) anchorCost(node int32) float64 {
 	if c.MaxLength < 3 {
 		return float64(c.graph.degree(node))
 	}
-	return c.targetCost(node) + float64(c.graph.reach()[node])
+	return c.targetCost(node) + float64(c.graph.reach(node))
 }
 
 // targetCost is about the nanoseconds that it takes to index the node as a target.
@@ -64,13 +64,25 @@ func (c *counter) startAtTail(costFromHead, costFromTail float64) bool {
 	return !c.weighted() && costFromTail < costFromHead
 }
 
+// sharedCosts divides the cost of a walk from each node among its occurrences in a list.
+func (c *counter) sharedCosts(nodes []int32) map[int32]float64 {
+	costs := map[int32]float64{}
+	for _, node := range nodes {
+		costs[node]++
+	}
+	for node, times := range costs {
+		costs[node] = c.anchorCost(node) / times
+	}
+	return costs
+}
+
 func (c *counter) planList(list sdk.Triples) []job {
-	asHead, asTail := make([]int32, c.schema.NumNodes()), make([]int32, c.schema.NumNodes())
+	pairs := sdk.Triples{Head: make([]int32, list.Len()), Relation: list.Relation, Tail: make([]int32, list.Len())}
 	for row := range list.Len() {
 		pair := c.schema.Canonical(list.At(row))
-		asHead[pair.Head]++
-		asTail[pair.Tail]++
+		pairs.Head[row], pairs.Tail[row] = pair.Head, pair.Tail
 	}
+	asHead, asTail := c.sharedCosts(pairs.Head), c.sharedCosts(pairs.Tail)
 	// A key holds the end to start at, the anchor and the target, so that a job's rows sort together.
 	type keyed struct {
 		key uint64
@@ -78,12 +90,9 @@ func (c *counter) planList(list sdk.Triples) []job {
 	}
 	rows := make([]keyed, list.Len())
 	for row := range rows {
-		pair := c.schema.Canonical(list.At(row))
+		pair := pairs.At(row)
 		rows[row] = keyed{uint64(pair.Head)<<32 | uint64(pair.Tail), row}
-		if c.startAtTail(
-			c.anchorCost(pair.Head)/float64(asHead[pair.Head])+c.targetCost(pair.Tail),
-			c.anchorCost(pair.Tail)/float64(asTail[pair.Tail])+c.targetCost(pair.Head),
-		) {
+		if c.startAtTail(asHead[pair.Head]+c.targetCost(pair.Tail), asTail[pair.Tail]+c.targetCost(pair.Head)) {
 			rows[row].key = 1<<63 | uint64(pair.Tail)<<32 | uint64(pair.Head)
 		}
 	}

@@ -21,37 +21,34 @@ func (p *product) fit(x *targetIndex, weighted bool) {
 
 // complete counts the paths that one more edge makes of the stems, whose pattern is start.
 func (w *walker) complete(start pattern, stems []stem) {
-	if !w.gather(stems) {
+	w.retract(stems, func(s stem) int32 { return s.last })
+	w.retract(stems, func(s stem) int32 { return s.earlier })
+	if w.gather(stems); len(w.reached) == 0 {
 		return
 	}
-	w.retract(stems)
-	links := 0
-	for _, gate := range w.reached {
-		links += w.start[gate+1] - w.start[gate]
-	}
-	// With more links than slots, it is quicker to look afterwards which slots were touched.
-	isDense := links > len(w.slotCount)
-	for _, gate := range w.reached {
-		from, to := w.start[gate], w.start[gate+1]
-		if isDense {
-			addAt(w.slotCount, w.slots[from:to], w.gateCount[gate])
-		} else {
-			w.spread(from, to, w.gateCount[gate])
-		}
-		w.gateCount[gate] = 0
-		if w.weighted() {
-			w.spreadWeight(from, to, w.gateWeight[gate])
+	if w.weighted() {
+		for _, gate := range w.reached {
+			w.spreadWeight(w.start[gate], w.start[gate+1], w.gateWeight[gate])
 			w.gateWeight[gate] = 0
 		}
 	}
-	if isDense {
+	// Once a good share of the slots has been hit, it is quicker to look afterwards which ones were.
+	reached := w.reached
+	for links := 0; len(reached) > 0 && links < len(w.slotCount)/4; reached = reached[1:] {
+		gate := reached[0]
+		w.spread(w.start[gate], w.start[gate+1], w.gateCount[gate])
+		w.gateCount[gate] = 0
+		links += w.start[gate+1] - w.start[gate]
+	}
+	if len(reached) > 0 {
+		w.spreadUnmarked(reached)
 		markPositive(w.touched, w.slotCount)
 	}
 	w.collect(start)
 }
 
-// gather adds up the stems at their gates, and says whether there are any. Gate 0 takes the other stems.
-func (w *walker) gather(stems []stem) bool {
+// gather adds up the stems at their gates. Gate 0 takes those that end elsewhere.
+func (w *walker) gather(stems []stem) {
 	reached, gateAt, counts, n := resize(w.reached, len(stems)), w.gateAt, w.gateCount, 0
 	for i, s := range stems {
 		reached[i] = gateAt[s.end]
@@ -69,25 +66,38 @@ func (w *walker) gather(stems []stem) bool {
 		n += int(uint64(count-1) >> 63) // 1 if the gate is new
 	}
 	counts[0], w.reached = 0, reached[:n]
-	return n > 0
 }
 
-// retract takes each stem off the slots of the targets that it has passed: it makes no simple path to them.
-func (w *walker) retract(stems []stem) {
-	takeOff := func(s stem, passed int32) {
-		from, to := w.linksTo(w.gateAt[s.end], passed)
-		w.spread(from, to, -1)
-		if w.weighted() {
-			w.spreadWeight(from, to, -float64(s.weight))
+// retract takes the stems off the slots of the targets that they have passed: they make no simple
+// paths to those. Stems that passed the same node follow one another.
+func (w *walker) retract(stems []stem, passed func(stem) int32) {
+	for len(stems) > 0 && passed(stems[0]) != nowhere {
+		node, n := passed(stems[0]), 1
+		for n < len(stems) && passed(stems[n]) == node {
+			n++
+		}
+		if w.targetAt[node] != 0 {
+			w.takeOff(stems[:n], node)
+		}
+		stems = stems[n:]
+	}
+}
+
+func (w *walker) takeOff(stems []stem, node int32) {
+	w.gather(stems)
+	for _, l := range w.linksTo(node) {
+		if count := w.gateCount[l.gate]; count != 0 {
+			w.slotCount[l.slot] -= count
+			if w.weighted() {
+				w.slotWeight[l.slot] -= w.gateWeight[l.gate] * w.weightOf(int(l.arc))
+				w.touched[l.slot>>6] |= 1 << (l.slot & 63) // to be emptied even if its count is 0
+			}
 		}
 	}
-	targetAt := w.targetAt
-	for _, s := range stems {
-		if s.last != nowhere && targetAt[s.last] != 0 {
-			takeOff(s, s.last)
-		}
-		if s.earlier != nowhere && targetAt[s.earlier] != 0 {
-			takeOff(s, s.earlier)
+	for _, gate := range w.reached {
+		w.gateCount[gate] = 0
+		if w.weighted() {
+			w.gateWeight[gate] = 0
 		}
 	}
 }
@@ -101,9 +111,21 @@ func (w *walker) spread(from, to int, count int64) {
 	}
 }
 
-func addAt(counts []int64, slots []int32, count int64) {
-	for _, slot := range slots {
-		counts[slot] += count
+func (w *walker) spreadUnmarked(gates []int32) {
+	start, gateCount, counts := w.start, w.gateCount, w.slotCount
+	for _, gate := range gates {
+		slots, count := w.slots[start[gate]:start[gate+1]], gateCount[gate]
+		gateCount[gate] = 0
+		for ; len(slots) >= 4; slots = slots[4:] {
+			a, b, c, d := slots[0], slots[1], slots[2], slots[3]
+			counts[a] += count
+			counts[b] += count
+			counts[c] += count
+			counts[d] += count
+		}
+		for _, slot := range slots {
+			counts[slot] += count
+		}
 	}
 }
 

@@ -2,7 +2,6 @@ package paths
 
 import (
 	"slices"
-	"sort"
 )
 
 // targetIndex holds the last edges of all paths to some targets, as a sparse matrix from gates to slots.
@@ -15,7 +14,10 @@ type targetIndex struct {
 	// For each node: 1 + its first position among the targets, its gate, and 1 if it has one.
 	targetAt, gateAt []int32
 	isGate           []uint8
-	// Gate g leads to the slots slots[start[g]:start[g+1]], in the order of their targets.
+	// The links into target t are links[firstLink[t]:firstLink[t+1]].
+	firstLink []int
+	links     []link
+	// Gate g leads to the slots slots[start[g]:start[g+1]].
 	start       []int
 	slots       []int32
 	linkWeights []float32 // if counts are degree-weighted
@@ -24,14 +26,13 @@ type targetIndex struct {
 	slotStep   []uint32
 
 	scratch struct {
-		links         []link
 		order         []uint64 // for each slot, its step above its own number
 		owner, number []int32  // of each slot
 		open          []int32  // for each class, 1 + its latest slot
 	}
 }
 
-// A link is an entry of the matrix, while slots are still numbered in the order in which they came up.
+// A link is an entry of the matrix.
 type link struct {
 	gate, slot int32
 	arc        uint32
@@ -87,21 +88,23 @@ func (x *targetIndex) openGates(graph *adjacency) {
 	x.gates = gates
 }
 
+// listLinks numbers the slots, for now, as they come up.
 func (x *targetIndex) listLinks(c *counter) {
 	s := &x.scratch
-	s.links, s.order, s.owner = s.links[:0], s.order[:0], s.owner[:0]
+	x.firstLink, x.links, s.order, s.owner = append(x.firstLink[:0], 0), x.links[:0], s.order[:0], s.owner[:0]
 	clear(s.open)
 	for target, node := range x.targets {
 		for from, to := range c.graph.spans(node) {
 			x.link(c, int32(target), from, to)
 		}
+		x.firstLink = append(x.firstLink, len(x.links))
 	}
 }
 
 // link adds the links of some arcs that leave a target with the same label.
 func (x *targetIndex) link(c *counter, target int32, from, to int) {
 	s, arcs := &x.scratch, c.graph.arcs[from:to]
-	links, firstSlot, entering := s.links, int32(len(s.owner)), reverse(c.schema, arcs[0].label)
+	links, firstSlot, entering := x.links, int32(len(s.owner)), reverse(c.schema, arcs[0].label)
 	gateAt, setOf, classesOfSet, open := x.gateAt, c.schema.TypeSetOf, c.classesOfSet, s.open
 	for k, arc := range arcs {
 		for _, class := range classesOfSet[setOf[arc.to]] {
@@ -113,7 +116,7 @@ func (x *targetIndex) link(c *counter, target int32, from, to int) {
 			links = append(links, link{gateAt[arc.to], open[class] - 1, uint32(from + k)})
 		}
 	}
-	s.links = links
+	x.links = links
 }
 
 func (x *targetIndex) numberSlots() {
@@ -126,15 +129,16 @@ func (x *targetIndex) numberSlots() {
 	}
 }
 
-// sortLinks is a counting sort by gate, which leaves each gate's targets in order.
+// sortLinks gives the links their slots' final numbers, and lists them by gate.
 func (x *targetIndex) sortLinks(weights []float32) {
-	links, number := x.scratch.links, x.scratch.number
+	links, number := x.links, x.scratch.number
 	start, slots := resize(x.start, len(x.gates)+2), resize(x.slots, len(links))
 	if weights != nil {
 		x.linkWeights = resize(x.linkWeights, len(links))
 	}
 	clear(start)
-	for _, l := range links {
+	for i, l := range links {
+		links[i].slot = number[l.slot]
 		start[l.gate+2]++
 	}
 	for gate := range x.gates {
@@ -142,7 +146,7 @@ func (x *targetIndex) sortLinks(weights []float32) {
 	}
 	for _, l := range links {
 		k := start[l.gate+1]
-		start[l.gate+1], slots[k] = k+1, number[l.slot]
+		start[l.gate+1], slots[k] = k+1, l.slot
 		if weights != nil {
 			x.linkWeights[k] = weights[l.arc]
 		}
@@ -150,15 +154,14 @@ func (x *targetIndex) sortLinks(weights []float32) {
 	x.start, x.slots = start, slots
 }
 
-// linksTo is the range of a gate's links that lead to the node, which is a target.
-func (x *targetIndex) linksTo(gate, node int32) (from, to int) {
-	from, end, first := x.start[gate], x.start[gate+1], x.targetAt[node]-1
-	slots := x.slots[from:end]
-	from += sort.Search(len(slots), func(k int) bool { return x.slotTarget[slots[k]] >= first })
-	for to = from; to < end && x.targets[x.slotTarget[x.slots[to]]] == node; {
-		to++
+// linksTo lists the links into the targets that are the node, of which there is at least one.
+func (x *targetIndex) linksTo(node int32) []link {
+	first := int(x.targetAt[node] - 1)
+	end := first + 1
+	for end < len(x.targets) && x.targets[end] == node {
+		end++
 	}
-	return from, to
+	return x.links[x.firstLink[first]:x.firstLink[end]]
 }
 
 // resize gives a slice of n elements, which starts as s does and goes on with whatever its memory held.
