@@ -57,6 +57,8 @@ type Summary struct {
 	Relations int    `json:"relations"`
 	// Notes tell what was detected, merged or left out, a sentence each.
 	Notes []string `json:"notes"`
+	// Layouts tell how each file was understood.
+	Layouts []string `json:"layouts,omitempty"`
 }
 
 // File is an input file and the SHA-256 of its bytes.

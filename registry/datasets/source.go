@@ -4,6 +4,8 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
+
+	"github.com/linklab/linklab/registry/datasets/formats"
 )
 
 // Source is a spec's `dataset`. In JSON it is a map, or one text: a catalogue name or a file of edges.
@@ -24,7 +26,7 @@ type Source struct {
 	External     map[string]Input `json:"external,omitempty" jsonschema_description:"Pairs from other sources, by name, on which the trained models are scored."`
 	AllowedTypes Input            `json:"allowed_types,omitzero" jsonschema_description:"The type pairs that each relation may join, for negatives: SRSTR, or a table of type, relation, type."`
 
-	Layout
+	formats.Layout
 
 	Symmetric Symmetry          `json:"symmetric,omitzero" jsonschema_description:"The relations that have no direction, or true for all. false keeps a plain edge list directed."`
 	Inverse   map[string]string `json:"inverse,omitempty" jsonschema_description:"Pairs of relations that state one fact in opposite directions."`
@@ -37,55 +39,8 @@ type Source struct {
 	DropGeneric   bool     `json:"drop_generic,omitempty" jsonschema_description:"SemMedDB: leave out predications about a generic concept (novelty 0)."`
 }
 
-// Input is a file and how to read it. In JSON it is a map, or the path alone.
-type Input struct {
-	File string `json:"file" jsonschema_description:"The path, relative to the spec."`
-	Layout
-	Relation string            `json:"relation,omitempty" jsonschema_description:"The relation of all rows, for a file that names none."`
-	Rename   map[string]string `json:"rename,omitempty" jsonschema_description:"Keep only these relations of the file, each under the name given."`
-}
-
-// Layout says how a file is laid out, where looking at it does not tell.
-type Layout struct {
-	Format      string      `json:"format,omitempty" jsonschema:"enum=table,enum=tsv,enum=csv,enum=edgelist,enum=pykeen,enum=hetionet,enum=drkg,enum=primekg,enum=kgx,enum=openke,enum=semmeddb,enum=mrrel,enum=mrsty,enum=srstr,enum=pubtator,enum=ntriples,enum=npz,enum=parquet,enum=xlsx" jsonschema_description:"Found from the file if not given."`
-	Columns     Columns     `json:"columns,omitzero" jsonschema_description:"The column of each role, by name or by number from 1."`
-	LabelValues LabelValues `json:"label_values,omitzero" jsonschema_description:"The labels that mean true and false. 1/0, true/false, T/F and yes/no need none."`
-	Delimiter   string      `json:"delimiter,omitempty" jsonschema:"enum=tab,enum=comma,enum=semicolon,enum=pipe,enum=blanks" jsonschema_description:"What separates the columns of a text table."`
-	Header      *bool       `json:"header,omitempty" jsonschema_description:"Whether the first row names the columns."`
-	Sheet       string      `json:"sheet,omitempty" jsonschema_description:"The sheet of a workbook."`
-	Dates       string      `json:"dates,omitempty" jsonschema:"enum=day-first,enum=month-first" jsonschema_description:"How to read a date such as 03/04/2020."`
-}
-
-// Columns gives each role its column.
-type Columns struct {
-	Head     Column `json:"head,omitzero"`
-	Relation Column `json:"relation,omitzero"`
-	Tail     Column `json:"tail,omitzero"`
-	Weight   Column `json:"weight,omitzero"`
-	Time     Column `json:"time,omitzero"`
-	Label    Column `json:"label,omitzero"`
-	HeadType Column `json:"head_type,omitzero"`
-	TailType Column `json:"tail_type,omitzero"`
-	// The columns of a node table.
-	ID    Column `json:"id,omitzero"`
-	Name  Column `json:"name,omitzero"`
-	Types Column `json:"types,omitzero"`
-}
-
-// Column is a column's name, or its number from 1.
-type Column struct {
-	Name   string
-	Number int
-}
-
-// LabelValues lists the labels of the two classes. Rows with another label are counted and left out.
-type LabelValues struct {
-	Positive []Label `json:"positive,omitempty"`
-	Negative []Label `json:"negative,omitempty"`
-}
-
-// Label is a label as a file has it. A spec may write it as a text, a number or a boolean.
-type Label string
+// Input is a file and how to read it.
+type Input = formats.Input
 
 // Symmetry is a list of relations, or true or false for all of them.
 type Symmetry struct {
@@ -137,6 +92,16 @@ func (s Source) Anchor(dir string) Source {
 	return s.mapInputs(func(_ string, in Input) Input {
 		if !filepath.IsAbs(in.File) {
 			in.File = filepath.Join(dir, in.File)
+		}
+		return in
+	})
+}
+
+// ForRelations gives the labels and external pairs that name no relation the protocol's, if it has just one.
+func (s Source) ForRelations(targets []string) Source {
+	return s.mapInputs(func(role string, in Input) Input {
+		if len(targets) == 1 && purposeOf(role) == formats.Examples && in.Relation == "" {
+			in.Relation = targets[0]
 		}
 		return in
 	})

@@ -1,0 +1,43 @@
+package datasets
+
+import (
+	"os"
+	"testing"
+)
+
+// needData skips a test unless LINKLAB_DATA holds an entry's files.
+func needData(t testing.TB, name string) Source {
+	t.Helper()
+	if missing := findEntry(name).missing(); len(missing) > 0 || os.Getenv("LINKLAB_DATA") == "" && name != "demo" {
+		t.Skipf("LINKLAB_DATA lacks %s", name)
+	}
+	return Source{Name: name}
+}
+
+func TestCatalogueHasThePublishedCounts(t *testing.T) {
+	for name, want := range map[string][5]int{ // nodes, relations, edges, negatives, labels
+		"cora-ml":            {2810, 1, 7981, 1198, 0},
+		"covid-cooccurrence": {23587, 1, 288270, 0, 378},
+		"kinships":           {104, 25, 10686, 0, 0},
+		"umls":               {135, 46, 6529, 0, 0},
+	} {
+		t.Run(name, func(t *testing.T) {
+			d, err := Load(t.Context(), needData(t, name), Options{})
+			if err != nil {
+				t.Fatal(err)
+			}
+			if got := [5]int{d.NumNodes(), len(d.Relations), d.Edges.Len(), d.Negatives.Len(), d.Labels.Len()}; got != want {
+				t.Errorf("got %v, want %v", got, want)
+			}
+		})
+	}
+}
+
+func BenchmarkHetionet(b *testing.B) {
+	source := needData(b, "hetionet")
+	for b.Loop() {
+		if _, err := Load(b.Context(), source, Options{}); err != nil {
+			b.Fatal(err)
+		}
+	}
+}

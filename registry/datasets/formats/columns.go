@@ -1,0 +1,178 @@
+package formats
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/linklab/linklab/internal/problem"
+)
+
+const (
+	absent = -1
+	// noColumn, as the name of a column in a spec, leaves its role out.
+	noColumn = "none"
+)
+
+// columns gives each role of a sheet its column.
+type columns struct {
+	sheet
+	of [numRoles]int
+	// settled marks the roles that have a column, and those that the spec leaves out.
+	settled [numRoles]bool
+}
+
+func (c *columns) set(r role, column int) { c.of[r], c.settled[r] = column, true }
+func (c *columns) has(r role) bool        { return c.of[r] != absent }
+func (c *columns) headed() bool           { return c.header.Line > 0 }
+func (c *columns) name(column int) string { return plain(c.header.Cell(column)) }
+
+// free lists the columns that have no role, and a name or a value.
+func (c *columns) free() (free []int) {
+	width := c.width
+	if !c.headed() {
+		for _, row := range c.rows {
+			width = max(width, min(row.Width(), 3)) // only some rows of an edge list may have a weight
+		}
+	}
+	for i := range width {
+		if !slices.Contains(c.of[:], i) && (c.name(i) != "" || len(c.rows.column(i)) > 0) {
+			free = append(free, i)
+		}
+	}
+	return free
+}
+
+// statedColumns starts with the columns that the spec names, and those that the header does.
+func (f *File) statedColumns(s sheet, roles []role) (*columns, error) {
+	c := &columns{sheet: s}
+	for r := range c.of {
+		c.of[r] = absent
+	}
+	for _, r := range roles {
+		column, required := f.columnFor(r)
+		if err := c.setStated(r, column); err != nil && required {
+			return nil, err
+		}
+	}
+	free := c.free()
+	for _, r := range roles {
+		for _, name := range synonyms[r] {
+			at := slices.IndexFunc(free, func(i int) bool { return c.name(i) == name })
+			if at >= 0 && !c.settled[r] {
+				c.set(r, free[at])
+				free = slices.Delete(free, at, at+1)
+			}
+		}
+	}
+	return c, nil
+}
+
+// columnFor is the column that the spec gives a role in this file, and whether the file must have it.
+// The dataset's own `columns` are those of its edges and its nodes; other files use the names that they have.
+func (f *File) columnFor(r role) (_ Column, required bool) {
+	if own := f.Settings.Columns.of(r); own != (Column{}) {
+		return own, true
+	}
+	shared := f.Shared.Columns.of(r)
+	switch {
+	case r == label && !f.OptionalLabel, r != label && (f.Purpose <= Split || f.Purpose == NodeList):
+		return shared, true
+	case r == label && f.Purpose <= Split:
+		return Column{}, false
+	}
+	return Column{Name: shared.Name}, false
+}
+
+func (f *File) statedNames(roles []role) (names []string) {
+	for _, r := range roles {
+		if column, _ := f.columnFor(r); plain(column.Name) != "" && column.Name != noColumn {
+			names = append(names, plain(column.Name))
+		}
+	}
+	return names
+}
+
+func (c *columns) setStated(r role, column Column) error {
+	at := column.Number - 1
+	switch {
+	case column == Column{}:
+		return nil
+	case column.Name == noColumn:
+		c.set(r, absent)
+		return nil
+	case column.Name != "":
+		if at = slices.Index(c.header.Cells, column.Name); at < 0 {
+			at = slices.IndexFunc(c.header.Cells, func(cell string) bool { return plain(cell) == plain(column.Name) })
+		}
+		if at < 0 {
+			first := c.header
+			if !c.headed() {
+				first = c.Sample[0]
+			}
+			return c.Problem(first.Line, "columns.%s: %s", r, problem.Unknown("column", column.Name, first.Cells))
+		}
+	case at < 0 || at >= max(c.width, len(c.Sample[0].Cells)):
+		return c.Problem(0, "columns.%s is %d, but the file has %d columns, which count from 1", r, column.Number, c.width)
+	}
+	if other := role(slices.Index(c.of[:], at)); other >= 0 && other <= tail {
+		return c.Problem(0, "columns.%s and columns.%s are the same column; give each its own", other, r)
+	}
+	c.set(r, at)
+	return nil
+}
+
+// title is what messages call a column.
+func (c *columns) title(column int) string {
+	if name := c.header.Cell(column); name != "" {
+		return strconv.Quote(name)
+	}
+	return fmt.Sprint("column ", column+1)
+}
+
+func (c *columns) titles(list []int) string {
+	const most = 12
+	var titles []string
+	for _, column := range list[:min(len(list), most)] {
+		titles = append(titles, c.title(column))
+	}
+	if len(list) > most {
+		titles = append(titles, "…")
+	}
+	return strings.Join(titles, ", ")
+}
+
+// describe says how the table was understood.
+func (c *columns) describe() string {
+	text := c.Kind + " without a header"
+	if c.headed() {
+		text = fmt.Sprintf("%s with a header on line %d", c.Kind, c.header.Line)
+	}
+	var parts []string
+	for r, column := range c.of {
+		if column != absent {
+			parts = append(parts, fmt.Sprintf("%s is %s", role(r), c.title(column)))
+		}
+	}
+	if text += ": " + strings.Join(parts, ", "); len(c.free()) > 0 {
+		text += "; not used: " + c.titles(c.free())
+	}
+	return text
+}
+
+// names gives each column a name: its own, or else its role's, or else its number.
+func (c *columns) names() []string {
+	names := make([]string, max(c.width, slices.Max(c.of[:])+1))
+	for i := range names {
+		switch r := role(slices.Index(c.of[:], i)); {
+		case c.header.Cell(i) != "":
+			names[i] = c.header.Cell(i)
+		case r >= 0:
+			names[i] = r.String()
+		default:
+			names[i] = fmt.Sprint("column", i+1)
+		}
+	}
+	return names
+}

@@ -1,0 +1,134 @@
+// Package formats has a reader for each kind of file. All of them hand out the same edges and nodes,
+// as text, and know nothing of how these become a graph.
+package formats
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"path/filepath"
+
+	"github.com/linklab/linklab/registry/datasets/table"
+)
+
+// Link is the relation of a file that names none.
+const Link = "link"
+
+// Edge is a statement of a file. Its texts share memory with the file's other rows: clone what is kept.
+type Edge struct {
+	// Row holds the file's own cells, under File.Header.
+	table.Row
+	Head, Tail Node
+	Relation   string // empty if the file names none
+	Weight     float32
+	Time       float64 // NaN if there is none
+	Class      Class
+}
+
+// newEdge is a true edge of weight 1 without a time.
+func newEdge() *Edge { return &Edge{Weight: 1, Time: math.NaN()} }
+
+// Class says what a row holds of its edge.
+type Class uint8
+
+// The classes.
+const (
+	True Class = iota
+	False
+	Unknown
+)
+
+// Node is an identifier, with whatever else the file says of it.
+type Node struct {
+	ID, Name string
+	// Types are separated by "|".
+	Types string
+}
+
+// Purpose is what a file is read for.
+type Purpose int
+
+// The purposes.
+const (
+	Graph     Purpose = iota // all edges
+	Split                    // the edges of a given split
+	Examples                 // labels, external pairs, negatives
+	NodeList                 // names and types
+	TypePairs                // the types that relations may join
+)
+
+// File is an input on its way to being read.
+type File struct {
+	table.File
+	Settings Input
+	// Shared is the layout that the spec gives for the whole dataset.
+	Shared  Layout
+	Purpose Purpose
+	// Like is an earlier split of the same dataset, whose order of columns a file without a header follows.
+	Like *File
+	// OptionalLabel says that the column which Shared names for labels may be that of another file.
+	OptionalLabel bool
+	// DropGeneric leaves out the statements about generic concepts.
+	DropGeneric bool
+
+	// Format and Companions, the files that are read with this one, are set by Detect.
+	Format     string
+	Companions map[string]table.File
+
+	Findings
+}
+
+// Findings are what a reader learned of its file.
+type Findings struct {
+	// Description says how the file was understood.
+	Description string
+	// Header names the cells of the rows.
+	Header []string
+	// Counted says that weights are counts of mentions, which add up.
+	Counted bool
+	// Directed says that even a file without relations gives its edges a direction.
+	Directed bool
+	// Symmetric lists the relations that the format defines as symmetric.
+	Symmetric []string
+	// Labelled says that the rows carry labels.
+	Labelled bool
+	Notes    []string
+
+	columns *columns
+}
+
+func (f *File) notef(format string, args ...any) {
+	f.Notes = append(f.Notes, filepath.Base(f.Name())+": "+fmt.Sprintf(format, args...))
+}
+
+// noteCount notes how many times something happened, if it did.
+func (f *File) noteCount(count int, what string) {
+	if count > 0 {
+		f.notef("%s: %d", what, count)
+	}
+}
+
+// Edges visits the file's statements. The visitor must not keep the Edge.
+func (f *File) Edges(ctx context.Context, visit func(*Edge) error) error {
+	read := readers[f.Format].edges
+	if read == nil {
+		return f.Problem(0, "a file of the format %s holds no edges; give it as `nodes`", f.Format)
+	}
+	f.Findings = Findings{}
+	return read(ctx, f, visit)
+}
+
+// Nodes visits the nodes that the file lists.
+func (f *File) Nodes(ctx context.Context, visit func(Node) error) error {
+	read := readers[f.Format].nodes
+	if read == nil {
+		return f.Problem(0, "a file of the format %s is no list of nodes; `nodes` takes a table of id, name and types", f.Format)
+	}
+	return read(ctx, f, visit)
+}
+
+// HasNodes reports whether a file of edges also lists nodes.
+func (f *File) HasNodes() bool {
+	_, has := f.Companions[nodesCompanion]
+	return has
+}

@@ -1,0 +1,233 @@
+package formats
+
+import "slices"
+
+const settleColumns = "say which is which with `columns`, as in {head: 1, relation: 2, tail: 3}"
+
+// guessEdgeColumns finds the columns that neither the spec nor the header has named.
+func (f *File) guessEdgeColumns(c *columns) error {
+	if !c.headed() {
+		return f.guessByPosition(c)
+	}
+	if stated, _ := f.columnFor(label); stated == (Column{}) && c.has(label) && f.Purpose != Examples &&
+		!c.rows.column(c.of[label]).mostly(isBoolean) && f.layout().LabelValues.isZero() {
+		// Graph databases call an edge's relation its label.
+		if !c.settled[relation] {
+			c.set(relation, c.of[label])
+		}
+		c.set(label, absent)
+	}
+	if err := f.checkSource(c); err != nil || c.has(head) && c.has(tail) {
+		return err
+	}
+	return f.guessEnds(c)
+}
+
+// checkSource doubts a column "source" that looks like the provenance of rows such as drug, target, source.
+func (f *File) checkSource(c *columns) error {
+	if stated, _ := f.columnFor(head); stated != (Column{}) || c.name(c.of[head]) != "source" {
+		return nil
+	}
+	entities := c.entities()
+	if len(entities) == 0 {
+		return nil
+	}
+	if !c.has(tail) && len(entities) > 1 {
+		c.of[head], c.settled[head] = absent, false
+	} else if c.has(tail) && (entities[0] < c.of[head] || c.rows.column(c.of[head]).distinct() < c.rows.column(entities[0]).distinct()) {
+		return c.Problem(c.header.Line, "the head could be \"source\" or %s; name it with `columns: {head: …}`", c.title(entities[0]))
+	}
+	return nil
+}
+
+// entities lists the free columns that are called after a kind of node: the identifiers, if there are two or more.
+func (c *columns) entities() []int {
+	var all, identifiers []int
+	for _, i := range c.free() {
+		if match := entityColumn.FindStringSubmatch(c.name(i)); match != nil {
+			if all = append(all, i); match[2]+match[3] != "" {
+				identifiers = append(identifiers, i)
+			}
+		}
+	}
+	if len(identifiers) > 1 {
+		return identifiers
+	}
+	return all
+}
+
+// guessEnds finds the ends in a header such as drug, action, gene.
+func (f *File) guessEnds(c *columns) error {
+	missing := slices.DeleteFunc([]role{head, tail}, c.has)
+	ends := c.entities()
+	if len(ends) != len(missing) {
+		ends = slices.DeleteFunc(c.free(), func(i int) bool { return isIndexName(c.name(i)) })
+	}
+	if len(ends) == 3 && len(missing) == 2 && !c.settled[relation] {
+		return f.guessTriple(c, ends)
+	}
+	if len(ends) != len(missing) {
+		return c.Problem(c.header.Line, "cannot tell which column is the %s (unused: %s); name the ends with `columns: {head: …, tail: …}`",
+			missing[0], c.titles(c.free()))
+	}
+	for i, r := range missing {
+		c.set(r, ends[i])
+	}
+	between := (c.of[head] + c.of[tail]) / 2
+	if values := c.rows.column(between); !c.settled[relation] && slices.Equal(c.free(), []int{between}) && !values.mostly(hasDigit) &&
+		!entityColumn.MatchString(c.name(between)) {
+		c.set(relation, between)
+	}
+	return nil
+}
+
+// guessByPosition reads a table without a header as head, [relation,] tail and a weight, a label or a time.
+func (f *File) guessByPosition(c *columns) error {
+	if c.has(head) && c.has(tail) {
+		if free := c.free(); len(free) == 1 && !c.settled[relation] && 2*free[0] == c.of[head]+c.of[tail] {
+			c.set(relation, free[0])
+		}
+		return nil
+	}
+	if like := f.Like; like != nil && like.columns != nil && like.columns.width == c.width {
+		for r, column := range like.columns.of {
+			if !c.settled[r] && role(r) <= tail {
+				c.set(role(r), column)
+			}
+		}
+		return f.guessExtra(c)
+	}
+	free := c.free()
+	if len(free) > 3 && len(c.rows) > 1 && c.rows.column(free[0]).countsRows() && !c.rows.column(free[2]).all(isNumber) &&
+		!c.rows.column(free[3]).mostly(isNumber) {
+		free = free[1:]
+	}
+	missing := slices.DeleteFunc([]role{head, tail}, c.has)
+	switch {
+	case len(free) < len(missing):
+		return c.Problem(c.rows[0].Line, "has too few columns: an edge needs a head and a tail; if they are there, set `delimiter`")
+	case len(free) > 4:
+		return c.Problem(c.rows[0].Line, "has %d columns and no header that names them; %s", len(free), settleColumns)
+	case len(missing) == 2 && len(free) > 2 && !c.settled[relation]:
+		return f.guessTriple(c, free)
+	}
+	for i, r := range missing {
+		c.set(r, free[i])
+	}
+	return f.guessExtra(c)
+}
+
+// guessTriple tells head, relation, tail from head, tail and a value.
+func (f *File) guessTriple(c *columns, free []int) error {
+	first, second, third := c.rows.column(free[0]), c.rows.column(free[1]), c.rows.column(free[2])
+	const enough = 20
+	many := len(first) >= enough
+	isPair, doubt := false, ""
+	switch {
+	case f.Format == "pykeen" || f.Format == "drkg" || len(third) == 0:
+	case f.Format == "edgelist" || len(third) < len(second) && third.mostly(isNumber):
+		isPair = true
+	case len(free) == 3 && f.Purpose != Graph && third.mostly(f.layout().LabelValues.knows) && !third.meets(first):
+		isPair = true
+	case len(free) == 3 && third.mostly(isDate):
+		isPair = true
+	case len(free) == 3 && third.mostly(isNumber):
+		isPair, doubt = weighsPair(first, second, third)
+	case len(free) == 4 && second.all(isNumber) && third.all(isNumber):
+		doubt = "its four columns hold numbers, which could be a triple or a pair with two values"
+	case many && 4*third.distinct() <= second.distinct() && 4*second.distinct() > len(second), second.meets(first) && !third.meets(first):
+		doubt = "its third column looks more like a relation than its second"
+	case many && first.countsRows():
+		doubt = "its first column may only number the rows"
+	}
+	if doubt != "" {
+		return c.Problem(c.Sample[0].Line, "%s; %s", doubt, settleColumns)
+	}
+	if c.set(head, free[0]); isPair {
+		c.set(tail, free[1])
+	} else {
+		c.set(relation, free[1])
+		c.set(tail, free[2])
+	}
+	return f.guessExtra(c)
+}
+
+// weighsPair decides whether a third column of numbers holds weights or tails.
+func weighsPair(first, second, third values) (isPair bool, doubt string) {
+	const enough = 20
+	few := len(second) >= enough && 4*second.distinct() <= min(first.distinct(), third.distinct())
+	switch {
+	case third.count(isNumber) > third.count(isInteger):
+		return true, ""
+	case second.all(isNumber) && few:
+		return false, "its three columns of whole numbers could be a triple or a pair with a weight"
+	case second.all(isNumber) || second.meets(first):
+		return true, ""
+	case third.meets(first) || few || second.distinct() < third.distinct() && !second.mostly(hasDigit):
+		return false, ""
+	case second.distinct() >= third.distinct() && second.mostly(hasDigit) || second.distinct() >= enough:
+		return true, ""
+	}
+	return false, "its third column holds whole numbers, which could be tails or weights"
+}
+
+// guessExtra gives a role to the one column that follows the ends.
+func (f *File) guessExtra(c *columns) error {
+	free := slices.DeleteFunc(c.free(), func(i int) bool { return i < max(c.of[head], c.of[tail]) })
+	if len(free) != 1 {
+		return nil
+	}
+	values, labels, r := c.rows.column(free[0]), f.layout().LabelValues, weight
+	switch {
+	case f.Purpose == Graph && labels.isZero() && values.all(isInteger) && values.all(isBoolean) && values.distinct() > 1 && !c.settled[weight]:
+		return c.Problem(c.Sample[0].Line, "%s holds only 1 and 0, which could be labels or weights; set `columns: {label: %d}` or {weight: %[2]d}",
+			c.title(free[0]), free[0]+1)
+	case f.Purpose == Graph && labels.isZero() && values.all(isNumber):
+	case f.Purpose == Split && labels.isZero() && values.all(isNumber) && !values.all(isBoolean):
+	case values.mostly(labels.knows) || f.Purpose == Examples && !labels.isZero():
+		r = label
+	case values.mostly(isDate):
+		r = when
+	case !values.mostly(isNumber):
+		return nil
+	}
+	if !c.settled[r] {
+		c.set(r, free[0])
+	}
+	return nil
+}
+
+// guessNodeColumns finds the columns of a node table that has not named them.
+func guessNodeColumns(c *columns) error {
+	if !c.has(nodeID) {
+		free := c.free()
+		if c.headed() && len(free) > 1 {
+			free = slices.DeleteFunc(free, func(i int) bool { return isIndexName(c.name(i)) })
+		}
+		switch {
+		case len(free) == 0 && c.has(nodeName):
+			c.set(nodeID, c.of[nodeName])
+		case len(free) == 1 || len(free) > 0 && !c.headed():
+			c.set(nodeID, free[0])
+		default:
+			return c.Problem(c.header.Line, "cannot tell which column holds the identifiers; name it with `columns: {id: …}`")
+		}
+	}
+	if c.headed() {
+		return nil
+	}
+	// Types repeat, and names do not.
+	free := c.free()
+	slices.SortStableFunc(free, func(a, b int) int { return c.rows.column(b).distinct() - c.rows.column(a).distinct() })
+	roles := slices.DeleteFunc([]role{nodeName, nodeTypes}, func(r role) bool { return c.settled[r] })
+	if len(free) > 2 {
+		return c.Problem(c.rows[0].Line, "has %d columns and no header that names them; set `columns: {id: 1, name: 2, types: 3}`", c.width)
+	}
+	if len(free) == 1 && len(roles) == 2 && 2*c.rows.column(free[0]).distinct() <= len(c.rows) {
+		roles = roles[1:]
+	}
+	for i := range min(len(free), len(roles)) {
+		c.set(roles[i], free[i])
+	}
+	return nil
+}

@@ -1,0 +1,134 @@
+package formats
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/linklab/linklab/registry/datasets/table"
+)
+
+// sheet is a table whose header, if it has one, has been told from its titles and its rows.
+type sheet struct {
+	*table.Table
+	header table.Row // Line is 0 if there is none
+	rows   sample
+	width  int
+}
+
+// findHeader looks for the header among the first rows. named are the names that the spec gives columns.
+func findHeader(t *table.Table, stated *bool, roles []role, named []string) sheet {
+	s := sheet{Table: t, rows: t.Sample, width: sample(t.Sample).width()}
+	if stated != nil && !*stated {
+		return s
+	}
+	at := s.headerPosition(roles, named)
+	if at < 0 && namesColumns(t.Caption, roles, named) {
+		s.header = t.Caption
+		return s
+	}
+	if at < 0 && stated != nil {
+		at = max(0, slices.IndexFunc(t.Sample, s.isFull))
+	}
+	if at < 0 {
+		return s
+	}
+	s.header, s.rows = t.Sample[at], t.Sample[at+1:]
+	// R leaves the column of row numbers without a cell in the header.
+	if len(s.rows) > 0 && len(s.header.Cells) == len(s.rows[0].Cells)-1 && s.rows.column(0).countsRows() && s.rows.width() > s.header.Width() {
+		s.header.Cells = append([]string{""}, s.header.Cells...)
+	}
+	s.width = len(s.header.Cells)
+	return s
+}
+
+func (s sheet) headerPosition(roles []role, named []string) int {
+	const mostTitles, mostFullTitles = 30, 2
+	if s.Headed {
+		return 0
+	}
+	full := 0
+	for i, row := range s.Sample[:min(len(s.Sample), mostTitles)] {
+		if namesColumns(row, roles, named) {
+			return i
+		}
+		if s.isFull(row) {
+			if full++; full > mostFullTitles {
+				break
+			}
+		}
+	}
+	if i := slices.IndexFunc(s.Sample, s.isFull); i >= 0 && standsOut(s.Sample[i], s.Sample[i+1:], roles) {
+		return i
+	}
+	return -1
+}
+
+// isFull tells a header or a row from a title.
+func (s sheet) isFull(row table.Row) bool {
+	filled := len(slices.DeleteFunc(slices.Clone(row.Cells), func(cell string) bool { return cell == "" }))
+	return row.Width() == s.width && filled >= min(2, s.width)
+}
+
+// namesColumns reports whether a row names the columns that matter, beyond doubt.
+func namesColumns(row table.Row, roles []role, named []string) bool {
+	var has [numRoles]bool
+	for _, cell := range row.Cells {
+		name := plain(cell)
+		if slices.Contains(named, name) && row.Width() > 1 {
+			return true
+		}
+		if r, ok := roleOf(name, roles); ok && len(name) > 1 {
+			has[r] = true
+		}
+	}
+	return has[head] && has[tail] || has[nodeID] && (has[nodeName] || has[nodeTypes])
+}
+
+// standsOut reports whether a row is unlike those below it in the ways in which headers are.
+func standsOut(row table.Row, below sample, roles []role) bool {
+	shapes := map[string]bool{}
+	for _, other := range below {
+		for _, cell := range other.Cells {
+			shapes[shape(cell)] = true
+		}
+	}
+	if row.Cell(0) == "" && below.column(0).countsRows() {
+		return true
+	}
+	known, unlike := 0, false
+	for i, cell := range row.Cells {
+		if cell == "" {
+			continue
+		}
+		if shapes[shape(cell)] {
+			return false
+		}
+		if _, ok := roleOf(plain(cell), roles); ok || entityColumn.MatchString(plain(cell)) {
+			known++
+		}
+		const enough = 10
+		values := below.column(i)
+		unlike = unlike || len(values) > 1 && values.all(isNumber) && !isNumber(cell) ||
+			len(values) >= enough && values.all(hasDigit) && !slices.ContainsFunc(row.Cells, hasDigit)
+	}
+	return unlike || known >= min(2, row.Width())
+}
+
+// shape is a text with each run of digits made the same, so that "drug1" is like "drug23".
+func shape(text string) string {
+	var b strings.Builder
+	inDigits := false
+	for _, r := range text {
+		switch {
+		case !unicode.IsDigit(r):
+			b.WriteRune(r)
+		case !inDigits:
+			b.WriteByte('0')
+		}
+		inDigits = unicode.IsDigit(r)
+	}
+	return b.String()
+}
+
+func hasDigit(text string) bool { return strings.ContainsAny(text, "0123456789") }

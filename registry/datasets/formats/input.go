@@ -1,0 +1,107 @@
+package formats
+
+import (
+	"encoding/json"
+
+	"github.com/invopop/jsonschema"
+
+	"github.com/linklab/linklab/registry/datasets/internal/jsonform"
+)
+
+// Input is a file and how to read it. In JSON it is a map, or the path alone.
+type Input struct {
+	File string `json:"file" jsonschema_description:"The path, relative to the spec."`
+	Layout
+	Relation string            `json:"relation,omitempty" jsonschema_description:"The relation of all rows, for a file that names none."`
+	Rename   map[string]string `json:"rename,omitempty" jsonschema_description:"Keep only these relations of the file, each under the name given."`
+}
+
+// Layout says how a file is laid out, where looking at it does not tell.
+type Layout struct {
+	Format      string      `json:"format,omitempty" jsonschema:"enum=table,enum=tsv,enum=csv,enum=edgelist,enum=pykeen,enum=hetionet,enum=drkg,enum=primekg,enum=kgx,enum=openke,enum=semmeddb,enum=mrrel,enum=mrsty,enum=srstr,enum=pubtator,enum=ntriples,enum=npz,enum=parquet,enum=xlsx" jsonschema_description:"Found from the file if not given."`
+	Columns     Columns     `json:"columns,omitzero" jsonschema_description:"The column of each role, by name or by number from 1; none leaves a role out."`
+	LabelValues LabelValues `json:"label_values,omitzero" jsonschema_description:"The labels that mean true and false. 1/0, true/false, T/F and yes/no need none."`
+	Delimiter   string      `json:"delimiter,omitempty" jsonschema:"enum=tab,enum=comma,enum=semicolon,enum=pipe,enum=blanks" jsonschema_description:"What separates the columns of a text table."`
+	Header      *bool       `json:"header,omitempty" jsonschema_description:"Whether the first row names the columns."`
+	Sheet       string      `json:"sheet,omitempty" jsonschema_description:"The sheet of a workbook."`
+	Dates       string      `json:"dates,omitempty" jsonschema:"enum=day-first,enum=month-first" jsonschema_description:"How to read a date such as 03/04/2020."`
+}
+
+// Columns gives each role its column.
+type Columns struct {
+	Head     Column `json:"head,omitzero"`
+	Relation Column `json:"relation,omitzero"`
+	Tail     Column `json:"tail,omitzero"`
+	Weight   Column `json:"weight,omitzero"`
+	Time     Column `json:"time,omitzero"`
+	Label    Column `json:"label,omitzero"`
+	HeadType Column `json:"head_type,omitzero"`
+	TailType Column `json:"tail_type,omitzero"`
+	// The columns of a node table.
+	ID    Column `json:"id,omitzero"`
+	Name  Column `json:"name,omitzero"`
+	Types Column `json:"types,omitzero"`
+}
+
+// Column is a column's name, or its number from 1.
+type Column struct {
+	Name   string
+	Number int
+}
+
+// LabelValues lists the labels of the two classes. Rows with another label are counted and left out.
+type LabelValues struct {
+	Positive []Label `json:"positive,omitempty"`
+	Negative []Label `json:"negative,omitempty"`
+}
+
+// Label is a label as a file has it. A spec may write it as a text, a number or a boolean.
+type Label string
+
+// UnmarshalJSON takes a map or a path.
+func (in *Input) UnmarshalJSON(data []byte) error {
+	*in = Input{}
+	if json.Unmarshal(data, &in.File) == nil {
+		return nil
+	}
+	type fields Input
+	return jsonform.Decode(data, (*fields)(in))
+}
+
+// JSONSchemaExtend admits a path beside the map.
+func (Input) JSONSchemaExtend(schema *jsonschema.Schema) { jsonform.Admit(schema, "string", "object") }
+
+// MarshalJSON writes the name or the number.
+func (c Column) MarshalJSON() ([]byte, error) {
+	if c.Number > 0 {
+		return json.Marshal(c.Number)
+	}
+	return json.Marshal(c.Name)
+}
+
+// UnmarshalJSON takes a name or a number.
+func (c *Column) UnmarshalJSON(data []byte) error {
+	*c = Column{}
+	if json.Unmarshal(data, &c.Name) == nil {
+		return nil
+	}
+	return json.Unmarshal(data, &c.Number)
+}
+
+// JSONSchema admits a name or a number from 1.
+func (Column) JSONSchema() *jsonschema.Schema {
+	return jsonform.Admit(&jsonschema.Schema{Minimum: "1"}, "string", "integer")
+}
+
+// UnmarshalJSON takes a text, or a number or a boolean as it is written.
+func (l *Label) UnmarshalJSON(data []byte) error {
+	if json.Unmarshal(data, (*string)(l)) != nil {
+		*l = Label(data)
+	}
+	return nil
+}
+
+// JSONSchema admits any scalar.
+func (Label) JSONSchema() *jsonschema.Schema {
+	return jsonform.Admit(&jsonschema.Schema{}, "string", "number", "boolean")
+}

@@ -1,0 +1,114 @@
+package formats
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// role is what a column is for.
+type role int
+
+const (
+	head role = iota
+	relation
+	tail
+	weight
+	when
+	label
+	headType
+	tailType
+	headName
+	tailName
+	negated
+	nodeID
+	nodeName
+	nodeTypes
+	numRoles
+)
+
+var (
+	edgeRoles = []role{head, relation, tail, weight, when, label, headType, tailType, headName, tailName, negated}
+	nodeRoles = []role{nodeID, nodeName, nodeTypes}
+)
+
+func (r role) String() string {
+	return [...]string{
+		"head", "relation", "tail", "weight", "time", "label", "head_type", "tail_type", "head_name", "tail_name", "negated", "id", "name", "types",
+	}[r]
+}
+
+// of is the column that the spec gives a role.
+func (c Columns) of(r role) Column {
+	return [numRoles]Column{
+		head: c.Head, relation: c.Relation, tail: c.Tail, weight: c.Weight, when: c.Time, label: c.Label,
+		headType: c.HeadType, tailType: c.TailType, nodeID: c.ID, nodeName: c.Name, nodeTypes: c.Types,
+	}[r]
+}
+
+const (
+	headWords = "head subject source src from start node1 entity1 subj x h s u"
+	tailWords = "tail object target dst dest destination to end node2 entity2 obj y t o v"
+	// An end's column may be "source id", "source" or "source name", and the first is the best.
+	endSuffixes = "index id cui curie node entity - name label"
+)
+
+// synonyms are the usual names of each role's column, plain, the likeliest first.
+var synonyms = [numRoles][]string{
+	head: append(compounds(headWords, endSuffixes), "id1"),
+	tail: append(compounds(tailWords, endSuffixes), "id2"),
+	relation: append(compounds("relation predicate metaedge relationship rel", "- type name id label"),
+		strings.Fields("edgetype edgelabel edge interaction interactiontype linktype type pred r p")...),
+	weight:    strings.Fields("weight edgeweight count score combinedscore confidence frequency mentions w"),
+	when:      strings.Fields("time timestamp date datetime year"),
+	label:     strings.Fields("label class truth"),
+	headType:  compounds(headWords, "type types kind category semtype"),
+	tailType:  compounds(tailWords, "type types kind category semtype"),
+	headName:  compounds(headWords, "name"),
+	tailName:  compounds(tailWords, "name"),
+	negated:   {"negated"},
+	nodeID:    strings.Fields("id nodeindex nodeid node identifier entityid entity cui curie idid"),
+	nodeName:  strings.Fields("name nodename entityname label title symbol"),
+	nodeTypes: strings.Fields("types type kind category categories nodetype nodetypes entitytype semtype semantictype class labels"),
+}
+
+// compounds joins each word with each suffix; "-" is no suffix.
+func compounds(words, suffixes string) (all []string) {
+	for word := range strings.FieldsSeq(words) {
+		for suffix := range strings.FieldsSeq(suffixes) {
+			all = append(all, word+strings.TrimPrefix(suffix, "-"))
+		}
+	}
+	return all
+}
+
+// plain is a column's name without letter case, blanks and punctuation.
+func plain(name string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsLetter(r) || unicode.IsDigit(r) {
+			return unicode.ToLower(r)
+		}
+		return -1
+	}, name)
+}
+
+// entityColumn matches the plain names of columns that are called after what they hold, such as "drug id".
+var entityColumn = regexp.MustCompile(`^(drug|drugbank|compound|chemical|gene|protein|target|disease|indication|ind|phenotype|` +
+	`symptom|sideeffect|pathway|mirna|variant|concept|entity|node|vertex|interactor|paper|user|item)` +
+	`(?:[12ab]|(id|cui)[12ab]?|(?:name|symbol)[12ab]?|[12ab](id|cui)|[12ab](?:name|symbol))?$`)
+
+// isIndexName reports whether a plain name is that of a column which only numbers the rows.
+func isIndexName(name string) bool {
+	return slices.Contains([]string{"", "index", "idx", "unnamed0", "row", "rowid", "no", "id", "edgeid"}, name)
+}
+
+// roleOf is the first of some roles that a plain name stands for.
+func roleOf(name string, roles []role) (role, bool) {
+	for _, r := range roles {
+		if slices.Contains(synonyms[r], name) {
+			return r, true
+		}
+	}
+	return 0, false
+}

@@ -1,0 +1,82 @@
+package formats
+
+import (
+	"slices"
+	"strconv"
+
+	"github.com/linklab/linklab/registry/datasets/table"
+)
+
+// sample is the first rows of a table.
+type sample []table.Row
+
+// width is the commonest number of columns. Rows of one cell, which titles are, count last.
+func (s sample) width() int {
+	counts, width := map[int]int{}, 1
+	for _, row := range s {
+		n := row.Width()
+		if counts[n]++; n > 1 && (width == 1 || counts[n] > counts[width] || counts[n] == counts[width] && n > width) {
+			width = n
+		}
+	}
+	return width
+}
+
+// column lists the values of a column, without the empty ones.
+func (s sample) column(i int) (column values) {
+	for _, row := range s {
+		if cell := row.Cell(i); cell != "" {
+			column = append(column, cell)
+		}
+	}
+	return column
+}
+
+type values []string
+
+func (v values) count(is func(string) bool) (n int) {
+	for _, value := range v {
+		if is(value) {
+			n++
+		}
+	}
+	return n
+}
+
+func (v values) all(is func(string) bool) bool    { return len(v) > 0 && v.count(is) == len(v) }
+func (v values) mostly(is func(string) bool) bool { return 3*v.count(is) >= 2*len(v) && len(v) > 0 }
+
+func (v values) sorted() values { return slices.Compact(slices.Sorted(slices.Values(v))) }
+func (v values) distinct() int  { return len(v.sorted()) }
+
+// meets reports whether two columns share a value.
+func (v values) meets(other values) bool {
+	set := other.sorted()
+	return slices.ContainsFunc(v, func(value string) bool {
+		_, found := slices.BinarySearch(set, value)
+		return found
+	})
+}
+
+// countsRows reports whether the values count up from 0 or 1.
+func (v values) countsRows() bool {
+	if len(v) == 0 || v[0] != "0" && v[0] != "1" {
+		return false
+	}
+	for i, value := range v {
+		if value != strconv.Itoa(i+int(v[0][0]-'0')) {
+			return false
+		}
+	}
+	return true
+}
+
+func isNumber(text string) bool {
+	_, err := parseNumber(text)
+	return err == nil
+}
+
+func isInteger(text string) bool {
+	_, err := strconv.ParseInt(text, 10, 64)
+	return err == nil
+}

@@ -1,0 +1,157 @@
+package formats
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/linklab/linklab/registry/datasets/table"
+)
+
+// layout is the file's own settings, with the dataset's where these apply to it.
+func (f *File) layout() Layout {
+	own, shared := f.Settings.Layout, f.Shared
+	if own.LabelValues.isZero() {
+		own.LabelValues = shared.LabelValues
+	}
+	own.Dates = cmp.Or(own.Dates, shared.Dates)
+	if f.Purpose == Graph || f.Purpose == Split {
+		own.Format, own.Sheet = cmp.Or(own.Format, shared.Format), cmp.Or(own.Sheet, shared.Sheet)
+		own.Delimiter, own.Header = cmp.Or(own.Delimiter, shared.Delimiter), cmp.Or(own.Header, shared.Header)
+	}
+	return own
+}
+
+// openColumns opens the file as a table and finds the columns of some roles.
+func (f *File) openColumns(ctx context.Context, roles []role, guess func(*columns) error) (*columns, error) {
+	t, err := f.openTable(ctx, roles)
+	if err != nil {
+		return nil, err
+	}
+	s := findHeader(t, f.layout().Header, roles, f.statedNames(roles))
+	if len(s.rows) == 0 {
+		return nil, f.Problem(s.header.Line, "has a header and no rows; if this line is a row, set `header: false`")
+	}
+	c, err := f.statedColumns(s, roles)
+	if err != nil {
+		return nil, err
+	}
+	return c, guess(c)
+}
+
+func (f *File) openTable(ctx context.Context, _ []role) (*table.Table, error) {
+	delimiter := table.Delimiters[f.layout().Delimiter]
+	return table.Text(ctx, f.File, table.Dialect{Delimiter: cmp.Or(delimiter, map[string]byte{"tsv": '\t', "csv": ','}[f.Format])})
+}
+
+// eachRow visits the rows below the header, once it has seen that they have the required cells.
+func (f *File) eachRow(ctx context.Context, c *columns, required []role, visit func(table.Row) error) error {
+	required = slices.DeleteFunc(required, func(r role) bool { return !c.has(r) })
+	width, first := len(c.names()), required[0]
+	err := c.Rows(ctx, func(row table.Row) error {
+		if row.Line <= c.header.Line {
+			return nil
+		}
+		if len(row.Cells) > width && row.Width() > width {
+			return f.Problem(row.Line, "has %d columns where the table has %d; put a value that holds the delimiter in quotes, or set `delimiter`",
+				row.Width(), width)
+		}
+		for _, r := range required {
+			if row.Cell(c.of[r]) == "" {
+				return c.lacks(row, r)
+			}
+		}
+		if row.Cells[c.of[first]] == c.header.Cell(c.of[first]) && slices.Equal(row.Cells, c.header.Cells) {
+			return nil // files that were joined repeat their header
+		}
+		return visit(row)
+	})
+	if err == nil {
+		f.noteCount(c.Comments, "comment lines skipped among the rows")
+	}
+	return err
+}
+
+func (c *columns) lacks(row table.Row, r role) error {
+	if len(row.Cells) <= c.of[r] {
+		return c.Problem(row.Line, "too few columns: the row has %d, and the %s is column %d; complete or delete it", len(row.Cells), r, c.of[r]+1)
+	}
+	return c.Problem(row.Line, "the %s (%s) is empty; complete or delete the row", r, c.title(c.of[r]))
+}
+
+// hetionetSymmetric are Hetionet's relations within one type, all but Gr>G. Its files list each edge once.
+var hetionetSymmetric = []string{"CrC", "DrD", "GcG", "GiG"}
+
+// readTable reads edges from any table. PyKEEN's, Hetionet's, DRKG's, PrimeKG's and KGX's files are tables.
+func readTable(ctx context.Context, f *File, visit func(*Edge) error) error {
+	c, err := f.openColumns(ctx, edgeRoles, f.guessEdgeColumns)
+	if err != nil {
+		return err
+	}
+	f.columns, f.Description, f.Header, f.Labelled = c, c.describe(), c.names(), c.has(label)
+	if f.Format == "hetionet" || c.name(c.of[relation]) == "metaedge" {
+		f.Symmetric = hetionetSymmetric
+	}
+	if free := c.free(); !c.has(relation) && len(free) > 0 && f.Purpose <= Split {
+		f.notef("no column was taken for the relation, and these are not used: %s", c.titles(free))
+	}
+	e, readExtras := newEdge(), f.extrasReader(c)
+	return f.eachRow(ctx, c, []role{head, relation, tail}, func(row table.Row) error {
+		e.Row, e.Head.ID, e.Relation, e.Tail.ID = row, row.Cells[c.of[head]], row.Cell(c.of[relation]), row.Cells[c.of[tail]]
+		if readExtras != nil {
+			if err := readExtras(e); err != nil {
+				return f.Problem(row.Line, "%v", err)
+			}
+		}
+		return visit(e)
+	})
+}
+
+// extrasReader fills in what a row has beside its triple. It is nil if there is nothing.
+func (f *File) extrasReader(c *columns) func(*Edge) error {
+	if !slices.ContainsFunc(edgeRoles[tail+1:], c.has) {
+		return nil
+	}
+	layout := f.layout()
+	times := newClock(c.rows.column(c.of[when]), layout.Dates)
+	return func(e *Edge) (err error) {
+		e.Head.Name, e.Head.Types = e.Cell(c.of[headName]), typeList(e.Cell(c.of[headType]))
+		e.Tail.Name, e.Tail.Types = e.Cell(c.of[tailName]), typeList(e.Cell(c.of[tailType]))
+		if c.has(label) {
+			e.Class = layout.LabelValues.class(e.Cell(c.of[label]))
+		}
+		if c.has(negated) && c.has(relation) && booleanClass(e.Cell(c.of[negated])) == True {
+			e.Relation = negation + e.Relation
+		}
+		if f.Purpose == Examples {
+			return nil
+		}
+		if e.Weight, err = parseWeight(e.Cell(c.of[weight])); err != nil {
+			return err
+		}
+		e.Time, err = times.read(e.Cell(c.of[when]))
+		return err
+	}
+}
+
+// negation starts the name of a relation that denies another, as in SemMedDB.
+const negation = "NEG_"
+
+// typeList takes types that are separated by "|" or ";". A comma may be part of a type's name.
+func typeList(cell string) string { return strings.ReplaceAll(cell, ";", "|") }
+
+// readNodeTable reads a table of nodes, or the one that accompanies a file of edges.
+func readNodeTable(ctx context.Context, f *File, visit func(Node) error) error {
+	if f.HasNodes() {
+		return readNodeTable(ctx, &File{File: f.Companions[nodesCompanion], Purpose: NodeList}, visit)
+	}
+	c, err := f.openColumns(ctx, nodeRoles, guessNodeColumns)
+	if err != nil {
+		return err
+	}
+	f.Description = c.describe()
+	return f.eachRow(ctx, c, []role{nodeID}, func(row table.Row) error {
+		return visit(Node{ID: row.Cell(c.of[nodeID]), Name: row.Cell(c.of[nodeName]), Types: typeList(row.Cell(c.of[nodeTypes]))})
+	})
+}

@@ -1,0 +1,168 @@
+package datasets
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/linklab/linklab/internal/problem"
+	"github.com/linklab/linklab/plugins/sdk"
+)
+
+// mirrorShare is the share of edges that must have a mirror for relations to count as symmetric or inverse.
+const mirrorShare = 0.97
+
+// declareMirrors applies what the formats and the spec say of symmetric and inverse relations.
+func (d *draft) declareMirrors() error {
+	known := slices.Concat(d.names, slices.Sorted(maps.Keys(d.seen)))
+	if err := checkNames("symmetric", "relation", d.Symmetric.Relations, known); err != nil {
+		return err
+	}
+	for r, name := range d.names {
+		d.symmetric[r] = d.undirected[name] || slices.Contains(d.Symmetric.Relations, name)
+		if d.Symmetric.All != nil {
+			d.symmetric[r] = *d.Symmetric.All
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(d.Inverse)) {
+		other := d.Inverse[name]
+		if err := checkNames("inverse", "relation", []string{name, other}, known); err != nil {
+			return err
+		}
+		r, s := int32(slices.Index(d.names, name)), int32(slices.Index(d.names, other))
+		switch {
+		case r < 0 || s < 0: // the spec drops it
+		case r == s:
+			d.symmetric[r] = true
+		case d.inverse[r] >= 0 && d.inverse[r] != s || d.inverse[s] >= 0 && d.inverse[s] != r:
+			return problem.AtKey("dataset.inverse", "%q or %q has two inverses; give each relation one", name, other)
+		default:
+			d.inverse[r], d.inverse[s] = s, r
+		}
+	}
+	return nil
+}
+
+// detectMirrors finds the symmetric and inverse relations that nobody declared.
+func (d *draft) detectMirrors() error {
+	// Given splits stay as given, and `symmetric: false` keeps the directions.
+	fold := d.graph.marks == nil && d.Symmetric.All == nil
+	var symmetric, inverse []string
+	candidates := d.mirrorCandidates()
+	for _, pair := range candidates {
+		if r := pair[0]; r == pair[1] && !d.symmetric[r] && d.mirrors(r, r) {
+			d.mirrored[r], symmetric = true, append(symmetric, d.names[r])
+		}
+	}
+	for _, pair := range candidates {
+		r, s := pair[0], pair[1]
+		if r < s && d.inverse[r] < 0 && d.inverse[s] < 0 && d.mirrors(r, s) && d.mirrors(s, r) {
+			d.inverse[r], d.inverse[s], inverse = s, r, append(inverse, d.names[r]+" and "+d.names[s])
+		}
+	}
+	if len(symmetric) > 0 {
+		d.notef("the data shows these relations to be symmetric: %s", listed(symmetric))
+	}
+	if len(inverse) > 0 {
+		d.notef("the data shows these relations to be each other's inverse: %s", listed(inverse))
+	}
+	if fold && len(symmetric) > 0 {
+		for r := range d.symmetric {
+			d.symmetric[r], d.mirrored[r] = d.symmetric[r] || d.mirrored[r], false
+		}
+		for _, list := range d.lists() {
+			*list = d.merger().merge([]edgeList{*list})
+		}
+	}
+	return nil
+}
+
+func listed(names []string) string {
+	const most = 20
+	if len(names) > most {
+		names = append(names[:most:most], "…")
+	}
+	return strings.Join(names, ", ")
+}
+
+// mirrorCandidates lists, sorted, the pairs of relations (r, s) where s has the mirror of one of a
+// few edges of r. That all these are among the 3% without a mirror has a chance of 1 in 10^18.
+func (d *draft) mirrorCandidates() [][2]int32 {
+	const probes, filterBits = 12, 18
+	scramble := func(x uint64) uint64 { x *= 0x9e3779b97f4a7c15; return (x ^ x>>32) * 0xd6e8feb86659fd93 }
+	edges, wanted := d.graph.Triples, map[uint64][]int32{}
+	var filter [1 << filterBits]bool
+	want := func(r, head, tail int32) {
+		key := uint64(head)<<32 | uint64(tail)
+		if askers := wanted[key]; len(askers) == 0 || askers[len(askers)-1] != r {
+			wanted[key], filter[scramble(key)>>(64-filterBits)] = append(askers, r), true
+		}
+	}
+	for r := range int32(len(d.names)) {
+		from, to := edges.Span(r)
+		for probe := range min(probes, to-from) {
+			i := from + probe
+			if to-from > probes {
+				i = from + int(scramble(uint64(probe+1))>>1%uint64(to-from))
+			}
+			if want(r, edges.Tail[i], edges.Head[i]); d.symmetric[r] {
+				want(r, edges.Head[i], edges.Tail[i])
+			}
+		}
+	}
+	found := pairSet{}
+	for i, s := range edges.Relation {
+		if key := uint64(edges.Head[i])<<32 | uint64(edges.Tail[i]); filter[scramble(key)>>(64-filterBits)] {
+			for _, r := range nearest(wanted[key], s) {
+				found[[2]int32{min(r, s), max(r, s)}] = true
+			}
+		}
+	}
+	return found.sorted()
+}
+
+// nearest bounds the work where thousands of relations join one pair of nodes.
+func nearest(sorted []int32, relation int32) []int32 {
+	const reach = 64
+	at, _ := slices.BinarySearch(sorted, relation)
+	return sorted[max(0, at-reach):min(len(sorted), at+reach)]
+}
+
+// mirrors reports whether nearly all edges of r, self-loops aside, have their mirror in s.
+func (d *draft) mirrors(r, s int32) bool {
+	edges := d.graph.Slice(d.graph.Span(r))
+	others := d.graph.Slice(d.graph.Span(s))
+	pairs, missing := 0, 0
+	for i, head := range edges.Head {
+		mirror := sdk.Triple{Head: edges.Tail[i], Relation: s, Tail: head}
+		if mirror.Head == mirror.Tail {
+			continue
+		}
+		if d.symmetric[s] && mirror.Head > mirror.Tail {
+			mirror.Head, mirror.Tail = mirror.Tail, mirror.Head
+		}
+		pairs++
+		if _, found := others.Search(mirror); !found {
+			if missing++; float64(edges.Len()-missing) < mirrorShare*float64(edges.Len()) {
+				return false
+			}
+		}
+	}
+	return pairs > 0 && float64(pairs-missing) >= mirrorShare*float64(pairs)
+}
+
+// nameTwins tells plugins which relations restate each other. What was only detected in given splits is
+// kept from them: it rests on test edges, and those splits keep their twins.
+func (d *draft) nameTwins(dataset *Dataset) {
+	generated := dataset.Splits == nil
+	for r := range dataset.Relations {
+		relation := &dataset.Relations[r]
+		if inverse := dataset.Inverse[r]; inverse >= 0 {
+			if name := dataset.Relations[inverse].Name; generated || d.Inverse[relation.Name] == name || d.Inverse[name] == relation.Name {
+				relation.Inverse = name
+			}
+		} else if generated && dataset.Mirrored[r] {
+			relation.Inverse = relation.Name
+		}
+	}
+}

@@ -1,0 +1,81 @@
+package datasets
+
+import (
+	"math"
+	"slices"
+
+	"github.com/linklab/linklab/plugins/sdk"
+	"github.com/linklab/linklab/registry/datasets/formats"
+	"github.com/linklab/linklab/registry/datasets/internal/intern"
+)
+
+// partSize is the number of edges in a part. Parts spare a growing list its copies.
+const partSize = 1 << 15
+
+// pile gathers edges as they are read, with nodes and relations numbered as they first came.
+type pile struct {
+	nodes *nodeSet
+	parts []edgeList
+	size  int
+	// waiting holds the heads and tails of the last edges, which are numbered a batch at a time.
+	waiting []string
+	lines   []int
+}
+
+func (p *pile) add(file *formats.File, e *formats.Edge, relation int32, mark uint8) error {
+	if p.size%partSize == 0 {
+		p.parts = append(p.parts, edgeList{Triples: sdk.Triples{
+			Head: make([]int32, 0, partSize), Relation: make([]int32, 0, partSize), Tail: make([]int32, 0, partSize),
+		}})
+	}
+	part := &p.parts[len(p.parts)-1]
+	if e.Weight != 1 || part.weights != nil {
+		part.weights = extend(part.weights, len(part.Relation), 1, e.Weight)
+	}
+	if !math.IsNaN(e.Time) || part.times != nil {
+		part.times = extend(part.times, len(part.Relation), math.NaN(), e.Time)
+	}
+	if mark != 0 || part.marks != nil {
+		part.marks = extend(part.marks, len(part.Relation), 0, mark)
+	}
+	part.Relation = append(part.Relation, relation)
+	p.waiting, p.lines = append(p.waiting, e.Head.ID, e.Tail.ID), append(p.lines, e.Line)
+	if p.size++; p.size%(intern.Batch/2) == 0 {
+		return p.flush(file)
+	}
+	return nil
+}
+
+// extend appends value to an attribute that, if it is still nil, is usual for all n edges so far.
+func extend[T any](values []T, n int, usual, value T) []T {
+	if values == nil {
+		values = slices.Repeat([]T{usual}, partSize)[:n]
+	}
+	return append(values, value)
+}
+
+// flush numbers the waiting nodes, which are of one file and one part.
+func (p *pile) flush(file *formats.File) error {
+	if len(p.waiting) == 0 {
+		return nil
+	}
+	var numbers [intern.Batch]int32
+	known := p.nodes.ids.Len()
+	p.nodes.ids.AddAll(p.waiting, numbers[:])
+	part := &p.parts[len(p.parts)-1]
+	for i := range p.lines {
+		part.Head, part.Tail = append(part.Head, numbers[2*i]), append(part.Tail, numbers[2*i+1])
+	}
+	for i, id := range p.waiting {
+		if int(numbers[i]) >= known {
+			if err := p.nodes.checkNew(id); err != nil {
+				return file.Problem(p.lines[i/2], "%v", err)
+			}
+		}
+	}
+	if p.size > maxRows {
+		return file.Problem(p.lines[0], "has more rows than the limit of %d", maxRows)
+	}
+	p.waiting, p.lines = p.waiting[:0], p.lines[:0]
+	return nil
+}

@@ -1,0 +1,103 @@
+package datasets
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+
+	"github.com/linklab/linklab/plugins/sdk"
+	"github.com/linklab/linklab/plugins/sdk/npy"
+)
+
+// manifest is what data/ holds beside its arrays. It names the optional ones, so that a lost one is missed.
+type manifest struct {
+	Inverse        []int32 `json:"inverse"`
+	Mirrored       []bool  `json:"mirrored"`
+	Weights        bool    `json:"weights"`
+	Times          bool    `json:"times"`
+	Splits         bool    `json:"splits"`
+	NegativeSplits bool    `json:"negative_splits"`
+}
+
+type externalCounts struct {
+	Name      string `json:"name"`
+	Known     int    `json:"known"`
+	Unmatched int    `json:"unmatched"`
+}
+
+// Write stores the dataset under dir: schema/ is all that plugins get of it, data/ the rest of what
+// folds depend on, and external/ and summary.json what they do not.
+func (d *Dataset) Write(dir string) error {
+	root := npy.Create(dir)
+	schema, data, external := npy.Create(root.File("schema")), npy.Create(root.File("data")), npy.Create(root.File("external"))
+	root.WriteJSON("summary", d.Summary)
+	d.Schema.Write(schema)
+
+	data.WriteJSON("manifest", manifest{d.Inverse, d.Mirrored, d.Weights != nil, d.Times != nil, d.Splits != nil, d.NegativeSplits != nil})
+	d.WriteEdges(data)
+	writeOptional(data, "time", d.Times)
+	writeOptional(data, "split", d.Splits)
+	d.Negatives.Write(data, "negatives.")
+	writeOptional(data, "negatives.split", d.NegativeSplits)
+	writeExamples(data, "labels.", d.Labels)
+
+	counts := []externalCounts{}
+	for i, set := range d.External {
+		counts = append(counts, externalCounts{set.Name, set.Known, set.Unmatched})
+		writeExamples(external, fmt.Sprint(i, "."), set.Examples)
+		set.Candidates.Write(external, fmt.Sprint(i, ".candidates."))
+	}
+	external.WriteJSON("sets", counts)
+	return errors.Join(root.Err(), schema.Err(), data.Err(), external.Err())
+}
+
+// Open maps what [Dataset.Write] stored. The arrays are read-only, and stay mapped until the process ends.
+func Open(dir string) (*Dataset, error) {
+	root, schema, data, external := npy.At(dir), npy.At(filepath.Join(dir, "schema")), npy.At(filepath.Join(dir, "data")), npy.At(filepath.Join(dir, "external"))
+	var m manifest
+	data.ReadJSON("manifest", &m)
+	d := &Dataset{
+		Graph:   &sdk.Graph{Schema: sdk.ReadSchema(schema), Edges: sdk.ReadTriples(data, ""), Weights: readOptional[float32](data, "weight", m.Weights)},
+		Inverse: m.Inverse, Mirrored: m.Mirrored,
+		Times:     readOptional[float64](data, "time", m.Times),
+		Splits:    readOptional[Split](data, "split", m.Splits),
+		Negatives: sdk.ReadTriples(data, "negatives."), NegativeSplits: readOptional[Split](data, "negatives.split", m.NegativeSplits),
+		Labels: readExamples(data, "labels."),
+	}
+	root.ReadJSON("summary", &d.Summary)
+
+	var counts []externalCounts
+	external.ReadJSON("sets", &counts)
+	for i, set := range counts {
+		d.External = append(d.External, External{
+			Name: set.Name, Known: set.Known, Unmatched: set.Unmatched,
+			Examples: readExamples(external, fmt.Sprint(i, ".")), Candidates: sdk.ReadTriples(external, fmt.Sprint(i, ".candidates.")),
+		})
+	}
+	if errors.Join(root.Err(), schema.Err(), data.Err(), external.Err()) != nil {
+		return nil, errors.Join(root.Close(), schema.Close(), data.Close(), external.Close())
+	}
+	return d, nil
+}
+
+func writeOptional[T npy.Element](d *npy.Dir, name string, values []T) {
+	if values != nil {
+		npy.Write(d, name, values)
+	}
+}
+
+func readOptional[T npy.Element](d *npy.Dir, name string, present bool) []T {
+	if !present {
+		return nil
+	}
+	return npy.Read[T](d, name)
+}
+
+func writeExamples(d *npy.Dir, prefix string, examples sdk.Examples) {
+	examples.Triples.Write(d, prefix)
+	npy.Write(d, prefix+"label", examples.Labels)
+}
+
+func readExamples(d *npy.Dir, prefix string) sdk.Examples {
+	return sdk.Examples{Triples: sdk.ReadTriples(d, prefix), Labels: npy.Read[uint8](d, prefix+"label")}
+}

@@ -1,0 +1,66 @@
+package table
+
+import (
+	"context"
+	"slices"
+)
+
+// sampleRows is how many rows are looked at to tell a table's layout.
+const sampleRows = 1000
+
+// Row is a row that has a value. Its cells share memory with other rows: clone what is kept.
+type Row struct {
+	Line  int // from 1
+	Cells []string
+}
+
+// Cell is the cell of a column, or empty if the row has no such column.
+func (r Row) Cell(column int) string {
+	if uint(column) < uint(len(r.Cells)) {
+		return r.Cells[column]
+	}
+	return ""
+}
+
+// Width is the number of cells up to the last that has a value.
+func (r Row) Width() int {
+	width := len(r.Cells)
+	for width > 0 && r.Cells[width-1] == "" {
+		width--
+	}
+	return width
+}
+
+// Table is a file of rows.
+type Table struct {
+	File
+	// Kind describes it, as in "tab-separated text".
+	Kind string
+	// Sample holds the first rows.
+	Sample []Row
+	// Headed says that the first row is a header for certain.
+	Headed bool
+	// Caption is the last comment above the rows that has a cell for each column. It may be their header.
+	Caption Row
+	// Comments counts the comment lines that the last reading met among the rows.
+	Comments int
+
+	rows func(context.Context, func(Row) error) error
+}
+
+// Rows visits each row, from the first. The visitor may return Stop.
+func (t *Table) Rows(ctx context.Context, visit func(Row) error) error { return t.rows(ctx, visit) }
+
+// sampled fills in the sample.
+func (t *Table) sampled(ctx context.Context) (*Table, error) {
+	err := t.Rows(ctx, func(row Row) error {
+		if t.Sample = append(t.Sample, Row{row.Line, slices.Clone(row.Cells)}); len(t.Sample) == sampleRows {
+			return Stop
+		}
+		return nil
+	})
+	if err == nil && len(t.Sample) == 0 {
+		err = t.Problem(0, "is empty; it needs at least one row")
+	}
+	return t, err
+}

@@ -1,0 +1,236 @@
+package datasets
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/linklab/linklab/plugins/sdk"
+	"github.com/linklab/linklab/plugins/sdk/npy"
+)
+
+const (
+	// untyped is the type of a node that has none while others do, and onlyType that of all if they are alike.
+	untyped  = "Untyped"
+	onlyType = "Node"
+)
+
+// assignTypes gives each node the types that the files state, or else those that its identifier or its edges show.
+func (d *draft) assignTypes() error {
+	d.setOf = make([]int32, len(d.order))
+	if err := d.checkNodeTable(); err != nil {
+		return err
+	}
+	switch {
+	case d.nodes.sets.types.Len() > 0:
+		for node, number := range d.order {
+			d.setOf[node] = d.nodes.of(number).types
+		}
+	case d.typesByPrefix():
+	default:
+		return d.inferTypes()
+	}
+	return nil
+}
+
+// checkNodeTable refuses a table of nodes that is about other identifiers than the edges.
+func (d *draft) checkNodeTable() error {
+	table := d.input(roleNodes)
+	if table == nil {
+		return nil
+	}
+	for _, part := range d.edges.parts {
+		for i := range part.Len() {
+			if d.nodes.of(d.order[part.Head[i]]).listed || d.nodes.of(d.order[part.Tail[i]]).listed {
+				return nil
+			}
+		}
+	}
+	example := d.nodes.ids.Text(d.order[d.edges.parts[0].Head[0]])
+	return table.Problem(0, "lists none of the edges' nodes, such as %.60q; name the column that has them with `columns: {id: …}`", example)
+}
+
+// typesByPrefix reads the types from identifiers such as Gene::1017, if all are so.
+func (d *draft) typesByPrefix() bool {
+	for node, number := range d.order {
+		prefix, _, found := strings.Cut(d.nodes.ids.Text(number), "::")
+		set, err := d.nodes.sets.with(0, prefix)
+		if !found || set == 0 || err != nil {
+			return false
+		}
+		d.setOf[node] = set
+	}
+	return true
+}
+
+// inferTypes makes one type of the sides of relations that share a node.
+//
+// It looks at all splits. A type says only that a node fits a side, which typed negatives do too.
+// From training edges alone, a node that is new in the test would have no type and so no negatives,
+// and that would give its label away.
+func (d *draft) inferTypes() error {
+	const none = -1
+	// Side 2r is the heads of relation r, and 2r+1 its tails. Each side leads to the lowest of its type.
+	leader := make([]int32, 2*len(d.names))
+	for side := range leader {
+		leader[side] = int32(side)
+	}
+	find := func(side int32) int32 {
+		for leader[side] != side {
+			leader[side] = leader[leader[side]]
+			side = leader[side]
+		}
+		return side
+	}
+	sideOf := slices.Repeat([]int32{none}, len(d.order))
+	join := func(nodes, relations []int32, end int32) {
+		for i, node := range nodes {
+			if side, known := 2*relations[i]+end, sideOf[node]; known == none {
+				sideOf[node] = side
+			} else if leader[side] != leader[known] {
+				a, b := find(side), find(known)
+				leader[max(a, b)] = min(a, b)
+			}
+		}
+	}
+	for _, part := range d.edges.parts {
+		join(part.Head, part.Relation, 0)
+		join(part.Tail, part.Relation, 1)
+	}
+	for _, part := range d.labels.parts {
+		for i := range part.Len() {
+			if part.marks[i] == markedTrue {
+				join(part.Head[i:i+1], part.Relation[i:i+1], 0)
+				join(part.Tail[i:i+1], part.Relation[i:i+1], 1)
+			}
+		}
+	}
+	// A false pair merges no types, but a node that has nothing else takes the lowest side that it is on.
+	typed := slices.Clone(sideOf)
+	for _, part := range slices.Concat(d.negatives.parts, d.labels.parts) {
+		for i, r := range part.Relation {
+			for end, node := range [...]int32{part.Head[i], part.Tail[i]} {
+				if side := 2*r + int32(end); typed[node] == none && (sideOf[node] == none || side < sideOf[node]) {
+					sideOf[node] = side
+				}
+			}
+		}
+	}
+	for node, side := range sideOf {
+		if side != none {
+			sideOf[node] = find(side)
+		}
+	}
+	return d.nameTypes(sideOf)
+}
+
+// nameTypes calls each inferred type after its lowest side. A node without edges has no side, which is -1.
+func (d *draft) nameTypes(sideOf []int32) error {
+	highest := slices.Max(sideOf)
+	if !slices.ContainsFunc(sideOf, func(side int32) bool { return side >= 0 && side != highest }) {
+		set, err := d.nodes.sets.with(0, onlyType)
+		d.setOf = slices.Repeat([]int32{set}, len(sideOf))
+		return err
+	}
+	sets := make([]int32, highest+1)
+	for node, side := range sideOf {
+		if side < 0 {
+			d.setOf[node] = 0
+			continue
+		}
+		if sets[side] == 0 {
+			name := strings.ReplaceAll(d.names[side/2], "|", "/") + [...]string{".head", ".tail"}[side%2]
+			sets[side] = d.nodes.sets.texts.Add(name)
+		}
+		d.setOf[node] = sets[side]
+	}
+	return nil
+}
+
+func (d *draft) typeNames(set int32) []string {
+	if set == 0 {
+		return []string{untyped}
+	}
+	return d.nodes.sets.names(set)
+}
+
+// typesIn gives the names of each set that some nodes have, and all these names, sorted.
+func (d *draft) typesIn(setOf []int32) (sets map[int32][]string, types []string) {
+	sets = map[int32][]string{}
+	for i, set := range setOf {
+		if (i == 0 || set != setOf[i-1]) && sets[set] == nil {
+			sets[set] = d.typeNames(set)
+			types = append(types, sets[set]...)
+		}
+	}
+	slices.Sort(types)
+	return sets, slices.Compact(types)
+}
+
+// keptByType says for each node whether `node_types` and `drop_node_types` keep it.
+func (d *draft) keptByType() ([]bool, error) {
+	sets, types := d.typesIn(d.setOf)
+	if err := cmp.Or(checkNames("node_types", "type", d.NodeTypes, types), checkNames("drop_node_types", "type", d.DropNodeTypes, types)); err != nil {
+		return nil, err
+	}
+	keptSets := make([]bool, d.nodes.sets.texts.Len())
+	for set, names := range sets {
+		hasOne := func(of []string) bool {
+			return slices.ContainsFunc(of, func(name string) bool { return slices.Contains(names, name) })
+		}
+		keptSets[set] = (d.NodeTypes == nil || hasOne(d.NodeTypes)) && !hasOne(d.DropNodeTypes)
+	}
+	kept := make([]bool, len(d.setOf))
+	for node, set := range d.setOf {
+		kept[node] = keptSets[set]
+	}
+	return kept, nil
+}
+
+// schemaOf lays out some nodes with their types.
+func (d *draft) schemaOf(nodes []int32) *sdk.Schema {
+	n := len(nodes)
+	s := &sdk.Schema{
+		IDs:       npy.Strings{Ends: make([]int64, 0, n), Bytes: make([]byte, 0, d.nodes.ids.Bytes())},
+		Names:     npy.Strings{Ends: make([]int64, 0, n)},
+		TypeSetOf: make([]int32, n),
+	}
+	withoutType := 0
+	for i, node := range nodes {
+		number := d.order[node]
+		s.IDs.Append(d.nodes.ids.Text(number))
+		if int(number) < len(d.nodes.facts) {
+			s.Names.Append(d.nodes.names.Text(d.nodes.facts[number].name))
+		} else {
+			s.Names.Append("")
+		}
+		if s.TypeSetOf[i] = d.setOf[node]; d.setOf[node] == 0 {
+			withoutType++
+		}
+	}
+	d.noteCount(withoutType, "nodes of which no type is known, and which have the type %s", untyped)
+	numberTypes(s, d)
+	return s
+}
+
+// numberTypes turns the schema's entries in the draft's sets into entries in its own, which are sorted.
+func numberTypes(s *sdk.Schema, d *draft) {
+	sets, types := d.typesIn(s.TypeSetOf)
+	s.Types = types
+	place := make([]int32, d.nodes.sets.texts.Len())
+	for _, set := range slices.SortedFunc(maps.Keys(sets), func(a, b int32) int { return slices.Compare(sets[a], sets[b]) }) {
+		var numbers []int32
+		for _, name := range sets[set] {
+			number, _ := slices.BinarySearch(types, name)
+			numbers = append(numbers, int32(number))
+		}
+		if last := len(s.TypeSets) - 1; last < 0 || !slices.Equal(s.TypeSets[last], numbers) {
+			s.TypeSets = append(s.TypeSets, numbers)
+		}
+		place[set] = int32(len(s.TypeSets) - 1)
+	}
+	for i, set := range s.TypeSetOf {
+		s.TypeSetOf[i] = place[set]
+	}
+}
