@@ -13,10 +13,9 @@ func atLabels(format string, args ...any) error {
 
 // denoise makes a fold of the task denoise, whose rows of both classes are edges, real or made.
 func (m *maker) denoise() (*Fold, error) {
-	covered := m.config.Split.Cover && m.config.Unlabelled == Untested && m.config.Split.Kind == Random
 	everyLink, _ := m.rows(m.Edges, m.targets, always)
-	f := m.forgerOf(m.Graph, everyLink, covered)
-	made, err := m.annotate(f, covered)
+	f := m.forgerOf(m.Graph, everyLink)
+	made, err := m.annotate(f)
 	if err != nil {
 		return nil, err
 	}
@@ -27,11 +26,12 @@ func (m *maker) denoise() (*Fold, error) {
 			labelled[m.key(t)] = true
 		}
 	}
+	unlabelled := func(t sdk.Triple) bool { return !labelled[m.key(t)] }
 	m.matchEdges(made[&m.test])
 	if m.config.Unlabelled == None {
-		m.graph.removeEdges(func(i int) bool { return some(m.twins(m.Edges.At(i)), m.isTarget) && !labelled[m.key(m.Edges.At(i))] })
+		m.graph.removeEdges(func(i int) bool { return some(m.twins(m.Edges.At(i)), m.isTarget) && unlabelled(m.Edges.At(i)) })
 	} else {
-		noise, err := f.forge("unlabelled", filter(everyLink, func(t sdk.Triple) bool { return !labelled[m.key(t)] }), m.config.Noise)
+		noise, err := f.forge(&part{name: "unlabelled", positives: filter(everyLink, unlabelled)}, m.config.Noise)
 		if err != nil {
 			return nil, err
 		}
@@ -47,22 +47,23 @@ func (m *maker) denoise() (*Fold, error) {
 }
 
 // annotate fills the parts with labelled edges, and returns the made ones of each.
-func (m *maker) annotate(f *forger, covered bool) (map[*part][]forgery, error) {
-	var err error
+func (m *maker) annotate(f *forger) (made map[*part][]forgery, err error) {
 	labelled := len(m.positives)
 	if !m.curated() {
 		labelled = nearest(m.config.Labelled * float64(labelled))
 	}
-	if m.train.positives, m.valid.positives, m.test.positives, err = m.divide("true", m.positives, labelled, covered); err != nil {
+	if err := m.divide("true", m.positives, labelled, &m.train, &m.valid, &m.test); err != nil {
 		return nil, err
 	}
 	if m.curated() {
-		m.train.negatives, m.valid.negatives, m.test.negatives, err = m.divide("false", m.negatives, len(m.negatives), covered)
+		var train, valid, test part
+		err := m.divide("false", m.negatives, len(m.negatives), &train, &valid, &test)
+		m.train.negatives, m.valid.negatives, m.test.negatives = train.positives, valid.positives, test.positives
 		return nil, err
 	}
-	made := map[*part][]forgery{}
+	made = map[*part][]forgery{}
 	for _, p := range []*part{&m.test, &m.valid, &m.train} {
-		if made[p], err = f.forge(p.name, p.positives, "1:1"); err != nil {
+		if made[p], err = f.forge(p, "1:1"); err != nil {
 			return nil, err
 		}
 		for _, link := range made[p] {
@@ -72,33 +73,36 @@ func (m *maker) annotate(f *forger, covered bool) (map[*part][]forgery, error) {
 	return made, nil
 }
 
-// divide labels n edges of a class and divides them among the parts. Unless the graph is to hold
-// all edges, the validation and test ones leave it.
-func (m *maker) divide(class string, edges []sdk.Triple, n int, covered bool) (train, valid, test []sdk.Triple, err error) {
-	holdOut := always[sdk.Triple]
-	if m.config.Unlabelled != All {
-		holdOut = m.graph.remover(covered)
+// divide labels n edges of a class, and deals them out as the positives of three parts. Unless the
+// graph is to hold all edges, the validation and test ones leave it.
+func (m *maker) divide(class string, edges []sdk.Triple, n int, train, valid, test *part) error {
+	deal := func(p *part, d *deck, n int) {
+		if m.config.Unlabelled == All {
+			p.positives = d.deal(n, always)
+		} else {
+			m.holdOut(p, d, n, m.config.Split.Cover && m.config.Unlabelled == Untested && m.config.Split.Kind == Random)
+		}
 	}
 	left, right, _ := m.config.Annotation.parts()
 	tested, key := nearest(float64(n)*right/(left+right)), "annotation"
 	d := m.deckOf(edges, m.stream("split", class))
+	testDeck := d
 	if m.config.Split.Kind == KFold {
 		fold, others := m.kfold(m.deckOf(edges, stream(m.request.Seed, everyRepeat, "labelled")).deal(n, always))
-		test, d = filter(fold, holdOut), m.deckOf(others, d.rng)
-		tested, key = len(test), "split.repeats"
-	} else {
-		test = d.deal(tested, holdOut)
+		testDeck, d = m.deckOf(fold, d.rng), m.deckOf(others, d.rng)
+		tested, key = len(fold), "split.repeats"
 	}
 	if tested == 0 || tested >= n {
-		return nil, nil, nil, atKey(key, "%d of the %d edges labelled %s are tested, but training and test each need some: change this, or label more edges", tested, n, class)
+		return atKey(key, "%d of the %d edges labelled %s are tested, but training and test each need some: change this, or label more edges", tested, n, class)
 	}
 	validated := m.validatedOf(n, n-tested)
 	if validated >= n-tested {
-		return nil, nil, nil, atKey("split.valid", "%d validation edges leave none of the %d training edges labelled %s: lower it", validated, n-tested, class)
+		return atKey("split.valid", "%d validation edges leave none of the %d training edges labelled %s: lower it", validated, n-tested, class)
 	}
-	valid = d.deal(validated, holdOut)
-	train = m.deckOf(d.rest(), d.rng).deal(n-tested-validated, always)
-	return train, valid, test, checkCover(len(test)+len(valid), tested+validated)
+	deal(test, testDeck, tested)
+	deal(valid, d, validated)
+	train.positives, train.cover = m.deckOf(d.rest(), d.rng).deal(n-tested-validated, always), valid.cover
+	return checkCover(len(test.positives)+len(valid.positives), tested+validated)
 }
 
 // validatedOf is how many of a class's labelled edges are for validation. A share takes at most

@@ -17,8 +17,9 @@ type draft struct {
 	usualWeight map[int32]float32
 	removed     []uint64 // a bit for each position
 	// degree counts each node's remaining real edges to other nodes.
-	degree []int32
-	made   []weighted
+	degree    []int32
+	made      []weighted
+	lastCover *cover
 }
 
 type weighted struct {
@@ -89,25 +90,9 @@ func (g *draft) removeEdges(test func(position int) bool) {
 
 // remove takes links out, twins and all.
 func (g *draft) remove(list ...sdk.Triple) {
+	remove := g.remover(nil)
 	for _, t := range list {
-		for _, position := range g.positions(t, make([]int, 0, 4)) {
-			g.removeAt(position, t)
-		}
-	}
-}
-
-// remover gives a function that takes a link out and reports whether it did. With cover it refuses
-// to take a node's last edge.
-func (g *draft) remover(cover bool) func(sdk.Triple) bool {
-	return func(t sdk.Triple) bool {
-		positions := g.positions(t, make([]int, 0, 4))
-		if cover && int(min(g.degree[t.Head], g.degree[t.Tail])) <= len(positions) {
-			return false
-		}
-		for _, position := range positions {
-			g.removeAt(position, t)
-		}
-		return true
+		remove(t)
 	}
 }
 

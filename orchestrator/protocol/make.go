@@ -54,8 +54,8 @@ type maker struct {
 type part struct {
 	name                 string
 	positives, negatives []sdk.Triple
-	// covered says that the ends of all positives keep an edge, so those of the negatives must too.
-	covered bool
+	// cover, if set, kept the ends of all positives an edge, so those of the negatives must have one too.
+	cover *cover
 	// levels are the least and the greatest level, in a cold split, of the part's pairs.
 	levels [2]level
 	// claims says which of the data's own negatives may go to this part, and share how many of those
@@ -142,8 +142,8 @@ func (m *maker) chooseRows(g *draft) part {
 		g.remove(rows.positives...)
 		return rows
 	}
-	rows.covered = m.config.Split.Cover && m.config.Unlabelled != None
-	rows.positives = m.deckOf(all, m.stream("rows")).deal(want, g.remover(rows.covered))
+	rows.cover = g.coverIf(m.config.Split.Cover && m.config.Unlabelled != None)
+	rows.positives = m.deckOf(all, m.stream("rows")).deal(want, g.remover(rows.cover))
 	rows.share *= float64(len(rows.positives)) / float64(len(all))
 	return rows
 }
@@ -156,9 +156,9 @@ func (m *maker) separateRows() error {
 	}
 	m.train = m.chooseRows(m.graph)
 	switch found := len(m.train.positives); {
-	case found == 0 && m.train.covered:
+	case found == 0 && m.train.cover != nil:
 		return atKey("split.cover", "no training positive can leave the graph to be a row, as each is some node's last edge: set split.cover: false")
-	case found < want && m.train.covered:
+	case found < want && m.train.cover != nil:
 		m.notef("split.cover lets only %d of %d training positives leave the graph to be rows", found, want)
 	}
 	return nil

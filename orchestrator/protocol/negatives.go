@@ -85,7 +85,7 @@ func (m *maker) addNegatives(p *part, ratio Ratio) error {
 
 // fits reports whether a pair meets the conditions that the split puts on a part's positives.
 func (m *maker) fits(p *part, t sdk.Triple) bool {
-	return m.cold.fits(p, t) && (!p.covered || m.graph.hasEdge(t.Head) && m.graph.hasEdge(t.Tail))
+	return m.cold.fits(p, t) && (p.cover == nil || m.graph.hasEdge(t.Head) && m.graph.hasEdge(t.Tail))
 }
 
 // dealNegatives gives a part some of the data's own negatives: as many as the ratio asks for or,

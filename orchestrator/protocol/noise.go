@@ -15,24 +15,20 @@ type forger struct {
 	*maker
 	real *sdk.Graph
 	// all has, for each relation, every real link.
-	all   map[int32][]sdk.Triple
-	nodes nodeLists
+	all map[int32][]sdk.Triple
 }
 
-// forgerOf is a forger whose uniform noise, if covered is set, keeps to the nodes that have an edge.
-func (m *maker) forgerOf(real *sdk.Graph, links []sdk.Triple, covered bool) *forger {
+func (m *maker) forgerOf(real *sdk.Graph, links []sdk.Triple) *forger {
 	f := &forger{maker: m, real: real, all: map[int32][]sdk.Triple{}}
 	for _, group := range byRelation(links) {
 		f.all[group[0].Relation] = group
 	}
-	anywhere := *m
-	anywhere.cold = nil
-	f.nodes = anywhere.nodesFor(&part{covered: covered})
 	return f
 }
 
-// forge makes, relation by relation, false links at a ratio to the models.
-func (f *forger) forge(purpose string, models []sdk.Triple, ratio Ratio) ([]forgery, error) {
+// forge makes, relation by relation, false links at a ratio to a part's positives, their models.
+func (f *forger) forge(p *part, ratio Ratio) ([]forgery, error) {
+	models, nodes := p.positives, f.nodesFor(p)
 	if want := ratio.times(len(models)); want > mostDrawn {
 		return nil, atKey("noise", "%s asks for %d false edges, and the limit is %d: lower the ratio", ratio, want, mostDrawn)
 	}
@@ -40,7 +36,7 @@ func (f *forger) forge(purpose string, models []sdk.Triple, ratio Ratio) ([]forg
 	admits := func(t sdk.Triple) bool { return !f.isGiven(t) }
 	for _, group := range byRelation(models) {
 		relation, want := group[0].Relation, ratio.times(len(group))
-		rng := f.stream("noise", purpose, relation)
+		rng := f.stream("noise", p.name, relation)
 		collect := func(s *sampler, models []sdk.Triple, ownEnds bool) {
 			for i, t := range s.pairs {
 				made = append(made, forgery{t, models[s.turns[i]%len(models)], ownEnds})
@@ -57,7 +53,7 @@ func (f *forger) forge(purpose string, models []sdk.Triple, ratio Ratio) ([]forg
 			collect(own, group, true)
 			found, group = len(own.pairs), shuffled(f.all[relation], rng)
 		}
-		s := f.sampler(f.nodes.space(f.config.NoiseKind, group, rng), rng, admits, nil)
+		s := f.sampler(nodes.space(f.config.NoiseKind, group, rng), rng, admits, nil)
 		if found += s.fillExactly(want - found); found < want {
 			return nil, atKey("noise", "more noise than free pairs: %q needs %d more false edges, but at most %d pairs are free: %s",
 				f.Relations[relation].Name, want, found, f.advice())
@@ -101,8 +97,8 @@ func (m *maker) addNoise() error {
 	}
 	real := m.graph.edits().Apply(m.Graph)
 	models, _ := m.rows(real.Edges, Config{}.Targets(m.Schema), always)
-	f := m.forgerOf(real, models, false)
-	made, err := f.forge("graph", models, m.config.Noise)
+	f := m.forgerOf(real, models)
+	made, err := f.forge(&part{name: "graph", positives: models, levels: [2]level{graphLevel, testLevel}}, m.config.Noise)
 	f.plant(made)
 	return err
 }

@@ -82,8 +82,8 @@ func (p *pool) choosePositives() error {
 	if want > len(candidates) {
 		return atKey("examples", "%d examples are more than the %d positives: lower the count, or give a share", want, len(candidates))
 	}
-	covered := c.Split.Cover && c.Split.Kind == Random && want < len(candidates)
-	all := part{name: "pooled", positives: m.deckOf(candidates, m.stream("pool")).deal(want, m.graph.remover(covered))}
+	cover := m.graph.coverIf(c.Split.Cover && c.Split.Kind == Random && want < len(candidates))
+	all := part{name: "pooled", positives: m.deckOf(candidates, m.stream("pool")).deal(want, m.graph.remover(cover))}
 	if err := checkCover(len(all.positives), want); err != nil {
 		return err
 	}
@@ -101,7 +101,7 @@ func (p *pool) choosePositives() error {
 		}
 	}
 	p.positives = all.positives
-	m.test.covered, m.valid.covered, m.train.covered = covered, covered, covered
+	m.test.cover, m.valid.cover, m.train.cover = cover, cover, cover
 	return nil
 }
 

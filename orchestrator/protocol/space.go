@@ -136,7 +136,7 @@ func (n nodeLists) at(relation int32, side int, ofType int32) []int32 {
 	} else {
 		nodes = n.nodesOfType[ofType]
 	}
-	if n.part.covered {
+	if n.part.cover != nil {
 		nodes = filter(nodes, n.graph.hasEdge)
 	}
 	if n.cold != nil {
@@ -160,12 +160,18 @@ func (n nodeLists) typedPairs(relation int32) []block {
 
 // space is where one kind of negatives comes from, for positives of one relation in random order.
 func (n nodeLists) space(kind string, positives []sdk.Triple, rng *rand.Rand) space {
+	if kind == Degree {
+		return rewiredSpace(n.Schema, positives, rng)
+	}
+	return n.part.cover.thin(n.openSpace(kind, positives))
+}
+
+// openSpace is a space that has other nodes than those of the positives.
+func (n nodeLists) openSpace(kind string, positives []sdk.Triple) space {
 	relation := positives[0].Relation
 	switch {
 	case kind == Any:
 		return uniformSpace(relation, []block{n.anyPairs(relation)})
-	case kind == Degree:
-		return rewiredSpace(n.Schema, positives, rng)
 	case kind == Corrupt && n.config.Candidates == Typed:
 		heads, tails := n.Sides(relation)
 		s := corruptSpace(positives, block{heads, tails})

@@ -39,13 +39,14 @@ func (m *maker) split(positives []sdk.Triple) error {
 	return m.splitAtRandom(positives, test, valid)
 }
 
-// holdOut gives the function that takes a held-out link out of the graph, if cover allows it.
-// The examples of a pool are out already.
-func (m *maker) holdOut(cover bool) func(sdk.Triple) bool {
-	if m.pool != nil {
-		return always
+// holdOut deals a part its positives, and takes them out of the graph. Those of a pool are out already.
+func (m *maker) holdOut(p *part, d *deck, n int, covered bool) {
+	take := always[sdk.Triple]
+	if m.pool == nil {
+		p.cover = m.graph.coverIf(covered)
+		take = m.graph.remover(p.cover)
 	}
-	return m.graph.remover(cover)
+	p.positives = d.deal(n, take)
 }
 
 func (m *maker) holdOutAll(list []sdk.Triple) {
@@ -55,23 +56,12 @@ func (m *maker) holdOutAll(list []sdk.Triple) {
 }
 
 func (m *maker) splitAtRandom(positives []sdk.Triple, test, valid int) error {
-	if m.pool == nil {
-		m.test.covered, m.valid.covered = m.config.Split.Cover, m.config.Split.Cover
-	}
 	d := m.deckOf(positives, m.stream("split"))
-	m.test.positives = d.deal(test, m.holdOut(m.test.covered))
-	m.valid.positives = d.deal(valid, m.holdOut(m.valid.covered))
+	m.holdOut(&m.test, d, test, m.config.Split.Cover)
+	m.holdOut(&m.valid, d, valid, m.config.Split.Cover)
 	m.train.positives = d.rest()
 	m.shareNegatives()
 	return checkCover(len(m.test.positives)+len(m.valid.positives), test+valid)
-}
-
-func checkCover(found, want int) error {
-	if found < want {
-		return atKey("split.cover", "only %d of the %d pairs to hold out can leave the graph without taking a node's last edge: "+
-			"hold out fewer, or set split.cover: false", found, want)
-	}
-	return nil
 }
 
 // shareNegatives gives each part as large a share of the data's own negatives as it has of the positives.
@@ -83,7 +73,7 @@ func (m *maker) shareNegatives() {
 // carveValidation takes the validation positives out of the training positives.
 func (m *maker) carveValidation(n int) {
 	d := m.deckOf(m.train.positives, m.stream("validation"))
-	m.valid.positives = d.deal(n, m.holdOut(false))
+	m.holdOut(&m.valid, d, n, false)
 	m.train.positives = d.rest()
 	m.shareNegatives()
 }

@@ -1,0 +1,94 @@
+package protocol
+
+import (
+	"math"
+	"slices"
+	"testing"
+
+	"github.com/linklab/linklab/plugins/sdk"
+	"github.com/linklab/linklab/plugins/sdk/sdktest"
+)
+
+func TestWhatTheGraphHoldsUnderDenoise(t *testing.T) {
+	// Of a class of rows, the graph holds all (1) or none (0).
+	type holds struct{ trainTrue, trainFalse, heldOut float64 }
+	cases := []struct {
+		unlabelled string
+		request    Request
+		want       holds
+	}{
+		{All, learner, holds{1, 1, 1}}, {All, Request{Seed: 1, Rows: true}, holds{1, 0, 1}},
+		{Untested, learner, holds{0, 0, 0}}, {Untested, Request{Seed: 1, Rows: true}, holds{1, 0, 0}},
+		{None, learner, holds{0, 0, 0}}, {None, Request{Seed: 1, Rows: true}, holds{1, 0, 0}},
+	}
+	for _, curated := range []bool{false, true} {
+		d := tangled()
+		if curated {
+			withLabels(d, false)
+		}
+		for _, c := range cases {
+			for _, more := range []string{"", ", noise_kind: uniform", ", split: {kind: kfold}"} {
+				config := "task: denoise, unlabelled: " + c.unlabelled + more
+				f := foldOf(t, d, config, c.request)
+				graph := graphLinks(d, f)
+				share := func(rows ...[]sdk.Triple) float64 {
+					all := slices.Concat(rows...)
+					return float64(len(filter(all, func(t sdk.Triple) bool { return graph[linkOf(t)] }))) / float64(len(all))
+				}
+				got := holds{share(class(f.Train, 1)), share(class(f.Train, 0)), share(listOf(f.Valid.Triples), listOf(f.Test.Triples), listOf(f.Matched))}
+				if got != c.want {
+					t.Errorf("%s, curated %t, %+v: the graph holds %+v, want %+v", config, curated, c.request, got, c.want)
+				}
+				if c.unlabelled == None && !c.request.Learner && len(graph) != f.Audit.Train.Positives {
+					t.Errorf("%s: the graph has %d links beside %d training ones", config, len(graph), f.Audit.Train.Positives)
+				}
+				if !sameHeldOut(f, foldOf(t, d, config, Request{Seed: 1})) {
+					t.Errorf("%s: the held-out rows depend on the method", config)
+				}
+			}
+		}
+	}
+}
+
+func TestDenoiseHasItsRatios(t *testing.T) {
+	d := grid(100, 1000)
+	f := foldOf(t, d, "task: denoise, labelled: 0.4, annotation: '3:1', noise: '1:3'", learner)
+	if a := f.Audit; a.Test != (Counts{100, 100}) || a.Valid != (Counts{40, 40}) || a.Train != (Counts{260, 260}) || a.GraphEdges != 1000+400+3*600 {
+		t.Errorf("got %+v", a)
+	}
+	if a := foldOf(t, d, "task: denoise, annotation: '1:9', noise: none", learner).Audit; a.Train.Positives != 25 || a.Valid.Positives != 25 || a.GraphEdges != 1500 {
+		t.Errorf("with few training labels, got %+v", a)
+	}
+}
+
+func TestMadeEdgesLookLikeRealOnes(t *testing.T) {
+	d := tangled()
+	real := linksOf(listOf(d.Edges))
+	for _, config := range []string{"task: denoise", "task: denoise, noise_kind: uniform", "noise: '1:1'"} {
+		f := foldOf(t, d, config, learner)
+		g := f.Edits.Apply(d.Graph)
+		edges := listOf(g.Edges)
+		if !slices.Equal(edges, listOf(sorted(edges))) || slices.ContainsFunc(listOf(f.Edits.Added), func(t sdk.Triple) bool { return real[linkOf(t)] }) {
+			t.Fatalf("%s: edges are out of order or repeated, or a made one is true", config)
+		}
+		copies := map[sdk.Triple]float64{}
+		for _, edge := range edges {
+			copies[linkOf(edge)]++
+		}
+		for name, tell := range map[string]func(sdk.Triple) float64{
+			"weight": func(t sdk.Triple) float64 { i, _ := g.Find(t); return float64(g.Weight(i)) },
+			"twins":  func(t sdk.Triple) float64 { return copies[linkOf(t)] },
+		} {
+			if got := auroc(filter(edges, func(t sdk.Triple) bool { return real[linkOf(t)] }), listOf(f.Edits.Added), tell); math.Abs(got-0.5) > 0.02 {
+				t.Errorf("%s: %s tell made edges with AUROC %.3f", config, name, got)
+			}
+		}
+	}
+}
+
+func TestNoiseDoesNotFollowHeldOutEdges(t *testing.T) {
+	d := datasetOf(sdktest.Random(1, sdktest.Shape{Nodes: 2000, Edges: 6000, Symmetric: 1}))
+	if got, _ := meanAUROC(t, d, "noise: '1:4'", learner); math.Abs(got-0.5) > 0.03 {
+		t.Errorf("degree has AUROC %.3f on a noisy graph without structure", got)
+	}
+}

@@ -1,0 +1,141 @@
+package protocol
+
+import (
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/linklab/linklab/plugins/sdk"
+	"github.com/linklab/linklab/plugins/sdk/sdktest"
+	"github.com/linklab/linklab/registry/datasets"
+)
+
+// grid is a bipartite graph with the first n pairs, diagonal by diagonal, of a square.
+func grid(side, n int) *datasets.Dataset {
+	var text strings.Builder
+	for i := range n {
+		fmt.Fprintf(&text, "a%d:A r b%d:B\n", i%side, (i+i/side)%side)
+	}
+	return datasetOf(sdktest.Graph(text.String()))
+}
+
+func TestTheLastFreePairsAreFound(t *testing.T) {
+	f := foldOf(t, grid(60, 600), "split: {test: 100, valid: 0}, imbalance: '1:30'", Request{})
+	if f.Audit.Test.Negatives != 3000 || f.Test.Len() != 3100 {
+		t.Errorf("of 3000 free pairs, %+v", f.Audit.Test)
+	}
+}
+
+func TestRankingMakesDoWithFewNegatives(t *testing.T) {
+	f := foldOf(t, grid(10, 97), "task: rank, candidates: typed", Request{})
+	if f.Audit.Valid.Negatives > 3 || f.Audit.Test != (Counts{Positives: 19}) {
+		t.Errorf("got %+v", f.Audit)
+	}
+}
+
+func TestNegativesUseTheEndsOfTheirOwnPart(t *testing.T) {
+	d := tangled()
+	for kind, fewest := range map[string]int{Corrupt: 1, Degree: 2} {
+		f := foldOf(t, d, "relations: [treats], negatives: "+kind, learner)
+		for _, part := range []sdk.Examples{f.Train, f.Valid, f.Test, examples(class(f.Test, 1), listOf(f.Matched))} {
+			own := sdk.TriplesOf(class(part, 1)...)
+			for _, row := range class(part, 0) {
+				if ends := filter([]bool{slices.Contains(own.Head, row.Head), slices.Contains(own.Tail, row.Tail)}, func(b bool) bool { return b }); len(ends) < fewest {
+					t.Fatalf("%s: %v has %d ends of the part's positives", kind, row, len(ends))
+				}
+			}
+		}
+	}
+}
+
+func TestOverlappingTypesDoNotSkewNegatives(t *testing.T) {
+	var text strings.Builder
+	for i := range 400 {
+		fmt.Fprintf(&text, "h%03d:%s r t%d:T\n", i, []string{"A", "A,B"}[i%2], i)
+	}
+	d := datasetOf(sdktest.Graph(text.String()))
+	negatives := class(foldOf(t, d, "split: {cover: false}, imbalance: '1:50'", Request{}).Test, 0)
+	twice := filter(negatives, func(t sdk.Triple) bool { return len(d.TypesOf(t.Head)) == 2 })
+	if share := float64(len(twice)) / float64(len(negatives)); share < 0.47 || share > 0.53 {
+		t.Errorf("half of the heads have two types, and %.2f of the negatives", share)
+	}
+}
+
+// joined is a search by brute force that never takes the pair's own link.
+func joined(edges []sdk.Triple, pair sdk.Triple, length int) bool {
+	reached := map[int32]bool{pair.Head: true}
+	for range length {
+		next := map[int32]bool{pair.Head: true}
+		for _, e := range edges {
+			if linkOf(e) != linkOf(pair) {
+				next[e.Head], next[e.Tail] = next[e.Head] || reached[e.Head] || reached[e.Tail], next[e.Tail] || reached[e.Head] || reached[e.Tail]
+			}
+		}
+		reached = next
+	}
+	return reached[pair.Tail]
+}
+
+func TestPathFinderAgreesWithBruteForce(t *testing.T) {
+	d := tangled()
+	edges := listOf(d.Edges)
+	pairs := listOf(foldOf(t, d, "split: {test: 40}", Request{}).Test.Triples)
+	for length := 1; length <= 4; length++ {
+		f := newPathFinder(newDraft(links{Dataset: d}, nil), length)
+		for _, pair := range pairs {
+			if got, want := f.joins(pair), joined(edges, pair, length); got != want {
+				t.Fatalf("%v within %d edges: got %t", pair, length, got)
+			}
+		}
+	}
+}
+
+func TestConnectedHoldsForBothClassesInTheGraphOfEveryMethod(t *testing.T) {
+	d := tangled()
+	for _, graph := range []string{"train", "disjoint", "without-examples, examples: 0.5"} {
+		f := foldOf(t, d, "relations: [treats], connected: 3, graph: "+graph, learner)
+		edges := listOf(f.Edits.Apply(d.Graph).Edges)
+		for _, row := range slices.Concat(listOf(f.Train.Triples), listOf(f.Valid.Triples), listOf(f.Test.Triples), listOf(f.Matched)) {
+			if !joined(edges, row, 3) {
+				t.Fatalf("%s: no path joins %v", graph, row)
+			}
+		}
+		if !slices.ContainsFunc(f.Audit.Notes, func(note string) bool { return strings.HasPrefix(note, "connected") }) {
+			t.Errorf("%s: no note says how many pairs are left out", graph)
+		}
+	}
+}
+
+func TestRareConnectedNegativesAreFound(t *testing.T) {
+	var text strings.Builder
+	const nodes = 10_000
+	for i := range nodes {
+		fmt.Fprintf(&text, "n%d r n%d\nn%d r n%d\n", i, (i+1)%nodes, i, (i+2)%nodes)
+	}
+	f := foldOf(t, datasetOf(sdktest.Graph(text.String(), "r")), "connected: 2, split: {test: 100, valid: 0}, examples: 10", Request{})
+	if counts := f.Audit.Test; counts.Positives < 90 || counts.Negatives != counts.Positives {
+		t.Errorf("got %+v", counts)
+	}
+}
+
+func TestRepeatsShareOneSmallPoolAndOneGraph(t *testing.T) {
+	d := datasetOf(sdktest.Random(1, sdktest.Shape{Nodes: 500, Edges: 3000, Relations: 3}))
+	const config = "graph: without-examples, relations: [r0], examples: 300, split: {repeats: 40}, imbalance: {train: '1:8', test: '1:4'}"
+	first := foldOf(t, d, config, Request{Seed: 1})
+	pool := setOf(listOf(first.Pool))
+	if most := 300 * (1 + 8 + 1) * 11 / 10; len(pool) > most {
+		t.Errorf("the pool has %d pairs, more than %d", len(pool), most)
+	}
+	for repeat := range 40 {
+		f := foldOf(t, d, config, Request{Seed: 1, Repeat: repeat, Learner: true})
+		if !reflect.DeepEqual([]any{f.Pool, f.Edits}, []any{first.Pool, first.Edits}) {
+			t.Fatalf("repeat %d has another pool or graph", repeat)
+		}
+		rows := slices.Concat(listOf(f.Train.Triples), listOf(f.Valid.Triples), listOf(f.Test.Triples), listOf(f.Matched))
+		if slices.ContainsFunc(rows, func(t sdk.Triple) bool { return !pool[t] }) || f.Matched.Len() < 58 {
+			t.Fatalf("repeat %d has a row outside the pool, or only %d matched negatives", repeat, f.Matched.Len())
+		}
+	}
+}

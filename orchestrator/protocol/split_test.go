@@ -1,0 +1,242 @@
+package protocol
+
+import (
+	"math"
+	"reflect"
+	"slices"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/linklab/linklab/plugins/sdk"
+	"github.com/linklab/linklab/plugins/sdk/sdktest"
+	"github.com/linklab/linklab/registry/datasets"
+)
+
+func countByRelation(list []sdk.Triple) map[int32]int {
+	counts := map[int32]int{}
+	for _, t := range list {
+		counts[t.Relation]++
+	}
+	return counts
+}
+
+func TestRandomSplitsHaveTheirSizesInEachRelation(t *testing.T) {
+	d := datasetOf(sdktest.Random(1, sdktest.Shape{Nodes: 200, Edges: 1003, Relations: 7}))
+	n := float64(d.Edges.Len())
+	f := foldOf(t, d, "imbalance: {train: '1:4', test: '1:10'}", learner)
+	test, valid := int(math.Round(0.2*n)), int(math.Round(0.1*n))
+	rows := int(math.Round(0.3 * float64(int(n)-test-valid)))
+	want := Audit{
+		Graph: Disjoint, GraphEdges: int(n) - test - valid - rows, Overlap: float64(test) / (n - float64(test)),
+		Train: Counts{rows, 4 * rows}, Valid: Counts{valid, 10 * valid}, Test: Counts{test, 10 * test},
+	}
+	if !reflect.DeepEqual(f.Audit, want) {
+		t.Errorf("got %+v, want %+v", f.Audit, want)
+	}
+	for relation, all := range countByRelation(listOf(d.Edges)) {
+		if got := countByRelation(class(f.Test, 1))[relation]; math.Abs(float64(got)-0.2*float64(all)) > 1.1 {
+			t.Errorf("%d of relation %d's %d edges are tested", got, relation, all)
+		}
+	}
+	if f := foldOf(t, d, "split: {test: 17, valid: 0}, examples: 9", learner).Audit; f.Test.Positives != 17 || f.Valid != (Counts{}) || f.Train.Positives != 9 {
+		t.Errorf("counts give %+v", f)
+	}
+	f = foldOf(t, d, "graph: train", learner)
+	if !slices.Equal(class(f.Train, 1), listOf(f.Edits.Apply(d.Graph).Edges)) {
+		t.Error("with graph: train, the edges and the training positives differ")
+	}
+}
+
+func TestCoverLeavesEachNodeAnEdge(t *testing.T) {
+	d := tangled()
+	lost := func(config string) (n int) {
+		left := neighbours(listOf(foldOf(t, d, config, learner).Edits.Apply(d.Graph).Edges))
+		for node, others := range neighbours(listOf(d.Edges)) {
+			if len(others) > 0 && len(left[node]) == 0 {
+				n++
+			}
+		}
+		return n
+	}
+	if with, without := lost("task: classify"), lost("split: {cover: false}"); with > 0 || without == 0 {
+		t.Errorf("%d nodes lose all edges with cover, and %d without", with, without)
+	}
+	if foldOf(t, d, "split: {cover: false}", learner).Audit.Unseen == 0 {
+		t.Error("test pairs with an unseen node are not counted")
+	}
+}
+
+func TestKFoldTestsEachExampleOnce(t *testing.T) {
+	d := withLabels(tangled(), true)
+	var positives, negatives []sdk.Triple
+	for repeat := range 7 {
+		f := foldOf(t, d, "split: {kind: kfold, repeats: 7}", Request{Repeat: repeat})
+		positives, negatives = append(positives, class(f.Test, 1)...), append(negatives, class(f.Test, 0)...)
+		if n := f.Audit.Test.Positives; n != 150/7 && n != 150/7+1 {
+			t.Errorf("fold %d has %d positives", repeat, n)
+		}
+	}
+	if !reflect.DeepEqual(examples(positives, negatives), d.Labels) || len(positives)+len(negatives) != d.Labels.Len() {
+		t.Error("the folds are not a partition of the labels")
+	}
+}
+
+func TestColdNodesBelongToOnePart(t *testing.T) {
+	d := tangled()
+	for kind, end := range map[string]func(sdk.Triple) int32{
+		ColdHead: func(t sdk.Triple) int32 { return t.Head }, ColdTail: func(t sdk.Triple) int32 { return t.Tail },
+	} {
+		f := foldOf(t, d, "relations: [treats], split: {kind: "+kind+"}", learner)
+		graph := filter(listOf(f.Edits.Apply(d.Graph).Edges), func(t sdk.Triple) bool { return t.Relation == treats })
+		partOf := map[int32]int{}
+		for part, rows := range [][]sdk.Triple{graph, listOf(f.Train.Triples), listOf(f.Valid.Triples), listOf(f.Test.Triples)} {
+			for _, row := range rows {
+				if other, found := partOf[end(row)]; found && other != part {
+					t.Fatalf("%s: node %d is in parts %d and %d", kind, end(row), other, part)
+				}
+				partOf[end(row)] = part
+			}
+		}
+	}
+	f := foldOf(t, d, "relations: [binds], split: {kind: cold-head}", Request{})
+	bound := neighbours(filter(listOf(f.Edits.Apply(d.Graph).Edges), func(t sdk.Triple) bool { return t.Relation == binds }))
+	for _, row := range listOf(f.Test.Triples) {
+		if len(bound[row.Head]) > 0 && len(bound[row.Tail]) > 0 {
+			t.Fatalf("neither end of the undirected pair %v is cold", row)
+		}
+	}
+}
+
+func TestATimeSplitKeepsTheFutureOutOfEveryRelation(t *testing.T) {
+	d := tangled()
+	first := map[sdk.Triple]float64{}
+	for i, edge := range listOf(d.Edges) {
+		if time, found := first[linkOf(edge)]; !found || d.Times[i] < time {
+			first[linkOf(edge)] = d.Times[i]
+		}
+	}
+	for _, graph := range []string{"auto", "without-examples, examples: 0.5"} {
+		f := foldOf(t, d, "relations: [treats], split: {kind: time}, graph: "+graph, learner)
+		latest := -1.0
+		for _, period := range [][]sdk.Triple{append(listOf(f.Edits.Apply(d.Graph).Edges), class(f.Train, 1)...), class(f.Valid, 1), class(f.Test, 1)} {
+			before := latest
+			for _, edge := range period {
+				if first[linkOf(edge)] <= before {
+					t.Fatalf("%s: %v is no later than the period before", graph, edge)
+				}
+				latest = max(latest, first[linkOf(edge)])
+			}
+		}
+	}
+}
+
+func withSplits(d *datasets.Dataset, pattern ...datasets.Split) *datasets.Dataset {
+	for i := range d.Edges.Len() {
+		d.Splits = append(d.Splits, pattern[i%len(pattern)])
+	}
+	return d
+}
+
+func inSplit(list sdk.Triples, splits []datasets.Split, split datasets.Split) (in []sdk.Triple) {
+	for i, t := range listOf(list) {
+		if splits[i]&split != 0 {
+			in = append(in, t)
+		}
+	}
+	return in
+}
+
+func TestGivenSplitsStayAsGiven(t *testing.T) {
+	d := withSplits(tangled(), datasets.Train, datasets.Train, datasets.Valid, datasets.Train, datasets.Test)
+	drawn := foldOf(t, d, "imbalance: '1:1'", Request{})
+	d = withSplits(tangled(), datasets.Train, datasets.Train, datasets.Valid, datasets.Train, datasets.Test)
+	d.Negatives = sorted(slices.Concat(class(drawn.Valid, 0)[:50], class(drawn.Test, 0)[:70]))
+	for _, negative := range listOf(d.Negatives) {
+		split := datasets.Valid
+		if _, tested := drawn.Test.Search(negative); tested {
+			split = datasets.Test
+		}
+		d.NegativeSplits = append(d.NegativeSplits, split)
+	}
+	f := foldOf(t, d, "graph: train", learner)
+	for split, part := range map[datasets.Split]sdk.Examples{datasets.Valid: f.Valid, datasets.Test: f.Test} {
+		if !reflect.DeepEqual(part, examples(inSplit(d.Edges, d.Splits, split), inSplit(d.Negatives, d.NegativeSplits, split))) {
+			t.Errorf("split %d is not as given", split)
+		}
+	}
+	if !slices.Equal(listOf(f.Edits.Apply(d.Graph).Edges), inSplit(d.Edges, d.Splits, datasets.Train)) {
+		t.Error("the graph is not the training split")
+	}
+	if f.Audit.Train.Negatives != f.Audit.Train.Positives {
+		t.Errorf("the training split has no negatives of its own, and gets %+v", f.Audit.Train)
+	}
+	if !reflect.DeepEqual(Known(d, Default()), d.Edges) {
+		t.Error("ranks on a given split are filtered with more than its triples")
+	}
+}
+
+func TestValidationIsCarvedFromAGivenSplitWithoutOne(t *testing.T) {
+	d := withSplits(tangled(), datasets.Train, datasets.Train, datasets.Test)
+	f := foldOf(t, d, "task: rank", Request{})
+	graph := setOf(listOf(f.Edits.Apply(d.Graph).Edges))
+	if f.Audit.Valid.Positives == 0 || slices.ContainsFunc(listOf(f.Valid.Triples), func(t sdk.Triple) bool { return graph[t] }) {
+		t.Error("the validation rows are missing, or are edges")
+	}
+	if !slices.Equal(listOf(f.Test.Triples), inSplit(d.Edges, d.Splits, datasets.Test)) || f.Matched.Len() > 0 {
+		t.Error("a ranking's test rows are not just the given positives")
+	}
+}
+
+func TestCuratedTrainingPositivesBecomeEdges(t *testing.T) {
+	d := withLabels(tangled(), true)
+	f := foldOf(t, d, "graph: train", learner)
+	graph := graphLinks(d, f)
+	if slices.ContainsFunc(class(f.Train, 1), func(t sdk.Triple) bool { return !graph[t] }) ||
+		slices.ContainsFunc(class(d.Labels, 0), func(t sdk.Triple) bool { return graph[t] }) {
+		t.Error("the graph disagrees with the training labels")
+	}
+	if rows := f.Train.Len() + f.Valid.Len() + f.Test.Len(); rows != d.Labels.Len() {
+		t.Errorf("%d of %d labels are rows", rows, d.Labels.Len())
+	}
+}
+
+func TestKnownHasLabelsAndTwins(t *testing.T) {
+	d := withLabels(tangled(), true)
+	want := slices.Concat(listOf(d.Edges), class(d.Labels, 1))
+	for _, edge := range want {
+		if twin, has := map[int32]int32{near: near, treats: treatedBy, treatedBy: treats}[edge.Relation]; has {
+			want = append(want, sdk.Triple{Head: edge.Tail, Relation: twin, Tail: edge.Head})
+		}
+	}
+	if !reflect.DeepEqual(Known(d, Default()), sorted(want)) {
+		t.Error("Known is not the edges and the true labels with their twins")
+	}
+}
+
+func TestApplyEqualsFilterAndSort(t *testing.T) {
+	all := listOf(sdktest.Random(1, sdktest.Shape{Nodes: 6, Edges: 25, Relations: 2}).Edges)
+	rapid.Check(t, func(t *rapid.T) {
+		g, want := &sdk.Graph{Weights: []float32{}}, &sdk.Graph{}
+		var e Edits
+		for i, edge := range all {
+			fate, weight := rapid.SampledFrom([]string{"kept", "removed", "added", "absent"}).Draw(t, "fate"), float32(i)
+			if fate == "removed" {
+				e.Removed = append(e.Removed, int32(g.Edges.Len()))
+			}
+			for list, holds := range map[*sdk.Graph]bool{g: fate == "kept" || fate == "removed", want: fate == "kept" || fate == "added"} {
+				if holds {
+					list.Edges.Append(edge)
+					list.Weights = append(list.Weights, weight)
+				}
+			}
+			if fate == "added" {
+				e.Added.Append(edge)
+				e.AddedWeights = append(e.AddedWeights, weight)
+			}
+		}
+		if got := e.Apply(g); !slices.Equal(listOf(got.Edges), listOf(want.Edges)) || !slices.Equal(got.Weights, want.Weights) {
+			t.Fatalf("got %v, want %v", got.Edges, want.Edges)
+		}
+	})
+}
