@@ -2,5 +2,5 @@
 
 package kernel
 
-// Alloc returns n zeros for a table whose rows are visited at random.
-func Alloc(n int) []float32 { return make([]float32, n) }
+// AllocOf returns n zeros for a table whose rows are visited at random.
+func AllocOf[T any](n int) []T { return make([]T, n) }

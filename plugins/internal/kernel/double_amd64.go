@@ -8,16 +8,22 @@ package kernel
 func rowDotsAVX2(dst []float64, rows []float32, weights []float64)
 
 //go:noescape
-func columnMomentsAVX2(first []float64, second []float64, rows []float32, a []float64, b []float64)
+func columnMomentsAVX2(plain []float64, first []float64, second []float64, rows []float32, a []float64, b []float64)
 
 //go:noescape
 func expNegativeAVX2(x []float64)
 
 //go:noescape
+func gramRowsAVX2(dst []float64, rows []float64, count int, width int, first int)
+
+//go:noescape
 func rowDotsAVX512(dst []float64, rows []float32, weights []float64)
 
 //go:noescape
-func columnMomentsAVX512(first []float64, second []float64, rows []float32, a []float64, b []float64)
+func columnMomentsAVX512(plain []float64, first []float64, second []float64, rows []float32, a []float64, b []float64)
 
 //go:noescape
 func expNegativeAVX512(x []float64)
+
+//go:noescape
+func gramRowsAVX512(dst []float64, rows []float64, count int, width int, first int)

@@ -77,117 +77,136 @@ by1_done:
 	VZEROUPPER
 	RET
 
-// func columnMomentsAVX2(first []float64, second []float64, rows []float32, a []float64, b []float64)
+// func columnMomentsAVX2(plain []float64, first []float64, second []float64, rows []float32, a []float64, b []float64)
 // Requires: AVX, FMA3
-TEXT ·columnMomentsAVX2(SB), NOSPLIT, $0-120
-	MOVQ rows_base+48(FP), AX
-	MOVQ first_len+8(FP), CX
-	MOVQ a_len+80(FP), DX
-	MOVQ a_base+72(FP), BX
-	MOVQ b_base+96(FP), SI
-	MOVQ first_base+0(FP), R8
-	MOVQ second_base+24(FP), R9
+TEXT ·columnMomentsAVX2(SB), NOSPLIT, $0-144
+	MOVQ rows_base+72(FP), AX
+	MOVQ first_len+32(FP), CX
+	MOVQ a_len+104(FP), DX
+	MOVQ a_base+96(FP), BX
+	MOVQ b_base+120(FP), SI
+	MOVQ plain_base+0(FP), R8
+	MOVQ first_base+24(FP), R9
+	MOVQ second_base+48(FP), R10
 	XORQ DI, DI
 
 by16:
-	LEAQ    16(DI), R10
-	CMPQ    R10, CX
+	LEAQ    16(DI), R11
+	CMPQ    R11, CX
 	JG      by16_done
 	VMOVUPS (R8)(DI*8), Y0
 	VMOVUPS (R9)(DI*8), Y1
-	VMOVUPS 32(R8)(DI*8), Y2
-	VMOVUPS 32(R9)(DI*8), Y3
-	VMOVUPS 64(R8)(DI*8), Y4
-	VMOVUPS 64(R9)(DI*8), Y5
-	VMOVUPS 96(R8)(DI*8), Y6
-	VMOVUPS 96(R9)(DI*8), Y7
-	LEAQ    (AX)(DI*4), R10
-	XORQ    R11, R11
+	VMOVUPS (R10)(DI*8), Y2
+	VMOVUPS 32(R8)(DI*8), Y3
+	VMOVUPS 32(R9)(DI*8), Y4
+	VMOVUPS 32(R10)(DI*8), Y5
+	VMOVUPS 64(R8)(DI*8), Y6
+	VMOVUPS 64(R9)(DI*8), Y7
+	VMOVUPS 64(R10)(DI*8), Y8
+	VMOVUPS 96(R8)(DI*8), Y9
+	VMOVUPS 96(R9)(DI*8), Y10
+	VMOVUPS 96(R10)(DI*8), Y11
+	LEAQ    (AX)(DI*4), R11
+	XORQ    R12, R12
 
 row0:
-	VBROADCASTSD (BX)(R11*8), Y8
-	VBROADCASTSD (SI)(R11*8), Y9
-	VCVTPS2PD    (R10), Y10
-	VFMADD231PD  Y10, Y8, Y0
-	VMULPD       Y10, Y10, Y10
-	VFMADD231PD  Y10, Y9, Y1
-	VCVTPS2PD    16(R10), Y10
-	VFMADD231PD  Y10, Y8, Y2
-	VMULPD       Y10, Y10, Y10
-	VFMADD231PD  Y10, Y9, Y3
-	VCVTPS2PD    32(R10), Y10
-	VFMADD231PD  Y10, Y8, Y4
-	VMULPD       Y10, Y10, Y10
-	VFMADD231PD  Y10, Y9, Y5
-	VCVTPS2PD    48(R10), Y10
-	VFMADD231PD  Y10, Y8, Y6
-	VMULPD       Y10, Y10, Y8
-	VFMADD231PD  Y8, Y9, Y7
-	LEAQ         (R10)(CX*4), R10
-	INCQ         R11
-	CMPQ         R11, DX
+	VBROADCASTSD (BX)(R12*8), Y12
+	VBROADCASTSD (SI)(R12*8), Y13
+	VCVTPS2PD    (R11), Y14
+	VFMADD231PD  Y14, Y12, Y0
+	VFMADD231PD  Y14, Y13, Y1
+	VMULPD       Y14, Y14, Y14
+	VFMADD231PD  Y14, Y13, Y2
+	VCVTPS2PD    16(R11), Y14
+	VFMADD231PD  Y14, Y12, Y3
+	VFMADD231PD  Y14, Y13, Y4
+	VMULPD       Y14, Y14, Y14
+	VFMADD231PD  Y14, Y13, Y5
+	VCVTPS2PD    32(R11), Y14
+	VFMADD231PD  Y14, Y12, Y6
+	VFMADD231PD  Y14, Y13, Y7
+	VMULPD       Y14, Y14, Y14
+	VFMADD231PD  Y14, Y13, Y8
+	VCVTPS2PD    48(R11), Y14
+	VFMADD231PD  Y14, Y12, Y9
+	VFMADD231PD  Y14, Y13, Y10
+	VMULPD       Y14, Y14, Y14
+	VFMADD231PD  Y14, Y13, Y11
+	LEAQ         (R11)(CX*4), R11
+	INCQ         R12
+	CMPQ         R12, DX
 	JL           row0
 	VMOVUPD      Y0, (R8)(DI*8)
 	VMOVUPD      Y1, (R9)(DI*8)
-	VMOVUPD      Y2, 32(R8)(DI*8)
-	VMOVUPD      Y3, 32(R9)(DI*8)
-	VMOVUPD      Y4, 64(R8)(DI*8)
-	VMOVUPD      Y5, 64(R9)(DI*8)
-	VMOVUPD      Y6, 96(R8)(DI*8)
-	VMOVUPD      Y7, 96(R9)(DI*8)
+	VMOVUPD      Y2, (R10)(DI*8)
+	VMOVUPD      Y3, 32(R8)(DI*8)
+	VMOVUPD      Y4, 32(R9)(DI*8)
+	VMOVUPD      Y5, 32(R10)(DI*8)
+	VMOVUPD      Y6, 64(R8)(DI*8)
+	VMOVUPD      Y7, 64(R9)(DI*8)
+	VMOVUPD      Y8, 64(R10)(DI*8)
+	VMOVUPD      Y9, 96(R8)(DI*8)
+	VMOVUPD      Y10, 96(R9)(DI*8)
+	VMOVUPD      Y11, 96(R10)(DI*8)
 	ADDQ         $0x10, DI
 	JMP          by16
 
 by16_done:
 by4:
-	LEAQ    4(DI), R10
-	CMPQ    R10, CX
+	LEAQ    4(DI), R11
+	CMPQ    R11, CX
 	JG      by4_done
 	VMOVUPS (R8)(DI*8), Y0
 	VMOVUPS (R9)(DI*8), Y1
-	LEAQ    (AX)(DI*4), R10
-	XORQ    R11, R11
+	VMOVUPS (R10)(DI*8), Y2
+	LEAQ    (AX)(DI*4), R11
+	XORQ    R12, R12
 
 row1:
-	VBROADCASTSD (BX)(R11*8), Y2
-	VBROADCASTSD (SI)(R11*8), Y3
-	VCVTPS2PD    (R10), Y4
-	VFMADD231PD  Y4, Y2, Y0
-	VMULPD       Y4, Y4, Y2
-	VFMADD231PD  Y2, Y3, Y1
-	LEAQ         (R10)(CX*4), R10
-	INCQ         R11
-	CMPQ         R11, DX
+	VBROADCASTSD (BX)(R12*8), Y3
+	VBROADCASTSD (SI)(R12*8), Y4
+	VCVTPS2PD    (R11), Y5
+	VFMADD231PD  Y5, Y3, Y0
+	VFMADD231PD  Y5, Y4, Y1
+	VMULPD       Y5, Y5, Y5
+	VFMADD231PD  Y5, Y4, Y2
+	LEAQ         (R11)(CX*4), R11
+	INCQ         R12
+	CMPQ         R12, DX
 	JL           row1
 	VMOVUPD      Y0, (R8)(DI*8)
 	VMOVUPD      Y1, (R9)(DI*8)
+	VMOVUPD      Y2, (R10)(DI*8)
 	ADDQ         $0x04, DI
 	JMP          by4
 
 by4_done:
 by1:
-	LEAQ   1(DI), R10
-	CMPQ   R10, CX
+	LEAQ   1(DI), R11
+	CMPQ   R11, CX
 	JG     by1_done
-	VMOVSD (R8)(DI*8), X11
-	VMOVSD (R9)(DI*8), X12
-	LEAQ   (AX)(DI*4), R10
-	XORQ   R11, R11
+	VMOVSD (R8)(DI*8), X15
+	VMOVSD (R9)(DI*8), X16
+	VMOVSD (R10)(DI*8), X17
+	LEAQ   (AX)(DI*4), R11
+	XORQ   R12, R12
 
 row2:
-	VBROADCASTSD (BX)(R11*8), Y0
-	VBROADCASTSD (SI)(R11*8), Y1
-	VMOVSS       (R10), X13
-	VCVTPS2PD    X13, X13
-	VFMADD231PD  Y13, Y0, Y11
-	VMULPD       Y13, Y13, Y0
-	VFMADD231PD  Y0, Y1, Y12
-	LEAQ         (R10)(CX*4), R10
-	INCQ         R11
-	CMPQ         R11, DX
+	VBROADCASTSD (BX)(R12*8), Y0
+	VBROADCASTSD (SI)(R12*8), Y1
+	VMOVSS       (R11), X18
+	VCVTPS2PD    X18, X18
+	VFMADD231PD  Y18, Y0, Y15
+	VFMADD231PD  Y18, Y1, Y16
+	VMULPD       Y18, Y18, Y18
+	VFMADD231PD  Y18, Y1, Y17
+	LEAQ         (R11)(CX*4), R11
+	INCQ         R12
+	CMPQ         R12, DX
 	JL           row2
-	VMOVSD       X11, (R8)(DI*8)
-	VMOVSD       X12, (R9)(DI*8)
+	VMOVSD       X15, (R8)(DI*8)
+	VMOVSD       X16, (R9)(DI*8)
+	VMOVSD       X17, (R10)(DI*8)
 	ADDQ         $0x01, DI
 	JMP          by1
 
@@ -356,6 +375,87 @@ GLOBL x3fe0000000000000<>(SB), RODATA|NOPTR, $8
 DATA x3ff0000000000000<>+0(SB)/8, $0x3ff0000000000000
 GLOBL x3ff0000000000000<>(SB), RODATA|NOPTR, $8
 
+// func gramRowsAVX2(dst []float64, rows []float64, count int, width int, first int)
+// Requires: AVX, FMA3
+TEXT ·gramRowsAVX2(SB), NOSPLIT, $0-72
+	MOVQ rows_base+24(FP), AX
+	MOVQ count+48(FP), CX
+	MOVQ width+56(FP), DX
+	MOVQ first+64(FP), BX
+	MOVQ dst_base+0(FP), SI
+	XORQ DI, DI
+	LEAQ 11(BX), R8
+
+by8:
+	LEAQ   8(DI), R9
+	CMPQ   R9, R8
+	JG     by8_done
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	MOVQ   AX, R9
+	XORQ   R10, R10
+
+row:
+	VMOVUPS      (R9)(DI*8), Y8
+	VMOVUPS      32(R9)(DI*8), Y9
+	VBROADCASTSD (R9)(BX*8), Y10
+	VFMADD231PD  Y10, Y8, Y0
+	VFMADD231PD  Y10, Y9, Y1
+	VBROADCASTSD 8(R9)(BX*8), Y10
+	VFMADD231PD  Y10, Y8, Y2
+	VFMADD231PD  Y10, Y9, Y3
+	VBROADCASTSD 16(R9)(BX*8), Y10
+	VFMADD231PD  Y10, Y8, Y4
+	VFMADD231PD  Y10, Y9, Y5
+	VBROADCASTSD 24(R9)(BX*8), Y10
+	VFMADD231PD  Y10, Y8, Y6
+	VFMADD231PD  Y10, Y9, Y7
+	LEAQ         (R9)(DX*8), R9
+	INCQ         R10
+	CMPQ         R10, CX
+	JL           row
+	LEAQ         (SI)(DI*8), R9
+	VMOVUPS      (R9), Y8
+	VADDPD       Y8, Y0, Y0
+	VMOVUPD      Y0, (R9)
+	VMOVUPS      32(R9), Y0
+	VADDPD       Y0, Y1, Y0
+	VMOVUPD      Y0, 32(R9)
+	LEAQ         (R9)(DX*8), R9
+	VMOVUPS      (R9), Y0
+	VADDPD       Y0, Y2, Y0
+	VMOVUPD      Y0, (R9)
+	VMOVUPS      32(R9), Y0
+	VADDPD       Y0, Y3, Y0
+	VMOVUPD      Y0, 32(R9)
+	LEAQ         (R9)(DX*8), R9
+	VMOVUPS      (R9), Y0
+	VADDPD       Y0, Y4, Y0
+	VMOVUPD      Y0, (R9)
+	VMOVUPS      32(R9), Y0
+	VADDPD       Y0, Y5, Y0
+	VMOVUPD      Y0, 32(R9)
+	LEAQ         (R9)(DX*8), R9
+	VMOVUPS      (R9), Y0
+	VADDPD       Y0, Y6, Y0
+	VMOVUPD      Y0, (R9)
+	VMOVUPS      32(R9), Y0
+	VADDPD       Y0, Y7, Y0
+	VMOVUPD      Y0, 32(R9)
+	LEAQ         (R9)(DX*8), R9
+	ADDQ         $0x08, DI
+	JMP          by8
+
+by8_done:
+	VZEROUPPER
+	RET
+
 // func rowDotsAVX512(dst []float64, rows []float32, weights []float64)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
 TEXT ·rowDotsAVX512(SB), NOSPLIT, $0-72
@@ -432,117 +532,136 @@ by1_done:
 	VZEROUPPER
 	RET
 
-// func columnMomentsAVX512(first []float64, second []float64, rows []float32, a []float64, b []float64)
+// func columnMomentsAVX512(plain []float64, first []float64, second []float64, rows []float32, a []float64, b []float64)
 // Requires: AVX, AVX512F
-TEXT ·columnMomentsAVX512(SB), NOSPLIT, $0-120
-	MOVQ rows_base+48(FP), AX
-	MOVQ first_len+8(FP), CX
-	MOVQ a_len+80(FP), DX
-	MOVQ a_base+72(FP), BX
-	MOVQ b_base+96(FP), SI
-	MOVQ first_base+0(FP), R8
-	MOVQ second_base+24(FP), R9
+TEXT ·columnMomentsAVX512(SB), NOSPLIT, $0-144
+	MOVQ rows_base+72(FP), AX
+	MOVQ first_len+32(FP), CX
+	MOVQ a_len+104(FP), DX
+	MOVQ a_base+96(FP), BX
+	MOVQ b_base+120(FP), SI
+	MOVQ plain_base+0(FP), R8
+	MOVQ first_base+24(FP), R9
+	MOVQ second_base+48(FP), R10
 	XORQ DI, DI
 
 by32:
-	LEAQ    32(DI), R10
-	CMPQ    R10, CX
+	LEAQ    32(DI), R11
+	CMPQ    R11, CX
 	JG      by32_done
 	VMOVUPS (R8)(DI*8), Z0
 	VMOVUPS (R9)(DI*8), Z1
-	VMOVUPS 64(R8)(DI*8), Z2
-	VMOVUPS 64(R9)(DI*8), Z3
-	VMOVUPS 128(R8)(DI*8), Z4
-	VMOVUPS 128(R9)(DI*8), Z5
-	VMOVUPS 192(R8)(DI*8), Z6
-	VMOVUPS 192(R9)(DI*8), Z7
-	LEAQ    (AX)(DI*4), R10
-	XORQ    R11, R11
+	VMOVUPS (R10)(DI*8), Z2
+	VMOVUPS 64(R8)(DI*8), Z3
+	VMOVUPS 64(R9)(DI*8), Z4
+	VMOVUPS 64(R10)(DI*8), Z5
+	VMOVUPS 128(R8)(DI*8), Z6
+	VMOVUPS 128(R9)(DI*8), Z7
+	VMOVUPS 128(R10)(DI*8), Z8
+	VMOVUPS 192(R8)(DI*8), Z9
+	VMOVUPS 192(R9)(DI*8), Z10
+	VMOVUPS 192(R10)(DI*8), Z11
+	LEAQ    (AX)(DI*4), R11
+	XORQ    R12, R12
 
 row0:
-	VBROADCASTSD (BX)(R11*8), Z8
-	VBROADCASTSD (SI)(R11*8), Z9
-	VCVTPS2PD    (R10), Z10
-	VFMADD231PD  Z10, Z8, Z0
-	VMULPD       Z10, Z10, Z10
-	VFMADD231PD  Z10, Z9, Z1
-	VCVTPS2PD    32(R10), Z10
-	VFMADD231PD  Z10, Z8, Z2
-	VMULPD       Z10, Z10, Z10
-	VFMADD231PD  Z10, Z9, Z3
-	VCVTPS2PD    64(R10), Z10
-	VFMADD231PD  Z10, Z8, Z4
-	VMULPD       Z10, Z10, Z10
-	VFMADD231PD  Z10, Z9, Z5
-	VCVTPS2PD    96(R10), Z10
-	VFMADD231PD  Z10, Z8, Z6
-	VMULPD       Z10, Z10, Z8
-	VFMADD231PD  Z8, Z9, Z7
-	LEAQ         (R10)(CX*4), R10
-	INCQ         R11
-	CMPQ         R11, DX
+	VBROADCASTSD (BX)(R12*8), Z12
+	VBROADCASTSD (SI)(R12*8), Z13
+	VCVTPS2PD    (R11), Z14
+	VFMADD231PD  Z14, Z12, Z0
+	VFMADD231PD  Z14, Z13, Z1
+	VMULPD       Z14, Z14, Z14
+	VFMADD231PD  Z14, Z13, Z2
+	VCVTPS2PD    32(R11), Z14
+	VFMADD231PD  Z14, Z12, Z3
+	VFMADD231PD  Z14, Z13, Z4
+	VMULPD       Z14, Z14, Z14
+	VFMADD231PD  Z14, Z13, Z5
+	VCVTPS2PD    64(R11), Z14
+	VFMADD231PD  Z14, Z12, Z6
+	VFMADD231PD  Z14, Z13, Z7
+	VMULPD       Z14, Z14, Z14
+	VFMADD231PD  Z14, Z13, Z8
+	VCVTPS2PD    96(R11), Z14
+	VFMADD231PD  Z14, Z12, Z9
+	VFMADD231PD  Z14, Z13, Z10
+	VMULPD       Z14, Z14, Z14
+	VFMADD231PD  Z14, Z13, Z11
+	LEAQ         (R11)(CX*4), R11
+	INCQ         R12
+	CMPQ         R12, DX
 	JL           row0
 	VMOVUPD      Z0, (R8)(DI*8)
 	VMOVUPD      Z1, (R9)(DI*8)
-	VMOVUPD      Z2, 64(R8)(DI*8)
-	VMOVUPD      Z3, 64(R9)(DI*8)
-	VMOVUPD      Z4, 128(R8)(DI*8)
-	VMOVUPD      Z5, 128(R9)(DI*8)
-	VMOVUPD      Z6, 192(R8)(DI*8)
-	VMOVUPD      Z7, 192(R9)(DI*8)
+	VMOVUPD      Z2, (R10)(DI*8)
+	VMOVUPD      Z3, 64(R8)(DI*8)
+	VMOVUPD      Z4, 64(R9)(DI*8)
+	VMOVUPD      Z5, 64(R10)(DI*8)
+	VMOVUPD      Z6, 128(R8)(DI*8)
+	VMOVUPD      Z7, 128(R9)(DI*8)
+	VMOVUPD      Z8, 128(R10)(DI*8)
+	VMOVUPD      Z9, 192(R8)(DI*8)
+	VMOVUPD      Z10, 192(R9)(DI*8)
+	VMOVUPD      Z11, 192(R10)(DI*8)
 	ADDQ         $0x20, DI
 	JMP          by32
 
 by32_done:
 by8:
-	LEAQ    8(DI), R10
-	CMPQ    R10, CX
+	LEAQ    8(DI), R11
+	CMPQ    R11, CX
 	JG      by8_done
 	VMOVUPS (R8)(DI*8), Z0
 	VMOVUPS (R9)(DI*8), Z1
-	LEAQ    (AX)(DI*4), R10
-	XORQ    R11, R11
+	VMOVUPS (R10)(DI*8), Z2
+	LEAQ    (AX)(DI*4), R11
+	XORQ    R12, R12
 
 row1:
-	VBROADCASTSD (BX)(R11*8), Z2
-	VBROADCASTSD (SI)(R11*8), Z3
-	VCVTPS2PD    (R10), Z4
-	VFMADD231PD  Z4, Z2, Z0
-	VMULPD       Z4, Z4, Z2
-	VFMADD231PD  Z2, Z3, Z1
-	LEAQ         (R10)(CX*4), R10
-	INCQ         R11
-	CMPQ         R11, DX
+	VBROADCASTSD (BX)(R12*8), Z3
+	VBROADCASTSD (SI)(R12*8), Z4
+	VCVTPS2PD    (R11), Z5
+	VFMADD231PD  Z5, Z3, Z0
+	VFMADD231PD  Z5, Z4, Z1
+	VMULPD       Z5, Z5, Z5
+	VFMADD231PD  Z5, Z4, Z2
+	LEAQ         (R11)(CX*4), R11
+	INCQ         R12
+	CMPQ         R12, DX
 	JL           row1
 	VMOVUPD      Z0, (R8)(DI*8)
 	VMOVUPD      Z1, (R9)(DI*8)
+	VMOVUPD      Z2, (R10)(DI*8)
 	ADDQ         $0x08, DI
 	JMP          by8
 
 by8_done:
 by1:
-	LEAQ   1(DI), R10
-	CMPQ   R10, CX
+	LEAQ   1(DI), R11
+	CMPQ   R11, CX
 	JG     by1_done
-	VMOVSD (R8)(DI*8), X11
-	VMOVSD (R9)(DI*8), X12
-	LEAQ   (AX)(DI*4), R10
-	XORQ   R11, R11
+	VMOVSD (R8)(DI*8), X15
+	VMOVSD (R9)(DI*8), X16
+	VMOVSD (R10)(DI*8), X17
+	LEAQ   (AX)(DI*4), R11
+	XORQ   R12, R12
 
 row2:
-	VBROADCASTSD (BX)(R11*8), Z0
-	VBROADCASTSD (SI)(R11*8), Z1
-	VMOVSS       (R10), X13
-	VCVTPS2PD    X13, X13
-	VFMADD231PD  Z13, Z0, Z11
-	VMULPD       Z13, Z13, Z0
-	VFMADD231PD  Z0, Z1, Z12
-	LEAQ         (R10)(CX*4), R10
-	INCQ         R11
-	CMPQ         R11, DX
+	VBROADCASTSD (BX)(R12*8), Z0
+	VBROADCASTSD (SI)(R12*8), Z1
+	VMOVSS       (R11), X18
+	VCVTPS2PD    X18, X18
+	VFMADD231PD  Z18, Z0, Z15
+	VFMADD231PD  Z18, Z1, Z16
+	VMULPD       Z18, Z18, Z18
+	VFMADD231PD  Z18, Z1, Z17
+	LEAQ         (R11)(CX*4), R11
+	INCQ         R12
+	CMPQ         R12, DX
 	JL           row2
-	VMOVSD       X11, (R8)(DI*8)
-	VMOVSD       X12, (R9)(DI*8)
+	VMOVSD       X15, (R8)(DI*8)
+	VMOVSD       X16, (R9)(DI*8)
+	VMOVSD       X17, (R10)(DI*8)
 	ADDQ         $0x01, DI
 	JMP          by1
 
@@ -657,5 +776,86 @@ by1:
 	JMP          by1
 
 by1_done:
+	VZEROUPPER
+	RET
+
+// func gramRowsAVX512(dst []float64, rows []float64, count int, width int, first int)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·gramRowsAVX512(SB), NOSPLIT, $0-72
+	MOVQ rows_base+24(FP), AX
+	MOVQ count+48(FP), CX
+	MOVQ width+56(FP), DX
+	MOVQ first+64(FP), BX
+	MOVQ dst_base+0(FP), SI
+	XORQ DI, DI
+	LEAQ 19(BX), R8
+
+by16:
+	LEAQ   16(DI), R9
+	CMPQ   R9, R8
+	JG     by16_done
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	MOVQ   AX, R9
+	XORQ   R10, R10
+
+row:
+	VMOVUPS      (R9)(DI*8), Z8
+	VMOVUPS      64(R9)(DI*8), Z9
+	VBROADCASTSD (R9)(BX*8), Z10
+	VFMADD231PD  Z10, Z8, Z0
+	VFMADD231PD  Z10, Z9, Z1
+	VBROADCASTSD 8(R9)(BX*8), Z10
+	VFMADD231PD  Z10, Z8, Z2
+	VFMADD231PD  Z10, Z9, Z3
+	VBROADCASTSD 16(R9)(BX*8), Z10
+	VFMADD231PD  Z10, Z8, Z4
+	VFMADD231PD  Z10, Z9, Z5
+	VBROADCASTSD 24(R9)(BX*8), Z10
+	VFMADD231PD  Z10, Z8, Z6
+	VFMADD231PD  Z10, Z9, Z7
+	LEAQ         (R9)(DX*8), R9
+	INCQ         R10
+	CMPQ         R10, CX
+	JL           row
+	LEAQ         (SI)(DI*8), R9
+	VMOVUPS      (R9), Z8
+	VADDPD       Z8, Z0, Z0
+	VMOVUPD      Z0, (R9)
+	VMOVUPS      64(R9), Z0
+	VADDPD       Z0, Z1, Z0
+	VMOVUPD      Z0, 64(R9)
+	LEAQ         (R9)(DX*8), R9
+	VMOVUPS      (R9), Z0
+	VADDPD       Z0, Z2, Z0
+	VMOVUPD      Z0, (R9)
+	VMOVUPS      64(R9), Z0
+	VADDPD       Z0, Z3, Z0
+	VMOVUPD      Z0, 64(R9)
+	LEAQ         (R9)(DX*8), R9
+	VMOVUPS      (R9), Z0
+	VADDPD       Z0, Z4, Z0
+	VMOVUPD      Z0, (R9)
+	VMOVUPS      64(R9), Z0
+	VADDPD       Z0, Z5, Z0
+	VMOVUPD      Z0, 64(R9)
+	LEAQ         (R9)(DX*8), R9
+	VMOVUPS      (R9), Z0
+	VADDPD       Z0, Z6, Z0
+	VMOVUPD      Z0, (R9)
+	VMOVUPS      64(R9), Z0
+	VADDPD       Z0, Z7, Z0
+	VMOVUPD      Z0, 64(R9)
+	LEAQ         (R9)(DX*8), R9
+	ADDQ         $0x10, DI
+	JMP          by16
+
+by16_done:
 	VZEROUPPER
 	RET

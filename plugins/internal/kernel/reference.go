@@ -15,7 +15,7 @@ var reference = set{
 	absDistance: absDistanceGo, squaredDistance: squaredDistanceGo, modulusDistance: modulusDistanceGo,
 	absGrad: absGradGo, squaredGrad: squaredGradGo, modulusGrad: modulusGradGo,
 	cubes: cubesGo, modulusCubes: modulusCubesGo, complexMulAdd: complexMulAddGo,
-	rowDots: rowDotsGo, columnMoments: columnMomentsGo, expNegative: expNegativeGo,
+	rowDots: rowDotsGo, columnMoments: columnMomentsGo, gramRows: gramRowsGo, expNegative: expNegativeGo,
 	tileRows: goTileRows, tileCols: goTileCols, prefetch: func([]float32) {},
 	strips: [terms]stripKernel{stripGo(product), stripGo(absolute), stripGo(square), stripGo(weightedSquare)},
 }

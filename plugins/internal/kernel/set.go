@@ -31,7 +31,8 @@ type set struct {
 	complexMulAdd                                 func(dst, a, b []float32, sign float32)
 
 	rowDots       func(dst []float64, rows []float32, weights []float64)
-	columnMoments func(first, second []float64, rows []float32, a, b []float64)
+	columnMoments func(plain, first, second []float64, rows []float32, a, b []float64)
+	gramRows      func(dst, rows []float64, count, width, first int)
 	expNegative   func(x []float64)
 
 	tileRows, tileCols int

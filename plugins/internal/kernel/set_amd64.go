@@ -26,7 +26,7 @@ var avx2 = set{
 	absDistance: absDistanceAVX2, squaredDistance: squaredDistanceAVX2, modulusDistance: modulusDistanceAVX2,
 	absGrad: absGradAVX2, squaredGrad: squaredGradAVX2, modulusGrad: modulusGradAVX2,
 	cubes: cubesAVX2, modulusCubes: modulusCubesAVX2, complexMulAdd: complexMulAddAVX2,
-	rowDots: rowDotsAVX2, columnMoments: columnMomentsAVX2, expNegative: expNegativeAVX2,
+	rowDots: rowDotsAVX2, columnMoments: columnMomentsAVX2, gramRows: gramRowsAVX2, expNegative: expNegativeAVX2,
 	tileRows: 4, tileCols: 16, transpose: transposeAVX2, prefetch: prefetchAVX2,
 	strips: [terms]stripKernel{productsAVX2, absolutesAVX2, squaresAVX2, weightedSquaresAVX2},
 }
@@ -41,7 +41,7 @@ var avx512 = set{
 	absDistance: absDistanceAVX512, squaredDistance: squaredDistanceAVX512, modulusDistance: modulusDistanceAVX512,
 	absGrad: absGradAVX512, squaredGrad: squaredGradAVX512, modulusGrad: modulusGradAVX512,
 	cubes: cubesAVX512, modulusCubes: modulusCubesAVX512, complexMulAdd: complexMulAddAVX512,
-	rowDots: rowDotsAVX512, columnMoments: columnMomentsAVX512, expNegative: expNegativeAVX512,
+	rowDots: rowDotsAVX512, columnMoments: columnMomentsAVX512, gramRows: gramRowsAVX512, expNegative: expNegativeAVX512,
 	tileRows: 8, tileCols: 32, transpose: transposeAVX2, prefetch: prefetchAVX2,
 	strips: [terms]stripKernel{productsAVX512, absolutesAVX512, squaresAVX512, weightedSquaresAVX512},
 }

@@ -3,14 +3,19 @@ package logistic
 import (
 	"context"
 	"math"
+	"slices"
 
 	"github.com/tphakala/simd/f64"
+
+	"github.com/linklab/linklab/plugins/internal/kernel"
+	"github.com/linklab/linklab/plugins/internal/parallel"
+	"github.com/linklab/linklab/plugins/learners/internal/input"
 )
 
 const (
 	maxHessianWidth = 2048
-	rowsPerColumn   = 4  // in the first sample
-	hessianBatch    = 32 // sampled rows that are multiplied at a time
+	rowsPerColumn   = 4   // in the first sample
+	hessianBatch    = 256 // sampled rows that are multiplied at a time
 )
 
 // hessian estimates the loss's second derivatives from a sample of the rows. The sample doubles
@@ -18,10 +23,12 @@ const (
 type hessian struct {
 	data   *objective
 	sample int
+
+	batch, lower, matrix []float64
 }
 
 func newHessian(data *objective) *hessian {
-	return &hessian{data, max(rowsPerColumn*data.width, len(data.labels)/32)}
+	return &hessian{data: data, sample: max(rowsPerColumn*data.width, len(data.labels)/32)}
 }
 
 // cost is the time to build and factorize the matrix, in the units of passCost.
@@ -30,49 +37,46 @@ func (h *hessian) cost() float64 {
 		return math.Inf(1)
 	}
 	width, rows := float64(h.data.width), float64(min(h.sample, len(h.data.labels)))
-	return width * width * (rows + width/3) / 8
+	return width*width*(rows+width)/20 + 3*width*rows
 }
 
-// build gives the symmetric matrix at the weights that were evaluated last.
+// build gives the symmetric matrix at the weights that were evaluated last. It is valid until the next call.
 func (h *hessian) build(ctx context.Context) ([]float64, error) {
-	width := h.data.width
 	rows, scales := h.draw()
 	h.sample = min(2*h.sample, math.MaxInt32)
-	matrix, batch, row := make([]float64, width*width), make([]float64, hessianBatch*width), make([]float32, width)
-	row[width-1] = 1
-	products := make([]float64, h.data.team.Size()*width)
-	for from := 0; from < len(rows); from += hessianBatch {
-		count := min(hessianBatch, len(rows)-from)
-		for i := range count {
-			for _, p := range h.data.parts {
-				p.Row(rows[from+i], row[p.offset:][:p.Width()])
-			}
-			for j, x := range row {
-				batch[i*width+j] = float64(x) * scales[from+i]
-			}
-		}
-		err := h.data.team.Chunks(ctx, width, 16, func(worker, first, end int) {
-			for j := first; j < end; j++ {
-				addColumnProducts(matrix[j*width:][:j+1], products[worker*width:][:j+1], batch[:count*width], width)
+	width := h.data.width
+	padded := parallel.Count(width, kernel.GramStep) * kernel.GramStep
+	if h.lower == nil {
+		h.lower, h.matrix = make([]float64, padded*padded), make([]float64, width*width)
+		h.batch = make([]float64, min(hessianBatch, len(h.data.labels))*padded)
+	}
+	clear(h.lower)
+	for from := 0; from < len(rows) && ctx.Err() == nil; from += hessianBatch {
+		batch := h.batch[:min(hessianBatch, len(rows)-from)*padded]
+		_ = h.data.team.Chunks(ctx, len(batch)/padded, tileRows, func(worker, first, end int) {
+			for i := first; i < end; i++ {
+				h.readRow(batch[i*padded:][:width], rows[from+i], scales[from+i], &h.data.readers[worker][0])
 			}
 		})
-		if err != nil {
-			return nil, err
-		}
+		_ = h.data.team.Chunks(ctx, padded, kernel.GramStep, func(_, first, end int) {
+			for tile := range slices.Chunk(batch, tileRows*padded) {
+				kernel.AddGram(h.lower, tile, padded, padded-end, padded-first) // the longest rows first
+			}
+		})
 	}
-	h.complete(matrix)
-	return matrix, nil
+	h.complete(padded)
+	return h.matrix, ctx.Err()
 }
 
-// addColumnProducts adds to dst the products of the batch's column len(dst)−1 with those up to it.
-func addColumnProducts(dst, scratch, batch []float64, width int) {
-	var buffer [hessianBatch]float64
-	column := buffer[:len(batch)/width]
-	for i := range column {
-		column[i] = batch[i*width+len(dst)-1]
+func (h *hessian) readRow(dst []float64, row int, scale float64, reader *input.Reader) {
+	for _, p := range h.data.parts {
+		values := reader.Rows(p.Block, row, row+1)
+		dst := dst[p.offset:][:len(values)]
+		for j, x := range values {
+			dst[j] = float64(x) * scale
+		}
 	}
-	f64.VecMat(scratch, column, batch, width)
-	f64.Add(dst, dst, scratch)
+	dst[len(dst)-1] = scale
 }
 
 // draw picks rows at even steps of their summed curvature, and gives the factor of each.
@@ -96,14 +100,14 @@ func (h *hessian) draw() (rows []int, scales []float64) {
 }
 
 // complete mirrors the lower triangle, and restores the curvature of columns that the sample missed.
-func (h *hessian) complete(matrix []float64) {
+func (h *hessian) complete(padded int) {
 	width := h.data.width
 	for j, exact := range h.data.diagonal {
-		if matrix[j*width+j] < exact/2 {
-			matrix[j*width+j] = exact
+		for k, x := range h.lower[j*padded:][:j+1] {
+			h.matrix[j*width+k], h.matrix[k*width+j] = x, x
 		}
-		for k := range j {
-			matrix[k*width+j] = matrix[j*width+k]
+		if h.matrix[j*width+j] < exact/2 {
+			h.matrix[j*width+j] = exact
 		}
 	}
 }

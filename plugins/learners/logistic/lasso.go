@@ -13,7 +13,7 @@ import (
 const (
 	maxSweeps = 100
 	// A quadratic is solved once a sweep gains less than this share of what all sweeps have gained.
-	sweepTolerance = 1e-3
+	sweepTolerance = 1e-2
 	// maxMatrixWidth is the width up to which the whole Hessian is quicker than the columns.
 	maxMatrixWidth = 512
 )
@@ -51,15 +51,15 @@ func (*lasso) penalty(weights Model) float64 {
 	return sum
 }
 
-func (l *lasso) direction(ctx context.Context, step, weights Model, value float64) (float64, error) {
-	if err := l.model.reset(ctx); err != nil {
-		return 0, err
-	}
+func (l *lasso) direction(ctx context.Context, step, weights Model, negligible float64) (float64, error) {
 	var free []int // the others are zero, and have no reason to leave it
-	for j, w := range weights {
+	for j, w := range weights[:len(weights)-1] {
 		if w != 0 || math.Abs(l.data.gradient[j]) > 1 {
 			free = append(free, j)
 		}
+	}
+	if err := l.model.reset(ctx); err != nil {
+		return 0, err
 	}
 	l.calls++
 	order := parallel.Stream(0, l.calls)
@@ -72,27 +72,35 @@ func (l *lasso) direction(ctx context.Context, step, weights Model, value float6
 			break
 		}
 		l.model.leap(point)
+		free = slices.DeleteFunc(free, func(j int) bool { return point[j] == 0 && weights[j] == 0 })
 	}
 	f64.Sub(step, point, weights)
-	promised := f64.DotProduct(step, l.data.gradient) + l.penalty(point) - l.penalty(weights)
-	if -promised <= tolerance*value {
-		promised = 0
+	if promised := f64.DotProduct(step, l.data.gradient) + l.penalty(point) - l.penalty(weights); -promised > negligible {
+		return promised, ctx.Err()
 	}
-	return promised, ctx.Err()
+	return 0, ctx.Err()
 }
 
-// sweep minimises along each coordinate in turn, and returns a lower bound on its gain.
-func (l *lasso) sweep(point []float64, coordinates []int) (gain float64) {
-	for _, j := range coordinates {
-		slope, curvature := l.model.derivatives(j)
-		curvature = max(curvature, 1e-12)
-		pull := point[j]*curvature - slope
-		best := math.Copysign(max(math.Abs(pull)-1, 0), pull) / curvature
-		if by := best - point[j]; by != 0 {
-			l.model.move(j, by)
-			point[j] = best
-			gain += curvature * by * by / 2
-		}
+// sweep minimises along each column in turn, and returns a lower bound on its gain. The bias follows
+// each move, which centres the columns: otherwise it and they would creep against each other.
+func (l *lasso) sweep(point []float64, columns []int) float64 {
+	bias := len(point) - 1
+	gain := l.descend(point, bias)
+	for _, j := range columns {
+		gain += l.descend(point, j) + l.descend(point, bias)
 	}
 	return gain
+}
+
+func (l *lasso) descend(point []float64, j int) (gain float64) {
+	slope, curvature := l.model.derivatives(j)
+	curvature = max(curvature, 1e-12)
+	pull := point[j]*curvature - slope
+	best := math.Copysign(max(math.Abs(pull)-1, 0), pull) / curvature
+	by := best - point[j]
+	if by != 0 {
+		l.model.move(j, by)
+		point[j] = best
+	}
+	return curvature * by * by / 2
 }

@@ -6,8 +6,10 @@
 package logistic
 
 import (
+	"cmp"
 	"context"
 
+	"github.com/linklab/linklab/plugins/internal/kernel"
 	"github.com/linklab/linklab/plugins/internal/parallel"
 	"github.com/linklab/linklab/plugins/learners/internal/input"
 	"github.com/linklab/linklab/plugins/sdk"
@@ -38,11 +40,18 @@ func (p Params) Train(ctx context.Context, call sdk.Call, features sdk.Features,
 	team := parallel.NewTeam(min(call.Threads, parallel.Count(len(labels), minSegment)))
 	defer team.Close()
 	data := newObjective(team, features, labels, p.C)
-	var m method = newRidge(data)
-	if p.Penalty == "l1" {
-		m = newLasso(data)
+	start := kernel.AllocOf[float64](data.width)
+	sample, sampleLabels := data.sample()
+	if sample != nil {
+		var err error
+		if start, err = p.Train(ctx, sdk.Call{Threads: call.Threads}, sample, sampleLabels); err != nil {
+			return nil, cmp.Or(input.CheckFinite(features), err)
+		}
 	}
-	return minimize(ctx, data, m, call.Report)
+	if p.Penalty == "l1" {
+		return minimize(ctx, data, newLasso(data), start, call.Report)
+	}
+	return minimize(ctx, data, newRidge(data, sample != nil), start, call.Report)
 }
 
 // Estimate is the memory of training: some numbers for each row, and a copy of its features.

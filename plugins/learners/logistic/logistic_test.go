@@ -60,6 +60,7 @@ func TestReachesTheMinimum(t *testing.T) {
 				row[j] = row[j-1] + row[j]/100
 			}
 		}),
+		"long":         distorted(70000, 4, func(row []float32) { row[1] += 30 * row[0] }),
 		"duplicated":   distorted(500, 6, func(row []float32) { row[0] *= 1000; row[3], row[4], row[5] = row[0], 0, 1 }),
 		"separable":    distorted(20, 40, func([]float32) {}),
 		"counts":       heavyCounts(600, 100, 0.2),

@@ -5,6 +5,7 @@ import (
 
 	"github.com/tphakala/simd/f64"
 
+	"github.com/linklab/linklab/plugins/internal/kernel"
 	"github.com/linklab/linklab/plugins/learners/internal/input"
 	"github.com/linklab/linklab/plugins/sdk"
 )
@@ -12,6 +13,9 @@ import (
 const (
 	maxIterations = 5000
 	maxBacktracks = 60
+	// tolerance is the share of the objective that may be left to gain. It grows with the
+	// problem, where the same error in each weight adds up to more.
+	tolerance = 1e-9
 	// sufficient is the share of the promised decrease that a step must reach.
 	sufficient = 1e-4
 )
@@ -19,14 +23,14 @@ const (
 // method is a penalty, and a way to descend with it.
 type method interface {
 	penalty(weights Model) float64
-	// direction writes a step from the weights, which are the ones evaluated last and have the
-	// given objective. It returns the change that the slope promises, or 0 at the minimum.
-	direction(ctx context.Context, step, weights Model, value float64) (float64, error)
+	// direction writes a step from the weights, which are the ones evaluated last. It returns the
+	// change that the slope promises, or 0 if what is left to gain is negligible.
+	direction(ctx context.Context, step, weights Model, negligible float64) (float64, error)
 }
 
-// minimize follows a method's directions from zero, and shortens the steps that overshoot.
-func minimize(ctx context.Context, data *objective, m method, report sdk.Reporter) (Model, error) {
-	weights, trial, step := make(Model, data.width), make(Model, data.width), make(Model, data.width)
+// minimize follows a method's directions from some weights, and shortens the steps that overshoot.
+func minimize(ctx context.Context, data *objective, m method, weights Model, report sdk.Reporter) (Model, error) {
+	trial, step := kernel.AllocOf[float64](data.width), kernel.AllocOf[float64](data.width)
 	value, err := data.evaluate(ctx, weights)
 	if err != nil {
 		return nil, err
@@ -34,8 +38,10 @@ func minimize(ctx context.Context, data *objective, m method, report sdk.Reporte
 	if !input.IsFinite(value + f64.Sum(data.diagonal)) {
 		return nil, notFinite(data.features)
 	}
+	value += m.penalty(weights)
+	negligible := tolerance * min(max(1, float64(data.width+len(data.labels))/2000), 200)
 	for range maxIterations {
-		promised, err := m.direction(ctx, step, weights, value)
+		promised, err := m.direction(ctx, step, weights, negligible*value)
 		if err != nil || promised >= 0 {
 			return weights, err
 		}

@@ -33,26 +33,53 @@ type objective struct {
 	width    int // with the bias
 
 	// What evaluate leaves: the loss's derivatives by each weight, and by each row's logit.
-	gradient, diagonal []float64
-	slope, curvature   []float64
+	derivatives
+	slope, curvature []float64
 
 	segmentRows int
 	segments    []segment
 	readers     [][]input.Reader // for each worker and part
 }
 
-// segment holds the sums over some rows; those of the columns only for dense parts.
+// derivatives are those of the loss by some weights.
+type derivatives struct {
+	gradient []float64
+	// coupling is the Hessian's row of the bias, and diagonal its diagonal.
+	coupling, diagonal []float64
+}
+
+func newDerivatives(width int) derivatives {
+	all := kernel.AllocOf[float64](3 * width)
+	return derivatives{all[:width], all[width : 2*width], all[2*width:]}
+}
+
+func (d derivatives) of(p part) derivatives {
+	return derivatives{p.of(d.gradient), p.of(d.coupling), p.of(d.diagonal)}
+}
+
+func (d derivatives) clear() {
+	clear(d.gradient)
+	clear(d.coupling)
+	clear(d.diagonal)
+}
+
+func (d derivatives) add(other derivatives) {
+	f64.Add(d.gradient, d.gradient, other.gradient)
+	f64.Add(d.coupling, d.coupling, other.coupling)
+	f64.Add(d.diagonal, d.diagonal, other.diagonal)
+}
+
+// segment holds the sums over some rows.
 type segment struct {
-	loss               float64
-	gradient, diagonal [][]float64
+	loss  float64
+	parts []derivatives // empty for sparse parts
 }
 
 func newObjective(team *parallel.Team, features sdk.Features, labels []uint8, c float64) *objective {
 	rows, width := len(labels), features.Width()+1
 	o := &objective{
 		team: team, features: features, parts: partsOf(features), labels: labels, c: c, width: width,
-		gradient: make([]float64, width), diagonal: make([]float64, width),
-		slope: make([]float64, rows), curvature: make([]float64, rows),
+		derivatives: newDerivatives(width), slope: make([]float64, rows), curvature: make([]float64, rows),
 		segmentRows: max(minSegment, parallel.Count(rows, maxSegments)),
 	}
 	o.segments = make([]segment, parallel.Count(rows, o.segmentRows))
@@ -62,15 +89,14 @@ func newObjective(team *parallel.Team, features sdk.Features, labels []uint8, c 
 		p.Block = input.Densify(p.Block, denseSpeedup)
 		denseWidth := p.Width()
 		if p.Sparse != nil {
-			o.byColumn[k], denseWidth = p.Sparse.Transpose(), 0
+			o.byColumn[k], denseWidth = input.Transpose(p.Sparse, team.Size()), 0
 		}
 		for i := range o.segments {
-			s := &o.segments[i]
-			s.gradient, s.diagonal = append(s.gradient, make([]float64, denseWidth)), append(s.diagonal, make([]float64, denseWidth))
+			o.segments[i].parts = append(o.segments[i].parts, newDerivatives(denseWidth))
 		}
 	}
 	for range team.Size() {
-		o.readers = append(o.readers, make([]input.Reader, len(o.parts)))
+		o.readers = append(o.readers, make([]input.Reader, max(len(o.parts), 1)))
 	}
 	return o
 }
@@ -112,9 +138,8 @@ func (o *objective) evaluate(ctx context.Context, weights Model) (float64, error
 // sumSegment reads each dense row once, for both its logit and its share of the derivatives.
 func (o *objective) sumSegment(s *segment, from, to int, weights Model, readers []input.Reader) {
 	s.loss = 0
-	for k := range o.parts {
-		clear(s.gradient[k])
-		clear(s.diagonal[k])
+	for _, d := range s.parts {
+		d.clear()
 	}
 	var tile [tileRows]float64
 	rows := make([][]float32, len(o.parts))
@@ -126,8 +151,8 @@ func (o *objective) sumSegment(s *segment, from, to int, weights Model, readers 
 		}
 		s.loss += o.differentiate(logits, from)
 		for k, p := range o.parts {
-			if p.Sparse == nil {
-				kernel.ColumnMoments(s.gradient[k], s.diagonal[k], rows[k], o.slope[from:][:len(logits)], o.curvature[from:][:len(logits)])
+			if d := s.parts[k]; p.Sparse == nil {
+				kernel.ColumnMoments(d.gradient, d.coupling, d.diagonal, rows[k], o.slope[from:][:len(logits)], o.curvature[from:][:len(logits)])
 			}
 		}
 	}
@@ -156,29 +181,30 @@ func (o *objective) differentiate(logits []float64, from int) float64 {
 }
 
 func (o *objective) reduceDense(k int) {
-	gradient, diagonal := o.parts[k].of(o.gradient), o.parts[k].of(o.diagonal)
-	clear(gradient)
-	clear(diagonal)
+	d := o.of(o.parts[k])
+	d.clear()
 	for _, s := range o.segments {
-		f64.Add(gradient, gradient, s.gradient[k])
-		f64.Add(diagonal, diagonal, s.diagonal[k])
+		d.add(s.parts[k])
 	}
 }
 
 func (o *objective) sumSparse(ctx context.Context, k int) error {
-	gradient, diagonal := o.parts[k].of(o.gradient), o.parts[k].of(o.diagonal)
-	return o.team.Chunks(ctx, len(gradient), columnChunk, func(_, from, to int) {
-		slope := o.slope
-		curvature := o.curvature[:len(slope)]
+	d := o.of(o.parts[k])
+	return o.team.Chunks(ctx, len(d.gradient), columnChunk, func(_, from, to int) {
 		for j := from; j < to; j++ {
 			rows, values := o.byColumn[k].Row(j)
-			var first, second float64
-			for e, row := range rows {
-				x := float64(values[e])
-				first += slope[row] * x
-				second += curvature[row] * x * x
-			}
-			gradient[j], diagonal[j] = first, second
+			d.gradient[j], d.coupling[j], d.diagonal[j] = sparseMoments(rows, values, o.slope, o.curvature)
 		}
 	})
+}
+
+// sparseMoments is [kernel.ColumnMoments] for one sparse column.
+func sparseMoments(rows []int32, values []float32, a, b []float64) (plain, first, second float64) {
+	values, b = values[:len(rows)], b[:len(a)]
+	for e, row := range rows {
+		x := float64(values[e])
+		weighted := b[row] * x
+		plain, first, second = plain+a[row]*x, first+weighted, second+weighted*x
+	}
+	return plain, first, second
 }

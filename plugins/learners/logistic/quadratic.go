@@ -30,8 +30,17 @@ func (m *matrixModel) derivatives(j int) (slope, curvature float64) { return m.s
 
 func (m *matrixModel) move(j int, by float64) { f64.AddScaled(m.slope, by, m.row(j)) }
 
-// leap solves for the weights that are not zero, and goes as far as they keep their signs.
 func (m *matrixModel) leap(point []float64) {
+	const attempts = 4
+	for range attempts {
+		if blocked := m.solve(point); !blocked {
+			return
+		}
+	}
+}
+
+// solve moves the weights that are not zero towards their minimum, until one of them is.
+func (m *matrixModel) solve(point []float64) (blocked bool) {
 	var support []int
 	var step []float64
 	for j, w := range point {
@@ -47,7 +56,7 @@ func (m *matrixModel) leap(point []float64) {
 	}
 	factorize(matrix, len(support)).solve(step)
 	if !input.IsFinite(f64.Sum(step)) {
-		return
+		return false
 	}
 	length, blocker := 1.0, -1
 	for i, j := range support {
@@ -63,28 +72,25 @@ func (m *matrixModel) leap(point []float64) {
 		m.move(j, by)
 		point[j] += by
 	}
+	return blocker >= 0
 }
 
 // columnModel is the quadratic of a wide problem. It holds the slope of each row, so a move costs
-// as much as its column has values.
+// as much as its column has values. Moves of the bias are only noted, and cost nothing.
 type columnModel struct {
 	data     *objective
-	byColumn []*sdk.CSR // for each part, and then for the bias
-	offsets  []int
-	slope    []float64
+	byColumn []*sdk.CSR // for each part
+	slope    []float64  // for each row, as if the bias had not moved
+
+	biasMoved, biasSlope float64
 }
 
 func newColumnModel(data *objective) *columnModel {
-	m := &columnModel{data: data}
-	ones := sdk.NewMatrix(len(data.labels), 1)
-	fill(ones.Data, 1)
-	for k, p := range append(slices.Clone(data.parts), part{sdk.Block{Dense: &ones}, data.width - 1}) {
-		if p.Sparse != nil {
-			m.byColumn = append(m.byColumn, data.byColumn[k])
-		} else {
-			m.byColumn = append(m.byColumn, sparseRows(p.Block).Transpose())
+	m := &columnModel{data: data, byColumn: slices.Clone(data.byColumn)}
+	for k, p := range data.parts {
+		if p.Sparse == nil {
+			m.byColumn[k] = input.Transpose(sparseRows(p.Block), data.team.Size())
 		}
-		m.offsets = append(m.offsets, p.offset)
 	}
 	return m
 }
@@ -105,23 +111,36 @@ func sparseRows(block sdk.Block) *sdk.CSR {
 
 func (m *columnModel) reset(context.Context) error {
 	m.slope = append(m.slope[:0], m.data.slope...)
+	m.biasMoved, m.biasSlope = 0, m.data.gradient[m.data.width-1]
 	return nil
 }
 
 func (m *columnModel) column(j int) ([]int32, []float32) {
-	after, _ := slices.BinarySearch(m.offsets, j+1)
-	return m.byColumn[after-1].Row(j - m.offsets[after-1])
+	k := len(m.byColumn) - 1
+	for m.data.parts[k].offset > j {
+		k--
+	}
+	return m.byColumn[k].Row(j - m.data.parts[k].offset)
 }
 
 func (m *columnModel) derivatives(j int) (slope, curvature float64) {
+	if j == m.data.width-1 {
+		return m.biasSlope, m.data.diagonal[j]
+	}
 	rows, values := m.column(j)
-	return sparseDot(rows, values, m.slope), m.data.diagonal[j]
+	return sparseDot(rows, values, m.slope) + m.biasMoved*m.data.coupling[j], m.data.diagonal[j]
 }
 
 func (m *columnModel) move(j int, by float64) {
+	if j == m.data.width-1 {
+		m.biasMoved, m.biasSlope = m.biasMoved+by, m.biasSlope+by*m.data.diagonal[j]
+		return
+	}
+	m.biasSlope += by * m.data.coupling[j]
 	rows, values := m.column(j)
+	slope, curvature := m.slope, m.data.curvature[:len(m.slope)]
 	for e, row := range rows {
-		m.slope[row] += by * float64(values[e]) * m.data.curvature[row]
+		slope[row] += by * float64(values[e]) * curvature[row]
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/linklab/linklab/plugins/internal/kernel"
 	"github.com/linklab/linklab/plugins/internal/parallel"
 )
 
@@ -54,7 +55,7 @@ type sibling struct {
 
 func newSubtractor(ctx context.Context, b *builder, team *parallel.Team) (*subtractor, error) {
 	s := &subtractor{builder: b, team: team, strips: parallel.Count(b.dense, strip), workers: make([]summer, team.Size()), kept: map[int32]survey{}}
-	s.byRow = make([][strip]uint8, b.rows*s.strips)
+	s.byRow = kernel.AllocOf[[strip]uint8](b.rows * s.strips)
 	return s, team.Chunks(ctx, b.rows, rowChunk/8, func(_, from, to int) {
 		for j, c := range b.columns[:b.dense] {
 			for i, bin := range c.bins[from:to] {
@@ -107,7 +108,7 @@ func (s *subtractor) release(histogram []stat) {
 // sum builds the histogram of a node's rows.
 func (s *subtractor) sum(ctx context.Context, n *node) []stat {
 	if len(s.free) == 0 {
-		s.release(make([]stat, s.slots))
+		s.release(kernel.AllocOf[stat](s.slots))
 	}
 	first := &s.workers[0]
 	first.histogram, first.used, s.free = s.free[len(s.free)-1], true, s.free[:len(s.free)-1]
@@ -138,7 +139,7 @@ func (s *subtractor) addRows(w *summer, rows []int32) {
 	if s.dense > 0 {
 		bins := s.gather(w, rows)
 		for k := range s.strips {
-			addStrip((*[strip * maxBins]stat)(w.histogram[k*strip*maxBins:]), bins[k:], s.strips, stats)
+			addStrip((*[strip * maxBins]stat)(w.histogram[k*strip*maxBins:]), bins[k*len(rows):], stats)
 		}
 	}
 	if len(s.entries) > 0 {
@@ -151,19 +152,28 @@ func (s *subtractor) addRows(w *summer, rows []int32) {
 	}
 }
 
-// gather copies the rows' dense bins together: a loop that does nothing else keeps many loads in flight.
+// gather copies the rows' dense bins together, by strip.
 func (s *subtractor) gather(w *summer, rows []int32) [][strip]uint8 {
+	const batch = 128
 	w.bins = slices.Grow(w.bins[:0], len(rows)*s.strips)[:len(rows)*s.strips]
-	for i, row := range rows {
-		copy(w.bins[i*s.strips:], s.byRow[int(row)*s.strips:][:s.strips])
+	bins, byRow, strips := w.bins, s.byRow, s.strips
+	// The loop that meets a cache line first does so little that it keeps many loads in flight.
+	for first := 0; first < len(rows); first += batch {
+		for k := range strips {
+			dst := bins[k*len(rows)+first:]
+			for i, row := range rows[first:min(first+batch, len(rows))] {
+				dst[i] = byRow[int(row)*strips+k]
+			}
+		}
 	}
-	return w.bins
+	return bins
 }
 
 // addStrip adds each row's stat to its bin in each of a strip's histograms.
-func addStrip(h *[strip * maxBins]stat, bins [][strip]uint8, step int, stats []stat) {
+func addStrip(h *[strip * maxBins]stat, bins [][strip]uint8, stats []stat) {
+	bins = bins[:len(stats)]
 	for i, s := range stats {
-		b := &bins[i*step]
+		b := &bins[i]
 		h[0*maxBins+int(b[0])] += s
 		h[1*maxBins+int(b[1])] += s
 		h[2*maxBins+int(b[2])] += s

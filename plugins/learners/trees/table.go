@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/linklab/linklab/plugins/internal/kernel"
 	"github.com/linklab/linklab/plugins/internal/parallel"
 	"github.com/linklab/linklab/plugins/learners/internal/input"
 	"github.com/linklab/linklab/plugins/sdk"
@@ -94,7 +95,7 @@ func binDense(ctx context.Context, threads int, block sdk.Block, first int) ([]c
 }
 
 func binSparse(ctx context.Context, threads int, m *sdk.CSR, first, minLeaf int) ([]column, error) {
-	byColumn := m.Transpose()
+	byColumn := input.Transpose(m, threads)
 	chunks, binners := make([][]column, parallel.Count(m.Cols, columnChunk)), make([]binner, max(threads, 1))
 	err := parallel.Chunks(ctx, threads, m.Cols, columnChunk, func(worker, from, to int) {
 		var kept []column
@@ -145,7 +146,7 @@ func (t *table) indexRows() {
 	for row := range t.rows {
 		t.start[row+1] += t.start[row]
 	}
-	t.entries = make([]entry, t.start[t.rows])
+	t.entries = kernel.AllocOf[entry](t.start[t.rows])
 	next := slices.Clone(t.start)
 	for j, c := range t.columns {
 		for k, row := range c.rows {

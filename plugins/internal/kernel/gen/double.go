@@ -14,6 +14,7 @@ func init() {
 		rowDots(s)
 		columnMoments(s)
 		expNegative(s)
+		gramRows(s)
 	}
 }
 
@@ -137,33 +138,76 @@ func (s isa) foldDoubles(v vector) reg.Register {
 }
 
 func columnMoments(s isa) {
-	s.function("columnMoments", "(first, second []float64, rows []float32, a, b []float64)")
+	s.function("columnMoments", "(plain, first, second []float64, rows []float32, a, b []float64)")
 	rows, width, count, a, b, j := base("rows"), length("first"), length("a"), base("a"), base("b"), GP64()
-	first, second := Mem{Base: base("first"), Index: j, Scale: 8}, Mem{Base: base("second"), Index: j, Scale: 8}
+	var results [3]Mem
+	for m, name := range []string{"plain", "first", "second"} {
+		results[m] = Mem{Base: base(name), Index: j, Scale: 8}
+	}
 	XORQ(j, j)
 	for n, d := range s.runs() {
 		d.while(j, width, func() {
-			var firsts, seconds []vector
-			for k := range d.vectors {
-				firsts, seconds = append(firsts, d.load(first, k)), append(seconds, d.load(second, k))
+			sums := make([][3]vector, d.vectors)
+			for k := range sums {
+				sums[k] = [3]vector{d.load(results[0], k), d.load(results[1], k), d.load(results[2], k)}
 			}
 			row := GP64()
 			LEAQ(Mem{Base: rows, Index: j, Scale: 4}, row)
 			times(fmt.Sprintf("row%d", n), count, func(i reg.Register) {
 				ai, bi := s.broadcastDouble(Mem{Base: a, Index: i, Scale: 8}), s.broadcastDouble(Mem{Base: b, Index: i, Scale: 8})
-				for k := range d.vectors {
+				for k, sum := range sums {
 					x := d.widen(Mem{Base: row}, k)
-					VFMADD231PD(x, ai, firsts[k])
-					VFMADD231PD(s.apply(VMULPD, x, x), bi, seconds[k])
+					VFMADD231PD(x, ai, sum[0])
+					VFMADD231PD(x, bi, sum[1])
+					VMULPD(x, x, x)
+					VFMADD231PD(x, bi, sum[2])
 				}
 				LEAQ(Mem{Base: row, Index: width, Scale: 4}, row)
 			})
-			for k := range d.vectors {
-				d.store(firsts[k], first, k)
-				d.store(seconds[k], second, k)
+			for k := range sums {
+				for m, result := range results {
+					d.store(sums[k][m], result, k)
+				}
 			}
 		})
 	}
+	VZEROUPPER()
+	RET()
+}
+
+func gramRows(s isa) {
+	const height = 4
+	s.function("gramRows", "(dst, rows []float64, count, width, first int)")
+	rows, count, width, first := base("rows"), Load(Param("count"), GP64()), Load(Param("width"), GP64()), Load(Param("first"), GP64())
+	dst, j, end := base("dst"), GP64(), GP64()
+	XORQ(j, j)
+	d := doubles{s, 2, s.lanes / 2}
+	LEAQ(Mem{Base: first, Disp: height - 1 + d.vectors*d.lanes}, end)
+	d.while(j, end, func() {
+		var sums [height][]vector
+		for r := range sums {
+			sums[r] = []vector{s.zero(), s.zero()}
+		}
+		row := GP64()
+		MOVQ(rows, row)
+		times("row", count, func(reg.Register) {
+			right := []vector{d.load(Mem{Base: row, Index: j, Scale: 8}, 0), d.load(Mem{Base: row, Index: j, Scale: 8}, 1)}
+			for r := range sums {
+				left := s.broadcastDouble(Mem{Base: row, Index: first, Scale: 8, Disp: 8 * r})
+				for k, sum := range sums[r] {
+					VFMADD231PD(left, right[k], sum)
+				}
+			}
+			LEAQ(Mem{Base: row, Index: width, Scale: 8}, row)
+		})
+		LEAQ(Mem{Base: dst, Index: j, Scale: 8}, row)
+		for r := range sums {
+			for k, sum := range sums[r] {
+				d.store(s.apply(VADDPD, sum, d.load(Mem{Base: row}, k)), Mem{Base: row}, k)
+			}
+			LEAQ(Mem{Base: row, Index: width, Scale: 8}, row)
+		}
+	})
 	VZEROUPPER()
 	RET()
 }
