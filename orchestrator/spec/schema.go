@@ -13,6 +13,7 @@ import (
 
 	"github.com/linklab/linklab/orchestrator/protocol"
 	"github.com/linklab/linklab/registry/datasets"
+	"github.com/linklab/linklab/registry/datasets/formats"
 )
 
 // outline is the schema of a spec without `dataset`, `protocol` and the plugins' params.
@@ -77,7 +78,7 @@ var grammar = sync.OnceValue(func() *jsonschema.Schema {
 
 // labelsAsText keeps the label 1.0 from becoming 1, which is another label in a file.
 func labelsAsText(t reflect.Type) *generate.Schema {
-	if t == reflect.TypeFor[datasets.Label]() {
+	if t == reflect.TypeFor[formats.Label]() {
 		return &generate.Schema{Type: "string"}
 	}
 	return nil
