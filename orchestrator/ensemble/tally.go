@@ -1,0 +1,70 @@
+// Package ensemble joins the verdicts of the repeats' models on the same pairs.
+package ensemble
+
+import (
+	"math"
+
+	"github.com/linklab/linklab/orchestrator/metrics"
+	"github.com/linklab/linklab/plugins/sdk"
+)
+
+// Verdict is what the members say of one pair. Probability and Spread are NaN for a method that had
+// no validation rows to be calibrated on.
+type Verdict struct {
+	Score       float64        `json:"score"` // the mean raw score
+	Probability metrics.Number `json:"probability"`
+	Spread      metrics.Number `json:"spread"` // the standard deviation of the members' probabilities
+	Votes       int            `json:"votes"`  // the members that call it a link
+	Members     int            `json:"members"`
+}
+
+// Merit orders pairs: the probability, or the raw score where there is none.
+func (v Verdict) Merit() float64 {
+	if v.Probability.Defined() {
+		return float64(v.Probability)
+	}
+	return v.Score
+}
+
+// Accepted reports whether at least half of the members call the pair a link.
+func (v Verdict) Accepted() bool { return 2*v.Votes >= v.Members }
+
+// Tally adds up members' verdicts, row by row.
+type Tally struct {
+	pairs   sdk.Pairs
+	rows    []sums
+	members int
+}
+
+type sums struct {
+	score, probability, square float64
+	votes                      int
+}
+
+// NewTally starts a tally of some pairs.
+func NewTally(pairs sdk.Pairs) *Tally { return &Tally{pairs: pairs, rows: make([]sums, pairs.Len())} }
+
+// Add counts one member's scores. The same order of members gives the same bits.
+func (t *Tally) Add(scores []float32, decision metrics.Decision) {
+	t.members++
+	for i, score := range scores {
+		relation, row := t.pairs.At(i).Relation, &t.rows[i]
+		p := decision.Probability(relation, score)
+		row.score += float64(score)
+		row.probability += p
+		row.square += p * p
+		if decision.Accepts(relation, score) {
+			row.votes++
+		}
+	}
+}
+
+// At is the verdict on row i.
+func (t *Tally) At(i int) Verdict {
+	row, n := t.rows[i], float64(t.members)
+	mean := row.probability / n
+	return Verdict{
+		Score: row.score / n, Probability: metrics.Number(mean), Spread: metrics.Number(math.Sqrt(max(row.square/n-mean*mean, 0))),
+		Votes: row.votes, Members: t.members,
+	}
+}

@@ -1,0 +1,73 @@
+package ranking
+
+import (
+	"cmp"
+	"context"
+	"math/rand/v2"
+	"slices"
+	"sync"
+
+	"github.com/linklab/linklab/plugins/sdk"
+)
+
+// Best lists the positions of the k highest scores, the highest first and equal ones in their order.
+// The excluded positions are ascending.
+func Best[S cmp.Ordered](scores []S, excluded []int, k int) []int {
+	best := make([]int, 0, 2*min(k, len(scores)))
+	if k == 0 {
+		return best
+	}
+	var floor S
+	full := false
+	trim := func() {
+		slices.SortFunc(best, func(a, b int) int { return cmp.Or(cmp.Compare(scores[b], scores[a]), a-b) })
+		if len(best) >= k {
+			best, floor, full = best[:k], scores[best[k-1]], true
+		}
+	}
+	for at, score := range scores {
+		if full && score <= floor {
+			continue
+		}
+		if _, skip := slices.BinarySearch(excluded, at); !skip {
+			if best = append(best, at); len(best) == cap(best) {
+				trim()
+			}
+		}
+	}
+	trim()
+	return best
+}
+
+// Rivals returns what a reranker is to learn from: those of the sorted positives that reach a
+// shortlist of top candidates, and for each up to count others from that shortlist. No rival is a known triple.
+func (s *Search) Rivals(ctx context.Context, positives sdk.Triples, top, count int, seed uint64) (reached, rivals sdk.Triples, err error) {
+	var mu sync.Mutex
+	var good, bad []sdk.Triple
+	err = s.sweep(ctx, positives, func(_ context.Context, t tile, scores []float32) error {
+		for i, q := range t.queries {
+			row := t.row(scores, i)
+			shortlist := Best(row, q.known, top-1)
+			for k, target := range q.targets {
+				if place := placeAmong(row, q.known, row[target]); place.better+place.tied >= top {
+					continue
+				}
+				random := rand.New(rand.NewPCG(seed, uint64(2*q.rows[k]+oneIf(t.grid.AnchorsAreTails))))
+				mu.Lock()
+				good = append(good, positives.At(q.rows[k]))
+				for _, pick := range random.Perm(len(shortlist))[:min(count, len(shortlist))] {
+					bad = append(bad, s.Schema.Canonical(t.grid.Triple(q.anchor, t.grid.Candidates[shortlist[pick]])))
+				}
+				mu.Unlock()
+			}
+		}
+		return nil
+	})
+	return SortedSet(good), SortedSet(bad), err
+}
+
+// SortedSet sorts triples in place, and packs each distinct one.
+func SortedSet(triples []sdk.Triple) sdk.Triples {
+	slices.SortFunc(triples, sdk.Triple.Compare)
+	return sdk.TriplesOf(slices.Compact(triples)...)
+}

@@ -1,0 +1,113 @@
+package ranking
+
+import (
+	"context"
+
+	"github.com/linklab/linklab/orchestrator/metrics"
+	"github.com/linklab/linklab/plugins/sdk"
+)
+
+// Rerank orders the best candidates of a search anew. All others keep their rank.
+type Rerank struct {
+	// Top is the length of the shortlist; 0 reranks nothing.
+	Top   int
+	Score Scorer
+}
+
+// Rank gives the filtered rank of the head and of the tail of each of the sorted triples:
+// 1 + the rivals that score higher + half of those that score the same.
+func (s *Search) Rank(ctx context.Context, triples sdk.Triples, rerank Rerank) (metrics.Ranked, error) {
+	ranked := metrics.Ranked{Triples: triples, HeadRanks: make([]float64, triples.Len()), TailRanks: make([]float64, triples.Len())}
+	err := s.sweep(ctx, triples, func(ctx context.Context, t tile, scores []float32) error {
+		ranks := ranked.TailRanks
+		if t.grid.AnchorsAreTails {
+			ranks = ranked.HeadRanks
+		}
+		var contests []contest
+		for i, q := range t.queries {
+			row := t.row(scores, i)
+			var shortlist []int
+			for k, target := range q.targets {
+				place := placeAmong(row, q.known, row[target])
+				ranks[q.rows[k]] = place.rank()
+				// A target that ties across the end of the shortlist is not on it: luck must not promote it.
+				if place.better+place.tied < rerank.Top {
+					if shortlist == nil {
+						shortlist = Best(row, q.known, rerank.Top-1)
+					}
+					contests = append(contests, contest{&ranks[q.rows[k]], q.anchor, target, shortlist})
+				}
+			}
+		}
+		return s.settle(ctx, t.grid, contests, rerank.Score)
+	})
+	return ranked, err
+}
+
+type place struct{ better, tied int }
+
+func (p place) rank() float64 { return 1 + float64(p.better) + float64(p.tied)/2 }
+
+// placeAmong counts the scores above and equal to a score, but for those at the excluded positions.
+func placeAmong(scores []float32, excluded []int, score float32) place {
+	var better, atLeast int
+	for _, rival := range scores {
+		better += oneIf(rival > score)
+		atLeast += oneIf(rival >= score)
+	}
+	for _, at := range excluded {
+		better -= oneIf(scores[at] > score)
+		atLeast -= oneIf(scores[at] >= score)
+	}
+	return place{better, atLeast - better}
+}
+
+// oneIf compiles to no branch.
+func oneIf(condition bool) int {
+	if condition {
+		return 1
+	}
+	return 0
+}
+
+// contest sets a target against the shortlist of its query. Both are positions among the candidates.
+type contest struct {
+	rank   *float64
+	anchor int32
+	target int
+	rivals []int
+}
+
+// settle scores all pairs of a tile's contests in one sorted list, and replaces their ranks.
+func (s *Search) settle(ctx context.Context, grid *sdk.Grid, contests []contest, score Scorer) error {
+	if len(contests) == 0 {
+		return nil
+	}
+	pair := func(c contest, at int) sdk.Triple {
+		return s.Schema.Canonical(grid.Triple(c.anchor, grid.Candidates[at]))
+	}
+	var pairs []sdk.Triple
+	for _, c := range contests {
+		pairs = append(pairs, pair(c, c.target))
+		for _, rival := range c.rivals {
+			pairs = append(pairs, pair(c, rival))
+		}
+	}
+	list := SortedSet(pairs)
+	scores := make([]float32, list.Len())
+	if err := score(ctx, sdk.Pairs{List: list}, scores); err != nil {
+		return err
+	}
+	scoreOf := func(c contest, at int) float32 {
+		row, _ := list.Search(pair(c, at))
+		return scores[row]
+	}
+	for _, c := range contests {
+		rivals := make([]float32, len(c.rivals))
+		for i, rival := range c.rivals {
+			rivals[i] = scoreOf(c, rival)
+		}
+		*c.rank = placeAmong(rivals, nil, scoreOf(c, c.target)).rank()
+	}
+	return nil
+}

@@ -1,0 +1,150 @@
+package ranking
+
+import (
+	"cmp"
+	"context"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/linklab/linklab/plugins/sdk"
+)
+
+const nodes = 23
+
+// world is a random graph of two types, with a directed and a symmetric relation.
+func world(random *rand.Rand) (schema *sdk.Schema, known, test sdk.Triples) {
+	schema = &sdk.Schema{
+		Types: []string{"a", "b"}, TypeSets: [][]int32{{0}, {1}},
+		Relations: []sdk.Relation{{Name: "r", Joins: [][2]int32{{0, 1}}}, {Name: "s", Symmetric: true, Joins: [][2]int32{{0, 0}}}},
+	}
+	for node := range int32(nodes) {
+		schema.TypeSetOf = append(schema.TypeSetOf, node%2)
+	}
+	var all, some []sdk.Triple
+	for range 120 {
+		t := schema.Canonical(sdk.Triple{Head: random.Int32N(nodes), Relation: random.Int32N(2), Tail: random.Int32N(nodes)})
+		if all = append(all, t); random.IntN(3) == 0 {
+			some = append(some, t)
+		}
+	}
+	return schema, SortedSet(all), SortedSet(some)
+}
+
+type scoreFunc func(sdk.Triple) float32
+
+func randomScores(schema *sdk.Schema, seed uint64, levels int) scoreFunc {
+	return func(t sdk.Triple) float32 {
+		t = schema.Canonical(t)
+		return float32(rand.New(rand.NewPCG(seed, uint64((t.Head*nodes+t.Tail)*2+t.Relation))).IntN(levels))
+	}
+}
+
+func (f scoreFunc) scorer(_ context.Context, pairs sdk.Pairs, scores []float32) error {
+	for i := range scores {
+		scores[i] = f(pairs.At(i))
+	}
+	return nil
+}
+
+// rivalsOf lists, by brute force, the triples that one end of t is ranked against.
+func rivalsOf(s *Search, t sdk.Triple, replaceHead bool) (rivals []sdk.Triple) {
+	for _, node := range Candidates(s.Schema, t.Relation, replaceHead, s.Typed) {
+		rival := sdk.Triple{Head: t.Head, Relation: t.Relation, Tail: node}
+		if replaceHead {
+			rival = sdk.Triple{Head: node, Relation: t.Relation, Tail: t.Tail}
+		}
+		if _, known := s.Known.Search(s.Schema.Canonical(rival)); !known {
+			rivals = append(rivals, rival)
+		}
+	}
+	return rivals
+}
+
+func bruteRank(t sdk.Triple, rivals []sdk.Triple, score scoreFunc) float64 {
+	rank := 1.0
+	for _, rival := range rivals {
+		rank += float64(1+cmp.Compare(score(rival), score(t))) / 2
+	}
+	return rank
+}
+
+func TestRanksEqualBruteForce(t *testing.T) {
+	for seed := range uint64(40) {
+		schema, known, test := world(rand.New(rand.NewPCG(seed, 0)))
+		score := randomScores(schema, seed, []int{1, 4, 1000}[seed%3])
+		search := &Search{Schema: schema, Known: known, Typed: seed%2 == 0, Score: score.scorer, Workers: 3}
+		ranked, err := search.Rank(t.Context(), test, Rerank{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		for i := range test.Len() {
+			for side, got := range []float64{ranked.HeadRanks[i], ranked.TailRanks[i]} {
+				rivals := rivalsOf(search, test.At(i), side == 0)
+				if want := bruteRank(test.At(i), rivals, score); got != want {
+					t.Fatalf("seed %d, %v, side %d: rank %v, want %v", seed, test.At(i), side, got, want)
+				}
+				if n := float64(len(rivals) + 1); seed%3 == 0 && got != (n+1)/2 {
+					t.Fatalf("constant scores give the rank %v among %v", got, n)
+				}
+			}
+		}
+	}
+}
+
+func TestRerankingOrdersTheShortlistAlone(t *testing.T) {
+	const top = 6
+	for seed := range uint64(20) {
+		schema, known, test := world(rand.New(rand.NewPCG(seed, 1)))
+		first, second := randomScores(schema, seed, 1<<20), randomScores(schema, seed+100, 5)
+		search := &Search{Schema: schema, Known: known, Score: first.scorer}
+		ranked, err := search.Rank(t.Context(), test, Rerank{top, second.scorer})
+		if err != nil {
+			t.Fatal(err)
+		}
+		for i := range test.Len() {
+			rivals := rivalsOf(search, test.At(i), false)
+			want := bruteRank(test.At(i), rivals, first)
+			if want <= top {
+				slices.SortFunc(rivals, func(a, b sdk.Triple) int { return cmp.Compare(first(b), first(a)) })
+				want = bruteRank(test.At(i), rivals[:top-1], second)
+			}
+			if ranked.TailRanks[i] != want {
+				t.Fatalf("seed %d, %v: rank %v, want %v", seed, test.At(i), ranked.TailRanks[i], want)
+			}
+		}
+	}
+}
+
+func TestRivalsAreNeverKnown(t *testing.T) {
+	schema, known, positives := world(rand.New(rand.NewPCG(1, 2)))
+	search := &Search{Schema: schema, Known: known, Score: randomScores(schema, 1, 1000).scorer, Workers: 2}
+	reached, rivals, err := search.Rivals(t.Context(), positives, 10, 3, 1)
+	if err != nil || reached.Len() == 0 || rivals.Len() < reached.Len() {
+		t.Fatalf("%d positives, %d rivals, error %v", reached.Len(), rivals.Len(), err)
+	}
+	for i := range rivals.Len() {
+		if _, found := known.Search(rivals.At(i)); found {
+			t.Errorf("the rival %v is a known triple", rivals.At(i))
+		}
+	}
+}
+
+func TestBestEqualsSorting(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 0))
+	for range 200 {
+		var scores, excluded, want []int
+		for at := range random.IntN(40) {
+			if scores = append(scores, random.IntN(8)); random.IntN(4) == 0 {
+				excluded = append(excluded, at)
+			} else {
+				want = append(want, at)
+			}
+		}
+		k := random.IntN(12)
+		slices.SortStableFunc(want, func(a, b int) int { return scores[b] - scores[a] })
+		if got := Best(scores, excluded, k); !slices.Equal(got, want[:min(k, len(want))]) {
+			t.Fatalf("the best %d of %v without %v: got %v", k, scores, excluded, got)
+		}
+	}
+}
