@@ -1,0 +1,134 @@
+package experiment
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/linklab/linklab/internal/problem"
+	"github.com/linklab/linklab/orchestrator/plan"
+	"github.com/linklab/linklab/orchestrator/protocol"
+	"github.com/linklab/linklab/orchestrator/runner"
+	"github.com/linklab/linklab/orchestrator/spec"
+	"github.com/linklab/linklab/orchestrator/stages"
+	"github.com/linklab/linklab/plugins/sdk/wire"
+)
+
+// leastToSelect is the fewest validation positives on which candidates are told apart.
+const leastToSelect = 10
+
+// Check finds, before any method runs, what the data makes impossible in the first repeats of the
+// cells: a split, a ratio, a choice on too few rows, a model too large for the memory.
+func (e *Experiment) Check(ctx context.Context, cells []*plan.Cell, repeats int) error {
+	var trials []*plan.Trial
+	for _, cell := range cells {
+		trials = append(trials, slices.Concat(cell.Trials[:min(repeats, len(cell.Trials))]...)...)
+	}
+	for _, t := range trials {
+		e.Runner.Start(ctx, t.Fold)
+	}
+	var mistakes distinctErrors
+	sizes, estimates := map[*runner.Stage]*wire.Size{}, map[string]int64{}
+	for _, t := range trials {
+		size, known := sizes[t.Fold]
+		if !known || t.Candidate == 0 {
+			var err error
+			size, err = e.checkFold(ctx, t)
+			sizes[t.Fold] = size
+			mistakes.add(err)
+		}
+		if size != nil {
+			mistakes.add(e.checkMemory(ctx, t, size, estimates))
+		}
+	}
+	return e.Spec.Locate(errors.Join(mistakes...))
+}
+
+func (e *Experiment) checkFold(ctx context.Context, t *plan.Trial) (*wire.Size, error) {
+	entry, err := e.Runner.Get(ctx, t.Fold)
+	if err != nil {
+		return nil, err
+	}
+	audit, _, err := stages.ReadAudit(entry)
+	if err != nil {
+		return nil, err
+	}
+	if n := audit.Valid.Positives; len(t.Cell.Candidates) > 1 && n < leastToSelect {
+		return nil, problem.AtKey("sweep", "choosing among candidates needs at least %d validation positives, and there are %d; "+
+			"raise protocol.split.valid, or set sweep.select to none to report every setting", leastToSelect, n)
+	}
+	if err := e.checkPool(ctx, t); err != nil {
+		return nil, err
+	}
+	data := e.DataOf(t.Cell)
+	return &wire.Size{
+		Nodes: int64(data.NumNodes()), Relations: int64(len(data.Relations)),
+		Edges: int64(audit.GraphEdges), Rows: int64(audit.Train.Positives + audit.Train.Negatives),
+	}, nil
+}
+
+// checkPool refuses to train an embedding on a graph from which the examples took a whole relation.
+func (e *Experiment) checkPool(ctx context.Context, t *plan.Trial) error {
+	embedder := slices.IndexFunc(t.Method.Extractors, func(e stages.Extractor) bool { return e.Plugin.Has("embed") })
+	if t.Cell.Protocol.Graph != protocol.WithoutExamples || embedder < 0 || t.Repeat > 0 {
+		return nil
+	}
+	data := e.DataOf(t.Cell)
+	return e.WithFold(ctx, t.Fold, func(fold *protocol.Fold) error {
+		edges := fold.Edits.Apply(data.Graph).Edges
+		for _, relation := range t.Cell.Protocol.Targets(data.Schema) {
+			if from, to := edges.Span(relation); from == to {
+				return problem.AtKey("protocol.graph", "without-examples leaves %s no edge of %s to learn from; set protocol.examples to a part of them, or use disjoint",
+					t.Method.Extractors[embedder].Name, data.Relations[relation].Name)
+			}
+		}
+		return nil
+	})
+}
+
+// checkMemory asks each plugin of a trial whether it can do the job, and notes its need on its stages.
+func (e *Experiment) checkMemory(ctx context.Context, t *plan.Trial, size *wire.Size, estimates map[string]int64) error {
+	check := func(step spec.Step, needy ...*runner.Stage) error {
+		// Repeats are of one size, so a plugin is asked once for them all.
+		key := fmt.Sprintf("%p %s %s %s", t.Cell, step.Plugin.Name, step.Plugin.Checksum, step.Params)
+		need, asked := estimates[key]
+		if !asked {
+			var err error
+			need, err = e.estimate(ctx, step, size)
+			if estimates[key] = need; err != nil {
+				return err
+			}
+		}
+		for _, s := range needy {
+			if s != nil {
+				s.Memory = max(s.Memory, need)
+			}
+		}
+		return nil
+	}
+	var err error
+	for _, extractor := range t.Method.Extractors {
+		err = errors.Join(err, check(extractor.Step, append([]*runner.Stage{extractor.Features}, extractor.Fits...)...))
+	}
+	if t.Method.Learner != nil {
+		err = errors.Join(err, check(*t.Method.Learner, t.Method.Learned))
+	}
+	return err
+}
+
+func (e *Experiment) estimate(ctx context.Context, step spec.Step, size *wire.Size) (int64, error) {
+	reply, err := e.Pool.Check(ctx, step.Plugin.Command, &wire.CheckRequest{Plugin: step.Plugin.Name, Params: string(step.Params), Size: size})
+	switch {
+	case err != nil:
+		return 0, nil // a plugin that cannot answer fails its own trials, and no others
+	case reply.GetRefusal() != "":
+		return 0, problem.InFile(e.Spec.File, 0, "%s: %s", step.Name, reply.GetRefusal())
+	case e.StageMemory > 0 && reply.GetMemory() > e.StageMemory:
+		return 0, problem.InFile(e.Spec.File, 0, "%s needs about %s of memory for %d nodes and %d edges, and the budget is %s; make the model smaller, or raise --memory",
+			step.Name, humanize.Bytes(uint64(reply.GetMemory())), size.GetNodes(), size.GetEdges(), humanize.Bytes(uint64(e.StageMemory)))
+	}
+	return reply.GetMemory(), nil
+}

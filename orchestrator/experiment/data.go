@@ -1,0 +1,57 @@
+package experiment
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/linklab/linklab/orchestrator/protocol"
+	"github.com/linklab/linklab/orchestrator/runner"
+	"github.com/linklab/linklab/orchestrator/stages"
+	"github.com/linklab/linklab/registry/datasets"
+)
+
+// Data is a dataset and the stage that read it.
+type Data struct {
+	*datasets.Dataset
+	Stage *runner.Stage
+}
+
+// Load reads a dataset, or maps it from the cache.
+func (l *Lab) Load(ctx context.Context, source datasets.Source) (*Data, error) {
+	content, err := datasets.Identify(ctx, source, datasets.Options{Threads: l.Cores, Notef: l.Notef})
+	if err != nil {
+		return nil, err
+	}
+	stage := l.Plan.Add(stages.Dataset(source, content), "")
+	entry, err := l.Runner.Get(ctx, stage)
+	if err != nil {
+		return nil, err
+	}
+	cached, err := l.Open(entry.Dir)
+	if err != nil {
+		return nil, err
+	}
+	// The cache may have read the same bytes under other names.
+	dataset := *cached
+	dataset.Summary.Name, dataset.Summary.Files = source.Title(), slices.Clone(cached.Summary.Files)
+	if present := source.Files(); len(present) == len(dataset.Summary.Files) {
+		for i, file := range present {
+			dataset.Summary.Files[i].Path = file.Path
+		}
+	}
+	return &Data{&dataset, stage}, nil
+}
+
+// WithFold maps the rows of a fold for the length of a call to use.
+func (l *Lab) WithFold(ctx context.Context, stage *runner.Stage, use func(*protocol.Fold) error) error {
+	entry, err := l.Runner.Get(ctx, stage)
+	if err != nil {
+		return err
+	}
+	fold, release, err := stages.ReadFold(entry)
+	if err == nil {
+		err = use(fold)
+	}
+	return errors.Join(err, release())
+}

@@ -1,0 +1,53 @@
+// Package experiment takes a spec from its data to its run record.
+package experiment
+
+import (
+	"errors"
+
+	"github.com/linklab/linklab/orchestrator/host"
+	"github.com/linklab/linklab/orchestrator/plan"
+	"github.com/linklab/linklab/orchestrator/runner"
+	"github.com/linklab/linklab/orchestrator/stages"
+	"github.com/linklab/linklab/orchestrator/workspace"
+	"github.com/linklab/linklab/registry/plugins"
+)
+
+// Budget is what a command may use of this machine.
+type Budget struct {
+	Cores int
+	// Memory and CacheSize are in bytes.
+	Memory, CacheSize int64
+}
+
+// Lab is the equipment of one command: the cache, the plugin processes and the runner.
+type Lab struct {
+	Budget
+	*stages.Worker
+	Plugins *plugins.Registry
+	Runner  *runner.Runner
+	Plan    *plan.Plan
+	// StageMemory is the most memory that one stage can get, here or on a cluster; 0 if that is unknown.
+	StageMemory int64
+	// Notef tells the user what is going on.
+	Notef func(format string, args ...any)
+}
+
+// OpenLab opens the workspace at dir.
+func OpenLab(dir string, budget Budget, notef func(string, ...any)) (*Lab, error) {
+	cache, err := workspace.Open(dir)
+	if err != nil {
+		return nil, err
+	}
+	worker := &stages.Worker{Cache: cache, Pool: host.NewPool()}
+	return &Lab{
+		Budget: budget, Worker: worker, Plugins: plugins.NewRegistry(worker.Pool), Plan: plan.New(),
+		Runner:      runner.New(cache, runner.NewLocal(cache, worker.Do, budget.Cores, budget.Memory)),
+		StageMemory: budget.Memory, Notef: notef,
+	}, nil
+}
+
+// Close ends the plugin processes, and keeps the cache under its cap.
+func (l *Lab) Close() error {
+	l.Pool.Close()
+	return errors.Join(l.Cache.Trim(l.CacheSize), l.Cache.Close())
+}

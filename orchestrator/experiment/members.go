@@ -1,0 +1,124 @@
+package experiment
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/linklab/linklab/internal/problem"
+	"github.com/linklab/linklab/orchestrator/metrics"
+	"github.com/linklab/linklab/orchestrator/plan"
+	"github.com/linklab/linklab/orchestrator/record"
+	"github.com/linklab/linklab/orchestrator/stages"
+)
+
+// Member is the winning model of one repeat.
+type Member struct {
+	*plan.Trial
+	Model *stages.Model
+	stages.Validation
+}
+
+// Narrow lists the cells of the method with a name or, without one, of all methods but the baseline.
+func (e *Experiment) Narrow(method string) ([]*plan.Cell, error) {
+	var cells []*plan.Cell
+	var names []string
+	for _, cell := range e.Cells {
+		if cell.Method == method || (method == "" && !cell.Baseline) {
+			cells = append(cells, cell)
+		}
+		if !slices.Contains(names, cell.Method) {
+			names = append(names, cell.Method)
+		}
+	}
+	if len(cells) == 0 {
+		return nil, problem.New("--method: %s", problem.Unknown("method", method, names))
+	}
+	for _, cell := range cells {
+		if cell.Method == cells[0].Method && cell != cells[0] {
+			return nil, problem.New("the spec has several conditions; pick one, as in %s", setFlags(cell.Condition))
+		}
+	}
+	return cells, nil
+}
+
+// One is the only cell that Narrow leaves.
+func (e *Experiment) One(method string) (*plan.Cell, error) {
+	cells, err := e.Narrow(method)
+	if err != nil {
+		return nil, err
+	}
+	if len(cells) > 1 {
+		var names []string
+		for _, cell := range cells {
+			names = append(names, cell.Method)
+		}
+		return nil, problem.New("the spec has several methods; pick one with --method: %s", strings.Join(names, ", "))
+	}
+	return cells[0], nil
+}
+
+func setFlags(condition map[string]any) string {
+	var flags []string
+	for _, key := range slices.Sorted(maps.Keys(condition)) {
+		flags = append(flags, fmt.Sprintf("--set %s=%v", key, condition[key]))
+	}
+	return strings.Join(flags, " ")
+}
+
+// Members readies the winners of a cell's repeats, and computes what the cache lacks. If the result
+// of a run is given, the candidates that it chose are not sought again.
+func (e *Experiment) Members(ctx context.Context, cell *plan.Cell, recorded *record.Result) ([]*Member, error) {
+	members := make([]*Member, len(cell.Trials))
+	contenders := slices.Clone(cell.Trials)
+	for repeat, trials := range contenders {
+		if recorded != nil && repeat < len(recorded.Chosen) {
+			chosen := slices.IndexFunc(trials, func(t *plan.Trial) bool {
+				return sameJSON(orEmpty(cell.Candidates[t.Candidate].Params), recorded.Chosen[repeat])
+			})
+			if chosen >= 0 {
+				contenders[repeat] = trials[chosen : chosen+1]
+			}
+		}
+		for _, t := range contenders[repeat] {
+			e.Runner.Expect(t.Validate)
+		}
+	}
+	var group errgroup.Group
+	for repeat, trials := range contenders {
+		group.Go(func() error {
+			choice := e.Choose(ctx, trials)
+			if choice.Winner == nil {
+				return fmt.Errorf("%s, repeat %d: %w", cell.Method, repeat, choice.Err())
+			}
+			paths, err := e.Runner.Paths(ctx, choice.Winner.Method.Inputs())
+			members[repeat] = &Member{choice.Winner, e.Model(choice.Winner.Method, paths, max(e.Cores/len(members), 1)), choice.Best}
+			return err
+		})
+	}
+	return members, group.Wait()
+}
+
+// Merit is the members' mean validation figure, and the metric that it is of.
+func Merit(members []*Member) (string, metrics.Number) {
+	metric := members[0].Cell.Select
+	if _, measured := members[0].Values[metric]; !measured {
+		metric = metrics.AUPRC // a lone candidate is not ranked on validation rows
+	}
+	var values []metrics.Number
+	for _, m := range members {
+		values = append(values, m.Values[metric])
+	}
+	return metric, metrics.Mean(values)
+}
+
+func sameJSON(a, b any) bool {
+	first, _ := json.Marshal(a)
+	second, _ := json.Marshal(b)
+	return string(first) == string(second)
+}

@@ -1,0 +1,76 @@
+package experiment
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/linklab/linklab/orchestrator/plan"
+	"github.com/linklab/linklab/orchestrator/runner"
+	"github.com/linklab/linklab/orchestrator/stages"
+	"github.com/linklab/linklab/registry/datasets"
+)
+
+// Outlook is what a run would do.
+type Outlook struct {
+	Name     string             `json:"name"`
+	Datasets []datasets.Summary `json:"datasets"`
+	Methods  []MethodOutlook    `json:"methods"`
+	Trials   int                `json:"trials"`
+	runner.Tally
+	ByKind map[string]runner.Tally `json:"by_kind"`
+}
+
+// MethodOutlook counts a method's trials: conditions × candidates × repeats.
+type MethodOutlook struct {
+	Method     string `json:"method"`
+	Conditions int    `json:"conditions"`
+	Candidates int    `json:"candidates"`
+	Trials     int    `json:"trials"`
+}
+
+// Outlook counts the trials and the stages of a run, and the stages that are cached.
+func (e *Experiment) Outlook() Outlook {
+	forecast := runner.NewForecast(e.Cache)
+	o := Outlook{Name: e.Spec.Name, ByKind: forecast.Kinds}
+	for _, data := range e.Data {
+		o.Datasets = append(o.Datasets, data.Summary)
+	}
+	for _, cell := range e.Cells {
+		i := slices.IndexFunc(o.Methods, func(m MethodOutlook) bool { return m.Method == cell.Method })
+		if i < 0 {
+			i, o.Methods = len(o.Methods), append(o.Methods, MethodOutlook{Method: cell.Method, Candidates: len(cell.Candidates)})
+		}
+		trials := len(cell.Trials) * len(cell.Candidates)
+		o.Methods[i].Conditions++
+		o.Methods[i].Trials += trials
+		o.Trials += trials
+		e.forecastCell(forecast, cell)
+	}
+	for _, tally := range o.ByKind {
+		o.Stages += tally.Stages
+		o.Cached += tally.Cached
+	}
+	return o
+}
+
+var errNotCached = errors.New("not cached")
+
+func (e *Experiment) forecastCell(forecast *runner.Forecast, cell *plan.Cell) {
+	var winners []*plan.Trial
+	for _, trials := range cell.Trials {
+		choice := choose(trials, func(t *plan.Trial) (stages.Validation, error) {
+			if entry := forecast.Add(t.Validate); entry != nil {
+				return stages.ReadValidation(entry)
+			}
+			return stages.Validation{}, errNotCached
+		})
+		if choice.Winner == nil {
+			choice.Winner = trials[0] // whichever wins has as many stages
+		}
+		forecast.Add(e.Plan.Test(choice.Winner))
+		winners = append(winners, choice.Winner)
+	}
+	if len(e.DataOf(cell).External) > 0 {
+		forecast.Add(e.Plan.External(winners))
+	}
+}

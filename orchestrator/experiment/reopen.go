@@ -1,0 +1,69 @@
+package experiment
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/linklab/linklab/internal/problem"
+	"github.com/linklab/linklab/orchestrator/plan"
+	"github.com/linklab/linklab/orchestrator/record"
+	"github.com/linklab/linklab/orchestrator/spec"
+	"github.com/linklab/linklab/registry/datasets"
+	"github.com/linklab/linklab/registry/plugins"
+)
+
+// Reopen lays out the experiment of a past run from its record, once the data's checksums agree.
+func (l *Lab) Reopen(ctx context.Context, r *record.Record, sets []string) (*Experiment, error) {
+	file := filepath.Join(r.Dir, record.SpecFile)
+	if _, err := os.Stat(file); err != nil {
+		return nil, problem.InFile(file, 0, "the run record lacks its spec; restore it from a copy, or run the spec again")
+	}
+	s, err := spec.Load(ctx, file, sets, l.Plugins)
+	if err != nil {
+		return nil, err
+	}
+	e, err := l.Prepare(ctx, s)
+	if err != nil {
+		return nil, err
+	}
+	for _, data := range e.Data {
+		for _, file := range data.Summary.Files {
+			if !hasRead(r, file) {
+				return nil, problem.InFile(file.Path, 0, "is not the file that the run %s read: its checksum differs; "+
+					"point to the original with --set, or use the spec in place of the run", r.Run)
+			}
+		}
+	}
+	for _, now := range e.usedPlugins() {
+		if slices.ContainsFunc(r.Plugins, func(then plugins.Plugin) bool { return then.Name == now.Name && then.Checksum != now.Checksum }) {
+			l.Notef("the plugin %s has changed since this run, so its scores may differ from the recorded ones", now.Name)
+		}
+	}
+	return e, nil
+}
+
+func hasRead(r *record.Record, file datasets.File) bool {
+	return slices.ContainsFunc(r.Datasets, func(d datasets.Summary) bool {
+		return slices.ContainsFunc(d.Files, func(f datasets.File) bool { return f.Role == file.Role && f.SHA256 == file.SHA256 })
+	})
+}
+
+// ResultOf finds a cell in a record. It is nil if no result fits, or several do because --set took an axis away.
+func ResultOf(r *record.Record, cell *plan.Cell) *record.Result {
+	var found *record.Result
+	for i := range r.Results {
+		result := &r.Results[i]
+		fits := result.Method == cell.Method && result.Seed == cell.Seed && sameJSON(result.Protocol, cell.Protocol)
+		for key, value := range cell.Condition {
+			fits = fits && sameJSON(result.Condition[key], value)
+		}
+		if fits && found != nil {
+			return nil
+		} else if fits {
+			found = result
+		}
+	}
+	return found
+}

@@ -1,0 +1,129 @@
+package experiment
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/linklab/linklab/orchestrator/compare"
+	"github.com/linklab/linklab/orchestrator/plan"
+	"github.com/linklab/linklab/orchestrator/record"
+	"github.com/linklab/linklab/orchestrator/runner"
+	"github.com/linklab/linklab/orchestrator/workspace"
+)
+
+// outcome is what became of a cell.
+type outcome struct {
+	choices []Choice
+	// tests and errors have an entry for each repeat.
+	tests    []*runner.Stage
+	errors   []error
+	ensemble *runner.Stage
+}
+
+// RunOptions say where a run's output goes, and when it stops.
+type RunOptions struct {
+	RunsDir  string
+	FailFast bool
+	Curves   CurveSink
+}
+
+// Run does all that is not cached, completes the record that [Experiment.NewRecord] began, and stores
+// it. Trials that fail are part of the record, not an error.
+func (e *Experiment) Run(ctx context.Context, r *record.Record, options RunOptions) error {
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	watcher := e.newWatcher(options.Curves)
+	if options.FailFast {
+		watcher.stop = stop
+	}
+	e.Runner.Observer = watcher
+
+	var all []*runner.Stage
+	for _, cell := range e.Cells {
+		for _, trials := range cell.Trials {
+			for _, t := range trials {
+				all = append(all, t.Validate)
+			}
+			all = append(all, e.Plan.Test(trials[0]))
+		}
+	}
+	e.Runner.Expect(all...)
+
+	outcomes := make([]outcome, len(e.Cells))
+	var cells sync.WaitGroup
+	for i, cell := range e.Cells {
+		cells.Go(func() { outcomes[i] = e.runCell(ctx, cell) })
+	}
+	if cells.Wait(); ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	return e.store(ctx, r, options.RunsDir, outcomes)
+}
+
+func (e *Experiment) runCell(ctx context.Context, cell *plan.Cell) outcome {
+	n := len(cell.Trials)
+	o := outcome{choices: make([]Choice, n), tests: make([]*runner.Stage, n), errors: make([]error, n)}
+	var repeats sync.WaitGroup
+	for repeat, trials := range cell.Trials {
+		repeats.Go(func() {
+			choice, test := e.Choose(ctx, trials), e.Plan.Test(trials[0])
+			if choice.Winner != nil {
+				expected := test
+				test = e.Plan.Test(choice.Winner)
+				e.Runner.Replace(expected, test)
+			}
+			o.choices[repeat], o.tests[repeat] = choice, test
+			if _, o.errors[repeat] = e.Runner.Get(ctx, test); choice.Winner == nil {
+				o.errors[repeat] = choice.Err()
+			}
+		})
+	}
+	repeats.Wait()
+	if o.err() == nil && len(e.DataOf(cell).External) > 0 {
+		var winners []*plan.Trial
+		for _, choice := range o.choices {
+			winners = append(winners, choice.Winner)
+		}
+		o.ensemble = e.Plan.External(winners)
+		_, _ = e.Runner.Get(ctx, o.ensemble) // the result reads it again, with its error
+	}
+	return o
+}
+
+// err is the failure of the first repeat that has one. A mean over the others would flatter the method.
+func (o outcome) err() error {
+	repeat := slices.IndexFunc(o.errors, func(err error) bool { return err != nil })
+	if repeat < 0 {
+		return nil
+	}
+	return fmt.Errorf("repeat %d: %w", repeat, o.errors[repeat])
+}
+
+func (e *Experiment) store(ctx context.Context, r *record.Record, runsDir string, outcomes []outcome) error {
+	draft, err := record.Begin(runsDir, r)
+	if err != nil {
+		return err
+	}
+	defer draft.Discard()
+	for i, o := range outcomes {
+		if err := e.complete(ctx, r, i, o); err != nil {
+			return err
+		}
+	}
+	if err := errors.Join(os.WriteFile(filepath.Join(r.Dir, record.SpecFile), e.Spec.Resolved(), 0o666), compare.Complete(r)); err != nil {
+		return err
+	}
+	r.Stages, r.Seconds = e.Runner.Counts(), time.Since(r.Started).Seconds()
+	return draft.Commit()
+}
+
+// copyPart copies the files of a part of an entry, so that a record outlives the cache.
+func copyPart(entry *workspace.Entry, part, dir string) error {
+	return os.CopyFS(dir, os.DirFS(entry.Path(part)))
+}

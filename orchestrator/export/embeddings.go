@@ -1,0 +1,95 @@
+package export
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/url"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/linklab/linklab/internal/output"
+	"github.com/linklab/linklab/internal/problem"
+	"github.com/linklab/linklab/orchestrator/experiment"
+	"github.com/linklab/linklab/orchestrator/record"
+	"github.com/linklab/linklab/orchestrator/spec"
+	"github.com/linklab/linklab/plugins/sdk"
+	"github.com/linklab/linklab/plugins/sdk/npy"
+)
+
+func embeds(step spec.Step) bool { return step.Plugin.Has("embed") }
+
+func (j *Job) checkEmbedders() error {
+	if !slices.ContainsFunc(j.Cell.Candidates[0].Extractors, embeds) {
+		return problem.New("no extractor of the method %s has embeddings; `export features` gives what it does have", j.Cell.Method)
+	}
+	return nil
+}
+
+func (j *Job) writeEmbeddings(ctx context.Context, member *experiment.Member) error {
+	for i, extractor := range member.Method.Extractors {
+		if !embeds(extractor.Step) {
+			continue
+		}
+		err := member.Model.EachEmbedding(ctx, i, func(table sdk.Embedding) error {
+			// Names come from the spec and from a plugin, and must not lead out of the folder.
+			return j.writeTable(member.Repeat, url.PathEscape(extractor.Name+"."+table.Name), table)
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// writeTable writes NAME.npy, its rows' identifiers in NAME.tsv, and both in word2vec's format in NAME.txt.
+func (j *Job) writeTable(repeat int, name string, table sdk.Embedding) error {
+	schema := j.DataOf(j.Cell).Schema
+	id, rows := schema.IDs.At, schema.NumNodes()
+	if table.OfRelations {
+		id, rows = func(i int) string { return schema.Relations[i].Name }, len(schema.Relations)
+	}
+	if table.Vectors.Rows != rows {
+		return fmt.Errorf("the table %s has %d rows where %d are due", name, table.Vectors.Rows, rows)
+	}
+	arrayPath, err1 := j.path(repeat, name+".npy")
+	idsPath, err2 := j.path(repeat, name+".tsv")
+	textPath, err3 := j.path(repeat, name+".txt")
+	if err := errors.Join(err1, err2, err3); err != nil {
+		return err
+	}
+	ids, err := record.NewTable(idsPath, "id")
+	if err != nil {
+		return err
+	}
+	for i := range rows {
+		ids.Row(id(i))
+	}
+	dir := npy.At(filepath.Dir(arrayPath))
+	table.Vectors.Write(dir, name)
+	return errors.Join(ids.Close(), dir.Close(), output.Write(textPath, func(w io.Writer) error { return writeWord2Vec(w, table.Vectors, id) }))
+}
+
+// writeWord2Vec turns blanks in identifiers into underscores, as the format has no quoting.
+func writeWord2Vec(w io.Writer, vectors sdk.Matrix, id func(int) string) error {
+	unblank := func(r rune) rune {
+		if unicode.IsSpace(r) {
+			return '_'
+		}
+		return r
+	}
+	_, err := fmt.Fprintln(w, vectors.Rows, vectors.Cols)
+	var line []byte
+	for i := 0; i < vectors.Rows && err == nil; i++ {
+		line = append(line[:0], strings.Map(unblank, id(i))...)
+		for _, value := range vectors.Row(i) {
+			line = strconv.AppendFloat(append(line, ' '), float64(value), 'g', -1, 32)
+		}
+		_, err = w.Write(append(line, '\n'))
+	}
+	return err
+}

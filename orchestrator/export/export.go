@@ -1,0 +1,125 @@
+// Package export writes folds, scores, features and embeddings as plain files for other tools.
+package export
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"strconv"
+
+	"github.com/linklab/linklab/orchestrator/experiment"
+	"github.com/linklab/linklab/orchestrator/plan"
+	"github.com/linklab/linklab/orchestrator/protocol"
+	"github.com/linklab/linklab/orchestrator/record"
+	"github.com/linklab/linklab/orchestrator/stages"
+	"github.com/linklab/linklab/plugins/sdk"
+)
+
+// Kinds lists what can be exported.
+var Kinds = []string{"folds", "scores", "features", "embeddings"}
+
+// Job is the export of one method under one condition.
+type Job struct {
+	*experiment.Experiment
+	Cell *plan.Cell
+	// Recorded is the cell's result in the run that is exported, if it is one.
+	Recorded *record.Result
+	Dir      string
+	// Guard refuses a path that must not be written to.
+	Guard func(path string) error
+	// Files lists what has been written.
+	Files []string
+}
+
+// Write exports one of Kinds into a folder for each repeat.
+func (j *Job) Write(ctx context.Context, kind string) error {
+	if kind == "folds" {
+		for _, trials := range j.Cell.Trials {
+			if err := j.writeFold(ctx, trials[0]); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	write := map[string]func(context.Context, *experiment.Member) error{
+		"scores": j.writeScores, "features": j.writeFeatures, "embeddings": j.writeEmbeddings,
+	}[kind]
+	if kind == "embeddings" {
+		if err := j.checkEmbedders(); err != nil {
+			return err
+		}
+	}
+	members, err := j.Members(ctx, j.Cell, j.Recorded)
+	if err != nil {
+		return err
+	}
+	for _, member := range members {
+		if err := write(ctx, member); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// path clears a file of a repeat's folder for writing.
+func (j *Job) path(repeat int, name string) (string, error) {
+	path := filepath.Join(j.Dir, strconv.Itoa(repeat), name)
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		return "", err
+	}
+	j.Files = append(j.Files, path)
+	return path, j.Guard(path)
+}
+
+// table writes a TSV file whose first columns are a triple.
+func (j *Job) table(repeat int, name string, columns []string, fill func(*record.Table) error) error {
+	path, err := j.path(repeat, name)
+	if err != nil {
+		return err
+	}
+	table, err := record.NewTable(path, append([]string{"head", "relation", "tail"}, columns...)...)
+	if err != nil {
+		return err
+	}
+	return errors.Join(fill(table), table.Close())
+}
+
+func (j *Job) writeFold(ctx context.Context, t *plan.Trial) error {
+	data := j.DataOf(j.Cell)
+	return j.WithFold(ctx, t.Fold, func(fold *protocol.Fold) error {
+		edges := fold.Edits.Apply(data.Graph).Edges
+		err := j.table(t.Repeat, "graph.tsv", nil, func(table *record.Table) error {
+			for i := range edges.Len() {
+				table.TripleRow(data.Schema, edges.At(i))
+			}
+			return nil
+		})
+		for i, rows := range []sdk.Examples{fold.Train, fold.Valid, fold.Test} {
+			err = errors.Join(err, j.table(t.Repeat, []string{"train.tsv", "valid.tsv", "test.tsv"}[i], []string{"label"}, func(table *record.Table) error {
+				for i, label := range rows.Labels {
+					table.TripleRow(data.Schema, rows.At(i), strconv.Itoa(int(label)))
+				}
+				return nil
+			}))
+		}
+		return err
+	})
+}
+
+func (j *Job) writeScores(ctx context.Context, member *experiment.Member) error {
+	entry, err := j.Runner.Get(ctx, j.Plan.Test(member.Trial))
+	if err != nil {
+		return err
+	}
+	name := experiment.ScoresFile(j.Cell)
+	scores, err := os.ReadFile(filepath.Join(entry.Path(stages.ScoresPart), name))
+	if err != nil {
+		return err
+	}
+	path, err := j.path(member.Repeat, name)
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(path, scores, 0o666)
+}

@@ -1,0 +1,156 @@
+// Package plan turns methods × conditions × candidates × repeats into a graph of stages, in which
+// work that several of them share stands once.
+package plan
+
+import (
+	"fmt"
+	"maps"
+	"math/rand/v2"
+	"slices"
+	"strconv"
+	"sync"
+
+	"github.com/linklab/linklab/orchestrator/protocol"
+	"github.com/linklab/linklab/orchestrator/runner"
+	"github.com/linklab/linklab/orchestrator/spec"
+	"github.com/linklab/linklab/orchestrator/stages"
+)
+
+// Cell is a method under a condition, with its trials.
+type Cell struct {
+	// Cell has a resolved protocol.
+	spec.Cell
+	Data *runner.Stage
+	// Trials holds, for each repeat, a trial of each candidate.
+	Trials [][]*Trial
+}
+
+// Trial is one candidate in one repeat.
+type Trial struct {
+	Cell              *Cell
+	Repeat, Candidate int
+	Fold              *runner.Stage
+	Method            stages.Method
+	Validate          *runner.Stage
+}
+
+// Plan holds each distinct stage once. It is safe for concurrent use.
+type Plan struct {
+	mu     sync.Mutex
+	stages map[string]*runner.Stage
+}
+
+// New returns an empty plan.
+func New() *Plan { return &Plan{stages: map[string]*runner.Stage{}} }
+
+// Add returns the plan's stage that equals s, which is s itself if it is new. Stages run in the
+// order in which they were added.
+func (p *Plan) Add(s *runner.Stage, label string) *runner.Stage {
+	shape := []byte(s.Kind + s.Identity)
+	for _, name := range slices.Sorted(maps.Keys(s.Inputs)) {
+		in := s.Inputs[name]
+		shape = strconv.AppendInt(append(append(shape, name...), in.Part...), int64(in.Stage.Order), 10)
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if known := p.stages[string(shape)]; known != nil {
+		return known
+	}
+	s.Order, s.Label = len(p.stages), s.Label+label
+	p.stages[string(shape)] = s
+	return s
+}
+
+// Fill gives the cells their trials. It goes repeat by repeat, so that stages on the same graph run
+// one after another, while plugins still have it open.
+func (p *Plan) Fill(cells []*Cell) {
+	for repeat, more := 0, true; more; repeat++ {
+		more = false
+		for _, cell := range cells {
+			if repeat < cell.Protocol.Repeats() {
+				cell.Trials, more = append(cell.Trials, p.trials(cell, repeat)), true
+			}
+		}
+	}
+}
+
+func (p *Plan) trials(cell *Cell, repeat int) []*Trial {
+	folds := map[protocol.Request]*runner.Stage{}
+	trials := make([]*Trial, len(cell.Candidates))
+	for i, candidate := range cell.Candidates {
+		t := &Trial{Cell: cell, Repeat: repeat, Candidate: i}
+		request := protocol.Request{Seed: cell.Seed, Repeat: repeat, Learner: candidate.Learner != nil}
+		request.Rows = !request.Learner && candidate.Extractors[0].Plugin.Uses.Train
+		if folds[request] == nil {
+			folds[request] = t.add(p, stages.Fold(cell.Data, cell.Protocol, request))
+		}
+		t.Fold = folds[request]
+		t.Method = p.method(t, candidate)
+		t.Validate = t.add(p, stages.Validate(t.Method, t.Fold, cell.Protocol, len(cell.Candidates) > 1))
+		trials[i] = t
+	}
+	return trials
+}
+
+func (p *Plan) method(t *Trial, candidate spec.Candidate) stages.Method {
+	cell, seed := t.Cell, t.seed()
+	m := stages.Method{Dataset: cell.Data, Rows: t.Fold, Learner: candidate.Learner, Rerank: candidate.Rerank}
+	for _, step := range candidate.Extractors {
+		e := stages.Extractor{Step: step}
+		for index := range max(step.CrossFit, 1) {
+			graph := t.add(p, stages.Graph(cell.Data, t.Fold, stages.Share{Index: index, Of: step.CrossFit}))
+			e.Graphs, e.Fits = append(e.Graphs, graph), append(e.Fits, t.add(p, stages.Fit(step, cell.Data, t.Fold, graph, seed)))
+		}
+		m.Extractors = append(m.Extractors, e)
+	}
+	if m.Learner == nil {
+		return m
+	}
+	if m.Rerank > 0 {
+		m.Rows = t.add(p, stages.Rivals(m, t.Fold, cell.Protocol, seed))
+	}
+	pooled := cell.Protocol.Graph == protocol.WithoutExamples && cell.Protocol.Task == protocol.Classify
+	for i := range m.Extractors {
+		m.Extractors[i].Features = t.add(p, stages.Extract(m, i, pooled))
+	}
+	m.Learned = t.add(p, stages.Learn(m, seed))
+	return m
+}
+
+// Test is the stage that tests a trial.
+func (p *Plan) Test(t *Trial) *runner.Stage {
+	return t.add(p, stages.Test(t.Method, t.Fold, t.Validate, t.Cell.Protocol))
+}
+
+// External is the stage that measures the ensemble of some trials of one cell on the external sets.
+func (p *Plan) External(members []*Trial) *runner.Stage {
+	cell := members[0].Cell
+	outside := p.Add(stages.Outside(cell.Data, cell.Protocol), "")
+	var scores, validations []*runner.Stage
+	for _, t := range members {
+		scores, validations = append(scores, t.add(p, stages.External(t.Method, outside))), append(validations, t.Validate)
+	}
+	return p.Add(stages.Ensemble(outside, scores, validations), " "+cell.Method)
+}
+
+func (t *Trial) add(p *Plan, s *runner.Stage) *runner.Stage {
+	return p.Add(s, fmt.Sprintf(", repeat %d", t.Repeat))
+}
+
+// seed is the plugins' seed. It is the same for all methods and candidates of a repeat, so that
+// they share what they have in common.
+func (t *Trial) seed() uint64 {
+	return rand.New(rand.NewPCG(uint64(t.Cell.Seed), uint64(t.Repeat))).Uint64()
+}
+
+// Walk visits a stage and all that it needs, each once for each set of seen stages.
+func Walk(s *runner.Stage, seen map[*runner.Stage]bool, visit func(*runner.Stage)) {
+	if seen[s] {
+		return
+	}
+	seen[s] = true
+	for _, name := range slices.Sorted(maps.Keys(s.Inputs)) {
+		Walk(s.Inputs[name].Stage, seen, visit)
+	}
+	visit(s)
+}

@@ -1,0 +1,191 @@
+package stages
+
+import (
+	"context"
+
+	"github.com/linklab/linklab/orchestrator/metrics"
+	"github.com/linklab/linklab/orchestrator/protocol"
+	"github.com/linklab/linklab/orchestrator/ranking"
+	"github.com/linklab/linklab/orchestrator/record"
+	"github.com/linklab/linklab/orchestrator/runner"
+	"github.com/linklab/linklab/orchestrator/workspace"
+	"github.com/linklab/linklab/plugins/sdk"
+	"github.com/linklab/linklab/registry/datasets"
+)
+
+// Validation is what the validation rows say of a candidate.
+type Validation struct {
+	Values   metrics.Values
+	Decision metrics.Decision
+}
+
+// ReadValidation reads the output of a validate stage.
+func ReadValidation(entry *workspace.Entry) (v Validation, err error) {
+	err = entry.ReadJSON("validation.json", &v)
+	return v, err
+}
+
+// ReadEvaluation reads the output of a test stage.
+func ReadEvaluation(entry *workspace.Entry) (e metrics.Evaluation, err error) {
+	err = entry.ReadJSON("evaluation.json", &e)
+	return e, err
+}
+
+// ScoresPart is the directory of a test stage's output that holds its TSV files.
+const ScoresPart = "scores"
+
+type evaluateArgs struct {
+	Recipe    recipe
+	Logits    bool
+	Threshold protocol.Threshold
+	// Ranking is set if the ends of the positives are to be ranked.
+	Ranking *protocol.Config
+}
+
+func (a evaluateArgs) withoutPaths() any {
+	a.Recipe = a.Recipe.anywhere()
+	return a
+}
+
+// Validate scores the validation rows, and finds the cuts and the calibration on them.
+// Ranking them too costs as much as the test does, so it is done only where a choice rests on it.
+func Validate(m Method, fold *runner.Stage, config protocol.Config, toChoose bool) *runner.Stage {
+	args := evaluateArgs{Recipe: m.recipe(), Logits: m.Logits(), Threshold: config.Threshold}
+	in := m.withFeatures(withRows(m.Inputs(), m.Rows, partValid), partValid)
+	if config.Task == protocol.Rank && toChoose {
+		args.Ranking = rankingOf(config)
+		m.withDataset(in)
+		in["ranked"], in["ranked"+labelsOf] = fold.Part(partValid), fold.Part(partValid+labelsOf)
+	}
+	s := newStage(KindValidate, m.Name(), args, in)
+	s.Parallel = true
+	return s
+}
+
+// Test scores or ranks the test rows. It is run only for the candidate that validation chose.
+func Test(m Method, fold, validation *runner.Stage, config protocol.Config) *runner.Stage {
+	args := evaluateArgs{Recipe: m.recipe()}
+	in := m.withDataset(m.Inputs())
+	in[partAnswers] = fold.Part(partAnswers)
+	if config.Task == protocol.Rank {
+		args.Ranking = rankingOf(config)
+	} else {
+		in[partTest], in["validation"] = fold.Part(partTest), validation.Part("")
+		m.withFeatures(in, partTest)
+	}
+	s := newStage(KindTest, m.Name(), args, in)
+	s.Parallel = true
+	return s
+}
+
+func rankingOf(config protocol.Config) *protocol.Config {
+	config = config.ForFold()
+	return &config
+}
+
+func (j *job) validate(ctx context.Context, args evaluateArgs) error {
+	model, valid := j.model(args.Recipe), metrics.Scored{Examples: j.rows(partValid)}
+	var err error
+	if valid.Scores, err = j.scorePart(ctx, model, partValid, valid.Triples); err != nil {
+		return err
+	}
+	metric, probability := args.Threshold.Rule()
+	decision := metrics.Decide(metric, probability, valid, args.Logits)
+	result := Validation{metrics.Overall(valid, decision), decision}
+	if args.Ranking != nil {
+		dataset, ranked, err := j.rank(ctx, model, *args.Ranking, Positives(j.rows("ranked")))
+		if err != nil {
+			return err
+		}
+		result.Values = metrics.Rank(dataset.Graph, ranked).Metrics
+	}
+	j.out("").WriteJSON("validation", result)
+	return nil
+}
+
+func (j *job) test(ctx context.Context, args evaluateArgs) error {
+	model := j.model(args.Recipe)
+	test, matched := readAnswers(j.in(partAnswers))
+	if args.Ranking == nil {
+		return j.classify(ctx, model, test, matched)
+	}
+	dataset, ranked, err := j.rank(ctx, model, *args.Ranking, Positives(test))
+	if err != nil {
+		return err
+	}
+	j.out("").WriteJSON("evaluation", metrics.Rank(dataset.Graph, ranked))
+	return record.WriteRanks(j.out(ScoresPart).Path, dataset.Schema, ranked)
+}
+
+func (j *job) classify(ctx context.Context, model *Model, test, matched sdk.Examples) error {
+	dataset, err := j.dataset()
+	if err != nil {
+		return err
+	}
+	var validation Validation
+	j.in("validation").ReadJSON("validation", &validation)
+	pairs := sdk.ReadTriples(j.in(partTest), "")
+	scores, err := j.scorePart(ctx, model, partTest, pairs)
+	if err != nil {
+		return err
+	}
+	scored := [2]metrics.Scored{{Examples: test}, {Examples: matched}}
+	for i := range scored {
+		rows, err := positions(scored[i].Triples, pairs)
+		if err != nil {
+			return err
+		}
+		for _, row := range rows {
+			scored[i].Scores = append(scored[i].Scores, scores[row])
+		}
+	}
+	j.out("").WriteJSON("evaluation", metrics.Classify(dataset.Graph, scored[0], scored[1], validation.Decision))
+	return record.WriteScores(j.out(ScoresPart).Path, dataset.Schema, scored[0], scored[1])
+}
+
+// scorePart scores a part of the rows, whose features are already extracted if there is a learner.
+func (j *job) scorePart(ctx context.Context, model *Model, part string, pairs sdk.Triples) ([]float32, error) {
+	scores := make([]float32, pairs.Len())
+	switch err := j.dirs.err(); {
+	case err != nil || pairs.Len() == 0:
+		return scores, err
+	case model.Learner == nil:
+		return scores, model.Score(ctx, sdk.Pairs{List: pairs}, scores)
+	}
+	return scores, model.learnerScore(ctx, model.extracted(part), scores)
+}
+
+func (j *job) rank(ctx context.Context, model *Model, config protocol.Config, positives sdk.Triples) (*datasets.Dataset, metrics.Ranked, error) {
+	dataset, err := j.dataset()
+	if err != nil {
+		return nil, metrics.Ranked{}, err
+	}
+	search, rerank := j.search(model, dataset, config), ranking.Rerank{}
+	if model.Rerank > 0 {
+		search.Score, rerank = model.firstScore, ranking.Rerank{Top: model.Rerank, Score: model.Score}
+	}
+	ranked, err := search.Rank(ctx, positives, rerank)
+	return dataset, ranked, err
+}
+
+// search shares the job's cores among tiles. Each tile in flight has a plugin process with its own
+// indexes of the graph, so beyond a few the cores go to threads.
+func (j *job) search(model *Model, dataset *datasets.Dataset, config protocol.Config) *ranking.Search {
+	const mostWorkers = 4
+	workers := min(j.Threads, mostWorkers)
+	model.threads = j.Threads / workers
+	model.report = func(event sdk.Event) {
+		if event.Log != "" {
+			j.Report(event)
+		}
+	}
+	return &ranking.Search{
+		Schema: dataset.Schema, Known: protocol.Known(dataset, config), Typed: config.Candidates == protocol.Typed,
+		Score: model.Score, Workers: workers, Report: j.Report,
+	}
+}
+
+// firstScore is the own score of the first extractor, which makes a reranker's shortlist.
+func (m *Model) firstScore(ctx context.Context, pairs sdk.Pairs, scores []float32) error {
+	return m.ownScore(ctx, 0, pairs, scores)
+}

@@ -1,0 +1,173 @@
+package stages
+
+import (
+	"context"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/linklab/linklab/orchestrator/ensemble"
+	"github.com/linklab/linklab/orchestrator/metrics"
+	"github.com/linklab/linklab/orchestrator/protocol"
+	"github.com/linklab/linklab/orchestrator/runner"
+	"github.com/linklab/linklab/orchestrator/workspace"
+	"github.com/linklab/linklab/plugins/sdk"
+	"github.com/linklab/linklab/plugins/sdk/npy"
+	"github.com/linklab/linklab/registry/datasets"
+)
+
+// mostTypedPairs bounds the typed pairs that stand in for an external set's negatives.
+const mostTypedPairs = 1_000_000
+
+// Outside lists the pairs of all external sets as one list, and apart from it each set's rows and labels.
+func Outside(dataset *runner.Stage, config protocol.Config) *runner.Stage {
+	in := datasetInputs(dataset)
+	in["external"] = dataset.Part("external")
+	return newStage(KindOutside, "", config.ForFold(), in)
+}
+
+func (j *job) listOutside(_ context.Context, config protocol.Config) error {
+	dataset, err := j.dataset()
+	if err != nil {
+		return err
+	}
+	var names []string
+	var lists []sdk.Triples
+	for i, set := range dataset.External {
+		rows := j.externalRows(dataset, config, set)
+		d := j.out(fmt.Sprint(partAnswers, "/", i))
+		rows.Write(d, "")
+		sdk.WriteLabels(d, rows.Labels)
+		names, lists = append(names, set.Name), append(lists, rows.Triples)
+	}
+	j.out(partAnswers).WriteJSON("names", names)
+	union(lists...).Write(j.out(partTest), "")
+	return nil
+}
+
+func (j *job) externalRows(dataset *datasets.Dataset, config protocol.Config, set datasets.External) sdk.Examples {
+	targets := config.Targets(dataset.Schema)
+	asked := func(triples sdk.Triples, keep func(row int) bool) sdk.Triples {
+		return filter(triples, func(row int) bool { return slices.Contains(targets, triples.Relation[row]) && keep(row) })
+	}
+	positives := asked(set.Triples, func(row int) bool { return set.Labels[row] == 1 })
+	negatives := asked(set.Triples, func(row int) bool { return set.Labels[row] == 0 })
+	otherRelations, against := set.Len()-positives.Len()-negatives.Len(), "its own negatives"
+	if negatives.Len() == 0 {
+		others := set.Candidates
+		if against = "its other candidates"; others.Len() == 0 {
+			others, against = typedPairs(dataset.Schema, slices.Compact(slices.Clone(positives.Relation)))
+		}
+		known := protocol.Known(dataset, config)
+		negatives = asked(others, func(row int) bool { return !contains(known, others.At(row)) && !contains(positives, others.At(row)) })
+	}
+	j.Report.Logf("external set %s: %d positives against %d pairs (%s); left out: %d that the dataset knows, %d with a node that it lacks, %d of other relations",
+		set.Name, positives.Len(), negatives.Len(), against, set.Known, set.Unmatched, otherRelations)
+	return labelled(positives, negatives)
+}
+
+// typedPairs lists the pairs whose types fit the relations, or a fixed random sample if they are too many.
+func typedPairs(schema *sdk.Schema, relations []int32) (pairs sdk.Triples, what string) {
+	what = "the other typed pairs"
+	var all []sdk.Triple
+	for _, relation := range relations {
+		heads, tails := schema.Sides(relation)
+		grid := sdk.Pairs{Grid: &sdk.Grid{Relation: relation, Anchors: heads, Candidates: tails}}
+		random, count := rand.New(rand.NewPCG(uint64(relation), 0)), min(grid.Len(), mostTypedPairs/len(relations))
+		for row := range count {
+			if count < grid.Len() {
+				row, what = random.IntN(grid.Len()), "a random sample of the other typed pairs"
+			}
+			if t := grid.At(row); t.Head != t.Tail {
+				all = append(all, schema.Canonical(t))
+			}
+		}
+	}
+	return union(sdk.TriplesOf(all...)), what
+}
+
+type externalArgs struct{ Recipe recipe }
+
+func (a externalArgs) withoutPaths() any { return a.Recipe.anywhere() }
+
+// External scores the pairs of the external sets with one repeat's model.
+func External(m Method, outside *runner.Stage) *runner.Stage {
+	in := m.Inputs()
+	in[partTest] = outside.Part(partTest)
+	s := newStage(KindExternal, m.Name(), externalArgs{m.recipe()}, in)
+	s.Parallel = true
+	return s
+}
+
+func (j *job) scoreExternal(ctx context.Context, args externalArgs) error {
+	pairs := sdk.ReadPairs(j.in(partTest))
+	scores := make([]float32, pairs.Len())
+	if err := j.model(args.Recipe).Score(ctx, pairs, scores); err != nil {
+		return err
+	}
+	sdk.WriteScores(j.out(""), scores)
+	return nil
+}
+
+// Ensemble measures the mean of the repeats' probabilities, and the majority of their votes, on each external set.
+func Ensemble(outside *runner.Stage, scores, validations []*runner.Stage) *runner.Stage {
+	in := inputs{partTest: outside.Part(partTest), partAnswers: outside.Part(partAnswers)}
+	for member := range scores {
+		in[fmt.Sprint("scores.", member)], in[fmt.Sprint("validation.", member)] = scores[member].Part(""), validations[member].Part("")
+	}
+	s := newStage(KindEnsemble, "", len(scores), in)
+	s.OnDriver = true
+	return s
+}
+
+func (j *job) judgeEnsemble(_ context.Context, members int) error {
+	pairs := sdk.ReadPairs(j.in(partTest))
+	tally := ensemble.NewTally(pairs)
+	for member := range members {
+		var validation Validation
+		j.in(fmt.Sprint("validation.", member)).ReadJSON("validation", &validation)
+		tally.Add(sdk.ReadScores(j.in(fmt.Sprint("scores.", member))), validation.Decision)
+	}
+	var names []string
+	j.in(partAnswers).ReadJSON("names", &names)
+	results := map[string]metrics.Values{}
+	for i, name := range names {
+		d := j.dirs.keep(npy.At(fmt.Sprint(j.Inputs[partAnswers], "/", i)))
+		set := sdk.Examples{Triples: sdk.ReadTriples(d, ""), Labels: sdk.ReadLabels(d)}
+		rows, err := positions(set.Triples, pairs.List)
+		if err != nil {
+			return err
+		}
+		results[name] = measureVerdicts(set, func(i int) ensemble.Verdict { return tally.At(int(rows[i])) })
+	}
+	j.out("").WriteJSON("external", results)
+	return nil
+}
+
+func measureVerdicts(set sdk.Examples, verdict func(row int) ensemble.Verdict) metrics.Values {
+	merits, votes := make([]float32, set.Len()), make([]float32, set.Len())
+	calibrated := true
+	for i := range merits {
+		v := verdict(i)
+		merits[i], votes[i], calibrated = float32(v.Merit()), -1, calibrated && v.Probability.Defined()
+		if v.Accepted() {
+			votes[i] = 1
+		}
+	}
+	atZero := metrics.Decide("", 0.5, metrics.Scored{}, true)
+	byMerit := metrics.Overall(metrics.Scored{Examples: set, Scores: merits}, atZero)
+	byVote := metrics.Overall(metrics.Scored{Examples: set, Scores: votes}, atZero)
+	values := metrics.Values{metrics.AUROC: byMerit[metrics.AUROC], metrics.AUPRC: byMerit[metrics.AUPRC]}
+	for _, name := range []string{metrics.Recall, metrics.Precision} {
+		if values[name] = byVote[name]; !calibrated {
+			values[name] = metrics.Undefined()
+		}
+	}
+	return values
+}
+
+// ReadEnsemble reads the output of an ensemble stage: the metrics of each external set.
+func ReadEnsemble(entry *workspace.Entry) (results map[string]metrics.Values, err error) {
+	err = entry.ReadJSON("external.json", &results)
+	return results, err
+}

@@ -1,0 +1,62 @@
+package stages
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+
+	"github.com/linklab/linklab/orchestrator/runner"
+	"github.com/linklab/linklab/orchestrator/spec"
+	"github.com/linklab/linklab/plugins/sdk/wire"
+)
+
+type fitArgs struct {
+	Step step
+	Seed uint64
+}
+
+func (a fitArgs) withoutPaths() any { return fitArgs{a.Step.anywhere(), a.Seed} }
+
+// Fit trains an extractor on a graph. It gets, and so depends on, only what it declares.
+func Fit(extractor spec.Step, dataset, fold, graph *runner.Stage, seed uint64) *runner.Stage {
+	uses := extractor.Plugin.Uses
+	in := inputs{"schema": dataset.Part("schema"), "graph": graph.Part("")}
+	if uses.Train {
+		withRows(in, fold, partTrain)
+	}
+	if uses.Valid {
+		withRows(in, fold, partValid)
+	}
+	if !uses.Seed {
+		seed = 0
+	}
+	s := newStage(KindFit, extractor.Plugin.Name, fitArgs{stepOf(extractor), seed}, in)
+	s.Parallel = true
+	return s
+}
+
+func (j *job) fit(ctx context.Context, args fitArgs) error {
+	request := &wire.FitRequest{
+		Call:  j.model(recipe{}).call(args.Step, j.Output),
+		Graph: &wire.Graph{Schema: j.Inputs["schema"], Edges: j.Inputs["graph"]},
+		Train: j.labelledRows(partTrain, &wire.Rows{}),
+		Valid: j.labelledRows(partValid, &wire.Rows{}),
+		Seed:  args.Seed,
+	}
+	if err := j.worker.Pool.Fit(ctx, args.Step.Command, request, j.Report); err != nil {
+		return err
+	}
+	return j.markFitted()
+}
+
+// markFitted gives every model a file: an input without files counts as absent.
+func (j *job) markFitted() error { return os.WriteFile(filepath.Join(j.Output, ".fitted"), nil, 0o666) }
+
+// labelledRows completes rows with the pairs and the labels of a part, or is nil if there are none.
+func (j *job) labelledRows(part string, rows *wire.Rows) *wire.Rows {
+	if j.Inputs[part] == "" {
+		return nil
+	}
+	rows.Pairs, rows.Labels = j.Inputs[part], j.Inputs[part+labelsOf]
+	return rows
+}

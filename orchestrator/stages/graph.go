@@ -1,0 +1,58 @@
+package stages
+
+import (
+	"context"
+	"math/rand/v2"
+
+	"github.com/linklab/linklab/orchestrator/runner"
+	"github.com/linklab/linklab/plugins/sdk"
+)
+
+// Share is one of the equal parts into which cross-fitting divides all pairs of nodes.
+// The zero value divides nothing.
+type Share struct{ Index, Of int }
+
+// shareOf ignores relation and direction, so that an edge's mirror and its twin leave with it.
+func shareOf(t sdk.Triple, shares int) int {
+	var mixer rand.PCG
+	mixer.Seed(uint64(min(t.Head, t.Tail)), uint64(max(t.Head, t.Tail)))
+	mixer.Uint64()
+	return int(mixer.Uint64() % uint64(shares))
+}
+
+// Graph writes the graph that plugins get in a fold, less the edges of a share.
+func Graph(dataset, fold *runner.Stage, without Share) *runner.Stage {
+	in := datasetInputs(dataset)
+	in[partEdits] = fold.Part(partEdits)
+	return newStage(KindGraph, "", without, in)
+}
+
+func (j *job) makeGraph(_ context.Context, without Share) error {
+	dataset, err := j.dataset()
+	if err != nil {
+		return err
+	}
+	edits := readEdits(j.in(partEdits))
+	if err := j.dirs.err(); err != nil {
+		return err
+	}
+	graph := edits.Apply(dataset.Graph)
+	if without.Of > 1 {
+		graph = withoutShare(graph, without)
+	}
+	graph.WriteEdges(j.out(""))
+	return nil
+}
+
+func withoutShare(g *sdk.Graph, share Share) *sdk.Graph {
+	kept := &sdk.Graph{Schema: g.Schema}
+	for i := range g.Edges.Len() {
+		if edge := g.Edges.At(i); shareOf(edge, share.Of) != share.Index {
+			kept.Edges.Append(edge)
+			if g.Weights != nil {
+				kept.Weights = append(kept.Weights, g.Weights[i])
+			}
+		}
+	}
+	return kept
+}

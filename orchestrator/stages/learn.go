@@ -1,0 +1,49 @@
+package stages
+
+import (
+	"context"
+	"errors"
+
+	"github.com/linklab/linklab/orchestrator/runner"
+	"github.com/linklab/linklab/plugins/sdk/wire"
+)
+
+type learnArgs struct {
+	Learner    step
+	Extractors int
+	Seed       uint64
+}
+
+func (a learnArgs) withoutPaths() any { return learnArgs{a.Learner.anywhere(), a.Extractors, a.Seed} }
+
+// Learn fits the method's learner to the features of its training rows.
+func Learn(m Method, seed uint64) *runner.Stage {
+	uses, parts := m.Learner.Plugin.Uses, []string{partTrain}
+	if uses.Valid {
+		parts = append(parts, partValid)
+	}
+	if !uses.Seed {
+		seed = 0
+	}
+	in := m.withFeatures(withRows(inputs{}, m.Rows, parts...), parts...)
+	s := newStage(KindLearn, m.Name(), learnArgs{stepOf(*m.Learner), len(m.Extractors), seed}, in)
+	s.Parallel = true
+	return s
+}
+
+func (j *job) learn(ctx context.Context, args learnArgs) error {
+	model := j.model(recipe{Extractors: make([]step, args.Extractors)})
+	request := &wire.FitRequest{
+		Call:  model.call(args.Learner, j.Output),
+		Train: j.labelledRows(partTrain, model.extracted(partTrain)),
+		Valid: j.labelledRows(partValid, model.extracted(partValid)),
+		Seed:  args.Seed,
+	}
+	if request.Train == nil {
+		return errors.New("there are no training rows to learn from")
+	}
+	if err := j.worker.Pool.Fit(ctx, args.Learner.Command, request, j.Report); err != nil {
+		return err
+	}
+	return j.markFitted()
+}

@@ -1,0 +1,164 @@
+// Package stages defines each kind of stage: what it takes, what it writes, and its work.
+//
+//	dataset → fold → graph → fit → extract → learn → validate → test
+package stages
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"sync"
+
+	"github.com/linklab/linklab/orchestrator/host"
+	"github.com/linklab/linklab/orchestrator/runner"
+	"github.com/linklab/linklab/orchestrator/workspace"
+	"github.com/linklab/linklab/plugins/sdk/npy"
+	"github.com/linklab/linklab/registry/datasets"
+	"github.com/linklab/linklab/registry/plugins"
+)
+
+// The kinds of stage, in the order in which data flows through them.
+const (
+	KindDataset  = "dataset"
+	KindFold     = "fold"
+	KindGraph    = "graph"
+	KindFit      = "fit"
+	KindRivals   = "rivals"
+	KindExtract  = "extract"
+	KindLearn    = "learn"
+	KindValidate = "validate"
+	KindTest     = "test"
+	KindOutside  = "external-pairs"
+	KindExternal = "external"
+	KindEnsemble = "ensemble"
+)
+
+// Kinds lists them in that order.
+var Kinds = []string{
+	KindDataset, KindFold, KindGraph, KindFit, KindRivals, KindExtract, KindLearn,
+	KindValidate, KindTest, KindOutside, KindExternal, KindEnsemble,
+}
+
+// Worker does the work of stages in one process.
+type Worker struct {
+	Cache *workspace.Cache
+	Pool  *host.Pool
+
+	mu       sync.Mutex
+	datasets map[workspace.Stamp]*datasets.Dataset
+}
+
+// Do is a runner.Worker.
+func (w *Worker) Do(ctx context.Context, work *runner.Work) error {
+	j := &job{Work: work, worker: w}
+	return errors.Join(j.dispatch(ctx), j.dirs.close())
+}
+
+// job is a stage at work.
+type job struct {
+	*runner.Work
+	worker *Worker
+	dirs   openDirs
+}
+
+func (j *job) dispatch(ctx context.Context) error {
+	switch j.Kind {
+	case KindDataset:
+		return withArgs(ctx, j, j.readDataset)
+	case KindFold:
+		return withArgs(ctx, j, j.makeFold)
+	case KindGraph:
+		return withArgs(ctx, j, j.makeGraph)
+	case KindFit:
+		return withArgs(ctx, j, j.fit)
+	case KindRivals:
+		return withArgs(ctx, j, j.findRivals)
+	case KindExtract:
+		return withArgs(ctx, j, j.extract)
+	case KindLearn:
+		return withArgs(ctx, j, j.learn)
+	case KindValidate:
+		return withArgs(ctx, j, j.validate)
+	case KindTest:
+		return withArgs(ctx, j, j.test)
+	case KindOutside:
+		return withArgs(ctx, j, j.listOutside)
+	case KindExternal:
+		return withArgs(ctx, j, j.scoreExternal)
+	case KindEnsemble:
+		return withArgs(ctx, j, j.judgeEnsemble)
+	}
+	return fmt.Errorf("unknown kind of stage %q", j.Kind)
+}
+
+func withArgs[Args any](ctx context.Context, j *job, work func(context.Context, Args) error) error {
+	var args Args
+	if err := json.Unmarshal(j.Args, &args); err != nil {
+		return err
+	}
+	return work(ctx, args)
+}
+
+// in opens an input directory until the job ends.
+func (j *job) in(name string) *npy.Dir { return j.dirs.keep(npy.At(j.Inputs[name])) }
+
+// out makes a directory in the output. Its errors fail the job.
+func (j *job) out(name string) *npy.Dir {
+	return j.dirs.keep(npy.Create(filepath.Join(j.Output, name)))
+}
+
+type openDirs []*npy.Dir
+
+func (o *openDirs) keep(d *npy.Dir) *npy.Dir {
+	*o = append(*o, d)
+	return d
+}
+
+// err is the first error of a read or a write so far.
+func (o openDirs) err() error {
+	for _, d := range o {
+		if err := d.Err(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (o openDirs) close() error {
+	var first error
+	for _, d := range o {
+		if err := d.Close(); first == nil {
+			first = err
+		}
+	}
+	return first
+}
+
+type inputs = map[string]runner.Input
+
+// launch holds what a stage needs to run but its output does not depend on, such as paths.
+type launch interface{ withoutPaths() any }
+
+func newStage(kind, subject string, args any, in inputs) *runner.Stage {
+	group := kind
+	if subject != "" {
+		group += " " + subject
+	}
+	s := &runner.Stage{Job: runner.Job{Kind: kind, Group: group, Label: group, Args: mustJSON(args)}, Inputs: in}
+	identity := s.Args
+	if l, ok := args.(launch); ok {
+		identity = mustJSON(l.withoutPaths())
+	}
+	s.Identity = plugins.BuildID() + string(identity)
+	return s
+}
+
+func mustJSON(value any) json.RawMessage {
+	data, err := json.Marshal(value)
+	if err != nil {
+		panic(err) // the arguments of stages are plain data
+	}
+	return data
+}
