@@ -1,0 +1,88 @@
+package discover
+
+import (
+	"cmp"
+	"context"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/linklab/linklab/plugins/sdk"
+)
+
+// draw is a pair in a race whose winners are a sample in proportion to weight (Efraimidis and Spirakis 2006).
+type draw struct {
+	Finding
+	key float64
+}
+
+func earlierDraw(a, b draw) int { return cmp.Or(cmp.Compare(b.key, a.key), a.Compare(b.Triple)) }
+
+// Assemble samples a fresh graph from the matrix of scores, as NetGAN and CELL do: an edge for each
+// node, then further pairs until there are as many as cut says, by default as many as there were.
+// Each draw is in proportion to the pair's score or, where scores can be negative, to its odds.
+func (p *Panel) Assemble(ctx context.Context, cut Cut) ([]Finding, error) {
+	scope, err := p.Everything(p.Targets())
+	if err != nil {
+		return nil, err
+	}
+	edges := Cut{cmp.Or(cut.Keep, 1)}.count(p.targetEdges().Len())
+	byScore, byOdds := newAssembly(p, edges), newAssembly(p, edges)
+	signed := p.Members[0].Method.Logits()
+	for _, grid := range scope {
+		err := p.sweep(ctx, grid, func(f Finding) {
+			if signed = signed || f.Score < 0; !signed {
+				byScore.offer(grid, f, f.Score)
+			}
+			byOdds.offer(grid, f, float64(f.Probability/(1-f.Probability)))
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	if signed {
+		return byOdds.graph(edges), nil
+	}
+	return byScore.graph(edges), nil
+}
+
+type assembly struct {
+	panel  *Panel
+	random *rand.Rand
+	// own has each node's draw among its pairs, and rest the draws among all pairs.
+	own  map[int32]draw
+	rest leaders[draw]
+}
+
+func newAssembly(p *Panel, edges int) *assembly {
+	return &assembly{p, rand.New(rand.NewPCG(uint64(p.Cell.Seed), 0)), map[int32]draw{}, leaders[draw]{top: max(edges, 1), compare: earlierDraw}}
+}
+
+func (a *assembly) offer(grid *sdk.Grid, f Finding, weight float64) {
+	if !(weight > 0) || a.panel.mirrored(grid, f.Triple) {
+		return
+	}
+	for _, node := range [2]int32{f.Head, f.Tail} {
+		if key := weight / a.random.ExpFloat64(); key > a.own[node].key {
+			a.own[node] = draw{f, key}
+		}
+	}
+	a.rest.add(draw{f, weight / a.random.ExpFloat64()})
+}
+
+func (a *assembly) graph(edges int) []Finding {
+	chosen := map[sdk.Triple]Finding{}
+	for _, d := range a.own {
+		chosen[d.Triple] = d.Finding
+	}
+	for _, d := range a.rest.sorted() {
+		if len(chosen) < edges {
+			chosen[d.Triple] = d.Finding
+		}
+	}
+	var findings []Finding
+	for _, f := range chosen {
+		findings = append(findings, f)
+	}
+	slices.SortFunc(findings, likelierFirst)
+	return findings
+}

@@ -1,0 +1,177 @@
+package discover
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/linklab/linklab/internal/problem"
+	"github.com/linklab/linklab/plugins/sdk"
+)
+
+// Step is a relation, followed forwards or backwards.
+type Step struct {
+	Relation int32
+	Backward bool
+}
+
+func (s Step) triple(from, to int32) sdk.Triple {
+	return (&sdk.Grid{Relation: s.Relation, AnchorsAreTails: s.Backward}).Triple(from, to)
+}
+
+// ParsePath reads relations joined by "/", each with "^" before it if it is followed backwards.
+// A relation's own name may hold slashes: the longest name that fits is taken.
+func (s Subject) ParsePath(path string) ([]Step, error) {
+	var steps []Step
+	for rest, more := path, true; more; {
+		var step Step
+		name := s.leadingRelation(rest)
+		if name == "" {
+			rest, step.Backward = strings.CutPrefix(rest, "^")
+			first, _, _ := strings.Cut(rest, "/")
+			name = cmp.Or(s.leadingRelation(rest), first)
+		}
+		var err error
+		if step.Relation, err = s.Target(name); err != nil {
+			return nil, err
+		}
+		steps = append(steps, step)
+		rest, more = strings.CutPrefix(rest[len(name):], "/")
+	}
+	return steps, nil
+}
+
+func (s Subject) leadingRelation(path string) (longest string) {
+	for _, relation := range s.Relations {
+		if len(relation.Name) > len(longest) && strings.HasPrefix(path+"/", relation.Name+"/") {
+			longest = relation.Name
+		}
+	}
+	return longest
+}
+
+// Chain is a path of links from a head, and then the link that closes it, if one is asked for.
+type Chain struct {
+	Nodes []int32
+	Links []Finding
+	// Reliability is the product of the links' probabilities.
+	Reliability float64
+}
+
+// ChainQuery asks for chains along a path of relations.
+type ChainQuery struct {
+	Path    []Step
+	Closing *Step
+	// Heads are where chains start; nil means all nodes that fit.
+	Heads []int32
+	// Beam is how many of the likeliest next nodes each node is followed to.
+	Beam, Top int
+}
+
+const mostChains = 5_000_000
+
+// CheckChains refuses a query whose steps do not join, or that would give too many chains.
+func (s Subject) CheckChains(q *ChainQuery) error {
+	first := q.Path[0]
+	if q.Heads == nil {
+		q.Heads = s.grid(first.Relation, !first.Backward).Candidates
+	}
+	nodes, chains := q.Heads, len(q.Heads)
+	enter := func(step Step, from []int32, backward bool) error {
+		if !slices.ContainsFunc(from, func(node int32) bool { return s.Fits(node, []int32{step.Relation}, backward) }) {
+			name := s.Relations[step.Relation].Name
+			return problem.New("the types at that point of the chain do not fit %s; ^%[1]s follows it backwards", name)
+		}
+		return nil
+	}
+	for _, step := range q.Path {
+		if err := enter(step, nodes, step.Backward); err != nil {
+			return err
+		}
+		nodes = s.grid(step.Relation, step.Backward).Candidates
+		if chains *= min(q.Beam, len(nodes)); chains > mostChains {
+			return problem.New("that would be over %d chains; lower --beam, or give a --head", mostChains)
+		}
+	}
+	if q.Closing == nil {
+		return nil
+	}
+	return cmp.Or(enter(*q.Closing, q.Heads, q.Closing.Backward), enter(*q.Closing, nodes, !q.Closing.Backward))
+}
+
+// Chains finds the most reliable chains that have a new link.
+func (p *Panel) Chains(ctx context.Context, q ChainQuery) ([]Chain, error) {
+	var chains []Chain
+	for _, head := range q.Heads {
+		chains = append(chains, Chain{Nodes: []int32{head}, Reliability: 1})
+	}
+	var err error
+	for _, step := range q.Path {
+		if chains, err = p.extend(ctx, chains, step, q.Beam); err != nil {
+			return nil, err
+		}
+	}
+	if q.Closing != nil {
+		if err := p.close(ctx, chains, *q.Closing); err != nil {
+			return nil, err
+		}
+	}
+	best := leaders[Chain]{top: q.Top, compare: func(a, b Chain) int {
+		return cmp.Or(cmp.Compare(b.Reliability, a.Reliability), slices.Compare(a.Nodes, b.Nodes))
+	}}
+	for _, chain := range chains {
+		if slices.ContainsFunc(chain.Links, func(f Finding) bool { return !f.Known }) {
+			best.add(chain)
+		}
+	}
+	return best.sorted(), nil
+}
+
+func (c Chain) end() int32 { return c.Nodes[len(c.Nodes)-1] }
+
+func (c Chain) with(link Finding) Chain {
+	return Chain{c.Nodes, append(slices.Clip(c.Links), link), c.Reliability * float64(link.Probability)}
+}
+
+func (p *Panel) extend(ctx context.Context, chains []Chain, step Step, beam int) ([]Chain, error) {
+	next := map[int32]*leaders[Finding]{}
+	var anchors []int32
+	for _, chain := range chains {
+		if next[chain.end()] == nil {
+			next[chain.end()], anchors = &leaders[Finding]{top: beam, compare: likelierFirst}, append(anchors, chain.end())
+		}
+	}
+	ends := func(f Finding) (from, to int32) {
+		t := step.triple(f.Head, f.Tail) // swapping is its own inverse
+		return t.Head, t.Tail
+	}
+	slices.Sort(anchors)
+	err := p.sweep(ctx, p.grid(step.Relation, step.Backward, anchors...), func(f Finding) {
+		from, _ := ends(f)
+		next[from].add(f)
+	})
+	var longer []Chain
+	for _, chain := range chains {
+		for _, link := range next[chain.end()].sorted() {
+			if _, to := ends(link); !slices.Contains(chain.Nodes, to) {
+				extended := chain.with(link)
+				extended.Nodes = append(slices.Clip(chain.Nodes), to)
+				longer = append(longer, extended)
+			}
+		}
+	}
+	return longer, err
+}
+
+func (p *Panel) close(ctx context.Context, chains []Chain, closing Step) error {
+	var pairs sdk.Triples
+	for _, chain := range chains {
+		pairs.Append(closing.triple(chain.Nodes[0], chain.end()))
+	}
+	links, err := p.Rate(ctx, pairs)
+	for i, link := range links {
+		chains[i] = chains[i].with(link)
+	}
+	return err
+}

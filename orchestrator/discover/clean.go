@@ -1,0 +1,78 @@
+package discover
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/linklab/linklab/internal/problem"
+	"github.com/linklab/linklab/plugins/sdk"
+)
+
+// Ruling is what becomes of an edge.
+type Ruling struct {
+	Finding
+	// Label is "true" or "false" for an edge that the user labelled, whose label then decides.
+	Label string
+	Keep  bool
+}
+
+// Cut says how many edges stay. The zero value cuts at the validated threshold.
+type Cut struct {
+	// Keep is a share of the edges if it is at most 1, and otherwise their number.
+	Keep float64
+}
+
+func (c Cut) count(edges int) int {
+	if c.Keep <= 1 {
+		return int(math.Round(c.Keep * float64(edges)))
+	}
+	return int(min(c.Keep, float64(edges)))
+}
+
+func (s Subject) targetEdges() (edges sdk.Triples) {
+	for _, relation := range s.Targets() {
+		from, to := s.Edges.Span(relation)
+		for i := from; i < to; i++ {
+			edges.Append(s.Edges.At(i))
+		}
+	}
+	return edges
+}
+
+// Clean rules on every edge of the target relations, in their sorted order.
+func (p *Panel) Clean(ctx context.Context, cut Cut) ([]Ruling, error) {
+	findings, err := p.Rate(ctx, p.targetEdges())
+	if err != nil {
+		return nil, err
+	}
+	rulings := make([]Ruling, len(findings))
+	var open []*Ruling
+	kept := 0
+	for i, f := range findings {
+		r := &rulings[i]
+		r.Finding = f
+		switch at, labelled := p.Labels.Search(f.Triple); {
+		case !labelled:
+			open = append(open, r)
+		case p.Labels.Labels[at] == 1:
+			r.Label, r.Keep = "true", true
+			kept++
+		default:
+			r.Label = "false"
+		}
+	}
+	if cut.Keep == 0 {
+		for _, r := range open {
+			if r.Keep = r.Accepted(); !r.Probability.Defined() {
+				return nil, problem.New("there are no validation rows to find a threshold on; raise protocol.split.valid, or cut with --keep")
+			}
+		}
+		return rulings, nil
+	}
+	slices.SortFunc(open, func(a, b *Ruling) int { return likelierFirst(a.Finding, b.Finding) })
+	for _, r := range open[:min(len(open), max(cut.count(len(rulings))-kept, 0))] {
+		r.Keep = true
+	}
+	return rulings, nil
+}

@@ -1,0 +1,112 @@
+package discover
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/linklab/linklab/internal/problem"
+	"github.com/linklab/linklab/orchestrator/ranking"
+	"github.com/linklab/linklab/orchestrator/record"
+	"github.com/linklab/linklab/plugins/sdk"
+)
+
+// Entity describes a node.
+func (s Subject) Entity(node int32) record.Entity {
+	var types []string
+	for _, t := range s.TypesOf(node) {
+		types = append(types, s.Types[t])
+	}
+	return record.Entity{ID: s.IDs.At(int(node)), Name: string(s.nameOf(int(node))), Type: strings.Join(types, "|")}
+}
+
+func (s Subject) nameOf(node int) []byte {
+	if s.Names.Len() == 0 {
+		return nil
+	}
+	return s.Names.View(node)
+}
+
+// Link describes a triple.
+func (s Subject) Link(t sdk.Triple) record.Link {
+	relation := s.Relations[t.Relation]
+	return record.Link{Head: s.Entity(t.Head), Relation: relation.Name, Tail: s.Entity(t.Tail), Symmetric: relation.Symmetric}
+}
+
+// Find gives the node with an identifier or else a name, in which letter case matters only if it
+// tells nodes apart. Of several nodes of one name, it takes the only one that fits.
+func (s Subject) Find(text string, fits func(node int32) bool) (int32, error) {
+	want := []byte(text)
+	for _, matches := range []func(node int) bool{
+		func(node int) bool { return bytes.Equal(s.IDs.View(node), want) },
+		func(node int) bool { return len(want) > 0 && bytes.Equal(s.nameOf(node), want) },
+		func(node int) bool {
+			return len(want) > 0 && (bytes.EqualFold(s.nameOf(node), want) || bytes.EqualFold(s.IDs.View(node), want))
+		},
+	} {
+		var found []int
+		for node := range s.NumNodes() {
+			if matches(node) {
+				found = append(found, node)
+			}
+		}
+		if fitting := slices.DeleteFunc(slices.Clone(found), func(node int) bool { return !fits(int32(node)) }); len(fitting) > 0 {
+			found = fitting
+		}
+		if len(found) == 1 {
+			return int32(found[0]), nil
+		} else if len(found) > 1 {
+			return 0, problem.New("%d entities are called %q; use an identifier:%s", len(found), text, s.list(found))
+		}
+	}
+	return 0, problem.New("no entity has the identifier or the name %q; the nearest are:%s", text, s.list(s.nearest(text, fits)))
+}
+
+const mostListed = 5
+
+func (s Subject) nearest(text string, fits func(node int32) bool) []int {
+	closeness := make([]float64, s.NumNodes())
+	for node := range closeness {
+		closeness[node] = -min(remoteness(text, s.IDs.At(node)), remoteness(text, string(s.nameOf(node))))
+		if fits(int32(node)) {
+			closeness[node] += 0.5
+		}
+	}
+	return ranking.Best(closeness, nil, mostListed)
+}
+
+// remoteness counts edits, but a name that holds the whole text is as near as one with a slip.
+func remoteness(text, name string) float64 {
+	edits := float64(problem.Distance(text, name))
+	if name == "" {
+		return 2*edits + 1
+	}
+	if strings.Contains(strings.ToLower(name), strings.ToLower(text)) {
+		return min(edits, 1+edits/1000)
+	}
+	return edits
+}
+
+func (s Subject) list(nodes []int) string {
+	var lines strings.Builder
+	for _, node := range nodes[:min(len(nodes), 2*mostListed)] {
+		e := s.Entity(int32(node))
+		fmt.Fprintf(&lines, "\n  %s", strings.TrimSpace(e.ID+"  "+e.Name))
+	}
+	return lines.String()
+}
+
+// Fits reports whether a node's types suit a side of one of the relations.
+func (s Subject) Fits(node int32, relations []int32, asTail bool) bool {
+	side := 0
+	if asTail {
+		side = 1
+	}
+	for _, relation := range relations {
+		if slices.ContainsFunc(s.Relations[relation].Joins, func(join [2]int32) bool { return slices.Contains(s.TypesOf(node), join[side]) }) {
+			return true
+		}
+	}
+	return false
+}

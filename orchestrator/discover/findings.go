@@ -1,0 +1,119 @@
+package discover
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"math/bits"
+	"slices"
+
+	"github.com/linklab/linklab/orchestrator/metrics"
+	"github.com/linklab/linklab/orchestrator/protocol"
+	"github.com/linklab/linklab/orchestrator/ranking"
+	"github.com/linklab/linklab/orchestrator/record"
+	"github.com/linklab/linklab/plugins/sdk"
+	"github.com/linklab/linklab/registry/datasets"
+)
+
+// What a report shows of a result, within the time that a reader waits for it.
+const (
+	reportedPairs       = 250_000
+	reportedPredictions = 15
+	reportedFeatures    = 6
+	reportedPaths       = 3
+)
+
+// Findings gathers a report's patterns and predictions, for the target relation with the most edges.
+func (p *Panel) Findings(ctx context.Context) (f record.ResultFindings, err error) {
+	relation := slices.MaxFunc(p.Targets(), func(a, b int32) int { return cmp.Compare(p.edgesOf(a), p.edgesOf(b)) })
+	f.Ratio, f.Coverage = p.Ratio(relation), metrics.Undefined()
+	if p.Weighs() {
+		if f.Patterns, f.Coverage, err = p.Patterns(ctx, relation, TopPatterns); err != nil {
+			return f, err
+		}
+		for i := range f.Patterns {
+			if len(p.Targets()) > 1 {
+				f.Patterns[i].Relation = p.Relations[relation].Name
+			}
+		}
+	}
+	if p.Cell.Protocol.Task == protocol.Denoise {
+		return f, nil // its models tell a graph's edges apart, and have not learned what new ones look like
+	}
+	best, err := p.Best(ctx, Scope{p.busiest(relation)}, Sieve{Top: reportedPredictions})
+	if err != nil {
+		return f, err
+	}
+	for _, finding := range best {
+		// One member explains them all, so that its plugins open one graph.
+		reasons, _, err := p.reasons(ctx, p.Members[0], p.Canonical(finding.Triple), reportedPaths)
+		if err != nil {
+			return f, err
+		}
+		prediction := p.prediction(finding)
+		prediction.Contributions = Foremost(reasons, reportedFeatures)
+		f.Predictions = append(f.Predictions, prediction)
+	}
+	return f, nil
+}
+
+// Foremost keeps the first count contributions that the learner weighed and, if none of them has
+// paths, the first that has.
+func Foremost(contributions []record.Contribution, count int) []record.Contribution {
+	hasPaths := func(c record.Contribution) bool { return len(c.Paths) > 0 }
+	kept := slices.Clip(contributions[:min(count, len(contributions))])
+	if first := slices.IndexFunc(contributions, hasPaths); first >= len(kept) {
+		kept = append(kept, contributions[first])
+	}
+	return kept
+}
+
+func (s Subject) edgesOf(relation int32) int {
+	from, to := s.Edges.Span(relation)
+	return to - from
+}
+
+// busiest is the grid of a relation or, if that is too large, of its best-connected heads.
+func (s Subject) busiest(relation int32) *sdk.Grid {
+	heads, tails := s.Sides(relation)
+	all := degrees(s.Dataset)
+	busy := make([]int, len(heads))
+	for i, head := range heads {
+		busy[i] = all[head]
+	}
+	grid := &sdk.Grid{Relation: relation, Candidates: tails}
+	for _, i := range ranking.Best(busy, nil, max(reportedPairs/max(len(tails), 1), 1)) {
+		grid.Anchors = append(grid.Anchors, heads[i])
+	}
+	slices.Sort(grid.Anchors)
+	return grid
+}
+
+func degrees(d *datasets.Dataset) []int {
+	counts := make([]int, d.NumNodes())
+	for i, head := range d.Edges.Head {
+		counts[head]++
+		counts[d.Edges.Tail[i]]++
+	}
+	return counts
+}
+
+// Histograms gives the spread of degrees in each of the commonest node types.
+func Histograms(d *datasets.Dataset) []record.Histogram {
+	const mostTypes = 12
+	bins, sizes := map[int32][]int{}, map[int32]int{}
+	for node, degree := range degrees(d) {
+		bin := bits.Len(uint(degree))
+		for _, t := range d.TypesOf(int32(node)) {
+			bins[t] = append(bins[t], make([]int, max(bin+1-len(bins[t]), 0))...)
+			bins[t][bin]++
+			sizes[t]++
+		}
+	}
+	types := slices.SortedFunc(maps.Keys(bins), func(a, b int32) int { return cmp.Or(cmp.Compare(sizes[b], sizes[a]), cmp.Compare(a, b)) })
+	var histograms []record.Histogram
+	for _, t := range types[:min(len(types), mostTypes)] {
+		histograms = append(histograms, record.Histogram{Name: d.Types[t], Counts: bins[t]})
+	}
+	return histograms
+}
