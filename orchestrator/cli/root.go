@@ -16,6 +16,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/linklab/linklab/internal/problem"
+	"github.com/linklab/linklab/internal/text"
 )
 
 // Exit statuses.
@@ -43,7 +44,7 @@ type app struct {
 }
 
 func (a *app) commands() []*cobra.Command {
-	var all []*cobra.Command
+	all := []*cobra.Command{a.runCommand(), a.validateCommand(), a.explainCommand(), a.exportCommand(), a.cacheCommand(), a.versionCommand(), a.jobCommand()}
 	all = append(all, a.compareCommand(), a.runsCommand())
 	all = append(all, a.syncCommand())
 	return all
@@ -96,12 +97,14 @@ func (a *app) rootCommand() *cobra.Command {
 func (a *app) runsDir() string { return filepath.Join(a.workspace, "runs") }
 
 // notef writes a line to standard error.
-func (a *app) notef(format string, args ...any) { _, _ = fmt.Fprintf(a.stderr, format+"\n", args...) }
+func (a *app) notef(format string, args ...any) {
+	_, _ = fmt.Fprintln(a.stderr, text.Lines(fmt.Sprintf(format, args...)))
+}
 
-// print writes a command's result: value under --json, and otherwise what text writes.
-func (a *app) print(value any, text func(io.Writer) error) error {
+// print writes a command's result: value under --json, and otherwise what plain writes.
+func (a *app) print(value any, plain func(io.Writer) error) error {
 	if !a.json {
-		return text(a.stdout)
+		return plain(a.stdout)
 	}
 	encoder := json.NewEncoder(a.stdout)
 	encoder.SetEscapeHTML(false)

@@ -1,0 +1,82 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"math"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/linklab/linklab/internal/problem"
+	"github.com/linklab/linklab/internal/text"
+	"github.com/linklab/linklab/orchestrator/export"
+	"github.com/linklab/linklab/orchestrator/plan"
+)
+
+type exportOptions struct {
+	targetOptions
+	out string
+}
+
+func (a *app) exportCommand() *cobra.Command {
+	var options exportOptions
+	cmd := &cobra.Command{
+		Use:   "export SPEC|RUN folds|scores|features|embeddings --out DIR",
+		Short: "Write plain files for other tools",
+		Long: `Write plain files for other tools, into a folder DIR/0, DIR/1, … for each repeat.
+
+  folds       graph.tsv, and train.tsv, valid.tsv and test.tsv with labels
+  scores      scores.tsv of the test rows; for the task rank, ranks.tsv
+  features    features.tsv of all rows, zeros left out
+  embeddings  for each table NAME.npy, its identifiers in NAME.tsv, and NAME.txt in word2vec's format
+
+It takes one method under one condition: narrow the spec with --method and --set.
+What is not cached is computed.`,
+		Example: "  linklab export spec.yaml folds --out folds\n  linklab export spec.yaml scores --method degree --out scores",
+		Args:    cobra.ExactArgs(2),
+		ValidArgsFunction: func(cmd *cobra.Command, args []string, word string) ([]string, cobra.ShellCompDirective) {
+			if len(args) == 0 {
+				return specFiles(cmd, args, word)
+			}
+			return export.Kinds, cobra.ShellCompDirectiveNoFileComp
+		},
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if !slices.Contains(export.Kinds, args[1]) {
+				return problem.New("%s", problem.Unknown("export", args[1], export.Kinds))
+			}
+			if options.out == "" {
+				return problem.New("say where the files go, with --out DIR")
+			}
+			return a.withLab(options.labOptions, func(s *session) error { return a.export(cmd.Context(), s, args[0], args[1], options) })
+		},
+	}
+	options.addFlags(cmd)
+	cmd.Flags().StringVar(&options.out, "out", "", "the folder to write to")
+	return cmd
+}
+
+func (a *app) export(ctx context.Context, s *session, name, kind string, options exportOptions) error {
+	t, err := a.openTarget(ctx, s, name)
+	if err != nil {
+		return err
+	}
+	cell, err := t.One(options.method)
+	if err != nil {
+		return err
+	}
+	if err := t.Check(ctx, []*plan.Cell{cell}, math.MaxInt); err != nil {
+		return err
+	}
+	job := &export.Job{Experiment: t.Experiment, Cell: cell, Recorded: t.resultOf(cell), Dir: options.out}
+	job.Guard = func(path string) error { return a.checkOut(path, t.inputs()) }
+	if err := job.Write(ctx, kind); err != nil {
+		return err
+	}
+	s.display.Close()
+	return a.print(map[string]any{"method": cell.Method, "files": job.Files}, func(w io.Writer) error {
+		_, err := fmt.Fprintf(w, "wrote %s under %s\n", text.Count(len(job.Files), "file"), text.Line(options.out))
+		return err
+	})
+}

@@ -1,0 +1,60 @@
+package cli
+
+import (
+	"encoding/csv"
+	"io"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"github.com/linklab/linklab/internal/text"
+	"github.com/linklab/linklab/orchestrator/export"
+	"github.com/linklab/linklab/orchestrator/metrics"
+)
+
+// listing is a command's result in the forms that --out can ask for.
+type listing struct {
+	// rows calls add with the header, and then with each row.
+	rows func(add func(cells ...string)) error
+	// network is nil if the result is no graph.
+	network func() *export.Network
+}
+
+// write writes GraphML, CSV or else TSV, as the file's name says. CSV is for spreadsheets, so no cell
+// of it starts a formula. TSV is also read back, so its identifiers stay as typed.
+func (l listing) write(w io.Writer, path string) error {
+	kind := strings.ToLower(filepath.Ext(path))
+	if kind == ".graphml" && l.network != nil {
+		return l.network().Write(w)
+	}
+	table := csv.NewWriter(w)
+	if kind != ".csv" {
+		table.Comma = '\t'
+	}
+	err := l.rows(func(cells ...string) {
+		for i := 0; kind == ".csv" && i < len(cells); i++ {
+			cells[i] = text.Cell(cells[i])
+		}
+		_ = table.Write(cells) // Flush reports it
+	})
+	if table.Flush(); err != nil {
+		return err
+	}
+	return table.Error()
+}
+
+// exact writes a number for a file; an undefined one leaves the cell empty.
+func exact[N ~float64](n N) string {
+	if !metrics.Number(n).Defined() {
+		return ""
+	}
+	return strconv.FormatFloat(float64(n), 'g', 7, 64)
+}
+
+// rounded writes a number for a reader.
+func rounded[N ~float64](n N) string {
+	if !metrics.Number(n).Defined() {
+		return "-"
+	}
+	return strconv.FormatFloat(float64(n), 'f', 3, 64)
+}

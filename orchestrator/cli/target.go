@@ -1,0 +1,98 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/linklab/linklab/orchestrator/discover"
+	"github.com/linklab/linklab/orchestrator/experiment"
+	"github.com/linklab/linklab/orchestrator/metrics"
+	"github.com/linklab/linklab/orchestrator/plan"
+	"github.com/linklab/linklab/orchestrator/record"
+)
+
+// targetOptions are the flags of the commands that use one method of a spec or of a past run.
+type targetOptions struct {
+	labOptions
+	method string
+}
+
+func (o *targetOptions) addFlags(cmd *cobra.Command) {
+	o.labOptions.addFlags(cmd)
+	cmd.Flags().StringVar(&o.method, "method", "", "the method to use, if the spec has several")
+}
+
+// target is the experiment of a spec or of a past run.
+type target struct {
+	*experiment.Experiment
+	run *record.Record // nil for a spec
+}
+
+func (a *app) openTarget(ctx context.Context, s *session, name string) (*target, error) {
+	info, err := os.Stat(name)
+	isFile := err == nil && !info.IsDir() && filepath.Base(name) != record.File
+	if isFile || (err != nil && slices.Contains([]string{".yaml", ".yml"}, strings.ToLower(filepath.Ext(name)))) {
+		e, err := s.prepare(ctx, name)
+		return &target{Experiment: e}, err
+	}
+	run, err := record.Find(a.runsDir(), name)
+	if err != nil {
+		return nil, err
+	}
+	e, err := s.Reopen(ctx, run, s.options.sets)
+	return &target{e, run}, err
+}
+
+func (t *target) resultOf(cell *plan.Cell) *record.Result {
+	if t.run == nil {
+		return nil
+	}
+	return experiment.ResultOf(t.run, cell)
+}
+
+// inputs lists the files that no output may replace.
+func (t *target) inputs() []string {
+	files := []string{t.Spec.File}
+	for _, data := range t.Data {
+		for _, file := range data.Summary.Files {
+			files = append(files, file.Path)
+		}
+	}
+	return files
+}
+
+// panel readies the ensemble of one of the cells: the one that is best on validation data.
+func (t *target) panel(ctx context.Context, cells []*plan.Cell) (*discover.Panel, error) {
+	if err := t.Check(ctx, cells, math.MaxInt); err != nil {
+		return nil, err
+	}
+	var best []*experiment.Member
+	var metric string
+	var bestMerit metrics.Number
+	var failure error
+	for _, cell := range cells {
+		members, err := t.Members(ctx, cell, t.resultOf(cell))
+		if err != nil {
+			failure = err
+			continue
+		}
+		var merit metrics.Number
+		if metric, merit = experiment.Merit(members); best == nil || metrics.Better(metric, merit, bestMerit) {
+			best, bestMerit = members, merit
+		}
+	}
+	if best == nil || ctx.Err() != nil {
+		return nil, cmp.Or(ctx.Err(), failure)
+	}
+	if len(cells) > 1 {
+		t.Notef("using %s, the best on validation data (%s %.3f); --method picks another", best[0].Cell.Method, metric, bestMerit)
+	}
+	return discover.NewPanel(t.Experiment, best), nil
+}
