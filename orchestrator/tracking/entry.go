@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/linklab/linklab/orchestrator/compare"
 	"github.com/linklab/linklab/orchestrator/metrics"
 	"github.com/linklab/linklab/orchestrator/record"
 	"github.com/linklab/linklab/registry/datasets"
@@ -75,7 +76,7 @@ func resultEntry(root *entry, r *record.Record, i int) *entry {
 	result := &r.Results[i]
 	name := result.Method
 	if len(result.Condition) > 0 {
-		name += " [" + settings(result.Condition) + "]"
+		name += " [" + compare.Setting(result.Condition) + "]"
 	}
 	e := newEntry(root, fmt.Sprint("result ", i), name, "result", result.Error)
 	e.Params = paramsOf(result)
@@ -87,7 +88,7 @@ func resultEntry(root *entry, r *record.Record, i int) *entry {
 		e.addOutcome(result)
 	}
 	for _, c := range r.Comparisons {
-		if c.A == result.Method && settings(c.Condition) == settings(result.Condition) {
+		if c.A == result.Method && compare.Setting(c.Condition) == compare.Setting(result.Condition) {
 			e.addFigure(key("versus", c.B, c.Metric+"_difference"), c.Difference)
 			e.addFigure(key("versus", c.B, c.Metric+"_p"), c.P)
 		}
@@ -130,7 +131,7 @@ func (e *entry) addOutcome(result *record.Result) {
 
 func (e *entry) addCandidate(result *record.Result, j int) {
 	candidate := result.Candidates[j]
-	child := newEntry(e, fmt.Sprint(e.Place, " candidate ", j), settings(candidate.Params), "candidate", candidate.Error)
+	child := newEntry(e, fmt.Sprint(e.Place, " candidate ", j), compare.Setting(candidate.Params), "candidate", candidate.Error)
 	maps.Copy(child.Params, e.Params)
 	flatten(child.Params, "", candidate.Params)
 	if candidate.Error != nil {

@@ -46,8 +46,8 @@ func newMirror(r *record.Record, uri, experiment string, timeout time.Duration, 
 }
 
 // look finds the experiment's own run, or all runs. MLflow cannot create a run only if it is absent,
-// so two writers may each make one: the older stays, and look reports whether it removed any.
-func (m *mirror) look(ctx context.Context, all bool) (removed bool, err error) {
+// so two writers may each make one: the older stays, and look reports whether it replaces one of ours.
+func (m *mirror) look(ctx context.Context, all bool) (replaced bool, err error) {
 	if m.experimentID == "" {
 		id, err := m.experiment(ctx, m.experimentName)
 		if err != nil {
@@ -63,15 +63,18 @@ func (m *mirror) look(ctx context.Context, all bool) (removed bool, err error) {
 	if err != nil {
 		return false, err
 	}
+	before := m.runs
 	m.runs, m.created = map[string]*run{}, false
 	for _, r := range runs {
-		if first := m.runs[r.tag(placeTag)]; first == nil {
-			m.runs[r.tag(placeTag)] = r
+		place := r.tag(placeTag)
+		if first := m.runs[place]; first == nil {
+			m.runs[place] = r
+			replaced = replaced || before[place] != nil && before[place].Info.ID != r.Info.ID
 		} else if first.Info.ID != r.Info.ID {
-			removed, err = true, errors.Join(err, m.post(ctx, "runs/delete", map[string]any{"run_id": r.Info.ID}, nil))
+			err = errors.Join(err, m.post(ctx, "runs/delete", map[string]any{"run_id": r.Info.ID}, nil))
 		}
 	}
-	return removed, err
+	return replaced, err
 }
 
 func (m *mirror) runAt(place string) *run {
@@ -152,6 +155,9 @@ func (m *mirror) writeTree(ctx context.Context, root *entry, dir string) error {
 		if again = false; err == nil && m.created {
 			again, err = m.look(ctx, true)
 		}
+		if err == nil && m.runAt(rootPlace) == nil {
+			err = errors.New("the run was deleted while it was being logged")
+		}
 		if err != nil {
 			return err
 		}
@@ -167,15 +173,21 @@ func (m *mirror) writeTree(ctx context.Context, root *entry, dir string) error {
 	return m.write(ctx, root)
 }
 
-// writeChildren writes the tree level by level.
+// writeChildren writes the tree level by level. After a failure it starts no more calls, but waits
+// for those under way: one that it dropped could still create a run after the next look.
 func (m *mirror) writeChildren(ctx context.Context, root *entry) error {
 	for level := root.Children; len(level) > 0; {
-		group, groupCtx := errgroup.WithContext(ctx)
+		group, healthy := errgroup.WithContext(ctx)
 		group.SetLimit(parallelRuns)
 		var next []*entry
 		for _, e := range level {
 			if next = append(next, e.Children...); !m.holds(e) {
-				group.Go(func() error { return m.write(groupCtx, e) })
+				group.Go(func() error {
+					if healthy.Err() != nil {
+						return ctx.Err()
+					}
+					return m.write(ctx, e)
+				})
 			}
 		}
 		if err := group.Wait(); err != nil {

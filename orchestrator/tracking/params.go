@@ -2,21 +2,11 @@ package tracking
 
 import (
 	"encoding/json"
-	"maps"
 	"slices"
 	"strings"
 
 	"github.com/linklab/linklab/orchestrator/record"
 )
-
-// settings spells the values of some axes.
-func settings(values map[string]any) string {
-	var list []string
-	for _, axis := range slices.Sorted(maps.Keys(values)) {
-		list = append(list, axis+"="+text(values[axis]))
-	}
-	return strings.Join(list, ", ")
-}
 
 // paramsOf has what all candidates of a result share, under the spec's own keys.
 func paramsOf(result *record.Result) map[string]string {

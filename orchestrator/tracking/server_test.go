@@ -1,0 +1,114 @@
+package tracking
+
+import (
+	"context"
+	"fmt"
+	"net"
+	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"sync/atomic"
+	"syscall"
+	"testing"
+	"time"
+)
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// isolate keeps the user's own MLflow settings out of a test.
+func isolate(t *testing.T) {
+	for _, variable := range os.Environ() {
+		if name, _, _ := strings.Cut(variable, "="); strings.HasPrefix(name, "MLFLOW_") {
+			t.Setenv(name, "")
+			must(t, os.Unsetenv(name))
+		}
+	}
+}
+
+// startMLflow starts a real server on loopback and gives its address.
+func startMLflow(t *testing.T) *url.URL {
+	python := os.Getenv("LINKLAB_PYTHON")
+	if python == "" {
+		t.Skip("LINKLAB_PYTHON is not set")
+	}
+	python, err := exec.LookPath(python)
+	must(t, err)
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	must(t, err)
+	address := &url.URL{Scheme: "http", Host: listener.Addr().String()}
+	must(t, listener.Close())
+	bin, dir := filepath.Dir(python), t.TempDir()
+	server := exec.Command(filepath.Join(bin, "mlflow"), "server", "--host", "127.0.0.1", "--port", address.Port(), "--workers", "1",
+		"--backend-store-uri", "sqlite:///"+filepath.Join(dir, "mlflow.db"), "--artifacts-destination", filepath.Join(dir, "artifacts"))
+	server.Env = append(os.Environ(), "PATH="+bin+string(os.PathListSeparator)+os.Getenv("PATH"),
+		"MLFLOW_DISABLE_TELEMETRY=true", "DO_NOT_TRACK=true", "MLFLOW_SERVER_ENABLE_JOB_EXECUTION=false")
+	var output strings.Builder
+	server.Dir, server.Stderr, server.SysProcAttr = dir, &output, &syscall.SysProcAttr{Setpgid: true}
+	must(t, server.Start())
+	exited := make(chan struct{})
+	go func() { _ = server.Wait(); close(exited) }()
+	t.Cleanup(func() { _ = syscall.Kill(-server.Process.Pid, syscall.SIGKILL); <-exited })
+	c, err := newClient(address.String(), time.Minute)
+	must(t, err)
+	eventually(t, "the server answers", func() bool {
+		select {
+		case <-exited:
+			t.Fatalf("the server exited: %s", &output)
+		default:
+		}
+		_, err := c.experiment(context.Background(), "Default")
+		return err == nil
+	})
+	return address
+}
+
+func eventually(t *testing.T, what string, holds func() bool) {
+	t.Helper()
+	for deadline := time.Now().Add(3 * time.Minute); !holds(); time.Sleep(100 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatal("timed out before " + what)
+		}
+	}
+}
+
+// gateway stands before a server, counts the calls, and can die.
+type gateway struct {
+	*httptest.Server
+	calls atomic.Int64
+	// lastCall, if set, is the call that still reaches the server, but whose answer is lost.
+	lastCall atomic.Int64
+}
+
+func newGateway(t *testing.T, server *url.URL) *gateway {
+	g, proxy := &gateway{}, httputil.NewSingleHostReverseProxy(server)
+	g.Server = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		call, last := g.calls.Add(1), g.lastCall.Load()
+		switch {
+		case last == 0 || call < last:
+			proxy.ServeHTTP(w, r)
+			return
+		case call == last:
+			proxy.ServeHTTP(httptest.NewRecorder(), r)
+		}
+		w.WriteHeader(http.StatusGone)
+	}))
+	t.Cleanup(g.Close)
+	return g
+}
+
+// notes collects what a session tells the user.
+type notes struct{ last atomic.Value }
+
+func (n *notes) notef(format string, args ...any) { n.last.Store(fmt.Sprintf(format, args...)) }
+
+func (n *notes) String() string { return fmt.Sprint(n.last.Load()) }
