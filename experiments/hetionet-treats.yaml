@@ -1,0 +1,11 @@
+# Which compound treats which disease? Path patterns and logistic regression on 19 of Hetionet's 24 edge types.
+name: hetionet-treats
+dataset:
+  name: hetionet
+  relations: [AdG, AuG, CbG, CcSE, CdG, CpD, CrC, CtD, CuG, DaG, DdG, DlA, DpS, DrD, DuG, GcG, GiG, GpPW, PCiC]
+protocol:
+  relations: [CtD]
+  imbalance: "1:10"
+  split: {repeats: 10}
+extractor: paths
+learner: logistic
