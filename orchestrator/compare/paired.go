@@ -68,13 +68,21 @@ func (e *Entry) resample() error {
 	return nil
 }
 
+func (e *Entry) smallerClass() int {
+	test := e.Repeats[0].Audit.Test
+	if e.IsRanking() {
+		return test.Positives
+	}
+	return min(test.Positives, test.Negatives)
+}
+
 // takeIntervalsFromRows also drops the intervals of the parts: over seeds alone they are too narrow.
 func (e *Entry) takeIntervalsFromRows() {
 	if e.replicates == nil {
 		return
 	}
 	for name, estimate := range e.Metrics {
-		estimate.CI95 = metrics.OverRows(estimate.Values, e.replicates[name]).IntervalOf(name)
+		estimate.CI95 = metrics.OverRows(estimate.Values, e.replicates[name], e.smallerClass()).IntervalOf(name)
 		e.Metrics[name] = estimate
 	}
 	for _, parts := range []map[string]metrics.Estimates{e.ByRelation, e.BySide, e.ByGroup, e.ByDegree} {
@@ -142,7 +150,7 @@ func (s *Section) comparison(a, b *Entry, metric string, inference metrics.Infer
 func difference(a, b *Entry, metric string) metrics.Inference {
 	differences := metrics.Differences(a.Metrics[metric].Values, b.Metrics[metric].Values)
 	if a.replicates != nil && b.replicates != nil {
-		return metrics.OverRows(differences, metrics.Differences(a.replicates[metric], b.replicates[metric]))
+		return metrics.OverRows(differences, metrics.Differences(a.replicates[metric], b.replicates[metric]), a.smallerClass())
 	}
 	overlap := func(audit protocol.Audit) float64 { return audit.Overlap }
 	return metrics.OverSplits(differences, max(a.MeanAudit(overlap), b.MeanAudit(overlap)))

@@ -17,6 +17,8 @@ type task[R pair] struct {
 	// macros are the pooled metrics that also get a mean over relations.
 	macros     []string
 	isPositive func(R) bool
+	// tooFew says that the rows of a pair of types leave its metrics undefined.
+	tooFew func([]R) bool
 }
 
 // overall gives the pooled metrics and the means over relations.
@@ -43,6 +45,9 @@ func (t task[R]) evaluate(all *sdk.Graph, rows []R) Evaluation {
 		e.ByRelation[all.Relations[relation].Name] = t.pooled(part)
 	}
 	for types, part := range t.byTypes(all.Schema, rows) {
+		if t.tooFew(part) {
+			part = nil
+		}
 		e.ByGroup[types] = t.overall(part)
 	}
 	for category, part := range byCategory(all, rows) {

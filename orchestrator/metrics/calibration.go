@@ -40,7 +40,7 @@ func calibrate(rows []row, logits bool) *Calibration {
 	points := make([]point, 0, len(rows))
 	for l := range levels(rows) {
 		points = append(points, point{
-			x:      min(max(c.position(l.score), -widestLogit), widestLogit),
+			x:      c.position(l.score),
 			weight: l.weight[positive] + l.weight[negative],
 			hits:   high*l.weight[positive] + low*l.weight[negative],
 		})
@@ -67,11 +67,12 @@ func (c *Calibration) placeKnots(rows []row) {
 	slices.Reverse(c.Quantiles)
 }
 
-// position is x. It is linear between the knots and logarithmic beyond them.
+// position is x. It is linear between the knots, or the widest logits, and logarithmic beyond them.
 func (c *Calibration) position(score float64) float64 {
 	last := len(c.Scores) - 1
 	if last < 0 {
-		return score
+		size := math.Abs(score)
+		return math.Copysign(min(size, widestLogit)+math.Log1p(max(size-widestLogit, 0)), score)
 	}
 	lowest, highest := float64(c.Scores[0]), float64(c.Scores[last])
 	span := highest - lowest

@@ -15,20 +15,24 @@ func Classify(all *sdk.Graph, test, matched Scored, d Decision) Evaluation {
 	return classification.evaluate(all, d.judge(descending(test, matched)))
 }
 
+// fewestLabels is how many rows of each class it takes to measure a pair of types.
+const fewestLabels = 5
+
 var classification = task[row]{
 	pooled:     measureClasses,
 	macros:     []string{AUROC, AUPRC, F1, Accuracy},
 	isPositive: func(r row) bool { return r.class == positive },
+	tooFew:     func(rows []row) bool { return smallerClass(rows) < fewestLabels },
 }
 
 // measureClasses takes rows by falling score. Tied scores count as one step of the curves.
 func measureClasses(rows []row) Values {
 	var seen [classes]float64
-	var wins, matchedWins, precisions float64
+	var wins, matchedWins, matches, precisions float64
 	for l := range levels(rows) {
-		above := seen[positive] + l.weight[positive]/2
-		wins += l.weight[negative] * above
-		matchedWins += l.weight[matchedNegative] * above
+		wins += l.weight[negative] * (seen[positive] + l.weight[positive]/2)
+		matchedWins += l.weight[matchedNegative] * (matches + l.matches/2)
+		matches += l.matches
 		for class := range seen {
 			seen[class] += l.weight[class]
 		}
@@ -38,7 +42,7 @@ func measureClasses(rows []row) Values {
 	}
 	values := confusionOf(rows).values()
 	values[AUROC] = Number(wins / (seen[positive] * seen[negative]))
-	values[MatchedAUROC] = Number(matchedWins / (seen[positive] * seen[matchedNegative]))
+	values[MatchedAUROC] = Number(matchedWins / (matches * seen[matchedNegative]))
 	values[AUPRC] = Number(precisions / seen[positive])
 	if seen[negative] == 0 {
 		values[AUPRC] = Undefined()

@@ -119,13 +119,16 @@ func OverSplits(values []Number, overlap float64) Inference {
 }
 
 // OverRows infers from one split: a value for each seed, and bootstrap replicates of one of them.
-// The two variances add, with Satterthwaite's degrees of freedom.
-func OverRows(values, replicates []Number) Inference {
+// The two variances add, with Satterthwaite's degrees of freedom. Size is that of the smaller class:
+// the bootstrap of a small one understates the variance, and is less sure of it.
+func OverRows(values, replicates []Number, size int) Inference {
 	seeds, rows := OverSplits(values, 0), defined(replicates)
-	if len(rows) < 2 || !seeds.Mean.Defined() {
+	if len(rows) < 2 || size < 2 || !seeds.Mean.Defined() {
 		return Inference{Mean: seeds.Mean}
 	}
-	variance, freedom := max(stat.Variance(rows, nil), 0), float64(len(rows)-1)
+	n := float64(size)
+	variance := max(stat.Variance(rows, nil), 0) * n / (n - 1)
+	freedom := 1 / (1/float64(len(rows)-1) + 1/(n-1))
 	if seeds.variance == 0 {
 		return Inference{seeds.Mean, variance, freedom}
 	}

@@ -62,6 +62,7 @@ var ranking = task[query]{
 	pooled:     measureRanks,
 	macros:     []string{MRR, Hits10},
 	isPositive: func(query) bool { return true },
+	tooFew:     func([]query) bool { return false },
 }
 
 func measureRanks(queries []query) Values {

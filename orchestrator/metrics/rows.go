@@ -26,6 +26,8 @@ const (
 type row struct {
 	sdk.Triple
 	score float32
+	// matches, for a positive, is the number of matched negatives for each positive of its relation.
+	matches float32
 	// place is the row's position among those of its class, which is the same for all methods.
 	place   int32
 	weight  int32
@@ -50,12 +52,32 @@ func descending(s, matched Scored) []row {
 	for i := range matched.Scores {
 		add(matched, i, matchedNegative)
 	}
+	if matched.Len() > 0 {
+		countMatches(rows)
+	}
 	slices.Sort(keys)
 	sorted := make([]row, len(rows))
 	for i, key := range keys {
 		sorted[i] = rows[uint32(key)]
 	}
 	return sorted
+}
+
+// countMatches lets each relation weigh as much among the positives as among the matched negatives.
+// A relation whose positives share one hub has no matched negatives, and would flatter popularity.
+func countMatches(rows []row) {
+	var counts [][classes]float32
+	for _, r := range rows {
+		for int(r.Relation) >= len(counts) {
+			counts = append(counts, [classes]float32{})
+		}
+		counts[r.Relation][r.class]++
+	}
+	for i, r := range rows {
+		if r.class == positive {
+			rows[i].matches = counts[r.Relation][matchedNegative] / counts[r.Relation][positive]
+		}
+	}
 }
 
 // finite keeps infinite scores out of cuts and calibrations.
@@ -81,6 +103,8 @@ func fromOrdinal(n uint32) float32 {
 type level struct {
 	score  float64
 	weight [classes]float64
+	// matches is the weight of the positives as they stand against matched negatives.
+	matches float64
 }
 
 // levels walks rows that are sorted by score.
@@ -91,6 +115,7 @@ func levels(rows []row) iter.Seq[level] {
 			l := level{score: float64(score)}
 			for first := i; i < len(rows) && (i == first || rows[i].score == score); i++ {
 				l.weight[rows[i].class] += float64(rows[i].weight)
+				l.matches += float64(rows[i].weight) * float64(rows[i].matches)
 			}
 			if !yield(l) {
 				return

@@ -1,0 +1,141 @@
+package record_test
+
+import (
+	"bytes"
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/linklab/linklab/internal/problem"
+	"github.com/linklab/linklab/orchestrator/metrics"
+	"github.com/linklab/linklab/orchestrator/protocol"
+	"github.com/linklab/linklab/orchestrator/record"
+	"github.com/linklab/linklab/orchestrator/record/recordtest"
+	"github.com/linklab/linklab/plugins/sdk"
+	"github.com/linklab/linklab/plugins/sdk/npy"
+)
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func wantProblem(t *testing.T, err error, words string) {
+	t.Helper()
+	if !problem.Is(err) || !strings.Contains(err.Error(), words) {
+		t.Errorf("got %v, want a problem with %q", err, words)
+	}
+}
+
+func begin(t *testing.T, runs, name string) (*record.Record, *record.Draft) {
+	return recordtest.Begin(t, runs, recordtest.Run{Name: name, Repeats: 1, Methods: []recordtest.Method{{Name: "a", Skill: 1}}})
+}
+
+func commit(t *testing.T, runs, name string) *record.Record {
+	r, draft := begin(t, runs, name)
+	must(t, draft.Commit())
+	return r
+}
+
+func TestARecordAppearsWholeAndCanBeMoved(t *testing.T) {
+	runs := t.TempDir()
+	r, draft := begin(t, runs, "../a name")
+	if listed, err := record.List(runs); len(listed) != 0 || err != nil {
+		t.Errorf("a draft is listed: %v, %v", listed, err)
+	}
+	must(t, draft.Commit())
+	draft.Discard()
+	moved := filepath.Join(t.TempDir(), "elsewhere")
+	must(t, os.Rename(filepath.Join(runs, r.Run), moved))
+	read, err := record.Find(runs, moved)
+	must(t, err)
+	r.Dir = moved
+	want, _ := json.Marshal(r)
+	if got, _ := json.Marshal(read); !bytes.Equal(got, want) {
+		t.Errorf("read\n%s\nwant\n%s", got, want)
+	}
+}
+
+func TestARecordIsNeverReplaced(t *testing.T) {
+	runs := t.TempDir()
+	first := commit(t, runs, "first")
+	draft, err := record.Begin(runs, &record.Record{Run: first.Run, Name: "second"})
+	must(t, err)
+	if draft.Commit() == nil {
+		t.Error("a second record of one identifier was saved")
+	}
+	if kept, err := record.Open(first.Dir); err != nil || kept.Name != "first" {
+		t.Errorf("the first record is gone: %v", err)
+	}
+}
+
+func TestFind(t *testing.T) {
+	runs := t.TempDir()
+	_, err := record.Find(runs, "")
+	wantProblem(t, err, "linklab run SPEC")
+	old, recent, other := commit(t, runs, "treats"), commit(t, runs, "treats"), commit(t, runs, "binds")
+	for name, want := range map[string]*record.Record{
+		"": other, "treats": recent, old.Run: old, old.Run[:len(old.Run)-1]: old, filepath.Join(old.Dir, record.File): old,
+	} {
+		if got, err := record.Find(runs, name); err != nil || got.Run != want.Run {
+			t.Errorf("%q did not find %s: %v", name, want.Run, err)
+		}
+	}
+	_, err = record.Find(runs, "2")
+	wantProblem(t, err, "3 runs start with")
+	_, err = record.Find(runs, "nothing")
+	wantProblem(t, err, "unknown run")
+
+	must(t, os.Truncate(filepath.Join(recent.Dir, record.File), 100))
+	_, err = record.Find(runs, "treats")
+	wantProblem(t, err, "damaged")
+	listed, err := record.List(runs)
+	wantProblem(t, err, recent.Run)
+	if len(listed) != 2 {
+		t.Errorf("%d of the 2 sound records are listed", len(listed))
+	}
+}
+
+func TestRecordsThatCannotBeRead(t *testing.T) {
+	dir := t.TempDir()
+	_, err := record.Open(dir)
+	wantProblem(t, err, "record.json is missing")
+	for content, words := range map[string]string{
+		``:                                "damaged",
+		`{}`:                              "no format number",
+		`{"format": 1}`:                   "no results",
+		`{"results": "new", "format": 2}`: "update linklab",
+		`{"format": 1, "run": "r", "results": [{"dataset": 3}]}`:                                      "names no dataset",
+		`{"format": 1, "run": "r", "datasets": [{}], "results": [{"repeats": [{"scores": "../x"}]}]}`: "not in its folder",
+	} {
+		must(t, os.WriteFile(filepath.Join(dir, record.File), []byte(content), 0o666))
+		_, err := record.Open(dir)
+		wantProblem(t, err, words)
+	}
+}
+
+func TestScoresKeepIdentifiersAndBits(t *testing.T) {
+	r := &record.Record{Dir: t.TempDir()}
+	schema := &sdk.Schema{IDs: npy.StringsOf("007", "=a\t\"b\""), Relations: []sdk.Relation{{Name: "unused"}, {Name: "Gr>G"}}}
+	test := metrics.Scored{Scores: []float32{1e-30, 0.1}}
+	test.Triples, test.Labels = sdk.TriplesOf(sdk.Triple{Relation: 1}, sdk.Triple{Relation: 1, Tail: 1}), []uint8{1, 0}
+	must(t, record.WriteScores(r.Dir, schema, test, metrics.Scored{}))
+	path := filepath.Join(r.Dir, record.ScoresFile)
+	data, _ := os.ReadFile(path)
+	if want := "head\trelation\ttail\tlabel\tscore\n007\tGr>G\t007\t1\t1e-30\n007\tGr>G\t\"=a\t\"\"b\"\"\"\t0\t0.1\n"; string(data) != want {
+		t.Errorf("wrote %q", data)
+	}
+	repeat := record.Repeat{Scores: record.ScoresFile, Audit: protocol.Audit{Test: protocol.Counts{Positives: 1, Negatives: 1}}}
+	read, err := r.ReadScores(repeat)
+	if err != nil || !slices.Equal(read.Scores, test.Scores) || !slices.Equal(read.Relation, test.Relation) {
+		t.Errorf("read %+v: %v", read, err)
+	}
+	must(t, os.Truncate(path, int64(bytes.LastIndex(data, []byte("007")))))
+	_, err = r.ReadScores(repeat)
+	wantProblem(t, err, "1 rows in place of 2")
+}
