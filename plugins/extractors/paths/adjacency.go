@@ -3,6 +3,7 @@ package paths
 import (
 	"iter"
 	"math"
+	"math/bits"
 	"slices"
 	"sort"
 	"sync"
@@ -22,21 +23,26 @@ type arc struct {
 }
 
 // adjacency lists each node's arcs in the order of their labels. It has no self-loops.
+//
+// A walk is bound by memory, so an arc is one word: its node in the low bits, and its label above.
 type adjacency struct {
-	schema *sdk.Schema
-	start  []int
-	arcs   []arc
+	schema   *sdk.Schema
+	start    []int
+	words    []uint32
+	nodeBits uint8
+	// labels is set only if the words have no room for them.
+	labels []label
 	// weights gives each arc's factor in a degree-weighted count.
 	weights func() []float32
 }
 
 func adjacencyOf(g *sdk.Graph) *adjacency {
-	a, _ := sdk.Once(&g.Memo, func() (*adjacency, error) { return newAdjacency(g), nil })
+	a, _ := sdk.Once(&g.Memo, func() (*adjacency, error) { return newAdjacency(g, bits.Len(uint(g.NumNodes()))), nil })
 	return a
 }
 
-func newAdjacency(g *sdk.Graph) *adjacency {
-	a := &adjacency{schema: g.Schema, start: make([]int, g.NumNodes()+1)}
+func newAdjacency(g *sdk.Graph, nodeBits int) *adjacency {
+	a := &adjacency{schema: g.Schema, start: make([]int, g.NumNodes()+1), nodeBits: uint8(nodeBits)}
 	a.weights = sync.OnceValue(a.weighArcs)
 	degrees, tails := a.start[1:], g.Edges.Tail
 	for i, head := range g.Edges.Head {
@@ -48,59 +54,72 @@ func newAdjacency(g *sdk.Graph) *adjacency {
 	for node := range g.NumNodes() {
 		a.start[node+1] += a.start[node]
 	}
-	arcs, next := make([]arc, a.start[g.NumNodes()]), slices.Clone(a.start)
+	a.words = make([]uint32, a.start[g.NumNodes()])
+	if labelLimit(g.Schema) > 1<<(32-nodeBits) {
+		a.labels = make([]label, len(a.words))
+	}
+	next := slices.Clone(a.start)
 	for relation := range int32(len(g.Relations)) {
 		edges := g.Edges.Slice(g.Edges.Span(relation))
-		addArcs(arcs, next, edges.Head, edges.Tail, forward(relation))
-		addArcs(arcs, next, edges.Tail, edges.Head, reverse(g.Schema, forward(relation)))
+		a.add(next, edges.Head, edges.Tail, forward(relation))
+		a.add(next, edges.Tail, edges.Head, reverse(g.Schema, forward(relation)))
 	}
-	a.arcs = arcs
 	return a
 }
 
-// addArcs puts an arc for each edge at the place that next holds for the node that it leaves.
-func addArcs(arcs []arc, next []int, from, to []int32, l label) {
+// add puts an arc for each edge at the place that next holds for the node that it leaves.
+func (a *adjacency) add(next []int, from, to []int32, l label) {
+	words, labels, above := a.words, a.labels, uint32(l)<<a.nodeBits
 	for i, node := range from {
 		if k := next[node]; node != to[i] {
-			arcs[k], next[node] = arc{to[i], l}, k+1
+			words[k], next[node] = above|uint32(to[i]), k+1
+			if labels != nil {
+				labels[k] = l
+			}
 		}
 	}
 }
 
-func (a *adjacency) from(node int32) []arc { return a.arcs[a.start[node]:a.start[node+1]] }
+// nodeMask takes the node from a word.
+func (a *adjacency) nodeMask() uint32 { return 1<<(a.nodeBits&31) - 1 }
+
+func (a *adjacency) at(k int) arc {
+	word := a.words[k]
+	if a.labels != nil {
+		return arc{int32(word & a.nodeMask()), a.labels[k]}
+	}
+	return arc{int32(word & a.nodeMask()), label(word >> (a.nodeBits & 31))}
+}
+
+func (a *adjacency) wordsOf(node int32) []uint32 { return a.words[a.start[node]:a.start[node+1]] }
+
+// from visits a node's arcs, with their numbers.
+func (a *adjacency) from(node int32) iter.Seq2[int, arc] {
+	return func(visit func(int, arc) bool) {
+		for k, end := a.start[node], a.start[node+1]; k < end && visit(k, a.at(k)); {
+			k++
+		}
+	}
+}
 
 func (a *adjacency) degree(node int32) int { return a.start[node+1] - a.start[node] }
 
 // prefetch starts to load a node's first arcs. A walk jumps about, and would otherwise wait for each list.
 func (a *adjacency) prefetch(node int32) {
-	arcs := a.from(node)
-	kernel.Prefetch(unsafe.Slice((*float32)(unsafe.Pointer(unsafe.SliceData(arcs))), 2*min(len(arcs), 128)))
-}
-
-// spans visits the ranges of a node's arcs that share a label.
-func (a *adjacency) spans(node int32) iter.Seq2[int, int] {
-	return func(visit func(from, to int) bool) {
-		arcs := a.arcs[:a.start[node+1]]
-		for from, to := a.start[node], a.start[node]; from < len(arcs); from = to {
-			for to < len(arcs) && arcs[to].label == arcs[from].label {
-				to++
-			}
-			if !visit(from, to) {
-				return
-			}
-		}
-	}
+	words := a.wordsOf(node)
+	kernel.Prefetch(unsafe.Slice((*float32)(unsafe.Pointer(unsafe.SliceData(words))), min(len(words), 256)))
 }
 
 // degreeIn is the number of a node's arcs that have the label.
 func (a *adjacency) degreeIn(node int32, l label) int {
-	arcs := a.from(node)
-	below := func(l label) int { return sort.Search(len(arcs), func(i int) bool { return arcs[i].label >= l }) }
+	below := func(l label) int {
+		return sort.Search(a.degree(node), func(i int) bool { return a.at(a.start[node]+i).label >= l })
+	}
 	return below(l+1) - below(l)
 }
 
 func (a *adjacency) weighArcs() []float32 {
-	weights, table := make([]float32, len(a.arcs)), []float64{0}
+	weights, table := make([]float32, len(a.words)), []float64{0}
 	damped := func(degree int) float64 {
 		for len(table) <= degree {
 			table = append(table, damp(len(table)))
@@ -110,7 +129,7 @@ func (a *adjacency) weighArcs() []float32 {
 	for node := range int32(a.schema.NumNodes()) {
 		for k, arc := range a.from(node) {
 			near, far := a.degreeIn(node, arc.label), a.degreeIn(arc.to, reverse(a.schema, arc.label))
-			weights[a.start[node]+k] = float32(damped(near) * damped(far))
+			weights[k] = float32(damped(near) * damped(far))
 		}
 	}
 	return weights

@@ -88,6 +88,16 @@ func TestCountsEqualBruteForce(t *testing.T) {
 	})
 }
 
+func TestLabelsThatDoNotFitAWordAreKeptApart(t *testing.T) {
+	g := tangle(1)
+	packed, apart := newAdjacency(g, 8), newAdjacency(g, 30)
+	for k := range packed.words {
+		if packed.labels != nil || apart.at(k) != packed.at(k) {
+			t.Fatalf("arc %d is %v, and %v when packed", k, apart.at(k), packed.at(k))
+		}
+	}
+}
+
 func TestRowsHaveTheSameBitsInAnyCall(t *testing.T) {
 	everyParams(t, func(t *testing.T, p Params, g *sdk.Graph, random *rand.Rand) {
 		grid := sdktest.Grid(g, random.Int32N(4), true)

@@ -21,8 +21,8 @@ func (p *product) fit(x *targetIndex, weighted bool) {
 
 // complete counts the paths that one more edge makes of the stems, whose pattern is start.
 func (w *walker) complete(start pattern, stems []stem) {
-	w.retract(stems, func(s stem) int32 { return s.last })
-	w.retract(stems, func(s stem) int32 { return s.earlier })
+	w.retract(stems, false)
+	w.retract(stems, true)
 	if w.gather(stems); len(w.reached) == 0 {
 		return
 	}
@@ -70,7 +70,13 @@ func (w *walker) gather(stems []stem) {
 
 // retract takes the stems off the slots of the targets that they have passed: they make no simple
 // paths to those. Stems that passed the same node follow one another.
-func (w *walker) retract(stems []stem, passed func(stem) int32) {
+func (w *walker) retract(stems []stem, earlier bool) {
+	passed := func(s stem) int32 {
+		if earlier {
+			return s.earlier
+		}
+		return s.last
+	}
 	for len(stems) > 0 && passed(stems[0]) != nowhere {
 		node, n := passed(stems[0]), 1
 		for n < len(stems) && passed(stems[n]) == node {

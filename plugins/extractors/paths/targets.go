@@ -68,17 +68,18 @@ func (x *targetIndex) aim(c *counter, targets []int32) {
 
 // openGates numbers the targets' neighbours. Whether one is new is a toss-up, so the loop avoids asking.
 func (x *targetIndex) openGates(graph *adjacency) {
-	gates, isGate := x.gates[:1], x.isGate
+	gates, isGate, nodeMask := x.gates[:1], x.isGate, graph.nodeMask()
 	for i, node := range x.targets {
 		if i+1 < len(x.targets) {
 			graph.prefetch(x.targets[i+1])
 		}
 		n := len(gates)
 		gates = resize(gates, n+graph.degree(node))
-		for _, arc := range graph.from(node) {
-			gates[n] = arc.to
-			n += 1 - int(isGate[arc.to])
-			isGate[arc.to] = 1
+		for _, word := range graph.wordsOf(node) {
+			gate := word & nodeMask
+			gates[n] = int32(gate)
+			n += 1 - int(isGate[gate])
+			isGate[gate] = 1
 		}
 		gates = gates[:n]
 	}
@@ -94,26 +95,28 @@ func (x *targetIndex) listLinks(c *counter) {
 	x.firstLink, x.links, s.order, s.owner = append(x.firstLink[:0], 0), x.links[:0], s.order[:0], s.owner[:0]
 	clear(s.open)
 	for target, node := range x.targets {
-		for from, to := range c.graph.spans(node) {
-			x.link(c, int32(target), from, to)
-		}
+		x.link(c, int32(target), node)
 		x.firstLink = append(x.firstLink, len(x.links))
 	}
 }
 
-// link adds the links of some arcs that leave a target with the same label.
-func (x *targetIndex) link(c *counter, target int32, from, to int) {
-	s, arcs := &x.scratch, c.graph.arcs[from:to]
-	links, firstSlot, entering := x.links, int32(len(s.owner)), reverse(c.schema, arcs[0].label)
+// link adds the links into a target.
+func (x *targetIndex) link(c *counter, target, node int32) {
+	s, links := &x.scratch, x.links
 	gateAt, setOf, classesOfSet, open := x.gateAt, c.schema.TypeSetOf, c.classesOfSet, s.open
-	for k, arc := range arcs {
+	var current label
+	var firstSlot int32 // of the current label
+	for k, arc := range c.graph.from(node) {
+		if arc.label != current {
+			current, firstSlot = arc.label, int32(len(s.owner))
+		}
 		for _, class := range classesOfSet[setOf[arc.to]] {
 			if open[class] <= firstSlot {
-				s.order = append(s.order, uint64(c.withLabel(pattern(class), entering))<<32|uint64(len(s.owner)))
-				s.owner = append(s.owner, target)
+				step := c.withLabel(pattern(class), reverse(c.schema, current))
+				s.order, s.owner = append(s.order, uint64(step)<<32|uint64(len(s.owner))), append(s.owner, target)
 				open[class] = int32(len(s.owner))
 			}
-			links = append(links, link{gateAt[arc.to], open[class] - 1, uint32(from + k)})
+			links = append(links, link{gateAt[arc.to], open[class] - 1, uint32(k)})
 		}
 	}
 	x.links = links

@@ -61,8 +61,12 @@ func (w *walker) walk(ctx context.Context, pairs sdk.Pairs, j *job, out sink) {
 func (w *walker) countEdges(pairs sdk.Pairs) {
 	w.hidden = resize(w.hidden, len(w.targets))
 	clear(w.hidden)
-	arcs := w.graph.from(w.job.anchor)
-	for k, arc := range arcs {
+	var current label
+	for k, arc := range w.graph.from(w.job.anchor) {
+		if arc.label != current {
+			w.emit(pattern(current))
+			current = arc.label
+		}
 		for t := w.targetAt[arc.to] - 1; t >= 0 && int(t) < len(w.targets) && w.targets[t] == arc.to; t++ {
 			fromHead := arc.label
 			if w.job.fromTail {
@@ -71,13 +75,11 @@ func (w *walker) countEdges(pairs sdk.Pairs) {
 			if i := slices.Index(w.stating[pairs.At(w.job.row(t)).Relation][:], fromHead); i >= 0 {
 				w.hidden[t][i] = arc.label
 			} else if w.job.covers(t) {
-				w.tallies = append(w.tallies, tally{t, w.weightOf(w.graph.start[w.job.anchor] + k)})
+				w.tallies = append(w.tallies, tally{t, w.weightOf(k)})
 			}
 		}
-		if k+1 == len(arcs) || arcs[k+1].label != arc.label {
-			w.emit(pattern(arc.label))
-		}
 	}
+	w.emit(pattern(current))
 }
 
 // emit hands the tallies of a pattern, which reads from the anchor, to the sink.
@@ -97,10 +99,11 @@ func (w *walker) emit(p pattern) {
 
 // extend counts all paths that go on from the stems, which share a pattern and have the given length.
 func (w *walker) extend(ctx context.Context, start pattern, stems []stem, length int) {
+	const ahead = 3
 	next, isLast := &w.levels[length], length+1 == len(w.levels)
 	for i, s := range stems {
-		if i+2 < len(stems) {
-			w.graph.prefetch(stems[i+2].end)
+		if i+ahead < len(stems) {
+			w.graph.prefetch(stems[i+ahead].end)
 		}
 		w.branch(s, &next.byLabel, isLast)
 	}
@@ -132,21 +135,21 @@ func (w *walker) branch(s stem, out *buckets, onlyGates bool) {
 	if last == anchor {
 		last = nowhere
 	}
-	weights, end := w.weights, w.graph.start[s.end+1]
-	for from := w.graph.start[s.end]; from < end; from += 64 {
-		arcs := w.graph.arcs[from:min(from+64, end)]
-		chosen := ^uint64(0) >> (64 - len(arcs))
+	graph, weights, end := w.graph, w.weights, w.graph.start[s.end+1]
+	for from := graph.start[s.end]; from < end; from += 64 {
+		words := graph.words[from:min(from+64, end)]
+		chosen := ^uint64(0) >> (64 - len(words))
 		if onlyGates {
-			chosen = arcsInto(w.isGate, arcs)
+			chosen = arcsInto(w.isGate, words, graph.nodeMask())
 		}
 		for ; chosen != 0; chosen &= chosen - 1 {
-			k := bits.TrailingZeros64(chosen)
-			longer := stem{arcs[k].to, last, s.last, s.weight}
+			k := from + bits.TrailingZeros64(chosen)
+			arc, weight := graph.at(k), s.weight
 			if weights != nil {
-				longer.weight *= weights[from+k]
+				weight *= weights[k]
 			}
-			if longer.end != anchor && longer.end != s.last {
-				out.add(int32(arcs[k].label), longer)
+			if arc.to != anchor && arc.to != s.last {
+				out.add(int32(arc.label), stem{arc.to, last, s.last, weight})
 			}
 		}
 	}
@@ -154,9 +157,14 @@ func (w *walker) branch(s stem, out *buckets, onlyGates bool) {
 
 // arcsInto has a bit for each of up to 64 arcs that leads into a set of nodes. Most arcs of a walk
 // are only seen here, so the loop neither branches nor stores.
-func arcsInto(set []uint8, arcs []arc) (chosen uint64) {
-	for k := len(arcs) - 1; k >= 0; k-- {
-		chosen = 2*chosen + uint64(set[arcs[k].to])
+func arcsInto(set []uint8, words []uint32, nodeMask uint32) (chosen uint64) {
+	has := func(word uint32) uint64 { return uint64(set[word&nodeMask]) }
+	for ; len(words) >= 4; words = words[:len(words)-4] {
+		four := words[len(words)-4:]
+		chosen = chosen<<4 | (2*has(four[3])+has(four[2]))<<2 | (2*has(four[1]) + has(four[0]))
+	}
+	for k := len(words) - 1; k >= 0; k-- {
+		chosen = 2*chosen + has(words[k])
 	}
 	return chosen
 }
