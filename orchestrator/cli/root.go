@@ -47,6 +47,7 @@ func (a *app) commands() []*cobra.Command {
 	all := []*cobra.Command{a.runCommand(), a.validateCommand(), a.explainCommand(), a.exportCommand(), a.cacheCommand(), a.versionCommand(), a.jobCommand()}
 	all = append(all, a.compareCommand(), a.runsCommand())
 	all = append(all, a.syncCommand())
+	all = append(all, a.schemaCommand())
 	return all
 }
 

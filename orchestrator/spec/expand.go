@@ -3,7 +3,9 @@ package spec
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
 	"slices"
+	"strings"
 
 	"github.com/linklab/linklab/internal/problem"
 	"github.com/linklab/linklab/orchestrator/metrics"
@@ -70,7 +72,8 @@ func (l *loader) divide(m *method) (conditions, candidates []factor) {
 
 func (l *loader) cell(m *method, point []assignment, candidates []factor) Cell {
 	setting, condition := l.apply(m.setting, point)
-	cell := Cell{Condition: condition, Protocol: l.protocol(setting), Dataset: l.dataset(setting)}
+	cell := Cell{Condition: condition, Protocol: l.protocol(setting)}
+	cell.Dataset = l.dataset(setting).ForRelations(cell.Protocol.Relations)
 	l.part(setting, "seed")
 	cell.Seed = setting.intOf("seed", defaultSeed)
 	cell.Select = l.metric(m, cell.Protocol.Task)
@@ -96,14 +99,20 @@ func (l *loader) part(setting *node, key string) any {
 	return nil
 }
 
-// decodePart decodes one key of a setting over its defaults.
-func (l *loader) decodePart(setting *node, key string, into any) {
+// decodePart decodes one key of a setting over its defaults, and has the result check itself.
+func (l *loader) decodePart(setting *node, key string, into interface{ Validate() error }) {
 	value := l.part(setting, key)
 	if value == nil {
 		return
 	}
 	if err := json.Unmarshal(mustMarshal(value), into); err != nil && len(l.found) == 0 {
 		l.add(setting.get(key).problem(key, "a value is out of range: %v", err))
+	}
+	// A value that was left out for its own mistake would be missed here.
+	for _, err := range unjoin(into.Validate()) {
+		if p, ok := errors.AsType[*problem.Problem](err); !ok || !setting.closest(strings.Split(p.Key, ".")).holdsFault() {
+			l.add(locate(err, func(path []string) place { return setting.closest(path).place }))
+		}
 	}
 }
 
@@ -119,24 +128,17 @@ func (l *loader) dataset(setting *node) datasets.Source {
 func (l *loader) protocol(setting *node) protocol.Config {
 	config := protocol.Default()
 	l.decodePart(setting, "protocol", &config)
-	l.add(locate(config.Validate(), func(path []string) place { return setting.closest(path).place }))
 	return config
 }
 
 // metric is the validation metric that picks among a method's candidates.
 func (l *loader) metric(m *method, task string) string {
+	valid := metrics.Names(task)
 	if m.metric == nil || !m.selects() {
-		return defaultMetric(task)
+		return valid[0]
 	}
-	if valid := metrics.Names(task); !slices.Contains(valid, m.metric.text) {
+	if !slices.Contains(valid, m.metric.text) {
 		l.add(m.metric.problem("sweep.select", "for the task %s, %s", task, problem.Unknown("validation metric", m.metric.text, append(valid, "none"))))
 	}
 	return m.metric.text
-}
-
-func defaultMetric(task string) string {
-	if task == protocol.Rank {
-		return "mrr"
-	}
-	return "auprc"
 }

@@ -46,6 +46,11 @@ func (n *node) isNull() bool { return n == nil || n.kind == scalar && n.value ==
 // sound reports whether n is there and has no known mistake.
 func (n *node) sound() bool { return !n.isNull() && !n.faulty }
 
+// holdsFault reports whether n, or a value in it, has a known mistake.
+func (n *node) holdsFault() bool {
+	return n.faulty || slices.ContainsFunc(slices.AppendSeq(slices.Clip(n.items), maps.Values(n.fields)), (*node).holdsFault)
+}
+
 // get is the value of a key; nil if it is absent or null.
 func (n *node) get(key string) *node {
 	if n == nil || n.fields[key].isNull() {

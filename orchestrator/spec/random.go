@@ -6,6 +6,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"strconv"
+	"strings"
 )
 
 // interval is a range of a random search.
@@ -79,7 +80,8 @@ func (l *loader) sampler(a *axis, seed int64) (next func() (assignment, string),
 	}
 	r, _ := intervalOf(a.values)
 	pick, count := r.rounded, math.Inf(1)
-	if a.shape.integral() {
+	whole := a.shape.integral() || a.shape.tellsWhole() && isWhole(a.values.get("min")) && isWhole(a.values.get("max"))
+	if whole {
 		pick, count = r.whole, math.Floor(r.max)-math.Ceil(r.min)+1
 	}
 	if count < 1 {
@@ -88,8 +90,17 @@ func (l *loader) sampler(a *axis, seed int64) (next func() (assignment, string),
 	return func() (assignment, string) {
 		value := canonical(pick(random.Float64()))
 		text := fmt.Sprint(value)
+		if _, ok := value.(int64); ok && !whole {
+			text += ".0"
+		}
 		return a.assignment(&node{place: a.place, text: text, value: value}), text
 	}, max(count, 1)
+}
+
+// isWhole reports whether a number is whole, and written without a decimal point.
+func isWhole(n *node) bool {
+	_, whole := n.value.(int64)
+	return whole && !strings.Contains(n.text, ".")
 }
 
 // draw makes the distinct points of a random search: `trials` of them, or all that there are.

@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"maps"
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
 )
@@ -135,7 +137,22 @@ func (s shape) valueOf(n *node) any {
 	if n.value != nil && !s.admits(n.value) && s.admits(n.text) {
 		return n.text
 	}
-	return n.value
+	return s.keepPoint(n.value, n.text)
+}
+
+// tellsWhole reports whether a plugin may treat 1 and 1.0 differently: its schema names both types,
+// or none. To scikit-learn, max_features 1 is one column and 1.0 is all of them.
+func (s shape) tellsWhole() bool {
+	types := s.types()
+	return len(types) == 0 || slices.Contains(types, "integer") && slices.Contains(types, "number")
+}
+
+// keepPoint leaves a whole number the decimal point that it was written with, where that matters.
+func (s shape) keepPoint(value any, text string) any {
+	if whole, ok := value.(int64); ok && strings.Contains(text, ".") && s.tellsWhole() {
+		return json.Number(strconv.FormatInt(whole, 10) + ".0")
+	}
+	return value
 }
 
 // fillDefaults gives the absent keys of an object, and of the objects in it, their defaults.
@@ -149,30 +166,30 @@ func (s shape) fillDefaults(value any) {
 		if given, ok := object[key]; ok {
 			inner.fillDefaults(given)
 		} else if i := slices.IndexFunc(inner, func(s *jsonschema.Schema) bool { return s.Default != nil }); i >= 0 {
-			object[key] = canonicalCopy(*inner[i].Default)
+			object[key] = inner.canonicalCopy(*inner[i].Default)
 		}
 	}
 }
 
 // canonicalCopy copies JSON data, with each number in its one form.
-func canonicalCopy(value any) any {
+func (s shape) canonicalCopy(value any) any {
 	switch value := value.(type) {
 	case json.Number:
 		if whole, err := value.Int64(); err == nil {
 			return whole
 		}
 		x, _ := value.Float64()
-		return canonical(x)
+		return s.keepPoint(canonical(x), value.String())
 	case []any:
 		items := make([]any, len(value))
 		for i, item := range value {
-			items[i] = canonicalCopy(item)
+			items[i] = s.item().canonicalCopy(item)
 		}
 		return items
 	case map[string]any:
 		object := make(map[string]any, len(value))
 		for key, field := range value {
-			object[key] = canonicalCopy(field)
+			object[key] = s.field(key).canonicalCopy(field)
 		}
 		return object
 	}

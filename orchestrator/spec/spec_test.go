@@ -65,13 +65,20 @@ func TestYAMLAsEditorsSaveIt(t *testing.T) {
 }
 
 func TestCommandStartsBesideTheSpec(t *testing.T) {
-	s := load(t, "dataset: demo\nextractor: paths\nlearner: {command: [python, 01.py], params: {limit: null, options: {b: 1.0, a: 007}}}")
+	s := load(t, "dataset: demo\nextractor: paths\nlearner: {command: [python, 01.py], params: {limit: null, options: {b: 1.00, a: 007, c: 1e3}}}")
 	learner := s.Cells[0].Candidates[0].Learner
 	if command := learner.Plugin.Command; command.Dir != filepath.Dir(s.File) || !slices.Equal(command.Args, []string{"python", "01.py"}) {
 		t.Errorf("command %+v", command)
 	}
-	if got := s.Cells[0].Method + string(learner.Params); got != `paths+mine{"limit":null,"options":{"a":"007","b":1}}` {
+	if got := s.Cells[0].Method + string(learner.Params); got != `paths+mine{"limit":null,"options":{"a":"007","b":1.0,"c":1000}}` {
 		t.Error(got)
+	}
+}
+
+func TestLabelsTakeTheOneTarget(t *testing.T) {
+	s := load(t, "dataset: {edges: e.tsv, labels: l.tsv}\nextractor: degree\nsweep: {grid: {protocol.relations: [[a], [b]]}}")
+	if a, b := s.Cells[0].Dataset.Labels.Relation, s.Cells[1].Dataset.Labels.Relation; a != "a" || b != "b" {
+		t.Errorf("got %q and %q", a, b)
 	}
 }
 
