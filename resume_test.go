@@ -1,0 +1,83 @@
+package main
+
+import (
+	"flag"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"testing"
+	"time"
+)
+
+var kills = flag.Int("kills", 10, "how many times the test of resuming kills the run")
+
+const sweepSpec = `
+dataset: demo
+seed: 0
+protocol: {relations: [treats], split: {repeats: 3}}
+methods:
+  - {extractor: paths, learner: logistic, sweep: {grid: {learner.params.c: [0.01, 0.1, 1, 10]}}}
+  - {extractor: [paths, rwr], learner: {plugin: forest, params: {trees: 20}}}
+  - {extractor: neighbors, learner: boost}
+`
+
+func TestAKilledRunResumesToTheSameBits(t *testing.T) {
+	t.Parallel()
+	spec := writeFile(t, filepath.Join(t.TempDir(), "spec.yaml"), sweepSpec)
+	want := start(t, "run", spec, "--workspace", t.TempDir(), "--jobs", "1").record(t)
+
+	random, workspace := rand.New(rand.NewPCG(1, 0)), t.TempDir()
+	for kill := 1; kill <= *kills; kill++ {
+		in := start(t, "run", spec, "--workspace", workspace)
+		// Each kill comes a little after a few more stages, so that they spread over the whole run.
+		stages := min(cachedStages(workspace)+random.IntN(10), want.Stages.Run)
+		eventually(t, "stages are cached", func() bool { return cachedStages(workspace) >= stages })
+		time.Sleep(time.Duration(random.IntN(20_000)) * time.Microsecond)
+		_ = in.Process.Kill()
+		_ = in.Wait()
+		eventually(t, "no plugin outlives its host", func() bool { return len(in.survivors()) == 0 })
+		if kill%10 == 0 || kill == *kills {
+			requireSameBits(t, start(t, "run", spec, "--workspace", workspace).record(t), want)
+			if left, _ := os.ReadDir(filepath.Join(workspace, "cache", "tmp")); len(left) > 0 {
+				t.Errorf("scratch space is left: %v", left)
+			}
+			workspace = t.TempDir()
+		}
+	}
+}
+
+func TestTwoRunsShareAWorkspace(t *testing.T) {
+	t.Parallel()
+	spec, workspace := writeFile(t, filepath.Join(t.TempDir(), "spec.yaml"), sweepSpec), t.TempDir()
+	first, second := start(t, "run", spec, "--workspace", workspace, "--jobs", "1"), start(t, "run", spec, "--workspace", workspace, "--jobs", "3")
+	want := first.record(t)
+	requireSameBits(t, second.record(t), want)
+
+	files, _ := filepath.Glob(filepath.Join(workspace, "cache", "??", "*", "*"))
+	deeper, _ := filepath.Glob(filepath.Join(workspace, "cache", "??", "*", "*", "*"))
+	for i, file := range append(files, deeper...) {
+		if info, err := os.Stat(file); err == nil && !info.IsDir() && i%3 == 0 {
+			if os.Chmod(file, 0o666) != nil || os.Truncate(file, info.Size()/2) != nil {
+				t.Fatalf("cannot truncate %s", file)
+			}
+		}
+	}
+	healed := start(t, "run", spec, "--workspace", workspace).record(t)
+	if requireSameBits(t, healed, want); healed.Stages.Run == 0 {
+		t.Error("truncated files cost no recomputation")
+	}
+}
+
+func TestAnInterruptedRunEndsWithStatus130(t *testing.T) {
+	t.Parallel()
+	spec, workspace := writeFile(t, filepath.Join(t.TempDir(), "spec.yaml"), sweepSpec), t.TempDir()
+	in := start(t, "run", spec, "--workspace", workspace, "--set", "protocol.split.repeats=200")
+	eventually(t, "it is under way", func() bool { return cachedStages(workspace) > 5 })
+	_ = in.Process.Signal(os.Interrupt)
+	if _ = in.Wait(); in.ProcessState.ExitCode() != 130 || len(in.survivors()) > 0 {
+		t.Fatalf("exit status %d, survivors %v\n%s", in.ProcessState.ExitCode(), in.survivors(), &in.stderr)
+	}
+	if r := start(t, "run", spec, "--workspace", workspace).record(t); r.Stages.Cached == 0 {
+		t.Error("the next run found nothing in the cache")
+	}
+}

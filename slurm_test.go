@@ -1,0 +1,118 @@
+package main
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"syscall"
+	"testing"
+)
+
+// thousandTrials is 100 candidates in 10 repeats.
+const thousandTrials = `
+name: "it's a $name"
+dataset: demo
+protocol: {relations: [treats], split: {repeats: 10}}
+extractor: paths
+learner: logistic
+sweep: {random: {trials: 100, learner.params.c: {min: 0.001, max: 100, log: true}}}
+slurm: {partition: main, time: "10", memory: 1G, max_jobs: 3, cpus: 2}
+`
+
+// onSlurm gives a spec and a workspace whose paths a shell would mangle.
+func onSlurm(t *testing.T, text string) (args []string, workspace string) {
+	if os.Getenv("LINKLAB_SLURM") == "" {
+		t.Skip("needs the cluster that `task slurm` starts, and LINKLAB_SLURM")
+	}
+	dir := filepath.Join(t.TempDir(), `a "b" $(touch c) 'd' %j`)
+	workspace = filepath.Join(dir, "work $HOME")
+	return []string{"run", writeFile(t, filepath.Join(dir, "spec.yaml"), text), "--workspace", workspace, "--executor", "slurm"}, workspace
+}
+
+func queue(t *testing.T, states, format string) []string {
+	t.Helper()
+	out, err := exec.Command("squeue", "--noheader", "--states="+states, "--format="+format).Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return strings.Fields(string(out))
+}
+
+func awaitEmptyQueue(t *testing.T) {
+	t.Helper()
+	eventually(t, "no job is left", func() bool { return len(queue(t, "pending,running", "%i")) == 0 })
+}
+
+func TestSlurmCancelsItsJobsOnInterrupt(t *testing.T) {
+	args, _ := onSlurm(t, thousandTrials)
+	other, err := exec.Command("sbatch", "--parsable", "--hold", "--output=/dev/null", "--wrap=true").Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer exec.Command("scancel", strings.TrimSpace(string(other))).Run() //nolint:errcheck // the cluster's end cancels it too
+	in := start(t, args...)
+	eventually(t, "a job runs", func() bool { return len(queue(t, "running", "%i")) > 0 })
+	_ = in.Process.Signal(os.Interrupt)
+	if _ = in.Wait(); in.ProcessState.ExitCode() != 130 {
+		t.Fatalf("exit status %d\n%s", in.ProcessState.ExitCode(), &in.stderr)
+	}
+	if left := queue(t, "pending,running", "%i"); len(left) != 1 || left[0] != strings.TrimSpace(string(other)) {
+		t.Fatalf("the queue holds %v, where only the job %s is somebody else's", left, other)
+	}
+}
+
+func TestSlurmRefusesABadPartitionAtOnce(t *testing.T) {
+	args, _ := onSlurm(t, thousandTrials)
+	in := start(t, append(args, "--partition", "nowhere")...)
+	if _ = in.Wait(); in.ProcessState.ExitCode() != 2 || !strings.Contains(in.stderr.String(), "nowhere") {
+		t.Fatalf("exit status %d\n%s", in.ProcessState.ExitCode(), &in.stderr)
+	}
+}
+
+func TestSlurmSweepSurvivesAKilledDriverAndAKilledNode(t *testing.T) {
+	args, workspace := onSlurm(t, thousandTrials)
+	want := start(t, "run", args[1], "--workspace", t.TempDir()).record(t)
+	submitted := len(queue(t, "all", "%i"))
+
+	first := start(t, args...)
+	eventually(t, "the sweep is under way", func() bool { return cachedStages(workspace) > 150 })
+	_ = first.Process.Kill()
+	_ = first.Wait()
+	second, before := start(t, args...), cachedStages(workspace)
+	eventually(t, "it goes on", func() bool { return cachedStages(workspace) > before+300 })
+	killNode(t, queue(t, "running", "%N")[0])
+
+	requireSameBits(t, second.record(t), want)
+	for _, note := range []string{"attached to", "will run again"} {
+		if !strings.Contains(second.stderr.String(), note) {
+			t.Errorf("the driver did not say %q:\n%s", note, &second.stderr)
+		}
+	}
+	if jobs := len(queue(t, "all", "%i")) - submitted; jobs > 10 {
+		t.Errorf("%d stages took %d jobs", want.Stages.Run, jobs)
+	}
+	awaitEmptyQueue(t)
+}
+
+// killNode ends a node's daemon and the processes of its jobs without a word, as a power cut would.
+func killNode(t *testing.T, node string) {
+	t.Helper()
+	daemon, err := os.ReadFile(filepath.Join(os.Getenv("LINKLAB_SLURM"), node+".pid"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	pids := []string{strings.TrimSpace(string(daemon))}
+	ours := &invocation{mark: "SLURM_CONF=" + os.Getenv("SLURM_CONF")}
+	for _, pid := range ours.survivors() {
+		if environment, _ := os.ReadFile("/proc/" + pid + "/environ"); strings.Contains(string(environment), "SLURMD_NODENAME="+node+"\x00") {
+			pids = append(pids, pid)
+		}
+	}
+	for _, text := range pids {
+		if pid, err := strconv.Atoi(text); err == nil {
+			_ = syscall.Kill(pid, syscall.SIGKILL)
+		}
+	}
+}
