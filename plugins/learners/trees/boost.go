@@ -16,6 +16,8 @@ const (
 	statRange = 1 << 30
 	// minCurvature keeps a leaf of rows that are all but certain from getting a huge value.
 	minCurvature = 1e-3
+	// minColumns are always drawn: among so few, none stands in for another.
+	minColumns = 16
 )
 
 type boost struct {
@@ -23,7 +25,7 @@ type boost struct {
 	Rate     float64 `json:"lr" jsonschema:"exclusiveMinimum=0,maximum=1" jsonschema_description:"Learning rate: the share of each tree that is added."`
 	Leaves   int     `json:"leaves" jsonschema:"minimum=2,maximum=4096" jsonschema_description:"Most leaves of a tree."`
 	L2       float64 `json:"l2" jsonschema:"minimum=0,maximum=1e12" jsonschema_description:"Penalty on the square of a leaf's value."`
-	Features float64 `json:"features" jsonschema:"exclusiveMinimum=0,maximum=1" jsonschema_description:"Share of the columns that a tree may use."`
+	Features float64 `json:"features" jsonschema:"exclusiveMinimum=0,maximum=1" jsonschema_description:"Share of the columns that a tree may use, but at least 16."`
 	Patience int     `json:"patience" jsonschema:"minimum=0" jsonschema_description:"Trees without a gain on the validation rows before training stops; 0 never stops early."`
 	shape
 }
@@ -75,7 +77,7 @@ func (p *boost) criterion(targetScale, weightScale float64) criterion {
 
 func drawColumns(count int, share float64, random parallel.Rand) []int32 {
 	columns := make([]int32, 0, count)
-	wanted := shareOf(share, count)
+	wanted := max(shareOf(share, count), minColumns)
 	for j := range count {
 		if random.IntN(count-j) < wanted-len(columns) {
 			columns = append(columns, int32(j))
