@@ -9,6 +9,7 @@ package kernel
 //go:generate go run -C gen . -kernels pair -pkg kernel -out ../pair_amd64.s -stubs ../pair_amd64.go
 //go:generate go run -C gen . -kernels tile -pkg kernel -out ../tile_amd64.s -stubs ../tile_amd64.go
 //go:generate go run -C gen . -kernels double -pkg kernel -out ../double_amd64.s -stubs ../double_amd64.go
+//go:generate go run -C gen . -kernels choose -pkg kernel -out ../choose_amd64.s -stubs ../choose_amd64.go
 
 // A set is the kernels for one instruction set. They do not check lengths.
 type set struct {
@@ -34,6 +35,9 @@ type set struct {
 	columnMoments func(plain, first, second []float64, rows []float32, a, b []float64)
 	gramRows      func(dst, rows []float64, count, width, first int)
 	expNegative   func(x []float64)
+
+	choose      func(dst, x []float32, threshold float32, below, above []float32)
+	chooseLanes int
 
 	tileRows, tileCols int
 	strips             [terms]stripKernel

@@ -1,6 +1,7 @@
 package trees
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -18,12 +19,15 @@ const (
 	minCurvature = 1e-3
 	// minColumns are always drawn: among so few, none stands in for another.
 	minColumns = 16
+	// usualLeaf is the default of min_leaf where both classes are large.
+	usualLeaf = 20
 )
 
 type boost struct {
 	Trees    int     `json:"trees" jsonschema:"minimum=1,maximum=100000" jsonschema_description:"Most trees; early stopping may keep fewer."`
 	Rate     float64 `json:"lr" jsonschema:"exclusiveMinimum=0,maximum=1" jsonschema_description:"Learning rate: the share of each tree that is added."`
 	Leaves   int     `json:"leaves" jsonschema:"minimum=2,maximum=4096" jsonschema_description:"Most leaves of a tree."`
+	MinLeaf  int     `json:"min_leaf" jsonschema:"minimum=0" jsonschema_description:"Fewest training rows in a leaf, where rows count by how unsure their prediction is; 0 for 20, or fewer if a class is small."`
 	L2       float64 `json:"l2" jsonschema:"minimum=0,maximum=1e12" jsonschema_description:"Penalty on the square of a leaf's value."`
 	Features float64 `json:"features" jsonschema:"exclusiveMinimum=0,maximum=1" jsonschema_description:"Share of the columns that a tree may use, but at least 16."`
 	Patience int     `json:"patience" jsonschema:"minimum=0" jsonschema_description:"Trees without a gain on the validation rows before training stops; 0 never stops early."`
@@ -32,7 +36,8 @@ type boost struct {
 
 // Fit adds trees that each take a Newton step on the logistic loss.
 func (p *boost) Fit(ctx context.Context, fit *sdk.LearnerFit) error {
-	data, err := binTraining(ctx, fit, p.MinLeaf)
+	minLeaf := cmp.Or(p.MinLeaf, max(1, min(usualLeaf, input.SmallerClass(fit.Train.Labels)/4)))
+	data, err := binTraining(ctx, fit, minLeaf)
 	if err != nil {
 		return err
 	}
@@ -51,7 +56,7 @@ func (p *boost) Fit(ctx context.Context, fit *sdk.LearnerFit) error {
 	var grown [][]vertex
 	for len(grown) < p.Trees && !stopper.exhausted() && ctx.Err() == nil {
 		targetScale, weightScale := loss.quantize(ctx, team, s.stats)
-		s.criterion = p.criterion(targetScale, weightScale)
+		s.criterion = p.criterion(minLeaf, targetScale, weightScale)
 		s.candidates = drawColumns(len(data.columns), p.Features, parallel.Stream(fit.Seed, len(grown)))
 		tree := s.grow(ctx, s)
 		loss.advance(s.builder, tree)
@@ -68,9 +73,9 @@ func (p *boost) Estimate(size sdk.Size) (int64, error) {
 	return trainingMemory(size) + int64(p.Trees)*p.treeMemory(min(p.Leaves, size.Rows)), nil
 }
 
-func (p *boost) criterion(targetScale, weightScale float64) criterion {
+func (p *boost) criterion(minLeaf int, targetScale, weightScale float64) criterion {
 	return criterion{
-		l2: p.L2 * weightScale, minRows: p.MinLeaf, minWeight: int32(min(minCurvature*weightScale+1, statRange)),
+		l2: p.L2 * weightScale, minRows: minLeaf, minWeight: int32(min(minCurvature*weightScale+1, statRange)),
 		unit: p.Rate * weightScale / targetScale, gainUnit: weightScale / (targetScale * targetScale),
 	}
 }

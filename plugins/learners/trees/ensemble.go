@@ -52,6 +52,15 @@ func (e *ensemble) add(trees ...[]vertex) {
 	}
 }
 
+// splits counts those of a tree.
+func (e *ensemble) splits(tree int) int {
+	end := len(e.child)
+	if tree+1 < len(e.Roots) {
+		end = int(e.Roots[tree+1])
+	}
+	return (end - int(e.Roots[tree])) / 2
+}
+
 // next is the child of a split that a value leads to.
 func (e *ensemble) next(split int32, x float32) int32 {
 	return e.child[split] + int32(oneIf(x > e.value[split]))

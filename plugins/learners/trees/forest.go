@@ -12,7 +12,13 @@ import (
 // rowsPerLeaf is how many training rows of noisy data there are for each leaf of a full tree.
 const rowsPerLeaf = 8
 
-type tree struct{ shape }
+// gini holds the params of trees that sort rows by their labels.
+type gini struct {
+	shape
+	MinLeaf int `json:"min_leaf" jsonschema:"minimum=1" jsonschema_description:"Fewest training rows in a leaf."`
+}
+
+type tree struct{ gini }
 
 // Fit grows a tree whose leaves hold their share of positives.
 func (t *tree) Fit(ctx context.Context, fit *sdk.LearnerFit) error {
@@ -20,7 +26,7 @@ func (t *tree) Fit(ctx context.Context, fit *sdk.LearnerFit) error {
 	if err != nil {
 		return err
 	}
-	b := t.giniBuilder(data)
+	b := t.builder(data)
 	for row, label := range fit.Train.Labels {
 		b.stats[row] = statOf(int32(label), 1)
 	}
@@ -34,18 +40,18 @@ func (t *tree) Estimate(size sdk.Size) (int64, error) {
 	return trainingMemory(size) + t.treeMemory(size.Rows/rowsPerLeaf), nil
 }
 
-// giniBuilder grows trees from stats that count positives and rows: the gain of a split is then
+// builder grows trees from stats that count positives and rows: the gain of a split is then
 // the fall in Gini impurity.
-func (s shape) giniBuilder(data *table) *builder {
-	b := newBuilder(data, s.MaxDepth, 0)
-	b.criterion = criterion{minWeight: int32(min(s.MinLeaf, len(b.stats))), unit: 1, gainUnit: 1, untilPure: true}
+func (g gini) builder(data *table) *builder {
+	b := newBuilder(data, g.MaxDepth, 0)
+	b.criterion = criterion{minWeight: int32(min(g.MinLeaf, len(b.stats))), unit: 1, gainUnit: 1, untilPure: true}
 	return b
 }
 
 type forest struct {
 	Trees    int     `json:"trees" jsonschema:"minimum=1,maximum=100000" jsonschema_description:"Trees, each grown on a bootstrap sample of the rows."`
 	Features float64 `json:"features" jsonschema:"minimum=0,maximum=1" jsonschema_description:"Share of the columns that a split chooses from; 0 for the square root of their number."`
-	shape
+	gini
 }
 
 // Fit grows the trees, one on each thread.
@@ -62,7 +68,7 @@ func (f *forest) Fit(ctx context.Context, fit *sdk.LearnerFit) error {
 	var done atomic.Int64
 	err = parallel.For(ctx, fit.Threads, f.Trees, func(worker, i int) {
 		if samplers[worker] == nil {
-			samplers[worker] = newSampler(f.giniBuilder(data), draws)
+			samplers[worker] = newSampler(f.builder(data), draws)
 		}
 		s := samplers[worker]
 		s.reset(parallel.Stream(fit.Seed, i))

@@ -50,7 +50,7 @@ type contest struct {
 func (c *criterion) open(total stat, rows int) (contest, bool) {
 	minWeight := max(int64(c.minWeight), int64(min(c.minRows, rows))*int64(total.weight())/int64(rows))
 	k := contest{total: total, minWeight: int32(minWeight), l2: c.l2}
-	possible := rows >= 2*max(c.minRows, 1) && int64(total.weight()) >= 2*minWeight
+	possible := rows/2 >= max(c.minRows, 1) && int64(total.weight()) >= 2*minWeight
 	if c.untilPure {
 		k.score = -1
 		return k, possible && total.target() != 0 && total.target() != total.weight()

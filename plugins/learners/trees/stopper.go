@@ -23,7 +23,7 @@ type stopper struct {
 
 func newStopper(fit *sdk.LearnerFit, patience int) (*stopper, error) {
 	labels := fit.Valid.Labels
-	if positives := input.Positives(labels); patience == 0 || min(positives, len(labels)-positives) < minValidation {
+	if patience == 0 || input.SmallerClass(labels) < minValidation {
 		return &stopper{}, nil
 	}
 	// The validation rows may have another class ratio than the training rows, so they start from their own.

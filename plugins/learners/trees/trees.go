@@ -15,13 +15,13 @@ var (
 		Name:    "tree",
 		Summary: "One decision tree (CART, Gini impurity)",
 		Version: "1",
-		New:     func() any { return &tree{shape: shape{MinLeaf: 1}} },
+		New:     func() any { return &tree{gini{MinLeaf: 1}} },
 	}
 	Forest = sdk.Plugin{
 		Name:    "forest",
 		Summary: "Random forest",
 		Version: "1",
-		New:     func() any { return &forest{Trees: 100, shape: shape{MinLeaf: 1}} },
+		New:     func() any { return &forest{Trees: 200, gini: gini{MinLeaf: 3}} },
 		Uses:    sdk.Uses{Seed: true},
 	}
 	Boost = sdk.Plugin{
@@ -29,17 +29,16 @@ var (
 		Summary: "Gradient-boosted trees, stopped early on the validation rows",
 		Version: "1",
 		New: func() any {
-			return &boost{Trees: 100, Rate: 0.1, Leaves: 31, L2: 1, Features: 1, Patience: 20, shape: shape{MinLeaf: 20}}
+			return &boost{Trees: 100, Rate: 0.1, Leaves: 31, L2: 1, Features: 1, Patience: 20}
 		},
 		Uses:   sdk.Uses{Valid: true, Seed: true},
 		Logits: true,
 	}
 )
 
-// shape holds the params that all three learners have, and gives them their calls after Fit.
+// shape holds the param that all three learners have, and gives them their calls after Fit.
 type shape struct {
 	MaxDepth int `json:"max_depth" jsonschema:"minimum=0" jsonschema_description:"Most splits on the way to a leaf; 0 for no limit."`
-	MinLeaf  int `json:"min_leaf" jsonschema:"minimum=1" jsonschema_description:"Fewest training rows in a leaf. boost weighs a row by how unsure its prediction is."`
 }
 
 // Score adds up the leaves that each row reaches.

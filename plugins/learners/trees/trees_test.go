@@ -126,9 +126,9 @@ func expectedScore(e *ensemble, row []float32, known func(feature int32) bool) f
 }
 
 func TestScoresAreThoseOfAPlainWalk(t *testing.T) {
-	for name, examples := range map[string]sdk.Examples{"tiles": mixed(900), "shortcuts": wide(900)} {
-		examples.Features = append(examples.Features, learnertest.Dense(9, 900, 2))
-		fitted, e := fit(t, Forest, `{"trees": 10}`, learnertest.Part(examples, 0, 600), sdk.Examples{})
+	for name, examples := range map[string]sdk.Examples{"small trees": mixed(100), "large trees": mixed(4000), "shortcuts": wide(900)} {
+		examples.Features = append(examples.Features, learnertest.Dense(9, len(examples.Labels), 2))
+		fitted, e := fit(t, Forest, `{"trees": 10, "min_leaf": 1}`, learnertest.Part(examples, 0, len(examples.Labels)*2/3), sdk.Examples{})
 		table := sdktest.Dense(examples.Features)
 		for i, score := range fitted.Score(examples.Features) {
 			if want := float32(expectedScore(e, table.Row(i), func(int32) bool { return true })); score != want {
@@ -167,7 +167,7 @@ func TestShapleyValuesEqualBruteForce(t *testing.T) {
 
 func TestShapleyValuesOfVeryDeepTreesAddUp(t *testing.T) {
 	examples := wide(3000)
-	fitted, e := fit(t, Forest, `{"trees": 2}`, examples, sdk.Examples{})
+	fitted, e := fit(t, Forest, `{"trees": 2, "min_leaf": 1}`, examples, sdk.Examples{})
 	if e.depth() <= 2*maxPoints {
 		t.Fatalf("the trees are only %d deep", e.depth())
 	}
@@ -194,6 +194,17 @@ func TestBoostStopsOnlyWithEnoughValidationRows(t *testing.T) {
 	}
 }
 
+func TestDefaultsLearnFromAFewRows(t *testing.T) {
+	x := sdk.Matrix{Rows: 12, Cols: 1, Data: []float32{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11}}
+	examples := sdktest.Examples([]uint8{0, 0, 0, 0, 0, 0, 0, 0, 1, 1, 1, 1}, sdk.Block{Dense: &x})
+	for _, plugin := range []sdk.Plugin{Tree, Forest, Boost} {
+		fitted, _ := fit(t, plugin, `{}`, examples, sdk.Examples{})
+		if auroc := learnertest.AUROC(fitted.Score(examples.Features), examples.Labels); auroc != 1 {
+			t.Errorf("%s has AUROC %v", plugin.Name, auroc)
+		}
+	}
+}
+
 func TestAgreesWithScikitLearn(t *testing.T) {
 	all := learnertest.Label(1, learnertest.Sparse(2, 6000, 30, 0.1), learnertest.Sparse(3, 6000, 6, 0.9))
 	train, test := learnertest.Part(all, 0, 2000), learnertest.Part(all, 2000, 6000)
@@ -205,7 +216,7 @@ from threadpoolctl import threadpool_limits
 models = Tree(max_depth=5, random_state=0), Forest(random_state=0), Boost(max_iter=40, l2_regularization=1)
 with threadpool_limits(1):
     result = [roc_auc_score(y[2000:], m.fit(x[:2000], y[:2000]).predict_proba(x[2000:])[:, 1]) for m in models]`)
-	params := []string{`{"max_depth": 5}`, `{"trees": 100}`, `{"trees": 40, "l2": 1, "features": 1, "min_leaf": 20, "leaves": 31}`}
+	params := []string{`{"max_depth": 5}`, `{"trees": 100, "min_leaf": 1}`, `{"trees": 40, "l2": 1, "features": 1, "min_leaf": 20, "leaves": 31}`}
 	for i, plugin := range []sdk.Plugin{Tree, Forest, Boost} {
 		fitted, _ := fit(t, plugin, params[i], train, sdk.Examples{})
 		if got := learnertest.AUROC(fitted.Score(test.Features), test.Labels); math.Abs(got-want[i]) > 0.003 {

@@ -29,6 +29,12 @@ func Check(fit *sdk.LearnerFit) error {
 // Positives counts the labels that are 1.
 func Positives(labels []uint8) int { return bytes.Count(labels, []byte{1}) }
 
+// SmallerClass counts the labels of the rarer class.
+func SmallerClass(labels []uint8) int {
+	positives := Positives(labels)
+	return min(positives, len(labels)-positives)
+}
+
 // IsFinite reports whether x is neither infinite nor NaN.
 func IsFinite[T float32 | float64](x T) bool { return math.Abs(float64(x)) <= math.MaxFloat64 }
 

@@ -1,0 +1,133 @@
+package trees
+
+import (
+	"slices"
+
+	"github.com/linklab/linklab/plugins/internal/kernel"
+	"github.com/linklab/linklab/plugins/internal/parallel"
+	"github.com/linklab/linklab/plugins/learners/internal/input"
+	"github.com/linklab/linklab/plugins/sdk"
+)
+
+const (
+	// tileStride keeps a tile's columns from falling on the same sets of the cache.
+	tileStride = tileRows + 16
+	// splitsPerLane bounds the trees in which trying all splits with vectors beats finding the way.
+	splitsPerLane = 10
+)
+
+// walker scores a tile of rows at a time, so that no row waits for a load or a mispredicted branch.
+type walker struct {
+	*ensemble
+	// places gives each column's place in a tile. All that no split uses share place 0.
+	places []int32
+	width  int
+	forks  []fork // for each vertex
+}
+
+// fork is a split, laid out for walking.
+type fork struct {
+	place     int32 // times tileStride
+	threshold float32
+	children  [2]int32 // the complement of those that are leaves
+}
+
+func newWalker(e *ensemble, places []int32, used int) *walker {
+	w := &walker{ensemble: e, places: places, width: used + 1, forks: make([]fork, len(e.child))}
+	for v, child := range e.child {
+		if child != 0 {
+			w.forks[v] = fork{places[e.feature[v]] * tileStride, e.value[v], [2]int32{w.link(child), w.link(child + 1)}}
+		}
+	}
+	return w
+}
+
+func (w *walker) link(v int32) int32 {
+	if w.child[v] == 0 {
+		return ^v
+	}
+	return v
+}
+
+func (w *walker) start() func([]float64, sdk.Features, int) {
+	tile := make([]float32, w.width*tileStride)
+	mostSplits := splitsPerLane * kernel.ChooseLanes()
+	stack := make([]float32, (mostSplits+1)*tileRows)
+	var reader input.Reader
+	return func(sums []float64, features sdk.Features, first int) {
+		w.spread(tile, features, first, len(sums), &reader)
+		padded := parallel.Count(len(sums), kernel.ChooseStep) * kernel.ChooseStep
+		var at [tileRows]int32
+		for tree, root := range w.Roots {
+			if splits := w.splits(tree); splits > 0 && splits <= mostSplits {
+				for i, value := range w.evaluate(root, tile, stack, padded)[:len(sums)] {
+					sums[i] += float64(value)
+				}
+				continue
+			}
+			descend(&at, len(sums), w.link(root), w.forks, tile)
+			for i := range sums {
+				sums[i] += float64(w.value[^at[i]])
+			}
+		}
+	}
+}
+
+// evaluate tries all splits below a link on all rows. It gives a leaf's one value, or else the rows'
+// values at the start of stack.
+func (w *walker) evaluate(link int32, tile, stack []float32, count int) []float32 {
+	if link < 0 {
+		return w.value[^link:][:1]
+	}
+	f := &w.forks[link]
+	below := w.evaluate(f.children[0], tile, stack, count)
+	// A leaf takes no room on the stack.
+	above := w.evaluate(f.children[1], tile, stack[count*oneIf(f.children[0] >= 0):], count)
+	kernel.Choose(stack[:count], tile[f.place:], f.threshold, below, above)
+	return stack[:count]
+}
+
+// spread copies the used columns of some rows into a tile, column after column.
+func (w *walker) spread(tile []float32, features sdk.Features, first, count int, reader *input.Reader) {
+	if slices.ContainsFunc(features, func(b sdk.Block) bool { return b.Sparse != nil }) {
+		clear(tile)
+	}
+	places := w.places
+	for _, block := range features {
+		width := block.Width()
+		if block.Sparse != nil {
+			for i := range count {
+				columns, values := block.Sparse.Row(first + i)
+				for k, j := range columns {
+					tile[int(places[j])*tileStride+i] = values[k]
+				}
+			}
+		} else {
+			rows := reader.Rows(block, first, first+count)
+			for j, place := range places[:width] {
+				for i := 0; i < count && place != 0; i++ {
+					tile[int(place)*tileStride+i] = rows[i*width+j]
+				}
+			}
+		}
+		places = places[width:]
+	}
+}
+
+// descend takes the rows down level by level, and sets at[i] to the complement of row i's leaf.
+func descend(at *[tileRows]int32, count int, root int32, forks []fork, tile []float32) {
+	var active [tileRows]uint8
+	for i := range count {
+		at[i], active[i] = root, uint8(i)
+	}
+	for count > 0 && root >= 0 {
+		kept := 0
+		for _, i := range active[:count] {
+			f := &forks[at[i]]
+			next := f.children[oneIf(tile[int(f.place)+int(i)] > f.threshold)&1]
+			at[i], active[uint8(kept)] = next, i
+			kept += int(uint32(^next) >> 31)
+		}
+		count = kept
+	}
+}
