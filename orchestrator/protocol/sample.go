@@ -28,7 +28,7 @@ type sampler struct {
 	admits func(sdk.Triple) bool
 	// joinedBy, if set, must find a path between the two ends.
 	joinedBy *pathFinder
-	joins    map[[2]int32]bool
+	joins    joinIndex
 
 	pairs []sdk.Triple
 	turns []int // at which each pair was drawn
@@ -36,26 +36,11 @@ type sampler struct {
 }
 
 func (m *maker) sampler(s space, rng *rand.Rand, admits func(sdk.Triple) bool, joinedBy *pathFinder) *sampler {
-	joins := map[[2]int32]bool{}
-	for _, join := range m.Relations[s.relation].Joins {
-		joins[join] = true
-	}
-	return &sampler{maker: m, space: s, rng: rng, admits: admits, joinedBy: joinedBy, joins: joins}
+	return &sampler{maker: m, space: s, rng: rng, admits: admits, joinedBy: joinedBy, joins: joinsOf(m.Schema, s.relation)}
 }
 
 func (s *sampler) pair(head, tail int32) sdk.Triple {
 	return s.Canonical(sdk.Triple{Head: head, Relation: s.relation, Tail: tail})
-}
-
-func (s *sampler) typesFit(t sdk.Triple) bool {
-	for _, head := range s.TypesOf(t.Head) {
-		for _, tail := range s.TypesOf(t.Tail) {
-			if s.joins[[2]int32{head, tail}] {
-				return true
-			}
-		}
-	}
-	return false
 }
 
 func (m *maker) inUse(t sdk.Triple) bool {
@@ -71,7 +56,7 @@ func (m *maker) use(list ...sdk.Triple) {
 
 // free reports whether a pair may be drawn, paths aside.
 func (s *sampler) free(t sdk.Triple) bool {
-	return t.Head != t.Tail && (!s.typed || s.typesFit(t)) && s.admits(t) && !s.inUse(t) && !some(s.twins(t), s.isPositive)
+	return t.Head != t.Tail && (!s.typed || s.joins.find(t.Head, t.Tail) >= 0) && s.admits(t) && !s.inUse(t) && !some(s.twins(t), s.isPositive)
 }
 
 func (s *sampler) accept(t sdk.Triple) {

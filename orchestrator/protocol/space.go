@@ -32,16 +32,37 @@ func (s space) size() (n int) {
 	return n
 }
 
-func (b block) holds(head, tail int32) bool {
-	_, isHead := slices.BinarySearch(b.heads, head)
-	_, isTail := slices.BinarySearch(b.tails, tail)
-	return isHead && isTail
-}
-
 func pick(nodes []int32, rng *rand.Rand) int32 { return nodes[rng.IntN(len(nodes))] }
 
-// uniformSpace gives each pair of the blocks the same chance, also where they overlap.
-func uniformSpace(relation int32, blocks []block) space {
+// joinIndex numbers the pairs of types that a relation joins.
+type joinIndex struct {
+	schema  *sdk.Schema
+	numbers map[[2]int32]int
+}
+
+func joinsOf(schema *sdk.Schema, relation int32) joinIndex {
+	index := joinIndex{schema, map[[2]int32]int{}}
+	for i, join := range schema.Relations[relation].Joins {
+		index.numbers[join] = i
+	}
+	return index
+}
+
+// find gives the number of a join that fits two nodes, always the same one, or -1.
+func (j joinIndex) find(head, tail int32) int {
+	for _, headType := range j.schema.TypesOf(head) {
+		for _, tailType := range j.schema.TypesOf(tail) {
+			if i, found := j.numbers[[2]int32{headType, tailType}]; found {
+				return i
+			}
+		}
+	}
+	return -1
+}
+
+// uniformSpace gives each pair of the blocks the same chance. A pair that several blocks hold
+// counts only in the one that home names.
+func uniformSpace(relation int32, blocks []block, home func(head, tail int32) int) space {
 	ends, total := make([]int, len(blocks)), 0
 	for i, b := range blocks {
 		total += b.size()
@@ -50,7 +71,7 @@ func uniformSpace(relation int32, blocks []block) space {
 	return space{relation: relation, blocks: blocks, draw: func(rng *rand.Rand, _ int) (int32, int32, bool) {
 		i := sort.SearchInts(ends, rng.IntN(total)+1)
 		head, tail := pick(blocks[i].heads, rng), pick(blocks[i].tails, rng)
-		return head, tail, !slices.ContainsFunc(blocks[:i], func(b block) bool { return b.holds(head, tail) })
+		return head, tail, home(head, tail) == i
 	}}
 }
 
@@ -104,81 +125,4 @@ func endsOf(list []sdk.Triple) block {
 func distinct(nodes []int32) []int32 {
 	slices.Sort(nodes)
 	return slices.Compact(nodes)
-}
-
-const anyType = -1
-
-// nodeLists finds, and remembers, the nodes that may stand at an end of a part's negatives.
-type nodeLists struct {
-	*maker
-	part  *part
-	found map[nodeQuery][]int32
-}
-
-type nodeQuery struct {
-	ofType int32
-	levels [2]level
-}
-
-func (m *maker) nodesFor(p *part) nodeLists { return nodeLists{m, p, map[nodeQuery][]int32{}} }
-
-func (n nodeLists) at(relation int32, side int, ofType int32) []int32 {
-	q := nodeQuery{ofType, n.cold.levelsAt(n.part, relation, side)}
-	nodes, found := n.found[q]
-	if found {
-		return nodes
-	}
-	if ofType == anyType {
-		nodes = make([]int32, n.NumNodes())
-		for node := range nodes {
-			nodes[node] = int32(node)
-		}
-	} else {
-		nodes = n.nodesOfType[ofType]
-	}
-	if n.part.cover != nil {
-		nodes = filter(nodes, n.graph.hasEdge)
-	}
-	if n.cold != nil {
-		nodes = filter(nodes, func(node int32) bool { return q.levels[0] <= n.cold.levels[node] && n.cold.levels[node] <= q.levels[1] })
-	}
-	n.found[q] = nodes
-	return nodes
-}
-
-func (n nodeLists) anyPairs(relation int32) block {
-	return block{n.at(relation, 0, anyType), n.at(relation, 1, anyType)}
-}
-
-func (n nodeLists) typedPairs(relation int32) []block {
-	var blocks []block
-	for _, join := range n.Relations[relation].Joins {
-		blocks = append(blocks, block{n.at(relation, 0, join[0]), n.at(relation, 1, join[1])})
-	}
-	return blocks
-}
-
-// space is where one kind of negatives comes from, for positives of one relation in random order.
-func (n nodeLists) space(kind string, positives []sdk.Triple, rng *rand.Rand) space {
-	if kind == Degree {
-		return rewiredSpace(n.Schema, positives, rng)
-	}
-	return n.part.cover.thin(n.openSpace(kind, positives))
-}
-
-// openSpace is a space that has other nodes than those of the positives.
-func (n nodeLists) openSpace(kind string, positives []sdk.Triple) space {
-	relation := positives[0].Relation
-	switch {
-	case kind == Any:
-		return uniformSpace(relation, []block{n.anyPairs(relation)})
-	case kind == Corrupt && n.config.Candidates == Typed:
-		heads, tails := n.Sides(relation)
-		s := corruptSpace(positives, block{heads, tails})
-		s.typed = true
-		return s
-	case kind == Corrupt:
-		return corruptSpace(positives, n.anyPairs(relation))
-	}
-	return uniformSpace(relation, n.typedPairs(relation))
 }

@@ -1,0 +1,75 @@
+package protocol
+
+import (
+	"math"
+	"math/rand/v2"
+	"os"
+	"testing"
+
+	"github.com/linklab/linklab/plugins/sdk"
+	"github.com/linklab/linklab/registry/datasets"
+)
+
+func BenchmarkHetionet(b *testing.B) {
+	if os.Getenv("LINKLAB_DATA") == "" {
+		b.Skip("LINKLAB_DATA is not set")
+	}
+	d, err := datasets.Load(b.Context(), datasets.SourceOf("hetionet"), datasets.Options{Threads: 1, Notef: b.Logf})
+	must(b, err)
+	for name, config := range map[string]string{"treats": "relations: [CtD], imbalance: '1:10'", "all": "task: classify", "denoise": "task: denoise"} {
+		b.Run(name, func(b *testing.B) {
+			for r := learner; b.Loop(); r.Repeat++ {
+				foldOf(b, d, config, r).Edits.Apply(d.Graph)
+			}
+		})
+	}
+}
+
+// literature is a synthetic graph of SemMedDB's shape, with hubs, type sets and curated positives.
+func literature() *datasets.Dataset {
+	const nodes, edges, relations, types, labels = 3_000_000, 14_000_000, 60, 130, 7000
+	rng := rand.New(rand.NewPCG(1, 1))
+	s := &sdk.Schema{Types: make([]string, types), Relations: make([]sdk.Relation, relations)}
+	for t := range int32(types) {
+		s.TypeSets = append(s.TypeSets, []int32{t})
+		s.TypeSets = append(s.TypeSets, distinct([]int32{t, (t + 1) % types}))
+	}
+	for range nodes {
+		s.TypeSetOf = append(s.TypeSetOf, rng.Int32N(2*types))
+	}
+	s.Relations[0].Name = "treats"
+	for range 300 {
+		s.Relations[0].Joins = append(s.Relations[0].Joins, [2]int32{rng.Int32N(30), rng.Int32N(30)})
+	}
+	node := func() int32 { return int32(nodes * math.Pow(rng.Float64(), 3)) }
+	var list, positives []sdk.Triple
+	for range edges {
+		list = append(list, sdk.Triple{Head: node(), Relation: rng.Int32N(relations), Tail: node()})
+	}
+	for len(positives) < labels {
+		t := sdk.Triple{Head: node(), Tail: node()}
+		if join := s.Relations[0].Joins[rng.IntN(300)]; s.TypesOf(t.Head)[0] < 30 && s.TypesOf(t.Tail)[0] == join[1] {
+			positives = append(positives, t)
+		}
+	}
+	return &datasets.Dataset{Graph: &sdk.Graph{Schema: s, Edges: sorted(list)}, Labels: examples(positives, nil)}
+}
+
+func BenchmarkPoolOfAHundredRepeats(b *testing.B) {
+	d := literature()
+	const config = "relations: [treats], graph: without-examples, imbalance: '1:10', split: {repeats: 100, valid: 0}"
+	for name, config := range map[string]string{"plain": config, "connected": config + ", connected: 3"} {
+		var f *Fold
+		b.Run(name+"/first", func(b *testing.B) {
+			for r := learner; b.Loop(); r.Seed++ {
+				f = foldOf(b, d, config, r)
+			}
+			b.ReportMetric(float64(f.Pool.Len()), "pairs")
+		})
+		b.Run(name+"/further", func(b *testing.B) {
+			for r := learner; b.Loop(); r.Repeat = (r.Repeat + 1) % 100 {
+				foldOf(b, d, config, r)
+			}
+		})
+	}
+}

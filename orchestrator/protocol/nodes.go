@@ -1,0 +1,84 @@
+package protocol
+
+import (
+	"math/rand/v2"
+
+	"github.com/linklab/linklab/plugins/sdk"
+)
+
+const anyType = -1
+
+// nodeLists finds, and remembers, the nodes that may stand at an end of a part's negatives.
+type nodeLists struct {
+	*maker
+	part  *part
+	found map[nodeQuery][]int32
+}
+
+type nodeQuery struct {
+	ofType int32
+	levels [2]level
+}
+
+func (m *maker) nodesFor(p *part) nodeLists { return nodeLists{m, p, map[nodeQuery][]int32{}} }
+
+func (n nodeLists) at(relation int32, side int, ofType int32) []int32 {
+	q := nodeQuery{ofType, n.cold.levelsAt(n.part, relation, side)}
+	nodes, found := n.found[q]
+	if found {
+		return nodes
+	}
+	if ofType == anyType {
+		nodes = make([]int32, n.NumNodes())
+		for node := range nodes {
+			nodes[node] = int32(node)
+		}
+	} else {
+		nodes = n.nodesOfType[ofType]
+	}
+	if n.part.cover != nil {
+		nodes = filter(nodes, n.graph.hasEdge)
+	}
+	if n.cold != nil {
+		nodes = filter(nodes, func(node int32) bool { return q.levels[0] <= n.cold.levels[node] && n.cold.levels[node] <= q.levels[1] })
+	}
+	n.found[q] = nodes
+	return nodes
+}
+
+func (n nodeLists) anyPairs(relation int32) block {
+	return block{n.at(relation, 0, anyType), n.at(relation, 1, anyType)}
+}
+
+func (n nodeLists) typedPairs(relation int32) []block {
+	var blocks []block
+	for _, join := range n.Relations[relation].Joins {
+		blocks = append(blocks, block{n.at(relation, 0, join[0]), n.at(relation, 1, join[1])})
+	}
+	return blocks
+}
+
+// space is where one kind of negatives comes from, for positives of one relation in random order.
+func (n nodeLists) space(kind string, positives []sdk.Triple, rng *rand.Rand) space {
+	if kind == Degree {
+		return rewiredSpace(n.Schema, positives, rng)
+	}
+	return n.part.cover.thin(n.openSpace(kind, positives))
+}
+
+// openSpace is a space that has other nodes than those of the positives.
+func (n nodeLists) openSpace(kind string, positives []sdk.Triple) space {
+	relation := positives[0].Relation
+	switch {
+	case kind == Any:
+		return uniformSpace(relation, []block{n.anyPairs(relation)}, func(_, _ int32) int { return 0 })
+	case kind == Corrupt && n.config.Candidates == Typed:
+		heads, tails := n.Sides(relation)
+		s := corruptSpace(positives, block{heads, tails})
+		s.typed = true
+		return s
+	case kind == Corrupt:
+		return corruptSpace(positives, n.anyPairs(relation))
+	}
+	return uniformSpace(relation, n.typedPairs(relation), joinsOf(n.Schema, relation).find)
+}
