@@ -88,9 +88,20 @@ func (s *source) readExamples() error {
 	s.whole = newDraft(s.links, absent)
 	if s.untied {
 		s.whole.removeEdges(func(i int) bool { return s.Splits[i]&datasets.Train == 0 })
+		s.countLeaks()
 	}
 	s.readNegatives()
 	return nil
+}
+
+// countLeaks notes the held-out positives that a given training split gives away.
+func (s *source) countLeaks() {
+	trained := func(t sdk.Triple) bool { return s.givenSplits(t)&datasets.Train != 0 }
+	leaked := filter(s.positives, func(t sdk.Triple) bool { return s.givenSplits(t) != datasets.Train && some(s.twins(t), trained) })
+	if same := len(filter(leaked, trained)); len(leaked) > 0 {
+		s.notes = append(s.notes, fmt.Sprintf("the given splits leak: the training split holds %d validation or test positives, "+
+			"and the mirrors or inverses of %d more; split.kind: random has no leaks", same, len(leaked)-same))
+	}
 }
 
 // readNegatives collects the data's own negatives. A label overrules the graph: an edge that is

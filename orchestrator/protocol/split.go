@@ -87,9 +87,12 @@ func (m *maker) splitInFolds(positives []sdk.Triple, valid int) {
 	m.test.claims, m.test.share = func(t sdk.Triple) bool { return tested[t] }, 1
 }
 
-func (m *maker) givenSplits(t sdk.Triple) datasets.Split {
-	i, _ := m.Edges.Search(t)
-	return m.Splits[i]
+// givenSplits are the dataset's own splits that list a triple.
+func (s *source) givenSplits(t sdk.Triple) datasets.Split {
+	if i, found := s.Edges.Search(t); found {
+		return s.Splits[i]
+	}
+	return 0
 }
 
 func (m *maker) splitAsGiven(positives []sdk.Triple, valid int) error {

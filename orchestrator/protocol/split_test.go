@@ -4,6 +4,7 @@ import (
 	"math"
 	"reflect"
 	"slices"
+	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -170,6 +171,9 @@ func TestGivenSplitsStayAsGiven(t *testing.T) {
 	}
 	if f.Audit.Train.Negatives != f.Audit.Train.Positives {
 		t.Errorf("the training split has no negatives of its own, and gets %+v", f.Audit.Train)
+	}
+	if !slices.ContainsFunc(f.Audit.Notes, func(note string) bool { return strings.Contains(note, "given splits leak") }) {
+		t.Errorf("twins lie in different splits, and the notes are %q", f.Audit.Notes)
 	}
 	if !reflect.DeepEqual(Known(d, Default()), d.Edges) {
 		t.Error("ranks on a given split are filtered with more than its triples")

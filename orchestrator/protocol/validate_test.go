@@ -4,9 +4,13 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"math"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
+
+	"pgregory.net/rapid"
 
 	"github.com/linklab/linklab/internal/problem"
 	"github.com/linklab/linklab/plugins/sdk"
@@ -89,4 +93,63 @@ func TestBadInputNamesTheKeyAndWhatToDo(t *testing.T) {
 			t.Errorf("%s: got %v, want a problem at %s that says %q", c.config, err, c.key, c.advice)
 		}
 	}
+}
+
+// anyDataset is a tiny, often dense graph that may come with splits, times, labels and negatives.
+func anyDataset(t *rapid.T) *datasets.Dataset {
+	draw := func(name string, from, to int) int { return rapid.IntRange(from, to).Draw(t, name) }
+	shape := sdktest.Shape{Nodes: draw("nodes", 2, 25), Edges: draw("edges", 3, 120), Relations: draw("relations", 1, 3), Symmetric: draw("symmetric", 0, 1), Types: draw("types", 1, 3)}
+	d := datasetOf(sdktest.Random(uint64(draw("seed", 0, 1000)), shape))
+	others := listOf(sdktest.Random(1001, shape).Edges)
+	for i := range d.Edges.Len() {
+		d.Times = append(d.Times, float64(i*7%5))
+	}
+	switch draw("extras", 0, 4) {
+	case 1:
+		d.Labels = examples(listOf(d.Edges)[:d.Edges.Len()/2], listOf(d.Edges)[d.Edges.Len()/2:])
+	case 2:
+		d.Labels = examples(others, nil)
+	case 3:
+		withSplits(d, datasets.Train, datasets.Test, datasets.Train, datasets.Train<<draw("valid", 0, 1))
+		fallthrough
+	case 4:
+		d.Negatives = sorted(filter(others, func(t sdk.Triple) bool { _, found := d.Find(t); return !found }))
+	}
+	return d
+}
+
+func TestAnyProtocolGivesASoundFoldOrAProblem(t *testing.T) {
+	choices := [][]string{
+		{"task: rank", "task: denoise", "task: denoise, unlabelled: untested", "task: denoise, unlabelled: none, annotation: '4:1'"},
+		{"split: {kind: kfold, repeats: 3}", "split: {kind: cold-head}", "split: {kind: cold-tail}", "split: {kind: time}", "split: {cover: false, valid: 0}", "split: {valid: 3}"},
+		{"graph: train", "graph: disjoint", "graph: without-examples"}, {"examples: 0.5", "examples: 1", "examples: 4"},
+		{"negatives: any", "negatives: corrupt", "negatives: corrupt, candidates: typed", "negatives: degree"},
+		{"imbalance: '3:1'", "imbalance: {train: '1:2'}"}, {"connected: 1", "connected: 3"}, {"noise: '3:1'", "noise: '1:1', noise_kind: uniform"},
+	}
+	rapid.Check(t, func(rt *rapid.T) {
+		d, keys := anyDataset(rt), []string{}
+		for _, values := range choices {
+			if rapid.IntRange(0, 2).Draw(rt, "set") == 0 {
+				keys = append(keys, rapid.SampledFrom(values).Draw(rt, "key"))
+			}
+		}
+		c := configOf(t, strings.Join(keys, ", "))
+		f, err := Make(d, c, Request{Learner: rapid.Bool().Draw(rt, "learner"), Rows: true})
+		if err != nil {
+			if !problem.Is(err) {
+				rt.Fatal(err)
+			}
+			return
+		}
+		g, rows := f.Edits.Apply(d.Graph), slices.Concat(listOf(f.Train.Triples), listOf(f.Valid.Triples), listOf(f.Test.Triples))
+		if a := f.Audit; len(setOf(rows)) != len(rows) || sorted(listOf(g.Edges)).Len() != a.GraphEdges || !(a.Overlap > 0) || math.IsInf(a.Overlap, 0) ||
+			a.Test.Positives == 0 || a.Train.Positives == 0 || a.Train.Negatives == 0 || a.Test.Negatives == 0 && c.Task != Rank {
+			rt.Fatalf("rows or edges are repeated or missing: %+v", a)
+		}
+		for _, row := range slices.Concat(listOf(f.Valid.Triples), listOf(f.Test.Triples), listOf(f.Matched)) {
+			if _, found := g.Find(row); found != (c.Task == Denoise && c.Unlabelled == "") {
+				rt.Fatalf("the held-out row %v is an edge: %t", row, found)
+			}
+		}
+	})
 }
