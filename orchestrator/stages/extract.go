@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 
 	"github.com/linklab/linklab/orchestrator/runner"
+	"github.com/linklab/linklab/plugins/sdk"
+	"github.com/linklab/linklab/plugins/sdk/npy"
 )
 
 type extractArgs struct{ Recipe recipe }
@@ -29,12 +31,25 @@ func Extract(m Method, extractor int, pooled bool) *runner.Stage {
 	return s
 }
 
+// fewRows is how many rows are transformed in one call and then parted. With so few, the work that
+// an extractor does for each call outweighs a copy of their features.
+const fewRows = 20_000
+
 func (j *job) extract(ctx context.Context, args extractArgs) error {
-	model, hint := j.model(args.Recipe), columnHint{training: true}
+	var parts []string
+	var lists []sdk.Triples
+	rows := 0
 	for _, part := range []string{partPool, partTrain, partValid, partTest} {
-		if j.Inputs[part] == "" {
-			continue
+		if j.Inputs[part] != "" {
+			list := sdk.ReadTriples(j.in(part), "")
+			parts, lists, rows = append(parts, part), append(lists, list), rows+list.Len()
 		}
+	}
+	model, hint := j.model(args.Recipe), columnHint{training: true}
+	if len(parts) > 1 && rows <= fewRows {
+		return j.extractAtOnce(ctx, model, parts, lists)
+	}
+	for _, part := range parts {
 		output := filepath.Join(j.Output, part)
 		if err := model.transform(ctx, 0, j.Inputs[part], output, hint); err != nil {
 			return err
@@ -44,4 +59,27 @@ func (j *job) extract(ctx context.Context, args extractArgs) error {
 		}
 	}
 	return nil
+}
+
+func (j *job) extractAtOnce(ctx context.Context, model *Model, parts []string, lists []sdk.Triples) error {
+	all := union(lists...)
+	return model.withPairs(sdk.Pairs{List: all}, func(dir string) error {
+		whole := j.dirs.keep(npy.At(filepath.Join(dir, "blocks")))
+		if err := model.transform(ctx, 0, dir, whole.Path, columnHint{training: true}); err != nil {
+			return err
+		}
+		blocks := sdk.ReadBlocks(whole)
+		for i, part := range parts {
+			rows, err := positions(lists[i], all)
+			if err != nil {
+				return err
+			}
+			picked := make([]sdk.Block, len(blocks))
+			for b, block := range blocks {
+				picked[b] = block.Pick(rows)
+			}
+			sdk.WriteBlocks(j.out(part), picked)
+		}
+		return nil
+	})
 }
