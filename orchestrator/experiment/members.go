@@ -41,7 +41,7 @@ func (e *Experiment) Narrow(method string) ([]*plan.Cell, error) {
 	}
 	for _, cell := range cells {
 		if cell.Method == cells[0].Method && cell != cells[0] {
-			return nil, problem.New("the spec has several conditions; pick one, as in %s", setFlags(cell.Condition))
+			return nil, problem.New("the spec has several conditions; pick one, as in %s", setFlags(cells[0].Condition))
 		}
 	}
 	return cells, nil
