@@ -29,7 +29,7 @@ type entry struct {
 	Entry
 	// source has paths such as "hetionet/nodes.tsv": a folder of the catalogue, and a file in it.
 	source Source
-	// complete adds what no source can say, from the files alsoReads.
+	// alsoReads are its further files. complete adds from them what no source can say.
 	complete  func(context.Context, *Dataset) error
 	alsoReads []string
 	generate  func(file string) []byte
@@ -82,8 +82,9 @@ var catalogue = []*entry{
 		generate: func(file string) []byte { return demoFiles()[file] },
 	},
 	{
-		Entry:  Entry{Name: "fb15k-237", Summary: "Freebase benchmark: 237 relations, given splits", Credit: "Toutanova and Chen, 2015, as packed in OpenKE", Licence: "CC BY (Freebase)"},
-		source: splitSource("fb15k-237", "train2id.txt.gz", "valid2id.txt", "test2id.txt"),
+		Entry:     Entry{Name: "fb15k-237", Summary: "Freebase benchmark: 237 relations, given splits", Credit: "Toutanova and Chen, 2015, as packed in OpenKE", Licence: "CC BY (Freebase)"},
+		source:    splitSource("fb15k-237", "train2id.txt.gz", "valid2id.txt", "test2id.txt"),
+		alsoReads: []string{"fb15k-237/entity2id.txt", "fb15k-237/relation2id.txt"},
 	},
 	{
 		Entry:  Entry{Name: "hetionet", Summary: "Hetionet v1.0: 47,031 biomedical nodes of 11 types", Credit: hetionetCredit, Licence: hetionetLicence},
@@ -94,12 +95,22 @@ var catalogue = []*entry{
 		source: splitSource("kinships", "train.txt", "valid.txt", "test.txt"),
 	},
 	{
+		Entry: Entry{
+			Name: "rephetio", Summary: "Hetionet with Project Rephetio's external sets for CtD: drugcentral and trials",
+			Credit: hetionetCredit + "; DrugCentral; ClinicalTrials.gov", Licence: hetionetLicence + "; DrugCentral is CC BY 4.0",
+		},
+		source:    rephetio(),
+		alsoReads: []string{rephetioCompounds, rephetioDiseases, rephetioCurated},
+		complete:  addRephetioCandidates,
+	},
+	{
 		Entry:  Entry{Name: "umls", Summary: "the UMLS Semantic Network: a tiny benchmark, given splits", Credit: "McCray, 2003; " + kempCredit, Licence: "MIT (PyKEEN)"},
 		source: splitSource("umls", "train.txt", "valid.txt", "test.txt"),
 	},
 	{
-		Entry:  Entry{Name: "wn18rr", Summary: "WordNet benchmark: 11 relations, given splits", Credit: "Dettmers et al., AAAI 2018, as packed in OpenKE", Licence: "WordNet licence"},
-		source: splitSource("wn18rr", "train2id.txt.gz", "valid2id.txt", "test2id.txt"),
+		Entry:     Entry{Name: "wn18rr", Summary: "WordNet benchmark: 11 relations, given splits", Credit: "Dettmers et al., AAAI 2018, as packed in OpenKE", Licence: "WordNet licence"},
+		source:    splitSource("wn18rr", "train2id.txt.gz", "valid2id.txt", "test2id.txt"),
+		alsoReads: []string{"wn18rr/entity2id.txt", "wn18rr/relation2id.txt"},
 	},
 }
 
@@ -138,7 +149,8 @@ func (e *entry) files() []string {
 		files = append(files, in.File)
 		return in
 	})
-	return files
+	slices.Sort(files)
+	return slices.Compact(files)
 }
 
 // missing lists the entry's files that are not on this machine.

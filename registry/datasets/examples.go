@@ -100,7 +100,7 @@ func (d *Dataset) spell(t sdk.Triple) string {
 
 func (b *builder) readExternal(ctx context.Context, d *Dataset) error {
 	for _, in := range b.inputs {
-		name, isExternal := strings.CutPrefix(in.role, roleExternal)
+		name, isExternal := strings.CutPrefix(in.Role, roleExternal)
 		if !isExternal {
 			continue
 		}
@@ -152,7 +152,12 @@ func (d *Dataset) readPairs(ctx context.Context, in *input) (_ edgeList, unmatch
 		}
 		return nil
 	})
-	return merger{symmetric: make([]bool, len(d.Relations)), threads: 1}.merge([]edgeList{list}), len(lacking), err
+	return d.sortedList(list), len(lacking), err
+}
+
+// sortedList is a sorted copy of some canonical triples, each once.
+func (d *Dataset) sortedList(list edgeList) edgeList {
+	return merger{symmetric: make([]bool, len(d.Relations)), threads: 1}.merge([]edgeList{list})
 }
 
 // knows reports whether a pair, its mirror or its twin is an edge or an example of the dataset.

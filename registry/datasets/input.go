@@ -16,7 +16,6 @@ import (
 // input is a file in one of a dataset's roles.
 type input struct {
 	*formats.File
-	role string
 }
 
 // statements visits the file's edges whose label is known, under the relations that `rename` gives them.
@@ -64,5 +63,5 @@ func (in *input) relationOf(e *formats.Edge, unnamed string) (string, error) {
 	if name := cmp.Or(e.Relation, unnamed); name != "" {
 		return name, nil
 	}
-	return "", in.Problem(e.Line, "names no relation, and the graph has several; add a column `relation`, or write `%s: {file: …, relation: NAME}`", in.role)
+	return "", in.Problem(e.Line, "names no relation, and the graph has several; add a column `relation`, or write `%s: {file: …, relation: NAME}`", in.Role)
 }

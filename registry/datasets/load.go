@@ -43,6 +43,9 @@ func Load(ctx context.Context, s Source, options Options) (*Dataset, error) {
 		return nil, err
 	}
 	stored := p.stored()
+	if err := p.enter(ctx); err != nil {
+		return nil, err
+	}
 	files := filesOf(stored)
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() (err error) {
@@ -64,7 +67,7 @@ func Load(ctx context.Context, s Source, options Options) (*Dataset, error) {
 	}
 	d.Summary.Name, d.Summary.Files = s.Title(), files
 	for _, in := range p.inputs {
-		d.Summary.Layouts = append(d.Summary.Layouts, in.role+": "+in.Description)
+		d.Summary.Layouts = append(d.Summary.Layouts, in.Role+": "+in.Description)
 	}
 	return d, nil
 }
@@ -96,9 +99,9 @@ func (p *plan) stored() (files []storedFile) {
 		}
 	}
 	for _, in := range p.inputs {
-		files = append(files, storedFile{in.File.File, in.role})
+		files = append(files, storedFile{in.File.File, in.Role})
 		for _, role := range slices.Sorted(maps.Keys(in.Companions)) {
-			add(in.role+"."+role, in.Companions[role])
+			add(in.Role+"."+role, in.Companions[role])
 		}
 	}
 	if p.entry != nil {

@@ -23,6 +23,8 @@ type nodeFacts struct {
 	name, types int32 // in nodeSet.names and nodeSet.sets; 0 is none
 	// listed says that a table of nodes has the node, and stays that it is kept even without an edge.
 	listed, stays bool
+	// These say that the name and the types are from that table.
+	nameListed, typesListed bool
 }
 
 func newNodeSet() *nodeSet {
@@ -65,16 +67,17 @@ func (s *nodeSet) describe(n formats.Node, listed bool) (*nodeFacts, error) {
 	}
 	facts := s.of(node)
 	facts.listed = facts.listed || listed
-	if facts.listed && !listed {
-		return facts, nil
-	}
-	if present := s.names.Text(facts.name); n.Name != "" && n.Name != present {
+	facts.nameListed = facts.nameListed || listed && n.Name != ""
+	facts.typesListed = facts.typesListed || listed && n.Types != ""
+	if present := s.names.Text(facts.name); n.Name != "" && n.Name != present && listed == facts.nameListed {
 		if name := strings.ToValidUTF8(n.Name, "\uFFFD"); present == "" || name < present {
 			facts.name = s.names.Add(name)
 		}
 	}
 	var err error
-	facts.types, err = s.sets.with(facts.types, n.Types)
+	if listed == facts.typesListed {
+		facts.types, err = s.sets.with(facts.types, n.Types)
+	}
 	return facts, err
 }
 

@@ -46,7 +46,7 @@ func (s Source) lay() *plan {
 	p := &plan{Source: s.expanded(), entry: findEntry(s.Name)}
 	var like *formats.File
 	p.mapInputs(func(role string, in Input) Input {
-		file := &formats.File{File: table.File{Path: in.File}, Settings: in, Shared: p.Layout, Purpose: purposeOf(role), DropGeneric: p.DropGeneric}
+		file := &formats.File{File: table.File{Path: in.File}, Settings: in, Role: role, Shared: p.Layout, Purpose: purposeOf(role), DropGeneric: p.DropGeneric}
 		if p.entry != nil && p.entry.generate != nil && strings.HasPrefix(in.File, synthetic) {
 			file.Data = p.entry.generate(filepath.Base(in.File))
 		}
@@ -57,7 +57,7 @@ func (s Source) lay() *plan {
 		}
 		// The dataset's own column of labels is that of `labels`, if there is such a file.
 		file.OptionalLabel = role != roleLabels && (p.Labels.File != "" || file.Purpose > formats.Split)
-		p.inputs = append(p.inputs, &input{file, role})
+		p.inputs = append(p.inputs, &input{file})
 		return in
 	})
 	return p
@@ -83,7 +83,7 @@ func (s Source) prepare(ctx context.Context, options Options) (*plan, error) {
 		return nil, err
 	}
 	if s.Name != "" {
-		if _, err := Fetch(ctx, s.Name, options); err != nil {
+		if err := Fetch(ctx, s.Name, options); err != nil {
 			return nil, err
 		}
 	}
@@ -95,9 +95,17 @@ func (s Source) prepare(ctx context.Context, options Options) (*plan, error) {
 	return p, errors.Join(errs...)
 }
 
+// enter opens the archives among the inputs, which takes as long as reading them.
+func (p *plan) enter(ctx context.Context) (err error) {
+	for i := 0; i < len(p.inputs) && err == nil; i++ {
+		err = p.inputs[i].Enter(ctx)
+	}
+	return err
+}
+
 func (p *plan) detect(ctx context.Context, in *input) error {
 	name := filepath.Base(in.Path)
-	if _, err := os.Stat(in.Path); err != nil && in.Data == nil && in.role == roleEdges && filepath.Ext(name) == "" {
+	if _, err := os.Stat(in.Path); err != nil && in.Data == nil && in.Role == roleEdges && filepath.Ext(name) == "" {
 		return problem.AtKey("dataset", "there is no file %s, and it is an %s", in.Path, problem.Unknown("dataset", name, Names()))
 	}
 	return in.Detect(ctx)
@@ -105,7 +113,7 @@ func (p *plan) detect(ctx context.Context, in *input) error {
 
 // with lists the inputs that have one of some roles.
 func (p *plan) with(roles ...string) []*input {
-	return slices.DeleteFunc(slices.Clone(p.inputs), func(in *input) bool { return !slices.Contains(roles, in.role) })
+	return slices.DeleteFunc(slices.Clone(p.inputs), func(in *input) bool { return !slices.Contains(roles, in.Role) })
 }
 
 // input is the input with a role, or nil.

@@ -62,7 +62,7 @@ func (b *builder) noteCount(count int, format string, args ...any) {
 // read takes in all files that add nodes or edges.
 func (b *builder) read(ctx context.Context) error {
 	for _, in := range b.inputs {
-		if in.role == roleNodes || in.HasNodes() && b.input(roleNodes) == nil {
+		if in.Role == roleNodes || in.HasNodes() && b.input(roleNodes) == nil {
 			if err := b.readNodes(ctx, in); err != nil {
 				return err
 			}
@@ -85,8 +85,7 @@ func (b *builder) read(ctx context.Context) error {
 }
 
 func (b *builder) readNodes(ctx context.Context, in *input) error {
-	// MRSTY lists all of the UMLS, most of which is not in any one graph.
-	stays := in.Format != "mrsty"
+	stays := !in.OnlyAnnotates()
 	return in.Nodes(ctx, func(n formats.Node) error {
 		facts, err := b.nodes.describe(n, true)
 		if err != nil {
@@ -98,7 +97,7 @@ func (b *builder) readNodes(ctx context.Context, in *input) error {
 }
 
 func (b *builder) readEdges(ctx context.Context, in *input) error {
-	split, unnamed := splitOf[in.role], cmp.Or(in.Settings.Relation, formats.Link)
+	split, unnamed := splitOf[in.Role], cmp.Or(in.Settings.Relation, formats.Link)
 	err := b.gather(ctx, in, unnamed, b.keeps, func(e *formats.Edge, relation int32) error {
 		if e.Class == formats.False {
 			return b.negatives.add(in.File, e, relation, split)
@@ -124,9 +123,9 @@ func (b *builder) readExamples(ctx context.Context, in *input) error {
 	if unnamed == "" && b.relations.Len() == 1 {
 		unnamed = b.relations.Text(0)
 	}
-	if in.role != roleLabels {
+	if in.Role != roleLabels {
 		return b.gather(ctx, in, unnamed, b.keeps, func(e *formats.Edge, relation int32) error {
-			return b.negatives.add(in.File, e, relation, splitOf[in.role])
+			return b.negatives.add(in.File, e, relation, splitOf[in.Role])
 		})
 	}
 	return b.gather(ctx, in, unnamed, func(string) bool { return true }, func(e *formats.Edge, relation int32) error {
@@ -177,7 +176,7 @@ func (b *builder) admit(in *input, e *formats.Edge, unnamed string, keeps func(s
 	if max(len(b.seen), b.relations.Len()+1) > maxRelations {
 		return -1, in.Problem(e.Line, "has more relations than the limit of %d; is `columns.relation` the right column?", maxRelations)
 	}
-	if e.Relation == "" && in.Purpose <= formats.Split && in.Settings.Relation == "" && !in.Directed {
+	if e.Relation == "" && in.Purpose <= formats.Split && in.Settings.Relation == "" {
 		b.undirected[name] = true
 	}
 	return b.relations.Add(name), nil

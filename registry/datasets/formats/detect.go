@@ -1,23 +1,183 @@
 package formats
 
 import (
+	"bytes"
 	"cmp"
 	"context"
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/linklab/linklab/internal/problem"
+	"github.com/linklab/linklab/registry/datasets/table"
 )
 
 // The roles of companions.
-const nodesCompanion = "nodes"
+const (
+	nodesCompanion       = "nodes"
+	entitiesCompanion    = "entities"
+	relationsCompanion   = "relations"
+	definitionsCompanion = "definitions"
+)
 
-// reader reads one format. A format may lack edges or nodes.
+// archive is the format of a tar or zip file until Enter has looked inside.
+const archive = "archive"
+
+// reader reads one format.
 type reader struct {
-	edges func(context.Context, *File, func(*Edge) error) error
-	nodes func(context.Context, *File, func(Node) error) error
+	names []string
+	// fits tells the format by a text file's first lines, of which there is at least one.
+	fits func(ctx context.Context, f *File, lines []string) bool
+	// accompany finds the files that belong with this one.
+	accompany func(f *File)
+	edges     func(context.Context, *File, func(*Edge) error) error
+	nodes     func(context.Context, *File, func(Node) error) error
 }
 
-var readers = map[string]reader{"table": {readTable, readNodeTable}}
+func readers() []reader {
+	return []reader{
+		{names: []string{"npz"}, edges: readMatrix, nodes: readMatrixNodes},
+		{names: []string{"pubtator"}, fits: isPubTator, edges: readPubTator},
+		{names: []string{"ntriples"}, fits: isNTriples, edges: readNTriples, nodes: readNTriplesNames},
+		{names: []string{"semmeddb"}, fits: isSemMedDB, edges: readSemMedDB},
+		{names: []string{"mrrel"}, fits: isMRREL, edges: readMRREL},
+		{names: []string{"mrsty"}, fits: isMRSTY, nodes: readMRSTY},
+		{names: []string{"srstr"}, fits: isSRSTR, accompany: accompanySRSTR, edges: readSRSTR},
+		{names: []string{"openke"}, fits: isOpenKE, accompany: accompanyOpenKE, edges: readOpenKE},
+		{names: []string{"kgx"}, fits: isKGX, accompany: accompanyKGX, edges: readTable, nodes: readNodeTable},
+		{names: strings.Fields("table tsv csv edgelist pykeen hetionet drkg primekg parquet xlsx"), edges: readTable, nodes: readNodeTable},
+	}
+}
 
-// Detect settles the file's format and finds its companions.
-func (f *File) Detect(context.Context) error {
-	f.Format = cmp.Or(f.Settings.Format, "table")
-	return nil
+func (f *File) reader() (reader, error) {
+	var known []string
+	for _, r := range readers() {
+		if known = append(known, r.names...); slices.Contains(r.names, f.Format) {
+			return r, nil
+		}
+	}
+	return reader{}, f.Problem(0, "%s", problem.Unknown("format", f.Format, known))
+}
+
+// Detect settles the file's format and finds its companions, from its first bytes. An archive also needs Enter.
+func (f *File) Detect(ctx context.Context) error {
+	start, err := f.Start(512)
+	if err != nil {
+		return err
+	}
+	if f.Format, err = f.binaryFormat(start); err != nil || f.Format == archive {
+		return err
+	}
+	if f.Format = cmp.Or(f.Format, f.layout().Format); f.Format == "" {
+		if f.Format, err = f.textFormat(ctx); err != nil {
+			return err
+		}
+	}
+	r, err := f.reader()
+	if r.accompany != nil {
+		r.accompany(f)
+	}
+	return err
+}
+
+// unreadable says what to do with a file that starts so.
+var unreadable = [][2]string{
+	{"\xd0\xcf\x11\xe0", "is an old or an encrypted Excel workbook; save it as .xlsx or .csv"},
+	{"\xfd7zXZ", "is packed with xz; unpack it, or pack it with gzip"},
+	{"\x28\xb5\x2f\xfd", "is packed with zstd; unpack it, or pack it with gzip"},
+	{"\x80", "looks like a Python pickle, which can run code and is not read; save it as a table"},
+	{"\x93NUMPY", "is a dense array; save it with scipy.sparse.save_npz, or as a table"},
+	{"version https://git-lfs", "is a Git LFS pointer, not the data; fetch the file with `git lfs pull`"},
+	{"<!DOCTYPE html", "is a web page, not the data; download the raw file"},
+	{"<?xml", "is XML, which is not read; save it as a table or as N-Triples"},
+	{"@prefix", "is Turtle, which is not read; save it as N-Triples"},
+	{"%%MatrixMarket", "is a Matrix Market file; delete its first lines, up to the one with the sizes, to have an edge list"},
+}
+
+// binaryFormat is empty for text.
+func (f *File) binaryFormat(start []byte) (string, error) {
+	for _, kind := range unreadable {
+		if bytes.HasPrefix(start, []byte(kind[0])) {
+			return "", f.Problem(0, "%s", kind[1])
+		}
+	}
+	switch {
+	case f.Member != "":
+	case bytes.HasPrefix(start, []byte("PAR1\x15")):
+		return "parquet", nil
+	case table.IsTar(start):
+		return archive, nil
+	case table.IsZip(start):
+		members, err := f.Members()
+		if slices.ContainsFunc(members, func(name string) bool { return strings.HasPrefix(name, "xl/") }) {
+			return "xlsx", nil
+		}
+		if len(members) > 0 && strings.HasSuffix(members[0], ".npy") {
+			return "npz", nil
+		}
+		return archive, err
+	}
+	return "", nil
+}
+
+func (f *File) textFormat(ctx context.Context) (string, error) {
+	lines, err := f.FirstLines(ctx)
+	for _, r := range readers() {
+		if len(lines) > 0 && r.fits != nil && r.fits(ctx, f, lines) {
+			return r.names[0], nil
+		}
+	}
+	return "table", err
+}
+
+// Enter turns from an archive to the file in it that is meant: its only one, or that of the edges or the nodes.
+func (f *File) Enter(ctx context.Context) (err error) {
+	if f.Format != archive {
+		return nil
+	}
+	if f.members, err = f.Members(); err != nil {
+		return err
+	}
+	f.members = slices.DeleteFunc(f.members, func(name string) bool { return strings.HasPrefix(path.Base(name), ".") })
+	meant := f.members
+	if len(meant) > 1 {
+		wanted := regexp.MustCompile(`(edges|^drkg|^kg)\.[ct]sv$`)
+		if f.Purpose == NodeList {
+			wanted = regexp.MustCompile(`nodes\.[ct]sv$`)
+		}
+		meant = slices.DeleteFunc(slices.Clone(meant), func(name string) bool { return !wanted.MatchString(path.Base(name)) })
+	}
+	if len(meant) != 1 {
+		return f.Problem(0, "is an archive of %d files, and it is unclear which is meant; unpack it and name one", len(f.members))
+	}
+	f.Member = meant[0]
+	return f.Detect(ctx)
+}
+
+// sibling finds a file, plain or gzipped, in the same folder or archive.
+func (f *File) sibling(name string) (table.File, bool) {
+	if f.Member != "" {
+		member := strings.TrimSuffix(f.Member, path.Base(f.Member)) + name
+		return table.File{Path: f.Path, Member: member}, slices.Contains(f.members, member)
+	}
+	for _, candidate := range []string{name, name + ".gz", strings.TrimSuffix(name, ".gz")} {
+		beside := filepath.Join(filepath.Dir(f.Path), candidate)
+		if info, err := os.Stat(beside); err == nil && info.Mode().IsRegular() {
+			return table.File{Path: beside}, true
+		}
+	}
+	return table.File{}, false
+}
+
+// adopt makes a sibling a companion, if there is one.
+func (f *File) adopt(role, name string) {
+	if file, found := f.sibling(name); found {
+		if f.Companions == nil {
+			f.Companions = map[string]table.File{}
+		}
+		f.Companions[role] = file
+	}
 }

@@ -3,6 +3,7 @@
 package formats
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -61,6 +62,8 @@ const (
 type File struct {
 	table.File
 	Settings Input
+	// Role is the file's key in the spec.
+	Role string
 	// Shared is the layout that the spec gives for the whole dataset.
 	Shared  Layout
 	Purpose Purpose
@@ -74,6 +77,8 @@ type File struct {
 	// Format and Companions, the files that are read with this one, are set by Detect.
 	Format     string
 	Companions map[string]table.File
+	// members are the files of the archive that this one is in.
+	members []string
 
 	Findings
 }
@@ -86,13 +91,9 @@ type Findings struct {
 	Header []string
 	// Counted says that weights are counts of mentions, which add up.
 	Counted bool
-	// Directed says that even a file without relations gives its edges a direction.
-	Directed bool
 	// Symmetric lists the relations that the format defines as symmetric.
 	Symmetric []string
-	// Labelled says that the rows carry labels.
-	Labelled bool
-	Notes    []string
+	Notes     []string
 
 	columns *columns
 }
@@ -110,25 +111,29 @@ func (f *File) noteCount(count int, what string) {
 
 // Edges visits the file's statements. The visitor must not keep the Edge.
 func (f *File) Edges(ctx context.Context, visit func(*Edge) error) error {
-	read := readers[f.Format].edges
-	if read == nil {
-		return f.Problem(0, "a file of the format %s holds no edges; give it as `nodes`", f.Format)
+	r, err := f.reader()
+	if r.edges == nil {
+		return cmp.Or(err, f.Problem(0, "a file of the format %s holds no edges; give it as `nodes`", f.Format))
 	}
 	f.Findings = Findings{}
-	return read(ctx, f, visit)
+	return r.edges(ctx, f, visit)
 }
 
 // Nodes visits the nodes that the file lists.
 func (f *File) Nodes(ctx context.Context, visit func(Node) error) error {
-	read := readers[f.Format].nodes
-	if read == nil {
-		return f.Problem(0, "a file of the format %s is no list of nodes; `nodes` takes a table of id, name and types", f.Format)
+	r, err := f.reader()
+	if r.nodes == nil {
+		return cmp.Or(err, f.Problem(0, "a file of the format %s is no list of nodes; `nodes` takes a table of id, name and types", f.Format))
 	}
-	return read(ctx, f, visit)
+	return r.nodes(ctx, f, visit)
 }
 
 // HasNodes reports whether a file of edges also lists nodes.
 func (f *File) HasNodes() bool {
 	_, has := f.Companions[nodesCompanion]
-	return has
+	return f.Purpose <= Split && (has || f.Format == "npz" || f.Format == "ntriples")
 }
+
+// OnlyAnnotates reports whether the nodes that the file lists are part of the graph only if they have
+// an edge. MRSTY lists all of the UMLS, and RDF has labels for its relations too.
+func (f *File) OnlyAnnotates() bool { return f.Format == "mrsty" || f.Format == "ntriples" }

@@ -66,8 +66,7 @@ func (s sheet) headerPosition(roles []role, named []string) int {
 
 // isFull tells a header or a row from a title.
 func (s sheet) isFull(row table.Row) bool {
-	filled := len(slices.DeleteFunc(slices.Clone(row.Cells), func(cell string) bool { return cell == "" }))
-	return row.Width() == s.width && filled >= min(2, s.width)
+	return row.Width() == s.width && row.Filled() >= min(2, s.width)
 }
 
 // namesColumns reports whether a row names the columns that matter, beyond doubt.

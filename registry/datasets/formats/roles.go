@@ -48,25 +48,25 @@ func (c Columns) of(r role) Column {
 }
 
 const (
-	headWords = "head subject source src from start node1 entity1 subj x h s u"
-	tailWords = "tail object target dst dest destination to end node2 entity2 obj y t o v"
+	headWords = "head subject source src from node1 entity1 subj startnode x h s u"
+	tailWords = "tail object target dst dest destination to node2 entity2 obj endnode y t o v"
 	// An end's column may be "source id", "source" or "source name", and the first is the best.
 	endSuffixes = "index id cui curie node entity - name label"
 )
 
 // synonyms are the usual names of each role's column, plain, the likeliest first.
 var synonyms = [numRoles][]string{
-	head: append(compounds(headWords, endSuffixes), "id1"),
-	tail: append(compounds(tailWords, endSuffixes), "id2"),
-	relation: append(compounds("relation predicate metaedge relationship rel", "- type name id label"),
-		strings.Fields("edgetype edgelabel edge interaction interactiontype linktype type pred r p")...),
+	head: append(compounds(headWords, endSuffixes), "id1", "startid"),
+	tail: append(compounds(tailWords, endSuffixes), "id2", "endid"),
+	relation: append(compounds("predicate edgelabel relation metaedge relationship rel", "- type name id label"),
+		strings.Fields("edgetype edge interaction interactiontype linktype type pred r p")...),
 	weight:    strings.Fields("weight edgeweight count score combinedscore confidence frequency mentions w"),
 	when:      strings.Fields("time timestamp date datetime year"),
 	label:     strings.Fields("label class truth"),
 	headType:  compounds(headWords, "type types kind category semtype"),
 	tailType:  compounds(tailWords, "type types kind category semtype"),
-	headName:  compounds(headWords, "name"),
-	tailName:  compounds(tailWords, "name"),
+	headName:  compounds(headWords, "name label"),
+	tailName:  compounds(tailWords, "name label"),
 	negated:   {"negated"},
 	nodeID:    strings.Fields("id nodeindex nodeid node identifier entityid entity cui curie idid"),
 	nodeName:  strings.Fields("name nodename entityname label title symbol"),

@@ -3,6 +3,7 @@ package formats
 import (
 	"cmp"
 	"context"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -25,11 +26,15 @@ func (f *File) layout() Layout {
 
 // openColumns opens the file as a table and finds the columns of some roles.
 func (f *File) openColumns(ctx context.Context, roles []role, guess func(*columns) error) (*columns, error) {
-	t, err := f.openTable(ctx, roles)
+	t, err := f.openTable(ctx)
 	if err != nil {
 		return nil, err
 	}
-	s := findHeader(t, f.layout().Header, roles, f.statedNames(roles))
+	stated := f.layout().Header
+	if f.Format == "pykeen" || f.Format == "drkg" {
+		stated = cmp.Or(stated, new(false))
+	}
+	s := findHeader(t, stated, roles, f.statedNames(roles))
 	if len(s.rows) == 0 {
 		return nil, f.Problem(s.header.Line, "has a header and no rows; if this line is a row, set `header: false`")
 	}
@@ -40,9 +45,17 @@ func (f *File) openColumns(ctx context.Context, roles []role, guess func(*column
 	return c, guess(c)
 }
 
-func (f *File) openTable(ctx context.Context, _ []role) (*table.Table, error) {
-	delimiter := table.Delimiters[f.layout().Delimiter]
-	return table.Text(ctx, f.File, table.Dialect{Delimiter: cmp.Or(delimiter, map[string]byte{"tsv": '\t', "csv": ','}[f.Format])})
+func (f *File) openTable(ctx context.Context) (*table.Table, error) {
+	layout := f.layout()
+	switch f.Format {
+	case "parquet":
+		return table.Parquet(ctx, f.File)
+	case "xlsx":
+		return table.Workbook(ctx, f.File, layout.Sheet, f.Role)
+	case "tsv", "pykeen", "drkg":
+		layout.Delimiter = cmp.Or(layout.Delimiter, "tab")
+	}
+	return table.Text(ctx, f.File, table.Dialect{Delimiter: table.Delimiters[layout.Delimiter]})
 }
 
 // eachRow visits the rows below the header, once it has seen that they have the required cells.
@@ -89,7 +102,10 @@ func readTable(ctx context.Context, f *File, visit func(*Edge) error) error {
 	if err != nil {
 		return err
 	}
-	f.columns, f.Description, f.Header, f.Labelled = c, c.describe(), c.names(), c.has(label)
+	f.columns, f.Description, f.Header = c, c.describe(), c.names()
+	if companion, found := f.Companions[nodesCompanion]; found {
+		f.Description += "; nodes from " + filepath.Base(companion.Name())
+	}
 	if f.Format == "hetionet" || c.name(c.of[relation]) == "metaedge" {
 		f.Symmetric = hetionetSymmetric
 	}
@@ -143,8 +159,8 @@ func typeList(cell string) string { return strings.ReplaceAll(cell, ";", "|") }
 
 // readNodeTable reads a table of nodes, or the one that accompanies a file of edges.
 func readNodeTable(ctx context.Context, f *File, visit func(Node) error) error {
-	if f.HasNodes() {
-		return readNodeTable(ctx, &File{File: f.Companions[nodesCompanion], Purpose: NodeList}, visit)
+	if companion, found := f.Companions[nodesCompanion]; found {
+		return readNodeTable(ctx, &File{File: companion, Purpose: NodeList}, visit)
 	}
 	c, err := f.openColumns(ctx, nodeRoles, guessNodeColumns)
 	if err != nil {

@@ -43,7 +43,7 @@ func (d Dialect) split(cells []string, line string) (_ []string, open bool) {
 			end := d.closingQuote(line)
 			if open = end < 0; !open {
 				if gap, rest, found := d.cut(line[end+1:]); gap == "" {
-					cells, line, more = append(cells, d.unescape(line[1:end])), rest, found
+					cells, line, more = append(cells, d.Unescape(line[1:end])), rest, found
 					continue
 				}
 			}
@@ -91,7 +91,8 @@ func (d Dialect) closingQuote(text string) int {
 
 var backslashes = strings.NewReplacer(`\\`, `\`, `\"`, `"`, `""`, `"`, `\'`, `'`, `\n`, "\n", `\r`, "\r", `\t`, "\t", `\0`, "")
 
-func (d Dialect) unescape(cell string) string {
+// Unescape gives the text that stands between a cell's quotes.
+func (d Dialect) Unescape(cell string) string {
 	if d.Quoting == Backslashed && strings.IndexByte(cell, '\\') >= 0 {
 		return backslashes.Replace(cell)
 	}

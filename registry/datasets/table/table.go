@@ -2,6 +2,7 @@ package table
 
 import (
 	"context"
+	"errors"
 	"slices"
 )
 
@@ -31,6 +32,16 @@ func (r Row) Width() int {
 	return width
 }
 
+// Filled is the number of cells that have a value.
+func (r Row) Filled() (n int) {
+	for _, cell := range r.Cells {
+		if cell != "" {
+			n++
+		}
+	}
+	return n
+}
+
 // Table is a file of rows.
 type Table struct {
 	File
@@ -49,7 +60,12 @@ type Table struct {
 }
 
 // Rows visits each row, from the first. The visitor may return Stop.
-func (t *Table) Rows(ctx context.Context, visit func(Row) error) error { return t.rows(ctx, visit) }
+func (t *Table) Rows(ctx context.Context, visit func(Row) error) error {
+	if err := t.rows(ctx, visit); !errors.Is(err, Stop) {
+		return err
+	}
+	return nil
+}
 
 // sampled fills in the sample.
 func (t *Table) sampled(ctx context.Context) (*Table, error) {

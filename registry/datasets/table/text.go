@@ -1,8 +1,9 @@
 package table
 
 import (
+	"cmp"
 	"context"
-	"errors"
+	"slices"
 	"strings"
 )
 
@@ -145,13 +146,7 @@ func (t *Table) readText(ctx context.Context, p splitter, visit func(Row) error)
 		}
 		empty <- b
 	}
-	switch {
-	case errors.Is(err, Stop):
-		return nil
-	case err != nil:
-		return err
-	}
-	return splitErr
+	return cmp.Or(err, splitErr)
 }
 
 // fill splits the next rows into b, and reports whether more may come.
@@ -189,4 +184,27 @@ func (t *Table) skipComment(p splitter, row Row, line string, amongRows bool) bo
 		t.Caption = row
 	}
 	return true
+}
+
+// Columns reads some columns of a small, tab-separated table whose first row is its header.
+func (f File) Columns(ctx context.Context, names ...string) (rows [][]string, _ error) {
+	t, err := Text(ctx, f, Dialect{Delimiter: '\t'})
+	if err != nil {
+		return nil, err
+	}
+	header := t.Sample[0]
+	for _, name := range names {
+		if !slices.Contains(header.Cells, name) {
+			return nil, f.Problem(header.Line, "has no column %q", name)
+		}
+	}
+	err = t.Rows(ctx, func(row Row) error {
+		cells := make([]string, len(names))
+		for i, name := range names {
+			cells[i] = row.Cell(slices.Index(header.Cells, name))
+		}
+		rows = append(rows, cells)
+		return nil
+	})
+	return rows[min(1, len(rows)):], err
 }

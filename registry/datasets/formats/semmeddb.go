@@ -1,0 +1,166 @@
+package formats
+
+import (
+	"cmp"
+	"context"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/linklab/linklab/registry/datasets/table"
+)
+
+// predicationColumns are those of SemMedDB's table PREDICATION. Older dumps lack the last three.
+var predicationColumns = strings.Fields(`PREDICATION_ID SENTENCE_ID PMID PREDICATE
+	SUBJECT_CUI SUBJECT_NAME SUBJECT_SEMTYPE SUBJECT_NOVELTY OBJECT_CUI OBJECT_NAME OBJECT_SEMTYPE OBJECT_NOVELTY
+	FACT_VALUE MOD_SCALE MOD_VALUE`)
+
+// Positions in predicationColumns, and within the columns of an argument.
+const (
+	predicateAt, subjectAt, objectAt, predicationWidth = 3, 4, 8, 12
+	cuiAt, nameAt, semtypeAt, noveltyAt                = 0, 1, 2, 3
+)
+
+const insertion = "INSERT INTO `PREDICATION`"
+
+var predicationStart = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^("?\d+"? *[,;\t] *){3}"?[A-Za-z_]+"? *[,;\t] *"?C?\d+[|",;\t]`)
+})
+
+func isSemMedDB(_ context.Context, _ *File, lines []string) bool {
+	const mostTitles = 5
+	return isDump(lines) || slices.ContainsFunc(lines[:min(len(lines), mostTitles)], func(line string) bool {
+		words := headerWords(line)
+		return isPredicationHeader(words) || len(words) >= predicationWidth && predicationStart().MatchString(line)
+	})
+}
+
+func isPredicationHeader(names []string) bool {
+	return slices.Contains(names, "subjectcui") && slices.Contains(names, "predicate") && slices.Contains(names, "objectcui")
+}
+
+func isDump(lines []string) bool {
+	return slices.ContainsFunc(lines, func(line string) bool { return strings.HasPrefix(line, insertion) })
+}
+
+// readSemMedDB gives each mention of a predication the weight 1.
+func readSemMedDB(ctx context.Context, f *File, visit func(*Edge) error) error {
+	rows, err := f.predicationRows(ctx)
+	if err != nil {
+		return err
+	}
+	f.Description, f.Header, f.Counted = "SemMedDB predications, weighted by their number of mentions", predicationColumns, true
+	var at [predicationWidth]int
+	for i := range at {
+		at[i] = i
+	}
+	e, sound, corrupt, firstCorrupt, generic := newEdge(), 0, 0, 0, 0
+	err = rows(ctx, func(row table.Row) error {
+		if sound == 0 && f.takePredicationHeader(row, &at) {
+			corrupt, firstCorrupt = 0, 0 // those were titles
+			return nil
+		}
+		e.Row, e.Relation = row, row.Cell(at[predicateAt])
+		e.Head, e.Tail = argument(row, at[subjectAt:]), argument(row, at[objectAt:])
+		if e.Relation == "" || e.Head.ID == "" || e.Tail.ID == "" || len(row.Cells) <= slices.Max(at[:]) || row.Width() > len(f.Header) {
+			corrupt, firstCorrupt = corrupt+1, cmp.Or(firstCorrupt, row.Line)
+			return nil
+		}
+		if sound++; f.DropGeneric && (row.Cell(at[subjectAt+noveltyAt]) == "0" || row.Cell(at[objectAt+noveltyAt]) == "0") {
+			generic++
+			return nil
+		}
+		return visit(e)
+	})
+	if err == nil && corrupt > sound {
+		return f.Problem(firstCorrupt, "is not a SemMedDB predication, nor are most rows: they need 12 or 15 columns, with CUIs in the 5th and the 9th")
+	}
+	if corrupt > 0 {
+		f.notef("corrupt rows left out, the first on line %d: %d", firstCorrupt, corrupt)
+	}
+	f.noteCount(generic, "mentions of generic concepts left out")
+	return err
+}
+
+func (f *File) takePredicationHeader(row table.Row, at *[predicationWidth]int) bool {
+	var names []string
+	for _, cell := range row.Cells {
+		names = append(names, plain(cell))
+	}
+	if !isPredicationHeader(names) {
+		return false
+	}
+	for i := range at {
+		at[i] = slices.Index(names, plain(predicationColumns[i]))
+	}
+	f.Header = slices.Clone(row.Cells)
+	return true
+}
+
+// argument reads a subject or an object. Of a list, such as a CUI and its genes, the first stands.
+// The identifier is empty if the row is corrupt.
+func argument(row table.Row, at []int) Node {
+	ids := row.Cell(at[cuiAt])
+	if strings.ContainsFunc(ids, func(r rune) bool { return (r < '0' || r > '9') && r != 'C' && r != '|' }) {
+		return Node{}
+	}
+	id, _, isList := strings.Cut(ids, "|")
+	name := row.Cell(at[nameAt])
+	if isList {
+		name, _, _ = strings.Cut(name, "|")
+	}
+	return Node{ID: id, Name: name, Types: row.Cell(at[semtypeAt])}
+}
+
+type rowSource func(context.Context, func(table.Row) error) error
+
+func (f *File) predicationRows(ctx context.Context) (rowSource, error) {
+	lines, err := f.FirstLines(ctx)
+	if err != nil || isDump(lines) {
+		return f.dumpRows, err
+	}
+	t, err := table.Text(ctx, f.File, table.Dialect{Delimiter: table.Delimiters[f.layout().Delimiter], Quoting: table.Backslashed})
+	if err != nil {
+		return nil, err
+	}
+	return t.Rows, nil
+}
+
+// dumpRows reads the tuples of mysqldump's INSERT statements.
+func (f *File) dumpRows(ctx context.Context, visit func(table.Row) error) error {
+	return f.Lines(ctx, func(number int, line string) error {
+		_, tuples, found := strings.Cut(line, " VALUES ")
+		if !found || !strings.HasPrefix(line, insertion) {
+			return nil
+		}
+		row, start, quoted := table.Row{Line: number}, 0, false
+		for i := 0; i < len(tuples); i++ {
+			switch c := tuples[i]; {
+			case c == '\\':
+				i++
+			case c == '\'':
+				quoted = !quoted
+			case quoted:
+			case c == '(':
+				row.Cells, start = row.Cells[:0], i+1
+			case c == ',' || c == ')':
+				row.Cells, start = append(row.Cells, sqlValue(tuples[start:i])), i+1
+				if c == ')' {
+					if err := visit(row); err != nil {
+						return err
+					}
+					row.Cells = row.Cells[:0]
+				}
+			}
+		}
+		return nil
+	})
+}
+
+func sqlValue(text string) string {
+	if text == "NULL" {
+		return ""
+	}
+	return table.Dialect{Quoting: table.Backslashed}.Unescape(strings.TrimSuffix(strings.TrimPrefix(text, "'"), "'"))
+}
