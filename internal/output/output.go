@@ -23,6 +23,11 @@ func Write(path string, fill func(io.Writer) error) error {
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		path = target
 	}
+	return Replace(path, fill)
+}
+
+// Replace is [Write] for a path that no user named: a link there is replaced, not followed.
+func Replace(path string, fill func(io.Writer) error) error {
 	aside := filepath.Join(filepath.Dir(path), ".partial-"+rand.Text())
 	file, err := os.OpenFile(aside, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	if err != nil {

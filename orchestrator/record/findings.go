@@ -110,7 +110,7 @@ type Histogram struct {
 // WriteFindings stores findings in a record's folder, whole or not at all.
 func WriteFindings(dir string, f *Findings) error {
 	f.Format = Format
-	return output.Write(filepath.Join(dir, FindingsFile), func(w io.Writer) error { return json.NewEncoder(w).Encode(f) })
+	return output.Replace(filepath.Join(dir, FindingsFile), func(w io.Writer) error { return json.NewEncoder(w).Encode(f) })
 }
 
 // ReadFindings reads the findings in a record's folder, or returns nil if there are none.

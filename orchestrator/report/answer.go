@@ -1,0 +1,136 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/dustin/go-humanize/english"
+
+	"github.com/linklab/linklab/internal/text"
+	"github.com/linklab/linklab/orchestrator/compare"
+	"github.com/linklab/linklab/orchestrator/metrics"
+	"github.com/linklab/linklab/orchestrator/record"
+)
+
+// answer opens the page: which method won, by how much, and whether that is more than popularity.
+type answer struct {
+	Headline string
+	// Scope says which condition the tiles are about, if there are several.
+	Scope string
+	Tiles []tile
+}
+
+type tile struct{ Label, Value, Detail string }
+
+func answerOf(sections []*compare.Section) answer {
+	s, wins := mostWon(sections)
+	if s == nil {
+		if slices.ContainsFunc(sections, func(s *compare.Section) bool { return !s.Paired }) {
+			return answer{Headline: "No winner can be named", Scope: compare.NotPaired}
+		}
+		return answer{Headline: "No method gave a result", Scope: "The comparison gives the cause of each failure."}
+	}
+	best := s.Best()
+	estimate := best.Metrics.Get(s.Metric)
+	a := answer{Headline: headline(s), Tiles: []tile{{
+		Label: nameOf(s.Metric) + " of " + best.Label, Value: compare.Figure(s.Metric, estimate.Mean),
+		Detail: interval(s.Metric, estimate.CI95) + " On " + best.Splits() + ", with " + best.TestRows() + " in a test set.",
+	}}}
+	if len(sections) > 1 {
+		a.Headline = fmt.Sprintf("%s has the best mean under %d of %s", best.Label, wins, text.Count(len(sections), "condition"))
+		a.Scope = fmt.Sprintf("Where %s: %s.", compare.Setting(s.Condition), headline(s))
+	}
+	if entries := s.Scored(); len(entries) > 1 {
+		if gap, ok := s.Gap(best, entries[1], s.Metric); ok {
+			a.Tiles = append(a.Tiles, tile{
+				Label: "Against " + entries[1].Label + ", the next best", Value: compare.Signed(s.Metric, gap.Difference),
+				Detail: interval(s.Metric, gap.CI95) + " The paired difference has " + pOf(gap) + ".",
+			})
+		}
+	}
+	a.Tiles = append(a.Tiles, popularity(s))
+	return a
+}
+
+// mostWon finds the method that is best most often: the first section that it wins, and its wins.
+func mostWon(sections []*compare.Section) (won *compare.Section, wins int) {
+	counts := map[string]int{}
+	for _, s := range sections {
+		if best := s.Best(); best != nil {
+			counts[best.Label]++
+		}
+	}
+	for _, s := range sections {
+		if best := s.Best(); best != nil && counts[best.Label] > wins {
+			won, wins = s, counts[best.Label]
+		}
+	}
+	return won, wins
+}
+
+func headline(s *compare.Section) string {
+	best := s.Best()
+	var tied []string
+	for _, e := range s.Scored() {
+		if e != best && s.Verdict(e) != compare.Worse {
+			tied = append(tied, e.Label)
+		}
+	}
+	const mostNamed = 2
+	switch {
+	case len(s.Scored()) == 1:
+		return best.Label + " is the only method with a result"
+	case len(tied) == 0:
+		return best.Label + " is the best method"
+	case len(tied) > mostNamed:
+		tied = []string{text.Count(len(tied), "other method")}
+	}
+	return best.Label + " leads, but cannot be told apart from " + english.WordSeries(tied, "and")
+}
+
+// popularity asks for a lead over the baseline, and for one on negatives as popular as the positives.
+func popularity(s *compare.Section) tile {
+	t := tile{Label: "More than popularity?", Value: "Not shown"}
+	best, baseline := s.Best(), s.Baseline()
+	gap, tested := s.Gap(best, baseline, s.Metric)
+	switch {
+	case best.Baseline && len(s.Scored()) > 1:
+		t.Value, t.Detail = "No", "No method beats the baseline, which knows only how many edges each node has."
+		return t
+	case !tested:
+		t.Detail = "There is no test against the degree baseline."
+		return t
+	}
+	leads := gap.P < metrics.Alpha
+	t.Detail = fmt.Sprintf("Degree alone has %s %s (%s).", nameOf(s.Metric), compare.Figure(s.Metric, baseline.Mean(s.Metric)), pOf(gap))
+	if matched, ok := s.Gap(best, baseline, metrics.MatchedAUROC); ok && matched.P.Defined() {
+		t.Detail += fmt.Sprintf(" On negatives as popular as the positives, AUROC is %.3f against its %.3f (%s).",
+			best.Mean(metrics.MatchedAUROC), baseline.Mean(metrics.MatchedAUROC), pOf(matched))
+		if leadsMatched := matched.P < metrics.Alpha && matched.Difference > 0; leadsMatched != leads {
+			t.Value = "Unclear"
+			return t
+		}
+	}
+	if leads {
+		t.Value = "Yes"
+	}
+	return t
+}
+
+func interval(metric string, ends *[2]metrics.Number) string {
+	if ends == nil {
+		return "No interval."
+	}
+	return fmt.Sprintf("95%% interval %s to %s.", compare.Figure(metric, ends[0]), compare.Figure(metric, ends[1]))
+}
+
+func pOf(c record.Comparison) string {
+	p := compare.PValue(c.P)
+	switch {
+	case !c.P.Defined():
+		return "no p-value"
+	case p[0] == '<':
+		return "p < " + p[1:]
+	}
+	return "p = " + p
+}

@@ -1,0 +1,76 @@
+package report
+
+import (
+	"slices"
+	"strings"
+
+	"gonum.org/v1/plot/plotter"
+	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
+
+	"github.com/linklab/linklab/orchestrator/compare"
+)
+
+func (b *builder) comparison() chapter {
+	c := chapter{ID: "comparison", Title: "Comparison", Lead: strings.Join(compare.Legend(b.sections), ". ") + "." + b.omission()}
+	own, _ := compare.SplitNotes(b.sections)
+	for i, s := range b.sections {
+		results := table{Caption: s.Caption(), Table: s.Table(s.Tested())}
+		part := block{Title: compare.Setting(s.Condition), Tables: []table{withNames(results)}, Failures: s.Failures(), Notes: own[i]}
+		if !s.Paired && !slices.Contains(part.Notes, compare.NotPaired) {
+			part.Notes = append(part.Notes, compare.NotPaired)
+		}
+		if external := s.External(); len(external.Rows) > 0 {
+			part.Tables = append(part.Tables, withNames(table{Caption: "External sets", Table: external}))
+		}
+		if i < mostConditions {
+			for _, metric := range first(s.Headline(), 3) {
+				part.Figures = append(part.Figures, b.intervals(s, metric)...)
+			}
+		}
+		c.Blocks = append(c.Blocks, part)
+	}
+	return c
+}
+
+// withNames heads the columns of metrics as papers do.
+func withNames(t table) table {
+	for i, header := range t.Header {
+		if metric, isGap := strings.CutPrefix(header, "Δ "); isGap {
+			t.Header[i] = "Δ " + nameOf(metric)
+		} else {
+			t.Header[i] = nameOf(header)
+		}
+	}
+	return t
+}
+
+// intervals draws each method's mean and interval on a line of its own, the best on top.
+func (b *builder) intervals(s *compare.Section, metric string) []figure {
+	p := newPlot(nameOf(metric), "")
+	var names []string
+	for _, e := range shown(s) {
+		b.seriesOf(e)
+	}
+	for _, e := range slices.Backward(shown(s)) {
+		line := b.seriesOf(e)
+		if line.addEstimate(float64(len(names)), e.Metrics.Get(metric)); len(line.points) == 0 {
+			continue
+		}
+		for _, points := range append([]plotter.XYs{line.points}, line.whiskers...) {
+			for i, point := range points {
+				points[i] = plotter.XY{X: point.Y, Y: point.X}
+			}
+		}
+		p.Add(line.plotters(true)...)
+		names = append(names, e.Label)
+	}
+	if len(names) == 0 {
+		return nil
+	}
+	pad(&p.X)
+	nameRows(&p.Y, names)
+	return []figure{paint(nameOf(metric)+", with 95% intervals", chartWidth, vg.Length(50+24*len(names)), func(c draw.Canvas) {
+		p.Draw(draw.Crop(c, 2, -margin, 0, 0))
+	})}
+}

@@ -1,0 +1,46 @@
+package report
+
+import (
+	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
+)
+
+const swatchWidth = 18
+
+// legend flows under a chart, where it hides no data and is saved with it.
+type legend struct {
+	entries []legendEntry
+	height  vg.Length
+	marked  bool
+}
+
+type legendEntry struct {
+	series
+	left, depth vg.Length
+}
+
+func layLegend(named []series, marked bool) legend {
+	l := legend{marked: marked}
+	style, left := lettering(ink, textSize), vg.Length(chartWidth)
+	for _, s := range named {
+		s.name = fit(s.name, style, chartWidth-swatchWidth-3*margin)
+		width := swatchWidth + style.Width(s.name) + 2*margin
+		if left+width > chartWidth {
+			left, l.height = margin, max(l.height, margin)+lineHeight
+		}
+		l.entries = append(l.entries, legendEntry{s, left, l.height - lineHeight/2})
+		left += width
+	}
+	return l
+}
+
+func (l legend) draw(c draw.Canvas) {
+	for _, e := range l.entries {
+		y := l.height - e.depth
+		c.StrokeLine2(e.line, e.left, y, e.left+swatchWidth, y)
+		if l.marked {
+			c.DrawGlyphNoClip(e.glyph, vg.Point{X: e.left + swatchWidth/2, Y: y})
+		}
+		c.FillText(lettering(ink, textSize), vg.Point{X: e.left + swatchWidth + margin/2, Y: y}, e.name)
+	}
+}

@@ -1,0 +1,214 @@
+package report
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/dustin/go-humanize/english"
+
+	"github.com/linklab/linklab/internal/text"
+	"github.com/linklab/linklab/orchestrator/compare"
+	"github.com/linklab/linklab/orchestrator/protocol"
+	"github.com/linklab/linklab/orchestrator/record"
+)
+
+// mostNamed bounds the items of a list in a sentence.
+const mostNamed = 12
+
+func (b *builder) methods() chapter {
+	var part block
+	for i, r := range b.records {
+		if entries := entriesOf(r); len(entries) > 0 {
+			sentences := slices.Concat(describeData(entries[0]), describeRows(entries), describeConditions(entries), describeMethods(entries), describeStatistics(entries))
+			part.Paragraphs = append(part.Paragraphs, b.runNumber(i)+strings.Join(sentences, " "))
+		}
+	}
+	return chapter{ID: "methods", Title: "Methods", Lead: "Written from the run record, to adapt for a paper.", Blocks: []block{part}}
+}
+
+// entriesOf lists a run's scored results in the spec's order.
+func entriesOf(r *record.Record) []*compare.Entry {
+	var entries []*compare.Entry
+	for i := range r.Results {
+		if r.Results[i].Scored() {
+			entries = append(entries, &compare.Entry{Result: &r.Results[i], Record: r})
+		}
+	}
+	return entries
+}
+
+func listed(items []string) string {
+	if len(items) > mostNamed {
+		items = append(slices.Clone(items[:mostNamed]), text.Count(len(items)-mostNamed, "other"))
+	}
+	return english.WordSeries(items, "and")
+}
+
+var taskPhrases = map[string]string{
+	protocol.Classify: "to tell true pairs from false ones",
+	protocol.Rank:     "to rank the candidates for each end of a held-out edge",
+	protocol.Denoise:  "to tell the graph's true edges from its false ones",
+}
+
+func describeData(e *compare.Entry) []string {
+	d, relations := e.Record.Datasets[e.Dataset], "all relations"
+	if names := e.Protocol.Relations; len(names) > 0 {
+		relations = "the " + english.PluralWord(len(names), "relation", "") + " " + listed(names)
+	}
+	return []string{
+		fmt.Sprintf("We ran linklab %s with seed %d on the %s graph (%s, %s, %s).",
+			e.Record.Version, e.Seed, d.Name, text.Count(d.Nodes, "node"), text.Count(d.Edges, "edge"), text.Count(d.Relations, "relation")),
+		fmt.Sprintf("The task was %s, for %s.", taskPhrases[e.Protocol.Task], relations),
+		fmt.Sprintf("We used %s, with %s in a test set.", e.Splits(), e.TestRows()),
+	}
+}
+
+var negativePhrases = map[string]string{
+	protocol.Typed:   "drawn among the nodes of the types that the relation joins",
+	protocol.Any:     "drawn among all nodes",
+	protocol.Corrupt: "made by replacing one end of a positive",
+	protocol.Degree:  "made of the head of one positive and the tail of another",
+	protocol.Given:   "those given with the data",
+}
+
+var graphPhrases = map[string]string{
+	protocol.Disjoint:        "Learners were trained on positives that had been removed from the graph, so that training pairs resemble test pairs.",
+	protocol.WithoutExamples: "No training example was an edge of the graph either.",
+}
+
+var unlabelledPhrases = map[string]string{
+	protocol.All:      "all other edges, the test edges among them, without their labels",
+	protocol.Untested: "the unlabelled edges, but no test edge",
+	protocol.None:     "no other edge",
+}
+
+func describeRows(entries []*compare.Entry) []string {
+	var sentences []string
+	say := func(holds bool, format string, args ...any) {
+		if holds {
+			sentences = append(sentences, fmt.Sprintf(format, args...))
+		}
+	}
+	p := entries[0].Protocol
+	denoises := p.Task == protocol.Denoise
+	say(negativePhrases[p.Negatives] != "" && !denoises && p.Task != protocol.Rank, "Negatives were %s.", negativePhrases[p.Negatives])
+	say(p.Imbalance.Test != "" && p.Task == protocol.Classify, "Positives stood to negatives as %s in training and %s in validation and test.", p.Imbalance.Train, p.Imbalance.Test)
+	say(p.Connected > 0, "Only pairs that a path of at most %s joins were kept.", text.Count(p.Connected, "edge"))
+	say(p.Noise != "", "False edges of the kind %s were added to the graph, at %s true to false.", p.NoiseKind, p.Noise)
+	say(denoises, "The labelled edges were divided %s into training and test, and beside the training edges the graph held %s.", p.Annotation, unlabelledPhrases[p.Unlabelled])
+	say(!denoises, "Validation and test positives were removed from the graph.")
+	for _, e := range entries {
+		if phrase, ok := graphPhrases[e.Repeats[0].Audit.Graph]; ok && !denoises && e.Learner != nil {
+			sentences = appendNew(sentences, phrase)
+		}
+	}
+	say(p.Task == protocol.Rank, "Both ends were ranked among %s nodes, without the known positives of any split, and ties took their mean rank.",
+		map[string]string{protocol.All: "all", protocol.Typed: "the fitting types'"}[p.Candidates])
+	return sentences
+}
+
+func describeConditions(entries []*compare.Entry) []string {
+	var conditions []map[string]any
+	for _, e := range entries {
+		conditions = append(conditions, e.Condition)
+	}
+	if axes := describeAxes(conditions); axes != "" {
+		return []string{"This describes the first condition; we varied " + axes + ", and report each apart."}
+	}
+	return nil
+}
+
+func describeAxes(settings []map[string]any) string {
+	values, seen := map[string][]string{}, map[[2]string]bool{}
+	for _, setting := range settings {
+		for key, value := range setting {
+			if id := [2]string{key, compare.Value(value)}; !seen[id] {
+				seen[id], values[key] = true, append(values[key], brief(value))
+			}
+		}
+	}
+	var axes []string
+	for _, key := range slices.Sorted(maps.Keys(values)) {
+		axes = append(axes, fmt.Sprintf("%s (%s)", key, listed(values[key])))
+	}
+	return listed(axes)
+}
+
+func describeMethods(entries []*compare.Entry) []string {
+	var methods, sweeps []string
+	seen := map[string]bool{}
+	for _, e := range entries {
+		if seen[e.Method] {
+			continue
+		}
+		seen[e.Method], methods = true, append(methods, describeMethod(e))
+		var candidates []map[string]any
+		for _, c := range e.Candidates {
+			candidates = append(candidates, c.Params)
+		}
+		if len(candidates) > 1 {
+			sweeps = append(sweeps, fmt.Sprintf("For %s, each repeat chose by validation %s among %s of %s.",
+				e.Method, nameOf(e.Select), text.Count(len(candidates), "setting"), describeAxes(candidates)))
+		}
+	}
+	return append([]string{"We evaluated " + listed(methods) + "."}, first(sweeps, mostNamed)...)
+}
+
+// describeMethod leaves out the params that a sweep varies.
+func describeMethod(e *compare.Entry) string {
+	varied := map[string]any{}
+	maps.Copy(varied, e.Condition)
+	for _, c := range e.Candidates {
+		maps.Copy(varied, c.Params)
+	}
+	var steps []string
+	describe := func(step record.Step, keys ...string) {
+		params := maps.Clone(step.Params)
+		maps.DeleteFunc(params, func(name string, _ any) bool {
+			return slices.ContainsFunc(keys, func(key string) bool { return varied[key+".params."+name] != nil })
+		})
+		if len(params) > 0 {
+			step.Plugin += " with " + compare.Setting(params)
+		}
+		steps = append(steps, step.Plugin)
+	}
+	for _, step := range e.Extractors {
+		describe(step, "extractor", "extractor."+step.Name)
+	}
+	if e.Learner != nil {
+		describe(*e.Learner, "learner")
+	}
+	name := e.Method
+	if e.Baseline {
+		name = "the popularity baseline " + name
+	}
+	if detail := strings.Join(steps, "; "); detail != e.Method {
+		name += " (" + detail + ")"
+	}
+	return name
+}
+
+func describeStatistics(entries []*compare.Entry) []string {
+	var sentences []string
+	e := entries[0]
+	if metric, probability := e.Protocol.Threshold.Rule(); !e.IsRanking() {
+		switch {
+		case metric == "":
+			sentences = append(sentences, fmt.Sprintf("A pair was called a link from a probability of %g.", probability))
+		case e.Repeats[0].Audit.Valid.Positives > 0:
+			sentences = append(sentences, fmt.Sprintf("Decision thresholds maximised %s on validation data.", nameOf(metric)))
+		}
+		sentences = append(sentences, "AUPRC is average precision; matched AUROC is taken against negatives made of the test positives' own ends, which controls for popularity.")
+	}
+	source := "t statistics corrected for the overlap of the splits (Nadeau and Bengio, 2003)"
+	if e.OneSplit() {
+		source = "the standard error of a bootstrap of the test rows"
+	}
+	sentences = append(sentences, "We report means with 95% intervals from "+source+".")
+	if len(e.Record.Comparisons) > 0 {
+		sentences = append(sentences, "Methods were compared on the same test rows by paired two-sided tests, with Holm's (1979) correction for all pairs of methods.")
+	}
+	return sentences
+}

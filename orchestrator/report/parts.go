@@ -1,0 +1,80 @@
+package report
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/linklab/linklab/orchestrator/compare"
+	"github.com/linklab/linklab/orchestrator/metrics"
+)
+
+const (
+	mostParts = 300
+	// foldedFrom is the number of rows from which a table starts hidden.
+	foldedFrom = 13
+)
+
+func (b *builder) parts() chapter {
+	lead := "Where each method does well. A pair's degree is that of its less connected end, without the pair's own edge."
+	c := chapter{ID: "parts", Title: "By relation and degree", Lead: lead + b.omission()}
+	for _, s := range b.detailed() {
+		part := block{Title: compare.Setting(s.Condition), Tables: slices.Concat(
+			partTable(s, "relation", func(e *compare.Entry) map[string]metrics.Estimates { return e.ByRelation }),
+			partTable(s, "side", func(e *compare.Entry) map[string]metrics.Estimates { return e.BySide }),
+			partTable(s, "group", func(e *compare.Entry) map[string]metrics.Estimates { return e.ByGroup }),
+		)}
+		for _, metric := range first(s.Headline(), 3) {
+			part.Figures = append(part.Figures, b.degreeChart(s, metric).figures()...)
+		}
+		c.Blocks = append(c.Blocks, part)
+	}
+	return c
+}
+
+// partTable gives one table, or none if the rows are all of one part.
+func partTable(s *compare.Section, kind string, partsOf func(*compare.Entry) map[string]metrics.Estimates) []table {
+	entries, all := shown(s), map[string]metrics.Estimates{}
+	header := []string{kind}
+	for _, e := range entries {
+		maps.Copy(all, partsOf(e))
+		header = append(header, e.Label)
+	}
+	if len(all) < 2 {
+		return nil
+	}
+	metric := strings.TrimPrefix(s.Metric, "macro_")
+	t := newTable(nameOf(metric)+" by "+kind, "l"+strings.Repeat("r", len(entries)), header...)
+	if len(all) > mostParts {
+		t.Caption += fmt.Sprintf(" (the first %d of %d)", mostParts, len(all))
+	}
+	for _, name := range first(slices.Sorted(maps.Keys(all)), mostParts) {
+		cells := []string{name}
+		for _, e := range entries {
+			cells = append(cells, compare.PlusMinus(metric, partsOf(e)[name].Get(metric)))
+		}
+		t.add(cells...)
+	}
+	t.Folded = len(t.Rows) >= foldedFrom
+	return []table{t}
+}
+
+func (b *builder) degreeChart(s *compare.Section, metric string) chart {
+	metric = strings.TrimPrefix(metric, "macro_")
+	c := chart{title: nameOf(metric) + " by degree", x: "degree", y: nameOf(metric), marked: true}
+	entries := shown(s)
+	for _, bin := range metrics.DegreeBins {
+		if slices.ContainsFunc(entries, func(e *compare.Entry) bool { return e.ByDegree[bin].Get(metric).Mean.Defined() }) {
+			c.categories = append(c.categories, bin)
+		}
+	}
+	for _, e := range entries {
+		line := b.seriesOf(e)
+		for x, bin := range c.categories {
+			line.addEstimate(float64(x), e.ByDegree[bin].Get(metric))
+		}
+		c.series = append(c.series, line)
+	}
+	return c
+}

@@ -1,0 +1,207 @@
+// Package report makes one self-contained HTML page from run records.
+package report
+
+import (
+	"crypto/sha256"
+	_ "embed"
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"html/template"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/linklab/linklab/internal/text"
+	"github.com/linklab/linklab/orchestrator/compare"
+	"github.com/linklab/linklab/orchestrator/metrics"
+	"github.com/linklab/linklab/orchestrator/record"
+)
+
+var (
+	//go:embed assets/page.html
+	pageTemplate string
+	//go:embed assets/style.css
+	styleSheet string
+	//go:embed assets/script.js
+	script string
+)
+
+// These keep the page of a large experiment small. The comparison's tables hold all results.
+const (
+	mostConditions = 12
+	mostSeries     = 8
+	mostFigures    = 24
+)
+
+// Write writes the report of some runs. It reads nothing but their folders.
+func Write(w io.Writer, records ...*record.Record) error {
+	if len(records) == 0 {
+		return errors.New("a report needs a run")
+	}
+	sections, err := compare.Sections(records...)
+	if err != nil {
+		return err
+	}
+	b := &builder{records: records, sections: sections, pens: map[string]pen{}}
+	p, err := b.page()
+	if err != nil {
+		return err
+	}
+	t, err := template.New("page").Funcs(template.FuncMap{"line": text.Line, "lines": text.Lines}).Parse(pageTemplate)
+	if err != nil {
+		return err
+	}
+	return t.Execute(w, p)
+}
+
+// page is what the template shows.
+type page struct {
+	Title    string
+	Sources  []string
+	Answer   answer
+	Chapters []chapter
+	Policy   string
+	Style    template.CSS
+	Script   template.JS
+}
+
+// chapter is a part of the page with a place in its menu.
+type chapter struct {
+	ID, Title, Lead string
+	// Search, if set, labels a field that filters the rows of the chapter's tables.
+	Search string
+	Blocks []block
+}
+
+// block is what a chapter says of one condition or result. One with a title folds.
+type block struct {
+	Title       string
+	Paragraphs  []string
+	Tables      []table
+	Figures     []figure
+	Predictions []prediction
+	Failures    []string
+	Notes       []string
+}
+
+func (b block) empty() bool {
+	return len(b.Paragraphs)+len(b.Tables)+len(b.Figures)+len(b.Predictions)+len(b.Failures) == 0
+}
+
+type table struct {
+	Caption string
+	// Folded hides the table behind its caption.
+	Folded bool
+	compare.Table
+}
+
+func newTable(caption, align string, header ...string) table {
+	return table{Caption: caption, Table: compare.Table{Header: header, Align: align}}
+}
+
+func (t *table) add(cells ...string) { t.Rows = append(t.Rows, compare.Row{Cells: cells}) }
+
+// IsNumber reports whether a column is set flush right.
+func (t table) IsNumber(column int) bool { return t.Align[column] == 'r' }
+
+type builder struct {
+	records  []*record.Record
+	sections []*compare.Section
+	pens     map[string]pen
+}
+
+func (b *builder) page() (page, error) {
+	digest := sha256.Sum256([]byte(script))
+	p := page{
+		Answer: answerOf(b.sections), Style: template.CSS(styleSheet), Script: template.JS(script),
+		Policy: "default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'sha256-" + base64.StdEncoding.EncodeToString(digest[:]) + "'",
+	}
+	var names []string
+	for i, r := range b.records {
+		if !slices.Contains(names, r.Name) {
+			names = append(names, r.Name)
+		}
+		p.Sources = append(p.Sources, b.runNumber(i)+fmt.Sprintf("Run %s, %s, linklab %s", r.Run, r.Started.UTC().Format("2 January 2006"), r.Version))
+	}
+	p.Title = strings.Join(names, ", ")
+	comparison := b.comparison()
+	curves, err := b.curves()
+	if err != nil {
+		return p, err
+	}
+	found, err := b.findings()
+	if err != nil {
+		return p, err
+	}
+	for _, c := range []chapter{
+		comparison, curves, b.conditions(), b.sweeps(), b.learning(), b.parts(),
+		found.degrees, found.patterns, found.predictions, b.audit(), b.methods(),
+	} {
+		if c.Blocks = slices.DeleteFunc(c.Blocks, block.empty); len(c.Blocks) > 0 {
+			p.Chapters = append(p.Chapters, c)
+		}
+	}
+	return p, nil
+}
+
+// runNumber starts a line about one of several runs with the number that its methods carry.
+func (b *builder) runNumber(i int) string {
+	if len(b.records) == 1 {
+		return ""
+	}
+	return fmt.Sprintf("[%d] ", i+1)
+}
+
+// detailed lists the sections that get figures of their own.
+func (b *builder) detailed() []*compare.Section { return first(b.sections, mostConditions) }
+
+// omission says what a chapter on the detailed sections leaves out.
+func (b *builder) omission() string {
+	var said string
+	if len(b.sections) > mostConditions {
+		said += fmt.Sprintf(" Plots show the first %d of %d conditions.", mostConditions, len(b.sections))
+	}
+	if slices.ContainsFunc(b.detailed(), func(s *compare.Section) bool { return len(s.Scored()) > mostSeries }) {
+		said += fmt.Sprintf(" Plots show the best methods and the baseline, %d in all.", mostSeries)
+	}
+	return said
+}
+
+// shown lists the entries of a section that its charts have room for: the best, and the baseline.
+func shown(s *compare.Section) []*compare.Entry {
+	entries := first(s.Scored(), mostSeries)
+	if baseline := s.Baseline(); baseline != nil && !slices.Contains(entries, baseline) {
+		entries[len(entries)-1] = baseline
+	}
+	return entries
+}
+
+// seriesOf starts an entry's line. A method keeps its pen throughout the page.
+func (b *builder) seriesOf(e *compare.Entry) series {
+	if e.Baseline {
+		return series{name: e.Label, pen: newPen(rgb(0x87919e), 0, 5, 3)}
+	}
+	if _, ok := b.pens[e.Label]; !ok {
+		b.pens[e.Label] = penOf(len(b.pens))
+	}
+	return series{name: e.Label, pen: b.pens[e.Label]}
+}
+
+func first[T any](list []T, n int) []T { return list[:min(len(list), n)] }
+
+var metricNames = map[string]string{
+	metrics.AUROC: "AUROC", metrics.AUPRC: "AUPRC", metrics.MatchedAUROC: "matched AUROC", metrics.F1: "F1",
+	metrics.MR: "mean rank", metrics.MRR: "MRR", metrics.Hits1: "hits@1", metrics.Hits3: "hits@3", metrics.Hits10: "hits@10",
+}
+
+// nameOf is a metric as papers write it.
+func nameOf(metric string) string {
+	if pooled, isMacro := strings.CutPrefix(metric, "macro_"); isMacro {
+		return "macro " + nameOf(pooled)
+	}
+	if name, ok := metricNames[metric]; ok {
+		return name
+	}
+	return metric
+}

@@ -1,0 +1,190 @@
+package report
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"math"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/linklab/linklab/internal/problem"
+	"github.com/linklab/linklab/orchestrator/compare"
+	"github.com/linklab/linklab/orchestrator/metrics"
+	"github.com/linklab/linklab/orchestrator/protocol"
+	"github.com/linklab/linklab/orchestrator/record"
+	"github.com/linklab/linklab/orchestrator/record/recordtest"
+)
+
+const markup = `</text></svg><img src=x onerror="alert(1)">'&`
+
+func must(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func completed(t testing.TB, run recordtest.Run) *record.Record {
+	r, _ := recordtest.Begin(t, t.TempDir(), run)
+	must(t, compare.Complete(r))
+	return r
+}
+
+func render(t testing.TB, records ...*record.Record) string {
+	var page bytes.Buffer
+	must(t, Write(&page, records...))
+	return page.String()
+}
+
+// everything is a run that fills each chapter, with name wherever a user's text can stand.
+func everything(t testing.TB, name string) *record.Record {
+	run := recordtest.Run{Name: name, Repeats: 3}
+	for i, value := range []string{"1:1", "1:4", name} {
+		condition := map[string]any{"axis " + name: value}
+		run.Methods = append(run.Methods, recordtest.Method{Name: name, Skill: 2 + float64(i)/3, Condition: condition}, recordtest.Method{Name: "degree", Skill: 0.5, Condition: condition})
+	}
+	r := completed(t, run)
+	r.Datasets[0].Name, r.Datasets[0].Notes = name, []string{name}
+	r.Results[0].Candidates = append(grid(name, 40), record.Candidate{Error: &name})
+	r.Results[0].ByRelation[name] = r.Results[0].Metrics
+	r.Results[0].Repeats[0].Curves = []record.Curve{{Name: name, Steps: []int64{1, 2, 3}, Values: []metrics.Number{3, metrics.Undefined(), 1}}}
+	drug, gene, disease := record.Entity{ID: "1", Name: name, Type: name}, record.Entity{ID: "2", Name: "PTGS2", Type: "Gene"}, record.Entity{ID: "3", Name: "gout"}
+	paths := [][]record.Link{
+		{{Head: drug, Relation: name, Tail: gene}, {Head: disease, Relation: "associates", Tail: gene}},
+		{{Head: record.Entity{ID: "4"}, Relation: "treats", Tail: disease}},
+	}
+	must(t, record.WriteFindings(r.Dir, &record.Findings{
+		Degrees: []record.Histogram{{Name: name, Counts: []int{3, 40, 25, 9, 1}}},
+		Results: []record.ResultFindings{{
+			Patterns: []record.Pattern{{Name: name}, {Name: "-binds-> Gene <-associates-"}, {Name: "-binds-> Gene -interacts- Gene"}},
+			Predictions: []record.Prediction{{
+				Link: record.Link{Head: drug, Relation: "treats", Tail: disease}, Contributions: []record.Contribution{{Feature: name, Paths: paths}},
+			}},
+		}},
+	}))
+	return r
+}
+
+// grid makes candidates over three axes.
+func grid(axis string, n int) []record.Candidate {
+	var candidates []record.Candidate
+	for i := range n {
+		params := map[string]any{"learner.params.c": math.Pow(10, float64(i%5-2)), axis: fmt.Sprint(i / 5 % 4), "learner.params.lr": float64(i/20+1) / 7}
+		candidates = append(candidates, record.Candidate{Params: params, Valid: metrics.Estimates{metrics.AUPRC: {Mean: metrics.Number(0.6 + math.Sin(float64(i))/5)}}})
+	}
+	return candidates
+}
+
+func TestTheAnswer(t *testing.T) {
+	for _, c := range []struct {
+		task   string
+		skills []float64
+		want   []string
+	}{
+		{protocol.Classify, []float64{0.5, 3, 1}, []string{"<h1>a is the best method", `"value">Yes<`, "Against b, the next best"}},
+		{protocol.Classify, []float64{0.5, 2, 2}, []string{"leads, but cannot be told apart from", `"value">Yes<`}},
+		{protocol.Classify, []float64{3, 1}, []string{"<h1>degree is the best method", `"value">No<`}},
+		{protocol.Rank, []float64{0.5, 3}, []string{"MRR of a", `"value">Yes<`, "hits@k", "MRR by side"}},
+		{protocol.Classify, []float64{1}, []string{"is the only method with a result", `"value">Not shown<`}},
+	} {
+		run := recordtest.Run{Task: c.task, Repeats: 5}
+		for i, skill := range c.skills {
+			run.Methods = append(run.Methods, recordtest.Method{Name: []string{"degree", "a", "b"}[i], Skill: skill})
+		}
+		page := render(t, completed(t, run))
+		for _, want := range c.want {
+			if !strings.Contains(page, want) {
+				t.Errorf("skills %v: the page lacks %q", c.skills, want)
+			}
+		}
+	}
+}
+
+func TestALeadThatMatchedNegativesEraseIsNotCalledInsight(t *testing.T) {
+	r := completed(t, recordtest.Run{Repeats: 5, Methods: []recordtest.Method{{Name: "degree", Skill: 1}, {Name: "a", Skill: 3}}})
+	r.Results[1].Metrics[metrics.MatchedAUROC] = r.Results[0].Metrics[metrics.MatchedAUROC]
+	must(t, compare.Complete(r))
+	if !strings.Contains(render(t, r), `"value">Unclear<`) {
+		t.Error("the answer is not Unclear")
+	}
+}
+
+func TestRunsWithoutAWinner(t *testing.T) {
+	run := func(seed uint64) *record.Record {
+		return completed(t, recordtest.Run{Repeats: 2, Seed: seed, Methods: []recordtest.Method{{Name: "a", Skill: 1}}})
+	}
+	if page := render(t, run(1), run(2)); !strings.Contains(page, "No winner can be named") || !strings.Contains(page, compare.NotPaired) {
+		t.Error("runs with different test rows have a winner")
+	}
+	failed := run(1)
+	failed.Results[0] = record.Result{Method: "a", Error: new("signal: killed")}
+	if page := render(t, failed); !strings.Contains(page, "No method gave a result") || !strings.Contains(page, "signal: killed") {
+		t.Error("the failure is not told")
+	}
+}
+
+func TestMissingScoresAreAnError(t *testing.T) {
+	r := everything(t, "a")
+	must(t, os.Remove(filepath.Join(r.Dir, r.Results[0].Repeats[1].Scores)))
+	if err := Write(io.Discard, r); !problem.Is(err) || !strings.Contains(err.Error(), record.ScoresFile) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestPathsAreSpeltAsTheyAreWalked(t *testing.T) {
+	page := render(t, everything(t, "aspirin"))
+	for _, want := range []string{"aspirin —aspirin→ PTGS2 ←associates— gout", "A similar known link: 4 —treats→ gout"} {
+		if !strings.Contains(page, want) {
+			t.Errorf("the page lacks %q", want)
+		}
+	}
+}
+
+// thousandTrials gives runs with 1,000 trials as candidates, as conditions and as methods.
+// The results of each share their scores.
+func thousandTrials(t testing.TB) map[string]*record.Record {
+	runs := map[string]*record.Record{}
+	for name, vary := range map[string]func(*record.Result, int){
+		"conditions": func(r *record.Result, i int) {
+			r.Method, r.Condition = fmt.Sprint("m", i%5), map[string]any{"a": float64(i / 5 % 20), "b": float64(i / 100)}
+		},
+		"methods": func(r *record.Result, i int) { r.Method = fmt.Sprint("m", i) },
+	} {
+		r := completed(t, recordtest.Run{Repeats: 5, Positives: 400, Methods: []recordtest.Method{{Name: "a", Skill: 1}, {Name: "b", Skill: 2}}})
+		for i := range 1000 {
+			r.Results = append(r.Results, r.Results[i%2])
+			vary(&r.Results[i+2], i)
+		}
+		r.Results = r.Results[2:]
+		runs[name] = r
+		if name == "conditions" {
+			must(t, compare.Complete(r))
+		}
+	}
+	runs["candidates"] = everything(t, "a")
+	runs["candidates"].Results[0].Candidates = grid("b", 1000)
+	return runs
+}
+
+func TestAThousandTrialsTakeUnder5MB(t *testing.T) {
+	for name, r := range thousandTrials(t) {
+		if size := len(render(t, r)); size > 5e6 {
+			t.Errorf("1,000 %s take %d bytes", name, size)
+		}
+	}
+}
+
+func BenchmarkAThousandTrials(b *testing.B) {
+	for name, r := range thousandTrials(b) {
+		b.Run(name, func(b *testing.B) {
+			size := 0
+			for b.Loop() {
+				size = len(render(b, r))
+			}
+			b.ReportMetric(float64(size)/1e6, "MB")
+		})
+	}
+}
