@@ -1,0 +1,120 @@
+"""What a plugin says of itself, the files of its code above all."""
+
+from __future__ import annotations
+
+import ast
+import contextlib
+import importlib.util
+import inspect
+import json
+import platform
+import site
+import sys
+import sysconfig
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+
+from ._params import schema_of
+from ._plugin import Extractor, Learner, Plugin
+from ._wire import Message
+
+_SDK = Path(__file__).resolve().parent
+_INSTALLED = [
+    Path(folder).resolve()
+    for folder in (sysconfig.get_path("stdlib"), *site.getsitepackages(), site.getusersitepackages())
+]
+
+
+def name_of(cls: type[Plugin]) -> str:
+    return cls.name or cls.__name__.lower()
+
+
+def describe(cls: type[Plugin]) -> Message:
+    if not (isinstance(cls, type) and issubclass(cls, Extractor | Learner)):
+        raise TypeError(f"serve takes classes that extend linklab.Extractor or linklab.Learner, not {cls!r}")
+    if inspect.isabstract(cls):
+        raise TypeError(f"{cls.__name__} lacks the method {min(cls.__abstractmethods__)}")
+    schema = schema_of(cls)
+    if taken := schema["properties"].keys() & inspect.get_annotations(Plugin).keys():
+        raise TypeError(f"{min(taken)} cannot be a param; to describe the plugin, assign it without a type")
+    base = Learner if issubclass(cls, Learner) else Extractor
+    optional = {"score": "score", "explain": "explain", "weigh": "explain", "embeddings": "embed"}
+    libraries = {"python": platform.python_version(), "numpy": np.__version__, **cls.library_versions()}
+    own = Path(inspect.getfile(cls)).resolve()
+    return {
+        "name": name_of(cls),
+        "kind": base.__name__.lower(),
+        "summary": (cls.__doc__ or "").strip().partition("\n")[0].rstrip("."),
+        "version": str(cls.version),
+        "schema": json.dumps(schema, allow_nan=False),
+        "calls": [
+            call
+            for method, call in optional.items()
+            if hasattr(base, method) and getattr(cls, method) is not getattr(base, method)
+        ],
+        "uses_train": cls.uses.train or base is Learner,
+        "uses_valid": cls.uses.valid,
+        "uses_seed": cls.uses.seed,
+        "logits": cls.logits,
+        "files": sorted(map(str, {*_code(cls, own), *(own.parent / file for file in cls.data_files)})),
+        "libraries": [{"key": key, "value": value} for key, value in libraries.items()],
+    }
+
+
+def is_installed(file: Path) -> bool:
+    """Whether a file belongs to Python or to an installed package, and not to the user."""
+    return any(file.is_relative_to(folder) for folder in _INSTALLED)
+
+
+def _code(cls: type[Plugin], own: Path) -> set[Path]:
+    """The SDK, the plugin's module and the user's modules that it imports, even inside a function."""
+    roots = [root for root in (Path(entry).resolve() for entry in sys.path) if not is_installed(root)]
+    package = cls.__module__.partition(".")[0]
+    found, pending = set(_SDK.glob("*.py")), [own, *_loaded_modules(package)]
+    while pending:
+        file = pending.pop()
+        if file not in found:
+            found.add(file)
+            if file.suffix == ".py":
+                _drop_doubtful_bytecode(file)
+                pending += _imports(file, roots)
+    return found
+
+
+def _loaded_modules(package: str) -> Iterator[Path]:
+    installed = tuple(f"{folder}/" for folder in _INSTALLED)
+    for name, module in list(sys.modules.items()):
+        file = getattr(module, "__dict__", {}).get("__file__")
+        is_own = name.partition(".")[0] == package
+        if isinstance(file, str) and (is_own or not file.startswith(installed)):
+            path = Path(file).resolve()
+            if path.is_file() and (is_own or not is_installed(path)):
+                yield path
+
+
+def _imports(file: Path, roots: list[Path]) -> Iterator[Path]:
+    for node in ast.walk(ast.parse(file.read_bytes(), file)):
+        if isinstance(node, ast.Import):
+            for alias in node.names:
+                yield from _modules_along(alias.name, roots)
+        elif isinstance(node, ast.ImportFrom):
+            for alias in node.names:
+                name = f"{node.module}.{alias.name}" if node.module else alias.name
+                yield from _modules_along(name, [file.parents[node.level - 1]] if node.level else roots)
+
+
+def _modules_along(name: str, roots: list[Path]) -> Iterator[Path]:
+    for path in roots:
+        for part in name.split("."):
+            path /= part
+            yield from (file.resolve() for file in (path.with_suffix(".py"), path / "__init__.py") if file.is_file())
+
+
+def _drop_doubtful_bytecode(file: Path) -> None:
+    """Python tells edits by size and whole seconds, so it would miss one in the second of the last."""
+    with contextlib.suppress(OSError):
+        bytecode = Path(importlib.util.cache_from_source(str(file)))
+        if int(bytecode.stat().st_mtime) <= int(file.stat().st_mtime):
+            bytecode.unlink()

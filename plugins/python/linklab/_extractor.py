@@ -1,0 +1,70 @@
+"""The calls of an extractor."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+import numpy as np
+
+from ._blocks import as_features, write_blocks
+from ._graph import read_pairs
+from ._job import Job, as_scores, read_examples, save_model
+from ._plugin import Extractor, ExtractorFit, Query
+
+
+def _fit(job: Job) -> None:
+    extractor, uses = job.new_instance(), job.plugin.uses
+    train = read_examples(job.request["train"]) if uses.train else None
+    valid = read_examples(job.request["valid"]) if uses.valid else None
+    extractor.fit(ExtractorFit(*job.call(job.output), train, valid, job.seed(), job.graph()))
+    save_model(extractor, job.output)
+
+
+def _query(job: Job) -> tuple[Extractor, Query]:
+    extractor, files = job.model()
+    pairs = read_pairs(job.request["rows"].get("pairs", ""))
+    return extractor, Query(*job.call(files), job.graph(), pairs, job.request["limit"])
+
+
+def _transform(job: Job) -> None:
+    extractor, query = _query(job)
+    write_blocks(job.output, as_features(extractor.transform(query)), query.files)
+
+
+def _score(job: Job) -> None:
+    extractor, query = _query(job)
+    rows = len(query.pairs)
+    job.output.save("scores", as_scores(extractor.score(query) if rows else [], rows))
+
+
+def _explain(job: Job) -> None:
+    extractor, query = _query(job)
+    evidence = [
+        {
+            "column": found.column,
+            "count": found.count,
+            "paths": [
+                {"edges": [{"head": h, "relation": r, "tail": t} for h, r, t in path.edges], "weight": path.weight}
+                for path in found.paths
+            ],
+        }
+        for found in extractor.explain(query)
+    ]
+    job.output.save_json("explanation", {"evidence": evidence})
+
+
+def _embed(job: Job) -> None:
+    extractor, query = _query(job)
+    tables = extractor.embeddings(query)
+    for i, table in enumerate(tables):
+        job.output.share(f"{i}.vectors", np.asarray(table.vectors, np.float32), query.files)
+    job.output.save_json("embeddings", [{"name": t.name, "of_relations": t.of_relations} for t in tables])
+
+
+CALLS: dict[str, Callable[[Job], None]] = {
+    "Fit": _fit,
+    "Transform": _transform,
+    "Score": _score,
+    "Explain": _explain,
+    "Embed": _embed,
+}

@@ -1,0 +1,233 @@
+"""The classes that a plugin extends, and what their methods get and give."""
+
+from __future__ import annotations
+
+import abc
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar, TypeVar
+
+from numpy.typing import ArrayLike
+
+from ._arrays import Array, Dir
+from ._blocks import Features
+from ._graph import Graph, Pairs
+
+T = TypeVar("T")
+Report = Callable[[dict[str, Any]], None]
+
+
+@dataclass(frozen=True)
+class Uses:
+    """What `fit` depends on beside the graph and the params. A learner always gets the training rows.
+
+    Stages that differ only in something else are computed once.
+    """
+
+    train: bool = False
+    valid: bool = False
+    seed: bool = False
+
+
+@dataclass(frozen=True)
+class Examples:
+    """Pairs with labels, 1 or 0. Only a learner gets features."""
+
+    pairs: Pairs
+    labels: Array
+    features: Features
+
+    def __len__(self) -> int:
+        return len(self.labels)
+
+
+@dataclass(frozen=True)
+class Call:
+    """What every call gets. What it prints, and its warnings, are shown to the user."""
+
+    files: Dir
+    """The model's directory: `fit` may save arrays there, and later calls map them."""
+    threads: int
+    """The number of cores to use. Results must not depend on it."""
+    memory: int
+    """The budget in bytes, or 0 if there is none."""
+    _report: Report
+
+    def progress(self, done: int, total: int) -> None:
+        """Say how much of the call is done."""
+        self._report({"done": int(done), "total": int(total)})
+
+    def metric(self, name: str, step: int, value: float) -> None:
+        """Add a point to a learning curve."""
+        self._report({"point": {"name": name, "step": int(step), "value": float(value)}})
+
+
+@dataclass(frozen=True)
+class _Fit(Call):
+    _train: Examples | None
+    _valid: Examples | None
+    _seed: int | None
+
+    @property
+    def train(self) -> Examples:
+        return _declared("train", self._train)
+
+    @property
+    def valid(self) -> Examples:
+        """The validation rows, which may be none."""
+        return _declared("valid", self._valid)
+
+    @property
+    def seed(self) -> int:
+        """A seed below 2**31, which every library takes."""
+        return _declared("seed", self._seed)
+
+
+def _declared(name: str, value: T | None) -> T:
+    if value is None:
+        raise ValueError(f"to get fit.{name}, declare it in the class: uses = linklab.Uses({name}=True)")
+    return value
+
+
+@dataclass(frozen=True)
+class ExtractorFit(_Fit):
+    """The input of `Extractor.fit`."""
+
+    graph: Graph
+
+
+@dataclass(frozen=True)
+class LearnerFit(_Fit):
+    """The input of `Learner.fit`."""
+
+
+@dataclass(frozen=True)
+class Query(Call):
+    """Asks a fitted extractor about some pairs."""
+
+    graph: Graph
+    pairs: Pairs
+    limit: int = 0
+    """The most paths that `explain` lists for a column."""
+
+
+@dataclass(frozen=True)
+class LearnerQuery(Call):
+    """Asks a fitted learner about some rows. The features have the columns that `fit` saw."""
+
+    pairs: Pairs
+    features: Features
+
+
+@dataclass(frozen=True)
+class Size:
+    """What `estimate` knows of a job."""
+
+    nodes: int
+    relations: int
+    edges: int
+    rows: int
+
+
+@dataclass(frozen=True)
+class Path:
+    """A chain of (head, relation, tail) edges. A higher weight is more specific."""
+
+    edges: Sequence[tuple[int, int, int]]
+    weight: float = 1.0
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """What lies behind one column for one pair. The count is of all paths, listed or not."""
+
+    column: str
+    count: int
+    paths: Sequence[Path] = ()
+
+
+@dataclass(frozen=True)
+class Embedding:
+    """A table with one row for each node, or for each relation."""
+
+    name: str
+    vectors: ArrayLike
+    of_relations: bool = False
+
+
+@dataclass(frozen=True)
+class Weights:
+    """One weight for each column of the features. Linear weights are coefficients of a logit."""
+
+    columns: ArrayLike
+    bias: float = 0.0
+    linear: bool = False
+
+
+class Plugin(abc.ABC):
+    """A dataclass of params, whose docstring's first line is its summary.
+
+    The instance is pickled after `fit`, so later calls, in any process, find the attributes that
+    `fit` set. A ValueError in `__post_init__` refuses the params before any work starts.
+    """
+
+    name: ClassVar[str] = ""
+    """By default the class's name in lower case."""
+    version: ClassVar[str] = "1"
+    uses: ClassVar[Uses] = Uses()
+    logits: ClassVar[bool] = False
+    """Whether scores are logits of a probability."""
+    libraries: ClassVar[Sequence[str]] = ()
+    """Packages, by the names that pip knows, whose upgrade makes the plugin's stages run again."""
+    data_files: ClassVar[Sequence[str]] = ()
+    """Files that it reads, relative to its own, whose change does the same."""
+
+    def estimate(self, size: Size) -> int:
+        """The peak memory in bytes, or 0 if unknown. A ValueError refuses the job."""
+        return 0
+
+    @classmethod
+    def library_versions(cls) -> dict[str, str]:
+        """The installed version of each of `libraries`."""
+        from importlib import metadata
+
+        return {library: metadata.version(library) for library in cls.libraries}
+
+
+class Extractor(Plugin):
+    """Turns pairs of nodes into features. Only `transform` is required."""
+
+    def fit(self, fit: ExtractorFit) -> None:
+        """Learn from the graph, and keep the result in attributes or in fit.files."""
+
+    @abc.abstractmethod
+    def transform(self, query: Query) -> Any:
+        """One row for each pair: an array, a `Block`, or a list of them. A row must not depend on the other pairs."""
+
+    def score(self, query: Query) -> ArrayLike:
+        """The method's own score of each pair, for use without a learner. Higher is likelier."""
+        raise NotImplementedError
+
+    def explain(self, query: Query) -> Sequence[Evidence]:
+        """What lies behind the features of the query's one pair."""
+        raise NotImplementedError
+
+    def embeddings(self, query: Query) -> Sequence[Embedding]:
+        """The tables for `linklab export embeddings`."""
+        raise NotImplementedError
+
+
+class Learner(Plugin):
+    """Turns features into scores. There is one instance for each target relation, and one for the rare ones."""
+
+    @abc.abstractmethod
+    def fit(self, fit: LearnerFit) -> None:
+        """Learn from fit.train, and keep the result in attributes or in fit.files."""
+
+    @abc.abstractmethod
+    def score(self, query: LearnerQuery) -> ArrayLike:
+        """One score for each row. Higher is likelier."""
+
+    def weigh(self, query: LearnerQuery) -> Weights:
+        """The columns' weights in the model if the query has no row, or else their shares of its one row's score."""
+        raise NotImplementedError

@@ -1,0 +1,94 @@
+"""Small graphs, and a plugin's calls in the test's own process."""
+
+from __future__ import annotations
+
+import os
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ._arrays import Array, Dir, Strings
+from ._blocks import as_features
+from ._graph import Graph, Pairs, Relation
+from ._job import as_scores, load_model, save_model
+from ._plugin import Examples, Extractor, ExtractorFit, Learner, LearnerFit, LearnerQuery, Query
+
+Folder = str | os.PathLike[str]
+
+
+def graph(text: str) -> Graph:
+    """A graph of one node type from lines of "head relation tail"."""
+    lines = _lines(text)
+    ids = sorted({node for head, _, tail in lines for node in (head, tail)})
+    relations = [Relation(name, joins=[[0, 0]]) for name in sorted({relation for _, relation, _ in lines})]
+    names, type_set_of = Strings.of([""] * len(ids)), np.zeros(len(ids), np.int32)
+    built = Graph(Strings.of(ids), names, ["node"], [[0]], type_set_of, relations, _blank_pairs(0))
+    listed = pairs(built, text)
+    relation, head, tail = np.unique([listed.relation, listed.head, listed.tail], axis=1)
+    built.edges = Pairs(head, relation, tail)
+    return built
+
+
+def pairs(graph: Graph, text: str) -> Pairs:
+    """Lines of "head relation tail" as pairs of a graph."""
+    ids, relations = list(graph.ids), [relation.name for relation in graph.relations]
+    rows = [(ids.index(head), relations.index(relation), ids.index(tail)) for head, relation, tail in _lines(text)]
+    return Pairs(*np.array(rows, np.int32).reshape(-1, 3).T)
+
+
+def fit_extractor(extractor: Extractor, graph: Graph, folder: Folder, train: Examples | None = None) -> FittedExtractor:
+    """Fit an extractor with the seed 1. The folder takes its model."""
+    extractor.fit(ExtractorFit(*_call(folder), train, train, 1, graph))
+    return FittedExtractor(_reloaded(extractor, folder), graph, folder)
+
+
+class FittedExtractor:
+    def __init__(self, extractor: Extractor, graph: Graph, folder: Folder) -> None:
+        self.extractor, self.graph, self.folder = extractor, graph, folder
+
+    def query(self, text: str) -> Query:
+        return Query(*_call(self.folder), self.graph, pairs(self.graph, text))
+
+    def transform(self, text: str) -> Array:
+        """The features of lines of "head relation tail"."""
+        return as_features(self.extractor.transform(self.query(text))).dense()
+
+    def score(self, text: str) -> Array:
+        return as_scores(self.extractor.score(self.query(text)), len(_lines(text)))
+
+
+def fit_learner(learner: Learner, table: ArrayLike, labels: ArrayLike, folder: Folder) -> FittedLearner:
+    """Fit a learner with the seed 1, and with the training rows for validation too. The folder takes its model."""
+    marks = np.asarray(labels, np.uint8)
+    train = Examples(_blank_pairs(len(marks)), marks, as_features(np.asarray(table)))
+    learner.fit(LearnerFit(*_call(folder), train, train, 1))
+    return FittedLearner(_reloaded(learner, folder), folder)
+
+
+class FittedLearner:
+    def __init__(self, learner: Learner, folder: Folder) -> None:
+        self.learner, self.folder = learner, folder
+
+    def score(self, table: ArrayLike) -> Array:
+        rows = np.asarray(table)
+        query = LearnerQuery(*_call(self.folder), _blank_pairs(len(rows)), as_features(rows))
+        return as_scores(self.learner.score(query), len(rows))
+
+
+def _lines(text: str) -> list[list[str]]:
+    return [line.split() for line in text.splitlines() if line.strip()]
+
+
+def _blank_pairs(rows: int) -> Pairs:
+    return Pairs(*np.zeros((3, rows), np.int32))
+
+
+def _call(folder: Folder) -> tuple[Dir, int, int, Any]:
+    return Dir(folder), 1, 0, lambda _: None
+
+
+def _reloaded(plugin: object, folder: Folder) -> Any:
+    """The plugin as another process would get it."""
+    save_model(plugin, Dir(folder))
+    return load_model(Dir(folder))
