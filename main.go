@@ -2,6 +2,7 @@
 package main
 
 import (
+	"embed"
 	"os"
 
 	"github.com/linklab/linklab/orchestrator/cli"
@@ -10,9 +11,15 @@ import (
 	"github.com/linklab/linklab/plugins/sdk"
 )
 
+// sdkSources let `plugin new` write a plugin that builds without this repository.
+//
+//go:embed LICENSE go.mod go.sum plugins/sdk/*.go plugins/sdk/npy plugins/sdk/sdktest plugins/sdk/wire
+//go:embed plugins/python/pyproject.toml plugins/python/linklab/*.py plugins/python/linklab/py.typed
+var sdkSources embed.FS
+
 func main() {
 	if len(os.Args) == 2 && os.Args[1] == host.BuiltinArgument {
 		sdk.Serve(builtin.All...)
 	}
-	os.Exit(cli.Main(os.Args[1:]))
+	os.Exit(cli.Main(os.Args[1:], sdkSources))
 }

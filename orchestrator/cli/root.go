@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"os/signal"
 	"path/filepath"
@@ -39,6 +40,7 @@ type app struct {
 	stdout, stderr io.Writer
 	workspace      string
 	json           bool
+	sdkSources     fs.FS
 	// started says that the command line was understood, so that a later error is not one of usage.
 	started bool
 }
@@ -48,14 +50,15 @@ func (a *app) commands() []*cobra.Command {
 	all = append(all, a.compareCommand(), a.runsCommand(), a.reportCommand())
 	all = append(all, a.syncCommand())
 	all = append(all, a.schemaCommand())
+	all = append(all, a.pluginCommand())
 	return all
 }
 
 // Main runs the command line and returns the exit status.
-func Main(args []string) int {
+func Main(args []string, sdkSources fs.FS) int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
-	a := &app{stdout: os.Stdout, stderr: os.Stderr}
+	a := &app{stdout: os.Stdout, stderr: os.Stderr, sdkSources: sdkSources}
 	root := a.rootCommand()
 	root.SetArgs(args)
 	err := root.ExecuteContext(ctx)

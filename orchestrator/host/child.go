@@ -3,14 +3,10 @@ package host
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"io"
 	"os"
 	"os/exec"
 	"slices"
-	"strconv"
-	"strings"
 	"sync"
 	"syscall"
 	"time"
@@ -19,14 +15,11 @@ import (
 	"github.com/linklab/linklab/registry/plugins"
 )
 
-// BuiltinArgument is the first argument with which this binary serves the built-in plugins.
-const BuiltinArgument = "__plugin"
-
 // guardScript leads the process group of an outside plugin. When the host is gone, and with it the
 // other end of standard input, it ends the group, even if the plugin is stuck or has children.
 const guardScript = `read -r _; rm -rf "$1"; kill -KILL 0`
 
-// child is a plugin's process group. It is go-plugin's runner.Runner.
+// child is a plugin's process group.
 type child struct {
 	command      plugins.Command
 	handshakeEnv []string
@@ -51,15 +44,6 @@ func newChild(command plugins.Command) *child {
 	return c
 }
 
-func (c *child) Start(context.Context) error {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.cause == nil {
-		c.cause = c.launch()
-	}
-	return c.cause
-}
-
 func (c *child) launch() error {
 	cmd, err := executable(c.command)
 	if err != nil {
@@ -70,7 +54,7 @@ func (c *child) launch() error {
 		return err
 	}
 	defer func() { _ = lifeline.Close() }()
-	cmd.Env = append(withoutCredentials(cmd.Environ()), c.handshakeEnv...)
+	cmd.Env = slices.Concat(repeatable, withoutCredentials(cmd.Environ()), c.handshakeEnv)
 	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = c.stdout, c.output, grace/10
 	// A group of its own also keeps the terminal's Ctrl-C from the plugin: the host stops it in good order.
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
@@ -105,25 +89,6 @@ func (c *child) reap(cmd *exec.Cmd, release func()) {
 	release()
 	c.stdout.close()
 	c.exited()
-}
-
-func executable(command plugins.Command) (*exec.Cmd, error) {
-	if !command.IsBuiltin() {
-		cmd := exec.Command(command.Args[0], command.Args[1:]...)
-		cmd.Dir = command.Dir
-		return cmd, nil
-	}
-	self, err := os.Executable()
-	cmd := exec.Command(self, BuiltinArgument)
-	cmd.Path = plugins.RunningBinary()
-	return cmd, err
-}
-
-// withoutCredentials drops whatever leads to the tracking server; its address may hold a password too.
-func withoutCredentials(environment []string) []string {
-	return slices.DeleteFunc(environment, func(entry string) bool {
-		return strings.HasPrefix(entry, "MLFLOW_") || strings.HasPrefix(entry, "DATABRICKS_") || strings.HasPrefix(entry, wire.LifelineVariable+"=")
-	})
 }
 
 func (c *child) killGroup() {
@@ -186,33 +151,4 @@ func describeExit(state *os.ProcessState, when string) error {
 	default:
 		return fmt.Errorf("it crashed %s (%v)", when, status.Signal())
 	}
-}
-
-func (c *child) Wait(context.Context) error {
-	<-c.alive.Done()
-	return nil
-}
-
-func (c *child) Kill(context.Context) error {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.group != 0 {
-		c.cause = cmp.Or(c.cause, errors.New("its handshake was not understood"))
-		c.killGroup()
-	}
-	return nil
-}
-
-func (c *child) Stdout() io.ReadCloser           { return c.stdout.handshake }
-func (c *child) Stderr() io.ReadCloser           { return io.NopCloser(strings.NewReader("")) }
-func (c *child) Name() string                    { return c.command.String() }
-func (c *child) ID() string                      { return strconv.Itoa(c.groupID()) }
-func (c *child) Diagnose(context.Context) string { return "" }
-
-func (c *child) PluginToHost(network, address string) (string, string, error) {
-	return network, address, nil
-}
-
-func (c *child) HostToPlugin(network, address string) (string, string, error) {
-	return network, address, nil
 }

@@ -3,6 +3,7 @@ package host
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"time"
@@ -17,6 +18,7 @@ const (
 
 // limits are how long a plugin may take.
 type limits struct {
+	// start is how long a plugin may be idle before its handshake.
 	start time.Duration
 	// stall is how long a call may neither compute nor report.
 	stall time.Duration
@@ -44,36 +46,52 @@ func duration(variable string) (time.Duration, error) {
 	return d, nil
 }
 
-// enforce ends a call that hangs, and returns when ctx is done.
-func (l limits) enforce(ctx context.Context, c *child) {
+// busyStart is how many times longer a start may take while it computes, as a compiler does.
+const busyStart = 4
+
+// enforceStart ends a start that hangs, and returns when ctx is done.
+func (l limits) enforceStart(ctx context.Context, c *child) {
+	ctx, cancel := context.WithTimeout(ctx, busyStart*l.start)
+	defer cancel()
+	if stalls(ctx, c, l.start, func() int { return 0 }) || errors.Is(ctx.Err(), context.DeadlineExceeded) {
+		c.abort(fmt.Errorf("it hangs at start, or never calls the SDK's serve (%s sets a longer time than %v)", timeoutVariable, l.start))
+	}
+}
+
+// enforceCall ends a call that hangs, and returns when ctx is done.
+func (l limits) enforceCall(ctx context.Context, c *child) {
+	if l.call > 0 {
+		defer time.AfterFunc(l.call, func() {
+			c.abort(fmt.Errorf("the call took longer than %s, which is %v", callTimeoutVariable, l.call))
+		}).Stop()
+	}
+	if stalls(ctx, c, l.stall, func() int { return c.output.count(0) }) {
+		c.abort(fmt.Errorf("it hangs: for %v it has neither computed nor reported progress (%s sets a longer time)", l.stall, timeoutVariable))
+	}
+}
+
+// stalls waits until neither the group's CPU time nor signs has moved for some time, or until ctx is done.
+func stalls(ctx context.Context, c *child, patience time.Duration, signs func() int) bool {
 	// Counting looks, not time, spares a job that was suspended as a whole.
-	const looks = 6
-	interval := l.stall / looks
+	const looks = 12
+	interval := patience / looks
 	ticker := time.NewTicker(interval)
 	defer ticker.Stop()
-	var deadline <-chan time.Time
-	if l.call > 0 {
-		deadline = time.After(l.call)
-	}
 	var lastCPU time.Duration
-	for idle, lastOutput := 0, 0; idle < looks; {
+	for idle, lastSigns := 0, 0; idle < looks; {
 		select {
 		case <-ctx.Done():
-			return
-		case <-deadline:
-			c.abort(fmt.Errorf("the call took longer than %s, which is %v", callTimeoutVariable, l.call))
-			return
+			return false
 		case <-ticker.C:
 		}
 		cpu, known := groupCPU(c.groupID())
-		output := c.output.count(0)
 		// An idle runtime's own threads use a little.
-		if idle++; !known || (cpu-lastCPU).Abs() > max(interval/100, clockTick) || output != lastOutput {
+		if idle++; !known || (cpu-lastCPU).Abs() > max(interval/100, clockTick) || signs() != lastSigns {
 			idle = 0
 		}
-		lastCPU, lastOutput = cpu, output
+		lastCPU, lastSigns = cpu, signs()
 	}
-	c.abort(fmt.Errorf("it hangs: for %v it has neither computed nor reported progress (%s sets a longer time)", l.stall, timeoutVariable))
+	return true
 }
 
 // clockTick is the resolution of a process's CPU time.

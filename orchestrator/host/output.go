@@ -9,8 +9,8 @@ import (
 	"strconv"
 	"strings"
 	"sync"
-	"unicode"
 
+	"github.com/linklab/linklab/internal/text"
 	"github.com/linklab/linklab/plugins/sdk/wire"
 )
 
@@ -61,12 +61,12 @@ func (o *output) reset() {
 // lastWords are the last lines or, of a crash report, the first.
 func (o *output) lastWords() string {
 	o.mu.Lock()
-	text := strings.TrimSpace(string(o.tail))
+	tail := strings.TrimSpace(string(o.tail))
 	o.mu.Unlock()
-	if text == "" {
+	if tail == "" {
 		return ""
 	}
-	lines := strings.Split(text, "\n")
+	lines := strings.Split(tail, "\n")
 	from := slices.IndexFunc(lines, crashReport.MatchString)
 	if from < 0 {
 		from = max(len(lines)-lastLines, 0)
@@ -76,21 +76,15 @@ func (o *output) lastWords() string {
 
 var crashReport = regexp.MustCompile(`^(panic|fatal error|Fatal Python error): `)
 
-// printable shortens a plugin's lines, and takes out what a terminal would obey.
-func printable(text string) string {
-	lines := strings.Split(text, "\n")
+// printable shortens a plugin's lines, and escapes what a terminal would obey.
+func printable(words string) string {
+	lines := strings.Split(words, "\n")
 	for i, line := range lines {
 		if len(line) > longestLine {
-			line = line[:longestLine] + "…"
+			lines[i] = line[:longestLine] + "…"
 		}
-		lines[i] = strings.Map(func(r rune) rune {
-			if unicode.IsControl(r) && r != '\t' {
-				return ' '
-			}
-			return r
-		}, line)
 	}
-	return strings.Join(lines, "\n")
+	return text.Lines(strings.Join(lines, "\n"))
 }
 
 var handshakeLine = regexp.MustCompile(`1\|(\d+)\|unix\|[^|\n]+\|grpc\|?\r?\n`)

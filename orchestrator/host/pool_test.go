@@ -79,7 +79,7 @@ func TestAFaultyCallFailsAloneWithItsCause(t *testing.T) {
 	t.Setenv("LINKLAB_PLUGIN_TIMEOUT", "2s")
 	f := newFixture(t)
 	for do, want := range map[string][]string{
-		"fail":  {"plugin probe: no  [31mluck"},
+		"fail":  {`plugin probe: no \x1b[31mluck`},
 		"panic": {"exited with status 2 during the call", "panic: out of ideas", "fixture_test.go"},
 		"exit":  {"exited with status 3", "goodbye"},
 		"die":   {"it was killed"},
@@ -119,7 +119,7 @@ func TestAFaultyStartGivesItsLastWords(t *testing.T) {
 	f := newFixture(t)
 	for script, want := range map[string][]string{
 		"echo no such module >&2; exit 4":             {"exited with status 4 before it was ready", "no such module"},
-		"echo rubbish; sleep 600":                     {"did not start within 1s", "  rubbish"},
+		"echo rubbish; sleep 600":                     {"it hangs at start", "  rubbish"},
 		"sleep 600 & exit 0":                          {"exited with status 0"},
 		"echo '1|2|unix|/nowhere|grpc'; sleep 600":    {"version 2", "upgrade linklab"},
 		"echo '1|0|unix|/nowhere|grpc'; sleep 600":    {"version 0", "upgrade the plugin"},

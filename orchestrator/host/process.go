@@ -46,10 +46,10 @@ func start(ctx context.Context, command plugins.Command) (*process, error) {
 	}
 	proc := &process{command: command, limits: limits, child: newChild(command)}
 	proc.client = plugin.NewClient(proc.config())
-	starting, cancel := context.WithTimeoutCause(ctx, limits.start,
-		fmt.Errorf("it did not start within %v (%s sets a longer time)", limits.start, timeoutVariable))
+	starting, cancel := context.WithCancel(proc.child.alive)
 	defer cancel()
-	keep := context.AfterFunc(starting, func() { proc.child.abort(context.Cause(starting)) })
+	go limits.enforceStart(starting, proc.child)
+	keep := context.AfterFunc(ctx, func() { proc.child.abort(ctx.Err()) })
 	err = proc.connect(starting)
 	if keep() && err == nil {
 		return proc, nil
@@ -69,7 +69,7 @@ func (proc *process) config() *plugin.ClientConfig {
 		Plugins:          wire.Set(nil),
 		AllowedProtocols: []plugin.Protocol{plugin.ProtocolGRPC},
 		SkipHostEnv:      true,
-		StartTimeout:     proc.limits.start + grace,
+		StartTimeout:     busyStart*proc.limits.start + grace,
 		Logger:           hclog.NewNullLogger(),
 		SyncStdout:       proc.child.output,
 		SyncStderr:       proc.child.output,
@@ -122,7 +122,7 @@ func (proc *process) serve(ctx context.Context, work func(context.Context, *proc
 	defer cancel()
 	defer context.AfterFunc(proc.child.alive, cancel)()
 	if !proc.command.IsBuiltin() {
-		go proc.limits.enforce(call, proc.child)
+		go proc.limits.enforceCall(call, proc.child)
 	}
 	err = work(call, proc)
 	switch code := status.Code(err); {

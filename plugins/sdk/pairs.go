@@ -131,6 +131,15 @@ func (p Pairs) At(i int) Triple {
 	return p.List.At(i)
 }
 
+// AsList lists the rows one by one.
+func (p Pairs) AsList() Pairs {
+	var list Triples
+	for i := range p.Len() {
+		list.Append(p.At(i))
+	}
+	return Pairs{List: list}
+}
+
 // Write stores the pairs in d.
 func (p Pairs) Write(d *npy.Dir) {
 	if p.Grid == nil {

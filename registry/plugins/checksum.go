@@ -17,8 +17,8 @@ import (
 	"github.com/linklab/linklab/plugins/sdk/wire"
 )
 
-// checksum covers a plugin's command, files and libraries, but not where its files lie.
-func checksum(command Command, d *wire.Description) (string, error) {
+// Checksum covers a plugin's command, files and libraries, but not where its files lie.
+func Checksum(command Command, d *wire.Description) (string, error) {
 	if command.IsBuiltin() {
 		return BuildID(), nil
 	}

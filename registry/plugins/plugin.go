@@ -46,10 +46,8 @@ type Command struct {
 // IsBuiltin reports whether the command starts this binary.
 func (c Command) IsBuiltin() bool { return len(c.Args) == 0 }
 
-// Equal reports whether two commands start the same process.
-func (c Command) Equal(other Command) bool {
-	return c.Dir == other.Dir && slices.Equal(c.Args, other.Args)
-}
+// Key is the same for commands that start the same process.
+func (c Command) Key() string { return c.Dir + "\x00" + strings.Join(c.Args, "\x00") }
 
 // String is the command line, or "built-in".
 func (c Command) String() string {

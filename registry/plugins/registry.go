@@ -108,7 +108,7 @@ func named(plugins []*Plugin, name string) *Plugin {
 func (r *Registry) servedBy(ctx context.Context, command Command) ([]*Plugin, error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	key := fmt.Sprintf("%q in %q", command.Args, command.Dir)
+	key := command.Key()
 	a, ok := r.answers[key]
 	if !ok {
 		if a.plugins, a.err = r.describe(ctx, command); ctx.Err() == nil {
@@ -131,7 +131,7 @@ func (r *Registry) describe(ctx context.Context, command Command) ([]*Plugin, er
 		if err := verifyDescription(d); err != nil {
 			return nil, fmt.Errorf("plugin %s: %w", command, err)
 		}
-		sum, err := checksum(command, d)
+		sum, err := Checksum(command, d)
 		if err != nil {
 			return nil, fmt.Errorf("plugin %s: %w", command, err)
 		}

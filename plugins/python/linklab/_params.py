@@ -21,7 +21,7 @@ def param(default: T, doc: str, **rules: Any) -> T:
     return dataclasses.field(default_factory=lambda: copy.deepcopy(default), metadata={"description": doc, **rules})
 
 
-def schema_of(cls: type[Any]) -> dict[str, Any]:
+def schema_of(cls: Any) -> dict[str, Any]:
     properties, required = {}, []
     for field, hint in _fields(cls):
         schema = properties[field.name] = {**_schema_of_type(hint, field.name), **field.metadata}
@@ -34,7 +34,7 @@ def schema_of(cls: type[Any]) -> dict[str, Any]:
     return {"type": "object", "properties": properties, "required": required, "additionalProperties": False}
 
 
-def with_params(cls: type[T], text: str) -> T:
+def with_params(cls: Any, text: str) -> Any:
     """An instance with the params in a JSON object."""
     values = json.loads(text or "{}")
     for field, hint in _fields(cls):
@@ -44,7 +44,7 @@ def with_params(cls: type[T], text: str) -> T:
 
 
 @functools.cache
-def _fields(cls: type[Any]) -> list[tuple[dataclasses.Field[Any], Any]]:
+def _fields(cls: Any) -> list[tuple[dataclasses.Field[Any], Any]]:
     hints = typing.get_type_hints(cls)
     declared = [name for name in inspect.get_annotations(cls) if typing.get_origin(hints[name]) is not typing.ClassVar]
     if declared and "__dataclass_fields__" not in vars(cls):

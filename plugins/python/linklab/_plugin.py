@@ -164,7 +164,7 @@ class Weights:
     linear: bool = False
 
 
-class Plugin(abc.ABC):
+class Plugin:
     """A dataclass of params, whose docstring's first line is its summary.
 
     The instance is pickled after `fit`, so later calls, in any process, find the attributes that
@@ -194,7 +194,7 @@ class Plugin(abc.ABC):
         return {library: metadata.version(library) for library in cls.libraries}
 
 
-class Extractor(Plugin):
+class Extractor(Plugin, abc.ABC):
     """Turns pairs of nodes into features. Only `transform` is required."""
 
     def fit(self, fit: ExtractorFit) -> None:
@@ -217,7 +217,7 @@ class Extractor(Plugin):
         raise NotImplementedError
 
 
-class Learner(Plugin):
+class Learner(Plugin, abc.ABC):
     """Turns features into scores. There is one instance for each target relation, and one for the rare ones."""
 
     @abc.abstractmethod

@@ -114,7 +114,7 @@ class _Service:
             finished.set()
             events.queue.put(failure)
 
-        if not context.add_callback(lambda: finished.is_set() or _interrupt()):
+        if not context.add_callback(lambda: _interrupt_unless(finished)):
             return
         self.tasks.put(task)
         while not isinstance(event := events.queue.get(), str):
@@ -123,7 +123,9 @@ class _Service:
             context.abort(self.failed, event)
 
 
-def _interrupt() -> None:
+def _interrupt_unless(finished: threading.Event) -> None:
     """End the process of a cancelled call, by KeyboardInterrupt if Python code runs in time."""
+    if finished.is_set():
+        return
     threading.Timer(_CLEANUP_SECONDS, os._exit, [1]).start()
     signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGINT)

@@ -169,10 +169,4 @@ func Grid(g *sdk.Graph, relation int32, anchorsAreTails bool) sdk.Pairs {
 }
 
 // AsList lists the rows of pairs one by one.
-func AsList(pairs sdk.Pairs) sdk.Pairs {
-	var list sdk.Triples
-	for i := range pairs.Len() {
-		list.Append(pairs.At(i))
-	}
-	return sdk.Pairs{List: list}
-}
+func AsList(pairs sdk.Pairs) sdk.Pairs { return pairs.AsList() }

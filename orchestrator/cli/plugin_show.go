@@ -1,0 +1,42 @@
+package cli
+
+import (
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"github.com/linklab/linklab/internal/text"
+	"github.com/linklab/linklab/registry/plugins"
+)
+
+func (a *app) pluginShowCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:     "show NAME | FILE | [--] COMMAND…",
+		Short:   "Show a plugin's params, defaults, calls and origin",
+		Example: "  linklab plugin show paths\n  linklab plugin show python3 plugin.py",
+		Args:    cobra.MinimumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			p, err := pluginNamedBy(cmd.Context(), args)
+			if err != nil {
+				return err
+			}
+			return a.print(p, func(w io.Writer) error { return showPlugin(w, p) })
+		},
+	}
+}
+
+func showPlugin(w io.Writer, p *plugins.Plugin) error {
+	err := text.Columns(w, "", [][]string{
+		{"name", p.Name}, {"summary", p.Summary}, {"kind", p.Kind}, {"version", p.Version}, {"origin", p.Origin},
+		{"checksum", p.Checksum}, {"calls", p.AllCalls()}, {"depends on", p.Declared()},
+	})
+	params := p.Params()
+	if err != nil || len(params) == 0 {
+		return err
+	}
+	rows := [][]string{{}, {"param", "default", "takes", "meaning"}}
+	for _, param := range params {
+		rows = append(rows, []string{param.Name, param.Default, param.Takes, param.Description})
+	}
+	return text.Columns(w, "", rows)
+}

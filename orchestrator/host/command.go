@@ -1,0 +1,40 @@
+package host
+
+import (
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+
+	"github.com/linklab/linklab/plugins/sdk/wire"
+	"github.com/linklab/linklab/registry/plugins"
+)
+
+// BuiltinArgument is the first argument with which this binary serves the built-in plugins.
+const BuiltinArgument = "__plugin"
+
+// repeatable is a plugin's environment unless the user's says otherwise. Numeric libraries would
+// take all cores in each process, and round differently for each number of them.
+var repeatable = []string{
+	"OMP_NUM_THREADS=1", "OPENBLAS_NUM_THREADS=1", "MKL_NUM_THREADS=1", "VECLIB_MAXIMUM_THREADS=1",
+	"PYTHONHASHSEED=0", "PYTHONUNBUFFERED=1",
+}
+
+func executable(command plugins.Command) (*exec.Cmd, error) {
+	if !command.IsBuiltin() {
+		cmd := exec.Command(command.Args[0], command.Args[1:]...)
+		cmd.Dir = command.Dir
+		return cmd, nil
+	}
+	self, err := os.Executable()
+	cmd := exec.Command(self, BuiltinArgument)
+	cmd.Path = plugins.RunningBinary()
+	return cmd, err
+}
+
+// withoutCredentials drops whatever leads to the tracking server; its address may hold a password too.
+func withoutCredentials(environment []string) []string {
+	return slices.DeleteFunc(environment, func(entry string) bool {
+		return strings.HasPrefix(entry, "MLFLOW_") || strings.HasPrefix(entry, "DATABRICKS_") || strings.HasPrefix(entry, wire.LifelineVariable+"=")
+	})
+}
