@@ -4,6 +4,8 @@ package builtin
 import (
 	"github.com/linklab/linklab/plugins/extractors/heuristics"
 	"github.com/linklab/linklab/plugins/extractors/paths"
+	"github.com/linklab/linklab/plugins/extractors/sdne"
+	"github.com/linklab/linklab/plugins/extractors/skipgram"
 	"github.com/linklab/linklab/plugins/learners/cascade"
 	"github.com/linklab/linklab/plugins/learners/logistic"
 	"github.com/linklab/linklab/plugins/learners/trees"
@@ -21,6 +23,10 @@ var All = []sdk.Plugin{
 	// Extractors that embed triples.
 
 	// Extractors that embed or generate a plain graph.
+	skipgram.DeepWalk,
+	skipgram.Node2Vec,
+	skipgram.Line,
+	sdne.Plugin,
 
 	// Learners.
 	logistic.Plugin,

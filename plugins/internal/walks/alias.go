@@ -64,8 +64,7 @@ func (a Alias) fill(weights []float32) {
 func (a Alias) Draw(r *parallel.Rand) int32 {
 	i, fraction := bits.Mul64(r.Uint64(), uint64(len(a)))
 	b := a[i]
-	if uint32(fraction>>32) < b.keep {
-		b.other = int32(i)
-	}
-	return b.other
+	// Without a branch, the cache misses of successive draws overlap.
+	own := int32((int64(fraction>>32) - int64(b.keep)) >> 63)
+	return int32(i)&own | b.other&^own
 }

@@ -1,0 +1,120 @@
+package skipgram
+
+import (
+	"slices"
+
+	"github.com/linklab/linklab/plugins/internal/kernel"
+	"github.com/linklab/linklab/plugins/internal/parallel"
+)
+
+// lookAhead is how many rows ahead of their use are fetched from memory.
+const lookAhead = 4
+
+// chunk is a piece of work: some steps, and private copies of the rows that they touch.
+type chunk struct {
+	*trainer
+	random parallel.Rand
+	copies kernel.SkipGram
+
+	// rows lists the table's rows by slot, and slots is a hash table of those slots, plus 1.
+	rows, slots []int32
+	// Step i pairs the slots inputs[ends[i-1]:ends[i]] with centres[i] and with its negatives.
+	inputs, ends, centres []int32
+	// pool holds the slots from which the steps take their negatives.
+	pool, outputs []int32
+	// factors holds the damping of each slot.
+	factors []float32
+	// path and chances are scratch space for whoever plans the steps.
+	path    []int32
+	chances []float32
+}
+
+func newChunk(t *trainer) *chunk {
+	return &chunk{trainer: t, copies: kernel.SkipGram{Width: t.table.Cols}, slots: make([]int32, 1<<12)}
+}
+
+func (c *chunk) reset(number int) {
+	c.random = parallel.Stream(c.seed, forChunk, number)
+	c.rows, c.inputs, c.ends, c.centres, c.pool = c.rows[:0], c.inputs[:0], c.ends[:0], c.centres[:0], c.pool[:0]
+	clear(c.slots)
+}
+
+// slot is where the copy of a row will be.
+func (c *chunk) slot(row int32) int32 {
+	entry := c.entry(row)
+	if *entry > 0 {
+		return *entry - 1
+	}
+	c.rows = append(c.rows, row)
+	if *entry = int32(len(c.rows)); 4*len(c.rows) > len(c.slots) {
+		c.slots = make([]int32, 2*len(c.slots))
+		for slot, row := range c.rows {
+			*c.entry(row) = int32(slot + 1)
+		}
+	}
+	return int32(len(c.rows) - 1)
+}
+
+func (c *chunk) entry(row int32) *int32 {
+	const golden = 0x9e3779b97f4a7c15
+	for i := uint64(row) * golden >> 32; ; i++ {
+		if entry := &c.slots[i&uint64(len(c.slots)-1)]; *entry == 0 || c.rows[*entry-1] == row {
+			return entry
+		}
+	}
+}
+
+// endStep plans a step of the inputs added since the last one towards a centre.
+func (c *chunk) endStep(centre int32) {
+	c.ends, c.centres = append(c.ends, int32(len(c.inputs))), append(c.centres, c.slot(c.contexts+centre))
+}
+
+func (c *chunk) copyOf(slot int) []float32 {
+	return c.copies.Rows[slot*c.copies.Width:][:c.copies.Width]
+}
+
+// train takes the steps, and leaves in each copy its change.
+//
+// Negatives come from a pool with one draw for every two steps. Every pair still meets its full number
+// of them, each drawn from the noise, but far fewer rows have to be fetched.
+func (c *chunk) train(rate float32) {
+	for range max(len(c.centres)/2, c.negatives) {
+		c.pool = append(c.pool, c.noise.Draw(&c.random))
+	}
+	for i, node := range c.pool {
+		c.pool[i] = c.slot(c.contexts + node)
+	}
+	c.fetch()
+	from := int32(0)
+	for i, centre := range c.centres {
+		inputs := c.inputs[from:c.ends[i]]
+		c.outputs = append(c.outputs[:0], centre)
+		for range c.negatives {
+			// With shared vectors, a node could be drawn against itself.
+			if negative := c.pool[c.random.IntN(len(c.pool))]; c.contexts > 0 || !slices.Contains(inputs, negative) {
+				c.outputs = append(c.outputs, negative)
+			}
+		}
+		c.copies.Step(inputs, c.outputs, rate)
+		from = c.ends[i]
+	}
+	for slot, row := range c.rows {
+		kernel.Sub(c.copyOf(slot), c.copyOf(slot), c.table.Row(int(row)))
+	}
+	c.factors = c.factors[:0]
+	for _, row := range c.rows {
+		c.factors = append(c.factors, c.damping[int(row)%len(c.damping)])
+	}
+}
+
+func (c *chunk) fetch() {
+	if need := len(c.rows) * c.copies.Width; need > len(c.copies.Rows) {
+		c.copies.Rows = make([]float32, need+need/4)
+	}
+	for slot, row := range c.rows {
+		if slot+lookAhead < len(c.rows) {
+			kernel.Prefetch(c.table.Row(int(c.rows[slot+lookAhead])))
+		}
+		copy(c.copyOf(slot), c.table.Row(int(row)))
+	}
+}
