@@ -2,6 +2,7 @@ package logistic
 
 import (
 	"context"
+	"iter"
 	"math"
 	"slices"
 
@@ -23,49 +24,115 @@ const (
 type hessian struct {
 	data   *objective
 	sample int
+	padded int // the width of batch and lower
+	// rowCost is the mean time that a row takes, in the units of passCost.
+	rowCost float64
 
 	batch, lower, matrix []float64
+	entries              []entry
+}
+
+type entry struct {
+	column int
+	value  float64
 }
 
 func newHessian(data *objective) *hessian {
-	return &hessian{data: data, sample: max(rowsPerColumn*data.width, len(data.labels)/32)}
+	rows := len(data.labels)
+	h := &hessian{data: data, padded: parallel.Count(data.width, kernel.GramStep) * kernel.GramStep, rowCost: math.Inf(1)}
+	if data.width > maxHessianWidth {
+		return h
+	}
+	step, sum := parallel.Count(rows, 256), 0.0
+	for row := 0; row < rows; row += step {
+		sum += min(h.sparseCost(row), h.denseCost())
+	}
+	h.rowCost = sum / float64(parallel.Count(rows, step))
+	h.sample = max(rowsPerColumn*data.width, int(data.passCost()/2/h.rowCost))
+	return h
+}
+
+// denseCost and sparseCost are the times that the two ways to add a row take.
+func (h *hessian) denseCost() float64 { return float64(h.padded * (h.padded + 60) / 12) }
+
+func (h *hessian) sparseCost(row int) float64 {
+	values := 1
+	for _, p := range h.data.parts {
+		if p.Sparse != nil {
+			values += int(p.Sparse.Start[row+1] - p.Sparse.Start[row])
+		} else {
+			values += p.Width()
+		}
+	}
+	return float64(values*(values+20)) * 1.2
 }
 
 // cost is the time to build and factorize the matrix, in the units of passCost.
 func (h *hessian) cost() float64 {
-	if h.data.width > maxHessianWidth {
-		return math.Inf(1)
-	}
-	width, rows := float64(h.data.width), float64(min(h.sample, len(h.data.labels)))
-	return width*width*(rows+width)/20 + 3*width*rows
+	width := float64(h.data.width)
+	return h.rowCost*float64(min(h.sample+1, len(h.data.labels))) + width*width*(width/8+10)
 }
 
 // build gives the symmetric matrix at the weights that were evaluated last. It is valid until the next call.
 func (h *hessian) build(ctx context.Context) ([]float64, error) {
-	rows, scales := h.draw()
-	h.sample = min(2*h.sample, math.MaxInt32)
-	width := h.data.width
-	padded := parallel.Count(width, kernel.GramStep) * kernel.GramStep
 	if h.lower == nil {
-		h.lower, h.matrix = make([]float64, padded*padded), make([]float64, width*width)
-		h.batch = make([]float64, min(hessianBatch, len(h.data.labels))*padded)
+		h.lower, h.matrix = make([]float64, h.padded*h.padded), make([]float64, h.data.width*h.data.width)
 	}
 	clear(h.lower)
-	for from := 0; from < len(rows) && ctx.Err() == nil; from += hessianBatch {
-		batch := h.batch[:min(hessianBatch, len(rows)-from)*padded]
-		_ = h.data.team.Chunks(ctx, len(batch)/padded, tileRows, func(worker, first, end int) {
-			for i := first; i < end; i++ {
-				h.readRow(batch[i*padded:][:width], rows[from+i], scales[from+i], &h.data.readers[worker][0])
-			}
-		})
-		_ = h.data.team.Chunks(ctx, padded, kernel.GramStep, func(_, first, end int) {
-			for tile := range slices.Chunk(batch, tileRows*padded) {
-				kernel.AddGram(h.lower, tile, padded, padded-end, padded-first) // the longest rows first
-			}
-		})
+	var long []weightedRow
+	for r := range h.draw() {
+		if h.sparseCost(r.row) < h.denseCost() {
+			h.addSparse(r)
+		} else {
+			long = append(long, r)
+		}
 	}
-	h.complete(padded)
-	return h.matrix, ctx.Err()
+	for rows := range slices.Chunk(long, hessianBatch) {
+		if err := h.addDense(ctx, rows); err != nil {
+			return nil, err
+		}
+	}
+	h.sample = min(2*h.sample, len(h.data.labels))
+	h.complete()
+	return h.matrix, nil
+}
+
+func (h *hessian) addSparse(r weightedRow) {
+	entries := h.entries[:0]
+	for _, p := range h.data.parts {
+		if p.Sparse == nil {
+			for j, x := range h.data.readers[0][0].Rows(p.Block, r.row, r.row+1) {
+				entries = append(entries, entry{p.offset + j, float64(x)})
+			}
+			continue
+		}
+		columns, values := p.Sparse.Row(r.row)
+		for k, j := range columns {
+			entries = append(entries, entry{p.offset + int(j), float64(values[k])})
+		}
+	}
+	h.entries = append(entries, entry{h.data.width - 1, 1})
+	for i, a := range h.entries {
+		row, factor := h.lower[a.column*h.padded:], r.weight*a.value
+		for _, b := range h.entries[:i+1] {
+			row[b.column] += factor * b.value
+		}
+	}
+}
+
+func (h *hessian) addDense(ctx context.Context, rows []weightedRow) error {
+	padded := h.padded
+	h.batch = slices.Grow(h.batch[:0], len(rows)*padded)[:len(rows)*padded]
+	_ = h.data.team.Chunks(ctx, len(rows), tileRows, func(worker, from, to int) {
+		for i := from; i < to; i++ {
+			h.readRow(h.batch[i*padded:][:h.data.width], rows[i].row, math.Sqrt(rows[i].weight), &h.data.readers[worker][0])
+		}
+	})
+	return h.data.team.Chunks(ctx, padded, kernel.GramStep, func(_, from, to int) {
+		for tile := range slices.Chunk(h.batch, tileRows/2*padded) {
+			kernel.AddGram(h.lower, tile, padded, padded-to, padded-from) // the longest rows first
+		}
+	})
 }
 
 func (h *hessian) readRow(dst []float64, row int, scale float64, reader *input.Reader) {
@@ -79,29 +146,37 @@ func (h *hessian) readRow(dst []float64, row int, scale float64, reader *input.R
 	dst[len(dst)-1] = scale
 }
 
-// draw picks rows at even steps of their summed curvature, and gives the factor of each.
-func (h *hessian) draw() (rows []int, scales []float64) {
+type weightedRow struct {
+	row    int
+	weight float64
+}
+
+// draw picks rows at even steps of their summed curvature, each weighted to stand for those left out.
+func (h *hessian) draw() iter.Seq[weightedRow] {
 	curvature := h.data.curvature
 	stride := f64.Sum(curvature) / float64(h.sample)
 	if h.sample >= len(curvature) {
 		stride = 0
 	}
-	pending := stride / 2
-	for i, c := range curvature {
-		if c < stride {
-			if pending += c; pending < stride {
-				continue
+	return func(yield func(weightedRow) bool) {
+		pending := stride / 2
+		for row, c := range curvature {
+			if c < stride {
+				if pending += c; pending < stride {
+					continue
+				}
+				pending, c = pending-stride, stride
 			}
-			pending, c = pending-stride, stride
+			if !yield(weightedRow{row, c}) {
+				return
+			}
 		}
-		rows, scales = append(rows, i), append(scales, math.Sqrt(c))
 	}
-	return rows, scales
 }
 
 // complete mirrors the lower triangle, and restores the curvature of columns that the sample missed.
-func (h *hessian) complete(padded int) {
-	width := h.data.width
+func (h *hessian) complete() {
+	width, padded := h.data.width, h.padded
 	for j, exact := range h.data.diagonal {
 		for k, x := range h.lower[j*padded:][:j+1] {
 			h.matrix[j*width+k], h.matrix[k*width+j] = x, x
@@ -109,38 +184,5 @@ func (h *hessian) complete(padded int) {
 		if h.matrix[j*width+j] < exact/2 {
 			h.matrix[j*width+j] = exact
 		}
-	}
-}
-
-// cholesky is a lower triangle L, where L·Lᵀ is a symmetric matrix.
-type cholesky struct {
-	lower []float64
-	width int
-}
-
-// factorize overwrites a positive semidefinite matrix. Unlike LAPACK's routine it goes on where
-// columns are collinear, with a pivot at the level of rounding.
-func factorize(matrix []float64, width int) *cholesky {
-	for i := range width {
-		row := matrix[i*width:][:i+1]
-		for j := range i {
-			above := matrix[j*width:][:j+1]
-			row[j] = (row[j] - f64.DotProduct(row[:j], above[:j])) / above[j]
-		}
-		row[i] = math.Sqrt(max(row[i]-f64.SumOfSquares(row[:i]), 1e-13*row[i]))
-	}
-	return &cholesky{matrix, width}
-}
-
-// solve overwrites x with (L·Lᵀ)⁻¹·x.
-func (c *cholesky) solve(x []float64) {
-	for i := range x {
-		row := c.lower[i*c.width:]
-		x[i] = (x[i] - f64.DotProduct(row[:i], x[:i])) / row[i]
-	}
-	for i := len(x) - 1; i >= 0; i-- {
-		row := c.lower[i*c.width:]
-		x[i] /= row[i]
-		f64.AddScaled(x[:i], -x[i], row[:i])
 	}
 }

@@ -11,7 +11,8 @@ import (
 )
 
 const (
-	maxSweeps = 100
+	maxSweeps     = 100
+	sweepsPerLeap = 16
 	// A quadratic is solved once a sweep gains less than this share of what all sweeps have gained.
 	sweepTolerance = 1e-2
 	// maxMatrixWidth is the width up to which the whole Hessian is quicker than the columns.
@@ -68,10 +69,14 @@ func (l *lasso) direction(ctx context.Context, step, weights Model, negligible f
 	for sweep := 0; sweep < maxSweeps && ctx.Err() == nil; sweep++ {
 		parallel.Shuffle(&order, free)
 		gain := l.sweep(point, free)
-		if gained += gain; gain <= sweepTolerance*gained && sweep > 1 {
+		gained += gain
+		settled := gain <= sweepTolerance*gained && sweep > 1
+		if settled || sweep%sweepsPerLeap == sweepsPerLeap-1 {
+			l.model.leap(point)
+		}
+		if settled {
 			break
 		}
-		l.model.leap(point)
 		free = slices.DeleteFunc(free, func(j int) bool { return point[j] == 0 && weights[j] == 0 })
 	}
 	f64.Sub(step, point, weights)

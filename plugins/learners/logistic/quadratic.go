@@ -14,8 +14,8 @@ import (
 // matrixModel is the quadratic of a narrow problem. It holds the Hessian, so a move costs no pass
 // over the rows.
 type matrixModel struct {
-	hessian       *hessian
-	matrix, slope []float64
+	hessian                *hessian
+	matrix, slope, scratch []float64
 }
 
 func (m *matrixModel) reset(ctx context.Context) (err error) {
@@ -48,13 +48,14 @@ func (m *matrixModel) solve(point []float64) (blocked bool) {
 			support, step = append(support, j), append(step, -m.slope[j]-math.Copysign(1, w))
 		}
 	}
-	matrix := make([]float64, 0, len(support)*len(support))
-	for _, j := range support {
-		for _, k := range support {
-			matrix = append(matrix, m.row(j)[k])
+	m.scratch = slices.Grow(m.scratch[:0], len(m.matrix))[:len(support)*len(support)]
+	for i, j := range support {
+		row, picked := m.row(j), m.scratch[i*len(support):][:len(support)]
+		for at, k := range support {
+			picked[at] = row[k]
 		}
 	}
-	factorize(matrix, len(support)).solve(step)
+	factorize(m.scratch, len(support)).solve(step)
 	if !input.IsFinite(f64.Sum(step)) {
 		return false
 	}
