@@ -84,8 +84,9 @@ func matchColumns(wanted, header []string) (columns []int) {
 
 // ReadPairs reads a table of head, [relation,] tail about a dataset, in the file's order. Nodes go by
 // identifier, or else by a name that only one has. relation is that of a file which names none, or -1.
-// Rows labelled other than true are left out. unmatched has a problem for each row that names something unknown.
-func ReadPairs(ctx context.Context, d *Dataset, file string, relation int32) (pairs sdk.Triples, unmatched []error, _ error) {
+// A row is labelled 1 unless the file gives it another label than true. unmatched has
+// a problem for each row that names something unknown.
+func ReadPairs(ctx context.Context, d *Dataset, file string, relation int32) (pairs sdk.Examples, unmatched []error, _ error) {
 	in := &input{&formats.File{File: table.File{Path: file}, Role: "pairs", Purpose: formats.Examples}}
 	if err := in.Detect(ctx); err != nil {
 		return pairs, nil, err
@@ -94,7 +95,7 @@ func ReadPairs(ctx context.Context, d *Dataset, file string, relation int32) (pa
 		return pairs, nil, err
 	}
 	find := d.nodeFinder()
-	err := in.statements(ctx, func(e *formats.Edge) error {
+	err := in.Edges(ctx, func(e *formats.Edge) error {
 		t := sdk.Triple{Relation: relation}
 		var fault string
 		if t.Head, fault = find(e.Head.ID); fault == "" {
@@ -111,8 +112,9 @@ func ReadPairs(ctx context.Context, d *Dataset, file string, relation int32) (pa
 			return in.Problem(e.Line, "names no relation, and the graph has several; add a column `relation`")
 		case fault != "":
 			unmatched = append(unmatched, in.Problem(e.Line, "%s", fault))
-		case e.Class == formats.True:
+		default:
 			pairs.Append(t)
+			pairs.Labels = append(pairs.Labels, classMark(e.Class)&markedTrue)
 		}
 		return nil
 	})

@@ -22,6 +22,7 @@ type draft struct {
 	inverse             []int32
 
 	graph, given, curated edgeList
+	duplicates int
 }
 
 func (b *builder) build(ctx context.Context) (*Dataset, error) {
@@ -40,7 +41,10 @@ func (b *builder) build(ctx context.Context) (*Dataset, error) {
 			return nil, err
 		}
 	}
-	dataset.Summary = Summary{Nodes: dataset.NumNodes(), Edges: dataset.Edges.Len(), Relations: len(dataset.Relations), Notes: append([]string{}, b.notes...)}
+	dataset.Summary = Summary{
+		Nodes: dataset.NumNodes(), Edges: dataset.Edges.Len(), Relations: len(dataset.Relations), Duplicates: d.duplicates,
+		Notes: append([]string{}, b.notes...),
+	}
 	return dataset, nil
 }
 
@@ -71,12 +75,12 @@ func (d *draft) mergeAll() error {
 		}
 		*d.lists()[i] = d.merger().merge(parts)
 	}
-	switch repeats := d.edges.size - d.graph.Len(); {
+	switch d.duplicates = d.edges.size - d.graph.Len(); {
 	case d.counted:
 	case d.graph.weights != nil:
-		d.noteCount(repeats, "repeated edges merged, with their largest weight")
+		d.noteCount(d.duplicates, "repeated edges merged, with their largest weight")
 	default:
-		d.noteCount(repeats, "repeated edges merged")
+		d.noteCount(d.duplicates, "repeated edges merged")
 	}
 	return nil
 }

@@ -55,6 +55,8 @@ type Summary struct {
 	Nodes     int    `json:"nodes"`
 	Edges     int    `json:"edges"`
 	Relations int    `json:"relations"`
+	// Duplicates counts the rows that repeat an edge, or state a symmetric one again in reverse.
+	Duplicates int `json:"duplicates,omitempty"`
 	// Notes tell what was detected, merged or left out, a sentence each.
 	Notes []string `json:"notes"`
 	// Layouts tell how each file was understood.

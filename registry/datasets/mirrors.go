@@ -70,9 +70,11 @@ func (d *draft) detectMirrors() error {
 		for r := range d.symmetric {
 			d.symmetric[r], d.mirrored[r] = d.symmetric[r] || d.mirrored[r], false
 		}
+		d.duplicates += d.graph.Len()
 		for _, list := range d.lists() {
 			*list = d.merger().merge([]edgeList{*list})
 		}
+		d.duplicates -= d.graph.Len()
 	}
 	return nil
 }

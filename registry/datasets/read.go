@@ -134,10 +134,10 @@ func (b *builder) readExamples(ctx context.Context, in *input) error {
 }
 
 func classMark(class formats.Class) uint8 {
-	if class == formats.False {
-		return markedFalse
+	if class == formats.True {
+		return markedTrue
 	}
-	return markedTrue
+	return markedFalse
 }
 
 // gather hands add each statement of a file whose relation is kept and whose label is known.
