@@ -92,7 +92,7 @@ func (q *question) explainMethod(ctx context.Context) error {
 		return nil
 	}
 	document := map[string]any{"method": panel.Cell.Method, "members": len(panel.Members), "relations": lists}
-	return q.answer(document, listing{rows: rows}, func(w io.Writer) error {
+	return q.answer(document, listing{rows: rows}, nil, func(w io.Writer) error {
 		for _, list := range lists {
 			if err := printPatterns(w, panel, list); err != nil {
 				return err
@@ -156,7 +156,7 @@ func (q *question) explainPair(ctx context.Context, options explainOptions) erro
 		Ratio  float64 `json:"ratio"`
 		discover.Case
 	}{panel.Cell.Method, panel.Ratio(pair.Relation), c}
-	return q.answer(document, listing{rows, func() *export.Network { return evidenceNetwork(c) }}, func(w io.Writer) error {
+	return q.answer(document, listing{rows, func() *export.Network { return evidenceNetwork(c) }}, nil, func(w io.Writer) error {
 		return printCase(w, c, document.Ratio, q.options.limit())
 	})
 }

@@ -5,11 +5,13 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/linklab/linklab/internal/output"
 	"github.com/linklab/linklab/internal/problem"
+	"github.com/linklab/linklab/internal/text"
 	"github.com/linklab/linklab/orchestrator/discover"
 	"github.com/linklab/linklab/orchestrator/plan"
 )
@@ -22,7 +24,7 @@ type questionOptions struct {
 	// topGiven says that --top was typed. Otherwise a result that has a natural size is not cut.
 	topGiven bool
 	// otherInputs are files that the command reads beside the spec and its data.
-	otherInputs []*string
+	otherInputs []string
 }
 
 func (o *questionOptions) addFlags(cmd *cobra.Command, items string) {
@@ -78,11 +80,7 @@ func (a *app) ask(cmd *cobra.Command, name string, options *questionOptions, ans
 
 func (q *question) resolve() (err error) {
 	if q.options.out != "" {
-		inputs := q.target.inputs()
-		for _, file := range q.options.otherInputs {
-			inputs = append(inputs, *file)
-		}
-		if err := q.app.checkOut(q.options.out, inputs); err != nil {
+		if err := q.app.checkOut(q.options.out, append(q.target.inputs(), q.options.otherInputs...)); err != nil {
 			return err
 		}
 	}
@@ -111,19 +109,25 @@ func (q *question) panel(ctx context.Context) (*discover.Panel, error) {
 	return q.target.panel(ctx, q.cells)
 }
 
-// answer writes the result to --out if there is one, and to standard output otherwise or under --json.
-func (q *question) answer(document any, file listing, text func(io.Writer) error) error {
+// answer writes the result to --out or else to standard output, and then the notes that go with it.
+// Under --json standard output has the document in either case.
+func (q *question) answer(document any, file listing, notes []string, plain func(io.Writer) error) error {
 	q.session.display.Close()
-	path := q.options.out
-	if path == "" {
-		return q.app.print(document, text)
-	}
-	if err := output.Write(path, func(w io.Writer) error { return file.write(w, path) }); err != nil {
-		return err
+	if path := q.options.out; path != "" {
+		if err := output.Write(path, func(w io.Writer) error { return file.write(w, path) }); err != nil {
+			return err
+		}
+		plain = func(w io.Writer) error {
+			_, err := fmt.Fprintln(w, "wrote", text.Line(path))
+			return err
+		}
 	}
 	return q.app.print(document, func(w io.Writer) error {
-		q.app.notef("wrote %s", path)
-		return nil
+		if err := plain(w); err != nil || len(notes) == 0 {
+			return err
+		}
+		_, err := fmt.Fprintf(w, "\n%s\n", text.Lines(strings.Join(notes, "\n")))
+		return err
 	})
 }
 
@@ -136,7 +140,7 @@ func novelty(known bool) string {
 
 func ratioNote(ratio float64) string {
 	if ratio == 0 {
-		return "Probabilities are the models' own, and hold at the ratio of their training rows."
+		return "Probabilities are not calibrated on validation rows: a model's own hold at the ratio of its training rows."
 	}
 	return fmt.Sprintf("Probabilities hold where there are %.3g false pairs for each true one, as in the validation rows.", ratio)
 }

@@ -46,7 +46,7 @@ type app struct {
 }
 
 func (a *app) commands() []*cobra.Command {
-	all := []*cobra.Command{a.runCommand(), a.validateCommand(), a.explainCommand(), a.exportCommand(), a.cacheCommand(), a.versionCommand(), a.jobCommand()}
+	all := []*cobra.Command{a.runCommand(), a.validateCommand(), a.predictCommand(), a.explainCommand(), a.exportCommand(), a.cacheCommand(), a.versionCommand(), a.jobCommand()}
 	all = append(all, a.compareCommand(), a.runsCommand(), a.reportCommand())
 	all = append(all, a.syncCommand())
 	all = append(all, a.schemaCommand())

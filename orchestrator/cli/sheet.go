@@ -1,7 +1,9 @@
 package cli
 
 import (
+	"bufio"
 	"encoding/csv"
+	"errors"
 	"io"
 	"path/filepath"
 	"strconv"
@@ -41,6 +43,18 @@ func (l listing) write(w io.Writer, path string) error {
 		return err
 	}
 	return table.Error()
+}
+
+// print writes the rows as tab-separated lines that a terminal only shows.
+func (l listing) print(w io.Writer) error {
+	buffer := bufio.NewWriter(w)
+	err := l.rows(func(cells ...string) {
+		for i := range cells {
+			cells[i] = text.Line(cells[i])
+		}
+		_, _ = buffer.WriteString(strings.Join(cells, "\t") + "\n") // Flush reports it
+	})
+	return errors.Join(err, buffer.Flush())
 }
 
 // exact writes a number for a file; an undefined one leaves the cell empty.

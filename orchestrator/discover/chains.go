@@ -69,6 +69,17 @@ type ChainQuery struct {
 	Beam, Top int
 }
 
+// Relations lists the relations of the chains' links.
+func (q ChainQuery) Relations() (relations []int32) {
+	for _, step := range q.Path {
+		relations = append(relations, step.Relation)
+	}
+	if q.Closing != nil {
+		relations = append(relations, q.Closing.Relation)
+	}
+	return relations
+}
+
 const mostChains = 5_000_000
 
 // CheckChains refuses a query whose steps do not join, or that would give too many chains.

@@ -42,6 +42,9 @@ func (s Subject) targetEdges() (edges sdk.Triples) {
 
 // Clean rules on every edge of the target relations, in their sorted order.
 func (p *Panel) Clean(ctx context.Context, cut Cut) ([]Ruling, error) {
+	if cut.Keep == 0 && !p.Calibrated() {
+		return nil, problem.New("there are no validation rows to find a threshold on; raise protocol.split.valid, or cut with --keep")
+	}
 	findings, err := p.Rate(ctx, p.targetEdges())
 	if err != nil {
 		return nil, err
@@ -64,9 +67,7 @@ func (p *Panel) Clean(ctx context.Context, cut Cut) ([]Ruling, error) {
 	}
 	if cut.Keep == 0 {
 		for _, r := range open {
-			if r.Keep = r.Accepted(); !r.Probability.Defined() {
-				return nil, problem.New("there are no validation rows to find a threshold on; raise protocol.split.valid, or cut with --keep")
-			}
+			r.Keep = r.Accepted()
 		}
 		return rulings, nil
 	}

@@ -78,6 +78,11 @@ func (p *Panel) Ratio(relation int32) float64 {
 	return sum / float64(len(p.Members))
 }
 
+// Calibrated reports whether the members' scores can be turned into probabilities.
+func (p *Panel) Calibrated() bool {
+	return !slices.ContainsFunc(p.Members, func(m *experiment.Member) bool { return m.Decision.Calibration == nil })
+}
+
 // Judge has every member score the pairs.
 func (p *Panel) Judge(ctx context.Context, pairs sdk.Pairs) (*ensemble.Tally, error) {
 	scores, err := p.scores(ctx, pairs)

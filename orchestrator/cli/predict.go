@@ -1,0 +1,120 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/linklab/linklab/internal/problem"
+	"github.com/linklab/linklab/orchestrator/discover"
+	"github.com/linklab/linklab/orchestrator/protocol"
+)
+
+type predictOptions struct {
+	questionOptions
+	sieve          discover.Sieve
+	pairs, against string
+	path, closing  string
+	beam           int
+	keep           float64
+	assemble       bool
+}
+
+const predictHelp = `Predict links with the ensemble of the repeats' models.
+
+Each link comes with the mean of the members' calibrated probabilities, their standard deviation,
+and how many members vote for it at their validated threshold. Links that the dataset has are left
+out, unless --known or --pairs asks for them.
+
+With --path, whole chains are ranked by the product of their links' probabilities.
+
+For the task denoise, every edge is scored and kept or dropped: at the validated threshold, or as
+--keep says. Edges labelled true stay, and those labelled false go.
+
+A run that was copied elsewhere predicts the same: what the cache lacks is computed again.`
+
+func (a *app) predictCommand() *cobra.Command {
+	var options predictOptions
+	cmd := &cobra.Command{
+		Use:   "predict SPEC|RUN",
+		Short: "List the best new links, or clean a graph",
+		Long:  predictHelp,
+		Example: `  linklab predict spec.yaml --head Bupropion --top 10
+  linklab predict spec.yaml --min-votes 0.9 --min-probability 0.9 --top 0 --out discoveries.csv
+  linklab predict spec.yaml --pairs candidates.tsv
+  linklab predict spec.yaml --path CtD/DaG --closing CbG --beam 10 --against known.tsv
+  linklab predict denoise.yaml --keep 0.8 --out cleaned.tsv`,
+		Args:              cobra.ExactArgs(1),
+		ValidArgsFunction: specFiles,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if err := options.check(cmd); err != nil {
+				return err
+			}
+			options.otherInputs = []string{options.pairs, options.against}
+			return a.ask(cmd, args[0], &options.questionOptions, func(ctx context.Context, q *question) error {
+				return q.predict(ctx, cmd, options)
+			})
+		},
+	}
+	options.addFlags(cmd, "links")
+	flags := cmd.Flags()
+	flags.StringVar(&options.pairs, "pairs", "", "score the pairs in a `FILE` (head, [relation,] tail), in its order")
+	flags.BoolVar(&options.sieve.Known, "known", false, "list known links too, flagged")
+	flags.Float64Var(&options.sieve.MinVotes, "min-votes", 0, "the least share of the models that vote yes")
+	flags.Float64Var(&options.sieve.MinProbability, "min-probability", 0, "the least mean probability")
+	flags.StringVar(&options.against, "against", "", "count the new links that the pairs in a `FILE` confirm")
+	flags.StringVar(&options.path, "path", "", "rank chains along relations `R1/R2`; ^R follows one backwards")
+	flags.StringVar(&options.closing, "closing", "", "the relation from a chain's first node to its last")
+	flags.IntVar(&options.beam, "beam", 10, "how many next nodes each node of a chain is followed to")
+	flags.Float64Var(&options.keep, "keep", 0, "denoise: the share of the edges to keep, or their number if above 1")
+	flags.BoolVar(&options.assemble, "assemble", false, "denoise: sample a fresh graph from the scores of all pairs")
+	return cmd
+}
+
+func (o predictOptions) check(cmd *cobra.Command) error {
+	for name, share := range map[string]float64{"--min-votes": o.sieve.MinVotes, "--min-probability": o.sieve.MinProbability} {
+		if !(share >= 0 && share <= 1) {
+			return problem.New("%s is from 0 to 1, such as 0.9, not %v", name, share)
+		}
+	}
+	if o.beam < 1 {
+		return problem.New("--beam is at least 1, not %d", o.beam)
+	}
+	if cmd.Flags().Changed("keep") && !(o.keep > 0) {
+		return problem.New("--keep is a share such as 0.8 or a number of edges, not %v", o.keep)
+	}
+	return nil
+}
+
+// predict picks the kind of prediction, and refuses the flags that it would ignore.
+func (q *question) predict(ctx context.Context, cmd *cobra.Command, o predictOptions) error {
+	kind, flags, predict := "a list of links", "head tail relation top known min-votes min-probability against", q.predictLinks
+	switch {
+	case o.path != "":
+		kind, flags, predict = "--path", "path closing beam head top against", q.predictChains
+	case o.pairs != "":
+		kind, flags = "--pairs", "pairs relation top known min-votes min-probability against"
+	case q.Cell.Protocol.Task == protocol.Denoise && o.head == "" && o.tail == "":
+		kind, flags, predict = "a cleaned graph", "keep assemble", q.cleanGraph
+	}
+	for name := range strings.FieldsSeq("head tail relation top known min-votes min-probability against pairs path closing beam keep assemble") {
+		if cmd.Flags().Changed(name) && !slices.Contains(strings.Fields(flags), name) {
+			return problem.New("--%s does not apply to %s", name, kind)
+		}
+	}
+	return predict(ctx, o)
+}
+
+func (q *question) needProbabilities(panel *discover.Panel, what string) error {
+	if !panel.Calibrated() {
+		return problem.New("%s needs probabilities, and %s has no validation rows to be calibrated on; raise protocol.split.valid", what, panel.Cell.Method)
+	}
+	return nil
+}
+
+func heading(panel *discover.Panel) string {
+	return fmt.Sprintf("%s, ensemble of %d", panel.Cell.Method, len(panel.Members))
+}

@@ -1,0 +1,95 @@
+package discover
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/linklab/linklab/internal/problem"
+	"github.com/linklab/linklab/internal/text"
+	"github.com/linklab/linklab/plugins/sdk"
+	"github.com/linklab/linklab/registry/datasets"
+)
+
+func (s Subject) readPairs(ctx context.Context, file string, relations []int32) (sdk.Examples, []error, error) {
+	relation := int32(-1)
+	if len(relations) == 1 {
+		relation = relations[0]
+	}
+	return datasets.ReadPairs(ctx, s.Dataset, file, relation)
+}
+
+// ReadPairs reads the pairs to score. A file without relations has the only one of those given.
+func (s Subject) ReadPairs(ctx context.Context, file string, relations []int32) (sdk.Triples, error) {
+	pairs, unmatched, err := s.readPairs(ctx, file, relations)
+	if more := len(unmatched) - mostListed; more > 0 {
+		unmatched = append(unmatched[:mostListed], problem.InFile(file, 0, "and %s", text.Count(more, "more row")))
+	}
+	if err := errors.Join(err, errors.Join(unmatched...)); err != nil {
+		return sdk.Triples{}, err
+	}
+	for _, relation := range slices.Compact(slices.Clone(pairs.Relation)) {
+		if _, err := s.Target(s.Relations[relation].Name); err != nil {
+			return sdk.Triples{}, problem.InFile(file, 0, "%v", err)
+		}
+	}
+	return pairs.Triples, nil
+}
+
+// Witness is an outside source of links, which counts how many of the new ones it confirms.
+type Witness struct {
+	// Counts has an entry for each relation heard of.
+	Counts []Confirmations
+
+	schema *sdk.Schema
+	links  map[sdk.Triple]bool
+	heard  map[sdk.Triple]bool
+}
+
+// Confirmations counts the distinct new links of a relation.
+type Confirmations struct {
+	Relation  string `json:"relation"`
+	New       int    `json:"new"`
+	Confirmed int    `json:"confirmed"`
+}
+
+// ReadWitness reads a file of links, or gives nil for no file. If the file names no relations, its
+// pairs stand for each of those given. Rows about entities that the dataset lacks can confirm nothing.
+func (s Subject) ReadWitness(ctx context.Context, file string, relations []int32) (*Witness, error) {
+	if file == "" {
+		return nil, nil
+	}
+	w := &Witness{Counts: []Confirmations{}, schema: s.Schema, links: map[sdk.Triple]bool{}, heard: map[sdk.Triple]bool{}}
+	for i, relation := range relations {
+		pairs, unmatched, err := s.readPairs(ctx, file, []int32{relation})
+		if err != nil {
+			return nil, err
+		}
+		if len(unmatched) > 0 && i == 0 {
+			s.Experiment.Notef("left out %s with an entity that the dataset lacks; the first: %v", text.Count(len(unmatched), "row"), unmatched[0])
+		}
+		for row, label := range pairs.Labels {
+			if label == 1 {
+				w.links[s.Canonical(pairs.At(row))] = true
+			}
+		}
+	}
+	return w, nil
+}
+
+// Hear reports whether the witness has a link, and counts it if it is new.
+func (w *Witness) Hear(f Finding) bool {
+	t := w.schema.Canonical(f.Triple)
+	if !f.Known && !w.heard[t] {
+		w.heard[t] = true
+		name := w.schema.Relations[t.Relation].Name
+		i := slices.IndexFunc(w.Counts, func(c Confirmations) bool { return c.Relation == name })
+		if i < 0 {
+			i, w.Counts = len(w.Counts), append(w.Counts, Confirmations{Relation: name})
+		}
+		if w.Counts[i].New++; w.links[t] {
+			w.Counts[i].Confirmed++
+		}
+	}
+	return w.links[t]
+}
