@@ -18,6 +18,9 @@ func (a *app) writeOut(path string, inputs []string, fill func(io.Writer) error)
 	if err := a.checkOut(path, inputs); err != nil {
 		return err
 	}
+	if _, err := os.Stat(path); err != nil {
+		path = realPath(path)
+	}
 	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 		return problem.InFile(path, 0, "cannot make its folder (%v); give --out another path", err)
 	}
@@ -29,7 +32,7 @@ func (a *app) writeOut(path string, inputs []string, fill func(io.Writer) error)
 func (a *app) checkOut(path string, inputs []string) error {
 	refuse := func(what string) error { return problem.InFile(path, 0, "this is %s; give --out another path", what) }
 	target := realPath(path)
-	info, err := os.Stat(path)
+	info, err := os.Stat(target)
 	switch {
 	case record.Owns(target):
 		return refuse("part of a run record")
@@ -63,7 +66,10 @@ func realPath(path string) string {
 	if dir == "" && (name == "" || name == ".") {
 		return path
 	}
-	return filepath.Join(realPath(cmp.Or(dir, ".")), name)
+	joined := filepath.Join(realPath(cmp.Or(dir, ".")), name)
+	// A ".." after a missing folder may lead back to what exists.
+	resolved, _ := filepath.EvalSymlinks(joined)
+	return cmp.Or(resolved, joined)
 }
 
 // inputsOf lists the files that some runs read: their specs, their data and their plugins.

@@ -8,7 +8,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/linklab/linklab/orchestrator/metrics"
-	"github.com/linklab/linklab/orchestrator/protocol"
 	"github.com/linklab/linklab/orchestrator/record"
 )
 
@@ -152,6 +151,5 @@ func difference(a, b *Entry, metric string) metrics.Inference {
 	if a.replicates != nil && b.replicates != nil {
 		return metrics.OverRows(differences, metrics.Differences(a.replicates[metric], b.replicates[metric]), a.smallerClass())
 	}
-	overlap := func(audit protocol.Audit) float64 { return audit.Overlap }
-	return metrics.OverSplits(differences, max(a.MeanAudit(overlap), b.MeanAudit(overlap)))
+	return metrics.OverSplits(differences, max(a.overlap, b.overlap))
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/linklab/linklab/orchestrator/metrics"
+	"github.com/linklab/linklab/orchestrator/protocol"
 	"github.com/linklab/linklab/orchestrator/record"
 )
 
@@ -29,6 +30,7 @@ type Entry struct {
 	Label string
 	// run is the run's identifier among several runs, and otherwise empty.
 	run        string
+	overlap    float64
 	replicates metrics.Replicates
 }
 
@@ -63,6 +65,7 @@ func group(records []*record.Record) []*Section {
 	for number, r := range records {
 		for i := range r.Results {
 			e := &Entry{Result: &r.Results[i], Record: r, Label: r.Results[i].Method}
+			e.overlap = e.MeanAudit(func(a protocol.Audit) float64 { return a.Overlap })
 			if len(records) > 1 {
 				e.Label, e.run = fmt.Sprintf("%s [%d]", e.Method, number+1), r.Run
 			}

@@ -17,7 +17,7 @@ type task[R pair] struct {
 	// macros are the pooled metrics that also get a mean over relations.
 	macros     []string
 	isPositive func(R) bool
-	// tooFew says that the rows of a pair of types leave its metrics undefined.
+	// tooFew says that the rows of a pair of types, or of a range of degrees, leave its metrics undefined.
 	tooFew func([]R) bool
 }
 
@@ -45,19 +45,23 @@ func (t task[R]) evaluate(all *sdk.Graph, rows []R) Evaluation {
 		e.ByRelation[all.Relations[relation].Name] = t.pooled(part)
 	}
 	for types, part := range t.byTypes(all.Schema, rows) {
-		if t.tooFew(part) {
-			part = nil
-		}
-		e.ByGroup[types] = t.overall(part)
+		e.ByGroup[types] = t.overall(t.ifEnough(part))
 	}
 	for category, part := range byCategory(all, rows) {
 		e.ByGroup[category] = t.overall(part)
 	}
 	shape := shapeOf(all)
 	for bin, part := range partition(rows, func(r R) int { return shape.degreeBin(all, r.triple()) }) {
-		e.ByDegree[DegreeBins[bin]] = t.pooled(part)
+		e.ByDegree[DegreeBins[bin]] = t.pooled(t.ifEnough(part))
 	}
 	return e
+}
+
+func (t task[R]) ifEnough(rows []R) []R {
+	if t.tooFew(rows) {
+		return nil
+	}
+	return rows
 }
 
 func byCategory[R pair](all *sdk.Graph, rows []R) map[string][]R {

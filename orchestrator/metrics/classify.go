@@ -15,7 +15,7 @@ func Classify(all *sdk.Graph, test, matched Scored, d Decision) Evaluation {
 	return classification.evaluate(all, d.judge(descending(test, matched)))
 }
 
-// fewestLabels is how many rows of each class it takes to measure a pair of types.
+// fewestLabels is how many rows of each class it takes to measure a pair of types or a range of degrees.
 const fewestLabels = 5
 
 var classification = task[row]{

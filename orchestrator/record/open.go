@@ -139,6 +139,11 @@ func Find(runsDir, name string) (*Record, error) {
 	case len(ids) == 0:
 		return nil, problem.New("no run %s in %s; `linklab run SPEC` makes one, and --workspace names another workspace", cmp.Or(name, "record"), runsDir)
 	}
+	for _, id := range ids {
+		if _, slug, ok := parseID(id); ok {
+			ids = append(ids, slug)
+		}
+	}
 	return nil, problem.New("unknown run %q; did you mean %q? `linklab runs` lists them all", name, problem.Nearest(name, ids))
 }
 

@@ -43,7 +43,7 @@ func answerOf(sections []*compare.Section) answer {
 	if entries := s.Scored(); len(entries) > 1 {
 		if gap, ok := s.Gap(best, entries[1], s.Metric); ok {
 			a.Tiles = append(a.Tiles, tile{
-				Label: "Against " + entries[1].Label + ", the next best", Value: compare.Signed(s.Metric, gap.Difference),
+				Label: "Lead over " + entries[1].Label, Value: compare.Signed(s.Metric, gap.Difference),
 				Detail: interval(s.Metric, gap.CI95) + " The paired difference has " + pOf(gap) + ".",
 			})
 		}
@@ -130,7 +130,7 @@ func pOf(c record.Comparison) string {
 	case !c.P.Defined():
 		return "no p-value"
 	case p[0] == '<':
-		return "p < " + p[1:]
+		return "p\u00a0<\u00a0" + p[1:]
 	}
-	return "p = " + p
+	return "p\u00a0=\u00a0" + p
 }

@@ -43,6 +43,9 @@ func (b *builder) folds() table {
 				return humanize.Commaf(math.Round(e.MeanAudit(func(a protocol.Audit) float64 { return float64(count(a)) })))
 			}
 			classes := func(counts func(protocol.Audit) protocol.Counts) string {
+				if counts(e.Repeats[0].Audit) == (protocol.Counts{}) {
+					return compare.Missing
+				}
 				return mean(func(a protocol.Audit) int { return counts(a).Positives }) + " : " + mean(func(a protocol.Audit) int { return counts(a).Negatives })
 			}
 			t.add(e.Label+" "+compare.ShortSetting(s.Condition), e.Repeats[0].Audit.Graph,

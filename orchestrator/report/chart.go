@@ -3,6 +3,7 @@ package report
 import (
 	"image/color"
 	"math"
+	"slices"
 	"strconv"
 
 	"gonum.org/v1/plot"
@@ -93,19 +94,13 @@ func (c chart) figures() []figure {
 	if c.diagonal {
 		p.Add(&plotter.Line{XYs: plotter.XYs{{}, {X: 1, Y: 1}}, LineStyle: draw.LineStyle{Color: rule, Width: 1.5}})
 	}
-	var named []series
-	drawn := false
-	for _, s := range c.series {
-		if len(s.points) == 0 {
-			continue
-		}
-		p.Add(s.plotters(c.marked)...)
-		if drawn = true; s.name != "" {
-			named = append(named, s)
-		}
-	}
-	if !drawn {
+	lines := slices.DeleteFunc(c.series, func(s series) bool { return len(s.points) == 0 })
+	if len(lines) == 0 {
 		return nil
+	}
+	// The first is the best, and goes on top.
+	for _, s := range slices.Backward(lines) {
+		p.Add(s.plotters(c.marked)...)
 	}
 	pad(&p.Y)
 	if c.unit {
@@ -117,7 +112,7 @@ func (c chart) figures() []figure {
 	if c.adjust != nil {
 		c.adjust(p)
 	}
-	key := layLegend(named, c.marked)
+	key := layLegend(lines, c.marked)
 	return []figure{paint(c.title, chartWidth, chartHeight+key.height, func(canvas draw.Canvas) {
 		p.Draw(draw.Crop(canvas, 0, -margin, key.height, -margin))
 		key.draw(canvas)
@@ -148,8 +143,9 @@ func roundTicks(low, high float64) []plot.Tick {
 		}
 	}
 	var ticks []plot.Tick
-	for n := math.Ceil(low / step); n*step <= high+step/1e6 && len(ticks) <= most; n++ {
-		ticks = append(ticks, plot.Tick{Value: min(n*step, high), Label: strconv.FormatFloat(n*step+0, 'g', 6, 64)})
+	for n := int(math.Ceil(low / step)); float64(n)*step <= high+step/1e6 && len(ticks) <= most; n++ {
+		value := float64(n) * step
+		ticks = append(ticks, plot.Tick{Value: min(value, high), Label: strconv.FormatFloat(value, 'g', 6, 64)})
 	}
 	return ticks
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/plotter"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
@@ -47,12 +48,9 @@ func withNames(t table) table {
 
 // intervals draws each method's mean and interval on a line of its own, the best on top.
 func (b *builder) intervals(s *compare.Section, metric string) []figure {
-	p := newPlot(nameOf(metric), "")
+	p := newPlot("mean and 95% interval", "")
 	var names []string
 	for _, e := range shown(s) {
-		b.seriesOf(e)
-	}
-	for _, e := range slices.Backward(shown(s)) {
 		line := b.seriesOf(e)
 		if line.addEstimate(float64(len(names)), e.Metrics.Get(metric)); len(line.points) == 0 {
 			continue
@@ -70,7 +68,8 @@ func (b *builder) intervals(s *compare.Section, metric string) []figure {
 	}
 	pad(&p.X)
 	nameRows(&p.Y, names)
-	return []figure{paint(nameOf(metric)+", with 95% intervals", chartWidth, vg.Length(50+24*len(names)), func(c draw.Canvas) {
-		p.Draw(draw.Crop(c, 2, -margin, 0, 0))
+	p.Y.Scale = plot.InvertedScale{Normalizer: plot.LinearScale{}}
+	return []figure{paint(nameOf(metric), chartWidth, vg.Length(58+24*len(names)), func(c draw.Canvas) {
+		p.Draw(draw.Crop(c, 2, -margin, 0, -margin))
 	})}
 }

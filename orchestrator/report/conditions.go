@@ -16,7 +16,11 @@ func (b *builder) conditions() chapter {
 		part, sweeps := block{Title: axis}, along(b.sections, axis)
 		drawn := first(sweeps, max(1, mostConditions/len(axes)))
 		for _, sections := range drawn {
-			for _, metric := range first(sections[0].Tested(), 4) {
+			names := sections[0].Tested()
+			if len(sweeps) > 1 {
+				names = first(names, 3)
+			}
+			for _, metric := range names {
 				part.Figures = append(part.Figures, b.conditionChart(sections, axis, metric).figures()...)
 			}
 		}

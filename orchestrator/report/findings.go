@@ -2,9 +2,11 @@ package report
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 
+	"github.com/dustin/go-humanize"
 	"gonum.org/v1/plot/plotter"
 	"gonum.org/v1/plot/vg/draw"
 
@@ -47,7 +49,7 @@ func (b *builder) findings() (findings, error) {
 		}
 		degrees = append(degrees, stored.Degrees...)
 	}
-	f.degrees.Blocks = []block{{Figures: histograms(degrees)}}
+	f.degrees.Blocks = []block{histograms(degrees)}
 	for _, s := range b.sections {
 		for _, e := range s.Scored() {
 			f.add(e, byResult[e.Result])
@@ -70,7 +72,9 @@ func (f *findings) add(e *compare.Entry, found record.ResultFindings) {
 	}
 	part := block{Title: title}
 	if found.Ratio > 0 {
-		part.Paragraphs = []string{fmt.Sprintf("Probabilities hold where 1 pair in %.3g is a link. Among all possible pairs links are usually far rarer, and the true chance is lower.", found.Ratio+1)}
+		part.Paragraphs = []string{
+			"Probabilities hold where 1 pair in " + humanize.Commaf(math.Round(10*found.Ratio+10)/10) + " is a link. Where links are rarer, the true chance is lower.",
+		}
 	}
 	for _, p := range first(found.Predictions, mostPredictions) {
 		part.Predictions = append(part.Predictions, predictionOf(p))
@@ -107,15 +111,19 @@ func percent(n metrics.Number) string {
 	return fmt.Sprintf("%.0f%%", 100*n)
 }
 
-func histograms(all []record.Histogram) []figure {
-	var figures []figure
+func histograms(all []record.Histogram) block {
+	var part block
 	for i, h := range all {
 		repeated := slices.ContainsFunc(all[:i], func(other record.Histogram) bool { return other.Name == h.Name && slices.Equal(other.Counts, h.Counts) })
-		if !repeated && len(h.Counts) > 0 && len(figures) < mostConditions {
-			figures = append(figures, histogram(h))
+		switch {
+		case repeated:
+		case len(h.Counts) < 2:
+			part.Notes = append(part.Notes, h.Name+": no node has an edge.")
+		case len(part.Figures) < mostFigures:
+			part.Figures = append(part.Figures, histogram(h))
 		}
 	}
-	return figures
+	return part
 }
 
 func histogram(h record.Histogram) figure {

@@ -24,7 +24,7 @@ func (h heatMap) figure(title string) figure {
 	p.Add(h)
 	nameTicks(&p.X, h.x.levels, chartWidth-70)
 	nameRows(&p.Y, h.y.levels)
-	return paint(title, chartWidth, chartHeight, func(c draw.Canvas) { p.Draw(draw.Crop(c, 0, -margin, 0, 0)) })
+	return paint(title, chartWidth, chartHeight, func(c draw.Canvas) { p.Draw(draw.Crop(c, 0, -margin, 0, -margin)) })
 }
 
 func (h heatMap) extremes() (worst, best metrics.Number) {

@@ -19,16 +19,19 @@ type legendEntry struct {
 	left, depth vg.Length
 }
 
-func layLegend(named []series, marked bool) legend {
+func layLegend(lines []series, marked bool) legend {
 	l := legend{marked: marked}
 	style, left := lettering(ink, textSize), vg.Length(chartWidth)
-	for _, s := range named {
+	for _, s := range lines {
+		if s.name == "" {
+			continue
+		}
 		s.name = fit(s.name, style, chartWidth-swatchWidth-3*margin)
 		width := swatchWidth + style.Width(s.name) + 2*margin
 		if left+width > chartWidth {
 			left, l.height = margin, max(l.height, margin)+lineHeight
 		}
-		l.entries = append(l.entries, legendEntry{s, left, l.height - lineHeight/2})
+		l.entries = append(l.entries, legendEntry{s, left, l.height - lineHeight*0.6})
 		left += width
 	}
 	return l

@@ -33,16 +33,13 @@ func (b *builder) parts() chapter {
 	return c
 }
 
-// partTable gives one table, or none if the rows are all of one part.
+// partTable gives one table, or none if no two parts differ.
 func partTable(s *compare.Section, kind string, partsOf func(*compare.Entry) map[string]metrics.Estimates) []table {
 	entries, all := shown(s), map[string]metrics.Estimates{}
 	header := []string{kind}
 	for _, e := range entries {
 		maps.Copy(all, partsOf(e))
 		header = append(header, e.Label)
-	}
-	if len(all) < 2 {
-		return nil
 	}
 	metric := strings.TrimPrefix(s.Metric, "macro_")
 	t := newTable(nameOf(metric)+" by "+kind, "l"+strings.Repeat("r", len(entries)), header...)
@@ -55,6 +52,9 @@ func partTable(s *compare.Section, kind string, partsOf func(*compare.Entry) map
 			cells = append(cells, compare.PlusMinus(metric, partsOf(e)[name].Get(metric)))
 		}
 		t.add(cells...)
+	}
+	if !slices.ContainsFunc(t.Rows, func(row compare.Row) bool { return !slices.Equal(row.Cells[1:], t.Rows[0].Cells[1:]) }) {
+		return nil
 	}
 	t.Folded = len(t.Rows) >= foldedFrom
 	return []table{t}

@@ -48,11 +48,16 @@ func Write(w io.Writer, records ...*record.Record) error {
 	if err != nil {
 		return err
 	}
-	t, err := template.New("page").Funcs(template.FuncMap{"line": text.Line, "lines": text.Lines}).Parse(pageTemplate)
+	t, err := template.New("page").Funcs(template.FuncMap{"line": escaped(text.Line), "lines": escaped(text.Lines)}).Parse(pageTemplate)
 	if err != nil {
 		return err
 	}
 	return t.Execute(w, p)
+}
+
+// escaped leaves the plus in a method's name as it is, so that the file can be searched for it.
+func escaped(clean func(string) string) func(string) template.HTML {
+	return func(s string) template.HTML { return template.HTML(template.HTMLEscapeString(clean(s))) }
 }
 
 // page is what the template shows.

@@ -84,7 +84,7 @@ func TestTheAnswer(t *testing.T) {
 		skills []float64
 		want   []string
 	}{
-		{protocol.Classify, []float64{0.5, 3, 1}, []string{"<h1>a is the best method", `"value">Yes<`, "Against b, the next best"}},
+		{protocol.Classify, []float64{0.5, 3, 1}, []string{"<h1>a is the best method", `"value">Yes<`, "Lead over b"}},
 		{protocol.Classify, []float64{0.5, 2, 2}, []string{"leads, but cannot be told apart from", `"value">Yes<`}},
 		{protocol.Classify, []float64{3, 1}, []string{"<h1>degree is the best method", `"value">No<`}},
 		{protocol.Rank, []float64{0.5, 3}, []string{"MRR of a", `"value">Yes<`, "hits@k", "MRR by side"}},
@@ -160,9 +160,7 @@ func thousandTrials(t testing.TB) map[string]*record.Record {
 		}
 		r.Results = r.Results[2:]
 		runs[name] = r
-		if name == "conditions" {
-			must(t, compare.Complete(r))
-		}
+		must(t, compare.Complete(r))
 	}
 	runs["candidates"] = everything(t, "a")
 	runs["candidates"].Results[0].Candidates = grid("b", 1000)
