@@ -71,11 +71,20 @@ func (m *maker) addNegatives(p *part, ratio Ratio) error {
 	if want := ratio.times(len(p.positives)); want > mostDrawn {
 		return atKey(m.imbalanceKey(p), "%s asks for %d %s negatives, and the limit is %d: lower the ratio", ratio, want, p.name, mostDrawn)
 	}
-	var err error
+	// A relation without negatives of its own gets drawn ones, or else it would give its label away.
+	supplied := make([]bool, len(m.Relations))
 	if m.config.Negatives == Given && p.claims != nil {
-		err = m.dealNegatives(p, ratio)
-	} else {
-		err = m.drawNegatives(p, cmp.Or(ratio, "1:1"))
+		for _, t := range m.negatives {
+			supplied[t.Relation] = true
+		}
+	}
+	unsupplied := filter(p.positives, func(t sdk.Triple) bool { return !supplied[t.Relation] })
+	var err error
+	if n := len(p.positives) - len(unsupplied); n > 0 {
+		err = m.dealNegatives(p, n, ratio)
+	}
+	if err == nil && len(unsupplied) > 0 {
+		err = m.drawNegatives(p, unsupplied, cmp.Or(ratio, "1:1"))
 	}
 	if err == nil && len(p.negatives) == 0 && p != &m.valid {
 		return atKey(m.imbalanceKey(p), "the %d %s positives get no negative: raise the ratio, hold out more, or choose other negatives", len(p.positives), p.name)
@@ -90,13 +99,13 @@ func (m *maker) fits(p *part, t sdk.Triple) bool {
 
 // dealNegatives gives a part some of the data's own negatives: as many as the ratio asks for or,
 // without one, the part's share.
-func (m *maker) dealNegatives(p *part, ratio Ratio) error {
+func (m *maker) dealNegatives(p *part, positives int, ratio Ratio) error {
 	stock := filter(m.negatives, func(t sdk.Triple) bool {
 		return p.claims(t) && m.cold.fits(p, t) && !m.inUse(t) && m.paths.joins(t)
 	})
 	want := nearest(p.share * float64(len(stock)))
 	if ratio != "" {
-		want = ratio.times(len(p.positives))
+		want = ratio.times(positives)
 	}
 	stock = filter(stock, func(t sdk.Triple) bool { return m.fits(p, t) })
 	if ratio != "" && want > len(stock) {
@@ -112,18 +121,18 @@ func (m *maker) dealNegatives(p *part, ratio Ratio) error {
 	return nil
 }
 
-func (m *maker) drawNegatives(p *part, ratio Ratio) error {
+func (m *maker) drawNegatives(p *part, positives []sdk.Triple, ratio Ratio) error {
 	kind, nodes := m.config.Negatives, m.nodesFor(p)
 	if kind == Given {
 		kind = Typed
-		m.notef("the data has no %s negatives, so typed ones are drawn", p.name)
+		m.notef("the data has no negatives for %d %s positives, so typed ones are drawn", len(positives), p.name)
 	}
 	admits := func(t sdk.Triple) bool {
 		// Were a relation and its inverse to compete for training negatives, ratios would not nest.
 		rival := func(twin sdk.Triple) bool { return p == &m.train && twin.Relation != t.Relation && m.isTarget(twin) }
 		return m.fits(p, t) && m.leads(t, rival) && !m.isGiven(t)
 	}
-	for _, group := range byRelation(p.positives) {
+	for _, group := range byRelation(positives) {
 		relation, want := group[0].Relation, ratio.times(len(group))
 		stocked := m.takeStocked(p, relation, want)
 		p.negatives = append(p.negatives, stocked...)

@@ -139,3 +139,13 @@ func TestRepeatsShareOneSmallPoolAndOneGraph(t *testing.T) {
 		}
 	}
 }
+
+func TestARelationWithoutGivenNegativesGetsDrawnOnes(t *testing.T) {
+	d := tangled()
+	d.Negatives = sorted(class(foldOf(t, tangled(), "relations: [treats], imbalance: '1:10'", Request{}).Test, 0))
+	f := foldOf(t, d, "relations: [treats, binds]", learner)
+	positives, negatives := countByRelation(class(f.Test, 1)), countByRelation(class(f.Test, 0))
+	if negatives[binds] != positives[binds] || negatives[treats] < 3*positives[treats]/2 {
+		t.Errorf("the test positives are %v, and the negatives %v", positives, negatives)
+	}
+}

@@ -10,18 +10,21 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+	"strings"
 	"sync"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/linklab/linklab/orchestrator/compare"
 	"github.com/linklab/linklab/orchestrator/record"
 )
 
 const (
-	parentTag    = "mlflow.parentRunId"
-	reportTag    = "linklab.report" // when the attached report was written
-	parallelRuns = 4
+	parentTag      = "mlflow.parentRunId"
+	descriptionTag = "mlflow.note.content"
+	reportTag      = "linklab.report" // when the attached report was written
+	parallelRuns   = 4
 )
 
 // mirror keeps the MLflow runs of one fingerprint in step with its record.
@@ -131,6 +134,10 @@ func (m *mirror) update(ctx context.Context, r *record.Record) (changed bool, er
 		return false, err
 	}
 	if changed = !m.holds(root); changed {
+		var table strings.Builder
+		if compare.Print(&table, "markdown", r) == nil && text(table.String()) == table.String() {
+			root.about[descriptionTag] = table.String()
+		}
 		if err := m.writeTree(ctx, root, r.Dir); err != nil {
 			return false, err
 		}
@@ -221,33 +228,6 @@ func (m *mirror) write(ctx context.Context, e *entry) error {
 		return err
 	}
 	return m.setStatus(ctx, r, e.Status)
-}
-
-// missingMetrics stamps points with the run's start, so that sending them again adds nothing. Only
-// a figure that has changed, as when a failed candidate now wins, is stamped as newer.
-func missingMetrics(r *run, e *entry) []metric {
-	latest := map[string]any{}
-	for _, point := range r.Data.Metrics {
-		latest[point.Key] = point.Value
-	}
-	var points []metric
-	for _, point := range e.Series {
-		point.Timestamp = r.Info.Started
-		points = append(points, point)
-	}
-	for key, value := range e.Figures {
-		if present, found := latest[key]; !found {
-			points = append(points, metric{key, value, r.Info.Started, 0})
-		} else if present != any(value) {
-			points = append(points, metric{key, value, time.Now().UnixMilli(), 0})
-		}
-	}
-	for key, value := range e.seconds {
-		if latest[key] == nil {
-			points = append(points, metric{key, value, r.Info.Started, 0})
-		}
-	}
-	return points
 }
 
 // attachReport uploads the record's report, if it has one that is newer than the server's.

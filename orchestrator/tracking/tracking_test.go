@@ -155,6 +155,9 @@ func testReadsBack(t *testing.T, g *gateway, read reader) {
 	read.wantHistory(candidate, "valid/auprc", 0.625)
 	read.wantHistory(candidate, "times_chosen", 2)
 	read.wantHistory(result, "f1")
+	if description := read.at(rootPlace).tag(descriptionTag); !strings.Contains(description, "degree") {
+		t.Errorf("the description is %q", description)
+	}
 	if !strings.Contains(read.text("/api/2.0/mlflow/runs/get?run_id="+result.Info.ID), "edges.tsv") {
 		t.Error("the result has no dataset")
 	}
