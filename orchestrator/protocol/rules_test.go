@@ -107,6 +107,19 @@ func TestNegativesAreFalseAndEachLinkIsOneRow(t *testing.T) {
 	})
 }
 
+func TestTheMissingTwinOfAPositiveIsNoNegative(t *testing.T) {
+	d := tangled()
+	known := linksOf(listOf(d.Edges))
+	for _, relation := range []string{"treated_by", "near"} {
+		for repeat := range 10 {
+			f := foldOf(t, d, "relations: ["+relation+"], imbalance: '1:30'", Request{Repeat: repeat})
+			if twins := filter(class(f.Test, 0), func(t sdk.Triple) bool { return known[linkOf(t)] }); len(twins) > 0 {
+				t.Fatalf("%v are twins of positives", twins)
+			}
+		}
+	}
+}
+
 func TestNegativesFitTheRelationsTypes(t *testing.T) {
 	d := tangled()
 	for _, config := range []string{"imbalance: '1:5'", "negatives: degree", "negatives: corrupt, candidates: typed", "noise: '1:2', noise_kind: uniform"} {

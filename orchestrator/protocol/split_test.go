@@ -152,7 +152,7 @@ func TestGivenSplitsStayAsGiven(t *testing.T) {
 	d := withSplits(tangled(), datasets.Train, datasets.Train, datasets.Valid, datasets.Train, datasets.Test)
 	drawn := foldOf(t, d, "imbalance: '1:1'", Request{})
 	d = withSplits(tangled(), datasets.Train, datasets.Train, datasets.Valid, datasets.Train, datasets.Test)
-	d.Negatives = sorted(slices.Concat(class(drawn.Valid, 0)[:50], class(drawn.Test, 0)[:70]))
+	d.Negatives = sorted(filter(slices.Concat(class(drawn.Valid, 0), class(drawn.Test, 0)), func(t sdk.Triple) bool { return t.Head%2 == 0 }))
 	for _, negative := range listOf(d.Negatives) {
 		split := datasets.Valid
 		if _, tested := drawn.Test.Search(negative); tested {
