@@ -46,12 +46,17 @@ class Job:
     negatives: Pairs
     params: Mapping[str, float]
 
+    def pairs(self) -> float:
+        """The pairs in all windows, before both sides thin out the most frequent nodes (3% of CORA-ML's pairs)."""
+        window, length = int(self.params["window"]), self.params["length"]
+        in_a_walk = sum(2 * (length - gap) * (window + 1 - gap) / window for gap in range(1, window + 1))
+        return len(np.unique(self.train)) * self.params["walks"] * in_a_walk
+
 
 @dataclass(frozen=True)
 class Outcome:
     seconds: float
     auroc: float
-    pairs: float = 0
 
 
 def cora() -> Job:
@@ -75,7 +80,7 @@ def million(nodes: int = 1_000_000, community: int = 20, held_out: int = 10_000)
     drawn = np.sort(random.integers(0, nodes, (held_out, 2)), axis=1)
     negatives = drawn[(drawn[:, 0] < drawn[:, 1]) & ~np.isin(drawn @ [nodes, 1], keys)]
     edges = np.c_[keys // nodes, keys % nodes]
-    params = {"dim": 128, "walks": 1, "length": 20, "window": 5, "negatives": 5, "lr": 0.1}
+    params = {"dim": 128, "walks": 1, "length": 20, "window": 5, "negatives": 5, "lr": 0.2}
     return Job(f"{nodes:,} synthetic nodes", edges[held_out:], edges[:held_out], negatives, params)
 
 
@@ -94,8 +99,7 @@ def write_spec(job: Job, folder: Path) -> Path:
 
 def ours(spec: Path, threads: int) -> Outcome:
     result: Any = harness.linklab("run", spec, "--jobs", str(threads)).json()["results"][0]
-    pairs = next(curve for curve in result["curves"] if curve["name"] == "node2vec.pairs")["values"][-1]
-    return Outcome(result["seconds"]["extract"], result["metrics"]["auroc"]["mean"], pairs)
+    return Outcome(result["seconds"]["extract"], result["metrics"]["auroc"]["mean"])
 
 
 def peer(job: Job, folder: Path, threads: int) -> Outcome:
@@ -127,7 +131,7 @@ def against_peer(job: Job, thread_counts: list[int]) -> None:
         spec = write_spec(job, Path(folder))
         for threads in thread_counts:
             mine, theirs = ours(spec, threads), peer(job, Path(folder), threads)
-            rates = " against ".join(f"{mine.pairs / side.seconds / 1e6:.1f}" for side in (mine, theirs))
+            rates = " against ".join(f"{job.pairs() / side.seconds / 1e6:.1f}" for side in (mine, theirs))
             quality = f"{rates} million pairs a second; AUROC {mine.auroc:.3f} against {theirs.auroc:.3f}"
             title = f"node2vec, {job.name}, --jobs {threads}"
             harness.compare(title, mine.seconds, "node2vec-c", theirs.seconds, quality)

@@ -1,6 +1,7 @@
 package spec
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"math/big"
@@ -181,12 +182,19 @@ func wrongType(n *node, wanted []string) string {
 	switch {
 	case numeric && leadingZero.MatchString(n.text):
 		text += "; drop the leading zero, which YAML tools take for octal"
+	case numeric && isQuotedNumber(n):
+		text += "; remove the quotes"
 	case numeric && n.kind == list:
 		text += "; to try several values, list them under `sweep.grid`"
 	case n.kind == scalar && slices.Equal(wanted, []string{"array"}):
 		text += "; put it in brackets"
 	}
 	return text
+}
+
+func isQuotedNumber(n *node) bool {
+	var number float64
+	return n.value == n.text && json.Unmarshal([]byte(n.text), &number) == nil
 }
 
 // shown is a value as a message names it.

@@ -32,6 +32,8 @@ var mistakeCases = []struct {
 	{spec: valid + "seed: 010\n", want: ":3: seed: must be a whole number, not \"010\"; drop the leading zero"},
 	{spec: "extractor: degree\ndataset:\n  name: hetionett", want: `:3: dataset.name: unknown dataset "hetionett"; did you mean "hetionet"?`},
 	{spec: "extractor: degree\ndataset: {edgse: e.tsv}", want: `did you mean "edges"?`},
+	{spec: valid + "seed: '5'", want: "remove the quotes"},
+	{spec: "```yaml\n" + valid, want: ":1: not valid YAML"},
 	{spec: valid + "seed: -1\n", want: "must be at least 0"},
 	{spec: valid + "protocol: {imbalance: 70}\n", want: ":3: protocol.imbalance: 70 is a bare number"},
 	{spec: valid + "protocol: {connected: 1e30}\n", want: ":3: protocol: a value is out of range"},

@@ -99,9 +99,14 @@ func (p *parser) explain(err error) error {
 		return p.at(0).problem("", "not valid YAML: %v", err)
 	}
 	line, _ := strconv.Atoi(parts[1])
-	advice := "check the indentation (spaces, no tabs), brackets and quotes here and on the next line"
-	if strings.Contains(parts[2], "UTF-8") || strings.Contains(parts[2], "control characters") {
+	advice := "on this line and those beside it, check brackets, quotes and blanks (plain spaces only: no tabs, no non-breaking spaces)"
+	switch cause := parts[2]; {
+	case strings.Contains(cause, "UTF-8") || strings.Contains(cause, "control characters"):
 		advice = "save the spec as UTF-8 text"
+	case strings.Contains(cause, "anchor"):
+		advice = "define it earlier with &, or quote a value that starts with *"
+	default:
+		line = max(line, 1) // the parser leaves out the number of the first line
 	}
 	return p.at(line).problem("", "not valid YAML: %s; %s", parts[2], advice)
 }

@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"sync/atomic"
 
 	"github.com/linklab/linklab/plugins/internal/nodevectors"
 	"github.com/linklab/linklab/plugins/internal/parallel"
@@ -88,7 +87,6 @@ func (p *walkParams) train(ctx context.Context, t *trainer, text *corpus, chance
 	perChunk := max(chunkCentres/p.Length, 1)
 	rates := schedule{p.Rate, parallel.Count(text.count, perChunk)}
 	var block []int32
-	var pairs atomic.Int64
 	for first := 0; first < rates.chunks; first += chunksPerBlock {
 		last := min(first+chunksPerBlock, rates.chunks)
 		var err error
@@ -100,14 +98,12 @@ func (p *walkParams) train(ctx context.Context, t *trainer, text *corpus, chance
 			for walk := range slices.Chunk(own[:min(len(own), perChunk*p.Length)], p.Length) {
 				p.planWalk(c, walk, chances)
 			}
-			pairs.Add(int64(len(c.inputs)))
 		})
 		if err != nil {
 			return err
 		}
 		report.Progress(last, rates.chunks)
 	}
-	report.Metric("pairs", p.Epochs, float64(pairs.Load()))
 	return nil
 }
 

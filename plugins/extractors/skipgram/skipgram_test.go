@@ -22,7 +22,21 @@ func TestExtractors(t *testing.T) {
 	t.Run("line", func(t *testing.T) { vectortest.Run(t, Line, `{"dim": 21}`) })
 }
 
-// On a star, all chunks of a round move the hub the same way, and their plain sum would overshoot.
+// All chunks of a round move each hub, and without damping their sum diverges.
+func TestHubsStaySteady(t *testing.T) {
+	const leaves, groups, hubsPerGroup = 9000, 3, 10
+	g := &sdk.Graph{Schema: &sdk.Schema{TypeSetOf: make([]int32, leaves+groups*hubsPerGroup)}}
+	hub := func(group, i int32) int32 { return leaves + group%groups*hubsPerGroup + i%hubsPerGroup }
+	for leaf := range int32(leaves) {
+		g.Edges.Append(sdk.Triple{Head: leaf, Tail: hub(leaf, leaf/3)})
+		g.Edges.Append(sdk.Triple{Head: leaf, Tail: hub(leaf, leaf/30)})
+	}
+	e := sdktest.FitExtractor(t, sdktest.Params(t, DeepWalk, `{"dim": 16, "walks": 3, "window": 10}`), sdk.ExtractorFit{Graph: g})
+	if s := e.Score(sdktest.List(sdk.Triple{Tail: hub(0, 5)}, sdk.Triple{Tail: hub(1, 5)})); s[0] < s[1]+0.2 {
+		t.Errorf("a leaf scores %v with a hub of its own group, and %v with another", s[0], s[1])
+	}
+}
+
 func TestStarReachesItsOptimum(t *testing.T) {
 	const leaves, negatives, chunks = 9000, 5, 1200
 	g := &sdk.Graph{Schema: &sdk.Schema{TypeSetOf: make([]int32, 1+leaves)}}
