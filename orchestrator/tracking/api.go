@@ -21,9 +21,6 @@ const (
 	killed   = "KILLED"
 )
 
-// Without this tag, MLflow opens an experiment in its view for language models.
-const kindTag, modelTraining = "mlflow.experimentKind", "custom_model_development"
-
 // pair is a param or a tag. MLflow silently drops values that are not strings.
 type pair struct {
 	Key   string `json:"key"`
@@ -90,7 +87,7 @@ func (c *client) experiment(ctx context.Context, name string) (string, error) {
 	}
 	err := find()
 	if refusedWith(err, "RESOURCE_DOES_NOT_EXIST") {
-		err = c.post(ctx, "experiments/create", map[string]any{"name": name, "tags": []pair{{kindTag, modelTraining}}}, nil)
+		err = c.post(ctx, "experiments/create", map[string]any{"name": name}, nil)
 		if err == nil || refusedWith(err, "RESOURCE_ALREADY_EXISTS") {
 			err = find()
 		}
