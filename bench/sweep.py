@@ -137,7 +137,7 @@ def overhead(folder: Path) -> None:
     spec = folder / "overhead.yaml"
     protocol = {"relations": ["treats"], "split": {"repeats": REPEATS}}
     spec.write_text(json.dumps({"dataset": "demo", "protocol": protocol, "extractor": "degree", "learner": "logistic"}))
-    run = harness.linklab("run", spec, "--set", sweep_of({"c": spread(0.01, 100, 1000)}))
+    run = harness.linklab("run", spec, "--set", sweep_of({"c": spread(0.01, 100, 500)}))
     stages = run.json()["stages"]["run"]
     each = f"{1000 * run.seconds / stages:.2f} ms a stage, {1000 * run.cpu_seconds / stages:.2f} ms of CPU"
     print(f"| {stages:,} trivial stages | {run.seconds:.3g} s | | | {each} |", flush=True)
