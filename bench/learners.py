@@ -3,7 +3,8 @@
     python bench/learners.py [--full] [WORD...]
 
 Words pick jobs, such as `boost` or `sparse`. Both sides get the same settings and all cores, and each
-peer runs in each of its ways that can be the fastest. Without --full the forests have 8 trees.
+peer runs in each of its ways that can be the fastest. Without --full only boost on dense rows has
+100 trees, and the other ensembles 8.
 """
 
 from __future__ import annotations
@@ -124,13 +125,18 @@ def logistic_jobs() -> Iterator[Job]:
     yield Job("logistic", {"penalty": "l1"}, wide, 50_000, lasso)
 
 
-def boost_jobs(trees: int) -> Iterator[Job]:
+def boost_job(table: Callable[[], Table], rows: int, trees: int) -> Job:
     params = {"trees": trees, "lr": 0.1, "leaves": 31, "min_leaf": 20, "l2": 1, "features": 1}
     light = functools.partial(LGBMClassifier, n_estimators=trees, reg_lambda=1, n_jobs=THREADS, verbose=-1)
-    peers = {"LightGBM": light(), "LightGBM (quantized)": light(use_quantized_grad=True, force_row_wise=True)}
-    histogram = HistGradientBoostingClassifier(max_iter=trees, l2_regularization=1, early_stopping=False)
-    yield Job("boost", params, dense, 200_000, peers | {"scikit-learn": histogram})
-    yield Job("boost", params, wide, 50_000, peers)
+    peers: dict[str, Any] = {
+        "LightGBM": light(),
+        "LightGBM (quantized)": light(use_quantized_grad=True, force_row_wise=True),
+    }
+    if table is dense:  # scikit-learn's boosting takes no sparse rows
+        peers["scikit-learn"] = HistGradientBoostingClassifier(
+            max_iter=trees, l2_regularization=1, early_stopping=False
+        )
+    return Job("boost", params, table, rows, peers)
 
 
 def forest_jobs(trees: int) -> Iterator[Job]:
@@ -186,6 +192,7 @@ def run_peer(model: Any, train: Table, test: Table) -> Outcome:
 
 
 def run_job(job: Job) -> None:
+    """Compare with the fastest peer that is about as accurate, or else with the fastest."""
     test, train = job.table()[:TEST_ROWS], job.table()[TEST_ROWS : TEST_ROWS + job.rows]
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
@@ -193,8 +200,7 @@ def run_job(job: Job) -> None:
         test.write(folder / "test")
         ours = best_of(functools.partial(run_ours, job, folder, test))
     peers = {name: best_of(functools.partial(run_peer, model, train, test)) for name, model in job.peers.items()}
-    bar = max(peer.auc for peer in peers.values()) - AUC_SLACK
-    name, peer = min(peers.items(), key=lambda item: (item[1].auc < min(bar, ours.auc - AUC_SLACK), item[1].fit))
+    name, peer = min(peers.items(), key=lambda item: (item[1].auc < ours.auc - AUC_SLACK, item[1].fit))
     others = "".join(f"; {other} {o.fit:.3g} s, {o.auc:.4f}" for other, o in peers.items() if other != name)
     harness.compare(f"fit {job.name}", ours.fit, name, peer.fit, f"AUC {ours.auc:.4f} against {peer.auc:.4f}{others}")
     if job.learner != "logistic":
@@ -204,11 +210,13 @@ def run_job(job: Job) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--full", action="store_true", help="100 trees in a forest")
+    parser.add_argument("--full", action="store_true", help="100 trees in every ensemble")
     parser.add_argument("words", nargs="*")
     args = parser.parse_args()
     warnings.simplefilter("ignore")
-    for job in *logistic_jobs(), *boost_jobs(100), *forest_jobs(100 if args.full else 8):
+    trees = 100 if args.full else 8
+    boosts = boost_job(dense, 200_000, 100), boost_job(wide, 50_000, trees)
+    for job in *logistic_jobs(), *boosts, *forest_jobs(trees):
         if all(word in job.name for word in args.words):
             run_job(job)
 

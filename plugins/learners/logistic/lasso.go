@@ -15,7 +15,7 @@ const (
 	sweepsPerLeap = 16
 	// A quadratic is solved once a sweep gains less than this share of what all sweeps have gained.
 	sweepTolerance = 1e-2
-	// maxMatrixWidth is the width up to which the whole Hessian is quicker than the columns.
+	// maxMatrixWidth is the width up to which the whole Hessian is quicker than sparse columns.
 	maxMatrixWidth = 512
 )
 
@@ -38,7 +38,7 @@ type quadratic interface {
 }
 
 func newLasso(data *objective) *lasso {
-	if data.width <= maxMatrixWidth {
+	if data.width <= maxMatrixWidth || data.width <= maxHessianWidth && data.isDense() {
 		return &lasso{data: data, model: &matrixModel{hessian: newHessian(data)}}
 	}
 	return &lasso{data: data, model: newColumnModel(data)}

@@ -3,6 +3,7 @@ package logistic
 import (
 	"context"
 	"math"
+	"slices"
 
 	"github.com/tphakala/simd/f64"
 
@@ -99,6 +100,10 @@ func newObjective(team *parallel.Team, features sdk.Features, labels []uint8, c 
 		o.readers = append(o.readers, make([]input.Reader, max(len(o.parts), 1)))
 	}
 	return o
+}
+
+func (o *objective) isDense() bool {
+	return !slices.ContainsFunc(o.parts, func(p part) bool { return p.Sparse != nil })
 }
 
 // passCost is the time of evaluate, in units of a dense cell.

@@ -1,8 +1,6 @@
 package logistic
 
 import (
-	"slices"
-
 	"github.com/linklab/linklab/plugins/internal/parallel"
 	"github.com/linklab/linklab/plugins/sdk"
 )
@@ -12,7 +10,7 @@ import (
 func (o *objective) sample() (sdk.Features, []uint8) {
 	const share, leastPerColumn = 32, 16
 	count := len(o.labels) / share
-	if count < max(leastPerColumn*o.width, minSegment) || slices.ContainsFunc(o.parts, func(p part) bool { return p.Sparse != nil }) {
+	if count < max(leastPerColumn*o.width, minSegment) || !o.isDense() {
 		return nil, nil
 	}
 	table, labels := sdk.NewMatrix(count, o.width-1), make([]uint8, count)

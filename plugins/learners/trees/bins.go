@@ -10,34 +10,49 @@ import (
 
 const (
 	maxBins = 256
+	// quantiles leaves room for the bin of zero, which may divide another.
+	quantiles = maxBins - 2
 	// maxSample is the number of a column's values that its cuts are taken from.
 	maxSample = 32 * maxBins
 )
 
+// levels are the quantiles at which to cut, and then 1. They crowd towards both ends: where no drawn
+// column is of use, a forest can then shave a few rows off a node, instead of halving it at random.
+var levels = func() (levels [quantiles]float64) {
+	for k := range levels {
+		levels[k] = (1 - math.Cos(math.Pi*float64(k+1)/quantiles)) / 2
+	}
+	return levels
+}()
+
 // binner finds the cuts between a column's bins. Each worker needs its own.
 type binner struct{ sample []float32 }
 
-// cuts gives each distinct value a bin if there are few, and else makes bins of about equal size.
+// cuts gives each distinct value a bin if there are few, and else cuts at quantiles.
 // Zero has a bin of its own if some of the rows lack a value, or are zero.
 func (b *binner) cuts(values []float32, rows int) []float32 {
 	sample, hasZero := b.sortedSample(values, rows)
 	if len(sample) == 0 {
 		return nil
 	}
-	// Zero takes a bin and may divide one, and the last bin takes what remains.
-	size := 1
-	if distinct(sample) > maxBins-3 {
-		size = (len(sample) + maxBins - 4) / (maxBins - 3)
-	}
+	few := distinct(sample) <= quantiles
 	if hasZero {
 		at, _ := slices.BinarySearch(sample, 0)
 		sample = slices.Insert(sample, at, 0)
 	}
 	var cuts []float32
-	start := 0
+	passed := 0
 	for i := 1; i < len(sample); i++ {
-		if below, above := sample[i-1], sample[i]; below != above && (i-start >= size || below == 0 || above == 0) {
-			cuts, start = append(cuts, between(below, above)), i
+		below, above := sample[i-1], sample[i]
+		if below == above {
+			continue
+		}
+		due := few || below == 0 || above == 0
+		for ; !few && levels[passed]*float64(len(sample)) <= float64(i); passed++ {
+			due = true
+		}
+		if due {
+			cuts = append(cuts, between(below, above))
 		}
 	}
 	return cuts

@@ -14,6 +14,8 @@ import (
 const (
 	// A block with a value in one cell of denseSparsity is quicker to handle as a dense one.
 	denseSparsity = 8
+	// maxDensified bounds its width, as a dense column has room for maxBins in every histogram.
+	maxDensified = 4096
 	// strip is the number of dense columns that are handled together: a cache line of values, and
 	// histograms that fill the fastest cache.
 	strip       = 16
@@ -57,7 +59,10 @@ func binTraining(ctx context.Context, fit *sdk.LearnerFit, minLeaf int) (*table,
 	for _, block := range fit.Train.Features {
 		var columns []column
 		var err error
-		if block = input.Densify(block, denseSparsity); block.Sparse != nil {
+		if block.Width() <= maxDensified {
+			block = input.Densify(block, denseSparsity)
+		}
+		if block.Sparse != nil {
 			columns, err = binSparse(ctx, fit.Threads, block.Sparse, t.width, minLeaf)
 			sparse = append(sparse, columns...)
 		} else {
