@@ -35,8 +35,8 @@ to the best. Runs with different test rows are shown, but not paired.
 				return err
 			}
 			document := compare.Document{Records: records, Sections: sections, Metrics: names}
-			if format == "csv" && !document.Paired() {
-				a.notef("%s", compare.NotPaired)
+			if why := document.Unpaired(); why != "" && format == "csv" {
+				a.notef("%s", why)
 			}
 			write := func(w io.Writer) error { return document.Print(w, format) }
 			if out == "" {

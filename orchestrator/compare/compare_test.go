@@ -129,6 +129,12 @@ func TestRunsArePairedOnlyOnTheSameRows(t *testing.T) {
 	}
 }
 
+func TestRunsThatShareNoTableSaySo(t *testing.T) {
+	classified := completed(t, recordtest.Run{Repeats: 2, Methods: threeMethods})
+	ranked := completed(t, recordtest.Run{Task: protocol.Rank, Repeats: 2, Methods: threeMethods})
+	wantLines(t, printed(t, "text", classified, ranked), runsApart)
+}
+
 func TestEachConditionHasATableWithTheBaseline(t *testing.T) {
 	r := completed(t, recordtest.Run{Repeats: 3, Methods: []recordtest.Method{
 		{Name: "m", Skill: 3, Condition: map[string]any{"learner.params.c": 0.1}},

@@ -21,16 +21,22 @@ type RunResult struct {
 	*record.Result
 }
 
-// Paired reports whether, under each condition, all results had the same test rows.
-func (d Document) Paired() bool {
-	return !slices.ContainsFunc(d.Sections, func(s *Section) bool { return !s.Paired })
+// Unpaired says why some results are not paired, or is empty if all that belong together are.
+func (d Document) Unpaired() string {
+	switch {
+	case slices.ContainsFunc(d.Sections, func(s *Section) bool { return !s.Paired }):
+		return NotPaired
+	case len(d.Records) > 1 && !slices.ContainsFunc(d.Sections, func(s *Section) bool { return s.joinsRuns }):
+		return runsApart
+	}
+	return ""
 }
 
 // Data lists the document's results and comparisons.
 func (d Document) Data() Data {
-	data := Data{Paired: d.Paired(), Notes: []string{}, Comparisons: []record.Comparison{}}
+	data := Data{Paired: d.Unpaired() == "", Notes: []string{}, Comparisons: []record.Comparison{}}
 	if !data.Paired {
-		data.Notes = append(data.Notes, NotPaired)
+		data.Notes = append(data.Notes, d.Unpaired())
 	}
 	for _, r := range d.Records {
 		data.Runs = append(data.Runs, r.Run)

@@ -17,6 +17,8 @@ import (
 // NotPaired is what a section says whose entries had different test rows.
 const NotPaired = "These results had different test rows, so they are not paired and no difference is tested."
 
+const runsApart = "These runs had different test rows, tasks or conditions, so they share no table and are not paired."
+
 // mostCauses bounds the causes of failure that are listed for one method's candidates.
 const mostCauses = 5
 

@@ -87,6 +87,9 @@ func (d Document) write(out style) {
 		block(append(s.Failures(), own[i]...))
 	}
 	block(Legend(d.Sections))
+	if d.Unpaired() == runsApart {
+		shared = append(shared, runsApart)
+	}
 	block(shared)
 }
 

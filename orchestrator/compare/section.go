@@ -20,6 +20,8 @@ type Section struct {
 	// Paired says that all scored entries had the same test rows.
 	Paired      bool
 	Comparisons []record.Comparison
+	// joinsRuns says that the entries come from several runs.
+	joinsRuns bool
 }
 
 // Entry is a result and the run that it is from.
@@ -139,6 +141,7 @@ func (s *Section) arrange() {
 		s.Metric = s.Entries[i].Select
 	}
 	s.Paired = sameRows(s.Entries)
+	s.joinsRuns = slices.ContainsFunc(s.Entries, func(e *Entry) bool { return e.Record != s.First().Record })
 	var distinct []*Entry
 	for _, e := range s.Entries {
 		if !e.Baseline || !s.Paired || !slices.ContainsFunc(distinct, e.repeatsBaseline) {

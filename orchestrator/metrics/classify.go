@@ -25,26 +25,38 @@ var classification = task[row]{
 	tooFew:     func(rows []row) bool { return smallerClass(rows) < fewestLabels },
 }
 
+// is has, for each class, 1 at that class's position and 0 at the others.
+var is = [classes][classes]float64{{negative: 1}, {positive: 1}, {matchedNegative: 1}}
+
 // measureClasses takes rows by falling score. Tied scores count as one step of the curves.
+// A bootstrap spends its time here, so the loop does not branch on a row's class or weight.
 func measureClasses(rows []row) Values {
-	var seen [classes]float64
-	var wins, matchedWins, matches, precisions float64
-	for l := range levels(rows) {
-		wins += l.weight[negative] * (seen[positive] + l.weight[positive]/2)
-		matchedWins += l.weight[matchedNegative] * (matches + l.matches/2)
-		matches += l.matches
-		for class := range seen {
-			seen[class] += l.weight[class]
+	// Matches are the positives as they stand against the matched negatives.
+	type totals struct{ positives, negatives, matched, matches float64 }
+	var seen, above totals
+	var wins, matchedWins, precisions float64
+	for i := range rows {
+		r := &rows[i]
+		weight, class := float64(r.weight), &is[r.class]
+		seen.positives += weight * class[positive]
+		seen.negatives += weight * class[negative]
+		seen.matched += weight * class[matchedNegative]
+		seen.matches += weight * float64(r.matches)
+		if i+1 < len(rows) && rows[i+1].score == r.score {
+			continue
 		}
-		if l.weight[positive] > 0 {
-			precisions += l.weight[positive] * seen[positive] / (seen[positive] + seen[negative])
+		wins += (seen.negatives - above.negatives) * (seen.positives + above.positives) / 2
+		matchedWins += (seen.matched - above.matched) * (seen.matches + above.matches) / 2
+		if called := seen.positives + seen.negatives; called > 0 {
+			precisions += (seen.positives - above.positives) * seen.positives / called
 		}
+		above = seen
 	}
 	values := confusionOf(rows).values()
-	values[AUROC] = Number(wins / (seen[positive] * seen[negative]))
-	values[MatchedAUROC] = Number(matchedWins / (matches * seen[matchedNegative]))
-	values[AUPRC] = Number(precisions / seen[positive])
-	if seen[negative] == 0 {
+	values[AUROC] = Number(wins / (seen.positives * seen.negatives))
+	values[MatchedAUROC] = Number(matchedWins / (seen.matches * seen.matched))
+	values[AUPRC] = Number(precisions / seen.positives)
+	if seen.negatives == 0 {
 		values[AUPRC] = Undefined()
 	}
 	return values

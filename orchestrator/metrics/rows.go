@@ -103,8 +103,6 @@ func fromOrdinal(n uint32) float32 {
 type level struct {
 	score  float64
 	weight [classes]float64
-	// matches is the weight of the positives as they stand against matched negatives.
-	matches float64
 }
 
 // levels walks rows that are sorted by score.
@@ -115,7 +113,6 @@ func levels(rows []row) iter.Seq[level] {
 			l := level{score: float64(score)}
 			for first := i; i < len(rows) && (i == first || rows[i].score == score); i++ {
 				l.weight[rows[i].class] += float64(rows[i].weight)
-				l.matches += float64(rows[i].weight) * float64(rows[i].matches)
 			}
 			if !yield(l) {
 				return

@@ -27,14 +27,14 @@ func shapeOf(g *sdk.Graph) *shape {
 			s.degrees[head]++
 			s.degrees[g.Edges.Tail[i]]++
 		}
-		s.categories = categoriesOf(g)
+		s.categories = Categories(g)
 		return s, nil
 	})
 	return s
 }
 
-// categoriesOf says of each relation whether it is 1-1, 1-N, N-1 or N-N.
-func categoriesOf(g *sdk.Graph) []string {
+// Categories says of each relation whether it is 1-1, 1-N, N-1 or N-N.
+func Categories(g *sdk.Graph) []string {
 	seenIn := make([]int, g.NumNodes())
 	round := 0
 	multiplicity := func(ends ...[]int32) string {

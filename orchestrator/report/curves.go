@@ -96,7 +96,7 @@ func (r *reliability) curve(line series) series {
 
 func (b *builder) rankCurve(s *compare.Section) ([]figure, error) {
 	cuts := []float64{1, 2, 3, 5, 10, 20, 30, 50, 100, 200, 300, 500, 1000}
-	hits := chart{title: "Share of true ends within a rank", x: "k", y: "hits@k", marked: true, adjust: func(p *plot.Plot) {
+	hits := chart{title: "Hits within rank k", x: "k", y: "hits@k", marked: true, adjust: func(p *plot.Plot) {
 		p.X.Scale, p.Y.Min, p.Y.Max = plot.LogScale{}, 0, 1
 		p.X.Tick.Marker = plot.ConstantTicks{{Value: 1, Label: "1"}, {Value: 10, Label: "10"}, {Value: 100, Label: "100"}, {Value: 1000, Label: "1000"}}
 	}}

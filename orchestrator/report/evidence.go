@@ -30,7 +30,9 @@ type prediction struct {
 func predictionOf(p record.Prediction) prediction {
 	shown := prediction{
 		Head: p.Head.Label(), Relation: p.Relation, Tail: p.Tail.Label(), Probability: compare.Figure("", p.Probability),
-		Support: fmt.Sprintf("±%s, %d of %d votes", compare.Figure("", p.Spread), p.Votes, p.Members),
+	}
+	if p.Members > 1 {
+		shown.Support = fmt.Sprintf("±%s, %d of %d votes", compare.Figure("", p.Spread), p.Votes, p.Members)
 	}
 	contributions := first(p.Contributions, mostContributions)
 	if len(contributions) > 0 {
