@@ -48,9 +48,9 @@ var defaultWalks = walkParams{
 }
 
 // walksPerNode is by default enough to visit each node a few hundred times, and in a dense graph
-// to cross each edge a few times.
+// to cross each edge some twenty times.
 func (p *walkParams) walksPerNode(nodes, edges int) int {
-	const visitsPerNode, visitsPerEdge = 400, 10
+	const visitsPerNode, visitsPerEdge = 400, 20
 	return cmp.Or(p.Walks, parallel.Count(max(visitsPerNode, visitsPerEdge*edges/nodes), p.Length))
 }
 
