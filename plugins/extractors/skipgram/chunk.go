@@ -75,10 +75,10 @@ func (c *chunk) copyOf(slot int) []float32 {
 
 // train takes the steps, and leaves in each copy its change.
 //
-// Negatives come from a pool with one draw for every two steps. Every pair still meets its full number
+// Negatives come from a pool with one draw for each step. Every pair still meets its full number
 // of them, each drawn from the noise, but far fewer rows have to be fetched.
 func (c *chunk) train(rate float32) {
-	for range max(len(c.centres)/2, c.negatives) {
+	for range max(len(c.centres), c.negatives) {
 		c.pool = append(c.pool, c.noise.Draw(&c.random))
 	}
 	for i, node := range c.pool {
@@ -103,7 +103,7 @@ func (c *chunk) train(rate float32) {
 	}
 	c.factors = c.factors[:0]
 	for _, row := range c.rows {
-		c.factors = append(c.factors, c.damping[int(row)%len(c.damping)])
+		c.factors = append(c.factors, c.damping[row])
 	}
 }
 

@@ -69,6 +69,8 @@ func (p *walkParams) Fit(ctx context.Context, fit *sdk.ExtractorFit) error {
 		return err
 	}
 	t := newTrainer(team, fit.Seed, frequencies, p.Dim, p.Negatives, false)
+	// A window's pairs share their negatives, so contexts move in larger and noisier steps than vectors.
+	t.slowContexts(0.5)
 	if err := t.start(ctx, frequencies); err != nil {
 		return err
 	}

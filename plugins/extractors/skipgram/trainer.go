@@ -3,6 +3,7 @@ package skipgram
 import (
 	"context"
 	"math"
+	"slices"
 
 	"github.com/linklab/linklab/plugins/internal/kernel"
 	"github.com/linklab/linklab/plugins/internal/parallel"
@@ -32,7 +33,7 @@ type trainer struct {
 
 	negatives int
 	noise     walks.Alias
-	// damping scales each chunk's change to a node's rows.
+	// damping scales each chunk's change to a row.
 	damping []float32
 
 	seed   uint64
@@ -74,8 +75,13 @@ func newTrainer(team *parallel.Team, seed uint64, frequencies []float32, dim, ne
 	for range chunksPerRound(seen) {
 		t.chunks = append(t.chunks, newChunk(t))
 	}
-	t.damping = damping(frequencies, len(t.chunks))
+	t.damping = slices.Repeat(damping(frequencies, len(t.chunks)), rows/nodes)
 	return t
+}
+
+// slowContexts scales all changes to the contexts, which leaves the optimum where it is.
+func (t *trainer) slowContexts(pace float32) {
+	kernel.Scale(t.damping[t.contexts:], pace, t.damping[t.contexts:])
 }
 
 // damping keeps hubs steady. Each of k chunks that touch a row may move it all the way to where it
@@ -158,5 +164,5 @@ func (t *trainer) finish() (vectors, contexts sdk.Matrix) {
 	for row := 0; row < packed.Rows && t.dim < t.table.Cols; row++ {
 		copy(packed.Row(row), t.table.Row(row))
 	}
-	return packed.Slice(0, len(t.damping)), packed.Slice(int(t.contexts), packed.Rows)
+	return packed.Slice(0, packed.Rows-int(t.contexts)), packed.Slice(int(t.contexts), packed.Rows)
 }
