@@ -39,7 +39,7 @@ func minimize(ctx context.Context, data *objective, m method, weights Model, rep
 		return nil, notFinite(data.features)
 	}
 	value += m.penalty(weights)
-	negligible := tolerance * min(max(1, float64(data.width+len(data.labels))/2000), 200)
+	negligible := tolerance * max(1, min(float64(len(data.labels))/2000, 100), min(float64(data.width)/200, 3000))
 	for range maxIterations {
 		promised, err := m.direction(ctx, step, weights, negligible*value)
 		if err != nil || promised >= 0 {
