@@ -50,6 +50,7 @@ func (a *app) commands() []*cobra.Command {
 	all = append(all, a.compareCommand(), a.runsCommand(), a.reportCommand())
 	all = append(all, a.syncCommand())
 	all = append(all, a.schemaCommand())
+	all = append(all, a.initCommand(), a.dataCommand())
 	all = append(all, a.pluginCommand())
 	return all
 }

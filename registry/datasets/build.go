@@ -22,7 +22,7 @@ type draft struct {
 	inverse             []int32
 
 	graph, given, curated edgeList
-	duplicates int
+	duplicates            int
 }
 
 func (b *builder) build(ctx context.Context) (*Dataset, error) {

@@ -160,16 +160,20 @@ func (d *Dataset) sortedList(list edgeList) edgeList {
 	return merger{symmetric: make([]bool, len(d.Relations)), threads: 1}.merge([]edgeList{list})
 }
 
-// knows reports whether a pair, its mirror or its twin is an edge or an example of the dataset.
-func (d *Dataset) knows(t sdk.Triple) bool {
-	forms := []sdk.Triple{t}
+// twins are the other triples that state the same fact.
+func (d *Dataset) twins(t sdk.Triple) (forms []sdk.Triple) {
 	if d.Mirrored[t.Relation] {
 		forms = append(forms, sdk.Triple{Head: t.Tail, Relation: t.Relation, Tail: t.Head})
 	}
 	if inverse := d.Inverse[t.Relation]; inverse >= 0 {
 		forms = append(forms, d.Canonical(sdk.Triple{Head: t.Tail, Relation: inverse, Tail: t.Head}))
 	}
-	for _, form := range forms {
+	return forms
+}
+
+// knows reports whether a pair or a twin of it is an edge or an example of the dataset.
+func (d *Dataset) knows(t sdk.Triple) bool {
+	for _, form := range append(d.twins(t), t) {
 		for _, list := range []sdk.Triples{d.Edges, d.Labels.Triples, d.Negatives} {
 			if _, found := list.Search(form); found {
 				return true

@@ -72,9 +72,12 @@ func Load(ctx context.Context, s Source, options Options) (*Dataset, error) {
 	return d, nil
 }
 
-// Title is the dataset's name in the catalogue, or else that of its first file.
+// Title is the dataset's name in the catalogue, or else that of its file of edges or of training edges.
 func (s Source) Title() string {
-	return cmp.Or(s.Name, filepath.Base(cmp.Or(s.Edges.File, s.Train.File)))
+	if s.Name == "" && s.Edges.File == "" {
+		return filepath.Join(filepath.Base(filepath.Dir(s.Train.File)), filepath.Base(s.Train.File))
+	}
+	return cmp.Or(s.Name, filepath.Base(s.Edges.File))
 }
 
 // Files lists all files that the dataset is read from, in the order of Summary.Files, without checksums.

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/linklab/linklab/registry/datasets/formats"
 )
@@ -63,16 +64,23 @@ const (
 	roleExternal       = "external."
 )
 
-// mapInputs gives a copy of s in which change has replaced each file that s names, in a fixed order.
-func (s Source) mapInputs(change func(role string, in Input) Input) Source {
-	for _, slot := range []struct {
-		role  string
-		input *Input
-	}{
+// slot is the place of a role's file in a source.
+type slot struct {
+	role  string
+	input *Input
+}
+
+func (s *Source) slots() []slot {
+	return []slot{
 		{roleEdges, &s.Edges}, {roleTrain, &s.Train}, {roleValid, &s.Valid}, {roleTest, &s.Test},
 		{roleTrainNegatives, &s.TrainNegatives}, {roleValidNegatives, &s.ValidNegatives}, {roleTestNegatives, &s.TestNegatives},
 		{roleNodes, &s.Nodes}, {roleLabels, &s.Labels}, {roleAllowedTypes, &s.AllowedTypes},
-	} {
+	}
+}
+
+// mapInputs gives a copy of s in which change has replaced each file that s names, in a fixed order.
+func (s Source) mapInputs(change func(role string, in Input) Input) Source {
+	for _, slot := range s.slots() {
 		if slot.input.File != "" {
 			*slot.input = change(slot.role, *slot.input)
 		}
@@ -92,6 +100,17 @@ func (s Source) Anchor(dir string) Source {
 	return s.mapInputs(func(_ string, in Input) Input {
 		if !filepath.IsAbs(in.File) {
 			in.File = filepath.Join(dir, in.File)
+		}
+		return in
+	})
+}
+
+// RelativeTo undoes Anchor: it writes absolute paths as seen from the absolute dir, if they share a folder below the root.
+func (s Source) RelativeTo(dir string) Source {
+	return s.mapInputs(func(_ string, in Input) Input {
+		relative, err := filepath.Rel(dir, in.File)
+		if err == nil && !strings.HasSuffix(relative, in.File) {
+			in.File = filepath.ToSlash(relative)
 		}
 		return in
 	})

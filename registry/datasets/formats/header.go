@@ -13,12 +13,14 @@ type sheet struct {
 	*table.Table
 	header table.Row // Line is 0 if there is none
 	rows   sample
-	width  int
+	// cells is the usual number of cells of a row, and width that of the columns in use.
+	cells, width int
 }
 
 // findHeader looks for the header among the first rows. named are the names that the spec gives columns.
 func findHeader(t *table.Table, stated *bool, roles []role, named []string) sheet {
-	s := sheet{Table: t, rows: t.Sample, width: sample(t.Sample).width()}
+	s := sheet{Table: t, rows: t.Sample}
+	s.cells, s.width = s.rows.shape()
 	if stated != nil && !*stated {
 		return s
 	}
@@ -35,7 +37,7 @@ func findHeader(t *table.Table, stated *bool, roles []role, named []string) shee
 	}
 	s.header, s.rows = t.Sample[at], t.Sample[at+1:]
 	// R leaves the column of row numbers without a cell in the header.
-	if len(s.rows) > 0 && len(s.header.Cells) == len(s.rows[0].Cells)-1 && s.rows.column(0).countsRows() && s.rows.width() > s.header.Width() {
+	if len(s.rows) > 0 && len(s.header.Cells) == len(s.rows[0].Cells)-1 && s.rows.column(0).countsRows() && s.rows[0].Width() > s.header.Width() {
 		s.header.Cells = append([]string{""}, s.header.Cells...)
 	}
 	s.width = len(s.header.Cells)
@@ -66,7 +68,7 @@ func (s sheet) headerPosition(roles []role, named []string) int {
 
 // isFull tells a header or a row from a title.
 func (s sheet) isFull(row table.Row) bool {
-	return row.Width() == s.width && row.Filled() >= min(2, s.width)
+	return (len(row.Cells) == s.cells || row.Width() == s.width) && row.Filled() >= min(2, s.width)
 }
 
 // namesColumns reports whether a row names the columns that matter, beyond doubt.
@@ -103,7 +105,7 @@ func standsOut(row table.Row, below sample, roles []role) bool {
 		if shapes[shape(cell)] {
 			return false
 		}
-		if _, ok := roleOf(plain(cell), roles); ok || entityColumn.MatchString(plain(cell)) {
+		if _, ok := roleOf(plain(cell), roles); ok && len(cell) > 1 || entityColumn.MatchString(plain(cell)) {
 			known++
 		}
 		const enough = 10
@@ -111,7 +113,8 @@ func standsOut(row table.Row, below sample, roles []role) bool {
 		unlike = unlike || len(values) > 1 && values.all(isNumber) && !isNumber(cell) ||
 			len(values) >= enough && values.all(hasDigit) && !slices.ContainsFunc(row.Cells, hasDigit)
 	}
-	return unlike || known >= min(2, row.Width())
+	initials := strings.ToLower(strings.Join(slices.Sorted(slices.Values(row.Cells)), ""))
+	return unlike || known >= min(2, row.Width()) || len(below) > 0 && slices.Contains([]string{"hrt", "ops", "uv", "uvw"}, initials)
 }
 
 // shape is a text with each run of digits made the same, so that "drug1" is like "drug23".

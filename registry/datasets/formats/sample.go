@@ -10,16 +10,19 @@ import (
 // sample is the first rows of a table.
 type sample []table.Row
 
-// width is the commonest number of columns. Rows of one cell, which titles are, count last.
-func (s sample) width() int {
-	counts, width := map[int]int{}, 1
+// shape gives the commonest number of cells, and the most columns that a row of so many cells uses.
+// Rows with one value, which titles are, count only if there are no others.
+func (s sample) shape() (cells, width int) {
+	counts, widths := map[int]int{}, map[int]int{}
 	for _, row := range s {
-		n := row.Width()
-		if counts[n]++; n > 1 && (width == 1 || counts[n] > counts[width] || counts[n] == counts[width] && n > width) {
-			width = n
+		if n := len(row.Cells); row.Filled() > 1 {
+			counts[n], widths[n] = counts[n]+1, max(widths[n], row.Width())
+			if counts[n] > counts[cells] || counts[n] == counts[cells] && n > cells {
+				cells = n
+			}
 		}
 	}
-	return width
+	return max(1, cells), max(1, widths[cells])
 }
 
 // column lists the values of a column, without the empty ones.

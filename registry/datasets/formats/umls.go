@@ -85,7 +85,7 @@ func accompanySRSTR(f *File) { f.adopt(definitionsCompanion, "SRDEF") }
 func readSRSTR(ctx context.Context, f *File, visit func(*Edge) error) error {
 	const first, name, second, status = 0, 1, 2, 3
 	f.Description = "the UMLS Semantic Network"
-	abbreviations, err := f.abbreviations(ctx)
+	abbreviations, inverses, err := f.definitions(ctx)
 	if err != nil {
 		return err
 	}
@@ -101,6 +101,11 @@ func readSRSTR(ctx context.Context, f *File, visit func(*Edge) error) error {
 	})
 	if err == nil && f.Purpose == TypePairs {
 		links, err = f.inherit(links, children)
+		for link, status := range maps.Clone(links) {
+			if mirror := [3]string{link[second], link[name], link[first]}; inverses[link[name]] == link[name] && status != "B" {
+				links[mirror] = status
+			}
+		}
 	}
 	e := newEdge()
 	for _, link := range slices.SortedFunc(maps.Keys(links), func(a, b [3]string) int { return slices.Compare(a[:], b[:]) }) {
@@ -148,16 +153,16 @@ func family(root string, children map[string][]string) []string {
 	return members
 }
 
-// abbreviations gives the types the short names that SemMedDB uses, if SRDEF is at hand.
-func (f *File) abbreviations(ctx context.Context) (map[string]string, error) {
-	const name, abbreviation = 2, 8
-	short := map[string]string{}
+// definitions gives the types the short names that SemMedDB uses, and the relations their inverses, if SRDEF is at hand.
+func (f *File) definitions(ctx context.Context) (short, inverses map[string]string, _ error) {
+	const name, abbreviation, inverse = 2, 8, 9
+	short, inverses = map[string]string{}, map[string]string{}
 	file, found := f.Companions[definitionsCompanion]
 	if !found {
-		return short, nil
+		return short, inverses, nil
 	}
-	return short, umlsRows(ctx, file, abbreviation+1, nil, func(row table.Row) error {
-		short[row.Cells[name]] = row.Cells[abbreviation]
+	return short, inverses, umlsRows(ctx, file, inverse+1, nil, func(row table.Row) error {
+		short[row.Cells[name]], inverses[row.Cells[name]] = row.Cells[abbreviation], row.Cells[inverse]
 		return nil
 	})
 }

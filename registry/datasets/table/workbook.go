@@ -37,6 +37,7 @@ func Workbook(ctx context.Context, file File, named, usual string) (*Table, erro
 	if err != nil {
 		return nil, cmp.Or(ctx.Err(), file.Damaged(err))
 	}
+	pad(rows[:min(len(rows), sampleRows)])
 	t := &Table{File: file, Kind: "the sheet " + strconv.Quote(sheet)}
 	t.rows = func(ctx context.Context, visit func(Row) error) (err error) {
 		for i := 0; i < len(rows) && err == nil; i++ {
@@ -45,6 +46,17 @@ func Workbook(ctx context.Context, file File, named, usual string) (*Table, erro
 		return cmp.Or(err, ctx.Err())
 	}
 	return t.sampled(ctx)
+}
+
+// pad gives rows the same number of cells, as a text file would.
+func pad(rows []Row) {
+	cells := 0
+	for _, row := range rows {
+		cells = max(cells, len(row.Cells))
+	}
+	for i, row := range rows {
+		rows[i].Cells = append(row.Cells, make([]string, cells-len(row.Cells))...)
+	}
 }
 
 func chooseSheet(ctx context.Context, file File, book *excelize.File, named, usual string) (string, error) {
