@@ -2,30 +2,51 @@ package paths
 
 import (
 	"bytes"
+	"math/bits"
 	"slices"
 
 	"github.com/linklab/linklab/plugins/sdk/npy"
 )
 
+// lookupBatch is how many patterns wait together for their entries in a table that the cache cannot hold.
+const lookupBatch = 32
+
 // columns are the patterns to count.
 type columns struct {
 	width int
-	of    map[pattern]int32
+	// entries is a hash table with linear probing. Unlike a map's, its entries can be prefetched.
+	entries  []columnEntry
+	hashBits int
 	// The starts of the patterns, read from either end: a walk goes no further where it leaves these.
 	fromHead, fromTail map[pattern]struct{}
 }
 
+type columnEntry struct {
+	pattern pattern // 0 if the entry is free
+	column  int32
+}
+
 // columnsOf numbers the patterns. Where a pattern is 0, its column stays empty.
 func (a *alphabet) columnsOf(patterns []pattern) *columns {
-	c := &columns{len(patterns), make(map[pattern]int32, len(patterns)), map[pattern]struct{}{}, map[pattern]struct{}{}}
+	hashBits := bits.Len(uint(2 * len(patterns)))
+	c := &columns{len(patterns), make([]columnEntry, 1<<hashBits), hashBits, map[pattern]struct{}{}, map[pattern]struct{}{}}
 	for column, p := range patterns {
 		if p != 0 {
-			c.of[p] = int32(column)
+			*c.entry(p) = columnEntry{p, int32(column)}
 			a.addStarts(c.fromHead, p)
 			a.addStarts(c.fromTail, a.flip(p))
 		}
 	}
 	return c
+}
+
+// entry is the pattern's entry, or the free one where it would go.
+func (c *columns) entry(p pattern) *columnEntry {
+	for i := p.hash(c.hashBits); ; i = (i + 1) & (len(c.entries) - 1) {
+		if e := &c.entries[i]; e.pattern == p || e.pattern == 0 {
+			return e
+		}
+	}
 }
 
 func (a *alphabet) addStarts(starts map[pattern]struct{}, p pattern) {

@@ -5,6 +5,9 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/dustin/go-humanize"
+
+	"github.com/linklab/linklab/internal/problem"
 	"github.com/linklab/linklab/plugins/internal/parallel"
 	"github.com/linklab/linklab/plugins/sdk"
 )
@@ -68,11 +71,14 @@ type sink interface {
 }
 
 // run does the jobs with one sink for each worker.
-func run[S sink](ctx context.Context, c *counter, q *sdk.Query, jobs []job, newSink func() S) ([]S, error) {
+func run[S sink](ctx context.Context, c *counter, q *sdk.Query, jobs []job, newSink func(*budget) S) ([]S, error) {
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	memory := &budget{limit: q.Memory, stop: stop}
 	workers := max(1, min(q.Threads, len(jobs)))
 	sinks, walkers := make([]S, workers), make([]*walker, workers)
 	for i := range workers {
-		sinks[i], walkers[i] = newSink(), c.walkers.Get().(*walker)
+		sinks[i], walkers[i] = newSink(memory), c.walkers.Get().(*walker)
 	}
 	var done atomic.Int64
 	err := parallel.For(ctx, workers, len(jobs), func(worker, i int) {
@@ -89,5 +95,22 @@ func run[S sink](ctx context.Context, c *counter, q *sdk.Query, jobs []job, newS
 	for _, w := range walkers {
 		c.walkers.Put(w)
 	}
-	return sinks, err
+	if err != nil {
+		return nil, context.Cause(ctx)
+	}
+	return sinks, nil
+}
+
+// budget stops a call whose findings outgrow its memory, before the system does.
+type budget struct {
+	limit int64
+	used  atomic.Int64
+	stop  context.CancelCauseFunc
+}
+
+func (b *budget) spend(bytes int) {
+	if b.limit > 0 && b.used.Add(int64(bytes)) > b.limit {
+		b.stop(problem.New("paths: the features need more than %s of memory: raise min_support, lower max_length, or use fewer pairs",
+			humanize.IBytes(uint64(b.limit))))
+	}
 }

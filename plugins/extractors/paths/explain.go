@@ -93,10 +93,8 @@ func (e *explorer) spell(start pattern, i int) {
 }
 
 func (e *explorer) file(p pattern) {
-	if e.wanted != nil {
-		if _, ok := e.wanted.of[p]; !ok {
-			return
-		}
+	if e.wanted != nil && e.wanted.entry(p).pattern != p {
+		return
 	}
 	found := e.found[p]
 	if found == nil {

@@ -9,6 +9,7 @@ package paths
 
 import (
 	"context"
+	"os"
 
 	"github.com/linklab/linklab/plugins/sdk"
 )
@@ -81,10 +82,10 @@ func (p *Params) Transform(ctx context.Context, q *sdk.Query) ([]sdk.Block, erro
 	return []sdk.Block{{Sparse: table, Columns: c.names(patterns), MinSupport: p.MinSupport}}, nil
 }
 
-// Estimate adds up the arcs, the walkers' tables over the nodes, and the rows. Their length is a
+// Estimate adds up the arcs, the tables over the nodes, the counters and the rows. Their length is a
 // guess: a pair has no more patterns than paths, and hubs give it more paths than the mean degree does.
 func (p *Params) Estimate(size sdk.Size) (int64, error) {
-	const bytesPerEdge, bytesPerNode, bytesPerValue, mostPerRow = 48, 96, 16, 2000
+	const bytesPerEdge, bytesPerNode, bytesPerValue, mostPerRow = 32, 96, 16, 2000
 	degree := 2 * float64(size.Edges) / float64(max(size.Nodes, 1))
 	paths, patterns := 1.0, 1.0
 	for range p.MaxLength - 1 {
@@ -92,5 +93,6 @@ func (p *Params) Estimate(size sdk.Size) (int64, error) {
 		patterns *= 2 * float64(size.Relations)
 	}
 	perRow := int64(1 + min(paths, patterns, mostPerRow))
-	return bytesPerEdge*int64(size.Edges) + bytesPerNode*int64(size.Nodes) + bytesPerValue*perRow*int64(size.Rows), nil
+	counters := int64(min(float64(os.Getpagesize())*patterns, 8<<mostCounterBits))
+	return counters + bytesPerEdge*int64(size.Edges) + bytesPerNode*int64(size.Nodes) + bytesPerValue*perRow*int64(size.Rows), nil
 }

@@ -144,6 +144,21 @@ func TestTrainingKeepsFrequentColumnsAndLaterCallsCountThem(t *testing.T) {
 	})
 }
 
+// The tangles fit on tape and have few patterns. Here jobs are walked twice, and patterns share counters.
+func TestManyRarePatternsAreSiftedExactly(t *testing.T) {
+	g := sdktest.Random(1, sdktest.Shape{Nodes: 60, Edges: 1500, Relations: 12, Types: 4})
+	p, pairs := Params{3, compound, 6, rawCount}, randomList(g, rand.New(rand.NewPCG(1, 1)), 700)
+	all := transform(t, p, sdk.Query{Graph: g, Pairs: pairs})
+	if len(all.Sparse.Index) <= tapeRoom {
+		t.Fatalf("only %d values", len(all.Sparse.Index))
+	}
+	dropRare(all.Sparse, make([]pattern, all.Width()), p.MinSupport)
+	sifted := transform(t, p, sdk.Query{Call: sdk.Call{Threads: 2}, Graph: g, Pairs: pairs, Training: true})
+	if want, got := all.Sparse, sifted.Sparse; !slices.Equal(got.Start, want.Start) || !slices.Equal(got.Index, want.Index) || !slices.Equal(got.Value, want.Value) {
+		t.Errorf("%d columns with %d values, where %d with %d are due", got.Cols, len(got.Index), want.Cols, len(want.Index))
+	}
+}
+
 func TestThePapersExample(t *testing.T) {
 	g := sdktest.Graph(`E:oc,ps ingredient_of L
 		E is_a SUI:ps

@@ -21,6 +21,16 @@ func (l label) isBackward() bool { return l&1 == 1 }
 // in the lowest bits. Patterns thus sort by length first. The start of a pattern is packed alike.
 type pattern uint64
 
+// patternBits is the most that a pattern may take. The top bit is left for a mark.
+const patternBits = 63
+
+// hash spreads patterns evenly over the numbers of so many bits.
+func (p pattern) hash(bits int) int {
+	const golden = 0x9e3779b97f4a7c15
+	p *= golden
+	return int((p ^ p>>32) * golden >> (64 - bits))
+}
+
 // alphabet is what the patterns of one graph are spelled in. A class is what stands for an inner
 // node: a set of types, a type, or the one class that all nodes share.
 type alphabet struct {
@@ -44,7 +54,7 @@ func newAlphabet(schema *sdk.Schema, kind string, maxLength int) (*alphabet, err
 		}
 	}
 	a.labelBits, a.classBits = bits.Len(uint(labelLimit(schema)-1)), bits.Len(uint(a.classes-1))
-	if a.stepBits() > 32 || a.labelBits+(maxLength-1)*a.stepBits() > 64 {
+	if a.stepBits() > 32 || a.labelBits+(maxLength-1)*a.stepBits() > patternBits {
 		return nil, problem.New("paths: %d relations and %d kinds of node make too many patterns of %d edges: "+
 			"lower max_length, or set patterns to primitive or predicates", len(schema.Relations), a.classes, maxLength)
 	}

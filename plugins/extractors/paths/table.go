@@ -5,11 +5,7 @@ import (
 	"context"
 	"math"
 	"slices"
-	"sync/atomic"
 
-	"github.com/dustin/go-humanize"
-
-	"github.com/linklab/linklab/internal/problem"
 	"github.com/linklab/linklab/plugins/internal/parallel"
 	"github.com/linklab/linklab/plugins/sdk"
 )
@@ -17,14 +13,11 @@ import (
 // tabulate counts the paths of the given columns.
 func (c *counter) tabulate(ctx context.Context, q *sdk.Query, jobs []job, wanted *columns) (*sdk.CSR, error) {
 	table := &sdk.CSR{Cols: wanted.width, Start: make([]int64, q.Pairs.Len()+1)}
-	ctx, stop := context.WithCancelCause(ctx)
-	defer stop(nil)
-	budget := &budget{limit: q.Memory, stop: stop}
-	writers, err := run(ctx, c, q, jobs, func() *rowWriter {
-		return &rowWriter{columns: wanted, value: c.Value, lengths: table.Start[1:], budget: budget}
+	writers, err := run(ctx, c, q, jobs, func(b *budget) *rowWriter {
+		return &rowWriter{columns: wanted, value: c.Value, lengths: table.Start[1:], budget: b}
 	})
 	if err != nil {
-		return nil, context.Cause(ctx)
+		return nil, err
 	}
 	for row := range table.Rows() {
 		table.Start[row+1] += table.Start[row]
@@ -36,21 +29,6 @@ func (c *counter) tabulate(ctx context.Context, q *sdk.Query, jobs []job, wanted
 			rows.copyInto(table)
 		}
 	})
-}
-
-// budget stops a call whose table outgrows its memory, before the system does.
-type budget struct {
-	limit int64
-	used  atomic.Int64
-	stop  context.CancelCauseFunc
-}
-
-func (b *budget) spend(cells int) {
-	const bytesPerCell = 16 // once with its job, and once in the table
-	if b.limit > 0 && b.used.Add(int64(cells)*bytesPerCell) > b.limit {
-		b.stop(problem.New("paths: the features need more than %s of memory: raise min_support, lower max_length, or use fewer pairs",
-			humanize.IBytes(uint64(b.limit))))
-	}
 }
 
 // A cell is a value with its target while a job runs, and with its column afterwards.
@@ -67,9 +45,10 @@ type rowWriter struct {
 	budget  *budget
 	done    []jobRows
 
-	cells []cell
-	runs  []columnRun
-	next  []int
+	cells   []cell
+	runs    []columnRun
+	pending []pattern // of the last runs, whose columns are not looked up yet
+	next    []int
 }
 
 // columnRun is where the cells of one column lie.
@@ -85,14 +64,30 @@ type jobRows struct {
 }
 
 func (w *rowWriter) add(p pattern, tallies []tally) {
-	column, ok := w.of[p]
-	if !ok {
+	prefetch(&w.entries[p.hash(w.hashBits)], 1)
+	from := len(w.cells)
+	w.cells = resize(w.cells, from+len(tallies))
+	setValues(w.cells[from:], tallies, w.value)
+	w.runs = append(w.runs, columnRun{from: from, to: len(w.cells)})
+	if w.pending = append(w.pending, p); len(w.pending) == lookupBatch {
+		w.lookUp()
+	}
+}
+
+// lookUp gives the pending runs their columns, and drops those that have none.
+func (w *rowWriter) lookUp() {
+	if len(w.pending) == 0 {
 		return
 	}
-	from := len(w.cells)
-	w.cells = slices.Grow(w.cells, len(tallies))[:from+len(tallies)]
-	w.runs = append(w.runs, columnRun{column, from, len(w.cells)})
-	setValues(w.cells[from:], tallies, w.value)
+	first := len(w.runs) - len(w.pending)
+	runs, end := w.runs[:first], w.runs[first].from
+	for i, run := range w.runs[first:] {
+		if e := w.entry(w.pending[i]); e.pattern != 0 {
+			n := copy(w.cells[end:], w.cells[run.from:run.to])
+			runs, end = append(runs, columnRun{e.column, end, end + n}), end+n
+		}
+	}
+	w.cells, w.runs, w.pending = w.cells[:end], runs, w.pending[:0]
 }
 
 func setValues(cells []cell, tallies []tally, kind string) {
@@ -121,7 +116,7 @@ var smallLogs = func() (logs [1024]float32) {
 
 // finish sorts the cells by target and column.
 func (w *rowWriter) finish(j *job) {
-	if len(w.cells) == 0 {
+	if w.lookUp(); len(w.cells) == 0 {
 		return
 	}
 	next := resize(w.next, len(j.targets))
@@ -146,7 +141,8 @@ func (w *rowWriter) finish(j *job) {
 	}
 	w.done = append(w.done, jobRows{j, sorted})
 	w.cells, w.runs, w.next = w.cells[:0], w.runs[:0], next
-	w.budget.spend(total)
+	const bytesPerCell = 16 // once with its job, and once in the table
+	w.budget.spend(total * bytesPerCell)
 }
 
 func (r jobRows) copyInto(table *sdk.CSR) {
