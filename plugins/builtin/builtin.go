@@ -3,6 +3,7 @@ package builtin
 
 import (
 	"github.com/linklab/linklab/plugins/extractors/heuristics"
+	"github.com/linklab/linklab/plugins/extractors/kge"
 	"github.com/linklab/linklab/plugins/extractors/paths"
 	"github.com/linklab/linklab/plugins/extractors/sdne"
 	"github.com/linklab/linklab/plugins/extractors/skipgram"
@@ -21,6 +22,13 @@ var All = []sdk.Plugin{
 	heuristics.RWR,
 
 	// Extractors that embed triples.
+	kge.TransE,
+	kge.TransH,
+	kge.TransR,
+	kge.TranSparse,
+	kge.DistMult,
+	kge.ComplEx,
+	kge.RotatE,
 
 	// Extractors that embed or generate a plain graph.
 	skipgram.DeepWalk,

@@ -1,0 +1,70 @@
+package kge
+
+import (
+	"github.com/linklab/linklab/plugins/internal/kernel"
+	"github.com/linklab/linklab/plugins/sdk"
+)
+
+// A buffer is memory that serves as one table after another.
+type buffer []float32
+
+// shape returns a table with whatever the buffer held.
+func (b *buffer) shape(rows, cols int) sdk.Matrix {
+	if len(*b) < rows*cols {
+		*b = make([]float32, rows*cols)
+	}
+	return sdk.Matrix{Rows: rows, Cols: cols, Data: (*b)[:rows*cols]}
+}
+
+func (b *buffer) zeros(rows, cols int) sdk.Matrix {
+	m := b.shape(rows, cols)
+	clear(m.Data)
+	return m
+}
+
+// gather returns some rows of a table, for reading: without a copy if they follow each other.
+func (b *buffer) gather(table sdk.Matrix, rows []int32) sdk.Matrix {
+	if len(rows) > 0 && consecutive(rows) {
+		return table.Slice(int(rows[0]), int(rows[0])+len(rows))
+	}
+	const ahead = 2
+	m := b.shape(len(rows), table.Cols)
+	for i, row := range rows {
+		if i+ahead < len(rows) {
+			kernel.Prefetch(table.Row(int(rows[i+ahead])))
+		}
+		copy(m.Row(i), table.Row(int(row)))
+	}
+	return m
+}
+
+func consecutive(rows []int32) bool {
+	for i, row := range rows {
+		if row != rows[0]+int32(i) {
+			return false
+		}
+	}
+	return true
+}
+
+// An encoder turns nodes into queries and keys. Each result lasts until its next call.
+type encoder struct {
+	*model
+	gathered, placed, moved buffer
+}
+
+func (e *encoder) keys(q question, nodes []int32) sdk.Matrix {
+	return e.place(&e.placed, e.gathered.gather(e.tables[nodeTable], nodes), q, q.asked)
+}
+
+func (e *encoder) queries(q question, nodes []int32) sdk.Matrix {
+	return e.move(&e.moved, e.place(&e.placed, e.gathered.gather(e.tables[nodeTable], nodes), q, q.asked.other()), q)
+}
+
+func (m *model) encoders(threads int) []encoder {
+	encoders := make([]encoder, max(threads, 1))
+	for i := range encoders {
+		encoders[i].model = m
+	}
+	return encoders
+}

@@ -1,0 +1,150 @@
+package kge
+
+import (
+	"github.com/linklab/linklab/plugins/internal/kernel"
+	"github.com/linklab/linklab/plugins/sdk"
+)
+
+// A gradient is what one chunk of examples wants changed: some rows of each table.
+type gradient struct {
+	loss   float64
+	tables [numTables]struct {
+		rows   []int32 // may repeat
+		values sdk.Matrix
+		memory buffer
+	}
+}
+
+func (g *gradient) start(m *model, table int, rows ...int32) sdk.Matrix {
+	t := &g.tables[table]
+	t.rows, t.values = append(t.rows[:0], rows...), t.memory.zeros(len(rows), m.tables[table].Cols)
+	return t.values
+}
+
+// A pass computes gradients on private copies of a chunk's rows. It only reads the model.
+type pass struct {
+	*model
+	*settings
+	loss loss
+
+	nodes, keys, placed, queries, scores buffer
+	dKeys, dPlaced, dQueries             buffer
+}
+
+// run sets g to the gradient of the summed loss of a sample's examples.
+func (p *pass) run(g *gradient, q question, s *sample) {
+	examples := len(s.own) / s.ownEach
+	x, dx := p.nodes.gather(p.tables[nodeTable], s.nodes), g.start(p.model, nodeTable, s.nodes...)
+	r, dr := p.tables[relationTable].Row(p.relationRow(q)), g.start(p.model, relationTable, int32(p.relationRow(q))).Data
+
+	keys, dKeys := p.place(&p.keys, x, q, q.asked), dx
+	if p.projection != nil {
+		dKeys = p.dKeys.zeros(x.Rows, x.Cols)
+	}
+	placed, dPlaced := keys.Slice(0, examples), dKeys.Slice(0, examples)
+	if p.sidesDiffer(q) {
+		placed, dPlaced = p.place(&p.placed, x.Slice(0, examples), q, q.asked.other()), p.dPlaced.zeros(examples, x.Cols)
+	}
+	queries, dQueries := p.move(&p.queries, placed, q), p.dQueries.zeros(examples, x.Cols)
+
+	g.loss = p.judge(dQueries, dKeys, queries, keys, s)
+	p.motion.moveGrad(dPlaced, dr, dQueries, placed, r, q.asked == head)
+	if p.penaltyWeight > 0 {
+		g.loss += eachEnd(s, dx, x, dx, x, p.penalize)
+		if p.motion != (rotation{}) {
+			g.loss += float64(p.penalizeBy(dr, r, float32(examples)*p.penaltyWeight))
+		}
+	}
+	if p.unitBall && p.projection == (linearMap{}) {
+		g.loss += eachEnd(s, dPlaced, placed, dKeys, keys, outsideBall)
+	}
+	if p.projection != nil {
+		rows := []int32{int32(p.projectionRow(q, q.asked)), int32(p.projectionRow(q, q.asked.other()))}
+		if !p.sidesDiffer(q) {
+			rows = rows[:1]
+		}
+		dp := g.start(p.model, projectionTable, rows...)
+		for i, grad := range []sdk.Matrix{dKeys, dPlaced}[:len(rows)] {
+			p.projection.projectGrad(dx.Slice(0, grad.Rows), dp.Row(i), grad, x.Slice(0, grad.Rows), p.tables[projectionTable].Row(int(rows[i])))
+		}
+	}
+}
+
+// judge scores each query against its candidates, and returns the loss.
+func (p *pass) judge(dQueries, dKeys, queries, keys sdk.Matrix, s *sample) (total float64) {
+	n := queries.Rows
+	scores := p.score(queries, keys, s)
+	for i := range n {
+		grads := scores.Row(i)
+		total += float64(p.loss.apply(grads))
+		for j, slot := range s.ownOf(i) {
+			if grad := grads[s.shared+j]; grad != 0 && slot != none {
+				p.metric.pairGrad(dQueries.Row(i), dKeys.Row(int(slot)), queries.Row(i), keys.Row(int(slot)), grad)
+			}
+		}
+	}
+	if s.shared > 0 {
+		p.metric.gridGrad(dQueries, dKeys.Slice(n, n+s.shared), queries, keys.Slice(n, n+s.shared), scores.ColRange(0, s.shared))
+	}
+	return total
+}
+
+// score gives each example a row: its shared negatives, its own, and its answer.
+func (p *pass) score(queries, keys sdk.Matrix, s *sample) kernel.View {
+	const cacheLine = 16
+	n, width := queries.Rows, s.shared+s.ownEach
+	scores := kernel.Of(p.scores.shape(n, roundUp(width, cacheLine))).ColRange(0, width)
+	p.metric.grid(scores.ColRange(0, s.shared), queries, keys.Slice(n, n+s.shared))
+	for i := range n {
+		row := scores.Row(i)
+		kernel.Axpy(row[:s.shared], p.correction, s.bias)
+		for j, slot := range s.ownOf(i) {
+			if row[s.shared+j] = excluded; slot != none {
+				row[s.shared+j] = p.metric.pair(queries.Row(i), keys.Row(int(slot)))
+			}
+		}
+	}
+	for _, at := range s.struck {
+		scores.Row(int(at[0]))[at[1]] = excluded
+	}
+	return scores
+}
+
+// eachEnd sums a penalty over the anchor and the answer of each example.
+func eachEnd(s *sample, dAnchors, anchors, dAnswers, answers sdk.Matrix, penalty func(grad, x []float32) float32) (total float64) {
+	for i := range len(s.own) / s.ownEach {
+		answer := int(s.ownOf(i)[s.ownEach-1])
+		total += float64(penalty(dAnchors.Row(i), anchors.Row(i)) + penalty(dAnswers.Row(answer), answers.Row(answer)))
+	}
+	return total
+}
+
+// The penalties, as a spec names them.
+const (
+	n3Penalty = "n3"
+	l2Penalty = "l2"
+)
+
+func (p *pass) penalize(grad, x []float32) float32 { return p.penalizeBy(grad, x, p.penaltyWeight) }
+
+func (p *pass) penalizeBy(grad, x []float32, weight float32) float32 {
+	switch {
+	case p.penalty == l2Penalty:
+		kernel.Axpy(grad, 2*weight, x)
+		return weight * kernel.Dot(x, x)
+	case p.complex:
+		return kernel.ModulusCubes(grad, x, weight)
+	default:
+		return kernel.Cubes(grad, x, weight)
+	}
+}
+
+// outsideBall is max(0, ‖x‖² − 1). It stands in for a bound on vectors that a matrix has mapped.
+func outsideBall(grad, x []float32) float32 {
+	excess := kernel.Dot(x, x) - 1
+	if excess <= 0 {
+		return 0
+	}
+	kernel.Axpy(grad, 2, x)
+	return excess
+}

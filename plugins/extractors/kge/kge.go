@@ -1,0 +1,168 @@
+// Package kge holds the knowledge-graph embeddings: TransE, TransH, TransR, TranSparse, DistMult,
+// ComplEx and RotatE. A model is only its form, which gives a score and its gradient. They share
+// one trainer, with its losses, samplers and penalties.
+package kge
+
+import (
+	"cmp"
+	"context"
+	"math"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/linklab/linklab/internal/problem"
+	"github.com/linklab/linklab/plugins/internal/optim"
+	"github.com/linklab/linklab/plugins/sdk"
+)
+
+// The models.
+var (
+	TransE = plugin("transe", "Embeds a relation as a translation: head + relation lies near the tail.",
+		func() any { return newExtractor(form{motion: translation{}, distance: true}) })
+	TransH = plugin("transh", "TransE on a hyperplane for each relation.",
+		func() any { return newExtractor(form{motion: translation{}, projection: hyperplane{}, distance: true}) })
+	TransR = plugin("transr", "TransE in each relation's own space, reached by a matrix.",
+		func() any { return newTransR() })
+	TranSparse = plugin("transparse", "TransR with sparse matrices, the sparser the rarer the relation.",
+		func() any { return &tranSparse{transR: *newTransR(), Matrices: "separate", Pattern: "unstructured"} })
+	DistMult = plugin("distmult", "Scores a triple by the product of its three vectors, the same in both directions.",
+		func() any { return newExtractor(form{motion: scaling{}}) })
+	ComplEx = plugin("complex", "Scores a triple by the product of three complex vectors. The embedding to try first.",
+		func() any { return newExtractor(form{motion: complexScaling{}, complex: true}) })
+	RotatE = plugin("rotate", "Embeds a relation as a rotation of complex vectors.",
+		func() any { return newExtractor(form{motion: rotation{}, complex: true, distance: true}) })
+)
+
+func plugin(name, summary string, create func() any) sdk.Plugin {
+	return sdk.Plugin{Name: name, Summary: summary, New: create, Uses: sdk.Uses{Valid: true, Seed: true}}
+}
+
+type extractor struct {
+	params
+	form form
+}
+
+func newExtractor(f form) *extractor {
+	p := params{Loss: softmaxLoss, Norm: 2, Temperature: 1, Penalty: n3Penalty, Optimizer: optim.Adagrad, Decay: true, Patience: 5}
+	if f.distance {
+		p.Penalty = l2Penalty
+	}
+	return &extractor{p, f}
+}
+
+func (e *extractor) settings(size sdk.Size) *settings { return e.resolve(e.form, size) }
+
+func (e *extractor) Fit(ctx context.Context, fit *sdk.ExtractorFit) error {
+	return e.fit(ctx, fit, e.settings)
+}
+
+func (e *extractor) Estimate(size sdk.Size) (int64, error) { return e.estimate(size, e.settings(size)) }
+
+type transR struct {
+	extractor
+	Pretrain *int `json:"pretrain,omitempty" jsonschema:"minimum=0,maximum=100000000" jsonschema_description:"Epochs of TransE that come before epochs. Default: as many."`
+}
+
+func newTransR() *transR {
+	return &transR{extractor: *newExtractor(form{motion: translation{}, projection: linearMap{}, distance: true})}
+}
+
+func (e *transR) settings(size sdk.Size) *settings {
+	s := e.extractor.settings(size)
+	if e.Epochs == 0 {
+		s.epochs /= 2
+	}
+	s.pretrain = orElse(e.Pretrain, s.epochs)
+	return s
+}
+
+func (e *transR) Fit(ctx context.Context, fit *sdk.ExtractorFit) error {
+	return e.fit(ctx, fit, e.settings)
+}
+
+func (e *transR) Estimate(size sdk.Size) (int64, error) { return e.estimate(size, e.settings(size)) }
+
+type tranSparse struct {
+	transR
+	Matrices      string  `json:"matrices" jsonschema:"enum=separate,enum=share" jsonschema_description:"Whether heads and tails have a matrix each, or share one."`
+	Pattern       string  `json:"pattern" jsonschema:"enum=unstructured,enum=structured" jsonschema_description:"Where the free cells lie beside the diagonal: at random, or in bands next to it."`
+	MinSparseness float64 `json:"min_sparseness" jsonschema:"minimum=0,maximum=1" jsonschema_description:"The share of zeros in the densest matrix."`
+}
+
+func (e *tranSparse) settings(size sdk.Size) *settings {
+	s := e.transR.settings(size)
+	s.sparse, s.Separate, s.structured, s.minSparseness = true, e.Matrices == "separate", e.Pattern == "structured", e.MinSparseness
+	return s
+}
+
+func (e *tranSparse) Fit(ctx context.Context, fit *sdk.ExtractorFit) error {
+	return e.fit(ctx, fit, e.settings)
+}
+
+func (e *tranSparse) Estimate(size sdk.Size) (int64, error) {
+	return e.estimate(size, e.settings(size))
+}
+
+func (e *extractor) fit(ctx context.Context, fit *sdk.ExtractorFit, settle func(sdk.Size) *settings) error {
+	size := sdk.Size{Nodes: fit.Graph.NumNodes(), Relations: len(fit.Graph.Relations), Edges: fit.Graph.Edges.Len()}
+	s := settle(size)
+	need, err := e.estimate(size, s)
+	if err = cmp.Or(err, checkLearnable(fit.Graph, fit.Valid.Triples)); err != nil {
+		return err
+	}
+	if fit.Memory > 0 && need > fit.Memory {
+		return tooLarge(humanize.Bytes(uint64(need))+" of memory, and "+humanize.Bytes(uint64(fit.Memory))+" are allowed", s)
+	}
+	m, err := train(ctx, e.form, s, fit)
+	if err == nil {
+		m.write(fit.Model.Dir)
+	}
+	return err
+}
+
+// checkLearnable refuses pairs if the graph has no edge of any of their relations. A few pairs
+// pass, as does one such relation among others: a split can leave a rare relation without edges.
+func checkLearnable(g *sdk.Graph, pairs sdk.Triples) error {
+	const few = 20
+	if pairs.Len() <= few {
+		return nil
+	}
+	for first := range runs(pairs.Relation) {
+		if from, to := g.Edges.Span(pairs.Relation[first]); from < to {
+			return nil
+		}
+	}
+	return problem.New("the graph has no edge of the relation %q for an embedding to learn from; lower protocol.examples, or use graph: disjoint",
+		g.Relations[pairs.Relation[0]].Name)
+}
+
+func tooLarge(need string, s *settings) error {
+	return problem.New("the model needs %s; lower dim (%d), batch (%d) or negatives (%d)", need, s.Dim, s.chunk*s.batchChunks, s.negatives)
+}
+
+// estimate is the peak of training, in bytes.
+func (e *extractor) estimate(size sdk.Size, s *settings) (int64, error) {
+	const maxDim, beyondAnyMachine, perEdge = 1 << 30, 1 << 50, 80
+	shapes := e.form.shapes(layout{Dim: min(s.Dim, maxDim), Reciprocal: s.Reciprocal, Separate: s.Separate}, size.Nodes, size.Relations)
+	copies := 1 + s.optimizer.States() + min(s.patience, 1)
+	floats := 0.0
+	for table, shape := range shapes {
+		rows := float64(shape[0]*copies + 2*s.batchChunks)
+		if table == projectionTable && s.sparse {
+			rows += float64(shape[0])
+		}
+		floats += rows * float64(shape[1])
+	}
+	slots, scores := s.chunk*(2+s.negatives), s.chunk*(1+s.negatives)
+	if s.sampler == sharedSampler {
+		shared := min(s.chunk+s.negatives+tileWidth, size.Nodes)
+		slots, scores = s.chunk+shared, s.chunk*shared
+	}
+	// Each chunk has its gradient and, if a worker is free for it, about as much again to work in.
+	floats += float64(s.batchChunks) * (3*float64(slots)*float64(shapes[nodeTable][1]) + float64(scores))
+	bytes := 4*floats + perEdge*float64(size.Edges)
+	if bytes > beyondAnyMachine {
+		return 0, tooLarge(humanize.SIWithDigits(bytes, 1, "B")+" of memory", s)
+	}
+	return int64(math.Ceil(bytes)), nil
+}

@@ -1,0 +1,203 @@
+package kge
+
+import (
+	"math"
+	"slices"
+
+	"github.com/linklab/linklab/plugins/internal/parallel"
+)
+
+// The samplers, as a spec names them.
+const (
+	sharedSampler    = "shared"
+	uniformSampler   = "uniform"
+	bernoulliSampler = "bernoulli"
+	typedSampler     = "typed"
+)
+
+// none stands for a negative that could not be found.
+const none = -1
+
+// A sample is the nodes of one chunk of examples, each with a slot. The anchors come first, then
+// the negatives that all examples share, then the rest.
+type sample struct {
+	nodes  []int32
+	shared int
+	// bias has, for each shared negative, the log of the number of nodes that it stands for.
+	bias []float32
+	// own has a row for each example: the slots of its own negatives, then that of its answer.
+	own     []int32
+	ownEach int
+	// struck lists the shared negatives that are none for an example, as (example, column).
+	struck [][2]int32
+}
+
+func (s *sample) ownOf(example int) []int32 { return s.own[example*s.ownEach:][:s.ownEach] }
+
+// A sampler draws negatives. It knows only the graph's edges.
+type sampler struct {
+	*settings
+	sample
+	numNodes int
+	// columnOf is, for each node, 1 + its column among the shared negatives, or 0.
+	columnOf []int32
+}
+
+func (s *sampler) draw(r *parallel.Rand, l *lesson, examples []example, ownAnchor bool) *sample {
+	s.nodes, s.own, s.bias, s.struck, s.shared = s.nodes[:0], s.own[:0], s.bias[:0], s.struck[:0], 0
+	for _, e := range examples {
+		s.nodes = append(s.nodes, e.anchor)
+	}
+	if s.settings.sampler == sharedSampler {
+		s.drawShared(r, l, examples, ownAnchor)
+	} else {
+		s.drawOwn(r, l, examples)
+	}
+	return &s.sample
+}
+
+// drawOwn corrupts each example on its own.
+func (s *sampler) drawOwn(r *parallel.Rand, l *lesson, examples []example) {
+	s.ownEach = s.negatives + 1
+	for _, e := range examples {
+		for range s.negatives {
+			s.addOwn(s.corrupt(r, l, e))
+		}
+		s.addOwn(e.answer)
+	}
+}
+
+func (s *sampler) addOwn(node int32) {
+	if node == none {
+		s.own = append(s.own, none)
+		return
+	}
+	s.own, s.nodes = append(s.own, int32(len(s.nodes))), append(s.nodes, node)
+}
+
+func (s *sampler) corrupt(r *parallel.Rand, l *lesson, e example) int32 {
+	// In a small, dense graph every node can be a true answer.
+	const tries = 16
+	for range tries {
+		node := int32(r.IntN(s.numNodes))
+		if s.settings.sampler == typedSampler {
+			node = pick(r, l.typed)
+		}
+		if !contains(l.answers[e.from:e.to], node) {
+			return node
+		}
+	}
+	return none
+}
+
+func pick(r *parallel.Rand, nodes []int32) int32 { return nodes[r.IntN(len(nodes))] }
+
+func contains(sorted []int32, node int32) bool {
+	_, found := slices.BinarySearch(sorted, node)
+	return found
+}
+
+// drawShared gives all examples the same negatives. With ownAnchor each also has its anchor as
+// one: that is a strong rival under many relations, and a draw would seldom bring it.
+func (s *sampler) drawShared(r *parallel.Rand, l *lesson, examples []example, ownAnchor bool) {
+	if s.columnOf == nil {
+		s.columnOf = make([]int32, s.numNodes)
+	}
+	s.fillColumns(r, l, examples)
+	columns := s.nodes[len(examples):]
+	s.ownEach = 2
+	for i, e := range examples {
+		anchor := int32(none)
+		if ownAnchor && !contains(l.answers[e.from:e.to], e.anchor) {
+			anchor = int32(i)
+		}
+		s.own = append(s.own, anchor, int32(len(examples))+s.columnOf[e.answer]-1)
+		s.strike(i, e.anchor)
+		s.strike(i, e.answer)
+		// A softmax shares an anchor's probability among its answers. Other losses would call them false.
+		if s.loss != softmaxLoss {
+			s.strikeKnown(i, l.answers[e.from:e.to], columns)
+		}
+	}
+	for _, node := range columns {
+		s.columnOf[node] = 0
+	}
+}
+
+func (s *sampler) strike(example int, node int32) {
+	if column := s.columnOf[node]; column > 0 {
+		s.struck = append(s.struck, [2]int32{int32(example), column - 1})
+	}
+}
+
+// strikeKnown goes through the shorter list, so that a hub's examples cost no more than others.
+func (s *sampler) strikeKnown(example int, known, columns []int32) {
+	const searchCost = 16
+	if len(known) <= searchCost*len(columns) {
+		for _, node := range known {
+			s.strike(example, node)
+		}
+		return
+	}
+	for _, node := range columns {
+		if contains(known, node) {
+			s.strike(example, node)
+		}
+	}
+}
+
+func (s *sampler) addColumn(node int32) {
+	if s.columnOf[node] == 0 {
+		s.nodes = append(s.nodes, node)
+		s.shared++
+		s.columnOf[node] = int32(s.shared)
+	}
+}
+
+// fillColumns takes the examples' answers, and then draws in turn from all nodes, those of the
+// right types, and those seen on the asked side. The latter are the rivals that a softmax over all
+// nodes would spend its weight on; the bias undoes the preference for them.
+func (s *sampler) fillColumns(r *parallel.Rand, l *lesson, examples []example) {
+	wanted := len(examples) + s.negatives
+	if s.negatives >= tileWidth {
+		wanted = roundUp(wanted, tileWidth)
+	}
+	if wanted >= s.numNodes {
+		for node := range s.numNodes {
+			s.addColumn(int32(node))
+			s.bias = append(s.bias, 0)
+		}
+		return
+	}
+	for _, e := range examples {
+		s.addColumn(e.answer)
+	}
+	rounds := 0.0
+	for turn := 0; s.shared < wanted; turn++ {
+		switch turn % 3 {
+		case 0:
+			rounds++
+			s.addColumn(int32(r.IntN(s.numNodes)))
+		case 1:
+			s.addColumn(pick(r, l.typed))
+		default:
+			s.addColumn(pick(r, l.seen))
+		}
+	}
+	for _, node := range s.nodes[len(examples):] {
+		expected := rounds / float64(s.numNodes)
+		if len(l.typed) == s.numNodes || contains(l.typed, node) {
+			expected += rounds / float64(len(l.typed))
+		}
+		if i, found := slices.BinarySearch(l.seen, node); found {
+			expected += rounds/float64(len(l.seen)) + float64(len(examples))*float64(l.counts[i])/float64(len(l.answers))
+		}
+		chance := -math.Expm1(-expected)
+		s.bias = append(s.bias, -float32(math.Log(chance)))
+	}
+}
+
+func roundUp(n, multiple int) int { return parallel.Count(n, multiple) * multiple }
+
+// tileWidth is a multiple of the columns that the kernels compute at once.
+const tileWidth = 32

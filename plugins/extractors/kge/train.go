@@ -1,0 +1,186 @@
+package kge
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/linklab/linklab/plugins/internal/kernel"
+	"github.com/linklab/linklab/plugins/internal/parallel"
+	"github.com/linklab/linklab/plugins/sdk"
+)
+
+// A trainer fits a model in steps. A step takes a batch of chunks, which workers turn into
+// gradients side by side. A chunk's examples all ask the same question, so they can share their
+// negatives, and those need projecting only once.
+type trainer struct {
+	*model
+	*settings
+	team    *parallel.Team
+	lessons []lesson
+	seed    uint64
+	report  sdk.Reporter
+
+	updater   *updater
+	workers   []*worker
+	gradients []gradient
+	schedule  schedule
+	firstLoss float64
+}
+
+type worker struct {
+	sampler sampler
+	pass    pass
+}
+
+type chunk struct {
+	lesson   *lesson
+	examples []example
+}
+
+// train fits a model to the graph of fit.
+func train(ctx context.Context, f form, s *settings, fit *sdk.ExtractorFit) (*model, error) {
+	team := parallel.NewTeam(min(fit.Threads, s.batchChunks))
+	defer team.Close()
+	m := newModel(f, s.layout, fit.Graph.Relations)
+	if err := m.start(ctx, team, s, fit.Graph.NumNodes(), fit.Seed); err != nil || fit.Graph.Edges.Len() == 0 {
+		return m, err
+	}
+	t := &trainer{model: m, settings: s, team: team, lessons: lessonsOf(m, fit.Graph), seed: fit.Seed, report: fit.Report}
+	var free []float32
+	if s.sparse {
+		free = m.freeCells(s, t.lessons, fit.Seed)
+	}
+	t.updater, t.gradients = newUpdater(m, s, free, team.Size()), make([]gradient, s.batchChunks)
+	for range team.Size() {
+		t.workers = append(t.workers, &worker{
+			sampler{settings: s, numNodes: fit.Graph.NumNodes()},
+			pass{model: m, settings: s, loss: loss{kind: s.loss, margin: s.margin, temperature: s.temperature}},
+		})
+	}
+	t.schedule = schedule{end: s.pretrain + s.epochs, level: 1}
+	return m, t.run(ctx, newStopper(t, fit.Valid))
+}
+
+func (t *trainer) run(ctx context.Context, stopper *stopper) error {
+	projection := t.projection
+	for epoch := 0; epoch < t.schedule.end; epoch++ {
+		// The matrices start as identities, so leaving them out trains TransE.
+		if t.projection = projection; epoch < t.pretrain {
+			t.projection = nil
+		}
+		loss, err := t.epoch(ctx, epoch)
+		if err != nil {
+			return err
+		}
+		t.report.Metric("loss", epoch+1, loss)
+		if err := stopper.check(ctx, epoch+1); err != nil {
+			return err
+		}
+	}
+	stopper.keepBest()
+	for _, table := range t.tables {
+		const hugeSquare = 1e8
+		if !(kernel.Dot(table.Data, table.Data) <= hugeSquare*float32(len(table.Data))) {
+			return t.diverged("the weights grew without bound")
+		}
+	}
+	return nil
+}
+
+// A schedule lowers the learning rate in a line: from a level at one epoch to 0 at the end.
+type schedule struct {
+	start, end int
+	level      float64
+}
+
+func (s schedule) at(epoch float64) float64 {
+	return s.level * (float64(s.end) - epoch) / float64(s.end-s.start)
+}
+
+// epoch goes through the examples once, and returns their mean loss.
+func (t *trainer) epoch(ctx context.Context, epoch int) (float64, error) {
+	chunks := t.deal(epoch)
+	var total, seen float64
+	for first := 0; first < len(chunks); first += t.batchChunks {
+		batch := chunks[first:min(first+t.batchChunks, len(chunks))]
+		now := float64(epoch) + float64(first)/float64(len(chunks))
+		if err := t.step(ctx, batch, now, epoch, first); err != nil {
+			return 0, err
+		}
+		for i, c := range batch {
+			total, seen = total+t.gradients[i].loss, seen+float64(len(c.examples))
+		}
+		if epoch == 0 && first == 0 {
+			t.firstLoss = total / seen
+		}
+		const blownUp = 100
+		if !(total/seen < blownUp*(1+t.firstLoss)) {
+			return 0, t.diverged(fmt.Sprintf("the loss went from %.3g to %.3g in epoch %d", t.firstLoss, total/seen, epoch+1))
+		}
+		if first%(256*t.batchChunks) == 0 {
+			t.report.Progress(int(1000*now)/t.schedule.end, 1000)
+		}
+	}
+	return total / seen, nil
+}
+
+func (s *settings) diverged(sign string) error {
+	return fmt.Errorf("training diverged: %s; lower lr, which is %g, or leave it out", sign, s.rate)
+}
+
+func (t *trainer) step(ctx context.Context, batch []chunk, now float64, epoch, first int) error {
+	// With the big chunks first, workers finish together.
+	slices.SortStableFunc(batch, func(a, b chunk) int { return cmp.Compare(len(b.examples), len(a.examples)) })
+	err := t.team.For(ctx, len(batch), func(worker, i int) {
+		w, c := t.workers[worker], batch[i]
+		r := parallel.Stream(t.seed, negativeStream, epoch, first+i)
+		w.pass.run(&t.gradients[i], c.lesson.question, w.sampler.draw(&r, c.lesson, c.examples, t.anchorIsRival(c.lesson)))
+	})
+	rate := t.rate
+	if t.decay {
+		rate *= float32(t.schedule.at(now))
+	}
+	return cmp.Or(err, t.updater.step(ctx, t.team, t.gradients[:len(batch)], rate))
+}
+
+// anchorIsRival says whether an example's anchor should be among its negatives.
+// Where links go both ways, no distance can keep a node from being nearest to itself.
+func (t *trainer) anchorIsRival(l *lesson) bool {
+	return t.loss == softmaxLoss && !(t.distance && l.mutual)
+}
+
+// deal cuts each lesson into chunks, and shuffles them.
+func (t *trainer) deal(epoch int) []chunk {
+	var chunks []chunk
+	for i := range t.lessons {
+		l := &t.lessons[i]
+		r := parallel.Stream(t.seed, shuffleStream, epoch, i)
+		parallel.Shuffle(&r, l.examples)
+		n := int(math.Ceil(t.share(l) * float64(len(l.examples))))
+		count := parallel.Count(n, t.chunk)
+		for k := range count {
+			chunks = append(chunks, chunk{l, l.examples[k*n/count : (k+1)*n/count]})
+		}
+	}
+	r := parallel.Stream(t.seed, orderStream, epoch)
+	parallel.Shuffle(&r, chunks)
+	return chunks
+}
+
+// share is the part of a lesson that an epoch takes. Shared negatives ask for both ends of every
+// edge. The other samplers replace one end of each: Bernoulli's favours the side with fewer distinct
+// nodes, where a replacement is less likely to be a true but unknown link.
+func (t *trainer) share(l *lesson) float64 {
+	switch {
+	case t.sampler == sharedSampler:
+		return 1
+	case t.sampler == bernoulliSampler && len(l.seen) > 0:
+		opposite := len(t.lessons[t.ask(l.relation, l.asked.other()).lesson()].seen)
+		return float64(opposite) / float64(opposite+len(l.seen))
+	default:
+		return 0.5
+	}
+}
