@@ -69,7 +69,6 @@ func (d *draft) lists() []*edgeList { return []*edgeList{&d.graph, &d.given, &d.
 func (d *draft) mergeAll() error {
 	for i, p := range []*pile{&d.edges, &d.negatives, &d.labels} {
 		parts := p.parts
-		p.parts = nil // frees them as soon as they are read
 		if d.counted && p == &d.edges && parts[0].weights == nil {
 			parts[0].weights = slices.Repeat([]float32{1}, parts[0].Len())
 		}

@@ -2,11 +2,13 @@ package datasets
 
 import (
 	"math"
+	"runtime/debug"
 	"slices"
 	"sync"
 	"sync/atomic"
 
 	"github.com/linklab/linklab/plugins/sdk"
+	"github.com/linklab/linklab/registry/datasets/internal/huge"
 	"github.com/linklab/linklab/registry/datasets/internal/radix"
 )
 
@@ -71,9 +73,11 @@ type merger struct {
 	threads int
 }
 
-// merge makes one sorted list of canonical, distinct edges.
+// merge makes one sorted list of canonical, distinct edges. It empties parts.
 func (m merger) merge(parts []edgeList) edgeList {
 	starts, keys, attributes := m.byRelation(parts)
+	clear(parts)
+	releaseMemory(len(keys))
 	var origins []int32
 	if attributes.weights != nil || attributes.times != nil || attributes.marks != nil {
 		origins = make([]int32, len(keys))
@@ -92,9 +96,9 @@ func (m merger) merge(parts []edgeList) edgeList {
 		}
 		firsts[r+1] = countDistinct(run)
 	})
-	accumulate(firsts)
-	merged := attributes.blank(firsts[relations])
-	merged.Triples = sdk.Triples{Head: make([]int32, firsts[relations]), Relation: make([]int32, firsts[relations]), Tail: make([]int32, firsts[relations])}
+	n := accumulate(firsts)
+	merged := attributes.blank(n)
+	merged.Triples = sdk.Triples{Head: huge.Make[int32](n, n), Relation: huge.Make[int32](n, n), Tail: huge.Make[int32](n, n)}
 	inParallel(m.threads, relations, func(_ *struct{}, r int) {
 		for at, from, to := firsts[r], starts[r], starts[r]; from < starts[r+1]; at, from = at+1, to {
 			for to < starts[r+1] && keys[to] == keys[from] {
@@ -119,7 +123,8 @@ func (m merger) byRelation(parts []edgeList) (starts []int, keys []uint64, attri
 		attributes = edgeList{weights: either(attributes.weights, part.weights), times: either(attributes.times, part.times), marks: either(attributes.marks, part.marks)}
 	}
 	total := accumulate(starts)
-	keys, attributes = make([]uint64, total), attributes.blank(total)
+	releaseMemory(total)
+	keys, attributes = huge.Make[uint64](total, total), attributes.blank(total)
 	next := slices.Clone(starts)
 	for _, part := range parts {
 		for i, r := range part.Relation {
@@ -199,6 +204,14 @@ func accumulate(counts []int) (total int) {
 		counts[i] = total
 	}
 	return total
+}
+
+// releaseMemory collects the garbage before the next arrays of a large graph are made. The collector
+// would wait until the heap has doubled, and takes only milliseconds for arrays without pointers.
+func releaseMemory(edges int) {
+	if edges > 2_000_000 {
+		debug.FreeOSMemory()
+	}
 }
 
 // inParallel does n jobs on some threads, each of which has its own scratch space.

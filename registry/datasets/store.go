@@ -77,6 +77,7 @@ func Open(dir string) (*Dataset, error) {
 	if errors.Join(root.Err(), schema.Err(), data.Err(), external.Err()) != nil {
 		return nil, errors.Join(root.Close(), schema.Close(), data.Close(), external.Close())
 	}
+	releaseMemory(d.Edges.Len()) // what built the dataset, if this process did
 	return d, nil
 }
 

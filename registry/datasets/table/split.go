@@ -35,6 +35,17 @@ func (d Dialect) split(cells []string, line string) (_ []string, open bool) {
 	if d.Delimiter == Blanks {
 		line = strings.Trim(line, " \t")
 	}
+	// Most cells have no quote and no space around them, and need none of what follows this loop.
+	for d.Delimiter != Blanks && line != "" && line[0] > '"' && line[0] != '\\' {
+		end := strings.IndexByte(line, d.Delimiter)
+		if end < 0 && line[len(line)-1] != ' ' {
+			return append(cells, line), false
+		}
+		if end <= 0 || line[end-1] == ' ' {
+			break
+		}
+		cells, line = append(cells, line[:end]), line[end+1:]
+	}
 	for more := true; more; {
 		for line != "" && (line[0] == ' ' || line[0] == '\t' && d.Delimiter == Blanks) {
 			line = line[1:]

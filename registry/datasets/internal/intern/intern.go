@@ -10,6 +10,7 @@ import (
 
 	"github.com/zeebo/xxh3"
 
+	"github.com/linklab/linklab/registry/datasets/internal/huge"
 	"github.com/linklab/linklab/registry/datasets/internal/radix"
 )
 
@@ -66,6 +67,11 @@ func (t *Table) AddAll(texts []string, numbers []int32) {
 	for i, hash := range hashes[:len(texts)] {
 		slots[i] = t.slots[hash>>t.shift]
 	}
+	for i, hash := range hashes[:len(texts)] {
+		for at := hash >> t.shift; slots[i] != 0 && (slots[i]^hash)>>startBits != 0; slots[i] = t.slots[at] {
+			at = t.after(at)
+		}
+	}
 	var touched byte
 	for i, slot := range slots[:len(texts)] {
 		start := int(slot&startMask) * word
@@ -73,7 +79,11 @@ func (t *Table) AddAll(texts []string, numbers []int32) {
 	}
 	t.touched = touched
 	for i, text := range texts {
-		numbers[i] = t.add(text, hashes[i])
+		if number, found := t.entry(slots[i] & startMask); found == text && slots[i] != 0 {
+			numbers[i] = number
+		} else {
+			numbers[i] = t.add(text, hashes[i])
+		}
 	}
 }
 
@@ -88,7 +98,7 @@ func (t *Table) add(text string, hash uint64) int32 {
 	}
 	number, start := len(t.starts), uint64(len(t.entries)/word)
 	if size := 2*word + len(text); cap(t.entries)-len(t.entries) < size {
-		t.entries = slices.Grow(t.entries, len(t.entries)+size)
+		t.entries = append(huge.Make[byte](0, 2*len(t.entries)+size), t.entries...)
 	}
 	t.entries = binary.LittleEndian.AppendUint64(t.entries, uint64(len(text))<<32|uint64(number))
 	t.entries = append(t.entries, text...)
@@ -105,7 +115,7 @@ func (t *Table) after(at uint64) uint64 { return (at + 1) & uint64(len(t.slots)-
 
 func (t *Table) grow() {
 	old := t.slots
-	t.slots, t.shift = make([]uint64, 2*len(old)), t.shift-1
+	t.slots, t.shift = huge.Make[uint64](2*len(old), 2*len(old)), t.shift-1
 	for _, slot := range old {
 		if slot != 0 {
 			at := slot >> t.shift
