@@ -31,6 +31,10 @@ type pass struct {
 	dKeys, dPlaced, dQueries             buffer
 }
 
+func newPass(m *model, s *settings) *pass {
+	return &pass{model: m, settings: s, loss: loss{kind: s.loss, margin: s.margin, temperature: s.temperature}}
+}
+
 // run sets g to the gradient of the summed loss of a sample's examples.
 func (p *pass) run(g *gradient, q question, s *sample) {
 	examples := len(s.own) / s.ownEach

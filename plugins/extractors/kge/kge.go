@@ -142,8 +142,8 @@ func tooLarge(need string, s *settings) error {
 
 // estimate is the peak of training, in bytes.
 func (e *extractor) estimate(size sdk.Size, s *settings) (int64, error) {
-	const maxDim, beyondAnyMachine, perEdge = 1 << 30, 1 << 50, 80
-	shapes := e.form.shapes(layout{Dim: min(s.Dim, maxDim), Reciprocal: s.Reciprocal, Separate: s.Separate}, size.Nodes, size.Relations)
+	const beyondAnyMachine, perEdge = 1 << 50, 80
+	shapes := e.form.shapes(s.layout, size.Nodes, size.Relations)
 	copies := 1 + s.optimizer.States() + min(s.patience, 1)
 	floats := 0.0
 	for table, shape := range shapes {

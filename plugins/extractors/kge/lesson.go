@@ -19,8 +19,6 @@ type lesson struct {
 	seen, counts []int32
 	// typed lists the nodes whose types fit the asked side.
 	typed []int32
-	// mutual says that most edges also stand the other way round.
-	mutual bool
 }
 
 // An example is an edge. All answers to its anchor stand in the lesson's list, from one place up to another.
@@ -35,7 +33,6 @@ func lessonsOf(m *model, g *sdk.Graph) []lesson {
 		l.question = question{int32(i / 2), side(i % 2)}
 		if m.ask(l.relation, l.asked) == l.question {
 			l.collect(g)
-			l.mutual = l.mostlyMirrored()
 			l.typed = typedNodes(g.Schema, l.question, pools)
 		}
 	}
@@ -68,18 +65,6 @@ func (l *lesson) collect(g *sdk.Graph) {
 	for from, to := range runs(sorted) {
 		l.seen, l.counts = append(l.seen, sorted[from]), append(l.counts, int32(to-from))
 	}
-}
-
-// mostlyMirrored judges by an even spread of the edges.
-func (l *lesson) mostlyMirrored() bool {
-	const looks = 256
-	balance := 0
-	for i := 0; i < len(l.answers); i += 1 + len(l.answers)/looks {
-		if balance--; contains(l.answersTo(l.answers[i]), l.anchors[i]) {
-			balance += 2
-		}
-	}
-	return balance > 0
 }
 
 // runs yields where each run of equal values starts and ends.

@@ -10,7 +10,7 @@ import (
 
 // params are those of every model. One that is left out follows from the graph and the other params.
 type params struct {
-	Dim           int          `json:"dim,omitempty" jsonschema:"minimum=1" jsonschema_description:"Numbers in a node's vector; complex ones for complex and rotate. Default: 128, or 64 above 200,000 nodes."`
+	Dim           int          `json:"dim,omitempty" jsonschema:"minimum=1,maximum=1000000000" jsonschema_description:"Numbers in a node's vector; complex ones for complex and rotate. Default: 128, or 64 above 200,000 nodes."`
 	Epochs        int          `json:"epochs,omitempty" jsonschema:"minimum=1,maximum=100000000" jsonschema_description:"The most passes over the edges. Default: from 40 on small graphs down to 4 on large ones."`
 	Rate          float32      `json:"lr,omitempty" jsonschema:"exclusiveMinimum=0" jsonschema_description:"The first learning rate. Gradients are summed over a batch. Default: by model and optimizer."`
 	Loss          string       `json:"loss" jsonschema:"enum=softmax,enum=margin,enum=logistic,enum=self-adversarial" jsonschema_description:"How a true edge is set against its negatives."`
@@ -74,14 +74,15 @@ func (p *params) resolve(f form, size sdk.Size) *settings {
 	}
 	s.negatives = cmp.Or(p.Negatives, s.defaultNegatives(size))
 	if s.loss == softmaxLoss {
-		if s.correction = 1; f.distance {
-			s.correction = 0.5
-		}
+		s.correction = 1
 	}
 	s.unitBall = orElse(p.UnitBall, f.distance && s.loss == marginLoss)
 	s.margin = orElse(p.Margin, s.defaultMargin(f))
 	s.penaltyWeight = orElse(p.PenaltyWeight, s.defaultPenaltyWeight(f, size))
 	s.rate = cmp.Or(p.Rate, s.defaultRate(f))
+	if s.optimizer == optim.SGD && !f.distance {
+		s.spread = 0.5 // near 0, a product of three vectors has next to no gradient
+	}
 	return s
 }
 
@@ -152,6 +153,9 @@ func (s *settings) defaultRate(f form) float32 {
 	rate := map[optim.Method]float32{optim.Adagrad: 0.3, optim.Adam: 0.01, optim.SGD: 0.01}[s.optimizer]
 	if s.unitBall || f.distance && s.Norm == 1 {
 		rate /= 4
+	}
+	if s.optimizer == optim.SGD && !f.distance {
+		rate *= 5
 	}
 	return rate
 }

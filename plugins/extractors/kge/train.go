@@ -32,7 +32,7 @@ type trainer struct {
 
 type worker struct {
 	sampler sampler
-	pass    pass
+	pass    *pass
 }
 
 type chunk struct {
@@ -57,7 +57,7 @@ func train(ctx context.Context, f form, s *settings, fit *sdk.ExtractorFit) (*mo
 	for range team.Size() {
 		t.workers = append(t.workers, &worker{
 			sampler{settings: s, numNodes: fit.Graph.NumNodes()},
-			pass{model: m, settings: s, loss: loss{kind: s.loss, margin: s.margin, temperature: s.temperature}},
+			newPass(m, s),
 		})
 	}
 	t.schedule = schedule{end: s.pretrain + s.epochs, level: 1}
@@ -147,9 +147,9 @@ func (t *trainer) step(ctx context.Context, batch []chunk, now float64, epoch, f
 }
 
 // anchorIsRival says whether an example's anchor should be among its negatives.
-// Where links go both ways, no distance can keep a node from being nearest to itself.
+// Under a symmetric relation, no distance can keep a node from being nearest to itself.
 func (t *trainer) anchorIsRival(l *lesson) bool {
-	return t.loss == softmaxLoss && !(t.distance && l.mutual)
+	return t.loss == softmaxLoss && !(t.distance && t.relations[l.relation].Symmetric)
 }
 
 // deal cuts each lesson into chunks, and shuffles them.
