@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"os"
 	"regexp"
 	"strconv"
 	"strings"
@@ -29,7 +28,7 @@ func Write[T Element](d *Dir, name string, data []T, shape ...int) {
 	if len(shape) == 0 {
 		shape = []int{len(data)}
 	}
-	f, err := os.Create(d.File(name + extension))
+	f, err := d.create(d.File(name + extension))
 	if err != nil {
 		d.Fail(err)
 		return
@@ -49,17 +48,17 @@ func Read[T Element](d *Dir, name string) []T {
 // ReadShaped is Read that also gives the array's shape.
 func ReadShaped[T Element](d *Dir, name string) ([]T, []int) {
 	path := d.File(name + extension)
-	file, info, err := d.mapFile(path)
+	file, err := d.mapFile(path)
 	if err != nil {
 		d.Fail(err)
 		return nil, nil
 	}
-	data, shape, err := view[T](file)
+	data, shape, err := view[T](file.bytes)
 	if err != nil {
 		d.Fail(fmt.Errorf("%s: %w", path, err))
 	}
 	if len(data) > 0 {
-		d.remember(&data[0], origin{path, info, shape, len(data)})
+		d.remember(&data[0], origin{path, file.info, shape, len(data)})
 	}
 	return data, shape
 }

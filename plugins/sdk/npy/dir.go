@@ -22,7 +22,14 @@ type Dir struct {
 	mu       sync.Mutex
 	err      error
 	mappings []mmap.MMap
-	arrays   []any // the keys that it added to origins
+	// latest saves a directory that stays open from mapping a file again with each read.
+	latest map[string]mapping
+	arrays []any // the keys that it added to origins
+}
+
+type mapping struct {
+	bytes []byte
+	info  os.FileInfo
 }
 
 // At returns the directory at path, without touching the disk.
@@ -71,7 +78,7 @@ func (d *Dir) Close() error {
 	for _, m := range d.mappings {
 		err = errors.Join(err, m.Unmap())
 	}
-	d.mappings, d.arrays = nil, nil
+	d.mappings, d.latest, d.arrays = nil, nil, nil
 	return err
 }
 
@@ -95,29 +102,48 @@ func (d *Dir) ReadJSON(name string, value any) {
 	}
 }
 
-func (d *Dir) mapFile(path string) ([]byte, os.FileInfo, error) {
+func (d *Dir) mapFile(path string) (mapping, error) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if m, ok := d.latest[path]; ok {
+		return m, nil
+	}
 	f, err := os.Open(path)
 	if err != nil {
-		return nil, nil, err
+		return mapping{}, err
 	}
 	defer func() { _ = f.Close() }()
 	info, err := f.Stat()
 	if err != nil {
-		return nil, nil, err
+		return mapping{}, err
 	}
 	m, err := mmap.MapRegion(f, int(info.Size()), mmap.RDONLY, 0, 0)
 	if err != nil {
-		return nil, nil, fmt.Errorf("%s is empty or cannot be mapped: %w", path, err)
+		return mapping{}, fmt.Errorf("%s is empty or cannot be mapped: %w", path, err)
 	}
+	if d.latest == nil {
+		d.latest = map[string]mapping{}
+	}
+	d.mappings, d.latest[path] = append(d.mappings, m), mapping{m, info}
+	return d.latest[path], nil
+}
+
+// create makes a new file in place of any old one, which may be mapped or linked elsewhere.
+func (d *Dir) create(path string) (*os.File, error) {
 	d.mu.Lock()
-	defer d.mu.Unlock()
-	d.mappings = append(d.mappings, m)
-	return m, info, nil
+	delete(d.latest, path)
+	d.mu.Unlock()
+	f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if errors.Is(err, os.ErrExist) && os.Remove(path) == nil {
+		return os.Create(path)
+	}
+	return f, err
 }
 
 func (d *Dir) remember(first any, o origin) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	d.arrays = append(d.arrays, first)
-	origins.Store(first, o)
+	if _, known := origins.LoadOrStore(first, o); !known {
+		d.arrays = append(d.arrays, first)
+	}
 }
