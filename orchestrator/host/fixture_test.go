@@ -116,6 +116,7 @@ func (p *probe) Score(ctx context.Context, q *sdk.Query) ([]float32, error) {
 type fixture struct {
 	testing.TB
 	*host.Pool
+	spy   plugins.Command
 	graph *wire.Graph
 	rows  *wire.Rows
 	model string

@@ -3,6 +3,8 @@ package host_test
 import (
 	"context"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"testing"
 
@@ -12,6 +14,7 @@ import (
 	"github.com/linklab/linklab/plugins/sdk/npy"
 	"github.com/linklab/linklab/plugins/sdk/sdktest"
 	"github.com/linklab/linklab/plugins/sdk/wire"
+	"github.com/linklab/linklab/registry/plugins"
 )
 
 var spyPlugin = sdk.Plugin{Name: "spy", New: func() any { return &spy{} }, Uses: sdk.Uses{Valid: true}}
@@ -57,6 +60,28 @@ func (s *spy) Score(ctx context.Context, q *sdk.LearnerQuery) ([]float32, error)
 	return scores, nil
 }
 
+var languages = []string{"go", "python"}
+
+func newSpyFixture(t testing.TB, language string) *fixture {
+	f := newFixture(t)
+	if language == "python" {
+		python := os.Getenv("LINKLAB_PYTHON")
+		if python == "" {
+			t.Skip("LINKLAB_PYTHON is not set")
+		}
+		t.Setenv("PYTHONPATH", "../../plugins/python")
+		f.spy = plugins.Command{Args: []string{python, "testdata/spy.py"}}
+	}
+	return f
+}
+
+// inEachLanguage holds the two SDKs to the same behaviour.
+func inEachLanguage(t *testing.T, test func(*testing.T, *fixture)) {
+	for _, language := range languages {
+		t.Run(language, func(t *testing.T) { test(t, newSpyFixture(t, language)) })
+	}
+}
+
 // labelledRows has so many rows of each relation, with labels in turn.
 func (f *fixture) labelledRows(counts []int, blocks ...*wire.Blocks) *wire.Rows {
 	var pairs sdk.Pairs
@@ -77,7 +102,11 @@ func (f *fixture) blocks(blocks ...sdk.Block) *wire.Blocks {
 func (f *fixture) fitSpy(train, valid *wire.Rows) (logs []string) {
 	f.model = f.TempDir()
 	request := &wire.FitRequest{Call: &wire.Call{Plugin: "spy", Output: f.model}, Train: train, Valid: valid}
-	f.must(f.Fit(f.Context(), builtin, request, func(e sdk.Event) { logs = append(logs, e.Log) }))
+	f.must(f.Fit(f.Context(), f.spy, request, func(e sdk.Event) {
+		if e.Log != "" {
+			logs = append(logs, e.Log)
+		}
+	}))
 	return logs
 }
 
@@ -87,7 +116,7 @@ func (f *fixture) spyQuery(rows *wire.Rows) *wire.Query {
 
 func (f *fixture) scoreSpy(rows *wire.Rows) []float32 {
 	q := f.spyQuery(rows)
-	f.must(f.Score(f.Context(), builtin, q, nil))
+	f.must(f.Score(f.Context(), f.spy, q, nil))
 	return sdk.ReadScores(npy.At(q.Call.Output))
 }
 
@@ -110,61 +139,90 @@ func sparse(names []string, rows ...[]int32) sdk.Block {
 }
 
 func TestEachRelationHasItsModelAndRareOnesShareOne(t *testing.T) {
-	f := newFixture(t)
-	for _, c := range []struct {
-		rows []int
-		want []float32 // the training rows behind each relation's model
-	}{
-		{[]int{50, 20, 60, 22}, []float32{50, 42, 60, 42, 42}},
-		{[]int{50, 4, 60, 0}, []float32{50, 114, 60, 114, 114}},
-		{[]int{50, 0, 60, 0}, []float32{50, 60, 60, 60, 60}},
-	} {
-		f.fitSpy(f.labelledRows(c.rows, f.blocks(zeros(c.rows[0]+c.rows[1]+c.rows[2]+c.rows[3], 1))), nil)
-		f.equal(c.want, f.scoreSpy(f.labelledRows([]int{1, 1, 1, 1, 1}, f.blocks(zeros(5, 1)))))
-	}
+	inEachLanguage(t, func(t *testing.T, f *fixture) {
+		for _, c := range []struct {
+			rows []int
+			want []float32 // the training rows behind each relation's model
+		}{
+			{[]int{50, 20, 60, 22}, []float32{50, 42, 60, 42, 42}},
+			{[]int{50, 4, 60, 0}, []float32{50, 114, 60, 114, 114}},
+			{[]int{50, 0, 60, 0}, []float32{50, 60, 60, 60, 60}},
+		} {
+			f.fitSpy(f.labelledRows(c.rows, f.blocks(zeros(c.rows[0]+c.rows[1]+c.rows[2]+c.rows[3], 1))), nil)
+			f.equal(c.want, f.scoreSpy(f.labelledRows([]int{1, 1, 1, 1, 1}, f.blocks(zeros(5, 1)))))
+		}
+	})
 }
 
 func TestSupportIsCountedOnTrainingRowsAndColumnsAreMatchedByName(t *testing.T) {
-	f := newFixture(t)
-	pool := f.blocks(sparse([]string{"a", "test-only", "b"}, []int32{0, 2}, []int32{1}, []int32{0, 1, 2}, []int32{1}, []int32{1, 2}))
-	of := func(rows ...int32) *wire.Rows {
-		return f.labelledRows([]int{len(rows)}, &wire.Blocks{Dir: pool.Dir, Rows: f.dir(func(d *npy.Dir) { sdk.WriteRowIndex(d, rows) })})
-	}
-	f.equal([]string{"2 rows, 2 valid, [a b]"}, f.fitSpy(of(0, 2), of(1, 3)))
-	f.equal([]float32{2, 2002}, f.scoreSpy(of(1, 4)))
-	other := f.blocks(sparse([]string{"b", "new", "a"}, []int32{0, 1, 2}, []int32{2}))
-	f.equal([]float32{3002, 1002}, f.scoreSpy(f.labelledRows([]int{2}, other)))
+	inEachLanguage(t, func(t *testing.T, f *fixture) {
+		pool := f.blocks(sparse([]string{"a", "test-only", "b"}, []int32{0, 2}, []int32{1}, []int32{0, 1, 2}, []int32{1}, []int32{1, 2}))
+		of := func(rows ...int32) *wire.Rows {
+			return f.labelledRows([]int{len(rows)}, &wire.Blocks{Dir: pool.Dir, Rows: f.dir(func(d *npy.Dir) { sdk.WriteRowIndex(d, rows) })})
+		}
+		f.equal([]string{"2 rows, 2 valid, [a b]"}, f.fitSpy(of(0, 2), of(1, 3)))
+		f.equal([]float32{2, 2002}, f.scoreSpy(of(1, 4)))
+		other := f.blocks(sparse([]string{"b", "new", "a"}, []int32{0, 1, 2}, []int32{2}))
+		f.equal([]float32{3002, 1002}, f.scoreSpy(f.labelledRows([]int{2}, other)))
 
-	whole := f.spyQuery(nil)
-	f.must(f.Explain(t.Context(), builtin, whole, nil))
-	f.equal(sdk.Explanation{Bias: 2, Weights: []sdk.ColumnWeight{{Column: "a", Weight: 1000}, {Column: "b", Weight: 2000}}},
-		sdk.ReadExplanation(npy.At(whole.Call.Output)))
-	wantError(t, f.Score(t.Context(), builtin, f.spyQuery(f.labelledRows([]int{2}, f.blocks(zeros(2, 2)))), nil), "was sparse for the training rows")
+		whole := f.spyQuery(nil)
+		f.must(f.Explain(t.Context(), f.spy, whole, nil))
+		f.equal(sdk.Explanation{Bias: 2, Weights: []sdk.ColumnWeight{{Column: "a", Weight: 1000}, {Column: "b", Weight: 2000}}},
+			sdk.ReadExplanation(npy.At(whole.Call.Output)))
+		wantError(t, f.Score(t.Context(), f.spy, f.spyQuery(f.labelledRows([]int{2}, f.blocks(zeros(2, 2)))), nil), "for the training rows")
+	})
 }
 
 func TestFactoredGridsAreBuiltInChunks(t *testing.T) {
-	const width, side = 1000, 40
-	f := newFixture(t)
-	f.fitSpy(f.labelledRows([]int{2}, f.blocks(zeros(2, width))), nil)
-	table, nodes := sdk.NewMatrix(side, width), make([]int32, side)
-	var want []float32
-	for i := range nodes {
-		nodes[i], table.Row(i)[0] = int32(i), float32(i)
-		for j := range nodes {
-			want = append(want, float32(2+1000*i*j))
+	inEachLanguage(t, func(t *testing.T, f *fixture) {
+		const width, side = 3000, 40
+		f.fitSpy(f.labelledRows([]int{2}, f.blocks(zeros(2, width))), nil)
+		table, nodes := sdk.NewMatrix(side, width), make([]int32, side)
+		var want []float32
+		for i := range nodes {
+			nodes[i], table.Row(i)[0] = int32(i), float32(i)
+			for j := range nodes {
+				want = append(want, float32(2+1000*i*j))
+			}
 		}
+		block := sdk.Block{Factored: &sdk.Factored{Left: table, Right: table, LeftIndex: nodes, RightIndex: nodes, Operator: sdk.Product, Grid: true}}
+		grid := sdk.Pairs{Grid: &sdk.Grid{Anchors: nodes, Candidates: nodes}}
+		f.equal(want, f.scoreSpy(&wire.Rows{Pairs: f.dir(grid.Write), Blocks: []*wire.Blocks{f.blocks(block)}}))
+	})
+}
+
+func TestPythonMapsAHugeBlockWithoutACopy(t *testing.T) {
+	const rows, width = 1 << 19, 1 << 10 // 2 GiB
+	f := newSpyFixture(t, "python")
+	// The header alone is written: the rest is a hole that reads as zeros.
+	block := f.blocks(sdk.Block{Dense: &sdk.Matrix{Rows: rows, Cols: width}})
+	file := filepath.Join(block.Dir, "0.dense.npy")
+	header, err := os.Stat(file)
+	f.must(err)
+	f.must(os.Truncate(file, header.Size()+4*rows*width))
+	var allocated float64
+	request := &wire.FitRequest{Call: &wire.Call{Plugin: "spy", Output: t.TempDir()}, Train: f.labelledRows([]int{rows}, block)}
+	f.must(f.Fit(t.Context(), f.spy, request, func(e sdk.Event) {
+		if e.Point != nil {
+			allocated = e.Point.Value
+		}
+	}))
+	if allocated == 0 || allocated > 64<<20 {
+		t.Errorf("Python allocated %.0f bytes", allocated)
 	}
-	block := sdk.Block{Factored: &sdk.Factored{Left: table, Right: table, LeftIndex: nodes, RightIndex: nodes, Operator: sdk.Product, Grid: true}}
-	grid := sdk.Pairs{Grid: &sdk.Grid{Anchors: nodes, Candidates: nodes}}
-	f.equal(want, f.scoreSpy(&wire.Rows{Pairs: f.dir(grid.Write), Blocks: []*wire.Blocks{f.blocks(block)}}))
 }
 
 func BenchmarkLearnerCall(b *testing.B) {
-	f := newFixture(b)
-	rows := f.labelledRows([]int{2}, f.blocks(zeros(2, 1)))
-	f.fitSpy(rows, nil)
-	q := f.spyQuery(rows)
-	for b.Loop() {
-		f.must(f.Score(b.Context(), builtin, q, nil))
+	for _, language := range languages {
+		b.Run(language, func(b *testing.B) {
+			f := newSpyFixture(b, language)
+			rows := f.labelledRows([]int{2}, f.blocks(zeros(2, 1)))
+			f.fitSpy(rows, nil)
+			q := f.spyQuery(rows)
+			for b.Loop() {
+				f.must(os.RemoveAll(filepath.Join(q.Call.Output, "scores.npy")))
+				f.must(f.Score(b.Context(), f.spy, q, nil))
+			}
+		})
 	}
 }

@@ -218,3 +218,14 @@ func descendants(t *testing.T, parent string) (pids []string) {
 	}
 	return pids
 }
+
+func TestAPluginEditedDuringARunIsRefused(t *testing.T) {
+	f := newFixture(t)
+	script := filepath.Join(t.TempDir(), "plugin.sh")
+	line := fmt.Sprintf("exec %q %s\n", os.Args[0], host.BuiltinArgument)
+	command := plugins.Command{Args: []string{"sh", script}}
+	f.must(os.WriteFile(script, []byte(line), 0o666))
+	wantError(t, f.score(command, "exit"), "exited with status 3")
+	f.must(os.WriteFile(script, []byte("# edited\n"+line), 0o666))
+	wantError(t, f.score(command, ""), "its code changed during the run")
+}
