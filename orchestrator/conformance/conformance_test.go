@@ -72,7 +72,7 @@ func (f *faulty) Transform(_ context.Context, q *sdk.Query) ([]sdk.Block, error)
 	for i := range q.Pairs.Len() {
 		pairs = append(pairs, q.Pairs.At(i))
 	}
-	if f.Fault == "row-order" && q.Pairs.Grid == nil {
+	if f.Fault == "row-order" && !slices.Contains(q.Pairs.AsList().List.Relation, other) {
 		slices.SortFunc(pairs, sdk.Triple.Compare)
 	}
 	table := sdk.NewMatrix(len(pairs), 1)

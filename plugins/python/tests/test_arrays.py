@@ -12,7 +12,7 @@ from linklab._blocks import as_features, read_blocks, write_blocks
 
 def test_arrays_pass_to_and_from_numpy(tmp_path: Path) -> None:
     files, table = Dir(tmp_path), np.arange(6, dtype=np.float32).reshape(2, 3).T
-    for name, array in {"table": table, "empty": table[:0], "number": np.float64(2)}.items():
+    for name, array in {"table": table, "empty": table[:0], "number": np.array(2.0)}.items():
         files.save(name, array)
         np.save(tmp_path / f"numpy-{name}", array)
         assert np.array_equal(np.load(tmp_path / f"{name}.npy"), array)
