@@ -97,7 +97,7 @@ func (s *Section) Notes() []string {
 		notes = append(notes, note)
 	}
 	for _, e := range entries {
-		for _, note := range distinctKinds(e.Result.Notes) {
+		for _, note := range distinctKinds(e.Notes) {
 			notes = append(notes, e.Label+": "+note)
 		}
 	}
