@@ -4,6 +4,7 @@ package main
 import (
 	"embed"
 	"os"
+	"runtime"
 
 	"github.com/linklab/linklab/orchestrator/cli"
 	"github.com/linklab/linklab/orchestrator/host"
@@ -17,7 +18,12 @@ import (
 //go:embed plugins/python/pyproject.toml plugins/python/linklab/*.py plugins/python/linklab/py.typed
 var sdkSources embed.FS
 
+// heapFloor is never touched, so it takes no memory. It keeps the collector from running after every
+// few megabytes while the heap is small, which costs a sweep of quick stages a tenth of its time.
+var heapFloor = make([]byte, 12<<20)
+
 func main() {
+	defer runtime.KeepAlive(heapFloor)
 	if len(os.Args) == 2 && os.Args[1] == host.BuiltinArgument {
 		sdk.Serve(builtin.All...)
 	}

@@ -111,4 +111,3 @@ func (q *question) describeRulings(rulings []discover.Ruling) []any {
 	}
 	return edges
 }
-

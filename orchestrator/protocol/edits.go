@@ -1,6 +1,11 @@
 package protocol
 
-import "github.com/linklab/linklab/plugins/sdk"
+import (
+	"slices"
+
+	"github.com/linklab/linklab/plugins/sdk"
+	"github.com/linklab/linklab/plugins/sdk/npy"
+)
 
 // Apply gives the edited graph. Added edges take their places in the order of all edges, so that
 // their position does not tell them from the others. Without edits, the result shares g's arrays.
@@ -8,37 +13,64 @@ func (e Edits) Apply(g *sdk.Graph) *sdk.Graph {
 	if len(e.Removed) == 0 && e.Added.Len() == 0 {
 		return &sdk.Graph{Schema: g.Schema, Edges: g.Edges, Weights: g.Weights}
 	}
+	c := e.columns(g)
+	edges := sdk.Triples{Head: slices.Concat(c.head...), Relation: slices.Concat(c.relation...), Tail: slices.Concat(c.tail...)}
+	return &sdk.Graph{Schema: g.Schema, Edges: edges, Weights: slices.Concat(c.weight...)}
+}
+
+// WriteApplied stores the edges that Apply gives, as sdk.ReadGraph reads them, without a copy of them in memory.
+func (e Edits) WriteApplied(g *sdk.Graph, d *npy.Dir) {
+	c := e.columns(g)
+	npy.WritePieces(d, "head", c.head)
+	npy.WritePieces(d, "relation", c.relation)
+	npy.WritePieces(d, "tail", c.tail)
+	if g.Weights != nil {
+		npy.WritePieces(d, "weight", c.weight)
+	}
+}
+
+// editedColumns are the columns of the edited edges, each in pieces.
+type editedColumns struct {
+	head, relation, tail [][]int32
+	weight               [][]float32
+}
+
+func (e Edits) columns(g *sdk.Graph) editedColumns {
 	places := make([]int, e.Added.Len())
 	for i := range places {
 		places[i], _ = g.Edges.Search(e.Added.At(i))
 	}
-	edited := &sdk.Graph{Schema: g.Schema, Edges: sdk.Triples{
-		Head:     splice(g.Edges.Head, e.Removed, e.Added.Head, places),
-		Relation: splice(g.Edges.Relation, e.Removed, e.Added.Relation, places),
-		Tail:     splice(g.Edges.Tail, e.Removed, e.Added.Tail, places),
-	}}
-	if g.Weights != nil {
-		edited.Weights = splice(g.Weights, e.Removed, e.AddedWeights, places)
+	c := editedColumns{
+		head:     splice(g.Edges.Head, e.Removed, e.Added.Head, places),
+		relation: splice(g.Edges.Relation, e.Removed, e.Added.Relation, places),
+		tail:     splice(g.Edges.Tail, e.Removed, e.Added.Tail, places),
 	}
-	return edited
+	if g.Weights != nil {
+		c.weight = splice(g.Weights, e.Removed, e.AddedWeights, places)
+	}
+	return c
 }
 
-// splice copies a column in blocks, without the removed positions and with added[i] before places[i].
-func splice[T any](column []T, removed []int32, added []T, places []int) []T {
-	out := make([]T, 0, len(column)-len(removed)+len(added))
+// splice cuts a column into pieces, without the removed positions and with added[i] before places[i].
+func splice[T any](column []T, removed []int32, added []T, places []int) (pieces [][]T) {
 	from := 0
-	copyUpTo := func(end int) {
+	take := func(end int) {
+		if end > from {
+			pieces = append(pieces, column[from:end])
+		}
+	}
+	takeUpTo := func(end int) {
 		for ; len(removed) > 0 && int(removed[0]) < end; removed = removed[1:] {
-			out = append(out, column[from:removed[0]]...)
+			take(int(removed[0]))
 			from = int(removed[0]) + 1
 		}
-		out = append(out, column[from:end]...)
+		take(end)
 		from = end
 	}
 	for i, place := range places {
-		copyUpTo(place)
-		out = append(out, added[i])
+		takeUpTo(place)
+		pieces = append(pieces, added[i:i+1])
 	}
-	copyUpTo(len(column))
-	return out
+	takeUpTo(len(column))
+	return pieces
 }

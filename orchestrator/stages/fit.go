@@ -2,8 +2,6 @@ package stages
 
 import (
 	"context"
-	"os"
-	"path/filepath"
 
 	"github.com/linklab/linklab/orchestrator/runner"
 	"github.com/linklab/linklab/orchestrator/spec"
@@ -43,14 +41,8 @@ func (j *job) fit(ctx context.Context, args fitArgs) error {
 		Valid: j.labelledRows(partValid, &wire.Rows{}),
 		Seed:  args.Seed,
 	}
-	if err := j.worker.Pool.Fit(ctx, args.Step.Command, request, j.Report); err != nil {
-		return err
-	}
-	return j.markFitted()
+	return j.worker.Pool.Fit(ctx, args.Step.Command, request, j.Report)
 }
-
-// markFitted gives every model a file: an input without files counts as absent.
-func (j *job) markFitted() error { return os.WriteFile(filepath.Join(j.Output, ".fitted"), nil, 0o666) }
 
 // labelledRows completes rows with the pairs and the labels of a part, or is nil if there are none.
 func (j *job) labelledRows(part string, rows *wire.Rows) *wire.Rows {

@@ -36,11 +36,11 @@ func (j *job) makeGraph(_ context.Context, without Share) error {
 	if err := j.dirs.err(); err != nil {
 		return err
 	}
-	graph := edits.Apply(dataset.Graph)
 	if without.Of > 1 {
-		graph = withoutShare(graph, without)
+		withoutShare(edits.Apply(dataset.Graph), without).WriteEdges(j.out(""))
+	} else {
+		edits.WriteApplied(dataset.Graph, j.out(""))
 	}
-	graph.WriteEdges(j.out(""))
 	return nil
 }
 

@@ -42,8 +42,5 @@ func (j *job) learn(ctx context.Context, args learnArgs) error {
 	if request.Train == nil {
 		return errors.New("there are no training rows to learn from")
 	}
-	if err := j.worker.Pool.Fit(ctx, args.Learner.Command, request, j.Report); err != nil {
-		return err
-	}
-	return j.markFitted()
+	return j.worker.Pool.Fit(ctx, args.Learner.Command, request, j.Report)
 }

@@ -134,6 +134,9 @@ func (e *Entry) Part(part string) []File {
 	return files
 }
 
+// Has reports whether a part has files. The whole is there even without any, as a model may be.
+func (e *Entry) Has(part string) bool { return part == "" || len(e.Part(part)) > 0 }
+
 // Digest identifies the content of a part.
 func (e *Entry) Digest(part string) string {
 	var texts []string

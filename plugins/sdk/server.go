@@ -21,7 +21,7 @@ const (
 	progressInterval = 50 * time.Millisecond
 	// A process that has been idle for idleDelay gives back a heap of more than idleHeap bytes.
 	idleDelay = 100 * time.Millisecond
-	idleHeap  = 24 << 20
+	idleHeap  = 48 << 20
 )
 
 type eventStream = wire.Plugin_FitServer

@@ -1,6 +1,7 @@
 package npy
 
 import (
+	"bufio"
 	"bytes"
 	"encoding/binary"
 	"errors"
@@ -28,15 +29,31 @@ func Write[T Element](d *Dir, name string, data []T, shape ...int) {
 	if len(shape) == 0 {
 		shape = []int{len(data)}
 	}
+	write(d, name, shape, [][]T{data})
+}
+
+// WritePieces stores the concatenation of some pieces as name.npy, without building it in memory.
+func WritePieces[T Element](d *Dir, name string, pieces [][]T) {
+	count := 0
+	for _, piece := range pieces {
+		count += len(piece)
+	}
+	write(d, name, []int{count}, pieces)
+}
+
+func write[T Element](d *Dir, name string, shape []int, pieces [][]T) {
 	f, err := d.create(d.File(name + extension))
 	if err != nil {
 		d.Fail(err)
 		return
 	}
-	if _, err = f.Write(header(descriptor[T](), shape)); err == nil {
-		_, err = f.Write(unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(data))), len(data)*sizeOf[T]()))
+	// The writer keeps its first error for Flush, and hands large pieces straight to the file.
+	w := bufio.NewWriterSize(f, min(4<<10*len(pieces), 256<<10))
+	_, _ = w.Write(header(descriptor[T](), shape))
+	for _, piece := range pieces {
+		_, _ = w.Write(unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(piece))), len(piece)*sizeOf[T]()))
 	}
-	d.Fail(errors.Join(err, f.Close()))
+	d.Fail(errors.Join(w.Flush(), f.Close()))
 }
 
 // Read maps name.npy. It returns nil after an error, which the directory keeps.

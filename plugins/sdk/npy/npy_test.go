@@ -49,3 +49,12 @@ func TestDamagedArraysAreErrors(t *testing.T) {
 		}
 	}
 }
+
+func TestPiecesAreStoredAsOneArray(t *testing.T) {
+	d := At(t.TempDir())
+	defer d.Close()
+	WritePieces(d, "a", [][]int32{{1, 2}, nil, {3}})
+	if got := Read[int32](d, "a"); !slices.Equal(got, []int32{1, 2, 3}) {
+		t.Errorf("got %v (%v)", got, d.Err())
+	}
+}
