@@ -40,7 +40,7 @@ var mistakeCases = []struct {
 	{spec: valid + "protocol.task: rank\n", want: `write "task" nested under "protocol"`},
 	{spec: valid + "slurm: {time: \"1\\n#SBATCH -x\"}\n", want: "A time limit is"},
 	{spec: `dataset: demo
-protocl: {}
+prtocl: {}
 protocol:
   split: {tests: 0.2}
   imbalance: ten
@@ -53,7 +53,7 @@ extractor:
 - {plugin: paths, params: {value: cont}}
 learner: logistc
 sweep: {select: mrr}
-`, want: `:2: unknown key "protocl"; did you mean "protocol"?
+`, want: `:2: unknown key "prtocl"; did you mean "protocol"?
 :4: protocol.split: unknown key "tests"; did you mean "test"?
 :5: protocol.imbalance: "ten" is not a ratio
 :9: extractor.params.dim: must be a whole number, not 64.5
@@ -70,8 +70,8 @@ sweep: {select: mrr}
 	{spec: valid + "learner: [tree]", want: "learner: must be text or a map, not a list"},
 	{spec: valid + "methods: [{extractor: degree}]", want: "cannot stand beside `methods`"},
 	{spec: "dataset: demo\nmethods:\n- extractor: transe\n- extractor: transe\n- {name: degree, extractor: transe}", want: ":4: methods: two methods\n:5: name: \"degree\" is the name of the baseline"},
-	{spec: valid + "sweep:\n  grid:\n    extractor.params.dim:\n    - 8\n    - 8.5\n    extractor.params.dims: [1, 2]\n    protocl.task: [rank]\n    seed: []\n    extractor.trans.params.lr: [1]",
-		want: ":7: extractor.params.dim: must be a whole\n:8: extractor.params: unknown transe param \"dims\"\n:9: protocl.task: unknown start\n:10: sweep.grid.seed: must list at least 1\n:11: extractor.trans.params.lr: unknown extractor or key \"trans\"; did you mean \"transe\"?"},
+	{spec: valid + "sweep:\n  grid:\n    extractor.params.dim:\n    - 8\n    - 8.5\n    extractor.params.dims: [1, 2]\n    prtocl.task: [rank]\n    seed: []\n    extractor.trans.params.lr: [1]",
+		want: ":7: extractor.params.dim: must be a whole\n:8: extractor.params: unknown transe param \"dims\"\n:9: prtocl.task: unknown start\n:10: sweep.grid.seed: must list at least 1\n:11: extractor.trans.params.lr: unknown extractor or key \"trans\"; did you mean \"transe\"?"},
 	{spec: valid + "sweep: {grid: {extractor.params.dim: [1], extractor.transe.params.dim: [2]}}", want: "swept twice"},
 	{spec: "dataset: demo\nextractor: [transe, node2vec]\nlearner: tree\nsweep: {grid: {extractor.params.dim: [1]}}", want: "name one, as in extractor.transe.params.dim"},
 	{spec: "dataset: demo\nmethods: [{extractor: transe}, {extractor: degree}]\nsweep: {grid: {extractor.params.q: [1]}}", want: "unknown transe param"},
