@@ -3,7 +3,6 @@ package heuristics
 import (
 	"context"
 	"math"
-	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -48,12 +47,10 @@ func (r rwr) walksOn(g *sdk.Graph) *walks {
 // lanes divides the width of every batch, so that the vector kernels round all columns alike.
 const lanes = 16
 
-// batchWidth is the most columns to solve together: fewer where the tables would be huge.
+// batchWidth is the most columns to solve together. Wide batches save calls, until the tables get huge.
 func batchWidth(nodes int) int {
-	if nodes > 1<<19 {
-		return lanes
-	}
-	return 4 * lanes
+	const mostCells, widest = 1 << 23, 16
+	return lanes * max(1, min(mostCells/lanes/max(nodes, 1), widest))
 }
 
 // solve finds the column of G of each source, in batches, and hands it to use.
@@ -82,9 +79,11 @@ func (w *walks) solve(ctx context.Context, q *sdk.Query, sources []int32, use fu
 // known beforehand, and is a third of what plain iteration needs.
 func (w *walks) iterate(ctx context.Context, sources []int32, memory *[]float32) sdk.Matrix {
 	nodes, width := w.Rows(), lanes*parallel.Count(len(sources), lanes)
-	*memory = slices.Grow((*memory)[:0], 2*nodes*width)[:2*nodes*width]
-	clear(*memory)
-	both := sdk.Matrix{Rows: 2 * nodes, Cols: width, Data: *memory}
+	if len(*memory) < 2*nodes*width {
+		*memory = kernel.Alloc(2 * nodes * width)
+	}
+	both := sdk.Matrix{Rows: 2 * nodes, Cols: width, Data: (*memory)[:2*nodes*width]}
+	clear(both.Data)
 	current, previous := both.Slice(0, nodes), both.Slice(nodes, 2*nodes)
 	restartAt := func(table sdk.Matrix, amount float64) {
 		for column, source := range sources {
