@@ -58,7 +58,7 @@ func (o *output) reset() {
 	o.tail, o.total = o.tail[:0], 0
 }
 
-// lastWords are the last lines or, of a crash report, the first.
+// lastWords are the last lines, without repeats, or, of a crash report, the first.
 func (o *output) lastWords() string {
 	o.mu.Lock()
 	tail := strings.TrimSpace(string(o.tail))
@@ -66,7 +66,7 @@ func (o *output) lastWords() string {
 	if tail == "" {
 		return ""
 	}
-	lines := strings.Split(tail, "\n")
+	lines := slices.Compact(strings.Split(tail, "\n"))
 	from := slices.IndexFunc(lines, crashReport.MatchString)
 	if from < 0 {
 		from = max(len(lines)-lastLines, 0)

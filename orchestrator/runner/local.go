@@ -56,6 +56,9 @@ func (l *Local) Execute(ctx context.Context, task *Task, watch Observer) (*works
 	if entry := l.cache.Lookup(task.Key); entry != nil && entry.Verify() == nil {
 		return entry, nil // another process made it while this one waited
 	}
+	if task.Alone && task.InputsHold() != nil {
+		return nil, errSpoiledInQueue
+	}
 	watch.Started(&task.Job)
 	report := func(event sdk.Event) { watch.Reported(&task.Job, event) }
 	return produce(ctx, l.cache, l.worker, &Work{Task: task, Threads: t.threads, Budget: l.memory, Report: report})
@@ -119,6 +122,8 @@ func (l *Local) threadsFor(t *ticket, w *wave) int {
 	// Few methods gain from more cores than this, so other work gets the rest.
 	const plenty = 16
 	switch {
+	case t.Alone:
+		return l.cores
 	case !t.Parallel || w.brief:
 		return 1
 	case len(l.queue) > 1:

@@ -49,18 +49,19 @@ func (r *Runner) sound(ctx context.Context, s *Stage) (*workspace.Entry, map[str
 }
 
 // execute runs a stage. If its inputs change under it, by a faulty plugin or because the cache was
-// deleted, they are made again and so is the stage.
+// deleted, they are made again and so is the stage, alone, so that only a culprit fails.
 func (r *Runner) execute(ctx context.Context, s *Stage, out *output) error {
 	const attempts = 4
 	executor := r.Executor
 	if s.OnDriver {
 		executor = r.Driver
 	}
-	for attempt := 1; ; attempt++ {
+	for spent := 0; ; {
 		task, err := r.task(ctx, s)
 		if err != nil {
 			return err
 		}
+		task.Alone = spent > 0
 		entry, err := executor.Execute(ctx, task, r.Observer)
 		if err == nil {
 			out.entry, out.stamps = entry, entry.Stamps()
@@ -72,7 +73,10 @@ func (r *Runner) execute(ctx context.Context, s *Stage, out *output) error {
 		for _, in := range s.Inputs {
 			r.begin(ctx, in.Stage).output.doubt()
 		}
-		if attempt == attempts {
+		if !errors.Is(err, errSpoiledInQueue) {
+			spent++
+		}
+		if spent == attempts {
 			return err
 		}
 	}

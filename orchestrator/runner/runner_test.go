@@ -11,6 +11,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/linklab/linklab/orchestrator/record"
 	"github.com/linklab/linklab/orchestrator/workspace"
@@ -134,6 +135,27 @@ func TestAStageThatWritesToItsInputFailsAndSpoilsNothing(t *testing.T) {
 	}
 	if text, _ := os.ReadFile(entry.Path("text")); string(text) != "b(a)" {
 		t.Fatalf("the next stage made %q", text)
+	}
+}
+
+func TestASlowStageOutlastsAVandalOfItsInput(t *testing.T) {
+	r := newRig(t)
+	r.hook = func(w *Work) error {
+		time.Sleep(map[string]time.Duration{"vandal": 20 * time.Millisecond, "slow": 25 * time.Millisecond}[w.Label])
+		if w.Label == "vandal" {
+			overwrite(t, w.Inputs["0"])
+			time.Sleep(5 * time.Millisecond)
+		}
+		return nil
+	}
+	a, runner := stage("a"), r.runner(2, 1)
+	vandal, slow := stage("vandal", a), stage("slow", a)
+	runner.Start(t.Context(), vandal, slow)
+	if _, err := runner.Get(t.Context(), slow); err != nil {
+		t.Error(err)
+	}
+	if _, err := runner.Get(t.Context(), vandal); err == nil {
+		t.Error("the vandal did not fail")
 	}
 }
 

@@ -52,6 +52,8 @@ type Task struct {
 	Inputs map[string]string `json:"inputs"`
 	// Stamps cover the files of the inputs.
 	Stamps []workspace.Stamp `json:"stamps"`
+	// Alone asks that nothing run beside the task, so that no other can change its inputs.
+	Alone bool `json:"-"`
 	// Unfinished counts the stages of the task's group that are yet to end, this one among them.
 	Unfinished *atomic.Int64 `json:"-"`
 }

@@ -30,7 +30,10 @@ type Work struct {
 // Worker does the work of any kind of stage.
 type Worker func(ctx context.Context, work *Work) error
 
-var errOutputLost = errors.New("its output was deleted while it ran")
+var (
+	errOutputLost     = errors.New("its output was deleted while it ran")
+	errSpoiledInQueue = errors.New("its input changed while it waited")
+)
 
 // InputsHold returns an error if an input's file was written to or removed since it was found sound.
 func (t *Task) InputsHold() error {

@@ -30,7 +30,7 @@ def serve(*plugins: type[Plugin]) -> NoReturn:
     service = _Service(plugins)
     if os.environ.get("LINKLAB_PLUGIN") != "1":
         sys.exit(f"This is a linklab plugin. Name it in a spec, or try `linklab plugin check python3 {sys.argv[0]}`.")
-    faulthandler.enable()
+    faulthandler.enable(all_threads=False)
     signal.signal(signal.SIGINT, signal.default_int_handler)
     socket = os.path.join(os.environ["PLUGIN_UNIX_SOCKET_DIR"], "plugin")
     service.listen(socket)
