@@ -83,7 +83,7 @@ def features() -> None:
         folder, program = Path(scratch), Path(scratch) / "paths.test"
         write_fold(folder, peer.index(edges), *fold.pairs())
         subprocess.run(["go", "test", "-c", "-o", program, "./plugins/extractors/paths"], cwd=harness.ROOT, check=True)
-        command = [program, "-test.run=^$", "-test.bench=Transform", "-test.benchtime=1x", "-test.cpu=1"]
+        command = [str(program), "-test.run=^$", "-test.bench=Transform", "-test.benchtime=1x", "-test.cpu=1"]
         printed = "".join(harness.timed(command, {"LINKLAB_BENCH_FOLD": scratch}).stdout for _ in range(RUNS))
         for name, pairs in ("list", fold.pairs()), ("grid", ()):
             seconds = []

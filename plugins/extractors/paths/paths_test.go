@@ -88,6 +88,25 @@ func TestCountsEqualBruteForce(t *testing.T) {
 	})
 }
 
+func TestHubsEqualBruteForce(t *testing.T) {
+	var text strings.Builder
+	for i := range 150 {
+		fmt.Fprintf(&text, "hub r%d n%d:T%d\nn%d r%d n%d\n", i%3, i, i%5, i, i%2, (7*i+1)%150)
+	}
+	g := sdktest.Graph(text.String(), "r0")
+	grid := sdktest.Grid(g, 1, false)
+	grid.Grid.Anchors = []int32{sdktest.Node(g, "hub"), sdktest.Node(g, "n7")}
+	for _, value := range []string{rawCount, dwpc} {
+		p := Params{3, compound, 1, value}
+		block := transform(t, p, sdk.Query{Graph: g, Pairs: grid})
+		for row := range grid.Len() {
+			if got, want := rowOf(t, block, row), bruteForce(g, p, grid.At(row)); !agree(got, want) {
+				t.Fatalf("%v:\n%s", grid.At(row), cmp.Diff(want, got))
+			}
+		}
+	}
+}
+
 func TestLabelsThatDoNotFitAWordAreKeptApart(t *testing.T) {
 	g := tangle(1)
 	packed, apart := newAdjacency(g, 8), newAdjacency(g, 30)

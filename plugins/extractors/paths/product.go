@@ -117,6 +117,7 @@ func (w *walker) spread(from, to int, count int64) {
 	}
 }
 
+// spreadUnmarked adds the gates' counts to their slots, and empties the gates.
 func (w *walker) spreadUnmarked(gates []int32) {
 	start, gateCount, counts := w.start, w.gateCount, w.slotCount
 	for _, gate := range gates {

@@ -1,8 +1,6 @@
 package paths
 
-import (
-	"slices"
-)
+import "slices"
 
 // targetIndex holds the last edges of all paths to some targets, as a sparse matrix from gates to slots.
 //
