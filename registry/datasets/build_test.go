@@ -122,13 +122,13 @@ func TestLabelsAndExternalSets(t *testing.T) {
 	contents := files{
 		"g": "a r b\nb r c\nc s d\n",
 		"l": "source,target,verdict\na,b,Approved\nb,c,failed\nc,a,open\nnew,a,Approved\n",
-		"x": "a b\nnew a\na c\na c\nb d\nz a\n",
+		"x": "a b\nnew a\na c\na c\nb d\nz a\n", "y": "d a\nb d\n",
 	}
-	source := sourceIn(t, "{edges: g, labels: l, external: {x: x}, columns: {label: verdict}, label_values: {positive: [Approved], negative: [Failed]}}", contents)
+	source := sourceIn(t, "{edges: g, labels: l, external: {x: {file: x, negatives: y}}, columns: {label: verdict}, label_values: {positive: [Approved], negative: [Failed]}}", contents)
 	d := must(Load(t.Context(), source.ForRelations([]string{"r"}), Options{}))
 	expect(t, "labels", examplesIn(d, d.Labels), "a -r-> b:1; b -r-> c:0; new -r-> a:1")
 	set := d.External[0]
-	expect(t, "external", fmt.Sprint(examplesIn(d, set.Examples), " ", set.Known, set.Unmatched), "a -r-> c:1; b -r-> d:1 2 1")
+	expect(t, "external", fmt.Sprint(examplesIn(d, set.Examples), " ", set.Known, set.Unmatched), "a -r-> c:1; b -r-> d:1; d -r-> a:0 2 1")
 
 	dir := t.TempDir()
 	must(0, d.Write(dir))

@@ -145,9 +145,9 @@ func (e *entry) files() []string {
 		return nil
 	}
 	files := slices.Clone(e.alsoReads)
-	e.source.mapInputs(func(_ string, in Input) Input {
-		files = append(files, in.File)
-		return in
+	e.source.mapPaths(func(file string) string {
+		files = append(files, file)
+		return file
 	})
 	slices.Sort(files)
 	return slices.Compact(files)
@@ -198,10 +198,7 @@ func (s Source) expanded() Source {
 	if e == nil {
 		return s
 	}
-	base := e.source.mapInputs(func(_ string, in Input) Input {
-		in.File = locate(in.File)
-		return in
-	})
+	base := e.source.mapPaths(locate)
 	if s.Edges.File != "" {
 		base.Train, base.Valid, base.Test, base.ValidNegatives, base.TestNegatives = Input{}, Input{}, Input{}, Input{}, Input{}
 	}

@@ -104,11 +104,15 @@ func (b *builder) readExternal(ctx context.Context, d *Dataset) error {
 		if !isExternal {
 			continue
 		}
-		list, unmatched, err := d.readPairs(ctx, in)
-		if err != nil {
-			return err
+		var read edgeList
+		lacking := map[string]bool{}
+		for _, part := range b.with(in.Role, roleFalseExternal+name) {
+			if err := d.readPairs(ctx, part, &read, lacking); err != nil {
+				return err
+			}
+			b.notes = append(b.notes, part.Notes...)
 		}
-		b.notes = append(b.notes, in.Notes...)
+		list, unmatched := d.sortedList(read), len(lacking)
 		set := External{Name: name, Unmatched: unmatched}
 		set.Known = list.keep(func(i int) bool { return !d.knows(list.At(i)) })
 		if set.Examples = examplesOf(list); !slices.Contains(set.Labels, 1) {
@@ -132,11 +136,13 @@ func countOf[T comparable](values []T, value T) (n int) {
 	return n
 }
 
-// readPairs reads examples about a finished graph, and counts those with a node that it lacks.
-func (d *Dataset) readPairs(ctx context.Context, in *input) (_ edgeList, unmatched int, _ error) {
-	var list edgeList
-	lacking := map[string]bool{}
-	err := in.statements(ctx, func(e *formats.Edge) error {
+// readPairs adds examples about a finished graph to list, or to lacking if it lacks one of their nodes.
+func (d *Dataset) readPairs(ctx context.Context, in *input, list *edgeList, lacking map[string]bool) error {
+	allFalse := strings.HasPrefix(in.Role, roleFalseExternal)
+	return in.statements(ctx, func(e *formats.Edge) error {
+		if allFalse {
+			e.Class = formats.False
+		}
 		relation, err := in.relationOf(e, d.unnamedRelation(in))
 		if err != nil {
 			return err
@@ -152,7 +158,6 @@ func (d *Dataset) readPairs(ctx context.Context, in *input) (_ edgeList, unmatch
 		}
 		return nil
 	})
-	return d.sortedList(list), len(lacking), err
 }
 
 // sortedList is a sorted copy of some canonical triples, each once.

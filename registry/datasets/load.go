@@ -151,12 +151,11 @@ func Identify(ctx context.Context, s Source, options Options) (key string, err e
 		return "", err
 	}
 	sum := sha256.New()
-	settings := p.mapInputs(func(role string, in Input) Input {
-		in.File = p.input(role).Format
-		return in
-	})
-	if err := json.NewEncoder(sum).Encode(settings); err != nil {
+	if err := json.NewEncoder(sum).Encode(p.mapPaths(func(string) string { return "-" })); err != nil {
 		return "", err
+	}
+	for _, in := range p.inputs {
+		fmt.Fprintln(sum, in.Format) // a file's name can have a part in it
 	}
 	for _, file := range p.stored() {
 		prints, err := fingerprints(ctx, file.File, options.threads())

@@ -27,6 +27,11 @@ func (s Source) Validate() error {
 		return problem.AtKey("dataset.name", "%s", problem.Unknown("dataset", s.Name, Names()))
 	}
 	s = s.expanded()
+	for _, slot := range s.slots() {
+		if slot.input.Negatives != "" {
+			return problem.AtKey("dataset."+slot.role+".negatives", "is for external sets; use a label column, or `test_negatives` and its like")
+		}
+	}
 	given := s.Train.File+s.Valid.File+s.Test.File != ""
 	switch {
 	case s.Edges.File != "" && given:
@@ -58,6 +63,11 @@ func (s Source) lay() *plan {
 		// The dataset's own column of labels is that of `labels`, if there is such a file.
 		file.OptionalLabel = role != roleLabels && (p.Labels.File != "" || file.Purpose > formats.Split)
 		p.inputs = append(p.inputs, &input{file})
+		if name, external := strings.CutPrefix(role, roleExternal); external && in.Negatives != "" {
+			negatives := *file
+			negatives.Path, negatives.Role = in.Negatives, roleFalseExternal+name
+			p.inputs = append(p.inputs, &input{&negatives})
+		}
 		return in
 	})
 	return p

@@ -62,6 +62,8 @@ const (
 	roleLabels         = "labels"
 	roleAllowedTypes   = "allowed_types"
 	roleExternal       = "external."
+	// roleFalseExternal and a name is the role of that set's file of negatives.
+	roleFalseExternal = "negatives of external."
 )
 
 // slot is the place of a role's file in a source.
@@ -97,9 +99,18 @@ func (s Source) Anchor(dir string) Source {
 	if absolute, err := filepath.Abs(dir); err == nil {
 		dir = absolute
 	}
+	return s.mapPaths(func(path string) string {
+		if filepath.IsAbs(path) {
+			return path
+		}
+		return filepath.Join(dir, path)
+	})
+}
+
+func (s Source) mapPaths(change func(string) string) Source {
 	return s.mapInputs(func(_ string, in Input) Input {
-		if !filepath.IsAbs(in.File) {
-			in.File = filepath.Join(dir, in.File)
+		if in.File = change(in.File); in.Negatives != "" {
+			in.Negatives = change(in.Negatives)
 		}
 		return in
 	})
@@ -107,12 +118,11 @@ func (s Source) Anchor(dir string) Source {
 
 // RelativeTo undoes Anchor: it writes absolute paths as seen from the absolute dir, if they share a folder below the root.
 func (s Source) RelativeTo(dir string) Source {
-	return s.mapInputs(func(_ string, in Input) Input {
-		relative, err := filepath.Rel(dir, in.File)
-		if err == nil && !strings.HasSuffix(relative, in.File) {
-			in.File = filepath.ToSlash(relative)
+	return s.mapPaths(func(path string) string {
+		if relative, err := filepath.Rel(dir, path); err == nil && !strings.HasSuffix(relative, path) {
+			return filepath.ToSlash(relative)
 		}
-		return in
+		return path
 	})
 }
 

@@ -32,12 +32,13 @@ func TestTablesAsPeopleSaveThem(t *testing.T) {
 		"bare index":     "0,007,binds,NA\n1,1e5,binds,NA\n2,007,treats,null\n",
 		"R index":        "head relation tail\n\"1\" 007 binds NA\n\"2\" 1e5 binds NA\n\"3\" 007 treats null\n",
 		"title":          "Table S1\n\n" + clean, "padded title": "My edges,,\n,,\n" + clean, "separator hint": "sep=,\n" + clean,
-		"comments":         "# made on Monday, by us, here\n%more\n" + with("1e5", "# a remark\n1e5"),
-		"commented header": "# tail,relation,head\n#\nNA,binds,007\nNA,binds,1e5\nnull,treats,007\n",
-		"line breaks":      "head,relation,tail,note\n007,binds,NA,\"one\ntwo, three\"\n1e5,binds,NA,\n007,treats,null,\"a \"\"b\"\"\n\nc\"\n",
-		"lone quotes":      "head,relation,tail,note\n007,binds,NA,\"5\n1e5,binds,NA,x\n007,treats,null,3\"\n",
-		"sparse notes":     "drug,type,gene,note\n007,binds,NA,\n1e5,binds,NA,\n007,treats,null,seen\n",
-		"edge label":       "from,to,label\n007,NA,binds\n1e5,NA,binds\n007,null,treats\n",
+		"comments":            "# made on Monday, by us, here\n%more\n" + with("1e5", "# a remark\n1e5"),
+		"commented header":    "# tail,relation,head\n#\nNA,binds,007\nNA,binds,1e5\nnull,treats,007\n",
+		"line breaks":         "head,relation,tail,note\n007,binds,NA,\"one\ntwo, three\"\n1e5,binds,NA,\n007,treats,null,\"a \"\"b\"\"\n\nc\"\n",
+		"lone quotes":         "head,relation,tail,note\n007,binds,NA,\"5\n1e5,binds,NA,x\n007,treats,null,3\"\n",
+		"title and no header": "My edges\n\n" + rows,
+		"sparse notes":        "drug,type,gene,note\n007,binds,NA,\n1e5,binds,NA,\n007,treats,null,seen\n",
+		"edge label":          "from,to,label\n007,NA,binds\n1e5,NA,binds\n007,null,treats\n",
 	} {
 		t.Run(name, func(t *testing.T) {
 			expect(t, "edges", edgesOf(load(t, "g.txt", files{"g.txt": content})), "007 -binds-> NA; 1e5 -binds-> NA; 007 -treats-> null")
@@ -52,6 +53,7 @@ func TestWhatATableMeans(t *testing.T) {
 		{"weights, one missing", "", "0 17 3\n17 2\n17 0 2.5e-1\n", "0 -link- 17=3; 17 -link- 2=1"},
 		{"most weights missing", "", "a b\nb c\nc d 2\n", "a -link- b=1; b -link- c=1; c -link- d=2"},
 		{"decimal commas", "", "a;b;0,5\nb;c;12,25\n", "a -link- b=0.5; b -link- c=12.25"},
+		{"grouped digits", "", "a;b;1,234.5\nb;c;1.234,5\n", "a -link- b=1234.5; b -link- c=1234.5"},
 		{"numbers as tails", "", "aspirin\tbinds\t5743\nibuprofen\tbinds\t5742\n", "aspirin -binds-> 5743; ibuprofen -binds-> 5742"},
 		{"names like a header", "", "drug1,disease1\ndrug2,disease1\n", "disease1 -link- drug1; disease1 -link- drug2"},
 		{"unknown header over numbers", "", "Von Nach\n1 2\n2 3\n", "1 -link- 2; 2 -link- 3"},
@@ -71,6 +73,18 @@ func TestWhatATableMeans(t *testing.T) {
 		t.Run(c.name, func(t *testing.T) {
 			expect(t, "edges", edgesOf(load(t, "{edges: g, "+c.settings+"}", files{"g": c.content})), c.want)
 		})
+	}
+}
+
+func TestDoubtsAreNoted(t *testing.T) {
+	for note, content := range map[string]string{
+		`relations "Binds" and "binds" look alike`:          "a binds b\nb Binds c\n",
+		`"caf\u00e9" and "cafe\u0301" look alike`:           "cafe\u0301 b\ncaf\u00e9 c\n",
+		`"12" and "12.0" look alike`:                        "12 5\n7 12.0\n",
+		"rows without a weight, which have the weight 1: 1": "head,tail,weight\na,b,\nb,c,2\n",
+		"line 1 is read as an edge":                         "Medikament,Ziel\n" + strings.Repeat("a,b\n", 12),
+	} {
+		expectNote(t, load(t, "g", files{"g": content}), note)
 	}
 }
 

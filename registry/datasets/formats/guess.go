@@ -67,8 +67,8 @@ func (f *File) guessEnds(c *columns) error {
 		return f.guessTriple(c, ends)
 	}
 	if len(ends) != len(missing) {
-		return c.Problem(c.header.Line, "cannot tell which column is the %s (unused: %s); name the ends with `columns: {head: …, tail: …}`",
-			missing[0], c.titles(c.free()))
+		return c.Problem(c.header.Line, "cannot tell which column is the %s, of %.300q; name the ends with `columns: {head: …, tail: …}`",
+			missing[0], c.header.Cells[:min(len(c.header.Cells), 30)])
 	}
 	for i, r := range missing {
 		c.set(r, ends[i])
@@ -107,7 +107,7 @@ func (f *File) guessByPosition(c *columns) error {
 	case len(free) < len(missing):
 		return c.Problem(c.rows[0].Line, "has too few columns: an edge needs a head and a tail; if they are there, set `delimiter`")
 	case len(free) > 4:
-		return c.Problem(c.rows[0].Line, "has %d columns and no header that names them; %s", len(free), settleColumns)
+		return c.Problem(c.rows[0].Line, "has %d columns and no header that names them; set `format`, or %s", len(free), settleColumns)
 	case len(missing) == 2 && len(free) > 2 && !c.settled[relation]:
 		return f.guessTriple(c, free)
 	}

@@ -21,6 +21,10 @@ type sheet struct {
 func findHeader(t *table.Table, stated *bool, roles []role, named []string) sheet {
 	s := sheet{Table: t, rows: t.Sample}
 	s.cells, s.width = s.rows.shape()
+	// Lone cells above an empty row are a title. Without the empty row, they may be rows that lack a value.
+	if at := slices.IndexFunc(s.rows, func(row table.Row) bool { return row.Filled() > 1 }); at > 0 && s.rows[at].Line > s.rows[at-1].Line+1 {
+		s.rows = s.rows[at:]
+	}
 	if stated != nil && !*stated {
 		return s
 	}
@@ -115,6 +119,22 @@ func standsOut(row table.Row, below sample, roles []role) bool {
 	}
 	initials := strings.ToLower(strings.Join(slices.Sorted(slices.Values(row.Cells)), ""))
 	return unlike || known >= min(2, row.Width()) || len(below) > 0 && slices.Contains([]string{"hrt", "ops", "uv", "uvw"}, initials)
+}
+
+// mayHaveHeader reports whether the first row alone, of many, shares no value with another.
+func (s sheet) mayHaveHeader() bool {
+	const enough = 10
+	counts := map[string]int{}
+	for _, row := range s.rows {
+		for _, cell := range row.Cells {
+			counts[cell]++
+		}
+	}
+	isAlone := func(row table.Row) bool {
+		return !slices.ContainsFunc(row.Cells, func(cell string) bool { return cell != "" && counts[cell] > 1 })
+	}
+	alone := len(s.rows) - len(slices.DeleteFunc(slices.Clone(s.rows), isAlone))
+	return len(s.rows) >= enough && isAlone(s.rows[0]) && enough*alone <= len(s.rows) && !slices.ContainsFunc(s.rows[0].Cells, hasDigit)
 }
 
 // shape is a text with each run of digits made the same, so that "drug1" is like "drug23".

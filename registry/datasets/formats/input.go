@@ -12,8 +12,9 @@ import (
 type Input struct {
 	File string `json:"file" jsonschema_description:"The path, relative to the spec."`
 	Layout
-	Relation string            `json:"relation,omitempty" jsonschema_description:"The relation of all rows, for a file that names none."`
-	Rename   map[string]string `json:"rename,omitempty" jsonschema_description:"Keep only these relations of the file, each under the name given."`
+	Relation  string            `json:"relation,omitempty" jsonschema_description:"The relation of all rows, for a file that names none."`
+	Negatives string            `json:"negatives,omitempty" jsonschema_description:"For an external set: a second file, laid out like the first, with its false pairs."`
+	Rename    map[string]string `json:"rename,omitempty" jsonschema_description:"Keep only these relations of the file, each under the name given."`
 }
 
 // Layout says how a file is laid out, where looking at it does not tell.

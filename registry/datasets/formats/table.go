@@ -63,7 +63,7 @@ func (f *File) eachRow(ctx context.Context, c *columns, required []role, visit f
 	required = slices.DeleteFunc(required, func(r role) bool { return !c.has(r) })
 	width, first := len(c.names()), required[0]
 	err := c.Rows(ctx, func(row table.Row) error {
-		if row.Line <= c.header.Line {
+		if row.Line < c.rows[0].Line {
 			return nil
 		}
 		if len(row.Cells) > width && row.Width() > width {
@@ -112,12 +112,19 @@ func readTable(ctx context.Context, f *File, visit func(*Edge) error) error {
 	if free := c.free(); !c.has(relation) && len(free) > 0 && f.Purpose <= Split {
 		f.notef("no column was taken for the relation, and these are not used: %s", c.titles(free))
 	}
-	e, readExtras := newEdge(), f.extrasReader(c)
+	if !c.headed() && f.layout().Header == nil && c.mayHaveHeader() {
+		f.notef("line %d is read as an edge; if it names the columns, set `header: true`", c.rows[0].Line)
+	}
+	e, readExtras, unweighted := newEdge(), f.extrasReader(c), 0
+	defer func() { f.noteCount(unweighted, "rows without a weight, which have the weight 1") }()
 	return f.eachRow(ctx, c, []role{head, relation, tail}, func(row table.Row) error {
 		e.Row, e.Head.ID, e.Relation, e.Tail.ID = row, row.Cells[c.of[head]], row.Cell(c.of[relation]), row.Cells[c.of[tail]]
 		if readExtras != nil {
 			if err := readExtras(e); err != nil {
 				return f.Problem(row.Line, "%v", err)
+			}
+			if c.has(weight) && row.Cell(c.of[weight]) == "" {
+				unweighted++
 			}
 		}
 		return visit(e)

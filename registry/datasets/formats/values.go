@@ -12,8 +12,12 @@ import (
 
 var (
 	decimalComma = regexp.MustCompile(`^[+-]?\d+,\d+([eE][+-]?\d+)?$`)
+	// These have grouped digits beyond doubt: 1,234.5 and 1,234,567; 1.234,5 and 1 234,5.
+	groupedByCommas  = regexp.MustCompile(`^\d{1,3}(,\d{3})+(\.\d+|,\d{3})$`)
+	groupedOtherwise = regexp.MustCompile(`^\d{1,3}([. \x{a0}\x{202f}]\d{3})+,\d+$`)
 	// maybeThousands matches what is 1234 in one country and 1.234 in another.
 	maybeThousands = regexp.MustCompile(`^[1-9]\d{0,2},\d{3}$`)
+	toDecimalPoint = strings.NewReplacer(",", ".", ".", "", " ", "", "\u00a0", "", "\u202f", "")
 )
 
 // parseNumber reads a number with a decimal point or a decimal comma.
@@ -22,10 +26,13 @@ func parseNumber(text string) (float64, error) {
 	switch {
 	case err == nil:
 		return number, nil
+	case !strings.Contains(text, ","):
+	case groupedByCommas.MatchString(text):
+		return strconv.ParseFloat(strings.ReplaceAll(text, ",", ""), 64)
 	case maybeThousands.MatchString(text):
 		return 0, errors.New("has a comma that could mark decimals or thousands; save numbers with a decimal point and no grouping")
-	case decimalComma.MatchString(text):
-		return strconv.ParseFloat(strings.Replace(text, ",", ".", 1), 64)
+	case decimalComma.MatchString(text), groupedOtherwise.MatchString(text):
+		return strconv.ParseFloat(toDecimalPoint.Replace(text), 64)
 	}
 	return 0, errors.New("is not a number; correct it")
 }

@@ -16,7 +16,7 @@ func Text(ctx context.Context, file File, dialect Dialect) (*Table, error) {
 	if err != nil {
 		return nil, err
 	}
-	if len(lines) > 0 && strings.Contains(lines[0], "\x00") {
+	if len(lines) > 0 && strings.Count(lines[0], "\x00") > 1 {
 		return nil, file.Problem(0, "is not text, or is UTF-16 without a byte-order mark; save it as UTF-8")
 	}
 	if dialect.Delimiter == 0 {
