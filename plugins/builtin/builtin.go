@@ -2,8 +2,10 @@
 package builtin
 
 import (
+	"github.com/linklab/linklab/plugins/extractors/cell"
 	"github.com/linklab/linklab/plugins/extractors/heuristics"
 	"github.com/linklab/linklab/plugins/extractors/kge"
+	"github.com/linklab/linklab/plugins/extractors/netgan"
 	"github.com/linklab/linklab/plugins/extractors/paths"
 	"github.com/linklab/linklab/plugins/extractors/sdne"
 	"github.com/linklab/linklab/plugins/extractors/skipgram"
@@ -35,6 +37,8 @@ var All = []sdk.Plugin{
 	skipgram.Node2Vec,
 	skipgram.Line,
 	sdne.Plugin,
+	cell.Plugin,
+	netgan.Plugin,
 
 	// Learners.
 	logistic.Plugin,

@@ -1,0 +1,111 @@
+// Package cell holds the extractor cell: a random walk whose logits have a low rank, fitted to the
+// graph's own walk by cross-entropy. It ignores relations and directions.
+package cell
+
+import (
+	"context"
+	"slices"
+
+	"github.com/linklab/linklab/plugins/internal/nearest"
+	"github.com/linklab/linklab/plugins/internal/optim"
+	"github.com/linklab/linklab/plugins/internal/parallel"
+	"github.com/linklab/linklab/plugins/internal/scorematrix"
+	"github.com/linklab/linklab/plugins/internal/walks"
+	"github.com/linklab/linklab/plugins/sdk"
+)
+
+// Plugin is Cross-Entropy Low-rank Logits.
+var Plugin = sdk.Plugin{
+	Name: "cell", Summary: "How often a low-rank model of the graph's random walk crosses between two nodes (Rendsburg et al. 2020)",
+	New: func() any {
+		return &params{
+			Rank: 9, Steps: 100, Rate: 0.05, Decay: 1e-6, NearWeight: 1,
+			Stopping: scorematrix.Stopping{Stop: scorematrix.ByValidation, Every: 5, Patience: 5, Overlap: 0.5},
+		}
+	},
+	Uses: sdk.Uses{Valid: true, Seed: true},
+}
+
+type params struct {
+	scorematrix.Calls
+	Rank       int     `json:"rank" jsonschema:"minimum=1,maximum=512" jsonschema_description:"The rank of the logits."`
+	Steps      int     `json:"steps" jsonschema:"minimum=1,maximum=100000" jsonschema_description:"The most steps of Adam, each on the whole graph."`
+	Rate       float32 `json:"lr" jsonschema:"exclusiveMinimum=0,maximum=1" jsonschema_description:"Adam's learning rate."`
+	Decay      float32 `json:"weight_decay" jsonschema:"minimum=0,maximum=1" jsonschema_description:"This share of each weight is added to its gradient."`
+	Near       int     `json:"k" jsonschema:"minimum=0,maximum=100" jsonschema_description:"Also reward steps between nodes that are at most this many edges apart. 0 is off."`
+	NearWeight float32 `json:"k_weight" jsonschema:"minimum=0,maximum=1000000" jsonschema_description:"The weight that k adds to each such pair."`
+	scorematrix.Stopping
+}
+
+// Fit trains the walk, and saves its score matrix.
+func (p *params) Fit(ctx context.Context, fit *sdk.ExtractorFit) error {
+	team := parallel.NewTeam(fit.Threads)
+	defer team.Close()
+	t := newTrainer(p, walks.Weighted(fit.Graph.Neighbors()), team, fit.Seed)
+	best, err := t.train(ctx, fit)
+	if err != nil {
+		return err
+	}
+	visits, err := best.stationary(ctx, team, t.degrees)
+	if err != nil {
+		return err
+	}
+	best.matrix(visits).Save(fit.Model)
+	return nil
+}
+
+// train returns the walk that the stopping rule keeps. Checks take the degrees for the stationary
+// distribution, which they are near, and so cost next to nothing.
+func (t *trainer) train(ctx context.Context, fit *sdk.ExtractorFit) (best walk, err error) {
+	adam, stopper := optim.New(optim.Adam, t.Rate, t.weights), t.Stopper(fit, t.Steps)
+	for step := 0; ; step++ {
+		loss, err := t.differentiate(ctx)
+		if err != nil {
+			return best, err
+		}
+		fit.Report.Metric("loss", step, loss)
+		fit.Report.Progress(step, t.Steps)
+		if stopper.Due(step) {
+			verdict, err := stopper.Check(ctx, step, t.matrix(t.degrees))
+			if verdict.Keep {
+				best = walkOf(slices.Clone(t.weights), t.Rank)
+			}
+			if verdict.Stop || err != nil {
+				return best, err
+			}
+		}
+		adam.Step(t.gradient)
+	}
+}
+
+// Embeddings gives the two factors of the logits.
+func (*params) Embeddings(_ context.Context, q *sdk.Query) ([]sdk.Embedding, error) {
+	m, err := scorematrix.Load(q.Model)
+	if err != nil {
+		return nil, err
+	}
+	return []sdk.Embedding{{Name: "nodes", Vectors: withoutBias(m.States)}, {Name: "contexts", Vectors: withoutBias(m.Targets)}}, nil
+}
+
+// Explain lists the known links that are most like the pair.
+func (*params) Explain(_ context.Context, q *sdk.Query) ([]sdk.Evidence, error) {
+	m, err := scorematrix.Load(q.Model)
+	if err != nil {
+		return nil, err
+	}
+	return nearest.Links(q, withoutBias(m.States)), nil
+}
+
+func withoutBias(table sdk.Matrix) sdk.Matrix {
+	vectors := sdk.NewMatrix(table.Rows, table.Cols-1)
+	for node := range table.Rows {
+		copy(vectors.Row(node), table.Row(node))
+	}
+	return vectors
+}
+
+// Estimate counts the graph, an assembled one, and the copies of both factors. It is time that limits the nodes.
+func (p *params) Estimate(size sdk.Size) (int64, error) {
+	const mostNodes, tables, bytesPerEdge = 100_000, 16, 200
+	return 4*tables*int64(size.Nodes)*int64(p.Rank+1) + bytesPerEdge*int64(size.Edges), scorematrix.CheckSize("cell", size, mostNodes)
+}

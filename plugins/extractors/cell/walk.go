@@ -1,0 +1,83 @@
+package cell
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/linklab/linklab/plugins/internal/kernel"
+	"github.com/linklab/linklab/plugins/internal/parallel"
+	"github.com/linklab/linklab/plugins/internal/scorematrix"
+	"github.com/linklab/linklab/plugins/sdk"
+)
+
+// walk has two tables whose rows are a vector and a bias, as [kernel.ExpMix] takes them. It steps
+// from i to j with the probability e^(from[i]·to[j] + from[i]'s bias). The biases of to are 0.
+type walk struct{ from, to sdk.Matrix }
+
+func walkOf(weights []float32, rank int) walk {
+	both := sdk.Matrix{Rows: len(weights) / (rank + 1), Cols: rank + 1, Data: weights}
+	return walk{both.Slice(0, both.Rows/2), both.Slice(both.Rows/2, both.Rows)}
+}
+
+// normalize sets the biases of some rows so that their probabilities add up to 1. The rows of means get
+// the expected vector of the next node. It fails if the logits are beyond all measure.
+func (w walk) normalize(means sdk.Matrix, from, to int) bool {
+	// The biases of the step before nearly always keep the sums within the kernel's reach.
+	const attempts, safe = 100, kernel.MixReach / 2 * math.Ln2
+	rows, bias := w.from.Slice(from, to), w.from.Cols-1
+	for range attempts {
+		kernel.ExpMix(means, rows, w.to)
+		settled := true
+		for i := range rows.Rows {
+			sum := means.Row(i)[bias]
+			excess := math.Log(float64(sum))
+			settled = settled && math.Abs(excess) < safe
+			rows.Row(i)[bias] -= float32(excess)
+			kernel.Scale(means.Row(i), 1/sum, means.Row(i))
+		}
+		if settled {
+			return true
+		}
+	}
+	return false
+}
+
+// weigh fills dst with the rows of from, whose probabilities it multiplies by each node's mass.
+func (w walk) weigh(dst sdk.Matrix, masses []float32) {
+	copy(dst.Data, w.from.Data)
+	for node, mass := range masses {
+		dst.Row(node)[dst.Cols-1] += float32(math.Log(max(float64(mass), math.SmallestNonzeroFloat32)))
+	}
+}
+
+// stationary moves visits towards the distribution that a step leaves unchanged. Half of the
+// walkers rest in each iteration, or those on a two-sided graph would swing for ever.
+func (w walk) stationary(ctx context.Context, team *parallel.Team, visits []float32) ([]float32, error) {
+	// A graph that is nearly in pieces mixes slowly, and is better left near its degrees.
+	const iterations, tolerance = 20, 1e-4
+	visits = slices.Clone(visits)
+	sources, arrivals := sdk.NewMatrix(w.from.Rows, w.from.Cols), sdk.NewMatrix(w.from.Rows, 1)
+	for i, total := 0, kernel.Sum(visits); i < iterations && total > 0; i++ {
+		w.weigh(sources, visits)
+		err := team.Chunks(ctx, len(visits), kernel.MixQueries, func(_, from, to int) {
+			kernel.ExpMix(arrivals.Slice(from, to), w.to.Slice(from, to), sources)
+		})
+		if err != nil || kernel.AbsDistance(visits, arrivals.Data) <= tolerance*total {
+			return visits, err
+		}
+		kernel.Add(visits, visits, arrivals.Data)
+		kernel.Scale(visits, 0.5, visits)
+	}
+	return visits, nil
+}
+
+// matrix has one state for each node.
+func (w walk) matrix(visits []float32) *scorematrix.Matrix {
+	m := &scorematrix.Matrix{Start: make([]int64, len(visits)+1), States: sdk.NewMatrix(w.from.Rows, w.from.Cols), Targets: w.to, Visits: visits}
+	for node := range m.Start {
+		m.Start[node] = int64(node)
+	}
+	w.weigh(m.States, visits)
+	return m
+}

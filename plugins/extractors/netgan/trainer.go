@@ -1,0 +1,188 @@
+package netgan
+
+import (
+	"context"
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/linklab/linklab/plugins/internal/kernel"
+	"github.com/linklab/linklab/plugins/internal/optim"
+	"github.com/linklab/linklab/plugins/internal/parallel"
+	"github.com/linklab/linklab/plugins/internal/scorematrix"
+	"github.com/linklab/linklab/plugins/internal/walks"
+	"github.com/linklab/linklab/plugins/sdk"
+)
+
+// What a random stream is for.
+const (
+	forStart = iota
+	forGenerator
+	forCritic
+	forScores
+)
+
+// The shares of each weight that are added to its gradient.
+const generatorDecay, criticDecay = 1e-7, 5e-5
+
+// shape is the size of both networks.
+type shape struct{ nodes, length, dim, units, criticUnits int }
+
+// padded is the width of a table with a column for each node. The further columns stay 0, and let
+// matrix products read it in place.
+func (s shape) padded() int { return parallel.Count(s.nodes, 32) * 32 }
+
+type trainer struct {
+	*params
+	shape
+	seed   uint64
+	team   *parallel.Team
+	walker *walks.Walker
+	starts []int32
+	volume float32 // the sum of the degrees
+
+	generator                 *generator
+	critic                    *critic
+	generatorAdam, criticAdam *optim.Optimizer
+	gram                      kernel.View
+	workers                   []worker
+	// Each shard of a batch has gradients of its own, which are added up in order.
+	dGenerators []*generator
+	dCritics    []*critic
+}
+
+type worker struct {
+	forger *forger
+	judge  *judge
+}
+
+func newTrainer(p *params, graph *sdk.Neighbors, team *parallel.Team, seed uint64) *trainer {
+	s := p.shapeFor(graph.Rows())
+	t := &trainer{
+		params: p, shape: s, seed: seed, team: team, walker: walks.New(graph, p.P, p.Q), volume: float32(len(graph.Index)),
+		generator: s.newGenerator(), critic: s.newCritic(), gram: kernel.Shape(make([]float32, s.dim*s.dim), s.dim, s.dim),
+	}
+	t.starts = t.walker.Starts()
+	r := parallel.Stream(seed, forStart)
+	t.generator.start(&r, s.nodes)
+	t.critic.start(&r, s.nodes)
+	t.generatorAdam, t.criticAdam = p.adam(t.generator.all), p.adam(t.critic.all)
+	for range team.Size() {
+		t.workers = append(t.workers, worker{newForger(s, t.generator), newJudge(s, t.critic)})
+	}
+	for range p.shards() {
+		t.dGenerators, t.dCritics = append(t.dGenerators, s.newGenerator()), append(t.dCritics, s.newCritic())
+	}
+	return t
+}
+
+func (p *params) adam(weights []float32) *optim.Optimizer {
+	adam := optim.New(optim.Adam, p.Rate, weights)
+	adam.Beta1, adam.Beta2 = 0.5, 0.9
+	return adam
+}
+
+// train returns the score matrix that the stopping rule keeps.
+func (t *trainer) train(ctx context.Context, fit *sdk.ExtractorFit) (best *scorematrix.Matrix, err error) {
+	stopper := t.Stopper(fit, t.Iterations)
+	for iteration := 1; ; iteration++ {
+		if err := t.iterate(ctx, iteration, fit.Report); err != nil {
+			return nil, err
+		}
+		if !stopper.Due(iteration) {
+			continue
+		}
+		m, err := t.matrix(ctx)
+		if err != nil {
+			return nil, err
+		}
+		verdict, err := stopper.Check(ctx, iteration, m)
+		if verdict.Keep {
+			best = m
+		}
+		if verdict.Stop || err != nil {
+			return best, err
+		}
+	}
+}
+
+// iterate is one step of the generator, and then those of the critic.
+func (t *trainer) iterate(ctx context.Context, iteration int, report sdk.Reporter) error {
+	const reportEvery = 10
+	err := t.stepGenerator(ctx, iteration)
+	var distance, penalty float64
+	for step := 0; step < t.CriticSteps && err == nil; step++ {
+		distance, penalty, err = t.stepCritic(ctx, iteration, step)
+	}
+	if err == nil && iteration%reportEvery == 0 {
+		report.Metric("wasserstein_distance", iteration, distance)
+		report.Metric("gradient_penalty", iteration, penalty)
+		report.Progress(iteration, t.Iterations)
+	}
+	return err
+}
+
+func (t *trainer) share() float32 { return 1 / float32(t.shards()*shardSize) }
+
+func (t *trainer) stepGenerator(ctx context.Context, iteration int) error {
+	const coldest = 0.5
+	temperature := float32(max(coldest, t.Temperature*math.Exp(-t.Cooling*float64(iteration))))
+	gradients := make([][]float32, t.shards())
+	err := t.team.For(ctx, t.shards(), func(worker, shard int) {
+		w, r, blamed := t.workers[worker], parallel.Stream(t.seed, forGenerator, iteration, shard), t.dGenerators[shard]
+		clear(blamed.all)
+		w.forger.differentiate(blamed, w.judge, &r, temperature, t.share())
+		gradients[shard] = blamed.all
+	})
+	if err != nil {
+		return err
+	}
+	return descend(t.generatorAdam, t.generator.all, generatorDecay, gradients)
+}
+
+func (t *trainer) stepCritic(ctx context.Context, iteration, step int) (distance, penalty float64, err error) {
+	kernel.Gemm(t.gram, t.critic.down, t.critic.down.T())
+	gradients, distances, penalties := make([][]float32, t.shards()), make([]float64, t.shards()), make([]float64, t.shards())
+	err = t.team.For(ctx, t.shards(), func(worker, shard int) {
+		w, r, blamed := t.workers[worker], parallel.Stream(t.seed, forCritic, iteration, step, shard), t.dCritics[shard]
+		w.forger.sample(&r)
+		tr := trial{real: t.realWalks(&r), fake: w.forger.walks, share: t.share(), gram: t.gram}
+		for walk := range tr.blend {
+			tr.blend[walk] = r.Float32()
+		}
+		clear(blamed.all)
+		distances[shard], penalties[shard] = w.judge.differentiate(blamed, &tr)
+		gradients[shard] = blamed.all
+	})
+	if err != nil {
+		return 0, 0, err
+	}
+	return floats.Sum(distances), floats.Sum(penalties), descend(t.criticAdam, t.critic.all, criticDecay, gradients)
+}
+
+// realWalks start at any node that has an edge.
+func (t *trainer) realWalks(r *parallel.Rand) walkSet {
+	nodes, set := make([]int32, shardSize*t.length), make(walkSet, t.length)
+	for walk := range shardSize {
+		nodes[walk*t.length] = t.starts[r.IntN(len(t.starts))]
+	}
+	t.walker.Fill(r, nodes, t.length)
+	for i, node := range nodes {
+		set[i%t.length][i/t.length] = node
+	}
+	return set
+}
+
+// descend takes a step against the sum of the shards' gradients.
+func descend(adam *optim.Optimizer, weights []float32, decay float32, gradients [][]float32) error {
+	total := gradients[0]
+	for _, gradient := range gradients[1:] {
+		kernel.Add(total, total, gradient)
+	}
+	kernel.Axpy(total, decay, weights)
+	if !(kernel.Dot(total, total) <= math.MaxFloat32) {
+		return scorematrix.ErrDiverged
+	}
+	adam.Step(total)
+	return nil
+}
