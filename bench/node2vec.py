@@ -1,6 +1,6 @@
 """node2vec against node2vec-c (xgfs/node2vec-c) built with -Ofast, whose binary LINKLAB_PEER_NODE2VEC names.
 
-python bench/node2vec.py [cora] [cores] [million] [million-cores]     (default: cora cores)
+python bench/node2vec.py [cora] [cores] [cora-2] [million] [million-cores]     (default: cora cores)
 
 Both sides get the same graph and params, and so train on the same number of pairs. The peer's time is its training loop
 alone. Ours is the whole extraction: preparing the walks, training, storing the vectors and scoring.
@@ -28,6 +28,8 @@ from scipy import sparse
 from sklearn.metrics import roc_auc_score
 
 Pairs = NDArray[np.int64]
+HUGE_PAGES = {"GLIBC_TUNABLES": "glibc.malloc.hugetlb=1"}
+"""linklab asks for huge pages, so the peer gets them too."""
 PEER_FLAGS = {
     "dim": "-dim",
     "walks": "-nwalks",
@@ -114,7 +116,7 @@ def peer(job: Job, folder: Path, threads: int) -> Outcome:
     command += ["-output", folder / "vectors", "-threads", str(threads), "-seed", "1", "-verbose", "1"]
     for name, value in job.params.items():
         command += [PEER_FLAGS[name], str(value)]
-    seconds = float(re.findall(r"took (\S+) s", harness.timed(command).stdout)[0])
+    seconds = float(re.findall(r"took (\S+) s", harness.timed(command, HUGE_PAGES).stdout)[0])
     return Outcome(seconds, centred_cosine_auroc(job, np.fromfile(folder / "vectors", np.float32).reshape(nodes, -1)))
 
 
@@ -126,15 +128,13 @@ def centred_cosine_auroc(job: Job, vectors: NDArray[np.float32]) -> float:
     return float(roc_auc_score(np.arange(len(ends)) < len(job.positives), (ends[:, 0] * ends[:, 1]).sum(axis=1)))
 
 
-def against_peer(job: Job, thread_counts: list[int]) -> None:
+def against_peer(job: Job, threads: int = 1) -> None:
+    """One thread by default: the peer's threads share one random generator, which slows them down."""
     with tempfile.TemporaryDirectory() as folder:
-        spec = write_spec(job, Path(folder))
-        for threads in thread_counts:
-            mine, theirs = ours(spec, threads), peer(job, Path(folder), threads)
-            rates = " against ".join(f"{job.pairs() / side.seconds / 1e6:.1f}" for side in (mine, theirs))
-            quality = f"{rates} million pairs a second; AUROC {mine.auroc:.3f} against {theirs.auroc:.3f}"
-            title = f"node2vec, {job.name}, --jobs {threads}"
-            harness.compare(title, mine.seconds, "node2vec-c", theirs.seconds, quality)
+        mine, theirs = ours(write_spec(job, Path(folder)), threads), peer(job, Path(folder), threads)
+    rates = " against ".join(f"{job.pairs() / side.seconds / 1e6:.1f}" for side in (mine, theirs))
+    quality = f"{rates} million pairs a second; AUROC {mine.auroc:.3f} against {theirs.auroc:.3f}"
+    harness.compare(f"node2vec, {job.name}, --jobs {threads}", mine.seconds, "node2vec-c", theirs.seconds, quality)
 
 
 def two_cores(job: Job, runs: int) -> None:
@@ -152,9 +152,10 @@ def two_cores(job: Job, runs: int) -> None:
 
 def main() -> None:
     benchmarks = {
-        "cora": lambda: against_peer(cora(), [1, 2]),
+        "cora": lambda: against_peer(cora()),
         "cores": lambda: two_cores(cora(), runs=3),
-        "million": lambda: against_peer(million(), [2]),
+        "cora-2": lambda: against_peer(cora(), threads=2),
+        "million": lambda: against_peer(million()),
         "million-cores": lambda: two_cores(million(), runs=1),
     }
     for name in sys.argv[1:] or ["cora", "cores"]:
