@@ -145,7 +145,24 @@ func some(triples func(func(int, sdk.Triple) bool), test func(sdk.Triple) bool) 
 // It holds the curated positives and, unless the split is given, all twins.
 func Known(d *datasets.Dataset, c Config) sdk.Triples {
 	c, _ = c.Resolve(d) // Make reports the mistakes
-	l := links{d, c.Split.Kind == Given}
+	return links{d, c.Split.Kind == Given}.known()
+}
+
+// Facts lists, sorted and canonical, all that a dataset holds to be true: its positives and their twins.
+func Facts(d *datasets.Dataset) sdk.Triples { return links{Dataset: d}.known() }
+
+// LabelOf is the curated label of a triple or else of a twin.
+func LabelOf(d *datasets.Dataset, t sdk.Triple) (isTrue, labelled bool) {
+	for _, twin := range (links{Dataset: d}).twins(d.Canonical(t)) {
+		if i, found := d.Labels.Search(twin); found {
+			return d.Labels.Labels[i] == 1, true
+		}
+	}
+	return false, false
+}
+
+func (l links) known() sdk.Triples {
+	d := l.Dataset
 	var missing []sdk.Triple
 	complete := func(t sdk.Triple) {
 		for _, twin := range l.tied(t) {

@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/linklab/linklab/plugins/sdk"
-	"github.com/linklab/linklab/registry/datasets"
 )
 
 // pool is what the repeats of `without-examples` share: one graph, and examples that each repeat
@@ -74,8 +73,7 @@ func (p *pool) choosePositives() error {
 	candidates := m.positives
 	var held []sdk.Triple
 	if c.Split.Kind == Given {
-		trainsOnly := func(t sdk.Triple) bool { return m.givenSplits(t) == datasets.Train }
-		candidates, held = filter(m.positives, trainsOnly), filter(m.positives, func(t sdk.Triple) bool { return !trainsOnly(t) })
+		candidates, held = filter(m.positives, m.trainsOnly), filter(m.positives, func(t sdk.Triple) bool { return !m.trainsOnly(t) })
 		m.graph.remove(held...)
 	}
 	want := c.examplesOf(len(candidates))

@@ -89,19 +89,37 @@ func (s *source) readExamples() error {
 	if s.untied {
 		s.whole.removeEdges(func(i int) bool { return s.Splits[i]&datasets.Train == 0 })
 		s.countLeaks()
+		s.tieTwinsAsGiven()
 	}
 	s.readNegatives()
 	return nil
 }
 
-// countLeaks notes the held-out positives that a given training split gives away.
+func (s *source) trained(t sdk.Triple) bool { return s.givenSplits(t)&datasets.Train != 0 }
+
+func (s *source) trainsOnly(t sdk.Triple) bool { return s.givenSplits(t) == datasets.Train }
+
+// leaks reports whether the given training split gives a held-out positive away.
+func (s *source) leaks(t sdk.Triple) bool { return !s.trainsOnly(t) && some(s.twins(t), s.trained) }
+
 func (s *source) countLeaks() {
-	trained := func(t sdk.Triple) bool { return s.givenSplits(t)&datasets.Train != 0 }
-	leaked := filter(s.positives, func(t sdk.Triple) bool { return s.givenSplits(t) != datasets.Train && some(s.twins(t), trained) })
-	if same := len(filter(leaked, trained)); len(leaked) > 0 {
+	leaked := filter(s.positives, s.leaks)
+	if same := len(filter(leaked, s.trained)); len(leaked) > 0 {
 		s.notes = append(s.notes, fmt.Sprintf("the given splits leak: the training split holds %d validation or test positives, "+
 			"and the mirrors or inverses of %d more; split.kind: random has no leaks", same, len(leaked)-same))
 	}
+}
+
+// tieTwinsAsGiven makes the rows that we take out of a given training split look like its test rows:
+// if most of those have no twin in the graph, ours take their twins along.
+func (s *source) tieTwinsAsGiven() {
+	held := filter(s.positives, func(t sdk.Triple) bool { return s.hasTwins(t.Relation) && !s.trainsOnly(t) })
+	if 2*len(filter(held, s.leaks)) >= len(held) {
+		return
+	}
+	s.whole.untied = false
+	rival := func(twin sdk.Triple) bool { return s.isTarget(twin) && s.trainsOnly(twin) }
+	s.positives = filter(s.positives, func(t sdk.Triple) bool { return !s.trainsOnly(t) || s.leads(t, rival) })
 }
 
 // readNegatives collects the data's own negatives. A label overrules the graph: an edge that is

@@ -192,6 +192,23 @@ func TestValidationIsCarvedFromAGivenSplitWithoutOne(t *testing.T) {
 	}
 }
 
+func TestRowsTakeTheirTwinsOutOfAGivenSplitThatDoesNotLeak(t *testing.T) {
+	d := tangled()
+	for _, edge := range listOf(d.Edges) {
+		d.Splits = append(d.Splits, []datasets.Split{datasets.Train, datasets.Train, datasets.Train, datasets.Test}[hashOf(linkOf(edge))%4])
+	}
+	f := foldOf(t, d, "relations: [near, treats, treated_by]", learner)
+	graph, valid := graphLinks(d, f), linksOf(class(f.Valid, 1))
+	for _, row := range slices.Concat(class(f.Train, 1), class(f.Valid, 1)) {
+		if graph[linkOf(row)] {
+			t.Fatalf("the graph holds a twin of the row %v, as it does of no test row", row)
+		}
+	}
+	if len(valid) == 0 || slices.ContainsFunc(class(f.Train, 1), func(row sdk.Triple) bool { return valid[linkOf(row)] }) {
+		t.Error("the validation rows are missing, or are twins of training rows")
+	}
+}
+
 func TestCuratedTrainingPositivesBecomeEdges(t *testing.T) {
 	d := withLabels(tangled(), true)
 	f := foldOf(t, d, "graph: train", learner)
