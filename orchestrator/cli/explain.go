@@ -170,7 +170,11 @@ func (q *question) pair() (sdk.Triple, error) {
 			fitting, names = append(fitting, sdk.Triple{Head: *q.head, Relation: relation, Tail: *q.tail}), append(names, q.Relations[relation].Name)
 		}
 	}
-	if len(fitting) != 1 {
+	if len(fitting) == 0 {
+		head, tail := q.Entity(*q.head), q.Entity(*q.tail)
+		return sdk.Triple{}, problem.New("no target relation leads from the type %s (%s) to %s (%s); swap --head and --tail, or name others",
+			head.Type, head.Label(), tail.Type, tail.Label())
+	} else if len(fitting) > 1 {
 		return sdk.Triple{}, problem.New("%s could join the two; pick one with --relation: %s", text.Count(len(fitting), "relation"), strings.Join(names, ", "))
 	}
 	if _, err := q.Around(*q.head, false, []int32{fitting[0].Relation}); err != nil {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"os"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -48,6 +49,9 @@ What is not cached is computed.`,
 			}
 			if options.out == "" {
 				return problem.New("say where the files go, with --out DIR")
+			}
+			if info, err := os.Stat(options.out); err == nil && !info.IsDir() {
+				return problem.InFile(options.out, 0, "this is a file; give --out a folder")
 			}
 			return a.withLab(options.labOptions, func(s *session) error { return a.export(cmd.Context(), s, args[0], args[1], options) })
 		},

@@ -32,7 +32,7 @@ out, unless --known or --pairs asks for them.
 With --path, whole chains are ranked by the product of their links' probabilities.
 
 For the task denoise, every edge is scored and kept or dropped: at the validated threshold, or as
---keep says. Edges labelled true stay, and those labelled false go.
+--keep or --top says. Edges labelled true stay, and those labelled false go.
 
 A run that was copied elsewhere predicts the same: what the cache lacks is computed again.`
 
@@ -80,6 +80,9 @@ func (o predictOptions) check(cmd *cobra.Command) error {
 			return problem.New("%s is from 0 to 1, such as 0.9, not %v", name, share)
 		}
 	}
+	if cmd.Flags().Changed("keep") && cmd.Flags().Changed("top") {
+		return problem.New("--keep and --top both say how many edges stay; give one")
+	}
 	if o.beam < 1 {
 		return problem.New("--beam is at least 1, not %d", o.beam)
 	}
@@ -98,7 +101,7 @@ func (q *question) predict(ctx context.Context, cmd *cobra.Command, o predictOpt
 	case o.pairs != "":
 		kind, flags = "--pairs", "pairs relation top known min-votes min-probability against"
 	case q.Cell.Protocol.Task == protocol.Denoise && o.head == "" && o.tail == "":
-		kind, flags, predict = "a cleaned graph", "keep assemble", q.cleanGraph
+		kind, flags, predict = "a cleaned graph", "keep top assemble", q.cleanGraph
 	}
 	for name := range strings.FieldsSeq("head tail relation top known min-votes min-probability against pairs path closing beam keep assemble") {
 		if cmd.Flags().Changed(name) && !slices.Contains(strings.Fields(flags), name) {

@@ -16,14 +16,18 @@ func (q *question) cleanGraph(ctx context.Context, o predictOptions) error {
 	if err != nil {
 		return err
 	}
+	cut := discover.Cut{Keep: o.keep}
+	if o.topGiven {
+		cut.Top = o.limit()
+	}
 	if o.assemble {
-		findings, err := panel.Assemble(ctx, discover.Cut{Keep: o.keep})
+		findings, err := panel.Assemble(ctx, cut)
 		if err != nil {
 			return err
 		}
 		return q.answerLinks(panel, findings, nil)
 	}
-	rulings, err := panel.Clean(ctx, discover.Cut{Keep: o.keep})
+	rulings, err := panel.Clean(ctx, cut)
 	if err != nil {
 		return err
 	}
@@ -43,7 +47,7 @@ func (q *question) cleanGraph(ctx context.Context, o predictOptions) error {
 		document["edges"] = q.describeRulings(rulings)
 	}
 	q.session.display.Close()
-	q.app.notef("%s: kept %d of %s. %s", heading(panel), kept, text.Count(len(rulings), "edge"), ratioNote(ratio))
+	q.app.notef("%s: kept %d of %s. %s", heading(panel), kept, text.Count(len(rulings), "edge"), q.ratiosNote(panel))
 	return q.answer(document, file, nil, file.print)
 }
 

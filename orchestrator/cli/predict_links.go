@@ -10,6 +10,7 @@ import (
 	"github.com/linklab/linklab/orchestrator/discover"
 	"github.com/linklab/linklab/orchestrator/ensemble"
 	"github.com/linklab/linklab/orchestrator/export"
+	"github.com/linklab/linklab/orchestrator/protocol"
 	"github.com/linklab/linklab/orchestrator/record"
 	"github.com/linklab/linklab/plugins/sdk"
 )
@@ -19,12 +20,16 @@ type predictedLink struct {
 	record.Link
 	ensemble.Verdict
 	Known bool `json:"known"`
+	// Refuted says that dataset.labels calls it false.
+	Refuted bool `json:"refuted,omitempty"`
 	// Confirmed is set only under --against.
 	Confirmed *bool `json:"confirmed,omitempty"`
 }
 
 func (q *question) describe(f discover.Finding, witness *discover.Witness) predictedLink {
 	link := predictedLink{Link: q.Link(f.Triple), Verdict: f.Verdict, Known: f.Known}
+	isTrue, labelled := protocol.LabelOf(q.Dataset, f.Triple)
+	link.Refuted = labelled && !isTrue
 	if witness != nil {
 		link.Confirmed = new(witness.Hear(f))
 	}
@@ -32,7 +37,10 @@ func (q *question) describe(f discover.Finding, witness *discover.Witness) predi
 }
 
 func (l predictedLink) status() string {
-	if !l.Known && l.Confirmed != nil && *l.Confirmed {
+	switch {
+	case l.Refuted:
+		return "labelled false"
+	case !l.Known && l.Confirmed != nil && *l.Confirmed:
 		return "new, confirmed"
 	}
 	return novelty(l.Known)
@@ -140,7 +148,7 @@ func (q *question) answerLinks(panel *discover.Panel, findings []discover.Findin
 func (q *question) answerPrediction(panel *discover.Panel, witness *discover.Witness, key string, items any, file listing, plain func(io.Writer) error) error {
 	ratio := panel.Ratio(q.relations[0])
 	document := map[string]any{"method": panel.Cell.Method, "members": len(panel.Members), "ratio": ratio, key: items}
-	notes := []string{ratioNote(ratio)}
+	notes := []string{q.ratiosNote(panel)}
 	if witness != nil {
 		document["confirmed"] = witness.Counts
 		for _, c := range witness.Counts {

@@ -9,7 +9,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/linklab/linklab/internal/output"
 	"github.com/linklab/linklab/internal/problem"
 	"github.com/linklab/linklab/internal/text"
 	"github.com/linklab/linklab/orchestrator/discover"
@@ -80,7 +79,10 @@ func (a *app) ask(cmd *cobra.Command, name string, options *questionOptions, ans
 
 func (q *question) resolve() (err error) {
 	if q.options.out != "" {
-		if err := q.app.checkOut(q.options.out, append(q.target.inputs(), q.options.otherInputs...)); err != nil {
+		if err := q.app.checkOut(q.options.out, q.inputs()); err != nil {
+			return err
+		}
+		if err := checkListingName(q.options.out); err != nil {
 			return err
 		}
 	}
@@ -96,6 +98,8 @@ func (q *question) resolve() (err error) {
 	q.tail, err = q.entity(q.options.tail, true)
 	return err
 }
+
+func (q *question) inputs() []string { return append(q.target.inputs(), q.options.otherInputs...) }
 
 func (q *question) entity(name string, asTail bool) (*int32, error) {
 	if name == "" {
@@ -114,7 +118,7 @@ func (q *question) panel(ctx context.Context) (*discover.Panel, error) {
 func (q *question) answer(document any, file listing, notes []string, plain func(io.Writer) error) error {
 	q.session.display.Close()
 	if path := q.options.out; path != "" {
-		if err := output.Write(path, func(w io.Writer) error { return file.write(w, path) }); err != nil {
+		if err := q.app.writeOut(path, q.inputs(), func(w io.Writer) error { return file.write(w, path) }); err != nil {
 			return err
 		}
 		plain = func(w io.Writer) error {
@@ -140,7 +144,19 @@ func novelty(known bool) string {
 
 func ratioNote(ratio float64) string {
 	if ratio == 0 {
-		return "Probabilities are not calibrated on validation rows: a model's own hold at the ratio of its training rows."
+		return "Probabilities are not calibrated on validation rows, so the class ratio at which they hold is not known."
 	}
-	return fmt.Sprintf("Probabilities hold where there are %.3g false pairs for each true one, as in the validation rows.", ratio)
+	return fmt.Sprintf("Probabilities hold where there are %.3g false pairs for each true one.", ratio)
+}
+
+// ratiosNote is ratioNote for all relations of the question. With the data's own negatives, each has its own ratio.
+func (q *question) ratiosNote(panel *discover.Panel) string {
+	least, most := math.Inf(1), 0.0
+	for _, relation := range q.relations {
+		least, most = min(least, panel.Ratio(relation)), max(most, panel.Ratio(relation))
+	}
+	if least == 0 || most < 1.05*least {
+		return ratioNote(least)
+	}
+	return fmt.Sprintf("Probabilities hold at a ratio that differs by relation, from %.3g to %.3g false pairs for each true one.", least, most)
 }

@@ -6,9 +6,11 @@ import (
 	"errors"
 	"io"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/linklab/linklab/internal/problem"
 	"github.com/linklab/linklab/internal/text"
 	"github.com/linklab/linklab/orchestrator/export"
 	"github.com/linklab/linklab/orchestrator/metrics"
@@ -22,11 +24,22 @@ type listing struct {
 	network func() *export.Network
 }
 
+// checkListingName refuses a name that promises a format in which no listing is written.
+func checkListingName(path string) error {
+	if kind := strings.ToLower(filepath.Ext(path)); slices.Contains([]string{".xlsx", ".xls", ".json", ".parquet", ".gz", ".zip"}, kind) {
+		return problem.InFile(path, 0, "--out does not write %s files; end the name in .tsv, .csv or .graphml, or use --json", kind)
+	}
+	return nil
+}
+
 // write writes GraphML, CSV or else TSV, as the file's name says. CSV is for spreadsheets, so no cell
 // of it starts a formula. TSV is also read back, so its identifiers stay as typed.
 func (l listing) write(w io.Writer, path string) error {
 	kind := strings.ToLower(filepath.Ext(path))
-	if kind == ".graphml" && l.network != nil {
+	if kind == ".graphml" {
+		if l.network == nil {
+			return problem.InFile(path, 0, "this result is a table, not a graph; end the name in .tsv or .csv")
+		}
 		return l.network().Write(w)
 	}
 	table := csv.NewWriter(w)

@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/linklab/linklab/internal/problem"
 	"github.com/linklab/linklab/orchestrator/discover"
 	"github.com/linklab/linklab/orchestrator/experiment"
 	"github.com/linklab/linklab/orchestrator/metrics"
@@ -73,26 +74,36 @@ func (t *target) panel(ctx context.Context, cells []*plan.Cell) (*discover.Panel
 	if err := t.Check(ctx, cells, math.MaxInt); err != nil {
 		return nil, err
 	}
+	if len(cells) > 1 {
+		return t.bestPanel(ctx, cells)
+	}
+	members, err := t.Members(ctx, cells[0], t.resultOf(cells[0]))
+	if err != nil {
+		return nil, err
+	}
+	return discover.NewPanel(t.Experiment, members), nil
+}
+
+// bestPanel judges all cells by one metric, that by which the first selects.
+func (t *target) bestPanel(ctx context.Context, cells []*plan.Cell) (*discover.Panel, error) {
 	var best []*experiment.Member
-	var metric string
-	var bestMerit metrics.Number
 	var failure error
+	metric, bestMerit := cells[0].Select, metrics.Undefined()
 	for _, cell := range cells {
 		members, err := t.Members(ctx, cell, t.resultOf(cell))
+		merit := metrics.Undefined()
+		if err == nil {
+			merit, err = t.Merit(ctx, members, metric)
+		}
 		if err != nil {
 			failure = err
-			continue
-		}
-		var merit metrics.Number
-		if metric, merit = experiment.Merit(members); best == nil || metrics.Better(metric, merit, bestMerit) {
+		} else if metrics.Better(metric, merit, bestMerit) {
 			best, bestMerit = members, merit
 		}
 	}
 	if best == nil || ctx.Err() != nil {
-		return nil, cmp.Or(ctx.Err(), failure)
+		return nil, cmp.Or(ctx.Err(), failure, problem.New("there are no validation rows to choose a method on; pick one with --method"))
 	}
-	if len(cells) > 1 {
-		t.Notef("using %s, the best on validation data (%s %.3f); --method picks another", best[0].Cell.Method, metric, bestMerit)
-	}
+	t.Notef("using %s, the best on validation data (%s %.3f); --method picks another", best[0].Cell.Method, metric, bestMerit)
 	return discover.NewPanel(t.Experiment, best), nil
 }

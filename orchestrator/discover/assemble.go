@@ -25,7 +25,7 @@ func (p *Panel) Assemble(ctx context.Context, cut Cut) ([]Finding, error) {
 	if err != nil {
 		return nil, err
 	}
-	edges := Cut{cmp.Or(cut.Keep, 1)}.count(p.targetEdges().Len())
+	edges := cut.count(p.targetEdges().Len())
 	byScore, byOdds := newAssembly(p, edges), newAssembly(p, edges)
 	signed := p.Members[0].Method.Logits()
 	for _, grid := range scope {

@@ -1,18 +1,20 @@
 package discover
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"slices"
 
 	"github.com/linklab/linklab/internal/problem"
+	"github.com/linklab/linklab/orchestrator/protocol"
 	"github.com/linklab/linklab/plugins/sdk"
 )
 
 // Ruling is what becomes of an edge.
 type Ruling struct {
 	Finding
-	// Label is "true" or "false" for an edge that the user labelled, whose label then decides.
+	// Label is "true" or "false" if the user labelled the edge or a twin of it. The label then decides.
 	Label string
 	Keep  bool
 }
@@ -21,13 +23,19 @@ type Ruling struct {
 type Cut struct {
 	// Keep is a share of the edges if it is at most 1, and otherwise their number.
 	Keep float64
+	// Top is their number, where Keep is not set.
+	Top int
 }
 
+// count is the number of edges that stay: all, for the zero value.
 func (c Cut) count(edges int) int {
-	if c.Keep <= 1 {
+	switch {
+	case c.Keep > 1:
+		return int(min(c.Keep, float64(edges)))
+	case c.Keep > 0:
 		return int(math.Round(c.Keep * float64(edges)))
 	}
-	return int(min(c.Keep, float64(edges)))
+	return min(cmp.Or(c.Top, edges), edges)
 }
 
 func (s Subject) targetEdges() (edges sdk.Triples) {
@@ -42,7 +50,7 @@ func (s Subject) targetEdges() (edges sdk.Triples) {
 
 // Clean rules on every edge of the target relations, in their sorted order.
 func (p *Panel) Clean(ctx context.Context, cut Cut) ([]Ruling, error) {
-	if cut.Keep == 0 && !p.Calibrated() {
+	if cut == (Cut{}) && !p.Calibrated() {
 		return nil, problem.New("there are no validation rows to find a threshold on; raise protocol.split.valid, or cut with --keep")
 	}
 	findings, err := p.Rate(ctx, p.targetEdges())
@@ -55,17 +63,17 @@ func (p *Panel) Clean(ctx context.Context, cut Cut) ([]Ruling, error) {
 	for i, f := range findings {
 		r := &rulings[i]
 		r.Finding = f
-		switch at, labelled := p.Labels.Search(f.Triple); {
+		switch isTrue, labelled := protocol.LabelOf(p.Dataset, f.Triple); {
 		case !labelled:
 			open = append(open, r)
-		case p.Labels.Labels[at] == 1:
+		case isTrue:
 			r.Label, r.Keep = "true", true
 			kept++
 		default:
 			r.Label = "false"
 		}
 	}
-	if cut.Keep == 0 {
+	if cut == (Cut{}) {
 		for _, r := range open {
 			r.Keep = r.Accepted()
 		}

@@ -57,10 +57,10 @@ type Panel struct {
 // NewPanel joins the members of one cell.
 func NewPanel(e *experiment.Experiment, members []*experiment.Member) *Panel {
 	s := SubjectOf(e, members[0].Cell)
-	return &Panel{Subject: s, Members: members, known: protocol.Known(s.Dataset, s.Cell.Protocol)}
+	return &Panel{Subject: s, Members: members, known: protocol.Facts(s.Dataset)}
 }
 
-// Known reports whether the dataset has a link, in any split.
+// Known reports whether the dataset has a link or a twin of it, in any split.
 func (p *Panel) Known(t sdk.Triple) bool {
 	_, known := p.known.Search(p.Canonical(t))
 	return known
@@ -71,8 +71,13 @@ func (p *Panel) Known(t sdk.Triple) bool {
 func (p *Panel) Ratio(relation int32) float64 {
 	var sum float64
 	for _, m := range p.Members {
-		if calibration := m.Decision.RuleOf(relation).Calibration; calibration != nil {
+		switch calibration, train := m.Decision.RuleOf(relation).Calibration, m.Audit.Train; {
+		case calibration != nil && calibration.Ratio > 0:
 			sum += calibration.Ratio
+		case calibration != nil && m.Method.Learner != nil && m.Method.Rerank == 0:
+			sum += float64(train.Negatives) / float64(train.Positives) // the learner's own probabilities
+		default:
+			return 0
 		}
 	}
 	return sum / float64(len(p.Members))

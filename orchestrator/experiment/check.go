@@ -48,11 +48,7 @@ func (e *Experiment) Check(ctx context.Context, cells []*plan.Cell, repeats int)
 }
 
 func (e *Experiment) checkFold(ctx context.Context, t *plan.Trial) (*wire.Size, error) {
-	entry, err := e.Runner.Get(ctx, t.Fold)
-	if err != nil {
-		return nil, err
-	}
-	audit, _, err := stages.ReadAudit(entry)
+	audit, err := e.audit(ctx, t)
 	if err != nil {
 		return nil, err
 	}

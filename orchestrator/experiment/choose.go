@@ -6,6 +6,7 @@ import (
 
 	"github.com/linklab/linklab/orchestrator/metrics"
 	"github.com/linklab/linklab/orchestrator/plan"
+	"github.com/linklab/linklab/orchestrator/runner"
 	"github.com/linklab/linklab/orchestrator/stages"
 )
 
@@ -24,13 +25,15 @@ func (e *Experiment) Choose(ctx context.Context, trials []*plan.Trial) Choice {
 	for _, t := range trials {
 		e.Runner.Start(ctx, t.Validate)
 	}
-	return choose(trials, func(t *plan.Trial) (stages.Validation, error) {
-		entry, err := e.Runner.Get(ctx, t.Validate)
-		if err != nil {
-			return stages.Validation{}, err
-		}
-		return stages.ReadValidation(entry)
-	})
+	return choose(trials, func(t *plan.Trial) (stages.Validation, error) { return e.validation(ctx, t.Validate) })
+}
+
+func (e *Experiment) validation(ctx context.Context, stage *runner.Stage) (stages.Validation, error) {
+	entry, err := e.Runner.Get(ctx, stage)
+	if err != nil {
+		return stages.Validation{}, err
+	}
+	return stages.ReadValidation(entry)
 }
 
 func choose(trials []*plan.Trial, validate func(*plan.Trial) (stages.Validation, error)) Choice {

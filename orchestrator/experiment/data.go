@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/linklab/linklab/orchestrator/plan"
 	"github.com/linklab/linklab/orchestrator/protocol"
 	"github.com/linklab/linklab/orchestrator/runner"
 	"github.com/linklab/linklab/orchestrator/stages"
@@ -54,4 +55,13 @@ func (l *Lab) WithFold(ctx context.Context, stage *runner.Stage, use func(*proto
 		err = use(fold)
 	}
 	return errors.Join(err, release())
+}
+
+func (l *Lab) audit(ctx context.Context, t *plan.Trial) (protocol.Audit, error) {
+	fold, err := l.Runner.Get(ctx, t.Fold)
+	if err != nil {
+		return protocol.Audit{}, err
+	}
+	audit, _, err := stages.ReadAudit(fold)
+	return audit, err
 }

@@ -13,7 +13,9 @@ import (
 	"github.com/linklab/linklab/internal/problem"
 	"github.com/linklab/linklab/orchestrator/metrics"
 	"github.com/linklab/linklab/orchestrator/plan"
+	"github.com/linklab/linklab/orchestrator/protocol"
 	"github.com/linklab/linklab/orchestrator/record"
+	"github.com/linklab/linklab/orchestrator/runner"
 	"github.com/linklab/linklab/orchestrator/stages"
 )
 
@@ -22,6 +24,8 @@ type Member struct {
 	*plan.Trial
 	Model *stages.Model
 	stages.Validation
+	// Audit is that of its fold.
+	Audit protocol.Audit
 }
 
 // Narrow lists the cells of the method with a name or, without one, of all methods but the baseline.
@@ -97,24 +101,33 @@ func (e *Experiment) Members(ctx context.Context, cell *plan.Cell, recorded *rec
 				return fmt.Errorf("%s, repeat %d: %w", cell.Method, repeat, choice.Err())
 			}
 			paths, err := e.Runner.Paths(ctx, choice.Winner.Method.Inputs())
-			members[repeat] = &Member{choice.Winner, e.Model(choice.Winner.Method, paths, max(e.Cores/len(members), 1)), choice.Best}
+			if err != nil {
+				return err
+			}
+			audit, err := e.audit(ctx, choice.Winner)
+			members[repeat] = &Member{choice.Winner, e.Model(choice.Winner.Method, paths, max(e.Cores/len(members), 1)), choice.Best, audit}
 			return err
 		})
 	}
 	return members, group.Wait()
 }
 
-// Merit is the members' mean validation figure, and the metric that it is of.
-func Merit(members []*Member) (string, metrics.Number) {
-	metric := members[0].Cell.Select
-	if _, measured := members[0].Values[metric]; !measured {
-		metric = metrics.AUPRC // a lone candidate is not ranked on validation rows
-	}
-	var values []metrics.Number
+// Merit is the members' mean validation figure for a metric of their task.
+func (e *Experiment) Merit(ctx context.Context, members []*Member, metric string) (metrics.Number, error) {
+	var contests []*runner.Stage
 	for _, m := range members {
-		values = append(values, m.Values[metric])
+		contests = append(contests, e.Plan.Contest(m.Trial))
 	}
-	return metric, metrics.Mean(values)
+	e.Runner.Start(ctx, contests...)
+	var values []metrics.Number
+	for _, contest := range contests {
+		validation, err := e.validation(ctx, contest)
+		if err != nil {
+			return 0, err
+		}
+		values = append(values, validation.Values[metric])
+	}
+	return metrics.Mean(values), nil
 }
 
 func sameJSON(a, b any) bool {

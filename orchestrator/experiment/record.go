@@ -141,11 +141,7 @@ func (e *Experiment) complete(ctx context.Context, r *record.Record, i int, o ou
 func (e *Experiment) overlap(ctx context.Context, cell *plan.Cell) (float64, error) {
 	var sum float64
 	for _, trials := range cell.Trials {
-		fold, err := e.Runner.Get(ctx, trials[0].Fold)
-		if err != nil {
-			return 0, err
-		}
-		audit, _, err := stages.ReadAudit(fold)
+		audit, err := e.audit(ctx, trials[0])
 		if err != nil {
 			return 0, err
 		}

@@ -34,6 +34,9 @@ type Job struct {
 
 // Write exports one of Kinds into a folder for each repeat.
 func (j *Job) Write(ctx context.Context, kind string) error {
+	if _, err := os.Stat(filepath.Join(j.Dir, strconv.Itoa(len(j.Cell.Trials)))); err == nil {
+		j.Notef("the folders of %s from %d on are left from an earlier export, and are no part of this one", j.Dir, len(j.Cell.Trials))
+	}
 	if kind == "folds" {
 		for _, trials := range j.Cell.Trials {
 			if err := j.writeFold(ctx, trials[0]); err != nil {
@@ -87,7 +90,7 @@ func (j *Job) table(repeat int, name string, columns []string, fill func(*record
 
 func (j *Job) writeFold(ctx context.Context, t *plan.Trial) error {
 	data := j.DataOf(j.Cell)
-	return j.WithFold(ctx, t.Fold, func(fold *protocol.Fold) error {
+	return j.WithFold(ctx, j.Plan.WholeFold(t), func(fold *protocol.Fold) error {
 		edges := fold.Edits.Apply(data.Graph).Edges
 		err := j.table(t.Repeat, "graph.tsv", nil, func(table *record.Table) error {
 			for i := range edges.Len() {

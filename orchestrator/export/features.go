@@ -12,8 +12,11 @@ import (
 
 // writeFeatures lists the values that are not zero, of the columns that a learner would see.
 func (j *Job) writeFeatures(ctx context.Context, member *experiment.Member) error {
-	schema := j.DataOf(j.Cell).Schema
-	return j.WithFold(ctx, member.Method.Rows, func(fold *protocol.Fold) error {
+	schema, rows := j.DataOf(j.Cell).Schema, member.Method.Rows
+	if member.Method.Learner == nil {
+		rows = j.Plan.WholeFold(member.Trial)
+	}
+	return j.WithFold(ctx, rows, func(fold *protocol.Fold) error {
 		return j.table(member.Repeat, "features.tsv", []string{"feature", "value"}, func(table *record.Table) error {
 			support := map[string]int{}
 			err := member.Model.EachValue(ctx, fold.Train.Triples, func(_ sdk.Triple, feature string, _ float32, _ int) { support[feature]++ })
@@ -22,7 +25,7 @@ func (j *Job) writeFeatures(ctx context.Context, member *experiment.Member) erro
 					break
 				}
 				err = member.Model.EachValue(ctx, rows.Triples, func(pair sdk.Triple, feature string, value float32, minSupport int) {
-					if fold.Train.Len() == 0 || support[feature] >= minSupport {
+					if support[feature] >= minSupport {
 						table.TripleRow(schema, pair, feature, strconv.FormatFloat(float64(value), 'g', -1, 32))
 					}
 				})

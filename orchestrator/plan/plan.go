@@ -79,8 +79,7 @@ func (p *Plan) trials(cell *Cell, repeat int) []*Trial {
 	trials := make([]*Trial, len(cell.Candidates))
 	for i, candidate := range cell.Candidates {
 		t := &Trial{Cell: cell, Repeat: repeat, Candidate: i}
-		request := protocol.Request{Seed: cell.Seed, Repeat: repeat, Learner: candidate.Learner != nil}
-		request.Rows = !request.Learner && candidate.Extractors[0].Plugin.Uses.Train
+		request := t.request(candidate.Extractors[0].Plugin.Uses.Train)
 		if folds[request] == nil {
 			folds[request] = t.add(p, stages.Fold(cell.Data, cell.Protocol, request))
 		}
@@ -117,6 +116,16 @@ func (p *Plan) method(t *Trial, candidate spec.Candidate) stages.Method {
 	return m
 }
 
+// WholeFold is a trial's fold with its training rows, even if the method takes none.
+func (p *Plan) WholeFold(t *Trial) *runner.Stage {
+	return t.add(p, stages.Fold(t.Cell.Data, t.Cell.Protocol, t.request(true)))
+}
+
+// Contest is the stage that validates a trial as if it had rivals, with every metric of its task.
+func (p *Plan) Contest(t *Trial) *runner.Stage {
+	return t.add(p, stages.Validate(t.Method, t.Fold, t.Cell.Protocol, true))
+}
+
 // Test is the stage that tests a trial.
 func (p *Plan) Test(t *Trial) *runner.Stage {
 	return t.add(p, stages.Test(t.Method, t.Fold, t.Validate, t.Cell.Protocol))
@@ -135,6 +144,12 @@ func (p *Plan) External(members []*Trial) *runner.Stage {
 
 func (t *Trial) add(p *Plan, s *runner.Stage) *runner.Stage {
 	return p.Add(s, fmt.Sprintf(", repeat %d", t.Repeat))
+}
+
+// request asks for the trial's fold. A learner always gets training rows, and other methods if rows is set.
+func (t *Trial) request(rows bool) protocol.Request {
+	learner := t.Cell.Candidates[t.Candidate].Learner != nil
+	return protocol.Request{Seed: t.Cell.Seed, Repeat: t.Repeat, Learner: learner, Rows: rows && !learner}
 }
 
 // seed is the plugins' seed. It is the same for all methods and candidates of a repeat, so that
