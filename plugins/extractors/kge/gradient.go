@@ -37,41 +37,58 @@ func newPass(m *model, s *settings) *pass {
 
 // run sets g to the gradient of the summed loss of a sample's examples.
 func (p *pass) run(g *gradient, q question, s *sample) {
-	examples := len(s.own) / s.ownEach
 	x, dx := p.nodes.gather(p.tables[nodeTable], s.nodes), g.start(p.model, nodeTable, s.nodes...)
-	r, dr := p.tables[relationTable].Row(p.relationRow(q)), g.start(p.model, relationTable, int32(p.relationRow(q))).Data
+	relationRows := []int32{int32(p.relationRow(q))}
+	// Each edge is a tail question once, so that is where it also has to name its relation.
+	namesRelation := p.relationWeight > 0 && q.asked == tail
+	for row := 0; namesRelation && row < len(p.relations); row++ {
+		relationRows = append(relationRows, int32(row))
+	}
+	dRelations := g.start(p.model, relationTable, relationRows...)
+	r, dr := p.tables[relationTable].Row(p.relationRow(q)), dRelations.Row(0)
 
+	g.loss = p.predictAnswers(g, dx, dr, x, r, q, s)
+	if namesRelation {
+		g.loss += p.predictRelations(dx, dRelations.Slice(1, dRelations.Rows), x, q.relation, s)
+	}
+	if p.penaltyWeight > 0 {
+		g.loss += eachEnd(s, dx, x, dx, x, p.penalize)
+		if p.motion != (rotation{}) {
+			g.loss += float64(p.penalizeBy(dr, r, float32(s.examples())*p.penaltyWeight))
+		}
+	}
+}
+
+// predictAnswers takes the sample's vectors x through the model and the loss, and back again.
+func (p *pass) predictAnswers(g *gradient, dx sdk.Matrix, dr []float32, x sdk.Matrix, r []float32, q question, s *sample) float64 {
+	n := s.examples()
 	keys, dKeys := p.place(&p.keys, x, q, q.asked), dx
 	if p.projection != nil {
 		dKeys = p.dKeys.zeros(x.Rows, x.Cols)
 	}
-	placed, dPlaced := keys.Slice(0, examples), dKeys.Slice(0, examples)
+	placed, dPlaced := keys.Slice(0, n), dKeys.Slice(0, n)
 	if p.sidesDiffer(q) {
-		placed, dPlaced = p.place(&p.placed, x.Slice(0, examples), q, q.asked.other()), p.dPlaced.zeros(examples, x.Cols)
+		placed, dPlaced = p.place(&p.placed, x.Slice(0, n), q, q.asked.other()), p.dPlaced.zeros(n, x.Cols)
 	}
-	queries, dQueries := p.move(&p.queries, placed, q), p.dQueries.zeros(examples, x.Cols)
+	queries, dQueries := p.move(&p.queries, placed, q), p.dQueries.zeros(n, x.Cols)
 
-	g.loss = p.judge(dQueries, dKeys, queries, keys, s)
+	total := p.judge(dQueries, dKeys, queries, keys, s)
 	p.motion.moveGrad(dPlaced, dr, dQueries, placed, r, q.asked == head)
-	if p.penaltyWeight > 0 {
-		g.loss += eachEnd(s, dx, x, dx, x, p.penalize)
-		if p.motion != (rotation{}) {
-			g.loss += float64(p.penalizeBy(dr, r, float32(examples)*p.penaltyWeight))
-		}
-	}
 	if p.unitBall && p.projection == (linearMap{}) {
-		g.loss += eachEnd(s, dPlaced, placed, dKeys, keys, outsideBall)
+		total += eachEnd(s, dPlaced, placed, dKeys, keys, outsideBall)
 	}
-	if p.projection != nil {
-		rows := []int32{int32(p.projectionRow(q, q.asked)), int32(p.projectionRow(q, q.asked.other()))}
-		if !p.sidesDiffer(q) {
-			rows = rows[:1]
-		}
-		dp := g.start(p.model, projectionTable, rows...)
-		for i, grad := range []sdk.Matrix{dKeys, dPlaced}[:len(rows)] {
-			p.projection.projectGrad(dx.Slice(0, grad.Rows), dp.Row(i), grad, x.Slice(0, grad.Rows), p.tables[projectionTable].Row(int(rows[i])))
-		}
+	if p.projection == nil {
+		return total
 	}
+	rows := []int32{int32(p.projectionRow(q, q.asked))}
+	if p.sidesDiffer(q) {
+		rows = append(rows, int32(p.projectionRow(q, q.asked.other())))
+	}
+	dp := g.start(p.model, projectionTable, rows...)
+	for i, grad := range []sdk.Matrix{dKeys, dPlaced}[:len(rows)] {
+		p.projection.projectGrad(dx.Slice(0, grad.Rows), dp.Row(i), grad, x.Slice(0, grad.Rows), p.tables[projectionTable].Row(int(rows[i])))
+	}
+	return total
 }
 
 // judge scores each query against its candidates, and returns the loss.
@@ -116,8 +133,8 @@ func (p *pass) score(queries, keys sdk.Matrix, s *sample) kernel.View {
 
 // eachEnd sums a penalty over the anchor and the answer of each example.
 func eachEnd(s *sample, dAnchors, anchors, dAnswers, answers sdk.Matrix, penalty func(grad, x []float32) float32) (total float64) {
-	for i := range len(s.own) / s.ownEach {
-		answer := int(s.ownOf(i)[s.ownEach-1])
+	for i := range s.examples() {
+		answer := s.answer(i)
 		total += float64(penalty(dAnchors.Row(i), anchors.Row(i)) + penalty(dAnswers.Row(answer), answers.Row(answer)))
 	}
 	return total

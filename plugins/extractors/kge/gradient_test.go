@@ -41,7 +41,11 @@ func TestGradientsMatchFiniteDifferences(t *testing.T) {
 			`"loss": "logistic", "sampler": "bernoulli", "margin": 2`,
 			// The weights of this loss count as constants, which they are at a temperature of 0.
 			`"loss": "self-adversarial", "sampler": "shared", "temperature": 1e-6`,
+			`"relation_weight": 0.7, "reciprocal": true`,
 		} {
+			if _, err := plugin.Params("{" + changes + "}"); err != nil && plugin.Name != "complex" && plugin.Name != "distmult" {
+				continue
+			}
 			t.Run(plugin.Name+" "+changes, func(t *testing.T) {
 				m, s, lessons := scene(t, plugin, `{"dim": 3, "negatives": 3, "penalty_weight": 0.2, `+changes+`}`)
 				for i := range lessons {

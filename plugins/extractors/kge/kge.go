@@ -50,6 +50,13 @@ func newExtractor(f form) *extractor {
 	return &extractor{p, f}
 }
 
+func (e *extractor) Validate() error {
+	if e.RelationWeight > 0 && e.form.distance {
+		return problem.New("relation_weight works only with distmult and complex; leave it out")
+	}
+	return nil
+}
+
 func (e *extractor) settings(size sdk.Size) *settings { return e.resolve(e.form, size) }
 
 func (e *extractor) Fit(ctx context.Context, fit *sdk.ExtractorFit) error {
@@ -150,6 +157,9 @@ func (e *extractor) estimate(size sdk.Size, s *settings) (int64, error) {
 		rows := float64(shape[0]*copies + 2*s.batchChunks)
 		if table == projectionTable && s.sparse {
 			rows += float64(shape[0])
+		}
+		if table == relationTable && s.relationWeight > 0 {
+			rows += float64(s.batchChunks * size.Relations)
 		}
 		floats += rows * float64(shape[1])
 	}

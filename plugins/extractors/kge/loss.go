@@ -29,15 +29,20 @@ func (l *loss) apply(scores []float32) float32 {
 	negatives, positive := scores[:len(scores)-1], &scores[len(scores)-1]
 	switch l.kind {
 	case softmaxLoss:
-		score := *positive
-		total := kernel.Softmax(scores, scores)
-		*positive--
-		return total - score
+		return crossEntropy(scores, len(negatives))
 	case marginLoss:
 		return l.hinge(negatives, positive)
 	default:
 		return l.logistic(negatives, positive)
 	}
+}
+
+// crossEntropy is the softmax loss of the true score, and overwrites the scores with their gradients.
+func crossEntropy(scores []float32, truth int) float32 {
+	score := scores[truth]
+	total := kernel.Softmax(scores, scores)
+	scores[truth]--
+	return total - score
 }
 
 // hinge is the mean of max(0, margin − positive + negative).

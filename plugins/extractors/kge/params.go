@@ -10,23 +10,24 @@ import (
 
 // params are those of every model. One that is left out follows from the graph and the other params.
 type params struct {
-	Dim           int          `json:"dim,omitempty" jsonschema:"minimum=1,maximum=1000000000" jsonschema_description:"Numbers in a node's vector; complex ones for complex and rotate. Default: 128, or 64 above 200,000 nodes."`
-	Epochs        int          `json:"epochs,omitempty" jsonschema:"minimum=1,maximum=100000000" jsonschema_description:"The most passes over the edges. Default: from 40 on small graphs down to 4 on large ones."`
-	Rate          float32      `json:"lr,omitempty" jsonschema:"exclusiveMinimum=0" jsonschema_description:"The first learning rate. Gradients are summed over a batch. Default: by model and optimizer."`
-	Loss          string       `json:"loss" jsonschema:"enum=softmax,enum=margin,enum=logistic,enum=self-adversarial" jsonschema_description:"How a true edge is set against its negatives."`
-	Negatives     int          `json:"negatives,omitempty" jsonschema:"minimum=1,maximum=10000000" jsonschema_description:"Nodes drawn as wrong answers. Default: 64 if they are shared (all nodes of a tiny graph), else 4."`
-	Sampler       string       `json:"sampler,omitempty" jsonschema:"enum=shared,enum=uniform,enum=bernoulli,enum=typed" jsonschema_description:"shared sets up to 64 edges of a relation against the same negatives and each other's answers. The others replace one end of each edge: by any node, by any node on the side where that is likelier to be false, or by a node of the right type. Default: shared for softmax, else uniform."`
-	Margin        *float32     `json:"margin,omitempty" jsonschema:"minimum=0" jsonschema_description:"The gap that the margin loss asks for, or the distance that the logistic losses take as the boundary. softmax has none. Default: by loss and norm."`
-	Norm          int          `json:"norm" jsonschema:"enum=1,enum=2" jsonschema_description:"The distance: 1 sums absolute differences, 2 squared ones. distmult and complex have none."`
-	Temperature   float32      `json:"temperature" jsonschema:"minimum=0.001,maximum=1000" jsonschema_description:"How strongly the self-adversarial loss favours negatives that score high."`
-	Reciprocal    bool         `json:"reciprocal" jsonschema_description:"Give each relation a second set of weights for finding heads. Ranking then scores each side with its own set; a listed pair gets the mean, and the features of both."`
-	Penalty       string       `json:"penalty" jsonschema:"enum=n3,enum=l2" jsonschema_description:"What each edge pays for its three vectors: the sum of their cubes, or of their squares."`
-	PenaltyWeight *float32     `json:"penalty_weight,omitempty" jsonschema:"minimum=0" jsonschema_description:"Default: from 0.01 on dense graphs to 0.1 on sparse ones; less for losses other than softmax."`
-	UnitBall      *bool        `json:"unit_ball,omitempty" jsonschema_description:"Keep vectors no longer than 1. Default: only for a distance with the margin loss."`
-	Optimizer     optim.Method `json:"optimizer" jsonschema:"enum=adagrad,enum=adam,enum=sgd" jsonschema_description:"The rule for the size of each weight's step."`
-	Decay         bool         `json:"decay" jsonschema_description:"Lower the learning rate in a line to 0."`
-	Batch         int          `json:"batch,omitempty" jsonschema:"minimum=1,maximum=1000000" jsonschema_description:"Examples in a step. Each 64 of them can use a core. Default: from 128 on small graphs to 4,096."`
-	Patience      int          `json:"patience" jsonschema:"minimum=0" jsonschema_description:"Training winds down after this many checks without a better validation MRR. With 0 it runs to the end and keeps the last model."`
+	Dim            int          `json:"dim,omitempty" jsonschema:"minimum=1,maximum=1000000000" jsonschema_description:"Numbers in a node's vector; complex ones for complex and rotate. Default: 128, or 64 above 200,000 nodes."`
+	Epochs         int          `json:"epochs,omitempty" jsonschema:"minimum=1,maximum=100000000" jsonschema_description:"The most passes over the edges. Default: from 40 on small graphs down to 4 on large ones."`
+	Rate           float32      `json:"lr,omitempty" jsonschema:"exclusiveMinimum=0" jsonschema_description:"The first learning rate. Gradients are summed over a batch. Default: by model and optimizer."`
+	Loss           string       `json:"loss" jsonschema:"enum=softmax,enum=margin,enum=logistic,enum=self-adversarial" jsonschema_description:"How a true edge is set against its negatives."`
+	Negatives      int          `json:"negatives,omitempty" jsonschema:"minimum=1,maximum=10000000" jsonschema_description:"Nodes drawn as wrong answers. Default: 64 if they are shared (all nodes of a tiny graph), else 4."`
+	Sampler        string       `json:"sampler,omitempty" jsonschema:"enum=shared,enum=uniform,enum=bernoulli,enum=typed" jsonschema_description:"shared sets up to 64 edges of a relation against the same negatives and each other's answers. The others replace one end of each edge: by any node, by any node on the side where that is likelier to be false, or by a node of the right type. Default: shared for softmax, else uniform."`
+	Margin         *float32     `json:"margin,omitempty" jsonschema:"minimum=0" jsonschema_description:"The gap that the margin loss asks for, or the distance that the logistic losses take as the boundary. softmax has none. Default: by loss and norm."`
+	Norm           int          `json:"norm" jsonschema:"enum=1,enum=2" jsonschema_description:"The distance: 1 sums absolute differences, 2 squared ones. distmult and complex have none."`
+	Temperature    float32      `json:"temperature" jsonschema:"minimum=0.001,maximum=1000" jsonschema_description:"How strongly the self-adversarial loss favours negatives that score high."`
+	Reciprocal     bool         `json:"reciprocal" jsonschema_description:"Give each relation a second set of weights for finding heads. Ranking then scores each side with its own set; a listed pair gets the mean, and the features of both."`
+	Penalty        string       `json:"penalty" jsonschema:"enum=n3,enum=l2" jsonschema_description:"What each edge pays for its three vectors: the sum of their cubes, or of their squares."`
+	PenaltyWeight  *float32     `json:"penalty_weight,omitempty" jsonschema:"minimum=0" jsonschema_description:"Default: from 0.01 on dense graphs to 0.1 on sparse ones; less for losses other than softmax."`
+	RelationWeight float32      `json:"relation_weight" jsonschema:"minimum=0" jsonschema_description:"The weight of a second loss, for naming an edge's relation from its ends. Only for distmult and complex."`
+	UnitBall       *bool        `json:"unit_ball,omitempty" jsonschema_description:"Keep vectors no longer than 1. Default: only for a distance with the margin loss."`
+	Optimizer      optim.Method `json:"optimizer" jsonschema:"enum=adagrad,enum=adam,enum=sgd" jsonschema_description:"The rule for the size of each weight's step."`
+	Decay          bool         `json:"decay" jsonschema_description:"Lower the learning rate in a line to 0."`
+	Batch          int          `json:"batch,omitempty" jsonschema:"minimum=1,maximum=1000000" jsonschema_description:"Examples in a step. Each 64 of them can use a core. Default: from 128 on small graphs to 4,096."`
+	Patience       int          `json:"patience" jsonschema:"minimum=0" jsonschema_description:"Training winds down after this many checks without a better validation MRR. With 0 it runs to the end and keeps the last model."`
 }
 
 // settings are params with nothing left out.
@@ -45,6 +46,7 @@ type settings struct {
 	margin, temperature float32
 	penalty             string
 	penaltyWeight       float32
+	relationWeight      float32
 	unitBall            bool
 
 	optimizer optim.Method
@@ -62,7 +64,7 @@ func (p *params) resolve(f form, size sdk.Size) *settings {
 	s := &settings{
 		layout: layout{Dim: cmp.Or(p.Dim, defaultDim(size)), Norm: p.Norm, Reciprocal: p.Reciprocal},
 		epochs: cmp.Or(p.Epochs, defaultEpochs(size)), patience: p.Patience,
-		loss: p.Loss, temperature: p.Temperature, penalty: p.Penalty,
+		loss: p.Loss, temperature: p.Temperature, penalty: p.Penalty, relationWeight: p.RelationWeight,
 		optimizer: p.Optimizer, decay: p.Decay, spread: 0.01,
 	}
 	batch := cmp.Or(p.Batch, defaultBatch(size))

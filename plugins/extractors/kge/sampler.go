@@ -32,6 +32,11 @@ type sample struct {
 	struck [][2]int32
 }
 
+func (s *sample) examples() int { return len(s.own) / s.ownEach }
+
+// answer is the slot of an example's answer.
+func (s *sample) answer(example int) int { return int(s.ownOf(example)[s.ownEach-1]) }
+
 func (s *sample) ownOf(example int) []int32 { return s.own[example*s.ownEach:][:s.ownEach] }
 
 // A sampler draws negatives. It knows only the graph's edges.
