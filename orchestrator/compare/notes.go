@@ -79,7 +79,7 @@ func (s *Section) Notes() []string {
 	var order []string
 	about := map[string][]string{}
 	for _, e := range entries {
-		own := e.foldNotes()
+		own := append(e.foldNotes(), distinctKinds(e.Notes)...)
 		if !s.Paired {
 			own = append(own, fmt.Sprintf("%s, %s; tested on %s.", e.Record.Datasets[e.Dataset].Name, e.Splits(), e.TestRows()))
 		}
@@ -95,11 +95,6 @@ func (s *Section) Notes() []string {
 			note = strings.Join(about[note], ", ") + ": " + note
 		}
 		notes = append(notes, note)
-	}
-	for _, e := range entries {
-		for _, note := range distinctKinds(e.Notes) {
-			notes = append(notes, e.Label+": "+note)
-		}
 	}
 	return notes
 }

@@ -2,6 +2,7 @@
 package progress
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -31,7 +32,8 @@ type stage struct {
 	job     *runner.Job
 	started time.Time
 	share   float64 // of its work that is done; 0 if it has not said
-	points  map[string]float64
+	// points has the latest value of the curves that were last heard of.
+	points []sdk.Point
 }
 
 func newBoard(now func() time.Time) *board {
@@ -52,7 +54,7 @@ func (b *board) Expected(jobs []*runner.Job) {
 func (b *board) Started(job *runner.Job) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	b.running[job.Order] = &stage{job: job, started: b.now(), points: map[string]float64{}}
+	b.running[job.Order] = &stage{job: job, started: b.now()}
 }
 
 // Reported implements runner.Observer.
@@ -64,7 +66,9 @@ func (b *board) Reported(job *runner.Job, event sdk.Event) {
 		s.share = min(float64(event.Done)/float64(event.Total), 1)
 	}
 	if s != nil && event.Point != nil {
-		s.points[event.Point.Name] = event.Point.Value
+		const mostCurves = 2
+		s.points = append(slices.DeleteFunc(s.points, func(p sdk.Point) bool { return p.Name == event.Point.Name }), *event.Point)
+		s.points = s.points[max(len(s.points)-mostCurves, 0):]
 	}
 }
 
@@ -138,8 +142,8 @@ func (s *stage) String() string {
 	if s.share > 0 {
 		line += fmt.Sprintf(" %.0f%%", 100*s.share)
 	}
-	for _, name := range slices.Sorted(maps.Keys(s.points)) {
-		line += fmt.Sprintf("  %s %.4g", name, s.points[name])
+	for _, p := range slices.SortedFunc(slices.Values(s.points), func(a, b sdk.Point) int { return cmp.Compare(a.Name, b.Name) }) {
+		line += fmt.Sprintf("  %s %.4g", p.Name, p.Value)
 	}
 	return text.Line(line)
 }
