@@ -24,6 +24,8 @@ type chunk struct {
 	pool, outputs []int32
 	// factors holds the damping of each slot.
 	factors []float32
+	// shards lists the slots by the shard of their rows.
+	shards [mostChunks][]int32
 	// path and chances are scratch space for whoever plans the steps.
 	path    []int32
 	chances []float32
@@ -73,7 +75,7 @@ func (c *chunk) copyOf(slot int) []float32 {
 	return c.copies.Rows[slot*c.copies.Width:][:c.copies.Width]
 }
 
-// train takes the steps, and leaves in each copy its change.
+// train takes the steps.
 //
 // Negatives come from a pool with one draw for each step. Every pair still meets its full number
 // of them, each drawn from the noise, but far fewer rows have to be fetched.
@@ -98,12 +100,38 @@ func (c *chunk) train(rate float32) {
 		c.copies.Step(inputs, c.outputs, rate)
 		from = c.ends[i]
 	}
+	c.keepChanges()
+}
+
+// keepChanges leaves in each copy its change, ready to be merged.
+func (c *chunk) keepChanges() {
 	for slot, row := range c.rows {
 		kernel.Sub(c.copyOf(slot), c.copyOf(slot), c.table.Row(int(row)))
 	}
 	c.factors = c.factors[:0]
 	for _, row := range c.rows {
 		c.factors = append(c.factors, c.damping[row])
+	}
+	for shard := range c.shards {
+		c.shards[shard] = c.shards[shard][:0]
+	}
+	for slot, row := range c.rows {
+		shard := int(row) & (len(c.chunks) - 1)
+		c.shards[shard] = append(c.shards[shard], int32(slot))
+	}
+}
+
+// merge adds the chunk's changes to one shard of the table's rows.
+func (c *chunk) merge(shard int) {
+	slots := c.shards[shard]
+	for i := -lookAhead; i < len(slots); i++ {
+		if i+lookAhead < len(slots) {
+			kernel.Prefetch(c.table.Row(int(c.rows[slots[i+lookAhead]])))
+			kernel.Prefetch(c.copyOf(int(slots[i+lookAhead])))
+		}
+		if i >= 0 {
+			kernel.Axpy(c.table.Row(int(c.rows[slots[i]])), c.factors[slots[i]], c.copyOf(int(slots[i])))
+		}
 	}
 }
 

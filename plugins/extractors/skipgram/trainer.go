@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 	"slices"
+	"sync/atomic"
 
 	"github.com/linklab/linklab/plugins/internal/kernel"
 	"github.com/linklab/linklab/plugins/internal/parallel"
@@ -22,9 +23,12 @@ const (
 // A chunk covers about this many centres, so that its rows stay in a core's own cache.
 const chunkCentres = 320
 
+// A round has a power of two of chunks, between these.
+const fewestChunks, mostChunks = 2, 16
+
 // trainer learns skip-gram vectors in rounds. In a round each chunk of work trains private copies
-// of the rows that it needs, and then the changes are added to the table in the order of the
-// chunks. So no result depends on the number of threads.
+// of the rows that it needs, and then the changes are added to the table in a fixed order.
+// So no result depends on the number of threads.
 type trainer struct {
 	// table has a row for each node, and from contexts on one for each node as a context.
 	table    sdk.Matrix
@@ -47,9 +51,9 @@ func width(dim int) int { return parallel.Count(dim, kernel.SkipGramAlign) * ker
 // chunksPerRound grows with the graph: chunks do not see each other's changes, which matters
 // little so long as they mostly touch different rows.
 func chunksPerRound(nodes int) int {
-	const nodesPerChunk, fewest, most = 512, 2, 16
-	count := fewest
-	for count < most && 2*count*nodesPerChunk <= nodes {
+	const nodesPerChunk = 512
+	count := fewestChunks
+	for count < mostChunks && 2*count*nodesPerChunk <= nodes {
 		count *= 2
 	}
 	return count
@@ -119,43 +123,39 @@ func (s schedule) at(chunk int) float32 {
 }
 
 // run trains on the chunks numbered from one up to another. plan gives each its steps.
+//
+// Changes are merged in as many turns as there are shards of rows. In a turn each chunk has a shard
+// to itself, so its changes never leave the core that made them.
 func (t *trainer) run(ctx context.Context, from, to int, rates schedule, plan func(c *chunk, number int)) error {
-	for first := from; first < to; first += len(t.chunks) {
-		round := t.chunks[:min(len(t.chunks), to-first)]
-		err := t.team.For(ctx, len(round), func(_, i int) {
-			round[i].reset(first + i)
-			plan(round[i], first+i)
-			round[i].train(rates.at(first + i))
+	shards := len(t.chunks)
+	for first := from; first < to; first += shards {
+		count := min(shards, to-first)
+		err := t.eachChunk(ctx, count, func(c *chunk, i int) {
+			c.reset(first + i)
+			plan(c, first+i)
+			c.train(rates.at(first + i))
 		})
-		if err != nil {
-			return err
+		for turn := 0; turn < shards && err == nil; turn++ {
+			err = t.eachChunk(ctx, count, func(c *chunk, i int) { c.merge((i + turn) % shards) })
 		}
-		shards := min(t.team.Size(), len(t.chunks))
-		if err := t.team.For(ctx, shards, func(_, shard int) { t.merge(round, shard, shards) }); err != nil {
+		if err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// merge adds the chunks' changes to one shard of the table's rows.
-func (t *trainer) merge(round []*chunk, shard, shards int) {
-	var slots []int32
-	for _, c := range round {
-		slots = slots[:0]
-		for slot, row := range c.rows {
-			if uint32(row)%uint32(shards) == uint32(shard) {
-				slots = append(slots, int32(slot))
-			}
+// eachChunk works on the first count chunks. A worker takes the same ones each time, whose rows are
+// in its cache, and helps with the others only when it has none left.
+func (t *trainer) eachChunk(ctx context.Context, count int, work func(c *chunk, i int)) error {
+	var taken [mostChunks]atomic.Bool
+	return t.team.For(ctx, count, func(worker, _ int) {
+		i := worker * count / t.team.Size()
+		for taken[i].Load() || taken[i].Swap(true) {
+			i = (i + 1) % count
 		}
-		for i, slot := range slots {
-			if i+lookAhead < len(slots) {
-				kernel.Prefetch(t.table.Row(int(c.rows[slots[i+lookAhead]])))
-				kernel.Prefetch(c.copyOf(int(slots[i+lookAhead])))
-			}
-			kernel.Axpy(t.table.Row(int(c.rows[slot])), c.factors[slot], c.copyOf(int(slot)))
-		}
-	}
+		work(t.chunks[i], i)
+	})
 }
 
 // finish drops the rows' padding, in place, and gives the nodes' vectors and their contexts.
