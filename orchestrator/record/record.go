@@ -3,6 +3,7 @@
 package record
 
 import (
+	"fmt"
 	"time"
 
 	"github.com/linklab/linklab/orchestrator/metrics"
@@ -54,6 +55,8 @@ type Result struct {
 	Error     *string        `json:"error"`
 	metrics.Breakdown[metrics.Estimates]
 	External map[string]metrics.Estimates `json:"external,omitempty"`
+	// ExternalSets says what each of them was measured on.
+	ExternalSets []ExternalSet `json:"external_sets,omitempty"`
 	// Chosen has the params that won on validation data, for each repeat.
 	Chosen     []map[string]any `json:"chosen"`
 	Candidates []Candidate      `json:"candidates"`
@@ -69,6 +72,23 @@ type Result struct {
 	Repeats    []Repeat `json:"repeats"`
 	// Notes are what the plugins logged, and what was left out of the external sets.
 	Notes []string `json:"notes,omitempty"`
+}
+
+// ExternalSet counts the pairs of an external set that were scored, and those that were left out.
+type ExternalSet struct {
+	Name      string `json:"name"`
+	Positives int    `json:"positives"`
+	Negatives int    `json:"negatives"`
+	// Against says where the negatives come from.
+	Against        string `json:"against"`
+	Known          int    `json:"known"`
+	Unmatched      int    `json:"unmatched"`
+	OtherRelations int    `json:"other_relations"`
+}
+
+func (s ExternalSet) String() string {
+	return fmt.Sprintf("external set %s: %d positives against %d pairs (%s); left out: %d that the dataset knows, %d with a node that it lacks, %d of other relations",
+		s.Name, s.Positives, s.Negatives, s.Against, s.Known, s.Unmatched, s.OtherRelations)
 }
 
 // Step is a plugin with all its params.

@@ -9,6 +9,7 @@ import (
 	"github.com/linklab/linklab/orchestrator/ensemble"
 	"github.com/linklab/linklab/orchestrator/metrics"
 	"github.com/linklab/linklab/orchestrator/protocol"
+	"github.com/linklab/linklab/orchestrator/record"
 	"github.com/linklab/linklab/orchestrator/runner"
 	"github.com/linklab/linklab/orchestrator/workspace"
 	"github.com/linklab/linklab/plugins/sdk"
@@ -31,21 +32,22 @@ func (j *job) listOutside(_ context.Context, config protocol.Config) error {
 	if err != nil {
 		return err
 	}
-	var names []string
+	var sets []record.ExternalSet
 	var lists []sdk.Triples
 	for i, set := range dataset.External {
-		rows := j.externalRows(dataset, config, set)
+		rows, counts := externalRows(dataset, config, set)
+		j.Report.Logf("%v", counts)
 		d := j.out(fmt.Sprint(partAnswers, "/", i))
 		rows.Write(d, "")
 		sdk.WriteLabels(d, rows.Labels)
-		names, lists = append(names, set.Name), append(lists, rows.Triples)
+		sets, lists = append(sets, counts), append(lists, rows.Triples)
 	}
-	j.out(partAnswers).WriteJSON("names", names)
+	j.out(partAnswers).WriteJSON("sets", sets)
 	union(lists...).Write(j.out(partTest), "")
 	return nil
 }
 
-func (j *job) externalRows(dataset *datasets.Dataset, config protocol.Config, set datasets.External) sdk.Examples {
+func externalRows(dataset *datasets.Dataset, config protocol.Config, set datasets.External) (sdk.Examples, record.ExternalSet) {
 	targets := config.Targets(dataset.Schema)
 	asked := func(triples sdk.Triples, keep func(row int) bool) sdk.Triples {
 		return filter(triples, func(row int) bool { return slices.Contains(targets, triples.Relation[row]) && keep(row) })
@@ -58,12 +60,13 @@ func (j *job) externalRows(dataset *datasets.Dataset, config protocol.Config, se
 		if against = "its other candidates"; others.Len() == 0 {
 			others, against = typedPairs(dataset.Schema, slices.Compact(slices.Clone(positives.Relation)))
 		}
-		known := protocol.Known(dataset, config)
+		known := protocol.Facts(dataset)
 		negatives = asked(others, func(row int) bool { return !contains(known, others.At(row)) && !contains(positives, others.At(row)) })
 	}
-	j.Report.Logf("external set %s: %d positives against %d pairs (%s); left out: %d that the dataset knows, %d with a node that it lacks, %d of other relations",
-		set.Name, positives.Len(), negatives.Len(), against, set.Known, set.Unmatched, otherRelations)
-	return labelled(positives, negatives)
+	return labelled(positives, negatives), record.ExternalSet{
+		Name: set.Name, Positives: positives.Len(), Negatives: negatives.Len(), Against: against,
+		Known: set.Known, Unmatched: set.Unmatched, OtherRelations: otherRelations,
+	}
 }
 
 // typedPairs lists the pairs whose types fit the relations, or a fixed random sample if they are too many.
@@ -128,17 +131,16 @@ func (j *job) judgeEnsemble(_ context.Context, members int) error {
 		j.in(fmt.Sprint("validation.", member)).ReadJSON("validation", &validation)
 		tally.Add(sdk.ReadScores(j.in(fmt.Sprint("scores.", member))), validation.Decision)
 	}
-	var names []string
-	j.in(partAnswers).ReadJSON("names", &names)
-	results := map[string]metrics.Values{}
-	for i, name := range names {
+	results := ExternalResults{Values: map[string]metrics.Values{}}
+	j.in(partAnswers).ReadJSON("sets", &results.Sets)
+	for i, counts := range results.Sets {
 		d := j.dirs.keep(npy.At(fmt.Sprint(j.Inputs[partAnswers], "/", i)))
 		set := sdk.Examples{Triples: sdk.ReadTriples(d, ""), Labels: sdk.ReadLabels(d)}
 		rows, err := positions(set.Triples, pairs.List)
 		if err != nil {
 			return err
 		}
-		results[name] = measureVerdicts(set, func(i int) ensemble.Verdict { return tally.At(int(rows[i])) })
+		results.Values[counts.Name] = measureVerdicts(set, func(i int) ensemble.Verdict { return tally.At(int(rows[i])) })
 	}
 	j.out("").WriteJSON("external", results)
 	return nil
@@ -166,8 +168,14 @@ func measureVerdicts(set sdk.Examples, verdict func(row int) ensemble.Verdict) m
 	return values
 }
 
-// ReadEnsemble reads the output of an ensemble stage: the metrics of each external set.
-func ReadEnsemble(entry *workspace.Entry) (results map[string]metrics.Values, err error) {
+// ExternalResults are the external sets, and the metrics of each by its name.
+type ExternalResults struct {
+	Sets   []record.ExternalSet
+	Values map[string]metrics.Values
+}
+
+// ReadEnsemble reads the output of an ensemble stage.
+func ReadEnsemble(entry *workspace.Entry) (results ExternalResults, err error) {
 	err = entry.ReadJSON("external.json", &results)
 	return results, err
 }
