@@ -17,6 +17,9 @@ from numpy.typing import ArrayLike, NDArray
 
 Array = NDArray[Any]
 
+_SMALL_FILE = 1 << 14
+"""Up to so many bytes are quicker to read than to map."""
+
 
 class Strings:
     """A list of texts in two arrays, so that millions of them map at once."""
@@ -118,8 +121,13 @@ class Dir:
 
 
 def _map(path: str) -> Array:
-    with open(path, "rb", buffering=0) as file:
-        data = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+    fd = os.open(path, os.O_RDONLY)
+    try:
+        data: bytes | mmap.mmap = os.read(fd, _SMALL_FILE)
+        if len(data) < os.fstat(fd).st_size:
+            data = mmap.mmap(fd, 0, access=mmap.ACCESS_READ)
+    finally:
+        os.close(fd)
     offset = data.find(b"\n", 10) + 1
     shape, by_columns, dtype = _parse_header(data[:offset])
     return np.ndarray(shape, dtype, data, offset, order="F" if by_columns else "C")
