@@ -53,13 +53,15 @@ class PyKEEN(linklab.Extractor):
             optimizer_kwargs={"lr": self.lr},
             automatic_memory_optimization=False,
         )
-        losses = loop.train(triples, num_epochs=self.epochs, batch_size=self.batch, use_tqdm=False, pin_memory=False)
+        batch = min(self.batch, triples.num_triples)
+        losses = loop.train(triples, num_epochs=self.epochs, batch_size=batch, use_tqdm=False, pin_memory=False)
         for epoch, loss in enumerate(losses):
             fit.metric("loss", epoch, loss)
 
     def score(self, query: linklab.Query) -> ArrayLike:
         with torch.inference_mode():
-            if query.pairs.grid:
+            # A pair has one score here, but PyKEEN would score candidate heads through the inverse relation.
+            if query.pairs.grid and not (self.inverse and query.pairs.grid.anchors_are_tails):
                 return self.score_grid(query.pairs.grid)
             batches = torch.from_numpy(as_rows(query.pairs)).split(SCORES_AT_ONCE)
             return np.concatenate([self.network.predict_hrt(batch).numpy().ravel() for batch in batches])

@@ -11,6 +11,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/linklab/linklab/internal/problem"
 	"github.com/linklab/linklab/plugins/sdk/wire"
 	"github.com/linklab/linklab/registry/plugins"
 )
@@ -73,7 +74,7 @@ func (c *child) launch() error {
 	}
 	if err := cmd.Start(); err != nil {
 		release()
-		return fmt.Errorf("it cannot be started: %w", err)
+		return problem.New("it cannot be started: %v", err)
 	}
 	c.group = cmp.Or(cmd.SysProcAttr.Pgid, cmd.Process.Pid)
 	go c.reap(cmd, release)

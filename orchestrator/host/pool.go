@@ -51,9 +51,10 @@ func (proc *process) fitness(want affinity) (fitness int) {
 	if slices.Contains(proc.models, want.model) {
 		fitness += 4
 	}
-	if proc.graph == want.graph {
+	switch proc.graph {
+	case want.graph:
 		fitness += 2
-	} else if proc.graph == "" {
+	case "":
 		fitness++
 	}
 	return fitness
