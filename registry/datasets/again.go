@@ -87,7 +87,7 @@ func matchColumns(wanted, header []string) (columns []int) {
 // A row is labelled 1 unless the file gives it another label than true. unmatched has
 // a problem for each row that names something unknown.
 func ReadPairs(ctx context.Context, d *Dataset, file string, relation int32) (pairs sdk.Examples, unmatched []error, _ error) {
-	in := &input{&formats.File{File: table.File{Path: file}, Role: "pairs", Purpose: formats.Examples}}
+	in := &input{&formats.File{File: table.File{Path: file}, Role: "pairs", Purpose: formats.Examples, LabelByNameOnly: true}}
 	if err := in.Detect(ctx); err != nil {
 		return pairs, nil, err
 	}

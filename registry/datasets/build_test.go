@@ -101,6 +101,19 @@ func TestGivenNegatives(t *testing.T) {
 	expectNote(t, d, "neither true nor false: 1")
 }
 
+func TestFalsePairsNeverPassForTrueOnes(t *testing.T) {
+	ones := strings.Repeat("a1 b1 1\na2 b2 1\n", 600)
+	refused(t, "g", files{"g": ones + "a1 b2 0\n"}, "g:1201: column 3 could hold labels or weights")
+	refused(t, "{train: g, test: g}", files{"g": ones + "a1 b2 5\n"}, "g:1201: column 3 could hold labels or weights")
+	refused(t, "g", files{"g": "head,tail,label\na,b,positive\nb,c,negative\n"}, "label_values")
+	refused(t, "{train: g, test: g}", files{"g": "head,relation,tail,label\na,r,b,good\nb,r,c,bad\n"}, "label_values")
+	refused(t, "{train: g, test: g}", files{"g": "head,tail,is_true\na,b,1\nb,c,0\n"}, `labels could be in "is_true"`)
+	d := load(t, "{edges: g, labels: l}", files{"g": "a b\nb c\n", "l": "head,tail,verdict\na,b,T\nb,c,F\n"})
+	expect(t, "labels under another name", examplesIn(d, d.Labels), "a -link- b:1; b -link- c:0")
+	d = load(t, "{edges: g, label_values: {positive: [ok], negative: [failed]}}", files{"g": "head,tail,status\na,b,ok\nb,c,failed\n"})
+	expect(t, "edges by their status", edgesOf(d), "a -link- b")
+}
+
 func TestTypes(t *testing.T) {
 	contents := files{"g": "d1 binds g1\nd1 treats x\ng2 causes x\nd2 binds g2\n", "n": "d1,Aspirin,Drug\nd2,Other,Drug\ng1,A,Gene\ng2,B,Gene;Marker\nx,Pain,Disease\ny,Rare,Disease\n"}
 	expect(t, "inferred", nodesOf(load(t, "g", contents)), "d1():binds.head d2():binds.head g1():binds.tail g2():binds.tail x():causes.tail")

@@ -73,6 +73,11 @@ func (d *draft) checkLabels(ctx context.Context, dataset *Dataset) error {
 		return in.Problem(0, "has no pair whose nodes both have an edge in the graph, where an identifier looks like %.60q; use the graph's identifiers",
 			dataset.IDs.At(int(dataset.Edges.Head[0])))
 	}
+	for r, relation := range dataset.Relations {
+		if from, to := dataset.Edges.Span(int32(r)); from == to {
+			d.notef("the relation %q has labels and no edge in the graph", relation.Name)
+		}
+	}
 	d.noteCount(unlinked, "labelled pairs with a node that has no edge in the graph")
 	return nil
 }

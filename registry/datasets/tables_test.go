@@ -82,6 +82,7 @@ func TestDoubtsAreNoted(t *testing.T) {
 		`"caf\u00e9" and "cafe\u0301" look alike`:           "cafe\u0301 b\ncaf\u00e9 c\n",
 		`"12" and "12.0" look alike`:                        "12 5\n7 12.0\n",
 		"rows without a weight, which have the weight 1: 1": "head,tail,weight\na,b,\nb,c,2\n",
+		"line 1 is taken for a header":                      "Von Nach\n1 2\n2 3\n",
 		"line 1 is read as an edge":                         "Medikament,Ziel\n" + strings.Repeat("a,b\n", 12),
 	} {
 		expectNote(t, load(t, "g", files{"g": content}), note)

@@ -21,6 +21,8 @@ type columns struct {
 	of [numRoles]int
 	// settled marks the roles that have a column, and those that the spec leaves out.
 	settled [numRoles]bool
+	// onlyOnes says that the column of weights or labels was guessed from values that were all 1.
+	onlyOnes bool
 }
 
 func (c *columns) set(r role, column int) { c.of[r], c.settled[r] = column, true }

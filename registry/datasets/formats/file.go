@@ -71,6 +71,8 @@ type File struct {
 	Like *File
 	// OptionalLabel says that the column which Shared names for labels may be that of another file.
 	OptionalLabel bool
+	// LabelByNameOnly says that labels matter too little to look for them under other names.
+	LabelByNameOnly bool
 	// DropGeneric leaves out the statements about generic concepts.
 	DropGeneric bool
 

@@ -9,18 +9,16 @@ func (f *File) guessEdgeColumns(c *columns) error {
 	if !c.headed() {
 		return f.guessByPosition(c)
 	}
-	if stated, _ := f.columnFor(label); stated == (Column{}) && c.has(label) && f.Purpose != Examples &&
-		!c.rows.column(c.of[label]).mostly(isBoolean) && f.layout().LabelValues.isZero() {
-		// Graph databases call an edge's relation its label.
-		if !c.settled[relation] {
-			c.set(relation, c.of[label])
-		}
-		c.set(label, absent)
-	}
-	if err := f.checkSource(c); err != nil || c.has(head) && c.has(tail) {
+	f.checkLabelColumn(c)
+	if err := f.checkSource(c); err != nil {
 		return err
 	}
-	return f.guessEnds(c)
+	if !c.has(head) || !c.has(tail) {
+		if err := f.guessEnds(c); err != nil {
+			return err
+		}
+	}
+	return f.guessLabelColumn(c)
 }
 
 // checkSource doubts a column "source" that looks like the provenance of rows such as drug, target, source.
@@ -180,8 +178,7 @@ func (f *File) guessExtra(c *columns) error {
 	values, labels, r := c.rows.column(free[0]), f.layout().LabelValues, weight
 	switch {
 	case f.Purpose == Graph && labels.isZero() && values.all(isInteger) && values.all(isBoolean) && values.distinct() > 1 && !c.settled[weight]:
-		return c.Problem(c.Sample[0].Line, "%s holds only 1 and 0, which could be labels or weights; set `columns: {label: %d}` or {weight: %[2]d}",
-			c.title(free[0]), free[0]+1)
+		return c.Problem(c.Sample[0].Line, "%v", errLabelsOrWeights(free[0]))
 	case f.Purpose == Graph && labels.isZero() && values.all(isNumber):
 	case f.Purpose == Split && labels.isZero() && values.all(isNumber) && !values.all(isBoolean):
 	case values.mostly(labels.knows) || f.Purpose == Examples && !labels.isZero():
@@ -193,41 +190,7 @@ func (f *File) guessExtra(c *columns) error {
 	}
 	if !c.settled[r] {
 		c.set(r, free[0])
-	}
-	return nil
-}
-
-// guessNodeColumns finds the columns of a node table that has not named them.
-func guessNodeColumns(c *columns) error {
-	if !c.has(nodeID) {
-		free := c.free()
-		if c.headed() && len(free) > 1 {
-			free = slices.DeleteFunc(free, func(i int) bool { return isIndexName(c.name(i)) })
-		}
-		switch {
-		case len(free) == 0 && c.has(nodeName):
-			c.set(nodeID, c.of[nodeName])
-		case len(free) == 1 || len(free) > 0 && !c.headed():
-			c.set(nodeID, free[0])
-		default:
-			return c.Problem(c.header.Line, "cannot tell which column holds the identifiers; name it with `columns: {id: …}`")
-		}
-	}
-	if c.headed() {
-		return nil
-	}
-	// Types repeat, and names do not.
-	free := c.free()
-	slices.SortStableFunc(free, func(a, b int) int { return c.rows.column(b).distinct() - c.rows.column(a).distinct() })
-	roles := slices.DeleteFunc([]role{nodeName, nodeTypes}, func(r role) bool { return c.settled[r] })
-	if len(free) > 2 {
-		return c.Problem(c.rows[0].Line, "has %d columns and no header that names them; set `columns: {id: 1, name: 2, types: 3}`", c.width)
-	}
-	if len(free) == 1 && len(roles) == 2 && 2*c.rows.column(free[0]).distinct() <= len(c.rows) {
-		roles = roles[1:]
-	}
-	for i := range min(len(free), len(roles)) {
-		c.set(roles[i], free[i])
+		c.onlyOnes = f.Purpose <= Split && values.all(func(value string) bool { return value == "1" })
 	}
 	return nil
 }

@@ -13,6 +13,8 @@ type sheet struct {
 	*table.Table
 	header table.Row // Line is 0 if there is none
 	rows   sample
+	// doubtful says that the header has no known name, and was told by its looks alone.
+	doubtful bool
 	// cells is the usual number of cells of a row, and width that of the columns in use.
 	cells, width int
 }
@@ -40,6 +42,9 @@ func findHeader(t *table.Table, stated *bool, roles []role, named []string) shee
 		return s
 	}
 	s.header, s.rows = t.Sample[at], t.Sample[at+1:]
+	s.doubtful = !t.Headed && !slices.ContainsFunc(s.header.Cells, func(cell string) bool {
+		return isKnownName(cell, roles) || slices.Contains(named, plain(cell))
+	})
 	// R leaves the column of row numbers without a cell in the header.
 	if len(s.rows) > 0 && len(s.header.Cells) == len(s.rows[0].Cells)-1 && s.rows.column(0).countsRows() && s.rows[0].Width() > s.header.Width() {
 		s.header.Cells = append([]string{""}, s.header.Cells...)
@@ -109,7 +114,7 @@ func standsOut(row table.Row, below sample, roles []role) bool {
 		if shapes[shape(cell)] {
 			return false
 		}
-		if _, ok := roleOf(plain(cell), roles); ok && len(cell) > 1 || entityColumn.MatchString(plain(cell)) {
+		if isKnownName(cell, roles) {
 			known++
 		}
 		const enough = 10
@@ -119,6 +124,11 @@ func standsOut(row table.Row, below sample, roles []role) bool {
 	}
 	initials := strings.ToLower(strings.Join(slices.Sorted(slices.Values(row.Cells)), ""))
 	return unlike || known >= min(2, row.Width()) || len(below) > 0 && slices.Contains([]string{"hrt", "ops", "uv", "uvw"}, initials)
+}
+
+func isKnownName(cell string, roles []role) bool {
+	_, hasRole := roleOf(plain(cell), roles)
+	return hasRole && len(cell) > 1 || entityColumn.MatchString(plain(cell))
 }
 
 // mayHaveHeader reports whether the first row alone, of many, shares no value with another.

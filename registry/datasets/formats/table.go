@@ -38,6 +38,9 @@ func (f *File) openColumns(ctx context.Context, roles []role, guess func(*column
 	if len(s.rows) == 0 {
 		return nil, f.Problem(s.header.Line, "has a header and no rows; if this line is a row, set `header: false`")
 	}
+	if stated == nil && s.doubtful {
+		f.notef("line %d is taken for a header; if it is a row, set `header: false`", s.header.Line)
+	}
 	c, err := f.statedColumns(s, roles)
 	if err != nil {
 		return nil, err
@@ -152,6 +155,9 @@ func (f *File) extrasReader(c *columns) func(*Edge) error {
 		}
 		if e.Weight, err = parseWeight(e.Cell(c.of[weight])); err != nil {
 			return err
+		}
+		if c.onlyOnes && !c.has(when) {
+			return c.checkOnes(e)
 		}
 		e.Time, err = times.read(e.Cell(c.of[when]))
 		return err

@@ -69,6 +69,9 @@ func (v LabelValues) isZero() bool { return len(v.Positive)+len(v.Negative) == 0
 
 func (v LabelValues) knows(text string) bool { return v.class(text) != Unknown }
 
+// lists reports whether a label is one of the spec's own words.
+func (v LabelValues) lists(text string) bool { return v.knows(text) && !isBoolean(text) }
+
 // class reads a label, whatever its letter case. A class that is not listed has its usual labels.
 func (v LabelValues) class(text string) Class {
 	is := func(l Label) bool {
