@@ -73,10 +73,9 @@ func (e *Experiment) runCell(ctx context.Context, cell *plan.Cell) outcome {
 	for repeat, trials := range cell.Trials {
 		repeats.Go(func() {
 			choice, test := e.Choose(ctx, trials), e.Plan.Test(trials[0])
-			if choice.Winner != nil {
-				expected := test
+			if choice.Winner != nil && choice.Winner != trials[0] {
+				e.Runner.Forgo(test) // it stood in for the winner's
 				test = e.Plan.Test(choice.Winner)
-				e.Runner.Replace(expected, test)
 			}
 			o.choices[repeat], o.tests[repeat] = choice, test
 			if _, o.errors[repeat] = e.Runner.Get(ctx, test); choice.Winner == nil {

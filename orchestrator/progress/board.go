@@ -124,7 +124,7 @@ func (b *board) timeLeft() time.Duration {
 	}
 	var work time.Duration
 	for _, s := range b.running {
-		if elapsed := b.now().Sub(s.started); s.share > 0 && b.groups[s.job.Group].timed == 0 {
+		if elapsed := b.now().Sub(s.started); s.share > 0 && b.groupOf(s.job).timed == 0 {
 			typical[s.job.Group] = time.Duration(float64(elapsed) / s.share)
 		}
 	}

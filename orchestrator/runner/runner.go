@@ -27,11 +27,10 @@ type Runner struct {
 
 // node is the state of a stage.
 type node struct {
-	expected bool
-	start    sync.Once
-	done     chan struct{}
-	output   *output
-	err      error
+	expected, begun bool
+	done            chan struct{}
+	output          *output
+	err             error
 }
 
 // New returns a runner that runs everything with executor.
@@ -74,12 +73,18 @@ func (r *Runner) Expect(stages ...*Stage) {
 	}
 }
 
-// Replace lets a stage take the place of an expected one of its group that will not be needed.
-func (r *Runner) Replace(expected, actual *Stage) {
+// Forgo takes back the announcement of a stage that turns out not to be needed.
+func (r *Runner) Forgo(s *Stage) {
 	r.mu.Lock()
-	defer r.mu.Unlock()
-	if from, to := r.nodeOf(expected), r.nodeOf(actual); from.expected && !to.expected {
-		from.expected, to.expected = false, true
+	n := r.nodeOf(s)
+	idle := n.expected && !n.begun
+	if idle {
+		n.expected = false
+		r.group(s.Group).Add(-1)
+	}
+	r.mu.Unlock()
+	if idle {
+		r.Observer.Ended(&s.Job, Skipped, nil)
 	}
 }
 
@@ -134,24 +139,27 @@ func (r *Runner) Journal(s *Stage) *workspace.Journal {
 
 func (r *Runner) begin(ctx context.Context, s *Stage) *node {
 	r.mu.Lock()
+	defer r.mu.Unlock()
 	n := r.nodeOf(s)
-	r.mu.Unlock()
-	n.start.Do(func() {
-		go func() {
-			defer close(n.done)
-			var outcome Outcome
-			n.output, outcome, n.err = r.resolve(ctx, s)
-			if ctx.Err() != nil && n.err != nil {
-				outcome, n.err = Skipped, context.Cause(ctx)
-			}
-			r.mu.Lock()
-			r.outcomes[outcome]++
-			r.group(s.Group).Add(-1)
-			r.mu.Unlock()
-			r.Observer.Ended(&s.Job, outcome, n.err)
-		}()
-	})
+	if !n.begun {
+		n.begun = true
+		go r.settle(ctx, s, n)
+	}
 	return n
+}
+
+func (r *Runner) settle(ctx context.Context, s *Stage, n *node) {
+	defer close(n.done)
+	var outcome Outcome
+	n.output, outcome, n.err = r.resolve(ctx, s)
+	if ctx.Err() != nil && n.err != nil {
+		outcome, n.err = Skipped, context.Cause(ctx)
+	}
+	r.mu.Lock()
+	r.outcomes[outcome]++
+	r.group(s.Group).Add(-1)
+	r.mu.Unlock()
+	r.Observer.Ended(&s.Job, outcome, n.err)
 }
 
 func (r *Runner) resolve(ctx context.Context, s *Stage) (*output, Outcome, error) {

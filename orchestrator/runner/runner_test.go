@@ -242,3 +242,40 @@ func TestForecastCountsWhatARunWouldFind(t *testing.T) {
 		t.Fatalf("forecast %+v, want %+v; ran %q", got, want, r.ran)
 	}
 }
+
+// ledger counts, by group, the stages that were announced and have not ended.
+type ledger struct {
+	Unobserved
+	sync.Mutex
+	open map[string]int
+}
+
+func (l *ledger) Expected(jobs []*Job) {
+	l.Lock()
+	defer l.Unlock()
+	for _, job := range jobs {
+		l.open[job.Group]++
+	}
+}
+
+func (l *ledger) Ended(job *Job, _ Outcome, _ error) {
+	l.Lock()
+	defer l.Unlock()
+	l.open[job.Group]--
+}
+
+func TestEveryAnnouncedStageEndsInItsOwnGroup(t *testing.T) {
+	r, l := newRig(t), &ledger{open: map[string]int{}}
+	runner, shared := r.runner(1, 1), stage("a")
+	runner.Observer = l
+	standIn, winner := stage("b", shared), stage("c", shared)
+	winner.Group = "another"
+	runner.Expect(standIn)
+	runner.Forgo(standIn)
+	if _, err := runner.Get(t.Context(), winner); err != nil {
+		t.Fatal(err)
+	}
+	if runner.Forgo(winner); !maps.Equal(l.open, map[string]int{"join": 0, "another": 0}) || slices.Contains(r.ran, "b") {
+		t.Errorf("open: %v; ran: %v", l.open, r.ran)
+	}
+}

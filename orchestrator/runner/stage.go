@@ -72,7 +72,7 @@ const (
 	Ran Outcome = iota
 	Cached
 	Failed
-	// Skipped stages have a failed input, or the key of another stage of this run.
+	// Skipped stages were not needed, have a failed input, or have the key of another stage of this run.
 	Skipped
 )
 

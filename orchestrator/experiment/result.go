@@ -1,0 +1,176 @@
+package experiment
+
+import (
+	"context"
+	"fmt"
+	"path"
+	"path/filepath"
+	"slices"
+
+	"github.com/linklab/linklab/orchestrator/metrics"
+	"github.com/linklab/linklab/orchestrator/plan"
+	"github.com/linklab/linklab/orchestrator/record"
+	"github.com/linklab/linklab/orchestrator/runner"
+	"github.com/linklab/linklab/orchestrator/stages"
+	"github.com/linklab/linklab/orchestrator/workspace"
+)
+
+func messageOf(err error) *string {
+	if err == nil {
+		return nil
+	}
+	return new(err.Error())
+}
+
+// complete fills in the figures of the record's result i.
+func (e *Experiment) complete(ctx context.Context, r *record.Record, i int, o outcome) error {
+	cell, result := e.Cells[i], &r.Results[i]
+	e.account(cell, o, result)
+	overlap, err := e.overlap(ctx, cell)
+	if err != nil {
+		return err
+	}
+	for c := range result.Candidates {
+		var values []metrics.Values
+		for _, choice := range o.choices {
+			values = append(values, choice.Validations[c].Values)
+			if result.Candidates[c].Error == nil {
+				result.Candidates[c].Error = messageOf(choice.Errors[c])
+			}
+		}
+		result.Candidates[c].Valid = metrics.CombineValues(values, overlap)
+	}
+	if result.Error = messageOf(o.err()); result.Error != nil {
+		return nil
+	}
+	var evaluations []metrics.Evaluation
+	for repeat, choice := range o.choices {
+		recorded, evaluation, err := e.recordRepeat(ctx, choice, o.tests[repeat], r.Dir, fmt.Sprintf("%s/%d/%d", record.ScoresDir, i, repeat))
+		if err != nil {
+			return err
+		}
+		result.Repeats, evaluations = append(result.Repeats, recorded), append(evaluations, evaluation)
+		result.Chosen = append(result.Chosen, result.Candidates[choice.Winner.Candidate].Params)
+	}
+	result.Breakdown = metrics.Combine(evaluations, overlap)
+	if o.ensemble != nil {
+		if err := e.recordExternal(ctx, o.ensemble, result); err != nil {
+			result.Error = messageOf(fmt.Errorf("external sets: %w", err))
+		}
+	}
+	return nil
+}
+
+func (e *Experiment) overlap(ctx context.Context, cell *plan.Cell) (float64, error) {
+	var sum float64
+	for _, trials := range cell.Trials {
+		audit, err := e.audit(ctx, trials[0])
+		if err != nil {
+			return 0, err
+		}
+		sum += audit.Overlap
+	}
+	return sum / float64(len(cell.Trials)), nil
+}
+
+// recordRepeat gathers what a repeat rests on, and copies its scores to a subfolder of the record.
+func (e *Experiment) recordRepeat(ctx context.Context, choice Choice, test *runner.Stage, dir, subfolder string) (r record.Repeat, evaluation metrics.Evaluation, err error) {
+	winner := choice.Winner
+	fold, err := e.Runner.Get(ctx, winner.Fold)
+	if err != nil {
+		return r, evaluation, err
+	}
+	tested, err := e.Runner.Get(ctx, test)
+	if err != nil {
+		return r, evaluation, err
+	}
+	r = record.Repeat{
+		Candidate: winner.Candidate, Decision: choice.Best.Decision,
+		Scores: path.Join(subfolder, ScoresFile(winner.Cell)), Curves: e.curves(winner),
+	}
+	if r.Audit, r.Rows, err = stages.ReadAudit(fold); err != nil {
+		return r, evaluation, err
+	}
+	// The rows hold numbers, which mean the same only under the same identifiers.
+	data, err := e.Runner.Get(ctx, winner.Cell.Data)
+	if err != nil {
+		return r, evaluation, err
+	}
+	r.Rows = workspace.Hash(r.Rows, data.Digest("schema/ids.bytes.npy"))
+	if evaluation, err = stages.ReadEvaluation(tested); err != nil {
+		return r, evaluation, err
+	}
+	return r, evaluation, copyPart(tested, stages.ScoresPart, filepath.Join(dir, subfolder))
+}
+
+// ScoresFile is the name of the file in which a cell's tests list their rows.
+func ScoresFile(cell *plan.Cell) string {
+	if cell.Protocol.Task == metrics.TaskRank {
+		return record.RanksFile
+	}
+	return record.ScoresFile
+}
+
+// trainers visits the stages in which a trial's plugins train, by the names of their steps.
+func trainers(t *plan.Trial, visit func(name string, s *runner.Stage)) {
+	for _, extractor := range t.Method.Extractors {
+		visit(extractor.Name, extractor.Fits[0])
+	}
+	if t.Method.Learner != nil {
+		visit(t.Method.Learner.Name, t.Method.Learned)
+	}
+}
+
+func (e *Experiment) curves(t *plan.Trial) (curves []record.Curve) {
+	trainers(t, func(name string, s *runner.Stage) {
+		for _, curve := range e.Runner.Journal(s).Curves {
+			curve.Name = curveName(name, curve.Name)
+			curves = append(curves, curve)
+		}
+	})
+	return curves
+}
+
+func (e *Experiment) recordExternal(ctx context.Context, ensemble *runner.Stage, result *record.Result) error {
+	entry, err := e.Runner.Get(ctx, ensemble)
+	if err != nil {
+		return err
+	}
+	external, err := stages.ReadEnsemble(entry)
+	result.External, result.ExternalSets = map[string]metrics.Estimates{}, external.Sets
+	for name, values := range external.Values {
+		result.External[name] = metrics.CombineValues([]metrics.Values{values}, 0)
+	}
+	return err
+}
+
+// account adds up the time and the notes of all stages behind a result.
+func (e *Experiment) account(cell *plan.Cell, o outcome, result *record.Result) {
+	const mostNotes = 20
+	seconds := map[string]*float64{
+		stages.KindFit: &result.Seconds.Extract, stages.KindRivals: &result.Seconds.Extract, stages.KindExtract: &result.Seconds.Extract,
+		stages.KindLearn: &result.Seconds.Learn, stages.KindValidate: &result.Seconds.Evaluate, stages.KindTest: &result.Seconds.Evaluate,
+	}
+	seen, counted := map[*runner.Stage]bool{cell.Data: true, nil: true}, map[*workspace.Journal]bool{nil: true}
+	add := func(s *runner.Stage) {
+		journal := e.Runner.Journal(s)
+		if counted[journal] {
+			return
+		}
+		if counted[journal] = true; seconds[s.Kind] != nil {
+			*seconds[s.Kind] += journal.Seconds
+		}
+		for _, note := range journal.Notes {
+			if len(result.Notes) < mostNotes && !slices.Contains(result.Notes, note) {
+				result.Notes = append(result.Notes, note)
+			}
+		}
+	}
+	plan.Walk(o.ensemble, seen, add)
+	for repeat, trials := range cell.Trials {
+		plan.Walk(o.tests[repeat], seen, add)
+		for _, t := range trials {
+			plan.Walk(t.Validate, seen, add)
+		}
+	}
+}
