@@ -20,7 +20,7 @@ type gini struct {
 
 type tree struct{ gini }
 
-// Fit grows a tree whose leaves hold their share of positives.
+// Fit grows a tree whose leaves hold the logit of their share of positives.
 func (t *tree) Fit(ctx context.Context, fit *sdk.LearnerFit) error {
 	data, err := binTraining(ctx, fit, t.MinLeaf)
 	if err != nil {
@@ -31,7 +31,15 @@ func (t *tree) Fit(ctx context.Context, fit *sdk.LearnerFit) error {
 		b.stats[row] = statOf(int32(label), 1)
 	}
 	e := &ensemble{Width: data.width, Scale: 1}
-	e.add(b.grow(ctx, newSampler(b, len(data.columns))))
+	vertices := b.grow(ctx, newSampler(b, len(data.columns)))
+	for i, v := range vertices {
+		if v.child == 0 {
+			const surest = 1e-6 // keeps a pure leaf finite
+			share := min(max(float64(v.value), surest), 1-surest)
+			vertices[i].value = float32(math.Log(share / (1 - share)))
+		}
+	}
+	e.add(vertices)
 	return e.write(ctx, fit.Model)
 }
 

@@ -16,6 +16,7 @@ var (
 		Summary: "One decision tree (CART, Gini impurity)",
 		Version: "1",
 		New:     func() any { return &tree{gini{MinLeaf: 1}} },
+		Logits:  true,
 	}
 	Forest = sdk.Plugin{
 		Name:    "forest",

@@ -67,7 +67,7 @@ func TestSplitsAreTheBestByGini(t *testing.T) {
 			}
 		}
 		if e.child[v] == 0 {
-			if pure := e.value[v] == 0 || e.value[v] == 1; !pure && !math.IsInf(best, 1) || len(rows) != int(e.rows[v]) {
+			if pure := isSure(e.value[v], 0) || isSure(e.value[v], 1); !pure && !math.IsInf(best, 1) || len(rows) != int(e.rows[v]) {
 				t.Errorf("leaf %d of %d rows could be split, or counts %d", v, len(rows), e.rows[v])
 			}
 			return
@@ -86,6 +86,11 @@ func TestSplitsAreTheBestByGini(t *testing.T) {
 	check(0, rows)
 }
 
+// isSure reports whether a logit is that of a leaf whose rows all have a label.
+func isSure(logit float32, label uint8) bool {
+	return math.Abs(1/(1+math.Exp(-float64(logit)))-float64(label)) < 2e-6
+}
+
 func TestFullTreeFitsItsRows(t *testing.T) {
 	xor := sdk.Matrix{Rows: 4, Cols: 2, Data: []float32{0, 0, 0, 1, 1, 0, 1, 1}}
 	extremes := sdk.Matrix{Rows: 6, Cols: 1, Data: []float32{-math.MaxFloat32, 0, 1e-45, 1, math.Nextafter32(1, 2), math.MaxFloat32}}
@@ -99,7 +104,7 @@ func TestFullTreeFitsItsRows(t *testing.T) {
 		"wide":     wide(1000),
 	} {
 		fitted, _ := fit(t, Tree, `{}`, examples, sdk.Examples{})
-		if !slices.EqualFunc(fitted.Score(examples.Features), examples.Labels, func(s float32, y uint8) bool { return s == float32(y) }) {
+		if !slices.EqualFunc(fitted.Score(examples.Features), examples.Labels, isSure) {
 			t.Errorf("%s: some rows do not get their labels", name)
 		}
 	}
