@@ -64,7 +64,9 @@ def with_polars(path: str) -> Counts:
 
     nodes, relations = places("head"), places("relation")
     head, tail = (nodes.gather(table[end].to_physical()) for end in ("head", "tail"))
-    keys = np.sort(((relations.gather(table["relation"].to_physical()) * len(nodes) + head) * len(nodes) + tail).to_numpy())
+    keys = np.sort(
+        ((relations.gather(table["relation"].to_physical()) * len(nodes) + head) * len(nodes) + tail).to_numpy()
+    )
     return len(nodes), len(keys[np.append(True, keys[1:] != keys[:-1])])
 
 

@@ -119,6 +119,7 @@ func TestBadTablesAreRefusedWithLineAndCause(t *testing.T) {
 		{"latin-1", "", "a,b\ncaf\xe9,b\n", "g:2: the identifier"},
 		{"binary", "", "\x01\x00\x02\x00", "is not text"},
 		{"cut short", "", whole[:len(whole)-12], "damaged or cut short"},
+		{"endless row", "", strings.Repeat("a,", 20_000), "more columns than the limit"},
 		{"endless line", "", "a,b\n" + strings.Repeat("x", table.MaxLine+10), "g:2: the line is longer"},
 		{"unknown relation", "relations: [bind]", "a binds b\n", `dataset.relations: unknown relation "bind"; did you mean "binds"`},
 		{"unknown symmetric", "symmetric: [x]", "a binds b\n", "dataset.symmetric"},

@@ -55,7 +55,7 @@ func readPubTator(ctx context.Context, f *File, visit func(*Edge) error) error {
 		case len(cells) >= 3 && isConceptType(cells[1]): // PMID, type, id, mentions, resource
 			name, _, _ := strings.Cut(append(cells, "")[3], "|")
 			found = c.add(cells[0], cells[1], cells[2], name)
-		case len(cells) >= 4 && !isInteger(cells[1]):
+		case len(cells) >= 3 && !isInteger(cells[1]):
 			relations++
 			return nil
 		default:

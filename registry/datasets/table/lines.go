@@ -15,7 +15,8 @@ import (
 // MaxLine is the longest line, in bytes.
 const MaxLine = 16 << 20
 
-const chunkSize = 128 << 10
+// Chunks start small, as many files are, and double.
+const firstChunk, largestChunk = 4 << 10, 128 << 10
 
 // Stop, returned by a visitor, ends the reading without an error.
 var Stop = errors.New("stop") //nolint:staticcheck // a signal, as fs.SkipAll is
@@ -66,8 +67,8 @@ func (f File) scan(ctx context.Context, use func(*scanner) error) error {
 // cutChunks sends the text in runs of whole lines, each of which ends in "\n" alone.
 func cutChunks(ctx context.Context, text io.Reader, chunks chan<- string) error {
 	var rest []byte
-	for ctx.Err() == nil {
-		buffer := make([]byte, min(len(rest)+max(chunkSize, len(rest)), MaxLine+2))
+	for size := firstChunk; ctx.Err() == nil; size = min(2*size, largestChunk) {
+		buffer := make([]byte, min(len(rest)+max(size, len(rest)), MaxLine+2))
 		n, err := io.ReadFull(text, buffer[copy(buffer, rest):])
 		last := errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF)
 		if err != nil && !last {

@@ -70,21 +70,12 @@ func (d Dialect) split(cells []string, line string) (_ []string, open bool) {
 
 // cut parts a line at its first delimiter.
 func (d Dialect) cut(line string) (cell, rest string, found bool) {
-	end := strings.IndexByte(line, d.Delimiter)
-	if end >= 0 {
-		cell, rest, found = line[:end], line[end+1:], true
-	} else {
-		cell = line
-	}
-	if d.Delimiter == Blanks {
-		if tab := strings.IndexByte(cell, '\t'); tab >= 0 {
-			return line[:tab], line[tab+1:], true
+	for i := range len(line) {
+		if line[i] == d.Delimiter || line[i] == '\t' && d.Delimiter == Blanks {
+			return strings.TrimRight(line[:i], " "), line[i+1:], true
 		}
 	}
-	for cell != "" && cell[len(cell)-1] == ' ' {
-		cell = cell[:len(cell)-1]
-	}
-	return cell, rest, found
+	return strings.TrimRight(line, " "), "", false
 }
 
 // closingQuote finds the quote that ends the one that text starts with, or gives -1.

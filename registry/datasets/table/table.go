@@ -6,8 +6,11 @@ import (
 	"slices"
 )
 
-// sampleRows is how many rows are looked at to tell a table's layout.
-const sampleRows = 1000
+const (
+	// The first rows, up to so many or so many bytes, are looked at to tell a table's layout.
+	sampleRows, sampleBytes = 1000, 16 << 20
+	maxColumns              = 16_384
+)
 
 // Row is a row that has a value. Its cells share memory with other rows: clone what is kept.
 type Row struct {
@@ -69,8 +72,15 @@ func (t *Table) Rows(ctx context.Context, visit func(Row) error) error {
 
 // sampled fills in the sample.
 func (t *Table) sampled(ctx context.Context) (*Table, error) {
+	size := 0
 	err := t.Rows(ctx, func(row Row) error {
-		if t.Sample = append(t.Sample, Row{row.Line, slices.Clone(row.Cells)}); len(t.Sample) == sampleRows {
+		if len(row.Cells) > maxColumns {
+			return t.Problem(row.Line, "has more columns than the limit of %d; a table has one edge or node a row", maxColumns)
+		}
+		for _, cell := range row.Cells {
+			size += len(cell) + 16
+		}
+		if t.Sample = append(t.Sample, Row{row.Line, slices.Clone(row.Cells)}); len(t.Sample) == sampleRows || size > sampleBytes {
 			return Stop
 		}
 		return nil

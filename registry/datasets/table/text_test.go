@@ -50,7 +50,7 @@ func TestReadsWhatEncodingCSVWrites(t *testing.T) {
 
 func TestALineEndAcrossTwoChunksCountsOnce(t *testing.T) {
 	last := 0
-	err := File{Data: []byte(strings.Repeat("x", chunkSize-1) + "\r\nb\r\n")}.Lines(t.Context(), func(number int, line string) error {
+	err := File{Data: []byte(strings.Repeat("x", firstChunk-1) + "\r\nb\r\n")}.Lines(t.Context(), func(number int, line string) error {
 		if line == "b" {
 			last = number
 		}
