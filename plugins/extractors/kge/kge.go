@@ -147,7 +147,7 @@ func tooLarge(need string, s *settings) error {
 	return problem.New("the model needs %s; lower dim (%d), batch (%d) or negatives (%d)", need, s.Dim, s.chunk*s.batchChunks, s.negatives)
 }
 
-// estimate is the peak of training, in bytes.
+// estimate is the peak in bytes.
 func (e *extractor) estimate(size sdk.Size, s *settings) (int64, error) {
 	const beyondAnyMachine, perEdge = 1 << 50, 80
 	shapes := e.form.shapes(s.layout, size.Nodes, size.Relations)
@@ -170,7 +170,9 @@ func (e *extractor) estimate(size sdk.Size, s *settings) (int64, error) {
 	}
 	// Each chunk has its gradient and, if a worker is free for it, about as much again to work in.
 	floats += float64(s.batchChunks) * (3*float64(slots)*float64(shapes[nodeTable][1]) + float64(scores))
-	bytes := 4*floats + perEdge*float64(size.Edges)
+	// Features have a query and a key for each distinct node under each relation.
+	features := 2 * min(float64(size.Rows), float64(size.Nodes)*float64(shapes[relationTable][0])) * float64(shapes[nodeTable][1])
+	bytes := 4*max(floats, features) + perEdge*float64(size.Edges)
 	if bytes > beyondAnyMachine {
 		return 0, tooLarge(humanize.SIWithDigits(bytes, 1, "B")+" of memory", s)
 	}

@@ -50,7 +50,7 @@ func newUpdater(m *model, s *settings, free []float32, threads int) *updater {
 }
 
 // projectionPace slows the projections: each of their weights acts on every node.
-var projectionPace float32 = 0.1
+const projectionPace = 0.1
 
 func (u *updater) step(ctx context.Context, team *parallel.Team, gradients []gradient, rate float32) error {
 	for table, o := range u.optimizers {

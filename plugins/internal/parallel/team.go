@@ -64,7 +64,7 @@ func (t *Team) For(ctx context.Context, items int, work func(worker, item int)) 
 		}
 		return ctx.Err()
 	}
-	j := &job{ctx: ctx, items: int64(items), work: work, finished: make(chan struct{})}
+	j := &job{ctx: ctx, items: int64(items), work: work, taken: make([]atomic.Int64, t.Size()), finished: make(chan struct{})}
 	t.current.Store(j)
 	for _, wake := range t.wake {
 		select {
@@ -98,28 +98,36 @@ func (t *Team) serve(worker int, wake chan struct{}) {
 
 // A job is over when its items are done, so nobody waits for a worker that is slow to wake.
 type job struct {
-	ctx        context.Context
-	items      int64
-	work       func(worker, item int)
-	next, done atomic.Int64
-	finished   chan struct{}
+	ctx   context.Context
+	items int64
+	work  func(worker, item int)
+	// taken counts the started items of each lane. Lane i has the items i, i + lanes, and so on.
+	taken    []atomic.Int64
+	done     atomic.Int64
+	finished chan struct{}
 }
 
+// run empties the worker's own lane before it helps with the others. An item thus tends to meet
+// the same worker in every call, and to find its data in that core's cache.
 func (j *job) run(worker int) {
-	var taken int64
-	for item := j.next.Add(1) - 1; item < j.items; item = j.next.Add(1) - 1 {
-		if j.ctx.Err() == nil {
-			j.work(worker, int(item))
+	lanes, done := len(j.taken), int64(0)
+	for i := range lanes {
+		lane := (worker + i) % lanes
+		next := func() int64 { return int64(lane) + (j.taken[lane].Add(1)-1)*int64(lanes) }
+		for item := next(); item < j.items; item = next() {
+			if j.ctx.Err() == nil {
+				j.work(worker, int(item))
+			}
+			done++
 		}
-		taken++
 	}
-	if taken > 0 && j.done.Add(taken) == j.items {
+	if done > 0 && j.done.Add(done) == j.items {
 		close(j.finished)
 	}
 }
 
-// spinTime is about what it costs to put a thread to sleep and wake it again.
-const spinTime = 100 * time.Microsecond
+// spinTime outlasts the usual wait for a step's last item, since waking a thread costs as much.
+const spinTime = 400 * time.Microsecond
 
 func spinUntil(ready func() bool) bool {
 	for start := time.Now(); !ready(); {
