@@ -4,7 +4,6 @@
 package kge
 
 import (
-	"cmp"
 	"context"
 	"math"
 
@@ -114,7 +113,7 @@ func (e *extractor) fit(ctx context.Context, fit *sdk.ExtractorFit, settle func(
 	size := sdk.Size{Nodes: fit.Graph.NumNodes(), Relations: len(fit.Graph.Relations), Edges: fit.Graph.Edges.Len()}
 	s := settle(size)
 	need, err := e.estimate(size, s)
-	if err = cmp.Or(err, checkLearnable(fit.Graph, fit.Valid.Triples)); err != nil {
+	if err != nil {
 		return err
 	}
 	if fit.Memory > 0 && need > fit.Memory {
@@ -125,22 +124,6 @@ func (e *extractor) fit(ctx context.Context, fit *sdk.ExtractorFit, settle func(
 		m.write(fit.Model.Dir)
 	}
 	return err
-}
-
-// checkLearnable refuses pairs if the graph has no edge of any of their relations. A few pairs
-// pass, as does one such relation among others: a split can leave a rare relation without edges.
-func checkLearnable(g *sdk.Graph, pairs sdk.Triples) error {
-	const few = 20
-	if pairs.Len() <= few {
-		return nil
-	}
-	for first := range runs(pairs.Relation) {
-		if from, to := g.Edges.Span(pairs.Relation[first]); from < to {
-			return nil
-		}
-	}
-	return problem.New("the graph has no edge of the relation %q for an embedding to learn from; lower protocol.examples, or use graph: disjoint",
-		g.Relations[pairs.Relation[0]].Name)
 }
 
 func tooLarge(need string, s *settings) error {

@@ -265,8 +265,7 @@ func TestAClearlyBetterModelIsRestored(t *testing.T) {
 }
 
 func TestFitRefusesWithAdvice(t *testing.T) {
-	g, valid := families()
-	without := &sdk.Graph{Schema: g.Schema}
+	g, _ := families()
 	for _, c := range []struct {
 		changes, advice string
 		fit             sdk.ExtractorFit
@@ -276,7 +275,6 @@ func TestFitRefusesWithAdvice(t *testing.T) {
 		{`{"lr": 1e30, "dim": 8, "optimizer": "sgd", "batch": 100000, "epochs": 1}`, "lower lr", sdk.ExtractorFit{Graph: g}, false},
 		{`{"dim": 1000000}`, "GB of memory, and 1.0 GB are allowed; lower dim", sdk.ExtractorFit{Call: sdk.Call{Memory: 1e9}, Graph: g}, true},
 		{`{"dim": 1000000000, "batch": 1000000}`, "PB of memory; lower dim", sdk.ExtractorFit{Graph: g}, true},
-		{`{}`, `no edge of the relation "binds"`, sdk.ExtractorFit{Graph: without, Valid: valid}, true},
 	} {
 		for _, plugin := range []sdk.Plugin{TransE, ComplEx} {
 			c.fit.Model = sdk.ModelAt(t.TempDir())

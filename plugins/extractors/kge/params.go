@@ -21,7 +21,7 @@ type params struct {
 	Temperature    float32      `json:"temperature" jsonschema:"minimum=0.001,maximum=1000" jsonschema_description:"How strongly the self-adversarial loss favours negatives that score high."`
 	Reciprocal     bool         `json:"reciprocal" jsonschema_description:"Give each relation a second set of weights for finding heads. Ranking then scores each side with its own set; a listed pair gets the mean, and the features of both."`
 	Penalty        string       `json:"penalty" jsonschema:"enum=n3,enum=l2" jsonschema_description:"What each edge pays for its three vectors: the sum of their cubes, or of their squares."`
-	PenaltyWeight  *float32     `json:"penalty_weight,omitempty" jsonschema:"minimum=0" jsonschema_description:"Default: from 0.01 on dense graphs to 0.1 on sparse ones; less for losses other than softmax."`
+	PenaltyWeight  *float32     `json:"penalty_weight,omitempty" jsonschema:"minimum=0" jsonschema_description:"Default: from 0.01 on dense graphs to 0.1 on sparse ones; less for the logistic losses, and 0 with unit_ball."`
 	RelationWeight float32      `json:"relation_weight" jsonschema:"minimum=0" jsonschema_description:"The weight of a second loss, for naming an edge's relation from its ends. Only for distmult and complex."`
 	UnitBall       *bool        `json:"unit_ball,omitempty" jsonschema_description:"Keep vectors no longer than 1. Default: only for a distance with the margin loss."`
 	Optimizer      optim.Method `json:"optimizer" jsonschema:"enum=adagrad,enum=adam,enum=sgd" jsonschema_description:"The rule for the size of each weight's step."`
@@ -144,10 +144,12 @@ func (s *settings) defaultPenaltyWeight(f form, size sdk.Size) float32 {
 	switch {
 	case s.unitBall:
 		return 0
-	case s.loss != softmaxLoss:
+	case s.loss == softmaxLoss || s.loss == marginLoss:
+		return weight
+	case f.distance:
 		return weight / 10
 	default:
-		return weight
+		return weight / 3
 	}
 }
 

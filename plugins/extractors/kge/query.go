@@ -14,14 +14,6 @@ import (
 // nodesAtOnce is how many nodes a worker encodes in one go.
 const nodesAtOnce = 256
 
-// open reads the model for a query about pairs.
-func (e *extractor) open(query *sdk.Query) (*model, error) {
-	if err := checkLearnable(query.Graph, query.Pairs.List); err != nil {
-		return nil, err
-	}
-	return readModel(e.form, query)
-}
-
 // views lists the sides whose questions differ in what they say of a triple.
 func (m *model) views() []side {
 	if m.Reciprocal {
@@ -33,7 +25,7 @@ func (m *model) views() []side {
 // Score is the model's score. With reciprocal relations, a grid gets that of the side that it asks
 // for, and a list the mean of the two.
 func (e *extractor) Score(ctx context.Context, query *sdk.Query) ([]float32, error) {
-	m, err := e.open(query)
+	m, err := readModel(e.form, query)
 	if err != nil {
 		return nil, err
 	}
@@ -81,7 +73,7 @@ func columns(list sdk.Triples, asked side) (anchors, answers []int32) {
 
 // Transform gives the terms of the score, such as (h + r − t)² for each element, as a factored block.
 func (e *extractor) Transform(ctx context.Context, query *sdk.Query) ([]sdk.Block, error) {
-	m, err := e.open(query)
+	m, err := readModel(e.form, query)
 	if err != nil {
 		return nil, err
 	}

@@ -1,0 +1,8 @@
+# Entity ranking on WN18RR with default params.
+# Test MRR and hits@10: complex 0.468 and 0.552; transe 0.190 and 0.490.
+name: wn18rr
+dataset: wn18rr
+protocol: {task: rank}
+methods:
+  - extractor: complex
+  - extractor: transe
