@@ -3,6 +3,8 @@ linters:
   default: standard
   enable: [depguard, errorlint, misspell, nolintlint, unconvert]
   settings:
+    misspell:
+      ignore-rules: [rela] # a column of the UMLS
     depguard:
       rules:
         orchestrator:

@@ -95,7 +95,7 @@ func readOptional[T npy.Element](d *npy.Dir, name string, present bool) []T {
 }
 
 func writeExamples(d *npy.Dir, prefix string, examples sdk.Examples) {
-	examples.Triples.Write(d, prefix)
+	examples.Write(d, prefix)
 	npy.Write(d, prefix+"label", examples.Labels)
 }
 

@@ -168,12 +168,12 @@ func (a *arrays) matrix() (*matrix, error) {
 	}
 	shape, values := a.numbers("shape"), a.numbers("data")
 	var rows, columns []float64
-	switch {
-	case format == "csr":
+	switch format {
+	case "csr":
 		rows, columns = expandOffsets(a.numbers("indptr"), len(values)), a.numbers("indices")
-	case format == "csc":
+	case "csc":
 		columns, rows = expandOffsets(a.numbers("indptr"), len(values)), a.numbers("indices")
-	case format == "coo":
+	case "coo":
 		rows, columns = a.numbers("row"), a.numbers("col")
 	default:
 		return nil, fmt.Errorf("its format is %.10q, not csr, csc or coo", format)

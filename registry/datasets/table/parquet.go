@@ -43,7 +43,7 @@ func guarded(call func() error) (err error) {
 }
 
 type parquetSource struct {
-	reader *parquet.Reader
+	reader parquet.Rows
 	header []string
 	spell  []func(parquet.Value) string
 }
@@ -61,7 +61,7 @@ func (s *parquetSource) open(raw Raw) error {
 		}
 		s.header, s.spell = append(s.header, name), append(s.spell, speller(leaf.Node.Type()))
 	}
-	s.reader = parquet.NewReader(file)
+	s.reader = parquet.MultiRowGroup(file.RowGroups()...).Rows()
 	return nil
 }
 
