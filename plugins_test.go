@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -74,8 +75,11 @@ func (s *shell) follow(page string) {
 }
 
 func TestEachBuiltinConforms(t *testing.T) {
+	quick := map[string]string{"netgan": `{"iterations": 100, "every": 50, "batch": 32}`}
 	for _, p := range builtin.All {
-		t.Run(p.Name, func(t *testing.T) { newShell(t).run("linklab plugin check " + p.Name) })
+		t.Run(p.Name, func(t *testing.T) {
+			newShell(t).run(`linklab plugin check "$1" --params "$2"`, p.Name, cmp.Or(quick[p.Name], "{}"))
+		})
 	}
 }
 

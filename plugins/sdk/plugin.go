@@ -15,7 +15,7 @@ import (
 type Plugin struct {
 	Name    string
 	Summary string
-	Version string
+	Version string // "1" if empty
 	// New returns a pointer to the default params, which implements Extractor or Learner.
 	New func() any
 	// Uses is what Fit's result depends on beside the graph and the params. Fit gets nothing
