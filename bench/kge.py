@@ -4,7 +4,7 @@ python bench/kge.py [complex] [pykeen] [ranking] [cores] [transe] [transh] [tran
 
 The default is the first three. This needs a Python with torch and pykeen. LINKLAB_PEER_FAST_TRANSX names a folder with
 the binaries transe, transh, transr and transparse of thunlp/Fast-TransX, built with -Ofast, which must all take -size,
--epochs, -alpha, -thread, -nbatches, -input and -output.
+-epochs, -thread, -input and -output.
 
 Ours is the whole process: reading the files, training with the fewest epochs that reach the quality, and scoring one
 corruption of each test triple. A Python peer's time is its training loop alone. A peer that has not reached the quality
@@ -115,7 +115,7 @@ def cores(b: Bench) -> None:
 
 def level_off(b: Bench, peer: peers.FastTransX, model: str) -> tuple[int, float, float, bool]:
     """Double the epochs until that gains under 0.005. Gives epochs, seconds, MRR, and whether the cap allowed it."""
-    epochs, last = {"transe": 25, "transh": 25}.get(model, 1), None
+    epochs, last = {"transe": 50, "transh": 25}.get(model, 1), None
     while True:
         seconds = b.seconds(peer.train(model, epochs, b.threads))
         mrr = b.data.mrr(peer.scorer(model))

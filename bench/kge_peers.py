@@ -38,13 +38,13 @@ class Data:
     def sample(self, size: int) -> Tensor:
         return self.test[np.random.default_rng(1).choice(len(self.test), size, replace=False)]
 
-    @torch.no_grad()
     def mrr(self, scorer: Scorer) -> float:
         sample, ranks = self.sample(2000), []
         for relation in sample[:, 1].unique().tolist():
             asked, known = sample[sample[:, 1] == relation], self.known[self.known[:, 1] == relation]
             for anchor, answer in ((0, 2), (2, 0)):
-                scores = scorer(asked[:, anchor], relation, answer == 0)
+                with torch.no_grad():
+                    scores = scorer(asked[:, anchor], relation, answer == 0)
                 target = scores.gather(1, asked[:, answer, None])
                 rows, edges = (asked[:, anchor, None] == known[:, anchor]).nonzero().T
                 scores[rows, known[edges, answer]] = -torch.inf
@@ -147,7 +147,7 @@ def pykeen_ranking(data: Data, dim: int, sample: int, clock: Callable[[], float]
 
 
 class FastTransX:
-    """Its defaults, but for a rate five times as high, with which it levels off sooner."""
+    """With its own defaults. At five times the rate it levels off sooner, but much lower."""
 
     DIM = 100
 
@@ -175,7 +175,7 @@ class FastTransX:
 
     def train(self, model: str, epochs: int, threads: int) -> harness.Timed:
         (self.folder / model).mkdir(exist_ok=True)
-        options = {"size": self.DIM, "sizeR": self.DIM, "epochs": epochs, "thread": threads, "alpha": 0.005}
+        options = {"size": self.DIM, "sizeR": self.DIM, "epochs": epochs, "thread": threads}
         paths = {"input": self.folder, "output": self.folder / model, "init": self.folder / "transe"}
         flags = [part for key, value in options.items() for part in (f"-{key}", str(value))]
         flags += [part for key, path in paths.items() for part in (f"-{key}", f"{path}/")]
@@ -186,7 +186,7 @@ class FastTransX:
             return torch.from_numpy(np.loadtxt(self.folder / model / f"{table}.vec", dtype=np.float32))
 
         nodes, links = read("entity2vec"), read("relation2vec")
-        weights = links if model == "transe" else read("A")
+        weights = links if model == "transe" else read("A").view(-1, self.DIM)
 
         def project(x: Tensor, relation: int, heads: bool) -> Tensor:
             if model == "transe":

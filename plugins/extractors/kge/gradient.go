@@ -118,7 +118,9 @@ func (p *pass) score(queries, keys sdk.Matrix, s *sample) kernel.View {
 	p.metric.grid(scores.ColRange(0, s.shared), queries, keys.Slice(n, n+s.shared))
 	for i := range n {
 		row := scores.Row(i)
-		kernel.Axpy(row[:s.shared], p.correction, s.bias)
+		if p.loss.kind == softmaxLoss {
+			kernel.Add(row[:s.shared], row, s.bias)
+		}
 		for j, slot := range s.ownOf(i) {
 			if row[s.shared+j] = excluded; slot != none {
 				row[s.shared+j] = p.metric.pair(queries.Row(i), keys.Row(int(slot)))

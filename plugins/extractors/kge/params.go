@@ -39,8 +39,6 @@ type settings struct {
 
 	sampler   string
 	negatives int
-	// correction is the share of a shared negative's bias that is added to its score.
-	correction float32
 
 	loss                string
 	margin, temperature float32
@@ -75,9 +73,6 @@ func (p *params) resolve(f form, size sdk.Size) *settings {
 		s.sampler = sharedSampler
 	}
 	s.negatives = cmp.Or(p.Negatives, s.defaultNegatives(size))
-	if s.loss == softmaxLoss {
-		s.correction = 1
-	}
 	s.unitBall = orElse(p.UnitBall, f.distance && s.loss == marginLoss)
 	s.margin = orElse(p.Margin, s.defaultMargin(f))
 	s.penaltyWeight = orElse(p.PenaltyWeight, s.defaultPenaltyWeight(f, size))

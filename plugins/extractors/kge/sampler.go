@@ -53,7 +53,7 @@ func (s *sampler) draw(r *parallel.Rand, l *lesson, examples []example, ownAncho
 	for _, e := range examples {
 		s.nodes = append(s.nodes, e.anchor)
 	}
-	if s.settings.sampler == sharedSampler {
+	if s.sampler == sharedSampler {
 		s.drawShared(r, l, examples, ownAnchor)
 	} else {
 		s.drawOwn(r, l, examples)
@@ -85,7 +85,7 @@ func (s *sampler) corrupt(r *parallel.Rand, l *lesson, e example) int32 {
 	const tries = 16
 	for range tries {
 		node := int32(r.IntN(s.numNodes))
-		if s.settings.sampler == typedSampler {
+		if s.sampler == typedSampler {
 			node = pick(r, l.typed)
 		}
 		if !contains(l.answers[e.from:e.to], node) {

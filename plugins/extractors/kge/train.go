@@ -149,7 +149,8 @@ func (t *trainer) step(ctx context.Context, batch []chunk, now float64, epoch, f
 // anchorIsRival says whether an example's anchor should be among its negatives.
 // Under a symmetric relation, no distance can keep a node from being nearest to itself.
 func (t *trainer) anchorIsRival(l *lesson) bool {
-	return t.loss == softmaxLoss && !(t.distance && t.relations[l.relation].Symmetric)
+	nearestItself := t.distance && t.relations[l.relation].Symmetric
+	return t.loss == softmaxLoss && !nearestItself
 }
 
 // deal cuts each lesson into chunks, and shuffles them.

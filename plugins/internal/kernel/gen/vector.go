@@ -95,5 +95,5 @@ func steps(s isa) {
 	})
 }
 
-// tiny is as in package kernel.
+// tiny keeps a root away from 0, as in package kernel.
 const tiny = 1e-20
