@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"strconv"
@@ -42,7 +43,7 @@ func (a *app) validate(ctx context.Context, s *session, file string) error {
 	if _, err := tracking.URI(e.Spec.Tracking.URI); err != nil {
 		return e.Spec.Locate(err)
 	}
-	if err := e.Check(ctx, e.Cells, 1); err != nil {
+	if err := errors.Join(e.Check(ctx, e.Cells, 1), e.Faults()); err != nil {
 		return err
 	}
 	outlook := e.Outlook()

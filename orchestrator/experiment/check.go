@@ -116,6 +116,9 @@ func (e *Experiment) checkMemory(ctx context.Context, t *plan.Trial, size *wire.
 }
 
 func (e *Experiment) estimate(ctx context.Context, step spec.Step, size *wire.Size) (int64, error) {
+	if step.Plugin.Fault != "" {
+		return 0, nil
+	}
 	reply, err := e.Pool.Check(ctx, step.Plugin.Command, &wire.CheckRequest{Plugin: step.Plugin.Name, Params: string(step.Params), Size: size})
 	switch {
 	case err != nil:

@@ -2,6 +2,7 @@ package experiment
 
 import (
 	"encoding/json"
+	"errors"
 	"path/filepath"
 	"slices"
 	"time"
@@ -33,6 +34,17 @@ func (e *Experiment) NewRecord(started time.Time, version string) *record.Record
 	}
 	r.Fingerprint = workspace.Hash(identity...)
 	return r
+}
+
+// Faults joins the causes for which plugins could not be started.
+func (e *Experiment) Faults() error {
+	var faults []error
+	for _, plugin := range e.usedPlugins() {
+		if plugin.Fault != "" {
+			faults = append(faults, errors.New(plugin.Fault))
+		}
+	}
+	return errors.Join(faults...)
 }
 
 func (e *Experiment) usedPlugins() (used []plugins.Plugin) {

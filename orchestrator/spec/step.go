@@ -3,6 +3,7 @@ package spec
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -70,6 +71,9 @@ func (l *loader) find(step *node) *pluginInfo {
 		found.plugin, found.err = l.registry.FromCommand(l.ctx, plugins.Command{Args: args, Dir: l.dir})
 	default:
 		return found
+	}
+	if failure, ok := errors.AsType[*plugins.StartError](found.err); ok && !problem.Is(found.err) && l.ctx.Err() == nil {
+		found.plugin, found.err = plugins.Faulty(failure.Name, failure.Command, failure.Cause), nil
 	}
 	if found.err == nil {
 		if found.schema, found.err = compile(found.plugin.Schema); found.err != nil {
@@ -143,7 +147,7 @@ func (l *loader) pluginOf(step *node, role string) *pluginInfo {
 	case found.err != nil:
 		l.add(l.whyNotFound(source, role, found.err))
 	case found.schema == nil:
-	case found.plugin.Kind != role:
+	case found.plugin.Kind != role && found.plugin.Fault == "":
 		l.add(source.problem(role, "%s belongs under `%s`", found.plugin.Name, found.plugin.Kind))
 	default:
 		return found

@@ -2,6 +2,7 @@ package stages
 
 import (
 	"context"
+	"errors"
 
 	"github.com/linklab/linklab/orchestrator/runner"
 	"github.com/linklab/linklab/orchestrator/spec"
@@ -41,7 +42,14 @@ func (j *job) fit(ctx context.Context, args fitArgs) error {
 		Valid: j.labelledRows(partValid, &wire.Rows{}),
 		Seed:  args.Seed,
 	}
-	return j.worker.Pool.Fit(ctx, args.Step.Command, request, j.Report)
+	return j.train(ctx, args.Step, request)
+}
+
+func (j *job) train(ctx context.Context, s step, request *wire.FitRequest) error {
+	if s.Fault != "" {
+		return errors.New(s.Fault)
+	}
+	return j.worker.Pool.Fit(ctx, s.Command, request, j.Report)
 }
 
 // labelledRows completes rows with the pairs and the labels of a part, or is nil if there are none.

@@ -42,5 +42,5 @@ func (j *job) learn(ctx context.Context, args learnArgs) error {
 	if request.Train == nil {
 		return errors.New("there are no training rows to learn from")
 	}
-	return j.worker.Pool.Fit(ctx, args.Learner.Command, request, j.Report)
+	return j.train(ctx, args.Learner, request)
 }

@@ -110,12 +110,13 @@ type step struct {
 	Checksum string
 	Command  plugins.Command
 	Params   json.RawMessage
-	AsScore  bool `json:",omitempty"`
-	Shares   int  `json:",omitempty"`
+	Fault    string `json:",omitempty"`
+	AsScore  bool   `json:",omitempty"`
+	Shares   int    `json:",omitempty"`
 }
 
 func stepOf(s spec.Step) step {
-	return step{Plugin: s.Plugin.Name, Checksum: s.Plugin.Checksum, Command: s.Plugin.Command, Params: s.Params}
+	return step{Plugin: s.Plugin.Name, Checksum: s.Plugin.Checksum, Command: s.Plugin.Command, Params: s.Params, Fault: s.Plugin.Fault}
 }
 
 // anywhere drops the plugin's place on disk: its checksum says what it is.

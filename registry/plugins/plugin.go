@@ -3,6 +3,7 @@ package plugins
 
 import (
 	"encoding/json"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -32,6 +33,16 @@ type Plugin struct {
 	Calls  []string `json:"calls"`
 	Uses   sdk.Uses `json:"uses"`
 	Logits bool     `json:"logits"`
+	// Fault says why it could not be started. Nothing else is then known of it, and its trials fail.
+	Fault string `json:"fault,omitempty"`
+}
+
+// Faulty stands in for a plugin that could not be started, so that the other methods of a spec still run.
+func Faulty(name string, command Command, cause error) *Plugin {
+	return &Plugin{
+		Name: name, Origin: command.String(), Command: command, Fault: cause.Error(),
+		Schema: json.RawMessage(`{"type": "object"}`), Calls: []string{"score"},
+	}
 }
 
 // Has reports whether the plugin has an optional call.
@@ -55,4 +66,14 @@ func (c Command) String() string {
 		return "built-in"
 	}
 	return strings.Join(c.Args, " ")
+}
+
+// shortName is the last of the command's words that could name a plugin, less folder and extension.
+func (c Command) shortName() string {
+	for _, word := range slices.Backward(c.Args) {
+		if name := strings.TrimSuffix(filepath.Base(word), filepath.Ext(word)); VerifyName(name) == nil {
+			return name
+		}
+	}
+	return "command"
 }

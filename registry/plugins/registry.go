@@ -33,6 +33,17 @@ type answer struct {
 	err     error
 }
 
+// StartError is the failure of an outside plugin to start or to describe itself.
+type StartError struct {
+	Name    string
+	Command Command
+	Cause   error
+}
+
+func (e *StartError) Error() string { return e.Cause.Error() }
+
+func (e *StartError) Unwrap() error { return e.Cause }
+
 // NewRegistry returns a registry that has started nothing yet.
 func NewRegistry(d Describer) *Registry { return &Registry{describer: d, answers: map[string]answer{}} }
 
@@ -78,7 +89,7 @@ func (r *Registry) Find(ctx context.Context, name string) (*Plugin, error) {
 	}
 	served, err := r.servedBy(ctx, Command{Args: files})
 	if err != nil {
-		return nil, err
+		return nil, &StartError{name, Command{Args: files}, err}
 	}
 	if p := named(served, name); p != nil {
 		return p, nil
@@ -90,7 +101,7 @@ func (r *Registry) Find(ctx context.Context, name string) (*Plugin, error) {
 func (r *Registry) FromCommand(ctx context.Context, command Command) (*Plugin, error) {
 	served, err := r.servedBy(ctx, command)
 	if err != nil {
-		return nil, err
+		return nil, &StartError{command.shortName(), command, err}
 	}
 	if len(served) > 1 {
 		return nil, problem.New("`%s` serves %d plugins; install it as %sNAME for each, and give the name", command, len(served), executablePrefix)
