@@ -7,9 +7,6 @@ import (
 	"github.com/linklab/linklab/plugins/internal/parallel"
 )
 
-// penaltyWeight is that of (the length of the critic's gradient − 1)².
-const penaltyWeight = 10
-
 // critic is the weights of the network that rates walks, or their gradient.
 type critic struct {
 	all []float32
@@ -26,7 +23,8 @@ func (s shape) newCritic() *critic {
 
 func (c *critic) start(r *parallel.Rand, nodes int) {
 	xavier(r, c.down.ColRange(0, nodes))
-	startLSTM(r, c.lstm)
+	// The critic speaks only after the last step, and must still remember the first.
+	startLSTM(r, c.lstm, 3)
 	xavier(r, c.verdict)
 }
 
@@ -102,6 +100,8 @@ type trial struct {
 	blend perWalk
 	// share is that of one walk in the batch.
 	share float32
+	// penalty is the weight of (the length of a rating's gradient − 1)².
+	penalty float32
 	// gram is down·downᵀ.
 	gram kernel.View
 }
@@ -139,8 +139,8 @@ func (j *judge) penalize(blamed *critic, tr *trial) (penalty float64) {
 	var pull perWalk
 	for walk, square := range dotByWalk(g, j.direction) {
 		length := math.Sqrt(max(float64(square), tiny))
-		penalty += penaltyWeight * float64(tr.share) * (length - 1) * (length - 1)
-		pull[walk] = 2 * penaltyWeight * tr.share * float32((length-1)/length)
+		penalty += float64(tr.penalty*tr.share) * (length - 1) * (length - 1)
+		pull[walk] = 2 * tr.penalty * tr.share * float32((length-1)/length)
 	}
 	clear(j.weighted.Data)
 	clear(j.moments.Data)

@@ -32,7 +32,7 @@ func (g *generator) start(r *parallel.Rand, nodes int) {
 	for _, layer := range []kernel.View{g.intake, g.toHidden, g.toCell} {
 		startLayer(r, layer)
 	}
-	startLSTM(r, g.lstm)
+	startLSTM(r, g.lstm, 1)
 	xavier(r, g.up.RowRange(0, g.up.Rows-1).ColRange(0, nodes))
 	xavier(r, g.down.ColRange(0, nodes))
 }

@@ -107,7 +107,7 @@ func checkGradient(t *testing.T, got []float32, loss func([]float64) float64, we
 func TestCriticGradient(t *testing.T) {
 	r := parallel.Stream(1)
 	_, c := randomNetworks(&r)
-	tr := trial{real: make(walkSet, small.length), fake: make(walkSet, small.length), share: 1.0 / shardSize}
+	tr := trial{real: make(walkSet, small.length), fake: make(walkSet, small.length), share: 1.0 / shardSize, penalty: 10}
 	for walk := range shardSize {
 		tr.blend[walk] = r.Float32()
 		for step := range small.length {

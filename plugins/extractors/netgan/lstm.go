@@ -74,12 +74,12 @@ const (
 
 func lstmShape(dim, units int) [2]int { return [2]int{gateCount * units, dim + units + 1} }
 
-// startLSTM opens the forget gate, so that a new network remembers.
-func startLSTM(r *parallel.Rand, weights kernel.View) {
+// startLSTM takes the forget gate's bias: the higher, the longer a new network remembers.
+func startLSTM(r *parallel.Rand, weights kernel.View, memory float32) {
 	startLayer(r, weights)
 	units := weights.Rows / gateCount
 	for unit := range units {
-		weights.Row(forgetGate*units + unit)[weights.Cols-1] = 1
+		weights.Row(forgetGate*units + unit)[weights.Cols-1] = memory
 	}
 }
 

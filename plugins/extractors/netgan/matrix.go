@@ -22,7 +22,8 @@ func (t *trainer) matrix(ctx context.Context) (*scorematrix.Matrix, error) {
 	shards := parallel.Count(t.Samples*len(t.starts), perShard)
 	sources, states := make([]int32, shards*perShard), sdk.NewMatrix(shards*perShard, t.units+1)
 	err := t.team.For(ctx, shards, func(worker, shard int) {
-		f, r, row := t.workers[worker].forger, parallel.Stream(t.seed, forScores, shard), shard*perShard
+		f, r, row := *t.workers[worker].forger, parallel.Stream(t.seed, forScores, shard), shard*perShard
+		f.generator = t.average
 		f.run(&r, func(step, walk int, logits []float32) int32 {
 			node, logTotal := draw(&r, logits)
 			if step > 0 {
@@ -39,7 +40,7 @@ func (t *trainer) matrix(ctx context.Context) (*scorematrix.Matrix, error) {
 	m := groupStates(sources, states, t.nodes, t.volume)
 	m.Targets = sdk.NewMatrix(t.nodes, t.units+1)
 	for k := range m.Targets.Cols {
-		for node, weight := range t.generator.up.Row(k)[:t.nodes] {
+		for node, weight := range t.average.up.Row(k)[:t.nodes] {
 			m.Targets.Row(node)[k] = weight
 		}
 	}

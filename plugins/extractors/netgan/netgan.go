@@ -16,9 +16,9 @@ var Plugin = sdk.Plugin{
 	Name: "netgan", Summary: "How often the walks of a generative adversarial network cross between two nodes (Bojchevski et al. 2018)",
 	New: func() any {
 		return &params{
-			P: 1, Q: 1, Iterations: 2000, Rate: 0.003, Batch: 128, Length: 16, Dim: 32, Units: 40, CriticUnits: 30, CriticSteps: 3,
-			Temperature: 5, Cooling: 5e-5, Samples: 32,
-			Stopping: scorematrix.Stopping{Stop: scorematrix.ByValidation, Every: 250, Patience: 5, Overlap: 0.5},
+			P: 1, Q: 1, Iterations: 1000, Rate: 0.02, CriticRate: 0.01, Penalty: 0.1, Batch: 128, Length: 16,
+			Dim: 16, Units: 40, CriticUnits: 30, CriticSteps: 3, Temperature: 5, Cooling: 5e-5, Samples: 32,
+			Stopping: scorematrix.Stopping{Stop: scorematrix.ByValidation, Every: 100, Patience: 5, Overlap: 0.5},
 		}
 	},
 	Uses: sdk.Uses{Valid: true, Seed: true},
@@ -28,8 +28,10 @@ type params struct {
 	scorematrix.Calls
 	P           float64 `json:"p" jsonschema:"minimum=0.001,maximum=1000" jsonschema_description:"The lower, the more often a real walk steps back."`
 	Q           float64 `json:"q" jsonschema:"minimum=0.001,maximum=1000" jsonschema_description:"The lower, the further a real walk strays."`
-	Iterations  int     `json:"iterations" jsonschema:"minimum=1,maximum=1000000" jsonschema_description:"The most steps of the generator."`
-	Rate        float32 `json:"lr" jsonschema:"exclusiveMinimum=0,maximum=1" jsonschema_description:"Adam's learning rate, for both networks."`
+	Iterations  int     `json:"iterations" jsonschema:"minimum=1,maximum=1000000" jsonschema_description:"The most steps of the generator. Both learning rates fall to 0 over them."`
+	Rate        float32 `json:"lr" jsonschema:"exclusiveMinimum=0,maximum=1" jsonschema_description:"Adam's learning rate for the generator, at the start."`
+	CriticRate  float32 `json:"critic_lr" jsonschema:"exclusiveMinimum=0,maximum=1" jsonschema_description:"Adam's learning rate for the critic, at the start."`
+	Penalty     float32 `json:"penalty" jsonschema:"exclusiveMinimum=0,maximum=1000" jsonschema_description:"The weight of the gradient penalty. The authors' 10 goes with rates of 0.0003, and needs some 10,000 iterations."`
 	Batch       int     `json:"batch" jsonschema:"minimum=1,maximum=4096" jsonschema_description:"The walks of a step, rounded up to a multiple of 32."`
 	Length      int     `json:"length" jsonschema:"minimum=2,maximum=128" jsonschema_description:"The nodes of a walk."`
 	Dim         int     `json:"dim" jsonschema:"minimum=1,maximum=1024" jsonschema_description:"The length of the vector as which a node enters either LSTM."`
@@ -73,5 +75,5 @@ func (p *params) Estimate(size sdk.Size) (int64, error) {
 	weights := nodes*int64(p.Units+1+2*p.Dim) + 2*gateCount*units*(units+int64(p.Dim))
 	activations := shardSize * int64(p.Length+1) * (nodes + 12*int64(p.Dim) + 7*units)
 	states := nodes * int64(p.Samples+2*min(p.Samples, mostStates)) * int64(p.Units+2)
-	return 4*((3+shards)*weights+shards*activations+states) + bytesPerEdge*int64(size.Edges), scorematrix.CheckSize("netgan", size, mostNodes)
+	return 4*((4+shards)*weights+shards*activations+states) + bytesPerEdge*int64(size.Edges), scorematrix.CheckSize("netgan", size, mostNodes)
 }

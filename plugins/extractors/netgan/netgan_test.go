@@ -11,7 +11,7 @@ import (
 
 func TestExtractor(t *testing.T) {
 	walktest.Run(t, Plugin,
-		`"iterations": 500, "every": 25, "lr": 0.01, "batch": 64, "length": 4, "dim": 8, "units": 8, "critic_units": 8`,
+		`"iterations": 300, "every": 10, "batch": 64, "length": 4, "dim": 8, "units": 8, "critic_units": 8`,
 		`"iterations": 5, "p": 2, "q": 0.5`)
 }
 
@@ -21,6 +21,7 @@ func TestScoresAreTheCountsOfManyWalks(t *testing.T) {
 	p := sdktest.Params(t, Plugin, `{"length": 4, "dim": 3, "units": 3, "samples": 1024}`).(*params)
 	tr, r := newTrainer(p, g.Neighbors(), parallel.NewTeam(1), 1), parallel.Stream(1)
 	r.FillUniform(tr.generator.all, 1.5)
+	tr.updateAverage(1)
 
 	var counts [5][5]float64
 	f := tr.workers[0].forger

@@ -41,7 +41,8 @@ type trainer struct {
 	starts []int32
 	volume float32 // the sum of the degrees
 
-	generator                 *generator
+	// The generator circles its goal, so scores come from a running average of its weights.
+	generator, average        *generator
 	critic                    *critic
 	generatorAdam, criticAdam *optim.Optimizer
 	gram                      kernel.View
@@ -60,13 +61,13 @@ func newTrainer(p *params, graph *sdk.Neighbors, team *parallel.Team, seed uint6
 	s := p.shapeFor(graph.Rows())
 	t := &trainer{
 		params: p, shape: s, seed: seed, team: team, walker: walks.New(graph, p.P, p.Q), volume: float32(len(graph.Index)),
-		generator: s.newGenerator(), critic: s.newCritic(), gram: kernel.Shape(make([]float32, s.dim*s.dim), s.dim, s.dim),
+		generator: s.newGenerator(), average: s.newGenerator(), critic: s.newCritic(), gram: kernel.Shape(make([]float32, s.dim*s.dim), s.dim, s.dim),
 	}
 	t.starts = t.walker.Starts()
 	r := parallel.Stream(seed, forStart)
 	t.generator.start(&r, s.nodes)
 	t.critic.start(&r, s.nodes)
-	t.generatorAdam, t.criticAdam = p.adam(t.generator.all), p.adam(t.critic.all)
+	t.generatorAdam, t.criticAdam = newAdam(p.Rate, t.generator.all), newAdam(p.CriticRate, t.critic.all)
 	for range team.Size() {
 		t.workers = append(t.workers, worker{newForger(s, t.generator), newJudge(s, t.critic)})
 	}
@@ -76,9 +77,9 @@ func newTrainer(p *params, graph *sdk.Neighbors, team *parallel.Team, seed uint6
 	return t
 }
 
-func (p *params) adam(weights []float32) *optim.Optimizer {
-	adam := optim.New(optim.Adam, p.Rate, weights)
-	adam.Beta1, adam.Beta2 = 0.5, 0.9
+func newAdam(rate float32, weights []float32) *optim.Optimizer {
+	adam := optim.New(optim.Adam, rate, weights)
+	adam.Beta1, adam.Beta2 = 0.5, 0.99
 	return adam
 }
 
@@ -106,10 +107,13 @@ func (t *trainer) train(ctx context.Context, fit *sdk.ExtractorFit) (best *score
 	}
 }
 
-// iterate is one step of the generator, and then those of the critic.
+// iterate is one step of the generator, and then those of the critic. The rates fall to 0, so that the two settle.
 func (t *trainer) iterate(ctx context.Context, iteration int, report sdk.Reporter) error {
 	const reportEvery = 10
+	left := 1 - float32(iteration-1)/float32(t.Iterations)
+	t.generatorAdam.Rate, t.criticAdam.Rate = left*t.Rate, left*t.CriticRate
 	err := t.stepGenerator(ctx, iteration)
+	t.updateAverage(iteration)
 	var distance, penalty float64
 	for step := 0; step < t.CriticSteps && err == nil; step++ {
 		distance, penalty, err = t.stepCritic(ctx, iteration, step)
@@ -120,6 +124,13 @@ func (t *trainer) iterate(ctx context.Context, iteration int, report sdk.Reporte
 		report.Progress(iteration, t.Iterations)
 	}
 	return err
+}
+
+// updateAverage spans about the last 50 iterations, or the last tenth of fewer than 500.
+func (t *trainer) updateAverage(iteration int) {
+	weight := min(max(10/float32(iteration), 0.02), 1)
+	kernel.Scale(t.average.all, 1-weight, t.average.all)
+	kernel.Axpy(t.average.all, weight, t.generator.all)
 }
 
 func (t *trainer) share() float32 { return 1 / float32(t.shards()*shardSize) }
@@ -146,7 +157,7 @@ func (t *trainer) stepCritic(ctx context.Context, iteration, step int) (distance
 	err = t.team.For(ctx, t.shards(), func(worker, shard int) {
 		w, r, blamed := t.workers[worker], parallel.Stream(t.seed, forCritic, iteration, step, shard), t.dCritics[shard]
 		w.forger.sample(&r)
-		tr := trial{real: t.realWalks(&r), fake: w.forger.walks, share: t.share(), gram: t.gram}
+		tr := trial{real: t.realWalks(&r), fake: w.forger.walks, share: t.share(), penalty: t.Penalty, gram: t.gram}
 		for walk := range tr.blend {
 			tr.blend[walk] = r.Float32()
 		}
