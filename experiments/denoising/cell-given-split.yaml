@@ -1,0 +1,7 @@
+# CELL on its authors' split of CORA-ML, without noise, with their params and stopping rule.
+# Not run.
+name: denoising-cell-given-split
+dataset: cora-ml
+protocol:
+  split: {repeats: 10}
+extractor: {plugin: cell, params: {rank: 9, lr: 0.1, weight_decay: 1e-6, steps: 200, every: 2, patience: 4}}

@@ -1,0 +1,15 @@
+# The grid of NetGAN's walks in Jiang et al. 2022. Validation edges choose among them, and when to stop.
+# Not run.
+name: denoising-netgan-grid
+dataset: cora-ml
+protocol:
+  task: denoise
+  noise_kind: uniform
+  unlabelled: untested
+  split: {valid: 0.1, repeats: 3, cover: false}
+extractor: netgan
+sweep:
+  select: auroc
+  grid:
+    extractor.params.p: [0.01, 0.1, 1, 10, 100]
+    extractor.params.q: [0.01, 0.1, 1, 10, 100]

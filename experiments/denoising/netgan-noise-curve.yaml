@@ -1,0 +1,13 @@
+# noise-curve.yaml for NetGAN.
+# Not run.
+name: denoising-netgan-noise-curve
+dataset: cora-ml
+protocol:
+  task: denoise
+  noise_kind: uniform
+  split: {valid: 0, repeats: 3, cover: false}
+extractor: {plugin: netgan, params: {iterations: 300}}
+sweep:
+  grid:
+    protocol.noise: ["1:1", "1:3", "1:5", "1:7", "1:9"]
+    protocol.unlabelled: [untested, none]

@@ -1,0 +1,10 @@
+# NetGAN under the protocol of Jiang et al. 2022, with as many false unlabelled edges as true ones.
+# Not run.
+name: denoising-netgan
+dataset: cora-ml
+protocol:
+  task: denoise
+  noise_kind: uniform
+  unlabelled: untested
+  split: {valid: 0, repeats: 3, cover: false}
+extractor: {plugin: netgan, params: {iterations: 300}}
