@@ -2,9 +2,9 @@
 
 python bench/kge.py [complex] [pykeen] [ranking] [cores] [transe] [transh] [transr] [transparse] [--cap SECONDS] [--cpu]
 
-The default is the first three. This needs a Python with torch and pykeen. LINKLAB_PEER_FAST_TRANSX names a folder with
-the binaries transe, transh, transr and transparse of thunlp/Fast-TransX, built with -Ofast, which must all take -size,
--epochs, -thread, -input and -output.
+The default is pykeen, ranking and cores. This needs a Python with torch and pykeen. LINKLAB_PEER_FAST_TRANSX names a
+folder with the binaries transe, transh, transr and transparse of thunlp/Fast-TransX, built with -Ofast, which must
+all take -size, -epochs, -thread, -input and -output.
 
 Ours is the whole process: reading the files, training with the fewest epochs that reach the quality, and scoring one
 corruption of each test triple. A Python peer's time is its training loop alone. A peer that has not reached the quality
@@ -81,7 +81,7 @@ def race(b: Bench, job: str, ours: tuple[float, str], name: str, peer: peers.Pee
 
 
 def against_pytorch(b: Bench) -> None:
-    ours = b.ours("complex", {"dim": 96}, 0.33, first=4)
+    ours = b.ours("complex", {"dim": 96}, 0.33, first=6)
     race(b, "ComplEx to MRR 0.33", ours, "PyTorch ComplEx-N3", peers.ComplExN3(b.data), 0.33)
 
 
@@ -154,7 +154,7 @@ def main() -> None:
     parser.add_argument("--cap", type=float, help="seconds that a peer may train")
     parser.add_argument("--cpu", action="store_true")
     args = parser.parse_args()
-    chosen = args.jobs or ["complex", "pykeen", "ranking"]
+    chosen = args.jobs or ["pykeen", "ranking", "cores"]
     with tempfile.TemporaryDirectory() as folder:
         b = Bench(Path(folder), peers.Data(harness.data("fb15k-237")), args.cap, args.cpu)
         peers.use_threads(b.threads)
