@@ -11,6 +11,7 @@ import (
 
 	"github.com/linklab/linklab/internal/problem"
 	"github.com/linklab/linklab/internal/text"
+	"github.com/linklab/linklab/orchestrator/compare"
 	"github.com/linklab/linklab/orchestrator/discover"
 	"github.com/linklab/linklab/orchestrator/export"
 	"github.com/linklab/linklab/orchestrator/metrics"
@@ -106,20 +107,13 @@ func printPatterns(w io.Writer, panel *discover.Panel, list patternList) error {
 	_, _ = fmt.Fprintf(w, "%s for %s, mean of %s\n\n", text.Line(panel.Cell.Method), text.Line(list.Relation), text.Count(len(panel.Members), "model"))
 	rows := [][]string{{"pattern", "weight", "odds ratio", "stability", "coverage"}}
 	for _, p := range list.Patterns {
-		rows = append(rows, []string{p.Name, rounded(p.Weight), rounded(p.OddsRatio), percent(p.Stability), percent(p.Coverage)})
+		rows = append(rows, []string{p.Name, rounded(p.Weight), rounded(p.OddsRatio), compare.Percent(p.Stability), compare.Percent(p.Coverage)})
 	}
 	if err := text.Columns(w, "lrrrr", rows); err != nil {
 		return err
 	}
-	_, err := fmt.Fprintf(w, "\nThe top %d patterns cover %s of the test positives.\n", discover.TopPatterns, percent(list.Coverage))
+	_, err := fmt.Fprintf(w, "\nThe top %d patterns cover %s of the test positives.\n", discover.TopPatterns, compare.Percent(list.Coverage))
 	return err
-}
-
-func percent(share metrics.Number) string {
-	if !share.Defined() {
-		return "-"
-	}
-	return fmt.Sprintf("%.0f%%", 100*share)
 }
 
 func (q *question) explainPair(ctx context.Context, options explainOptions) error {

@@ -82,6 +82,14 @@ func PlusMinus(metric string, e metrics.Estimate) string {
 	return Figure(metric, e.Mean) + " ±" + Figure(metric, max(e.Mean-e.CI95[0], e.CI95[1]-e.Mean))
 }
 
+// Percent writes a share.
+func Percent(share metrics.Number) string {
+	if !share.Defined() {
+		return Missing
+	}
+	return fmt.Sprintf("%.0f%%", 100*share)
+}
+
 // PValue writes a p-value.
 func PValue(p metrics.Number) string {
 	if p < 0.001 {

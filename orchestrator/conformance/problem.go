@@ -54,7 +54,7 @@ func planted(communities int, seed uint64) *problem {
 			}
 		}
 	}
-	p.graph.Edges = sdk.TriplesOf(slices.SortedFunc(slices.Values(edges), sdk.Triple.Compare)...)
+	p.graph.Edges = sdk.SortedSet(edges)
 	splits := []*sdk.Examples{&p.train, &p.train, &p.train, &p.valid, &p.test}
 	for _, t := range slices.SortedFunc(maps.Keys(examples), sdk.Triple.Compare) {
 		split := splits[random.IntN(len(splits))]

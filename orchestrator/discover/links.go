@@ -155,7 +155,7 @@ func (p *Panel) Rate(ctx context.Context, pairs sdk.Triples) ([]Finding, error) 
 	for i := range canonical {
 		canonical[i] = p.Canonical(pairs.At(i))
 	}
-	list := ranking.SortedSet(canonical)
+	list := sdk.SortedSet(canonical)
 	verdicts := make([]ensemble.Verdict, 0, list.Len())
 	for _, chunk := range stages.Chunks(sdk.Pairs{List: list}, p.tileRows()) {
 		tally, err := p.Judge(ctx, chunk)

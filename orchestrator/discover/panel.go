@@ -61,10 +61,7 @@ func NewPanel(e *experiment.Experiment, members []*experiment.Member) *Panel {
 }
 
 // Known reports whether the dataset has a link or a twin of it, in any split.
-func (p *Panel) Known(t sdk.Triple) bool {
-	_, known := p.known.Search(p.Canonical(t))
-	return known
-}
+func (p *Panel) Known(t sdk.Triple) bool { return p.known.Contains(p.Canonical(t)) }
 
 // Ratio is the number of negatives for each positive at which the probabilities of a relation hold,
 // or 0 if that is not known.

@@ -13,7 +13,6 @@ import (
 	"github.com/linklab/linklab/orchestrator/plan"
 	"github.com/linklab/linklab/orchestrator/protocol"
 	"github.com/linklab/linklab/orchestrator/record"
-	"github.com/linklab/linklab/orchestrator/stages"
 	"github.com/linklab/linklab/plugins/sdk"
 )
 
@@ -88,7 +87,7 @@ func (p *Panel) cover(ctx context.Context, relation int32, patterns []record.Pat
 	counts := make([]census, len(p.Members))
 	err := p.eachMember(ctx, func(ctx context.Context, i int, m *experiment.Member) error {
 		return p.Experiment.WithFold(ctx, m.Fold, func(fold *protocol.Fold) error {
-			positives := stages.Positives(fold.Test)
+			positives := fold.Test.Positives()
 			positives = positives.Slice(positives.Span(relation))
 			counts[i] = census{positives.Len(), make([]int, len(patterns)), map[sdk.Triple]bool{}}
 			return m.Model.EachValue(ctx, positives, func(pair sdk.Triple, feature string, _ float32, _ int) {

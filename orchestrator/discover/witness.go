@@ -68,10 +68,8 @@ func (s Subject) ReadWitness(ctx context.Context, file string, relations []int32
 		if len(unmatched) > 0 && i == 0 {
 			s.Experiment.Notef("left out %s with an entity that the dataset lacks; the first: %v", text.Count(len(unmatched), "row"), unmatched[0])
 		}
-		for row, label := range pairs.Labels {
-			if label == 1 {
-				w.links[s.Canonical(pairs.At(row))] = true
-			}
+		for _, link := range pairs.Positives().Unpack() {
+			w.links[s.Canonical(link)] = true
 		}
 	}
 	return w, nil

@@ -52,7 +52,7 @@ func literature() *datasets.Dataset {
 			positives = append(positives, t)
 		}
 	}
-	return &datasets.Dataset{Graph: &sdk.Graph{Schema: s, Edges: sorted(list)}, Labels: examples(positives, nil)}
+	return &datasets.Dataset{Graph: &sdk.Graph{Schema: s, Edges: sdk.SortedSet(list)}, Labels: sdk.Labelled(positives, nil)}
 }
 
 func BenchmarkPoolOfAHundredRepeats(b *testing.B) {

@@ -35,7 +35,7 @@ func TestWhatTheGraphHoldsUnderDenoise(t *testing.T) {
 					all := slices.Concat(rows...)
 					return float64(len(filter(all, func(t sdk.Triple) bool { return graph[linkOf(t)] }))) / float64(len(all))
 				}
-				got := holds{share(class(f.Train, 1)), share(class(f.Train, 0)), share(listOf(f.Valid.Triples), listOf(f.Test.Triples), listOf(f.Matched))}
+				got := holds{share(class(f.Train, 1)), share(class(f.Train, 0)), share(f.Valid.Unpack(), f.Test.Unpack(), f.Matched.Unpack())}
 				if got != c.want {
 					t.Errorf("%s, curated %t, %+v: the graph holds %+v, want %+v", config, curated, c.request, got, c.want)
 				}
@@ -63,12 +63,12 @@ func TestDenoiseHasItsRatios(t *testing.T) {
 
 func TestMadeEdgesLookLikeRealOnes(t *testing.T) {
 	d := tangled()
-	real := linksOf(listOf(d.Edges))
+	real := linksOf(d.Edges.Unpack())
 	for _, config := range []string{"task: denoise", "task: denoise, noise_kind: uniform", "noise: '1:1'"} {
 		f := foldOf(t, d, config, learner)
 		g := f.Edits.Apply(d.Graph)
-		edges := listOf(g.Edges)
-		if !slices.Equal(edges, listOf(sorted(edges))) || slices.ContainsFunc(listOf(f.Edits.Added), func(t sdk.Triple) bool { return real[linkOf(t)] }) {
+		edges := g.Edges.Unpack()
+		if !slices.Equal(edges, sdk.SortedSet(edges).Unpack()) || slices.ContainsFunc(f.Edits.Added.Unpack(), func(t sdk.Triple) bool { return real[linkOf(t)] }) {
 			t.Fatalf("%s: edges are out of order or repeated, or a made one is true", config)
 		}
 		copies := map[sdk.Triple]float64{}
@@ -79,7 +79,7 @@ func TestMadeEdgesLookLikeRealOnes(t *testing.T) {
 			"weight": func(t sdk.Triple) float64 { i, _ := g.Find(t); return float64(g.Weight(i)) },
 			"twins":  func(t sdk.Triple) float64 { return copies[linkOf(t)] },
 		} {
-			if got := auroc(filter(edges, func(t sdk.Triple) bool { return real[linkOf(t)] }), listOf(f.Edits.Added), tell); math.Abs(got-0.5) > 0.02 {
+			if got := auroc(filter(edges, func(t sdk.Triple) bool { return real[linkOf(t)] }), f.Edits.Added.Unpack(), tell); math.Abs(got-0.5) > 0.02 {
 				t.Errorf("%s: %s tell made edges with AUROC %.3f", config, name, got)
 			}
 		}

@@ -28,7 +28,7 @@ type weighted struct {
 }
 
 func newDraft(l links, curated []sdk.Triple) *draft {
-	g := &draft{links: l, curated: sorted(curated), degree: make([]int32, l.NumNodes()), usualWeight: map[int32]float32{}}
+	g := &draft{links: l, curated: sdk.SortedSet(curated), degree: make([]int32, l.NumNodes()), usualWeight: map[int32]float32{}}
 	g.removed = make([]uint64, (l.Edges.Len()+g.curated.Len())/64+1)
 	for _, list := range []sdk.Triples{l.Edges, g.curated} {
 		for i, head := range list.Head {

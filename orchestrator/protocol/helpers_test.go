@@ -102,14 +102,6 @@ func linksOf(list []sdk.Triple) set {
 	return s
 }
 
-func listOf(ts sdk.Triples) []sdk.Triple {
-	list := make([]sdk.Triple, ts.Len())
-	for i := range list {
-		list[i] = ts.At(i)
-	}
-	return list
-}
-
 func class(e sdk.Examples, label uint8) (list []sdk.Triple) {
 	for i, l := range e.Labels {
 		if l == label {
@@ -122,11 +114,11 @@ func class(e sdk.Examples, label uint8) (list []sdk.Triple) {
 // withLabels labels some edges of treats true and some false, and, if asked, some other pairs too.
 func withLabels(d *datasets.Dataset, beyondEdges bool) *datasets.Dataset {
 	from, _ := d.Edges.Span(treats)
-	edges := listOf(d.Edges.Slice(from, from+120))
+	edges := d.Edges.Slice(from, from+120).Unpack()
 	edges = shuffled(edges, stream(0, 0))
 	yes, no := edges[:80], edges[80:]
 	if beyondEdges {
-		known := linksOf(listOf(d.Edges))
+		known := linksOf(d.Edges.Unpack())
 		heads, tails := d.Sides(treats)
 		var pairs []sdk.Triple
 		for _, head := range heads {
@@ -137,7 +129,7 @@ func withLabels(d *datasets.Dataset, beyondEdges bool) *datasets.Dataset {
 		pairs = shuffled(filter(pairs, func(t sdk.Triple) bool { return !known[t] }), stream(0, 0))
 		yes, no = append(pairs[:70:70], yes...), append(pairs[70:400:400], no...)
 	}
-	d.Labels = examples(yes, no)
+	d.Labels = sdk.Labelled(yes, no)
 	return d
 }
 

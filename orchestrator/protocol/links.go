@@ -119,10 +119,7 @@ func (l links) rows(list sdk.Triples, relations []int32, keep func(i int) bool) 
 	return rows, loops
 }
 
-func (l links) isEdge(t sdk.Triple) bool {
-	_, found := l.Edges.Search(t)
-	return found
-}
+func (l links) isEdge(t sdk.Triple) bool { return l.Edges.Contains(t) }
 
 func (l links) labelledTrue(t sdk.Triple) bool {
 	i, found := l.Labels.Search(t)
@@ -181,5 +178,5 @@ func (l links) known() sdk.Triples {
 			complete(d.Edges.At(i))
 		}
 	}
-	return Edits{Added: sorted(missing)}.Apply(&sdk.Graph{Schema: d.Schema, Edges: d.Edges}).Edges
+	return Edits{Added: sdk.SortedSet(missing)}.Apply(&sdk.Graph{Schema: d.Schema, Edges: d.Edges}).Edges
 }

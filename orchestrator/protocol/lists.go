@@ -55,27 +55,6 @@ func byRelation(list []sdk.Triple) [][]sdk.Triple {
 	return slices.DeleteFunc(groups, func(group []sdk.Triple) bool { return group == nil })
 }
 
-// sorted packs the distinct triples of a list, in order.
-func sorted(list []sdk.Triple) sdk.Triples {
-	list = slices.Clone(list)
-	slices.SortFunc(list, sdk.Triple.Compare)
-	return sdk.TriplesOf(slices.Compact(list)...)
-}
-
-// examples merges two classes into one sorted list, whose order says nothing of the labels.
-func examples(positives, negatives []sdk.Triple) sdk.Examples {
-	yes := sorted(positives)
-	all := sdk.Examples{Triples: sorted(slices.Concat(positives, negatives))}
-	all.Labels = make([]uint8, all.Len())
-	for i, next := 0, 0; next < yes.Len(); i++ {
-		if all.At(i) == yes.At(next) {
-			all.Labels[i] = 1
-			next++
-		}
-	}
-	return all
-}
-
 // set is a set of triples.
 type set map[sdk.Triple]bool
 

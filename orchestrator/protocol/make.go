@@ -177,7 +177,7 @@ func (m *maker) fold(edits Edits, overlap float64) (*Fold, error) {
 		m.train = part{}
 	}
 	f := &Fold{
-		Edits: edits, Matched: sorted(m.matched),
+		Edits: edits, Matched: sdk.SortedSet(m.matched),
 		Train: m.train.examples(), Valid: m.valid.examples(), Test: m.test.examples(),
 		Audit: Audit{
 			Graph: m.mode(), GraphEdges: m.Edges.Len() - len(edits.Removed) + edits.Added.Len(),
@@ -196,6 +196,6 @@ func (m *maker) fold(edits Edits, overlap float64) (*Fold, error) {
 	return f, nil
 }
 
-func (p part) examples() sdk.Examples { return examples(p.positives, p.negatives) }
+func (p part) examples() sdk.Examples { return sdk.Labelled(p.positives, p.negatives) }
 
 func (p part) counts() Counts { return Counts{len(p.positives), len(p.negatives)} }

@@ -29,9 +29,7 @@ func (m *maker) isGivenElsewhere(t sdk.Triple) bool { return m.isGiven(t) && !m.
 // isGiven reports whether a link is among the data's own negatives, where these are in use.
 func (m *maker) isGiven(t sdk.Triple) bool {
 	return m.config.Negatives == Given && some(m.twins(t), func(twin sdk.Triple) bool {
-		_, listed := m.Negatives.Search(twin)
-		_, labelled := m.Labels.Search(twin)
-		return listed || labelled
+		return m.Negatives.Contains(twin) || m.Labels.Contains(twin)
 	})
 }
 

@@ -39,7 +39,7 @@ func TestNegativesUseTheEndsOfTheirOwnPart(t *testing.T) {
 	d := tangled()
 	for kind, fewest := range map[string]int{Corrupt: 1, Degree: 2} {
 		f := foldOf(t, d, "relations: [treats], negatives: "+kind, learner)
-		for _, part := range []sdk.Examples{f.Train, f.Valid, f.Test, examples(class(f.Test, 1), listOf(f.Matched))} {
+		for _, part := range []sdk.Examples{f.Train, f.Valid, f.Test, sdk.Labelled(class(f.Test, 1), f.Matched.Unpack())} {
 			own := sdk.TriplesOf(class(part, 1)...)
 			for _, row := range class(part, 0) {
 				if ends := filter([]bool{slices.Contains(own.Head, row.Head), slices.Contains(own.Tail, row.Tail)}, func(b bool) bool { return b }); len(ends) < fewest {
@@ -80,8 +80,8 @@ func joined(edges []sdk.Triple, pair sdk.Triple, length int) bool {
 
 func TestPathFinderAgreesWithBruteForce(t *testing.T) {
 	d := tangled()
-	edges := listOf(d.Edges)
-	pairs := listOf(foldOf(t, d, "split: {test: 40}", Request{}).Test.Triples)
+	edges := d.Edges.Unpack()
+	pairs := foldOf(t, d, "split: {test: 40}", Request{}).Test.Unpack()
 	for length := 1; length <= 4; length++ {
 		f := newPathFinder(newDraft(links{Dataset: d}, nil), length)
 		for _, pair := range pairs {
@@ -96,8 +96,8 @@ func TestConnectedHoldsForBothClassesInTheGraphOfEveryMethod(t *testing.T) {
 	d := tangled()
 	for _, graph := range []string{"train", "disjoint", "without-examples, examples: 0.5"} {
 		f := foldOf(t, d, "relations: [treats], connected: 3, graph: "+graph, learner)
-		edges := listOf(f.Edits.Apply(d.Graph).Edges)
-		for _, row := range slices.Concat(listOf(f.Train.Triples), listOf(f.Valid.Triples), listOf(f.Test.Triples), listOf(f.Matched)) {
+		edges := f.Edits.Apply(d.Graph).Edges.Unpack()
+		for _, row := range slices.Concat(f.Train.Unpack(), f.Valid.Unpack(), f.Test.Unpack(), f.Matched.Unpack()) {
 			if !joined(edges, row, 3) {
 				t.Fatalf("%s: no path joins %v", graph, row)
 			}
@@ -124,7 +124,7 @@ func TestRepeatsShareOneSmallPoolAndOneGraph(t *testing.T) {
 	d := datasetOf(sdktest.Random(1, sdktest.Shape{Nodes: 500, Edges: 3000, Relations: 3}))
 	const config = "graph: without-examples, relations: [r0], examples: 300, split: {repeats: 40}, imbalance: {train: '1:8', test: '1:4'}"
 	first := foldOf(t, d, config, Request{Seed: 1})
-	pool := setOf(listOf(first.Pool))
+	pool := setOf(first.Pool.Unpack())
 	if most := 300 * (1 + 8 + 1) * 11 / 10; len(pool) > most {
 		t.Errorf("the pool has %d pairs, more than %d", len(pool), most)
 	}
@@ -133,7 +133,7 @@ func TestRepeatsShareOneSmallPoolAndOneGraph(t *testing.T) {
 		if !reflect.DeepEqual([]any{f.Pool, f.Edits}, []any{first.Pool, first.Edits}) {
 			t.Fatalf("repeat %d has another pool or graph", repeat)
 		}
-		rows := slices.Concat(listOf(f.Train.Triples), listOf(f.Valid.Triples), listOf(f.Test.Triples), listOf(f.Matched))
+		rows := slices.Concat(f.Train.Unpack(), f.Valid.Unpack(), f.Test.Unpack(), f.Matched.Unpack())
 		if slices.ContainsFunc(rows, func(t sdk.Triple) bool { return !pool[t] }) || f.Matched.Len() < 58 {
 			t.Fatalf("repeat %d has a row outside the pool, or only %d matched negatives", repeat, f.Matched.Len())
 		}
@@ -142,7 +142,7 @@ func TestRepeatsShareOneSmallPoolAndOneGraph(t *testing.T) {
 
 func TestARelationWithoutGivenNegativesGetsDrawnOnes(t *testing.T) {
 	d := tangled()
-	d.Negatives = sorted(class(foldOf(t, tangled(), "relations: [treats], imbalance: '1:10'", Request{}).Test, 0))
+	d.Negatives = sdk.SortedSet(class(foldOf(t, tangled(), "relations: [treats], imbalance: '1:10'", Request{}).Test, 0))
 	f := foldOf(t, d, "relations: [treats, binds]", learner)
 	positives, negatives := countByRelation(class(f.Test, 1)), countByRelation(class(f.Test, 0))
 	if negatives[binds] != positives[binds] || negatives[treats] < 3*positives[treats]/2 {

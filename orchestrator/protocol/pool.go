@@ -63,7 +63,7 @@ func newPool(s *source, c Config, seed int64) (*pool, error) {
 			rows[t] = true
 		}
 	}
-	p.rows = sorted(slices.AppendSeq(slices.Clone(p.positives), maps.Keys(rows)))
+	p.rows = sdk.SortedSet(slices.AppendSeq(slices.Clone(p.positives), maps.Keys(rows)))
 	return p, nil
 }
 

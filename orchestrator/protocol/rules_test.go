@@ -45,7 +45,7 @@ func forEachProtocol(t *testing.T, test func(t *testing.T, d *datasets.Dataset, 
 }
 
 func graphLinks(d *datasets.Dataset, f *Fold) set {
-	return linksOf(listOf(f.Edits.Apply(d.Graph).Edges))
+	return linksOf(f.Edits.Apply(d.Graph).Edges.Unpack())
 }
 
 func TestNoHeldOutLinkIsInTheGraph(t *testing.T) {
@@ -56,7 +56,7 @@ func TestNoHeldOutLinkIsInTheGraph(t *testing.T) {
 			if f.Audit.Test.Positives == 0 || f.Audit.Valid.Positives == 0 {
 				t.Fatalf("nothing is held out: %+v", f.Audit)
 			}
-			for _, row := range slices.Concat(listOf(f.Test.Triples), listOf(f.Valid.Triples), listOf(f.Matched)) {
+			for _, row := range slices.Concat(f.Test.Unpack(), f.Valid.Unpack(), f.Matched.Unpack()) {
 				if graph[linkOf(row)] {
 					t.Fatalf("the graph holds %v or a twin of it", row)
 				}
@@ -72,7 +72,7 @@ func TestALearnersRowsAreNotEdges(t *testing.T) {
 		if f.Audit.Train.Positives == 0 || f.Audit.Train.Negatives == 0 {
 			t.Fatalf("a class is missing: %+v", f.Audit.Train)
 		}
-		for _, row := range listOf(f.Train.Triples) {
+		for _, row := range f.Train.Unpack() {
 			if graph[linkOf(row)] {
 				t.Fatalf("the graph holds the training row %v or a twin of it", row)
 			}
@@ -83,7 +83,7 @@ func TestALearnersRowsAreNotEdges(t *testing.T) {
 func TestNegativesAreFalseAndEachLinkIsOneRow(t *testing.T) {
 	forEachProtocol(t, func(t *testing.T, d *datasets.Dataset, config string) {
 		f := foldOf(t, d, config, learner)
-		positive, overruled := linksOf(slices.Concat(listOf(d.Edges), class(d.Labels, 1))), linksOf(class(d.Labels, 0))
+		positive, overruled := linksOf(slices.Concat(d.Edges.Unpack(), class(d.Labels, 1))), linksOf(class(d.Labels, 0))
 		seen := set{}
 		check := func(row sdk.Triple, label uint8) {
 			if link := linkOf(row); seen[link] || row.Head == row.Tail || row != d.Canonical(row) || (positive[link] && !overruled[link]) != (label == 1) {
@@ -92,14 +92,14 @@ func TestNegativesAreFalseAndEachLinkIsOneRow(t *testing.T) {
 		}
 		for i, part := range []sdk.Examples{f.Train, f.Valid, f.Test} {
 			if i == 2 { // matched negatives may be test rows, but no others
-				for _, row := range listOf(f.Matched) {
+				for _, row := range f.Matched.Unpack() {
 					check(row, 0)
 				}
 			}
-			if !slices.IsSortedFunc(listOf(part.Triples), sdk.Triple.Compare) {
+			if !slices.IsSortedFunc(part.Unpack(), sdk.Triple.Compare) {
 				t.Fatal("the order of the rows can tell their labels")
 			}
-			for k, row := range listOf(part.Triples) {
+			for k, row := range part.Unpack() {
 				check(row, part.Labels[k])
 				seen[linkOf(row)] = true
 			}
@@ -109,7 +109,7 @@ func TestNegativesAreFalseAndEachLinkIsOneRow(t *testing.T) {
 
 func TestTheMissingTwinOfAPositiveIsNoNegative(t *testing.T) {
 	d := tangled()
-	known := linksOf(listOf(d.Edges))
+	known := linksOf(d.Edges.Unpack())
 	for _, relation := range []string{"treated_by", "near"} {
 		for repeat := range 10 {
 			f := foldOf(t, d, "relations: ["+relation+"], imbalance: '1:30'", Request{Repeat: repeat})
@@ -124,7 +124,7 @@ func TestNegativesFitTheRelationsTypes(t *testing.T) {
 	d := tangled()
 	for _, config := range []string{"imbalance: '1:5'", "negatives: degree", "negatives: corrupt, candidates: typed", "noise: '1:2', noise_kind: uniform"} {
 		f := foldOf(t, d, config, learner)
-		for _, row := range slices.Concat(class(f.Train, 0), class(f.Test, 0), listOf(f.Matched), listOf(f.Edits.Added)) {
+		for _, row := range slices.Concat(class(f.Train, 0), class(f.Test, 0), f.Matched.Unpack(), f.Edits.Added.Unpack()) {
 			if !slices.Contains(d.Relations[row.Relation].Joins, [2]int32{d.TypesOf(row.Head)[0], d.TypesOf(row.Tail)[0]}) {
 				t.Fatalf("%s: %v joins the wrong types", config, row)
 			}
@@ -202,7 +202,7 @@ func meanAUROC(t *testing.T, d *datasets.Dataset, config string, r Request) (pla
 		score := degreeProduct(f.Edits.Apply(d.Graph))
 		plain += auroc(class(f.Test, 1), class(f.Test, 0), score) / repeats
 		if f.Matched.Len() > 0 {
-			matched += auroc(class(f.Test, 1), listOf(f.Matched), score) / repeats
+			matched += auroc(class(f.Test, 1), f.Matched.Unpack(), score) / repeats
 		}
 	}
 	return plain, matched

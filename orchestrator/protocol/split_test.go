@@ -35,7 +35,7 @@ func TestRandomSplitsHaveTheirSizesInEachRelation(t *testing.T) {
 	if !reflect.DeepEqual(f.Audit, want) {
 		t.Errorf("got %+v, want %+v", f.Audit, want)
 	}
-	for relation, all := range countByRelation(listOf(d.Edges)) {
+	for relation, all := range countByRelation(d.Edges.Unpack()) {
 		if got := countByRelation(class(f.Test, 1))[relation]; math.Abs(float64(got)-0.2*float64(all)) > 1.1 {
 			t.Errorf("%d of relation %d's %d edges are tested", got, relation, all)
 		}
@@ -44,7 +44,7 @@ func TestRandomSplitsHaveTheirSizesInEachRelation(t *testing.T) {
 		t.Errorf("counts give %+v", f)
 	}
 	f = foldOf(t, d, "graph: train", learner)
-	if !slices.Equal(class(f.Train, 1), listOf(f.Edits.Apply(d.Graph).Edges)) {
+	if !slices.Equal(class(f.Train, 1), f.Edits.Apply(d.Graph).Edges.Unpack()) {
 		t.Error("with graph: train, the edges and the training positives differ")
 	}
 }
@@ -52,8 +52,8 @@ func TestRandomSplitsHaveTheirSizesInEachRelation(t *testing.T) {
 func TestCoverLeavesEachNodeAnEdge(t *testing.T) {
 	d := tangled()
 	lost := func(config string) (n int) {
-		left := neighbours(listOf(foldOf(t, d, config, learner).Edits.Apply(d.Graph).Edges))
-		for node, others := range neighbours(listOf(d.Edges)) {
+		left := neighbours(foldOf(t, d, config, learner).Edits.Apply(d.Graph).Edges.Unpack())
+		for node, others := range neighbours(d.Edges.Unpack()) {
 			if len(others) > 0 && len(left[node]) == 0 {
 				n++
 			}
@@ -78,7 +78,7 @@ func TestKFoldTestsEachExampleOnce(t *testing.T) {
 			t.Errorf("fold %d has %d positives", repeat, n)
 		}
 	}
-	if !reflect.DeepEqual(examples(positives, negatives), d.Labels) || len(positives)+len(negatives) != d.Labels.Len() {
+	if !reflect.DeepEqual(sdk.Labelled(positives, negatives), d.Labels) || len(positives)+len(negatives) != d.Labels.Len() {
 		t.Error("the folds are not a partition of the labels")
 	}
 }
@@ -89,9 +89,9 @@ func TestColdNodesBelongToOnePart(t *testing.T) {
 		ColdHead: func(t sdk.Triple) int32 { return t.Head }, ColdTail: func(t sdk.Triple) int32 { return t.Tail },
 	} {
 		f := foldOf(t, d, "relations: [treats], split: {kind: "+kind+"}", learner)
-		graph := filter(listOf(f.Edits.Apply(d.Graph).Edges), func(t sdk.Triple) bool { return t.Relation == treats })
+		graph := filter(f.Edits.Apply(d.Graph).Edges.Unpack(), func(t sdk.Triple) bool { return t.Relation == treats })
 		partOf := map[int32]int{}
-		for part, rows := range [][]sdk.Triple{graph, listOf(f.Train.Triples), listOf(f.Valid.Triples), listOf(f.Test.Triples)} {
+		for part, rows := range [][]sdk.Triple{graph, f.Train.Unpack(), f.Valid.Unpack(), f.Test.Unpack()} {
 			for _, row := range rows {
 				if other, found := partOf[end(row)]; found && other != part {
 					t.Fatalf("%s: node %d is in parts %d and %d", kind, end(row), other, part)
@@ -101,8 +101,8 @@ func TestColdNodesBelongToOnePart(t *testing.T) {
 		}
 	}
 	f := foldOf(t, d, "relations: [binds], split: {kind: cold-head}", Request{})
-	bound := neighbours(filter(listOf(f.Edits.Apply(d.Graph).Edges), func(t sdk.Triple) bool { return t.Relation == binds }))
-	for _, row := range listOf(f.Test.Triples) {
+	bound := neighbours(filter(f.Edits.Apply(d.Graph).Edges.Unpack(), func(t sdk.Triple) bool { return t.Relation == binds }))
+	for _, row := range f.Test.Unpack() {
 		if len(bound[row.Head]) > 0 && len(bound[row.Tail]) > 0 {
 			t.Fatalf("neither end of the undirected pair %v is cold", row)
 		}
@@ -112,7 +112,7 @@ func TestColdNodesBelongToOnePart(t *testing.T) {
 func TestATimeSplitKeepsTheFutureOutOfEveryRelation(t *testing.T) {
 	d := tangled()
 	first := map[sdk.Triple]float64{}
-	for i, edge := range listOf(d.Edges) {
+	for i, edge := range d.Edges.Unpack() {
 		if time, found := first[linkOf(edge)]; !found || d.Times[i] < time {
 			first[linkOf(edge)] = d.Times[i]
 		}
@@ -120,7 +120,7 @@ func TestATimeSplitKeepsTheFutureOutOfEveryRelation(t *testing.T) {
 	for _, graph := range []string{"auto", "without-examples, examples: 0.5"} {
 		f := foldOf(t, d, "relations: [treats], split: {kind: time}, graph: "+graph, learner)
 		latest := -1.0
-		for _, period := range [][]sdk.Triple{append(listOf(f.Edits.Apply(d.Graph).Edges), class(f.Train, 1)...), class(f.Valid, 1), class(f.Test, 1)} {
+		for _, period := range [][]sdk.Triple{append(f.Edits.Apply(d.Graph).Edges.Unpack(), class(f.Train, 1)...), class(f.Valid, 1), class(f.Test, 1)} {
 			before := latest
 			for _, edge := range period {
 				if first[linkOf(edge)] <= before {
@@ -140,7 +140,7 @@ func withSplits(d *datasets.Dataset, pattern ...datasets.Split) *datasets.Datase
 }
 
 func inSplit(list sdk.Triples, splits []datasets.Split, split datasets.Split) (in []sdk.Triple) {
-	for i, t := range listOf(list) {
+	for i, t := range list.Unpack() {
 		if splits[i]&split != 0 {
 			in = append(in, t)
 		}
@@ -152,8 +152,8 @@ func TestGivenSplitsStayAsGiven(t *testing.T) {
 	d := withSplits(tangled(), datasets.Train, datasets.Train, datasets.Valid, datasets.Train, datasets.Test)
 	drawn := foldOf(t, d, "imbalance: '1:1'", Request{})
 	d = withSplits(tangled(), datasets.Train, datasets.Train, datasets.Valid, datasets.Train, datasets.Test)
-	d.Negatives = sorted(filter(slices.Concat(class(drawn.Valid, 0), class(drawn.Test, 0)), func(t sdk.Triple) bool { return t.Head%2 == 0 }))
-	for _, negative := range listOf(d.Negatives) {
+	d.Negatives = sdk.SortedSet(filter(slices.Concat(class(drawn.Valid, 0), class(drawn.Test, 0)), func(t sdk.Triple) bool { return t.Head%2 == 0 }))
+	for _, negative := range d.Negatives.Unpack() {
 		split := datasets.Valid
 		if _, tested := drawn.Test.Search(negative); tested {
 			split = datasets.Test
@@ -162,11 +162,11 @@ func TestGivenSplitsStayAsGiven(t *testing.T) {
 	}
 	f := foldOf(t, d, "graph: train", learner)
 	for split, part := range map[datasets.Split]sdk.Examples{datasets.Valid: f.Valid, datasets.Test: f.Test} {
-		if !reflect.DeepEqual(part, examples(inSplit(d.Edges, d.Splits, split), inSplit(d.Negatives, d.NegativeSplits, split))) {
+		if !reflect.DeepEqual(part, sdk.Labelled(inSplit(d.Edges, d.Splits, split), inSplit(d.Negatives, d.NegativeSplits, split))) {
 			t.Errorf("split %d is not as given", split)
 		}
 	}
-	if !slices.Equal(listOf(f.Edits.Apply(d.Graph).Edges), inSplit(d.Edges, d.Splits, datasets.Train)) {
+	if !slices.Equal(f.Edits.Apply(d.Graph).Edges.Unpack(), inSplit(d.Edges, d.Splits, datasets.Train)) {
 		t.Error("the graph is not the training split")
 	}
 	if f.Audit.Train.Negatives != f.Audit.Train.Positives {
@@ -183,18 +183,18 @@ func TestGivenSplitsStayAsGiven(t *testing.T) {
 func TestValidationIsCarvedFromAGivenSplitWithoutOne(t *testing.T) {
 	d := withSplits(tangled(), datasets.Train, datasets.Train, datasets.Test)
 	f := foldOf(t, d, "task: rank", Request{})
-	graph := setOf(listOf(f.Edits.Apply(d.Graph).Edges))
-	if f.Audit.Valid.Positives == 0 || slices.ContainsFunc(listOf(f.Valid.Triples), func(t sdk.Triple) bool { return graph[t] }) {
+	graph := setOf(f.Edits.Apply(d.Graph).Edges.Unpack())
+	if f.Audit.Valid.Positives == 0 || slices.ContainsFunc(f.Valid.Unpack(), func(t sdk.Triple) bool { return graph[t] }) {
 		t.Error("the validation rows are missing, or are edges")
 	}
-	if !slices.Equal(listOf(f.Test.Triples), inSplit(d.Edges, d.Splits, datasets.Test)) || f.Matched.Len() > 0 {
+	if !slices.Equal(f.Test.Unpack(), inSplit(d.Edges, d.Splits, datasets.Test)) || f.Matched.Len() > 0 {
 		t.Error("a ranking's test rows are not just the given positives")
 	}
 }
 
 func TestRowsTakeTheirTwinsOutOfAGivenSplitThatDoesNotLeak(t *testing.T) {
 	d := tangled()
-	for _, edge := range listOf(d.Edges) {
+	for _, edge := range d.Edges.Unpack() {
 		d.Splits = append(d.Splits, []datasets.Split{datasets.Train, datasets.Train, datasets.Train, datasets.Test}[hashOf(linkOf(edge))%4])
 	}
 	f := foldOf(t, d, "relations: [near, treats, treated_by]", learner)
@@ -224,19 +224,19 @@ func TestCuratedTrainingPositivesBecomeEdges(t *testing.T) {
 
 func TestKnownHasLabelsAndTwins(t *testing.T) {
 	d := withLabels(tangled(), true)
-	want := slices.Concat(listOf(d.Edges), class(d.Labels, 1))
+	want := slices.Concat(d.Edges.Unpack(), class(d.Labels, 1))
 	for _, edge := range want {
 		if twin, has := map[int32]int32{near: near, treats: treatedBy, treatedBy: treats}[edge.Relation]; has {
 			want = append(want, sdk.Triple{Head: edge.Tail, Relation: twin, Tail: edge.Head})
 		}
 	}
-	if !reflect.DeepEqual(Known(d, Default()), sorted(want)) {
+	if !reflect.DeepEqual(Known(d, Default()), sdk.SortedSet(want)) {
 		t.Error("Known is not the edges and the true labels with their twins")
 	}
 }
 
 func TestApplyEqualsFilterAndSort(t *testing.T) {
-	all := listOf(sdktest.Random(1, sdktest.Shape{Nodes: 6, Edges: 25, Relations: 2}).Edges)
+	all := sdktest.Random(1, sdktest.Shape{Nodes: 6, Edges: 25, Relations: 2}).Edges.Unpack()
 	rapid.Check(t, func(t *rapid.T) {
 		g, want := &sdk.Graph{Weights: []float32{}}, &sdk.Graph{}
 		var e Edits
@@ -256,7 +256,7 @@ func TestApplyEqualsFilterAndSort(t *testing.T) {
 				e.AddedWeights = append(e.AddedWeights, weight)
 			}
 		}
-		if got := e.Apply(g); !slices.Equal(listOf(got.Edges), listOf(want.Edges)) || !slices.Equal(got.Weights, want.Weights) {
+		if got := e.Apply(g); !slices.Equal(got.Edges.Unpack(), want.Edges.Unpack()) || !slices.Equal(got.Weights, want.Weights) {
 			t.Fatalf("got %v, want %v", got.Edges, want.Edges)
 		}
 	})

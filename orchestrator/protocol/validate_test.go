@@ -46,7 +46,7 @@ func TestBadInputNamesTheKeyAndWhatToDo(t *testing.T) {
 			}
 			return list
 		}
-		d.Labels = examples(at(yes), append(at(no), more...))
+		d.Labels = sdk.Labelled(at(yes), append(at(no), more...))
 		return d
 	}
 	plain, timeless := tangled(), tangled()
@@ -100,20 +100,20 @@ func anyDataset(t *rapid.T) *datasets.Dataset {
 	draw := func(name string, from, to int) int { return rapid.IntRange(from, to).Draw(t, name) }
 	shape := sdktest.Shape{Nodes: draw("nodes", 2, 25), Edges: draw("edges", 3, 120), Relations: draw("relations", 1, 3), Symmetric: draw("symmetric", 0, 1), Types: draw("types", 1, 3)}
 	d := datasetOf(sdktest.Random(uint64(draw("seed", 0, 1000)), shape))
-	others := listOf(sdktest.Random(1001, shape).Edges)
+	others := sdktest.Random(1001, shape).Edges.Unpack()
 	for i := range d.Edges.Len() {
 		d.Times = append(d.Times, float64(i*7%5))
 	}
 	switch draw("extras", 0, 4) {
 	case 1:
-		d.Labels = examples(listOf(d.Edges)[:d.Edges.Len()/2], listOf(d.Edges)[d.Edges.Len()/2:])
+		d.Labels = sdk.Labelled(d.Edges.Unpack()[:d.Edges.Len()/2], d.Edges.Unpack()[d.Edges.Len()/2:])
 	case 2:
-		d.Labels = examples(others, nil)
+		d.Labels = sdk.Labelled(others, nil)
 	case 3:
 		withSplits(d, datasets.Train, datasets.Test, datasets.Train, datasets.Train<<draw("valid", 0, 1))
 		fallthrough
 	case 4:
-		d.Negatives = sorted(filter(others, func(t sdk.Triple) bool { _, found := d.Find(t); return !found }))
+		d.Negatives = sdk.SortedSet(filter(others, func(t sdk.Triple) bool { _, found := d.Find(t); return !found }))
 	}
 	return d
 }
@@ -141,12 +141,12 @@ func TestAnyProtocolGivesASoundFoldOrAProblem(t *testing.T) {
 			}
 			return
 		}
-		g, rows := f.Edits.Apply(d.Graph), slices.Concat(listOf(f.Train.Triples), listOf(f.Valid.Triples), listOf(f.Test.Triples))
-		if a := f.Audit; len(setOf(rows)) != len(rows) || sorted(listOf(g.Edges)).Len() != a.GraphEdges || !(a.Overlap > 0) || math.IsInf(a.Overlap, 0) ||
+		g, rows := f.Edits.Apply(d.Graph), slices.Concat(f.Train.Unpack(), f.Valid.Unpack(), f.Test.Unpack())
+		if a := f.Audit; len(setOf(rows)) != len(rows) || sdk.SortedSet(g.Edges.Unpack()).Len() != a.GraphEdges || !(a.Overlap > 0) || math.IsInf(a.Overlap, 0) ||
 			a.Test.Positives == 0 || a.Train.Positives == 0 || a.Train.Negatives == 0 || a.Test.Negatives == 0 && c.Task != Rank {
 			rt.Fatalf("rows or edges are repeated or missing: %+v", a)
 		}
-		for _, row := range slices.Concat(listOf(f.Valid.Triples), listOf(f.Test.Triples), listOf(f.Matched)) {
+		for _, row := range slices.Concat(f.Valid.Unpack(), f.Test.Unpack(), f.Matched.Unpack()) {
 			if _, found := g.Find(row); found != (c.Task == Denoise && c.Unlabelled == "") {
 				rt.Fatalf("the held-out row %v is an edge: %t", row, found)
 			}

@@ -63,11 +63,5 @@ func (s *Search) Rivals(ctx context.Context, positives sdk.Triples, top, count i
 		}
 		return nil
 	})
-	return SortedSet(good), SortedSet(bad), err
-}
-
-// SortedSet sorts triples in place, and packs each distinct one.
-func SortedSet(triples []sdk.Triple) sdk.Triples {
-	slices.SortFunc(triples, sdk.Triple.Compare)
-	return sdk.TriplesOf(slices.Compact(triples)...)
+	return sdk.SortedSet(good), sdk.SortedSet(bad), err
 }

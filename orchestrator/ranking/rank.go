@@ -93,7 +93,7 @@ func (s *Search) settle(ctx context.Context, grid *sdk.Grid, contests []contest,
 			pairs = append(pairs, pair(c, rival))
 		}
 	}
-	list := SortedSet(pairs)
+	list := sdk.SortedSet(pairs)
 	scores := make([]float32, list.Len())
 	if err := score(ctx, sdk.Pairs{List: list}, scores); err != nil {
 		return err

@@ -28,7 +28,7 @@ func world(random *rand.Rand) (schema *sdk.Schema, known, test sdk.Triples) {
 			some = append(some, t)
 		}
 	}
-	return schema, SortedSet(all), SortedSet(some)
+	return schema, sdk.SortedSet(all), sdk.SortedSet(some)
 }
 
 type scoreFunc func(sdk.Triple) float32

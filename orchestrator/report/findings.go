@@ -85,14 +85,14 @@ func (f *findings) add(e *compare.Entry, found record.ResultFindings) {
 func patternTable(found record.ResultFindings) table {
 	t := newTable("", "lrrrr", "pattern", "weight", "odds ratio", "stability", "coverage")
 	if found.Coverage.Defined() {
-		t.Caption = fmt.Sprintf("The top %d cover %s of the positives", len(found.Patterns), percent(found.Coverage))
+		t.Caption = fmt.Sprintf("The top %d cover %s of the positives", len(found.Patterns), compare.Percent(found.Coverage))
 	}
 	for _, p := range first(found.Patterns, mostPatterns) {
 		name := p.Name
 		if p.Relation != "" {
 			name = p.Relation + ": " + name
 		}
-		t.add(name, significant(p.Weight), significant(p.OddsRatio), percent(p.Stability), percent(p.Coverage))
+		t.add(name, significant(p.Weight), significant(p.OddsRatio), compare.Percent(p.Stability), compare.Percent(p.Coverage))
 	}
 	return t
 }
@@ -102,13 +102,6 @@ func significant(n metrics.Number) string {
 		return compare.Missing
 	}
 	return strconv.FormatFloat(float64(n), 'g', 3, 64)
-}
-
-func percent(n metrics.Number) string {
-	if !n.Defined() {
-		return compare.Missing
-	}
-	return fmt.Sprintf("%.0f%%", 100*n)
 }
 
 func histograms(all []record.Histogram) block {

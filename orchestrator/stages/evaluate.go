@@ -93,7 +93,7 @@ func (j *job) validate(ctx context.Context, args evaluateArgs) error {
 	decision := metrics.Decide(metric, probability, valid, args.Logits)
 	result := Validation{metrics.Overall(valid, decision), decision}
 	if args.Ranking != nil {
-		dataset, ranked, err := j.rank(ctx, model, *args.Ranking, Positives(j.rows("ranked")))
+		dataset, ranked, err := j.rank(ctx, model, *args.Ranking, j.rows("ranked").Positives())
 		if err != nil {
 			return err
 		}
@@ -109,7 +109,7 @@ func (j *job) test(ctx context.Context, args evaluateArgs) error {
 	if args.Ranking == nil {
 		return j.classify(ctx, model, test, matched)
 	}
-	dataset, ranked, err := j.rank(ctx, model, *args.Ranking, Positives(test))
+	dataset, ranked, err := j.rank(ctx, model, *args.Ranking, test.Positives())
 	if err != nil {
 		return err
 	}

@@ -43,14 +43,14 @@ func (j *job) listOutside(_ context.Context, config protocol.Config) error {
 		sets, lists = append(sets, counts), append(lists, rows.Triples)
 	}
 	j.out(partAnswers).WriteJSON("sets", sets)
-	union(lists...).Write(j.out(partTest), "")
+	sdk.Union(lists...).Write(j.out(partTest), "")
 	return nil
 }
 
 func externalRows(dataset *datasets.Dataset, config protocol.Config, set datasets.External) (sdk.Examples, record.ExternalSet) {
 	targets := config.Targets(dataset.Schema)
 	asked := func(triples sdk.Triples, keep func(row int) bool) sdk.Triples {
-		return filter(triples, func(row int) bool { return slices.Contains(targets, triples.Relation[row]) && keep(row) })
+		return triples.Filter(func(row int) bool { return slices.Contains(targets, triples.Relation[row]) && keep(row) })
 	}
 	positives := asked(set.Triples, func(row int) bool { return set.Labels[row] == 1 })
 	negatives := asked(set.Triples, func(row int) bool { return set.Labels[row] == 0 })
@@ -61,9 +61,9 @@ func externalRows(dataset *datasets.Dataset, config protocol.Config, set dataset
 			others, against = typedPairs(dataset.Schema, slices.Compact(slices.Clone(positives.Relation)))
 		}
 		known := protocol.Facts(dataset)
-		negatives = asked(others, func(row int) bool { return !contains(known, others.At(row)) && !contains(positives, others.At(row)) })
+		negatives = asked(others, func(row int) bool { return !known.Contains(others.At(row)) && !positives.Contains(others.At(row)) })
 	}
-	return labelled(positives, negatives), record.ExternalSet{
+	return sdk.Labelled(positives.Unpack(), negatives.Unpack()), record.ExternalSet{
 		Name: set.Name, Positives: positives.Len(), Negatives: negatives.Len(), Against: against,
 		Known: set.Known, Unmatched: set.Unmatched, OtherRelations: otherRelations,
 	}
@@ -86,7 +86,7 @@ func typedPairs(schema *sdk.Schema, relations []int32) (pairs sdk.Triples, what 
 			}
 		}
 	}
-	return union(sdk.TriplesOf(all...)), what
+	return sdk.SortedSet(all), what
 }
 
 type externalArgs struct{ Recipe recipe }

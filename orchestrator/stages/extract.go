@@ -62,7 +62,7 @@ func (j *job) extract(ctx context.Context, args extractArgs) error {
 }
 
 func (j *job) extractAtOnce(ctx context.Context, model *Model, parts []string, lists []sdk.Triples) error {
-	all := union(lists...)
+	all := sdk.Union(lists...)
 	return model.withPairs(sdk.Pairs{List: all}, func(dir string) error {
 		whole := j.dirs.keep(npy.At(filepath.Join(dir, "blocks")))
 		if err := model.transform(ctx, 0, dir, whole.Path, columnHint{training: true}); err != nil {

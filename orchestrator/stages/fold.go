@@ -57,7 +57,7 @@ func (j *job) makeFold(_ context.Context, args foldArgs) error {
 	}
 	rows := map[string]sdk.Examples{partTrain: fold.Train, partValid: fold.Valid}
 	if args.Protocol.Task != protocol.Rank {
-		rows[partTest] = sdk.Examples{Triples: union(fold.Test.Triples, fold.Matched)}
+		rows[partTest] = sdk.Examples{Triples: sdk.Union(fold.Test.Triples, fold.Matched)}
 	}
 	for part, examples := range rows {
 		j.writeRows(part, examples)

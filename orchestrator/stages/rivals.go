@@ -41,12 +41,12 @@ func (j *job) findRivals(ctx context.Context, args rivalsArgs) error {
 	search := j.search(j.model(args.Recipe), dataset, args.Protocol)
 	var taken sdk.Triples
 	for _, part := range []string{partTrain, partValid} {
-		reached, rivals, err := search.Rivals(ctx, Positives(j.rows(part)), args.Top, rivalsPerQuery, args.Seed)
+		reached, rivals, err := search.Rivals(ctx, j.rows(part).Positives(), args.Top, rivalsPerQuery, args.Seed)
 		if err != nil {
 			return err
 		}
-		taken = filter(rivals, func(row int) bool { return !contains(taken, rivals.At(row)) })
-		j.writeRows(part, labelled(reached, taken))
+		taken = rivals.Filter(func(row int) bool { return !taken.Contains(rivals.At(row)) })
+		j.writeRows(part, sdk.Labelled(reached.Unpack(), taken.Unpack()))
 	}
 	return nil
 }

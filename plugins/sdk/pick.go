@@ -1,6 +1,6 @@
 package sdk
 
-// Pick is a block of some of b's rows, with the same columns.
+// Pick is a block of some of b's rows, given in ascending order, with the same columns.
 func (b Block) Pick(rows []int32) Block {
 	switch {
 	case b.Factored != nil:

@@ -81,7 +81,7 @@ func addEdges(g *sdk.Graph, edges [][3]string, symmetric []string) {
 		list = append(list, g.Canonical(t))
 		join(g.Schema, t)
 	}
-	g.Edges = sdk.TriplesOf(distinct(list, sdk.Triple.Compare)...)
+	g.Edges = sdk.SortedSet(list)
 	for i := range g.Relations {
 		r := &g.Relations[i]
 		r.Joins = distinct(r.Joins, func(a, b [2]int32) int { return slices.Compare(a[:], b[:]) })
