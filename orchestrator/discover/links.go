@@ -5,9 +5,7 @@ import (
 	"context"
 	"slices"
 
-	"github.com/linklab/linklab/internal/problem"
 	"github.com/linklab/linklab/orchestrator/ensemble"
-	"github.com/linklab/linklab/orchestrator/ranking"
 	"github.com/linklab/linklab/orchestrator/stages"
 	"github.com/linklab/linklab/plugins/sdk"
 )
@@ -37,75 +35,6 @@ func (s Sieve) passes(f Finding) bool {
 	const slack = 1e-9 // 0.9 of 10 members is 9
 	return (s.Known || !f.Known) && float64(f.Votes) >= s.MinVotes*float64(f.Members)-slack &&
 		(s.MinProbability == 0 || float64(f.Probability) >= s.MinProbability)
-}
-
-// leaders keeps the best items of a stream, in memory that grows with their number alone.
-type leaders[T any] struct {
-	top     int // 0 keeps all
-	compare func(a, b T) int
-	items   []T
-	full    bool
-}
-
-func (l *leaders[T]) add(item T) {
-	if l.full && l.compare(item, l.items[l.top-1]) >= 0 {
-		return
-	}
-	if l.items = append(l.items, item); l.top > 0 && len(l.items) >= 2*l.top {
-		l.sorted()
-	}
-}
-
-func (l *leaders[T]) sorted() []T {
-	slices.SortFunc(l.items, l.compare)
-	if l.full = l.top > 0 && len(l.items) >= l.top; l.full {
-		l.items = l.items[:l.top]
-	}
-	return l.items
-}
-
-// Scope is the pairs among which links are sought: grids of some anchors and the nodes whose types fit.
-type Scope []*sdk.Grid
-
-// mostPairs bounds a search to what ends within hours.
-const mostPairs = 2_000_000_000
-
-// Everything is the scope of all typed pairs of the relations.
-func (s Subject) Everything(relations []int32) (Scope, error) {
-	var scope Scope
-	pairs := 0
-	for _, relation := range relations {
-		heads, tails := s.Sides(relation)
-		scope, pairs = append(scope, &sdk.Grid{Relation: relation, Anchors: heads, Candidates: tails}), pairs+len(heads)*len(tails)
-	}
-	if pairs > mostPairs {
-		return nil, problem.New("there are %d pairs to score, and the limit is %d; narrow them with --relation, --head, --tail or --pairs", pairs, mostPairs)
-	}
-	return scope, nil
-}
-
-// Around is the scope of one head, or one tail, under those of the relations that it fits.
-func (s Subject) Around(anchor int32, asTail bool, relations []int32) (Scope, error) {
-	var scope Scope
-	for _, relation := range relations {
-		if s.Fits(anchor, []int32{relation}, asTail) {
-			scope = append(scope, s.grid(relation, asTail, anchor))
-		}
-	}
-	if len(scope) == 0 {
-		side, other := "head", "--tail"
-		if asTail {
-			side, other = "tail", "--head"
-		}
-		e := s.Entity(anchor)
-		return nil, problem.New("%s is of type %s, which is never the %s of %s; did you mean %s?", e.Label(), e.Type, side, s.Relations[relations[0]].Name, other)
-	}
-	return scope, nil
-}
-
-func (s Subject) grid(relation int32, anchorsAreTails bool, anchors ...int32) *sdk.Grid {
-	candidates := ranking.Candidates(s.Schema, relation, anchorsAreTails, true)
-	return &sdk.Grid{Relation: relation, AnchorsAreTails: anchorsAreTails, Anchors: anchors, Candidates: candidates}
 }
 
 // Best finds the likeliest links of a scope. A symmetric link stands once.

@@ -1,12 +1,6 @@
 package sdk
 
-import (
-	"fmt"
-	"reflect"
-	"sync"
-
-	"github.com/linklab/linklab/plugins/sdk/npy"
-)
+import "github.com/linklab/linklab/plugins/sdk/npy"
 
 // Call is what every call gets.
 type Call struct {
@@ -105,62 +99,4 @@ type Embedding struct {
 	Name        string
 	OfRelations bool
 	Vectors     Matrix
-}
-
-// Event is one report of a running call: progress, a line of log, or a point of a curve.
-type Event struct {
-	Done, Total int64
-	Log         string
-	Point       *Point
-}
-
-// Point is a value of a learning curve, such as the loss after an epoch.
-type Point struct {
-	Name  string
-	Step  int64
-	Value float64
-}
-
-// Reporter sends events to the user. The nil Reporter drops them.
-type Reporter func(Event)
-
-// Progress says how much of the call is done.
-func (r Reporter) Progress(done, total int) { r.send(Event{Done: int64(done), Total: int64(total)}) }
-
-// Logf tells the user something that the result should be read with. The run record keeps it.
-func (r Reporter) Logf(format string, args ...any) { r.send(Event{Log: fmt.Sprintf(format, args...)}) }
-
-// Metric adds a point to the learning curve name.
-func (r Reporter) Metric(name string, step int, value float64) {
-	r.send(Event{Point: &Point{Name: name, Step: int64(step), Value: value}})
-}
-
-func (r Reporter) send(e Event) {
-	if r != nil {
-		r(e)
-	}
-}
-
-// Memo keeps values derived from a graph or a model while a process serves calls on it.
-type Memo struct{ values sync.Map }
-
-// Once returns the memo's value of type T, and builds it if there is none. A failed build is not kept.
-func Once[T any](m *Memo, build func() (T, error)) (T, error) {
-	type slot struct {
-		sync.Mutex
-		value T
-		built bool
-	}
-	stored, _ := m.values.LoadOrStore(reflect.TypeFor[T](), &slot{})
-	s := stored.(*slot)
-	s.Lock()
-	defer s.Unlock()
-	if !s.built {
-		value, err := build()
-		if err != nil {
-			return value, err
-		}
-		s.value, s.built = value, true
-	}
-	return s.value, nil
 }

@@ -91,34 +91,3 @@ func upTo(n int) []int32 {
 	}
 	return rows
 }
-
-// isRun reports whether ascending rows follow each other without a gap.
-func isRun(rows []int32) bool { return len(rows) > 0 && int(rows[len(rows)-1]-rows[0]) == len(rows)-1 }
-
-// pick is the values at ascending positions, without a copy if they are a run.
-func pick[T any](values []T, rows []int32) []T {
-	if isRun(rows) {
-		return slices.Clip(values[rows[0] : int(rows[0])+len(rows)])
-	}
-	picked := make([]T, len(rows))
-	for i, row := range rows {
-		picked[i] = values[row]
-	}
-	return picked
-}
-
-func (p Pairs) pick(rows []int32) Pairs {
-	if p.Grid == nil {
-		return Pairs{List: Triples{pick(p.List.Head, rows), pick(p.List.Relation, rows), pick(p.List.Tail, rows)}}
-	}
-	g := *p.Grid
-	if width := len(g.Candidates); isRun(rows) && int(rows[0])%width == 0 && len(rows)%width == 0 {
-		g.Anchors = g.Anchors[int(rows[0])/width:][:len(rows)/width]
-		return Pairs{Grid: &g}
-	}
-	list := Triples{make([]int32, 0, len(rows)), make([]int32, 0, len(rows)), make([]int32, 0, len(rows))}
-	for _, row := range rows {
-		list.Append(p.At(int(row)))
-	}
-	return Pairs{List: list}
-}

@@ -74,23 +74,6 @@ func (j *job) chooseColumns(model int, sources []*source, rows []int32) []column
 	return columns
 }
 
-// part reports for one of several models: its progress is a share of the whole, and its curves are its own.
-func (r Reporter) part(model, models int) Reporter {
-	if models == 1 {
-		return r
-	}
-	const steps = 1000
-	return func(e Event) {
-		if e.Total > 0 {
-			e.Done, e.Total = int64(model)*steps+e.Done*steps/e.Total, int64(models)*steps
-		}
-		if e.Point != nil {
-			e.Point = &Point{fmt.Sprintf("%s.model%d", e.Point.Name, model), e.Point.Step, e.Point.Value}
-		}
-		r.send(e)
-	}
-}
-
 // learnerCall is a query of a fitted learner, before it is divided among the models.
 type learnerCall struct {
 	*job

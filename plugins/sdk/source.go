@@ -119,16 +119,3 @@ func (s *source) cut(rows []int32, columns columnSet, factored bool) Block {
 	}
 	return b
 }
-
-func (f *Factored) pick(rows []int32) *Factored {
-	p := &Factored{Left: f.Left, Right: f.Right, Operator: f.Operator}
-	if !f.Grid {
-		p.LeftIndex, p.RightIndex = pick(f.LeftIndex, rows), pick(f.RightIndex, rows)
-		return p
-	}
-	for _, row := range rows {
-		p.LeftIndex = append(p.LeftIndex, f.LeftIndex[int(row)/len(f.RightIndex)])
-		p.RightIndex = append(p.RightIndex, f.RightIndex[int(row)%len(f.RightIndex)])
-	}
-	return p
-}

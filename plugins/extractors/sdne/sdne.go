@@ -82,7 +82,7 @@ func (n *network) train(ctx context.Context, team *parallel.Team, fit *sdk.Extra
 		var total float64
 		for nodes := range slices.Chunk(order, n.Batch) {
 			adam.Begin()
-			loss, err := b.gradient(ctx, nodes, sample(&r, columns, n.Zeros), adam.Update)
+			loss, err := b.gradient(ctx, nodes, parallel.Sample(&r, columns, n.Zeros), adam.Update)
 			if err != nil {
 				return err
 			}
@@ -92,16 +92,6 @@ func (n *network) train(ctx context.Context, team *parallel.Team, fit *sdk.Extra
 		fit.Report.Progress(epoch+1, epochs)
 	}
 	return nil
-}
-
-// sample moves count random items to the front, and returns them.
-func sample(r *parallel.Rand, items []int32, count int) []int32 {
-	count = min(count, len(items))
-	for i := range count {
-		j := i + r.IntN(len(items)-i)
-		items[i], items[j] = items[j], items[i]
-	}
-	return items[:count]
 }
 
 // vectors are the codes less their mean, since codes lie between 0 and 1 and would all point one way.

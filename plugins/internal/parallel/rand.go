@@ -64,3 +64,19 @@ func Shuffle[T any](r *Rand, items []T) {
 		items[i], items[j] = items[j], items[i]
 	}
 }
+
+// Deal draws item i from those that are left, which follow it, and moves it into its place.
+func Deal[T any](r *Rand, items []T, i int) T {
+	j := i + r.IntN(len(items)-i)
+	items[i], items[j] = items[j], items[i]
+	return items[i]
+}
+
+// Sample moves count random items to the front, or all if there are fewer, and returns them.
+func Sample[T any](r *Rand, items []T, count int) []T {
+	count = min(count, len(items))
+	for i := range count {
+		Deal(r, items, i)
+	}
+	return items[:count]
+}

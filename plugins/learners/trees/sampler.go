@@ -86,7 +86,7 @@ func (s *sampler) trySome(k *contest, n *node) {
 	// A column costs its values and a few cache misses; a row only its values.
 	byRow := sparse > 0 && n.size()*len(s.entries)/s.rows < s.draws*(len(s.entries)/sparse+searchCost)
 	for i := range s.draws {
-		if j := s.deal(s.deck, i); byRow && int(j) >= s.dense {
+		if j := parallel.Deal(&s.random, s.deck, i); byRow && int(j) >= s.dense {
 			s.marks[j] = drawn
 		} else {
 			s.tryColumn(k, n, j)
@@ -106,15 +106,8 @@ func (s *sampler) trySome(k *contest, n *node) {
 		rest = s.present(n)
 	}
 	for i := 0; i < len(rest) && !k.found; i++ {
-		s.tryColumn(k, n, s.deal(rest, i))
+		s.tryColumn(k, n, parallel.Deal(&s.random, rest, i))
 	}
-}
-
-// deal draws card i from those that are left.
-func (s *sampler) deal(cards []int32, i int) int32 {
-	other := i + s.random.IntN(len(cards)-i)
-	cards[i], cards[other] = cards[other], cards[i]
-	return cards[i]
 }
 
 // present lists the dense columns, and the sparse ones that any of the node's rows has.

@@ -1,0 +1,54 @@
+package sdk
+
+import "fmt"
+
+// Event is one report of a running call: progress, a line of log, or a point of a curve.
+type Event struct {
+	Done, Total int64
+	Log         string
+	Point       *Point
+}
+
+// Point is a value of a learning curve, such as the loss after an epoch.
+type Point struct {
+	Name  string
+	Step  int64
+	Value float64
+}
+
+// Reporter sends events to the user. The nil Reporter drops them.
+type Reporter func(Event)
+
+// Progress says how much of the call is done.
+func (r Reporter) Progress(done, total int) { r.send(Event{Done: int64(done), Total: int64(total)}) }
+
+// Logf tells the user something that the result should be read with. The run record keeps it.
+func (r Reporter) Logf(format string, args ...any) { r.send(Event{Log: fmt.Sprintf(format, args...)}) }
+
+// Metric adds a point to the learning curve name.
+func (r Reporter) Metric(name string, step int, value float64) {
+	r.send(Event{Point: &Point{Name: name, Step: int64(step), Value: value}})
+}
+
+func (r Reporter) send(e Event) {
+	if r != nil {
+		r(e)
+	}
+}
+
+// part reports for one of several models: its progress is a share of the whole, and its curves are its own.
+func (r Reporter) part(model, models int) Reporter {
+	if models == 1 {
+		return r
+	}
+	const steps = 1000
+	return func(e Event) {
+		if e.Total > 0 {
+			e.Done, e.Total = int64(model)*steps+e.Done*steps/e.Total, int64(models)*steps
+		}
+		if e.Point != nil {
+			e.Point = &Point{fmt.Sprintf("%s.model%d", e.Point.Name, model), e.Point.Step, e.Point.Value}
+		}
+		r.send(e)
+	}
+}
