@@ -1,7 +1,10 @@
 package sdk
 
+import "math"
+
 // Neighbors is the graph without relations, directions and self-loops, as a square CSR matrix.
-// Row u lists u's neighbours in ascending order; a value sums the weights of the edges between the two.
+// Row u lists u's neighbours in ascending order; a value sums the weights of the edges between the two,
+// up to the largest finite number.
 type Neighbors struct{ CSR }
 
 // Of lists a node's neighbours.
@@ -44,7 +47,7 @@ func mergeParallel(m *CSR) CSR {
 		first, to := kept, m.Start[row+1]
 		for k := from; k < to; k++ {
 			if kept > first && m.Index[kept-1] == m.Index[k] {
-				m.Value[kept-1] += m.Value[k]
+				m.Value[kept-1] = min(m.Value[kept-1]+m.Value[k], math.MaxFloat32)
 				continue
 			}
 			m.Index[kept], m.Value[kept] = m.Index[k], m.Value[k]

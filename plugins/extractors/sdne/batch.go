@@ -172,7 +172,7 @@ func (b *batch) neighborLoss(i int) (loss float64) {
 	neighbors, weights := b.graph.Row(int(b.nodes[i]))
 	for k, neighbor := range neighbors {
 		if j := int(b.positionOf[neighbor]) - 1; j >= 0 {
-			weight := b.Gamma * weights[k] / b.meanWeight
+			weight := b.Gamma * (weights[k] / b.meanWeight)
 			loss += float64(weight * kernel.SquaredDistance(b.codes.Row(i), b.codes.Row(j)))
 			kernel.Axpy(b.codeGrads.Row(i), 4*weight, b.codes.Row(i))
 			kernel.Axpy(b.codeGrads.Row(i), -4*weight, b.codes.Row(j))

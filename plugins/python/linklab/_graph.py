@@ -138,6 +138,7 @@ class Graph:
             head, tail, weights = np.r_[head, tail[back]], np.r_[tail, head[back]], np.r_[weights, weights[back]]
         matrix = csr_array((weights, (head, tail)), shape=(self.num_nodes, self.num_nodes))
         matrix.sum_duplicates()
+        np.minimum(matrix.data, np.finfo(np.float32).max, out=matrix.data)
         matrix.data.flags.writeable = False
         return matrix
 
