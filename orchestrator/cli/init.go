@@ -21,7 +21,11 @@ import (
 	"github.com/linklab/linklab/registry/plugins"
 )
 
-const schemaFile = "linklab.schema.json"
+const (
+	schemaFile = "linklab.schema.json"
+	// A graph of fewer edges than fewEdges is too small to compare methods on.
+	fewEdges = 100
+)
 
 func (a *app) initCommand() *cobra.Command {
 	var out string
@@ -78,6 +82,9 @@ func (a *app) initFor(ctx context.Context, graph, out string, sets []string) err
 	}
 	if s.Obstacle != "" {
 		a.notef("the spec needs a change before it runs: %s", s.Obstacle)
+	} else if edges := dataset.Edges.Len(); edges < fewEdges {
+		a.notef("with %s, a test set has a few pairs, and its figures are mostly chance; `linklab init` alone writes a spec on a larger graph",
+			text.Count(edges, "edge"))
 	}
 	return a.writeStarter(ctx, out, content, &dataset.Summary)
 }

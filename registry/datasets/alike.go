@@ -9,16 +9,34 @@ import (
 
 // noteLookAlikes points out names that may be one name typed in two ways. They stay apart, as typed.
 func (b *builder) noteLookAlikes(d *Dataset) {
-	relations := map[string]string{}
-	for _, relation := range d.Relations {
-		key := strings.ToLower(strings.TrimRight(usualForm(relation.Name), "."))
-		// Short names, such as Hetionet's, differ by letter case on purpose.
-		if other, taken := relations[key]; taken && len(key) > len("CtD") {
-			b.notef("the relations %+q and %+q look alike, and are kept apart", other, relation.Name)
-			break
-		}
-		relations[key] = relation.Name
+	// Short names, such as those of Hetionet's relations, differ by letter case on purpose.
+	b.noteAlike("relations", len(d.Relations), len("CtD"), func(i int) string { return d.Relations[i].Name })
+	b.noteAlike("types", len(d.Types), 1, func(i int) string { return d.Types[i] })
+	const mostTypedByHand = 20_000
+	if d.NumNodes() <= mostTypedByHand {
+		b.noteAlike("identifiers", d.NumNodes(), 1, d.IDs.At)
+	} else {
+		b.noteUnusualIDs(d)
 	}
+}
+
+// noteAlike notes the first two of some names that differ only in form or, if they are longer than short, in letter case.
+func (b *builder) noteAlike(what string, n, short int, name func(int) string) {
+	seen := make(map[string]int, n)
+	for i := range n {
+		key := strings.ToLower(strings.TrimRight(usualForm(name(i)), "."))
+		if other, taken := seen[key]; taken && (len(key) > short || !strings.EqualFold(name(other), name(i))) {
+			b.notef(alikeNote, what, name(other), name(i))
+			return
+		}
+		seen[key] = i
+	}
+}
+
+const alikeNote = "the %s %+.60q and %+.60q look alike, and are kept apart"
+
+// noteUnusualIDs is quick on a large graph, as it passes over letter case and plain identifiers.
+func (b *builder) noteUnusualIDs(d *Dataset) {
 	odd := map[string]string{}
 	for node := range d.NumNodes() {
 		if !mayBeUnusual(d.IDs.View(node)) {
@@ -30,7 +48,7 @@ func (b *builder) noteLookAlikes(d *Dataset) {
 			odd[usual] = usual
 		}
 		if other, taken := odd[usual]; taken && other != id {
-			b.notef("identifiers such as %+.60q and %+.60q look alike, and are kept apart", other, id)
+			b.notef(alikeNote, "identifiers", other, id)
 			return
 		}
 		odd[usual] = id

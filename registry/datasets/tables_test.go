@@ -36,6 +36,7 @@ func TestTablesAsPeopleSaveThem(t *testing.T) {
 		"commented header":    "# tail,relation,head\n#\nNA,binds,007\nNA,binds,1e5\nnull,treats,007\n",
 		"line breaks":         "head,relation,tail,note\n007,binds,NA,\"one\ntwo, three\"\n1e5,binds,NA,\n007,treats,null,\"a \"\"b\"\"\n\nc\"\n",
 		"lone quotes":         "head,relation,tail,note\n007,binds,NA,\"5\n1e5,binds,NA,x\n007,treats,null,3\"\n",
+		"markdown":            "| head | relation | tail |\n|---|:-:|---|\n|007|binds|NA|\n|1e5|binds|NA|\n|007|treats|null|\n",
 		"title and no header": "My edges\n\n" + rows,
 		"sparse notes":        "drug,type,gene,note\n007,binds,NA,\n1e5,binds,NA,\n007,treats,null,seen\n",
 		"edge label":          "from,to,label\n007,NA,binds\n1e5,NA,binds\n007,null,treats\n",
@@ -63,6 +64,16 @@ func TestWhatATableMeans(t *testing.T) {
 		{"stated header", "header: true", "Medikament,Ziel\nx,y\n", "x -link- y"},
 		{"no weights", "columns: {weight: none}", "source,target,score\na,b,-1\n", "a -link- b"},
 		{"provenance", "", "drug,gene,source\na,b,DrugBank\n", "a -link- b"},
+		{"statistics", "", "gene1,gene2,r,p\na,b,0.9,1e-5\n", "a -link- b"},
+		{"evidence beside a weight", "", "node1,node2,coexpression,combined_score\na,b,0,0.9\n", "a -link- b=0.9"},
+		{"plural header", "", "drugs,targets\na,b\n", "a -link- b"},
+		{"NetworkX", "", "a b {}\nb c {}\n", "a -link- b; b -link- c"},
+		{"Gephi", "", "Source,Target,Type,Id,Label\nb,a,Undirected,0,\n", "a -Undirected- b"},
+		{"true and false", "", "a,x,True\nb,y,False\nc,z,True\n", "a -link- x; c -link- z"},
+		{"labels, settled", "columns: {label: 3}", "drug,protein,interaction\na,x,1\nb,x,0\n", "a -link- x"},
+		{"no labels, settled", "columns: {label: none}", "drug,protein,new\na,x,1\nb,x,0\n", "a -link- x; b -link- x"},
+		{"one numbering, settled", "columns: {head: 1, tail: 2}", "drug_id,gene_id\n1,2\n2,3\n", "1 -link- 2; 2 -link- 3"},
+		{"one numbering of one kind", "", "tf,gene\n1,2\n2,3\n", "1 -link- 2; 2 -link- 3"},
 		{"min_weight", "min_weight: 0.3", "a b 0.3\nb c 0.2\n", "a -link- b=0.3"},
 		{"years", "", "head,tail,year\na,b,2001\nb,a,1999\n", "a -link- b@1999"},
 		{"dates", "", "head;tail;date\na;b;1970-01-02\na;c;2 Jan 1970\na;d;January 2nd, 1970\na;e;02.01.1970\na;f;1970-01-02T01:00:00+01:00\na;g;1970\n",
@@ -76,12 +87,40 @@ func TestWhatATableMeans(t *testing.T) {
 	}
 }
 
+func TestNamesBesideIdentifiers(t *testing.T) {
+	d := load(t, "g", files{"g": "drug_id,drug_name,geneId,geneSymbol\nD1,aspirin,5742,PTGS1\n"})
+	expect(t, "nodes", nodesOf(d), "5742(PTGS1):link.tail D1(aspirin):link.head")
+}
+
+func TestPredicationsThatWereSavedAgain(t *testing.T) {
+	d := load(t, "{edges: g, drop_generic: true}", files{"g": `1,5,9,TREATS,C1,a,phsu,1.0,C2,b,dsyn,1.0,,,
+2,5,9,TREATS,C1,a,phsu,1.0,C3,Disease,dsyn,0.0,,,
+3,5,9,TREATS,C1,a,phsu,1.0,C4,Fever, mock,dsyn,1.0,,,
+`})
+	expect(t, "edges", edgesOf(d), "C1 -TREATS-> C2=1")
+	expectNote(t, d, "corrupt rows left out, the first on line 3")
+}
+
+// chain is an edge list that links each number to the next.
+func chain(edges int) string {
+	var list strings.Builder
+	for i := range edges {
+		fmt.Fprintln(&list, i, i+1)
+	}
+	return list.String()
+}
+
 func TestDoubtsAreNoted(t *testing.T) {
 	for note, content := range map[string]string{
 		`relations "Binds" and "binds" look alike`:          "a binds b\nb Binds c\n",
-		`"caf\u00e9" and "cafe\u0301" look alike`:           "cafe\u0301 b\ncaf\u00e9 c\n",
+		`"cafe\u0301" and "caf\u00e9" look alike`:           "cafe\u0301 b\ncaf\u00e9 c\n",
 		`"12" and "12.0" look alike`:                        "12 5\n7 12.0\n",
 		"rows without a weight, which have the weight 1: 1": "head,tail,weight\na,b,\nb,c,2\n",
+		"all rows are taken as true":                        "head,relation,tail,curated\na,r,b,yes\nb,r,c,no\n",
+		`"7" and "7.0" look alike`:                          "7.0 9\n" + chain(30_000),
+		"rows of weight 0":                                  "a b 0\nb c 2.5\n",
+		`identifiers "Aspirin" and "aspirin" look alike`:    "aspirin x\nAspirin y\n",
+		`types "Drug" and "drug" look alike`:                "head,head_type,tail\na,Drug,x\nb,drug,x\n",
 		"line 1 is taken for a header":                      "Von Nach\n1 2\n2 3\n",
 		"line 1 is read as an edge":                         "Medikament,Ziel\n" + strings.Repeat("a,b\n", 12),
 	} {
@@ -112,6 +151,16 @@ func TestBadTablesAreRefusedWithLineAndCause(t *testing.T) {
 		{"relation last", "", relationLast.String(), "`columns`"},
 		{"three whole numbers", "", numbers.String(), "`columns`"},
 		{"labels or weights", "", "a b 1\nb c 0\n", "labels or weights"},
+		{"labels or relations", "", "drug,protein,interaction\na,x,1\nb,x,0\n", "labels or relations"},
+		{"labels by another name", "", "drug,protein,active\na,x,1\nb,x,0\n", "`columns: {label: 3}`"},
+		{"labels called y", "", "compound,sequence,y\na,x,1\nb,z,0\n", "say which is which"},
+		{"true rows first", "", "drug,protein,active\n" + strings.Repeat("a,x,1\n", 1500) + "b,x,0\n", "`columns: {label: 3}`"},
+		{"labels as scores", "", "drug,protein,score\na,x,1\nb,x,0\n", "labels or weights"},
+		{"index of chosen rows", "", "7,a,binds,x\n2,b,binds,y\n", "only number the rows"},
+		{"two numberings", "", "drug_id,gene_id\n1,2\n2,3\n", "give each kind a prefix"},
+		{"relation last, few rows", "", "a\tx\tbinds\nb\ty\tbinds\nc\tz\tbinds\n", "more like a relation"},
+		{"JSON lines", "", `{"source": "a", "target": "b"}`, "is JSON"},
+		{"NetworkX attributes", "", "a b {'weight': 2}\n", "write_weighted_edgelist"},
 		{"source or drug", "", "drug,target,source\na,b,DrugBank\n", "`columns: {head"},
 		{"two delimiters", "", "a,b;c\nd,e;f\n", "`delimiter`"},
 		{"unknown column", "columns: {head: drg}", "drug,tail\na,b\n", `did you mean "drug"`},

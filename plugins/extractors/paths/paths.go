@@ -77,7 +77,7 @@ func (p *Params) Transform(ctx context.Context, q *sdk.Query) ([]sdk.Block, erro
 	}
 	patterns = dropRare(table, patterns, support)
 	if q.Training && len(patterns) == 0 {
-		q.Report.Logf("no pattern joins %d of the %d training pairs: lower min_support or raise max_length", support, q.Pairs.Len())
+		q.Report.Logf("no pattern joins at least %d of the %d training pairs: lower min_support or raise max_length", support, q.Pairs.Len())
 	}
 	return []sdk.Block{{Sparse: table, Columns: c.names(patterns), MinSupport: p.MinSupport}}, nil
 }

@@ -62,13 +62,25 @@ func (f *File) statedColumns(s sheet, roles []role) (*columns, error) {
 	for _, r := range roles {
 		for _, name := range synonyms[r] {
 			at := slices.IndexFunc(free, func(i int) bool { return c.name(i) == name })
-			if at >= 0 && !c.settled[r] {
+			if at >= 0 && !c.settled[r] && c.suits(r, free[at]) {
 				c.set(r, free[at])
 				free = slices.Delete(free, at, at+1)
 			}
 		}
 	}
 	return c, nil
+}
+
+// suits reports whether a column that has one of a role's usual names is meant so. Beside other names,
+// y is rather an outcome than the tail, and r and p are statistics.
+func (c *columns) suits(r role, column int) bool {
+	switch values := c.rows.column(column); {
+	case r == relation:
+		return !values.mostly(isNumber) || values.count(isNumber) == values.count(isInteger)
+	case r > tail || len(c.name(column)) > 1:
+		return true
+	}
+	return slices.ContainsFunc(c.header.Cells, func(cell string) bool { return slices.Contains(synonyms[head+tail-r], plain(cell)) })
 }
 
 // columnFor is the column that the spec gives a role in this file, and whether the file must have it.
@@ -85,6 +97,12 @@ func (f *File) columnFor(r role) (_ Column, required bool) {
 		return Column{}, false
 	}
 	return Column{Name: shared.Name}, false
+}
+
+// states reports whether the spec gives a role its column.
+func (f *File) states(r role) bool {
+	column, _ := f.columnFor(r)
+	return column != Column{}
 }
 
 func (f *File) statedNames(roles []role) (names []string) {

@@ -93,6 +93,9 @@ var unreadable = [][2]string{
 	{"version https://git-lfs", "is a Git LFS pointer, not the data; fetch the file with `git lfs pull`"},
 	{"<!DOCTYPE html", "is a web page, not the data; download the raw file"},
 	{"<?xml", "is XML, which is not read; save it as a table or as N-Triples"},
+	{"<graphml", "is GraphML, which is not read; save it as a table"},
+	{"graph [", "is GML, which is not read; save it as a table"},
+	{"*Vertices", "is a Pajek file, which is not read; save it as a table"},
 	{"@prefix", "is Turtle, which is not read; save it as N-Triples"},
 	{"%%MatrixMarket", "is a Matrix Market file; delete its first lines, up to the one with the sizes, to have an edge list"},
 }
@@ -123,8 +126,13 @@ func (f *File) binaryFormat(start []byte) (string, error) {
 	return "", nil
 }
 
+var jsonStart = regexp.MustCompile(`^\s*(\[\s*)?(\{\s*"[^"]*"\s*:|\[\s*("[^"]*"|\d+)\s*,)`)
+
 func (f *File) textFormat(ctx context.Context) (string, error) {
 	lines, err := f.FirstLines(ctx)
+	if jsonStart.MatchString(strings.Join(lines[:min(len(lines), 3)], "")) {
+		return "", f.Problem(0, "is JSON, which is not read; save it as a table")
+	}
 	for _, r := range readers() {
 		if len(lines) > 0 && r.fits != nil && r.fits(ctx, f, lines) {
 			return r.names[0], nil

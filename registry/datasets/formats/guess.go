@@ -1,6 +1,10 @@
 package formats
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
 
 const settleColumns = "say which is which with `columns`, as in {head: 1, relation: 2, tail: 3}"
 
@@ -18,12 +22,37 @@ func (f *File) guessEdgeColumns(c *columns) error {
 			return err
 		}
 	}
-	return f.guessLabelColumn(c)
+	c.guessNames()
+	return cmp.Or(f.checkNumbering(c), f.guessLabelColumn(c), f.checkVerdicts(c))
+}
+
+// guessNames takes "drug name" for the names of the nodes in "drug id".
+func (c *columns) guessNames() {
+	for _, roles := range [][2]role{{head, headName}, {tail, tailName}} {
+		stem, isID := strings.CutSuffix(c.name(c.of[roles[0]]), "id")
+		for _, i := range c.free() {
+			if isID && !c.settled[roles[1]] && (c.name(i) == stem+"name" || c.name(i) == stem+"symbol") {
+				c.set(roles[1], i)
+			}
+		}
+	}
+}
+
+// checkNumbering refuses two kinds of node that are each numbered by themselves, as drug 3 and gene 3 would merge.
+func (f *File) checkNumbering(c *columns) error {
+	one, other := entityKind(c.name(c.of[head])), entityKind(c.name(c.of[tail]))
+	heads, tails := c.rows.column(c.of[head]), c.rows.column(c.of[tail])
+	if f.Purpose > Split || f.states(head) && f.states(tail) || one < 0 || other < 0 || one == other ||
+		!heads.all(isInteger) || !tails.all(isInteger) || !heads.meets(tails) {
+		return nil
+	}
+	return c.Problem(c.header.Line, "%s and %s hold some of the same numbers, and one identifier is one node; give each kind a prefix, as in D1 and G1, "+
+		"or if they do mean the same nodes, set `columns: {head: %d, tail: %d}`", c.title(c.of[head]), c.title(c.of[tail]), c.of[head]+1, c.of[tail]+1)
 }
 
 // checkSource doubts a column "source" that looks like the provenance of rows such as drug, target, source.
 func (f *File) checkSource(c *columns) error {
-	if stated, _ := f.columnFor(head); stated != (Column{}) || c.name(c.of[head]) != "source" {
+	if f.states(head) || c.name(c.of[head]) != "source" {
 		return nil
 	}
 	entities := c.entities()
@@ -119,7 +148,6 @@ func (f *File) guessByPosition(c *columns) error {
 func (f *File) guessTriple(c *columns, free []int) error {
 	first, second, third := c.rows.column(free[0]), c.rows.column(free[1]), c.rows.column(free[2])
 	const enough = 20
-	many := len(first) >= enough
 	isPair, doubt := false, ""
 	switch {
 	case f.Format == "pykeen" || f.Format == "drkg" || len(third) == 0:
@@ -127,15 +155,22 @@ func (f *File) guessTriple(c *columns, free []int) error {
 		isPair = true
 	case len(free) == 3 && f.Purpose != Graph && third.mostly(f.layout().LabelValues.knows) && !third.meets(first):
 		isPair = true
+	case third.all(func(value string) bool { return value == "{}" }): // NetworkX's edges without attributes
+		isPair = true
+	case third.all(func(value string) bool { return value[0] == '{' }):
+		return c.Problem(c.rows[0].Line, "has NetworkX's attributes, which are not read; save it with write_weighted_edgelist, or with data=False")
+	case len(free) == 3 && third.all(isBoolean) && !third.all(isNumber) && second.distinct() > third.distinct() && !third.meets(first):
+		isPair = true
 	case len(free) == 3 && third.mostly(isDate):
 		isPair = true
 	case len(free) == 3 && third.mostly(isNumber):
 		isPair, doubt = weighsPair(first, second, third)
 	case len(free) == 4 && second.all(isNumber) && third.all(isNumber):
 		doubt = "its four columns hold numbers, which could be a triple or a pair with two values"
-	case many && 4*third.distinct() <= second.distinct() && 4*second.distinct() > len(second), second.meets(first) && !third.meets(first):
+	case 3*third.distinct() <= second.distinct() && 4*second.distinct() > len(second), second.meets(first) && !third.meets(first):
 		doubt = "its third column looks more like a relation than its second"
-	case many && first.countsRows():
+	case len(first) >= enough && first.countsRows(),
+		len(free) == 4 && first.all(isInteger) && first.distinct() == len(first) && third.distinct() <= second.distinct():
 		doubt = "its first column may only number the rows"
 	}
 	if doubt != "" {

@@ -26,12 +26,15 @@ func (f *File) checkLabelColumn(c *columns) {
 		return isBoolean(value) || slices.Contains([]string{"pos", "positive", "neg", "negative", "y", "n"}, strings.ToLower(value))
 	}
 	column := c.of[label]
-	if stated, _ := f.columnFor(label); stated != (Column{}) || !c.has(label) || f.Purpose != Graph ||
+	if f.states(label) || !c.has(label) || f.Purpose != Graph ||
 		!f.layout().LabelValues.isZero() || slices.ContainsFunc(c.rows.column(column), isVerdict) {
 		return
 	}
 	c.set(label, absent)
-	if c.settled[relation] || len(c.rows.column(column)) == 0 {
+	if len(c.rows.column(column)) == 0 {
+		return
+	}
+	if c.settled[relation] {
 		f.notef("the column %s is not used; if it tells true rows from false ones, set `label_values`", c.title(column))
 		return
 	}
@@ -59,6 +62,33 @@ func (f *File) guessLabelColumn(c *columns) error {
 	default:
 		c.set(label, candidates[0])
 		f.notef("the column %s is taken for the labels", c.title(candidates[0]))
+	}
+	return nil
+}
+
+// checkVerdicts doubts a column of a graph's file that holds nothing but true and false, and is not taken for labels.
+// In a table of unweighted pairs that has one such column, it most likely says whether they are linked.
+func (f *File) checkVerdicts(c *columns) error {
+	isVerdicts := func(column int) bool {
+		values := c.rows.column(column)
+		mayDeny := !c.Whole || slices.ContainsFunc(values, func(value string) bool { return booleanClass(value) == False })
+		return values.all(isBoolean) && mayDeny && !isIndexName(c.name(column))
+	}
+	if f.Purpose > Split || c.settled[label] || f.OptionalLabel {
+		return nil
+	}
+	if at := c.of[relation]; !f.states(relation) && slices.Contains([]string{"interaction", "edge", "pred"}, c.name(at)) && isVerdicts(at) {
+		return c.Problem(c.header.Line, "%s could hold labels or relations; set `columns: {label: %d}` or {relation: %[2]d}", c.title(at), at+1)
+	}
+	if at := c.of[weight]; !f.states(weight) && isVerdicts(at) && c.rows.column(at).meets(values{"0", "0.0"}) {
+		return c.Problem(c.header.Line, "%v", errLabelsOrWeights(at))
+	}
+	switch found := slices.DeleteFunc(c.free(), func(i int) bool { return !isVerdicts(i) || slices.Contains(synonyms[weight], c.name(i)) }); {
+	case len(found) == 1 && !c.has(relation) && !c.has(weight):
+		return c.Problem(c.header.Line, "%s could tell true pairs from false ones; if so, set `columns: {label: %d}`, and else {label: none}",
+			c.title(found[0]), found[0]+1)
+	case len(found) > 0:
+		f.notef("all rows are taken as true; if one of these tells true rows from false ones, name it with `columns: {label: …}`: %s", c.titles(found))
 	}
 	return nil
 }

@@ -42,6 +42,9 @@ func findHeader(t *table.Table, stated *bool, roles []role, named []string) shee
 		return s
 	}
 	s.header, s.rows = t.Sample[at], t.Sample[at+1:]
+	if len(s.rows) > 0 && isRule(s.rows[0]) {
+		s.rows = s.rows[1:]
+	}
 	s.doubtful = !t.Headed && !slices.ContainsFunc(s.header.Cells, func(cell string) bool {
 		return isKnownName(cell, roles) || slices.Contains(named, plain(cell))
 	})
@@ -51,6 +54,12 @@ func findHeader(t *table.Table, stated *bool, roles []role, named []string) shee
 	}
 	s.width = len(s.header.Cells)
 	return s
+}
+
+// isRule reports whether a row only underlines the header, as in Markdown and in what databases print.
+func isRule(row table.Row) bool {
+	text := strings.Join(row.Cells, "")
+	return strings.Contains(text, "---") && strings.Trim(text, "-+: ") == ""
 }
 
 func (s sheet) headerPosition(roles []role, named []string) int {

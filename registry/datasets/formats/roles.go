@@ -93,10 +93,23 @@ func plain(name string) string {
 	}, name)
 }
 
+// entityKinds has the words for each kind of node, and anyEntity those that leave the kind open.
+var entityKinds = []string{
+	"drug drugbank compound chemical medication metabolite", "gene protein enzyme receptor tf mirna lncrna circrna",
+	"disease indication ind phenotype symptom sideeffect adverseevent", "pathway", "variant", "microbe", "paper", "user", "item",
+}
+
+const anyEntity = "target ligand concept entity node vertex interactor bait prey"
+
+// entityKind is the position in entityKinds of what a column with a plain name holds, or -1.
+func entityKind(name string) int {
+	match := entityColumn.FindStringSubmatch(name)
+	return slices.IndexFunc(entityKinds, func(words string) bool { return match != nil && slices.Contains(strings.Fields(words), match[1]) })
+}
+
 // entityColumn matches the plain names of columns that are called after what they hold, such as "drug id".
-var entityColumn = regexp.MustCompile(`^(drug|drugbank|compound|chemical|gene|protein|target|disease|indication|ind|phenotype|` +
-	`symptom|sideeffect|pathway|mirna|variant|concept|entity|node|vertex|interactor|paper|user|item)` +
-	`(?:[12ab]|(id|cui)[12ab]?|(?:name|symbol)[12ab]?|[12ab](id|cui)|[12ab](?:name|symbol))?$`)
+var entityColumn = regexp.MustCompile(`^(` + strings.ReplaceAll(strings.Join(entityKinds, " ")+" "+anyEntity, " ", "|") + `)` +
+	`(?:[12abs]|(id|cui)[12ab]?|(?:name|symbol)[12ab]?|[12ab](id|cui)|[12ab](?:name|symbol))?$`)
 
 // isIndexName reports whether a plain name is that of a column which only numbers the rows.
 func isIndexName(name string) bool {

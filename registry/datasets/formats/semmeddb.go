@@ -67,7 +67,7 @@ func readSemMedDB(ctx context.Context, f *File, visit func(*Edge) error) error {
 			corrupt, firstCorrupt = corrupt+1, cmp.Or(firstCorrupt, row.Line)
 			return nil
 		}
-		if sound++; f.DropGeneric && (row.Cell(at[subjectAt+noveltyAt]) == "0" || row.Cell(at[objectAt+noveltyAt]) == "0") {
+		if sound++; f.DropGeneric && (isGeneric(row, at[subjectAt:]) || isGeneric(row, at[objectAt:])) {
 			generic++
 			return nil
 		}
@@ -102,7 +102,8 @@ func (f *File) takePredicationHeader(row table.Row, at *[predicationWidth]int) b
 // The identifier is empty if the row is corrupt.
 func argument(row table.Row, at []int) Node {
 	ids := row.Cell(at[cuiAt])
-	if strings.ContainsFunc(ids, func(r rune) bool { return (r < '0' || r > '9') && r != 'C' && r != '|' }) {
+	isShifted := !isBoolean(cmp.Or(row.Cell(at[noveltyAt]), "1")) // as after a name with a stray quote
+	if isShifted || strings.ContainsFunc(ids, func(r rune) bool { return (r < '0' || r > '9') && r != 'C' && r != '|' }) {
 		return Node{}
 	}
 	id, _, isList := strings.Cut(ids, "|")
@@ -112,6 +113,8 @@ func argument(row table.Row, at []int) Node {
 	}
 	return Node{ID: id, Name: name, Types: row.Cell(at[semtypeAt])}
 }
+
+func isGeneric(row table.Row, at []int) bool { return booleanClass(row.Cell(at[noveltyAt])) == False }
 
 type rowSource func(context.Context, func(table.Row) error) error
 

@@ -112,14 +112,20 @@ func readTable(ctx context.Context, f *File, visit func(*Edge) error) error {
 	if f.Format == "hetionet" || c.name(c.of[relation]) == "metaedge" {
 		f.Symmetric = hetionetSymmetric
 	}
+	if c.name(c.of[relation]) == "type" {
+		f.Symmetric = []string{"Undirected", "undirected"} // Gephi's column
+	}
 	if free := c.free(); !c.has(relation) && len(free) > 0 && f.Purpose <= Split {
 		f.notef("no column was taken for the relation, and these are not used: %s", c.titles(free))
 	}
 	if !c.headed() && f.layout().Header == nil && c.mayHaveHeader() {
 		f.notef("line %d is read as an edge; if it names the columns, set `header: true`", c.rows[0].Line)
 	}
-	e, readExtras, unweighted := newEdge(), f.extrasReader(c), 0
-	defer func() { f.noteCount(unweighted, "rows without a weight, which have the weight 1") }()
+	e, readExtras, unweighted, weightless := newEdge(), f.extrasReader(c), 0, 0
+	defer func() {
+		f.noteCount(unweighted, "rows without a weight, which have the weight 1")
+		f.noteCount(weightless, "rows of weight 0, which are edges too unless `min_weight` is set")
+	}()
 	return f.eachRow(ctx, c, []role{head, relation, tail}, func(row table.Row) error {
 		e.Row, e.Head.ID, e.Relation, e.Tail.ID = row, row.Cells[c.of[head]], row.Cell(c.of[relation]), row.Cells[c.of[tail]]
 		if readExtras != nil {
@@ -128,6 +134,8 @@ func readTable(ctx context.Context, f *File, visit func(*Edge) error) error {
 			}
 			if c.has(weight) && row.Cell(c.of[weight]) == "" {
 				unweighted++
+			} else if e.Weight == 0 && e.Class == True {
+				weightless++
 			}
 		}
 		return visit(e)

@@ -52,6 +52,8 @@ type Table struct {
 	Kind string
 	// Sample holds the first rows.
 	Sample []Row
+	// Whole says that the sample has all rows.
+	Whole bool
 	// Headed says that the first row is a header for certain.
 	Headed bool
 	// Caption is the last comment above the rows that has a cell for each column. It may be their header.
@@ -73,6 +75,7 @@ func (t *Table) Rows(ctx context.Context, visit func(Row) error) error {
 // sampled fills in the sample.
 func (t *Table) sampled(ctx context.Context) (*Table, error) {
 	size := 0
+	t.Whole = true
 	err := t.Rows(ctx, func(row Row) error {
 		if len(row.Cells) > maxColumns {
 			return t.Problem(row.Line, "has more columns than the limit of %d; a table has one edge or node a row", maxColumns)
@@ -81,6 +84,7 @@ func (t *Table) sampled(ctx context.Context) (*Table, error) {
 			size += len(cell) + 16
 		}
 		if t.Sample = append(t.Sample, Row{row.Line, slices.Clone(row.Cells)}); len(t.Sample) == sampleRows || size > sampleBytes {
+			t.Whole = false
 			return Stop
 		}
 		return nil
