@@ -6,6 +6,7 @@ import (
 	"os"
 	"testing"
 
+	"github.com/linklab/linklab/internal/testkit"
 	"github.com/linklab/linklab/plugins/sdk"
 	"github.com/linklab/linklab/registry/datasets"
 )
@@ -15,7 +16,7 @@ func BenchmarkHetionet(b *testing.B) {
 		b.Skip("LINKLAB_DATA is not set")
 	}
 	d, err := datasets.Load(b.Context(), datasets.SourceOf("hetionet"), datasets.Options{Threads: 1, Notef: b.Logf})
-	must(b, err)
+	testkit.Must(b, err)
 	for name, config := range map[string]string{"treats": "relations: [CtD], imbalance: '1:10'", "all": "task: classify", "denoise": "task: denoise"} {
 		b.Run(name, func(b *testing.B) {
 			for r := learner; b.Loop(); r.Repeat++ {

@@ -11,6 +11,7 @@ import (
 	"gonum.org/v1/gonum/integrate"
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/linklab/linklab/internal/testkit"
 	"github.com/linklab/linklab/plugins/sdk"
 	"github.com/linklab/linklab/plugins/sdk/sdktest"
 	"github.com/linklab/linklab/registry/datasets"
@@ -20,25 +21,18 @@ import (
 func configOf(t testing.TB, text string) Config {
 	t.Helper()
 	var values map[string]any
-	must(t, yaml.Unmarshal([]byte("{"+text+"}"), &values))
+	testkit.Must(t, yaml.Unmarshal([]byte("{"+text+"}"), &values))
 	data, err := json.Marshal(values)
-	must(t, err)
+	testkit.Must(t, err)
 	c := Default()
-	must(t, json.Unmarshal(data, &c))
+	testkit.Must(t, json.Unmarshal(data, &c))
 	return c
-}
-
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
 }
 
 func foldOf(t testing.TB, d *datasets.Dataset, config string, r Request) *Fold {
 	t.Helper()
 	f, err := Make(d, configOf(t, config), r)
-	must(t, err)
+	testkit.Must(t, err)
 	return f
 }
 

@@ -10,6 +10,7 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/linklab/linklab/internal/testkit"
 	"github.com/linklab/linklab/plugins/sdk"
 	"github.com/linklab/linklab/plugins/sdk/sdktest"
 	"github.com/linklab/linklab/registry/datasets"
@@ -174,7 +175,7 @@ func TestAllMethodsGetTheSameHeldOutRows(t *testing.T) {
 func TestAFoldDependsOnItsRequestAlone(t *testing.T) {
 	forEachProtocol(t, func(t *testing.T, d *datasets.Dataset, config string) {
 		c, err := configOf(t, config).Resolve(d)
-		must(t, err)
+		testkit.Must(t, err)
 		var group sync.WaitGroup
 		folds := make([]*Fold, 3)
 		for repeat := range folds {
@@ -184,7 +185,7 @@ func TestAFoldDependsOnItsRequestAlone(t *testing.T) {
 		fresh := *d
 		fresh.Graph = Edits{}.Apply(d.Graph)
 		alone, err := Make(&fresh, c.ForFold(), Request{Repeat: 2, Learner: true})
-		must(t, err)
+		testkit.Must(t, err)
 		if !reflect.DeepEqual(alone, folds[2]) {
 			t.Error("the fold differs when it is made alone")
 		}

@@ -13,6 +13,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/linklab/linklab/internal/problem"
+	"github.com/linklab/linklab/internal/testkit"
 	"github.com/linklab/linklab/plugins/sdk"
 	"github.com/linklab/linklab/plugins/sdk/sdktest"
 	"github.com/linklab/linklab/registry/datasets"
@@ -21,11 +22,11 @@ import (
 func TestConfigSurvivesJSON(t *testing.T) {
 	for _, text := range append(protocols, "threshold: 0.5, baseline: false, split: {valid: 0, cover: false}", "imbalance: {train: '1:4'}", "task: denoise") {
 		c, err := configOf(t, text).Resolve(tangled())
-		must(t, err)
+		testkit.Must(t, err)
 		data, err := json.Marshal(c)
-		must(t, err)
+		testkit.Must(t, err)
 		back := Default()
-		must(t, json.Unmarshal(data, &back))
+		testkit.Must(t, json.Unmarshal(data, &back))
 		if again, _ := back.Resolve(tangled()); !reflect.DeepEqual(again, c) {
 			t.Errorf("%s: got %+v, want %+v", text, again, c)
 		}

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"testing"
 
+	"github.com/linklab/linklab/internal/testkit"
 	"github.com/linklab/linklab/orchestrator/metrics"
 	"github.com/linklab/linklab/orchestrator/record"
 )
@@ -16,22 +17,22 @@ const format1 = "testdata/format1"
 
 func TestFormat1KeepsAllItsKeys(t *testing.T) {
 	file, err := os.Open(filepath.Join(format1, record.File))
-	must(t, err)
+	testkit.Must(t, err)
 	defer file.Close()
 	decoder := json.NewDecoder(file)
 	decoder.DisallowUnknownFields()
-	must(t, decoder.Decode(&record.Record{}))
+	testkit.Must(t, decoder.Decode(&record.Record{}))
 }
 
 func TestFormat1GivesItsMetricsAgain(t *testing.T) {
 	r, err := record.Open(format1)
-	must(t, err)
+	testkit.Must(t, err)
 	result := r.Results[0]
 	if result.Method != "paths+logistic" || result.Chosen[0]["learner.params.c"] != 0.1 || r.Comparisons[0].B != "degree" {
 		t.Errorf("read %+v", result)
 	}
 	test, err := r.ReadScores(result.Repeats[0])
-	must(t, err)
+	testkit.Must(t, err)
 	for name, value := range metrics.Overall(test, result.Repeats[0].Decision) {
 		if stored, ok := result.Metrics[name]; ok && !(math.Abs(float64(stored.Mean-value)) < 1e-12) {
 			t.Errorf("%s is %v from the scores and %v in the record", name, value, stored.Mean)

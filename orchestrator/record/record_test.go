@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/linklab/linklab/internal/problem"
+	"github.com/linklab/linklab/internal/testkit"
 	"github.com/linklab/linklab/orchestrator/metrics"
 	"github.com/linklab/linklab/orchestrator/protocol"
 	"github.com/linklab/linklab/orchestrator/record"
@@ -17,13 +18,6 @@ import (
 	"github.com/linklab/linklab/plugins/sdk"
 	"github.com/linklab/linklab/plugins/sdk/npy"
 )
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
 
 func wantProblem(t *testing.T, err error, words string) {
 	t.Helper()
@@ -38,7 +32,7 @@ func begin(t *testing.T, runs, name string) (*record.Record, *record.Draft) {
 
 func commit(t *testing.T, runs, name string) *record.Record {
 	r, draft := begin(t, runs, name)
-	must(t, draft.Commit())
+	testkit.Must(t, draft.Commit())
 	return r
 }
 
@@ -48,12 +42,12 @@ func TestARecordAppearsWholeAndCanBeMoved(t *testing.T) {
 	if listed, err := record.List(runs); len(listed) != 0 || err != nil {
 		t.Errorf("a draft is listed: %v, %v", listed, err)
 	}
-	must(t, draft.Commit())
+	testkit.Must(t, draft.Commit())
 	draft.Discard()
 	moved := filepath.Join(t.TempDir(), "elsewhere")
-	must(t, os.Rename(filepath.Join(runs, r.Run), moved))
+	testkit.Must(t, os.Rename(filepath.Join(runs, r.Run), moved))
 	read, err := record.Find(runs, moved)
-	must(t, err)
+	testkit.Must(t, err)
 	r.Dir = moved
 	want, _ := json.Marshal(r)
 	if got, _ := json.Marshal(read); !bytes.Equal(got, want) {
@@ -65,7 +59,7 @@ func TestARecordIsNeverReplaced(t *testing.T) {
 	runs := t.TempDir()
 	first := commit(t, runs, "first")
 	draft, err := record.Begin(runs, &record.Record{Run: first.Run, Name: "second"})
-	must(t, err)
+	testkit.Must(t, err)
 	if draft.Commit() == nil {
 		t.Error("a second record of one identifier was saved")
 	}
@@ -91,7 +85,7 @@ func TestFind(t *testing.T) {
 	_, err = record.Find(runs, "nothing")
 	wantProblem(t, err, "unknown run")
 
-	must(t, os.Truncate(filepath.Join(recent.Dir, record.File), 100))
+	testkit.Must(t, os.Truncate(filepath.Join(recent.Dir, record.File), 100))
 	_, err = record.Find(runs, "treats")
 	wantProblem(t, err, "damaged")
 	listed, err := record.List(runs)
@@ -113,7 +107,7 @@ func TestRecordsThatCannotBeRead(t *testing.T) {
 		`{"format": 1, "run": "r", "results": [{"dataset": 3}]}`:                                      "names no dataset",
 		`{"format": 1, "run": "r", "datasets": [{}], "results": [{"repeats": [{"scores": "../x"}]}]}`: "not in its folder",
 	} {
-		must(t, os.WriteFile(filepath.Join(dir, record.File), []byte(content), 0o666))
+		testkit.Must(t, os.WriteFile(filepath.Join(dir, record.File), []byte(content), 0o666))
 		_, err := record.Open(dir)
 		wantProblem(t, err, words)
 	}
@@ -124,7 +118,7 @@ func TestScoresKeepIdentifiersAndBits(t *testing.T) {
 	schema := &sdk.Schema{IDs: npy.StringsOf("007", "=a\t\"b\""), Relations: []sdk.Relation{{Name: "unused"}, {Name: "Gr>G"}}}
 	test := metrics.Scored{Scores: []float32{1e-30, 0.1}}
 	test.Triples, test.Labels = sdk.TriplesOf(sdk.Triple{Relation: 1}, sdk.Triple{Relation: 1, Tail: 1}), []uint8{1, 0}
-	must(t, record.WriteScores(r.Dir, schema, test, metrics.Scored{}))
+	testkit.Must(t, record.WriteScores(r.Dir, schema, test, metrics.Scored{}))
 	path := filepath.Join(r.Dir, record.ScoresFile)
 	data, _ := os.ReadFile(path)
 	if want := "head\trelation\ttail\tlabel\tscore\n007\tGr>G\t007\t1\t1e-30\n007\tGr>G\t\"=a\t\"\"b\"\"\"\t0\t0.1\n"; string(data) != want {
@@ -135,7 +129,7 @@ func TestScoresKeepIdentifiersAndBits(t *testing.T) {
 	if err != nil || !slices.Equal(read.Scores, test.Scores) || !slices.Equal(read.Relation, test.Relation) {
 		t.Errorf("read %+v: %v", read, err)
 	}
-	must(t, os.Truncate(path, int64(bytes.LastIndex(data, []byte("007")))))
+	testkit.Must(t, os.Truncate(path, int64(bytes.LastIndex(data, []byte("007")))))
 	_, err = r.ReadScores(repeat)
 	wantProblem(t, err, "1 rows in place of 2")
 }

@@ -14,6 +14,8 @@ import (
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
+
+	"github.com/linklab/linklab/internal/testkit"
 )
 
 // tab is a page that is open in Chromium.
@@ -37,13 +39,13 @@ func startChromium(t *testing.T) context.Context {
 
 func (t tab) open(page string) {
 	path := filepath.Join(t.TempDir(), "report.html")
-	must(t, os.WriteFile(path, []byte(page), 0o666))
+	testkit.Must(t, os.WriteFile(path, []byte(page), 0o666))
 	t.do(chromedp.Navigate("file://" + path))
 }
 
 func (t tab) do(steps ...chromedp.Action[chromedp.Void]) {
 	t.Helper()
-	must(t, chromedp.Do(t.ctx, steps...))
+	testkit.Must(t, chromedp.Do(t.ctx, steps...))
 }
 
 func (t tab) want(expression, want string) {
@@ -57,7 +59,7 @@ func (t tab) want(expression, want string) {
 func (t tab) emulate(media, scheme string) {
 	features := []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: scheme}}
 	_, err := chromedp.Call(t.ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Media: media, Features: features})
-	must(t, err)
+	testkit.Must(t, err)
 }
 
 func TestInChromium(t *testing.T) {
@@ -75,7 +77,7 @@ func TestInChromium(t *testing.T) {
 
 	page.want(`console.log("the end")`, "undefined")
 	for message, err := range console {
-		must(t, err)
+		testkit.Must(t, err)
 		if message.Text == "the end" {
 			break
 		}
@@ -94,16 +96,16 @@ func (t tab) checkKeyboardAndSearch() {
 func (t tab) checkSaving() {
 	dir := t.TempDir()
 	_, err := chromedp.Call(t.ctx, browser.SetDownloadBehavior, browser.SetDownloadBehaviorParams{Behavior: "allow", DownloadPath: dir, EventsEnabled: new(true)})
-	must(t, err)
+	testkit.Must(t, err)
 	progress := chromedp.Events(t.ctx, browser.DownloadProgress)
 	t.do(chromedp.Focus(chromedp.CSS("#curves button")), chromedp.KeyEvent(kb.Enter))
 	for event, err := range progress {
-		if must(t, err); event.State != browser.DownloadProgressStateInProgress {
+		if testkit.Must(t, err); event.State != browser.DownloadProgressStateInProgress {
 			break
 		}
 	}
 	data, err := os.ReadFile(filepath.Join(dir, "roc.svg"))
-	must(t, err)
+	testkit.Must(t, err)
 	var saved struct {
 		XMLName xml.Name `xml:"http://www.w3.org/2000/svg svg"`
 		Labels  []string `xml:"g>text"`

@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/linklab/linklab/internal/problem"
+	"github.com/linklab/linklab/internal/testkit"
 	"github.com/linklab/linklab/orchestrator/compare"
 	"github.com/linklab/linklab/orchestrator/metrics"
 	"github.com/linklab/linklab/orchestrator/protocol"
@@ -20,22 +21,15 @@ import (
 
 const markup = `</text></svg><img src=x onerror="alert(1)">'&`
 
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func completed(t testing.TB, run recordtest.Run) *record.Record {
 	r, _ := recordtest.Begin(t, t.TempDir(), run)
-	must(t, compare.Complete(r))
+	testkit.Must(t, compare.Complete(r))
 	return r
 }
 
 func render(t testing.TB, records ...*record.Record) string {
 	var page bytes.Buffer
-	must(t, Write(&page, records...))
+	testkit.Must(t, Write(&page, records...))
 	return page.String()
 }
 
@@ -56,7 +50,7 @@ func everything(t testing.TB, name string) *record.Record {
 		{{Head: drug, Relation: name, Tail: gene}, {Head: disease, Relation: "associates", Tail: gene}},
 		{{Head: record.Entity{ID: "4"}, Relation: "treats", Tail: disease}},
 	}
-	must(t, record.WriteFindings(r.Dir, &record.Findings{
+	testkit.Must(t, record.WriteFindings(r.Dir, &record.Findings{
 		Degrees: []record.Histogram{{Name: name, Counts: []int{3, 40, 25, 9, 1}}},
 		Results: []record.ResultFindings{{
 			Patterns: []record.Pattern{{Name: name}, {Name: "-binds-> Gene <-associates-"}, {Name: "-binds-> Gene -interacts- Gene"}},
@@ -106,7 +100,7 @@ func TestTheAnswer(t *testing.T) {
 func TestALeadThatMatchedNegativesEraseIsNotCalledInsight(t *testing.T) {
 	r := completed(t, recordtest.Run{Repeats: 5, Methods: []recordtest.Method{{Name: "degree", Skill: 1}, {Name: "a", Skill: 3}}})
 	r.Results[1].Metrics[metrics.MatchedAUROC] = r.Results[0].Metrics[metrics.MatchedAUROC]
-	must(t, compare.Complete(r))
+	testkit.Must(t, compare.Complete(r))
 	if !strings.Contains(render(t, r), `"value">Unclear<`) {
 		t.Error("the answer is not Unclear")
 	}
@@ -128,7 +122,7 @@ func TestRunsWithoutAWinner(t *testing.T) {
 
 func TestMissingScoresAreAnError(t *testing.T) {
 	r := everything(t, "a")
-	must(t, os.Remove(filepath.Join(r.Dir, r.Results[0].Repeats[1].Scores)))
+	testkit.Must(t, os.Remove(filepath.Join(r.Dir, r.Results[0].Repeats[1].Scores)))
 	if err := Write(io.Discard, r); !problem.Is(err) || !strings.Contains(err.Error(), record.ScoresFile) {
 		t.Errorf("got %v", err)
 	}
@@ -160,7 +154,7 @@ func thousandTrials(t testing.TB) map[string]*record.Record {
 		}
 		r.Results = r.Results[2:]
 		runs[name] = r
-		must(t, compare.Complete(r))
+		testkit.Must(t, compare.Complete(r))
 	}
 	runs["candidates"] = everything(t, "a")
 	runs["candidates"].Results[0].Candidates = grid("b", 1000)

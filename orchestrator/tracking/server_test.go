@@ -16,21 +16,16 @@ import (
 	"syscall"
 	"testing"
 	"time"
-)
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+	"github.com/linklab/linklab/internal/testkit"
+)
 
 // isolate keeps the user's own MLflow settings out of a test.
 func isolate(t *testing.T) {
 	for _, variable := range os.Environ() {
 		if name, _, _ := strings.Cut(variable, "="); strings.HasPrefix(name, "MLFLOW_") {
 			t.Setenv(name, "")
-			must(t, os.Unsetenv(name))
+			testkit.Must(t, os.Unsetenv(name))
 		}
 	}
 }
@@ -42,11 +37,11 @@ func startMLflow(t *testing.T) *url.URL {
 		t.Skip("LINKLAB_PYTHON is not set")
 	}
 	python, err := exec.LookPath(python)
-	must(t, err)
+	testkit.Must(t, err)
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	must(t, err)
+	testkit.Must(t, err)
 	address := &url.URL{Scheme: "http", Host: listener.Addr().String()}
-	must(t, listener.Close())
+	testkit.Must(t, listener.Close())
 	bin, dir := filepath.Dir(python), t.TempDir()
 	server := exec.Command(filepath.Join(bin, "mlflow"), "server", "--host", "127.0.0.1", "--port", address.Port(), "--workers", "1",
 		"--backend-store-uri", "sqlite:///"+filepath.Join(dir, "mlflow.db"), "--artifacts-destination", filepath.Join(dir, "artifacts"))
@@ -54,12 +49,12 @@ func startMLflow(t *testing.T) *url.URL {
 		"MLFLOW_DISABLE_TELEMETRY=true", "DO_NOT_TRACK=true", "MLFLOW_SERVER_ENABLE_JOB_EXECUTION=false")
 	var output strings.Builder
 	server.Dir, server.Stderr, server.SysProcAttr = dir, &output, &syscall.SysProcAttr{Setpgid: true}
-	must(t, server.Start())
+	testkit.Must(t, server.Start())
 	exited := make(chan struct{})
 	go func() { _ = server.Wait(); close(exited) }()
 	t.Cleanup(func() { _ = syscall.Kill(-server.Process.Pid, syscall.SIGKILL); <-exited })
 	c, err := newClient(address.String(), time.Minute)
-	must(t, err)
+	testkit.Must(t, err)
 	eventually(t, "the server answers", func() bool {
 		select {
 		case <-exited:

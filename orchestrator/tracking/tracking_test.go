@@ -16,6 +16,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/linklab/linklab/internal/testkit"
 	"github.com/linklab/linklab/orchestrator/metrics"
 	"github.com/linklab/linklab/orchestrator/protocol"
 	"github.com/linklab/linklab/orchestrator/record"
@@ -46,7 +47,7 @@ func sample(t *testing.T) *record.Record {
 		Run: "run", Name: t.Name(), Fingerprint: "f", Started: time.Now(), Dir: t.TempDir(), Results: []record.Result{plain, swept},
 		Datasets: []datasets.Summary{{Name: "demo", Files: []datasets.File{{Path: "edges.tsv", SHA256: strings.Repeat("a", 64)}}}},
 	}
-	must(t, os.WriteFile(filepath.Join(r.Dir, record.SpecFile), []byte("dataset: demo\n"), 0o666))
+	testkit.Must(t, os.WriteFile(filepath.Join(r.Dir, record.SpecFile), []byte("dataset: demo\n"), 0o666))
 	return r
 }
 
@@ -58,7 +59,7 @@ func logRun(t *testing.T, r *record.Record, uri string) string {
 
 func syncRun(t *testing.T, r *record.Record, uri string) Outcome {
 	outcomes, err := Sync(t.Context(), []*record.Record{r}, Target{URI: uri}, t.Logf)
-	must(t, err)
+	testkit.Must(t, err)
 	return outcomes[0]
 }
 
@@ -70,15 +71,15 @@ type reader struct {
 
 func readerOf(t *testing.T, server *url.URL) reader {
 	c, err := newClient(server.String(), time.Minute)
-	must(t, err)
+	testkit.Must(t, err)
 	return reader{t, c}
 }
 
 func (r reader) runs(filter string) []*run {
 	id, err := r.experiment(r.Context(), r.Name())
-	must(r.T, err)
+	testkit.Must(r.T, err)
 	runs, err := r.search(r.Context(), id, filter)
-	must(r.T, err)
+	testkit.Must(r.T, err)
 	return runs
 }
 
@@ -94,7 +95,7 @@ func (r reader) at(place string) *run {
 func (r reader) wantHistory(run *run, key string, want ...float64) {
 	r.Helper()
 	var reply struct{ Metrics []metric }
-	must(r.T, r.get(r.Context(), "metrics/get-history", url.Values{"run_id": {run.Info.ID}, "metric_key": {key}, "max_results": {"100"}}, &reply))
+	testkit.Must(r.T, r.get(r.Context(), "metrics/get-history", url.Values{"run_id": {run.Info.ID}, "metric_key": {key}, "max_results": {"100"}}, &reply))
 	slices.SortFunc(reply.Metrics, func(a, b metric) int { return int(a.Step - b.Step) })
 	if !slices.EqualFunc(reply.Metrics, want, func(m metric, value float64) bool { return m.Value == value }) {
 		r.Errorf("%s is %v, want %v", key, reply.Metrics, want)
@@ -120,10 +121,10 @@ func (r reader) wantComplete() {
 
 func (r reader) text(path string) string {
 	response, err := http.Get(r.address + path)
-	must(r.T, err)
+	testkit.Must(r.T, err)
 	defer response.Body.Close()
 	content, err := io.ReadAll(response.Body)
-	must(r.T, err)
+	testkit.Must(r.T, err)
 	return string(content)
 }
 
@@ -161,7 +162,7 @@ func testReadsBack(t *testing.T, g *gateway, read reader) {
 	if !strings.Contains(read.text("/api/2.0/mlflow/runs/get?run_id="+result.Info.ID), "edges.tsv") {
 		t.Error("the result has no dataset")
 	}
-	must(t, os.WriteFile(filepath.Join(r.Dir, record.ReportFile), []byte("<p>report"), 0o666))
+	testkit.Must(t, os.WriteFile(filepath.Join(r.Dir, record.ReportFile), []byte("<p>report"), 0o666))
 	r.Tracking = g.URL
 	Attach(t.Context(), r, t.Errorf)
 	for name, want := range map[string]string{record.SpecFile: "dataset: demo\n", record.ReportFile: "<p>report"} {
@@ -309,7 +310,7 @@ func TestCredentialsAreSentAndNeverShown(t *testing.T) {
 			t.Setenv(name, value)
 		}
 		public, err := URI(c.spec)
-		must(t, err)
+		testkit.Must(t, err)
 		note := logRun(t, sample(t), c.spec)
 		if public != server.URL || !strings.Contains(note, "401") || strings.Contains(note, "s3cret") || strings.Contains(note, basic) {
 			t.Errorf("the record gets %q, and the user %q", public, note)
