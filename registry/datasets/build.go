@@ -118,10 +118,7 @@ func (d *draft) filter() error {
 
 // dropFalseNegatives keeps the promise that no negative is a known positive.
 func (d *draft) dropFalseNegatives() error {
-	dropped := d.given.keep(func(i int) bool {
-		_, found := d.graph.Search(d.given.At(i))
-		return !found
-	})
+	dropped := d.given.keep(func(i int) bool { return !d.graph.Contains(d.given.At(i)) })
 	d.noteCount(dropped, "given negatives left out because they are also given as true")
 	return nil
 }

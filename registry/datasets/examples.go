@@ -185,7 +185,7 @@ func (d *Dataset) twins(t sdk.Triple) (forms []sdk.Triple) {
 func (d *Dataset) knows(t sdk.Triple) bool {
 	for _, form := range append(d.twins(t), t) {
 		for _, list := range []sdk.Triples{d.Edges, d.Labels.Triples, d.Negatives} {
-			if _, found := list.Search(form); found {
+			if list.Contains(form) {
 				return true
 			}
 		}

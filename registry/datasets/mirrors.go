@@ -144,7 +144,7 @@ func (d *draft) mirrors(r, s int32) bool {
 			mirror.Head, mirror.Tail = mirror.Tail, mirror.Head
 		}
 		pairs++
-		if _, found := others.Search(mirror); !found {
+		if !others.Contains(mirror) {
 			if missing++; float64(edges.Len()-missing) < mirrorShare*float64(edges.Len()) {
 				return false
 			}

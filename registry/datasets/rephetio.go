@@ -53,10 +53,7 @@ func addRephetioCandidates(ctx context.Context, d *Dataset) error {
 			positives := edgeList{Triples: set.Triples, marks: set.Labels}
 			positives.keep(func(i int) bool { return set.Labels[i] == 1 })
 			candidates := d.sortedList(all)
-			candidates.keep(func(i int) bool {
-				_, found := positives.Search(candidates.At(i))
-				return !found
-			})
+			candidates.keep(func(i int) bool { return !positives.Contains(candidates.At(i)) })
 			set.Examples, set.Candidates = sdk.Examples{Triples: positives.Triples, Labels: positives.marks}, candidates.Triples
 		}
 	}
