@@ -23,9 +23,9 @@ RANK, STEPS = 9, 100
 ADAM = {"lr": 0.05, "weight_decay": 1e-6}
 
 
-def run_peer(folder: Path) -> None:
+def run_peer() -> None:
     """Train the authors' model in this process, and print its seconds and AUROC."""
-    sys.path.insert(0, str(folder / "src"))
+    sys.path.insert(0, str(Path(os.environ["LINKLAB_PEER_CELL"]) / "src"))
     np, sparse, torch, cell, utils = map(
         importlib.import_module, ("numpy", "scipy.sparse", "torch", "cell.cell", "cell.utils")
     )
@@ -71,7 +71,7 @@ def covid() -> None:
 
 
 def main() -> None:
-    benchmarks = {"cora": cora, "covid": covid, "--peer": lambda: run_peer(Path(os.environ["LINKLAB_PEER_CELL"]))}
+    benchmarks = {"cora": cora, "covid": covid, "--peer": run_peer}
     for name in sys.argv[1:] or ["cora"]:
         if name not in benchmarks:
             raise SystemExit(__doc__)

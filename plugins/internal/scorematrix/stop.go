@@ -33,7 +33,8 @@ type Stopper struct {
 
 // Stopper starts to follow a training of at most last steps.
 func (s Stopping) Stopper(fit *sdk.ExtractorFit, last int) *Stopper {
-	if labels := fit.Valid.Labels; s.Stop == ByValidation && !(slices.Contains(labels, 0) && slices.Contains(labels, 1)) {
+	bothClasses := slices.Contains(fit.Valid.Labels, 0) && slices.Contains(fit.Valid.Labels, 1)
+	if s.Stop == ByValidation && !bothClasses {
 		s.Stop = Never
 	}
 	return &Stopper{Stopping: s, fit: fit, last: last}
