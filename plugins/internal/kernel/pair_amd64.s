@@ -299,53 +299,6 @@ DATA x40000000<>+48(SB)/8, $0x4000000040000000
 DATA x40000000<>+56(SB)/8, $0x4000000040000000
 GLOBL x40000000<>(SB), RODATA|NOPTR, $64
 
-// func rootAVX2(dst []float32, alpha float32, x []float32)
-// Requires: AVX, AVX2
-TEXT ·rootAVX2(SB), NOSPLIT, $0-56
-	MOVQ         dst_len+8(FP), CX
-	MOVQ         dst_base+0(FP), DX
-	MOVQ         x_base+32(FP), BX
-	XORQ         AX, AX
-	VBROADCASTSS alpha+24(FP), Y0
-	JMP          single_test
-
-single:
-	VMOVUPS (BX)(AX*4), Y1
-	VADDPS  x1e3ce508<>+0(SB), Y1, Y1
-	VSQRTPS Y1, Y1
-	VMULPS  Y1, Y0, Y1
-	VMOVUPS Y1, (DX)(AX*4)
-	ADDQ    $0x08, AX
-	SUBQ    $0x08, CX
-
-single_test:
-	CMPQ         CX, $0x08
-	JGE          single
-	TESTQ        CX, CX
-	JZ           done
-	VMOVD        CX, X1
-	VPBROADCASTD X1, Y1
-	VPCMPGTD     lanes<>+0(SB), Y1, Y1
-	VMASKMOVPS   (BX)(AX*4), Y1, Y2
-	VADDPS       x1e3ce508<>+0(SB), Y2, Y2
-	VSQRTPS      Y2, Y2
-	VMULPS       Y2, Y0, Y0
-	VMASKMOVPS   Y0, Y1, (DX)(AX*4)
-
-done:
-	VZEROUPPER
-	RET
-
-DATA x1e3ce508<>+0(SB)/8, $0x1e3ce5081e3ce508
-DATA x1e3ce508<>+8(SB)/8, $0x1e3ce5081e3ce508
-DATA x1e3ce508<>+16(SB)/8, $0x1e3ce5081e3ce508
-DATA x1e3ce508<>+24(SB)/8, $0x1e3ce5081e3ce508
-DATA x1e3ce508<>+32(SB)/8, $0x1e3ce5081e3ce508
-DATA x1e3ce508<>+40(SB)/8, $0x1e3ce5081e3ce508
-DATA x1e3ce508<>+48(SB)/8, $0x1e3ce5081e3ce508
-DATA x1e3ce508<>+56(SB)/8, $0x1e3ce5081e3ce508
-GLOBL x1e3ce508<>(SB), RODATA|NOPTR, $64
-
 // func divAVX2(dst []float32, a []float32, b []float32)
 // Requires: AVX, AVX2
 TEXT ·divAVX2(SB), NOSPLIT, $0-72
@@ -520,6 +473,16 @@ done:
 	VZEROUPPER
 	MOVSS        X0, ret+48(FP)
 	RET
+
+DATA x1e3ce508<>+0(SB)/8, $0x1e3ce5081e3ce508
+DATA x1e3ce508<>+8(SB)/8, $0x1e3ce5081e3ce508
+DATA x1e3ce508<>+16(SB)/8, $0x1e3ce5081e3ce508
+DATA x1e3ce508<>+24(SB)/8, $0x1e3ce5081e3ce508
+DATA x1e3ce508<>+32(SB)/8, $0x1e3ce5081e3ce508
+DATA x1e3ce508<>+40(SB)/8, $0x1e3ce5081e3ce508
+DATA x1e3ce508<>+48(SB)/8, $0x1e3ce5081e3ce508
+DATA x1e3ce508<>+56(SB)/8, $0x1e3ce5081e3ce508
+GLOBL x1e3ce508<>(SB), RODATA|NOPTR, $64
 
 DATA x3f000000<>+0(SB)/8, $0x3f0000003f000000
 DATA x3f000000<>+8(SB)/8, $0x3f0000003f000000
@@ -1014,43 +977,6 @@ single_test:
 	VMOVUPS.Z    (BX)(AX*4), K1, Z1
 	VSUBPS       Z0, Z1, Z0
 	VMOVUPS      Z0, K1, (BX)(AX*4)
-
-done:
-	VZEROUPPER
-	RET
-
-// func rootAVX512(dst []float32, alpha float32, x []float32)
-// Requires: AVX, AVX512F
-TEXT ·rootAVX512(SB), NOSPLIT, $0-56
-	MOVQ         dst_len+8(FP), CX
-	MOVQ         dst_base+0(FP), DX
-	MOVQ         x_base+32(FP), BX
-	XORQ         AX, AX
-	VBROADCASTSS alpha+24(FP), Z0
-	JMP          single_test
-
-single:
-	VMOVUPS (BX)(AX*4), Z1
-	VADDPS  x1e3ce508<>+0(SB), Z1, Z1
-	VSQRTPS Z1, Z1
-	VMULPS  Z1, Z0, Z1
-	VMOVUPS Z1, (DX)(AX*4)
-	ADDQ    $0x10, AX
-	SUBQ    $0x10, CX
-
-single_test:
-	CMPQ         CX, $0x10
-	JGE          single
-	TESTQ        CX, CX
-	JZ           done
-	VMOVD        CX, X1
-	VPBROADCASTD X1, Z1
-	VPCMPGTD     lanes<>+0(SB), Z1, K1
-	VMOVUPS.Z    (BX)(AX*4), K1, Z1
-	VADDPS       x1e3ce508<>+0(SB), Z1, Z1
-	VSQRTPS      Z1, Z1
-	VMULPS       Z1, Z0, Z0
-	VMOVUPS      Z0, K1, (DX)(AX*4)
 
 done:
 	VZEROUPPER

@@ -8,7 +8,7 @@ import (
 var reference = set{
 	name: "go",
 	dot:  dotGo, sum: sumGo, max: maxGo,
-	axpy: axpyGo, scale: scaleGo, root: rootGo,
+	axpy: axpyGo, scale: scaleGo,
 	add: addGo, sub: subGo, mul: mulGo, div: divGo, mulAdd: mulAddGo,
 	expSum: expSumGo, sigmoid: sigmoidGo, tanh: tanhGo,
 	adagrad: adagradGo, adam: adamGo,
@@ -58,12 +58,6 @@ func axpyGo(dst []float32, alpha float32, x []float32) {
 func scaleGo(dst []float32, alpha float32, x []float32) {
 	for i := range dst {
 		dst[i] = alpha * x[i]
-	}
-}
-
-func rootGo(dst []float32, alpha float32, x []float32) {
-	for i := range dst {
-		dst[i] = alpha * sqrt(x[i]+tiny)
 	}
 }
 

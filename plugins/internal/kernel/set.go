@@ -17,7 +17,7 @@ type set struct {
 
 	dot                func(a, b []float32) float32
 	sum, max           func(x []float32) float32
-	axpy, scale, root  func(dst []float32, alpha float32, x []float32)
+	axpy, scale        func(dst []float32, alpha float32, x []float32)
 	add, sub, mul, div func(dst, a, b []float32)
 	mulAdd             func(dst, a, b []float32)
 	expSum             func(dst, x []float32, shift, floor float32) float32

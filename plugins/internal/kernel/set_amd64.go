@@ -19,7 +19,7 @@ func accelerated() []set {
 var avx2 = set{
 	name: "avx2",
 	dot:  dotAVX2, sum: sumAVX2, max: maxAVX2,
-	axpy: axpyAVX2, scale: scaleAVX2, root: rootAVX2,
+	axpy: axpyAVX2, scale: scaleAVX2,
 	add: addAVX2, sub: subAVX2, mul: mulAVX2, div: divAVX2, mulAdd: mulAddAVX2,
 	expSum: expSumAVX2, sigmoid: sigmoidAVX2, tanh: tanhAVX2,
 	adagrad: adagradAVX2, adam: adamAVX2,
@@ -35,7 +35,7 @@ var avx2 = set{
 var avx512 = set{
 	name: "avx512",
 	dot:  dotAVX512, sum: sumAVX512, max: maxAVX512,
-	axpy: axpyAVX512, scale: scaleAVX512, root: rootAVX512,
+	axpy: axpyAVX512, scale: scaleAVX512,
 	add: addAVX512, sub: subAVX512, mul: mulAVX512, div: divAVX512, mulAdd: mulAddAVX512,
 	expSum: expSumAVX512, sigmoid: sigmoidAVX512, tanh: tanhAVX512,
 	adagrad: adagradAVX512, adam: adamAVX512,

@@ -2,7 +2,6 @@ package kernel
 
 import (
 	"math"
-	"slices"
 )
 
 // Dot is Σ a·b.
@@ -19,9 +18,6 @@ func Axpy(dst []float32, alpha float32, x []float32) { active.axpy(dst, alpha, x
 
 // Scale is dst = alpha·x.
 func Scale(dst []float32, alpha float32, x []float32) { active.scale(dst, alpha, x[:len(dst)]) }
-
-// Root is dst = alpha·√x, with roots of at least 1e-10 so that one can divide by them.
-func Root(dst []float32, alpha float32, x []float32) { active.root(dst, alpha, x[:len(dst)]) }
 
 // Add is dst = a + b.
 func Add(dst, a, b []float32) { active.add(dst, a[:len(dst)], b[:len(dst)]) }
@@ -61,17 +57,6 @@ func Softmax(dst, x []float32) float32 {
 	sum := active.expSum(dst, x[:len(dst)], top, negligible)
 	Scale(dst, 1/sum, dst)
 	return top + float32(math.Log(float64(sum)))
-}
-
-// LogSumExp is ln Σ e^x. x must not be empty.
-func LogSumExp(x []float32) float32 {
-	scratch := workspaces.Get().(*workspace)
-	defer workspaces.Put(scratch)
-	top, sum := Max(x), 0.0
-	for part := range slices.Chunk(x, 2048) {
-		sum += float64(ExpSum(scratch.packed[:len(part)], part, top))
-	}
-	return top + float32(math.Log(sum))
 }
 
 // AdagradStep is squares += grad²; weights −= rate·grad/√squares.

@@ -40,7 +40,6 @@ var reducing = map[string]func(v vectors) float32{
 	"Max":             func(v vectors) float32 { scaleGo(v[0], -1, squared(v[0])); return Max(v[0]) },
 	"ExpSum":          func(v vectors) float32 { return ExpSum(v[0], v[1], 0.5) },
 	"Softmax":         func(v vectors) float32 { return Softmax(v[0], v[0]) },
-	"LogSumExp":       func(v vectors) float32 { return LogSumExp(v[0]) },
 	"AbsDistance":     func(v vectors) float32 { return AbsDistance(v[0], v[1]) },
 	"SquaredDistance": func(v vectors) float32 { return SquaredDistance(v[0], v[1]) },
 	"ModulusDistance": func(v vectors) float32 { return ModulusDistance(v[0], v[1]) },
@@ -51,7 +50,6 @@ var reducing = map[string]func(v vectors) float32{
 var elementwise = map[string]func(v vectors){
 	"Axpy":          func(v vectors) { Axpy(v[0], 0.3, v[1]) },
 	"Scale":         func(v vectors) { Scale(v[0], 0.3, v[1]) },
-	"Root":          func(v vectors) { Root(v[0], -2, squared(v[1])) },
 	"Add":           func(v vectors) { Add(v[0], v[0], v[1]) },
 	"Sub":           func(v vectors) { Sub(v[0], v[1], v[2]) },
 	"Mul":           func(v vectors) { Mul(v[0], v[1], v[2]) },

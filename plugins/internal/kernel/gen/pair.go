@@ -34,10 +34,6 @@ func realPairs(s isa) {
 	weight = l.mul(l.scalar("weight"), constant(2))
 	l.each(func() { l.oppose("da", "db", l.mul(weight, l.sub(l.load("a"), l.load("b")))) })
 
-	l = s.loop("root", "(dst []float32, alpha float32, x []float32)", "dst", "x")
-	alpha := l.scalar("alpha")
-	l.each(func() { l.store("dst", l.mul(alpha, l.sqrt(l.add(l.load("x"), constant(tiny))))) })
-
 	l = s.loop("div", "(dst, a, b []float32)", "dst", "a", "b")
 	l.each(func() { l.store("dst", l.div(l.load("a"), l.load("b"))) })
 }
