@@ -87,7 +87,9 @@ func (e *Entry) takeIntervalsFromRows() {
 	for _, parts := range []map[string]metrics.Estimates{e.ByRelation, e.BySide, e.ByGroup, e.ByDegree} {
 		for _, estimates := range parts {
 			for name, estimate := range estimates {
-				estimate.CI95 = nil
+				if estimate.CI95 = nil; name == metrics.AUROC {
+					estimate.CI95 = metrics.AUROCInterval(estimates)
+				}
 				estimates[name] = estimate
 			}
 		}

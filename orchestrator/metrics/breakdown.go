@@ -19,6 +19,8 @@ type task[R pair] struct {
 	isPositive func(R) bool
 	// tooFew says that the rows of a pair of types, or of a range of degrees, leave its metrics undefined.
 	tooFew func([]R) bool
+	// addSizes, if set, says how many rows a pair of types has.
+	addSizes func(Values, []R)
 }
 
 // overall gives the pooled metrics and the means over relations.
@@ -45,7 +47,9 @@ func (t task[R]) evaluate(all *sdk.Graph, rows []R) Evaluation {
 		e.ByRelation[all.Relations[relation].Name] = t.pooled(part)
 	}
 	for types, part := range t.byTypes(all.Schema, rows) {
-		e.ByGroup[types] = t.overall(t.ifEnough(part))
+		if e.ByGroup[types] = t.overall(t.ifEnough(part)); t.addSizes != nil {
+			t.addSizes(e.ByGroup[types], part)
+		}
 	}
 	for category, part := range byCategory(all, rows) {
 		e.ByGroup[category] = t.overall(part)

@@ -23,6 +23,7 @@ var classification = task[row]{
 	macros:     []string{AUROC, AUPRC, F1, Accuracy},
 	isPositive: func(r row) bool { return r.class == positive },
 	tooFew:     func(rows []row) bool { return smallerClass(rows) < fewestLabels },
+	addSizes:   addClassSizes,
 }
 
 // is has, for each class, 1 at that class's position and 0 at the others.

@@ -75,5 +75,8 @@ func bounds(metric string) (low, high Number) {
 	if metric == MR {
 		return 1, Number(math.Inf(1))
 	}
+	if metric == Positives || metric == Negatives {
+		return 0, Number(math.Inf(1))
+	}
 	return 0, 1
 }
