@@ -2,9 +2,8 @@
 # at 1:10, kinds of pattern, support thresholds, logistic regression and trees, cut at a probability of 0.5.
 #
 # Reached, as F1 with min_support 5 at the four ratios: logistic 0.572, 0.661, 0.711, 0.717 (precision rises from
-# 0.43 to 0.81, recall falls from 0.87 to 0.65); tree 0, 0.056, 0.374, 0.639; depth 5 0.062, 0.460, 0.648, 0.627.
-# A tree's probability is calibrated on validation rows at 1:10, where one that was trained at 1:1 is seldom right
-# half of the time. On Hetionet a relation fixes the one type of each end, so all kinds of pattern give the same figures.
+# 0.43 to 0.81, recall falls from 0.87 to 0.65); tree 0.474, 0.556, 0.603, 0.639; depth 5 0.537, 0.619, 0.678, 0.698.
+# On Hetionet a relation fixes the one type of each end, so all kinds of pattern give the same figures.
 name: hetionet-patterns
 dataset:
   name: hetionet

@@ -18,8 +18,7 @@ protocol:
   relations: [CAUSES]
   graph: without-examples
   connected: 3
-  # The paper has no validation part; a tree needs one for its scores to become probabilities.
-  split: {test: 0.2, valid: 0.05, repeats: 100, cover: false}
+  split: {test: 0.2, valid: 0, repeats: 100, cover: false}
   imbalance: {train: "1:1", test: "1:10"}
   threshold: 0.5
 methods:
