@@ -1,0 +1,95 @@
+version: "3"
+
+vars:
+  VENV: "{{.ROOT_DIR}}/.tools/venv"
+
+tasks:
+  default:
+    cmd: task --list
+    silent: true
+
+  build:
+    desc: Build ./linklab
+    env: {CGO_ENABLED: "0"}
+    cmd: go build -o linklab .
+
+  python:
+    desc: Install the Python tools and the SDK into .tools/venv
+    sources: [.ci/requirements.txt, plugins/python/pyproject.toml]
+    generates: [.tools/venv/bin/mlflow]
+    cmds:
+      - python3 -m venv "{{.VENV}}"
+      - '"{{.VENV}}/bin/pip" install --quiet -r .ci/requirements.txt -e plugins/python'
+
+  test:
+    desc: Run all tests, with MLflow and the Python SDK
+    deps: [python]
+    env: {LINKLAB_PYTHON: "{{.VENV}}/bin/python"}
+    cmds:
+      - go test -timeout 14m ./...
+      - go test -tags noasm ./plugins/internal/...
+      - '"{{.VENV}}/bin/pytest" --quiet plugins/python'
+
+  lint:
+    desc: Run the linters and the type checkers
+    deps: [python]
+    cmds:
+      - go vet ./...
+      - golangci-lint run
+      - for: [plugins/internal/kernel/gen, examples/go-extractor]
+        cmd: cd {{.ITEM}} && go vet ./... && golangci-lint run
+      - '"{{.VENV}}/bin/ruff" check .'
+      - '"{{.VENV}}/bin/ruff" format --check .'
+      - '"{{.VENV}}/bin/mypy" plugins/python/linklab bench examples/python-extractor/plugin.py'
+      - '"{{.VENV}}/bin/mypy" examples/pykeen/plugin.py'
+
+  test-pykeen:
+    desc: Test the PyKEEN example, for which PyTorch is installed
+    deps: [python]
+    env: {LINKLAB_PYKEEN_PYTHON: "{{.VENV}}/bin/python"}
+    cmds:
+      - '"{{.VENV}}/bin/pip" install --quiet -r examples/pykeen/requirements.txt'
+      - go test -count=1 -run TestPyKEENExample .
+
+  slurm:
+    desc: Start a three-node Slurm on loopback and test on it, or run the command after --
+    cmd: testdata/slurm/cluster.sh {{.CLI_ARGS | default "go test -count=1 -run Slurm ."}}
+
+  arm64:
+    desc: Run the numerical tests for arm64 under qemu
+    env: {GOARCH: arm64}
+    cmd: go test -exec qemu-aarch64 ./plugins/internal/... ./plugins/extractors/... ./plugins/learners/... ./orchestrator/metrics/...
+
+  mlflow:
+    desc: Serve MLflow at http://127.0.0.1:5000, from .mlflow
+    deps: [python]
+    env: {MLFLOW_DISABLE_TELEMETRY: "true", DO_NOT_TRACK: "true", MLFLOW_SERVER_ENABLE_JOB_EXECUTION: "false"}
+    cmds:
+      - mkdir -p .mlflow
+      - >-
+        PATH="{{.VENV}}/bin:$PATH" mlflow server --host 127.0.0.1 --port {{.PORT | default 5000}} --workers 1
+        --backend-store-uri sqlite:///.mlflow/mlflow.db --artifacts-destination .mlflow/artifacts
+
+  bench:
+    desc: Time linklab beside its peers; `task bench -- hetionet` runs one benchmark
+    deps: [python]
+    cmds:
+      - '"{{.VENV}}/bin/pip" install --quiet -r bench/requirements.txt'
+      - for: {var: NAMES}
+        cmd: '"{{.VENV}}/bin/python" bench/{{.ITEM}}.py'
+    vars:
+      NAMES: '{{.CLI_ARGS | default "hetionet learners sweep reading"}}'
+
+  generate:
+    desc: Generate the gRPC code, the assembly kernels and the plugin reference
+    cmds:
+      - buf generate
+      - go generate ./...
+      - go run . plugin list --reference > docs/plugin-reference.md
+
+  release:
+    desc: Build the archives and the Python SDK's wheel into dist
+    deps: [python]
+    cmds:
+      - goreleaser release --snapshot --clean
+      - '"{{.VENV}}/bin/python" -m build --wheel --outdir dist plugins/python'
