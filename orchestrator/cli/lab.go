@@ -4,6 +4,7 @@ import (
 	"context"
 	"os"
 	"runtime"
+	"sync"
 
 	"github.com/KimMachineGun/automemlimit/memlimit"
 	"github.com/dustin/go-humanize"
@@ -99,6 +100,10 @@ func (a *app) withLab(options labOptions, use func(*session) error) error {
 
 // prepare reads a spec and its data.
 func (s *session) prepare(ctx context.Context, file string) (*experiment.Experiment, error) {
+	// The plugin process starts while the spec is parsed. Load asks again, and gets any error.
+	var starting sync.WaitGroup
+	starting.Go(func() { _, _ = s.Plugins.Builtins(ctx) })
+	defer starting.Wait()
 	loaded, err := spec.Load(ctx, file, s.options.sets, s.Plugins)
 	if err != nil {
 		return nil, err
