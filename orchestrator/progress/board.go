@@ -92,6 +92,9 @@ func (b *board) groupOf(job *runner.Job) *group {
 	return b.groups[job.Group]
 }
 
+// mostShown is how many of the running stages are listed.
+const mostShown = 4
+
 // snapshot is the board at one moment.
 type snapshot struct {
 	done, total int
@@ -106,7 +109,6 @@ func (b *board) snapshot() snapshot {
 	if left := b.timeLeft(); left >= time.Second {
 		s.summary += fmt.Sprintf(", about %s left", left.Round(time.Second))
 	}
-	const mostShown = 4
 	for _, order := range slices.Sorted(maps.Keys(b.running))[:min(len(b.running), mostShown)] {
 		s.running = append(s.running, b.running[order].String())
 	}

@@ -110,18 +110,24 @@ func (d *Display) drawBar(s snapshot) {
 	if d.bars == nil {
 		summary := decor.Any(func(decor.Statistics) string { return " " + d.snapshot().summary })
 		d.bars = mpb.New(mpb.WithOutput(d.out), mpb.WithWidth(32), mpb.WithRefreshRate(barInterval))
-		d.bar = d.bars.AddBar(0, mpb.AppendDecorators(summary), mpb.BarExtender(mpb.BarFillerFunc(d.listRunning), false))
+		d.bar = d.bars.AddBar(0, mpb.AppendDecorators(summary), mpb.BarBtmExtender(d.runningLines()...))
 	}
 	d.bar.SetTotal(int64(s.total), false)
 	d.bar.SetCurrent(int64(s.done))
 }
 
-func (d *Display) listRunning(w io.Writer, _ decor.Statistics) error {
-	for _, line := range d.snapshot().running {
-		// A line that wrapped could not be erased.
-		if _, err := fmt.Fprintf(w, "  %.76s\n", line); err != nil {
+// runningLines draws the running stages. The bar takes a filler for each line, and erases as many.
+func (d *Display) runningLines() (fillers []mpb.BarFiller) {
+	for i := range mostShown {
+		fillers = append(fillers, mpb.BarFillerFunc(func(w io.Writer, stats decor.Statistics) error {
+			line := ""
+			if running := d.snapshot().running; i < len(running) {
+				line = "  " + running[i]
+			}
+			// A line that wrapped could not be erased.
+			_, err := fmt.Fprintf(w, "%.*s\n", max(stats.AvailableWidth-1, 0), line)
 			return err
-		}
+		}))
 	}
-	return nil
+	return fillers
 }
