@@ -26,7 +26,7 @@ class Spectral(linklab.Extractor):
 
         def diffuse(vectors: NDArray[np.float64]) -> NDArray[np.float64]:
             """Half stays in place, so that the largest eigenvalues win, not the most negative."""
-            return np.asarray(vectors + scale * (adjacency @ (scale * vectors))) / 2
+            return np.asarray((vectors + scale * (adjacency @ (scale * vectors))) / 2)
 
         vectors = np.random.default_rng(fit.seed).normal(size=(fit.graph.num_nodes, self.dim))
         for iteration in range(ITERATIONS):
@@ -42,7 +42,7 @@ class Spectral(linklab.Extractor):
         return linklab.Factored(vectors, vectors, query.pairs.head, query.pairs.tail, "product")
 
     def score(self, query: linklab.Query) -> ArrayLike:
-        return self.transform(query)[:].sum(axis=1)
+        return np.asarray(self.transform(query)[:].sum(axis=1))
 
     def embeddings(self, query: linklab.Query) -> list[linklab.Embedding]:
         return [linklab.Embedding("nodes", query.files.load("vectors"))]

@@ -14,6 +14,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NoReturn
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 import linklab
@@ -37,14 +38,13 @@ class Adapter(linklab.Learner):
 
     def score(self, query: linklab.LearnerQuery) -> ArrayLike:
         table = self._table(query.features)
-        scores: ArrayLike
         if hasattr(self.fitted, "decision_function"):
             scores = self.fitted.decision_function(table)
         elif hasattr(self.fitted, "predict_proba"):
             scores = self.fitted.predict_proba(table)[:, 1]
         else:
             scores = self.fitted.predict(table)
-        return scores
+        return np.asarray(scores)
 
     def _table(self, features: linklab.Features) -> Any:
         if not any(block.is_sparse for block in features) or not _takes_sparse(self.fitted):
