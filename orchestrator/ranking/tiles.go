@@ -44,7 +44,7 @@ type tile struct {
 }
 
 const (
-	mostTileScores  = 16 << 20
+	mostTileScores  = 8 << 20
 	mostTileAnchors = 256
 )
 
