@@ -78,7 +78,7 @@ tasks:
       - for: {var: NAMES}
         cmd: '"{{.VENV}}/bin/python" bench/{{.ITEM}}.py'
     vars:
-      NAMES: '{{.CLI_ARGS | default "hetionet learners sweep reading"}}'
+      NAMES: '{{.CLI_ARGS | default "hetionet learners sweep reading commands"}}'
 
   generate:
     desc: Generate the gRPC code, the assembly kernels and the plugin reference
