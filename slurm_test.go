@@ -18,7 +18,7 @@ protocol: {relations: [treats], split: {repeats: 10}}
 extractor: paths
 learner: logistic
 sweep: {random: {trials: 100, learner.params.c: {min: 0.001, max: 100, log: true}}}
-slurm: {partition: main, time: "10", memory: 1G, max_jobs: 3, cpus: 2}
+slurm: {partition: main, time: "10", memory: 1G, max_jobs: 2, cpus: 2}
 `
 
 // onSlurm gives a spec and a workspace whose paths a shell would mangle.
@@ -81,8 +81,13 @@ func TestSlurmSweepSurvivesAKilledDriverAndAKilledNode(t *testing.T) {
 	_ = first.Process.Kill()
 	_ = first.Wait()
 	second, before := start(t, args...), cachedStages(workspace)
-	eventually(t, "it goes on", func() bool { return cachedStages(workspace) > before+300 })
-	killNode(t, queue(t, "running", "%N")[0])
+	eventually(t, "it goes on", func() bool { return cachedStages(workspace) > before+100 })
+	// The driver stands still meanwhile, so that the sweep cannot end first. Its two jobs leave a node free.
+	_ = second.Process.Signal(syscall.SIGSTOP)
+	for _, node := range queue(t, "running", "%N") {
+		killNode(t, node)
+	}
+	_ = second.Process.Signal(syscall.SIGCONT)
 
 	requireSameBits(t, second.record(t), want)
 	for _, note := range []string{"attached to", "will run again"} {
