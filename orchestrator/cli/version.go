@@ -16,12 +16,13 @@ import (
 var release string
 
 func version() string {
-	if info, ok := debug.ReadBuildInfo(); release == "" && ok && info.Main.Version != "" && info.Main.Version != "(devel)" {
-		return info.Main.Version
-	} else if release == "" {
-		return "development"
+	if release != "" {
+		return release
 	}
-	return release
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" && info.Main.Version != "(devel)" {
+		return info.Main.Version
+	}
+	return "development"
 }
 
 func (a *app) versionCommand() *cobra.Command {
