@@ -11,6 +11,8 @@ import (
 	"github.com/linklab/linklab/internal/output"
 	"github.com/linklab/linklab/internal/problem"
 	"github.com/linklab/linklab/orchestrator/record"
+	"github.com/linklab/linklab/registry/datasets"
+	"github.com/linklab/linklab/registry/plugins"
 )
 
 // writeOut writes the file that --out names, whole or not at all, unless checkOut refuses it.
@@ -72,8 +74,17 @@ func realPath(path string) string {
 	return cmp.Or(resolved, joined)
 }
 
-// inputsOf lists the files that some runs read: their specs, their data and their plugins.
+// inputsOf lists the files that some runs read.
 func inputsOf(records ...*record.Record) []string {
+	var inputs []string
+	for _, r := range records {
+		inputs = append(inputs, filesRead(r.SpecDir, r.Spec, r.Datasets, r.Plugins)...)
+	}
+	return inputs
+}
+
+// filesRead lists an experiment's spec, data and plugins. A relative path of the first two is taken from dir.
+func filesRead(dir, spec string, data []datasets.Summary, used []plugins.Plugin) []string {
 	var inputs []string
 	add := func(dir, path string) {
 		if !filepath.IsAbs(path) {
@@ -81,17 +92,15 @@ func inputsOf(records ...*record.Record) []string {
 		}
 		inputs = append(inputs, path)
 	}
-	for _, r := range records {
-		add(r.SpecDir, r.Spec)
-		for _, dataset := range r.Datasets {
-			for _, file := range dataset.Files {
-				add(r.SpecDir, file.Path)
-			}
+	add(dir, spec)
+	for _, dataset := range data {
+		for _, file := range dataset.Files {
+			add(dir, file.Path)
 		}
-		for _, plugin := range r.Plugins {
-			for _, arg := range plugin.Command.Args {
-				add(plugin.Command.Dir, arg)
-			}
+	}
+	for _, plugin := range used {
+		for _, arg := range plugin.Command.Args {
+			add(plugin.Command.Dir, arg)
 		}
 	}
 	return inputs

@@ -17,6 +17,7 @@ import (
 	"github.com/linklab/linklab/orchestrator/metrics"
 	"github.com/linklab/linklab/orchestrator/plan"
 	"github.com/linklab/linklab/orchestrator/record"
+	"github.com/linklab/linklab/registry/datasets"
 )
 
 // targetOptions are the flags of the commands that use one method of a spec or of a past run.
@@ -60,13 +61,11 @@ func (t *target) resultOf(cell *plan.Cell) *record.Result {
 
 // inputs lists the files that no output may replace.
 func (t *target) inputs() []string {
-	files := []string{t.Spec.File}
-	for _, data := range t.Data {
-		for _, file := range data.Summary.Files {
-			files = append(files, file.Path)
-		}
+	var data []datasets.Summary
+	for _, d := range t.Data {
+		data = append(data, d.Summary)
 	}
-	return files
+	return filesRead(".", t.Spec.File, data, t.UsedPlugins())
 }
 
 // panel readies the ensemble of one of the cells: the one that is best on validation data.

@@ -19,7 +19,7 @@ import (
 func (e *Experiment) NewRecord(started time.Time, version string) *record.Record {
 	r := &record.Record{
 		Format: record.Format, Run: record.NewID(e.Spec.Name, started), Name: e.Spec.Name,
-		Started: started, Version: version, SpecDir: e.Spec.Dir, Plugins: e.usedPlugins(),
+		Started: started, Version: version, SpecDir: e.Spec.Dir, Plugins: e.UsedPlugins(),
 	}
 	r.Spec, _ = filepath.Abs(e.Spec.File) // it has been read, so there is a working directory
 	identity := []string{plugins.BuildID(), string(e.Spec.Resolved())}
@@ -39,7 +39,7 @@ func (e *Experiment) NewRecord(started time.Time, version string) *record.Record
 // Faults joins the causes for which plugins could not be started.
 func (e *Experiment) Faults() error {
 	var faults []error
-	for _, plugin := range e.usedPlugins() {
+	for _, plugin := range e.UsedPlugins() {
 		if plugin.Fault != "" {
 			faults = append(faults, errors.New(plugin.Fault))
 		}
@@ -47,7 +47,8 @@ func (e *Experiment) Faults() error {
 	return errors.Join(faults...)
 }
 
-func (e *Experiment) usedPlugins() (used []plugins.Plugin) {
+// UsedPlugins lists each plugin of the spec once, without its schema.
+func (e *Experiment) UsedPlugins() (used []plugins.Plugin) {
 	for _, cell := range e.Cells {
 		for _, candidate := range cell.Candidates {
 			for _, step := range stepsOf(candidate) {

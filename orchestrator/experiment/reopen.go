@@ -36,7 +36,7 @@ func (l *Lab) Reopen(ctx context.Context, r *record.Record, sets []string) (*Exp
 			}
 		}
 	}
-	for _, now := range e.usedPlugins() {
+	for _, now := range e.UsedPlugins() {
 		if slices.ContainsFunc(r.Plugins, func(then plugins.Plugin) bool { return then.Name == now.Name && then.Checksum != now.Checksum }) {
 			l.Notef("the plugin %s has changed since this run, so its scores may differ from the recorded ones", now.Name)
 		}
