@@ -33,6 +33,8 @@ tasks:
   lint:
     desc: Run the linters and the type checkers
     deps: [python]
+    # A shared cache replays another checkout's findings, under that checkout's paths.
+    env: {GOLANGCI_LINT_CACHE: "{{.ROOT_DIR}}/.tools/lint-cache"}
     cmds:
       - go vet ./...
       - golangci-lint run
