@@ -90,9 +90,10 @@ func (t *trial) ask(model string, pairs sdk.Pairs) (table, error) {
 	if !t.hasScore() {
 		return answer, nil
 	}
-	query := t.query(model, rows)
-	err := t.pool.Score(t.ctx, t.plugin.Command, query, nil)
-	return answer, read(query, err, func(d *npy.Dir) { answer.addScores(sdk.ReadScores(d)) })
+	scores := make([]float32, pairs.Len())
+	err := t.pool.Score(t.ctx, t.plugin.Command, t.query(model, rows), nil, scores)
+	answer.addScores(scores)
+	return answer, err
 }
 
 func (t *trial) hasScore() bool { return t.isLearner() || t.plugin.Has(wire.Score) }

@@ -50,9 +50,9 @@ func (p *Pool) Transform(ctx context.Context, command plugins.Command, query *wi
 	return p.query(ctx, command, query, report, wire.PluginClient.Transform, func(r result) error { return r.verifyBlocks(!command.IsBuiltin()) })
 }
 
-// Score has a plugin write scores, and checks them.
-func (p *Pool) Score(ctx context.Context, command plugins.Command, query *wire.Query, report sdk.Reporter) error {
-	return p.query(ctx, command, query, report, wire.PluginClient.Score, result.verifyScores)
+// Score has a plugin write scores, checks them, and copies them into scores.
+func (p *Pool) Score(ctx context.Context, command plugins.Command, query *wire.Query, report sdk.Reporter, scores []float32) error {
+	return p.query(ctx, command, query, report, wire.PluginClient.Score, func(r result) error { return r.takeScores(scores) })
 }
 
 // Explain has a plugin write an explanation.

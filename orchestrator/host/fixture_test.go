@@ -158,5 +158,5 @@ func (f *fixture) score(command plugins.Command, do string) error {
 		if e.Log != "" {
 			f.logs = append(f.logs, e.Log)
 		}
-	})
+	}, nil)
 }

@@ -116,7 +116,7 @@ func (f *fixture) spyQuery(rows *wire.Rows) *wire.Query {
 
 func (f *fixture) scoreSpy(rows *wire.Rows) []float32 {
 	q := f.spyQuery(rows)
-	f.must(f.Score(f.Context(), f.spy, q, nil))
+	f.must(f.Score(f.Context(), f.spy, q, nil, nil))
 	return sdk.ReadScores(npy.At(q.Call.Output))
 }
 
@@ -169,7 +169,7 @@ func TestSupportIsCountedOnTrainingRowsAndColumnsAreMatchedByName(t *testing.T) 
 		f.must(f.Explain(t.Context(), f.spy, whole, nil))
 		f.equal(sdk.Explanation{Bias: 2, Weights: []sdk.ColumnWeight{{Column: "a", Weight: 1000}, {Column: "b", Weight: 2000}}},
 			sdk.ReadExplanation(npy.At(whole.Call.Output)))
-		wantError(t, f.Score(t.Context(), f.spy, f.spyQuery(f.labelledRows([]int{2}, f.blocks(zeros(2, 2)))), nil), "for the training rows")
+		wantError(t, f.Score(t.Context(), f.spy, f.spyQuery(f.labelledRows([]int{2}, f.blocks(zeros(2, 2)))), nil, nil), "for the training rows")
 	})
 }
 
@@ -221,7 +221,7 @@ func BenchmarkLearnerCall(b *testing.B) {
 			q := f.spyQuery(rows)
 			for b.Loop() {
 				f.must(os.RemoveAll(filepath.Join(q.Call.Output, "scores.npy")))
-				f.must(f.Score(b.Context(), f.spy, q, nil))
+				f.must(f.Score(b.Context(), f.spy, q, nil, nil))
 			}
 		})
 	}

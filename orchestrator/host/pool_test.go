@@ -142,7 +142,7 @@ func TestCancellingEndsTheCall(t *testing.T) {
 	for do, ignored := range map[string]bool{"wait": false, "hang": true} {
 		ctx, cancel := context.WithCancel(t.Context())
 		var pid string
-		err := f.Score(ctx, builtin, f.query(do), func(e sdk.Event) { pid = strings.Fields(e.Log)[0]; cancel() })
+		err := f.Score(ctx, builtin, f.query(do), func(e sdk.Event) { pid = strings.Fields(e.Log)[0]; cancel() }, nil)
 		if !errors.Is(err, context.Canceled) || errors.Is(err, host.ErrIgnoredCancel) != ignored {
 			t.Errorf("%s: got %v", do, err)
 		}

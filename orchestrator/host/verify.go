@@ -20,7 +20,7 @@ type result struct {
 
 func verify(query *wire.Query, check func(result) error) error {
 	r := result{output: npy.At(query.Call.GetOutput())}
-	pairs := npy.At(query.Rows.GetPairs())
+	pairs := npy.Borrow(query.Rows.GetPairs())
 	if pairs.Path != "" {
 		r.pairs = sdk.ReadPairs(pairs)
 	}
@@ -31,8 +31,9 @@ func verify(query *wire.Query, check func(result) error) error {
 	return cmp.Or(pairs.Close(), err)
 }
 
-func (r result) verifyScores() error {
+func (r result) takeScores(dst []float32) error {
 	scores := sdk.ReadScores(r.output)
+	copy(dst, scores)
 	if len(scores) != r.pairs.Len() {
 		return fmt.Errorf("it gave %d scores for %d pairs", len(scores), r.pairs.Len())
 	}

@@ -51,8 +51,12 @@ func (a evaluateArgs) withoutPaths() any {
 // Ranking them too costs as much as the test does, so it is done only where a choice rests on it.
 func Validate(m Method, fold *runner.Stage, config protocol.Config, toChoose bool) *runner.Stage {
 	args := evaluateArgs{Recipe: m.recipe(), Logits: m.Logits(), Threshold: config.Threshold}
-	in := m.withFeatures(withRows(m.Inputs(), m.Rows, partValid), partValid)
-	if config.Task == protocol.Rank && toChoose {
+	in, ranks := m.Inputs(), config.Task == protocol.Rank && toChoose
+	if m.Learned != nil && !ranks {
+		in = inputs{learnerInput: m.Learned.Part("")} // the features are ready
+	}
+	m.withFeatures(withRows(in, m.Rows, partValid), partValid)
+	if ranks {
 		args.Ranking = rankingOf(config)
 		m.withDataset(in)
 		in["ranked"], in["ranked"+labelsOf] = fold.Part(partValid), fold.Part(partValid+labelsOf)

@@ -154,11 +154,7 @@ func (m *Model) learnerScore(ctx context.Context, rows *wire.Rows, scores []floa
 func (m *Model) callScore(ctx context.Context, s step, query *wire.Query, scores []float32) error {
 	return m.withScratch(func(out *npy.Dir) error {
 		query.Call.Output = out.Path
-		if err := m.worker.Pool.Score(ctx, s.Command, query, m.report); err != nil {
-			return err
-		}
-		copy(scores, sdk.ReadScores(out))
-		return nil
+		return m.worker.Pool.Score(ctx, s.Command, query, m.report, scores)
 	})
 }
 

@@ -102,7 +102,7 @@ func withArgs[Args any](ctx context.Context, j *job, work func(context.Context, 
 }
 
 // in opens an input directory until the job ends.
-func (j *job) in(name string) *npy.Dir { return j.dirs.keep(npy.At(j.Inputs[name])) }
+func (j *job) in(name string) *npy.Dir { return j.dirs.keep(npy.Borrow(j.Inputs[name])) }
 
 // out makes a directory in the output. Its errors fail the job.
 func (j *job) out(name string) *npy.Dir {

@@ -28,23 +28,22 @@ func supported(b Block, rows []int32) columnSet {
 			}
 		}
 	}
-	var set columnSet
+	var kept []int32
 	for column, count := range support {
 		if int(count) >= max(b.MinSupport, 1) {
-			set.kept = append(set.kept, int32(column))
-			set.names.Append(b.Columns.At(column))
+			kept = append(kept, int32(column))
 		}
 	}
+	return columnsAt(kept, b.Columns)
+}
+
+func columnsAt(kept []int32, all npy.Strings) columnSet {
+	set := columnSet{kept: kept}
+	for _, column := range kept {
+		set.names.Bytes = append(set.names.Bytes, all.View(int(column))...)
+		set.names.Ends = append(set.names.Ends, int64(len(set.names.Bytes)))
+	}
 	return set
-}
-
-func (s columnSet) write(d *npy.Dir, prefix string) {
-	npy.Write(d, prefix+"kept", s.kept)
-	npy.WriteStrings(d, prefix+"kept", s.names)
-}
-
-func readColumnSet(d *npy.Dir, prefix string) columnSet {
-	return columnSet{npy.Read[int32](d, prefix+"kept"), npy.ReadStrings(d, prefix+"kept")}
 }
 
 // trainingColumns are the names of a sparse block's columns as Fit saw them.
@@ -93,21 +92,35 @@ func (m *CSR) project(rows, numbers []int32, width int) *CSR {
 	for _, row := range rows {
 		most += m.Start[row+1] - m.Start[row]
 	}
-	p := &CSR{Cols: width, Start: make([]int64, 1, len(rows)+1), Index: make([]int32, 0, most), Value: make([]float32, 0, most)}
-	for _, row := range rows {
-		from := len(p.Index)
+	start, index, value := make([]int64, len(rows)+1), make([]int32, most), make([]float32, most)
+	ascending, at := isAscending(numbers), 0
+	for i, row := range rows {
+		from := at
 		columns, values := m.Row(int(row))
 		for k, column := range columns {
 			if number := numbers[column]; number != absent {
-				p.Index, p.Value = append(p.Index, number), append(p.Value, values[k])
+				index[at], value[at] = number, values[k]
+				at++
 			}
 		}
-		if !slices.IsSorted(p.Index[from:]) {
-			sortRow(p.Index[from:], p.Value[from:])
+		if !ascending && !slices.IsSorted(index[from:at]) {
+			sortRow(index[from:at], value[from:at])
 		}
-		p.Start = append(p.Start, int64(len(p.Index)))
+		start[i+1] = int64(at)
 	}
-	return p
+	return &CSR{Cols: width, Start: start, Index: index[:at], Value: value[:at]}
+}
+
+// isAscending reports whether a renumbering keeps the columns in their order.
+func isAscending(numbers []int32) bool {
+	last := int32(absent)
+	for _, number := range numbers {
+		if number != absent && number < last {
+			return false
+		}
+		last = max(last, number)
+	}
+	return true
 }
 
 func sortRow(columns []int32, values []float32) {

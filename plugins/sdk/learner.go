@@ -68,7 +68,7 @@ func (j *job) chooseColumns(model int, sources []*source, rows []int32) []column
 	for i, s := range sources {
 		if s.Sparse != nil {
 			columns[i] = supported(s.Block, s.blockRows(rows))
-			columns[i].write(j.output, partPrefix(model, i))
+			npy.Write(j.output, keptName(model, i), columns[i].kept)
 		}
 	}
 	return columns

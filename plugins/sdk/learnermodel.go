@@ -43,7 +43,7 @@ func (s blockShape) String() string {
 	return fmt.Sprintf("dense with %d columns", s.Width)
 }
 
-func partPrefix(model, block int) string { return fmt.Sprintf("%d.%d.", model, block) }
+func keptName(model, block int) string { return fmt.Sprintf("%d.%d.kept", model, block) }
 
 func writeLearnerModel(d *npy.Dir, g grouping, sources []*source) *learnerModel {
 	m := &learnerModel{grouping: g}
@@ -72,7 +72,7 @@ func (m *learnerModel) part(open *openModel, model int) (*part, error) {
 		p := &part{model: &Model{Dir: open.dirs.at(open.File(strconv.Itoa(model)))}, columns: make([]columnSet, len(m.Blocks))}
 		for i, shape := range m.Blocks {
 			if shape.Sparse {
-				p.columns[i] = readColumnSet(open.Dir, partPrefix(model, i))
+				p.columns[i] = columnsAt(npy.Read[int32](open.Dir, keptName(model, i)), m.training[i].names)
 			}
 		}
 		m.parts[model] = p

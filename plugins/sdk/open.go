@@ -2,9 +2,7 @@ package sdk
 
 import (
 	"cmp"
-	"os"
 	"slices"
-	"syscall"
 
 	"github.com/linklab/linklab/plugins/sdk/npy"
 	"github.com/linklab/linklab/plugins/sdk/wire"
@@ -17,7 +15,7 @@ const keptModels = 4
 type dirs []*npy.Dir
 
 func (ds *dirs) at(path string) *npy.Dir {
-	d := npy.At(path)
+	d := npy.Borrow(path)
 	*ds = append(*ds, d)
 	return d
 }
@@ -36,25 +34,10 @@ func (ds dirs) close() (err error) {
 	return err
 }
 
-// dirID tells a directory from a later one at the same path.
-type dirID struct {
-	path     string
-	inode    uint64
-	modified int64
-}
-
-func identify(path string) dirID {
-	info, err := os.Stat(path)
-	if err != nil {
-		return dirID{path: path}
-	}
-	return dirID{path, info.Sys().(*syscall.Stat_t).Ino, info.ModTime().UnixNano()}
-}
-
 // openFiles keeps the latest graph and models mapped, and so their memos, from one call to the next.
 type openFiles struct {
 	graph     *Graph
-	graphID   [2]dirID
+	graphID   [2]npy.Identity
 	graphDirs dirs
 	models    []*openModel // the latest last
 }
@@ -68,20 +51,20 @@ type openModel struct {
 }
 
 type modelKey struct {
-	dir            dirID
+	dir            npy.Identity
 	plugin, params string
 }
 
 func (o *openFiles) graphAt(paths *wire.Graph) (*Graph, error) {
-	if id := [2]dirID{identify(paths.GetSchema()), identify(paths.GetEdges())}; o.graph == nil || id != o.graphID {
+	if id := [2]npy.Identity{npy.Identify(paths.GetSchema()), npy.Identify(paths.GetEdges())}; o.graph == nil || id != o.graphID {
 		o.closeGraph()
-		o.graph, o.graphID = ReadGraph(ReadSchema(o.graphDirs.at(id[0].path)), o.graphDirs.at(id[1].path)), id
+		o.graph, o.graphID = ReadGraph(ReadSchema(o.graphDirs.at(paths.GetSchema())), o.graphDirs.at(paths.GetEdges())), id
 	}
 	return o.graph, o.graphDirs.err()
 }
 
 func (o *openFiles) modelOf(query *wire.Query) *openModel {
-	key := modelKey{identify(query.Model), query.Call.Plugin, query.Call.Params}
+	key := modelKey{npy.Identify(query.Model), query.Call.Plugin, query.Call.Params}
 	m := &openModel{key: key, ofGraph: query.Graph != nil}
 	if at := slices.IndexFunc(o.models, func(m *openModel) bool { return m.key == key }); at >= 0 {
 		m = o.models[at]

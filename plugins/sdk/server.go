@@ -36,6 +36,8 @@ type server struct {
 	busy sync.Mutex
 	open openFiles
 	idle *time.Timer
+
+	memoryLimit int64
 }
 
 func (s *server) Describe(context.Context, *wire.DescribeRequest) (*wire.DescribeReply, error) {
@@ -157,7 +159,11 @@ func (s *server) claim(call Call) (release func()) {
 		s.idle.Stop()
 	}
 	runtime.GOMAXPROCS(call.Threads)
-	debug.SetMemoryLimit(cmp.Or(call.Memory, math.MaxInt64))
+	// Setting the limit stops the world, even to leave it as it is.
+	if limit := cmp.Or(call.Memory, math.MaxInt64); limit != s.memoryLimit {
+		s.memoryLimit = limit
+		debug.SetMemoryLimit(limit)
+	}
 	return func() { s.idle = time.AfterFunc(idleDelay, shrinkHeap) }
 }
 

@@ -70,7 +70,7 @@ func ReadShaped[T Element](d *Dir, name string) ([]T, []int) {
 		d.Fail(err)
 		return nil, nil
 	}
-	data, shape, err := view[T](file.bytes)
+	data, shape, err := view[T](file.header, file.values)
 	if err != nil {
 		d.Fail(fmt.Errorf("%s: %w", path, err))
 	}
@@ -80,11 +80,7 @@ func ReadShaped[T Element](d *Dir, name string) ([]T, []int) {
 	return data, shape
 }
 
-func view[T Element](file []byte) ([]T, []int, error) {
-	h, body, err := ParseHeader(file)
-	if err != nil {
-		return nil, nil, err
-	}
+func view[T Element](h Header, body []byte) ([]T, []int, error) {
 	if want := descriptor[T](); h.Type != want {
 		return nil, nil, fmt.Errorf("holds %s values where %s are due", h.Type, want)
 	}
@@ -94,7 +90,7 @@ func view[T Element](file []byte) ([]T, []int, error) {
 	if len(body) == 0 {
 		return []T{}, h.Shape, nil
 	}
-	if (len(file)-len(body))%sizeOf[T]() != 0 {
+	if uintptr(unsafe.Pointer(&body[0]))%uintptr(sizeOf[T]()) != 0 {
 		return nil, nil, errors.New("its values are not aligned")
 	}
 	return unsafe.Slice((*T)(unsafe.Pointer(&body[0])), h.Count()), h.Shape, nil

@@ -21,6 +21,12 @@ type Dir struct {
 
 	mu       sync.Mutex
 	err      error
+	borrowed Identity
+	files
+}
+
+// files are the arrays that a directory has mapped.
+type files struct {
 	mappings []mmap.MMap
 	// latest saves a directory that stays open from mapping a file again with each read.
 	latest map[string]mapping
@@ -28,8 +34,9 @@ type Dir struct {
 }
 
 type mapping struct {
-	bytes []byte
-	info  os.FileInfo
+	header Header
+	values []byte
+	info   os.FileInfo
 }
 
 // At returns the directory at path, without touching the disk.
@@ -71,14 +78,23 @@ func (d *Dir) Fail(err error) {
 func (d *Dir) Close() error {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	err := d.err
-	for _, first := range d.arrays {
+	if d.worthKeeping() {
+		d.shelve()
+	}
+	if err := d.unmap(); err != nil {
+		return errors.Join(d.err, err)
+	}
+	return d.err
+}
+
+func (f *files) unmap() (err error) {
+	for _, first := range f.arrays {
 		origins.Delete(first)
 	}
-	for _, m := range d.mappings {
+	for _, m := range f.mappings {
 		err = errors.Join(err, m.Unmap())
 	}
-	d.mappings, d.latest, d.arrays = nil, nil, nil
+	*f = files{}
 	return err
 }
 
@@ -121,10 +137,15 @@ func (d *Dir) mapFile(path string) (mapping, error) {
 	if err != nil {
 		return mapping{}, fmt.Errorf("%s is empty or cannot be mapped: %w", path, err)
 	}
+	d.mappings = append(d.mappings, m)
+	header, values, err := ParseHeader(m)
+	if err != nil {
+		return mapping{}, fmt.Errorf("%s: %w", path, err)
+	}
 	if d.latest == nil {
 		d.latest = map[string]mapping{}
 	}
-	d.mappings, d.latest[path] = append(d.mappings, m), mapping{m, info}
+	d.latest[path] = mapping{header, values, info}
 	return d.latest[path], nil
 }
 

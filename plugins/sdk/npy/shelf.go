@@ -1,0 +1,72 @@
+package npy
+
+import (
+	"os"
+	"slices"
+	"sync"
+	"syscall"
+)
+
+const (
+	shelfPlaces = 32
+	// Mapping a larger directory again costs little beside reading it.
+	largestShelved = 4 << 20
+)
+
+// Identity tells a directory from a later one at the same path.
+type Identity struct {
+	path     string
+	inode    uint64
+	modified int64
+}
+
+// Identify gives the identity of the directory that is now at path.
+func Identify(path string) Identity {
+	info, err := os.Stat(path)
+	if err != nil {
+		return Identity{path: path}
+	}
+	return Identity{path, info.Sys().(*syscall.Stat_t).Ino, info.ModTime().UnixNano()}
+}
+
+// shelf keeps small directories mapped between their uses, the latest last.
+var shelf struct {
+	sync.Mutex
+	dirs []*Dir
+}
+
+// Borrow is [At] for a directory that is likely to be read again, as the rows are in each trial of
+// a sweep. Its arrays may still be mapped from an earlier use.
+func Borrow(path string) *Dir {
+	d := &Dir{Path: path, borrowed: Identify(path)}
+	shelf.Lock()
+	defer shelf.Unlock()
+	if at := slices.IndexFunc(shelf.dirs, func(kept *Dir) bool { return kept.borrowed == d.borrowed }); at >= 0 {
+		d.files = shelf.dirs[at].files
+		shelf.dirs = slices.Delete(shelf.dirs, at, at+1)
+	}
+	return d
+}
+
+// shelve moves the directory's mappings to the shelf.
+func (d *Dir) shelve() {
+	shelf.Lock()
+	defer shelf.Unlock()
+	shelf.dirs, d.files = append(shelf.dirs, &Dir{borrowed: d.borrowed, files: d.files}), files{}
+	if len(shelf.dirs) > shelfPlaces {
+		_ = shelf.dirs[0].unmap()
+		shelf.dirs = slices.Delete(shelf.dirs, 0, 1)
+	}
+}
+
+// worthKeeping asks for read-only files, which are the cache's. Others are about to be deleted,
+// and a network file system refuses that while they are mapped.
+func (d *Dir) worthKeeping() bool {
+	var size int64
+	for _, m := range d.latest {
+		if size += m.info.Size(); m.info.Mode()&0o222 != 0 {
+			return false
+		}
+	}
+	return d.borrowed.inode != 0 && d.err == nil && size > 0 && size <= largestShelved
+}
