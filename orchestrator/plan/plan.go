@@ -98,7 +98,7 @@ func (p *Plan) method(t *Trial, candidate spec.Candidate) stages.Method {
 		e := stages.Extractor{Step: step}
 		for index := range max(step.CrossFit, 1) {
 			graph := t.add(p, stages.Graph(cell.Data, t.Fold, stages.Share{Index: index, Of: step.CrossFit}))
-			e.Graphs, e.Fits = append(e.Graphs, graph), append(e.Fits, t.add(p, stages.Fit(step, cell.Data, t.Fold, graph, seed)))
+			e.Graphs, e.Fits = append(e.Graphs, graph), append(e.Fits, t.add(p, stages.Fit(step, t.Fold, graph, seed)))
 		}
 		m.Extractors = append(m.Extractors, e)
 	}

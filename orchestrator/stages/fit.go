@@ -17,9 +17,9 @@ type fitArgs struct {
 func (a fitArgs) withoutPaths() any { return fitArgs{a.Step.anywhere(), a.Seed} }
 
 // Fit trains an extractor on a graph. It gets, and so depends on, only what it declares.
-func Fit(extractor spec.Step, dataset, fold, graph *runner.Stage, seed uint64) *runner.Stage {
+func Fit(extractor spec.Step, fold, graph *runner.Stage, seed uint64) *runner.Stage {
 	uses := extractor.Plugin.Uses
-	in := inputs{"schema": dataset.Part("schema"), "graph": graph.Part("")}
+	in := inputs{"graph": graph.Part("")}
 	if uses.Train {
 		withRows(in, fold, partTrain)
 	}
@@ -37,7 +37,7 @@ func Fit(extractor spec.Step, dataset, fold, graph *runner.Stage, seed uint64) *
 func (j *job) fit(ctx context.Context, args fitArgs) error {
 	request := &wire.FitRequest{
 		Call:  j.model(recipe{}).call(args.Step, j.Output),
-		Graph: &wire.Graph{Schema: j.Inputs["schema"], Edges: j.Inputs["graph"]},
+		Graph: graphAt(j.Inputs["graph"]),
 		Train: j.labelledRows(partTrain, &wire.Rows{}),
 		Valid: j.labelledRows(partValid, &wire.Rows{}),
 		Seed:  args.Seed,

@@ -6,6 +6,7 @@ import (
 
 	"github.com/linklab/linklab/orchestrator/runner"
 	"github.com/linklab/linklab/plugins/sdk"
+	"github.com/linklab/linklab/plugins/sdk/wire"
 )
 
 // Share is one of the equal parts into which cross-fitting divides all pairs of nodes.
@@ -20,7 +21,7 @@ func shareOf(t sdk.Triple, shares int) int {
 	return int(mixer.Uint64() % uint64(shares))
 }
 
-// Graph writes the graph that plugins get in a fold, less the edges of a share.
+// Graph writes the graph that plugins get in a fold, less the edges of a share, with its own schema.
 func Graph(dataset, fold *runner.Stage, without Share) *runner.Stage {
 	in := datasetInputs(dataset)
 	in[partEdits] = fold.Part(partEdits)
@@ -36,13 +37,18 @@ func (j *job) makeGraph(_ context.Context, without Share) error {
 	if err := j.dirs.err(); err != nil {
 		return err
 	}
+	out := j.out("")
 	if without.Of > 1 {
-		withoutShare(edits.Apply(dataset.Graph), without).WriteEdges(j.out(""))
+		withoutShare(edits.Apply(dataset.Graph), without).WriteEdges(out)
 	} else {
-		edits.WriteApplied(dataset.Graph, j.out(""))
+		edits.WriteApplied(dataset.Graph, out)
 	}
+	dataset.SchemaOf(sdk.ReadTriples(out, ""), j.Threads).Write(out)
 	return nil
 }
+
+// graphAt names the output of a graph stage.
+func graphAt(dir string) *wire.Graph { return &wire.Graph{Schema: dir, Edges: dir} }
 
 func withoutShare(g *sdk.Graph, share Share) *sdk.Graph {
 	kept := &sdk.Graph{Schema: g.Schema}

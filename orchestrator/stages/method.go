@@ -60,7 +60,7 @@ func (m Method) only(extractor int) Method {
 
 // Inputs names all that is needed to score new pairs.
 func (m Method) Inputs() map[string]runner.Input {
-	in := inputs{"schema": m.Dataset.Part("schema")}
+	in := inputs{}
 	for i, e := range m.Extractors {
 		for share := range e.Fits {
 			in[graphInput(i, share)], in[modelInput(i, share)] = e.Graphs[share].Part(""), e.Fits[share].Part("")

@@ -166,7 +166,7 @@ func (m *Model) query(extractor, share int, pairsDir, output string) *wire.Query
 	query := &wire.Query{
 		Call:  m.call(m.Extractors[extractor], output),
 		Model: m.inputs[modelInput(extractor, share)],
-		Graph: &wire.Graph{Schema: m.inputs["schema"], Edges: m.inputs[graphInput(extractor, share)]},
+		Graph: graphAt(m.inputs[graphInput(extractor, share)]),
 	}
 	if pairsDir != "" {
 		query.Rows = &wire.Rows{Pairs: pairsDir}

@@ -12,7 +12,8 @@ type Graph struct {
 	Memo
 }
 
-// Schema holds the nodes and the relations, which all graphs of a dataset share.
+// Schema holds the nodes and the relations, which are the same in all graphs of a dataset. Joins, and
+// types that the data does not state, come from a graph's own edges.
 // Nodes, types and relations are numbered in the order of their names, never of the input's lines.
 type Schema struct {
 	IDs       npy.Strings `json:"-"`
@@ -74,9 +75,9 @@ func (s *Schema) Sides(relation int32) (heads, tails []int32) {
 // Write stores the schema in d.
 func (s *Schema) Write(d *npy.Dir) {
 	d.WriteJSON("schema", s)
-	npy.WriteStrings(d, "ids", s.IDs)
-	npy.WriteStrings(d, "names", s.Names)
-	npy.Write(d, "type_set", s.TypeSetOf)
+	npy.ShareStrings(d, "ids", s.IDs)
+	npy.ShareStrings(d, "names", s.Names)
+	npy.Share(d, "type_set", s.TypeSetOf)
 }
 
 // ReadSchema maps what [Schema.Write] stored.

@@ -15,8 +15,9 @@ import (
 type draft struct {
 	*builder
 	// order gives each node its number in builder.nodes, and setOf its entry in nodes.sets.
-	order, setOf []int32
-	names        []string
+	order, setOf  []int32
+	names         []string
+	inferredTypes bool
 	// These have an entry for each relation.
 	symmetric, mirrored []bool
 	inverse             []int32
@@ -146,7 +147,7 @@ func (d *draft) finish() *Dataset {
 	dataset := &Dataset{
 		Graph:  &sdk.Graph{Schema: d.schemaOf(nodes), Edges: d.graph.Triples, Weights: d.graph.weights},
 		Splits: d.graph.marks, Times: d.wholeTimes(), Negatives: d.given.Triples, NegativeSplits: d.given.marks,
-		Labels: examplesOf(d.curated),
+		Labels: examplesOf(d.curated), InferredTypes: d.inferredTypes,
 	}
 	for _, r := range relations {
 		dataset.Relations = append(dataset.Relations, sdk.Relation{Name: d.names[r], Symmetric: d.symmetric[r]})
@@ -156,7 +157,7 @@ func (d *draft) finish() *Dataset {
 		}
 	}
 	d.nameTwins(dataset)
-	dataset.findJoins(d.threads)
+	dataset.findAllJoins(d.threads)
 	return dataset
 }
 

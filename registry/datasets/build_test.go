@@ -12,6 +12,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/linklab/linklab/plugins/sdk"
 )
 
 // stored gives the bytes that folds and plugins depend on.
@@ -129,6 +131,18 @@ func TestTypes(t *testing.T) {
 	contents["t"] = "Substance|treats|Ill|D|\nDrug|isa|Substance|D|\nGene|isa|Substance|D|\nMarker|isa|Gene|D|\nMarker|treats|Ill|B|\n"
 	contents["SRDEF"] = "STY|T1|Ill|B|x||||Disease||\n"
 	expect(t, "allowed", fmt.Sprint(load(t, "{edges: g, nodes: n, allowed_types: t}", contents).Relations[2].Joins), "[[1 0] [2 0]]")
+}
+
+func TestTheSchemaOfSomeEdgesTellsNothingOfTheOthers(t *testing.T) {
+	contents := files{"g": "d1 binds g1\nd1 treats x\nd2 treats g1\n", "n": "id,type\nd1,Drug\nd2,Drug\ng1,Gene\nx,Disease\n", "t": "head,relation,tail\nGene,treats,Gene\n"}
+	of := func(dataset string) string {
+		d := load(t, dataset, contents)
+		s := d.SchemaOf(d.Edges.Slice(0, 2), 1)
+		return fmt.Sprint(nodesOf(&Dataset{Graph: &sdk.Graph{Schema: s}}), " ", s.Relations[1].Joins)
+	}
+	expect(t, "inferred", of("g"), "d1():binds.head d2():Untyped g1():binds.tail x():treats.tail [[1 3]]")
+	expect(t, "stated types", of("{edges: g, nodes: n}"), "d1():Drug d2():Drug g1():Gene x():Disease [[1 0]]")
+	expect(t, "stated joins", of("{edges: g, nodes: n, allowed_types: t}"), "d1():Drug d2():Drug g1():Gene x():Disease [[2 2]]")
 }
 
 func TestLabelsAndExternalSets(t *testing.T) {

@@ -14,6 +14,10 @@ type Dataset struct {
 	// Mirrored marks the relations that the data shows to be symmetric but that stay directed in
 	// Graph, because given splits stay as given. A generated split treats their mirrors as twins.
 	Mirrored []bool
+	// InferredTypes says that the types come from the edges.
+	InferredTypes bool
+	// StatedJoins lists the relations whose joins come from `allowed_types`.
+	StatedJoins []int32
 	// Times has each edge's earliest time, in seconds or as the file's own numbers, or is nil.
 	Times []float64
 	// Splits has each edge's given splits, or is nil.

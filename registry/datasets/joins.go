@@ -18,35 +18,38 @@ func (p pairSet) sorted() [][2]int32 {
 	return slices.SortedFunc(maps.Keys(p), func(a, b [2]int32) int { return cmp.Or(cmp.Compare(a[0], b[0]), cmp.Compare(a[1], b[1])) })
 }
 
-// findJoins notes the types that each relation links. Labels of both classes count, so that the joins tell no label.
-func (d *Dataset) findJoins(threads int) {
+// findAllJoins counts labels of both classes, so that the joins tell no label.
+func (d *Dataset) findAllJoins(threads int) {
 	inParallel(threads, len(d.Relations), func(_ *struct{}, r int) {
-		sets := pairSet{}
-		for _, list := range []sdk.Triples{d.Edges, d.Labels.Triples} {
-			d.addSets(sets, list.Slice(list.Span(int32(r))))
+		if findJoins(d.Schema, r, d.Edges, d.Labels.Triples); len(d.Relations[r].Joins) == 0 {
+			findJoins(d.Schema, r, d.Negatives)
 		}
-		if len(sets) == 0 {
-			d.addSets(sets, d.Negatives.Slice(d.Negatives.Span(int32(r))))
-		}
-		joins := pairSet{}
-		for pair := range sets {
-			for _, head := range d.TypeSets[pair[0]] {
-				for _, tail := range d.TypeSets[pair[1]] {
-					joins[[2]int32{head, tail}] = true
-				}
-			}
-		}
-		setJoins(&d.Relations[r], joins)
 	})
 }
 
-func (d *Dataset) addSets(sets pairSet, list sdk.Triples) {
-	if len(d.TypeSets) == 1 {
+// findJoins notes the types that a relation links in some lists.
+func findJoins(s *sdk.Schema, relation int, lists ...sdk.Triples) {
+	sets, joins := pairSet{}, pairSet{}
+	for _, list := range lists {
+		addSets(sets, s, list.Slice(list.Span(int32(relation))))
+	}
+	for pair := range sets {
+		for _, head := range s.TypeSets[pair[0]] {
+			for _, tail := range s.TypeSets[pair[1]] {
+				joins[[2]int32{head, tail}] = true
+			}
+		}
+	}
+	setJoins(&s.Relations[relation], joins)
+}
+
+func addSets(sets pairSet, s *sdk.Schema, list sdk.Triples) {
+	if len(s.TypeSets) == 1 {
 		list = list.Slice(0, min(1, list.Len()))
 	}
 	last := [2]int32{-1, -1}
 	for i, head := range list.Head {
-		if pair := [2]int32{d.TypeSetOf[head], d.TypeSetOf[list.Tail[i]]}; pair != last {
+		if pair := [2]int32{s.TypeSetOf[head], s.TypeSetOf[list.Tail[i]]}; pair != last {
 			sets[pair], last = true, pair
 		}
 	}
@@ -87,7 +90,7 @@ func (b *builder) readAllowedTypes(ctx context.Context, d *Dataset) error {
 	for r, relation := range d.Relations {
 		if joins := allowed[strings.ToLower(relation.Name)]; joins != nil {
 			setJoins(&d.Relations[r], maps.Clone(joins))
-			replaced = append(replaced, relation.Name)
+			replaced, d.StatedJoins = append(replaced, relation.Name), append(d.StatedJoins, int32(r))
 		}
 	}
 	if len(replaced) == 0 {

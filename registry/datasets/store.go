@@ -13,6 +13,8 @@ import (
 type manifest struct {
 	Inverse        []int32 `json:"inverse"`
 	Mirrored       []bool  `json:"mirrored"`
+	InferredTypes  bool    `json:"inferred_types"`
+	StatedJoins    []int32 `json:"stated_joins"`
 	Weights        bool    `json:"weights"`
 	Times          bool    `json:"times"`
 	Splits         bool    `json:"splits"`
@@ -25,15 +27,17 @@ type externalCounts struct {
 	Unmatched int    `json:"unmatched"`
 }
 
-// Write stores the dataset under dir: schema/ is all that plugins get of it, data/ the rest of what
-// folds depend on, and external/ and summary.json what they do not.
+// Write stores the dataset under dir: schema/ and data/ are what folds depend on,
+// and external/ and summary.json what they do not.
 func (d *Dataset) Write(dir string) error {
 	root := npy.Create(dir)
 	schema, data, external := npy.Create(root.File("schema")), npy.Create(root.File("data")), npy.Create(root.File("external"))
 	root.WriteJSON("summary", d.Summary)
 	d.Schema.Write(schema)
 
-	data.WriteJSON("manifest", manifest{d.Inverse, d.Mirrored, d.Weights != nil, d.Times != nil, d.Splits != nil, d.NegativeSplits != nil})
+	data.WriteJSON("manifest", manifest{
+		d.Inverse, d.Mirrored, d.InferredTypes, d.StatedJoins, d.Weights != nil, d.Times != nil, d.Splits != nil, d.NegativeSplits != nil,
+	})
 	d.WriteEdges(data)
 	writeOptional(data, "time", d.Times)
 	writeOptional(data, "split", d.Splits)
@@ -58,7 +62,7 @@ func Open(dir string) (*Dataset, error) {
 	data.ReadJSON("manifest", &m)
 	d := &Dataset{
 		Graph:   &sdk.Graph{Schema: sdk.ReadSchema(schema), Edges: sdk.ReadTriples(data, ""), Weights: readOptional[float32](data, "weight", m.Weights)},
-		Inverse: m.Inverse, Mirrored: m.Mirrored,
+		Inverse: m.Inverse, Mirrored: m.Mirrored, InferredTypes: m.InferredTypes, StatedJoins: m.StatedJoins,
 		Times:     readOptional[float64](data, "time", m.Times),
 		Splits:    readOptional[Split](data, "split", m.Splits),
 		Negatives: sdk.ReadTriples(data, "negatives."), NegativeSplits: readOptional[Split](data, "negatives.split", m.NegativeSplits),

@@ -29,7 +29,7 @@ func (d *draft) assignTypes() error {
 		}
 	case d.typesByPrefix():
 	default:
-		return d.inferTypes()
+		d.inferTypes()
 	}
 	return nil
 }
@@ -62,90 +62,6 @@ func (d *draft) typesByPrefix() bool {
 		d.setOf[node] = set
 	}
 	return true
-}
-
-// inferTypes makes one type of the sides of relations that share a node.
-//
-// It looks at all splits. A type says only that a node fits a side, which typed negatives do too.
-// From training edges alone, a node that is new in the test would have no type and so no negatives,
-// and that would give its label away.
-func (d *draft) inferTypes() error {
-	const none = -1
-	// Side 2r is the heads of relation r, and 2r+1 its tails. Each side leads to the lowest of its type.
-	leader := make([]int32, 2*len(d.names))
-	for side := range leader {
-		leader[side] = int32(side)
-	}
-	find := func(side int32) int32 {
-		for leader[side] != side {
-			leader[side] = leader[leader[side]]
-			side = leader[side]
-		}
-		return side
-	}
-	sideOf := slices.Repeat([]int32{none}, len(d.order))
-	join := func(nodes, relations []int32, end int32) {
-		for i, node := range nodes {
-			if side, known := 2*relations[i]+end, sideOf[node]; known == none {
-				sideOf[node] = side
-			} else if leader[side] != leader[known] {
-				a, b := find(side), find(known)
-				leader[max(a, b)] = min(a, b)
-			}
-		}
-	}
-	for _, part := range d.edges.parts {
-		join(part.Head, part.Relation, 0)
-		join(part.Tail, part.Relation, 1)
-	}
-	for _, part := range d.labels.parts {
-		for i := range part.Len() {
-			if part.marks[i] == markedTrue {
-				join(part.Head[i:i+1], part.Relation[i:i+1], 0)
-				join(part.Tail[i:i+1], part.Relation[i:i+1], 1)
-			}
-		}
-	}
-	// A false pair merges no types, but a node that has nothing else takes the lowest side that it is on.
-	typed := slices.Clone(sideOf)
-	for _, part := range slices.Concat(d.negatives.parts, d.labels.parts) {
-		for i, r := range part.Relation {
-			for end, node := range [...]int32{part.Head[i], part.Tail[i]} {
-				if side := 2*r + int32(end); typed[node] == none && (sideOf[node] == none || side < sideOf[node]) {
-					sideOf[node] = side
-				}
-			}
-		}
-	}
-	for node, side := range sideOf {
-		if side != none {
-			sideOf[node] = find(side)
-		}
-	}
-	return d.nameTypes(sideOf)
-}
-
-// nameTypes calls each inferred type after its lowest side. A node without edges has no side, which is -1.
-func (d *draft) nameTypes(sideOf []int32) error {
-	highest := slices.Max(sideOf)
-	if !slices.ContainsFunc(sideOf, func(side int32) bool { return side >= 0 && side != highest }) {
-		set, err := d.nodes.sets.with(0, onlyType)
-		d.setOf = slices.Repeat([]int32{set}, len(sideOf))
-		return err
-	}
-	sets := make([]int32, highest+1)
-	for node, side := range sideOf {
-		if side < 0 {
-			d.setOf[node] = 0
-			continue
-		}
-		if sets[side] == 0 {
-			name := strings.ReplaceAll(d.names[side/2], "|", "/") + [...]string{".head", ".tail"}[side%2]
-			sets[side] = d.nodes.sets.texts.Add(name)
-		}
-		d.setOf[node] = sets[side]
-	}
-	return nil
 }
 
 func (d *draft) typeNames(set int32) []string {
