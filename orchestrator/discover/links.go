@@ -62,8 +62,11 @@ func (p *Panel) mirrored(grid *sdk.Grid, t sdk.Triple) bool {
 	return anchored
 }
 
-// sweep judges a grid tile by tile, anchor after anchor, but for the pairs of a node with itself.
+// sweep judges a grid tile by tile, but for the pairs of a node with itself.
 func (p *Panel) sweep(ctx context.Context, grid *sdk.Grid, visit func(Finding)) error {
+	if p.reranks() {
+		return p.sweepShortlist(ctx, grid, visit)
+	}
 	for _, tile := range stages.Chunks(sdk.Pairs{Grid: grid}, p.tileRows()) {
 		tally, err := p.Judge(ctx, tile)
 		if err != nil {

@@ -13,6 +13,7 @@ import (
 	"github.com/linklab/linklab/orchestrator/experiment"
 	"github.com/linklab/linklab/orchestrator/plan"
 	"github.com/linklab/linklab/orchestrator/protocol"
+	"github.com/linklab/linklab/orchestrator/stages"
 	"github.com/linklab/linklab/plugins/sdk"
 	"github.com/linklab/linklab/registry/datasets"
 )
@@ -103,10 +104,14 @@ func (p *Panel) tally(pairs sdk.Pairs, scores [][]float32) *ensemble.Tally {
 }
 
 func (p *Panel) scores(ctx context.Context, pairs sdk.Pairs) ([][]float32, error) {
+	return p.scoresBy(ctx, pairs, (*stages.Model).Score)
+}
+
+func (p *Panel) scoresBy(ctx context.Context, pairs sdk.Pairs, score func(*stages.Model, context.Context, sdk.Pairs, []float32) error) ([][]float32, error) {
 	scores := make([][]float32, len(p.Members))
 	return scores, p.eachMember(ctx, func(ctx context.Context, i int, m *experiment.Member) error {
 		scores[i] = make([]float32, pairs.Len())
-		return m.Model.Score(ctx, pairs, scores[i])
+		return score(m.Model, ctx, pairs, scores[i])
 	})
 }
 

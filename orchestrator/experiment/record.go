@@ -80,6 +80,7 @@ func (e *Experiment) newResult(cell *plan.Cell) record.Result {
 		result.Candidates = append(result.Candidates, record.Candidate{Params: orEmpty(candidate.Params)})
 	}
 	first := cell.Candidates[0]
+	result.Rerank, result.Blend = first.Rerank, first.Blend
 	for i, step := range stepsOf(first) {
 		recorded := record.Step{Name: step.Name, Plugin: step.Plugin.Name}
 		_ = json.Unmarshal(step.Params, &recorded.Params) // the spec wrote it

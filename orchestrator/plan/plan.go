@@ -93,7 +93,7 @@ func (p *Plan) trials(cell *Cell, repeat int) []*Trial {
 
 func (p *Plan) method(t *Trial, candidate spec.Candidate) stages.Method {
 	cell, seed := t.Cell, t.seed()
-	m := stages.Method{Dataset: cell.Data, Rows: t.Fold, Learner: candidate.Learner, Rerank: candidate.Rerank}
+	m := stages.Method{Dataset: cell.Data, Rows: t.Fold, Learner: candidate.Learner, Reranking: candidate.Reranking}
 	for _, step := range candidate.Extractors {
 		e := stages.Extractor{Step: step}
 		for index := range max(step.CrossFit, 1) {

@@ -25,10 +25,11 @@ const (
 
 // The graph modes.
 const (
-	Auto            = "auto"
-	TrainGraph      = "train"
-	Disjoint        = "disjoint"
-	WithoutExamples = "without-examples"
+	Auto              = "auto"
+	TrainGraph        = "train"
+	Disjoint          = "disjoint"
+	WithoutExamples   = "without-examples"
+	ExamplesFromValid = "examples-from-valid"
 )
 
 // The kinds of negatives, of candidates and of noise.
@@ -53,8 +54,8 @@ type Config struct {
 	Task       string    `json:"task,omitempty" jsonschema:"enum=classify,enum=rank,enum=denoise,default=classify" jsonschema_description:"Tell true pairs from false ones, rank all candidates for an end, or tell the graph's true edges from its false ones."`
 	Relations  []string  `json:"relations,omitempty" jsonschema_description:"The relations to predict. Default: all."`
 	Split      Split     `json:"split,omitzero" jsonschema_description:"How the positives are divided into training, validation and test."`
-	Graph      string    `json:"graph,omitempty" jsonschema:"enum=auto,enum=train,enum=disjoint,enum=without-examples,default=auto" jsonschema_description:"Which training positives are edges of the graph, and which are rows. auto: disjoint with a learner, train without."`
-	Examples   Amount    `json:"examples,omitempty" jsonschema:"exclusiveMinimum=0" jsonschema_description:"The share or count of the training positives that become rows (default 0.3); with without-examples, the size of the pool (default: all). 1 means all."`
+	Graph      string    `json:"graph,omitempty" jsonschema:"enum=auto,enum=train,enum=disjoint,enum=without-examples,enum=examples-from-valid,default=auto" jsonschema_description:"Which training positives are edges of the graph, and which are rows. auto: disjoint with a learner, train without."`
+	Examples   Amount    `json:"examples,omitempty" jsonschema:"exclusiveMinimum=0" jsonschema_description:"The share or count of the training positives that become rows (default 0.3); with without-examples, the size of the pool (default: all); with examples-from-valid, of the validation positives (default 0.5). 1 means all."`
 	Negatives  string    `json:"negatives,omitempty" jsonschema:"enum=typed,enum=any,enum=corrupt,enum=degree,enum=given" jsonschema_description:"Where negatives come from. Default: typed; given if the data has some; corrupt for the task rank."`
 	Imbalance  Imbalance `json:"imbalance,omitzero"`
 	Connected  int       `json:"connected,omitempty" jsonschema:"minimum=0" jsonschema_description:"Keep only examples, of both classes, that a path of at most this length joins."`

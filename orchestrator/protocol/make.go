@@ -101,6 +101,11 @@ func (m *maker) predict() (*Fold, error) {
 		return nil, err
 	}
 	overlap := m.overlap()
+	if m.mode() == ExamplesFromValid {
+		if err := m.takeRowsFromValid(); err != nil {
+			return nil, err
+		}
+	}
 	if m.config.Connected > 0 {
 		// Paths are sought in the smallest graph that any method gets, so that they exist in all.
 		smallest := m.graph.clone()

@@ -123,6 +123,22 @@ func (m *maker) splitAsGiven(positives []sdk.Triple, valid int) error {
 	return nil
 }
 
+// takeRowsFromValid makes training rows of a part of the given validation split, for all methods alike.
+func (m *maker) takeRowsFromValid() error {
+	all := len(m.valid.positives)
+	want := m.config.examplesOf(all)
+	if want >= all {
+		return atKey("examples", "%d examples leave none of the %d validation positives: give a smaller share, such as 0.5", want, all)
+	}
+	d := m.deckOf(m.valid.positives, m.stream("rows"))
+	m.train.positives = d.deal(want, func(t sdk.Triple) bool { return m.givenSplits(t)&datasets.Test == 0 })
+	m.valid.positives = d.rest()
+	m.train.claims = m.valid.claims
+	m.valid.share *= float64(len(m.valid.positives)) / float64(all)
+	m.notef("%d of the %d validation positives are training rows instead (graph: %s)", len(m.train.positives), all, ExamplesFromValid)
+	return nil
+}
+
 // claimsOf picks the data's negatives of a given split, or is nil if it has none. A negative that is
 // listed in several splits belongs to the last.
 func (m *maker) claimsOf(split datasets.Split) func(sdk.Triple) bool {

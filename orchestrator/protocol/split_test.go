@@ -180,6 +180,25 @@ func TestGivenSplitsStayAsGiven(t *testing.T) {
 	}
 }
 
+func TestRowsFromValidationLeaveTheGraphWholeAndAvoidTheTest(t *testing.T) {
+	const config = "graph: examples-from-valid"
+	d := withSplits(tangled(), datasets.Train, datasets.Train, datasets.Valid, datasets.Valid, datasets.Valid|datasets.Test, datasets.Test)
+	f := foldOf(t, d, config, learner)
+	if !slices.Equal(f.Edits.Apply(d.Graph).Edges.Unpack(), inSplit(d.Edges, d.Splits, datasets.Train)) {
+		t.Error("the graph is not the training split")
+	}
+	rows, valid := class(f.Train, 1), class(f.Valid, 1)
+	if all := sdk.SortedSet(inSplit(d.Edges, d.Splits, datasets.Valid)); len(rows)+len(valid) != all.Len() || !reflect.DeepEqual(sdk.SortedSet(slices.Concat(rows, valid)), all) {
+		t.Error("training and validation positives do not divide the given validation split")
+	}
+	if len(rows) != (len(rows)+len(valid)+1)/2 || slices.ContainsFunc(rows, f.Test.Contains) {
+		t.Errorf("%d rows beside %d validation positives are not half, or one is a test row", len(rows), len(valid))
+	}
+	if !sameHeldOut(f, foldOf(t, d, config, Request{Seed: 1})) {
+		t.Error("a method without a learner gets other held-out rows")
+	}
+}
+
 func TestValidationIsCarvedFromAGivenSplitWithoutOne(t *testing.T) {
 	d := withSplits(tangled(), datasets.Train, datasets.Train, datasets.Test)
 	f := foldOf(t, d, "task: rank", Request{})

@@ -48,7 +48,7 @@ func (m *mistakes) ratio(key string, r Ratio, mayBeNone bool) {
 func (c Config) Validate() error {
 	var m mistakes
 	m.oneOf("task", c.Task, Classify, Rank, Denoise)
-	m.oneOf("graph", c.Graph, Auto, TrainGraph, Disjoint, WithoutExamples)
+	m.oneOf("graph", c.Graph, Auto, TrainGraph, Disjoint, WithoutExamples, ExamplesFromValid)
 	m.oneOf("negatives", c.Negatives, Typed, Any, Corrupt, Degree, Given)
 	m.oneOf("candidates", c.Candidates, All, Typed)
 	m.oneOf("noise_kind", c.NoiseKind, Degree, Uniform)
@@ -118,7 +118,9 @@ func (c Config) Resolve(d *datasets.Dataset) (Config, error) {
 		c.resolvePrediction(d)
 	}
 	c.Split.Repeats = c.Repeats()
-	if c.Graph != WithoutExamples {
+	if c.Graph == ExamplesFromValid {
+		c.Examples = cmp.Or(c.Examples, 0.5)
+	} else if c.Graph != WithoutExamples {
 		c.Examples = cmp.Or(c.Examples, 0.3)
 	}
 	return c, c.checkAgainst(d)
@@ -162,6 +164,8 @@ func hasNegatives(d *datasets.Dataset, relations []int32) bool {
 	})
 }
 
+func isValid(splits datasets.Split) bool { return splits&datasets.Valid != 0 }
+
 func (c Config) checkAgainst(d *datasets.Dataset) error {
 	var m mistakes
 	names := make([]string, len(d.Relations))
@@ -175,6 +179,8 @@ func (c Config) checkAgainst(d *datasets.Dataset) error {
 	}
 	curated := d.Labels.Len() > 0
 	m.when(c.Split.Kind == Given && d.Splits == nil, "split.kind", "the dataset has no splits of its own: give dataset.train and dataset.test, or use random")
+	m.when(c.Graph == ExamplesFromValid && (c.Split.Kind != Given || !slices.ContainsFunc(d.Splits, isValid)), "graph",
+		"examples-from-valid needs the dataset's own validation split: use disjoint, which does the same for a generated one")
 	m.when(c.Split.Kind == Time && d.Times == nil, "split.kind", "the dataset has no times: name their column in dataset.columns.time, or use random")
 	m.when(curated && (c.Split.Kind == Given || c.Split.Kind == Time), "split.kind",
 		"dataset.labels has neither splits nor times: use random, kfold, cold-head or cold-tail")

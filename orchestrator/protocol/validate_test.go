@@ -123,7 +123,7 @@ func TestAnyProtocolGivesASoundFoldOrAProblem(t *testing.T) {
 	choices := [][]string{
 		{"task: rank", "task: denoise", "task: denoise, unlabelled: untested", "task: denoise, unlabelled: none, annotation: '4:1'"},
 		{"split: {kind: kfold, repeats: 3}", "split: {kind: cold-head}", "split: {kind: cold-tail}", "split: {kind: time}", "split: {cover: false, valid: 0}", "split: {valid: 3}"},
-		{"graph: train", "graph: disjoint", "graph: without-examples"}, {"examples: 0.5", "examples: 1", "examples: 4"},
+		{"graph: train", "graph: disjoint", "graph: without-examples", "graph: examples-from-valid"}, {"examples: 0.5", "examples: 1", "examples: 4"},
 		{"negatives: any", "negatives: corrupt", "negatives: corrupt, candidates: typed", "negatives: degree"},
 		{"imbalance: '3:1'", "imbalance: {train: '1:2'}"}, {"connected: 1", "connected: 3"}, {"noise: '3:1'", "noise: '1:1', noise_kind: uniform"},
 	}

@@ -67,9 +67,12 @@ type Result struct {
 	Seed     int64           `json:"seed"`
 	Select   string          `json:"select"`
 	// Extractors and Learner have the params of the first candidate.
-	Extractors []Step   `json:"extractors"`
-	Learner    *Step    `json:"learner"`
-	Repeats    []Repeat `json:"repeats"`
+	Extractors []Step `json:"extractors"`
+	Learner    *Step  `json:"learner"`
+	// Rerank and Blend are the first candidate's too.
+	Rerank  int      `json:"rerank,omitempty"`
+	Blend   float64  `json:"blend,omitempty"`
+	Repeats []Repeat `json:"repeats"`
 	// Notes are what the plugins logged, and what was left out of the external sets.
 	Notes []string `json:"notes,omitempty"`
 }

@@ -74,8 +74,9 @@ var negativePhrases = map[string]string{
 }
 
 var graphPhrases = map[string]string{
-	protocol.Disjoint:        "Learners were trained on positives that had been removed from the graph, so that training pairs resemble test pairs.",
-	protocol.WithoutExamples: "No training example was an edge of the graph either.",
+	protocol.Disjoint:          "Learners were trained on positives that had been removed from the graph, so that training pairs resemble test pairs.",
+	protocol.WithoutExamples:   "No training example was an edge of the graph either.",
+	protocol.ExamplesFromValid: "Learners were trained on a part of the given validation split, and validated on the rest.",
 }
 
 var unlabelledPhrases = map[string]string{
@@ -179,6 +180,12 @@ func describeMethod(e *compare.Entry) string {
 	}
 	if e.Learner != nil {
 		describe(*e.Learner, "learner")
+	}
+	if e.Rerank > 0 && varied["rerank"] == nil {
+		steps = append(steps, fmt.Sprintf("the learner reranked the %d best candidates of %s", e.Rerank, e.Extractors[0].Name))
+	}
+	if e.Blend > 0 && varied["blend"] == nil {
+		steps = append(steps, fmt.Sprintf("the score of %s was added with a weight of %g", e.Extractors[0].Name, e.Blend))
 	}
 	name := e.Method
 	if e.Baseline {

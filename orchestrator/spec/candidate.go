@@ -41,6 +41,19 @@ func (l *loader) candidate(m *method, setting *node) Candidate {
 	return c
 }
 
+// reranking is a candidate's `rerank` and `blend`. A top-level blend passes over the methods that do not rerank.
+func (l *loader) reranking(m *method, setting *node, c Candidate, task string) Reranking {
+	r := Reranking{Rerank: l.rerank(m, setting, c, task)}
+	l.part(setting, "blend")
+	switch blend := setting.numberOf("blend"); {
+	case r.Rerank > 0:
+		r.Blend = blend
+	case blend > 0 && m.written.get("blend") != nil && setting.get("rerank") == nil:
+		l.add(setting.get("blend").problem("blend", "needs `rerank`; add that, or remove this key"))
+	}
+	return r
+}
+
 // rerank is a candidate's `rerank`. A top-level one passes over the methods that have no learner.
 func (l *loader) rerank(m *method, setting *node, c Candidate, task string) int {
 	l.part(setting, "rerank")

@@ -28,9 +28,15 @@ type Candidate struct {
 	Params     map[string]any
 	Extractors []Step
 	Learner    *Step
-	// Rerank, for the task rank, is how many of the first extractor's best candidates the learner
-	// orders anew; 0 lets it score them all.
+	Reranking
+}
+
+// Reranking, for the task rank, has the learner order only the first extractor's best candidates.
+type Reranking struct {
+	// Rerank is their number; 0 means all.
 	Rerank int
+	// Blend is the weight with which that extractor's own score is added to the learner's.
+	Blend float64
 }
 
 // Step is a plugin with its params.
@@ -40,6 +46,8 @@ type Step struct {
 	Plugin *plugins.Plugin
 	// Params is canonical JSON: defaults filled in, keys sorted, one spelling for each number.
 	Params json.RawMessage
+	// Files are the checksums of the files that the params name.
+	Files []string
 	// AsScore feeds the learner the extractor's own score in place of its features (`use: score`).
 	AsScore bool
 	// CrossFit, if 2 or more, is the number of models among which each edge of the graph is scored

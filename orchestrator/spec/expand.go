@@ -80,7 +80,7 @@ func (l *loader) cell(m *method, point []assignment, candidates []factor) Cell {
 	for point := range combinations(candidates) {
 		chosen, params := l.apply(setting, point)
 		candidate := l.candidate(m, chosen)
-		candidate.Params, candidate.Rerank = params, l.rerank(m, chosen, candidate, cell.Protocol.Task)
+		candidate.Params, candidate.Reranking = params, l.reranking(m, chosen, candidate, cell.Protocol.Task)
 		cell.Candidates = append(cell.Candidates, candidate)
 	}
 	cell.Method = cmp.Or(m.name, defaultName(cell.Candidates))

@@ -8,7 +8,7 @@ import (
 )
 
 // sweptKeys are the keys of a setting: all that an axis can start with.
-var sweptKeys = []string{"dataset", "protocol", "seed", plugins.Extractor, plugins.Learner, "rerank"}
+var sweptKeys = []string{"dataset", "protocol", "seed", plugins.Extractor, plugins.Learner, "rerank", "blend"}
 
 // method is an entry of `methods`, or the top-level pair, before its sweep is expanded.
 type method struct {
@@ -44,7 +44,7 @@ func (l *loader) methods(root *node) []*method {
 			continue
 		}
 		setting := root.with(plugins.Extractor, entry.get(plugins.Extractor)).with(plugins.Learner, entry.get(plugins.Learner)).
-			with("rerank", cmp.Or(entry.get("rerank"), root.get("rerank")))
+			with("rerank", cmp.Or(entry.get("rerank"), root.get("rerank"))).with("blend", cmp.Or(entry.get("blend"), root.get("blend")))
 		methods = append(methods, &method{
 			written: entry, setting: setting, name: entry.textOf("name"), metric: cmp.Or(selectOf(entry), selectOf(root)),
 		})

@@ -59,12 +59,14 @@ type loader struct {
 	dir      string
 	plugins  map[string]*pluginInfo
 	steps    map[stepKey]*Step
+	// checksums are those of the files that params name, by path.
+	checksums map[string]string
 }
 
 // Load reads a spec, with each of sets (key=value) applied. Its error joins all the mistakes that
 // show without the data, each with its file and line.
 func Load(ctx context.Context, file string, sets []string, registry Registry) (*Spec, error) {
-	l := &loader{ctx: ctx, registry: registry, plugins: map[string]*pluginInfo{}, steps: map[stepKey]*Step{}}
+	l := &loader{ctx: ctx, registry: registry, plugins: map[string]*pluginInfo{}, steps: map[stepKey]*Step{}, checksums: map[string]string{}}
 	root, err := l.read(file)
 	if err != nil {
 		return nil, err

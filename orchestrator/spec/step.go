@@ -110,9 +110,10 @@ func (l *loader) newStep(n *node, role string) *Step {
 	if found == nil {
 		return nil
 	}
+	params := l.params(n, found, role)
 	step := &Step{
 		Name: cmp.Or(n.textOf("name"), found.plugin.Name), Plugin: found.plugin,
-		Params:  l.params(n, found, role),
+		Params: mustMarshal(params), Files: found.plugin.ParamFiles(params, l.checksums),
 		AsScore: n.textOf("use") == "score", CrossFit: int(n.intOf("cross_fit", 0)),
 	}
 	if step.AsScore && !step.Plugin.Has("score") {
@@ -166,14 +167,14 @@ func (l *loader) whyNotFound(source *node, role string, err error) error {
 }
 
 // params checks a step's params against its plugin's schema, and gives them their one spelling.
-func (l *loader) params(step *node, found *pluginInfo, role string) json.RawMessage {
+func (l *loader) params(step *node, found *pluginInfo, role string) any {
 	given := step.get("params")
 	if !given.sound() {
 		given = newMap(step.place)
 	}
 	values := l.check(given, found.schema, role+".params", found.plugin.Name+" param")
 	shapeOf(found.schema).fillDefaults(values)
-	return mustMarshal(values)
+	return values
 }
 
 func mustMarshal(value any) []byte {

@@ -52,7 +52,7 @@ func (a evaluateArgs) withoutPaths() any {
 func Validate(m Method, fold *runner.Stage, config protocol.Config, toChoose bool) *runner.Stage {
 	args := evaluateArgs{Recipe: m.recipe(), Logits: m.Logits(), Threshold: config.Threshold}
 	in, ranks := m.Inputs(), config.Task == protocol.Rank && toChoose
-	if m.Learned != nil && !ranks {
+	if m.Learned != nil && m.Blend == 0 && !ranks {
 		in = inputs{learnerInput: m.Learned.Part("")} // the features are ready
 	}
 	m.withFeatures(withRows(in, m.Rows, partValid), partValid)
@@ -156,7 +156,10 @@ func (j *job) scorePart(ctx context.Context, model *Model, part string, pairs sd
 	case model.Learner == nil:
 		return scores, model.Score(ctx, sdk.Pairs{List: pairs}, scores)
 	}
-	return scores, model.learnerScore(ctx, model.extracted(part), scores)
+	if err := model.learnerScore(ctx, model.extracted(part), scores); err != nil {
+		return nil, err
+	}
+	return scores, model.blend(ctx, sdk.Pairs{List: pairs}, scores)
 }
 
 func (j *job) rank(ctx context.Context, model *Model, config protocol.Config, positives sdk.Triples) (*datasets.Dataset, metrics.Ranked, error) {
@@ -166,7 +169,7 @@ func (j *job) rank(ctx context.Context, model *Model, config protocol.Config, po
 	}
 	search, rerank := j.search(model, dataset, config), ranking.Rerank{}
 	if model.Rerank > 0 {
-		search.Score, rerank = model.firstScore, ranking.Rerank{Top: model.Rerank, Score: model.Score}
+		search.Score, rerank = model.FirstScore, ranking.Rerank{Top: model.Rerank, Score: model.Score}
 	}
 	ranked, err := search.Rank(ctx, positives, rerank)
 	return dataset, ranked, err
@@ -187,9 +190,4 @@ func (j *job) search(model *Model, dataset *datasets.Dataset, config protocol.Co
 		Schema: dataset.Schema, Known: protocol.Known(dataset, config), Typed: config.Candidates == protocol.Typed,
 		Score: model.Score, Workers: workers, Report: j.Report,
 	}
-}
-
-// firstScore is the own score of the first extractor, which makes a reranker's shortlist.
-func (m *Model) firstScore(ctx context.Context, pairs sdk.Pairs, scores []float32) error {
-	return m.ownScore(ctx, 0, pairs, scores)
 }

@@ -95,6 +95,9 @@ func (m *Model) Contributions(ctx context.Context, pair sdk.Triple) (e sdk.Expla
 		e, err = m.explain(ctx, *m.Learner, &wire.Query{Call: m.call(*m.Learner, ""), Model: m.inputs[learnerInput], Rows: rows, Relation: pair.Relation})
 		return err
 	})
+	if err == nil {
+		err = m.explainBlend(ctx, pair, &e)
+	}
 	return e, err
 }
 

@@ -19,7 +19,7 @@ type Method struct {
 	Extractors []Extractor
 	Learner    *spec.Step
 	Learned    *runner.Stage
-	Rerank     int
+	spec.Reranking
 }
 
 // Extractor is the stages of one extractor of a method.
@@ -46,7 +46,7 @@ func (m Method) Name() string {
 // Logits reports whether the method's scores are logits of a probability.
 func (m Method) Logits() bool {
 	if m.Learner != nil {
-		return m.Learner.Plugin.Logits
+		return m.Learner.Plugin.Logits && m.Blend == 0
 	}
 	return m.Extractors[0].Plugin.Logits
 }
@@ -110,13 +110,14 @@ type step struct {
 	Checksum string
 	Command  plugins.Command
 	Params   json.RawMessage
-	Fault    string `json:",omitempty"`
-	AsScore  bool   `json:",omitempty"`
-	Shares   int    `json:",omitempty"`
+	Files    []string `json:",omitempty"`
+	Fault    string   `json:",omitempty"`
+	AsScore  bool     `json:",omitempty"`
+	Shares   int      `json:",omitempty"`
 }
 
 func stepOf(s spec.Step) step {
-	return step{Plugin: s.Plugin.Name, Checksum: s.Plugin.Checksum, Command: s.Plugin.Command, Params: s.Params, Fault: s.Plugin.Fault}
+	return step{Plugin: s.Plugin.Name, Checksum: s.Plugin.Checksum, Command: s.Plugin.Command, Params: s.Params, Files: s.Files, Fault: s.Plugin.Fault}
 }
 
 // anywhere drops the plugin's place on disk: its checksum says what it is.
@@ -129,11 +130,11 @@ func (s step) anywhere() step {
 type recipe struct {
 	Extractors []step
 	Learner    *step
-	Rerank     int `json:",omitempty"`
+	spec.Reranking
 }
 
 func (m Method) recipe() recipe {
-	r := recipe{Rerank: m.Rerank}
+	r := recipe{Reranking: m.Reranking}
 	for _, e := range m.Extractors {
 		s := stepOf(e.Step)
 		s.AsScore, s.Shares = e.AsScore, len(e.Fits)
@@ -147,7 +148,7 @@ func (m Method) recipe() recipe {
 }
 
 func (r recipe) anywhere() recipe {
-	moved := recipe{Rerank: r.Rerank}
+	moved := recipe{Reranking: r.Reranking}
 	for _, s := range r.Extractors {
 		moved.Extractors = append(moved.Extractors, s.anywhere())
 	}

@@ -59,6 +59,9 @@ func (m *Model) Score(ctx context.Context, pairs sdk.Pairs, scores []float32) er
 		err := m.withFeatures(ctx, chunk, func(rows *wire.Rows) error {
 			return m.learnerScore(ctx, rows, scores[:chunk.Len()])
 		})
+		if err == nil {
+			err = m.blend(ctx, chunk, scores[:chunk.Len()])
+		}
 		if err != nil {
 			return err
 		}

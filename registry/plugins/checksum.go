@@ -68,8 +68,10 @@ func hashFile(path string) (string, error) {
 	}
 	defer func() { _ = f.Close() }()
 	sum := sha256.New()
-	_, err = io.Copy(sum, f)
-	return hex.EncodeToString(sum.Sum(nil)), err
+	if _, err := io.Copy(sum, f); err != nil {
+		return "", err
+	}
+	return hex.EncodeToString(sum.Sum(nil)), nil
 }
 
 // RunningBinary is a path of this program's file. On Linux it holds even after a rebuild has replaced that file.
