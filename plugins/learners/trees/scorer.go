@@ -41,7 +41,7 @@ func newScorer(e *ensemble, features sdk.Features) *scorer {
 		rest = rest[block.Width():]
 	}
 	if usedSparse > maxTileWidth {
-		return &scorer{e, newShortcuts(e).start}
+		return &scorer{e, newCrowdWalker(e, places, int(used)).start}
 	}
 	return &scorer{e, newWalker(e, places, int(used)).start}
 }

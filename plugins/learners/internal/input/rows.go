@@ -23,6 +23,27 @@ func Entries(block sdk.Block, row int) iter.Seq2[int, float32] {
 	}
 }
 
+// At is one value of a row, by its column among all blocks.
+func At(features sdk.Features, row, column int) float32 {
+	for column >= features[0].Width() {
+		column, features = column-features[0].Width(), features[1:]
+	}
+	switch block := &features[0]; {
+	case block.Dense != nil:
+		return block.Dense.Row(row)[column]
+	case block.Factored != nil:
+		var value [1]float32
+		left, right := block.Factored.Factors(row)
+		block.Factored.Operator.Apply(value[:], left[column:], right[column:])
+		return value[0]
+	}
+	columns, values := features[0].Sparse.Row(row)
+	if at, found := slices.BinarySearch(columns, int32(column)); found {
+		return values[at]
+	}
+	return 0
+}
+
 // Reader gives rows of any block in dense form. Each worker needs its own.
 type Reader struct{ buffer []float32 }
 
