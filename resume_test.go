@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"testing"
 	"time"
+
+	"github.com/linklab/linklab/internal/testkit"
 )
 
 var kills = flag.Int("kills", 10, "how many times the test of resuming kills the run")
@@ -31,11 +33,11 @@ func TestAKilledRunResumesToTheSameBits(t *testing.T) {
 		in := start(t, "run", spec, "--workspace", workspace)
 		// Each kill comes a little after a few more stages, so that they spread over the whole run.
 		stages := min(cachedStages(workspace)+random.IntN(10), want.Stages.Run)
-		eventually(t, "stages are cached", func() bool { return cachedStages(workspace) >= stages })
+		testkit.Eventually(t, "stages are cached", func() bool { return cachedStages(workspace) >= stages })
 		time.Sleep(time.Duration(random.IntN(20_000)) * time.Microsecond)
 		_ = in.Process.Kill()
 		_ = in.Wait()
-		eventually(t, "no plugin outlives its host", func() bool { return len(in.survivors()) == 0 })
+		testkit.Eventually(t, "no plugin outlives its host", func() bool { return len(in.survivors()) == 0 })
 		if kill%10 == 0 || kill == *kills {
 			requireSameBits(t, start(t, "run", spec, "--workspace", workspace).record(t), want)
 			if left, _ := os.ReadDir(filepath.Join(workspace, "cache", "tmp")); len(left) > 0 {
@@ -72,7 +74,7 @@ func TestAnInterruptedRunEndsWithStatus130(t *testing.T) {
 	t.Parallel()
 	spec, workspace := writeFile(t, filepath.Join(t.TempDir(), "spec.yaml"), sweepSpec), t.TempDir()
 	in := start(t, "run", spec, "--workspace", workspace, "--set", "protocol.split.repeats=200")
-	eventually(t, "it is under way", func() bool { return cachedStages(workspace) > 5 })
+	testkit.Eventually(t, "it is under way", func() bool { return cachedStages(workspace) > 5 })
 	_ = in.Process.Signal(os.Interrupt)
 	if _ = in.Wait(); in.ProcessState.ExitCode() != 130 || len(in.survivors()) > 0 {
 		t.Fatalf("exit status %d, survivors %v\n%s", in.ProcessState.ExitCode(), in.survivors(), &in.stderr)

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+
+	"github.com/linklab/linklab/internal/testkit"
 )
 
 // thousandTrials is 100 candidates in 10 repeats.
@@ -42,7 +44,7 @@ func queue(t *testing.T, states, format string) []string {
 
 func awaitEmptyQueue(t *testing.T) {
 	t.Helper()
-	eventually(t, "no job is left", func() bool { return len(queue(t, "pending,running", "%i")) == 0 })
+	testkit.Eventually(t, "no job is left", func() bool { return len(queue(t, "pending,running", "%i")) == 0 })
 }
 
 func TestSlurmCancelsItsJobsOnInterrupt(t *testing.T) {
@@ -53,7 +55,7 @@ func TestSlurmCancelsItsJobsOnInterrupt(t *testing.T) {
 	}
 	defer exec.Command("scancel", strings.TrimSpace(string(other))).Run() //nolint:errcheck // the cluster's end cancels it too
 	in := start(t, args...)
-	eventually(t, "a job runs", func() bool { return len(queue(t, "running", "%i")) > 0 })
+	testkit.Eventually(t, "a job runs", func() bool { return len(queue(t, "running", "%i")) > 0 })
 	_ = in.Process.Signal(os.Interrupt)
 	if _ = in.Wait(); in.ProcessState.ExitCode() != 130 {
 		t.Fatalf("exit status %d\n%s", in.ProcessState.ExitCode(), &in.stderr)
@@ -77,11 +79,11 @@ func TestSlurmSweepSurvivesAKilledDriverAndAKilledNode(t *testing.T) {
 	submitted := len(queue(t, "all", "%i"))
 
 	first := start(t, args...)
-	eventually(t, "the sweep is under way", func() bool { return cachedStages(workspace) > 150 })
+	testkit.Eventually(t, "the sweep is under way", func() bool { return cachedStages(workspace) > 150 })
 	_ = first.Process.Kill()
 	_ = first.Wait()
 	second, before := start(t, args...), cachedStages(workspace)
-	eventually(t, "it goes on", func() bool { return cachedStages(workspace) > before+100 })
+	testkit.Eventually(t, "it goes on", func() bool { return cachedStages(workspace) > before+100 })
 	// The driver stands still meanwhile, so that the sweep cannot end first. Its two jobs leave a node free.
 	_ = second.Process.Signal(syscall.SIGSTOP)
 	for _, node := range queue(t, "running", "%N") {

@@ -12,6 +12,8 @@ type Rerank struct {
 	// Top is the length of the shortlist; 0 reranks nothing.
 	Top   int
 	Score Scorer
+	// Blend is the weight with which the search's own score is added.
+	Blend float32
 }
 
 // Rank gives the filtered rank of the head and of the tail of each of the sorted triples:
@@ -35,11 +37,11 @@ func (s *Search) Rank(ctx context.Context, triples sdk.Triples, rerank Rerank) (
 					if shortlist == nil {
 						shortlist = Best(row, q.known, rerank.Top-1)
 					}
-					contests = append(contests, contest{&ranks[q.rows[k]], q.anchor, target, shortlist})
+					contests = append(contests, contest{&ranks[q.rows[k]], q.anchor, target, shortlist, row})
 				}
 			}
 		}
-		return s.settle(ctx, t.grid, contests, rerank.Score)
+		return s.settle(ctx, t.grid, contests, rerank)
 	})
 	return ranked, err
 }
@@ -76,10 +78,12 @@ type contest struct {
 	anchor int32
 	target int
 	rivals []int
+	// first are the search's scores of all candidates.
+	first []float32
 }
 
 // settle scores all pairs of a tile's contests in one sorted list, and replaces their ranks.
-func (s *Search) settle(ctx context.Context, grid *sdk.Grid, contests []contest, score Scorer) error {
+func (s *Search) settle(ctx context.Context, grid *sdk.Grid, contests []contest, rerank Rerank) error {
 	if len(contests) == 0 {
 		return nil
 	}
@@ -95,12 +99,12 @@ func (s *Search) settle(ctx context.Context, grid *sdk.Grid, contests []contest,
 	}
 	list := sdk.SortedSet(pairs)
 	scores := make([]float32, list.Len())
-	if err := score(ctx, sdk.Pairs{List: list}, scores); err != nil {
+	if err := rerank.Score(ctx, sdk.Pairs{List: list}, scores); err != nil {
 		return err
 	}
 	scoreOf := func(c contest, at int) float32 {
 		row, _ := list.Search(pair(c, at))
-		return scores[row]
+		return scores[row] + rerank.Blend*c.first[at]
 	}
 	for _, c := range contests {
 		rivals := make([]float32, len(c.rivals))

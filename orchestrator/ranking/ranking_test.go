@@ -98,7 +98,9 @@ func TestRerankingOrdersTheShortlistAlone(t *testing.T) {
 		schema, known, test := world(rand.New(rand.NewPCG(seed, 1)))
 		first, second := randomScores(schema, seed, 1<<20), randomScores(schema, seed+100, 5)
 		search := &Search{Schema: schema, Known: known, Score: first.scorer}
-		ranked, err := search.Rank(t.Context(), test, Rerank{top, second.scorer})
+		blend := float32(seed%2) / (1 << 18)
+		blended := func(t sdk.Triple) float32 { return second(t) + blend*first(t) }
+		ranked, err := search.Rank(t.Context(), test, Rerank{top, second.scorer, blend})
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -107,7 +109,7 @@ func TestRerankingOrdersTheShortlistAlone(t *testing.T) {
 			want := bruteRank(test.At(i), rivals, first)
 			if want <= top {
 				slices.SortFunc(rivals, func(a, b sdk.Triple) int { return cmp.Compare(first(b), first(a)) })
-				want = bruteRank(test.At(i), rivals[:top-1], second)
+				want = bruteRank(test.At(i), rivals[:top-1], blended)
 			}
 			if ranked.TailRanks[i] != want {
 				t.Fatalf("seed %d, %v: rank %v, want %v", seed, test.At(i), ranked.TailRanks[i], want)

@@ -169,7 +169,7 @@ func (j *job) rank(ctx context.Context, model *Model, config protocol.Config, po
 	}
 	search, rerank := j.search(model, dataset, config), ranking.Rerank{}
 	if model.Rerank > 0 {
-		search.Score, rerank = model.FirstScore, ranking.Rerank{Top: model.Rerank, Score: model.Score}
+		search.Score, rerank = model.FirstScore, ranking.Rerank{Top: model.Rerank, Score: model.unblended, Blend: float32(model.Blend)}
 	}
 	ranked, err := search.Rank(ctx, positives, rerank)
 	return dataset, ranked, err

@@ -49,19 +49,24 @@ func (j *job) model(r recipe) *Model {
 	return m
 }
 
-// Score writes the method's score of each pair into scores. Its memory is flat: the features of
-// many pairs are made and dropped chunk by chunk.
+// Score writes the method's score of each pair into scores.
 func (m *Model) Score(ctx context.Context, pairs sdk.Pairs, scores []float32) error {
 	if m.Learner == nil {
 		return m.ownScore(ctx, 0, pairs, scores)
 	}
+	if err := m.unblended(ctx, pairs, scores); err != nil {
+		return err
+	}
+	return m.blend(ctx, pairs, scores)
+}
+
+// unblended is the learner's score. Its memory is flat: the features of many pairs are made and
+// dropped chunk by chunk.
+func (m *Model) unblended(ctx context.Context, pairs sdk.Pairs, scores []float32) error {
 	for _, chunk := range Chunks(pairs, m.chunkRows()) {
 		err := m.withFeatures(ctx, chunk, func(rows *wire.Rows) error {
 			return m.learnerScore(ctx, rows, scores[:chunk.Len()])
 		})
-		if err == nil {
-			err = m.blend(ctx, chunk, scores[:chunk.Len()])
-		}
 		if err != nil {
 			return err
 		}

@@ -55,7 +55,7 @@ func startMLflow(t *testing.T) *url.URL {
 	t.Cleanup(func() { _ = syscall.Kill(-server.Process.Pid, syscall.SIGKILL); <-exited })
 	c, err := newClient(address.String(), time.Minute)
 	testkit.Must(t, err)
-	eventually(t, "the server answers", func() bool {
+	testkit.Eventually(t, "the server answers", func() bool {
 		select {
 		case <-exited:
 			t.Fatalf("the server exited: %s", &output)
@@ -65,15 +65,6 @@ func startMLflow(t *testing.T) *url.URL {
 		return err == nil
 	})
 	return address
-}
-
-func eventually(t *testing.T, what string, holds func() bool) {
-	t.Helper()
-	for deadline := time.Now().Add(3 * time.Minute); !holds(); time.Sleep(100 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			t.Fatal("timed out before " + what)
-		}
-	}
 }
 
 // gateway stands before a server, counts the calls, and can die.

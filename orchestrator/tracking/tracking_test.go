@@ -234,7 +234,7 @@ func testLiveCurves(t *testing.T, g *gateway, read reader) {
 	r := sample(t)
 	s := Start(t.Context(), r, g.URL, "", t.Logf)
 	s.Point(0, 0, 0, sdk.Point{Name: "complex.loss", Step: 1, Value: 3})
-	eventually(t, "the curve shows", func() bool { return len(read.runs("metrics.`curves/complex.loss/repeat 0` = 3")) == 1 })
+	testkit.Eventually(t, "the curve shows", func() bool { return len(read.runs("metrics.`curves/complex.loss/repeat 0` = 3")) == 1 })
 	s.Abort()
 	if open := read.runs("attributes.status = 'FINISHED'"); len(open) > 0 {
 		t.Errorf("%d runs of an interrupted experiment are finished", len(open))

@@ -7,8 +7,8 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/linklab/linklab/internal/huge"
 	"github.com/linklab/linklab/plugins/sdk"
-	"github.com/linklab/linklab/registry/datasets/internal/huge"
 	"github.com/linklab/linklab/registry/datasets/internal/radix"
 )
 

@@ -10,7 +10,7 @@ import (
 
 	"github.com/zeebo/xxh3"
 
-	"github.com/linklab/linklab/registry/datasets/internal/huge"
+	"github.com/linklab/linklab/internal/huge"
 	"github.com/linklab/linklab/registry/datasets/internal/radix"
 )
 

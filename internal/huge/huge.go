@@ -4,11 +4,11 @@ package huge
 
 import "unsafe"
 
-// Make is make for an array of numbers.
-func Make[T ~byte | ~int32 | ~uint64](length, capacity int) []T {
-	const worthwhile = 4 << 20
+// Make is make, with that advice.
+func Make[T any](length, capacity int) []T {
+	const hugePage = 2 << 20
 	array := make([]T, length, capacity)
-	if size := capacity * int(unsafe.Sizeof(T(0))); size >= worthwhile {
+	if size := capacity * int(unsafe.Sizeof(*new(T))); size >= hugePage {
 		advise(unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(array))), size))
 	}
 	return array
