@@ -6,8 +6,8 @@ protocol:
   task: denoise
   noise_kind: uniform
   unlabelled: untested
-  split: {valid: 0.1, repeats: 3, cover: false}
-extractor: netgan
+  split: {valid: 0.1, repeats: 1, cover: false}
+extractor: {plugin: netgan, params: {iterations: 300}}
 sweep:
   select: auroc
   grid:

@@ -5,7 +5,7 @@ dataset: cora-ml
 protocol:
   task: denoise
   noise_kind: uniform
-  split: {valid: 0, repeats: 3, cover: false}
+  split: {valid: 0, repeats: 1, cover: false}
 extractor: {plugin: netgan, params: {iterations: 300}}
 sweep:
   grid:

@@ -78,13 +78,14 @@ func realPath(path string) string {
 func inputsOf(records ...*record.Record) []string {
 	var inputs []string
 	for _, r := range records {
-		inputs = append(inputs, filesRead(r.SpecDir, r.Spec, r.Datasets, r.Plugins)...)
+		inputs = append(inputs, filesRead(r.SpecDir, r.Spec, r.Datasets, r.Plugins, r.ParamFiles)...)
 	}
 	return inputs
 }
 
-// filesRead lists an experiment's spec, data and plugins. A relative path of the first two is taken from dir.
-func filesRead(dir, spec string, data []datasets.Summary, used []plugins.Plugin) []string {
+// filesRead lists an experiment's spec, data, plugins and the files that params name.
+// A relative path of the first two is taken from dir.
+func filesRead(dir, spec string, data []datasets.Summary, used []plugins.Plugin, named []plugins.ParamFile) []string {
 	var inputs []string
 	add := func(dir, path string) {
 		if !filepath.IsAbs(path) {
@@ -102,6 +103,9 @@ func filesRead(dir, spec string, data []datasets.Summary, used []plugins.Plugin)
 		for _, arg := range plugin.Command.Args {
 			add(plugin.Command.Dir, arg)
 		}
+	}
+	for _, file := range named {
+		add(dir, file.Path)
 	}
 	return inputs
 }

@@ -43,7 +43,7 @@ func builtinPlugins(ctx context.Context) ([]*plugins.Plugin, error) {
 func pluginNamedBy(ctx context.Context, args []string) (*plugins.Plugin, error) {
 	return withRegistry(func(r *plugins.Registry) (*plugins.Plugin, error) {
 		if len(args) == 1 && !strings.ContainsAny(args[0], "./") {
-			return r.Find(ctx, args[0])
+			return r.Find(ctx, args[0], "")
 		}
 		if len(args) == 1 && strings.HasSuffix(args[0], ".py") {
 			args = []string{"python3", args[0]}

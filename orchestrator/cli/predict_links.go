@@ -46,6 +46,14 @@ func (l predictedLink) status() string {
 	return novelty(l.Known)
 }
 
+// shownVotes has none for a method without a threshold, which has no probability either.
+func (l predictedLink) shownVotes() string {
+	if !l.Probability.Defined() {
+		return rounded(l.Probability)
+	}
+	return fmt.Sprintf("%d/%d", l.Votes, l.Members)
+}
+
 var linkHeader = []string{"head", "head_name", "relation", "tail", "tail_name", "probability", "spread", "votes", "members", "score", "status"}
 
 func (l predictedLink) cells() []string {
@@ -166,7 +174,7 @@ func printLinks(w io.Writer, links []predictedLink) error {
 	for _, l := range links {
 		rows = append(rows, []string{
 			nameAndID(l.Head), l.Relation, nameAndID(l.Tail), rounded(l.Probability), rounded(l.Spread),
-			fmt.Sprintf("%d/%d", l.Votes, l.Members), fmt.Sprintf("%.4g", l.Score), l.status(),
+			l.shownVotes(), fmt.Sprintf("%.4g", l.Score), l.status(),
 		})
 	}
 	return text.Columns(w, "lllrrrrl", rows)

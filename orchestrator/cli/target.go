@@ -65,7 +65,7 @@ func (t *target) inputs() []string {
 	for _, d := range t.Data {
 		data = append(data, d.Summary)
 	}
-	return filesRead(".", t.Spec.File, data, t.UsedPlugins())
+	return filesRead(".", t.Spec.File, data, t.UsedPlugins(), t.ParamFiles())
 }
 
 // panel readies the ensemble of one of the cells: the one that is best on validation data.

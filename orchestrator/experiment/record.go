@@ -19,7 +19,7 @@ import (
 func (e *Experiment) NewRecord(started time.Time, version string) *record.Record {
 	r := &record.Record{
 		Format: record.Format, Run: record.NewID(e.Spec.Name, started), Name: e.Spec.Name,
-		Started: started, Version: version, SpecDir: e.Spec.Dir, Plugins: e.UsedPlugins(),
+		Started: started, Version: version, SpecDir: e.Spec.Dir, Plugins: e.UsedPlugins(), ParamFiles: e.ParamFiles(),
 	}
 	r.Spec, _ = filepath.Abs(e.Spec.File) // it has been read, so there is a working directory
 	identity := []string{plugins.BuildID(), string(e.Spec.Resolved())}
@@ -31,6 +31,9 @@ func (e *Experiment) NewRecord(started time.Time, version string) *record.Record
 	}
 	for _, plugin := range r.Plugins {
 		identity = append(identity, plugin.Checksum)
+	}
+	for _, file := range r.ParamFiles {
+		identity = append(identity, file.SHA256)
 	}
 	r.Fingerprint = workspace.Hash(identity...)
 	return r
@@ -49,18 +52,39 @@ func (e *Experiment) Faults() error {
 
 // UsedPlugins lists each plugin of the spec once, without its schema.
 func (e *Experiment) UsedPlugins() (used []plugins.Plugin) {
+	for step := range e.steps {
+		plugin := *step.Plugin
+		if !slices.ContainsFunc(used, func(p plugins.Plugin) bool { return p.Name == plugin.Name && p.Checksum == plugin.Checksum }) {
+			plugin.Schema = nil
+			used = append(used, plugin)
+		}
+	}
+	return used
+}
+
+// ParamFiles lists each file that a param names once.
+func (e *Experiment) ParamFiles() (files []plugins.ParamFile) {
+	for step := range e.steps {
+		for _, file := range step.Files {
+			if !slices.Contains(files, file) {
+				files = append(files, file)
+			}
+		}
+	}
+	return files
+}
+
+// steps yields those of all candidates.
+func (e *Experiment) steps(yield func(spec.Step) bool) {
 	for _, cell := range e.Cells {
 		for _, candidate := range cell.Candidates {
 			for _, step := range stepsOf(candidate) {
-				plugin := *step.Plugin
-				if !slices.ContainsFunc(used, func(p plugins.Plugin) bool { return p.Name == plugin.Name && p.Checksum == plugin.Checksum }) {
-					plugin.Schema = nil
-					used = append(used, plugin)
+				if !yield(step) {
+					return
 				}
 			}
 		}
 	}
-	return used
 }
 
 func stepsOf(c spec.Candidate) []spec.Step {

@@ -41,6 +41,11 @@ func (l *Lab) Reopen(ctx context.Context, r *record.Record, sets []string) (*Exp
 			l.Notef("the plugin %s has changed since this run, so its scores may differ from the recorded ones", now.Name)
 		}
 	}
+	for _, now := range e.ParamFiles() {
+		if !slices.ContainsFunc(r.ParamFiles, func(then plugins.ParamFile) bool { return then.SHA256 == now.SHA256 }) {
+			l.Notef("%s is not as it was in this run, so scores may differ from the recorded ones", now.Path)
+		}
+	}
 	return e, nil
 }
 

@@ -145,6 +145,17 @@ func Known(d *datasets.Dataset, c Config) sdk.Triples {
 	return links{d, c.Split.Kind == Given}.known()
 }
 
+// WithTwins is the sorted set of some triples and, unless the split is given, their twins.
+func WithTwins(d *datasets.Dataset, c Config, list sdk.Triples) sdk.Triples {
+	var all []sdk.Triple
+	for i := range list.Len() {
+		for _, twin := range (links{d, c.Split.Kind == Given}).tied(list.At(i)) {
+			all = append(all, twin)
+		}
+	}
+	return sdk.SortedSet(all)
+}
+
 // Facts lists, sorted and canonical, all that a dataset holds to be true: its positives and their twins.
 func Facts(d *datasets.Dataset) sdk.Triples { return links{Dataset: d}.known() }
 

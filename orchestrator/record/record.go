@@ -32,12 +32,13 @@ type Record struct {
 	// SpecDir is the folder that the spec's paths and commands are relative to.
 	SpecDir string `json:"spec_dir"`
 	// Tracking is the MLflow server that the run is meant for, without credentials.
-	Tracking    string             `json:"tracking,omitempty"`
-	Datasets    []datasets.Summary `json:"datasets"`
-	Plugins     []plugins.Plugin   `json:"plugins"`
-	Stages      Stages             `json:"stages"`
-	Results     []Result           `json:"results"`
-	Comparisons []Comparison       `json:"comparisons"`
+	Tracking    string              `json:"tracking,omitempty"`
+	Datasets    []datasets.Summary  `json:"datasets"`
+	Plugins     []plugins.Plugin    `json:"plugins"`
+	ParamFiles  []plugins.ParamFile `json:"param_files,omitempty"`
+	Stages      Stages              `json:"stages"`
+	Results     []Result            `json:"results"`
+	Comparisons []Comparison        `json:"comparisons"`
 }
 
 // Stages counts what the run did.

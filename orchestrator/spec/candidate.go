@@ -62,6 +62,8 @@ func (l *loader) rerank(m *method, setting *node, c Candidate, task string) int 
 	switch {
 	case count == 0 || !hasLearner && m.written.get("rerank") == nil:
 		return 0
+	case count == 1:
+		l.add(at.problem("rerank", "one candidate has no order; give 2 or more, or 0 for all"))
 	case task != protocol.Rank:
 		l.add(at.problem("rerank", "only the task rank has this key; remove it, or set `protocol.task` to rank"))
 	case !hasLearner:

@@ -46,8 +46,8 @@ type Step struct {
 	Plugin *plugins.Plugin
 	// Params is canonical JSON: defaults filled in, keys sorted, one spelling for each number.
 	Params json.RawMessage
-	// Files are the checksums of the files that the params name.
-	Files []string
+	// Files are those that the params name.
+	Files []plugins.ParamFile
 	// AsScore feeds the learner the extractor's own score in place of its features (`use: score`).
 	AsScore bool
 	// CrossFit, if 2 or more, is the number of models among which each edge of the graph is scored

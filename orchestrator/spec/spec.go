@@ -46,7 +46,7 @@ type Slurm struct {
 // Registry finds the plugins that a spec names.
 type Registry interface {
 	Names(ctx context.Context, kind string) ([]string, error)
-	Find(ctx context.Context, name string) (*plugins.Plugin, error)
+	Find(ctx context.Context, name, dir string) (*plugins.Plugin, error)
 	FromCommand(ctx context.Context, command plugins.Command) (*plugins.Plugin, error)
 	Builtins(ctx context.Context) ([]*plugins.Plugin, error)
 }

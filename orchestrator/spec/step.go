@@ -66,7 +66,7 @@ func (l *loader) find(step *node) *pluginInfo {
 	l.plugins[id] = found
 	switch {
 	case name != "":
-		found.plugin, found.err = l.registry.Find(l.ctx, name)
+		found.plugin, found.err = l.registry.Find(l.ctx, name, l.dir)
 	case args != nil:
 		found.plugin, found.err = l.registry.FromCommand(l.ctx, plugins.Command{Args: args, Dir: l.dir})
 	default:

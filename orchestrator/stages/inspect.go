@@ -86,7 +86,11 @@ func (m *Model) EachEmbedding(ctx context.Context, extractor int, visit func(sdk
 
 // Weights asks the learner how its model of a relation weighs the columns.
 func (m *Model) Weights(ctx context.Context, relation int32) (sdk.Explanation, error) {
-	return m.explain(ctx, *m.Learner, &wire.Query{Call: m.call(*m.Learner, ""), Model: m.inputs[learnerInput], Relation: relation})
+	e, err := m.explain(ctx, *m.Learner, &wire.Query{Call: m.call(*m.Learner, ""), Model: m.inputs[learnerInput], Relation: relation})
+	if m.Blend > 0 && e.Linear {
+		e = m.withBlend(e, 1)
+	}
+	return e, err
 }
 
 // Contributions asks the learner what each column adds to the score of a pair.
@@ -95,10 +99,12 @@ func (m *Model) Contributions(ctx context.Context, pair sdk.Triple) (e sdk.Expla
 		e, err = m.explain(ctx, *m.Learner, &wire.Query{Call: m.call(*m.Learner, ""), Model: m.inputs[learnerInput], Rows: rows, Relation: pair.Relation})
 		return err
 	})
-	if err == nil {
-		err = m.explainBlend(ctx, pair, &e)
+	if err != nil || m.Blend == 0 {
+		return e, err
 	}
-	return e, err
+	first := make([]float32, 1)
+	err = m.FirstScore(ctx, sdk.Pairs{List: sdk.TriplesOf(pair)}, first)
+	return m.withBlend(e, float64(first[0])), err
 }
 
 // Evidence asks an extractor what lies behind a pair's features, with up to limit paths for each.

@@ -117,7 +117,11 @@ type step struct {
 }
 
 func stepOf(s spec.Step) step {
-	return step{Plugin: s.Plugin.Name, Checksum: s.Plugin.Checksum, Command: s.Plugin.Command, Params: s.Params, Files: s.Files, Fault: s.Plugin.Fault}
+	var files []string
+	for _, file := range s.Files {
+		files = append(files, file.SHA256)
+	}
+	return step{Plugin: s.Plugin.Name, Checksum: s.Plugin.Checksum, Command: s.Plugin.Command, Params: s.Params, Files: files, Fault: s.Plugin.Fault}
 }
 
 // anywhere drops the plugin's place on disk: its checksum says what it is.

@@ -97,6 +97,9 @@ type columnHint struct {
 	blocks   string
 }
 
+// scoreColumn names an extractor's own score among features.
+const scoreColumn = "score"
+
 // transform writes one extractor's features of the pairs in a directory.
 func (m *Model) transform(ctx context.Context, extractor int, pairsDir, output string, hint columnHint) error {
 	if err := os.Mkdir(output, 0o777); err != nil {
@@ -112,7 +115,7 @@ func (m *Model) transform(ctx context.Context, extractor int, pairsDir, output s
 	pairs := sdk.ReadPairs(in)
 	column := sdk.NewMatrix(pairs.Len(), 1)
 	err := m.ownScore(ctx, extractor, pairs, column.Data)
-	sdk.WriteBlocks(out, []sdk.Block{{Dense: &column, Columns: npy.StringsOf("score")}})
+	sdk.WriteBlocks(out, []sdk.Block{{Dense: &column, Columns: npy.StringsOf(scoreColumn)}})
 	return errors.Join(err, in.Close(), out.Close())
 }
 

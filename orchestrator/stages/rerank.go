@@ -2,6 +2,7 @@ package stages
 
 import (
 	"context"
+	"slices"
 
 	"github.com/linklab/linklab/plugins/sdk"
 )
@@ -27,13 +28,12 @@ func (m *Model) blend(ctx context.Context, pairs sdk.Pairs, scores []float32) er
 	return nil
 }
 
-// explainBlend adds the first score's share to the explanation of a pair.
-func (m *Model) explainBlend(ctx context.Context, pair sdk.Triple, e *sdk.Explanation) error {
-	if m.Blend == 0 {
-		return nil
+// withBlend adds the blend to an explanation, given the first score: 1 for the model's own weights.
+func (m *Model) withBlend(e sdk.Explanation, score float64) sdk.Explanation {
+	at := slices.IndexFunc(e.Weights, func(w sdk.ColumnWeight) bool { return w.Extractor == 0 && w.Column == scoreColumn })
+	if at < 0 {
+		at, e.Weights = len(e.Weights), append(e.Weights, sdk.ColumnWeight{Column: scoreColumn, Value: score})
 	}
-	share := make([]float32, 1)
-	err := m.blend(ctx, sdk.Pairs{List: sdk.TriplesOf(pair)}, share)
-	e.Weights = append(e.Weights, sdk.ColumnWeight{Column: "blended score", Weight: float64(share[0]), Value: float64(share[0]) / m.Blend})
-	return err
+	e.Weights[at].Weight += m.Blend * score
+	return e
 }

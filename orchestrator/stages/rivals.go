@@ -39,9 +39,14 @@ func (j *job) findRivals(ctx context.Context, args rivalsArgs) error {
 		return err
 	}
 	search := j.search(j.model(args.Recipe), dataset, args.Protocol)
+	// Rivals are most of what a held-out pair will be ranked against. If held-out pairs were spared,
+	// a learner would find them as the ones that it never saw as false.
+	search.Known = sdk.ReadTriples(j.in(graphInput(0, 0)), "")
 	var taken sdk.Triples
 	for _, part := range []string{partTrain, partValid} {
-		reached, rivals, err := search.Rivals(ctx, j.rows(part).Positives(), args.Top, rivalsPerQuery, args.Seed)
+		positives := j.rows(part).Positives()
+		search.Known = sdk.Union(search.Known, protocol.WithTwins(dataset, args.Protocol, positives))
+		reached, rivals, err := search.Rivals(ctx, positives, args.Top, rivalsPerQuery, args.Seed)
 		if err != nil {
 			return err
 		}

@@ -5,20 +5,26 @@ import (
 	"slices"
 )
 
-// ParamFiles gives the checksums of the files that the texts among an outside plugin's params name,
-// since it may read them. known holds those that were hashed before, by path.
-func (p *Plugin) ParamFiles(params any, known map[string]string) (sums []string) {
+// ParamFile is a file that a param names.
+type ParamFile struct {
+	Path   string `json:"path"`
+	SHA256 string `json:"sha256"`
+}
+
+// ParamFiles finds the files that the texts among an outside plugin's params name, since it may
+// read them. known holds the checksums that were taken before, by path.
+func (p *Plugin) ParamFiles(params any, known map[string]string) (files []ParamFile) {
 	if p.Command.IsBuiltin() {
 		return nil
 	}
 	switch value := params.(type) {
 	case map[string]any:
 		for _, key := range slices.Sorted(maps.Keys(value)) {
-			sums = append(sums, p.ParamFiles(value[key], known)...)
+			files = append(files, p.ParamFiles(value[key], known)...)
 		}
 	case []any:
 		for _, item := range value {
-			sums = append(sums, p.ParamFiles(item, known)...)
+			files = append(files, p.ParamFiles(item, known)...)
 		}
 	case string:
 		path := p.Command.resolve(value)
@@ -26,8 +32,8 @@ func (p *Plugin) ParamFiles(params any, known map[string]string) (sums []string)
 			known[path], _ = hashFile(path) // a text that names no file has no checksum
 		}
 		if known[path] != "" {
-			sums = append(sums, known[path])
+			files = append(files, ParamFile{path, known[path]})
 		}
 	}
-	return sums
+	return files
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"os"
 	"slices"
 	"strings"
 	"sync"
@@ -69,8 +70,9 @@ func (r *Registry) Names(ctx context.Context, kind string) ([]string, error) {
 	return slices.Compact(names), nil
 }
 
-// Find gives the built-in or installed plugin of a name.
-func (r *Registry) Find(ctx context.Context, name string) (*Plugin, error) {
+// Find gives the built-in or installed plugin of a name. An installed one runs in dir, if that exists:
+// the folder of a past run's spec may be gone.
+func (r *Registry) Find(ctx context.Context, name, dir string) (*Plugin, error) {
 	builtins, err := r.Builtins(ctx)
 	if err != nil {
 		return nil, err
@@ -87,9 +89,13 @@ func (r *Registry) Find(ctx context.Context, name string) (*Plugin, error) {
 		names, _ := r.Names(ctx, "")
 		return nil, problem.New("%s", problem.Unknown("plugin", name, names))
 	}
-	served, err := r.servedBy(ctx, Command{Args: files})
+	command := Command{Args: files}
+	if _, err := os.Stat(dir); err == nil {
+		command.Dir = dir
+	}
+	served, err := r.servedBy(ctx, command)
 	if err != nil {
-		return nil, &StartError{name, Command{Args: files}, err}
+		return nil, &StartError{name, command, err}
 	}
 	if p := named(served, name); p != nil {
 		return p, nil
