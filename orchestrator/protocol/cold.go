@@ -43,6 +43,11 @@ func (c *coldSplit) levelOf(t sdk.Triple) level {
 	return l
 }
 
+// tailIsColder reports whether a pair of which either end may be cold owes its level to its tail alone.
+func (c *coldSplit) tailIsColder(t sdk.Triple) bool {
+	return c != nil && len(c.ends(t)) == 2 && c.levels[t.Tail] > c.levels[t.Head]
+}
+
 // fits reports whether a pair belongs to a part. Without a cold split, all do.
 func (c *coldSplit) fits(p *part, t sdk.Triple) bool {
 	return c == nil || p.levels[0] <= c.levelOf(t) && c.levelOf(t) <= p.levels[1]

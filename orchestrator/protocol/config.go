@@ -52,7 +52,7 @@ const (
 // or the data, and is zero until [Config.Resolve] fills it.
 type Config struct {
 	Task       string    `json:"task,omitempty" jsonschema:"enum=classify,enum=rank,enum=denoise,default=classify" jsonschema_description:"Tell true pairs from false ones, rank all candidates for an end, or tell the graph's true edges from its false ones."`
-	Relations  []string  `json:"relations,omitempty" jsonschema_description:"The relations to predict. Default: all."`
+	Relations  []string  `json:"relations,omitempty" jsonschema_description:"The relations to predict. Default: all or, for classify and rank with dataset.labels, those that have labels."`
 	Split      Split     `json:"split,omitzero" jsonschema_description:"How the positives are divided into training, validation and test."`
 	Graph      string    `json:"graph,omitempty" jsonschema:"enum=auto,enum=train,enum=disjoint,enum=without-examples,enum=examples-from-valid,default=auto" jsonschema_description:"Which training positives are edges of the graph, and which are rows. auto: disjoint with a learner, train without."`
 	Examples   Amount    `json:"examples,omitempty" jsonschema:"exclusiveMinimum=0" jsonschema_description:"The share or count of the training positives that become rows (default 0.3); with without-examples, the size of the pool (default: all); with examples-from-valid, of the validation positives (default 0.5). 1 means all."`

@@ -121,7 +121,7 @@ func withLabels(d *datasets.Dataset, beyondEdges bool) *datasets.Dataset {
 			}
 		}
 		pairs = shuffled(filter(pairs, func(t sdk.Triple) bool { return !known[t] }), stream(0, 0))
-		yes, no = append(pairs[:70:70], yes...), append(pairs[70:400:400], no...)
+		yes, no = append(pairs[:70:70], yes...), append(pairs[70:700:700], no...)
 	}
 	d.Labels = sdk.Labelled(yes, no)
 	return d

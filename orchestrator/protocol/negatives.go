@@ -44,7 +44,7 @@ func (m *maker) match(barred func(sdk.Triple) bool) {
 	apart.use(m.matched...)
 	for _, group := range byRelation(single) {
 		rng := m.stream("matched", group[0].Relation)
-		s := apart.sampler(rewiredSpace(m.Schema, shuffled(group, rng), rng), rng, admits, m.paths)
+		s := apart.sampler(rewiredSpace(m.Schema, m.cold, shuffled(group, rng), rng), rng, admits, m.paths)
 		s.takeTurns(len(group))
 		m.matched = append(m.matched, s.pairs...)
 	}

@@ -61,7 +61,7 @@ func (n nodeLists) typedPairs(relation int32) []block {
 // space is where one kind of negatives comes from, for positives of one relation in random order.
 func (n nodeLists) space(kind string, positives []sdk.Triple, rng *rand.Rand) space {
 	if kind == Degree {
-		return rewiredSpace(n.Schema, positives, rng)
+		return rewiredSpace(n.Schema, n.cold, positives, rng)
 	}
 	return n.part.cover.thin(n.openSpace(kind, positives))
 }

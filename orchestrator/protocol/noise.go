@@ -46,7 +46,7 @@ func (f *forger) forge(p *part, ratio Ratio) ([]forgery, error) {
 		found := 0
 		if f.config.NoiseKind == Degree {
 			// The models' own ends come first: then true and false links have the very same degrees.
-			own := f.sampler(rewiredSpace(f.Schema, group, rng), rng, admits, nil)
+			own := f.sampler(rewiredSpace(f.Schema, nil, group, rng), rng, admits, nil)
 			if want <= own.size() {
 				own.takeTurns(want)
 			}

@@ -229,6 +229,14 @@ func TestDegreeIsAtChanceWithoutStructure(t *testing.T) {
 	}
 }
 
+func TestRewiredNegativesOfAColdSplitAreAsColdAsItsPositives(t *testing.T) {
+	d := datasetOf(sdktest.Random(7, sdktest.Shape{Nodes: 1500, Edges: 10000, Symmetric: 1}))
+	plain, matched := meanAUROC(t, d, "split: {kind: cold-head}, negatives: degree", learner)
+	if math.Abs(plain-0.5) > 0.015 || math.Abs(matched-0.5) > 0.015 {
+		t.Errorf("degree has AUROC %.3f, and %.3f matched", plain, matched)
+	}
+}
+
 func TestMatchedNegativesTakePopularityAway(t *testing.T) {
 	rng := rand.New(rand.NewPCG(3, 4))
 	popular := func() int { return int(2000 * math.Pow(rng.Float64(), 2.5)) }

@@ -96,20 +96,31 @@ func corruptSpace(positives []sdk.Triple, candidates block) space {
 
 // rewiredSpace gives the head of each positive in turn the tail of another. Tails are drawn without
 // replacement, so one round uses each node as often as the positives do, and degree tells nothing.
-func rewiredSpace(schema *sdk.Schema, positives []sdk.Triple, rng *rand.Rand) space {
+// In a cold split, tails change places only among pairs whose cold end is on the same side.
+func rewiredSpace(schema *sdk.Schema, cold *coldSplit, positives []sdk.Triple, rng *rand.Rand) space {
 	s := space{relation: positives[0].Relation, blocks: []block{endsOf(positives)}, typed: true}
-	pairs := slices.Clone(positives)
-	if schema.Relations[s.relation].Symmetric {
-		for i, t := range pairs {
-			if rng.IntN(2) == 0 {
-				pairs[i].Head, pairs[i].Tail = t.Tail, t.Head
-			}
-		}
+	symmetric := schema.Relations[s.relation].Symmetric
+	if symmetric {
 		nodes := distinct(slices.Concat(s.blocks[0].heads, s.blocks[0].tails))
 		s.blocks[0] = block{nodes, nodes}
 	}
+	var groups [2][]sdk.Triple
+	places := make([]struct{ group, at int }, len(positives))
+	for i, t := range positives {
+		if symmetric && rng.IntN(2) == 0 {
+			t.Head, t.Tail = t.Tail, t.Head
+		}
+		group := 0
+		if colder := cold.tailIsColder(t); colder && symmetric {
+			t.Head, t.Tail = t.Tail, t.Head
+		} else if colder {
+			group = 1
+		}
+		places[i].group, places[i].at, groups[group] = group, len(groups[group]), append(groups[group], t)
+	}
 	s.draw = func(rng *rand.Rand, turn int) (int32, int32, bool) {
-		unused := pairs[turn%len(pairs):]
+		place := places[turn%len(places)]
+		unused := groups[place.group][place.at:]
 		other := rng.IntN(len(unused))
 		unused[0].Tail, unused[other].Tail = unused[other].Tail, unused[0].Tail
 		return unused[0].Head, unused[0].Tail, true

@@ -241,6 +241,14 @@ func TestCuratedTrainingPositivesBecomeEdges(t *testing.T) {
 	}
 }
 
+func TestOnlyRelationsWithLabelsArePredicted(t *testing.T) {
+	d := datasetOf(sdktest.Graph("a binds b\na treats c\nb treats c\n"))
+	d.Labels = sdk.Labelled(d.Edges.Unpack()[1:], nil)
+	if c, err := Default().Resolve(d); err != nil || !slices.Equal(c.Relations, []string{"treats"}) {
+		t.Errorf("the targets are %q, with the error %v", c.Relations, err)
+	}
+}
+
 func TestKnownHasLabelsAndTwins(t *testing.T) {
 	d := withLabels(tangled(), true)
 	want := slices.Concat(d.Edges.Unpack(), class(d.Labels, 1))

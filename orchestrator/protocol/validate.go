@@ -141,6 +141,9 @@ func (c *Config) resolvePrediction(d *datasets.Dataset) {
 		c.Split.Kind = cmp.Or(c.Split.Kind, Given)
 	}
 	c.Split.Kind = cmp.Or(c.Split.Kind, Random)
+	if len(c.Relations) == 0 {
+		c.Relations = labelledRelations(d)
+	}
 	switch {
 	case c.Negatives != "":
 	case c.Task == Rank:
@@ -153,6 +156,20 @@ func (c *Config) resolvePrediction(d *datasets.Dataset) {
 	if c.Negatives != Given {
 		c.Imbalance = Imbalance{cmp.Or(c.Imbalance.Train, "1:1"), cmp.Or(c.Imbalance.Test, "1:1")}
 	}
+}
+
+// labelledRelations names the relations that have a true label, unless those are all or none.
+// No other is learned or tested, and so no other may be predicted.
+func labelledRelations(d *datasets.Dataset) (names []string) {
+	for r, relation := range d.Relations {
+		if from, to := d.Labels.Span(int32(r)); slices.Contains(d.Labels.Labels[from:to], 1) {
+			names = append(names, relation.Name)
+		}
+	}
+	if len(names) == len(d.Relations) {
+		return nil
+	}
+	return names
 }
 
 // hasNegatives reports whether the data gives a false pair of one of the relations.

@@ -38,7 +38,7 @@ func (b *builder) build(ctx context.Context) (*Dataset, error) {
 	}
 	dataset := d.finish()
 	b.noteLookAlikes(dataset)
-	for _, step := range []func(context.Context, *Dataset) error{d.checkLabels, b.readAllowedTypes, b.readExternal} {
+	for _, step := range []func(context.Context, *Dataset) error{d.checkLabels, b.checkDirections, b.readAllowedTypes, b.readExternal} {
 		if err := step(ctx, dataset); err != nil {
 			return nil, err
 		}

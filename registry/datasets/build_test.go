@@ -85,6 +85,38 @@ func TestSymmetricAndInverseRelationsAreDetected(t *testing.T) {
 	expect(t, "self-loops", load(t, "g", files{"g": "a r a\nb r b\n"}).Relations[0].Symmetric, false)
 }
 
+// numbered repeats a row, in which %[1]d counts from 0.
+func numbered(row string, count int) (rows string) {
+	for i := range count {
+		rows += fmt.Sprintf(row+"\n", i)
+	}
+	return rows
+}
+
+func TestMirrorsAreDetectedAmongLabelsToo(t *testing.T) {
+	const dataset, header = "{edges: g, labels: l}", "head relation tail label\n"
+	edges := numbered("b%[1]d in a%[1]d", 50)
+	d := load(t, dataset, files{"g": edges, "l": header + numbered("a%[1]d has b%[1]d 1", 50)})
+	expect(t, "inverse", fmt.Sprint(d.Inverse), "[1 0]")
+	d = load(t, dataset, files{"g": edges, "l": header + numbered("a%[1]d near a0 1\na0 near a%[1]d 1", 50)})
+	expect(t, "symmetric", d.Relations[1].Symmetric, true)
+	d = load(t, dataset, files{"g": mirrored("near", "near", 100), "l": header + numbered("a%[1]d near b0 1", 50)})
+	expect(t, "symmetric edges with labels one way", d.Relations[0].Symmetric, true)
+}
+
+func TestPartialMirrorsAreNoted(t *testing.T) {
+	expectNote(t, load(t, "g", files{"g": mirrored("has", "in", 90)}), "has in in (90%), in in has (100%)")
+}
+
+func TestFilesWithTheEndsTheOtherWayRound(t *testing.T) {
+	edges, turned := "drug,relation,disease\n"+numbered("d%[1]d,treats,x%[1]d", 30), numbered("x%[1]d,treats,d0", 30)
+	for _, dataset := range []string{"{edges: g, labels: o}", "{edges: g, external: {trials: o}}", "{train: g, test: o}"} {
+		d := load(t, dataset, files{"g": edges, "o": "disease,relation,drug\n" + turned})
+		expect(t, dataset, nodesOf(d), nodesOf(load(t, "g", files{"g": edges})))
+		refused(t, dataset, files{"g": edges, "o": "head,relation,tail\n" + turned}, `its heads are the graph's tails of "treats"`)
+	}
+}
+
 func TestGivenSplitsStayAsGivenAndTheirLeaksAreCounted(t *testing.T) {
 	d := load(t, "{train: a, valid: b, test: c}", files{"a": "x r y\nx s y\n", "b": "x s y\n", "c": "y r x\nz s x\n"})
 	expect(t, "edges", edgesOf(d), "x -r-> y/1; y -r-> x/4; x -s-> y/3; z -s-> x/4")

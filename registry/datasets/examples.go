@@ -124,6 +124,9 @@ func (b *builder) readExternal(ctx context.Context, d *Dataset) error {
 			return in.Problem(0, "has no true pair to score: the dataset already knows %d of its pairs, and lacks a node of %d; "+
 				"its identifiers must be the graph's, such as %.60q", set.Known, unmatched, d.IDs.At(int(d.Edges.Head[0])))
 		}
+		if err := d.checkDirection(in, set.Positives(), d.Edges, d.Labels.Positives()); err != nil {
+			return err
+		}
 		b.noteCount(set.Known, "external set %s: pairs left out because the dataset knows them", name)
 		b.noteCount(unmatched, "external set %s: pairs left out because the graph lacks one of their nodes", name)
 		b.noteCount(countOf(list.marks, markedTrue|markedFalse), "external set %s: pairs that are both true and false, and count as true", name)

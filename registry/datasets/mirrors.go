@@ -1,6 +1,7 @@
 package datasets
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -48,17 +49,28 @@ func (d *draft) detectMirrors() error {
 	// Given splits stay as given, and `symmetric: false` keeps the directions.
 	fold := d.graph.marks == nil && d.Symmetric.All == nil
 	var symmetric, inverse []string
-	candidates := d.mirrorCandidates()
-	for _, pair := range candidates {
-		if r := pair[0]; r == pair[1] && !d.symmetric[r] && d.mirrors(r, r) {
-			d.mirrored[r], symmetric = true, append(symmetric, d.names[r])
+	// Labels may complete the mirrors that the edges lack, or list one way only what the edges have both ways.
+	views := []sdk.Triples{d.graph.Triples}
+	if labels := d.curated.Filter(func(i int) bool { return d.curated.marks[i]&markedTrue != 0 }); labels.Len() > 0 {
+		views = append(views, merger{symmetric: d.symmetric, threads: d.threads}.merge([]edgeList{{Triples: d.graph.Triples}, {Triples: labels}}).Triples)
+	}
+	var candidates [][2]int32
+	for _, facts := range views {
+		candidates = d.mirrorCandidates(facts)
+		for _, pair := range candidates {
+			if r := pair[0]; r == pair[1] && !d.symmetric[r] && !d.mirrored[r] && d.mirrors(facts, r, r) {
+				d.mirrored[r], symmetric = true, append(symmetric, d.names[r])
+			}
+		}
+		for _, pair := range candidates {
+			r, s := pair[0], pair[1]
+			if r < s && d.inverse[r] < 0 && d.inverse[s] < 0 && d.mirrors(facts, r, s) && d.mirrors(facts, s, r) {
+				d.inverse[r], d.inverse[s], inverse = s, r, append(inverse, d.names[r]+" and "+d.names[s])
+			}
 		}
 	}
-	for _, pair := range candidates {
-		r, s := pair[0], pair[1]
-		if r < s && d.inverse[r] < 0 && d.inverse[s] < 0 && d.mirrors(r, s) && d.mirrors(s, r) {
-			d.inverse[r], d.inverse[s], inverse = s, r, append(inverse, d.names[r]+" and "+d.names[s])
-		}
+	if d.graph.marks == nil {
+		d.notePartialMirrors(views[len(views)-1], candidates)
 	}
 	if len(symmetric) > 0 {
 		d.notef("the data shows these relations to be symmetric: %s", listed(symmetric))
@@ -89,10 +101,10 @@ func listed(names []string) string {
 
 // mirrorCandidates lists, sorted, the pairs of relations (r, s) where s has the mirror of one of a
 // few edges of r. That all these are among the 3% without a mirror has a chance of 1 in 10^18.
-func (d *draft) mirrorCandidates() [][2]int32 {
+func (d *draft) mirrorCandidates(edges sdk.Triples) [][2]int32 {
 	const probes, filterBits = 12, 18
 	scramble := func(x uint64) uint64 { x *= 0x9e3779b97f4a7c15; return (x ^ x>>32) * 0xd6e8feb86659fd93 }
-	edges, wanted := d.graph.Triples, map[uint64][]int32{}
+	wanted := map[uint64][]int32{}
 	var filter [1 << filterBits]bool
 	want := func(r, head, tail int32) {
 		key := uint64(head)<<32 | uint64(tail)
@@ -130,11 +142,16 @@ func nearest(sorted []int32, relation int32) []int32 {
 	return sorted[max(0, at-reach):min(len(sorted), at+reach)]
 }
 
-// mirrors reports whether nearly all edges of r, self-loops aside, have their mirror in s.
-func (d *draft) mirrors(r, s int32) bool {
-	edges := d.graph.Slice(d.graph.Span(r))
-	others := d.graph.Slice(d.graph.Span(s))
-	pairs, missing := 0, 0
+// mirrors reports whether nearly all facts of r, self-loops aside, have their mirror in s.
+func (d *draft) mirrors(facts sdk.Triples, r, s int32) bool {
+	pairs, found := d.countMirrors(facts, r, s, mirrorShare)
+	return pairs > 0 && float64(found) >= mirrorShare*float64(pairs)
+}
+
+// countMirrors counts the facts of r that are no self-loops, and those with a mirror in s.
+// It gives zeros as soon as these cannot reach the least share.
+func (d *draft) countMirrors(facts sdk.Triples, r, s int32, least float64) (pairs, found int) {
+	edges, others := facts.Slice(facts.Span(r)), facts.Slice(facts.Span(s))
 	for i, head := range edges.Head {
 		mirror := sdk.Triple{Head: edges.Tail[i], Relation: s, Tail: head}
 		if mirror.Head == mirror.Tail {
@@ -143,14 +160,34 @@ func (d *draft) mirrors(r, s int32) bool {
 		if d.symmetric[s] && mirror.Head > mirror.Tail {
 			mirror.Head, mirror.Tail = mirror.Tail, mirror.Head
 		}
-		pairs++
-		if !others.Contains(mirror) {
-			if missing++; float64(edges.Len()-missing) < mirrorShare*float64(edges.Len()) {
-				return false
+		if pairs++; others.Contains(mirror) {
+			found++
+		} else if float64(edges.Len()-pairs+found) < least*float64(edges.Len()) {
+			return 0, 0
+		}
+	}
+	return pairs, found
+}
+
+// notePartialMirrors names the relations that most often have a mirror, but too seldom for it to be taken as the same fact.
+func (d *draft) notePartialMirrors(facts sdk.Triples, candidates [][2]int32) {
+	const most, enough = 0.5, 20
+	var partial []string
+	for _, pair := range candidates {
+		for _, way := range slices.Compact([][2]int32{pair, {pair[1], pair[0]}}) {
+			r, s := way[0], way[1]
+			if d.inverse[r] == s || d.symmetric[r] || d.symmetric[s] || r == s && d.mirrored[r] {
+				continue
+			}
+			if pairs, found := d.countMirrors(facts, r, s, most); found >= enough {
+				partial = append(partial, fmt.Sprintf("%s in %s (%d%%)", d.names[r], d.names[s], 100*found/pairs))
 			}
 		}
 	}
-	return pairs > 0 && float64(pairs-missing) >= mirrorShare*float64(pairs)
+	if len(partial) > 0 {
+		d.notef("most pairs of these relations also stand reversed, and that edge stays in the graph when a pair is held out: %s; "+
+			"if the two state one fact, say so with dataset.symmetric or dataset.inverse", listed(partial))
+	}
 }
 
 // nameTwins tells plugins which relations restate each other. What was only detected in given splits is

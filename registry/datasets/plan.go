@@ -55,10 +55,8 @@ func (s Source) lay() *plan {
 		if p.entry != nil && p.entry.generate != nil && strings.HasPrefix(in.File, synthetic) {
 			file.Data = p.entry.generate(filepath.Base(in.File))
 		}
-		if file.Purpose == formats.Split {
-			if file.Like = like; like == nil {
-				like = file
-			}
+		if file.Like = like; like == nil && file.Purpose <= formats.Split {
+			like = file
 		}
 		// The dataset's own column of labels is that of `labels`, if there is such a file.
 		file.OptionalLabel = role != roleLabels && (p.Labels.File != "" || file.Purpose > formats.Split)

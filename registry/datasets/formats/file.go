@@ -67,7 +67,8 @@ type File struct {
 	// Shared is the layout that the spec gives for the whole dataset.
 	Shared  Layout
 	Purpose Purpose
-	// Like is an earlier split of the same dataset, whose order of columns a file without a header follows.
+	// Like is the dataset's first file of edges. Its names for the ends hold in this file too, and its
+	// order of columns in a split without a header.
 	Like *File
 	// OptionalLabel says that the column which Shared names for labels may be that of another file.
 	OptionalLabel bool

@@ -13,6 +13,7 @@ func (f *File) guessEdgeColumns(c *columns) error {
 	if !c.headed() {
 		return f.guessByPosition(c)
 	}
+	f.followEnds(c)
 	f.checkLabelColumn(c)
 	if err := f.checkSource(c); err != nil {
 		return err
@@ -24,6 +25,22 @@ func (f *File) guessEdgeColumns(c *columns) error {
 	}
 	c.guessNames()
 	return cmp.Or(f.checkNumbering(c), f.guessLabelColumn(c), f.checkVerdicts(c))
+}
+
+// followEnds takes the columns that are called as the ends of the edges are, in whichever order.
+func (f *File) followEnds(c *columns) {
+	if f.Like == nil || f.Like.columns == nil || !f.Like.columns.headed() || c.has(head) || c.has(tail) {
+		return
+	}
+	like, free := f.Like.columns, c.free()
+	find := func(r role) int {
+		return slices.IndexFunc(free, func(i int) bool { return c.name(i) == like.name(like.of[r]) })
+	}
+	if h, t := find(head), find(tail); h >= 0 && t >= 0 && h != t {
+		c.set(head, free[h])
+		c.set(tail, free[t])
+		c.guessRelationBetween()
+	}
 }
 
 // guessNames takes "drug name" for the names of the nodes in "drug id".
@@ -100,12 +117,17 @@ func (f *File) guessEnds(c *columns) error {
 	for i, r := range missing {
 		c.set(r, ends[i])
 	}
+	c.guessRelationBetween()
+	return nil
+}
+
+// guessRelationBetween takes the one column that is left for the relation, if it stands between the ends.
+func (c *columns) guessRelationBetween() {
 	between := (c.of[head] + c.of[tail]) / 2
 	if values := c.rows.column(between); !c.settled[relation] && slices.Equal(c.free(), []int{between}) && !values.mostly(hasDigit) &&
 		!entityColumn.MatchString(c.name(between)) {
 		c.set(relation, between)
 	}
-	return nil
 }
 
 // guessByPosition reads a table without a header as head, [relation,] tail and a weight, a label or a time.
@@ -116,7 +138,7 @@ func (f *File) guessByPosition(c *columns) error {
 		}
 		return nil
 	}
-	if like := f.Like; like != nil && like.columns != nil && like.columns.width == c.width {
+	if like := f.Like; f.Purpose == Split && like != nil && like.columns != nil && like.columns.width == c.width {
 		for r, column := range like.columns.of {
 			if !c.settled[r] && role(r) <= tail {
 				c.set(role(r), column)

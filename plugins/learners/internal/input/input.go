@@ -21,7 +21,7 @@ func Check(fit *sdk.LearnerFit) error {
 		return problem.New("a learner needs both classes, but the training rows are %d positives and %d negatives; "+
 			"check the labels, protocol.negatives and protocol.imbalance", positives, rows-positives)
 	case fit.Train.Features.Width() == 0:
-		fit.Report.Logf("the training rows have no feature, so all pairs get the same score")
+		fit.Report.Logf("the training rows of a relation have no feature, so all its pairs get the same score")
 	}
 	return nil
 }
