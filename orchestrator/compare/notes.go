@@ -110,7 +110,7 @@ func (e *Entry) foldNotes() []string {
 	if unseen := e.MeanAudit(func(a protocol.Audit) float64 { return float64(a.Unseen) }); unseen > 0 {
 		all := e.MeanAudit(func(a protocol.Audit) float64 { return float64(a.Test.Positives) })
 		notes = append(notes, fmt.Sprintf("Test positives with an entity unseen in training: %s of %s (%.1f%%). They are scored like the rest.",
-			humanize.Commaf(math.Ceil(unseen*10)/10), humanize.Commaf(math.Round(all)), 100*unseen/all))
+			humanize.Commaf(min(math.Ceil(unseen*10)/10, math.Round(all))), humanize.Commaf(math.Round(all)), 100*unseen/all))
 	}
 	if undecided && !e.IsRanking() {
 		notes = append(notes, "No validation rows to set a threshold on, so precision, recall, f1 and accuracy are undefined.")
