@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/linklab/linklab/plugins/internal/kernel"
 	"github.com/linklab/linklab/plugins/sdk"
 )
 
@@ -47,8 +48,8 @@ func (r rwr) Score(ctx context.Context, q *sdk.Query) ([]float32, error) {
 
 // Estimate counts the plain graph, the tables of a few workers, and the rows.
 func (rwr) Estimate(size sdk.Size) (int64, error) {
-	const bytesPerEdge, bytesPerRow, workers = 64, 40, 4
-	tables := 2 * 4 * int64(size.Nodes) * int64(batchWidth(size.Nodes))
+	const bytesPerEdge, bytesPerRow, workers = 72, 40, 4
+	tables := 2 * 4 * int64(size.Nodes) * kernel.GatherWidth
 	return bytesPerEdge*int64(size.Edges) + workers*tables + bytesPerRow*int64(size.Rows), nil
 }
 

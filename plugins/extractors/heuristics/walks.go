@@ -18,6 +18,7 @@ type walks struct {
 	*plainGraph
 	strength []float64 // D
 	volume   float64   // the sum of D
+	shares   []float32 // the entries of D⁻¹·A
 	returns  []float64 // G's diagonal, or 0 where no call has needed it yet
 	degrees  []func() *relationDegrees
 	bridges  func() map[[2]int32]bool
@@ -31,10 +32,14 @@ func (r rwr) walksOn(g *sdk.Graph) *walks {
 	}
 	w := &walks{rwr: r, plainGraph: plainGraphOf(g), degrees: degreesOf(g)}
 	w.strength, w.returns = make([]float64, g.NumNodes()), make([]float64, g.NumNodes())
+	w.shares = make([]float32, 0, len(w.Index))
 	for node := range w.strength {
 		_, weights := w.Row(node)
 		for _, weight := range weights {
 			w.strength[node] += float64(weight)
+		}
+		for _, weight := range weights {
+			w.shares = append(w.shares, float32(float64(weight)/w.strength[node]))
 		}
 		w.volume += w.strength[node]
 	}
@@ -44,21 +49,10 @@ func (r rwr) walksOn(g *sdk.Graph) *walks {
 	return w
 }
 
-// lanes divides the width of every batch, so that the vector kernels round all columns alike.
-const lanes = 16
-
-// batchWidth is the most columns to solve together. Wide batches save calls, until the tables get huge.
-func batchWidth(nodes int) int {
-	const mostCells, widest = 1 << 23, 16
-	return lanes * max(1, min(mostCells/lanes/max(nodes, 1), widest))
-}
-
 // solve finds the column of G of each source, in batches, and hands it to use.
 func (w *walks) solve(ctx context.Context, q *sdk.Query, sources []int32, use func(source int32, green func(node int32) float64)) error {
-	share := parallel.Count(len(sources), max(q.Threads, 1))
-	size := min(batchWidth(w.Rows()), lanes*max(parallel.Count(share, lanes), 1))
 	var done atomic.Int64
-	return parallel.Chunks(ctx, q.Threads, len(sources), size, func(_, from, to int) {
+	return parallel.Chunks(ctx, q.Threads, len(sources), kernel.GatherWidth, func(_, from, to int) {
 		memory := w.tables.Get().(*[]float32)
 		defer w.tables.Put(memory)
 		table := w.iterate(ctx, sources[from:to], memory)
@@ -78,7 +72,7 @@ func (w *walks) solve(ctx context.Context, q *sdk.Query, sources []int32, use fu
 // method. Its error after k steps is at most 1/T_k(1/α) on any graph, so the number of steps is
 // known beforehand, and is a third of what plain iteration needs.
 func (w *walks) iterate(ctx context.Context, sources []int32, memory *[]float32) sdk.Matrix {
-	nodes, width := w.Rows(), lanes*parallel.Count(len(sources), lanes)
+	nodes, width := w.Rows(), kernel.GatherWidth
 	if len(*memory) < 2*nodes*width {
 		*memory = kernel.Alloc(2 * nodes * width)
 	}
@@ -107,14 +101,9 @@ func (w *walks) iterate(ctx context.Context, sources []int32, memory *[]float32)
 // step is dst = keep·dst + spread·D⁻¹·A·x.
 func (w *walks) step(dst, x sdk.Matrix, keep, spread float64) {
 	for node, strength := range w.strength {
-		if strength == 0 {
-			continue
-		}
-		row, share := dst.Row(node), spread/strength
-		kernel.Scale(row, float32(keep), row)
-		others, weights := w.Row(node)
-		for k, other := range others {
-			kernel.Axpy(row, float32(share*float64(weights[k])), x.Row(int(other)))
+		if strength > 0 {
+			from, to := w.Start[node], w.Start[node+1]
+			kernel.Gather(dst.Row(node), float32(keep), float32(spread), x.Data, w.Index[from:to], w.shares[from:to])
 		}
 	}
 }

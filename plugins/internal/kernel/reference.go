@@ -16,7 +16,7 @@ var reference = set{
 	absGrad: absGradGo, squaredGrad: squaredGradGo, modulusGrad: modulusGradGo,
 	cubes: cubesGo, modulusCubes: modulusCubesGo, complexMulAdd: complexMulAddGo,
 	rowDots: rowDotsGo, columnMoments: columnMomentsGo, gramRows: gramRowsGo, expNegative: expNegativeGo,
-	choose: chooseGo, chooseLanes: 1,
+	choose: chooseGo, chooseLanes: 1, gather: gatherBy(axpyGo),
 	tileRows: goTileRows, tileCols: goTileCols, prefetch: func([]float32) {},
 	strips: [terms]stripKernel{stripGo(product), stripGo(absolute), stripGo(square), stripGo(weightedSquare)},
 }

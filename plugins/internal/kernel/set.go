@@ -10,6 +10,7 @@ package kernel
 //go:generate go run -C gen . -kernels tile -pkg kernel -out ../tile_amd64.s -stubs ../tile_amd64.go
 //go:generate go run -C gen . -kernels double -pkg kernel -out ../double_amd64.s -stubs ../double_amd64.go
 //go:generate go run -C gen . -kernels choose -pkg kernel -out ../choose_amd64.s -stubs ../choose_amd64.go
+//go:generate go run -C gen . -kernels gather -pkg kernel -out ../gather_amd64.s -stubs ../gather_amd64.go
 
 // A set is the kernels for one instruction set. They do not check lengths.
 type set struct {
@@ -38,6 +39,8 @@ type set struct {
 
 	choose      func(dst, x []float32, threshold float32, below, above []float32)
 	chooseLanes int
+
+	gather func(dst []float32, keep, share float32, table []float32, rows []int32, weights []float32)
 
 	tileRows, tileCols int
 	strips             [terms]stripKernel

@@ -17,6 +17,7 @@ func accelerated() []set {
 	s.axpy, s.sigmoid, s.tanh = f32.AddScaled, f32.Sigmoid, f32.Tanh
 	s.scale = func(dst []float32, alpha float32, x []float32) { f32.Scale(dst, x, alpha) }
 	s.max, s.expSum, s.adagrad = f32.Max, expSumNEON, adagradNEON
+	s.gather = gatherBy(f32.AddScaled)
 	s.tileRows, s.tileCols = 4, 16
 	s.strips = [terms]stripKernel{productsNEON, absolutesNEON, squaresNEON, squaresNEON}
 	return []set{s}

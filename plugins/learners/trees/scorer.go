@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/linklab/linklab/plugins/internal/parallel"
+	"github.com/linklab/linklab/plugins/learners/internal/input"
 	"github.com/linklab/linklab/plugins/sdk"
 )
 
@@ -46,7 +47,22 @@ func newScorer(e *ensemble, features sdk.Features) *scorer {
 	return &scorer{e, newWalker(e, places, int(used)).start}
 }
 
+// score takes short sparse rows once each: most candidates of a ranking have no path, or the same few.
 func (s *scorer) score(ctx context.Context, threads int, features sdk.Features, rows int) ([]float32, error) {
+	const shortRow = 4
+	if len(features) != 1 || features[0].Sparse == nil || input.Stored(features[0]) > shortRow*rows {
+		return s.scoreEach(ctx, threads, features, rows)
+	}
+	distinct, places := input.Distinct(features[0].Sparse)
+	known, err := s.scoreEach(ctx, threads, sdk.Features{{Sparse: distinct}}, distinct.Rows())
+	scores := make([]float32, rows)
+	for row, place := range places {
+		scores[row] = known[place]
+	}
+	return scores, err
+}
+
+func (s *scorer) scoreEach(ctx context.Context, threads int, features sdk.Features, rows int) ([]float32, error) {
 	scores := make([]float32, rows)
 	workers := make([]func([]float64, sdk.Features, int), max(threads, 1))
 	return scores, parallel.Chunks(ctx, threads, rows, tileRows, func(worker, from, to int) {

@@ -131,8 +131,13 @@ func expectedScore(e *ensemble, row []float32, known func(feature int32) bool) f
 }
 
 func TestScoresAreThoseOfAPlainWalk(t *testing.T) {
-	for name, examples := range map[string]sdk.Examples{"small trees": mixed(100), "large trees": mixed(4000), "crowds": wide(900)} {
-		examples.Features = append(examples.Features, learnertest.Dense(9, len(examples.Labels), 2))
+	const short = "short rows, many alike"
+	for name, examples := range map[string]sdk.Examples{
+		"small trees": mixed(100), "large trees": mixed(4000), "crowds": wide(900), short: learnertest.Label(1, learnertest.Sparse(3, 600, 8, 0.15)),
+	} {
+		if name != short {
+			examples.Features = append(examples.Features, learnertest.Dense(9, len(examples.Labels), 2))
+		}
 		fitted, e := fit(t, Forest, `{"trees": 10, "min_leaf": 1}`, learnertest.Part(examples, 0, len(examples.Labels)*2/3), sdk.Examples{})
 		table := sdktest.Dense(examples.Features)
 		for i, score := range fitted.Score(examples.Features) {
