@@ -148,8 +148,12 @@ func (d *Dataset) SchemaOf(edges sdk.Triples, threads int) *sdk.Schema {
 		}
 	}
 	inParallel(threads, len(s.Relations), func(_ *struct{}, r int) {
-		if d.InferredTypes || !slices.Contains(d.StatedJoins, int32(r)) {
-			findJoins(&s, r, edges)
+		switch own := edges.Slice(edges.Span(int32(r))); {
+		case d.InferredTypes:
+			findJoins(&s, r, own)
+		case slices.Contains(d.StatedJoins, int32(r)):
+		case len(s.Relations[r].Joins) > 1 || own.Len() == 0: // any edge shows a lone join
+			findJoins(&s, r, own)
 		}
 	})
 	return &s
