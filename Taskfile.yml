@@ -76,11 +76,13 @@ tasks:
     desc: Time linklab beside its peers; `task bench -- hetionet` runs one benchmark
     deps: [python]
     cmds:
-      - '"{{.VENV}}/bin/pip" install --quiet -r bench/requirements.txt'
+      - '"{{.VENV}}/bin/pip" install --quiet -r bench/requirements.txt {{if regexMatch "kge|cell" .NAMES}}-r examples/pykeen/requirements.txt{{end}}'
       - for: {var: NAMES}
         cmd: '"{{.VENV}}/bin/python" bench/{{.ITEM}}.py'
     vars:
-      NAMES: '{{.CLI_ARGS | default "hetionet learners sweep reading commands"}}'
+      # These two need a peer that is built outside the project.
+      GIVEN: '{{if .LINKLAB_PEER_NODE2VEC}} node2vec{{end}}{{if .LINKLAB_PEER_CELL}} cell{{end}}'
+      NAMES: '{{.CLI_ARGS | default (print "hetionet learners sweep reading commands kge" .GIVEN)}}'
 
   generate:
     desc: Generate the gRPC code, the assembly kernels and the plugin reference

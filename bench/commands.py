@@ -93,7 +93,7 @@ def weigh_ranking(folder: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("jobs", nargs="*", default=["commands", "methods"])
-    parser.add_argument("--edges", nargs="+", type=int, default=[2_000, 20_000])
+    parser.add_argument("--edges", nargs="+", type=int, default=[2_000, 20_000, 200_000])
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as name:
         graphs = [write_graph(Path(name), edges, edges // 10) for edges in args.edges]

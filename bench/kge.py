@@ -2,7 +2,7 @@
 
 python bench/kge.py [complex] [pykeen] [ranking] [cores] [transe] [transh] [transr] [transparse] [--cap SECONDS] [--cpu]
 
-The default is pykeen, ranking and cores. This needs a Python with torch and pykeen. LINKLAB_PEER_FAST_TRANSX names a
+The default is all whose peers are there. This needs a Python with torch and pykeen. LINKLAB_PEER_FAST_TRANSX names a
 folder with the binaries transe, transh, transr and transparse of thunlp/Fast-TransX, built with -Ofast, which must
 all take -size, -epochs, -thread, -input and -output.
 
@@ -154,7 +154,7 @@ def main() -> None:
     parser.add_argument("--cap", type=float, help="seconds that a peer may train")
     parser.add_argument("--cpu", action="store_true")
     args = parser.parse_args()
-    chosen = args.jobs or ["pykeen", "ranking", "cores"]
+    chosen = args.jobs or [*jobs, *(translations if "LINKLAB_PEER_FAST_TRANSX" in os.environ else [])]
     with tempfile.TemporaryDirectory() as folder:
         b = Bench(Path(folder), peers.Data(harness.data("fb15k-237")), args.cap, args.cpu)
         peers.use_threads(b.threads)

@@ -3,8 +3,8 @@
     python bench/learners.py [--full] [WORD...]
 
 Words pick jobs, such as `boost` or `sparse`. Both sides get the same settings and all cores, and each
-peer runs in each of its ways that can be the fastest. Without --full only boost on dense rows has
-100 trees, and the other ensembles 8.
+peer runs in each of its ways that can be the fastest. Without --full the ensembles on sparse rows have
+8 trees, and not 100.
 """
 
 from __future__ import annotations
@@ -139,8 +139,8 @@ def boost_job(table: Callable[[], Table], rows: int, trees: int) -> Job:
     return Job("boost", params, table, rows, peers)
 
 
-def forest_jobs(trees: int) -> Iterator[Job]:
-    for table, rows in (dense, 50_000), (wide, 20_000):
+def forest_jobs(sparse_trees: int) -> Iterator[Job]:
+    for table, rows, trees in (dense, 50_000, 100), (wide, 20_000, sparse_trees):
         peers = {"scikit-learn": RandomForestClassifier(trees, n_jobs=THREADS, random_state=1)}
         if table is dense:  # on the sparse table, its leaves' histograms do not fit in memory
             peers["LightGBM"] = LGBMClassifier(

@@ -19,6 +19,8 @@ type scorer struct {
 	*ensemble
 	// start returns a worker's function that adds up the leaves of the rows from first on.
 	start func() func(sums []float64, features sdk.Features, first int)
+	// rowsAtOnce is the most rows that this function takes.
+	rowsAtOnce int
 }
 
 // newScorer prepares for features of the given kinds.
@@ -42,9 +44,10 @@ func newScorer(e *ensemble, features sdk.Features) *scorer {
 		rest = rest[block.Width():]
 	}
 	if usedSparse > maxTileWidth {
-		return &scorer{e, newCrowdWalker(e, places, int(used)).start}
+		return &scorer{e, newCrowdWalker(e, places, int(used)).start, tileRows}
 	}
-	return &scorer{e, newWalker(e, places, int(used)).start}
+	w := newWalker(e, places, int(used))
+	return &scorer{e, w.start, w.tilesAtOnce() * tileRows}
 }
 
 // score takes short sparse rows once each: most candidates of a ranking have no path, or the same few.
@@ -65,7 +68,7 @@ func (s *scorer) score(ctx context.Context, threads int, features sdk.Features, 
 func (s *scorer) scoreEach(ctx context.Context, threads int, features sdk.Features, rows int) ([]float32, error) {
 	scores := make([]float32, rows)
 	workers := make([]func([]float64, sdk.Features, int), max(threads, 1))
-	return scores, parallel.Chunks(ctx, threads, rows, tileRows, func(worker, from, to int) {
+	return scores, parallel.Chunks(ctx, threads, rows, s.rowsAtOnce, func(worker, from, to int) {
 		if workers[worker] == nil {
 			workers[worker] = s.start()
 		}

@@ -138,7 +138,7 @@ func TestScoresAreThoseOfAPlainWalk(t *testing.T) {
 		if name != short {
 			examples.Features = append(examples.Features, learnertest.Dense(9, len(examples.Labels), 2))
 		}
-		fitted, e := fit(t, Forest, `{"trees": 10, "min_leaf": 1}`, learnertest.Part(examples, 0, len(examples.Labels)*2/3), sdk.Examples{})
+		fitted, e := fit(t, Forest, `{"trees": 100, "min_leaf": 1}`, learnertest.Part(examples, 0, len(examples.Labels)*2/3), sdk.Examples{})
 		table := sdktest.Dense(examples.Features)
 		for i, score := range fitted.Score(examples.Features) {
 			if want := float32(expectedScore(e, table.Row(i), func(int32) bool { return true })); score != want {

@@ -49,27 +49,42 @@ func (w *walker) link(v int32) int32 {
 	return v
 }
 
+// tilesAtOnce is how many tiles meet a tree while it is in the cache. More than one pays only if the trees outgrow that.
+func (w *walker) tilesAtOnce() int {
+	const cachedForks, most = 1 << 15, 16
+	return max(1, min(len(w.forks)/cachedForks, most))
+}
+
 func (w *walker) start() func([]float64, sdk.Features, int) {
-	tile := make([]float32, w.width*tileStride)
-	mostSplits := splitsPerLane * kernel.ChooseLanes()
-	stack := make([]float32, (mostSplits+1)*tileRows)
+	tiles := sdk.NewMatrix(w.tilesAtOnce(), w.width*tileStride)
+	stack := make([]float32, (mostSplits()+1)*tileRows)
 	var reader input.Reader
 	return func(sums []float64, features sdk.Features, first int) {
-		w.spread(tile, features, first, len(sums), &reader)
-		padded := parallel.Count(len(sums), kernel.ChooseStep) * kernel.ChooseStep
-		var at [tileRows]int32
-		for tree, root := range w.Roots {
-			if splits := w.splits(tree); splits > 0 && splits <= mostSplits {
-				for i, value := range w.evaluate(root, tile, stack, padded)[:len(sums)] {
-					sums[i] += float64(value)
-				}
-				continue
-			}
-			descend(&at, len(sums), w.link(root), w.forks, tile)
-			for i := range sums {
-				sums[i] += float64(w.value[^at[i]])
+		for from := 0; from < len(sums); from += tileRows {
+			w.spread(tiles.Row(from/tileRows), features, first+from, min(tileRows, len(sums)-from), &reader)
+		}
+		for tree := range w.Roots {
+			for from := 0; from < len(sums); from += tileRows {
+				w.addTree(sums[from:min(from+tileRows, len(sums))], tree, tiles.Row(from/tileRows), stack)
 			}
 		}
+	}
+}
+
+func mostSplits() int { return splitsPerLane * kernel.ChooseLanes() }
+
+func (w *walker) addTree(sums []float64, tree int, tile, stack []float32) {
+	if splits := w.splits(tree); splits > 0 && splits <= mostSplits() {
+		padded := parallel.Count(len(sums), kernel.ChooseStep) * kernel.ChooseStep
+		for i, value := range w.evaluate(w.Roots[tree], tile, stack, padded)[:len(sums)] {
+			sums[i] += float64(value)
+		}
+		return
+	}
+	var at [tileRows]int32
+	descend(&at, len(sums), w.link(w.Roots[tree]), w.forks, tile)
+	for i := range sums {
+		sums[i] += float64(w.value[^at[i]])
 	}
 }
 
