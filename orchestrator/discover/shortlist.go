@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/linklab/linklab/orchestrator/experiment"
+	"github.com/linklab/linklab/orchestrator/protocol"
 	"github.com/linklab/linklab/orchestrator/ranking"
 	"github.com/linklab/linklab/orchestrator/stages"
 	"github.com/linklab/linklab/plugins/sdk"
@@ -19,14 +20,18 @@ func (p *Panel) reranks() bool {
 func (p *Panel) shortlist(ctx context.Context, grid *sdk.Grid) (sdk.Triples, error) {
 	var pairs []sdk.Triple
 	add := func(anchor, candidate int32) {
+		if _, wanted := slices.BinarySearch(grid.Candidates, candidate); !wanted {
+			return
+		}
 		pairs = append(pairs, grid.Triple(anchor, candidate))
 		if _, anchored := slices.BinarySearch(grid.Anchors, candidate); anchored && p.Relations[grid.Relation].Symmetric {
 			pairs = append(pairs, grid.Triple(candidate, anchor))
 		}
 	}
-	width := len(grid.Candidates)
+	tile := *grid
+	tile.Candidates = ranking.Candidates(p.Schema, grid.Relation, grid.AnchorsAreTails, p.Cell.Protocol.Candidates == protocol.Typed)
+	width := len(tile.Candidates)
 	for anchors := range slices.Chunk(grid.Anchors, max(p.tileRows()/max(width, 1), 1)) {
-		tile := *grid
 		tile.Anchors = anchors
 		scores, err := p.scoresBy(ctx, sdk.Pairs{Grid: &tile}, (*stages.Model).FirstScore)
 		if err != nil {
@@ -34,7 +39,7 @@ func (p *Panel) shortlist(ctx context.Context, grid *sdk.Grid) (sdk.Triples, err
 		}
 		for i, anchor := range anchors {
 			var settled []int
-			for at, candidate := range grid.Candidates {
+			for at, candidate := range tile.Candidates {
 				if candidate == anchor {
 					settled = append(settled, at)
 				} else if p.Known(grid.Triple(anchor, candidate)) {
@@ -44,7 +49,7 @@ func (p *Panel) shortlist(ctx context.Context, grid *sdk.Grid) (sdk.Triples, err
 			}
 			for member, m := range p.Members {
 				for _, at := range ranking.Best(scores[member][i*width:][:width], settled, m.Method.Rerank) {
-					add(anchor, grid.Candidates[at])
+					add(anchor, tile.Candidates[at])
 				}
 			}
 		}

@@ -41,9 +41,12 @@ func (l *Lab) Reopen(ctx context.Context, r *record.Record, sets []string) (*Exp
 			l.Notef("the plugin %s has changed since this run, so its scores may differ from the recorded ones", now.Name)
 		}
 	}
-	for _, now := range e.ParamFiles() {
-		if !slices.ContainsFunc(r.ParamFiles, func(then plugins.ParamFile) bool { return then.SHA256 == now.SHA256 }) {
-			l.Notef("%s is not as it was in this run, so scores may differ from the recorded ones", now.Path)
+	files := e.ParamFiles()
+	for _, then := range r.ParamFiles {
+		_, missing := os.Stat(then.Path)
+		inUse := missing != nil || slices.ContainsFunc(files, func(now plugins.ParamFile) bool { return now.Path == then.Path })
+		if inUse && !slices.ContainsFunc(files, func(now plugins.ParamFile) bool { return now.SHA256 == then.SHA256 }) {
+			l.Notef("%s is not as it was in this run, so scores may differ from the recorded ones", then.Path)
 		}
 	}
 	return e, nil

@@ -55,7 +55,7 @@ type Config struct {
 	Relations  []string  `json:"relations,omitempty" jsonschema_description:"The relations to predict. Default: all or, for classify and rank with dataset.labels, those that have labels."`
 	Split      Split     `json:"split,omitzero" jsonschema_description:"How the positives are divided into training, validation and test."`
 	Graph      string    `json:"graph,omitempty" jsonschema:"enum=auto,enum=train,enum=disjoint,enum=without-examples,enum=examples-from-valid,default=auto" jsonschema_description:"Which training positives are edges of the graph, and which are rows. auto: disjoint with a learner, train without."`
-	Examples   Amount    `json:"examples,omitempty" jsonschema:"exclusiveMinimum=0" jsonschema_description:"The share or count of the training positives that become rows (default 0.3); with without-examples, the size of the pool (default: all); with examples-from-valid, of the validation positives (default 0.5). 1 means all."`
+	Examples   Amount    `json:"examples,omitempty" jsonschema:"exclusiveMinimum=0" jsonschema_description:"The share or count of the training positives that become rows (default 0.3); with without-examples, the size of the pool (default: all). 1 means all. With examples-from-valid, a part of the validation positives (default 0.5)."`
 	Negatives  string    `json:"negatives,omitempty" jsonschema:"enum=typed,enum=any,enum=corrupt,enum=degree,enum=given" jsonschema_description:"Where negatives come from. Default: typed; given if the data has some; corrupt for the task rank."`
 	Imbalance  Imbalance `json:"imbalance,omitzero"`
 	Connected  int       `json:"connected,omitempty" jsonschema:"minimum=0" jsonschema_description:"Keep only examples, of both classes, that a path of at most this length joins."`

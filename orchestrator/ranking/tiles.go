@@ -18,7 +18,7 @@ type Scorer func(ctx context.Context, pairs sdk.Pairs, scores []float32) error
 // Search says among what, and by what, ends are ranked.
 type Search struct {
 	Schema *sdk.Schema
-	// Known are the sorted positives of all splits. They are no one's rivals.
+	// Known are the sorted positives that are no one's rivals: for a rank, those of all splits.
 	Known sdk.Triples
 	// Typed limits the candidates to the nodes whose types fit the relation.
 	Typed bool

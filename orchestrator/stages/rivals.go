@@ -41,17 +41,19 @@ func (j *job) findRivals(ctx context.Context, args rivalsArgs) error {
 	search := j.search(j.model(args.Recipe), dataset, args.Protocol)
 	// Rivals are most of what a held-out pair will be ranked against. If held-out pairs were spared,
 	// a learner would find them as the ones that it never saw as false.
-	search.Known = sdk.ReadTriples(j.in(graphInput(0, 0)), "")
-	var taken sdk.Triples
+	var known []sdk.Triples
+	for share := range args.Recipe.Extractors[0].Shares {
+		known = append(known, sdk.ReadTriples(j.in(graphInput(0, share)), ""))
+	}
 	for _, part := range []string{partTrain, partValid} {
 		positives := j.rows(part).Positives()
-		search.Known = sdk.Union(search.Known, protocol.WithTwins(dataset, args.Protocol, positives))
+		known = append(known, protocol.WithTwins(dataset, args.Protocol, positives))
+		search.Known = sdk.Union(known...)
 		reached, rivals, err := search.Rivals(ctx, positives, args.Top, rivalsPerQuery, args.Seed)
 		if err != nil {
 			return err
 		}
-		taken = rivals.Filter(func(row int) bool { return !taken.Contains(rivals.At(row)) })
-		j.writeRows(part, sdk.Labelled(reached.Unpack(), taken.Unpack()))
+		j.writeRows(part, sdk.Labelled(reached.Unpack(), rivals.Unpack()))
 	}
 	return nil
 }

@@ -4,58 +4,88 @@ import (
 	"context"
 
 	"github.com/linklab/linklab/plugins/sdk"
+	"github.com/linklab/linklab/registry/datasets/formats"
 )
 
-// checkDirection refuses a file whose pairs run against the edges of a directed relation, as they
-// do when its columns stand the other way round. Each pair's reverse would stay in the graph.
-func (d *Dataset) checkDirection(in *input, pairs sdk.Triples, edges ...sdk.Triples) error {
-	const enough, lopsided = 20, 10
-	// lastOn holds, for heads and for tails, 1 + the latest relation that has the node on that side.
-	lastOn := [2][]int32{make([]int32, d.NumNodes()), make([]int32, d.NumNodes())}
-	for r, relation := range d.Relations {
-		own, mark := pairs.Slice(pairs.Span(int32(r))), int32(r)+1
-		if relation.Symmetric || own.Len() == 0 {
-			continue
-		}
-		for _, list := range edges {
-			for i, to := list.Span(int32(r)); i < to; i++ {
-				lastOn[0][list.Head[i]], lastOn[1][list.Tail[i]] = mark, mark
+// fewestTurned is how many pairs it takes to tell that a file's ends are the other way round.
+const fewestTurned = 10
+
+const nameColumns = "say which is which, as in `{file: …, columns: {head: 2, tail: 1}}`"
+
+// checkDirections sets the labels, the given splits and their negatives against the edges to learn from.
+func (b *builder) checkDirections(_ context.Context, d *Dataset) error {
+	inSplit := func(list sdk.Triples, splits []Split, split Split) sdk.Triples {
+		return list.Filter(func(i int) bool { return splits[i]&split != 0 })
+	}
+	for _, in := range b.inputs {
+		var err error
+		switch split := splitOf[in.Role]; in.Role {
+		case roleLabels:
+			if err = d.checkDirection(in, d.Labels.Triples, d.Edges); err == nil {
+				err = d.checkReversedEdges(in)
 			}
+		case roleValid, roleTest:
+			err = d.checkDirection(in, inSplit(d.Edges, d.Splits, split), inSplit(d.Edges, d.Splits, Train))
+		case roleTrainNegatives, roleValidNegatives, roleTestNegatives:
+			err = d.checkDirection(in, inSplit(d.Negatives, d.NegativeSplits, split), d.Edges)
 		}
-		along, against := 0, 0
-		for side, nodes := range [...][]int32{own.Head, own.Tail} {
-			for _, node := range nodes {
-				if lastOn[side][node] == mark {
-					along++
-				} else if lastOn[1-side][node] == mark {
-					against++
-				}
-			}
-		}
-		if against >= enough && against > lopsided*along {
-			return in.Problem(0, "its heads are the graph's tails of %q, and its tails the heads; name its columns, as in `{file: …, columns: {head: 2, tail: 1}}`", relation.Name)
+		if err != nil {
+			return err
 		}
 	}
 	return nil
 }
 
-// checkDirections sets the labels and the given splits against the edges to learn from.
-func (b *builder) checkDirections(_ context.Context, d *Dataset) error {
-	if in := b.input(roleLabels); in != nil {
-		if err := d.checkDirection(in, d.Labels.Positives(), d.Edges); err != nil {
-			return err
+func (in *input) statesEnds() bool { return in.Settings.Columns.Head != formats.Column{} }
+
+// checkDirection refuses a file whose sorted pairs join the tails of a directed relation to its
+// heads, as they do when its columns stand the other way round.
+func (d *Dataset) checkDirection(in *input, pairs sdk.Triples, edges ...sdk.Triples) error {
+	const lopsided = 10
+	// These hold, for each node, 1 + the latest relation that has it on that side.
+	heads, tails := make([]int32, d.NumNodes()), make([]int32, d.NumNodes())
+	for r, relation := range d.Relations {
+		own, mark := pairs.Slice(pairs.Span(int32(r))), int32(r)+1
+		if relation.Symmetric || own.Len() == 0 || in.statesEnds() {
+			continue
+		}
+		for _, list := range edges {
+			for i, to := list.Span(int32(r)); i < to; i++ {
+				heads[list.Head[i]], tails[list.Tail[i]] = mark, mark
+			}
+		}
+		along, against := 0, 0
+		for i, head := range own.Head {
+			if tail := own.Tail[i]; heads[head] == mark || tails[tail] == mark {
+				along++
+			} else if tails[head] == mark && heads[tail] == mark {
+				against++
+			}
+		}
+		if against >= fewestTurned && against > lopsided*along {
+			return in.Problem(0, "its heads are the graph's tails of %q, and its tails the heads; %s", relation.Name, nameColumns)
 		}
 	}
-	inSplit := func(split Split) sdk.Triples {
-		return d.Edges.Filter(func(i int) bool { return d.Splits[i]&split != 0 })
-	}
-	var train sdk.Triples
-	for i, in := range b.with(roleValid, roleTest) {
-		if i == 0 {
-			train = inSplit(Train)
+	return nil
+}
+
+// checkReversedEdges refuses true labels that are a directed relation's edges turned round, since
+// each would leave its answer in the graph.
+func (d *Dataset) checkReversedEdges(in *input) error {
+	labels := d.Labels.Positives()
+	for r, relation := range d.Relations {
+		if relation.Symmetric || d.Mirrored[r] || in.statesEnds() {
+			continue
 		}
-		if err := d.checkDirection(in, inSplit(splitOf[in.Role]), train); err != nil {
-			return err
+		own, turned := labels.Slice(labels.Span(int32(r))), 0
+		for i := range own.Len() {
+			if t := own.At(i); !d.Edges.Contains(t) && d.Edges.Contains(sdk.Triple{Head: t.Tail, Relation: t.Relation, Tail: t.Head}) {
+				turned++
+			}
+		}
+		if turned >= fewestTurned && 2*turned > own.Len() {
+			return in.Problem(0, "%d of its %d true pairs of %q are edges of the graph turned round; if the relation has no direction, "+
+				"list it under `symmetric`, and otherwise %s", turned, own.Len(), relation.Name, nameColumns)
 		}
 	}
 	return nil

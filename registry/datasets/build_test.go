@@ -98,6 +98,10 @@ func TestMirrorsAreDetectedAmongLabelsToo(t *testing.T) {
 	edges := numbered("b%[1]d in a%[1]d", 50)
 	d := load(t, dataset, files{"g": edges, "l": header + numbered("a%[1]d has b%[1]d 1", 50)})
 	expect(t, "inverse", fmt.Sprint(d.Inverse), "[1 0]")
+	some := header + numbered("a%[1]d has b%[1]d 1", 20)
+	expect(t, "a sample of the inverse", fmt.Sprint(load(t, dataset, files{"g": edges, "l": some}).Inverse), "[1 0]")
+	both := header + numbered("a%[1]d has b%[1]d 1", 20) + "a30 has b30 0\na31 has b31 0\n"
+	expect(t, "edges that both classes have", fmt.Sprint(load(t, dataset, files{"g": edges, "l": both}).Inverse), "[-1 -1]")
 	d = load(t, dataset, files{"g": edges, "l": header + numbered("a%[1]d near a0 1\na0 near a%[1]d 1", 50)})
 	expect(t, "symmetric", d.Relations[1].Symmetric, true)
 	d = load(t, dataset, files{"g": mirrored("near", "near", 100), "l": header + numbered("a%[1]d near b0 1", 50)})
@@ -115,6 +119,15 @@ func TestFilesWithTheEndsTheOtherWayRound(t *testing.T) {
 		expect(t, dataset, nodesOf(d), nodesOf(load(t, "g", files{"g": edges})))
 		refused(t, dataset, files{"g": edges, "o": "head,relation,tail\n" + turned}, `its heads are the graph's tails of "treats"`)
 	}
+	contents := files{"g": edges, "new": "d1,treats,x2\n", "o": turned}
+	refused(t, "{train: g, test: new, test_negatives: o}", contents, "o: its heads")
+	refused(t, "{edges: g, external: {trials: {file: new, negatives: o}}}", contents, "o: its heads")
+	expect(t, "stated columns", load(t, "{train: g, test: {file: o, columns: {head: 1, relation: 2, tail: 3}}}", contents).Edges.Len(), 60)
+
+	grown := files{"g": numbered("mid%[1]d,is_a,top", 30), "o": numbered("leaf%[1]d,is_a,mid%[1]d", 30)}
+	expect(t, "a growing tree", load(t, "{train: g, test: o}", grown).Edges.Len(), 60)
+	chain := numbered("a%[1]d r b%[1]d\nb%[1]d r c%[1]d\nc%[1]d r a%[1]d", 30)
+	refused(t, "{edges: g, labels: o}", files{"g": chain, "o": numbered("b%[1]d r a%[1]d", 30)}, "30 of its 30 true pairs")
 }
 
 func TestGivenSplitsStayAsGivenAndTheirLeaksAreCounted(t *testing.T) {
@@ -173,6 +186,8 @@ func TestTheSchemaOfSomeEdgesTellsNothingOfTheOthers(t *testing.T) {
 		return fmt.Sprint(nodesOf(&Dataset{Graph: &sdk.Graph{Schema: s}}), " ", s.Relations[1].Joins)
 	}
 	expect(t, "inferred", of("g"), "d1():binds.head d2():Untyped g1():binds.tail x():treats.tail [[1 3]]")
+	two := load(t, "g", files{"g": "a,x\nz,x\nz,y\n"})
+	expect(t, "two sides without a direction", fmt.Sprint(two.SchemaOf(two.Edges, 1).TypeSetOf), "[0 1 1 0]")
 	expect(t, "stated types", of("{edges: g, nodes: n}"), "d1():Drug d2():Drug g1():Gene x():Disease [[1 0]]")
 	expect(t, "stated joins", of("{edges: g, nodes: n, allowed_types: t}"), "d1():Drug d2():Drug g1():Gene x():Disease [[2 2]]")
 }

@@ -112,7 +112,12 @@ func (b *builder) readExternal(ctx context.Context, d *Dataset) error {
 		var read edgeList
 		lacking := map[string]bool{}
 		for _, part := range b.with(in.Role, roleFalseExternal+name) {
+			from := read.Len()
 			if err := d.readPairs(ctx, part, &read, lacking); err != nil {
+				return err
+			}
+			own := d.sortedList(edgeList{Triples: read.Slice(from, read.Len())})
+			if err := d.checkDirection(part, own.Triples, d.Edges, d.Labels.Positives()); err != nil {
 				return err
 			}
 			b.notes = append(b.notes, part.Notes...)
@@ -123,9 +128,6 @@ func (b *builder) readExternal(ctx context.Context, d *Dataset) error {
 		if set.Examples = examplesOf(list); !slices.Contains(set.Labels, 1) {
 			return in.Problem(0, "has no true pair to score: the dataset already knows %d of its pairs, and lacks a node of %d; "+
 				"its identifiers must be the graph's, such as %.60q", set.Known, unmatched, d.IDs.At(int(d.Edges.Head[0])))
-		}
-		if err := d.checkDirection(in, set.Positives(), d.Edges, d.Labels.Positives()); err != nil {
-			return err
 		}
 		b.noteCount(set.Known, "external set %s: pairs left out because the dataset knows them", name)
 		b.noteCount(unmatched, "external set %s: pairs left out because the graph lacks one of their nodes", name)

@@ -130,18 +130,7 @@ func (d *Dataset) SchemaOf(edges sdk.Triples, threads int) *sdk.Schema {
 	s := *d.Schema
 	s.Relations = slices.Clone(s.Relations)
 	if d.InferredTypes {
-		var names []string
-		for _, relation := range s.Relations {
-			names = append(names, relation.Name)
-		}
-		in := newInference(s.NumNodes(), names)
-		in.add(edges)
-		for r, relation := range s.Relations {
-			if relation.Symmetric { // it holds each edge one way only
-				in.merge(2*int32(r), 2*int32(r)+1)
-			}
-		}
-		s.Types, s.TypeSetOf = in.types()
+		s.Types, s.TypeSetOf = d.typesOf(edges)
 		s.TypeSets = make([][]int32, len(s.Types))
 		for i := range s.TypeSets {
 			s.TypeSets[i] = []int32{int32(i)}
@@ -157,4 +146,26 @@ func (d *Dataset) SchemaOf(edges sdk.Triples, threads int) *sdk.Schema {
 		}
 	})
 	return &s
+}
+
+func (d *Dataset) typesOf(edges sdk.Triples) (names []string, typeOf []int32) {
+	in := newInference(d.NumNodes(), d.relationNames())
+	for r, relation := range d.Relations {
+		own := edges.Slice(edges.Span(int32(r)))
+		// A symmetric edge is stored with its lower node first. Its ends' types still say how the file had it.
+		switch {
+		case !relation.Symmetric || own.Len() == 0:
+		case d.TypeSetOf[own.Head[0]] == d.TypeSetOf[own.Tail[0]]:
+			in.merge(2*int32(r), 2*int32(r)+1)
+		default:
+			own.Head, own.Tail = slices.Clone(own.Head), slices.Clone(own.Tail)
+			for i, head := range own.Head {
+				if d.TypeSetOf[head] > d.TypeSetOf[own.Tail[i]] {
+					own.Head[i], own.Tail[i] = own.Tail[i], head
+				}
+			}
+		}
+		in.add(own)
+	}
+	return in.types()
 }

@@ -69,6 +69,11 @@ func (d *draft) detectMirrors() error {
 			}
 		}
 	}
+	for _, pair := range candidates {
+		if r, s := pair[0], pair[1]; r != s && d.inverse[r] < 0 && d.inverse[s] < 0 && (d.restatesLabels(r, s) || d.restatesLabels(s, r)) {
+			d.inverse[r], d.inverse[s], inverse = s, r, append(inverse, d.names[r]+" and "+d.names[s])
+		}
+	}
 	if d.graph.marks == nil {
 		d.notePartialMirrors(views[len(views)-1], candidates)
 	}
@@ -146,6 +151,19 @@ func nearest(sorted []int32, relation int32) []int32 {
 func (d *draft) mirrors(facts sdk.Triples, r, s int32) bool {
 	pairs, found := d.countMirrors(facts, r, s, mirrorShare)
 	return pairs > 0 && float64(found) >= mirrorShare*float64(pairs)
+}
+
+// restatesLabels reports whether s has, reversed, nearly all true labels of r and few of its false
+// ones. Labels are a sample, so s may well have more edges.
+func (d *draft) restatesLabels(r, s int32) bool {
+	var all, restated [markedTrue | markedFalse + 1]float64
+	for i, to := d.curated.Span(r); i < to && !d.symmetric[r] && !d.symmetric[s]; i++ {
+		mark := d.curated.marks[i]
+		if all[mark]++; d.graph.Contains(sdk.Triple{Head: d.curated.Tail[i], Relation: s, Tail: d.curated.Head[i]}) {
+			restated[mark]++
+		}
+	}
+	return all[markedTrue] >= fewestTurned && restated[markedTrue] >= mirrorShare*all[markedTrue] && 2*restated[markedFalse] <= all[markedFalse]
 }
 
 // countMirrors counts the facts of r that are no self-loops, and those with a mirror in s.
