@@ -49,7 +49,7 @@ func (d doubles) load(from Mem, k int) vector {
 	if d.lanes > 1 {
 		return d.read(from.Offset(8 * k * d.lanes))
 	}
-	v := d.vector()
+	v := d.zero() // avo would keep a register that is only partly written for the whole kernel
 	VMOVSD(from, v.AsX())
 	return v
 }
