@@ -7,7 +7,6 @@ import (
 	"slices"
 	"sort"
 	"sync"
-	"unsafe"
 
 	"github.com/linklab/linklab/plugins/internal/kernel"
 	"github.com/linklab/linklab/plugins/sdk"
@@ -107,12 +106,7 @@ func (a *adjacency) degree(node int32) int { return a.start[node+1] - a.start[no
 // prefetch starts to load a node's first arcs. A walk jumps about, and would otherwise wait for each list.
 func (a *adjacency) prefetch(node int32) {
 	words := a.wordsOf(node)
-	prefetch(unsafe.SliceData(words), min(len(words), 256))
-}
-
-// prefetch is [kernel.Prefetch] for n values of any type of whole words.
-func prefetch[T any](first *T, n int) {
-	kernel.Prefetch(unsafe.Slice((*float32)(unsafe.Pointer(first)), n*int(unsafe.Sizeof(*first))/4))
+	kernel.Prefetch(words[:min(len(words), 256)])
 }
 
 // degreeIn is the number of a node's arcs that have the label.

@@ -2,6 +2,7 @@ package kernel
 
 import (
 	"math"
+	"unsafe"
 )
 
 // Dot is Σ a·b.
@@ -72,4 +73,7 @@ func AdamStep(weights, grad, mean, squares []float32, rate, beta1, beta2, epsilo
 }
 
 // Prefetch asks the processor to bring x into its cache, and does not wait.
-func Prefetch(x []float32) { active.prefetch(x) }
+func Prefetch[T any](x []T) {
+	first := unsafe.SliceData(x)
+	active.prefetch(unsafe.Slice((*float32)(unsafe.Pointer(first)), len(x)*int(unsafe.Sizeof(*first))/4))
+}

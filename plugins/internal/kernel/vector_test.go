@@ -132,7 +132,7 @@ func TestExponentialsOverTheirRange(t *testing.T) {
 func TestEmptyVectors(t *testing.T) {
 	eachSet(t, func(t *testing.T) {
 		Axpy(nil, 1, nil)
-		Prefetch(nil)
+		Prefetch([]int64(nil))
 		if got := Dot(nil, nil) + Sum(nil) + ExpSum(nil, nil, 0); got != 0 {
 			t.Errorf("empty sums give %v", got)
 		}

@@ -51,6 +51,9 @@ func (p Params) Train(ctx context.Context, call sdk.Call, features sdk.Features,
 	if p.Penalty == "l1" {
 		return minimize(ctx, data, newLasso(data), start, call.Report)
 	}
+	if data.isWideAndSparse() {
+		startFromDual(ctx, data, start)
+	}
 	return minimize(ctx, data, newRidge(data, sample != nil), start, call.Report)
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/linklab/linklab/plugins/internal/parallel"
 	"github.com/linklab/linklab/plugins/learners/internal/learnertest"
 	"github.com/linklab/linklab/plugins/sdk"
 	"github.com/linklab/linklab/plugins/sdk/sdktest"
@@ -65,6 +66,7 @@ func TestReachesTheMinimum(t *testing.T) {
 		"separable":    distorted(20, 40, func([]float32) {}),
 		"counts":       heavyCounts(600, 100, 0.2),
 		"wide counts":  heavyCounts(400, 3000, 0.01),
+		"two wide":     learnertest.Label(1, learnertest.Sparse(2, 300, 2000, 0.01), learnertest.Sparse(3, 300, 900, 0.02)),
 		"wide, sparse": learnertest.Label(1, learnertest.Sparse(2, 500, 3000, 0.01), learnertest.Dense(3, 500, 4)),
 	}
 	for name, examples := range problems {
@@ -75,6 +77,28 @@ func TestReachesTheMinimum(t *testing.T) {
 				}
 			})
 		}
+	}
+}
+
+func TestTheDualStartsNearTheMinimumOrNotAtAll(t *testing.T) {
+	examples := learnertest.Label(1, learnertest.Sparse(2, 300, 2000, 0.01), learnertest.Sparse(3, 300, 900, 0.02))
+	start := func(c float64) Model {
+		team := parallel.NewTeam(1)
+		defer team.Close()
+		data := newObjective(team, examples.Features, examples.Labels, c)
+		weights := make(Model, data.width)
+		startFromDual(t.Context(), data, weights)
+		return weights
+	}
+	for _, c := range []float64{0.01, 1, 1000} {
+		want := train(t, Params{c, "l2"}, examples)
+		if share := floats.Distance(start(c), want, 2) / floats.Norm(want, 2); !(share < 0.02) {
+			t.Errorf("c %g: the start is off by %g of the weights' length", c, share)
+		}
+	}
+	examples.Features[0].Sparse.Value[0] = 1e30
+	if length := floats.Norm(start(1), 2); length != 0 {
+		t.Errorf("after an overflow the start has length %g", length)
 	}
 }
 

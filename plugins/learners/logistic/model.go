@@ -123,16 +123,16 @@ func (p part) addLogits(logits []float64, from int, weights []float64, reader *i
 	return nil
 }
 
-func sparseDot(index []int32, values []float32, vector []float64) float64 {
+func sparseDot[T float32 | float64](index []int32, values []float32, vector []T) T {
 	values = values[:len(index)]
-	var even, odd float64
+	var even, odd T
 	k := 0
 	for ; k+1 < len(index); k += 2 {
-		even += float64(values[k]) * vector[index[k]]
-		odd += float64(values[k+1]) * vector[index[k+1]]
+		even += T(values[k]) * vector[index[k]]
+		odd += T(values[k+1]) * vector[index[k+1]]
 	}
 	if k < len(index) {
-		even += float64(values[k]) * vector[index[k]]
+		even += T(values[k]) * vector[index[k]]
 	}
 	return even + odd
 }
