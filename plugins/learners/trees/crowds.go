@@ -62,9 +62,18 @@ func (w *crowdWalk) run() {
 	places := w.places
 	for _, block := range w.features {
 		for i := range w.sums {
-			for j := range input.Entries(block, w.first+i) {
-				w.holders[places[j]] |= 1 << i
-				w.held = append(w.held, places[j])
+			from := len(w.held)
+			if block.Sparse == nil {
+				w.held = append(w.held, places[:block.Width()]...)
+			} else {
+				columns, _ := block.Sparse.Row(w.first + i)
+				w.held = append(w.held, columns...)
+				for k, j := range columns {
+					w.held[from+k] = places[j]
+				}
+			}
+			for _, place := range w.held[from:] {
+				w.holders[place] |= 1 << i
 			}
 		}
 		places = places[block.Width():]

@@ -22,7 +22,7 @@ type walker struct {
 	// places gives each column's place in a tile. All that no split uses share place 0.
 	places []int32
 	width  int
-	forks  []fork // for each vertex
+	forks  []fork // each at half its left child's number, which leaves no gaps for the leaves
 }
 
 // fork is a split, laid out for walking.
@@ -33,10 +33,10 @@ type fork struct {
 }
 
 func newWalker(e *ensemble, places []int32, used int) *walker {
-	w := &walker{ensemble: e, places: places, width: used + 1, forks: make([]fork, len(e.child))}
+	w := &walker{ensemble: e, places: places, width: used + 1, forks: kernel.AllocOf[fork](len(e.child)/2)}
 	for v, child := range e.child {
 		if child != 0 {
-			w.forks[v] = fork{places[e.feature[v]] * tileStride, e.value[v], [2]int32{w.link(child), w.link(child + 1)}}
+			w.forks[child/2] = fork{places[e.feature[v]] * tileStride, e.value[v], [2]int32{w.link(child), w.link(child + 1)}}
 		}
 	}
 	return w
@@ -46,12 +46,12 @@ func (w *walker) link(v int32) int32 {
 	if w.child[v] == 0 {
 		return ^v
 	}
-	return v
+	return w.child[v] / 2
 }
 
 // tilesAtOnce is how many tiles meet a tree while it is in the cache. More than one pays only if the trees outgrow that.
 func (w *walker) tilesAtOnce() int {
-	const cachedForks, most = 1 << 15, 16
+	const cachedForks, most = 1 << 14, 4
 	return max(1, min(len(w.forks)/cachedForks, most))
 }
 
@@ -76,7 +76,7 @@ func mostSplits() int { return splitsPerLane * kernel.ChooseLanes() }
 func (w *walker) addTree(sums []float64, tree int, tile, stack []float32) {
 	if splits := w.splits(tree); splits > 0 && splits <= mostSplits() {
 		padded := parallel.Count(len(sums), kernel.ChooseStep) * kernel.ChooseStep
-		for i, value := range w.evaluate(w.Roots[tree], tile, stack, padded)[:len(sums)] {
+		for i, value := range w.evaluate(w.link(w.Roots[tree]), tile, stack, padded)[:len(sums)] {
 			sums[i] += float64(value)
 		}
 		return

@@ -58,7 +58,7 @@ func CheckFinite(features sdk.Features) error {
 			continue
 		}
 		for i := range block.Rows() {
-			for column, x := range Entries(block, i) {
+			for column, x := range entries(block, i) {
 				if !IsFinite(x) {
 					return fmt.Errorf("feature %q of extractor %d is %v in row %d; features must be finite",
 						block.ColumnName(column), block.Extractor+1, x, i)

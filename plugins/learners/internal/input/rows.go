@@ -8,8 +8,8 @@ import (
 	"github.com/linklab/linklab/plugins/sdk"
 )
 
-// Entries yields the columns and values of a block's row: of a sparse block, only those stored.
-func Entries(block sdk.Block, row int) iter.Seq2[int, float32] {
+// entries yields the columns and values of a block's row: of a sparse block, only those stored.
+func entries(block sdk.Block, row int) iter.Seq2[int, float32] {
 	if block.Sparse == nil {
 		return slices.All(new(Reader).Rows(block, row, row+1))
 	}
