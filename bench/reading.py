@@ -56,13 +56,10 @@ def with_polars(path: str) -> Counts:
     import numpy as np
     import polars as pl
 
-    node, relation = pl.Categorical(pl.Categories("node")), pl.Categorical(pl.Categories("relation"))
+    names = pl.Categories("node"), pl.Categories("relation")
+    node, relation = map(pl.Categorical, names)
     table = pl.read_csv(path, separator="\t", schema={"head": node, "relation": relation, "tail": node})
-
-    def places(column: str) -> pl.Series:
-        return table[column].cat.get_categories().rank("ordinal").cast(pl.Int64) - 1
-
-    nodes, relations = places("head"), places("relation")
+    nodes, relations = (kind.to_series().drop_nulls().rank("ordinal").cast(pl.Int64) - 1 for kind in names)
     head, tail = (nodes.gather(table[end].to_physical()) for end in ("head", "tail"))
     keys = np.sort(
         ((relations.gather(table["relation"].to_physical()) * len(nodes) + head) * len(nodes) + tail).to_numpy()
