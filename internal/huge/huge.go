@@ -1,10 +1,10 @@
-// Package huge makes large arrays on huge pages, where the system has them. Random access to such an
-// array misses the address cache far less, and filling it takes far fewer page faults.
+// Package huge speeds up large arrays that are visited at random, with hints to the system and to the processor.
 package huge
 
 import "unsafe"
 
-// Make is make, with that advice.
+// Make is make on huge pages, where the system has them. Such an array misses the address cache far
+// less, and filling it takes far fewer page faults.
 func Make[T any](length, capacity int) []T {
 	const hugePage = 2 << 20
 	array := make([]T, length, capacity)

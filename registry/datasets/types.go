@@ -113,9 +113,13 @@ func (d *draft) schemaOf(nodes []int32) *sdk.Schema {
 		TypeSetOf: make([]int32, n),
 	}
 	withoutType := 0
+	numbers := make([]int32, n)
 	for i, node := range nodes {
-		number := d.order[node]
-		s.IDs.Append(d.nodes.ids.Text(number))
+		numbers[i] = d.order[node]
+	}
+	for i, id := range d.nodes.ids.Texts(numbers) {
+		node, number := nodes[i], numbers[i]
+		s.IDs.Append(id)
 		if int(number) < len(d.nodes.facts) {
 			s.Names.Append(d.nodes.names.Text(d.nodes.facts[number].name))
 		} else {

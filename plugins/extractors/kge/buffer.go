@@ -1,7 +1,7 @@
 package kge
 
 import (
-	"github.com/linklab/linklab/plugins/internal/kernel"
+	"github.com/linklab/linklab/internal/huge"
 	"github.com/linklab/linklab/plugins/sdk"
 )
 
@@ -31,7 +31,7 @@ func (b *buffer) gather(table sdk.Matrix, rows []int32) sdk.Matrix {
 	m := b.shape(len(rows), table.Cols)
 	for i, row := range rows {
 		if i+ahead < len(rows) {
-			kernel.Prefetch(table.Row(int(rows[i+ahead])))
+			huge.Prefetch(table.Row(int(rows[i+ahead])))
 		}
 		copy(m.Row(i), table.Row(int(row)))
 	}

@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/bits"
 
+	"github.com/linklab/linklab/internal/huge"
 	"github.com/linklab/linklab/plugins/internal/kernel"
 	"github.com/linklab/linklab/plugins/internal/optim"
 	"github.com/linklab/linklab/plugins/internal/parallel"
@@ -96,7 +97,7 @@ func (u *updater) apply(table int, sums []rowSum) {
 	for i, sum := range sums {
 		if i+ahead < len(sums) && width <= longestPrefetch {
 			o.Prefetch(sums[i+ahead].row*width, width)
-			kernel.Prefetch(sums[i+ahead].grad)
+			huge.Prefetch(sums[i+ahead].grad)
 		}
 		if table == projectionTable && len(u.free) > 0 {
 			kernel.Mul(sum.grad, sum.grad, u.free[sum.row*width:])

@@ -8,7 +8,7 @@ import (
 	"sort"
 	"sync"
 
-	"github.com/linklab/linklab/plugins/internal/kernel"
+	"github.com/linklab/linklab/internal/huge"
 	"github.com/linklab/linklab/plugins/sdk"
 )
 
@@ -106,7 +106,7 @@ func (a *adjacency) degree(node int32) int { return a.start[node+1] - a.start[no
 // prefetch starts to load a node's first arcs. A walk jumps about, and would otherwise wait for each list.
 func (a *adjacency) prefetch(node int32) {
 	words := a.wordsOf(node)
-	kernel.Prefetch(words[:min(len(words), 256)])
+	huge.Prefetch(words[:min(len(words), 256)])
 }
 
 // degreeIn is the number of a node's arcs that have the label.

@@ -11,7 +11,7 @@ import (
 
 	"github.com/edsrzf/mmap-go"
 
-	"github.com/linklab/linklab/plugins/internal/kernel"
+	"github.com/linklab/linklab/internal/huge"
 	"github.com/linklab/linklab/plugins/sdk"
 )
 
@@ -70,7 +70,7 @@ type sighting struct {
 func (s *sieve) wants(pattern, bool) bool { return true }
 
 func (s *sieve) add(p pattern, tallies []tally) {
-	kernel.Prefetch(s.counters[p.hash(s.hashBits):][:1])
+	huge.Prefetch(s.counters[p.hash(s.hashBits):][:1])
 	if s.pending = append(s.pending, sighting{p, uint64(len(tallies))}); len(s.pending) == lookupBatch {
 		s.sift()
 	}

@@ -6,7 +6,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/linklab/linklab/plugins/internal/kernel"
+	"github.com/linklab/linklab/internal/huge"
 	"github.com/linklab/linklab/plugins/internal/parallel"
 	"github.com/linklab/linklab/plugins/sdk"
 )
@@ -65,7 +65,7 @@ type jobRows struct {
 }
 
 func (w *rowWriter) add(p pattern, tallies []tally) {
-	kernel.Prefetch(w.entries[p.hash(w.hashBits):][:1])
+	huge.Prefetch(w.entries[p.hash(w.hashBits):][:1])
 	from := len(w.cells)
 	w.cells = resize(w.cells, from+len(tallies))
 	setValues(w.cells[from:], tallies, w.value)

@@ -3,6 +3,7 @@ package skipgram
 import (
 	"slices"
 
+	"github.com/linklab/linklab/internal/huge"
 	"github.com/linklab/linklab/plugins/internal/kernel"
 	"github.com/linklab/linklab/plugins/internal/parallel"
 )
@@ -126,8 +127,8 @@ func (c *chunk) merge(shard int) {
 	slots := c.shards[shard]
 	for i := -lookAhead; i < len(slots); i++ {
 		if i+lookAhead < len(slots) {
-			kernel.Prefetch(c.table.Row(int(c.rows[slots[i+lookAhead]])))
-			kernel.Prefetch(c.copyOf(int(slots[i+lookAhead])))
+			huge.Prefetch(c.table.Row(int(c.rows[slots[i+lookAhead]])))
+			huge.Prefetch(c.copyOf(int(slots[i+lookAhead])))
 		}
 		if i >= 0 {
 			kernel.Axpy(c.table.Row(int(c.rows[slots[i]])), c.factors[slots[i]], c.copyOf(int(slots[i])))
@@ -141,7 +142,7 @@ func (c *chunk) fetch() {
 	}
 	for slot, row := range c.rows {
 		if slot+lookAhead < len(c.rows) {
-			kernel.Prefetch(c.table.Row(int(c.rows[slot+lookAhead])))
+			huge.Prefetch(c.table.Row(int(c.rows[slot+lookAhead])))
 		}
 		copy(c.copyOf(slot), c.table.Row(int(row)))
 	}

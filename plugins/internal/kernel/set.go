@@ -25,7 +25,6 @@ type set struct {
 	sigmoid, tanh      func(dst, x []float32)
 	adagrad            func(weights, grad, squares []float32, rate float32)
 	adam               func(weights, grad, mean, squares []float32, rate, beta1, beta2, epsilon float32)
-	prefetch           func(x []float32)
 
 	absDistance, squaredDistance, modulusDistance func(a, b []float32) float32
 	absGrad, squaredGrad, modulusGrad             func(da, db, a, b []float32, weight float32)

@@ -28,7 +28,7 @@ var avx2 = set{
 	cubes: cubesAVX2, modulusCubes: modulusCubesAVX2, complexMulAdd: complexMulAddAVX2,
 	rowDots: rowDotsAVX2, columnMoments: columnMomentsAVX2, gramRows: gramRowsAVX2, expNegative: expNegativeAVX2,
 	choose: chooseAVX2, chooseLanes: 8, gather: gatherAVX2,
-	tileRows: 4, tileCols: 16, transpose: transposeAVX2, prefetch: prefetchAVX2,
+	tileRows: 4, tileCols: 16, transpose: transposeAVX2,
 	strips: [terms]stripKernel{productsAVX2, absolutesAVX2, squaresAVX2, weightedSquaresAVX2},
 }
 
@@ -44,6 +44,6 @@ var avx512 = set{
 	cubes: cubesAVX512, modulusCubes: modulusCubesAVX512, complexMulAdd: complexMulAddAVX512,
 	rowDots: rowDotsAVX512, columnMoments: columnMomentsAVX512, gramRows: gramRowsAVX512, expNegative: expNegativeAVX512,
 	choose: chooseAVX512, chooseLanes: 16, gather: gatherAVX512,
-	tileRows: 8, tileCols: 32, transpose: transposeAVX2, prefetch: prefetchAVX2,
+	tileRows: 8, tileCols: 32, transpose: transposeAVX2,
 	strips: [terms]stripKernel{productsAVX512, absolutesAVX512, squaresAVX512, weightedSquaresAVX512},
 }

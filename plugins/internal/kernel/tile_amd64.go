@@ -20,9 +20,6 @@ func weightedSquaresAVX2(dst *float32, a *float32, b *float32, weights *float32,
 func transposeAVX2(dst *float32, src *float32, dstStep int, srcStep int, quads int)
 
 //go:noescape
-func prefetchAVX2(x []float32)
-
-//go:noescape
 func productsAVX512(dst *float32, a *float32, b *float32, weights *float32, dstStep int, aRowStep int, aColStep int, bStep int, panelStep int, depth int, panels int, add bool)
 
 //go:noescape

@@ -442,19 +442,6 @@ quad:
 	VZEROUPPER
 	RET
 
-// func prefetchAVX2(x []float32)
-// Requires: MMX+
-TEXT ·prefetchAVX2(SB), NOSPLIT, $0-24
-	MOVQ x_base+0(FP), AX
-	MOVQ x_len+8(FP), CX
-
-line:
-	PREFETCHT0 (AX)
-	ADDQ       $0x40, AX
-	SUBQ       $0x10, CX
-	JG         line
-	RET
-
 // func productsAVX512(dst *float32, a *float32, b *float32, weights *float32, dstStep int, aRowStep int, aColStep int, bStep int, panelStep int, depth int, panels int, add bool)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·productsAVX512(SB), NOSPLIT, $0-89

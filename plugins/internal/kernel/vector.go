@@ -2,7 +2,6 @@ package kernel
 
 import (
 	"math"
-	"unsafe"
 )
 
 // Dot is Σ a·b.
@@ -70,10 +69,4 @@ func AdagradStep(weights, grad, squares []float32, rate float32) {
 func AdamStep(weights, grad, mean, squares []float32, rate, beta1, beta2, epsilon float32) {
 	n := len(weights)
 	active.adam(weights, grad[:n], mean[:n], squares[:n], rate, beta1, beta2, epsilon)
-}
-
-// Prefetch asks the processor to bring x into its cache, and does not wait.
-func Prefetch[T any](x []T) {
-	first := unsafe.SliceData(x)
-	active.prefetch(unsafe.Slice((*float32)(unsafe.Pointer(first)), len(x)*int(unsafe.Sizeof(*first))/4))
 }

@@ -59,7 +59,6 @@ var elementwise = map[string]func(v vectors){
 	"Tanh":          func(v vectors) { Tanh(v[0], v[1]) },
 	"AdagradStep":   func(v vectors) { AdagradStep(v[0], v[1], squared(v[2]), 0.1) },
 	"AdamStep":      func(v vectors) { AdamStep(v[0], v[1], v[2], squared(v[3]), 0.1, 0.9, 0.99, 1e-3) },
-	"Prefetch":      func(v vectors) { Prefetch(v[0]) },
 	"AbsGrad":       func(v vectors) { v[2][0] = v[3][0]; AbsGrad(v[0], v[1], v[2], v[3], -0.3) },
 	"SquaredGrad":   func(v vectors) { SquaredGrad(v[0], v[1], v[2], v[3], -0.3) },
 	"ModulusGrad":   func(v vectors) { ModulusGrad(v[0], v[1], v[2], v[3], -0.3) },
@@ -132,7 +131,6 @@ func TestExponentialsOverTheirRange(t *testing.T) {
 func TestEmptyVectors(t *testing.T) {
 	eachSet(t, func(t *testing.T) {
 		Axpy(nil, 1, nil)
-		Prefetch([]int64(nil))
 		if got := Dot(nil, nil) + Sum(nil) + ExpSum(nil, nil, 0); got != 0 {
 			t.Errorf("empty sums give %v", got)
 		}

@@ -4,6 +4,7 @@ package optim
 import (
 	"math"
 
+	"github.com/linklab/linklab/internal/huge"
 	"github.com/linklab/linklab/plugins/internal/kernel"
 )
 
@@ -88,7 +89,7 @@ func (o *Optimizer) Update(offset int, grad []float32) {
 func (o *Optimizer) Prefetch(offset, n int) {
 	for _, array := range [...][]float32{o.weights, o.squares, o.mean} {
 		if array != nil {
-			kernel.Prefetch(array[offset : offset+n])
+			huge.Prefetch(array[offset : offset+n])
 		}
 	}
 }

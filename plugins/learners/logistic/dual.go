@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/linklab/linklab/internal/huge"
 	"github.com/linklab/linklab/plugins/internal/kernel"
 	"github.com/linklab/linklab/plugins/internal/parallel"
 	"github.com/linklab/linklab/plugins/learners/internal/input"
@@ -87,12 +88,12 @@ func (d *dual) sweep() (gain float64) {
 
 // prefetch starts to load a row, and the place where a later one begins.
 func (d *dual) prefetch(row, later int) {
-	kernel.Prefetch(d.rows[row:][:1])
+	huge.Prefetch(d.rows[row:][:1])
 	for _, p := range d.data.parts {
 		columns, values := p.Sparse.Row(row)
-		kernel.Prefetch(columns)
-		kernel.Prefetch(values)
-		kernel.Prefetch(p.Sparse.Start[later:][:2])
+		huge.Prefetch(columns)
+		huge.Prefetch(values)
+		huge.Prefetch(p.Sparse.Start[later:][:2])
 	}
 }
 

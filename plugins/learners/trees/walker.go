@@ -33,7 +33,7 @@ type fork struct {
 }
 
 func newWalker(e *ensemble, places []int32, used int) *walker {
-	w := &walker{ensemble: e, places: places, width: used + 1, forks: kernel.AllocOf[fork](len(e.child)/2)}
+	w := &walker{ensemble: e, places: places, width: used + 1, forks: kernel.AllocOf[fork](len(e.child) / 2)}
 	for v, child := range e.child {
 		if child != 0 {
 			w.forks[child/2] = fork{places[e.feature[v]] * tileStride, e.value[v], [2]int32{w.link(child), w.link(child + 1)}}

@@ -129,9 +129,12 @@ func (t *Table) readText(ctx context.Context, p splitter, visit func(Row) error)
 		defer close(full)
 		splitErr = t.scan(splitting, func(s *scanner) error {
 			t.Comments = 0
+			// Rows are split in memory that this core owns. Small writes to what the other has read would each wait for it.
+			var own batch
 			for started, more := false, true; more; started = true {
+				more = t.fill(&own, p, s, started) && splitting.Err() == nil
 				b := <-empty
-				more = t.fill(b, p, s, started) && splitting.Err() == nil
+				*b = batch{append(b.cells[:0], own.cells...), append(b.lines[:0], own.lines...), append(b.ends[:0], own.ends...)}
 				full <- b
 			}
 			return splitting.Err()

@@ -20,7 +20,6 @@ func init() {
 		})
 		if !s.wide() {
 			transpose(s)
-			prefetch(s)
 		}
 	}
 }
@@ -145,16 +144,5 @@ func transpose(s isa) {
 	DECQ(quads)
 	JNZ(LabelRef("quad"))
 	VZEROUPPER()
-	RET()
-}
-
-func prefetch(s isa) {
-	s.function("prefetch", "(x []float32)")
-	line, left := Load(Param("x").Base(), GP64()), Load(Param("x").Len(), GP64())
-	Label("line")
-	PREFETCHT0(Mem{Base: line})
-	ADDQ(U8(64), line)
-	SUBQ(U8(16), left)
-	JG(LabelRef("line"))
 	RET()
 }

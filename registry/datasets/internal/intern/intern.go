@@ -4,6 +4,7 @@ package intern
 
 import (
 	"encoding/binary"
+	"iter"
 	"slices"
 	"strings"
 	"unsafe"
@@ -20,7 +21,8 @@ const (
 	startMask = 1<<startBits - 1
 	word      = 8 // bytes. An entry is a word with its number and length, then the text, padded.
 	// Batch is the most texts that AddAll takes.
-	Batch = 256
+	Batch = 1024
+	ahead = 12 // texts whose memory is on its way
 )
 
 // Table is a set of numbered texts.
@@ -29,7 +31,6 @@ type Table struct {
 	shift   uint
 	entries []byte
 	starts  []uint32
-	touched byte // keeps the compiler from dropping the loads that warm the cache
 }
 
 // New is an empty table.
@@ -57,32 +58,44 @@ func (t *Table) entry(start uint64) (number int32, text string) {
 // Add gives the number of text, which is Len if it is new.
 func (t *Table) Add(text string) int32 { return t.add(text, xxh3.HashString(text)) }
 
-// AddAll is Add for up to Batch texts. It is several times faster on a large table, as it first asks
-// for all the memory that it will need, so that the cache misses overlap.
+// AddAll is Add for up to Batch texts. It is several times faster on a large table, as it asks for a
+// text's slot, and then for its entry, some texts ahead of their use.
 func (t *Table) AddAll(texts []string, numbers []int32) {
 	var hashes, slots [Batch]uint64
-	for i, text := range texts {
-		hashes[i] = xxh3.HashString(text)
-	}
-	for i, hash := range hashes[:len(texts)] {
-		slots[i] = t.slots[hash>>t.shift]
-	}
-	for i, hash := range hashes[:len(texts)] {
-		for at := hash >> t.shift; slots[i] != 0 && (slots[i]^hash)>>startBits != 0; slots[i] = t.slots[at] {
-			at = t.after(at)
+	for i := range len(texts) + 2*ahead {
+		if i < len(texts) {
+			hashes[i] = xxh3.HashString(texts[i])
+			huge.Prefetch(t.slots[hashes[i]>>t.shift:][:1])
+		}
+		if i := i - ahead; i >= 0 && i < len(texts) {
+			at := hashes[i] >> t.shift
+			for t.slots[at] != 0 && (t.slots[at]^hashes[i])>>startBits != 0 {
+				at = t.after(at)
+			}
+			slots[i] = t.slots[at]
+			entry := t.entries[slots[i]&startMask*word:]
+			huge.Prefetch(entry[:min(word+len(texts[i]), len(entry))])
+		}
+		if i := i - 2*ahead; i >= 0 {
+			if number, found := t.entry(slots[i] & startMask); found == texts[i] && slots[i] != 0 {
+				numbers[i] = number
+			} else {
+				numbers[i] = t.add(texts[i], hashes[i])
+			}
 		}
 	}
-	var touched byte
-	for i, slot := range slots[:len(texts)] {
-		start := int(slot&startMask) * word
-		touched += t.entries[start] + t.entries[min(start+word+len(texts[i]), len(t.entries))-1]
-	}
-	t.touched = touched
-	for i, text := range texts {
-		if number, found := t.entry(slots[i] & startMask); found == text && slots[i] != 0 {
-			numbers[i] = number
-		} else {
-			numbers[i] = t.add(text, hashes[i])
+}
+
+// Texts yields the texts of some numbers, with their places in that list. It is quicker than Text for each.
+func (t *Table) Texts(numbers []int32) iter.Seq2[int, string] {
+	return func(yield func(int, string) bool) {
+		last := len(numbers) - 1
+		for i, number := range numbers {
+			huge.Prefetch(t.starts[numbers[min(i+2*ahead, last)]:][:1])
+			entry := t.entries[int(t.starts[numbers[min(i+ahead, last)]])*word:]
+			if huge.Prefetch(entry[:min(4*word, len(entry))]); !yield(i, t.Text(number)) {
+				return
+			}
 		}
 	}
 }
@@ -150,9 +163,8 @@ func (t *Table) sort(sorter *radix.Sorter, order []int32, keys []uint64, depth i
 		slices.SortFunc(order, func(a, b int32) int { return strings.Compare(t.Text(a), t.Text(b)) })
 		return
 	}
-	for i, number := range order {
+	for i, text := range t.Texts(order) {
 		var next [word]byte
-		text := t.Text(number)
 		copy(next[:], text[min(depth, len(text)):])
 		keys[i] = binary.BigEndian.Uint64(next[:])
 	}

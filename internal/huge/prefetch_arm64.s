@@ -1,0 +1,16 @@
+//go:build !noasm
+
+#include "textflag.h"
+
+TEXT ·prefetch(SB), NOSPLIT, $0-16
+	MOVD start+0(FP), R0
+	MOVD size+8(FP), R1
+	ADD  R0, R1
+	AND  $~63, R0
+
+line:
+	PRFM (R0), PLDL1KEEP
+	ADD  $64, R0
+	CMP  R1, R0
+	BLO  line
+	RET
