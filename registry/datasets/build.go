@@ -26,10 +26,8 @@ type draft struct {
 	duplicates            int
 }
 
+// build makes the dataset of what was read.
 func (b *builder) build(ctx context.Context) (*Dataset, error) {
-	if err := b.read(ctx); err != nil {
-		return nil, err
-	}
 	d := b.sorted()
 	for _, step := range []func() error{d.assignTypes, d.declareMirrors, d.mergeAll, d.filter, d.detectMirrors, d.dropFalseNegatives} {
 		if err := cmp.Or(ctx.Err(), step()); err != nil {

@@ -26,7 +26,10 @@ func checkAnyBytes(t *testing.T, content []byte) {
 		}
 		var d *Dataset
 		if err == nil {
-			d, err = newBuilder(p, 1).build(t.Context())
+			b := newBuilder(p, 1)
+			if err = b.read(t.Context()); err == nil {
+				d, err = b.build(t.Context())
+			}
 		}
 		if err != nil && !problem.Is(err) {
 			t.Fatalf("%q: %v is no problem", content, err)

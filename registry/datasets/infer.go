@@ -17,6 +17,7 @@ type inference struct {
 	// leader leads each side to the lowest of its type.
 	leader []int32
 	sideOf []int32 // for each node
+	merges int
 }
 
 func newInference(nodes int, relations []string) *inference {
@@ -37,12 +38,17 @@ func (in *inference) find(side int32) int32 {
 
 func (in *inference) merge(a, b int32) {
 	if in.leader[a] != in.leader[b] {
-		a, b = in.find(a), in.find(b)
-		in.leader[max(a, b)] = min(a, b)
+		if a, b = in.find(a), in.find(b); a != b {
+			in.leader[max(a, b)] = min(a, b)
+			in.merges++
+		}
 	}
 }
 
 func (in *inference) add(edges sdk.Triples) {
+	if in.merges == len(in.leader)-1 { // one type is left, whatever follows
+		return
+	}
 	for end, nodes := range [...][]int32{edges.Head, edges.Tail} {
 		for i, node := range nodes {
 			if side, known := 2*edges.Relation[i]+int32(end), in.sideOf[node]; known == noSide {

@@ -48,7 +48,11 @@ func Load(ctx context.Context, s Source, options Options) (*Dataset, error) {
 	}
 	files := filesOf(stored)
 	group, ctx := errgroup.WithContext(ctx)
+	read := make(chan struct{})
 	group.Go(func() (err error) {
+		if options.threads() <= 2 { // reading keeps two cores busy, and building mostly one
+			<-read
+		}
 		for i := 0; i < len(files) && err == nil; i++ {
 			files[i].SHA256, err = checksum(ctx, stored[i].File)
 		}
@@ -56,7 +60,11 @@ func Load(ctx context.Context, s Source, options Options) (*Dataset, error) {
 	})
 	var d *Dataset
 	group.Go(func() (err error) {
-		d, err = newBuilder(p, options.threads()).build(ctx)
+		b := newBuilder(p, options.threads())
+		err = b.read(ctx)
+		if close(read); err == nil {
+			d, err = b.build(ctx)
+		}
 		if err == nil && p.entry != nil && p.entry.complete != nil {
 			err = p.entry.complete(ctx, d)
 		}

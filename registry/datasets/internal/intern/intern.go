@@ -118,7 +118,7 @@ func (t *Table) add(text string, hash uint64) int32 {
 	t.entries = t.entries[:(len(t.entries)+word-1)/word*word]
 	t.starts = append(t.starts, uint32(start))
 	t.slots[at] = hash&^startMask | start
-	if 3*len(t.starts) > len(t.slots) {
+	if 2*len(t.starts) > len(t.slots) {
 		t.grow()
 	}
 	return int32(number)
