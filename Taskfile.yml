@@ -60,7 +60,7 @@ tasks:
   arm64:
     desc: Run the numerical tests for arm64 under qemu
     env: {GOARCH: arm64}
-    cmd: go test -exec qemu-aarch64 ./plugins/internal/... ./plugins/extractors/... ./plugins/learners/...
+    cmd: go test -exec qemu-aarch64 ./internal/huge ./plugins/internal/... ./plugins/extractors/... ./plugins/learners/...
 
   mlflow:
     desc: Serve MLflow at http://127.0.0.1:5000, from .mlflow
