@@ -41,15 +41,25 @@ func (l *Lab) Reopen(ctx context.Context, r *record.Record, sets []string) (*Exp
 			l.Notef("the plugin %s has changed since this run, so its scores may differ from the recorded ones", now.Name)
 		}
 	}
-	files := e.ParamFiles()
-	for _, then := range r.ParamFiles {
-		_, missing := os.Stat(then.Path)
-		inUse := missing != nil || slices.ContainsFunc(files, func(now plugins.ParamFile) bool { return now.Path == then.Path })
-		if inUse && !slices.ContainsFunc(files, func(now plugins.ParamFile) bool { return now.SHA256 == then.SHA256 }) {
-			l.Notef("%s is not as it was in this run, so scores may differ from the recorded ones", then.Path)
+	l.noteChangedFiles(r.ParamFiles, e.ParamFiles())
+	return e, nil
+}
+
+// noteChangedFiles goes by content, since a run and its files may have been moved.
+func (l *Lab) noteChangedFiles(then, now []plugins.ParamFile) {
+	note := func(file plugins.ParamFile, others []plugins.ParamFile) {
+		if !slices.ContainsFunc(others, func(other plugins.ParamFile) bool { return other.SHA256 == file.SHA256 }) {
+			l.Notef("%s is not as it was in this run, so scores may differ from the recorded ones", file.Path)
 		}
 	}
-	return e, nil
+	for _, file := range now {
+		note(file, then)
+	}
+	for _, file := range then {
+		if _, err := os.Stat(file.Path); err != nil {
+			note(file, now)
+		}
+	}
 }
 
 func hasRead(r *record.Record, file datasets.File) bool {

@@ -41,14 +41,15 @@ func (l *loader) candidate(m *method, setting *node) Candidate {
 	return c
 }
 
-// reranking is a candidate's `rerank` and `blend`. A top-level blend passes over the methods that have no learner.
+// reranking is a candidate's `rerank` and `blend`. A top-level blend passes over the methods that do not rerank.
 func (l *loader) reranking(m *method, setting *node, c Candidate, task string) Reranking {
 	r := Reranking{Rerank: l.rerank(m, setting, c, task)}
 	l.part(setting, "blend")
 	switch blend := setting.numberOf("blend"); {
 	case r.Rerank > 0:
 		r.Blend = blend
-	case blend > 0 && setting.get("rerank") == nil && (setting.get(plugins.Learner) != nil || m.written.get("blend") != nil):
+	case blend <= 0 || setting.get("rerank") != nil:
+	case m.states("blend") || !l.reranks:
 		l.add(setting.get("blend").problem("blend", "needs `rerank`; add that, or remove this key"))
 	}
 	return r

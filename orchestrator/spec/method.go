@@ -23,6 +23,16 @@ type method struct {
 // selects is false under `select: none`, which makes every axis a condition.
 func (m *method) selects() bool { return m.metric == nil || m.metric.text != "none" }
 
+// states reports whether the method itself, and not the top level, sets or sweeps a key.
+func (m *method) states(key string) bool {
+	return m.written.get(key) != nil || slices.ContainsFunc(m.axes, func(a *axis) bool { return a.key == key && !a.shared })
+}
+
+// has is states, with what the method inherits.
+func (m *method) has(key string) bool {
+	return m.setting.get(key) != nil || slices.ContainsFunc(m.axes, func(a *axis) bool { return a.key == key })
+}
+
 // methods lists the methods of a spec, each with its own axes and the top-level ones.
 func (l *loader) methods(root *node) []*method {
 	shared := l.axes(root.get("sweep"))

@@ -5,6 +5,7 @@ package spec
 import (
 	"context"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/knadh/koanf/v2"
@@ -61,6 +62,8 @@ type loader struct {
 	steps    map[stepKey]*Step
 	// checksums are those of the files that params name, by path.
 	checksums map[string]string
+	// reranks says that some method has the key `rerank`.
+	reranks bool
 }
 
 // Load reads a spec, with each of sets (key=value) applied. Its error joins all the mistakes that
@@ -81,6 +84,7 @@ func Load(ctx context.Context, file string, sets []string, registry Registry) (*
 		return nil, err
 	}
 	methods := l.methods(root)
+	l.reranks = slices.ContainsFunc(methods, func(m *method) bool { return m.has("rerank") })
 	s.Cells = l.cells(methods)
 	if err := l.err(); err != nil {
 		return nil, err

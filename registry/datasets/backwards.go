@@ -1,6 +1,7 @@
 package datasets
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/linklab/linklab/plugins/sdk"
@@ -10,7 +11,7 @@ import (
 // fewestTurned is how many pairs it takes to tell that a file's ends are the other way round.
 const fewestTurned = 10
 
-const nameColumns = "say which is which, as in `{file: …, columns: {head: 2, tail: 1}}`"
+const nameColumns = "name its columns, as in `{file: …, columns: {head: 2, tail: 1}}`; named in the order in which they stand, they stay as they are"
 
 // checkDirections sets the labels, the given splits and their negatives against the edges to learn from.
 func (b *builder) checkDirections(_ context.Context, d *Dataset) error {
@@ -21,7 +22,7 @@ func (b *builder) checkDirections(_ context.Context, d *Dataset) error {
 		var err error
 		switch split := splitOf[in.Role]; in.Role {
 		case roleLabels:
-			if err = d.checkDirection(in, d.Labels.Triples, d.Edges); err == nil {
+			if err = d.checkClasses(in, d.Labels, d.Edges); err == nil {
 				err = d.checkReversedEdges(in)
 			}
 		case roleValid, roleTest:
@@ -34,6 +35,12 @@ func (b *builder) checkDirections(_ context.Context, d *Dataset) error {
 		}
 	}
 	return nil
+}
+
+// checkClasses checks the direction of each class, as random false pairs would hide true ones that are turned.
+func (d *Dataset) checkClasses(in *input, examples sdk.Examples, edges ...sdk.Triples) error {
+	negatives := examples.Filter(func(i int) bool { return examples.Labels[i] == 0 })
+	return cmp.Or(d.checkDirection(in, examples.Positives(), edges...), d.checkDirection(in, negatives, edges...))
 }
 
 func (in *input) statesEnds() bool { return in.Settings.Columns.Head != formats.Column{} }

@@ -100,6 +100,8 @@ func TestMirrorsAreDetectedAmongLabelsToo(t *testing.T) {
 	expect(t, "inverse", fmt.Sprint(d.Inverse), "[1 0]")
 	some := header + numbered("a%[1]d has b%[1]d 1", 20)
 	expect(t, "a sample of the inverse", fmt.Sprint(load(t, dataset, files{"g": edges, "l": some}).Inverse), "[1 0]")
+	many := edges + numbered("c%[1]d has d%[1]d\ne%[1]d in f%[1]d", 3000)
+	expect(t, "few labels among many edges", fmt.Sprint(load(t, dataset, files{"g": many, "l": some}).Inverse), "[1 0]")
 	both := header + numbered("a%[1]d has b%[1]d 1", 20) + "a30 has b30 0\na31 has b31 0\n"
 	expect(t, "edges that both classes have", fmt.Sprint(load(t, dataset, files{"g": edges, "l": both}).Inverse), "[-1 -1]")
 	d = load(t, dataset, files{"g": edges, "l": header + numbered("a%[1]d near a0 1\na0 near a%[1]d 1", 50)})
@@ -119,6 +121,9 @@ func TestFilesWithTheEndsTheOtherWayRound(t *testing.T) {
 		expect(t, dataset, nodesOf(d), nodesOf(load(t, "g", files{"g": edges})))
 		refused(t, dataset, files{"g": edges, "o": "head,relation,tail\n" + turned}, `its heads are the graph's tails of "treats"`)
 	}
+	hidden := files{"g": edges, "o": "head,relation,tail,label\n" + numbered("x%[1]d,treats,d%[1]d0,1\nd%[1]d,treats,d0,0", 12) + numbered("x%[1]d,treats,d0,1", 30)}
+	refused(t, "{edges: g, labels: o}", hidden, "o: its heads")
+	refused(t, "{edges: g, external: {trials: o}}", hidden, "o: its heads")
 	contents := files{"g": edges, "new": "d1,treats,x2\n", "o": turned}
 	refused(t, "{train: g, test: new, test_negatives: o}", contents, "o: its heads")
 	refused(t, "{edges: g, external: {trials: {file: new, negatives: o}}}", contents, "o: its heads")

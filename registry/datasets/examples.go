@@ -116,8 +116,8 @@ func (b *builder) readExternal(ctx context.Context, d *Dataset) error {
 			if err := d.readPairs(ctx, part, &read, lacking); err != nil {
 				return err
 			}
-			own := d.sortedList(edgeList{Triples: read.Slice(from, read.Len())})
-			if err := d.checkDirection(part, own.Triples, d.Edges, d.Labels.Positives()); err != nil {
+			own := d.sortedList(edgeList{Triples: read.Slice(from, read.Len()), marks: read.marks[from:]})
+			if err := d.checkClasses(part, examplesOf(own), d.Edges, d.Labels.Positives()); err != nil {
 				return err
 			}
 			b.notes = append(b.notes, part.Notes...)

@@ -51,12 +51,13 @@ func (d *draft) detectMirrors() error {
 	var symmetric, inverse []string
 	// Labels may complete the mirrors that the edges lack, or list one way only what the edges have both ways.
 	views := []sdk.Triples{d.graph.Triples}
-	if labels := d.curated.Filter(func(i int) bool { return d.curated.marks[i]&markedTrue != 0 }); labels.Len() > 0 {
+	labels := d.curated.Filter(func(i int) bool { return d.curated.marks[i]&markedTrue != 0 })
+	if labels.Len() > 0 {
 		views = append(views, merger{symmetric: d.symmetric, threads: d.threads}.merge([]edgeList{{Triples: d.graph.Triples}, {Triples: labels}}).Triples)
 	}
 	var candidates [][2]int32
 	for _, facts := range views {
-		candidates = d.mirrorCandidates(facts)
+		candidates = d.mirrorCandidates(facts, facts)
 		for _, pair := range candidates {
 			if r := pair[0]; r == pair[1] && !d.symmetric[r] && !d.mirrored[r] && d.mirrors(facts, r, r) {
 				d.mirrored[r], symmetric = true, append(symmetric, d.names[r])
@@ -69,7 +70,7 @@ func (d *draft) detectMirrors() error {
 			}
 		}
 	}
-	for _, pair := range candidates {
+	for _, pair := range d.mirrorCandidates(labels, d.graph.Triples) {
 		if r, s := pair[0], pair[1]; r != s && d.inverse[r] < 0 && d.inverse[s] < 0 && (d.restatesLabels(r, s) || d.restatesLabels(s, r)) {
 			d.inverse[r], d.inverse[s], inverse = s, r, append(inverse, d.names[r]+" and "+d.names[s])
 		}
@@ -104,9 +105,12 @@ func listed(names []string) string {
 	return strings.Join(names, ", ")
 }
 
-// mirrorCandidates lists, sorted, the pairs of relations (r, s) where s has the mirror of one of a
-// few edges of r. That all these are among the 3% without a mirror has a chance of 1 in 10^18.
-func (d *draft) mirrorCandidates(edges sdk.Triples) [][2]int32 {
+// mirrorCandidates lists, sorted, the pairs of relations (r, s) where the edges of s mirror one of a
+// few probed pairs of r. That all these are among the 3% without a mirror has a chance of 1 in 10^18.
+func (d *draft) mirrorCandidates(probed, edges sdk.Triples) [][2]int32 {
+	if probed.Len() == 0 {
+		return nil
+	}
 	const probes, filterBits = 12, 18
 	scramble := func(x uint64) uint64 { x *= 0x9e3779b97f4a7c15; return (x ^ x>>32) * 0xd6e8feb86659fd93 }
 	wanted := map[uint64][]int32{}
@@ -118,14 +122,14 @@ func (d *draft) mirrorCandidates(edges sdk.Triples) [][2]int32 {
 		}
 	}
 	for r := range int32(len(d.names)) {
-		from, to := edges.Span(r)
+		from, to := probed.Span(r)
 		for probe := range min(probes, to-from) {
 			i := from + probe
 			if to-from > probes {
 				i = from + int(scramble(uint64(probe+1))>>1%uint64(to-from))
 			}
-			if want(r, edges.Tail[i], edges.Head[i]); d.symmetric[r] {
-				want(r, edges.Head[i], edges.Tail[i])
+			if want(r, probed.Tail[i], probed.Head[i]); d.symmetric[r] {
+				want(r, probed.Head[i], probed.Tail[i])
 			}
 		}
 	}

@@ -8,7 +8,6 @@ import (
 	"github.com/linklab/linklab/internal/huge"
 	"github.com/linklab/linklab/plugins/internal/kernel"
 	"github.com/linklab/linklab/plugins/internal/parallel"
-	"github.com/linklab/linklab/plugins/learners/internal/input"
 )
 
 const (
@@ -36,7 +35,7 @@ func (o *objective) isWideAndSparse() bool {
 	return o.width > len(o.labels) && !slices.ContainsFunc(o.parts, func(p part) bool { return p.Sparse == nil })
 }
 
-// startFromDual sets the weights to near the minimum, unless single precision overflows.
+// startFromDual sets the weights to near the minimum, if the values suit single precision.
 func startFromDual(ctx context.Context, data *objective, weights Model) {
 	count := len(data.labels)
 	d := dual{data, make([]dualRow, count), make([]int32, count), kernel.Alloc(data.width)}
@@ -56,10 +55,8 @@ func startFromDual(ctx context.Context, data *objective, weights Model) {
 		}
 		before = gain
 	}
-	if input.AllFinite(d.weights) {
-		for j, w := range d.weights {
-			weights[j] = float64(w)
-		}
+	for j, w := range d.weights {
+		weights[j] = float64(w)
 	}
 }
 

@@ -80,7 +80,7 @@ func TestReachesTheMinimum(t *testing.T) {
 	}
 }
 
-func TestTheDualStartsNearTheMinimumOrNotAtAll(t *testing.T) {
+func TestTheDualStartsNearTheMinimum(t *testing.T) {
 	examples := learnertest.Label(1, learnertest.Sparse(2, 300, 2000, 0.01), learnertest.Sparse(3, 300, 900, 0.02))
 	start := func(c float64) Model {
 		team := parallel.NewTeam(1)
@@ -96,9 +96,28 @@ func TestTheDualStartsNearTheMinimumOrNotAtAll(t *testing.T) {
 			t.Errorf("c %g: the start is off by %g of the weights' length", c, share)
 		}
 	}
-	examples.Features[0].Sparse.Value[0] = 1e30
-	if length := floats.Norm(start(1), 2); length != 0 {
-		t.Errorf("after an overflow the start has length %g", length)
+}
+
+func TestWideRowsOfHugeValuesAreStillFitted(t *testing.T) {
+	for _, largest := range []float64{1e12, 1e18, 1e30} {
+		examples := learnertest.Label(1, learnertest.Sparse(2, 200, 2500, 0.005))
+		values := examples.Features[0].Sparse.Value
+		for k := range values {
+			values[k] = float32(math.Pow(largest, float64(k%11)/10))
+		}
+		model, err := Defaults.Train(t.Context(), sdk.Call{Threads: 1, Report: func(sdk.Event) {}}, examples.Features, examples.Labels)
+		// The penalty at the minimum is at most the loss at zero.
+		if penalty := floats.Dot(model, model) / 2; err != nil || !(penalty < 200*math.Ln2) {
+			t.Fatalf("values up to %g: the penalty is %g; %v", largest, penalty, err)
+		}
+		scores, _ := model.Score(t.Context(), 1, examples.Features, 200)
+		loss := 0.0
+		for i, score := range scores {
+			loss += math.Log1p(math.Exp((1 - 2*float64(examples.Labels[i])) * float64(score)))
+		}
+		if !(loss < 200*math.Ln2) {
+			t.Errorf("values up to %g: the loss %g is worse than that of no weights", largest, loss)
+		}
 	}
 }
 

@@ -2,6 +2,7 @@ package logistic
 
 import (
 	"context"
+	"math"
 
 	"github.com/tphakala/simd/f64"
 
@@ -32,6 +33,11 @@ type method interface {
 func minimize(ctx context.Context, data *objective, m method, weights Model, report sdk.Reporter) (Model, error) {
 	trial, step := kernel.AllocOf[float64](data.width), kernel.AllocOf[float64](data.width)
 	value, err := data.evaluate(ctx, weights)
+	// From a start that is worse than none, as huge values can give, the descent may stall.
+	if atZero := data.c * float64(len(data.labels)) * math.Ln2; err == nil && !(value+m.penalty(weights) <= atZero*(1+tolerance)) {
+		clear(weights)
+		value, err = data.evaluate(ctx, weights)
+	}
 	if err != nil {
 		return nil, err
 	}
