@@ -12,8 +12,6 @@ import (
 const (
 	// tileStride keeps a tile's columns from falling on the same sets of the cache.
 	tileStride = tileRows + 16
-	// splitsPerLane bounds the trees in which trying all splits with vectors beats finding the way.
-	splitsPerLane = 10
 )
 
 // walker scores a tile of rows at a time, so that no row waits for a load or a mispredicted branch.
@@ -71,7 +69,9 @@ func (w *walker) start() func([]float64, sdk.Features, int) {
 	}
 }
 
-func mostSplits() int { return splitsPerLane * kernel.ChooseLanes() }
+// mostSplits bounds the trees in which trying all splits with vectors beats finding the way. Wider
+// vectors than AVX2's gain little, as the calls then cost more than the work.
+func mostSplits() int { return 20 * min(kernel.ChooseLanes(), 8) }
 
 func (w *walker) addTree(sums []float64, tree int, tile, stack []float32) {
 	if splits := w.splits(tree); splits > 0 && splits <= mostSplits() {
