@@ -168,6 +168,7 @@ func (j *job) rank(ctx context.Context, model *Model, config protocol.Config, po
 		return nil, metrics.Ranked{}, err
 	}
 	search, rerank := j.search(model, dataset, config), ranking.Rerank{}
+	search.Known = protocol.Known(dataset, config)
 	if model.Rerank > 0 {
 		search.Score, rerank = model.FirstScore, ranking.Rerank{Top: model.Rerank, Score: model.unblended, Blend: float32(model.Blend)}
 	}
@@ -176,7 +177,7 @@ func (j *job) rank(ctx context.Context, model *Model, config protocol.Config, po
 }
 
 // search shares the job's cores among tiles. Each tile in flight has a plugin process with its own
-// indexes of the graph, so beyond a few the cores go to threads.
+// indexes of the graph, so beyond a few the cores go to threads. The caller says what is known.
 func (j *job) search(model *Model, dataset *datasets.Dataset, config protocol.Config) *ranking.Search {
 	const mostWorkers = 4
 	workers := min(j.Threads, mostWorkers)
@@ -187,7 +188,7 @@ func (j *job) search(model *Model, dataset *datasets.Dataset, config protocol.Co
 		}
 	}
 	return &ranking.Search{
-		Schema: dataset.Schema, Known: protocol.Known(dataset, config), Typed: config.Candidates == protocol.Typed,
+		Schema: dataset.Schema, Typed: config.Candidates == protocol.Typed,
 		Score: model.Score, Workers: workers, Report: j.Report,
 	}
 }

@@ -40,8 +40,7 @@ func supported(b Block, rows []int32) columnSet {
 func columnsAt(kept []int32, all npy.Strings) columnSet {
 	set := columnSet{kept: kept}
 	for _, column := range kept {
-		set.names.Bytes = append(set.names.Bytes, all.View(int(column))...)
-		set.names.Ends = append(set.names.Ends, int64(len(set.names.Bytes)))
+		set.names.Append(all.At(int(column)))
 	}
 	return set
 }

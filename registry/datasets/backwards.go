@@ -3,6 +3,7 @@ package datasets
 import (
 	"cmp"
 	"context"
+	"sync"
 
 	"github.com/linklab/linklab/plugins/sdk"
 	"github.com/linklab/linklab/registry/datasets/formats"
@@ -18,6 +19,7 @@ func (b *builder) checkDirections(_ context.Context, d *Dataset) error {
 	inSplit := func(list sdk.Triples, splits []Split, split Split) sdk.Triples {
 		return list.Filter(func(i int) bool { return splits[i]&split != 0 })
 	}
+	train := sync.OnceValue(func() sdk.Triples { return inSplit(d.Edges, d.Splits, Train) })
 	for _, in := range b.inputs {
 		var err error
 		switch split := splitOf[in.Role]; in.Role {
@@ -26,7 +28,7 @@ func (b *builder) checkDirections(_ context.Context, d *Dataset) error {
 				err = d.checkReversedEdges(in)
 			}
 		case roleValid, roleTest:
-			err = d.checkDirection(in, inSplit(d.Edges, d.Splits, split), inSplit(d.Edges, d.Splits, Train))
+			err = d.checkDirection(in, inSplit(d.Edges, d.Splits, split), train())
 		case roleTrainNegatives, roleValidNegatives, roleTestNegatives:
 			err = d.checkDirection(in, inSplit(d.Negatives, d.NegativeSplits, split), d.Edges)
 		}
@@ -48,12 +50,15 @@ func (in *input) statesEnds() bool { return in.Settings.Columns.Head != formats.
 // checkDirection refuses a file whose sorted pairs join the tails of a directed relation to its
 // heads, as they do when its columns stand the other way round.
 func (d *Dataset) checkDirection(in *input, pairs sdk.Triples, edges ...sdk.Triples) error {
+	if in.statesEnds() {
+		return nil
+	}
 	const lopsided = 10
 	// These hold, for each node, 1 + the latest relation that has it on that side.
 	heads, tails := make([]int32, d.NumNodes()), make([]int32, d.NumNodes())
 	for r, relation := range d.Relations {
 		own, mark := pairs.Slice(pairs.Span(int32(r))), int32(r)+1
-		if relation.Symmetric || own.Len() == 0 || in.statesEnds() {
+		if relation.Symmetric || own.Len() == 0 {
 			continue
 		}
 		for _, list := range edges {
@@ -79,9 +84,12 @@ func (d *Dataset) checkDirection(in *input, pairs sdk.Triples, edges ...sdk.Trip
 // checkReversedEdges refuses true labels that are a directed relation's edges turned round, since
 // each would leave its answer in the graph.
 func (d *Dataset) checkReversedEdges(in *input) error {
+	if in.statesEnds() {
+		return nil
+	}
 	labels := d.Labels.Positives()
 	for r, relation := range d.Relations {
-		if relation.Symmetric || d.Mirrored[r] || in.statesEnds() {
+		if relation.Symmetric || d.Mirrored[r] {
 			continue
 		}
 		own, turned := labels.Slice(labels.Span(int32(r))), 0

@@ -136,25 +136,24 @@ func (d *Dataset) SchemaOf(edges sdk.Triples, threads int) *sdk.Schema {
 	s := *d.Schema
 	s.Relations = slices.Clone(s.Relations)
 	if d.InferredTypes {
-		s.Types, s.TypeSetOf = d.typesOf(edges)
+		s.Types, s.TypeSetOf = d.typesShownBy(edges)
 		s.TypeSets = make([][]int32, len(s.Types))
 		for i := range s.TypeSets {
 			s.TypeSets[i] = []int32{int32(i)}
 		}
 	}
 	inParallel(threads, len(s.Relations), func(_ *struct{}, r int) {
-		switch own := edges.Slice(edges.Span(int32(r))); {
-		case d.InferredTypes:
-			findJoins(&s, r, own)
-		case slices.Contains(d.StatedJoins, int32(r)):
-		case len(s.Relations[r].Joins) > 1 || own.Len() == 0: // any edge shows a lone join
+		own := edges.Slice(edges.Span(int32(r)))
+		// Joins stand if the data states them, or if there is only one, which any edge shows.
+		stand := slices.Contains(d.StatedJoins, int32(r)) || len(s.Relations[r].Joins) <= 1 && own.Len() > 0
+		if d.InferredTypes || !stand {
 			findJoins(&s, r, own)
 		}
 	})
 	return &s
 }
 
-func (d *Dataset) typesOf(edges sdk.Triples) (names []string, typeOf []int32) {
+func (d *Dataset) typesShownBy(edges sdk.Triples) (names []string, typeOf []int32) {
 	in := newInference(d.NumNodes(), d.relationNames())
 	for r, relation := range d.Relations {
 		own := edges.Slice(edges.Span(int32(r)))

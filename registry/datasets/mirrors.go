@@ -55,6 +55,10 @@ func (d *draft) detectMirrors() error {
 	if labels.Len() > 0 {
 		views = append(views, merger{symmetric: d.symmetric, threads: d.threads}.merge([]edgeList{{Triples: d.graph.Triples}, {Triples: labels}}).Triples)
 	}
+	unpaired := func(r, s int32) bool { return r != s && d.inverse[r] < 0 && d.inverse[s] < 0 }
+	pairUp := func(r, s int32) {
+		d.inverse[r], d.inverse[s], inverse = s, r, append(inverse, d.names[r]+" and "+d.names[s])
+	}
 	var candidates [][2]int32
 	for _, facts := range views {
 		candidates = d.mirrorCandidates(facts, facts)
@@ -64,15 +68,14 @@ func (d *draft) detectMirrors() error {
 			}
 		}
 		for _, pair := range candidates {
-			r, s := pair[0], pair[1]
-			if r < s && d.inverse[r] < 0 && d.inverse[s] < 0 && d.mirrors(facts, r, s) && d.mirrors(facts, s, r) {
-				d.inverse[r], d.inverse[s], inverse = s, r, append(inverse, d.names[r]+" and "+d.names[s])
+			if r, s := pair[0], pair[1]; unpaired(r, s) && d.mirrors(facts, r, s) && d.mirrors(facts, s, r) {
+				pairUp(r, s)
 			}
 		}
 	}
 	for _, pair := range d.mirrorCandidates(labels, d.graph.Triples) {
-		if r, s := pair[0], pair[1]; r != s && d.inverse[r] < 0 && d.inverse[s] < 0 && (d.restatesLabels(r, s) || d.restatesLabels(s, r)) {
-			d.inverse[r], d.inverse[s], inverse = s, r, append(inverse, d.names[r]+" and "+d.names[s])
+		if r, s := pair[0], pair[1]; unpaired(r, s) && (d.restatesLabels(r, s) || d.restatesLabels(s, r)) {
+			pairUp(r, s)
 		}
 	}
 	if d.graph.marks == nil {
