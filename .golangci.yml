@@ -1,8 +1,11 @@
 version: "2"
 linters:
   default: standard
-  enable: [depguard, errorlint, misspell, nolintlint, unconvert]
+  enable: [depguard, errorlint, exhaustive, misspell, nolintlint, unconvert]
   settings:
+    exhaustive:
+      default-signifies-exhaustive: true
+      ignore-enum-types: 'yaml|parquet|spec\.kind'
     misspell:
       ignore-rules: [rela] # a column of the UMLS
     depguard:

@@ -59,8 +59,8 @@ func verdicts(t *testing.T, records ...*record.Record) (all []Verdict) {
 }
 
 func TestTiesAndRealDifferences(t *testing.T) {
-	for _, task := range []string{protocol.Classify, protocol.Rank} {
-		for split, repeats := range map[string]int{protocol.Random: 5, protocol.Given: 1} {
+	for _, task := range []protocol.Task{protocol.Classify, protocol.Rank} {
+		for split, repeats := range map[protocol.SplitKind]int{protocol.Random: 5, protocol.Given: 1} {
 			r := completed(t, recordtest.Run{Task: task, Split: split, Repeats: repeats, Seed: 1, Methods: threeMethods})
 			if got := verdicts(t, r); !slices.Equal(got, []Verdict{Best, Tied, Worse}) {
 				t.Errorf("%s on a %s split: %v", task, split, got)
@@ -111,7 +111,7 @@ func TestSeedsOnOneSplitDoNotHideTheLuckOfItsRows(t *testing.T) {
 }
 
 func TestRunsArePairedOnlyOnTheSameRows(t *testing.T) {
-	for _, split := range []string{protocol.Random, protocol.Given} {
+	for _, split := range []protocol.SplitKind{protocol.Random, protocol.Given} {
 		run := func(seed uint64, skill float64) *record.Record {
 			return completed(t, recordtest.Run{Split: split, Repeats: 4, Seed: seed, Methods: []recordtest.Method{threeMethods[0], {Name: "m", Skill: skill}}})
 		}

@@ -30,7 +30,7 @@ func Counts(d datasets.Summary) string {
 // Caption says what was tested, and on how many rows.
 func (s *Section) Caption() string {
 	e := s.First()
-	task := e.Protocol.Task
+	task := string(e.Protocol.Task)
 	const mostNamed = 3
 	if relations := e.Protocol.Relations; len(relations) > mostNamed {
 		task += " " + text.Count(len(relations), "relation")
@@ -55,7 +55,7 @@ func (e *Entry) Splits() string {
 	case e.OneSplit() && n > 1:
 		return fmt.Sprintf("1 %s split with %d seeds", kind, n)
 	}
-	return text.Count(n, strings.TrimSpace(kind+" split"))
+	return text.Count(n, strings.TrimSpace(string(kind)+" split"))
 }
 
 // TestRows says how many test rows a repeat has on average.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/linklab/linklab/internal/problem"
 	"github.com/linklab/linklab/orchestrator/metrics"
+	"github.com/linklab/linklab/orchestrator/protocol"
 	"github.com/linklab/linklab/orchestrator/record"
 )
 
@@ -41,7 +42,7 @@ type style interface {
 
 // Print writes the document in one of [Formats].
 func (d Document) Print(w io.Writer, format string) error {
-	known := slices.Concat(metrics.TestNames(""), metrics.TestNames(metrics.TaskRank))
+	known := slices.Concat(metrics.TestNames(""), metrics.TestNames(protocol.Rank))
 	for _, name := range d.Metrics {
 		if !slices.Contains(known, name) {
 			return problem.New("%s", problem.Unknown("metric", name, known))

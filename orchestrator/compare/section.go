@@ -71,7 +71,7 @@ func group(records []*record.Record) []*Section {
 			if len(records) > 1 {
 				e.Label, e.run = fmt.Sprintf("%s [%d]", e.Method, number+1), r.Run
 			}
-			key := [2]string{e.Protocol.Task, Setting(e.Condition)}
+			key := [2]string{string(e.Protocol.Task), Setting(e.Condition)}
 			if byKey[key] == nil {
 				byKey[key] = &Section{Condition: e.Condition}
 				sections = append(sections, byKey[key])

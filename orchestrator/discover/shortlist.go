@@ -29,7 +29,7 @@ func (p *Panel) shortlist(ctx context.Context, grid *sdk.Grid) (sdk.Triples, err
 		}
 	}
 	tile := *grid
-	tile.Candidates = ranking.Candidates(p.Schema, grid.Relation, grid.AnchorsAreTails, p.Cell.Protocol.Candidates == protocol.Typed)
+	tile.Candidates = ranking.Candidates(p.Schema, grid.Relation, grid.AnchorsAreTails, p.Cell.Protocol.Candidates == protocol.TypedCandidates)
 	width := len(tile.Candidates)
 	for anchors := range slices.Chunk(grid.Anchors, max(p.tileRows()/max(width, 1), 1)) {
 		tile.Anchors = anchors

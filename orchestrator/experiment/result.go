@@ -9,6 +9,7 @@ import (
 
 	"github.com/linklab/linklab/orchestrator/metrics"
 	"github.com/linklab/linklab/orchestrator/plan"
+	"github.com/linklab/linklab/orchestrator/protocol"
 	"github.com/linklab/linklab/orchestrator/record"
 	"github.com/linklab/linklab/orchestrator/runner"
 	"github.com/linklab/linklab/orchestrator/stages"
@@ -105,7 +106,7 @@ func (e *Experiment) recordRepeat(ctx context.Context, choice Choice, test *runn
 
 // ScoresFile is the name of the file in which a cell's tests list their rows.
 func ScoresFile(cell *plan.Cell) string {
-	if cell.Protocol.Task == metrics.TaskRank {
+	if cell.Protocol.Task == protocol.Rank {
 		return record.RanksFile
 	}
 	return record.ScoresFile

@@ -3,6 +3,8 @@ package metrics
 import (
 	"math"
 	"slices"
+
+	"github.com/linklab/linklab/orchestrator/protocol"
 )
 
 // The metrics of a classification.
@@ -34,9 +36,6 @@ const (
 // macro starts the name of a mean over relations. All other metrics pool the rows.
 const macro = "macro_"
 
-// TaskRank is the one task that is measured by ranks.
-const TaskRank = "rank"
-
 // Undefined is the value of a metric that the rows do not determine.
 func Undefined() Number { return Number(math.NaN()) }
 
@@ -44,16 +43,16 @@ func Undefined() Number { return Number(math.NaN()) }
 func (n Number) Defined() bool { return !math.IsNaN(float64(n)) }
 
 // Names lists the metrics that validation rows give for a task, and that a sweep can select on.
-func Names(task string) []string {
-	if task == TaskRank {
+func Names(task protocol.Task) []string {
+	if task == protocol.Rank {
 		return []string{MRR, MR, Hits1, Hits3, Hits10, MacroMRR, MacroHits10}
 	}
 	return []string{AUPRC, AUROC, Precision, Recall, F1, Accuracy, MacroAUROC, MacroAUPRC, MacroF1, MacroAccuracy}
 }
 
 // TestNames lists the metrics that test rows give for a task.
-func TestNames(task string) []string {
-	if task == TaskRank {
+func TestNames(task protocol.Task) []string {
+	if task == protocol.Rank {
 		return Names(task)
 	}
 	return slices.Insert(Names(task), 2, MatchedAUROC)

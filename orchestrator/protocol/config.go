@@ -6,83 +6,42 @@ import (
 	"github.com/linklab/linklab/plugins/sdk"
 )
 
-// The tasks.
-const (
-	Classify = "classify"
-	Rank     = "rank"
-	Denoise  = "denoise"
-)
-
-// The kinds of split.
-const (
-	Random   = "random"
-	Given    = "given" // also a kind of negatives
-	KFold    = "kfold"
-	ColdHead = "cold-head"
-	ColdTail = "cold-tail"
-	Time     = "time"
-)
-
-// The graph modes.
-const (
-	Auto              = "auto"
-	TrainGraph        = "train"
-	Disjoint          = "disjoint"
-	WithoutExamples   = "without-examples"
-	ExamplesFromValid = "examples-from-valid"
-)
-
-// The kinds of negatives, of candidates and of noise.
-const (
-	Typed   = "typed"
-	Any     = "any"
-	Corrupt = "corrupt"
-	Degree  = "degree"
-	Uniform = "uniform"
-)
-
-// What the graph holds beside the training edges, for the task denoise. All also names candidates.
-const (
-	All      = "all"
-	Untested = "untested"
-	None     = "none"
-)
-
 // Config is a spec's `protocol`. A field that may be omitted has a default that depends on the task
 // or the data, and is zero until [Config.Resolve] fills it.
 type Config struct {
-	Task       string    `json:"task,omitempty" jsonschema:"enum=classify,enum=rank,enum=denoise,default=classify" jsonschema_description:"Tell true pairs from false ones, rank all candidates for an end, or tell the graph's true edges from its false ones."`
-	Relations  []string  `json:"relations,omitempty" jsonschema_description:"The relations to predict. Default: all or, for classify and rank with dataset.labels, those that have labels."`
-	Split      Split     `json:"split,omitzero" jsonschema_description:"How the positives are divided into training, validation and test."`
-	Graph      string    `json:"graph,omitempty" jsonschema:"enum=auto,enum=train,enum=disjoint,enum=without-examples,enum=examples-from-valid,default=auto" jsonschema_description:"Which training positives are edges of the graph, and which are rows. auto: disjoint with a learner, train without."`
-	Examples   Amount    `json:"examples,omitempty" jsonschema:"exclusiveMinimum=0" jsonschema_description:"The share or count of the training positives that become rows (default 0.3); with without-examples, the size of the pool (default: all). 1 means all. With examples-from-valid, a part of the validation positives (default 0.5)."`
-	Negatives  string    `json:"negatives,omitempty" jsonschema:"enum=typed,enum=any,enum=corrupt,enum=degree,enum=given" jsonschema_description:"Where negatives come from. Default: typed; given if the data has some; corrupt for the task rank."`
-	Imbalance  Imbalance `json:"imbalance,omitzero"`
-	Connected  int       `json:"connected,omitempty" jsonschema:"minimum=0" jsonschema_description:"Keep only examples, of both classes, that a path of at most this length joins."`
-	Threshold  Threshold `json:"threshold,omitempty"`
-	Candidates string    `json:"candidates,omitempty" jsonschema:"enum=all,enum=typed,default=all" jsonschema_description:"The nodes that corrupt negatives draw from and that a rank is taken among."`
-	Noise      Ratio     `json:"noise,omitempty" jsonschema_description:"True : false. Adds false edges to the graph. Default: none, or 1:1 for denoise without labels."`
-	NoiseKind  string    `json:"noise_kind,omitempty" jsonschema:"enum=degree,enum=uniform,default=degree" jsonschema_description:"degree spreads the ends of false edges as those of the true ones are spread."`
-	Baseline   bool      `json:"baseline" jsonschema:"default=true" jsonschema_description:"Add the method degree to the comparison."`
-	Labelled   float64   `json:"labelled,omitempty" jsonschema:"exclusiveMinimum=0,maximum=1" jsonschema_description:"For denoise without dataset.labels: the share of the edges that is labelled true (default 0.5)."`
-	Annotation Ratio     `json:"annotation,omitempty" jsonschema_description:"For denoise: training : test among the labelled edges (default 1:1)."`
-	Unlabelled string    `json:"unlabelled,omitempty" jsonschema:"enum=all,enum=untested,enum=none" jsonschema_description:"For denoise: what the graph holds beside the training edges (default all)."`
+	Task       Task         `json:"task,omitempty" jsonschema:"enum=classify,enum=rank,enum=denoise,default=classify" jsonschema_description:"Tell true pairs from false ones, rank all candidates for an end, or tell the graph's true edges from its false ones."`
+	Relations  []string     `json:"relations,omitempty" jsonschema_description:"The relations to predict. Default: all or, for classify and rank with dataset.labels, those that have labels."`
+	Split      Split        `json:"split,omitzero" jsonschema_description:"How the positives are divided into training, validation and test."`
+	Graph      GraphMode    `json:"graph,omitempty" jsonschema:"enum=auto,enum=train,enum=disjoint,enum=without-examples,enum=examples-from-valid,default=auto" jsonschema_description:"Which training positives are edges of the graph, and which are rows. auto: disjoint with a learner, train without."`
+	Examples   Amount       `json:"examples,omitempty" jsonschema:"exclusiveMinimum=0" jsonschema_description:"The share or count of the training positives that become rows (default 0.3); with without-examples, the size of the pool (default: all). 1 means all. With examples-from-valid, a part of the validation positives (default 0.5)."`
+	Negatives  NegativeKind `json:"negatives,omitempty" jsonschema:"enum=typed,enum=any,enum=corrupt,enum=degree,enum=given" jsonschema_description:"Where negatives come from. Default: typed; given if the data has some; corrupt for the task rank."`
+	Imbalance  Imbalance    `json:"imbalance,omitzero"`
+	Connected  int          `json:"connected,omitempty" jsonschema:"minimum=0" jsonschema_description:"Keep only examples, of both classes, that a path of at most this length joins."`
+	Threshold  Threshold    `json:"threshold,omitempty"`
+	Candidates Candidates   `json:"candidates,omitempty" jsonschema:"enum=all,enum=typed,default=all" jsonschema_description:"The nodes that corrupt negatives draw from and that a rank is taken among."`
+	Side       Side         `json:"side,omitempty" jsonschema:"enum=both,enum=head,enum=tail" jsonschema_description:"For rank: the end that is sought. Default: both or, in a cold split, the end that is not cold."`
+	Noise      Ratio        `json:"noise,omitempty" jsonschema_description:"True : false. Adds false edges to the graph. Default: none, or 1:1 for denoise without labels."`
+	NoiseKind  NoiseKind    `json:"noise_kind,omitempty" jsonschema:"enum=degree,enum=uniform,default=degree" jsonschema_description:"degree spreads the ends of false edges as those of the true ones are spread."`
+	Baseline   bool         `json:"baseline" jsonschema:"default=true" jsonschema_description:"Add the method degree to the comparison."`
+	Labelled   float64      `json:"labelled,omitempty" jsonschema:"exclusiveMinimum=0,maximum=1" jsonschema_description:"For denoise without dataset.labels: the share of the edges that is labelled true (default 0.5)."`
+	Annotation Ratio        `json:"annotation,omitempty" jsonschema_description:"For denoise: training : test among the labelled edges (default 1:1)."`
+	Unlabelled Unlabelled   `json:"unlabelled,omitempty" jsonschema:"enum=all,enum=untested,enum=none" jsonschema_description:"For denoise: what the graph holds beside the training edges (default all)."`
 }
 
 // Split is a spec's `protocol.split`.
 type Split struct {
-	Kind    string `json:"kind,omitempty" jsonschema:"enum=random,enum=given,enum=kfold,enum=cold-head,enum=cold-tail,enum=time" jsonschema_description:"Default: given if the dataset has splits, or else random."`
-	Cover   bool   `json:"cover" jsonschema:"default=true" jsonschema_description:"Leave each node an edge in the graph."`
-	Test    Amount `json:"test" jsonschema:"minimum=0,default=0.2" jsonschema_description:"A share of all the positives, or a count."`
-	Valid   Amount `json:"valid" jsonschema:"minimum=0,default=0.1" jsonschema_description:"A share of all the positives, or a count."`
-	Repeats int    `json:"repeats,omitempty" jsonschema:"minimum=1" jsonschema_description:"Splits, folds, or seeds on a given split. Default: 5; 1 for a given split."`
+	Kind    SplitKind `json:"kind,omitempty" jsonschema:"enum=random,enum=given,enum=kfold,enum=cold-head,enum=cold-tail,enum=time" jsonschema_description:"Default: given if the dataset has splits, or else random."`
+	Cover   bool      `json:"cover" jsonschema:"default=true" jsonschema_description:"Leave each node an edge in the graph."`
+	Test    Amount    `json:"test" jsonschema:"minimum=0,default=0.2" jsonschema_description:"A share of all the positives, or a count."`
+	Valid   Amount    `json:"valid" jsonschema:"minimum=0,default=0.1" jsonschema_description:"A share of all the positives, or a count."`
+	Repeats int       `json:"repeats,omitempty" jsonschema:"minimum=1" jsonschema_description:"Splits, folds, or seeds on a given split. Default: 5; 1 for a given split."`
 }
 
 // Default is the configuration that a spec's `protocol` is decoded over.
 func Default() Config {
 	return Config{
 		Task: Classify, Split: Split{Cover: true, Test: 0.2, Valid: 0.1}, Graph: Auto,
-		Threshold: "f1", Candidates: All, NoiseKind: Degree, Baseline: true,
+		Threshold: "f1", Candidates: AllCandidates, NoiseKind: DegreeNoise, Baseline: true,
 	}
 }
 

@@ -28,7 +28,7 @@ func (m *maker) denoise() (*Fold, error) {
 	}
 	unlabelled := func(t sdk.Triple) bool { return !labelled[m.key(t)] }
 	m.matchEdges(made[&m.test])
-	if m.config.Unlabelled == None {
+	if m.config.Unlabelled == NoEdges {
 		m.graph.removeEdges(func(i int) bool { return some(m.twins(m.Edges.At(i)), m.isTarget) && unlabelled(m.Edges.At(i)) })
 	} else {
 		noise, err := f.forge(&part{name: "unlabelled", positives: filter(everyLink, unlabelled)}, m.config.Noise)
@@ -37,7 +37,7 @@ func (m *maker) denoise() (*Fold, error) {
 		}
 		f.plant(noise)
 	}
-	if m.config.Unlabelled == All {
+	if m.config.Unlabelled == AllEdges {
 		f.plant(slices.Concat(made[&m.test], made[&m.valid]))
 	}
 	if err := m.placeTrainingEdges(f, made[&m.train]); err != nil {
@@ -77,10 +77,10 @@ func (m *maker) annotate(f *forger) (made map[*part][]forgery, err error) {
 // graph is to hold all edges, the validation and test ones leave it.
 func (m *maker) divide(class string, edges []sdk.Triple, n int, train, valid, test *part) error {
 	deal := func(p *part, d *deck, n int) {
-		if m.config.Unlabelled == All {
+		if m.config.Unlabelled == AllEdges {
 			p.positives = d.deal(n, always)
 		} else {
-			m.holdOut(p, d, n, m.config.Split.Cover && m.config.Unlabelled == Untested && m.config.Split.Kind == Random)
+			m.holdOut(p, d, n, m.config.Split.Cover && m.config.Unlabelled == UntestedEdges && m.config.Split.Kind == Random)
 		}
 	}
 	left, right, _ := m.config.Annotation.parts()
@@ -122,13 +122,13 @@ func (m *maker) validatedOf(labelled, training int) int {
 // are not would be told from them by that alone; only false edges made of their ends will do.
 func (m *maker) matchEdges(made []forgery) {
 	switch {
-	case !m.curated() && m.config.NoiseKind == Degree:
+	case !m.curated() && m.config.NoiseKind == DegreeNoise:
 		for _, link := range made {
 			if link.ownEnds {
 				m.matched = append(m.matched, link.Triple)
 			}
 		}
-	case m.config.Unlabelled != All:
+	case m.config.Unlabelled != AllEdges:
 		m.match(m.inUse)
 	default:
 		m.notef("matched_auroc is undefined: the test edges are in the graph, and pairs made of their ends are not")
@@ -137,7 +137,7 @@ func (m *maker) matchEdges(made []forgery) {
 
 // placeTrainingEdges settles which training edges are in the graph and which are rows.
 func (m *maker) placeTrainingEdges(f *forger, made []forgery) error {
-	if m.request.Learner && m.mode() == TrainGraph && m.config.Unlabelled == All {
+	if m.request.Learner && m.mode() == TrainGraph && m.config.Unlabelled == AllEdges {
 		f.plant(made)
 		return nil
 	}

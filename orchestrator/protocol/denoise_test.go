@@ -13,13 +13,13 @@ func TestWhatTheGraphHoldsUnderDenoise(t *testing.T) {
 	// Of a class of rows, the graph holds all (1) or none (0).
 	type holds struct{ trainTrue, trainFalse, heldOut float64 }
 	cases := []struct {
-		unlabelled string
+		unlabelled Unlabelled
 		request    Request
 		want       holds
 	}{
-		{All, learner, holds{1, 1, 1}}, {All, Request{Seed: 1, Rows: true}, holds{1, 0, 1}},
-		{Untested, learner, holds{0, 0, 0}}, {Untested, Request{Seed: 1, Rows: true}, holds{1, 0, 0}},
-		{None, learner, holds{0, 0, 0}}, {None, Request{Seed: 1, Rows: true}, holds{1, 0, 0}},
+		{AllEdges, learner, holds{1, 1, 1}}, {AllEdges, Request{Seed: 1, Rows: true}, holds{1, 0, 1}},
+		{UntestedEdges, learner, holds{0, 0, 0}}, {UntestedEdges, Request{Seed: 1, Rows: true}, holds{1, 0, 0}},
+		{NoEdges, learner, holds{0, 0, 0}}, {NoEdges, Request{Seed: 1, Rows: true}, holds{1, 0, 0}},
 	}
 	for _, curated := range []bool{false, true} {
 		d := tangled()
@@ -28,7 +28,7 @@ func TestWhatTheGraphHoldsUnderDenoise(t *testing.T) {
 		}
 		for _, c := range cases {
 			for _, more := range []string{"", ", noise_kind: uniform", ", split: {kind: kfold}"} {
-				config := "task: denoise, unlabelled: " + c.unlabelled + more
+				config := "task: denoise, unlabelled: " + string(c.unlabelled) + more
 				f := foldOf(t, d, config, c.request)
 				graph := graphLinks(d, f)
 				share := func(rows ...[]sdk.Triple) float64 {
@@ -39,7 +39,7 @@ func TestWhatTheGraphHoldsUnderDenoise(t *testing.T) {
 				if got != c.want {
 					t.Errorf("%s, curated %t, %+v: the graph holds %+v, want %+v", config, curated, c.request, got, c.want)
 				}
-				if c.unlabelled == None && !c.request.Learner && len(graph) != f.Audit.Train.Positives {
+				if c.unlabelled == NoEdges && !c.request.Learner && len(graph) != f.Audit.Train.Positives {
 					t.Errorf("%s: the graph has %d links beside %d training ones", config, len(graph), f.Audit.Train.Positives)
 				}
 				if !sameHeldOut(f, foldOf(t, d, config, Request{Seed: 1})) {

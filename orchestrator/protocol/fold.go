@@ -14,6 +14,8 @@ type Fold struct {
 	Test sdk.Examples
 	// Matched are negatives made of the test positives' own ends.
 	Matched sdk.Triples
+	// Unmatched are the test positives whose ends no matched negative stands for.
+	Unmatched sdk.Triples
 	// Pool, for `graph: without-examples`, holds every row of every repeat, Matched too.
 	// It is the same in all repeats, and so is Edits.
 	Pool  sdk.Triples
@@ -31,13 +33,21 @@ type Edits struct {
 
 // Audit is what a reader of the results should know about a fold.
 type Audit struct {
-	Graph      string `json:"graph"` // the graph mode in force
-	GraphEdges int    `json:"graph_edges"`
-	Train      Counts `json:"train"`
-	Valid      Counts `json:"valid"`
-	Test       Counts `json:"test"`
+	Graph      GraphMode `json:"graph"` // the graph mode in force
+	GraphEdges int       `json:"graph_edges"`
+	Train      Counts    `json:"train"`
+	Valid      Counts    `json:"valid"`
+	Test       Counts    `json:"test"`
 	// Unseen counts the test positives with a node that has no edge in the graph.
 	Unseen int `json:"unseen"`
+	// Untestable counts the positives that `split.cover` keeps out of every test: each is a node's only link.
+	Untestable int `json:"untestable,omitempty"`
+	// Unmatched counts the test positives that have no matched negative.
+	Unmatched int `json:"unmatched,omitempty"`
+	// Unit is what the split held out as a whole.
+	Unit Unit `json:"unit,omitempty"`
+	// Parts is the number of parts of the training rows, under `graph: rotate`.
+	Parts int `json:"parts,omitempty"`
 	// Overlap is test positives over the others: the term by which Nadeau and Bengio widen intervals.
 	Overlap float64  `json:"overlap"`
 	Notes   []string `json:"notes,omitempty"`

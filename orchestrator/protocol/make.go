@@ -84,11 +84,11 @@ func (m *maker) notef(format string, args ...any) {
 func (m *maker) wantsRows() bool { return m.request.Learner || m.request.Rows }
 
 // mode is the graph mode in force.
-func (m *maker) mode() string {
+func (m *maker) mode() GraphMode {
 	switch {
 	case m.config.Graph != Auto:
 		return m.config.Graph
-	case m.request.Learner && m.config.Unlabelled != All:
+	case m.request.Learner && m.config.Unlabelled != AllEdges:
 		return Disjoint
 	}
 	return TrainGraph
@@ -147,7 +147,7 @@ func (m *maker) chooseRows(g *draft) part {
 		g.remove(rows.positives...)
 		return rows
 	}
-	rows.cover = g.coverIf(m.config.Split.Cover && m.config.Unlabelled != None)
+	rows.cover = g.coverIf(m.config.Split.Cover && m.config.Unlabelled != NoEdges)
 	rows.positives = m.deckOf(all, m.stream("rows")).deal(want, g.remover(rows.cover))
 	rows.share *= float64(len(rows.positives)) / float64(len(all))
 	return rows

@@ -28,7 +28,7 @@ func (m *maker) isGivenElsewhere(t sdk.Triple) bool { return m.isGiven(t) && !m.
 
 // isGiven reports whether a link is among the data's own negatives, where these are in use.
 func (m *maker) isGiven(t sdk.Triple) bool {
-	return m.config.Negatives == Given && some(m.twins(t), func(twin sdk.Triple) bool {
+	return m.config.Negatives == GivenNegatives && some(m.twins(t), func(twin sdk.Triple) bool {
 		return m.Negatives.Contains(twin) || m.Labels.Contains(twin)
 	})
 }
@@ -71,7 +71,7 @@ func (m *maker) addNegatives(p *part, ratio Ratio) error {
 	}
 	// A relation without negatives of its own gets drawn ones, or else it would give its label away.
 	supplied := make([]bool, len(m.Relations))
-	if m.config.Negatives == Given && p.claims != nil {
+	if m.config.Negatives == GivenNegatives && p.claims != nil {
 		for _, t := range m.negatives {
 			supplied[t.Relation] = true
 		}
@@ -121,8 +121,8 @@ func (m *maker) dealNegatives(p *part, positives int, ratio Ratio) error {
 
 func (m *maker) drawNegatives(p *part, positives []sdk.Triple, ratio Ratio) error {
 	kind, nodes := m.config.Negatives, m.nodesFor(p)
-	if kind == Given {
-		kind = Typed
+	if kind == GivenNegatives {
+		kind = TypedNegatives
 		m.notef("the data has no negatives for %d %s positives, so typed ones are drawn", len(positives), p.name)
 	}
 	admits := func(t sdk.Triple) bool {
@@ -141,7 +141,7 @@ func (m *maker) drawNegatives(p *part, positives []sdk.Triple, ratio Ratio) erro
 		if m.pool != nil && p == &m.train {
 			rng = stream(m.request.Seed, everyRepeat, "more negatives", relation) // the same pairs again keep the pool small
 		}
-		if kind == Corrupt || kind == Degree {
+		if kind == CorruptNegatives || kind == DegreeNegatives {
 			group = shuffled(group, rng)
 		}
 		s := m.sampler(nodes.space(kind, group, rng), rng, admits, m.paths)
@@ -155,13 +155,13 @@ func (m *maker) drawNegatives(p *part, positives []sdk.Triple, ratio Ratio) erro
 	return nil
 }
 
-func (m *maker) adviceOnNegatives(kind string) string {
+func (m *maker) adviceOnNegatives(kind NegativeKind) string {
 	switch {
 	case m.paths != nil:
 		return "lower the ratio, or raise connected"
-	case kind == Degree:
+	case kind == DegreeNegatives:
 		return "lower the ratio, leave the relation out of protocol.relations, or set negatives: typed"
-	case kind == Any:
+	case kind == AnyNegatives:
 		return "lower the ratio"
 	}
 	return "lower the ratio, or set negatives: any"

@@ -37,7 +37,7 @@ func TestRankingMakesDoWithFewNegatives(t *testing.T) {
 
 func TestNegativesUseTheEndsOfTheirOwnPart(t *testing.T) {
 	d := tangled()
-	for kind, fewest := range map[string]int{Corrupt: 1, Degree: 2} {
+	for kind, fewest := range map[string]int{"corrupt": 1, "degree": 2} {
 		f := foldOf(t, d, "relations: [treats], negatives: "+kind, learner)
 		for _, part := range []sdk.Examples{f.Train, f.Valid, f.Test, sdk.Labelled(class(f.Test, 1), f.Matched.Unpack())} {
 			own := sdk.TriplesOf(class(part, 1)...)

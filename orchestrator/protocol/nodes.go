@@ -59,25 +59,25 @@ func (n nodeLists) typedPairs(relation int32) []block {
 }
 
 // space is where one kind of negatives comes from, for positives of one relation in random order.
-func (n nodeLists) space(kind string, positives []sdk.Triple, rng *rand.Rand) space {
-	if kind == Degree {
+func (n nodeLists) space(kind NegativeKind, positives []sdk.Triple, rng *rand.Rand) space {
+	if kind == DegreeNegatives {
 		return rewiredSpace(n.Schema, n.cold, positives, rng)
 	}
 	return n.part.cover.thin(n.openSpace(kind, positives))
 }
 
 // openSpace is a space that has other nodes than those of the positives.
-func (n nodeLists) openSpace(kind string, positives []sdk.Triple) space {
+func (n nodeLists) openSpace(kind NegativeKind, positives []sdk.Triple) space {
 	relation := positives[0].Relation
 	switch {
-	case kind == Any:
+	case kind == AnyNegatives:
 		return uniformSpace(relation, []block{n.anyPairs(relation)}, func(_, _ int32) int { return 0 })
-	case kind == Corrupt && n.config.Candidates == Typed:
+	case kind == CorruptNegatives && n.config.Candidates == TypedCandidates:
 		heads, tails := n.Sides(relation)
 		s := corruptSpace(positives, block{heads, tails})
 		s.typed = true
 		return s
-	case kind == Corrupt:
+	case kind == CorruptNegatives:
 		return corruptSpace(positives, n.anyPairs(relation))
 	}
 	return uniformSpace(relation, n.typedPairs(relation), joinsOf(n.Schema, relation).find)

@@ -44,7 +44,7 @@ func (f *forger) forge(p *part, ratio Ratio) ([]forgery, error) {
 		}
 		group = shuffled(group, rng)
 		found := 0
-		if f.config.NoiseKind == Degree {
+		if f.config.NoiseKind == DegreeNoise {
 			// The models' own ends come first: then true and false links have the very same degrees.
 			own := f.sampler(rewiredSpace(f.Schema, nil, group, rng), rng, admits, nil)
 			if want <= own.size() {
@@ -53,7 +53,7 @@ func (f *forger) forge(p *part, ratio Ratio) ([]forgery, error) {
 			collect(own, group, true)
 			found, group = len(own.pairs), shuffled(f.all[relation], rng)
 		}
-		s := f.sampler(nodes.space(f.config.NoiseKind, group, rng), rng, admits, nil)
+		s := f.sampler(nodes.space(f.config.NoiseKind.negatives(), group, rng), rng, admits, nil)
 		if found += s.fillExactly(want - found); found < want {
 			return nil, atKey("noise", "more noise than free pairs: %q needs %d more false edges, but at most %d pairs are free: %s",
 				f.Relations[relation].Name, want, found, f.advice())
@@ -68,7 +68,7 @@ func (f *forger) advice() string {
 	if f.config.Labelled > 0 {
 		advice += " or labelled, or leave the relation out of protocol.relations"
 	}
-	if f.config.NoiseKind == Degree {
+	if f.config.NoiseKind == DegreeNoise {
 		advice += ", or set noise_kind: uniform"
 	}
 	return advice
@@ -101,4 +101,12 @@ func (m *maker) addNoise() error {
 	made, err := f.forge(&part{name: "graph", positives: models, levels: [2]level{graphLevel, testLevel}}, m.config.Noise)
 	f.plant(made)
 	return err
+}
+
+// negatives is the kind of negatives that is drawn as this noise is.
+func (k NoiseKind) negatives() NegativeKind {
+	if k == DegreeNoise {
+		return DegreeNegatives
+	}
+	return TypedNegatives
 }

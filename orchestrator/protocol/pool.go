@@ -180,7 +180,7 @@ func (p *pool) shuffled(list []sdk.Triple, rng *rand.Rand) []sdk.Triple {
 func (p *pool) stockUp() {
 	m := p.base
 	p.stock = map[int32][]sdk.Triple{}
-	if kind := m.config.Negatives; kind != Typed && kind != Any || m.config.Imbalance.Test.times(len(p.positives)) > mostDrawn {
+	if kind := m.config.Negatives; kind != TypedNegatives && kind != AnyNegatives || m.config.Imbalance.Test.times(len(p.positives)) > mostDrawn {
 		return
 	}
 	nodes := m.nodesFor(&m.test)

@@ -86,7 +86,7 @@ func TestKFoldTestsEachExampleOnce(t *testing.T) {
 func TestColdNodesBelongToOnePart(t *testing.T) {
 	d := tangled()
 	for kind, end := range map[string]func(sdk.Triple) int32{
-		ColdHead: func(t sdk.Triple) int32 { return t.Head }, ColdTail: func(t sdk.Triple) int32 { return t.Tail },
+		"cold-head": func(t sdk.Triple) int32 { return t.Head }, "cold-tail": func(t sdk.Triple) int32 { return t.Tail },
 	} {
 		f := foldOf(t, d, "relations: [treats], split: {kind: "+kind+"}", learner)
 		graph := filter(f.Edits.Apply(d.Graph).Edges.Unpack(), func(t sdk.Triple) bool { return t.Relation == treats })

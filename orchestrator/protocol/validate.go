@@ -26,8 +26,15 @@ func atKey(key, format string, args ...any) error {
 	return problem.AtKey("protocol."+key, format, args...)
 }
 
-func (m *mistakes) oneOf(key, value string, valid ...string) {
-	m.when(value != "" && !slices.Contains(valid, value), key, "%s", problem.Unknown("value", value, valid))
+func oneOf[Enum ~string](m *mistakes, key string, value Enum, valid ...Enum) {
+	if value == "" || slices.Contains(valid, value) {
+		return
+	}
+	names := make([]string, len(valid))
+	for i, name := range valid {
+		names[i] = string(name)
+	}
+	*m = append(*m, atKey(key, "%s", problem.Unknown("value", string(value), names)))
 }
 
 func (m *mistakes) amount(key string, a Amount) {
@@ -47,12 +54,12 @@ func (m *mistakes) ratio(key string, r Ratio, mayBeNone bool) {
 // Validate finds the mistakes that show without the data.
 func (c Config) Validate() error {
 	var m mistakes
-	m.oneOf("task", c.Task, Classify, Rank, Denoise)
-	m.oneOf("graph", c.Graph, Auto, TrainGraph, Disjoint, WithoutExamples, ExamplesFromValid)
-	m.oneOf("negatives", c.Negatives, Typed, Any, Corrupt, Degree, Given)
-	m.oneOf("candidates", c.Candidates, All, Typed)
-	m.oneOf("noise_kind", c.NoiseKind, Degree, Uniform)
-	m.oneOf("unlabelled", c.Unlabelled, All, Untested, None)
+	oneOf(&m, "task", c.Task, Classify, Rank, Denoise)
+	oneOf(&m, "graph", c.Graph, Auto, TrainGraph, Disjoint, WithoutExamples, ExamplesFromValid)
+	oneOf(&m, "negatives", c.Negatives, TypedNegatives, AnyNegatives, CorruptNegatives, DegreeNegatives, GivenNegatives)
+	oneOf(&m, "candidates", c.Candidates, AllCandidates, TypedCandidates)
+	oneOf(&m, "noise_kind", c.NoiseKind, DegreeNoise, UniformNoise)
+	oneOf(&m, "unlabelled", c.Unlabelled, AllEdges, UntestedEdges, NoEdges)
 	m.amount("examples", c.Examples)
 	m.ratio("noise", c.Noise, true)
 	m.ratio("annotation", c.Annotation, false)
@@ -65,7 +72,7 @@ func (c Config) Validate() error {
 	m.when(c.Connected < 0, "connected", "give the length of the longest path that may join a pair, such as 3")
 	m.when(!(c.Labelled >= 0 && c.Labelled <= 1), "labelled", "%v is not a share: give a number above 0 and up to 1", c.Labelled)
 	metric, probability := c.Threshold.Rule()
-	m.oneOf("threshold", metric, "f1", "accuracy")
+	oneOf(&m, "threshold", metric, "f1", "accuracy")
 	m.when(metric == "" && c.Threshold != "" && (probability <= 0 || probability >= 1), "threshold",
 		"%v is not a probability: give a number between 0 and 1, f1 or accuracy", probability)
 	c.Split.validate(&m, c.Task)
@@ -73,8 +80,8 @@ func (c Config) Validate() error {
 	return errors.Join(m...)
 }
 
-func (s Split) validate(m *mistakes, task string) {
-	m.oneOf("split.kind", s.Kind, Random, Given, KFold, ColdHead, ColdTail, Time)
+func (s Split) validate(m *mistakes, task Task) {
+	oneOf(m, "split.kind", s.Kind, Random, Given, KFold, ColdHead, ColdTail, Time)
 	m.amount("split.test", s.Test)
 	m.amount("split.valid", s.Valid)
 	m.when(s.Repeats < 0 || s.Repeats > mostRepeats, "split.repeats", "give a number from 1 to %d", mostRepeats)
@@ -129,7 +136,7 @@ func (c Config) Resolve(d *datasets.Dataset) (Config, error) {
 func (c *Config) resolveDenoise(d *datasets.Dataset) {
 	c.Split.Kind = cmp.Or(c.Split.Kind, Random)
 	c.Annotation = cmp.Or(c.Annotation, "1:1")
-	c.Unlabelled = cmp.Or(c.Unlabelled, All)
+	c.Unlabelled = cmp.Or(c.Unlabelled, AllEdges)
 	if d.Labels.Len() == 0 {
 		c.Labelled = cmp.Or(c.Labelled, 0.5)
 		c.Noise = cmp.Or(c.Noise, "1:1")
@@ -147,13 +154,13 @@ func (c *Config) resolvePrediction(d *datasets.Dataset) {
 	switch {
 	case c.Negatives != "":
 	case c.Task == Rank:
-		c.Negatives = Corrupt
+		c.Negatives = CorruptNegatives
 	case hasNegatives(d, c.Targets(d.Schema)):
-		c.Negatives = Given
+		c.Negatives = GivenNegatives
 	default:
-		c.Negatives = Typed
+		c.Negatives = TypedNegatives
 	}
-	if c.Negatives != Given {
+	if c.Negatives != GivenNegatives {
 		c.Imbalance = Imbalance{cmp.Or(c.Imbalance.Train, "1:1"), cmp.Or(c.Imbalance.Test, "1:1")}
 	}
 }
@@ -201,7 +208,7 @@ func (c Config) checkAgainst(d *datasets.Dataset) error {
 	m.when(c.Split.Kind == Time && d.Times == nil, "split.kind", "the dataset has no times: name their column in dataset.columns.time, or use random")
 	m.when(curated && (c.Split.Kind == Given || c.Split.Kind == Time), "split.kind",
 		"dataset.labels has neither splits nor times: use random, kfold, cold-head or cold-tail")
-	m.when(len(m) == 0 && c.Negatives == Given && !hasNegatives(d, c.Targets(d.Schema)), "negatives",
+	m.when(len(m) == 0 && c.Negatives == GivenNegatives && !hasNegatives(d, c.Targets(d.Schema)), "negatives",
 		"the dataset gives no negatives for these relations: add rows labelled 0, or use typed")
 	m.when(curated && c.Labelled != 0, "labelled", "the labels come from dataset.labels: remove one of the two keys")
 	return errors.Join(m...)

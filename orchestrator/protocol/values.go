@@ -30,7 +30,7 @@ type Ratio string
 
 // parts gives the two numbers. The ratio "none" has nothing on its right side.
 func (r Ratio) parts() (left, right float64, err error) {
-	if r == None {
+	if r == "none" {
 		return 1, 0, nil
 	}
 	a, b, found := strings.Cut(string(r), ":")

@@ -21,8 +21,7 @@ func (r *Result) SameRows(other *Result) bool {
 // OneSplit reports whether all repeats test on the same positives, so that their spread says
 // nothing of the luck of the split.
 func (r *Result) OneSplit() bool {
-	kind := r.Protocol.Split.Kind
-	return kind == protocol.Given || kind == protocol.Time ||
+	return r.Protocol.Split.Kind.SameEachRepeat() ||
 		!slices.ContainsFunc(r.Repeats, func(repeat Repeat) bool { return repeat.Rows != r.Repeats[0].Rows })
 }
 

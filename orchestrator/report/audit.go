@@ -48,7 +48,7 @@ func (b *builder) folds() table {
 				}
 				return mean(func(a protocol.Audit) int { return counts(a).Positives }) + " : " + mean(func(a protocol.Audit) int { return counts(a).Negatives })
 			}
-			t.add(e.Label+" "+compare.ShortSetting(s.Condition), e.Repeats[0].Audit.Graph,
+			t.add(e.Label+" "+compare.ShortSetting(s.Condition), string(e.Repeats[0].Audit.Graph),
 				mean(func(a protocol.Audit) int { return a.GraphEdges }),
 				classes(func(a protocol.Audit) protocol.Counts { return a.Train }),
 				classes(func(a protocol.Audit) protocol.Counts { return a.Valid }),

@@ -46,7 +46,7 @@ func listed(items []string) string {
 	return english.WordSeries(items, "and")
 }
 
-var taskPhrases = map[string]string{
+var taskPhrases = map[protocol.Task]string{
 	protocol.Classify: "to tell true pairs from false ones",
 	protocol.Rank:     "to rank the candidates for each end of a held-out edge",
 	protocol.Denoise:  "to tell the graph's true edges from its false ones",
@@ -65,24 +65,24 @@ func describeData(e *compare.Entry) []string {
 	}
 }
 
-var negativePhrases = map[string]string{
-	protocol.Typed:   "drawn among the nodes of the types that the relation joins",
-	protocol.Any:     "drawn among all nodes",
-	protocol.Corrupt: "made by replacing one end of a positive",
-	protocol.Degree:  "made of the head of one positive and the tail of another",
-	protocol.Given:   "those given with the data",
+var negativePhrases = map[protocol.NegativeKind]string{
+	protocol.TypedNegatives:   "drawn among the nodes of the types that the relation joins",
+	protocol.AnyNegatives:     "drawn among all nodes",
+	protocol.CorruptNegatives: "made by replacing one end of a positive",
+	protocol.DegreeNegatives:  "made of the head of one positive and the tail of another",
+	protocol.GivenNegatives:   "those given with the data",
 }
 
-var graphPhrases = map[string]string{
+var graphPhrases = map[protocol.GraphMode]string{
 	protocol.Disjoint:          "Learners were trained on positives that had been removed from the graph, so that training pairs resemble test pairs.",
 	protocol.WithoutExamples:   "No training example was an edge of the graph either.",
 	protocol.ExamplesFromValid: "Learners were trained on a part of the given validation split, and validated on the rest.",
 }
 
-var unlabelledPhrases = map[string]string{
-	protocol.All:      "all other edges, the test edges among them, without their labels",
-	protocol.Untested: "the unlabelled edges, but no test edge",
-	protocol.None:     "no other edge",
+var unlabelledPhrases = map[protocol.Unlabelled]string{
+	protocol.AllEdges:      "all other edges, the test edges among them, without their labels",
+	protocol.UntestedEdges: "the unlabelled edges, but no test edge",
+	protocol.NoEdges:       "no other edge",
 }
 
 func describeRows(entries []*compare.Entry) []string {
@@ -106,7 +106,7 @@ func describeRows(entries []*compare.Entry) []string {
 		}
 	}
 	say(p.Task == protocol.Rank, "Both ends were ranked among %s nodes, without the known positives of any split, and ties took their mean rank.",
-		map[string]string{protocol.All: "all", protocol.Typed: "the fitting types'"}[p.Candidates])
+		map[protocol.Candidates]string{protocol.AllCandidates: "all", protocol.TypedCandidates: "the fitting types'"}[p.Candidates])
 	return sentences
 }
 

@@ -74,7 +74,7 @@ func grid(axis string, n int) []record.Candidate {
 
 func TestTheAnswer(t *testing.T) {
 	for _, c := range []struct {
-		task   string
+		task   protocol.Task
 		skills []float64
 		want   []string
 	}{

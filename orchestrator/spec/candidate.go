@@ -42,7 +42,7 @@ func (l *loader) candidate(m *method, setting *node) Candidate {
 }
 
 // reranking is a candidate's `rerank` and `blend`. A top-level blend passes over the methods that do not rerank.
-func (l *loader) reranking(m *method, setting *node, c Candidate, task string) Reranking {
+func (l *loader) reranking(m *method, setting *node, c Candidate, task protocol.Task) Reranking {
 	r := Reranking{Rerank: l.rerank(m, setting, c, task)}
 	l.part(setting, "blend")
 	switch blend := setting.numberOf("blend"); {
@@ -56,7 +56,7 @@ func (l *loader) reranking(m *method, setting *node, c Candidate, task string) R
 }
 
 // rerank is a candidate's `rerank`. A top-level one passes over the methods that have no learner.
-func (l *loader) rerank(m *method, setting *node, c Candidate, task string) int {
+func (l *loader) rerank(m *method, setting *node, c Candidate, task protocol.Task) int {
 	l.part(setting, "rerank")
 	count, at := int(setting.intOf("rerank", 0)), setting.get("rerank")
 	hasLearner := setting.get(plugins.Learner) != nil

@@ -132,7 +132,7 @@ func (l *loader) protocol(setting *node) protocol.Config {
 }
 
 // metric is the validation metric that picks among a method's candidates.
-func (l *loader) metric(m *method, task string) string {
+func (l *loader) metric(m *method, task protocol.Task) string {
 	valid := metrics.Names(task)
 	if m.metric == nil || !m.selects() {
 		return valid[0]

@@ -188,7 +188,7 @@ func (j *job) search(model *Model, dataset *datasets.Dataset, config protocol.Co
 		}
 	}
 	return &ranking.Search{
-		Schema: dataset.Schema, Typed: config.Candidates == protocol.Typed,
+		Schema: dataset.Schema, Typed: config.Candidates == protocol.TypedCandidates,
 		Score: model.Score, Workers: workers, Report: j.Report,
 	}
 }

@@ -24,8 +24,9 @@ import (
 type Run struct {
 	Name string
 	// Task and Split default to classify and random.
-	Task, Split string
-	Repeats     int
+	Task    protocol.Task
+	Split   protocol.SplitKind
+	Repeats int
 	// Seed picks the test rows, of which Positives (default 100) are true and three times as many false.
 	Seed      uint64
 	Positives int
