@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/linklab/linklab/plugins/internal/edgeweights"
 	"github.com/linklab/linklab/plugins/sdk"
 )
 
@@ -17,7 +18,13 @@ var Degree = sdk.Plugin{
 	New:     func() any { return &degree{} },
 }
 
-type degree struct{ untrained }
+type degree struct{}
+
+// Fit has nothing to learn.
+func (degree) Fit(_ context.Context, fit *sdk.ExtractorFit) error {
+	edgeweights.NoteIgnored(fit, "degree")
+	return nil
+}
 
 // Transform gives log(1 + degree) of both ends.
 func (degree) Transform(ctx context.Context, q *sdk.Query) ([]sdk.Block, error) {

@@ -12,12 +12,6 @@ import (
 	"github.com/linklab/linklab/plugins/sdk/npy"
 )
 
-// untrained is the Fit of an extractor that works from the graph alone.
-type untrained struct{}
-
-// Fit has nothing to learn.
-func (untrained) Fit(context.Context, *sdk.ExtractorFit) error { return nil }
-
 // newBlock is a dense block of zeros with the named columns.
 func newBlock(rows int, columns ...string) sdk.Block {
 	table := sdk.NewMatrix(rows, len(columns))

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/linklab/linklab/plugins/internal/edgeweights"
 	"github.com/linklab/linklab/plugins/internal/parallel"
 	"github.com/linklab/linklab/plugins/sdk"
 )
@@ -18,7 +19,6 @@ var Neighbors = sdk.Plugin{
 }
 
 type neighbors struct {
-	untrained
 	Measure string `json:"measure" jsonschema:"enum=adamic-adar,enum=common,enum=jaccard,enum=resource" jsonschema_description:"The own score. A learner gets all four."`
 }
 
@@ -33,6 +33,12 @@ const (
 type measures [4]float64
 
 var measureNames = []string{"adamic-adar", "common", "jaccard", "resource"}
+
+// Fit has nothing to learn.
+func (neighbors) Fit(_ context.Context, fit *sdk.ExtractorFit) error {
+	edgeweights.NoteIgnored(fit, "neighbors")
+	return nil
+}
 
 // Transform gives all four measures: Jaccard's as it is, and log(1 + x) of the unbounded ones.
 func (neighbors) Transform(ctx context.Context, q *sdk.Query) ([]sdk.Block, error) {

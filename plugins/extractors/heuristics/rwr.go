@@ -19,10 +19,12 @@ var RWR = sdk.Plugin{
 }
 
 type rwr struct {
-	untrained
 	Restart   float64 `json:"restart" jsonschema:"minimum=0.01,exclusiveMaximum=1" jsonschema_description:"The probability with which each step returns to the start."`
 	Tolerance float64 `json:"tolerance" jsonschema:"minimum=0.0000001,maximum=0.1" jsonschema_description:"The error allowed in the geometric mean of the two directions' probabilities."`
 }
+
+// Fit has nothing to learn.
+func (rwr) Fit(context.Context, *sdk.ExtractorFit) error { return nil }
 
 // Transform gives the probability of each direction, and their lift over a walk that never restarts,
 // which is the same for both. Each is a logarithm that levels off at a hundredth of what chance gives.

@@ -10,6 +10,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/linklab/linklab/internal/problem"
+	"github.com/linklab/linklab/plugins/internal/edgeweights"
 	"github.com/linklab/linklab/plugins/internal/optim"
 	"github.com/linklab/linklab/plugins/sdk"
 )
@@ -119,6 +120,7 @@ func (e *extractor) fit(ctx context.Context, fit *sdk.ExtractorFit, settle func(
 	if fit.Memory > 0 && need > fit.Memory {
 		return tooLarge(humanize.Bytes(uint64(need))+" of memory, and "+humanize.Bytes(uint64(fit.Memory))+" are allowed", s)
 	}
+	edgeweights.NoteIgnored(fit, "knowledge-graph embeddings")
 	m, err := train(ctx, e.form, s, fit)
 	if err == nil {
 		m.write(fit.Model.Dir)

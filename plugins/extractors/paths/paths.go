@@ -11,6 +11,7 @@ import (
 	"context"
 	"os"
 
+	"github.com/linklab/linklab/plugins/internal/edgeweights"
 	"github.com/linklab/linklab/plugins/sdk"
 )
 
@@ -47,6 +48,7 @@ const (
 
 // Fit has nothing to learn. It refuses a graph whose patterns cannot be told apart.
 func (p *Params) Fit(_ context.Context, fit *sdk.ExtractorFit) error {
+	edgeweights.NoteIgnored(fit, "paths")
 	_, err := newAlphabet(fit.Graph.Schema, p.Patterns, p.MaxLength)
 	return err
 }

@@ -8,6 +8,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/linklab/linklab/plugins/internal/edgeweights"
 	"github.com/linklab/linklab/plugins/internal/nodevectors"
 	"github.com/linklab/linklab/plugins/internal/optim"
 	"github.com/linklab/linklab/plugins/internal/parallel"
@@ -56,6 +57,7 @@ func (p *params) beta(nodes, entries int) float32 {
 
 // Fit learns the vectors.
 func (p *params) Fit(ctx context.Context, fit *sdk.ExtractorFit) error {
+	edgeweights.NoteIgnored(fit, "the autoencoder of sdne")
 	team := parallel.NewTeam(fit.Threads)
 	defer team.Close()
 	net := newNetwork(*p, walks.Weighted(fit.Graph.Neighbors()), fit.Seed)
