@@ -152,6 +152,7 @@ func TestChoicesNotesAndFailures(t *testing.T) {
 	c := func(value float64) map[string]any { return map[string]any{"learner.params.c": value} }
 	r.Datasets[0].Notes = []string{"12 duplicate lines were merged."}
 	r.Results[0].Repeats[0].Audit.Unseen = 6
+	r.Results[0].Repeats[0].Audit.Unmatched = 60
 	r.Results[1].Chosen = []map[string]any{c(1), c(10), c(10)}
 	r.Results[1].Candidates = []record.Candidate{{Params: c(1)}, {Params: c(10)}, {Params: c(99), Error: new("a score is NaN")}}
 	r.Results[2] = record.Result{Method: "broken", Protocol: r.Results[2].Protocol, Error: new("signal: killed\nlast words")}
@@ -159,6 +160,7 @@ func TestChoicesNotesAndFailures(t *testing.T) {
 		t.Fatal(err)
 	}
 	wantLines(t, printed(t, "text", r), `^synthetic: 300 nodes, 1,9\d\d edges, 2 relations$`, `12 duplicate lines`, `c=10 \(2/3\)$`,
+		`^degree: matched_auroc leaves out 20 of 100 test positives`,
 		`^degree: .*unseen in training: 2 of 100`, `^good: candidate c=99 failed: a score is NaN$`, `^  broken +failed$`, `^broken failed: signal: killed\n  last words$`)
 }
 

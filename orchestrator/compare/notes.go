@@ -22,6 +22,9 @@ const runsApart = "These runs had different test rows, tasks or conditions, so t
 // mostCauses bounds the causes of failure that are listed for one method's candidates.
 const mostCauses = 5
 
+// notedUnmatched is the share of the test positives from which a note counts the unmatched ones.
+const notedUnmatched = 0.05
+
 // Counts says how large a dataset is.
 func Counts(d datasets.Summary) string {
 	return fmt.Sprintf("%s: %s, %s, %s", d.Name, text.Count(d.Nodes, "node"), text.Count(d.Edges, "edge"), text.Count(d.Relations, "relation"))
@@ -111,6 +114,13 @@ func (e *Entry) foldNotes() []string {
 		all := e.MeanAudit(func(a protocol.Audit) float64 { return float64(a.Test.Positives) })
 		notes = append(notes, fmt.Sprintf("Test positives with an entity unseen in training: %s of %s (%.1f%%). They are scored like the rest.",
 			humanize.Commaf(min(math.Ceil(unseen*10)/10, math.Round(all))), humanize.Commaf(math.Round(all)), 100*unseen/all))
+	}
+	if unmatched := e.MeanAudit(func(a protocol.Audit) float64 { return float64(a.Unmatched) }); unmatched > 0 {
+		all := e.MeanAudit(func(a protocol.Audit) float64 { return float64(a.Test.Positives) })
+		if unmatched >= notedUnmatched*all {
+			notes = append(notes, fmt.Sprintf("matched_auroc leaves out %s of %s (%.0f%%), whose ends no negative can match.",
+				humanize.Comma(int64(math.Ceil(unmatched))), text.Count(rounded(all), "test positive"), 100*unmatched/all))
+		}
 	}
 	if undecided && !e.IsRanking() {
 		notes = append(notes, "No validation rows to set a threshold on, so precision, recall, f1 and accuracy are undefined.")

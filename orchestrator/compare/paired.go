@@ -50,16 +50,16 @@ func resample(sections []*Section) error {
 }
 
 func (e *Entry) resample() error {
-	first := e.Repeats[0]
+	first, reader := e.Repeats[0], e.Record.NewReader()
 	if e.IsRanking() {
-		ranked, err := e.Record.ReadRanks(first)
+		ranked, err := reader.Ranks(first)
 		if err == nil {
 			e.replicates = metrics.ResampleRanks(ranked)
 		}
 		return err
 	}
-	test, testErr := e.Record.ReadScores(first)
-	matched, matchedErr := e.Record.ReadMatched(first)
+	test, testErr := reader.Scores(first)
+	matched, matchedErr := reader.Matched(first)
 	if err := errors.Join(testErr, matchedErr); err != nil {
 		return err
 	}

@@ -7,7 +7,7 @@ import "math/rand/v2"
 type Replicates map[string][]Number
 
 // ResampleScores draws the rows of each class with replacement.
-func ResampleScores(test, matched Scored, d Decision) Replicates {
+func ResampleScores(test Scored, matched Matched, d Decision) Replicates {
 	rows := d.judge(descending(test, matched))
 	positives, negatives := countClasses(rows)
 	sizes := []int{negative: int(negatives), positive: int(positives), matchedNegative: matched.Len()}

@@ -4,14 +4,13 @@ import "github.com/linklab/linklab/plugins/sdk"
 
 // Overall measures rows as a whole. It gives the metrics of [Names].
 func Overall(s Scored, d Decision) Values {
-	values := classification.overall(d.judge(descending(s, Scored{})))
+	values := classification.overall(d.judge(descending(s, Matched{})))
 	delete(values, MatchedAUROC)
 	return values
 }
 
-// Classify measures test rows as a whole and by part. All is the dataset's graph, and matched are
-// negatives made of the test positives' own ends.
-func Classify(all *sdk.Graph, test, matched Scored, d Decision) Evaluation {
+// Classify measures test rows as a whole and by part. All is the dataset's graph.
+func Classify(all *sdk.Graph, test Scored, matched Matched, d Decision) Evaluation {
 	return classification.evaluate(all, d.judge(descending(test, matched)))
 }
 

@@ -122,7 +122,8 @@ func TestOneClassLeavesTheAreasUndefined(t *testing.T) {
 func TestPartsAndMacroMeans(t *testing.T) {
 	g := sdktest.Graph("a:drug treats x:disease\na:drug treats y:disease\na:drug binds g:gene\nb:drug binds h:gene")
 	treats, binds := sdktest.Triple(g, "a", "treats", "x"), sdktest.Triple(g, "a", "binds", "g")
-	var test, matched Scored
+	var test Scored
+	var matched Matched
 	for range fewestLabels {
 		test.add(treats, 1, 9)
 		test.add(treats, 0, -1)
@@ -158,6 +159,35 @@ func TestRanks(t *testing.T) {
 	near(t, "mr of the tails of N-1", e.ByGroup["N-1/tail"][MR], 6.5, 1e-12)
 }
 
+func TestEndsThatWereNotSoughtDoNotCount(t *testing.T) {
+	g := sdktest.Graph("a r x\nb r y")
+	triples, none := g.Edges, math.NaN()
+	mixed := Rank(g, Ranked{triples, []float64{none, 4}, []float64{2, none}})
+	near(t, MRR, mixed.Metrics[MRR], (1/2.0+1/4.0)/2, 1e-12)
+	near(t, "mr of heads", mixed.BySide[Head][MR], 4, 0)
+	tails := Rank(g, Ranked{triples, []float64{none, none}, []float64{1, 20}})
+	near(t, Hits10, tails.Metrics[Hits10], 0.5, 0)
+	if len(tails.BySide) != 1 {
+		t.Errorf("tails alone were sought, and the sides are %v", tails.BySide)
+	}
+}
+
+func TestMatchedAUROCLeavesOutUnmatchedPositives(t *testing.T) {
+	g := sdktest.Graph("a r x\nb r y\nhub r z")
+	var test Scored
+	var matched Matched
+	test.add(sdktest.Triple(g, "a", "r", "x"), 1, 1)
+	test.add(sdktest.Triple(g, "b", "r", "y"), 1, 3)
+	test.add(sdktest.Triple(g, "hub", "r", "z"), 1, 9)
+	test.add(sdktest.Triple(g, "a", "r", "z"), 0, 2)
+	matched.add(sdktest.Triple(g, "a", "r", "y"), 0, 2)
+	matched.add(sdktest.Triple(g, "b", "r", "x"), 0, 2)
+	matched.Unmatched = sdk.TriplesOf(test.At(2))
+	got := Classify(g, test, matched, Decision{}).Metrics
+	near(t, MatchedAUROC, got[MatchedAUROC], 0.5, 0)
+	near(t, AUROC, got[AUROC], 2.0/3, 1e-12)
+}
+
 func TestCurvesEncloseTheAreas(t *testing.T) {
 	for _, shape := range []func(float64) float64{plain, math.Round} {
 		s := gaussian(1, 2000, 1.5, shape)
@@ -189,6 +219,6 @@ func BenchmarkResample40000Rows(b *testing.B) {
 		s.Relation[i] = int32(i / 200)
 	}
 	for b.Loop() {
-		ResampleScores(s, Scored{}, cutAt(1))
+		ResampleScores(s, Matched{}, cutAt(1))
 	}
 }

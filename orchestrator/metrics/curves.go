@@ -8,7 +8,7 @@ const CurveSteps = 100
 // Curves reads the ROC curve at each step of the false positive rate, and the precision at each
 // step of recall, so that the curves of repeats can be averaged. Both are nil if a class is missing.
 func Curves(s Scored) (roc, precision []float64) {
-	rows := descending(s, Scored{})
+	rows := descending(s, Matched{})
 	positives, negatives := countClasses(rows)
 	if positives == 0 || negatives == 0 {
 		return nil, nil

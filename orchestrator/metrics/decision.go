@@ -27,7 +27,7 @@ type Rule struct {
 // too few, or if the cut is a probability: that asks for the model's own. Without validation rows
 // of both classes, logits are cut at one half, and other scores get no verdict and no probability.
 func Decide(metric string, probability float64, valid Scored, logits bool) Decision {
-	rows := descending(valid, Scored{})
+	rows := descending(valid, Matched{})
 	d := Decision{Rule: ruleFor(metric, probability, rows, logits)}
 	relations := byRelation(rows)
 	if len(relations) < 2 || (logits && metric == "") {

@@ -114,7 +114,7 @@ func TestEquallyGoodMethodsOnOneSplit(t *testing.T) {
 			for i, noise := range own.Scores {
 				s.Scores[i] += noise / 2
 			}
-			values[method], replicates[method] = []Number{Overall(s, Decision{})[AUROC]}, ResampleScores(s, Scored{}, Decision{})[AUROC]
+			values[method], replicates[method] = []Number{Overall(s, Decision{})[AUROC]}, ResampleScores(s, Matched{}, Decision{})[AUROC]
 			covered += covers(OverRows(values[method], replicates[method], 50).Interval(), truth) / (2 * experiments)
 		}
 		gap := OverRows(Differences(values[0], values[1]), Differences(replicates[0], replicates[1]), 50)

@@ -1,6 +1,11 @@
 package metrics
 
-import "github.com/linklab/linklab/plugins/sdk"
+import (
+	"math"
+	"slices"
+
+	"github.com/linklab/linklab/plugins/sdk"
+)
 
 // The sides of a triple that are ranked.
 const (
@@ -9,6 +14,7 @@ const (
 )
 
 // Ranked are test triples with the rank of each end among its candidates, from 1.
+// The rank of an end that was not sought is NaN. Each triple has at least one rank.
 type Ranked struct {
 	sdk.Triples
 	HeadRanks, TailRanks []float64
@@ -37,10 +43,17 @@ func (r Ranked) queries() []query {
 	queries := make([]query, 0, 2*r.Len())
 	for side, ranks := range [][]float64{r.HeadRanks, r.TailRanks} {
 		for i, rank := range ranks {
-			queries = append(queries, query{Triple: r.At(i), place: int32(i), weight: 1, isTail: side == 1, rank: rank})
+			if !math.IsNaN(rank) {
+				queries = append(queries, query{Triple: r.At(i), place: int32(i), weight: 1, isTail: side == 1, rank: rank})
+			}
 		}
 	}
 	return queries
+}
+
+// Ranks lists the ranks of all ends that were sought.
+func (r Ranked) Ranks() []float64 {
+	return slices.DeleteFunc(slices.Concat(r.HeadRanks, r.TailRanks), math.IsNaN)
 }
 
 // Rank measures ranks as a whole and by part. All is the dataset's graph. Beside each category

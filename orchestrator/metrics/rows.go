@@ -14,6 +14,13 @@ type Scored struct {
 	Scores []float32
 }
 
+// Matched are the negatives of matched_auroc, made of the test positives' own ends. Their labels are not read.
+type Matched struct {
+	Scored
+	// Unmatched are the test positives that no negative stands for, and that matched_auroc leaves out.
+	Unmatched sdk.Triples
+}
+
 // The classes of a row. The first two equal the labels.
 const (
 	negative = iota
@@ -26,7 +33,7 @@ const (
 type row struct {
 	sdk.Triple
 	score float32
-	// matches, for a positive, is the number of matched negatives for each positive of its relation.
+	// matches, for a positive, is the number of matched negatives that stand for it.
 	matches float32
 	// place is the row's position among those of its class, which is the same for all methods.
 	place   int32
@@ -35,8 +42,8 @@ type row struct {
 	verdict uint8
 }
 
-// descending lists the rows by falling score. All of matched are negatives.
-func descending(s, matched Scored) []row {
+// descending lists the rows by falling score.
+func descending(s Scored, matched Matched) []row {
 	rows := make([]row, 0, s.Len()+matched.Len())
 	keys := make([]uint64, 0, cap(rows))
 	var counts [classes]int32
@@ -50,10 +57,10 @@ func descending(s, matched Scored) []row {
 		add(s, i, label)
 	}
 	for i := range matched.Scores {
-		add(matched, i, matchedNegative)
+		add(matched.Scored, i, matchedNegative)
 	}
 	if matched.Len() > 0 {
-		countMatches(rows)
+		countMatches(rows, matched.Unmatched)
 	}
 	slices.Sort(keys)
 	sorted := make([]row, len(rows))
@@ -63,18 +70,24 @@ func descending(s, matched Scored) []row {
 	return sorted
 }
 
-// countMatches lets each relation weigh as much among the positives as among the matched negatives.
-// A relation whose positives share one hub has no matched negatives, and would flatter popularity.
-func countMatches(rows []row) {
+// countMatches shares each relation's matched negatives among its matched positives, so that the
+// relation weighs as much in the one class as in the other.
+func countMatches(rows []row, unmatched sdk.Triples) {
+	leftOut := make(map[sdk.Triple]bool, unmatched.Len())
+	for i := range unmatched.Len() {
+		leftOut[unmatched.At(i)] = true
+	}
 	var counts [][classes]float32
 	for _, r := range rows {
 		for int(r.Relation) >= len(counts) {
 			counts = append(counts, [classes]float32{})
 		}
-		counts[r.Relation][r.class]++
+		if r.class != positive || !leftOut[r.Triple] {
+			counts[r.Relation][r.class]++
+		}
 	}
 	for i, r := range rows {
-		if r.class == positive {
+		if r.class == positive && !leftOut[r.Triple] {
 			rows[i].matches = counts[r.Relation][matchedNegative] / counts[r.Relation][positive]
 		}
 	}

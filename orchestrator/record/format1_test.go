@@ -31,7 +31,7 @@ func TestFormat1GivesItsMetricsAgain(t *testing.T) {
 	if result.Method != "paths+logistic" || result.Chosen[0]["learner.params.c"] != 0.1 || r.Comparisons[0].B != "degree" {
 		t.Errorf("read %+v", result)
 	}
-	test, err := r.ReadScores(result.Repeats[0])
+	test, err := r.NewReader().Scores(result.Repeats[0])
 	testkit.Must(t, err)
 	for name, value := range metrics.Overall(test, result.Repeats[0].Decision) {
 		if stored, ok := result.Metrics[name]; ok && !(math.Abs(float64(stored.Mean-value)) < 1e-12) {

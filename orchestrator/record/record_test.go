@@ -3,6 +3,8 @@ package record_test
 import (
 	"bytes"
 	"encoding/json"
+	"fmt"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -17,6 +19,7 @@ import (
 	"github.com/linklab/linklab/orchestrator/record/recordtest"
 	"github.com/linklab/linklab/plugins/sdk"
 	"github.com/linklab/linklab/plugins/sdk/npy"
+	"github.com/linklab/linklab/plugins/sdk/sdktest"
 )
 
 func wantProblem(t *testing.T, err error, words string) {
@@ -118,18 +121,37 @@ func TestScoresKeepIdentifiersAndBits(t *testing.T) {
 	schema := &sdk.Schema{IDs: npy.StringsOf("007", "=a\t\"b\""), Relations: []sdk.Relation{{Name: "unused"}, {Name: "Gr>G"}}}
 	test := metrics.Scored{Scores: []float32{1e-30, 0.1}}
 	test.Triples, test.Labels = sdk.TriplesOf(sdk.Triple{Relation: 1}, sdk.Triple{Relation: 1, Tail: 1}), []uint8{1, 0}
-	testkit.Must(t, record.WriteScores(r.Dir, schema, test, metrics.Scored{}))
+	testkit.Must(t, record.WriteScores(r.Dir, schema, test, metrics.Matched{Unmatched: test.Slice(0, 1)}))
 	path := filepath.Join(r.Dir, record.ScoresFile)
 	data, _ := os.ReadFile(path)
 	if want := "head\trelation\ttail\tlabel\tscore\n007\tGr>G\t007\t1\t1e-30\n007\tGr>G\t\"=a\t\"\"b\"\"\"\t0\t0.1\n"; string(data) != want {
 		t.Errorf("wrote %q", data)
 	}
 	repeat := record.Repeat{Scores: record.ScoresFile, Audit: protocol.Audit{Test: protocol.Counts{Positives: 1, Negatives: 1}}}
-	read, err := r.ReadScores(repeat)
+	read, err := r.NewReader().Scores(repeat)
 	if err != nil || !slices.Equal(read.Scores, test.Scores) || !slices.Equal(read.Relation, test.Relation) {
 		t.Errorf("read %+v: %v", read, err)
 	}
+	repeat.Audit.Unmatched = 1
+	if matched, err := r.NewReader().Matched(repeat); err != nil || matched.Unmatched.Len() != 1 {
+		t.Errorf("read %+v: %v", matched, err)
+	}
 	testkit.Must(t, os.Truncate(path, int64(bytes.LastIndex(data, []byte("007")))))
-	_, err = r.ReadScores(repeat)
+	_, err = r.NewReader().Scores(repeat)
 	wantProblem(t, err, "1 rows in place of 2")
+}
+
+func TestOnlySoughtEndsHaveARow(t *testing.T) {
+	r, none := &record.Record{Dir: t.TempDir()}, math.NaN()
+	g := sdktest.Graph("a r b\na r c\nb r c")
+	ranked := metrics.Ranked{Triples: g.Edges, HeadRanks: []float64{2, none, 4}, TailRanks: []float64{none, 1.5, 5}}
+	testkit.Must(t, record.WriteRanks(r.Dir, g.Schema, ranked))
+	data, _ := os.ReadFile(filepath.Join(r.Dir, record.RanksFile))
+	if lines := bytes.Count(data, []byte("\n")); lines != 5 {
+		t.Errorf("wrote %q", data)
+	}
+	repeat := record.Repeat{Scores: record.RanksFile, Audit: protocol.Audit{Test: protocol.Counts{Positives: 3}}}
+	if read, err := r.NewReader().Ranks(repeat); err != nil || fmt.Sprint(read) != fmt.Sprint(ranked) {
+		t.Errorf("read %v: %v", read, err)
+	}
 }

@@ -40,7 +40,7 @@ func (b *builder) classCurves(s *compare.Section) ([]figure, error) {
 		var rocs, precisions [][]float64
 		var bins reliability
 		for _, repeat := range first(e.Repeats, mostCurveRepeats) {
-			test, err := e.Record.ReadScores(repeat)
+			test, err := e.Record.NewReader().Scores(repeat)
 			if err != nil {
 				return nil, err
 			}
@@ -117,11 +117,11 @@ func (b *builder) rankCurve(s *compare.Section) ([]figure, error) {
 func ranksOf(r *record.Record, repeats []record.Repeat) ([]float64, error) {
 	var ranks []float64
 	for _, repeat := range repeats {
-		ranked, err := r.ReadRanks(repeat)
+		ranked, err := r.NewReader().Ranks(repeat)
 		if err != nil {
 			return nil, err
 		}
-		ranks = append(append(ranks, ranked.HeadRanks...), ranked.TailRanks...)
+		ranks = append(ranks, ranked.Ranks()...)
 	}
 	return ranks, nil
 }

@@ -143,8 +143,9 @@ func (j *job) classify(ctx context.Context, model *Model, test, matched sdk.Exam
 			scored[i].Scores = append(scored[i].Scores, scores[row])
 		}
 	}
-	j.out("").WriteJSON("evaluation", metrics.Classify(dataset.Graph, scored[0], scored[1], validation.Decision))
-	return record.WriteScores(j.out(ScoresPart).Path, dataset.Schema, scored[0], scored[1])
+	against := metrics.Matched{Scored: scored[1], Unmatched: sdk.ReadTriples(j.in(partAnswers), "unmatched-")}
+	j.out("").WriteJSON("evaluation", metrics.Classify(dataset.Graph, scored[0], against, validation.Decision))
+	return record.WriteScores(j.out(ScoresPart).Path, dataset.Schema, scored[0], against)
 }
 
 // scorePart scores a part of the rows, whose features are already extracted if there is a learner.

@@ -51,6 +51,7 @@ func (j *job) makeFold(_ context.Context, args foldArgs) error {
 	fold.Test.Write(answers, "")
 	sdk.WriteLabels(answers, fold.Test.Labels)
 	fold.Matched.Write(answers, "matched-")
+	fold.Unmatched.Write(answers, "unmatched-")
 
 	if fold.Pool.Len() > 0 {
 		fold.Pool.Write(j.out(partPool), "")

@@ -124,7 +124,7 @@ func (s source) classify(dir, folder string, repeat *record.Repeat) (metrics.Eva
 	n := repeat.Audit.Test.Positives
 	repeat.Audit.Test.Negatives, repeat.Scores = 3*n, path.Join(folder, record.ScoresFile)
 	repeat.Decision = metrics.Decide(metrics.F1, 0, s.scored(n, 3*n), false)
-	test, matched := s.scored(n, 3*n), s.scored(0, n)
+	test, matched := s.scored(n, 3*n), metrics.Matched{Scored: s.scored(0, n)}
 	return metrics.Classify(s.graph, test, matched, repeat.Decision), record.WriteScores(filepath.Join(dir, folder), s.graph.Schema, test, matched)
 }
 
