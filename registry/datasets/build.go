@@ -3,7 +3,6 @@ package datasets
 import (
 	"cmp"
 	"context"
-	"math"
 	"slices"
 
 	"github.com/linklab/linklab/internal/problem"
@@ -29,7 +28,10 @@ type draft struct {
 // build makes the dataset of what was read.
 func (b *builder) build(ctx context.Context) (*Dataset, error) {
 	d := b.sorted()
-	for _, step := range []func() error{d.assignTypes, d.declareMirrors, d.mergeAll, d.filter, d.detectMirrors, d.dropFalseNegatives} {
+	steps := []func() error{
+		d.assignTypes, d.declareMirrors, d.mergeAll, d.filterTypes, d.detectMirrors, d.filterWeights, d.dropFalseNegatives,
+	}
+	for _, step := range steps {
 		if err := cmp.Or(ctx.Err(), step()); err != nil {
 			return nil, err
 		}
@@ -48,12 +50,20 @@ func (b *builder) build(ctx context.Context) (*Dataset, error) {
 	return dataset, nil
 }
 
-// sorted numbers nodes and relations by name.
+// sorted numbers nodes, relations and documents by name.
 func (b *builder) sorted() *draft {
 	order, nodePlace := b.nodes.ids.Sorted()
 	relations, relationPlace := b.relations.Sorted()
 	parts := slices.Concat(b.edges.parts, b.negatives.parts, b.labels.parts)
-	inParallel(b.threads, len(parts), func(_ *struct{}, i int) { parts[i].renumber(nodePlace, relationPlace) })
+	_, documentPlace := b.documents.Sorted()
+	inParallel(b.threads, len(parts), func(_ *struct{}, i int) {
+		parts[i].renumber(nodePlace, relationPlace)
+		for at, document := range parts[i].documents {
+			if document != noDocument {
+				parts[i].documents[at] = documentPlace[document]
+			}
+		}
+	})
 	n := len(relations)
 	d := &draft{builder: b, order: order, symmetric: make([]bool, n), mirrored: make([]bool, n), inverse: slices.Repeat([]int32{-1}, n)}
 	for _, relation := range relations {
@@ -62,17 +72,25 @@ func (b *builder) sorted() *draft {
 	return d
 }
 
-func (d *draft) merger() merger { return merger{d.symmetric, d.counted, d.threads} }
+func (d *draft) weighing() weighing { return weighing{d.counted, float32(d.MinWeight)} }
 
 func (d *draft) lists() []*edgeList { return []*edgeList{&d.graph, &d.given, &d.curated} }
 
+// mergeInto fills one of the lists. Only the graph's rows have weights.
+func (d *draft) mergeInto(list *edgeList, parts []edgeList) {
+	m := merger{symmetric: d.symmetric, threads: d.threads}
+	if list == &d.graph {
+		m.weighing = d.weighing()
+	}
+	*list = m.merge(parts)
+}
+
 func (d *draft) mergeAll() error {
+	if first := &d.edges.parts[0]; d.counted && first.weights == nil {
+		first.weights = slices.Repeat([]float32{1}, first.Len())
+	}
 	for i, p := range []*pile{&d.edges, &d.negatives, &d.labels} {
-		parts := p.parts
-		if d.counted && p == &d.edges && parts[0].weights == nil {
-			parts[0].weights = slices.Repeat([]float32{1}, parts[0].Len())
-		}
-		*d.lists()[i] = d.merger().merge(parts)
+		d.mergeInto(d.lists()[i], p.parts)
 	}
 	switch d.duplicates = d.edges.size - d.graph.Len(); {
 	case d.counted:
@@ -84,30 +102,38 @@ func (d *draft) mergeAll() error {
 	return nil
 }
 
-// filter applies `min_weight`, `node_types` and `drop_node_types`.
-func (d *draft) filter() error {
-	if d.MinWeight > 0 {
-		if d.graph.weights == nil && d.MinWeight > 1 {
-			return problem.AtKey("dataset.min_weight", "the edges have no weights; name their column with `columns: {weight: …}`")
-		}
-		least := float32(d.MinWeight)
-		d.noteCount(d.graph.keep(func(i int) bool { return d.graph.weight(i) >= least }), "edges left out by min_weight")
+// filterTypes applies `node_types` and `drop_node_types`.
+func (d *draft) filterTypes() error {
+	if d.NodeTypes == nil && d.DropNodeTypes == nil {
+		return nil
 	}
-	if d.NodeTypes != nil || d.DropNodeTypes != nil {
-		kept, err := d.keptByType()
-		if err != nil {
-			return err
+	kept, err := d.keptByType()
+	if err != nil {
+		return err
+	}
+	for _, list := range d.lists() {
+		dropped := list.keep(func(i int) bool { return kept[list.Head[i]] && kept[list.Tail[i]] })
+		if list == &d.graph {
+			d.noteCount(dropped, "edges left out for the types of their nodes")
 		}
-		for _, list := range d.lists() {
-			dropped := list.keep(func(i int) bool { return kept[list.Head[i]] && kept[list.Tail[i]] })
-			if list == &d.graph {
-				d.noteCount(dropped, "edges left out for the types of their nodes")
-			}
-		}
-		for node, number := range d.order {
-			facts := d.nodes.of(number)
-			facts.stays = facts.stays && kept[node]
-		}
+	}
+	for node, number := range d.order {
+		facts := d.nodes.of(number)
+		facts.stays = facts.stays && kept[node]
+	}
+	return nil
+}
+
+// isHeavy reports whether an edge of the graph reaches `min_weight`.
+func (d *draft) isHeavy(i int) bool { return d.graph.weight(i) >= float32(d.MinWeight) }
+
+// filterWeights applies `min_weight`. It comes after the last merge, so that an edge is judged on all its rows.
+func (d *draft) filterWeights() error {
+	if d.graph.weights == nil && d.MinWeight > 1 {
+		return problem.AtKey("dataset.min_weight", "the edges have no weights; name their column with `columns: {weight: …}`")
+	}
+	if d.MinWeight > 0 {
+		d.noteCount(d.graph.keep(d.isHeavy), "edges left out by min_weight")
 	}
 	if d.graph.Len() == 0 {
 		return problem.AtKey("dataset", "no edge is left; loosen `min_weight`, `node_types` or `drop_node_types`")
@@ -154,6 +180,7 @@ func (d *draft) finish() *Dataset {
 			dataset.Inverse[relationPlace[r]] = relationPlace[inverse]
 		}
 	}
+	dataset.Mentions = d.mentionsOf(dataset)
 	d.nameTwins(dataset)
 	dataset.findAllJoins(d.threads)
 	return dataset
@@ -172,12 +199,7 @@ func compact(used []bool) (kept, place []int32) {
 
 // wholeTimes is the edges' times, if each has one.
 func (d *draft) wholeTimes() []float64 {
-	missing := 0
-	for _, time := range d.graph.times {
-		if math.IsNaN(time) {
-			missing++
-		}
-	}
+	missing := countOf(d.graph.times, undated)
 	if d.noteCount(missing, "the times are not used, as there are edges without one"); missing > 0 {
 		return nil
 	}

@@ -110,10 +110,6 @@ func TestMirrorsAreDetectedAmongLabelsToo(t *testing.T) {
 	expect(t, "symmetric edges with labels one way", d.Relations[0].Symmetric, true)
 }
 
-func TestPartialMirrorsAreNoted(t *testing.T) {
-	expectNote(t, load(t, "g", files{"g": mirrored("has", "in", 90)}), "has in in (90%), in in has (100%)")
-}
-
 func TestFilesWithTheEndsTheOtherWayRound(t *testing.T) {
 	edges, turned := "drug,relation,disease\n"+numbered("d%[1]d,treats,x%[1]d", 30), numbered("x%[1]d,treats,d0", 30)
 	for _, dataset := range []string{"{edges: g, labels: o}", "{edges: g, external: {trials: o}}", "{train: g, test: o}"} {

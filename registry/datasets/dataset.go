@@ -7,7 +7,7 @@ import "github.com/linklab/linklab/plugins/sdk"
 // Dataset is a graph as it was read, with all that came with it. Nothing in it but Summary depends
 // on the order of the input's lines.
 type Dataset struct {
-	// Graph holds every true edge, of all given splits.
+	// Graph holds every true edge, of all given splits. An edge of several has the weight that the first gives it.
 	*sdk.Graph
 	// Inverse gives, for each relation, the relation whose edges mirror its own, or -1.
 	Inverse []int32
@@ -18,8 +18,12 @@ type Dataset struct {
 	InferredTypes bool
 	// StatedJoins lists the relations whose joins come from `allowed_types`.
 	StatedJoins []int32
-	// Times has each edge's earliest time, in seconds or as the file's own numbers, or is nil.
+	// Times has the time from which each edge exists, which is when it first reaches `min_weight`, or is nil.
+	// Times are seconds, or the file's own numbers.
 	Times []float64
+	// Mentions are the rows that were merged into each edge. It is nil unless there are documents,
+	// or there are times and some edge's weight changes with them.
+	Mentions *Mentions
 	// Splits has each edge's given splits, or is nil.
 	Splits []Split
 	// Negatives are the pairs that the data gives as false, and NegativeSplits their splits, if any.

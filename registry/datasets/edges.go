@@ -1,7 +1,6 @@
 package datasets
 
 import (
-	"math"
 	"runtime/debug"
 	"slices"
 	"sync"
@@ -12,50 +11,58 @@ import (
 	"github.com/linklab/linklab/registry/datasets/internal/radix"
 )
 
-// edgeList is triples with their attributes. An attribute that no triple has is nil.
+// edgeList is triples with their attributes.
 type edgeList struct {
 	sdk.Triples
-	weights []float32
-	times   []float64
-	// marks are bits: the splits of an edge, or the classes of a label.
-	marks []uint8
-}
-
-func (l *edgeList) weight(i int) float32 { return valueAt(l.weights, i, 1) }
-func (l *edgeList) time(i int) float64   { return valueAt(l.times, i, math.NaN()) }
-func (l *edgeList) mark(i int) uint8     { return valueAt(l.marks, i, 0) }
-
-func valueAt[T any](values []T, i int, usual T) T {
-	if values == nil {
-		return usual
-	}
-	return values[i]
+	attributes
+	// rows are those that were merged into the edges, if they may be needed as mentions.
+	// Edge i has the rows from starts[i] up to starts[i+1].
+	rows   attributes
+	starts []int64
 }
 
 // keep drops the other edges, in place, and gives their number.
 func (l *edgeList) keep(wanted func(i int) bool) (dropped int) {
-	n := 0
+	n, rows := 0, 0
 	for i := range l.Len() {
-		if wanted(i) {
-			l.Head[n], l.Relation[n], l.Tail[n] = l.Head[i], l.Relation[i], l.Tail[i]
-			move(l.weights, n, i)
-			move(l.times, n, i)
-			move(l.marks, n, i)
-			n++
+		if !wanted(i) {
+			continue
 		}
+		l.Head[n], l.Relation[n], l.Tail[n] = l.Head[i], l.Relation[i], l.Tail[i]
+		l.set(n, l.row(i))
+		if l.starts != nil {
+			from, to := int(l.starts[i]), int(l.starts[i+1])
+			l.starts[n] = int64(rows)
+			for ; from < to; from++ {
+				l.rows.set(rows, l.rows.row(from))
+				rows++
+			}
+		}
+		n++
 	}
 	dropped = l.Len() - n
-	*l = edgeList{l.Slice(0, n), shorten(l.weights, n), shorten(l.times, n), shorten(l.marks, n)}
+	l.Triples = l.Slice(0, n)
+	l.shorten(n)
+	if l.starts != nil {
+		l.starts = append(l.starts[:n], int64(rows))
+		l.rows.shorten(rows)
+	}
 	return dropped
 }
 
-func move[T any](values []T, to, from int) {
-	if values != nil {
-		values[to] = values[from]
+// unmerged has a triple for each row, if the list has kept its rows.
+func (l *edgeList) unmerged() edgeList {
+	if l.starts == nil {
+		return *l
 	}
+	rows := edgeList{attributes: l.rows}
+	for i := range l.Len() {
+		for range l.starts[i+1] - l.starts[i] {
+			rows.Append(l.At(i))
+		}
+	}
+	return rows
 }
-
-func shorten[T any](values []T, n int) []T { return values[:min(n, len(values))] }
 
 // renumber gives nodes and relations new numbers.
 func (l *edgeList) renumber(nodes, relations []int32) {
@@ -68,18 +75,17 @@ func (l *edgeList) renumber(nodes, relations []int32) {
 type merger struct {
 	// symmetric has an entry for each relation.
 	symmetric []bool
-	// sum adds up the weights of equal edges, which are then whole numbers. Otherwise the largest stands.
-	sum     bool
+	weighing
 	threads int
 }
 
 // merge makes one sorted list of canonical, distinct edges. It empties parts.
 func (m merger) merge(parts []edgeList) edgeList {
-	starts, keys, attributes := m.byRelation(parts)
+	starts, keys, rows := m.byRelation(parts)
 	clear(parts)
 	releaseMemory(len(keys))
 	var origins []int32
-	if attributes.weights != nil || attributes.times != nil || attributes.marks != nil {
+	if rows.any() {
 		origins = make([]int32, len(keys))
 		for i := range origins {
 			origins[i] = int32(i)
@@ -96,36 +102,61 @@ func (m merger) merge(parts []edgeList) edgeList {
 		}
 		firsts[r+1] = countDistinct(run)
 	})
-	n := accumulate(firsts)
-	merged := attributes.blank(n)
-	merged.Triples = sdk.Triples{Head: huge.Make[int32](n, n), Relation: huge.Make[int32](n, n), Tail: huge.Make[int32](n, n)}
-	inParallel(m.threads, relations, func(_ *struct{}, r int) {
+	merged := blankEdges(accumulate(firsts), rows, len(keys))
+	inParallel(m.threads, relations, func(copies *[]row, r int) {
 		for at, from, to := firsts[r], starts[r], starts[r]; from < starts[r+1]; at, from = at+1, to {
 			for to < starts[r+1] && keys[to] == keys[from] {
 				to++
 			}
 			merged.Head[at], merged.Relation[at], merged.Tail[at] = int32(keys[from]>>32), int32(r), int32(keys[from])
-			if origins != nil {
-				m.combine(&merged, at, &attributes, origins[from:to])
+			if origins == nil {
+				continue
 			}
+			*copies = (*copies)[:0]
+			for _, origin := range origins[from:to] {
+				*copies = append(*copies, rows.row(int(origin)))
+			}
+			if merged.starts != nil {
+				slices.SortFunc(*copies, row.compare)
+				merged.starts[at+1] = int64(to)
+				for i, own := range *copies {
+					merged.rows.set(from+i, own)
+				}
+			}
+			merged.set(at, m.combine(*copies))
 		}
 	})
 	return merged
 }
 
+// blankEdges makes room for the n edges of some rows. It does for the rows too if they have documents,
+// or if an edge's weight can change with time.
+func blankEdges(n int, rows attributes, rowCount int) (l edgeList) {
+	l.Head, l.Relation, l.Tail = huge.Make[int32](n, n), huge.Make[int32](n, n), huge.Make[int32](n, n)
+	if rows.documents != nil || rows.times != nil && rows.weights != nil && n < rowCount {
+		l.starts = make([]int64, n+1)
+		l.rows.widen(&rows, rowCount)
+	}
+	rows.documents = nil
+	l.widen(&rows, n)
+	return l
+}
+
 // byRelation groups the pairs, as keys, and their attributes. Relation r's are from starts[r] to starts[r+1].
-func (m merger) byRelation(parts []edgeList) (starts []int, keys []uint64, attributes edgeList) {
+func (m merger) byRelation(parts []edgeList) (starts []int, keys []uint64, rows attributes) {
 	starts = make([]int, len(m.symmetric)+1)
 	for _, part := range parts {
 		for _, r := range part.Relation {
 			starts[r+1]++
 		}
-		attributes = edgeList{weights: either(attributes.weights, part.weights), times: either(attributes.times, part.times), marks: either(attributes.marks, part.marks)}
 	}
 	total := accumulate(starts)
 	releaseMemory(total)
-	keys, attributes = huge.Make[uint64](total, total), attributes.blank(total)
-	next := slices.Clone(starts)
+	keys = huge.Make[uint64](total, total)
+	for _, part := range parts {
+		rows.widen(&part.attributes, total)
+	}
+	next, attributed := slices.Clone(starts), rows.any()
 	for _, part := range parts {
 		for i, r := range part.Relation {
 			head, tail, at := part.Head[i], part.Tail[i], next[r]
@@ -133,59 +164,30 @@ func (m merger) byRelation(parts []edgeList) (starts []int, keys []uint64, attri
 				head, tail = tail, head
 			}
 			keys[at] = uint64(head)<<32 | uint64(tail)
-			attributes.set(at, part.weight(i), part.time(i), part.mark(i))
+			if attributed {
+				rows.set(at, part.row(i))
+			}
 			next[r]++
 		}
 	}
-	return starts, keys, attributes
+	return starts, keys, rows
 }
 
-func either[T any](a, b []T) []T {
-	if a != nil {
-		return a
-	}
-	return b
-}
-
-// blank makes room for n values of each attribute that l has.
-func (l *edgeList) blank(n int) edgeList {
-	return edgeList{weights: makeLike(l.weights, n), times: makeLike(l.times, n), marks: makeLike(l.marks, n)}
-}
-
-func makeLike[T any](model []T, n int) []T {
-	if model == nil {
-		return nil
-	}
-	return make([]T, n)
-}
-
-func (l *edgeList) set(i int, weight float32, time float64, mark uint8) {
-	if l.weights != nil {
-		l.weights[i] = weight
-	}
-	if l.times != nil {
-		l.times[i] = time
-	}
-	if l.marks != nil {
-		l.marks[i] = mark
-	}
-}
-
-// combine gives an edge the attributes of its copies: their weight, the earliest time, and all marks.
-func (m merger) combine(merged *edgeList, at int, attributes *edgeList, copies []int32) {
-	weight, time, mark := 0.0, math.NaN(), uint8(0)
-	for _, i := range copies {
-		if w := float64(attributes.weight(int(i))); m.sum {
-			weight += w
-		} else {
-			weight = max(weight, w)
+// combine gives an edge its weight, the time from which it exists, and the marks under which it does.
+// Copies with weights come in the order of their times.
+func (m merger) combine(copies []row) row {
+	edge, t := marked(0), tally{weighing: m.weighing}
+	for _, own := range copies {
+		t.add(own.weight, own.mark)
+		if own.time >= edge.time {
+			continue
 		}
-		if t := attributes.time(int(i)); t < time || math.IsNaN(time) {
-			time = t
+		if _, splits := t.result(); splits != 0 {
+			edge.time = own.time
 		}
-		mark |= attributes.mark(int(i))
 	}
-	merged.set(at, float32(weight), time, mark)
+	edge.weight, edge.mark = t.result()
+	return edge
 }
 
 func countDistinct(sorted []uint64) (n int) {

@@ -1,7 +1,6 @@
 package datasets
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -49,19 +48,22 @@ func (d *draft) detectMirrors() error {
 	// Given splits stay as given, and `symmetric: false` keeps the directions.
 	fold := d.graph.marks == nil && d.Symmetric.All == nil
 	var symmetric, inverse []string
+	edges := d.graph.Triples
+	if d.MinWeight > 0 {
+		edges = edges.Filter(d.isHeavy)
+	}
 	// Labels may complete the mirrors that the edges lack, or list one way only what the edges have both ways.
-	views := []sdk.Triples{d.graph.Triples}
+	views := []sdk.Triples{edges}
 	labels := d.curated.Filter(func(i int) bool { return d.curated.marks[i]&markedTrue != 0 })
 	if labels.Len() > 0 {
-		views = append(views, merger{symmetric: d.symmetric, threads: d.threads}.merge([]edgeList{{Triples: d.graph.Triples}, {Triples: labels}}).Triples)
+		views = append(views, merger{symmetric: d.symmetric, threads: d.threads}.merge([]edgeList{{Triples: edges}, {Triples: labels}}).Triples)
 	}
 	unpaired := func(r, s int32) bool { return r != s && d.inverse[r] < 0 && d.inverse[s] < 0 }
 	pairUp := func(r, s int32) {
 		d.inverse[r], d.inverse[s], inverse = s, r, append(inverse, d.names[r]+" and "+d.names[s])
 	}
-	var candidates [][2]int32
 	for _, facts := range views {
-		candidates = d.mirrorCandidates(facts, facts)
+		candidates := d.mirrorCandidates(facts, facts)
 		for _, pair := range candidates {
 			if r := pair[0]; r == pair[1] && !d.symmetric[r] && !d.mirrored[r] && d.mirrors(facts, r, r) {
 				d.mirrored[r], symmetric = true, append(symmetric, d.names[r])
@@ -73,13 +75,10 @@ func (d *draft) detectMirrors() error {
 			}
 		}
 	}
-	for _, pair := range d.mirrorCandidates(labels, d.graph.Triples) {
-		if r, s := pair[0], pair[1]; unpaired(r, s) && (d.restatesLabels(r, s) || d.restatesLabels(s, r)) {
+	for _, pair := range d.mirrorCandidates(labels, edges) {
+		if r, s := pair[0], pair[1]; unpaired(r, s) && (d.restatesLabels(edges, r, s) || d.restatesLabels(edges, s, r)) {
 			pairUp(r, s)
 		}
-	}
-	if d.graph.marks == nil {
-		d.notePartialMirrors(views[len(views)-1], candidates)
 	}
 	if len(symmetric) > 0 {
 		d.notef("the data shows these relations to be symmetric: %s", listed(symmetric))
@@ -93,7 +92,7 @@ func (d *draft) detectMirrors() error {
 		}
 		d.duplicates += d.graph.Len()
 		for _, list := range d.lists() {
-			*list = d.merger().merge([]edgeList{*list})
+			d.mergeInto(list, []edgeList{list.unmerged()})
 		}
 		d.duplicates -= d.graph.Len()
 	}
@@ -156,26 +155,7 @@ func nearest(sorted []int32, relation int32) []int32 {
 
 // mirrors reports whether nearly all facts of r, self-loops aside, have their mirror in s.
 func (d *draft) mirrors(facts sdk.Triples, r, s int32) bool {
-	pairs, found := d.countMirrors(facts, r, s, mirrorShare)
-	return pairs > 0 && float64(found) >= mirrorShare*float64(pairs)
-}
-
-// restatesLabels reports whether s has, reversed, nearly all true labels of r and few of its false
-// ones. Labels are a sample, so s may well have more edges.
-func (d *draft) restatesLabels(r, s int32) bool {
-	var all, restated [markedTrue | markedFalse + 1]float64
-	for i, to := d.curated.Span(r); i < to && !d.symmetric[r] && !d.symmetric[s]; i++ {
-		mark := d.curated.marks[i]
-		if all[mark]++; d.graph.Contains(sdk.Triple{Head: d.curated.Tail[i], Relation: s, Tail: d.curated.Head[i]}) {
-			restated[mark]++
-		}
-	}
-	return all[markedTrue] >= fewestTurned && restated[markedTrue] >= mirrorShare*all[markedTrue] && 2*restated[markedFalse] <= all[markedFalse]
-}
-
-// countMirrors counts the facts of r that are no self-loops, and those with a mirror in s.
-// It gives zeros as soon as these cannot reach the least share.
-func (d *draft) countMirrors(facts sdk.Triples, r, s int32, least float64) (pairs, found int) {
+	pairs, found := 0, 0
 	edges, others := facts.Slice(facts.Span(r)), facts.Slice(facts.Span(s))
 	for i, head := range edges.Head {
 		mirror := sdk.Triple{Head: edges.Tail[i], Relation: s, Tail: head}
@@ -187,32 +167,24 @@ func (d *draft) countMirrors(facts sdk.Triples, r, s int32, least float64) (pair
 		}
 		if pairs++; others.Contains(mirror) {
 			found++
-		} else if float64(edges.Len()-pairs+found) < least*float64(edges.Len()) {
-			return 0, 0
+		} else if float64(edges.Len()-pairs+found) < mirrorShare*float64(edges.Len()) {
+			return false
 		}
 	}
-	return pairs, found
+	return pairs > 0 && float64(found) >= mirrorShare*float64(pairs)
 }
 
-// notePartialMirrors names the relations that most often have a mirror, but too seldom for it to be taken as the same fact.
-func (d *draft) notePartialMirrors(facts sdk.Triples, candidates [][2]int32) {
-	const most, enough = 0.5, 20
-	var partial []string
-	for _, pair := range candidates {
-		for _, way := range slices.Compact([][2]int32{pair, {pair[1], pair[0]}}) {
-			r, s := way[0], way[1]
-			if d.inverse[r] == s || d.symmetric[r] || d.symmetric[s] || r == s && d.mirrored[r] {
-				continue
-			}
-			if pairs, found := d.countMirrors(facts, r, s, most); found >= enough {
-				partial = append(partial, fmt.Sprintf("%s in %s (%d%%)", d.names[r], d.names[s], 100*found/pairs))
-			}
+// restatesLabels reports whether s has, reversed, nearly all true labels of r and few of its false
+// ones. Labels are a sample, so s may well have more edges.
+func (d *draft) restatesLabels(edges sdk.Triples, r, s int32) bool {
+	var all, restated [markedTrue | markedFalse + 1]float64
+	for i, to := d.curated.Span(r); i < to && !d.symmetric[r] && !d.symmetric[s]; i++ {
+		mark := d.curated.marks[i]
+		if all[mark]++; edges.Contains(sdk.Triple{Head: d.curated.Tail[i], Relation: s, Tail: d.curated.Head[i]}) {
+			restated[mark]++
 		}
 	}
-	if len(partial) > 0 {
-		d.notef("most pairs of these relations also stand reversed, and that edge stays in the graph when a pair is held out: %s; "+
-			"if the two state one fact, say so with dataset.symmetric or dataset.inverse", listed(partial))
-	}
+	return all[markedTrue] >= fewestTurned && restated[markedTrue] >= mirrorShare*all[markedTrue] && 2*restated[markedFalse] <= all[markedFalse]
 }
 
 // nameTwins tells plugins which relations restate each other. What was only detected in given splits is

@@ -1,9 +1,6 @@
 package datasets
 
 import (
-	"math"
-	"slices"
-
 	"github.com/linklab/linklab/plugins/sdk"
 	"github.com/linklab/linklab/registry/datasets/formats"
 	"github.com/linklab/linklab/registry/datasets/internal/intern"
@@ -22,36 +19,20 @@ type pile struct {
 	lines   []int
 }
 
-func (p *pile) add(file *formats.File, e *formats.Edge, relation int32, mark uint8) error {
+func (p *pile) add(file *formats.File, e *formats.Edge, relation int32, r row) error {
 	if p.size%partSize == 0 {
 		p.parts = append(p.parts, edgeList{Triples: sdk.Triples{
 			Head: make([]int32, 0, partSize), Relation: make([]int32, 0, partSize), Tail: make([]int32, 0, partSize),
 		}})
 	}
 	part := &p.parts[len(p.parts)-1]
-	if e.Weight != 1 || part.weights != nil {
-		part.weights = extend(part.weights, len(part.Relation), 1, e.Weight)
-	}
-	if !math.IsNaN(e.Time) || part.times != nil {
-		part.times = extend(part.times, len(part.Relation), math.NaN(), e.Time)
-	}
-	if mark != 0 || part.marks != nil {
-		part.marks = extend(part.marks, len(part.Relation), 0, mark)
-	}
+	part.extend(len(part.Relation), r)
 	part.Relation = append(part.Relation, relation)
 	p.waiting, p.lines = append(p.waiting, e.Head.ID, e.Tail.ID), append(p.lines, e.Line)
 	if p.size++; p.size%(intern.Batch/2) == 0 {
 		return p.flush(file)
 	}
 	return nil
-}
-
-// extend appends value to an attribute that, if it is still nil, is usual for all n edges so far.
-func extend[T any](values []T, n int, usual, value T) []T {
-	if values == nil {
-		values = slices.Repeat([]T{usual}, partSize)[:n]
-	}
-	return append(values, value)
 }
 
 // flush numbers the waiting nodes, which are of one file and one part.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"strings"
 
@@ -30,7 +31,7 @@ type builder struct {
 	notes   []string
 
 	nodes                    *nodeSet
-	relations                *intern.Table
+	relations, documents     *intern.Table
 	edges, negatives, labels pile
 	// seen has every relation of the edges, and whether the spec keeps it.
 	seen map[string]bool
@@ -42,7 +43,7 @@ type builder struct {
 func newBuilder(p *plan, threads int) *builder {
 	nodes := newNodeSet()
 	return &builder{
-		plan: p, threads: threads, nodes: nodes, relations: intern.New(),
+		plan: p, threads: threads, nodes: nodes, relations: intern.New(), documents: intern.New(),
 		edges: pile{nodes: nodes}, negatives: pile{nodes: nodes}, labels: pile{nodes: nodes},
 		seen: map[string]bool{}, undirected: map[string]bool{},
 	}
@@ -100,15 +101,28 @@ func (b *builder) readEdges(ctx context.Context, in *input) error {
 	split, unnamed := splitOf[in.Role], cmp.Or(in.Settings.Relation, formats.Link)
 	err := b.gather(ctx, in, unnamed, b.keeps, func(e *formats.Edge, relation int32) error {
 		if e.Class == formats.False {
-			return b.negatives.add(in.File, e, relation, split)
+			return b.negatives.add(in.File, e, relation, marked(split))
 		}
-		return b.edges.add(in.File, e, relation, split)
+		return b.edges.add(in.File, e, relation, b.rowOf(e, split))
 	})
 	b.counted = b.counted || in.Counted
 	for _, name := range in.Symmetric {
 		b.undirected[name] = true
 	}
 	return err
+}
+
+// rowOf is what a true statement has beside its triple.
+func (b *builder) rowOf(e *formats.Edge, split Split) row {
+	r := marked(split)
+	r.weight = e.Weight
+	if !math.IsNaN(e.Time) {
+		r.time = e.Time
+	}
+	if e.Document != "" {
+		r.document = b.documents.Add(e.Document)
+	}
+	return r
 }
 
 // keeps reports whether the spec keeps a relation of the edges.
@@ -125,11 +139,11 @@ func (b *builder) readExamples(ctx context.Context, in *input) error {
 	}
 	if in.Role != roleLabels {
 		return b.gather(ctx, in, unnamed, b.keeps, func(e *formats.Edge, relation int32) error {
-			return b.negatives.add(in.File, e, relation, splitOf[in.Role])
+			return b.negatives.add(in.File, e, relation, marked(splitOf[in.Role]))
 		})
 	}
 	return b.gather(ctx, in, unnamed, func(string) bool { return true }, func(e *formats.Edge, relation int32) error {
-		return b.labels.add(in.File, e, relation, classMark(e.Class))
+		return b.labels.add(in.File, e, relation, marked(classMark(e.Class)))
 	})
 }
 

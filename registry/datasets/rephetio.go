@@ -50,7 +50,7 @@ func addRephetioCandidates(ctx context.Context, d *Dataset) error {
 	for i := range d.External {
 		if set := &d.External[i]; slices.Contains(rephetioSetNames, set.Name) {
 			// A pair of the other set is a candidate like any other.
-			positives := edgeList{Triples: set.Triples, marks: set.Labels}
+			positives := edgeList{Triples: set.Triples, attributes: attributes{marks: set.Labels}}
 			positives.keep(func(i int) bool { return set.Labels[i] == 1 })
 			candidates := d.sortedList(all)
 			candidates.keep(func(i int) bool { return !positives.Contains(candidates.At(i)) })

@@ -19,6 +19,16 @@ type manifest struct {
 	Times          bool    `json:"times"`
 	Splits         bool    `json:"splits"`
 	NegativeSplits bool    `json:"negative_splits"`
+
+	Mentions *mentionsManifest `json:"mentions,omitempty"`
+}
+
+// mentionsManifest describes the mentions. They have times and splits if the edges do.
+type mentionsManifest struct {
+	Weights   bool    `json:"weights"`
+	Documents int     `json:"documents"`
+	Sum       bool    `json:"sum"`
+	MinWeight float32 `json:"min_weight"`
 }
 
 type externalCounts struct {
@@ -37,6 +47,7 @@ func (d *Dataset) Write(dir string) error {
 
 	data.WriteJSON("manifest", manifest{
 		d.Inverse, d.Mirrored, d.InferredTypes, d.StatedJoins, d.Weights != nil, d.Times != nil, d.Splits != nil, d.NegativeSplits != nil,
+		writeMentions(data, d.Mentions),
 	})
 	d.WriteEdges(data)
 	writeOptional(data, "time", d.Times)
@@ -66,7 +77,7 @@ func Open(dir string) (*Dataset, error) {
 		Times:     readOptional[float64](data, "time", m.Times),
 		Splits:    readOptional[Split](data, "split", m.Splits),
 		Negatives: sdk.ReadTriples(data, "negatives."), NegativeSplits: readOptional[Split](data, "negatives.split", m.NegativeSplits),
-		Labels: readExamples(data, "labels."),
+		Labels: readExamples(data, "labels."), Mentions: readMentions(data, m),
 	}
 	root.ReadJSON("summary", &d.Summary)
 
@@ -96,6 +107,34 @@ func readOptional[T npy.Element](d *npy.Dir, name string, present bool) []T {
 		return nil
 	}
 	return npy.Read[T](d, name)
+}
+
+func writeMentions(d *npy.Dir, m *Mentions) *mentionsManifest {
+	if m == nil {
+		return nil
+	}
+	npy.Write(d, "mentions.start", m.Start)
+	writeOptional(d, "mentions.weight", m.Weight)
+	writeOptional(d, "mentions.time", m.Time)
+	writeOptional(d, "mentions.document", m.Document)
+	writeOptional(d, "mentions.split", m.Split)
+	return &mentionsManifest{m.Weight != nil, m.Documents, m.Sum, m.MinWeight}
+}
+
+func readMentions(d *npy.Dir, m manifest) *Mentions {
+	if m.Mentions == nil {
+		return nil
+	}
+	return &Mentions{
+		Start:     npy.Read[int64](d, "mentions.start"),
+		Weight:    readOptional[float32](d, "mentions.weight", m.Mentions.Weights),
+		Time:      readOptional[float64](d, "mentions.time", m.Times),
+		Document:  readOptional[int32](d, "mentions.document", m.Mentions.Documents > 0),
+		Split:     readOptional[Split](d, "mentions.split", m.Splits),
+		Documents: m.Mentions.Documents,
+		Sum:       m.Mentions.Sum,
+		MinWeight: m.Mentions.MinWeight,
+	}
 }
 
 func writeExamples(d *npy.Dir, prefix string, examples sdk.Examples) {

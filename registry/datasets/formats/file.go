@@ -23,6 +23,7 @@ type Edge struct {
 	Relation   string // empty if the file names none
 	Weight     float32
 	Time       float64 // NaN if there is none
+	Document   string  // the one in which the ends occur together; empty if there is none
 	Class      Class
 }
 

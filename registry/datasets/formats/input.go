@@ -35,6 +35,7 @@ type Columns struct {
 	Tail     Column `json:"tail,omitzero"`
 	Weight   Column `json:"weight,omitzero"`
 	Time     Column `json:"time,omitzero"`
+	Document Column `json:"document,omitzero"`
 	Label    Column `json:"label,omitzero"`
 	HeadType Column `json:"head_type,omitzero"`
 	TailType Column `json:"tail_type,omitzero"`

@@ -118,6 +118,7 @@ func conceptIDs(kind, field string) (ids []string) {
 func (c *corpus) pairs(ctx context.Context, f *File, visit func(*Edge) error) error {
 	slices.Sort(c.mentions)
 	mentions, e := slices.Compact(c.mentions), newEdge()
+	column, _ := f.columnFor(document)
 	for from, to := 0, 0; from < len(mentions) && ctx.Err() == nil; from = to {
 		document := mentions[from] >> 32
 		for to < len(mentions) && mentions[to]>>32 == document {
@@ -125,6 +126,9 @@ func (c *corpus) pairs(ctx context.Context, f *File, visit func(*Edge) error) er
 		}
 		if to-from > maxConcepts {
 			return f.Problem(0, "the document %s has more concepts than the limit of %d; leave it out", c.documents.Text(int32(document)), maxConcepts)
+		}
+		if column.Name != noColumn {
+			e.Document = c.documents.Text(int32(document))
 		}
 		for i := from; i < to; i++ {
 			for _, other := range mentions[i+1 : to] {

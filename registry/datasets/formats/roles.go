@@ -22,6 +22,7 @@ const (
 	headName
 	tailName
 	negated
+	document
 	nodeID
 	nodeName
 	nodeTypes
@@ -29,13 +30,14 @@ const (
 )
 
 var (
-	edgeRoles = []role{head, relation, tail, weight, when, label, headType, tailType, headName, tailName, negated}
+	edgeRoles = []role{head, relation, tail, weight, when, label, headType, tailType, headName, tailName, negated, document}
 	nodeRoles = []role{nodeID, nodeName, nodeTypes}
 )
 
 func (r role) String() string {
 	return [...]string{
-		"head", "relation", "tail", "weight", "time", "label", "head_type", "tail_type", "head_name", "tail_name", "negated", "id", "name", "types",
+		"head", "relation", "tail", "weight", "time", "label", "head_type", "tail_type", "head_name", "tail_name", "negated",
+		"document", "id", "name", "types",
 	}[r]
 }
 
@@ -43,7 +45,7 @@ func (r role) String() string {
 func (c Columns) of(r role) Column {
 	return [numRoles]Column{
 		head: c.Head, relation: c.Relation, tail: c.Tail, weight: c.Weight, when: c.Time, label: c.Label,
-		headType: c.HeadType, tailType: c.TailType, nodeID: c.ID, nodeName: c.Name, nodeTypes: c.Types,
+		headType: c.HeadType, tailType: c.TailType, document: c.Document, nodeID: c.ID, nodeName: c.Name, nodeTypes: c.Types,
 	}[r]
 }
 

@@ -161,6 +161,7 @@ func (f *File) extrasReader(c *columns) func(*Edge) error {
 		if f.Purpose == Examples {
 			return nil
 		}
+		e.Document = e.Cell(c.of[document])
 		if e.Weight, err = parseWeight(e.Cell(c.of[weight])); err != nil {
 			return err
 		}

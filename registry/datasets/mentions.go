@@ -1,0 +1,179 @@
+package datasets
+
+import (
+	"cmp"
+	"math/bits"
+	"slices"
+)
+
+// Mentions are the rows that were merged into each edge.
+type Mentions struct {
+	// Start gives edge i the mentions from Start[i] up to Start[i+1].
+	Start []int64
+	// Weight is nil if all are 1.
+	Weight []float32
+	// Time is nil if the data has no times, and ascends within an edge. A row without a time has +Inf.
+	Time []float64
+	// Document is nil unless the edges are co-occurrences in documents. These are numbered in the order of
+	// their names. After them, each edge with rows that name none has a document of its own for these.
+	Document  []int32
+	Documents int
+	// Split has the given split whose file holds each mention, or is nil.
+	Split []Split
+	// Sum says that weights add up, as in counted formats. Otherwise the largest stands.
+	Sum bool
+	// MinWeight is the spec's min_weight: an edge exists only while its weight reaches this.
+	MinWeight float32
+}
+
+// Span gives the first of an edge's mentions, and the one after its last.
+func (m *Mentions) Span(edge int) (from, to int) { return int(m.Start[edge]), int(m.Start[edge+1]) }
+
+// Weigh gives an edge's weight from the mentions that pass the test, and whether the edge then exists: it has
+// a mention, and reaches MinWeight. Each given split is weighed by itself, and the first that has the edge stands.
+func (m *Mentions) Weigh(edge int, keep func(mention int) bool) (weight float32, exists bool) {
+	t := m.tally()
+	for i, to := m.Span(edge); i < to; i++ {
+		if keep(i) {
+			m.count(&t, i)
+		}
+	}
+	weight, splits := t.result()
+	return weight, splits != 0
+}
+
+func (m *Mentions) tally() tally { return tally{weighing: weighing{m.Sum, m.MinWeight}} }
+
+func (m *Mentions) count(t *tally, mention int) {
+	t.add(valueAt(m.Weight, mention, 1), valueAt(m.Split, mention, 0))
+}
+
+// weighing says how the rows of an edge make its weight.
+type weighing struct {
+	// sum adds up their weights, which are then whole numbers. Otherwise the largest stands.
+	sum bool
+	// least is the weight from which the edge exists.
+	least float32
+}
+
+// tally weighs the rows of one edge. It keeps the given splits apart, so that held-out rows have no part
+// in the weight of a training edge, nor in whether there is one.
+type tally struct {
+	weighing
+	seen    Split
+	weights [3]float64 // for each split
+}
+
+// add counts a row. One that is in no given split counts as a training row.
+func (t *tally) add(weight float32, splits Split) {
+	splits = cmp.Or(splits, Train)
+	t.seen |= splits
+	for ; splits != 0; splits &= splits - 1 {
+		total := &t.weights[bits.TrailingZeros8(splits)]
+		if t.sum {
+			*total += float64(weight)
+		} else {
+			*total = max(*total, float64(weight))
+		}
+	}
+}
+
+// result gives the splits in which the edge exists, and its weight in the first of them.
+// If there is none, the weight is the largest, and too light.
+func (t *tally) result() (weight float32, splits Split) {
+	for left := t.seen; left != 0; left &= left - 1 {
+		number := bits.TrailingZeros8(left)
+		own := float32(t.weights[number])
+		if splits == 0 {
+			weight = max(weight, own)
+		}
+		if own >= t.least {
+			splits |= 1 << number
+		}
+	}
+	return weight, splits
+}
+
+// mentionsOf lays out the rows of a dataset's edges, or gives nil if nothing depends on them.
+func (d *draft) mentionsOf(dataset *Dataset) *Mentions {
+	if d.graph.starts == nil {
+		return nil
+	}
+	rows, rule := d.graph.rows, d.weighing()
+	m := &Mentions{
+		Start: d.graph.starts, Document: rows.documents, Split: rows.marks, Sum: rule.sum, MinWeight: rule.least,
+	}
+	if slices.ContainsFunc(rows.weights, func(weight float32) bool { return weight != 1 }) {
+		m.Weight = rows.weights
+	}
+	if dataset.Times != nil {
+		m.Time = rows.times
+	}
+	m.numberDocuments(d.documents.Len())
+	if m.Document == nil && (m.Time == nil || !m.changeWithTime(dataset)) {
+		return nil
+	}
+	return m
+}
+
+// numberDocuments drops the numbers that no mention has any more, and gives every mention a document.
+func (m *Mentions) numberDocuments(named int) {
+	used := make([]bool, named)
+	for _, document := range m.Document {
+		if document != noDocument {
+			used[document] = true
+		}
+	}
+	kept, place := compact(used)
+	if len(kept) == 0 {
+		m.Document = nil
+		return
+	}
+	m.Documents = len(kept)
+	for edge := range len(m.Start) - 1 {
+		own := m.Documents
+		for i, to := m.Span(edge); i < to; i++ {
+			if m.Document[i] == noDocument {
+				m.Document[i], m.Documents = int32(own), own+1
+			} else {
+				m.Document[i] = place[m.Document[i]]
+			}
+		}
+	}
+}
+
+// changeWithTime reports whether some edge, at some time at which it exists, has another weight than in the end.
+func (m *Mentions) changeWithTime(d *Dataset) bool {
+	for edge := range d.Edges.Len() {
+		t := m.tally()
+		for i, to := m.Span(edge); i < to-1; i++ {
+			m.count(&t, i)
+			weight, splits := t.result()
+			if m.Time[i] < m.Time[i+1] && splits != 0 && weight != d.Weight(edge) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// SharesDocument makes a test of whether an edge has a mention in a document from which one of some
+// given splits has an edge. The test passes nothing if the dataset lacks documents or given splits.
+func (d *Dataset) SharesDocument(with Split) func(edge int) bool {
+	m := d.Mentions
+	if m == nil || m.Document == nil || m.Split == nil {
+		return func(int) bool { return false }
+	}
+	shared := make([]bool, m.Documents)
+	for edge, splits := range d.Splits {
+		for i, to := m.Span(edge); i < to; i++ {
+			if m.Split[i]&splits&with != 0 {
+				shared[m.Document[i]] = true
+			}
+		}
+	}
+	return func(edge int) bool {
+		from, to := m.Span(edge)
+		return slices.ContainsFunc(m.Document[from:to], func(document int32) bool { return shared[document] })
+	}
+}
