@@ -29,7 +29,8 @@ type draft struct {
 func (b *builder) build(ctx context.Context) (*Dataset, error) {
 	d := b.sorted()
 	steps := []func() error{
-		d.assignTypes, d.declareMirrors, d.mergeAll, d.filterTypes, d.detectMirrors, d.filterWeights, d.dropFalseNegatives,
+		d.assignTypes, d.declareMirrors, d.checkDocuments, d.mergeAll, d.filterTypes, d.detectMirrors, d.countDocuments,
+		d.filterWeights, d.dropFalseNegatives,
 	}
 	for _, step := range steps {
 		if err := cmp.Or(ctx.Err(), step()); err != nil {
@@ -92,7 +93,7 @@ func (d *draft) mergeAll() error {
 	for i, p := range []*pile{&d.edges, &d.negatives, &d.labels} {
 		d.mergeInto(d.lists()[i], p.parts)
 	}
-	switch d.duplicates = d.edges.size - d.graph.Len(); {
+	switch d.duplicates = d.statements - d.graph.Len(); {
 	case d.counted:
 	case d.graph.weights != nil:
 		d.noteCount(d.duplicates, "repeated edges merged, with their largest weight")

@@ -38,6 +38,11 @@ type builder struct {
 	// undirected has the relations that their format defines as symmetric.
 	undirected map[string]bool
 	counted    bool
+	// statements counts the true rows of the files of edges.
+	statements int
+	// guessedDocuments has the titles of columns that may name documents. statedDocuments says that some file does.
+	guessedDocuments string
+	statedDocuments  bool
 }
 
 func newBuilder(p *plan, threads int) *builder {
@@ -103,8 +108,9 @@ func (b *builder) readEdges(ctx context.Context, in *input) error {
 		if e.Class == formats.False {
 			return b.negatives.add(in.File, e, relation, marked(split))
 		}
-		return b.edges.add(in.File, e, relation, b.rowOf(e, split))
+		return b.addMentions(in, e, relation, split)
 	})
+	b.guessedDocuments = cmp.Or(b.guessedDocuments, in.GuessedDocuments)
 	b.counted = b.counted || in.Counted
 	for _, name := range in.Symmetric {
 		b.undirected[name] = true
@@ -112,17 +118,25 @@ func (b *builder) readEdges(ctx context.Context, in *input) error {
 	return err
 }
 
-// rowOf is what a true statement has beside its triple.
-func (b *builder) rowOf(e *formats.Edge, split Split) row {
+// addMentions adds a true statement, once for each of its documents if it has any.
+func (b *builder) addMentions(in *input, e *formats.Edge, relation int32, split Split) error {
+	b.statements++
 	r := marked(split)
 	r.weight = e.Weight
 	if !math.IsNaN(e.Time) {
 		r.time = e.Time
 	}
-	if e.Document != "" {
-		r.document = b.documents.Add(e.Document)
+	if len(e.Documents) == 0 {
+		return b.edges.add(in.File, e, relation, r)
 	}
-	return r
+	b.statedDocuments = b.statedDocuments || in.GuessedDocuments == ""
+	for _, name := range e.Documents {
+		r.document = b.documents.Add(name)
+		if err := b.edges.add(in.File, e, relation, r); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // keeps reports whether the spec keeps a relation of the edges.

@@ -23,6 +23,8 @@ type columns struct {
 	settled [numRoles]bool
 	// onlyOnes says that the column of weights or labels was guessed from values that were all 1.
 	onlyOnes bool
+	// guessedDocuments are the columns that may name a row's document, if the spec names none.
+	guessedDocuments []int
 }
 
 func (c *columns) set(r role, column int) { c.of[r], c.settled[r] = column, true }
@@ -39,7 +41,8 @@ func (c *columns) free() (free []int) {
 		}
 	}
 	for i := range width {
-		if !slices.Contains(c.of[:], i) && (c.name(i) != "" || len(c.rows.column(i)) > 0) {
+		taken := slices.Contains(c.of[:], i) || slices.Contains(c.guessedDocuments, i)
+		if !taken && (c.name(i) != "" || len(c.rows.column(i)) > 0) {
 			free = append(free, i)
 		}
 	}
@@ -174,6 +177,9 @@ func (c *columns) describe() string {
 		if column != absent {
 			parts = append(parts, fmt.Sprintf("%s is %s", role(r), c.title(column)))
 		}
+	}
+	if len(c.guessedDocuments) > 0 {
+		parts = append(parts, "document may be "+c.titles(c.guessedDocuments))
 	}
 	if text += ": " + strings.Join(parts, ", "); len(c.free()) > 0 {
 		text += "; not used: " + c.titles(c.free())

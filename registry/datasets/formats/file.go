@@ -22,8 +22,8 @@ type Edge struct {
 	Head, Tail Node
 	Relation   string // empty if the file names none
 	Weight     float32
-	Time       float64 // NaN if there is none
-	Document   string  // the one in which the ends occur together; empty if there is none
+	Time       float64  // NaN if there is none
+	Documents  []string // those in which the ends occur together
 	Class      Class
 }
 
@@ -95,6 +95,8 @@ type Findings struct {
 	Header []string
 	// Counted says that weights are counts of mentions, which add up.
 	Counted bool
+	// GuessedDocuments has the titles of the columns that were taken for documents by their names alone.
+	GuessedDocuments string
 	// Symmetric lists the relations that the format defines as symmetric.
 	Symmetric []string
 	Notes     []string

@@ -107,6 +107,9 @@ func (f *File) guessEnds(c *columns) error {
 	if len(ends) != len(missing) {
 		ends = slices.DeleteFunc(c.free(), func(i int) bool { return isIndexName(c.name(i)) })
 	}
+	if len(ends) == 3 {
+		ends = c.withoutDocument(ends)
+	}
 	if len(ends) == 3 && len(missing) == 2 && !c.settled[relation] {
 		return f.guessTriple(c, ends)
 	}

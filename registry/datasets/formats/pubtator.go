@@ -128,7 +128,7 @@ func (c *corpus) pairs(ctx context.Context, f *File, visit func(*Edge) error) er
 			return f.Problem(0, "the document %s has more concepts than the limit of %d; leave it out", c.documents.Text(int32(document)), maxConcepts)
 		}
 		if column.Name != noColumn {
-			e.Document = c.documents.Text(int32(document))
+			e.Documents = append(e.Documents[:0], c.documents.Text(int32(document)))
 		}
 		for i := from; i < to; i++ {
 			for _, other := range mentions[i+1 : to] {

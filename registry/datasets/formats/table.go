@@ -105,7 +105,9 @@ func readTable(ctx context.Context, f *File, visit func(*Edge) error) error {
 	if err != nil {
 		return err
 	}
+	f.guessDocuments(c)
 	f.columns, f.Description, f.Header = c, c.describe(), c.names()
+	f.GuessedDocuments = c.titles(c.guessedDocuments)
 	if companion, found := f.Companions[nodesCompanion]; found {
 		f.Description += "; nodes from " + filepath.Base(companion.Name())
 	}
@@ -144,7 +146,7 @@ func readTable(ctx context.Context, f *File, visit func(*Edge) error) error {
 
 // extrasReader fills in what a row has beside its triple. It is nil if there is nothing.
 func (f *File) extrasReader(c *columns) func(*Edge) error {
-	if !slices.ContainsFunc(edgeRoles[tail+1:], c.has) {
+	if !slices.ContainsFunc(edgeRoles[tail+1:], c.has) && len(c.guessedDocuments) == 0 {
 		return nil
 	}
 	layout := f.layout()
@@ -161,7 +163,7 @@ func (f *File) extrasReader(c *columns) func(*Edge) error {
 		if f.Purpose == Examples {
 			return nil
 		}
-		e.Document = e.Cell(c.of[document])
+		e.Documents = c.appendDocuments(e.Documents[:0], e.Row)
 		if e.Weight, err = parseWeight(e.Cell(c.of[weight])); err != nil {
 			return err
 		}
