@@ -54,24 +54,27 @@ func (p *params) Fit(ctx context.Context, fit *sdk.ExtractorFit) error {
 	return nil
 }
 
-// train returns the walk that the stopping rule keeps. Checks take the degrees for the stationary
-// distribution, which they are near, and so cost next to nothing.
-func (t *trainer) train(ctx context.Context, fit *sdk.ExtractorFit) (best walk, err error) {
-	adam, stopper := optim.New(optim.Adam, t.Rate, t.weights), t.Stopper(fit, t.Steps)
+// train returns the walk that the stopping rule keeps.
+func (t *trainer) train(ctx context.Context, fit *sdk.ExtractorFit) (walk, error) {
+	adam := optim.New(optim.Adam, t.Rate, t.weights)
+	stopper := scorematrix.NewStopper[walk](t.Stopping, fit, t.Steps)
 	for step := 0; ; step++ {
 		loss, err := t.differentiate(ctx)
 		if err != nil {
-			return best, err
+			return walk{}, err
 		}
 		fit.Report.Metric("loss", step, loss)
 		fit.Report.Progress(step, t.Steps)
 		if stopper.Due(step) {
-			verdict, err := stopper.Check(ctx, step, t.matrix(t.degrees))
-			if verdict.Keep {
-				best = walkOf(slices.Clone(t.weights), t.Rank)
+			// One step from the degrees comes near the stationary distribution at a twentieth of its cost.
+			// The degrees themselves would credit an untrained walk with their own merit.
+			visits, err := t.advance(ctx, t.team, t.degrees)
+			if err != nil {
+				return walk{}, err
 			}
-			if verdict.Stop || err != nil {
-				return best, err
+			stop, err := stopper.Check(ctx, step, walkOf(slices.Clone(t.weights), t.Rank), t.matrix(visits))
+			if stop || err != nil {
+				return stopper.Kept(), err
 			}
 		}
 		adam.Step(t.gradient)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/linklab/linklab/plugins/internal/parallel"
 	"github.com/linklab/linklab/plugins/internal/scorematrix/walktest"
+	"github.com/linklab/linklab/plugins/internal/stopping"
 	"github.com/linklab/linklab/plugins/sdk"
 	"github.com/linklab/linklab/plugins/sdk/sdktest"
 )
@@ -92,6 +93,29 @@ func TestGradientMatchesFiniteDifferences(t *testing.T) {
 		if gap := floats.Distance(factorsOf(walkOf(tr.gradient, p.Rank)), want, 2); !(gap < 1e-4*floats.Norm(want, 2)) {
 			t.Errorf("k = %d: the gradient of length %v is off by %v", near, floats.Norm(want, 2), gap)
 		}
+	}
+}
+
+// Degrees tell these rows apart, and a walk of one step has not learned them yet.
+func TestAChecksScoreIsThatOfTheModelAsSaved(t *testing.T) {
+	g := sdktest.Random(1, sdktest.Shape{Nodes: 200, Edges: 400, Relations: 1})
+	var valid sdk.Examples
+	for node := range int32(g.NumNodes() - 1) {
+		valid.Append(sdk.Triple{Head: node, Tail: node + 1})
+		product := g.Neighbors().Degree(node) * g.Neighbors().Degree(node+1)
+		valid.Labels = append(valid.Labels, uint8(min(product/12, 1)))
+	}
+	var checked float64
+	report := func(e sdk.Event) {
+		if e.Point != nil && e.Point.Name == "valid_auroc" {
+			checked = e.Point.Value
+		}
+	}
+	fit := sdk.ExtractorFit{Call: sdk.Call{Report: report}, Graph: g, Valid: valid}
+	e := sdktest.FitExtractor(t, sdktest.Params(t, Plugin, `{"steps": 1}`), fit)
+	saved := stopping.Measure(e.Score(sdk.Pairs{List: valid.Triples}), valid.Labels).AUROC
+	if math.Abs(checked-saved) > 0.02 {
+		t.Errorf("the check gave AUROC %.3f, and the saved model gives %.3f", checked, saved)
 	}
 }
 

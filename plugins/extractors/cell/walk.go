@@ -51,22 +51,27 @@ func (w walk) weigh(dst sdk.Matrix, masses []float32) {
 	}
 }
 
+// advance gives the visits after one step of the walk.
+func (w walk) advance(ctx context.Context, team *parallel.Team, visits []float32) ([]float32, error) {
+	sources, arrivals := sdk.NewMatrix(w.from.Rows, w.from.Cols), sdk.NewMatrix(w.from.Rows, 1)
+	w.weigh(sources, visits)
+	return arrivals.Data, team.Chunks(ctx, len(visits), kernel.MixQueries, func(_, from, to int) {
+		kernel.ExpMix(arrivals.Slice(from, to), w.to.Slice(from, to), sources)
+	})
+}
+
 // stationary moves visits towards the distribution that a step leaves unchanged. Half of the
 // walkers rest in each iteration, or those on a two-sided graph would swing for ever.
 func (w walk) stationary(ctx context.Context, team *parallel.Team, visits []float32) ([]float32, error) {
 	// A graph that is nearly in pieces mixes slowly, and is better left near its degrees.
 	const iterations, tolerance = 20, 1e-4
 	visits = slices.Clone(visits)
-	sources, arrivals := sdk.NewMatrix(w.from.Rows, w.from.Cols), sdk.NewMatrix(w.from.Rows, 1)
 	for i, total := 0, kernel.Sum(visits); i < iterations && total > 0; i++ {
-		w.weigh(sources, visits)
-		err := team.Chunks(ctx, len(visits), kernel.MixQueries, func(_, from, to int) {
-			kernel.ExpMix(arrivals.Slice(from, to), w.to.Slice(from, to), sources)
-		})
-		if err != nil || kernel.AbsDistance(visits, arrivals.Data) <= tolerance*total {
+		arrivals, err := w.advance(ctx, team, visits)
+		if err != nil || kernel.AbsDistance(visits, arrivals) <= tolerance*total {
 			return visits, err
 		}
-		kernel.Add(visits, visits, arrivals.Data)
+		kernel.Add(visits, visits, arrivals)
 		kernel.Scale(visits, 0.5, visits)
 	}
 	return visits, nil

@@ -56,15 +56,20 @@ func fitted(t *testing.T, plugin sdk.Plugin, changes string, fit sdk.ExtractorFi
 	return e, byName
 }
 
-// ranksOf ranks the heads and the tails of positives by brute force, leaving out the graph's edges.
+// ranksOf ranks the heads and the tails of positives by brute force, leaving out the graph's edges
+// and, unless the relation has self-loops, the query's own node.
 func ranksOf(e *sdktest.Extractor, g *sdk.Graph, positives sdk.Triples) (ranks []float64) {
 	for i := range 2 * positives.Len() {
 		positive := positives.At(i / 2)
-		rivals := []sdk.Triple{positive}
+		rivals, selfLoops := []sdk.Triple{positive}, false
+		for node := range int32(g.NumNodes()) {
+			_, found := g.Find(sdk.Triple{Head: node, Relation: positive.Relation, Tail: node})
+			selfLoops = selfLoops || found
+		}
 		for node := range int32(g.NumNodes()) {
 			rival := positive
 			*[]*int32{&rival.Head, &rival.Tail}[i%2] = node
-			if _, known := g.Find(rival); !known {
+			if _, known := g.Find(rival); !known && (selfLoops || rival.Head != rival.Tail) {
 				rivals = append(rivals, rival)
 			}
 		}
@@ -249,6 +254,31 @@ func TestTrainingStopsWhenValidationDoes(t *testing.T) {
 	}
 }
 
+// Under a symmetric relation, TransE puts each node nearest to itself.
+func TestValidationCountsTheOwnNodeOnlyWithSelfLoops(t *testing.T) {
+	var triangles strings.Builder
+	const count = 30
+	for i := range count {
+		fmt.Fprintf(&triangles, "a%d meets b%[1]d\nb%[1]d meets c%[1]d\n", i)
+	}
+	for loop, want := range map[string][2]float64{"": {0.9, 1}, "a0 meets a0": {0.4, 0.5}} {
+		g, valid, mrr := sdktest.Graph(triangles.String()+loop, "meets"), sdk.Examples{}, 0.0
+		for i := range count {
+			valid.Append(sdktest.Triple(g, fmt.Sprint("a", i), "meets", fmt.Sprint("c", i)))
+			valid.Labels = append(valid.Labels, 1)
+		}
+		report := func(e sdk.Event) {
+			if e.Point != nil && e.Point.Name == "valid_mrr" {
+				mrr = e.Point.Value
+			}
+		}
+		fitted(t, TransE, `{"dim": 16}`, sdk.ExtractorFit{Call: sdk.Call{Report: report}, Graph: g, Valid: valid})
+		if mrr < want[0] || mrr > want[1]+0.01 {
+			t.Errorf("with the loops %q, the validation MRR is %.3f", loop, mrr)
+		}
+	}
+}
+
 func TestAClearlyBetterModelIsRestored(t *testing.T) {
 	m, s, _ := scene(t, ComplEx, `{"dim": 2}`)
 	best := slices.Repeat([]float32{7}, len(m.tables[nodeTable].Data))
@@ -256,7 +286,9 @@ func TestAClearlyBetterModelIsRestored(t *testing.T) {
 		latest   []float64
 		restored bool
 	}{{[]float64{1, 0.1, 1, 0.5}, false}, {[]float64{0.1, 0.2, 0.1, 0.2}, true}} {
-		stopper := &stopper{trainer: &trainer{model: m, settings: s}, best: []float64{0.5, 1, 0.5, 1}, latest: c.latest}
+		stopper := &stopper{trainer: &trainer{model: m, settings: s}}
+		stopper.rule.Observe([]float64{0.5, 1, 0.5, 1})
+		stopper.rule.Observe(c.latest)
 		stopper.bestTables[nodeTable] = best
 		if stopper.keepBest(); slices.Equal(m.tables[nodeTable].Data, best) != c.restored {
 			t.Errorf("after %v, restored should be %v", c.latest, c.restored)

@@ -19,6 +19,8 @@ type lesson struct {
 	seen, counts []int32
 	// typed lists the nodes whose types fit the asked side.
 	typed []int32
+	// selfLoops says that some node answers to itself.
+	selfLoops bool
 }
 
 // An example is an edge. All answers to its anchor stand in the lesson's list, from one place up to another.
@@ -45,6 +47,7 @@ func (l *lesson) collect(g *sdk.Graph) {
 	var pairs []uint64
 	for i, end := g.Edges.Span(l.relation); i < end; i++ {
 		anchor, answer := l.ends(g.Edges.At(i))
+		l.selfLoops = l.selfLoops || anchor == answer
 		pairs = append(pairs, uint64(anchor)<<32|uint64(answer))
 		if g.Relations[l.relation].Symmetric && anchor != answer {
 			pairs = append(pairs, uint64(answer)<<32|uint64(anchor))

@@ -27,7 +27,7 @@ type params struct {
 	Optimizer      optim.Method `json:"optimizer" jsonschema:"enum=adagrad,enum=adam,enum=sgd" jsonschema_description:"The rule for the size of each weight's step."`
 	Decay          bool         `json:"decay" jsonschema_description:"Lower the learning rate in a line to 0."`
 	Batch          int          `json:"batch,omitempty" jsonschema:"minimum=1,maximum=1000000" jsonschema_description:"Examples in a step. Each 64 of them can use a core. Default: from 128 on small graphs to 4,096."`
-	Patience       int          `json:"patience" jsonschema:"minimum=0" jsonschema_description:"Training winds down after this many checks without a better validation MRR. With 0 it runs to the end and keeps the last model."`
+	Patience       int          `json:"patience" jsonschema:"minimum=0" jsonschema_description:"Training winds down this many checks after a clear peak of the validation MRR, or five times as many after the best check. With 0 it runs to the end and keeps the last model."`
 }
 
 // settings are params with nothing left out.

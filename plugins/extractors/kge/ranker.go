@@ -22,8 +22,9 @@ type ranker struct {
 type probe struct {
 	question
 	anchor, answer int32
-	// known lists the anchor's answers in the graph and in the validation set, each in ascending order.
-	known [2][]int32
+	// known lists the anchor's answers in the graph and in the validation set, each in ascending order, and
+	// then the anchor itself unless the relation has self-loops. None of them is a rival.
+	known [3][]int32
 }
 
 // newRanker draws at most so many positives and candidates.
@@ -46,7 +47,11 @@ func newRanker(m *model, lessons []lesson, positives []sdk.Triple, maxPositives,
 	group := make([]int, len(k.probes))
 	for i := range k.probes {
 		p := &k.probes[i]
-		p.known = [2][]int32{lessons[p.lesson()].answersTo(p.anchor), heldOut[asking{p.question, p.anchor}]}
+		l := &lessons[p.lesson()]
+		p.known = [3][]int32{l.answersTo(p.anchor), heldOut[asking{p.question, p.anchor}]}
+		if !l.selfLoops {
+			p.known[2] = []int32{p.anchor}
+		}
 		if m.projection != nil {
 			group[i] = p.lesson()
 		}

@@ -2,35 +2,30 @@ package kge
 
 import (
 	"context"
-	"math"
 
-	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/linklab/linklab/plugins/internal/parallel"
+	"github.com/linklab/linklab/plugins/internal/stopping"
 	"github.com/linklab/linklab/plugins/sdk"
 )
 
 // Bounds on what a check ranks. Projected candidates cost far more than others.
 const (
-	minValidPositives      = 20
 	maxValidPositives      = 1000
 	maxCandidates          = 50_000
 	maxProjectedCandidates = 2048
 )
 
-// A stopper follows the validation MRR. It ends training once that no longer rises, and takes the
-// model back to its best state if it has fallen since.
+// A stopper checks the validation MRR, and does what the stopping rule says.
 type stopper struct {
 	*trainer
 	ranker   *ranker // nil if there is too little to judge by
 	interval int
 
-	// latest and best hold each probe's reciprocal rank.
-	latest, best []float64
-	bestTables   [numTables][]float32
-	bestEpoch    int
-	misses       int
+	rule       stopping.Rule
+	bestTables [numTables][]float32
+	bestEpoch  int
 }
 
 func newStopper(t *trainer, valid sdk.Examples) *stopper {
@@ -40,8 +35,8 @@ func newStopper(t *trainer, valid sdk.Examples) *stopper {
 			positives = append(positives, valid.At(i))
 		}
 	}
-	s := &stopper{trainer: t}
-	if len(positives) < minValidPositives {
+	s := &stopper{trainer: t, rule: stopping.Rule{Patience: t.patience}}
+	if len(positives) < stopping.MinRows {
 		return s
 	}
 	candidates, cost := maxCandidates, 1
@@ -70,19 +65,18 @@ func (s *stopper) check(ctx context.Context, epochs int) error {
 	for i, rank := range ranks {
 		ranks[i] = 1 / rank
 	}
-	s.latest = ranks
 	s.report.Metric("valid_mrr", epochs, stat.Mean(ranks, nil))
-	switch {
-	case s.patience == 0 || epochs == s.schedule.end:
-	case s.best == nil || floats.Sum(s.latest) > floats.Sum(s.best):
-		s.best, s.bestEpoch, s.misses = s.latest, epochs, 0
+	if s.patience == 0 {
+		return nil
+	}
+	if s.rule.Observe(ranks) && epochs < s.schedule.end {
+		s.bestEpoch = epochs
 		for i, table := range s.tables {
 			s.bestTables[i] = append(s.bestTables[i][:0], table.Data...)
 		}
-	default:
-		if s.misses++; s.misses == s.patience {
-			s.windDown(epochs)
-		}
+	}
+	if s.rule.Stop() {
+		s.windDown(epochs)
 	}
 	return nil
 }
@@ -99,17 +93,13 @@ func (s *stopper) windDown(epochs int) {
 	}
 }
 
-// keepBest goes back only for a gain beyond its standard error: the best of many noisy checks
-// owes part of its lead to luck.
 func (s *stopper) keepBest() {
-	if s.best == nil {
+	if !s.rule.GoBack() {
 		return
 	}
-	gain, deviation := stat.MeanStdDev(floats.SubTo(make([]float64, len(s.best)), s.best, s.latest), nil)
-	if gain > deviation/math.Sqrt(float64(len(s.best))) {
-		for i, table := range s.tables {
-			copy(table.Data, s.bestTables[i])
-		}
-		s.report.Logf("kept the model of epoch %d of %d, whose validation MRR was higher by %.3f", s.bestEpoch, s.schedule.end, gain)
+	for i, table := range s.tables {
+		copy(table.Data, s.bestTables[i])
 	}
+	s.report.Logf("kept the model of epoch %d of %d, whose validation MRR was higher by %.3f",
+		s.bestEpoch, s.schedule.end, s.rule.Lead())
 }

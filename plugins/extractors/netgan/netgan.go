@@ -68,12 +68,12 @@ func (p *params) Fit(ctx context.Context, fit *sdk.ExtractorFit) (err error) {
 }
 
 // Estimate counts the weights with their gradients and Adam's states, each shard's activations, the
-// states of three score matrices, and the graph. It is time that limits the nodes.
+// states of four score matrices, and the graph. It is time that limits the nodes.
 func (p *params) Estimate(size sdk.Size) (int64, error) {
 	const mostNodes, bytesPerEdge = 50_000, 200
 	nodes, shards, units := int64(size.Nodes), int64(p.shards()), int64(p.Units+p.CriticUnits)
 	weights := nodes*int64(p.Units+1+2*p.Dim) + 2*gateCount*units*(units+int64(p.Dim))
 	activations := shardSize * int64(p.Length+1) * (nodes + 12*int64(p.Dim) + 7*units)
-	states := nodes * int64(p.Samples+2*min(p.Samples, mostStates)) * int64(p.Units+2)
+	states := nodes * int64(p.Samples+3*min(p.Samples, mostStates)) * int64(p.Units+2)
 	return 4*((4+shards)*weights+shards*activations+states) + bytesPerEdge*int64(size.Edges), scorematrix.CheckSize("netgan", size, mostNodes)
 }

@@ -84,8 +84,8 @@ func newAdam(rate float32, weights []float32) *optim.Optimizer {
 }
 
 // train returns the score matrix that the stopping rule keeps.
-func (t *trainer) train(ctx context.Context, fit *sdk.ExtractorFit) (best *scorematrix.Matrix, err error) {
-	stopper := t.Stopper(fit, t.Iterations)
+func (t *trainer) train(ctx context.Context, fit *sdk.ExtractorFit) (*scorematrix.Matrix, error) {
+	stopper := scorematrix.NewStopper[*scorematrix.Matrix](t.Stopping, fit, t.Iterations)
 	for iteration := 1; ; iteration++ {
 		if err := t.iterate(ctx, iteration, fit.Report); err != nil {
 			return nil, err
@@ -97,12 +97,9 @@ func (t *trainer) train(ctx context.Context, fit *sdk.ExtractorFit) (best *score
 		if err != nil {
 			return nil, err
 		}
-		verdict, err := stopper.Check(ctx, iteration, m)
-		if verdict.Keep {
-			best = m
-		}
-		if verdict.Stop || err != nil {
-			return best, err
+		stop, err := stopper.Check(ctx, iteration, m, m)
+		if stop || err != nil {
+			return stopper.Kept(), err
 		}
 	}
 }

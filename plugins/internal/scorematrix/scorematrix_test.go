@@ -50,14 +50,6 @@ func TestListsAndGridsMatchTheDefinition(t *testing.T) {
 	}
 }
 
-func TestAreasWithTies(t *testing.T) {
-	// Of the 9 pairs of a positive and a negative, 6 are in order and 1 is tied.
-	auroc, auprc := Areas([]float32{1, 5, 3, 3, 2, 0}, []uint8{1, 1, 0, 1, 0, 0})
-	if math.Abs(auroc-6.5/9) > 1e-12 || math.Abs(auprc-(1+2.0/3+3.0/5)/3) > 1e-12 {
-		t.Errorf("AUROC %v, AUPRC %v", auroc, auprc)
-	}
-}
-
 func TestDrawFollowsTheWeights(t *testing.T) {
 	const draws = 20_000
 	r, weights, counts := parallel.Stream(1), make([]float32, 1100), map[int32]float64{}

@@ -1,10 +1,9 @@
 package scorematrix
 
 import (
-	"cmp"
 	"context"
-	"slices"
 
+	"github.com/linklab/linklab/plugins/internal/stopping"
 	"github.com/linklab/linklab/plugins/sdk"
 )
 
@@ -17,82 +16,73 @@ const (
 
 // Stopping is the params that end training early.
 type Stopping struct {
-	Stop     string  `json:"stop" jsonschema:"enum=validation,enum=overlap,enum=never" jsonschema_description:"validation keeps the model with the best AUROC + AUPRC on the validation rows, and without such rows is as never. overlap stops once a graph drawn from the model has enough of the input's edges."`
+	Stop     string  `json:"stop" jsonschema:"enum=validation,enum=overlap,enum=never" jsonschema_description:"validation follows AUROC + AUPRC on the validation rows, and keeps an earlier model if it is clearly better than the last; with fewer than 20 rows of a class it is as never. overlap stops once a graph drawn from the model has enough of the input's edges."`
 	Every    int     `json:"every" jsonschema:"minimum=1,maximum=1000000" jsonschema_description:"The steps between two checks of the stopping rule."`
-	Patience int     `json:"patience" jsonschema:"minimum=1,maximum=1000000" jsonschema_description:"For validation: stop after this many checks in a row without gain."`
+	Patience int     `json:"patience" jsonschema:"minimum=1,maximum=1000000" jsonschema_description:"For validation: stop this many checks after a clear peak, or five times as many after the best check."`
 	Overlap  float64 `json:"overlap" jsonschema:"exclusiveMinimum=0,maximum=1" jsonschema_description:"For overlap: the share of the input's edges to stop at."`
 }
 
-// Stopper follows one training.
-type Stopper struct {
+// Stopper follows one training, and holds the model that it is to end with.
+type Stopper[Model any] struct {
 	Stopping
 	fit          *sdk.ExtractorFit
-	last, misses int
-	best         float64
+	last         int
+	rule         stopping.Rule
+	best, latest Model
 }
 
-// Stopper starts to follow a training of at most last steps.
-func (s Stopping) Stopper(fit *sdk.ExtractorFit, last int) *Stopper {
-	bothClasses := slices.Contains(fit.Valid.Labels, 0) && slices.Contains(fit.Valid.Labels, 1)
-	if s.Stop == ByValidation && !bothClasses {
+// NewStopper starts to follow a training of at most last steps.
+func NewStopper[Model any](s Stopping, fit *sdk.ExtractorFit, last int) *Stopper[Model] {
+	if s.Stop == ByValidation && !stopping.EnoughOfEachClass(fit.Valid.Labels) {
 		s.Stop = Never
 	}
-	return &Stopper{Stopping: s, fit: fit, last: last}
+	return &Stopper[Model]{Stopping: s, fit: fit, last: last, rule: stopping.Rule{Patience: s.Patience}}
 }
 
 // Due says that the model after this many steps is to be checked. The last always is.
-func (s *Stopper) Due(step int) bool {
+func (s *Stopper[Model]) Due(step int) bool {
 	return step == s.last || s.Stop != Never && step > 0 && step%s.Every == 0
 }
 
-// Verdict is the outcome of a check. The first check keeps its model.
-type Verdict struct {
-	Keep bool // this model, in place of the one kept before
-	Stop bool
-}
-
-// Check judges the model after this many steps.
-func (s *Stopper) Check(ctx context.Context, step int, m *Matrix) (Verdict, error) {
+// Check judges the model after this many steps by its matrix, and says whether training ends.
+func (s *Stopper[Model]) Check(ctx context.Context, step int, model Model, m *Matrix) (stop bool, err error) {
+	s.latest = model
 	switch s.Stop {
 	case ByValidation:
-		return s.validate(ctx, step, m)
+		stop, err = s.validate(ctx, step, m)
 	case ByOverlap:
-		share, err := m.overlap(ctx, s.fit, step)
-		s.fit.Report.Metric("edge_overlap", step, share)
-		if share < s.Overlap && step == s.last {
-			s.fit.Report.Logf("training ended at an edge overlap of %.2f, short of %g", share, s.Overlap)
-		}
-		return Verdict{Keep: true, Stop: share >= s.Overlap || step == s.last}, err
+		stop, err = s.compareEdges(ctx, step, m)
 	}
-	return Verdict{Keep: true, Stop: true}, nil
+	return stop || step == s.last, err
 }
 
-func (s *Stopper) validate(ctx context.Context, step int, m *Matrix) (Verdict, error) {
+// Kept is the model to save.
+func (s *Stopper[Model]) Kept() Model {
+	if s.rule.GoBack() {
+		return s.best
+	}
+	return s.latest
+}
+
+func (s *Stopper[Model]) validate(ctx context.Context, step int, m *Matrix) (stop bool, err error) {
 	scores, err := m.Scores(ctx, s.fit.Threads, sdk.Pairs{List: s.fit.Valid.Triples})
-	auroc, auprc := Areas(scores, s.fit.Valid.Labels)
-	s.fit.Report.Metric("valid_auroc", step, auroc)
-	s.fit.Report.Metric("valid_auprc", step, auprc)
-	if s.misses++; auroc+auprc > s.best {
-		s.best, s.misses = auroc+auprc, 0
+	if err != nil {
+		return false, err
 	}
-	return Verdict{Keep: s.misses == 0, Stop: s.misses >= s.Patience || step == s.last}, err
+	areas := stopping.Measure(scores, s.fit.Valid.Labels)
+	s.fit.Report.Metric("valid_auroc", step, areas.AUROC)
+	s.fit.Report.Metric("valid_auprc", step, areas.AUPRC)
+	if s.rule.Observe(areas.Rows) {
+		s.best = s.latest
+	}
+	return s.rule.Stop(), nil
 }
 
-// Areas are the AUROC and the average precision. Tied scores count as one threshold.
-func Areas(scores []float32, labels []uint8) (auroc, auprc float64) {
-	order := make([]int, len(scores))
-	for i := range order {
-		order[i] = i
+func (s *Stopper[Model]) compareEdges(ctx context.Context, step int, m *Matrix) (stop bool, err error) {
+	share, err := m.overlap(ctx, s.fit, step)
+	s.fit.Report.Metric("edge_overlap", step, share)
+	if share < s.Overlap && step == s.last {
+		s.fit.Report.Logf("training ended at an edge overlap of %.2f, short of %g", share, s.Overlap)
 	}
-	slices.SortFunc(order, func(a, b int) int { return cmp.Compare(scores[b], scores[a]) })
-	var seen, before [2]float64 // by label
-	for at, row := range order {
-		seen[labels[row]]++
-		if at+1 == len(order) || scores[order[at+1]] != scores[row] {
-			auroc += (seen[0] - before[0]) * (seen[1] + before[1]) / 2
-			auprc += (seen[1] - before[1]) * seen[1] / (seen[0] + seen[1])
-			before = seen
-		}
-	}
-	return auroc / (seen[0] * seen[1]), auprc / seen[1]
+	return share >= s.Overlap, err
 }

@@ -30,7 +30,7 @@ type boost struct {
 	MinLeaf  int     `json:"min_leaf" jsonschema:"minimum=0" jsonschema_description:"Fewest training rows in a leaf, where rows count by how unsure their prediction is; 0 for 20, or fewer if a class is small."`
 	L2       float64 `json:"l2" jsonschema:"minimum=0,maximum=1e12" jsonschema_description:"Penalty on the square of a leaf's value."`
 	Features float64 `json:"features" jsonschema:"exclusiveMinimum=0,maximum=1" jsonschema_description:"Share of the columns that a tree may use, but at least 16."`
-	Patience int     `json:"patience" jsonschema:"minimum=0" jsonschema_description:"Trees without a gain on the validation rows before training stops; 0 never stops early."`
+	Patience int     `json:"patience" jsonschema:"minimum=0" jsonschema_description:"The fewest trees after the lowest validation loss before training stops, which it does only if they clearly do harm; 0 keeps all trees."`
 	shape
 }
 

@@ -5,34 +5,33 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/linklab/linklab/plugins/internal/stopping"
 	"github.com/linklab/linklab/plugins/learners/internal/input"
 	"github.com/linklab/linklab/plugins/sdk"
 )
 
-// minValidation is the number of rows of each class below which a validation loss is mostly noise.
-const minValidation = 20
-
 // stopper follows the validation loss of boosting. Without enough rows it keeps all trees.
 type stopper struct {
-	fit      *sdk.LearnerFit
-	patience int // 0 if it does nothing
-	logits   []float32
-	losses   []float64 // after each tree
-	best     int
+	fit                *sdk.LearnerFit // nil if it does nothing
+	rule               stopping.Rule
+	logits, bestLogits []float32
+	trees, bestTrees   int
 }
 
 func newStopper(fit *sdk.LearnerFit, patience int) (*stopper, error) {
 	labels := fit.Valid.Labels
-	if patience == 0 || input.SmallerClass(labels) < minValidation {
+	if patience == 0 || !stopping.EnoughOfEachClass(labels) {
 		return &stopper{}, nil
 	}
 	// The validation rows may have another class ratio than the training rows, so they start from their own.
 	logits := slices.Repeat([]float32{float32(logOdds(labels))}, len(labels))
-	return &stopper{fit: fit, patience: patience, logits: logits}, input.CheckFinite(fit.Valid.Features)
+	return &stopper{fit: fit, rule: stopping.Rule{Patience: patience}, logits: logits}, input.CheckFinite(fit.Valid.Features)
 }
 
 func (s *stopper) observe(ctx context.Context, tree []vertex) {
-	if s.patience == 0 {
+	if s.fit == nil {
 		return
 	}
 	valid := s.fit.Valid
@@ -42,24 +41,34 @@ func (s *stopper) observe(ctx context.Context, tree []vertex) {
 	if err != nil {
 		return
 	}
-	loss := 0.0
+	likelihoods := make([]float64, len(steps))
 	for i, step := range steps {
 		s.logits[i] += step
 		wrong := float64(s.logits[i]) * (1 - 2*float64(valid.Labels[i]))
-		loss += (max(wrong, 0) + math.Log(1+math.Exp(-math.Abs(wrong)))) / float64(len(steps))
+		likelihoods[i] = -max(wrong, 0) - math.Log(1+math.Exp(-math.Abs(wrong)))
 	}
-	if s.losses = append(s.losses, loss); loss < s.losses[s.best] {
-		s.best = len(s.losses) - 1
+	s.trees++
+	if s.rule.Observe(likelihoods) {
+		s.bestTrees, s.bestLogits = s.trees, append(s.bestLogits[:0], s.logits...)
 	}
-	s.fit.Report.Metric("valid_loss", len(s.losses), loss)
+	s.fit.Report.Metric("valid_loss", s.trees, -floats.Sum(likelihoods)/float64(len(steps)))
 }
 
-func (s *stopper) exhausted() bool { return s.patience > 0 && len(s.losses)-1-s.best >= s.patience }
+// exhausted looks only once in each stretch of patience, since sorting the rows can cost more than a tree.
+func (s *stopper) exhausted() bool {
+	return s.trees > 0 && (s.trees-s.bestTrees)%s.rule.Patience == 0 && s.rule.Stop() && s.bestOrdersBetter()
+}
 
-// keep drops the trees after the best.
+// keep drops the trees after the best, if they clearly do harm.
 func (s *stopper) keep(trees [][]vertex) [][]vertex {
-	if len(s.losses) == 0 {
-		return trees
+	if s.rule.GoBack() && s.bestOrdersBetter() {
+		return trees[:s.bestTrees]
 	}
-	return trees[:s.best+1]
+	return trees
+}
+
+// bestOrdersBetter tells harm from overconfidence, which raises the loss while the order of the rows still improves.
+func (s *stopper) bestOrdersBetter() bool {
+	best, latest := stopping.Measure(s.bestLogits, s.fit.Valid.Labels), stopping.Measure(s.logits, s.fit.Valid.Labels)
+	return stopping.ClearlyAbove(best.Rows, latest.Rows)
 }

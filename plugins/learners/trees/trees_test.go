@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat/combin"
 
+	"github.com/linklab/linklab/plugins/internal/parallel"
 	"github.com/linklab/linklab/plugins/learners/internal/learnertest"
 	"github.com/linklab/linklab/plugins/sdk"
 	"github.com/linklab/linklab/plugins/sdk/sdktest"
@@ -189,18 +190,45 @@ func TestShapleyValuesOfVeryDeepTreesAddUp(t *testing.T) {
 	}
 }
 
+// shifted has normal columns, each of which is higher by shift for the positives.
+func shifted(rows, columns int, shift float32) sdk.Examples {
+	r, x, labels := parallel.Stream(1), sdk.NewMatrix(rows, columns), make([]uint8, rows)
+	r.FillNormal(x.Data, 1)
+	for row := range rows {
+		labels[row] = uint8(row % 2)
+		for j := range columns {
+			x.Row(row)[j] += shift * float32(labels[row])
+		}
+	}
+	return sdktest.Examples(labels, sdk.Block{Dense: &x})
+}
+
 func TestBoostStopsOnlyWithEnoughValidationRows(t *testing.T) {
-	all := mixed(1000)
-	train, valid := learnertest.Part(all, 0, 500), learnertest.Part(all, 500, 1000)
-	const params = `{"trees": 200, "lr": 0.5, "min_leaf": 2}`
+	all := shifted(2500, 1, 1)
+	train, valid := learnertest.Part(all, 0, 500), learnertest.Part(all, 500, 2500)
+	const params = `{"trees": 200, "min_leaf": 2}`
 	if _, e := fit(t, Boost, params, train, valid); len(e.Roots) < 2 || len(e.Roots) > 100 {
 		t.Errorf("kept %d trees of a model that soon overfits", len(e.Roots))
 	}
-	oneClass := sdktest.Examples(make([]uint8, 500), valid.Features...)
+	oneClass := sdktest.Examples(make([]uint8, 2000), valid.Features...)
 	for name, valid := range map[string]sdk.Examples{"no": {}, "few": learnertest.Part(valid, 0, 12), "negative": oneClass} {
 		if _, e := fit(t, Boost, params, train, valid); len(e.Roots) != 200 {
 			t.Errorf("kept %d trees with %s validation rows", len(e.Roots), name)
 		}
+	}
+}
+
+// A weak signal in many columns: the loss is lowest after a few trees, long before the order is at its best.
+func TestBoostKeepsTreesThatOnlyMakeItOverconfident(t *testing.T) {
+	const rows = 4600
+	all := shifted(rows, 40, 0.13)
+	train, valid, test := learnertest.Part(all, 0, 600), learnertest.Part(all, 600, 1600), learnertest.Part(all, 1600, rows)
+	auroc := func(params string) float64 {
+		fitted, _ := fit(t, Boost, params, train, valid)
+		return learnertest.AUROC(fitted.Score(test.Features), test.Labels)
+	}
+	if stopped, whole := auroc(`{}`), auroc(`{"patience": 0}`); stopped < whole-0.005 {
+		t.Errorf("AUROC %.3f with stopping, and %.3f without", stopped, whole)
 	}
 }
 
