@@ -12,8 +12,10 @@ import (
 
 	"github.com/linklab/linklab/internal/problem"
 	"github.com/linklab/linklab/internal/text"
+	"github.com/linklab/linklab/orchestrator/experiment"
 	"github.com/linklab/linklab/orchestrator/export"
 	"github.com/linklab/linklab/orchestrator/plan"
+	"github.com/linklab/linklab/orchestrator/record"
 )
 
 type exportOptions struct {
@@ -34,7 +36,7 @@ func (a *app) exportCommand() *cobra.Command {
   embeddings  for each table NAME.npy, its identifiers in NAME.tsv, and NAME.txt in word2vec's format
 
 It takes one method under one condition: narrow the spec with --method and --set.
-What is not cached is computed.`,
+The scores of a run are those that it stored. All else that is not cached is computed.`,
 		Example: "  linklab export spec.yaml folds --out folds\n  linklab export spec.yaml scores --method degree --out scores",
 		Args:    cobra.ExactArgs(2),
 		ValidArgsFunction: func(cmd *cobra.Command, args []string, word string) ([]string, cobra.ShellCompDirective) {
@@ -62,6 +64,12 @@ What is not cached is computed.`,
 }
 
 func (a *app) export(ctx context.Context, s *session, name, kind string, options exportOptions) error {
+	if kind == "scores" && !namesSpec(name) {
+		done, err := a.exportStoredScores(ctx, s, name, options)
+		if done || err != nil {
+			return err
+		}
+	}
 	t, err := a.openTarget(ctx, s, name)
 	if err != nil {
 		return err
@@ -73,14 +81,45 @@ func (a *app) export(ctx context.Context, s *session, name, kind string, options
 	if err := t.Check(ctx, []*plan.Cell{cell}, math.MaxInt); err != nil {
 		return err
 	}
-	job := &export.Job{Experiment: t.Experiment, Cell: cell, Recorded: t.resultOf(cell), Dir: options.out}
+	job := &export.Job{Experiment: t.Experiment, Cell: cell, Dir: options.out, Notef: s.Notef}
 	job.Guard = func(path string) error { return a.checkOut(path, t.inputs()) }
 	if err := job.Write(ctx, kind); err != nil {
 		return err
 	}
+	return a.printExport(s, cell.Method, job)
+}
+
+// exportStoredScores reports false if --set asks for scores that the run does not have.
+func (a *app) exportStoredScores(ctx context.Context, s *session, name string, options exportOptions) (bool, error) {
+	run, err := record.Find(a.runsDir(), name)
+	if err != nil {
+		return false, err
+	}
+	past := experiment.PastOf(run, options.sets)
+	result, err := past.One(options.method)
+	if result == nil {
+		return false, err
+	}
+	inputs := inputsOf(run)
+	if past.Moved {
+		// Files that the user points to must be those that the run read.
+		t, err := a.openTarget(ctx, s, name)
+		if err != nil {
+			return false, err
+		}
+		inputs = append(inputs, t.inputs()...)
+	}
+	job := &export.Job{Dir: options.out, Notef: s.Notef, Guard: func(path string) error { return a.checkOut(path, inputs) }}
+	if err := job.CopyScores(run, result); err != nil {
+		return false, err
+	}
+	return true, a.printExport(s, result.Method, job)
+}
+
+func (a *app) printExport(s *session, method string, job *export.Job) error {
 	s.display.Close()
-	return a.print(map[string]any{"method": cell.Method, "files": job.Files}, func(w io.Writer) error {
-		_, err := fmt.Fprintf(w, "wrote %s under %s\n", text.Count(len(job.Files), "file"), text.Line(options.out))
+	return a.print(map[string]any{"method": method, "files": job.Files}, func(w io.Writer) error {
+		_, err := fmt.Fprintf(w, "wrote %s under %s\n", text.Count(len(job.Files), "file"), text.Line(job.Dir))
 		return err
 	})
 }

@@ -2,10 +2,12 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"reflect"
+	"slices"
 
 	"github.com/linklab/linklab/orchestrator/discover"
-	"github.com/linklab/linklab/orchestrator/metrics"
+	"github.com/linklab/linklab/orchestrator/experiment"
 	"github.com/linklab/linklab/orchestrator/plan"
 	"github.com/linklab/linklab/orchestrator/record"
 )
@@ -23,16 +25,15 @@ func (a *app) findings(ctx context.Context, r *record.Record) error {
 			return err
 		}
 		findings = &record.Findings{Degrees: discover.Histograms(e.Data[0].Dataset)}
-		best := bestResult(r)
-		if best < 0 || len(e.Cells) != len(r.Results) {
+		cells := underFirstCondition(e)
+		if len(cells) == 0 {
 			return nil
 		}
-		panel, err := (&target{e, r}).panel(ctx, []*plan.Cell{e.Cells[best]})
-		if err != nil {
-			return err
+		found, err := (&target{e}).findings(ctx, cells)
+		if errors.Is(err, experiment.ErrNoValidation) {
+			a.notef("the report of %s has no patterns and predictions: there are no validation rows to choose a method on", r.Run)
+			return nil
 		}
-		found, err := panel.Findings(ctx)
-		found.Result = best
 		findings.Results = append(findings.Results, found)
 		return err
 	})
@@ -42,17 +43,35 @@ func (a *app) findings(ctx context.Context, r *record.Record) error {
 	return record.WriteFindings(r.Dir, findings)
 }
 
-// bestResult is the position of the method that leads under the run's first condition, the baseline
-// aside, or -1 if all failed.
-func bestResult(r *record.Record) int {
-	best := -1
-	for i, result := range r.Results {
-		if result.Error != nil || result.Baseline || (best >= 0 && !reflect.DeepEqual(result.Condition, r.Results[best].Condition)) {
-			continue
-		}
-		if best < 0 || metrics.Better(result.Select, result.Metrics.Get(result.Select).Mean, r.Results[best].Metrics.Get(result.Select).Mean) {
-			best = i
+func (t *target) findings(ctx context.Context, cells []*plan.Cell) (found record.ResultFindings, err error) {
+	panel, err := t.panel(ctx, cells)
+	if err != nil {
+		return found, err
+	}
+	if found, err = panel.Findings(ctx); err != nil {
+		return found, err
+	}
+	for i := range t.Past.Results {
+		if &t.Past.Results[i] == t.ResultOf(panel.Cell) {
+			found.Result = i
 		}
 	}
-	return best
+	if len(cells) > 1 {
+		found.ChosenBy = cells[0].Select
+	}
+	found.NewFit, err = t.NewFit(ctx, panel.Members)
+	return found, err
+}
+
+// underFirstCondition lists the cells that have a result under a run's first condition, the baseline aside.
+func underFirstCondition(e *experiment.Experiment) []*plan.Cell {
+	cells := slices.DeleteFunc(slices.Clone(e.Cells), func(cell *plan.Cell) bool {
+		result := e.ResultOf(cell)
+		return cell.Baseline || result == nil || !result.Scored()
+	})
+	if len(cells) == 0 {
+		return nil
+	}
+	first := cells[0].Condition
+	return slices.DeleteFunc(cells, func(cell *plan.Cell) bool { return !reflect.DeepEqual(cell.Condition, first) })
 }

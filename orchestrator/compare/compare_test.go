@@ -182,3 +182,46 @@ func TestNamesStayTextInEveryFormat(t *testing.T) {
 		t.Errorf("read %v: %v", rows, err)
 	}
 }
+
+func TestAResultStandsOnlyUnderConditionsThatItRanUnder(t *testing.T) {
+	changes := map[string]func(*record.Result, int){
+		"protocol.noise":     func(r *record.Result, i int) { r.Protocol.Noise = []protocol.Ratio{"4:1", "1:1", ""}[i] },
+		"protocol.connected": func(r *record.Result, i int) { r.Protocol.Connected = []int{2, 3, 0}[i] },
+		"learner.params.c":   func(r *record.Result, i int) { r.Learner = &record.Step{Params: map[string]any{"c": i}} },
+	}
+	for axis, change := range changes {
+		r, _ := recordtest.Begin(t, t.TempDir(), recordtest.Run{Repeats: 3, Methods: []recordtest.Method{
+			{Name: "swept", Skill: 1, Condition: map[string]any{axis: 0}},
+			{Name: "swept", Skill: 1, Condition: map[string]any{axis: 1}},
+			{Name: "other", Skill: 3},
+		}})
+		for i := range r.Results {
+			change(&r.Results[i], i)
+		}
+		// Format 1 stored such comparisons.
+		r.Comparisons = []record.Comparison{{A: "other", B: "swept", Metric: metrics.AUPRC, Condition: r.Results[0].Condition}}
+		sections, err := Sections(r)
+		if err != nil || len(sections) != 3 {
+			t.Fatalf("%s: %d sections: %v", axis, len(sections), err)
+		}
+		for _, s := range sections {
+			if len(s.Entries) != 1 || len(s.Comparisons) > 0 || s.Title() == "" {
+				t.Errorf("%s: %q has %d entries and %d comparisons", axis, s.Title(), len(s.Entries), len(s.Comparisons))
+			}
+		}
+	}
+}
+
+func TestOtherDataOrCandidatesShareNoTable(t *testing.T) {
+	run := func(seed uint64) *record.Record {
+		return completed(t, recordtest.Run{Task: protocol.Rank, Repeats: 3, Seed: seed, Methods: threeMethods})
+	}
+	first, otherData, typed := run(1), run(2), run(1)
+	otherData.Datasets[0].Edges++
+	for i := range typed.Results {
+		typed.Results[i].Protocol.Candidates = protocol.TypedCandidates
+	}
+	for _, other := range []*record.Record{otherData, typed} {
+		wantLines(t, printed(t, "text", first, other), runsApart, `^rank on synthetic \[1\]$`, `^rank on synthetic \[2\]$`)
+	}
+}

@@ -17,7 +17,7 @@ import (
 // NotPaired is what a section says whose entries had different test rows.
 const NotPaired = "These results had different test rows, so they are not paired and no difference is tested."
 
-const runsApart = "These runs had different test rows, tasks or conditions, so they share no table and are not paired."
+const runsApart = "These runs had different datasets, tasks or conditions, so they share no table and are not paired."
 
 // mostCauses bounds the causes of failure that are listed for one method's candidates.
 const mostCauses = 5
@@ -30,9 +30,8 @@ func Counts(d datasets.Summary) string {
 	return fmt.Sprintf("%s: %s, %s, %s", d.Name, text.Count(d.Nodes, "node"), text.Count(d.Edges, "edge"), text.Count(d.Relations, "relation"))
 }
 
-// Caption says what was tested, and on how many rows.
-func (s *Section) Caption() string {
-	e := s.First()
+// task names what the entry predicts, and under how much noise.
+func (e *Entry) task() string {
 	task := string(e.Protocol.Task)
 	const mostNamed = 3
 	if relations := e.Protocol.Relations; len(relations) > mostNamed {
@@ -40,6 +39,16 @@ func (s *Section) Caption() string {
 	} else if len(relations) > 0 {
 		task += " " + strings.Join(relations, ", ")
 	}
+	if e.Protocol.Noise != "" && e.Protocol.Task != protocol.Denoise {
+		task += " with noise " + string(e.Protocol.Noise)
+	}
+	return task
+}
+
+// Caption says what was tested, and on how many rows.
+func (s *Section) Caption() string {
+	e := s.First()
+	task := e.task()
 	if !e.Scored() || !s.Paired {
 		return task
 	}
@@ -78,6 +87,12 @@ func (s *Section) Notes() []string {
 		notes = append(notes, NotPaired)
 	}
 	entries := s.Scored()
+	if s.Paired && slices.ContainsFunc(entries, func(e *Entry) bool { return !e.sameMatchedRows(entries[0]) }) {
+		notes = append(notes, "These results had different matched negatives, so matched_auroc is tested only between those that shared them.")
+	}
+	if s.Paired && slices.ContainsFunc(entries, func(e *Entry) bool { return !e.sameData(entries[0]) }) {
+		notes = append(notes, "These results had the same test rows, but their graphs were read from different data.")
+	}
 	// A note that not all entries share names those that it is about.
 	var order []string
 	about := map[string][]string{}

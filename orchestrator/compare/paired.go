@@ -18,7 +18,7 @@ const allPairsUpTo = 16
 // Complete fills a record's comparisons. Results on a single split get their intervals from a
 // bootstrap of the test rows in the record's folder.
 func Complete(r *record.Record) error {
-	sections := group([]*record.Record{r})
+	sections := group(entriesOf(r))
 	if err := resample(sections); err != nil {
 		return err
 	}
@@ -121,6 +121,9 @@ func (s *Section) test() {
 		first := len(s.Comparisons)
 		for i, a := range entries {
 			for _, b := range entries[i+1:] {
+				if metric == metrics.MatchedAUROC && !a.sameMatchedRows(b) {
+					continue
+				}
 				inference := difference(a, b, metric)
 				if len(entries) <= allPairsUpTo || i == 0 || a.Baseline || b.Baseline {
 					kept = append(kept, len(ps))

@@ -74,8 +74,8 @@ func (d Document) write(out style) {
 	block(d.sources())
 	own, shared := SplitNotes(d.Sections)
 	for i, s := range d.Sections {
-		if len(s.Condition) > 0 {
-			out.heading(Setting(s.Condition))
+		if title := s.Title(); title != "" {
+			out.heading(title)
 		}
 		names := d.Metrics
 		if len(names) == 0 {

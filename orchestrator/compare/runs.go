@@ -39,7 +39,7 @@ type Leader struct {
 func Summarize(records []*record.Record) []Run {
 	runs := []Run{}
 	for _, r := range records {
-		sections := group([]*record.Record{r})
+		sections := group(entriesOf(r))
 		run := Run{Run: r.Run, Name: r.Name, Dir: r.Dir, Started: r.Started, Seconds: r.Seconds, Results: len(r.Results), Conditions: len(sections)}
 		for _, dataset := range r.Datasets {
 			if !slices.Contains(run.Datasets, dataset.Name) {

@@ -3,15 +3,13 @@ package compare
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
 	"github.com/linklab/linklab/orchestrator/metrics"
-	"github.com/linklab/linklab/orchestrator/protocol"
 	"github.com/linklab/linklab/orchestrator/record"
 )
 
-// Section is the results of one task under one condition: one table.
+// Section is the results of one task on one dataset under one condition: one table.
 type Section struct {
 	Condition map[string]any
 	// Metric orders the entries, the best first and the failed last.
@@ -20,6 +18,10 @@ type Section struct {
 	// Paired says that all scored entries had the same test rows.
 	Paired      bool
 	Comparisons []record.Comparison
+	// Origin is the first run that has results under the section's condition.
+	Origin *record.Record
+	// subject names the task and the data, where the condition does not tell the section from the others.
+	subject string
 	// joinsRuns says that the entries come from several runs.
 	joinsRuns bool
 }
@@ -32,101 +34,59 @@ type Entry struct {
 	Label string
 	// run is the run's identifier among several runs, and otherwise empty.
 	run        string
+	digests    []record.Digests
 	overlap    float64
 	replicates metrics.Replicates
 }
 
 // Sections groups the results of some runs, and compares those that had the same test rows.
 func Sections(records ...*record.Record) ([]*Section, error) {
-	sections := group(records)
+	entries := entriesOf(records...)
 	if len(records) > 1 {
-		paired := slices.DeleteFunc(slices.Clone(sections), func(s *Section) bool { return !s.Paired })
-		if err := resample(paired); err != nil {
+		if err := digestAcrossRuns(entries); err != nil {
 			return nil, err
 		}
-		for _, s := range paired {
-			s.test()
-		}
-		return sections, nil
 	}
-	stored := map[string][]record.Comparison{}
-	for _, r := range records {
-		for _, c := range r.Comparisons {
-			stored[Setting(c.Condition)] = append(stored[Setting(c.Condition)], c)
-		}
-	}
+	sections := group(entries)
+	var untested []*Section
 	for _, s := range sections {
-		s.Comparisons = stored[Setting(s.Condition)]
+		if len(records) == 1 {
+			s.Comparisons = s.stored(records[0])
+		}
+		if s.Paired && len(s.Comparisons) == 0 && len(s.Scored()) > 1 {
+			untested = append(untested, s)
+		}
+	}
+	if err := resample(untested); err != nil {
+		return nil, err
+	}
+	for _, s := range untested {
+		s.test()
 	}
 	return sections, nil
 }
 
-func group(records []*record.Record) []*Section {
-	var sections []*Section
-	byKey := map[[2]string]*Section{}
-	for number, r := range records {
-		for i := range r.Results {
-			e := &Entry{Result: &r.Results[i], Record: r, Label: r.Results[i].Method}
-			e.overlap = e.MeanAudit(func(a protocol.Audit) float64 { return a.Overlap })
-			if len(records) > 1 {
-				e.Label, e.run = fmt.Sprintf("%s [%d]", e.Method, number+1), r.Run
-			}
-			key := [2]string{string(e.Protocol.Task), Setting(e.Condition)}
-			if byKey[key] == nil {
-				byKey[key] = &Section{Condition: e.Condition}
-				sections = append(sections, byKey[key])
-			}
-			byKey[key].Entries = append(byKey[key].Entries, e)
+// stored lists a run's comparisons among the section's entries. Format 1 also has some with
+// results that did not run under the condition.
+func (s *Section) stored(r *record.Record) (comparisons []record.Comparison) {
+	methods, condition := map[string]bool{}, Setting(s.Condition)
+	for _, e := range s.Entries {
+		methods[e.Method] = true
+	}
+	for _, c := range r.Comparisons {
+		if methods[c.A] && methods[c.B] && len(c.Condition) == len(s.Condition) && Setting(c.Condition) == condition {
+			comparisons = append(comparisons, c)
 		}
 	}
-	sections = spread(sections)
-	for _, s := range sections {
-		s.arrange()
-	}
-	return sections
+	return comparisons
 }
 
-// spread moves the entries of a section into those that narrow its condition. A method that lacks
-// an axis of another, as the baseline lacks a learner's params, thus stands beside each of its values.
-func spread(sections []*Section) []*Section {
-	widest := 0
-	for _, s := range sections {
-		widest = max(widest, len(s.Condition))
+// Title tells the section from the others. It is empty for the only section of runs without a condition.
+func (s *Section) Title() string {
+	if s.subject == "" || len(s.Condition) == 0 {
+		return s.subject + Setting(s.Condition)
 	}
-	var kept []*Section
-	guests := map[*Section][]*Entry{}
-	for _, s := range sections {
-		moved := false
-		for _, host := range sections {
-			if len(s.Condition) < widest && host.narrows(s) {
-				guests[host], moved = append(guests[host], s.Entries...), true
-			}
-		}
-		if !moved {
-			kept = append(kept, s)
-		}
-	}
-	for _, s := range kept {
-		s.Entries = append(s.Entries, guests[s]...)
-	}
-	return kept
-}
-
-func (s *Section) narrows(other *Section) bool {
-	if len(s.Condition) <= len(other.Condition) {
-		return false
-	}
-	for key, value := range other.Condition {
-		if own, ok := s.Condition[key]; !ok || Value(own) != Value(value) {
-			return false
-		}
-	}
-	return s.First().Protocol.Task == other.First().Protocol.Task && sameRows(slices.Concat(s.Entries, other.Entries))
-}
-
-func sameRows(entries []*Entry) bool {
-	entries = scored(entries)
-	return !slices.ContainsFunc(entries, func(e *Entry) bool { return !e.SameRows(entries[0].Result) })
+	return s.subject + ", " + Setting(s.Condition)
 }
 
 func scored(entries []*Entry) []*Entry {

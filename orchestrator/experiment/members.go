@@ -11,11 +11,8 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/linklab/linklab/internal/problem"
-	"github.com/linklab/linklab/orchestrator/metrics"
 	"github.com/linklab/linklab/orchestrator/plan"
 	"github.com/linklab/linklab/orchestrator/protocol"
-	"github.com/linklab/linklab/orchestrator/record"
-	"github.com/linklab/linklab/orchestrator/runner"
 	"github.com/linklab/linklab/orchestrator/stages"
 )
 
@@ -29,11 +26,17 @@ type Member struct {
 }
 
 // Narrow lists the cells of the method with a name or, without one, of all methods but the baseline.
-func (e *Experiment) Narrow(method string) ([]*plan.Cell, error) {
+func (e *Experiment) Narrow(method string) ([]*plan.Cell, error) { return narrow(e.Cells, method) }
+
+func isOf(method string) func(*plan.Cell) bool {
+	return func(cell *plan.Cell) bool { return cell.Method == method || (method == "" && !cell.Baseline) }
+}
+
+func narrow(all []*plan.Cell, method string) ([]*plan.Cell, error) {
 	var cells []*plan.Cell
 	var names []string
-	for _, cell := range e.Cells {
-		if cell.Method == method || (method == "" && !cell.Baseline) {
+	for _, cell := range all {
+		if isOf(method)(cell) {
 			cells = append(cells, cell)
 		}
 		if !slices.Contains(names, cell.Method) {
@@ -52,8 +55,10 @@ func (e *Experiment) Narrow(method string) ([]*plan.Cell, error) {
 }
 
 // One is the only cell that Narrow leaves.
-func (e *Experiment) One(method string) (*plan.Cell, error) {
-	cells, err := e.Narrow(method)
+func (e *Experiment) One(method string) (*plan.Cell, error) { return one(e.Cells, method) }
+
+func one(all []*plan.Cell, method string) (*plan.Cell, error) {
+	cells, err := narrow(all, method)
 	if err != nil {
 		return nil, err
 	}
@@ -75,9 +80,23 @@ func setFlags(condition map[string]any) string {
 	return strings.Join(flags, " ")
 }
 
-// Members readies the winners of a cell's repeats, and computes what the cache lacks. If the result
-// of a run is given, the candidates that it chose are not sought again.
-func (e *Experiment) Members(ctx context.Context, cell *plan.Cell, recorded *record.Result) ([]*Member, error) {
+// Members readies the winners of a cell's repeats, and computes what the cache lacks. It tells the
+// user if they are not the models of the run that was reopened.
+func (e *Experiment) Members(ctx context.Context, cell *plan.Cell) ([]*Member, error) {
+	members, err := e.members(ctx, cell)
+	if err != nil {
+		return nil, err
+	}
+	note, err := e.NewFit(ctx, members)
+	if note != "" {
+		e.Notef("%s", note)
+	}
+	return members, err
+}
+
+// members does not seek again the candidates that a reopened run chose.
+func (e *Experiment) members(ctx context.Context, cell *plan.Cell) ([]*Member, error) {
+	recorded := e.ResultOf(cell)
 	members := make([]*Member, len(cell.Trials))
 	contenders := slices.Clone(cell.Trials)
 	for repeat, trials := range contenders {
@@ -110,24 +129,6 @@ func (e *Experiment) Members(ctx context.Context, cell *plan.Cell, recorded *rec
 		})
 	}
 	return members, group.Wait()
-}
-
-// Merit is the members' mean validation figure for a metric of their task.
-func (e *Experiment) Merit(ctx context.Context, members []*Member, metric string) (metrics.Number, error) {
-	var contests []*runner.Stage
-	for _, m := range members {
-		contests = append(contests, e.Plan.Contest(m.Trial))
-	}
-	e.Runner.Start(ctx, contests...)
-	var values []metrics.Number
-	for _, contest := range contests {
-		validation, err := e.validation(ctx, contest)
-		if err != nil {
-			return 0, err
-		}
-		values = append(values, validation.Values[metric])
-	}
-	return metrics.Mean(values), nil
 }
 
 func sameJSON(a, b any) bool {

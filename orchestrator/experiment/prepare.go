@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"slices"
+	"sync"
 
 	"github.com/linklab/linklab/orchestrator/plan"
 	"github.com/linklab/linklab/orchestrator/spec"
@@ -16,6 +17,10 @@ type Experiment struct {
 	Spec  *spec.Spec
 	Data  []*Data
 	Cells []*plan.Cell
+	// Past is the run that was reopened, or nil.
+	Past *Past
+	// digested has the digests of the test rows of fold stages.
+	digested sync.Map
 }
 
 // Prepare reads the spec's data and lays out its stages.

@@ -1,13 +1,14 @@
 package experiment
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"path/filepath"
 	"slices"
 
 	"github.com/linklab/linklab/internal/problem"
-	"github.com/linklab/linklab/orchestrator/plan"
+	"github.com/linklab/linklab/orchestrator/protocol"
 	"github.com/linklab/linklab/orchestrator/record"
 	"github.com/linklab/linklab/orchestrator/spec"
 	"github.com/linklab/linklab/registry/datasets"
@@ -20,14 +21,20 @@ func (l *Lab) Reopen(ctx context.Context, r *record.Record, sets []string) (*Exp
 	if _, err := os.Stat(file); err != nil {
 		return nil, problem.InFile(file, 0, "the run record lacks its spec; restore it from a copy, or run the spec again")
 	}
-	s, err := spec.Load(ctx, file, sets, l.Plugins)
+	s, err := spec.Load(ctx, file, append(blendOfFormat1(r), sets...), l.Plugins)
 	if err != nil {
 		return nil, err
+	}
+	if r.Format == 1 {
+		for i := range s.Cells {
+			keepProtocolOfFormat1(&s.Cells[i])
+		}
 	}
 	e, err := l.Prepare(ctx, s)
 	if err != nil {
 		return nil, err
 	}
+	e.Past = PastOf(r, sets)
 	for _, data := range e.Data {
 		for _, file := range data.Summary.Files {
 			if !hasRead(r, file) {
@@ -68,20 +75,28 @@ func hasRead(r *record.Record, file datasets.File) bool {
 	})
 }
 
-// ResultOf finds a cell in a record. It is nil if no result fits, or several do because --set took an axis away.
-func ResultOf(r *record.Record, cell *plan.Cell) *record.Result {
-	var found *record.Result
-	for i := range r.Results {
-		result := &r.Results[i]
-		fits := result.Method == cell.Method && result.Seed == cell.Seed && sameJSON(result.Protocol, cell.Protocol)
-		for key, value := range cell.Condition {
-			fits = fits && sameJSON(result.Condition[key], value)
-		}
-		if fits && found != nil {
-			return nil
-		} else if fits {
-			found = result
-		}
+// blendOfFormat1 is the flag that keeps the default of format 1, where a run relied on it.
+func blendOfFormat1(r *record.Record) []string {
+	reranks := func(result record.Result) bool { return result.Rerank > 0 }
+	blends := func(result record.Result) bool {
+		return result.Blend > 0 || result.Condition["blend"] != nil ||
+			slices.ContainsFunc(result.Candidates, func(c record.Candidate) bool { return c.Params["blend"] != nil })
 	}
-	return found
+	if r.Format > 1 || !slices.ContainsFunc(r.Results, reranks) || slices.ContainsFunc(r.Results, blends) {
+		return nil
+	}
+	return []string{"blend=0"}
+}
+
+// keepProtocolOfFormat1 spells out the defaults that have changed since.
+func keepProtocolOfFormat1(cell *spec.Cell) {
+	p := &cell.Protocol
+	if p.Task == protocol.Rank && p.Side == "" {
+		p.Side = protocol.BothSides
+	}
+	learns := !slices.ContainsFunc(cell.Candidates, func(c spec.Candidate) bool { return c.Learner == nil })
+	keepsAllEdges := p.Task == protocol.Denoise && cmp.Or(p.Unlabelled, protocol.AllEdges) == protocol.AllEdges
+	if p.Graph == protocol.Auto && learns && !keepsAllEdges && (!cell.Baseline || p.Task == protocol.Denoise) {
+		p.Graph = protocol.Disjoint
+	}
 }

@@ -77,10 +77,6 @@ func (e *Experiment) overlap(ctx context.Context, cell *plan.Cell) (float64, err
 // recordRepeat gathers what a repeat rests on, and copies its scores to a subfolder of the record.
 func (e *Experiment) recordRepeat(ctx context.Context, choice Choice, test *runner.Stage, dir, subfolder string) (r record.Repeat, evaluation metrics.Evaluation, err error) {
 	winner := choice.Winner
-	fold, err := e.Runner.Get(ctx, winner.Fold)
-	if err != nil {
-		return r, evaluation, err
-	}
 	tested, err := e.Runner.Get(ctx, test)
 	if err != nil {
 		return r, evaluation, err
@@ -89,19 +85,29 @@ func (e *Experiment) recordRepeat(ctx context.Context, choice Choice, test *runn
 		Candidate: winner.Candidate, Decision: choice.Best.Decision,
 		Scores: path.Join(subfolder, ScoresFile(winner.Cell)), Curves: e.curves(winner),
 	}
-	if r.Audit, r.Rows, err = stages.ReadAudit(fold); err != nil {
+	if r.Audit, err = e.audit(ctx, winner); err != nil {
 		return r, evaluation, err
 	}
-	// The rows hold numbers, which mean the same only under the same identifiers.
-	data, err := e.Runner.Get(ctx, winner.Cell.Data)
-	if err != nil {
+	if r.Digests, err = e.digests(ctx, winner); err != nil {
 		return r, evaluation, err
 	}
-	r.Rows = workspace.Hash(r.Rows, data.Digest("schema/ids.bytes.npy"))
 	if evaluation, err = stages.ReadEvaluation(tested); err != nil {
 		return r, evaluation, err
 	}
 	return r, evaluation, copyPart(tested, stages.ScoresPart, filepath.Join(dir, subfolder))
+}
+
+// digests hashes the test rows of a trial's fold, once for all methods that share it.
+func (e *Experiment) digests(ctx context.Context, t *plan.Trial) (digests record.Digests, err error) {
+	if known, ok := e.digested.Load(t.Fold); ok {
+		return known.(record.Digests), nil
+	}
+	err = e.WithFold(ctx, t.Fold, func(fold *protocol.Fold) error {
+		digests = record.DigestFold(e.DataOf(t.Cell).Schema, fold)
+		e.digested.Store(t.Fold, digests)
+		return nil
+	})
+	return digests, err
 }
 
 // ScoresFile is the name of the file in which a cell's tests list their rows.

@@ -23,27 +23,25 @@ var Kinds = []string{"folds", "scores", "features", "embeddings"}
 type Job struct {
 	*experiment.Experiment
 	Cell *plan.Cell
-	// Recorded is the cell's result in the run that is exported, if it is one.
-	Recorded *record.Result
-	Dir      string
+	Dir  string
 	// Guard refuses a path that must not be written to.
 	Guard func(path string) error
+	// Notef tells the user what is going on.
+	Notef func(format string, args ...any)
 	// Files lists what has been written.
 	Files []string
 }
 
 // Write exports one of Kinds into a folder for each repeat.
 func (j *Job) Write(ctx context.Context, kind string) error {
-	if _, err := os.Stat(filepath.Join(j.Dir, strconv.Itoa(len(j.Cell.Trials)))); err == nil {
-		j.Notef("the folders of %s from %d on are left from an earlier export, and are no part of this one", j.Dir, len(j.Cell.Trials))
-	}
+	j.noteLeftovers(len(j.Cell.Trials))
 	if kind == "folds" {
 		for _, trials := range j.Cell.Trials {
 			if err := j.writeFold(ctx, trials[0]); err != nil {
 				return err
 			}
 		}
-		return nil
+		return j.NoteNewFolds(ctx, j.Cell)
 	}
 	write := map[string]func(context.Context, *experiment.Member) error{
 		"scores": j.writeScores, "features": j.writeFeatures, "embeddings": j.writeEmbeddings,
@@ -53,7 +51,7 @@ func (j *Job) Write(ctx context.Context, kind string) error {
 			return err
 		}
 	}
-	members, err := j.Members(ctx, j.Cell, j.Recorded)
+	members, err := j.Members(ctx, j.Cell)
 	if err != nil {
 		return err
 	}
@@ -63,6 +61,12 @@ func (j *Job) Write(ctx context.Context, kind string) error {
 		}
 	}
 	return nil
+}
+
+func (j *Job) noteLeftovers(repeats int) {
+	if _, err := os.Stat(filepath.Join(j.Dir, strconv.Itoa(repeats))); err == nil {
+		j.Notef("the folders of %s from %d on are left from an earlier export, and are no part of this one", j.Dir, repeats)
+	}
 }
 
 // path clears a file of a repeat's folder for writing.

@@ -26,6 +26,10 @@ type Findings struct {
 type ResultFindings struct {
 	// Result is a position in Record.Results.
 	Result int `json:"result"`
+	// ChosenBy is the validation metric in which the result was the best, if it had rivals.
+	ChosenBy string `json:"chosen_by,omitempty"`
+	// NewFit, if set, says that the models were fitted again and are not those that the run tested.
+	NewFit string `json:"new_fit,omitempty"`
 	// Patterns are the weightiest features, in falling order.
 	Patterns []Pattern `json:"patterns"`
 	// Coverage is the share of the positives that have one of Patterns or more.

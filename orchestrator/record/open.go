@@ -33,6 +33,7 @@ func Open(dir string) (*Record, error) {
 		return nil, damaged(path, 0, err)
 	}
 	r.Dir = dir
+	r.migrate()
 	return r, nil
 }
 

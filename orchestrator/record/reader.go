@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -31,6 +32,15 @@ func (r *Reader) triple(cells []string) sdk.Triple {
 // beside is the path of a file in the folder of a repeat's scores.
 func (r *Record) beside(repeat Repeat, name string) string {
 	return filepath.Join(filepath.Dir(r.path(repeat.Scores)), name)
+}
+
+// ScoresText is the TSV file of a repeat's scores or ranks.
+func (r *Record) ScoresText(repeat Repeat) ([]byte, error) {
+	text, err := os.ReadFile(r.path(repeat.Scores))
+	if err != nil {
+		return nil, damaged(r.path(repeat.Scores), 0, err)
+	}
+	return text, nil
 }
 
 // Scores reads a repeat's test rows.

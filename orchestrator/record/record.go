@@ -12,11 +12,13 @@ import (
 	"github.com/linklab/linklab/registry/plugins"
 )
 
-// Format is the version of the record's layout.
-const Format = 1
+// Format is the version of the record's layout. Within a format, keys are only added, and a reader
+// passes over those that it does not know.
+const Format = 2
 
 // Record is one run of a spec. `run --json` prints it.
 type Record struct {
+	// Format is that in which the record was written.
 	Format int    `json:"format"`
 	Run    string `json:"run"`
 	// Dir is where the record was opened. It is not stored, so that the folder can be moved.
@@ -119,8 +121,8 @@ type Seconds struct {
 // Repeat is what one repeat of a result rests on.
 type Repeat struct {
 	Audit protocol.Audit `json:"audit"`
-	// Rows is a digest of the test rows and their labels. Only results that share it are paired.
-	Rows string `json:"rows"`
+	// Digests of format 1 compare only within their run. [Record.DigestsOf] gives those that compare across runs.
+	Digests
 	// Candidate is the winner's position in Result.Candidates.
 	Candidate int              `json:"candidate"`
 	Decision  metrics.Decision `json:"decision"`

@@ -106,7 +106,7 @@ func TestRecordsThatCannotBeRead(t *testing.T) {
 		``:                                "damaged",
 		`{}`:                              "no format number",
 		`{"format": 1}`:                   "no results",
-		`{"results": "new", "format": 2}`: "update linklab",
+		`{"results": "new", "format": 3}`: "update linklab",
 		`{"format": 1, "run": "r", "results": [{"dataset": 3}]}`:                                      "names no dataset",
 		`{"format": 1, "run": "r", "datasets": [{}], "results": [{"repeats": [{"scores": "../x"}]}]}`: "not in its folder",
 	} {

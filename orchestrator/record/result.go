@@ -13,9 +13,14 @@ func (r *Result) Scored() bool { return r.Error == nil && len(r.Repeats) > 0 }
 // IsRanking reports whether the result is measured by ranks.
 func (r *Result) IsRanking() bool { return r.Protocol.Task == protocol.Rank }
 
-// SameRows reports whether two results had the same test rows in every repeat.
-func (r *Result) SameRows(other *Result) bool {
-	return slices.EqualFunc(r.Repeats, other.Repeats, func(a, b Repeat) bool { return a.Rows == b.Rows })
+// Validation is the figure of a repeat's winner on the validation rows, or undefined if none was stored.
+func (r *Result) Validation(repeat int, metric string) metrics.Number {
+	if winner := r.Repeats[repeat].Candidate; winner < len(r.Candidates) {
+		if values := r.Candidates[winner].Valid[metric].Values; repeat < len(values) {
+			return values[repeat]
+		}
+	}
+	return metrics.Undefined()
 }
 
 // OneSplit reports whether all repeats test on the same positives, so that their spread says

@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/dustin/go-humanize/english"
 
@@ -23,6 +24,9 @@ type answer struct {
 type tile struct{ Label, Value, Detail string }
 
 func answerOf(sections []*compare.Section) answer {
+	if slices.ContainsFunc(sections, func(s *compare.Section) bool { return s.Origin != sections[0].Origin }) {
+		return answersApart(sections)
+	}
 	s, wins := mostWon(sections)
 	if s == nil {
 		if slices.ContainsFunc(sections, func(s *compare.Section) bool { return !s.Paired }) {
@@ -38,7 +42,7 @@ func answerOf(sections []*compare.Section) answer {
 	}}}
 	if len(sections) > 1 {
 		a.Headline = fmt.Sprintf("%s has the best mean under %d of %s", best.Label, wins, text.Count(len(sections), "condition"))
-		a.Scope = fmt.Sprintf("Where %s: %s.", compare.Setting(s.Condition), headline(s))
+		a.Scope = fmt.Sprintf("%s: %s.", scopeOf(s), headline(s))
 	}
 	if entries := s.Scored(); len(entries) > 1 {
 		if gap, ok := s.Gap(best, entries[1], s.Metric); ok {
@@ -50,6 +54,25 @@ func answerOf(sections []*compare.Section) answer {
 	}
 	a.Tiles = append(a.Tiles, popularity(s))
 	return a
+}
+
+// answersApart answers for each table, where runs differ in their data, their task or their conditions.
+func answersApart(sections []*compare.Section) answer {
+	const mostAnswers = 6
+	var answers []string
+	for _, s := range first(sections, mostAnswers) {
+		if s.Best() != nil {
+			answers = append(answers, fmt.Sprintf("%s: %s.", scopeOf(s), headline(s)))
+		}
+	}
+	return answer{Headline: "These runs answer different questions, so they have no common winner", Scope: strings.Join(answers, " ")}
+}
+
+func scopeOf(s *compare.Section) string {
+	if s.Title() == compare.Setting(s.Condition) {
+		return "Where " + s.Title()
+	}
+	return "For " + s.Title()
 }
 
 // mostWon finds the method that is best most often: the first section that it wins, and its wins.

@@ -17,7 +17,7 @@ func (b *builder) comparison() chapter {
 	own, _ := compare.SplitNotes(b.sections)
 	for i, s := range b.sections {
 		results := table{Caption: s.Caption(), Table: s.Table(s.Tested())}
-		part := block{Title: compare.Setting(s.Condition), Tables: []table{withNames(results)}, Failures: s.Failures(), Notes: own[i]}
+		part := block{Title: s.Title(), Tables: []table{withNames(results)}, Failures: s.Failures(), Notes: own[i]}
 		if !s.Paired && !slices.Contains(part.Notes, compare.NotPaired) {
 			part.Notes = append(part.Notes, compare.NotPaired)
 		}

@@ -32,7 +32,7 @@ func (b *builder) conditions() chapter {
 	return c
 }
 
-// along groups the sections that differ in one axis alone.
+// along groups the sections that differ in one axis alone. Those of different runs may differ in more.
 func along(sections []*compare.Section, axis string) [][]*compare.Section {
 	var groups [][]*compare.Section
 	position := map[string]int{}
@@ -40,7 +40,7 @@ func along(sections []*compare.Section, axis string) [][]*compare.Section {
 		if _, ok := s.Condition[axis]; !ok {
 			continue
 		}
-		rest := others(s, axis)
+		rest := s.Origin.Run + " " + others(s, axis)
 		if _, ok := position[rest]; !ok {
 			position[rest], groups = len(groups), append(groups, nil)
 		}

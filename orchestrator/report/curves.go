@@ -27,7 +27,7 @@ func (b *builder) curves() (chapter, error) {
 		if err != nil {
 			return c, err
 		}
-		c.Blocks = append(c.Blocks, block{Title: compare.Setting(s.Condition), Figures: figures})
+		c.Blocks = append(c.Blocks, block{Title: s.Title(), Figures: figures})
 	}
 	return c, nil
 }

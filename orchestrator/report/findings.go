@@ -64,17 +64,23 @@ func (f *findings) add(e *compare.Entry, found record.ResultFindings) {
 	if len(e.Condition) > 0 {
 		title += ", " + compare.Setting(e.Condition)
 	}
+	var origin []string
+	if found.ChosenBy != "" {
+		origin = append(origin, fmt.Sprintf("%s has the best %s on validation data.", e.Label, nameOf(found.ChosenBy)))
+	}
+	if found.NewFit != "" {
+		origin = append(origin, found.NewFit)
+	}
 	if len(found.Patterns) > 0 && len(f.patterns.Blocks) < mostFindings {
-		f.patterns.Blocks = append(f.patterns.Blocks, block{Title: title, Tables: []table{patternTable(found)}})
+		f.patterns.Blocks = append(f.patterns.Blocks, block{Title: title, Paragraphs: origin, Tables: []table{patternTable(found)}})
 	}
 	if len(found.Predictions) == 0 || len(f.predictions.Blocks) >= mostFindings {
 		return
 	}
-	part := block{Title: title}
+	part := block{Title: title, Paragraphs: slices.Clone(origin)}
 	if found.Ratio > 0 {
-		part.Paragraphs = []string{
-			"Probabilities hold where 1 pair in " + humanize.Commaf(math.Round(10*found.Ratio+10)/10) + " is a link. Where links are rarer, the true chance is lower.",
-		}
+		part.Paragraphs = append(part.Paragraphs, "Probabilities hold where 1 pair in "+
+			humanize.Commaf(math.Round(10*found.Ratio+10)/10)+" is a link. Where links are rarer, the true chance is lower.")
 	}
 	for _, p := range first(found.Predictions, mostPredictions) {
 		part.Predictions = append(part.Predictions, predictionOf(p))

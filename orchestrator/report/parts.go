@@ -20,7 +20,7 @@ func (b *builder) parts() chapter {
 	lead := "Where each method does well. A pair's degree is that of its less connected end, without the pair's own edge."
 	c := chapter{ID: "parts", Title: "By relation and degree", Lead: lead + b.omission()}
 	for _, s := range b.detailed() {
-		part := block{Title: compare.Setting(s.Condition), Tables: slices.Concat(
+		part := block{Title: s.Title(), Tables: slices.Concat(
 			partTable(s, "relation", func(e *compare.Entry) map[string]metrics.Estimates { return e.ByRelation }),
 			partTable(s, "side", func(e *compare.Entry) map[string]metrics.Estimates { return e.BySide }),
 			partTable(s, "group", func(e *compare.Entry) map[string]metrics.Estimates { return e.ByGroup }),

@@ -29,7 +29,7 @@ func (b *builder) sweeps() chapter {
 func (b *builder) perEntry(c chapter, figuresOf func(*compare.Entry) []figure) chapter {
 	count := 0
 	for _, s := range b.sections {
-		part := block{Title: compare.Setting(s.Condition)}
+		part := block{Title: s.Title()}
 		for _, e := range s.Scored() {
 			figures := figuresOf(e)
 			if count += len(figures); count > mostFigures {

@@ -79,7 +79,7 @@ func (run Run) result(g *sdk.Graph, r *record.Record, method Method) (record.Res
 			rows += uint64(i)
 		}
 		source := source{g, rand.New(rand.NewPCG(rows, 0)), rand.New(rand.NewPCG(rows+uint64(i), uint64(len(r.Results)+1))), method.Skill}
-		repeat := record.Repeat{Rows: fmt.Sprint(rows), Audit: protocol.Audit{Graph: protocol.Disjoint, Overlap: 0.25}}
+		repeat := record.Repeat{Digests: record.Digests{Rows: fmt.Sprint(rows)}, Audit: protocol.Audit{Graph: protocol.Disjoint, Overlap: 0.25}}
 		folder := path.Join(record.ScoresDir, fmt.Sprint(len(r.Results)), fmt.Sprint(i))
 		if err := os.MkdirAll(filepath.Join(r.Dir, folder), 0o777); err != nil {
 			return result, err

@@ -1,0 +1,211 @@
+package experiment
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/linklab/linklab/orchestrator/compare"
+	"github.com/linklab/linklab/orchestrator/metrics"
+	"github.com/linklab/linklab/orchestrator/plan"
+	"github.com/linklab/linklab/orchestrator/protocol"
+	"github.com/linklab/linklab/orchestrator/record"
+	"github.com/linklab/linklab/orchestrator/spec"
+	"github.com/linklab/linklab/registry/datasets"
+)
+
+// Past is a run as some --set flags leave it.
+type Past struct {
+	*record.Record
+	// Moved says that a flag tells where the run's files are now.
+	Moved bool
+	// results are those that ran with every value that the flags set.
+	results []*record.Result
+}
+
+// PastOf applies --set flags to a run. A flag picks a condition, points to moved files, or asks
+// for what the run does not have.
+func PastOf(r *record.Record, sets []string) *Past {
+	p := &Past{Record: r}
+	for i := range r.Results {
+		p.results = append(p.results, &r.Results[i])
+	}
+	for _, set := range sets {
+		key, text, _ := strings.Cut(set, "=")
+		key = strings.TrimSpace(key)
+		hasAxis := func(result record.Result) bool { return result.Condition[key] != nil }
+		if !slices.ContainsFunc(r.Results, hasAxis) && namesFiles(r, key) {
+			p.Moved = true
+			continue
+		}
+		var value any
+		_ = yaml.Unmarshal([]byte(text), &value) // it then fits no result, and the spec's loader says why
+		p.results = slices.DeleteFunc(p.results, func(result *record.Result) bool {
+			own, ok := result.Condition[key]
+			return !ok || compare.Value(own) != compare.Value(value)
+		})
+	}
+	return p
+}
+
+func namesFiles(r *record.Record, key string) bool {
+	isRole := func(f datasets.File) bool { return strings.TrimSuffix(key, ".file") == "dataset."+f.Role }
+	return key == "base_dir" || key == "dataset" ||
+		slices.ContainsFunc(r.Datasets, func(d datasets.Summary) bool { return slices.ContainsFunc(d.Files, isRole) })
+}
+
+// One is the only result of a method, as [Experiment.One] finds its cell. It is nil if the flags
+// ask for what the run does not have.
+func (p *Past) One(method string) (*record.Result, error) {
+	cells := make([]*plan.Cell, len(p.results))
+	for i, r := range p.results {
+		cells[i] = &plan.Cell{Cell: spec.Cell{Method: r.Method, Baseline: r.Baseline, Condition: r.Condition}}
+	}
+	if len(cells) < len(p.Results) && !slices.ContainsFunc(cells, isOf(method)) {
+		return nil, nil
+	}
+	cell, err := one(cells, method)
+	if err != nil {
+		return nil, err
+	}
+	return p.results[slices.Index(cells, cell)], nil
+}
+
+// ResultOf finds a cell in the run that was reopened. It is nil if there is no such run or result.
+func (e *Experiment) ResultOf(cell *plan.Cell) *record.Result {
+	if e.Past == nil {
+		return nil
+	}
+	for _, result := range e.Past.results {
+		fits := result.Method == cell.Method
+		for key, value := range cell.Condition {
+			fits = fits && sameJSON(result.Condition[key], value)
+		}
+		if fits {
+			return result
+		}
+	}
+	return nil
+}
+
+// NewFit says that members are not the models of the run that was reopened, and how that shows.
+// It is empty if they are, or if there is no such run.
+func (e *Experiment) NewFit(ctx context.Context, members []*Member) (string, error) {
+	cell := members[0].Cell
+	results, err := e.resultsOnSameRows(ctx, cell)
+	if e.Past == nil || err != nil {
+		return "", err
+	}
+	why := "its scores on the validation rows differ"
+	switch {
+	case len(results) == 0:
+		why = "its test rows differ"
+	case members[0].Audit.Valid.Positives == 0:
+		if e.Past.Format == record.Format && slices.Contains(results, e.ResultOf(cell)) {
+			return "", nil
+		}
+		why = "it has no validation rows to show that it does not differ"
+	case slices.ContainsFunc(results, func(r *record.Result) bool { return sameModels(members, r) }):
+		return "", nil
+	}
+	return e.newFit(cell, "fit", why), nil
+}
+
+// NoteNewFolds tells the user if a cell's folds are not those of the run that was reopened.
+func (e *Experiment) NoteNewFolds(ctx context.Context, cell *plan.Cell) error {
+	results, err := e.resultsOnSameRows(ctx, cell)
+	if e.Past == nil || err != nil {
+		return err
+	}
+	why := "its graph or its other rows differ"
+	if len(results) == 0 {
+		why = "its test rows differ"
+	}
+	for repeat, trials := range cell.Trials {
+		now, err := e.audit(ctx, trials[0])
+		if err != nil {
+			return err
+		}
+		results = slices.DeleteFunc(results, func(r *record.Result) bool { return !sameSizes(now, r.Repeats[repeat].Audit) })
+	}
+	if len(results) == 0 {
+		e.Notef("%s", e.newFit(cell, "split", why))
+	}
+	return nil
+}
+
+func (e *Experiment) newFit(cell *plan.Cell, what, why string) string {
+	return fmt.Sprintf("This is a new %s for %s: %s from what the run %s recorded, so the run's figures do not describe it.",
+		what, cell.Method, why, e.Past.Run)
+}
+
+func sameSizes(a, b protocol.Audit) bool {
+	return a.Graph == b.Graph && a.GraphEdges == b.GraphEdges && a.Train == b.Train && a.Valid == b.Valid
+}
+
+// resultsOnSameRows lists the run's results of a cell's method that had the test rows which the cell has now.
+func (e *Experiment) resultsOnSameRows(ctx context.Context, cell *plan.Cell) ([]*record.Result, error) {
+	if e.Past == nil {
+		return nil, nil
+	}
+	candidates := []*record.Result{e.ResultOf(cell)}
+	if candidates[0] == nil {
+		candidates = PastOf(e.Past.Record, nil).results
+	}
+	now := make([]record.Digests, len(cell.Trials))
+	for repeat, trials := range cell.Trials {
+		var err error
+		if now[repeat], err = e.digests(ctx, trials[0]); err != nil {
+			return nil, err
+		}
+	}
+	var results []*record.Result
+	for _, result := range candidates {
+		if result.Method != cell.Method {
+			continue
+		}
+		then, err := e.Past.DigestsOf(result)
+		if err != nil {
+			return nil, err
+		}
+		if slices.EqualFunc(now, then, func(a, b record.Digests) bool { return a.Rows == b.Rows }) {
+			results = append(results, result)
+		}
+	}
+	return results, nil
+}
+
+// sameModels goes by the validation figures, the cut and the calibration, which all follow from
+// the scores of the validation rows.
+func sameModels(members []*Member, result *record.Result) bool {
+	for i, m := range members {
+		repeat := result.Repeats[i]
+		if !slices.EqualFunc(numbersOf(m.Decision.Rule), numbersOf(repeat.Decision.Rule), near) {
+			return false
+		}
+		for name, now := range m.Values {
+			then := result.Validation(i, name)
+			if then.Defined() && !near(float64(now), float64(then)) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+func numbersOf(rule metrics.Rule) (numbers []float64) {
+	if rule.Cut != nil {
+		numbers = append(numbers, *rule.Cut)
+	}
+	if c := rule.Calibration; c != nil {
+		numbers = append(numbers, c.Slope, c.Intercept)
+	}
+	return numbers
+}
+
+// near allows for the rounding of another kind of CPU.
+func near(a, b float64) bool { return math.Abs(a-b) <= 1e-4*max(math.Abs(a), math.Abs(b), 0.01) }
