@@ -29,7 +29,7 @@ type draft struct {
 func (b *builder) build(ctx context.Context) (*Dataset, error) {
 	d := b.sorted()
 	steps := []func() error{
-		d.assignTypes, d.declareMirrors, d.checkDocuments, d.mergeAll, d.filterTypes, d.detectMirrors, d.countDocuments,
+		d.assignTypes, d.declareMirrors, d.settleDocuments, d.mergeAll, d.filterTypes, d.detectMirrors, d.countDocuments,
 		d.filterWeights, d.dropFalseNegatives,
 	}
 	for _, step := range steps {
@@ -51,20 +51,12 @@ func (b *builder) build(ctx context.Context) (*Dataset, error) {
 	return dataset, nil
 }
 
-// sorted numbers nodes, relations and documents by name.
+// sorted numbers nodes and relations by name.
 func (b *builder) sorted() *draft {
 	order, nodePlace := b.nodes.ids.Sorted()
 	relations, relationPlace := b.relations.Sorted()
 	parts := slices.Concat(b.edges.parts, b.negatives.parts, b.labels.parts)
-	_, documentPlace := b.documents.Sorted()
-	inParallel(b.threads, len(parts), func(_ *struct{}, i int) {
-		parts[i].renumber(nodePlace, relationPlace)
-		for at, document := range parts[i].documents {
-			if document != noDocument {
-				parts[i].documents[at] = documentPlace[document]
-			}
-		}
-	})
+	inParallel(b.threads, len(parts), func(_ *struct{}, i int) { parts[i].renumber(nodePlace, relationPlace) })
 	n := len(relations)
 	d := &draft{builder: b, order: order, symmetric: make([]bool, n), mirrored: make([]bool, n), inverse: slices.Repeat([]int32{-1}, n)}
 	for _, relation := range relations {
@@ -131,7 +123,8 @@ func (d *draft) isHeavy(i int) bool { return d.graph.weight(i) >= float32(d.MinW
 // filterWeights applies `min_weight`. It comes after the last merge, so that an edge is judged on all its rows.
 func (d *draft) filterWeights() error {
 	if d.graph.weights == nil && d.MinWeight > 1 {
-		return problem.AtKey("dataset.min_weight", "the edges have no weights; name their column with `columns: {weight: …}`")
+		return problem.AtKey("dataset.min_weight",
+			"the edges have no weights; name their column with `columns: {weight: …}`")
 	}
 	if d.MinWeight > 0 {
 		d.noteCount(d.graph.keep(d.isHeavy), "edges left out by min_weight")

@@ -1,25 +1,47 @@
 package datasets
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/linklab/linklab/registry/datasets/internal/intern"
+)
 
 // fewestComplete is the number of complete documents that it takes to prove co-occurrences.
 const fewestComplete = 5
 
-// checkDocuments forgets the documents of guessed columns, unless their rows prove to be co-occurrences.
-// A paper that is merely cited for an edge does not tie it to the paper's other edges.
-func (d *draft) checkDocuments() error {
-	if d.guessedDocuments == "" || d.statedDocuments {
-		return nil
+// settleDocuments numbers the documents by name, or forgets them if they were guessed and the guess does not hold.
+func (d *draft) settleDocuments() error {
+	if d.guessedDocuments != "" && !d.statedDocuments && !d.proveDocuments() {
+		for i := range d.edges.parts {
+			d.edges.parts[i].documents = nil
+		}
+		d.edges.documents = intern.New()
 	}
-	if areCooccurrences(pairsByDocument(d.edges.parts, d.documents.Len())) {
-		d.notef("the data shows the rows to be co-occurrences in the documents of %s", d.guessedDocuments)
-		return nil
-	}
-	d.notef("not used, as the data does not show co-occurrences in its documents: %s", d.guessedDocuments)
-	for i := range d.edges.parts {
-		d.edges.parts[i].documents = nil
+	_, place := d.edges.documents.Sorted()
+	for _, part := range d.edges.parts {
+		renumberDocuments(part.documents, place)
 	}
 	return nil
+}
+
+func renumberDocuments(documents, place []int32) {
+	for i, document := range documents {
+		if document != noDocument {
+			documents[i] = place[document]
+		}
+	}
+}
+
+// proveDocuments reports whether the rows are co-occurrences. A paper that is merely cited for an edge
+// does not tie it to the paper's other edges.
+func (d *draft) proveDocuments() bool {
+	proved := areCooccurrences(pairsByDocument(d.edges.parts, d.edges.documents.Len()))
+	if proved {
+		d.notef("the data shows the rows to be co-occurrences in the documents of %s", d.guessedDocuments)
+	} else {
+		d.notef("not used, as the data does not show co-occurrences in its documents: %s", d.guessedDocuments)
+	}
+	return proved
 }
 
 // pairsByDocument groups the pairs of nodes, as keys, without self-loops.
@@ -51,6 +73,9 @@ func areCooccurrences(starts []int, pairs []uint64) bool {
 	var g documentGraph
 	complete, lead := 0, 0
 	for i := range len(starts) - 1 {
+		if lead+len(pairs)-starts[i] <= 0 {
+			return false // the pairs that are left cannot make up for it
+		}
 		if starts[i+1]-starts[i] < 2 {
 			continue
 		}

@@ -48,8 +48,10 @@ func TestDocumentsAreFoundOnlyWhereTheRowsProveThem(t *testing.T) {
 		{"cliques among more that are none", table(clique) + inDocuments("H,T,9D", "pq qr rs st"), 0},
 		{"cliques among single pairs", table(clique) + inDocuments("H,T,8D\nH,Tx,9D", "pq"), 60},
 		{"missing values", table(clique) + inDocuments("H,T,NA", "pq rs tu vw"), 100},
-		{"several relations", "head,relation,tail,Doc ID\n" + inDocuments("H,r,T,D", "ab ac") + inDocuments("H,s,T,D", "bc"), 20},
-		{"sentences", "head,tail,pmid,sentence\n" + inDocuments("H,T,D,7", clique) + inDocuments("H,T,D,8", "cd ce de"), 40},
+		{"several relations", "head,relation,tail,Doc ID\n" +
+			inDocuments("H,r,T,D", "ab ac") + inDocuments("H,s,T,D", "bc"), 20},
+		{"sentences", "head,tail,pmid,sentence\n" +
+			inDocuments("H,T,D,7", clique) + inDocuments("H,T,D,8", "cd ce de"), 40},
 		{"in front", "pmid,term1,term2\n" + inDocuments("D,H,T", clique), 20},
 		{"called as nodes are", "paper,gene_a,gene_b\n" + inDocuments("D,H,T", clique), 20},
 		{"lists", "head,tail,pmids\n" + inDocuments("H,T,D|9D", clique) + inDocuments("H,T,9D", "ad bd cd"), 40},
@@ -86,7 +88,8 @@ func TestTablesOfCooccurrencesAgreeWithPubTator(t *testing.T) {
 			documents[len(documents)-1] += fmt.Sprint(" g", gene)
 			for _, other := range genes[:i] {
 				pair := fmt.Sprintf("g%d,g%d", other, gene)
-				rows, papers[pair] = append(rows, fmt.Sprintf("%s,%d\n", pair, paper)), append(papers[pair], fmt.Sprint(paper))
+				rows = append(rows, fmt.Sprintf("%s,%d\n", pair, paper))
+				papers[pair] = append(papers[pair], fmt.Sprint(paper))
 			}
 		}
 	}
@@ -95,7 +98,8 @@ func TestTablesOfCooccurrencesAgreeWithPubTator(t *testing.T) {
 	}
 	random.Shuffle(len(rows), func(i, j int) { rows[i], rows[j] = rows[j], rows[i] })
 	want := load(t, "g", files{"g": annotated(documents...)})
-	expect(t, "a row for each mention", mentionsIn(load(t, "g", files{"g": "head,tail,pmid\n" + strings.Join(rows, "")})), mentionsIn(want))
+	expect(t, "a row for each mention",
+		mentionsIn(load(t, "g", files{"g": "head,tail,pmid\n" + strings.Join(rows, "")})), mentionsIn(want))
 	d := load(t, "g", files{"g": "head,tail,count,pmids\n" + strings.Join(totals, "")})
 	expect(t, "a row for each edge", mentionsIn(d), mentionsIn(want))
 	expect(t, "its weights", edgesOf(d), edgesOf(want))

@@ -116,7 +116,8 @@ func (b *builder) readExternal(ctx context.Context, d *Dataset) error {
 			if err := d.readPairs(ctx, part, &read, lacking); err != nil {
 				return err
 			}
-			own := d.sortedList(edgeList{Triples: read.Slice(from, read.Len()), attributes: attributes{marks: read.marks[from:]}})
+			classes := attributes{marks: read.marks[from:]}
+			own := d.sortedList(edgeList{Triples: read.Slice(from, read.Len()), attributes: classes})
 			if err := d.checkClasses(part, examplesOf(own), d.Edges, d.Labels.Positives()); err != nil {
 				return err
 			}

@@ -109,7 +109,7 @@ func (d *draft) mentionsOf(dataset *Dataset) *Mentions {
 	if dataset.Times != nil {
 		m.Time = rows.times
 	}
-	m.numberDocuments(d.documents.Len())
+	m.numberDocuments(d.edges.documents.Len())
 	if m.Document == nil && (m.Time == nil || !m.changeWithTime(dataset)) {
 		return nil
 	}

@@ -49,14 +49,17 @@ func TestMentionsAreKeptOnlyWhereSomethingDependsOnThem(t *testing.T) {
 		{"times not used", "g", dated + "a,b,2,2000\na,b,3,2001\nb,c,1,\n", "none"},
 		{"heavier later", "g", dated + "b,a,3,2001\na,b,2,2000\n", "a -link- b =2@2000 =3@2001"},
 		{"heavier without a time", "g", dated + "a,b,3,\na,b,2,2000\n", "a -link- b =2@2000 =3@+Inf"},
-		{"found symmetric", "g", "head,relation,tail,weight,year\nb,r,a,3,2001\na,r,b,2,2000\n", "a -r- b =2@2000 =3@2001"},
+		{"found symmetric", "g", "head,relation,tail,weight,year\nb,r,a,3,2001\na,r,b,2,2000\n",
+			"a -r- b =2@2000 =3@2001"},
 		{"documents", "g", annotated("8 a b", "7 a b c", "6 c"), "a -link- b #0 #1; a -link- c #0; b -link- c #0"},
 		{"documents left out", "{edges: g, columns: {document: none}}", annotated("8 a b"), "none"},
-		{"documents of light edges", "{edges: g, min_weight: 2}", annotated("1 a c", "2 a b", "3 a b"), "a -link- b #0 #1"},
+		{"documents of light edges", "{edges: g, min_weight: 2}", annotated("1 a c", "2 a b", "3 a b"),
+			"a -link- b #0 #1"},
 	} {
 		d := load(t, c.dataset, files{"g": c.rows})
 		expect(t, c.name, mentionsIn(d), c.want)
-		expect(t, c.name+", in the manifest", strings.Contains(stored(t, d)["data/manifest.json"], "mentions"), c.want != "none")
+		expect(t, c.name+", in the manifest",
+			strings.Contains(stored(t, d)["data/manifest.json"], "mentions"), c.want != "none")
 	}
 }
 
@@ -74,7 +77,8 @@ func TestWeighAgreesWithReadingOnlyTheEarlierRows(t *testing.T) {
 		rows = append(rows, earlier)
 		for range size {
 			nodes, year := 3+size/200, 2000+random.IntN(10)
-			rows = append(rows, fmt.Sprintf("n%d,r%d,n%d,%d,%d,%s\n", random.IntN(nodes), random.IntN(2), random.IntN(nodes),
+			rows = append(rows, fmt.Sprintf("n%d,r%d,n%d,%d,%d,%s\n",
+				random.IntN(nodes), random.IntN(2), random.IntN(nodes),
 				random.IntN(6), year, strings.Repeat("p", random.IntN(5))))
 			if year < 2005 {
 				earlier += rows[len(rows)-1]
@@ -104,7 +108,8 @@ func TestWeighAgreesWithReadingOnlyTheEarlierRows(t *testing.T) {
 				}
 				return fmt.Sprint("=", weight, "@", d.Times[edge])
 			})
-			got := slices.DeleteFunc(strings.Split(all, "; "), func(edge string) bool { return strings.HasSuffix(edge, "!") })
+			isLater := func(edge string) bool { return strings.HasSuffix(edge, "!") }
+			got := slices.DeleteFunc(strings.Split(all, "; "), isLater)
 			if strings.Join(got, "; ") != edgesOf(load(t, dataset, files{"g": header + earlier})) {
 				t.Errorf("%d rows, %s: the edges differ from those of the earlier rows", size, keys)
 			}
@@ -137,7 +142,8 @@ func TestSharesDocument(t *testing.T) {
 	sharing := func(dataset string, with Split) string {
 		d := load(t, dataset, contents)
 		shares := d.SharesDocument(with)
-		return spelled(d, d.Edges.Filter(func(i int) bool { return d.Splits[i] == Test && shares(i) }), func(int) string { return "" })
+		sharers := d.Edges.Filter(func(i int) bool { return d.Splits[i] == Test && shares(i) })
+		return spelled(d, sharers, func(int) string { return "" })
 	}
 	const dataset = "{train: a, valid: b, test: c, columns: {document: %s}}"
 	expect(t, "with training", sharing(fmt.Sprintf(dataset, "paper"), Train), "a -link- c")

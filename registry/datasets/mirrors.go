@@ -56,7 +56,8 @@ func (d *draft) detectMirrors() error {
 	views := []sdk.Triples{edges}
 	labels := d.curated.Filter(func(i int) bool { return d.curated.marks[i]&markedTrue != 0 })
 	if labels.Len() > 0 {
-		views = append(views, merger{symmetric: d.symmetric, threads: d.threads}.merge([]edgeList{{Triples: edges}, {Triples: labels}}).Triples)
+		m := merger{symmetric: d.symmetric, threads: d.threads}
+		views = append(views, m.merge([]edgeList{{Triples: edges}, {Triples: labels}}).Triples)
 	}
 	unpaired := func(r, s int32) bool { return r != s && d.inverse[r] < 0 && d.inverse[s] < 0 }
 	pairUp := func(r, s int32) {
@@ -184,7 +185,8 @@ func (d *draft) restatesLabels(edges sdk.Triples, r, s int32) bool {
 			restated[mark]++
 		}
 	}
-	return all[markedTrue] >= fewestTurned && restated[markedTrue] >= mirrorShare*all[markedTrue] && 2*restated[markedFalse] <= all[markedFalse]
+	return all[markedTrue] >= fewestTurned && restated[markedTrue] >= mirrorShare*all[markedTrue] &&
+		2*restated[markedFalse] <= all[markedFalse]
 }
 
 // nameTwins tells plugins which relations restate each other. What was only detected in given splits is

@@ -17,6 +17,15 @@ type pile struct {
 	// waiting holds the heads and tails of the last edges, which are numbered a batch at a time.
 	waiting []string
 	lines   []int
+	// Documents wait likewise. Until they are numbered, a row has its document's position among those that wait.
+	documents        *intern.Table
+	waitingDocuments []string
+}
+
+// await gives the number that the next row has for its document until the next flush.
+func (p *pile) await(document string) int32 {
+	p.waitingDocuments = append(p.waitingDocuments, document)
+	return int32(len(p.waitingDocuments) - 1)
 }
 
 func (p *pile) add(file *formats.File, e *formats.Edge, relation int32, r row) error {
@@ -26,7 +35,9 @@ func (p *pile) add(file *formats.File, e *formats.Edge, relation int32, r row) e
 		}})
 	}
 	part := &p.parts[len(p.parts)-1]
-	part.extend(len(part.Relation), r)
+	if r != marked(0) || part.any() { // plain triples skip the call
+		part.extend(len(part.Relation), r)
+	}
 	part.Relation = append(part.Relation, relation)
 	p.waiting, p.lines = append(p.waiting, e.Head.ID, e.Tail.ID), append(p.lines, e.Line)
 	if p.size++; p.size%(intern.Batch/2) == 0 {
@@ -35,7 +46,7 @@ func (p *pile) add(file *formats.File, e *formats.Edge, relation int32, r row) e
 	return nil
 }
 
-// flush numbers the waiting nodes, which are of one file and one part.
+// flush numbers the waiting nodes and documents, which are of one file and one part.
 func (p *pile) flush(file *formats.File) error {
 	if len(p.waiting) == 0 {
 		return nil
@@ -57,6 +68,10 @@ func (p *pile) flush(file *formats.File) error {
 	if p.size > maxRows {
 		return file.Problem(p.lines[0], "has more rows than the limit of %d", maxRows)
 	}
-	p.waiting, p.lines = p.waiting[:0], p.lines[:0]
+	if len(p.waitingDocuments) > 0 {
+		p.documents.AddAll(p.waitingDocuments, numbers[:])
+		renumberDocuments(part.documents[part.Len()-len(p.lines):], numbers[:])
+	}
+	p.waiting, p.lines, p.waitingDocuments = p.waiting[:0], p.lines[:0], p.waitingDocuments[:0]
 	return nil
 }

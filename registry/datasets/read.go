@@ -31,7 +31,7 @@ type builder struct {
 	notes   []string
 
 	nodes                    *nodeSet
-	relations, documents     *intern.Table
+	relations                *intern.Table
 	edges, negatives, labels pile
 	// seen has every relation of the edges, and whether the spec keeps it.
 	seen map[string]bool
@@ -48,8 +48,8 @@ type builder struct {
 func newBuilder(p *plan, threads int) *builder {
 	nodes := newNodeSet()
 	return &builder{
-		plan: p, threads: threads, nodes: nodes, relations: intern.New(), documents: intern.New(),
-		edges: pile{nodes: nodes}, negatives: pile{nodes: nodes}, labels: pile{nodes: nodes},
+		plan: p, threads: threads, nodes: nodes, relations: intern.New(),
+		edges: pile{nodes: nodes, documents: intern.New()}, negatives: pile{nodes: nodes}, labels: pile{nodes: nodes},
 		seen: map[string]bool{}, undirected: map[string]bool{},
 	}
 }
@@ -131,7 +131,7 @@ func (b *builder) addMentions(in *input, e *formats.Edge, relation int32, split 
 	}
 	b.statedDocuments = b.statedDocuments || in.GuessedDocuments == ""
 	for _, name := range e.Documents {
-		r.document = b.documents.Add(name)
+		r.document = b.edges.await(name)
 		if err := b.edges.add(in.File, e, relation, r); err != nil {
 			return err
 		}

@@ -30,14 +30,16 @@ const (
 )
 
 var (
-	edgeRoles = []role{head, relation, tail, weight, when, label, headType, tailType, headName, tailName, negated, document}
+	edgeRoles = []role{
+		head, relation, tail, weight, when, label, headType, tailType, headName, tailName, negated, document,
+	}
 	nodeRoles = []role{nodeID, nodeName, nodeTypes}
 )
 
 func (r role) String() string {
 	return [...]string{
-		"head", "relation", "tail", "weight", "time", "label", "head_type", "tail_type", "head_name", "tail_name", "negated",
-		"document", "id", "name", "types",
+		"head", "relation", "tail", "weight", "time", "label", "head_type", "tail_type", "head_name", "tail_name",
+		"negated", "document", "id", "name", "types",
 	}[r]
 }
 
@@ -45,7 +47,8 @@ func (r role) String() string {
 func (c Columns) of(r role) Column {
 	return [numRoles]Column{
 		head: c.Head, relation: c.Relation, tail: c.Tail, weight: c.Weight, when: c.Time, label: c.Label,
-		headType: c.HeadType, tailType: c.TailType, document: c.Document, nodeID: c.ID, nodeName: c.Name, nodeTypes: c.Types,
+		headType: c.HeadType, tailType: c.TailType, document: c.Document,
+		nodeID: c.ID, nodeName: c.Name, nodeTypes: c.Types,
 	}[r]
 }
 
