@@ -225,3 +225,19 @@ func TestOtherDataOrCandidatesShareNoTable(t *testing.T) {
 		wantLines(t, printed(t, "text", first, other), runsApart, `^rank on synthetic \[1\]$`, `^rank on synthetic \[2\]$`)
 	}
 }
+
+func TestTooLittleDataIsNoTie(t *testing.T) {
+	for remark, run := range map[string]recordtest.Run{
+		"^Two splits say little":       {Repeats: 2, Methods: threeMethods[1:]},
+		"^Too few test rows .* 11 pos": {Split: protocol.Given, Repeats: 1, Positives: 11, Methods: []recordtest.Method{{Name: "a", Skill: 50}, {Name: "b", Skill: 50}}},
+	} {
+		r := completed(t, run)
+		if got := verdicts(t, r); !slices.Equal(got, []Verdict{Best, Undecided}) {
+			t.Errorf("%s: %v", remark, got)
+		}
+		out := printed(t, "text", r)
+		if wantLines(t, out, remark, `^\? undecided`); strings.Contains(out, "±0.000") || strings.Contains(out, "tied") {
+			t.Error("the table is too sure")
+		}
+	}
+}

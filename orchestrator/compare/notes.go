@@ -125,6 +125,12 @@ func (e *Entry) foldNotes() []string {
 		undecided = undecided || repeat.Decision.Cut == nil
 	}
 	notes = distinctKinds(notes)
+	if size := e.smallerClass(); size < fewRows && e.worth() < 2*fewRows {
+		notes = append(notes, fmt.Sprintf("Too few test rows for reliable figures: only %s in a test set.", e.TestRows()))
+	}
+	if len(e.Repeats) == 2 && !e.OneSplit() {
+		notes = append(notes, "Two splits say little of their own spread, so intervals are wide and tests weak. Raise protocol.split.repeats.")
+	}
 	if unseen := e.MeanAudit(func(a protocol.Audit) float64 { return float64(a.Unseen) }); unseen > 0 {
 		all := e.MeanAudit(func(a protocol.Audit) float64 { return float64(a.Test.Positives) })
 		notes = append(notes, fmt.Sprintf("Test positives with an entity unseen in training: %s of %s (%.1f%%). They are scored like the rest.",

@@ -8,6 +8,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/linklab/linklab/orchestrator/metrics"
+	"github.com/linklab/linklab/orchestrator/protocol"
 	"github.com/linklab/linklab/orchestrator/record"
 )
 
@@ -15,17 +16,17 @@ import (
 // with the best or the baseline are.
 const allPairsUpTo = 16
 
-// Complete fills a record's comparisons. Results on a single split get their intervals from a
-// bootstrap of the test rows in the record's folder.
+// Complete fills a record's comparisons, and the intervals that need more than the repeats' values.
+// For a single split it reads the test rows in the record's folder.
 func Complete(r *record.Record) error {
 	sections := group(entriesOf(r))
-	if err := resample(sections); err != nil {
+	if err := readSamples(sections); err != nil {
 		return err
 	}
 	r.Comparisons = []record.Comparison{}
 	for _, s := range sections {
-		for _, e := range s.Entries {
-			e.takeIntervalsFromRows()
+		for _, e := range s.Scored() {
+			e.setIntervals()
 		}
 		s.test()
 		r.Comparisons = append(r.Comparisons, s.Comparisons...)
@@ -33,8 +34,8 @@ func Complete(r *record.Record) error {
 	return nil
 }
 
-// resample bootstraps the first repeat of each entry that has a single split.
-func resample(sections []*Section) error {
+// readSamples reads the first repeat of each entry that has a single split.
+func readSamples(sections []*Section) error {
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	started := map[*Entry]bool{}
@@ -42,19 +43,19 @@ func resample(sections []*Section) error {
 		for _, e := range s.Scored() {
 			if e.OneSplit() && !started[e] {
 				started[e] = true
-				group.Go(e.resample)
+				group.Go(e.readSample)
 			}
 		}
 	}
 	return group.Wait()
 }
 
-func (e *Entry) resample() error {
+func (e *Entry) readSample() error {
 	first, reader := e.Repeats[0], e.Record.NewReader()
 	if e.IsRanking() {
 		ranked, err := reader.Ranks(first)
 		if err == nil {
-			e.replicates = metrics.ResampleRanks(ranked)
+			e.sample = metrics.SampleOfRanks(ranked, e.Unit())
 		}
 		return err
 	}
@@ -63,32 +64,47 @@ func (e *Entry) resample() error {
 	if err := errors.Join(testErr, matchedErr); err != nil {
 		return err
 	}
-	e.replicates = metrics.ResampleScores(test, matched, first.Decision)
+	e.sample = metrics.SampleOfScores(test, matched, first.Decision, e.Unit())
 	return nil
 }
 
-func (e *Entry) smallerClass() int {
-	test := e.Repeats[0].Audit.Test
-	if e.IsRanking() {
-		return test.Positives
-	}
-	return min(test.Positives, test.Negatives)
+// smallerClass is the mean number of test rows of the smaller class.
+func (e *Entry) smallerClass() float64 {
+	return e.MeanAudit(func(a protocol.Audit) float64 {
+		if e.IsRanking() {
+			return float64(a.Test.Positives)
+		}
+		return float64(min(a.Test.Positives, a.Test.Negatives))
+	})
 }
 
-// takeIntervalsFromRows also drops the intervals of the parts: over seeds alone they are too narrow.
-func (e *Entry) takeIntervalsFromRows() {
-	if e.replicates == nil {
-		return
+// worth is the number of rows of the smaller class on which one test would be as sure as all repeats are.
+func (e *Entry) worth() float64 {
+	if e.OneSplit() {
+		return e.smallerClass()
 	}
+	return e.smallerClass() * max(1/(1/float64(len(e.Repeats))+e.overlap), 1)
+}
+
+// setIntervals also drops the intervals of a single split's parts: over seeds alone they are too narrow.
+func (e *Entry) setIntervals() {
 	for name, estimate := range e.Metrics {
-		estimate.CI95 = metrics.OverRows(estimate.Values, e.replicates[name], e.smallerClass()).IntervalOf(name)
+		inference := metrics.OverSplits(estimate.Values, e.overlap).On(e.worth())
+		if e.sample != nil {
+			inference = e.sample.Infer(name, estimate.Values)
+		}
+		estimate.CI95 = inference.IntervalOf(name)
 		e.Metrics[name] = estimate
+	}
+	if e.sample == nil {
+		return
 	}
 	for _, parts := range []map[string]metrics.Estimates{e.ByRelation, e.BySide, e.ByGroup, e.ByDegree} {
 		for _, estimates := range parts {
 			for name, estimate := range estimates {
-				if estimate.CI95 = nil; name == metrics.AUROC {
-					estimate.CI95 = metrics.AUROCInterval(estimates)
+				estimate.CI95 = nil
+				if name == metrics.AUROC {
+					estimate.CI95 = e.sample.AUROCInterval(estimates)
 				}
 				estimates[name] = estimate
 			}
@@ -97,15 +113,10 @@ func (e *Entry) takeIntervalsFromRows() {
 }
 
 // Tested lists the metrics on which a section's entries are compared, its own first.
-func (s *Section) Tested() []string {
-	if s.First().IsRanking() {
-		return s.leading(metrics.MRR, metrics.Hits1, metrics.Hits3, metrics.Hits10, metrics.MR)
-	}
-	return s.leading(metrics.AUPRC, metrics.AUROC, metrics.MatchedAUROC, metrics.F1, metrics.Accuracy)
-}
+func (s *Section) Tested() []string { return s.leading(s.First().Task().Compared) }
 
-func (s *Section) leading(names ...string) []string {
-	return append([]string{s.Metric}, slices.DeleteFunc(names, func(name string) bool { return name == s.Metric })...)
+func (s *Section) leading(names []string) []string {
+	return append([]string{s.Metric}, slices.DeleteFunc(slices.Clone(names), func(name string) bool { return name == s.Metric })...)
 }
 
 // test compares the entries of a paired section. The best method is known only from the test rows,
@@ -143,7 +154,7 @@ func (s *Section) test() {
 func (s *Section) comparison(a, b *Entry, metric string, inference metrics.Inference) record.Comparison {
 	c := record.Comparison{
 		A: a.Method, B: b.Method, RunA: a.run, RunB: b.run, Condition: s.Condition,
-		Metric: metric, Difference: inference.Mean, CI95: inference.Interval(),
+		Metric: metric, Difference: inference.Mean, CI95: inference.Interval(), Freedom: inference.Freedom(),
 	}
 	if a.Baseline && !b.Baseline {
 		return reversed(c)
@@ -153,8 +164,8 @@ func (s *Section) comparison(a, b *Entry, metric string, inference metrics.Infer
 
 func difference(a, b *Entry, metric string) metrics.Inference {
 	differences := metrics.Differences(a.Metrics[metric].Values, b.Metrics[metric].Values)
-	if a.replicates != nil && b.replicates != nil {
-		return metrics.OverRows(differences, metrics.Differences(a.replicates[metric], b.replicates[metric]), a.smallerClass())
+	if a.sample != nil && b.sample != nil {
+		return a.sample.InferDifference(b.sample, metric, differences)
 	}
-	return metrics.OverSplits(differences, max(a.overlap, b.overlap))
+	return metrics.OverSplits(differences, max(a.overlap, b.overlap)).On(a.worth())
 }

@@ -42,7 +42,10 @@ type style interface {
 
 // Print writes the document in one of [Formats].
 func (d Document) Print(w io.Writer, format string) error {
-	known := slices.Concat(metrics.TestNames(""), metrics.TestNames(protocol.Rank))
+	var known []string
+	for _, metric := range metrics.All() {
+		known = append(known, metric.Name)
+	}
 	for _, name := range d.Metrics {
 		if !slices.Contains(known, name) {
 			return problem.New("%s", problem.Unknown("metric", name, known))
@@ -134,26 +137,37 @@ func SplitNotes(sections []*Section) (own [][]string, shared []string) {
 
 // Legend explains the signs that the sections' tables use.
 func Legend(sections []*Section) []string {
-	var splits, rows, tested, tied bool
+	var intervals, signs []string
+	var tested, tied, undecided bool
 	for _, s := range sections {
 		tested = tested || len(s.Comparisons) > 0
 		for _, e := range s.Scored() {
-			splits, rows = splits || !e.OneSplit(), rows || e.OneSplit()
-			tied = tied || s.Verdict(e) == Tied
+			if source := "± 95% interval, " + e.intervalSource(); !slices.Contains(intervals, source) {
+				intervals = append(intervals, source)
+			}
+			tied, undecided = tied || s.Verdict(e) == Tied, undecided || s.Verdict(e) == Undecided
 		}
 	}
-	var legend []string
-	if splits {
-		legend = append(legend, "± 95% interval, corrected for the overlap of the splits")
-	}
-	if rows {
-		legend = append(legend, "± 95% interval, on a single split from a bootstrap of the test rows")
-	}
 	if tested {
-		legend = append(legend, "Δ paired difference to the best (*), with its Holm-corrected p")
+		signs = append(signs, "Δ paired difference to the best (*), with its Holm-corrected p")
 	}
 	if tied {
-		legend = append(legend, "~ tied: cannot be told apart from the best")
+		signs = append(signs, "~ tied: cannot be told apart from the best")
 	}
-	return legend
+	if undecided {
+		signs = append(signs, "? undecided: too few splits or test rows to show even a large difference")
+	}
+	return append(intervals, signs...)
+}
+
+func (e *Entry) intervalSource() string {
+	switch {
+	case !e.OneSplit():
+		return "corrected for the overlap of the splits"
+	case e.Record.Format == 1:
+		return "on a single split from a bootstrap of the test rows"
+	case e.Unit() == protocol.PairUnit:
+		return "on a single split from the spread of the test rows"
+	}
+	return "on a single split, allowing for test rows that share a node"
 }

@@ -33,10 +33,11 @@ type Entry struct {
 	// Label is the method's name and, among several runs, the number of its run.
 	Label string
 	// run is the run's identifier among several runs, and otherwise empty.
-	run        string
-	digests    []record.Digests
-	overlap    float64
-	replicates metrics.Replicates
+	run     string
+	digests []record.Digests
+	overlap float64
+	// sample is set once the rows of a single split have been read.
+	sample *metrics.Sample
 }
 
 // Sections groups the results of some runs, and compares those that had the same test rows.
@@ -57,7 +58,7 @@ func Sections(records ...*record.Record) ([]*Section, error) {
 			untested = append(untested, s)
 		}
 	}
-	if err := resample(untested); err != nil {
+	if err := readSamples(untested); err != nil {
 		return nil, err
 	}
 	for _, s := range untested {

@@ -22,7 +22,7 @@ type Row struct {
 }
 
 // Mark is the sign that a table puts beside a method.
-func (v Verdict) Mark() string { return map[Verdict]string{Best: "*", Tied: "~"}[v] }
+func (v Verdict) Mark() string { return map[Verdict]string{Best: "*", Tied: "~", Undecided: "?"}[v] }
 
 type column struct {
 	header string
@@ -31,12 +31,7 @@ type column struct {
 }
 
 // Headline lists the metrics that a section's table shows unless others are asked for.
-func (s *Section) Headline() []string {
-	if s.First().IsRanking() {
-		return s.leading(metrics.MRR, metrics.Hits10, metrics.MR)
-	}
-	return s.leading(metrics.AUPRC, metrics.AUROC, metrics.MatchedAUROC)
-}
+func (s *Section) Headline() []string { return s.leading(s.First().Task().Headline) }
 
 // Table lays out the entries, with a column for each of the named metrics that the task has.
 func (s *Section) Table(names []string) Table {

@@ -37,11 +37,13 @@ type Verdict string
 
 // The verdicts. An entry that was not tested against the best has the empty one.
 const (
-	Best     Verdict = "best"
-	Tied     Verdict = "tied"
-	Worse    Verdict = "worse"
-	Unpaired Verdict = "not paired"
-	Failed   Verdict = "failed"
+	Best Verdict = "best"
+	Tied Verdict = "tied"
+	// Undecided stands in place of Tied where the test could hardly have found a difference.
+	Undecided Verdict = "undecided"
+	Worse     Verdict = "worse"
+	Unpaired  Verdict = "not paired"
+	Failed    Verdict = "failed"
 )
 
 // Verdict says how e stands to the best entry.
@@ -58,6 +60,29 @@ func (s *Section) Verdict(e *Entry) Verdict {
 		return ""
 	case gap.P < metrics.Alpha:
 		return Worse
+	case s.lacksPower(e, gap):
+		return Undecided
 	}
 	return Tied
+}
+
+const (
+	// fewRows is the number of test rows of a class below which a result is remarked on.
+	fewRows = 30
+	// largeDifference is in a share, or a part of the best mean rank.
+	largeDifference = 0.1
+)
+
+// lacksPower reports whether the test of an entry against the best rests on two splits or seeds,
+// or on few rows, or has an error of more than a large difference.
+func (s *Section) lacksPower(e *Entry, gap record.Comparison) bool {
+	twoValues := (gap.Freedom > 0 && gap.Freedom < 2) || (len(e.Repeats) == 2 && !e.OneSplit())
+	if twoValues || e.worth() < fewRows || gap.CI95 == nil {
+		return true
+	}
+	large := metrics.Number(largeDifference)
+	if metrics.Describe(s.Metric).IsRank {
+		large *= s.Best().Mean(s.Metric)
+	}
+	return (gap.CI95[1]-gap.CI95[0])/2 > large
 }

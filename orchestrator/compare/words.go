@@ -60,7 +60,7 @@ func Figure(metric string, n metrics.Number) string {
 	switch {
 	case !n.Defined():
 		return Missing
-	case metric == metrics.MR:
+	case metrics.Describe(metric).IsRank:
 		return fmt.Sprintf("%.1f", n)
 	}
 	return fmt.Sprintf("%.3f", n)

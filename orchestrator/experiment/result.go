@@ -112,7 +112,7 @@ func (e *Experiment) digests(ctx context.Context, t *plan.Trial) (digests record
 
 // ScoresFile is the name of the file in which a cell's tests list their rows.
 func ScoresFile(cell *plan.Cell) string {
-	if cell.Protocol.Task == protocol.Rank {
+	if metrics.TaskOf(cell.Protocol.Task).Ranks {
 		return record.RanksFile
 	}
 	return record.ScoresFile

@@ -11,11 +11,9 @@ import (
 // mostTypePairs bounds the groups of a graph whose nodes have many sets of types.
 const mostTypePairs = 100
 
-// task says how rows of one kind are measured.
-type task[R pair] struct {
-	pooled func([]R) Values
-	// macros are the pooled metrics that also get a mean over relations.
-	macros     []string
+// scoring says how rows of one kind are measured.
+type scoring[R pair] struct {
+	measures   []measure[R]
 	isPositive func(R) bool
 	// tooFew says that the rows of a pair of types, or of a range of degrees, leave its metrics undefined.
 	tooFew func([]R) bool
@@ -23,46 +21,62 @@ type task[R pair] struct {
 	addSizes func(Values, []R)
 }
 
-// overall gives the pooled metrics and the means over relations.
-func (t task[R]) overall(rows []R) Values { return t.withMacros(rows, inOrder(byRelation(rows))) }
-
-func (t task[R]) withMacros(rows []R, relations [][]R) Values {
-	values := t.pooled(rows)
-	each := []Values{values}
-	if len(relations) > 1 {
-		each = make([]Values, len(relations))
-		for i, part := range relations {
-			each[i] = t.pooled(part)
+// pooled gives the metrics that pool the rows.
+func (s scoring[R]) pooled(rows []R) Values {
+	values := Values{}
+	for _, m := range s.measures {
+		if m.MeanOf == "" {
+			values[m.Name] = Number(m.formula(rows, nil))
 		}
-	}
-	for _, name := range t.macros {
-		values[macro+name] = Mean(column(each, name))
 	}
 	return values
 }
 
-func (t task[R]) evaluate(all *sdk.Graph, rows []R) Evaluation {
-	e := Evaluation{Metrics: t.overall(rows), ByRelation: map[string]Values{}, ByGroup: map[string]Values{}, ByDegree: map[string]Values{}}
-	for relation, part := range byRelation(rows) {
-		e.ByRelation[all.Relations[relation].Name] = t.pooled(part)
+// overall gives the pooled metrics and the means over relations.
+func (s scoring[R]) overall(rows []R) Values {
+	values, relations := s.pooled(rows), inOrder(byRelation(rows))
+	for _, m := range s.measures {
+		if m.MeanOf == "" {
+			continue
+		}
+		each := []Number{values[m.MeanOf]}
+		if len(relations) > 1 {
+			each = each[:0]
+			for _, part := range relations {
+				each = append(each, Number(s.formulaOf(m.MeanOf)(part, nil)))
+			}
+		}
+		values[m.Name] = Mean(each)
 	}
-	for types, part := range t.byTypes(all.Schema, rows) {
-		if e.ByGroup[types] = t.overall(t.ifEnough(part)); t.addSizes != nil {
-			t.addSizes(e.ByGroup[types], part)
+	return values
+}
+
+func (s scoring[R]) formulaOf(name string) formula[R] {
+	return s.measures[slices.IndexFunc(s.measures, func(m measure[R]) bool { return m.Name == name })].formula
+}
+
+func (s scoring[R]) evaluate(all *sdk.Graph, rows []R) Evaluation {
+	e := Evaluation{Metrics: s.overall(rows), ByRelation: map[string]Values{}, ByGroup: map[string]Values{}, ByDegree: map[string]Values{}}
+	for relation, part := range byRelation(rows) {
+		e.ByRelation[all.Relations[relation].Name] = s.pooled(part)
+	}
+	for types, part := range s.byTypes(all.Schema, rows) {
+		if e.ByGroup[types] = s.overall(s.ifEnough(part)); s.addSizes != nil {
+			s.addSizes(e.ByGroup[types], part)
 		}
 	}
 	for category, part := range byCategory(all, rows) {
-		e.ByGroup[category] = t.overall(part)
+		e.ByGroup[category] = s.overall(part)
 	}
 	shape := shapeOf(all)
 	for bin, part := range partition(rows, func(r R) int { return shape.degreeBin(all, r.triple()) }) {
-		e.ByDegree[DegreeBins[bin]] = t.pooled(t.ifEnough(part))
+		e.ByDegree[DegreeBins[bin]] = s.pooled(s.ifEnough(part))
 	}
 	return e
 }
 
-func (t task[R]) ifEnough(rows []R) []R {
-	if t.tooFew(rows) {
+func (s scoring[R]) ifEnough(rows []R) []R {
+	if s.tooFew(rows) {
 		return nil
 	}
 	return rows
@@ -74,7 +88,7 @@ func byCategory[R pair](all *sdk.Graph, rows []R) map[string][]R {
 }
 
 // byTypes groups rows by the types of their ends, and keeps the groups with the most positives.
-func (t task[R]) byTypes(schema *sdk.Schema, rows []R) map[string][]R {
+func (s scoring[R]) byTypes(schema *sdk.Schema, rows []R) map[string][]R {
 	if len(schema.TypeSets) < 2 {
 		return nil
 	}
@@ -87,7 +101,7 @@ func (t task[R]) byTypes(schema *sdk.Schema, rows []R) map[string][]R {
 	for sets, part := range partition(rows, func(r R) [2]int32 { return typeSetsOf(schema, r.triple()) }) {
 		g := group{name: typeSetName(schema, sets[0]) + "-" + typeSetName(schema, sets[1]), rows: part}
 		for _, r := range part {
-			if t.isPositive(r) {
+			if s.isPositive(r) {
 				g.positives++
 			}
 		}

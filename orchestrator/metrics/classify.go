@@ -1,6 +1,10 @@
 package metrics
 
-import "github.com/linklab/linklab/plugins/sdk"
+import (
+	"math"
+
+	"github.com/linklab/linklab/plugins/sdk"
+)
 
 // Overall measures rows as a whole. It gives the metrics of [Names].
 func Overall(s Scored, d Decision) Values {
@@ -17,49 +21,89 @@ func Classify(all *sdk.Graph, test Scored, matched Matched, d Decision) Evaluati
 // fewestLabels is how many rows of each class it takes to measure a pair of types or a range of degrees.
 const fewestLabels = 5
 
-var classification = task[row]{
-	pooled:     measureClasses,
-	macros:     []string{AUROC, AUPRC, F1, Accuracy},
+var classification = scoring[row]{
+	measures:   classMetrics,
 	isPositive: func(r row) bool { return r.class == positive },
 	tooFew:     func(rows []row) bool { return smallerClass(rows) < fewestLabels },
 	addSizes:   addClassSizes,
 }
 
-// is has, for each class, 1 at that class's position and 0 at the others.
-var is = [classes][classes]float64{{negative: 1}, {positive: 1}, {matchedNegative: 1}}
+// aurocAgainst is the chance that a positive outscores a row of a class. Rows come by falling score.
+func aurocAgainst(class uint8) formula[row] {
+	weight := func(l level) float64 {
+		if class == matchedNegative {
+			return l.matches
+		}
+		return l.weight[positive]
+	}
+	return func(rows []row, influence []float64) float64 {
+		var positives, rivals, wins float64
+		for l := range levels(rows) {
+			wins += l.weight[class] * (2*positives + weight(l)) / 2
+			positives, rivals = positives+weight(l), rivals+l.weight[class]
+		}
+		auroc := wins / (positives * rivals)
+		if influence == nil {
+			return auroc
+		}
+		// A row's placement is the share of the other class that it is in the right order with (DeLong et al. 1988).
+		var positivesAbove, rivalsAbove float64
+		for l := range levels(rows) {
+			for i := l.from; i < l.to; i++ {
+				switch r := &rows[i]; r.class {
+				case positive:
+					influence[i] = (1 - (rivalsAbove+l.weight[class]/2)/rivals - auroc) / positives
+					if class == matchedNegative {
+						influence[i] *= float64(r.matches)
+					}
+				case class:
+					influence[i] = ((positivesAbove+weight(l)/2)/positives - auroc) / rivals
+				}
+			}
+			positivesAbove, rivalsAbove = positivesAbove+weight(l), rivalsAbove+l.weight[class]
+		}
+		return auroc
+	}
+}
 
-// measureClasses takes rows by falling score. Tied scores count as one step of the curves.
-// A bootstrap spends its time here, so the loop does not branch on a row's class or weight.
-func measureClasses(rows []row) Values {
-	// Matches are the positives as they stand against the matched negatives.
-	type totals struct{ positives, negatives, matched, matches float64 }
-	var seen, above totals
-	var wins, matchedWins, precisions float64
-	for i := range rows {
-		r := &rows[i]
-		weight, class := float64(r.weight), &is[r.class]
-		seen.positives += weight * class[positive]
-		seen.negatives += weight * class[negative]
-		seen.matched += weight * class[matchedNegative]
-		seen.matches += weight * float64(r.matches)
-		if i+1 < len(rows) && rows[i+1].score == r.score {
-			continue
-		}
-		wins += (seen.negatives - above.negatives) * (seen.positives + above.positives) / 2
-		matchedWins += (seen.matched - above.matched) * (seen.matches + above.matches) / 2
-		if called := seen.positives + seen.negatives; called > 0 {
-			precisions += (seen.positives - above.positives) * seen.positives / called
-		}
-		above = seen
+// averagePrecision takes rows by falling score. Tied scores count as one step of the curve.
+func averagePrecision(rows []row, influence []float64) float64 {
+	// A row moves the precision of every positive at or below it. Pulls add up by how much, for each class.
+	type sums struct {
+		hits, alarms, precisions float64
+		pulls                    [classes]float64
 	}
-	values := confusionOf(rows).values()
-	values[AUROC] = Number(wins / (seen.positives * seen.negatives))
-	values[MatchedAUROC] = Number(matchedWins / (seen.matches * seen.matched))
-	values[AUPRC] = Number(precisions / seen.positives)
-	if seen.negatives == 0 {
-		values[AUPRC] = Undefined()
+	add := func(s *sums, l level) {
+		s.hits, s.alarms = s.hits+l.weight[positive], s.alarms+l.weight[negative]
+		if called := s.hits + s.alarms; l.weight[positive] > 0 {
+			s.precisions += l.weight[positive] * s.hits / called
+			pull := l.weight[positive] / (called * max(called-1, 1))
+			s.pulls[positive], s.pulls[negative] = s.pulls[positive]+pull*s.alarms, s.pulls[negative]-pull*s.hits
+		}
 	}
-	return values
+	var total, seen sums
+	for l := range levels(rows) {
+		add(&total, l)
+	}
+	if total.alarms == 0 {
+		return math.NaN()
+	}
+	average := total.precisions / total.hits
+	if influence == nil {
+		return average
+	}
+	for l := range levels(rows) {
+		above := seen.pulls
+		add(&seen, l)
+		for i := l.from; i < l.to; i++ {
+			class := rows[i].class
+			influence[i] = (total.pulls[class] - above[class]) / total.hits
+			if class == positive {
+				influence[i] += (seen.hits/(seen.hits+seen.alarms) - average) / total.hits
+			}
+		}
+	}
+	return average
 }
 
 // The verdicts on a row.
@@ -70,26 +114,35 @@ const (
 	verdicts
 )
 
-// confusion holds the weight of the rows by verdict and class.
+// confusion counts the rows by verdict and class. Its figures are undefined where they divide
+// 0 by 0, as all do if no row has a verdict.
 type confusion [verdicts][classes]float64
 
-func confusionOf(rows []row) *confusion {
-	var c confusion
-	for i := range rows {
-		c[rows[i].verdict][rows[i].class] += float64(rows[i].weight)
+// atThreshold makes a formula of a figure of the verdicts.
+func atThreshold(figure func(*confusion) float64) formula[row] {
+	return func(rows []row, influence []float64) float64 {
+		var c confusion
+		for i := range rows {
+			c[rows[i].verdict][rows[i].class]++
+		}
+		value := figure(&c)
+		for i := range influence {
+			without := c
+			without[rows[i].verdict][rows[i].class]--
+			if fall := value - figure(&without); !math.IsNaN(fall) {
+				influence[i] = fall
+			}
+		}
+		return value
 	}
-	return &c
 }
 
-// values are undefined where they divide 0 by 0, as all do if no row has a verdict.
-func (c *confusion) values() Values {
-	hits, alarms, misses := c[accepted][positive], c[accepted][negative], c[rejected][positive]
-	return Values{
-		Precision: Number(hits / (hits + alarms)),
-		Recall:    Number(hits / (hits + misses)),
-		F1:        Number(c.f1()),
-		Accuracy:  Number(c.accuracy()),
-	}
+func (c *confusion) precision() float64 {
+	return c[accepted][positive] / (c[accepted][positive] + c[accepted][negative])
+}
+
+func (c *confusion) recall() float64 {
+	return c[accepted][positive] / (c[accepted][positive] + c[rejected][positive])
 }
 
 func (c *confusion) f1() float64 {

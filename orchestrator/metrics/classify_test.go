@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"testing"
 
+	"github.com/linklab/linklab/orchestrator/protocol"
 	"github.com/linklab/linklab/plugins/sdk"
 	"github.com/linklab/linklab/plugins/sdk/sdktest"
 )
@@ -213,12 +214,12 @@ func BenchmarkValidate1000Rows(b *testing.B) {
 	}
 }
 
-func BenchmarkResample40000Rows(b *testing.B) {
+func BenchmarkSampleOf40000Rows(b *testing.B) {
 	s := gaussian(1, 40_000, 2, plain)
 	for i := range s.Relation {
 		s.Relation[i] = int32(i / 200)
 	}
 	for b.Loop() {
-		ResampleScores(s, Matched{}, cutAt(1))
+		SampleOfScores(s, Matched{}, cutAt(1), protocol.UnknownUnit)
 	}
 }

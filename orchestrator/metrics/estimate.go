@@ -104,7 +104,12 @@ func Differences(a, b []Number) []Number {
 type Inference struct {
 	Mean              Number
 	variance, freedom float64
+	// rows is the number of test rows of the smaller class that it rests on, or 0 if that is unknown.
+	rows float64
 }
+
+// noVariance is what rounding leaves of a variance of 0.
+const noVariance = 1e-24
 
 // OverSplits infers from one value for each split. The splits share examples, so the variance of
 // the mean is widened by overlap (Nadeau and Bengio 2003).
@@ -115,57 +120,73 @@ func OverSplits(values []Number, overlap float64) Inference {
 		return Inference{Mean: Mean(values)}
 	}
 	mean, variance := stat.MeanVariance(x, nil)
-	return Inference{Number(mean), max(variance, 0) * (1/n + overlap), n - 1}
+	if variance < noVariance {
+		variance = 0
+	}
+	return Inference{Mean: Number(mean), variance: variance * (1/n + overlap), freedom: n - 1}
 }
 
-// OverRows infers from one split: a value for each seed, and bootstrap replicates of one of them.
-// The two variances add, with Satterthwaite's degrees of freedom. Size is that of the smaller class:
-// the bootstrap of a small one understates the variance, and is less sure of it.
-func OverRows(values, replicates []Number, size int) Inference {
-	seeds, rows := OverSplits(values, 0), defined(replicates)
-	if len(rows) < 2 || size < 2 || !seeds.Mean.Defined() {
-		return Inference{Mean: seeds.Mean}
+// On says how many rows the inference rests on. That bounds how sure it can be where they show no spread.
+func (in Inference) On(rows float64) Inference {
+	in.rows = rows
+	return in
+}
+
+// Freedom is the degrees of freedom.
+func (in Inference) Freedom() float64 { return in.freedom }
+
+// unseen is the largest share that a kind of row can have in truth, given that the test has none
+// of it: the exact binomial bound.
+func (in Inference) unseen() Number {
+	if in.rows == 0 {
+		return 0
 	}
-	n := float64(size)
-	variance := max(stat.Variance(rows, nil), 0) * n / (n - 1)
-	freedom := 1 / (1/float64(len(rows)-1) + 1/(n-1))
-	if seeds.variance == 0 {
-		return Inference{seeds.Mean, variance, freedom}
-	}
-	total := variance + seeds.variance
-	return Inference{seeds.Mean, total, total * total / (variance*variance/freedom + seeds.variance*seeds.variance/seeds.freedom)}
+	return Number(1 - math.Pow(Alpha/2, 1/in.rows))
 }
 
 // Interval is the 95% interval, or nil if the error is unknown.
 func (in Inference) Interval() *[2]Number {
-	if !(in.freedom > 0) {
+	if !(in.freedom > 0) || (in.variance == 0 && in.rows == 0) {
 		return nil
 	}
-	half := Number(criticalValue(in.freedom) * math.Sqrt(in.variance))
+	half := in.unseen()
+	if in.variance > 0 {
+		half = Number(criticalValue(in.freedom) * math.Sqrt(in.variance))
+	}
 	return &[2]Number{in.Mean - half, in.Mean + half}
 }
 
-// IntervalOf is the 95% interval within the range of a metric.
+// IntervalOf is the 95% interval within the range of a metric. Near an end of that range a test has
+// too few errors to show their spread, so the interval is at least that of a test without any.
 func (in Inference) IntervalOf(metric string) *[2]Number {
 	interval := in.Interval()
-	if interval != nil {
-		low, high := bounds(metric)
-		interval[0], interval[1] = max(interval[0], low), min(interval[1], high)
+	if interval == nil {
+		return nil
 	}
-	return interval
+	least, most := bounds(metric)
+	low, high := interval[0], interval[1]
+	if interval[1] >= most {
+		low = min(low, most-in.unseen())
+	}
+	if interval[0] <= least {
+		high = max(high, least+in.unseen())
+	}
+	return &[2]Number{max(low, least), min(high, most)}
 }
 
 // P is the two-sided p-value of the hypothesis that the true mean is 0.
 func (in Inference) P() Number {
+	size := math.Abs(float64(in.Mean))
 	switch {
 	case !(in.freedom > 0):
 		return Undefined()
 	case in.Mean == 0:
 		return 1
 	case in.variance == 0:
-		return 0
+		// The sign test of the fewest rows that could make such a difference.
+		return Number(min(math.Exp2(1-min(size, 1)*in.rows), 1))
 	}
-	return Number(2 * student(in.freedom).CDF(-math.Abs(float64(in.Mean))/math.Sqrt(in.variance)))
+	return Number(2 * student(in.freedom).CDF(-size/math.Sqrt(in.variance)))
 }
 
 func student(freedom float64) distuv.StudentsT { return distuv.StudentsT{Sigma: 1, Nu: freedom} }

@@ -7,6 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/stat/distuv"
 
+	"github.com/linklab/linklab/orchestrator/protocol"
 	"github.com/linklab/linklab/plugins/sdk"
 )
 
@@ -107,17 +108,19 @@ func TestEquallyGoodMethodsOnOneSplit(t *testing.T) {
 	truth := Number(distuv.UnitNormal.CDF(shift / math.Sqrt(2*1.25)))
 	var fired, covered float64
 	for seed := range uint64(experiments) {
-		var values, replicates [2][]Number
+		var values [2][]Number
+		var samples [2]*Sample
 		for method := range values {
 			// The methods share most of their errors, so only a paired test has the right level.
 			s, own := gaussian(3*seed, 200, shift, plain), gaussian(3*seed+1+uint64(method), 200, 0, plain)
 			for i, noise := range own.Scores {
 				s.Scores[i] += noise / 2
 			}
-			values[method], replicates[method] = []Number{Overall(s, Decision{})[AUROC]}, ResampleScores(s, Matched{}, Decision{})[AUROC]
-			covered += covers(OverRows(values[method], replicates[method], 50).Interval(), truth) / (2 * experiments)
+			values[method] = []Number{Overall(s, Decision{})[AUROC]}
+			samples[method] = SampleOfScores(s, Matched{}, Decision{}, protocol.PairUnit)
+			covered += covers(samples[method].Infer(AUROC, values[method]).Interval(), truth) / (2 * experiments)
 		}
-		gap := OverRows(Differences(values[0], values[1]), Differences(replicates[0], replicates[1]), 50)
+		gap := samples[0].InferDifference(samples[1], AUROC, Differences(values[0], values[1]))
 		fired += indicator(gap.P() < Alpha) / experiments
 	}
 	t.Logf("the test fires in %.3f; intervals cover in %.3f", fired, covered)
@@ -126,7 +129,7 @@ func TestEquallyGoodMethodsOnOneSplit(t *testing.T) {
 	}
 }
 
-func TestResampledRanksHaveTheErrorOfAMean(t *testing.T) {
+func TestRanksHaveTheErrorOfAMean(t *testing.T) {
 	var r Ranked
 	for i := range 400 {
 		r.Append(sdk.Triple{Relation: int32(i % 3)})
@@ -135,6 +138,6 @@ func TestResampledRanksHaveTheErrorOfAMean(t *testing.T) {
 	r.TailRanks = r.HeadRanks
 	// The two ranks of a triple agree, so the sample is 400 and not 800.
 	for _, name := range []string{Hits10, MacroHits10} {
-		near(t, name, OverRows([]Number{0.5}, ResampleRanks(r)[name], 400).Interval()[1], 0.5+1.96*0.5/20, 0.005)
+		near(t, name, SampleOfRanks(r, protocol.PairUnit).Infer(name, []Number{0.5}).Interval()[1], 0.5+1.96*0.5/20, 0.005)
 	}
 }

@@ -25,12 +25,13 @@ type query struct {
 	sdk.Triple
 	// place is the triple's position.
 	place  int32
-	weight int32
 	isTail bool
 	rank   float64
 }
 
 func (q query) triple() sdk.Triple { return q.Triple }
+
+func (q query) position() int32 { return q.place }
 
 func (q query) side() string {
 	if q.isTail {
@@ -44,7 +45,7 @@ func (r Ranked) queries() []query {
 	for side, ranks := range [][]float64{r.HeadRanks, r.TailRanks} {
 		for i, rank := range ranks {
 			if !math.IsNaN(rank) {
-				queries = append(queries, query{Triple: r.At(i), place: int32(i), weight: 1, isTail: side == 1, rank: rank})
+				queries = append(queries, query{Triple: r.At(i), place: int32(i), isTail: side == 1, rank: rank})
 			}
 		}
 	}
@@ -71,28 +72,29 @@ func Rank(all *sdk.Graph, r Ranked) Evaluation {
 	return e
 }
 
-var ranking = task[query]{
-	pooled:     measureRanks,
-	macros:     []string{MRR, Hits10},
+var ranking = scoring[query]{
+	measures:   rankMetrics,
 	isPositive: func(query) bool { return true },
 	tooFew:     func([]query) bool { return false },
 }
 
-func measureRanks(queries []query) Values {
-	var total, ranks, reciprocals, hits1, hits3, hits10 float64
-	for i := range queries {
-		weight, rank := float64(queries[i].weight), queries[i].rank
-		total += weight
-		ranks += weight * rank
-		reciprocals += weight / rank
-		hits1 += weight * indicator(rank <= 1)
-		hits3 += weight * indicator(rank <= 3)
-		hits10 += weight * indicator(rank <= 10)
+// meanOf makes a formula of what one rank is worth.
+func meanOf(worth func(rank float64) float64) formula[query] {
+	return func(queries []query, influence []float64) float64 {
+		var sum float64
+		for i := range queries {
+			sum += worth(queries[i].rank)
+		}
+		count := float64(len(queries))
+		for i := range influence {
+			influence[i] = (worth(queries[i].rank) - sum/count) / count
+		}
+		return sum / count
 	}
-	return Values{
-		MR: Number(ranks / total), MRR: Number(reciprocals / total),
-		Hits1: Number(hits1 / total), Hits3: Number(hits3 / total), Hits10: Number(hits10 / total),
-	}
+}
+
+func hits(k float64) formula[query] {
+	return meanOf(func(rank float64) float64 { return indicator(rank <= k) })
 }
 
 func indicator(holds bool) float64 {

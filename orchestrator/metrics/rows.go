@@ -29,15 +29,14 @@ const (
 	classes
 )
 
-// row is a scored pair. A bootstrap changes its weight, which is otherwise 1.
+// row is a scored pair.
 type row struct {
 	sdk.Triple
 	score float32
 	// matches, for a positive, is the number of matched negatives that stand for it.
 	matches float32
-	// place is the row's position among those of its class, which is the same for all methods.
+	// place is the row's position among the test rows and then the matched negatives, which is the same for all methods.
 	place   int32
-	weight  int32
 	class   uint8
 	verdict uint8
 }
@@ -46,12 +45,10 @@ type row struct {
 func descending(s Scored, matched Matched) []row {
 	rows := make([]row, 0, s.Len()+matched.Len())
 	keys := make([]uint64, 0, cap(rows))
-	var counts [classes]int32
 	add := func(from Scored, i int, class uint8) {
 		score := finite(from.Scores[i])
 		keys = append(keys, uint64(^ordinal(score))<<32|uint64(len(rows)))
-		rows = append(rows, row{Triple: from.At(i), score: score, place: counts[class], weight: 1, class: class})
-		counts[class]++
+		rows = append(rows, row{Triple: from.At(i), score: score, place: int32(len(rows)), class: class})
 	}
 	for i, label := range s.Labels {
 		add(s, i, label)
@@ -112,10 +109,13 @@ func fromOrdinal(n uint32) float32 {
 	return math.Float32frombits(n &^ (1 << 31))
 }
 
-// level is the weight of each class among the rows that share a score.
+// level is the rows that share a score.
 type level struct {
-	score  float64
-	weight [classes]float64
+	score float64
+	// weight counts them by class, and matches is the sum of their matches.
+	weight   [classes]float64
+	matches  float64
+	from, to int
 }
 
 // levels walks rows that are sorted by score.
@@ -123,10 +123,12 @@ func levels(rows []row) iter.Seq[level] {
 	return func(yield func(level) bool) {
 		for i := 0; i < len(rows); {
 			score := rows[i].score
-			l := level{score: float64(score)}
-			for first := i; i < len(rows) && (i == first || rows[i].score == score); i++ {
-				l.weight[rows[i].class] += float64(rows[i].weight)
+			l := level{score: float64(score), from: i}
+			for ; i < len(rows) && (i == l.from || rows[i].score == score); i++ {
+				l.weight[rows[i].class]++
+				l.matches += float64(rows[i].matches)
 			}
+			l.to = i
 			if !yield(l) {
 				return
 			}
@@ -143,8 +145,7 @@ func countClasses(rows []row) (positives, negatives float64) {
 	return float64(counts[positive]), float64(counts[negative])
 }
 
-// pair is a row of a classification or of a ranking.
-type pair interface{ triple() sdk.Triple }
+func (r row) position() int32 { return r.place }
 
 func (r row) triple() sdk.Triple { return r.Triple }
 

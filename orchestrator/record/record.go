@@ -149,6 +149,8 @@ type Comparison struct {
 	Metric     string             `json:"metric"`
 	Difference metrics.Number     `json:"difference"`
 	CI95       *[2]metrics.Number `json:"ci95"`
+	// Freedom is the test's degrees of freedom, or 0 if they are not known.
+	Freedom float64 `json:"freedom,omitempty"`
 	// P is corrected for the overlap of the splits, and by Holm's method.
 	P metrics.Number `json:"p"`
 }

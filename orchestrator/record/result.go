@@ -11,7 +11,10 @@ import (
 func (r *Result) Scored() bool { return r.Error == nil && len(r.Repeats) > 0 }
 
 // IsRanking reports whether the result is measured by ranks.
-func (r *Result) IsRanking() bool { return r.Protocol.Task == protocol.Rank }
+func (r *Result) IsRanking() bool { return r.Task().Ranks }
+
+// Task says how the result is measured.
+func (r *Result) Task() metrics.Task { return metrics.TaskOf(r.Protocol.Task) }
 
 // Validation is the figure of a repeat's winner on the validation rows, or undefined if none was stored.
 func (r *Result) Validation(repeat int, metric string) metrics.Number {

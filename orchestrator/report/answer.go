@@ -105,6 +105,8 @@ func headline(s *compare.Section) string {
 		return best.Label + " is the only method with a result"
 	case len(tied) == 0:
 		return best.Label + " is the best method"
+	case slices.ContainsFunc(s.Scored(), func(e *compare.Entry) bool { return s.Verdict(e) == compare.Undecided }):
+		return best.Label + " leads, but there is too little data to tell whether it is the best"
 	case len(tied) > mostNamed:
 		tied = []string{text.Count(len(tied), "other method")}
 	}

@@ -41,7 +41,7 @@ func partTable(s *compare.Section, kind string, partsOf func(*compare.Entry) map
 		maps.Copy(all, partsOf(e))
 		header = append(header, e.Label)
 	}
-	metric := strings.TrimPrefix(s.Metric, "macro_")
+	metric := pooled(s.Metric)
 	t := newTable(nameOf(metric)+" by "+kind, "l"+strings.Repeat("r", len(entries)), header...)
 	if len(all) > mostParts {
 		t.Caption += fmt.Sprintf(" (the first %d of %d)", mostParts, len(all))
@@ -61,7 +61,7 @@ func partTable(s *compare.Section, kind string, partsOf func(*compare.Entry) map
 }
 
 func (b *builder) degreeChart(s *compare.Section, metric string) chart {
-	metric = strings.TrimPrefix(metric, "macro_")
+	metric = pooled(metric)
 	c := chart{title: nameOf(metric) + " by degree", x: "degree", y: nameOf(metric), marked: true}
 	entries := shown(s)
 	for _, bin := range metrics.DegreeBins {

@@ -2,6 +2,7 @@
 package report
 
 import (
+	"cmp"
 	"crypto/sha256"
 	_ "embed"
 	"encoding/base64"
@@ -195,18 +196,8 @@ func (b *builder) seriesOf(e *compare.Entry) series {
 
 func first[T any](list []T, n int) []T { return list[:min(len(list), n)] }
 
-var metricNames = map[string]string{
-	metrics.AUROC: "AUROC", metrics.AUPRC: "AUPRC", metrics.MatchedAUROC: "matched AUROC", metrics.F1: "F1",
-	metrics.MR: "mean rank", metrics.MRR: "MRR", metrics.Hits1: "hits@1", metrics.Hits3: "hits@3", metrics.Hits10: "hits@10",
-}
-
 // nameOf is a metric as papers write it.
-func nameOf(metric string) string {
-	if pooled, isMacro := strings.CutPrefix(metric, "macro_"); isMacro {
-		return "macro " + nameOf(pooled)
-	}
-	if name, ok := metricNames[metric]; ok {
-		return name
-	}
-	return metric
-}
+func nameOf(metric string) string { return cmp.Or(metrics.Describe(metric).Title, metric) }
+
+// pooled is the metric of which a mean over relations is taken, or else the metric itself.
+func pooled(metric string) string { return cmp.Or(metrics.Describe(metric).MeanOf, metric) }
