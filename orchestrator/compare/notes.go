@@ -30,56 +30,6 @@ func Counts(d datasets.Summary) string {
 	return fmt.Sprintf("%s: %s, %s, %s", d.Name, text.Count(d.Nodes, "node"), text.Count(d.Edges, "edge"), text.Count(d.Relations, "relation"))
 }
 
-// task names what the entry predicts, and under how much noise.
-func (e *Entry) task() string {
-	task := string(e.Protocol.Task)
-	const mostNamed = 3
-	if relations := e.Protocol.Relations; len(relations) > mostNamed {
-		task += " " + text.Count(len(relations), "relation")
-	} else if len(relations) > 0 {
-		task += " " + strings.Join(relations, ", ")
-	}
-	if e.Protocol.Noise != "" && e.Protocol.Task != protocol.Denoise {
-		task += " with noise " + string(e.Protocol.Noise)
-	}
-	return task
-}
-
-// Caption says what was tested, and on how many rows.
-func (s *Section) Caption() string {
-	e := s.First()
-	task := e.task()
-	if !e.Scored() || !s.Paired {
-		return task
-	}
-	if len(e.Record.Datasets) > 1 {
-		task += " on " + e.Record.Datasets[e.Dataset].Name
-	}
-	return fmt.Sprintf("%s, %s; tested on %s", task, e.Splits(), e.TestRows())
-}
-
-// Splits names the entry's splits: "5 random splits".
-func (e *Entry) Splits() string {
-	n, kind := len(e.Repeats), e.Protocol.Split.Kind
-	switch {
-	case kind == protocol.KFold:
-		return text.Count(n, "fold")
-	case e.OneSplit() && n > 1:
-		return fmt.Sprintf("1 %s split with %d seeds", kind, n)
-	}
-	return text.Count(n, strings.TrimSpace(string(kind)+" split"))
-}
-
-// TestRows says how many test rows a repeat has on average.
-func (e *Entry) TestRows() string {
-	positives := rounded(e.MeanAudit(func(a protocol.Audit) float64 { return float64(a.Test.Positives) }))
-	if e.IsRanking() {
-		return text.Count(positives, "triple")
-	}
-	negatives := rounded(e.MeanAudit(func(a protocol.Audit) float64 { return float64(a.Test.Negatives) }))
-	return text.Count(positives, "positive") + " and " + text.Count(negatives, "negative")
-}
-
 // Notes are what a section's figures should be read with.
 func (s *Section) Notes() []string {
 	var notes []string
@@ -93,6 +43,10 @@ func (s *Section) Notes() []string {
 	if s.Paired && slices.ContainsFunc(entries, func(e *Entry) bool { return !e.sameData(entries[0]) }) {
 		notes = append(notes, "These results had the same test rows, but their graphs were read from different data.")
 	}
+	if e := s.First(); e.IsRanking() && e.Protocol.Split.Kind != protocol.Given &&
+		slices.ContainsFunc(entries, func(other *Entry) bool { return other.Record.Format != e.Record.Format }) {
+		notes = append(notes, "In runs of record format 1 a query's own node was among the rivals, which lowers their figures.")
+	}
 	// A note that not all entries share names those that it is about.
 	var order []string
 	about := map[string][]string{}
@@ -100,6 +54,9 @@ func (s *Section) Notes() []string {
 		own := append(e.foldNotes(), distinctKinds(e.Notes)...)
 		if !s.Paired {
 			own = append(own, fmt.Sprintf("%s, %s; tested on %s.", e.Record.Datasets[e.Dataset].Name, e.Splits(), e.TestRows()))
+			if untested := e.Untested(); untested != "" {
+				own = append(own, "Never tested (split.cover): "+untested+".")
+			}
 		}
 		for _, note := range own {
 			if about[note] == nil {

@@ -37,7 +37,7 @@ type style interface {
 	heading(text string)
 	// lines writes a block of remarks.
 	lines(lines []string)
-	table(caption string, t Table)
+	table(caption []string, t Table)
 }
 
 // Print writes the document in one of [Formats].
@@ -86,7 +86,7 @@ func (d Document) write(out style) {
 		}
 		out.table(s.Caption(), s.Table(names))
 		if external := s.External(); len(external.Rows) > 0 {
-			out.table("", external)
+			out.table(nil, external)
 		}
 		block(append(s.Failures(), own[i]...))
 	}

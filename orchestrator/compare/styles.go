@@ -28,9 +28,9 @@ func (p plain) lines(lines []string) {
 	p.WriteString("\n")
 }
 
-func (p plain) table(caption string, t Table) {
-	if caption != "" {
-		p.WriteString(text.Line(caption) + "\n\n")
+func (p plain) table(caption []string, t Table) {
+	if len(caption) > 0 {
+		p.WriteString(strings.Join(each(caption, text.Line), "\n") + "\n\n")
 	}
 	marked := func(mark string, cells []string) []string {
 		return append([]string{fmt.Sprintf("%-2s%s", mark, cells[0])}, cells[1:]...)
@@ -54,9 +54,9 @@ func (m markdown) lines(lines []string) {
 	m.WriteString("\n")
 }
 
-func (m markdown) table(caption string, t Table) {
-	if caption != "" {
-		m.WriteString(text.Markdown(caption) + "\n\n")
+func (m markdown) table(caption []string, t Table) {
+	if len(caption) > 0 {
+		m.WriteString(text.Markdown(strings.Join(caption, "; ")) + "\n\n")
 	}
 	line := func(cells []string) { m.WriteString("| " + strings.Join(cells, " | ") + " |\n") }
 	line(each(t.Header, text.Markdown))
@@ -84,10 +84,10 @@ func (l latex) lines(lines []string) {
 	l.WriteString(`{\noindent\footnotesize ` + strings.Join(escaped, "\\\\\n") + "\\par}\n\n")
 }
 
-func (l latex) table(caption string, t Table) {
+func (l latex) table(caption []string, t Table) {
 	line := func(cells []string) { l.WriteString(strings.Join(cells, " & ") + " \\\\\n") }
-	if caption != "" {
-		l.WriteString(text.LaTeX(caption) + "\n\n")
+	if len(caption) > 0 {
+		l.WriteString(text.LaTeX(strings.Join(caption, "; ")) + "\n\n")
 	}
 	l.WriteString("\\begin{center}\n\\begin{tabular}{" + t.Align + "}\n\\hline\n")
 	line(each(t.Header, text.LaTeX))

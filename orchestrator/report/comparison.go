@@ -16,7 +16,7 @@ func (b *builder) comparison() chapter {
 	c := chapter{ID: "comparison", Title: "Comparison", Lead: strings.Join(compare.Legend(b.sections), ". ") + "." + b.omission()}
 	own, _ := compare.SplitNotes(b.sections)
 	for i, s := range b.sections {
-		results := table{Caption: s.Caption(), Table: s.Table(s.Tested())}
+		results := table{Caption: strings.Join(s.Caption(), "; "), Table: s.Table(s.Tested())}
 		part := block{Title: s.Title(), Tables: []table{withNames(results)}, Failures: s.Failures(), Notes: own[i]}
 		if !s.Paired && !slices.Contains(part.Notes, compare.NotPaired) {
 			part.Notes = append(part.Notes, compare.NotPaired)

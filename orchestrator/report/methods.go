@@ -10,6 +10,7 @@ import (
 
 	"github.com/linklab/linklab/internal/text"
 	"github.com/linklab/linklab/orchestrator/compare"
+	"github.com/linklab/linklab/orchestrator/metrics"
 	"github.com/linklab/linklab/orchestrator/protocol"
 	"github.com/linklab/linklab/orchestrator/record"
 )
@@ -46,12 +47,6 @@ func listed(items []string) string {
 	return english.WordSeries(items, "and")
 }
 
-var taskPhrases = map[protocol.Task]string{
-	protocol.Classify: "to tell true pairs from false ones",
-	protocol.Rank:     "to rank the candidates for each end of a held-out edge",
-	protocol.Denoise:  "to tell the graph's true edges from its false ones",
-}
-
 func describeData(e *compare.Entry) []string {
 	d, relations := e.Record.Datasets[e.Dataset], "all relations"
 	if names := e.Protocol.Relations; len(names) > 0 {
@@ -60,7 +55,7 @@ func describeData(e *compare.Entry) []string {
 	return []string{
 		fmt.Sprintf("We ran linklab %s with seed %d on the %s graph (%s, %s, %s).",
 			e.Record.Version, e.Seed, d.Name, text.Count(d.Nodes, "node"), text.Count(d.Edges, "edge"), text.Count(d.Relations, "relation")),
-		fmt.Sprintf("The task was %s, for %s.", taskPhrases[e.Protocol.Task], relations),
+		fmt.Sprintf("The task was %s, for %s.", e.Task().Goal, relations),
 		fmt.Sprintf("We used %s, with %s in a test set.", e.Splits(), e.TestRows()),
 	}
 }
@@ -74,9 +69,44 @@ var negativePhrases = map[protocol.NegativeKind]string{
 }
 
 var graphPhrases = map[protocol.GraphMode]string{
+	protocol.TrainGraph:        "Learners were trained on positives that were also edges of the graph.",
 	protocol.Disjoint:          "Learners were trained on positives that had been removed from the graph, so that training pairs resemble test pairs.",
 	protocol.WithoutExamples:   "No training example was an edge of the graph either.",
 	protocol.ExamplesFromValid: "Learners were trained on a part of the given validation split, and validated on the rest.",
+}
+
+// unitPhrases say what a split held out, where that is more than single pairs.
+var unitPhrases = map[protocol.Unit]string{
+	protocol.HeadUnit:     "All positives of a held-out head were held out together.",
+	protocol.TailUnit:     "All positives of a held-out tail were held out together.",
+	protocol.NodeUnit:     "All positives of a held-out node, at either end, were held out together.",
+	protocol.MomentUnit:   "The latest positives were held out.",
+	protocol.DocumentUnit: "Whole documents were held out, and no test pair occurs in a training document.",
+}
+
+// describeGraph says where the training rows of an entry's learner came from.
+func describeGraph(e *compare.Entry) string {
+	audit := e.Repeats[0].Audit
+	if audit.Graph != protocol.Rotate {
+		return graphPhrases[audit.Graph]
+	}
+	parts := "parts"
+	if audit.Parts > 0 {
+		parts = text.Count(audit.Parts, "part")
+	}
+	return "A learner's training positives were taken in " + parts + ", and the features of each part were computed " +
+		"on the graph without it; validation and test pairs were scored on the whole training graph."
+}
+
+// describeBaseline says what the baseline knew.
+func describeBaseline(e *compare.Entry) string {
+	switch {
+	case e.Record.Format > 1:
+		return "The baseline is a logistic model over the degrees of a pair's ends in every relation."
+	case e.Learner != nil:
+		return "The baseline is a logistic model over the degrees of a pair's ends."
+	}
+	return "The baseline scores a pair by the product of its ends' degrees."
 }
 
 var unlabelledPhrases = map[protocol.Unlabelled]string{
@@ -100,13 +130,19 @@ func describeRows(entries []*compare.Entry) []string {
 	say(p.Noise != "", "False edges of the kind %s were added to the graph, at %s true to false.", p.NoiseKind, p.Noise)
 	say(denoises, "The labelled edges were divided %s into training and test, and beside the training edges the graph held %s.", p.Annotation, unlabelledPhrases[p.Unlabelled])
 	say(!denoises, "Validation and test positives were removed from the graph.")
+	e := entries[0]
+	say(unitPhrases[e.Unit()] != "", "%s", unitPhrases[e.Unit()])
+	say(e.Untested() != "", "So that every node kept an edge in the graph, we never tested %s.", e.Untested())
 	for _, e := range entries {
-		if phrase, ok := graphPhrases[e.Repeats[0].Audit.Graph]; ok && !denoises && e.Learner != nil {
+		if phrase := describeGraph(e); phrase != "" && !denoises && e.Learner != nil && !e.Baseline {
 			sentences = appendNew(sentences, phrase)
 		}
 	}
-	say(p.Task == protocol.Rank, "Both ends were ranked among %s nodes, without the known positives of any split, and ties took their mean rank.",
-		map[protocol.Candidates]string{protocol.AllCandidates: "all", protocol.TypedCandidates: "the fitting types'"}[p.Candidates])
+	filtered := "the known positives of any split"
+	if e.Record.Format > 1 && p.Split.Kind != protocol.Given {
+		filtered += " and, unless the relation has self-loops, the query's own node"
+	}
+	say(e.IsRanking(), "We report %s, without %s; ties took their mean rank.", e.Ranking(), filtered)
 	return sentences
 }
 
@@ -138,13 +174,16 @@ func describeAxes(settings []map[string]any) string {
 }
 
 func describeMethods(entries []*compare.Entry) []string {
-	var methods, sweeps []string
+	var methods, details, sweeps []string
 	seen := map[string]bool{}
 	for _, e := range entries {
 		if seen[e.Method] {
 			continue
 		}
 		seen[e.Method], methods = true, append(methods, describeMethod(e))
+		if e.Baseline {
+			details = append(details, describeBaseline(e))
+		}
 		var candidates []map[string]any
 		for _, c := range e.Candidates {
 			candidates = append(candidates, c.Params)
@@ -154,7 +193,7 @@ func describeMethods(entries []*compare.Entry) []string {
 				e.Method, nameOf(e.Select), text.Count(len(candidates), "setting"), describeAxes(candidates)))
 		}
 	}
-	return append([]string{"We evaluated " + listed(methods) + "."}, first(sweeps, mostNamed)...)
+	return slices.Concat([]string{"We evaluated " + listed(methods) + "."}, details, first(sweeps, mostNamed))
 }
 
 // describeMethod leaves out the params that a sweep varies.
@@ -207,11 +246,23 @@ func describeStatistics(entries []*compare.Entry) []string {
 		case e.Repeats[0].Audit.Valid.Positives > 0:
 			sentences = append(sentences, fmt.Sprintf("Decision thresholds maximised %s on validation data.", nameOf(metric)))
 		}
-		sentences = append(sentences, "AUPRC is average precision; matched AUROC is taken against negatives made of the test positives' own ends, which controls for popularity.")
+		sentences = append(sentences, "AUPRC is average precision.")
+	}
+	if e.Mean(metrics.MatchedAUROC).Defined() {
+		sentences = append(sentences, "Matched AUROC is taken against negatives made of the test positives' own ends, "+
+			"which controls for popularity.")
 	}
 	source := "t statistics corrected for the overlap of the splits (Nadeau and Bengio, 2003)"
-	if e.OneSplit() {
+	switch {
+	case !e.OneSplit():
+	case e.Record.Format == 1:
 		source = "the standard error of a bootstrap of the test rows"
+	case e.Unit() == protocol.PairUnit:
+		source = "the standard error over the test rows, by each row's influence"
+	case e.Unit() == protocol.HeadUnit || e.Unit() == protocol.TailUnit:
+		source = "a standard error that is clustered by the held-out " + string(e.Unit())
+	default:
+		source = "a standard error that is clustered by the nodes at both ends of a pair"
 	}
 	sentences = append(sentences, "We report means with 95% intervals from "+source+".")
 	if len(e.Record.Comparisons) > 0 {

@@ -3,6 +3,7 @@ package report
 import (
 	"bytes"
 	"fmt"
+	"html"
 	"io"
 	"math"
 	"os"
@@ -178,5 +179,43 @@ func BenchmarkAThousandTrials(b *testing.B) {
 			}
 			b.ReportMetric(float64(size)/1e6, "MB")
 		})
+	}
+}
+
+func TestTheHeadingAndTheMethodsSayWhatWasAsked(t *testing.T) {
+	r := completed(t, recordtest.Run{Task: protocol.Rank, Repeats: 3, Methods: []recordtest.Method{{Name: "degree"}, {Name: "a", Skill: 2}}})
+	r.Results[1].Learner = &record.Step{Plugin: "logistic"}
+	for i := range r.Results {
+		result := &r.Results[i]
+		result.Protocol.Side, result.Protocol.Candidates = protocol.TailSide, protocol.TypedCandidates
+		for repeat := range result.Repeats {
+			audit := &result.Repeats[repeat].Audit
+			audit.Untestable, audit.Unit, audit.Graph, audit.Parts = 17, protocol.DocumentUnit, protocol.Rotate, 5
+		}
+	}
+	page := html.UnescapeString(render(t, r))
+	for phrase, least := range map[string]int{
+		"tails ranked among the nodes of a fitting type": 2, "17 positives, each a node's only link": 2,
+		"3 random splits by document": 2, "taken in 5 parts": 1, "the query's own node": 1, "in every relation": 1,
+	} {
+		if strings.Count(page, phrase) < least {
+			t.Errorf("the page has %q fewer than %d times", phrase, least)
+		}
+	}
+}
+
+func TestAnOldRunIsDescribedAsItWas(t *testing.T) {
+	for folder, phrases := range map[string][]string{
+		"format1":       {"product of its ends' degrees", "had been removed from the graph", "bootstrap of the test rows", "any positive that is a node's only link"},
+		"format1-given": {"heads and tails ranked among all nodes"},
+	} {
+		r, err := record.Open("../record/testdata/" + folder)
+		testkit.Must(t, err)
+		page := html.UnescapeString(render(t, r))
+		for _, phrase := range phrases {
+			if !strings.Contains(page, phrase) {
+				t.Errorf("%s: the page lacks %q", folder, phrase)
+			}
+		}
 	}
 }

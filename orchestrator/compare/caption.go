@@ -1,0 +1,103 @@
+package compare
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/linklab/linklab/internal/text"
+	"github.com/linklab/linklab/orchestrator/protocol"
+)
+
+// Caption says what was tested, and on how many rows. Further lines say what was ranked among what,
+// and which links could not be tested.
+func (s *Section) Caption() []string {
+	e := s.First()
+	first := e.task()
+	if e.Scored() && s.Paired {
+		if len(e.Record.Datasets) > 1 {
+			first += " on " + e.dataset().Name
+		}
+		first += fmt.Sprintf(", %s; tested on %s", e.Splits(), e.TestRows())
+	}
+	lines := []string{first}
+	if e.IsRanking() {
+		lines = append(lines, e.Ranking())
+	}
+	if untested := e.Untested(); untested != "" && s.Paired {
+		lines = append(lines, "never tested (split.cover): "+untested)
+	}
+	return lines
+}
+
+// task names what the entry predicts, and under how much noise.
+func (e *Entry) task() string {
+	task := string(e.Protocol.Task)
+	const mostNamed = 3
+	if relations := e.Protocol.Relations; len(relations) > mostNamed {
+		task += " " + text.Count(len(relations), "relation")
+	} else if len(relations) > 0 {
+		task += " " + strings.Join(relations, ", ")
+	}
+	if e.Protocol.Noise != "" && e.Protocol.Task != protocol.Denoise {
+		task += " with noise " + string(e.Protocol.Noise)
+	}
+	return task
+}
+
+var (
+	sidePhrases = map[protocol.Side]string{
+		protocol.BothSides: "heads and tails", protocol.HeadSide: "heads", protocol.TailSide: "tails",
+	}
+	candidatePhrases = map[protocol.Candidates]string{
+		protocol.AllCandidates: "all nodes", protocol.TypedCandidates: "the nodes of a fitting type",
+	}
+)
+
+// Ranking names the side and the candidates of a rank: "tails ranked among all nodes".
+func (e *Entry) Ranking() string {
+	q := e.question()
+	return sidePhrases[q.side] + " ranked among " + candidatePhrases[cmp.Or(q.candidates, protocol.AllCandidates)]
+}
+
+// Untested names the links that `cover` kept out of every test. It is empty if there are none.
+func (e *Entry) Untested() string {
+	p := e.Protocol
+	count := rounded(e.MeanAudit(func(a protocol.Audit) float64 { return float64(a.Untestable) }))
+	covered := p.Split.Cover && p.Split.Kind == protocol.Random &&
+		(p.Task != protocol.Denoise || p.Unlabelled == protocol.UntestedEdges)
+	switch {
+	case !e.Scored():
+		return ""
+	case count > 0:
+		return text.Count(count, "positive") + ", each a node's only link"
+	case e.Record.Format == 1 && covered: // it did not count them
+		return "any positive that is a node's only link"
+	}
+	return ""
+}
+
+// Splits names the entry's splits: "5 random splits".
+func (e *Entry) Splits() string {
+	n, kind, by := len(e.Repeats), e.Protocol.Split.Kind, ""
+	if e.Unit() == protocol.DocumentUnit {
+		by = " by document"
+	}
+	switch {
+	case kind == protocol.KFold:
+		return text.Count(n, "fold") + by
+	case e.OneSplit() && n > 1:
+		return fmt.Sprintf("1 %s split%s with %d seeds", kind, by, n)
+	}
+	return text.Count(n, strings.TrimSpace(string(kind)+" split")) + by
+}
+
+// TestRows says how many test rows a repeat has on average.
+func (e *Entry) TestRows() string {
+	positives := rounded(e.MeanAudit(func(a protocol.Audit) float64 { return float64(a.Test.Positives) }))
+	if e.IsRanking() {
+		return text.Count(positives, "triple")
+	}
+	negatives := rounded(e.MeanAudit(func(a protocol.Audit) float64 { return float64(a.Test.Negatives) }))
+	return text.Count(positives, "positive") + " and " + text.Count(negatives, "negative")
+}
