@@ -31,10 +31,11 @@ out, unless --known or --pairs asks for them.
 
 With --path, whole chains are ranked by the product of their links' probabilities.
 
-For the task denoise, every edge is scored and kept or dropped: at the validated threshold, or as
---keep or --top says. Edges labelled true stay, and those labelled false go.
+For the task denoise, every edge is scored and the least likely are dropped: as many as --keep or
+--top says, or as are estimated from dataset.labels to be false. Edges labelled true stay, and those
+labelled false go.
 
-A run that was copied elsewhere predicts the same: what the cache lacks is computed again.`
+What the cache lacks is computed again. If that does not give a run's own models, a note says so.`
 
 func (a *app) predictCommand() *cobra.Command {
 	var options predictOptions

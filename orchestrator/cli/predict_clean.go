@@ -12,13 +12,16 @@ import (
 )
 
 func (q *question) cleanGraph(ctx context.Context, o predictOptions) error {
-	panel, err := q.panel(ctx)
-	if err != nil {
-		return err
-	}
 	cut := discover.Cut{Keep: o.keep}
 	if o.topGiven {
 		cut.Top = o.limit()
+	}
+	if err := q.CheckCut(cut); err != nil && !o.assemble {
+		return err
+	}
+	panel, err := q.panel(ctx)
+	if err != nil {
+		return err
 	}
 	if o.assemble {
 		findings, err := panel.Assemble(ctx, cut)

@@ -6,7 +6,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/linklab/linklab/internal/problem"
 	"github.com/linklab/linklab/orchestrator/protocol"
 	"github.com/linklab/linklab/plugins/sdk"
 )
@@ -19,7 +18,7 @@ type Ruling struct {
 	Keep  bool
 }
 
-// Cut says how many edges stay. The zero value cuts at the validated threshold.
+// Cut says how many edges stay. The zero value leaves that to an estimate from the labels.
 type Cut struct {
 	// Keep is a share of the edges if it is at most 1, and otherwise their number.
 	Keep float64
@@ -50,8 +49,8 @@ func (s Subject) targetEdges() (edges sdk.Triples) {
 
 // Clean rules on every edge of the target relations, in their sorted order.
 func (p *Panel) Clean(ctx context.Context, cut Cut) ([]Ruling, error) {
-	if cut == (Cut{}) && !p.Calibrated() {
-		return nil, problem.New("there are no validation rows to find a threshold on; raise protocol.split.valid, or cut with --keep")
+	if err := p.CheckCut(cut); err != nil {
+		return nil, err
 	}
 	findings, err := p.Rate(ctx, p.targetEdges())
 	if err != nil {
@@ -73,14 +72,17 @@ func (p *Panel) Clean(ctx context.Context, cut Cut) ([]Ruling, error) {
 			r.Label = "false"
 		}
 	}
-	if cut == (Cut{}) {
-		for _, r := range open {
-			r.Keep = r.Accepted()
+	stay := cut.count(len(rulings)) - kept
+	if cut == (Cut{}) && len(open) > 0 {
+		share, err := p.falseShare(ctx, open)
+		if err != nil {
+			return nil, err
 		}
-		return rulings, nil
+		p.Experiment.Notef("by the labelled edges, an estimated %.1f%% of the others are false; --keep overrules that", 100*share)
+		stay = int(math.Round((1 - share) * float64(len(open))))
 	}
 	slices.SortFunc(open, func(a, b *Ruling) int { return likelierFirst(a.Finding, b.Finding) })
-	for _, r := range open[:min(len(open), max(cut.count(len(rulings))-kept, 0))] {
+	for _, r := range open[:min(len(open), max(stay, 0))] {
 		r.Keep = true
 	}
 	return rulings, nil
