@@ -109,7 +109,8 @@ func (a *app) exportStoredScores(ctx context.Context, s *session, name string, o
 		}
 		inputs = append(inputs, t.inputs()...)
 	}
-	job := &export.Job{Dir: options.out, Notef: s.Notef, Guard: func(path string) error { return a.checkOut(path, inputs) }}
+	job := &export.Job{Dir: options.out, Notef: s.Notef}
+	job.Guard = func(path string) error { return a.checkOut(path, inputs) }
 	if err := job.CopyScores(run, result); err != nil {
 		return false, err
 	}

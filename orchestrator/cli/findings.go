@@ -31,7 +31,8 @@ func (a *app) findings(ctx context.Context, r *record.Record) error {
 		}
 		found, err := (&target{e}).findings(ctx, cells)
 		if errors.Is(err, experiment.ErrNoValidation) {
-			a.notef("the report of %s has no patterns and predictions: there are no validation rows to choose a method on", r.Run)
+			a.notef("the report of %s has no patterns and predictions: "+
+				"there are no validation rows to choose a method on", r.Run)
 			return nil
 		}
 		findings.Results = append(findings.Results, found)

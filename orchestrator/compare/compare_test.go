@@ -227,17 +227,24 @@ func TestOtherDataOrCandidatesShareNoTable(t *testing.T) {
 }
 
 func TestTooLittleDataIsNoTie(t *testing.T) {
+	perfect := []recordtest.Method{{Name: "a", Skill: 50}, {Name: "b", Skill: 50}}
 	for remark, run := range map[string]recordtest.Run{
 		"^Two splits say little":       {Repeats: 2, Methods: threeMethods[1:]},
-		"^Too few test rows .* 11 pos": {Split: protocol.Given, Repeats: 1, Positives: 11, Methods: []recordtest.Method{{Name: "a", Skill: 50}, {Name: "b", Skill: 50}}},
+		"^Too few test rows .* 11 pos": {Split: protocol.Given, Repeats: 1, Positives: 11, Methods: perfect},
 	} {
 		r := completed(t, run)
 		if got := verdicts(t, r); !slices.Equal(got, []Verdict{Best, Undecided}) {
 			t.Errorf("%s: %v", remark, got)
 		}
 		out := printed(t, "text", r)
-		if wantLines(t, out, remark, `^\? undecided`); strings.Contains(out, "±0.000") || strings.Contains(out, "tied") {
+		wantLines(t, out, remark, `^\? undecided`)
+		if strings.Contains(out, "±0.000") || strings.Contains(out, "tied") {
 			t.Error("the table is too sure")
 		}
 	}
+}
+
+func TestAColdSplitOfFewNodesIsRemarkedOn(t *testing.T) {
+	r := completed(t, recordtest.Run{Split: protocol.ColdTail, Repeats: 1, Positives: 20, Methods: threeMethods})
+	wantLines(t, printed(t, "text", r), `^The test rests on \d+ held-out nodes`, "rows that share a node")
 }

@@ -38,14 +38,16 @@ func (s *Section) Notes() []string {
 	}
 	entries := s.Scored()
 	if s.Paired && slices.ContainsFunc(entries, func(e *Entry) bool { return !e.sameMatchedRows(entries[0]) }) {
-		notes = append(notes, "These results had different matched negatives, so matched_auroc is tested only between those that shared them.")
+		notes = append(notes, "These results had different matched negatives, "+
+			"so matched_auroc is tested only between those that shared them.")
 	}
 	if s.Paired && slices.ContainsFunc(entries, func(e *Entry) bool { return !e.sameData(entries[0]) }) {
 		notes = append(notes, "These results had the same test rows, but their graphs were read from different data.")
 	}
 	if e := s.First(); e.IsRanking() && e.Protocol.Split.Kind != protocol.Given &&
 		slices.ContainsFunc(entries, func(other *Entry) bool { return other.Record.Format != e.Record.Format }) {
-		notes = append(notes, "In runs of record format 1 a query's own node was among the rivals, which lowers their figures.")
+		notes = append(notes, "In runs of record format 1 a query's own node was among the rivals, "+
+			"which lowers their figures.")
 	}
 	// A note that not all entries share names those that it is about.
 	var order []string
@@ -83,10 +85,11 @@ func (e *Entry) foldNotes() []string {
 	}
 	notes = distinctKinds(notes)
 	if size := e.smallerClass(); size < fewRows && e.worth() < 2*fewRows {
-		notes = append(notes, fmt.Sprintf("Too few test rows for reliable figures: only %s in a test set.", e.TestRows()))
+		notes = append(notes, "Too few test rows for reliable figures: only "+e.TestRows()+" in a test set.")
 	}
 	if len(e.Repeats) == 2 && !e.OneSplit() {
-		notes = append(notes, "Two splits say little of their own spread, so intervals are wide and tests weak. Raise protocol.split.repeats.")
+		notes = append(notes, "Two splits say little of their own spread, so intervals are wide and tests weak. "+
+			"Raise protocol.split.repeats.")
 	}
 	if unseen := e.MeanAudit(func(a protocol.Audit) float64 { return float64(a.Unseen) }); unseen > 0 {
 		all := e.MeanAudit(func(a protocol.Audit) float64 { return float64(a.Test.Positives) })

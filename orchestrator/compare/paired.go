@@ -2,11 +2,13 @@ package compare
 
 import (
 	"errors"
+	"fmt"
 	"runtime"
 	"slices"
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/linklab/linklab/internal/text"
 	"github.com/linklab/linklab/orchestrator/metrics"
 	"github.com/linklab/linklab/orchestrator/protocol"
 	"github.com/linklab/linklab/orchestrator/record"
@@ -99,6 +101,10 @@ func (e *Entry) setIntervals() {
 	if e.sample == nil {
 		return
 	}
+	if nodes := e.sample.ColdNodes(); nodes > 0 && nodes < fewRows {
+		e.Notes = append(e.Notes, fmt.Sprintf("The test rests on %s, and others may score very differently. "+
+			"Raise protocol.split.repeats.", text.Count(nodes, "held-out node")))
+	}
 	for _, parts := range []map[string]metrics.Estimates{e.ByRelation, e.BySide, e.ByGroup, e.ByDegree} {
 		for _, estimates := range parts {
 			for name, estimate := range estimates {
@@ -116,7 +122,8 @@ func (e *Entry) setIntervals() {
 func (s *Section) Tested() []string { return s.leading(s.First().Task().Compared) }
 
 func (s *Section) leading(names []string) []string {
-	return append([]string{s.Metric}, slices.DeleteFunc(slices.Clone(names), func(name string) bool { return name == s.Metric })...)
+	others := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return name == s.Metric })
+	return append([]string{s.Metric}, others...)
 }
 
 // test compares the entries of a paired section. The best method is known only from the test rows,

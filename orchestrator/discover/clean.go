@@ -78,7 +78,8 @@ func (p *Panel) Clean(ctx context.Context, cut Cut) ([]Ruling, error) {
 		if err != nil {
 			return nil, err
 		}
-		p.Experiment.Notef("by the labelled edges, an estimated %.1f%% of the others are false; --keep overrules that", 100*share)
+		p.Experiment.Notef("by the labelled edges, an estimated %.1f%% of the others are false; "+
+			"--keep overrules that", 100*share)
 		stay = int(math.Round((1 - share) * float64(len(open))))
 	}
 	slices.SortFunc(open, func(a, b *Ruling) int { return likelierFirst(a.Finding, b.Finding) })

@@ -108,7 +108,7 @@ func (e *Experiment) NewFit(ctx context.Context, members []*Member) (string, err
 		if e.Past.Format == record.Format && slices.Contains(results, e.ResultOf(cell)) {
 			return "", nil
 		}
-		why = "it has no validation rows to show that it does not differ"
+		why = "it has no validation rows to be checked on, and may differ"
 	case slices.ContainsFunc(results, func(r *record.Result) bool { return sameModels(members, r) }):
 		return "", nil
 	}
@@ -130,7 +130,9 @@ func (e *Experiment) NoteNewFolds(ctx context.Context, cell *plan.Cell) error {
 		if err != nil {
 			return err
 		}
-		results = slices.DeleteFunc(results, func(r *record.Result) bool { return !sameSizes(now, r.Repeats[repeat].Audit) })
+		results = slices.DeleteFunc(results, func(r *record.Result) bool {
+			return !sameSizes(now, r.Repeats[repeat].Audit)
+		})
 	}
 	if len(results) == 0 {
 		e.Notef("%s", e.newFit(cell, "split", why))
@@ -139,8 +141,8 @@ func (e *Experiment) NoteNewFolds(ctx context.Context, cell *plan.Cell) error {
 }
 
 func (e *Experiment) newFit(cell *plan.Cell, what, why string) string {
-	return fmt.Sprintf("This is a new %s for %s: %s from what the run %s recorded, so the run's figures do not describe it.",
-		what, cell.Method, why, e.Past.Run)
+	return fmt.Sprintf("This is a new %s for %s: %s from what the run %s recorded, "+
+		"so the run's figures do not describe it.", what, cell.Method, why, e.Past.Run)
 }
 
 func sameSizes(a, b protocol.Audit) bool {

@@ -65,7 +65,8 @@ func (j *Job) Write(ctx context.Context, kind string) error {
 
 func (j *Job) noteLeftovers(repeats int) {
 	if _, err := os.Stat(filepath.Join(j.Dir, strconv.Itoa(repeats))); err == nil {
-		j.Notef("the folders of %s from %d on are left from an earlier export, and are no part of this one", j.Dir, repeats)
+		j.Notef("the folders of %s from %d on are left from an earlier export, and are no part of this one",
+			j.Dir, repeats)
 	}
 }
 

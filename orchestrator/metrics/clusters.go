@@ -18,6 +18,10 @@ type clusters struct {
 	nodes, count int
 	class        []uint8
 	sizes        [classes]float64
+	// held is the number of held-out nodes with positives, in a cold split.
+	held int
+	// usualShare is the share of the positives that a positive's node has, on average.
+	usualShare float64
 	// freedom is what the number of the positives' nodes, and their unequal sizes, allow.
 	freedom float64
 }
@@ -87,15 +91,29 @@ func (c *clusters) weigh() {
 		c.weights = append(c.weights, weights)
 	}
 	// A node in every row is a condition of the test, and no draw.
-	var squares float64
 	for _, own := range rows {
 		if share := own[positive] / c.sizes[positive]; share < 1 {
-			squares += share * share
+			c.usualShare += share * share
+		}
+		if own[positive] > 0 && c.pairs == nil {
+			c.held++
 		}
 	}
-	if squares > 0 {
-		c.freedom = max(1/squares-1, leastFreedom)
+	if c.usualShare > 0 {
+		c.freedom = max(1/c.usualShare-1, leastFreedom)
 	}
+}
+
+// unseenNode is the variance that one more node would add if all its positives scored alike. A few
+// cold nodes often lack the rare kind that makes much of a mean; with many, this term vanishes.
+func (c *clusters) unseenNode(influence []float32) float64 {
+	var squares float64
+	for i, x := range influence {
+		if c.class[i] == positive {
+			squares += float64(x) * float64(x)
+		}
+	}
+	return squares * c.sizes[positive] * c.usualShare * c.usualShare
 }
 
 // variance is that of the sum of the first rows' influences, with its degrees of freedom. It is the
@@ -115,7 +133,7 @@ func (c *clusters) variance(influence []float32) (variance, freedom float64) {
 		terms[node] = sum * sum
 	}
 	if c.pairs == nil {
-		variance, freedom = sumOfSquares(terms)
+		variance, freedom = sumOfSquares(append(terms, c.unseenNode(influence)))
 		return variance, min(freedom, c.freedom)
 	}
 	c.takeOutPairs(terms, influence)

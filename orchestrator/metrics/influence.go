@@ -48,6 +48,9 @@ func SampleOfRanks(r Ranked, unit protocol.Unit) *Sample {
 	return &Sample{influence: influence, clusters: newClusters(r.Head, r.Tail, class, unit), size: r.Len()}
 }
 
+// ColdNodes is the number of held-out heads or tails that have test positives, or 0 in a split of another kind.
+func (s *Sample) ColdNodes() int { return s.clusters.held }
+
 // Infer gives the error of a metric's mean over seeds, of which the sample is one.
 func (s *Sample) Infer(metric string, seeds []Number) Inference {
 	return s.infer(s.influence[metric], seeds)

@@ -48,7 +48,8 @@ func TestMatchedAUROCHasTheErrorOfAUROCOnTheSameRows(t *testing.T) {
 		}
 	}
 	sample := SampleOfScores(s, matched, Decision{}, protocol.PairUnit)
-	near(t, "the ratio", Number(sample.Infer(MatchedAUROC, []Number{0}).variance/sample.Infer(AUROC, []Number{0}).variance), 1, 1e-5)
+	ratio := sample.Infer(MatchedAUROC, []Number{0}).variance / sample.Infer(AUROC, []Number{0}).variance
+	near(t, "the ratio", Number(ratio), 1, 1e-5)
 }
 
 func TestSharedNodesAddTheProductsOfTheirRows(t *testing.T) {
@@ -90,41 +91,43 @@ func TestAPerfectScoreOnFewRowsIsNotCertain(t *testing.T) {
 	near(t, "p", OverSplits([]Number{1.0 / 11, 1.0 / 11}, 0.25).On(11).P(), 1, 1e-9)
 }
 
+type ends = [2]int32
+
 // design is a synthetic test set. A pair's score has a part for each of its nodes, and one of its own.
 type design struct {
 	name string
 	unit protocol.Unit
 	// pairs draws the positives, and gives a way to draw a negative. A node below 0 has the same part in every draw.
-	pairs func(*rand.Rand) (positives [][2]int32, negative func() [2]int32)
+	pairs func(*rand.Rand) (positives []ends, negative func() ends)
 }
 
 var designs = []design{
-	{"random", protocol.PairUnit, func(random *rand.Rand) (positives [][2]int32, negative func() [2]int32) {
-		negative = func() [2]int32 { return [2]int32{-1 - random.Int32N(100), -101 - random.Int32N(100)} }
+	{"random", protocol.PairUnit, func(random *rand.Rand) (positives []ends, negative func() ends) {
+		negative = func() ends { return ends{-1 - random.Int32N(100), -101 - random.Int32N(100)} }
 		for range 200 {
 			positives = append(positives, negative())
 		}
 		return positives, negative
 	}},
-	{"cold, of unequal nodes", protocol.TailUnit, func(random *rand.Rand) (positives [][2]int32, negative func() [2]int32) {
+	{"cold, of unequal nodes", protocol.TailUnit, func(random *rand.Rand) (positives []ends, negative func() ends) {
 		for tail := range int32(25) {
 			for range 1 + int(7*random.ExpFloat64()) {
-				positives = append(positives, [2]int32{-1 - random.Int32N(200), tail})
+				positives = append(positives, ends{-1 - random.Int32N(200), tail})
 			}
 		}
-		return positives, func() [2]int32 { return [2]int32{-1 - random.Int32N(200), random.Int32N(25)} }
+		return positives, func() ends { return ends{-1 - random.Int32N(200), random.Int32N(25)} }
 	}},
-	{"time, in bursts of ten", protocol.MomentUnit, func(random *rand.Rand) (positives [][2]int32, negative func() [2]int32) {
+	{"time, in bursts of ten", protocol.MomentUnit, func(random *rand.Rand) (positives []ends, negative func() ends) {
 		for range 30 {
 			head := random.Int32N(200)
 			for range 10 {
-				positives = append(positives, [2]int32{head, 200 + random.Int32N(200)})
+				positives = append(positives, ends{head, 200 + random.Int32N(200)})
 			}
 		}
-		return positives, func() [2]int32 { return [2]int32{random.Int32N(200), 200 + random.Int32N(200)} }
+		return positives, func() ends { return ends{random.Int32N(200), 200 + random.Int32N(200)} }
 	}},
-	{"given, nodes at either end", protocol.UnknownUnit, func(random *rand.Rand) (positives [][2]int32, negative func() [2]int32) {
-		negative = func() [2]int32 { return [2]int32{random.Int32N(100), random.Int32N(100)} }
+	{"given, nodes at either end", protocol.UnknownUnit, func(random *rand.Rand) (positives []ends, negative func() ends) {
+		negative = func() ends { return ends{random.Int32N(100), random.Int32N(100)} }
 		for range 300 {
 			positives = append(positives, negative())
 		}
@@ -150,14 +153,15 @@ func (d design) draw(random *rand.Rand) (scored [2]Scored, ranked [2]Ranked) {
 			}
 			return parts[node]
 		}
-		for i, ends := range pairs {
+		for i, nodes := range pairs {
 			label := indicator(i < len(positives))
-			triple := sdk.Triple{Head: ends[0] + 200, Tail: ends[1] + 200}
-			score := 1.5*label + 0.5*(1+label)*(part(ends[0])+part(ends[1])) + 0.7*random.NormFloat64()
+			triple := sdk.Triple{Head: nodes[0] + 200, Tail: nodes[1] + 200}
+			score := 1.5*label + 0.5*(1+label)*(part(nodes[0])+part(nodes[1])) + 0.7*random.NormFloat64()
 			scored[method].add(triple, uint8(label), score)
 			if r := &ranked[method]; label == 1 {
 				r.Append(triple)
-				r.HeadRanks, r.TailRanks = append(r.HeadRanks, math.NaN()), append(r.TailRanks, math.Ceil(math.Exp(3-score)))
+				r.HeadRanks = append(r.HeadRanks, math.NaN())
+				r.TailRanks = append(r.TailRanks, math.Ceil(math.Exp(3-score)))
 			}
 		}
 	}
@@ -190,7 +194,8 @@ func TestIntervalsOfOneSplitCover(t *testing.T) {
 			scored, ranked := d.draw(random)
 			for m, s := range scored {
 				classified[i][m], ranks[i][m] = Overall(s, cutAt(0.7)), ranking.overall(ranked[m].queries())
-				ofScores[i][m], ofRanks[i][m] = SampleOfScores(s, Matched{}, cutAt(0.7), d.unit), SampleOfRanks(ranked[m], d.unit)
+				ofScores[i][m] = SampleOfScores(s, Matched{}, cutAt(0.7), d.unit)
+				ofRanks[i][m] = SampleOfRanks(ranked[m], d.unit)
 				ofRows[i][m] = SampleOfScores(s, Matched{}, Decision{}, protocol.PairUnit)
 			}
 		}

@@ -27,7 +27,8 @@ func DigestFold(schema *sdk.Schema, fold *protocol.Fold) Digests {
 		var d digester
 		for i := range triples.Len() {
 			t := triples.At(i)
-			d.add(schema.IDs.At(int(t.Head)), schema.Relations[t.Relation].Name, schema.IDs.At(int(t.Tail)), isPositive(i))
+			head, tail := schema.IDs.At(int(t.Head)), schema.IDs.At(int(t.Tail))
+			d.add(head, schema.Relations[t.Relation].Name, tail, isPositive(i))
 		}
 		return d.sum()
 	}

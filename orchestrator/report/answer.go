@@ -65,7 +65,10 @@ func answersApart(sections []*compare.Section) answer {
 			answers = append(answers, fmt.Sprintf("%s: %s.", scopeOf(s), headline(s)))
 		}
 	}
-	return answer{Headline: "These runs answer different questions, so they have no common winner", Scope: strings.Join(answers, " ")}
+	return answer{
+		Headline: "These runs answer different questions, so they have no common winner",
+		Scope:    strings.Join(answers, " "),
+	}
 }
 
 func scopeOf(s *compare.Section) string {

@@ -72,7 +72,8 @@ func (f *findings) add(e *compare.Entry, found record.ResultFindings) {
 		origin = append(origin, found.NewFit)
 	}
 	if len(found.Patterns) > 0 && len(f.patterns.Blocks) < mostFindings {
-		f.patterns.Blocks = append(f.patterns.Blocks, block{Title: title, Paragraphs: origin, Tables: []table{patternTable(found)}})
+		part := block{Title: title, Paragraphs: origin, Tables: []table{patternTable(found)}}
+		f.patterns.Blocks = append(f.patterns.Blocks, part)
 	}
 	if len(found.Predictions) == 0 || len(f.predictions.Blocks) >= mostFindings {
 		return
@@ -80,7 +81,8 @@ func (f *findings) add(e *compare.Entry, found record.ResultFindings) {
 	part := block{Title: title, Paragraphs: slices.Clone(origin)}
 	if found.Ratio > 0 {
 		part.Paragraphs = append(part.Paragraphs, "Probabilities hold where 1 pair in "+
-			humanize.Commaf(math.Round(10*found.Ratio+10)/10)+" is a link. Where links are rarer, the true chance is lower.")
+			humanize.Commaf(math.Round(10*found.Ratio+10)/10)+" is a link. "+
+			"Where links are rarer, the true chance is lower.")
 	}
 	for _, p := range first(found.Predictions, mostPredictions) {
 		part.Predictions = append(part.Predictions, predictionOf(p))
