@@ -67,17 +67,21 @@ func Sections(records ...*record.Record) ([]*Section, error) {
 	return sections, nil
 }
 
-// stored lists a run's comparisons among the section's entries. Format 1 also has some with
-// results that did not run under the condition.
+// stored lists a run's comparisons under the section's condition. It gives none if they take in
+// results that did not run under it, as those of format 1 can.
 func (s *Section) stored(r *record.Record) (comparisons []record.Comparison) {
 	methods, condition := map[string]bool{}, Setting(s.Condition)
 	for _, e := range s.Entries {
 		methods[e.Method] = true
 	}
 	for _, c := range r.Comparisons {
-		if methods[c.A] && methods[c.B] && len(c.Condition) == len(s.Condition) && Setting(c.Condition) == condition {
-			comparisons = append(comparisons, c)
+		if len(c.Condition) != len(s.Condition) || Setting(c.Condition) != condition {
+			continue
 		}
+		if !methods[c.A] || !methods[c.B] || c.A == c.B {
+			return nil
+		}
+		comparisons = append(comparisons, c)
 	}
 	return comparisons
 }
