@@ -3,6 +3,7 @@ package experiment
 
 import (
 	"errors"
+	"path/filepath"
 
 	"github.com/linklab/linklab/orchestrator/host"
 	"github.com/linklab/linklab/orchestrator/plan"
@@ -39,8 +40,10 @@ func OpenLab(dir string, budget Budget, notef func(string, ...any)) (*Lab, error
 		return nil, err
 	}
 	worker := &stages.Worker{Cache: cache, Pool: host.NewPool()}
+	registry := plugins.NewRegistry(worker.Pool)
+	registry.Cache, registry.Outputs = cache.Dir(), []string{cache.Dir(), filepath.Join(dir, "runs")}
 	return &Lab{
-		Budget: budget, Worker: worker, Plugins: plugins.NewRegistry(worker.Pool), Plan: plan.New(),
+		Budget: budget, Worker: worker, Plugins: registry, Plan: plan.New(),
 		Runner:      runner.New(cache, runner.NewLocal(cache, worker.Do, budget.Cores, budget.Memory)),
 		StageMemory: budget.Memory, Notef: notef,
 	}, nil

@@ -44,7 +44,8 @@ func (l *Lab) Reopen(ctx context.Context, r *record.Record, sets []string) (*Exp
 		}
 	}
 	for _, now := range e.UsedPlugins() {
-		if slices.ContainsFunc(r.Plugins, func(then plugins.Plugin) bool { return then.Name == now.Name && then.Checksum != now.Checksum }) {
+		changed := func(then plugins.Plugin) bool { return then.Name == now.Name && now.ChangedSince(then) }
+		if slices.ContainsFunc(r.Plugins, changed) {
 			l.Notef("the plugin %s has changed since this run, so its scores may differ from the recorded ones", now.Name)
 		}
 	}

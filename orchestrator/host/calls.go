@@ -1,6 +1,7 @@
 package host
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -81,13 +82,17 @@ func (p *Pool) query(ctx context.Context, command plugins.Command, query *wire.Q
 func (p *Pool) stream(ctx context.Context, command plugins.Command, want affinity, report sdk.Reporter,
 	open func(context.Context, wire.PluginClient) (eventStream, error),
 ) error {
-	return p.call(ctx, command, want, func(ctx context.Context, proc *process) error {
+	var unrecorded error
+	err := p.call(ctx, command, want, func(ctx context.Context, proc *process) error {
 		events, err := open(ctx, proc.plugin)
 		if err != nil {
 			return err
 		}
-		return relay(events, proc, report)
+		err = relay(events, proc, report)
+		unrecorded = p.recordReads(command, proc)
+		return err
 	})
+	return cmp.Or(err, unrecorded)
 }
 
 // call runs work in a process, which is kept unless the call broke it.
@@ -118,6 +123,7 @@ func relay(events eventStream, proc *process, report sdk.Reporter) error {
 			return err
 		}
 		proc.child.output.count(len(e.Log) + 1)
+		proc.noteReads(e.Read)
 		event := sdk.Event{Done: e.Done, Total: e.Total, Log: printable(e.Log)}
 		if e.Point != nil {
 			event.Point = &sdk.Point{Name: e.Point.Name, Step: e.Point.Step, Value: e.Point.Value}

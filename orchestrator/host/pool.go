@@ -7,7 +7,6 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/linklab/linklab/plugins/sdk/wire"
 	"github.com/linklab/linklab/registry/plugins"
 )
 
@@ -18,8 +17,8 @@ type Pool struct {
 	idle    []*process // the latest last
 	running map[*process]bool
 	closed  bool
-	// code holds the checksum of each outside command when it was first started.
-	code sync.Map
+	// code holds each outside command as it was first started, and trackers what keeps each dependency list.
+	code, trackers sync.Map
 }
 
 var errClosed = errors.New("the plugin processes have been stopped")
@@ -93,33 +92,6 @@ func (p *Pool) acquire(ctx context.Context, command plugins.Command, want affini
 	}
 	p.running[proc] = true
 	return proc, nil
-}
-
-// verifyCode keeps the results of an edited plugin from being cached as those of the old one.
-func (p *Pool) verifyCode(ctx context.Context, proc *process) error {
-	if proc.command.IsBuiltin() {
-		return nil
-	}
-	var reply *wire.DescribeReply
-	_, err := proc.serve(ctx, func(ctx context.Context, proc *process) (err error) {
-		reply, err = proc.plugin.Describe(ctx, &wire.DescribeRequest{})
-		return err
-	})
-	if err != nil {
-		return err
-	}
-	sums := ""
-	for _, description := range reply.Plugins {
-		sum, err := plugins.Checksum(proc.command, description)
-		if err != nil {
-			return err
-		}
-		sums += sum
-	}
-	if first, _ := p.code.LoadOrStore(proc.command.Key(), sums); first != sums {
-		return errors.New("its code changed during the run; run again")
-	}
-	return nil
 }
 
 func (p *Pool) takeIdle(command plugins.Command, want affinity) *process {

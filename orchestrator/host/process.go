@@ -34,6 +34,10 @@ type process struct {
 	child   *child
 	client  *plugin.Client
 	plugin  wire.PluginClient
+	// started is by the clock that stamps files, which lags behind the real one.
+	started time.Time
+	code    *startedCode
+	read    []string
 	// What it probably has open.
 	graph  string
 	models []string
@@ -78,6 +82,11 @@ func (proc *process) config() *plugin.ClientConfig {
 		GRPCDialOptions: []grpc.DialOption{grpc.WithIdleTimeout(0), grpc.WithStaticStreamWindowSize(1 << 20), grpc.WithStaticConnWindowSize(1 << 20)},
 		RunnerFunc: func(_ hclog.Logger, cmd *exec.Cmd, socketDir string) (runner.Runner, error) {
 			proc.child.handshakeEnv, proc.child.socketDir = cmd.Env, socketDir
+			info, err := os.Stat(socketDir)
+			if err != nil {
+				return nil, err
+			}
+			proc.started = info.ModTime()
 			return proc.child, nil
 		},
 	}

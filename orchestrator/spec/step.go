@@ -111,9 +111,13 @@ func (l *loader) newStep(n *node, role string) *Step {
 		return nil
 	}
 	params := l.params(n, found, role)
+	files, err := found.plugin.ParamFiles(params, l.checksums)
+	if err != nil {
+		l.add(cmp.Or(n.get("params"), n).problem(role+".params", "%v", err))
+	}
 	step := &Step{
 		Name: cmp.Or(n.textOf("name"), found.plugin.Name), Plugin: found.plugin,
-		Params: mustMarshal(params), Files: found.plugin.ParamFiles(params, l.checksums),
+		Params: mustMarshal(params), Files: files,
 		AsScore: n.textOf("use") == "score", CrossFit: int(n.intOf("cross_fit", 0)),
 	}
 	if step.AsScore && !step.Plugin.Has("score") {

@@ -121,7 +121,7 @@ func stepOf(s spec.Step) step {
 	for _, file := range s.Files {
 		files = append(files, file.SHA256)
 	}
-	return step{Plugin: s.Plugin.Name, Checksum: s.Plugin.Checksum, Command: s.Plugin.Command, Params: s.Params, Files: files, Fault: s.Plugin.Fault}
+	return step{Plugin: s.Plugin.Name, Checksum: s.Plugin.Identity(), Command: s.Plugin.Command, Params: s.Params, Files: files, Fault: s.Plugin.Fault}
 }
 
 // anywhere drops the plugin's place on disk: its checksum says what it is.

@@ -23,7 +23,8 @@ func (p Plugin) describe() (*wire.Description, error) {
 		return nil, err
 	}
 	d := &wire.Description{
-		Name: p.Name, Summary: p.Summary, Version: cmp.Or(p.Version, "1"), Schema: string(schema), Files: []string{executable},
+		Name: p.Name, Summary: p.Summary, Version: cmp.Or(p.Version, "1"), Schema: string(schema),
+		Files:     append([]string{executable}, p.DataFiles...),
 		UsesTrain: p.Uses.Train, UsesValid: p.Uses.Valid, UsesSeed: p.Uses.Seed, Logits: p.Logits,
 	}
 	switch params.(type) {

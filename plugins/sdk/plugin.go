@@ -26,6 +26,9 @@ type Plugin struct {
 	// Factored says that a learner takes factored blocks as they are. Otherwise the SDK builds
 	// their rows, in chunks.
 	Factored bool
+	// DataFiles lists files and folders whose change makes the plugin's stages run again. A relative
+	// path starts at the spec's folder. A file whose name stands in the code needs no entry.
+	DataFiles []string
 }
 
 // Uses lists the optional inputs of Fit. A learner always gets the training rows.

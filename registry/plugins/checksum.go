@@ -37,7 +37,7 @@ func Checksum(command Command, d *wire.Description) (string, error) {
 		if hashed[file] != "" {
 			continue
 		}
-		content, err := hashFile(file)
+		content, err := hashPath(file, nil)
 		if err != nil {
 			return "", fmt.Errorf("one of its files cannot be read: %w", err)
 		}

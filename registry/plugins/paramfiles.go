@@ -3,37 +3,55 @@ package plugins
 import (
 	"maps"
 	"slices"
+
+	"github.com/linklab/linklab/internal/problem"
 )
 
-// ParamFile is a file that a param names.
+// ParamFile is a file or a folder that a param names.
 type ParamFile struct {
 	Path   string `json:"path"`
 	SHA256 string `json:"sha256"`
 }
 
-// ParamFiles finds the files that the texts among an outside plugin's params name, since it may
+// ParamFiles finds the files and folders that the texts among an outside plugin's params name, since it may
 // read them. known holds the checksums that were taken before, by path.
-func (p *Plugin) ParamFiles(params any, known map[string]string) (files []ParamFile) {
+func (p *Plugin) ParamFiles(params any, known map[string]string) ([]ParamFile, error) {
 	if p.Command.IsBuiltin() {
-		return nil
+		return nil, nil
 	}
-	switch value := params.(type) {
-	case map[string]any:
-		for _, key := range slices.Sorted(maps.Keys(value)) {
-			files = append(files, p.ParamFiles(value[key], known)...)
+	var files []ParamFile
+	for _, text := range textsIn(params) {
+		// These stand for no path, and for a separator.
+		if text == "" || text == "/" {
+			continue
 		}
-	case []any:
-		for _, item := range value {
-			files = append(files, p.ParamFiles(item, known)...)
-		}
-	case string:
-		path := p.Command.resolve(value)
+		path := p.Command.resolve(text)
 		if _, hashed := known[path]; !hashed {
-			known[path], _ = hashFile(path) // a text that names no file has no checksum
+			sum, err := hashPath(path, p.outputs) // a text that names nothing has no checksum
+			if problem.Is(err) {
+				return nil, err
+			}
+			known[path] = sum
 		}
 		if known[path] != "" {
 			files = append(files, ParamFile{path, known[path]})
 		}
 	}
-	return files
+	return files, nil
+}
+
+func textsIn(params any) (texts []string) {
+	switch value := params.(type) {
+	case map[string]any:
+		for _, key := range slices.Sorted(maps.Keys(value)) {
+			texts = append(texts, textsIn(value[key])...)
+		}
+	case []any:
+		for _, item := range value {
+			texts = append(texts, textsIn(item)...)
+		}
+	case string:
+		texts = append(texts, value)
+	}
+	return texts
 }

@@ -35,6 +35,9 @@ type Plugin struct {
 	Logits bool     `json:"logits"`
 	// Fault says why it could not be started. Nothing else is then known of it, and its trials fail.
 	Fault string `json:"fault,omitempty"`
+
+	// outputs are no part of a folder that a param names.
+	outputs []string
 }
 
 // Faulty stands in for a plugin that could not be started, so that the other methods of a spec still run.
@@ -45,6 +48,19 @@ func Faulty(name string, command Command, cause error) *Plugin {
 	}
 }
 
+// Identity stands for the plugin in a cache key: its code, and the state of what it reads and starts.
+func (p *Plugin) Identity() string {
+	_, list := filepath.Split(p.Command.Dependencies)
+	return p.Checksum + list
+}
+
+// ChangedSince reports whether the plugin's code, or a file that it depends on, is known to differ from a record of it.
+func (p *Plugin) ChangedSince(then Plugin) bool {
+	all, _ := readList(then.Command.Dependencies) // it is gone with the cache
+	dir, states := p.Command.realDir(), map[string]string{}
+	return p.Checksum != then.Checksum || !allHold(all, dir, states)
+}
+
 // Has reports whether the plugin has an optional call.
 func (p *Plugin) Has(call string) bool { return slices.Contains(p.Calls, call) }
 
@@ -52,6 +68,8 @@ func (p *Plugin) Has(call string) bool { return slices.Contains(p.Calls, call) }
 type Command struct {
 	Args []string `json:"args,omitempty"`
 	Dir  string   `json:"dir,omitempty"`
+	// Dependencies is the list to which calls add what the plugin reads and starts; empty if nothing is cached.
+	Dependencies string `json:"dependencies,omitempty"`
 }
 
 // IsBuiltin reports whether the command starts this binary.

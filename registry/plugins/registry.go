@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -23,6 +24,10 @@ type Describer interface {
 // Registry knows the built-in and the installed plugins. It starts only those that it is asked
 // for, each once. It is safe for concurrent use.
 type Registry struct {
+	// Cache is the folder of the cache, if results are kept. Outputs are all folders that linklab writes to.
+	Cache   string
+	Outputs []string
+
 	describer Describer
 
 	mu      sync.Mutex
@@ -152,10 +157,15 @@ func (r *Registry) describe(ctx context.Context, command Command) ([]*Plugin, er
 		if err != nil {
 			return nil, fmt.Errorf("plugin %s: %w", command, err)
 		}
+		if r.Cache != "" && !command.IsBuiltin() {
+			lists := filepath.Join(r.Cache, "dependencies", listsOf(command, sum, d.Files))
+			command.Dependencies = currentList(lists, command.realDir())
+		}
 		plugins = append(plugins, &Plugin{
 			Name: d.Name, Kind: d.Kind, Summary: d.Summary, Version: d.Version,
 			Origin: command.String(), Checksum: sum, Command: command, Schema: json.RawMessage(d.Schema),
 			Calls: append([]string{}, d.Calls...), Uses: sdk.Uses{Train: d.UsesTrain, Valid: d.UsesValid, Seed: d.UsesSeed}, Logits: d.Logits,
+			outputs: r.Outputs,
 		})
 	}
 	return plugins, nil

@@ -78,7 +78,7 @@ def _code(cls: type[Plugin], own: Path) -> set[Path]:
         if file not in found:
             found.add(file)
             if file.suffix == ".py":
-                _drop_doubtful_bytecode(file)
+                drop_doubtful_bytecode(file)
                 pending += _imports(file, roots)
     return found
 
@@ -112,7 +112,7 @@ def _modules_along(name: str, roots: list[Path]) -> Iterator[Path]:
             yield from (file.resolve() for file in (path.with_suffix(".py"), path / "__init__.py") if file.is_file())
 
 
-def _drop_doubtful_bytecode(file: Path) -> None:
+def drop_doubtful_bytecode(file: Path) -> None:
     """Python tells edits by size and whole seconds, so it would miss one in the second of the last."""
     with contextlib.suppress(OSError):
         bytecode = Path(importlib.util.cache_from_source(str(file)))

@@ -180,7 +180,7 @@ class Plugin:
     libraries: ClassVar[Sequence[str]] = ()
     """Packages, by the names that pip knows, whose upgrade makes the plugin's stages run again."""
     data_files: ClassVar[Sequence[str]] = ()
-    """Files that it reads, relative to its own, whose change does the same."""
+    """Files and folders, relative to its own file, whose change does the same. What Python opens needs no entry."""
 
     def estimate(self, size: Size) -> int:
         """The peak memory in bytes, or 0 if unknown. A ValueError refuses the job."""

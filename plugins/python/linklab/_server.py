@@ -19,10 +19,12 @@ from ._events import Events, failure_of
 from ._job import Job, close_all
 from ._params import with_params
 from ._plugin import Learner, Plugin, Size
+from ._reads import reads
 from ._wire import Message, decode, encode
 
 _PROTOCOL_VERSION = 1
 _CLEANUP_SECONDS = 0.5
+_PATHS_AT_ONCE = 500  # gRPC limits the size of a message
 
 
 def serve(*plugins: type[Plugin]) -> NoReturn:
@@ -95,7 +97,12 @@ class _Service:
         def work(events: Events) -> None:
             plugin = self.plugins[request["call"]["plugin"]]
             calls = _learner.CALLS if issubclass(plugin, Learner) else _extractor.CALLS
-            calls[call](Job(plugin, request, events.report))
+            try:
+                calls[call](Job(plugin, request, events.report))
+            finally:
+                paths = [os.fsencode(path) for path in reads.take()]
+                for start in range(0, len(paths), _PATHS_AT_ONCE):
+                    events.report({"read": paths[start : start + _PATHS_AT_ONCE]})
 
         return self.run(work, context)
 

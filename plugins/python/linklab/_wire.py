@@ -28,7 +28,7 @@ MESSAGES = {
     "Blocks": "dir:string rows:string",
     "FitRequest": "call:Call graph:Graph train:Rows valid:Rows seed:int",
     "Query": "call:Call model:string graph:Graph rows:Rows training:bool columns:string limit:int relation:int",
-    "Event": "done:int total:int log:string point:Point",
+    "Event": "done:int total:int log:string point:Point read:[bytes]",
     "Point": "name:string step:int value:double",
 }
 
@@ -57,7 +57,9 @@ def _encode_field(number: int, kind: str, value: Any) -> bytes:
         return _varint(number << 3 | _VARINT) + _varint(int(value) % 2**64)
     if kind == "double":
         return _varint(number << 3 | _FIXED64) + struct.pack("<d", value)
-    body: bytes = value.encode(errors="replace") if kind == "string" else encode(kind, value)
+    if kind == "string":
+        value = value.encode(errors="replace")
+    body: bytes = encode(kind, value) if kind in _FIELDS else value
     return _varint(number << 3 | _SIZED) + _varint(len(body)) + body
 
 

@@ -35,7 +35,7 @@ def test_requests_are_decoded(generated: Any) -> None:
 
 
 def test_replies_are_encoded(generated: Any) -> None:
-    event = {"done": 300, "log": "ü" * 100, "point": {"name": "loss", "step": -1, "value": 0.1}}
+    event = {"done": 300, "log": "ü" * 100, "point": {"name": "loss", "step": -1, "value": 0.1}, "read": [b"/\xff"]}
     assert generated.Event.FromString(_wire.encode("Event", event)) == generated.Event(**event)
     description = {"calls": ["score", "embed"], "logits": True}
     data = _wire.encode("Description", {**description, "libraries": [{"key": "torch", "value": "2"}]})

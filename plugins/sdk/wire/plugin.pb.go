@@ -119,7 +119,7 @@ type Description struct {
 	UsesValid bool     `protobuf:"varint,8,opt,name=uses_valid,json=usesValid,proto3" json:"uses_valid,omitempty"`
 	UsesSeed  bool     `protobuf:"varint,9,opt,name=uses_seed,json=usesSeed,proto3" json:"uses_seed,omitempty"`
 	Logits    bool     `protobuf:"varint,10,opt,name=logits,proto3" json:"logits,omitempty"`
-	// The files of its code, and the libraries that it declares with their versions.
+	// The files of its code, the files and folders that it declares, and its libraries with their versions.
 	// A change to either makes its stages run again.
 	Files         []string          `protobuf:"bytes,11,rep,name=files,proto3" json:"files,omitempty"`
 	Libraries     map[string]string `protobuf:"bytes,12,rep,name=libraries,proto3" json:"libraries,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
@@ -858,11 +858,14 @@ func (x *Query) GetRelation() int32 {
 }
 
 type Event struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Done          int64                  `protobuf:"varint,1,opt,name=done,proto3" json:"done,omitempty"`
-	Total         int64                  `protobuf:"varint,2,opt,name=total,proto3" json:"total,omitempty"`
-	Log           string                 `protobuf:"bytes,3,opt,name=log,proto3" json:"log,omitempty"`
-	Point         *Point                 `protobuf:"bytes,4,opt,name=point,proto3" json:"point,omitempty"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Done  int64                  `protobuf:"varint,1,opt,name=done,proto3" json:"done,omitempty"`
+	Total int64                  `protobuf:"varint,2,opt,name=total,proto3" json:"total,omitempty"`
+	Log   string                 `protobuf:"bytes,3,opt,name=log,proto3" json:"log,omitempty"`
+	Point *Point                 `protobuf:"bytes,4,opt,name=point,proto3" json:"point,omitempty"`
+	// The absolute paths of files that the process has read or started, and of folders that it has listed.
+	// A change to one makes the plugin's stages run again.
+	Read          [][]byte `protobuf:"bytes,5,rep,name=read,proto3" json:"read,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -921,6 +924,13 @@ func (x *Event) GetLog() string {
 func (x *Event) GetPoint() *Point {
 	if x != nil {
 		return x.Point
+	}
+	return nil
+}
+
+func (x *Event) GetRead() [][]byte {
+	if x != nil {
+		return x.Read
 	}
 	return nil
 }
@@ -1056,12 +1066,13 @@ const file_plugin_proto_rawDesc = "" +
 	"\btraining\x18\x05 \x01(\bR\btraining\x12\x18\n" +
 	"\acolumns\x18\x06 \x01(\tR\acolumns\x12\x14\n" +
 	"\x05limit\x18\a \x01(\x05R\x05limit\x12\x1a\n" +
-	"\brelation\x18\b \x01(\x05R\brelation\"s\n" +
+	"\brelation\x18\b \x01(\x05R\brelation\"\x87\x01\n" +
 	"\x05Event\x12\x12\n" +
 	"\x04done\x18\x01 \x01(\x03R\x04done\x12\x14\n" +
 	"\x05total\x18\x02 \x01(\x03R\x05total\x12\x10\n" +
 	"\x03log\x18\x03 \x01(\tR\x03log\x12.\n" +
-	"\x05point\x18\x04 \x01(\v2\x18.linklab.plugin.v1.PointR\x05point\"E\n" +
+	"\x05point\x18\x04 \x01(\v2\x18.linklab.plugin.v1.PointR\x05point\x12\x12\n" +
+	"\x04read\x18\x05 \x03(\fR\x04read\"E\n" +
 	"\x05Point\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x12\n" +
 	"\x04step\x18\x02 \x01(\x03R\x04step\x12\x14\n" +

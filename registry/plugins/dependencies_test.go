@@ -1,0 +1,162 @@
+package plugins
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"testing"
+	"time"
+
+	"github.com/linklab/linklab/internal/problem"
+)
+
+func put(t *testing.T, path, content string) {
+	t.Helper()
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		t.Fatal(err)
+	}
+	mode := os.FileMode(0o644)
+	if content[0] == 0 { // a compiled program
+		mode = 0o755
+	}
+	if err := os.WriteFile(path, []byte(content), mode); err != nil {
+		t.Fatal(err)
+	}
+}
+
+// project is a compiled plugin that reports nothing, as those of the Go SDK and of earlier SDKs do.
+type project struct {
+	t               *testing.T
+	dir, bin, cache string
+}
+
+func newProject(t *testing.T) project {
+	p := project{t, t.TempDir(), t.TempDir(), t.TempDir()}
+	t.Setenv("PATH", p.bin)
+	for name, content := range map[string]string{
+		"plugin":         "\x00usage: out of rangeprior.tsvtools/run.shalignercalls.txt\x00",
+		"tools/run.sh":   "Rscript ../lib/model.R",
+		"lib/model.R":    "1",
+		"prior.tsv":      "1",
+		"unrelated.tsv":  "1",
+		"tools/other.sh": "1",
+		"out":            "1",
+	} {
+		put(t, filepath.Join(p.dir, name), content)
+	}
+	put(t, filepath.Join(p.bin, "aligner"), "\x00")
+	return p
+}
+
+// run gives the plugin's list. during happens within its one call.
+func (p project) run(during func(), reported ...string) string {
+	command := Command{Args: []string{"./plugin"}, Dir: p.dir}
+	lists := filepath.Join(p.cache, "dependencies", listsOf(command, "sum", nil))
+	command.Dependencies = currentList(lists, command.realDir())
+	// Files that were there before the run are older than it.
+	past := time.Now().Add(-time.Hour)
+	for _, root := range []string{p.dir, p.bin} {
+		_ = filepath.Walk(root, func(path string, _ os.FileInfo, _ error) error { return os.Chtimes(path, past, past) })
+	}
+	if during != nil {
+		during()
+	}
+	if err := NewTracker(command, nil, past.Add(time.Minute)).Record(reported); err != nil {
+		p.t.Fatal(err)
+	}
+	return command.Dependencies
+}
+
+func TestAListHoldsWhileTheNamedFilesDo(t *testing.T) {
+	for name, matters := range map[string]bool{
+		"prior.tsv": true, "tools/run.sh": true, "lib/model.R": true,
+		"unrelated.tsv": false, "tools/other.sh": false, "out": false, "new.tsv": false,
+	} {
+		p := newProject(t)
+		first := p.run(nil)
+		put(t, filepath.Join(p.dir, name), "2")
+		if renewed := p.run(nil) != first; renewed != matters {
+			t.Errorf("after a change to %s, a new list: %v", name, renewed)
+		}
+	}
+}
+
+func TestAnotherProgramOnThePathGivesANewList(t *testing.T) {
+	p, ahead := newProject(t), t.TempDir()
+	first := p.run(nil)
+	put(t, filepath.Join(ahead, "aligner"), "\x00newer")
+	t.Setenv("PATH", ahead+":"+p.bin)
+	if p.run(nil) == first {
+		t.Error("the list was kept")
+	}
+}
+
+func TestACopyOfAPluginSharesItsListUntilItIsEdited(t *testing.T) {
+	p := newProject(t)
+	first, original := p.run(nil), p.dir
+	p.dir = filepath.Join(t.TempDir(), "copy")
+	if err := os.CopyFS(p.dir, os.DirFS(original)); err != nil {
+		t.Fatal(err)
+	}
+	if p.run(nil) != first {
+		t.Error("an equal copy has another list")
+	}
+	put(t, filepath.Join(p.dir, "lib/model.R"), "2")
+	if p.run(nil) == first {
+		t.Error("an edited copy has the same list")
+	}
+}
+
+func TestAnInputThatIsEditedDuringARunEndsItsList(t *testing.T) {
+	for name, kept := range map[string]bool{"calls.txt": true, "lib/model.R": false, "unrelated.tsv": false} {
+		p := newProject(t)
+		edit := func() { put(t, filepath.Join(p.dir, name), "2") }
+		first := p.run(edit, filepath.Join(p.dir, "unrelated.tsv"))
+		if same := p.run(edit) == first; same != kept {
+			t.Errorf("after %s was written, the same list: %v", name, same)
+		}
+	}
+}
+
+func TestADamagedListIsNotUsed(t *testing.T) {
+	p := newProject(t)
+	first := p.run(nil)
+	put(t, filepath.Join(first, "cut.json"), `[{"path"`)
+	if p.run(nil) == first {
+		t.Error("the list was kept")
+	}
+}
+
+func TestAFoldersChecksumFollowsNamesAndContent(t *testing.T) {
+	dir, seen := t.TempDir(), map[string]bool{}
+	if err := os.Symlink(dir, filepath.Join(dir, "loop")); err != nil {
+		t.Fatal(err)
+	}
+	for _, c := range []struct {
+		name, content string
+		matters       bool
+	}{
+		{"a/b.txt", "1", true}, {"a/b.txt", "2", true}, {"a/c.txt", "2", true}, {"a/c.txt", "2", false},
+		{"work/cache/entry", "1", false}, {"a/__pycache__/b.pyc", "1", false},
+	} {
+		put(t, filepath.Join(dir, c.name), c.content)
+		sum, err := hashPath(dir, []string{filepath.Join(dir, "work/cache")})
+		if err != nil || seen[sum] == c.matters {
+			t.Errorf("after %v, the checksum is new: %v (%v)", c, !seen[sum], err)
+		}
+		seen[sum] = true
+	}
+}
+
+func TestAFolderOfTooManyFilesIsRefused(t *testing.T) {
+	dir, shared := t.TempDir(), t.TempDir()
+	for i := range 100 {
+		put(t, filepath.Join(shared, fmt.Sprint(i)), "1")
+		if err := os.Symlink(shared, filepath.Join(dir, fmt.Sprint(i))); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if _, err := hashPath(dir, nil); !problem.Is(err) {
+		t.Errorf("got %v", err)
+	}
+}
