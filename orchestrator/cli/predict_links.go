@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"strconv"
+	"strings"
 
 	"github.com/linklab/linklab/internal/text"
 	"github.com/linklab/linklab/orchestrator/discover"
@@ -22,6 +23,8 @@ type predictedLink struct {
 	Known bool `json:"known"`
 	// Refuted says that dataset.labels calls it false.
 	Refuted bool `json:"refuted,omitempty"`
+	// RestatedBy names the relations that restate this one and already join the pair.
+	RestatedBy []string `json:"restated_by,omitempty"`
 	// Confirmed is set only under --against.
 	Confirmed *bool `json:"confirmed,omitempty"`
 }
@@ -30,6 +33,7 @@ func (q *question) describe(f discover.Finding, witness *discover.Witness) predi
 	link := predictedLink{Link: q.Link(f.Triple), Verdict: f.Verdict, Known: f.Known}
 	isTrue, labelled := protocol.LabelOf(q.Dataset, f.Triple)
 	link.Refuted = labelled && !isTrue
+	link.RestatedBy = protocol.RestatedBy(q.Dataset, q.Cell.Protocol)(f.Triple)
 	if witness != nil {
 		link.Confirmed = new(witness.Hear(f))
 	}
@@ -40,6 +44,8 @@ func (l predictedLink) status() string {
 	switch {
 	case l.Refuted:
 		return "labelled false"
+	case !l.Known && l.RestatedBy != nil:
+		return "restated by " + strings.Join(l.RestatedBy, ", ")
 	case !l.Known && l.Confirmed != nil && *l.Confirmed:
 		return "new, confirmed"
 	}

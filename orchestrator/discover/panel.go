@@ -58,10 +58,10 @@ type Panel struct {
 // NewPanel joins the members of one cell.
 func NewPanel(e *experiment.Experiment, members []*experiment.Member) *Panel {
 	s := SubjectOf(e, members[0].Cell)
-	return &Panel{Subject: s, Members: members, known: protocol.Facts(s.Dataset)}
+	return &Panel{Subject: s, Members: members, known: protocol.Facts(s.Dataset, s.Cell.Protocol)}
 }
 
-// Known reports whether the dataset has a link or a twin of it, in any split.
+// Known reports whether the dataset has, in any split, a link, a twin of it, or an edge that nearly implies it.
 func (p *Panel) Known(t sdk.Triple) bool { return p.known.Contains(p.Canonical(t)) }
 
 // Ratio is the number of negatives for each positive at which the probabilities of a relation hold,

@@ -77,7 +77,7 @@ func (e *Experiment) checkPool(ctx context.Context, t *plan.Trial) error {
 		edges := fold.Edits.Apply(data.Graph).Edges
 		for _, relation := range t.Cell.Protocol.Targets(data.Schema) {
 			if from, to := edges.Span(relation); from == to {
-				return problem.AtKey("protocol.graph", "without-examples leaves %s no edge of %s to learn from; set protocol.examples to a part of them, or use disjoint",
+				return problem.AtKey("protocol.graph", "without-examples leaves %s no edge of %s to learn from; set protocol.examples to a part of them, or use rotate",
 					t.Method.Extractors[embedder].Name, data.Relations[relation].Name)
 			}
 		}
@@ -106,11 +106,21 @@ func (e *Experiment) checkMemory(ctx context.Context, t *plan.Trial, size *wire.
 		return nil
 	}
 	var err error
-	for _, extractor := range t.Method.Extractors {
-		err = errors.Join(err, check(extractor.Step, append([]*runner.Stage{extractor.Features}, extractor.Fits...)...))
-	}
-	if t.Method.Learner != nil {
-		err = errors.Join(err, check(*t.Method.Learner, t.Method.Learned))
+	for _, m := range t.Method.Members() {
+		extractors := m.Extractors
+		if m.First != nil {
+			extractors = slices.Concat(extractors, m.First.Extractors)
+		}
+		for _, extractor := range extractors {
+			needy := []*runner.Stage{extractor.Features}
+			for _, fit := range slices.Concat(extractor.Fits, extractor.Parts) {
+				needy = append(needy, fit.Model)
+			}
+			err = errors.Join(err, check(extractor.Step, needy...))
+		}
+		if m.Learner != nil {
+			err = errors.Join(err, check(*m.Learner, m.Learned))
+		}
 	}
 	return err
 }

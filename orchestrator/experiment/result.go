@@ -121,7 +121,7 @@ func ScoresFile(cell *plan.Cell) string {
 // trainers visits the stages in which a trial's plugins train, by the names of their steps.
 func trainers(t *plan.Trial, visit func(name string, s *runner.Stage)) {
 	for _, extractor := range t.Method.Extractors {
-		visit(extractor.Name, extractor.Fits[0])
+		visit(extractor.Name, extractor.Fits[0].Model)
 	}
 	if t.Method.Learner != nil {
 		visit(t.Method.Learner.Name, t.Method.Learned)
@@ -156,7 +156,8 @@ func (e *Experiment) account(cell *plan.Cell, o outcome, result *record.Result) 
 	const mostNotes = 20
 	seconds := map[string]*float64{
 		stages.KindFit: &result.Seconds.Extract, stages.KindRivals: &result.Seconds.Extract, stages.KindExtract: &result.Seconds.Extract,
-		stages.KindLearn: &result.Seconds.Learn, stages.KindValidate: &result.Seconds.Evaluate, stages.KindTest: &result.Seconds.Evaluate,
+		stages.KindLearn: &result.Seconds.Learn, stages.KindBlend: &result.Seconds.Learn,
+		stages.KindValidate: &result.Seconds.Evaluate, stages.KindTest: &result.Seconds.Evaluate,
 	}
 	seen, counted := map[*runner.Stage]bool{cell.Data: true, nil: true}, map[*workspace.Journal]bool{nil: true}
 	add := func(s *runner.Stage) {

@@ -10,10 +10,8 @@ import (
 
 	"github.com/linklab/linklab/orchestrator/experiment"
 	"github.com/linklab/linklab/orchestrator/plan"
-	"github.com/linklab/linklab/orchestrator/protocol"
 	"github.com/linklab/linklab/orchestrator/record"
 	"github.com/linklab/linklab/orchestrator/stages"
-	"github.com/linklab/linklab/plugins/sdk"
 )
 
 // Kinds lists what can be exported.
@@ -91,28 +89,6 @@ func (j *Job) table(repeat int, name string, columns []string, fill func(*record
 		return err
 	}
 	return errors.Join(fill(table), table.Close())
-}
-
-func (j *Job) writeFold(ctx context.Context, t *plan.Trial) error {
-	data := j.DataOf(j.Cell)
-	return j.WithFold(ctx, j.Plan.WholeFold(t), func(fold *protocol.Fold) error {
-		edges := fold.Edits.Apply(data.Graph).Edges
-		err := j.table(t.Repeat, "graph.tsv", nil, func(table *record.Table) error {
-			for i := range edges.Len() {
-				table.TripleRow(data.Schema, edges.At(i))
-			}
-			return nil
-		})
-		for i, rows := range []sdk.Examples{fold.Train, fold.Valid, fold.Test} {
-			err = errors.Join(err, j.table(t.Repeat, []string{"train.tsv", "valid.tsv", "test.tsv"}[i], []string{"label"}, func(table *record.Table) error {
-				for i, label := range rows.Labels {
-					table.TripleRow(data.Schema, rows.At(i), strconv.Itoa(int(label)))
-				}
-				return nil
-			}))
-		}
-		return err
-	})
 }
 
 func (j *Job) writeScores(ctx context.Context, member *experiment.Member) error {

@@ -2,6 +2,7 @@ package export
 
 import (
 	"context"
+	"errors"
 	"strconv"
 
 	"github.com/linklab/linklab/orchestrator/experiment"
@@ -19,17 +20,17 @@ func (j *Job) writeFeatures(ctx context.Context, member *experiment.Member) erro
 	return j.WithFold(ctx, rows, func(fold *protocol.Fold) error {
 		return j.table(member.Repeat, "features.tsv", []string{"feature", "value"}, func(table *record.Table) error {
 			support := map[string]int{}
-			err := member.Model.EachValue(ctx, fold.Train.Triples, func(_ sdk.Triple, feature string, _ float32, _ int) { support[feature]++ })
-			for _, rows := range []sdk.Examples{fold.Train, fold.Valid, fold.Test} {
-				if err != nil {
-					break
+			count := func(_ sdk.Triple, feature string, _ float32, _ int) { support[feature]++ }
+			write := func(pair sdk.Triple, feature string, value float32, minSupport int) {
+				if support[feature] >= minSupport {
+					table.TripleRow(schema, pair, feature, strconv.FormatFloat(float64(value), 'g', -1, 32))
 				}
-				err = member.Model.EachValue(ctx, rows.Triples, func(pair sdk.Triple, feature string, value float32, minSupport int) {
-					if support[feature] >= minSupport {
-						table.TripleRow(schema, pair, feature, strconv.FormatFloat(float64(value), 'g', -1, 32))
-					}
-				})
 			}
+			if err := member.Model.EachTrainingValue(ctx, fold.Train.Triples, count); err != nil {
+				return err
+			}
+			err := errors.Join(member.Model.EachTrainingValue(ctx, fold.Train.Triples, write),
+				member.Model.EachValue(ctx, fold.Valid.Triples, write), member.Model.EachValue(ctx, fold.Test.Triples, write))
 			return err
 		})
 	})

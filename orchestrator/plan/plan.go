@@ -84,36 +84,11 @@ func (p *Plan) trials(cell *Cell, repeat int) []*Trial {
 			folds[request] = t.add(p, stages.Fold(cell.Data, cell.Protocol, request))
 		}
 		t.Fold = folds[request]
-		t.Method = p.method(t, candidate)
+		t.Method = planner{p, t, request}.method(candidate)
 		t.Validate = t.add(p, stages.Validate(t.Method, t.Fold, cell.Protocol, len(cell.Candidates) > 1))
 		trials[i] = t
 	}
 	return trials
-}
-
-func (p *Plan) method(t *Trial, candidate spec.Candidate) stages.Method {
-	cell, seed := t.Cell, t.seed()
-	m := stages.Method{Dataset: cell.Data, Rows: t.Fold, Learner: candidate.Learner, Reranking: candidate.Reranking}
-	for _, step := range candidate.Extractors {
-		e := stages.Extractor{Step: step}
-		for index := range max(step.CrossFit, 1) {
-			graph := t.add(p, stages.Graph(cell.Data, t.Fold, stages.Share{Index: index, Of: step.CrossFit}))
-			e.Graphs, e.Fits = append(e.Graphs, graph), append(e.Fits, t.add(p, stages.Fit(step, t.Fold, graph, seed)))
-		}
-		m.Extractors = append(m.Extractors, e)
-	}
-	if m.Learner == nil {
-		return m
-	}
-	if m.Rerank > 0 {
-		m.Rows = t.add(p, stages.Rivals(m, t.Fold, cell.Protocol, seed))
-	}
-	pooled := cell.Protocol.Graph == protocol.WithoutExamples && cell.Protocol.Task == protocol.Classify
-	for i := range m.Extractors {
-		m.Extractors[i].Features = t.add(p, stages.Extract(m, i, pooled))
-	}
-	m.Learned = t.add(p, stages.Learn(m, seed))
-	return m
 }
 
 // WholeFold is a trial's fold with its training rows, even if the method takes none.
@@ -148,8 +123,12 @@ func (t *Trial) add(p *Plan, s *runner.Stage) *runner.Stage {
 
 // request asks for the trial's fold. A learner always gets training rows, and other methods if rows is set.
 func (t *Trial) request(rows bool) protocol.Request {
-	learner := t.Cell.Candidates[t.Candidate].Learner != nil
-	return protocol.Request{Seed: t.Cell.Seed, Repeat: t.Repeat, Learner: learner, Rows: rows && !learner}
+	candidate := t.Cell.Candidates[t.Candidate]
+	learner := candidate.Learner != nil
+	return protocol.Request{
+		Seed: t.Cell.Seed, Repeat: t.Repeat, Learner: learner, Rows: rows && !learner,
+		Baseline: candidate.Additive && t.Cell.Protocol.Graph == protocol.TrainGraph, // elsewhere it shares the others' folds
+	}
 }
 
 // seed is the plugins' seed. It is the same for all methods and candidates of a repeat, so that

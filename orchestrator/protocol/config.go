@@ -12,8 +12,10 @@ type Config struct {
 	Task       Task         `json:"task,omitempty" jsonschema:"enum=classify,enum=rank,enum=denoise,default=classify" jsonschema_description:"Tell true pairs from false ones, rank all candidates for an end, or tell the graph's true edges from its false ones."`
 	Relations  []string     `json:"relations,omitempty" jsonschema_description:"The relations to predict. Default: all or, for classify and rank with dataset.labels, those that have labels."`
 	Split      Split        `json:"split,omitzero" jsonschema_description:"How the positives are divided into training, validation and test."`
-	Graph      GraphMode    `json:"graph,omitempty" jsonschema:"enum=auto,enum=train,enum=disjoint,enum=without-examples,enum=examples-from-valid,default=auto" jsonschema_description:"Which training positives are edges of the graph, and which are rows. auto: disjoint with a learner, train without."`
-	Examples   Amount       `json:"examples,omitempty" jsonschema:"exclusiveMinimum=0" jsonschema_description:"The share or count of the training positives that become rows (default 0.3); with without-examples, the size of the pool (default: all). 1 means all. With examples-from-valid, a part of the validation positives (default 0.5)."`
+	Graph      GraphMode    `json:"graph,omitempty" jsonschema:"enum=auto,enum=rotate,enum=train,enum=disjoint,enum=without-examples,enum=examples-from-valid,default=auto" jsonschema_description:"Which training positives are edges of the graph, and which are rows. auto: rotate with a learner, train without."`
+	Examples   Amount       `json:"examples,omitempty" jsonschema:"exclusiveMinimum=0" jsonschema_description:"The share or count of the training positives that become rows. Default: all up to 50,000, or 0.3 with disjoint. With without-examples, the size of the pool (default: all). 1 means all. With examples-from-valid, a part of the validation positives (default 0.5)."`
+	Parts      int          `json:"parts,omitempty" jsonschema:"minimum=1,maximum=100" jsonschema_description:"For rotate: the number of parts of the rows. Default: 5, or fewer if not all training positives are rows."`
+	Evidence   []string     `json:"evidence,omitempty" jsonschema_description:"Relations whose edges stay in the graph although they restate a held-out link. A target itself keeps its mirrors."`
 	Negatives  NegativeKind `json:"negatives,omitempty" jsonschema:"enum=typed,enum=any,enum=corrupt,enum=degree,enum=given" jsonschema_description:"Where negatives come from. Default: typed; given if the data has some; corrupt for the task rank."`
 	Imbalance  Imbalance    `json:"imbalance,omitzero"`
 	Connected  int          `json:"connected,omitempty" jsonschema:"minimum=0" jsonschema_description:"Keep only examples, of both classes, that a path of at most this length joins."`
@@ -55,6 +57,22 @@ func (c Config) Repeats() int {
 	}
 	return 5
 }
+
+// Mode is the graph mode in force for a kind of method.
+func (c Config) Mode(r Request) GraphMode {
+	// Under `unlabelled: all` the test rows are edges of the graph, so a learner's rows must be too.
+	rotates := c.Graph == Rotate || c.Unlabelled != AllEdges && (c.Graph == Auto || c.Graph == TrainGraph && r.Baseline)
+	switch {
+	case rotates && r.Learner:
+		return Rotate
+	case c.rotates():
+		return TrainGraph
+	}
+	return c.Graph
+}
+
+// rotates reports whether a learner's rows rotate, where the task allows it.
+func (c Config) rotates() bool { return c.Graph == Auto || c.Graph == Rotate }
 
 // WantsBaseline reports whether the comparison shows the degree baseline.
 func (c Config) WantsBaseline() bool { return c.Baseline }

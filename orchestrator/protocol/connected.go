@@ -102,13 +102,32 @@ func (f *pathFinder) around(node int32) (nodes []int32) {
 	return nodes
 }
 
-// keepConnected drops a part's positives that no short path joins.
-func (m *maker) keepConnected(p *part) {
+// findPaths seeks paths in the smallest graph on which any method is tested, so that they exist in all.
+// The modes that do not rotate agree on that of `disjoint`.
+func (m *maker) findPaths() {
+	if m.config.Connected == 0 {
+		return
+	}
+	smallest := *m
+	smallest.graph = m.graph.clone()
+	if !m.config.rotates() {
+		smallest.chooseRows()
+	}
+	m.paths = newPathFinder(smallest.graph, m.config.Connected)
+}
+
+// keepConnected drops the positives that no short path joins.
+func (m *maker) keepConnected(p *rowSet) {
 	if m.paths == nil {
 		return
 	}
 	all := len(p.positives)
-	if p.positives = filter(p.positives, m.paths.joins); len(p.positives) < all {
+	p.positives = filter(p.positives, m.paths.joins)
+	m.noteUnconnected(p, all)
+}
+
+func (m *maker) noteUnconnected(p *rowSet, all int) {
+	if len(p.positives) < all {
 		m.notef("connected: %d of %d %s positives are left out, as no path of at most %d edges joins them", all-len(p.positives), all, p.name, m.paths.longest)
 	}
 }

@@ -7,12 +7,12 @@ import (
 	"github.com/linklab/linklab/plugins/sdk"
 )
 
-// cover takes one part's positives out of a graph, but never a node's last edge. That favours
-// positives with well-connected ends, so the part's negatives have to meet the same odds.
+// cover takes some positives out of a graph, but never a node's last edge. That favours
+// positives with well-connected ends, so their negatives have to meet the same odds.
 // The nil cover takes every link and spares none.
 type cover struct {
 	before []int32 // the degrees at the start
-	// odds has the nodes whose last edge was spared. If k edges of one came up for this part, one
+	// odds has the nodes whose last edge was spared. If k edges of one came up, one
 	// more would have been taken with the chance k/(k+1): unless it came last.
 	odds map[int32]float64
 }
@@ -69,8 +69,20 @@ func (c *cover) thin(s space) space {
 	return s
 }
 
-func checkCover(found, want int) error {
-	if found < want {
+// countUntestable counts the positives that are all that one of their ends has.
+func (s *source) countUntestable() (n int) {
+	const mostTwins = 4
+	for _, t := range s.positives {
+		least := int(min(s.whole.degree[t.Head], s.whole.degree[t.Tail]))
+		if least <= mostTwins*(1+len(s.restating[t.Relation])) && least <= len(s.whole.positions(t, nil)) {
+			n++
+		}
+	}
+	return n
+}
+
+func checkCover(d *stratifiedSampler, found, want int) error {
+	if d.short {
 		return atKey("split.cover", "only %d of the %d pairs to hold out can leave the graph without taking a node's last edge: "+
 			"hold out fewer, or set split.cover: false", found, want)
 	}

@@ -14,14 +14,14 @@ func atLabels(format string, args ...any) error {
 // denoise makes a fold of the task denoise, whose rows of both classes are edges, real or made.
 func (m *maker) denoise() (*Fold, error) {
 	everyLink, _ := m.rows(m.Edges, m.targets, always)
-	f := m.forgerOf(m.Graph, everyLink)
+	f := m.forgerOf(m.Graph, everyLink, func(t sdk.Triple) bool { return !m.isRestated(t) })
 	made, err := m.annotate(f)
 	if err != nil {
 		return nil, err
 	}
 	overlap := m.overlap()
 	labelled := set{}
-	for _, p := range []part{m.train, m.valid, m.test} {
+	for _, p := range []rowSet{m.train, m.valid, m.test} {
 		for _, t := range slices.Concat(p.positives, p.negatives) {
 			labelled[m.key(t)] = true
 		}
@@ -31,7 +31,7 @@ func (m *maker) denoise() (*Fold, error) {
 	if m.config.Unlabelled == NoEdges {
 		m.graph.removeEdges(func(i int) bool { return some(m.twins(m.Edges.At(i)), m.isTarget) && unlabelled(m.Edges.At(i)) })
 	} else {
-		noise, err := f.forge(&part{name: "unlabelled", positives: filter(everyLink, unlabelled)}, m.config.Noise)
+		noise, err := f.forge(&rowSet{name: "unlabelled", positives: filter(everyLink, unlabelled)}, m.config.Noise)
 		if err != nil {
 			return nil, err
 		}
@@ -46,8 +46,8 @@ func (m *maker) denoise() (*Fold, error) {
 	return m.fold(m.graph.edits(), overlap)
 }
 
-// annotate fills the parts with labelled edges, and returns the made ones of each.
-func (m *maker) annotate(f *forger) (made map[*part][]forgery, err error) {
+// annotate fills the sets of rows with labelled edges, and returns the made ones of each.
+func (m *maker) annotate(f *forger) (made map[*rowSet][]forgery, err error) {
 	labelled := len(m.positives)
 	if !m.curated() {
 		labelled = nearest(m.config.Labelled * float64(labelled))
@@ -56,13 +56,13 @@ func (m *maker) annotate(f *forger) (made map[*part][]forgery, err error) {
 		return nil, err
 	}
 	if m.curated() {
-		var train, valid, test part
+		var train, valid, test rowSet
 		err := m.divide("false", m.negatives, len(m.negatives), &train, &valid, &test)
 		m.train.negatives, m.valid.negatives, m.test.negatives = train.positives, valid.positives, test.positives
 		return nil, err
 	}
-	made = map[*part][]forgery{}
-	for _, p := range []*part{&m.test, &m.valid, &m.train} {
+	made = map[*rowSet][]forgery{}
+	for _, p := range []*rowSet{&m.test, &m.valid, &m.train} {
 		if made[p], err = f.forge(p, "1:1"); err != nil {
 			return nil, err
 		}
@@ -73,10 +73,10 @@ func (m *maker) annotate(f *forger) (made map[*part][]forgery, err error) {
 	return made, nil
 }
 
-// divide labels n edges of a class, and deals them out as the positives of three parts. Unless the
+// divide labels n edges of a class, and deals them out as the positives of three sets of rows. Unless the
 // graph is to hold all edges, the validation and test ones leave it.
-func (m *maker) divide(class string, edges []sdk.Triple, n int, train, valid, test *part) error {
-	deal := func(p *part, d *deck, n int) {
+func (m *maker) divide(class string, edges []sdk.Triple, n int, train, valid, test *rowSet) error {
+	deal := func(p *rowSet, d *stratifiedSampler, n int) {
 		if m.config.Unlabelled == AllEdges {
 			p.positives = d.deal(n, always)
 		} else {
@@ -85,11 +85,11 @@ func (m *maker) divide(class string, edges []sdk.Triple, n int, train, valid, te
 	}
 	left, right, _ := m.config.Annotation.parts()
 	tested, key := nearest(float64(n)*right/(left+right)), "annotation"
-	d := m.deckOf(edges, m.stream("split", class))
-	testDeck := d
+	d := m.stratified(edges, m.stream("split", class))
+	tests := d
 	if m.config.Split.Kind == KFold {
-		fold, others := m.kfold(m.deckOf(edges, stream(m.request.Seed, everyRepeat, "labelled")).deal(n, always))
-		testDeck, d = m.deckOf(fold, d.rng), m.deckOf(others, d.rng)
+		fold, others := m.kfold(m.stratified(edges, stream(m.request.Seed, everyRepeat, "labelled")).deal(n, always))
+		tests, d = m.stratified(fold, d.rng), m.stratified(others, d.rng)
 		tested, key = len(fold), "split.repeats"
 	}
 	if tested == 0 || tested >= n {
@@ -99,10 +99,10 @@ func (m *maker) divide(class string, edges []sdk.Triple, n int, train, valid, te
 	if validated >= n-tested {
 		return atKey("split.valid", "%d validation edges leave none of the %d training edges labelled %s: lower it", validated, n-tested, class)
 	}
-	deal(test, testDeck, tested)
+	deal(test, tests, tested)
 	deal(valid, d, validated)
-	train.positives, train.cover = m.deckOf(d.rest(), d.rng).deal(n-tested-validated, always), valid.cover
-	return checkCover(len(test.positives)+len(valid.positives), tested+validated)
+	train.positives, train.cover = m.stratified(d.rest(), d.rng).deal(n-tested-validated, always), valid.cover
+	return checkCover(d, len(test.positives)+len(valid.positives), tested+validated)
 }
 
 // validatedOf is how many of a class's labelled edges are for validation. A share takes at most
@@ -123,11 +123,13 @@ func (m *maker) validatedOf(labelled, training int) int {
 func (m *maker) matchEdges(made []forgery) {
 	switch {
 	case !m.curated() && m.config.NoiseKind == DegreeNoise:
+		models := set{}
 		for _, link := range made {
-			if link.ownEnds {
-				m.matched = append(m.matched, link.Triple)
+			if link.matched {
+				m.matched, models[link.model] = append(m.matched, link.Triple), true
 			}
 		}
+		m.unmatched = filter(m.test.positives, func(t sdk.Triple) bool { return !models[t] })
 	case m.config.Unlabelled != AllEdges:
 		m.match(m.inUse)
 	default:
@@ -142,13 +144,42 @@ func (m *maker) placeTrainingEdges(f *forger, made []forgery) error {
 		return nil
 	}
 	m.graph.remove(m.train.negatives...)
-	if m.mode() != Disjoint {
-		return nil
-	}
-	if err := m.separateRows(); err != nil {
+	all := len(m.train.positives)
+	if err := m.holdOutRows(); err != nil {
 		return err
 	}
-	want := max(1, nearest(m.train.share*float64(len(m.train.negatives))))
-	m.train.negatives = m.deckOf(m.train.negatives, m.stream("false rows")).deal(want, always)
+	d, perPositive := m.stratified(m.train.negatives, m.stream("false rows")), float64(len(m.train.negatives))/float64(all)
+	dealFalseRows := func(p *rowSet) { p.negatives = d.deal(max(1, nearest(perPositive*float64(len(p.positives)))), always) }
+	switch {
+	case m.mode() == Disjoint:
+		dealFalseRows(&m.train)
+	case m.mode() == Rotate && m.curated():
+		for _, p := range m.parts {
+			dealFalseRows(&p.train)
+		}
+		m.gatherParts()
+	case m.mode() == Rotate:
+		return m.forgeForParts(f)
+	}
+	return nil
+}
+
+// forgeForParts makes each part's false rows anew, of its own positives, as those of the test were made.
+func (m *maker) forgeForParts(f *forger) error {
+	for _, t := range m.train.negatives {
+		delete(m.taken, m.key(t))
+	}
+	for _, p := range m.parts {
+		own := *f
+		own.maker = p
+		made, err := own.forge(&p.train, "1:1")
+		if err != nil {
+			return err
+		}
+		for _, link := range made {
+			p.train.negatives = append(p.train.negatives, link.Triple)
+		}
+	}
+	m.gatherParts()
 	return nil
 }

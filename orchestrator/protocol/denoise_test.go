@@ -18,8 +18,8 @@ func TestWhatTheGraphHoldsUnderDenoise(t *testing.T) {
 		want       holds
 	}{
 		{AllEdges, learner, holds{1, 1, 1}}, {AllEdges, Request{Seed: 1, Rows: true}, holds{1, 0, 1}},
-		{UntestedEdges, learner, holds{0, 0, 0}}, {UntestedEdges, Request{Seed: 1, Rows: true}, holds{1, 0, 0}},
-		{NoEdges, learner, holds{0, 0, 0}}, {NoEdges, Request{Seed: 1, Rows: true}, holds{1, 0, 0}},
+		{UntestedEdges, learner, holds{1, 0, 0}}, {UntestedEdges, Request{Seed: 1, Rows: true}, holds{1, 0, 0}},
+		{NoEdges, learner, holds{1, 0, 0}}, {NoEdges, Request{Seed: 1, Rows: true}, holds{1, 0, 0}},
 	}
 	for _, curated := range []bool{false, true} {
 		d := tangled()
@@ -38,6 +38,12 @@ func TestWhatTheGraphHoldsUnderDenoise(t *testing.T) {
 				got := holds{share(class(f.Train, 1)), share(class(f.Train, 0)), share(f.Valid.Unpack(), f.Test.Unpack(), f.Matched.Unpack())}
 				if got != c.want {
 					t.Errorf("%s, curated %t, %+v: the graph holds %+v, want %+v", config, curated, c.request, got, c.want)
+				}
+				for _, part := range f.Parts {
+					graph := linkSet(part.Edits.Apply(d.Graph).Edges.Unpack())
+					if slices.ContainsFunc(part.Rows.Unpack(), func(t sdk.Triple) bool { return graph[linkOf(t)] }) {
+						t.Errorf("%s: a part's graph holds one of its rows", config)
+					}
 				}
 				if c.unlabelled == NoEdges && !c.request.Learner && len(graph) != f.Audit.Train.Positives {
 					t.Errorf("%s: the graph has %d links beside %d training ones", config, len(graph), f.Audit.Train.Positives)
@@ -63,7 +69,7 @@ func TestDenoiseHasItsRatios(t *testing.T) {
 
 func TestMadeEdgesLookLikeRealOnes(t *testing.T) {
 	d := tangled()
-	real := linksOf(d.Edges.Unpack())
+	real := linkSet(d.Edges.Unpack())
 	for _, config := range []string{"task: denoise", "task: denoise, noise_kind: uniform", "noise: '1:1'"} {
 		f := foldOf(t, d, config, learner)
 		g := f.Edits.Apply(d.Graph)

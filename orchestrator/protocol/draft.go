@@ -16,6 +16,8 @@ type draft struct {
 	// usualWeight is, for each relation with curated positives, the weight that these get.
 	usualWeight map[int32]float32
 	removed     []uint64 // a bit for each position
+	// weights, unless nil, stand in for the dataset's, as some mentions are held out. Clones share them.
+	weights []float32
 	// degree counts each node's remaining real edges to other nodes.
 	degree    []int32
 	made      []weighted
@@ -59,20 +61,33 @@ func (g *draft) count(head, tail, change int32) {
 
 func (g *draft) holds(position int) bool { return g.removed[position/64]>>(position%64)&1 == 0 }
 
-// positions appends to found the positions of the link's edges that are still in the graph.
+// positions appends to found the positions of the fact's edges that are still in the graph.
 func (g *draft) positions(t sdk.Triple, found []int) []int {
-	for _, twin := range g.tied(t) {
-		position, ok := g.Edges.Search(twin)
-		if !ok {
-			position, ok = g.curated.Search(twin)
-			position += g.Edges.Len()
-		}
-		if ok && g.holds(position) {
+	for _, edge := range g.fact(t, make([]sdk.Triple, 0, 4)) {
+		if position, ok := g.find(edge); ok {
 			found = append(found, position)
 		}
 	}
 	return found
 }
+
+// find gives the position of an edge, if it is still in the graph.
+func (g *draft) find(t sdk.Triple) (position int, found bool) {
+	position, found = g.Edges.Search(t)
+	if !found {
+		position, found = g.curated.Search(t)
+		position += g.Edges.Len()
+	}
+	return position, found && g.holds(position)
+}
+
+func (g *draft) has(t sdk.Triple) bool {
+	_, found := g.find(t)
+	return found
+}
+
+// hasLink reports whether the graph holds t or a twin.
+func (g *draft) hasLink(t sdk.Triple) bool { return some(g.tied(t), g.has) }
 
 func (g *draft) removeAt(position int, t sdk.Triple) {
 	g.removed[position/64] |= 1 << (position % 64)
@@ -88,7 +103,20 @@ func (g *draft) removeEdges(test func(position int) bool) {
 	}
 }
 
-// remove takes links out, twins and all.
+// keepMentions weighs each edge anew from the mentions that pass the test, and takes out those that then do not exist.
+func (g *draft) keepMentions(keep func(mention int) bool) {
+	weights := slices.Clone(g.Weights)
+	g.removeEdges(func(i int) bool {
+		weight, exists := g.Mentions.Weigh(i, keep)
+		if weights != nil {
+			weights[i] = weight
+		}
+		return !exists
+	})
+	g.weights = weights
+}
+
+// remove takes facts out, twins and restatements too.
 func (g *draft) remove(list ...sdk.Triple) {
 	remove := g.remover(nil)
 	for _, t := range list {
@@ -99,7 +127,7 @@ func (g *draft) remove(list ...sdk.Triple) {
 func (g *draft) hasEdge(node int32) bool { return g.degree[node] > 0 }
 
 func (g *draft) edits() Edits {
-	var e Edits
+	e := Edits{Weights: g.weights}
 	for word, set := range g.removed {
 		for ; set != 0; set &= set - 1 {
 			if position := word*64 + bits.TrailingZeros64(set); position < g.Edges.Len() {

@@ -11,7 +11,7 @@ import (
 // their position does not tell them from the others. Without edits, the result shares g's arrays.
 func (e Edits) Apply(g *sdk.Graph) *sdk.Graph {
 	if len(e.Removed) == 0 && e.Added.Len() == 0 {
-		return &sdk.Graph{Schema: g.Schema, Edges: g.Edges, Weights: g.Weights}
+		return &sdk.Graph{Schema: g.Schema, Edges: g.Edges, Weights: e.weightsOf(g)}
 	}
 	c := e.columns(g)
 	edges := sdk.Triples{Head: slices.Concat(c.head...), Relation: slices.Concat(c.relation...), Tail: slices.Concat(c.tail...)}
@@ -27,6 +27,13 @@ func (e Edits) WriteApplied(g *sdk.Graph, d *npy.Dir) {
 	if g.Weights != nil {
 		npy.WritePieces(d, "weight", c.weight)
 	}
+}
+
+func (e Edits) weightsOf(g *sdk.Graph) []float32 {
+	if e.Weights != nil {
+		return e.Weights
+	}
+	return g.Weights
 }
 
 // editedColumns are the columns of the edited edges, each in pieces.
@@ -46,7 +53,7 @@ func (e Edits) columns(g *sdk.Graph) editedColumns {
 		tail:     splice(g.Edges.Tail, e.Removed, e.Added.Tail, places),
 	}
 	if g.Weights != nil {
-		c.weight = splice(g.Weights, e.Removed, e.AddedWeights, places)
+		c.weight = splice(e.weightsOf(g), e.Removed, e.AddedWeights, places)
 	}
 	return c
 }

@@ -7,7 +7,10 @@ import "github.com/linklab/linklab/plugins/sdk"
 // Fold is one repeat of an experiment. All lists are sorted and hold canonical triples.
 // Valid, Test and Matched are the same for every method.
 type Fold struct {
+	// Edits give the graph of the validation and test rows.
 	Edits Edits
+	// Parts, under `graph: rotate`, divide Train. Where the data is too little, there are fewer than Config.Parts.
+	Parts []Part
 	// Train is empty where neither a learner nor the extractor takes training rows.
 	Train, Valid sdk.Examples
 	// Test holds only positives for the task rank.
@@ -16,10 +19,19 @@ type Fold struct {
 	Matched sdk.Triples
 	// Unmatched are the test positives whose ends no matched negative stands for.
 	Unmatched sdk.Triples
+	// Turned are the positives of a cold split whose cold end is not on the side that the split names, which a relation
+	// without a direction allows. For these, `side` means the other end.
+	Turned sdk.Triples
 	// Pool, for `graph: without-examples`, holds every row of every repeat, Matched too.
 	// It is the same in all repeats, and so is Edits.
 	Pool  sdk.Triples
 	Audit Audit
+}
+
+// Part is some training rows, and the graph without them, on which they get their features.
+type Part struct {
+	Rows  sdk.Examples
+	Edits Edits
 }
 
 // Edits turn the dataset's edges into the graph that plugins get.
@@ -29,6 +41,8 @@ type Edits struct {
 	// Added are made edges, and AddedWeights their weights if the dataset has any.
 	Added        sdk.Triples
 	AddedWeights []float32
+	// Weights, unless nil, replace those of the dataset's edges.
+	Weights []float32
 }
 
 // Audit is what a reader of the results should know about a fold.
@@ -65,6 +79,8 @@ type Request struct {
 	Repeat int   `json:"repeat"`
 	// Learner says that the method has a learner, which decides what `graph: auto` means.
 	Learner bool `json:"learner"`
+	// Baseline says that the method is the baseline, whose rows rotate also under `graph: train`.
+	Baseline bool `json:"baseline"`
 	// Rows says that the method takes training rows even if it has no learner.
 	Rows bool `json:"rows"`
 }

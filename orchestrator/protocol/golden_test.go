@@ -31,7 +31,7 @@ func TestFoldsKeepTheirRows(t *testing.T) {
 		"labels": withLabels(tangled(), true), "annotated": withLabels(tangled(), false),
 	}
 	var cases [][2]string
-	for _, graph := range []string{"train", "disjoint", "without-examples, examples: 0.5"} {
+	for _, graph := range []string{"rotate", "train", "disjoint", "without-examples, examples: 0.5"} {
 		for _, kind := range []string{"random", "kfold", "cold-head", "cold-tail", "time"} {
 			cases = append(cases, [2]string{"edges", fmt.Sprintf("graph: %s, split: {kind: %s}", graph, kind)})
 		}
@@ -54,8 +54,12 @@ func TestFoldsKeepTheirRows(t *testing.T) {
 	var lines strings.Builder
 	for _, c := range cases {
 		f := foldOf(t, data[c[0]], c[1], Request{Seed: 7, Repeat: 1, Learner: true})
+		graph := struct{ removed, added, weights any }{f.Edits.Removed, f.Edits.Added, f.Edits.AddedWeights}
+		if f.Parts != nil {
+			graph.removed = []any{f.Edits, f.Parts}
+		}
 		fmt.Fprintf(&lines, "graph %s test %s matched %s valid %s train %s  %s {%s}\n",
-			digest(f.Edits), digest(f.Test), digest(f.Matched), digest(f.Valid), digest(f.Train), c[0], c[1])
+			digest(graph), digest(f.Test), digest(f.Matched), digest(f.Valid), digest(f.Train), c[0], c[1])
 	}
 	const file = "testdata/folds.golden"
 	if *update {

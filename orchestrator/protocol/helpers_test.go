@@ -88,7 +88,7 @@ func linkOf(t sdk.Triple) sdk.Triple {
 	return t
 }
 
-func linksOf(list []sdk.Triple) set {
+func linkSet(list []sdk.Triple) set {
 	s := set{}
 	for _, t := range list {
 		s[linkOf(t)] = true
@@ -112,7 +112,7 @@ func withLabels(d *datasets.Dataset, beyondEdges bool) *datasets.Dataset {
 	edges = shuffled(edges, stream(0, 0))
 	yes, no := edges[:80], edges[80:]
 	if beyondEdges {
-		known := linksOf(d.Edges.Unpack())
+		known := linkSet(d.Edges.Unpack())
 		heads, tails := d.Sides(treats)
 		var pairs []sdk.Triple
 		for _, head := range heads {

@@ -1,33 +1,47 @@
 package protocol
 
 import (
+	"iter"
 	"slices"
 
 	"github.com/linklab/linklab/plugins/sdk"
 	"github.com/linklab/linklab/registry/datasets"
 )
 
-// links knows which triples say the same thing. A link is a triple with its twins: the mirror on a
-// relation that the data shows to be symmetric, and the reverse on an inverse relation.
+// links knows which triples say the same thing.
+//
+// A link is a triple with its twins: the mirror on a relation that lists a share of its edges in both directions,
+// and the reverse on an inverse relation. A link is one row. A fact is a link with the edges of other relations
+// that restate it, and leaves a graph as a whole.
 type links struct {
 	*datasets.Dataset
+	// inverses and mirrors are the dataset's Inverse and Mirrored, as the protocol amends them.
+	inverses []int32
+	mirrors  []bool
+	// restating has, for each target, the relations that restate it. Among targets it holds both ways.
+	restating map[int32][]restatement
 	// untied says that twins go their own ways, as they do in given splits.
 	untied bool
 }
 
-func (l links) inverse(relation int32) int32 {
-	if l.Inverse == nil {
-		return -1
-	}
-	return l.Inverse[relation]
+// twinsOf knows the twins that the dataset names, and no restatements.
+func twinsOf(d *datasets.Dataset) links {
+	return links{Dataset: d, inverses: d.Inverse, mirrors: d.Mirrored}
 }
 
-func (l links) mirrored(relation int32) bool { return l.Mirrored != nil && l.Mirrored[relation] }
+func (l links) inverse(relation int32) int32 {
+	if l.inverses == nil {
+		return -1
+	}
+	return l.inverses[relation]
+}
+
+func (l links) mirrored(relation int32) bool { return l.mirrors != nil && l.mirrors[relation] }
 
 func (l links) hasTwins(relation int32) bool { return l.mirrored(relation) || l.inverse(relation) >= 0 }
 
 // twins yields t and then its twins, canonical and distinct, in an order that depends on the relation alone.
-func (l links) twins(t sdk.Triple) func(yield func(int, sdk.Triple) bool) {
+func (l links) twins(t sdk.Triple) iter.Seq2[int, sdk.Triple] {
 	return func(yield func(int, sdk.Triple) bool) {
 		all, n := [4]sdk.Triple{t}, 1
 		if l.hasTwins(t.Relation) {
@@ -64,8 +78,8 @@ func (l links) addTwins(all *[4]sdk.Triple) int {
 	return n
 }
 
-// tied yields the triples that enter and leave a graph together with t.
-func (l links) tied(t sdk.Triple) func(yield func(int, sdk.Triple) bool) {
+// tied yields t and the twins that enter and leave a graph together with it.
+func (l links) tied(t sdk.Triple) iter.Seq2[int, sdk.Triple] {
 	return func(yield func(int, sdk.Triple) bool) {
 		for i, twin := range l.twins(t) {
 			if !yield(i, twin) || l.untied {
@@ -73,6 +87,35 @@ func (l links) tied(t sdk.Triple) func(yield func(int, sdk.Triple) bool) {
 			}
 		}
 	}
+}
+
+// restatements yields the triples that would restate t, in an order that depends on the relation alone.
+func (l links) restatements(t sdk.Triple) iter.Seq2[int, sdk.Triple] {
+	return func(yield func(int, sdk.Triple) bool) {
+		for i, r := range l.restating[t.Relation] {
+			if !yield(i, r.of(l.Schema, t)) {
+				return
+			}
+		}
+	}
+}
+
+// fact appends to an empty list the triples that leave a graph with t: its twins, and the positives that restate
+// it. A restatement that is a target itself brings its own.
+func (l links) fact(t sdk.Triple, list []sdk.Triple) []sdk.Triple {
+	for _, twin := range l.tied(t) {
+		list = append(list, twin)
+	}
+	for i := 0; len(l.restating) > 0 && i < len(list); i++ {
+		for _, other := range l.restatements(list[i]) {
+			if !slices.Contains(list, other) && l.isPositive(other) {
+				for _, twin := range l.tied(other) {
+					list = append(list, twin)
+				}
+			}
+		}
+	}
+	return list
 }
 
 // key is the same for all triples of a link.
@@ -129,65 +172,11 @@ func (l links) labelledTrue(t sdk.Triple) bool {
 func (l links) isPositive(t sdk.Triple) bool { return l.isEdge(t) || l.labelledTrue(t) }
 
 // some reports whether one of the triples passes the test.
-func some(triples func(func(int, sdk.Triple) bool), test func(sdk.Triple) bool) bool {
+func some(triples iter.Seq2[int, sdk.Triple], test func(sdk.Triple) bool) bool {
 	for _, t := range triples {
 		if test(t) {
 			return true
 		}
 	}
 	return false
-}
-
-// Known lists every positive of every split, sorted and canonical: what a rank is filtered with.
-// It holds the curated positives and, unless the split is given, all twins.
-func Known(d *datasets.Dataset, c Config) sdk.Triples {
-	c, _ = c.Resolve(d) // Make reports the mistakes
-	return links{d, c.Split.Kind == Given}.known()
-}
-
-// WithTwins is the sorted set of some triples and, unless the split is given, their twins.
-func WithTwins(d *datasets.Dataset, c Config, list sdk.Triples) sdk.Triples {
-	var all []sdk.Triple
-	for i := range list.Len() {
-		for _, twin := range (links{d, c.Split.Kind == Given}).tied(list.At(i)) {
-			all = append(all, twin)
-		}
-	}
-	return sdk.SortedSet(all)
-}
-
-// Facts lists, sorted and canonical, all that a dataset holds to be true: its positives and their twins.
-func Facts(d *datasets.Dataset) sdk.Triples { return links{Dataset: d}.known() }
-
-// LabelOf is the curated label of a triple or else of a twin.
-func LabelOf(d *datasets.Dataset, t sdk.Triple) (isTrue, labelled bool) {
-	for _, twin := range (links{Dataset: d}).twins(d.Canonical(t)) {
-		if i, found := d.Labels.Search(twin); found {
-			return d.Labels.Labels[i] == 1, true
-		}
-	}
-	return false, false
-}
-
-func (l links) known() sdk.Triples {
-	d := l.Dataset
-	var missing []sdk.Triple
-	complete := func(t sdk.Triple) {
-		for _, twin := range l.tied(t) {
-			if !l.isEdge(twin) {
-				missing = append(missing, twin)
-			}
-		}
-	}
-	for i, label := range d.Labels.Labels {
-		if label == 1 {
-			complete(d.Labels.At(i))
-		}
-	}
-	for i, relation := range d.Edges.Relation {
-		if !l.untied && l.hasTwins(relation) {
-			complete(d.Edges.At(i))
-		}
-	}
-	return Edits{Added: sdk.SortedSet(missing)}.Apply(&sdk.Graph{Schema: d.Schema, Edges: d.Edges}).Edges
 }

@@ -31,49 +31,65 @@ func Make(d *datasets.Dataset, c Config, r Request) (*Fold, error) {
 }
 
 // maker holds a fold while it is being made.
+//
+// The validation and test rows are settled first, and are the same for every method. All that differs between
+// methods comes after them and draws from streams of its own. Under `graph: rotate`, each part of the training rows
+// has a maker too: a copy with another graph.
 type maker struct {
 	*source
 	config  Config
 	request Request
 	graph   *draft
-	// test and valid are the same for every method. train holds all other positives at first, and
-	// in the end only those that are rows.
-	test, valid, train part
-	matched            []sdk.Triple
-	// taken holds the keys of the false links that are in use.
-	taken set
+	// train holds all other positives at first, and in the end only those that are rows.
+	test, valid, train rowSet
+	matched, unmatched []sdk.Triple
+	// isTrue says which triples are never drawn as false ones.
+	isTrue func(sdk.Triple) bool
+	// taken holds the keys of the false links that are rows, and noise of those that are edges of the graph.
+	taken, noise set
+	// heldOutNegatives holds the keys of the validation and test negatives while noise is made.
+	heldOutNegatives set
 	// paths is nil unless examples must be connected.
 	paths   *pathFinder
 	cold    *coldSplit
 	periods *periods
+	// dropped marks the documents that have left the graph.
+	dropped []bool
 	pool    *pool
-	notes   []string
+	parts   []*maker
+	// part counts from 1 in the maker of a part.
+	part  int
+	notes []string
 }
 
-// part is the training, validation or test rows.
-type part struct {
+// rowSet is the training, validation or test rows.
+type rowSet struct {
 	name                 string
 	positives, negatives []sdk.Triple
 	// cover, if set, kept the ends of all positives an edge, so those of the negatives must have one too.
 	cover *cover
-	// levels are the least and the greatest level, in a cold split, of the part's pairs.
+	// levels are the least and the greatest level, in a cold split, of its pairs.
 	levels [2]level
-	// claims says which of the data's own negatives may go to this part, and share how many of those
-	// that are left do. A part without claims has its negatives drawn.
+	// claims says which of the data's own negatives may go to these rows, and share how many of those
+	// that are left do. Rows without claims have their negatives drawn.
 	claims func(sdk.Triple) bool
 	share  float64
 }
 
 func newMaker(s *source, c Config, r Request) *maker {
 	return &maker{
-		source: s, config: c, request: r, graph: s.whole.clone(), taken: set{}, notes: slices.Clone(s.notes),
-		test:  part{name: "test", claims: always[sdk.Triple]},
-		valid: part{name: "validation", claims: always[sdk.Triple]},
-		train: part{name: "training", claims: always[sdk.Triple], share: 1},
+		source: s, config: c, request: r, graph: s.whole.clone(), notes: slices.Clone(s.notes),
+		isTrue: s.isPositive, taken: set{},
+		test:  rowSet{name: "test", claims: always[sdk.Triple]},
+		valid: rowSet{name: "validation", claims: always[sdk.Triple]},
+		train: rowSet{name: "training", claims: always[sdk.Triple], share: 1},
 	}
 }
 
 func (m *maker) stream(purpose ...any) *rand.Rand {
+	if m.part > 0 {
+		purpose = append(purpose, "part", m.part)
+	}
 	return stream(m.request.Seed, m.request.Repeat, purpose...)
 }
 
@@ -84,20 +100,11 @@ func (m *maker) notef(format string, args ...any) {
 func (m *maker) wantsRows() bool { return m.request.Learner || m.request.Rows }
 
 // mode is the graph mode in force.
-func (m *maker) mode() GraphMode {
-	switch {
-	case m.config.Graph != Auto:
-		return m.config.Graph
-	case m.request.Learner && m.config.Unlabelled != AllEdges:
-		return Disjoint
-	}
-	return TrainGraph
-}
+func (m *maker) mode() GraphMode { return m.config.Mode(m.request) }
 
-// predict makes a fold of the tasks classify and rank. All that differs between methods comes after
-// the validation and test rows are settled.
+// predict makes a fold of the tasks classify and rank.
 func (m *maker) predict() (*Fold, error) {
-	if err := m.split(m.positives); err != nil {
+	if err := m.splitter().split(m, m.positives); err != nil {
 		return nil, err
 	}
 	overlap := m.overlap()
@@ -106,67 +113,46 @@ func (m *maker) predict() (*Fold, error) {
 			return nil, err
 		}
 	}
-	if m.config.Connected > 0 {
-		// Paths are sought in the smallest graph that any method gets, so that they exist in all.
-		smallest := m.graph.clone()
-		m.chooseRows(smallest)
-		m.paths = newPathFinder(smallest, m.config.Connected)
-		m.keepConnected(&m.test)
-		m.keepConnected(&m.valid)
-	}
+	m.findPaths()
+	m.keepConnected(&m.test)
+	m.keepConnected(&m.valid)
 	if err := m.addHeldOutNegatives(); err != nil {
 		return nil, err
 	}
-	if m.mode() == Disjoint {
-		if err := m.separateRows(); err != nil {
-			return nil, err
-		}
-	}
-	if err := m.addNoise(); err != nil {
+	m.heldOutNegatives = m.taken
+	m.blindToHeldOut()
+	if err := m.holdOutRows(); err != nil {
 		return nil, err
 	}
-	if m.wantsRows() {
-		m.keepConnected(&m.train)
-		if err := m.addNegatives(&m.train, m.config.Imbalance.Train); err != nil {
+	for _, p := range append([]*maker{m}, m.parts...) {
+		if err := p.addNoise(); err != nil {
 			return nil, err
 		}
 	}
+	if err := m.addTrainingNegatives(); err != nil {
+		return nil, err
+	}
 	return m.fold(m.graph.edits(), overlap)
+}
+
+// holdOutRows takes a learner's positives out of the graph on which they get their features, if the mode does that.
+func (m *maker) holdOutRows() error {
+	if m.mode() == Rotate {
+		return m.holdOutParts()
+	}
+	if m.mode() == Disjoint {
+		return m.separateRows()
+	}
+	return nil
 }
 
 func (m *maker) overlap() float64 {
 	return float64(len(m.test.positives)) / float64(len(m.valid.positives)+len(m.train.positives))
 }
 
-// chooseRows takes out of a graph the training positives that `disjoint` makes rows, as far as cover allows.
-func (m *maker) chooseRows(g *draft) part {
-	rows, all := m.train, m.train.positives
-	want := m.config.examplesOf(len(all))
-	if m.cold != nil {
-		rows.positives, rows.levels = m.cold.rows, [2]level{rowLevel, rowLevel}
-		g.remove(rows.positives...)
-		return rows
-	}
-	rows.cover = g.coverIf(m.config.Split.Cover && m.config.Unlabelled != NoEdges)
-	rows.positives = m.deckOf(all, m.stream("rows")).deal(want, g.remover(rows.cover))
-	rows.share *= float64(len(rows.positives)) / float64(len(all))
-	return rows
-}
-
-func (m *maker) separateRows() error {
-	all := len(m.train.positives)
-	want := m.config.examplesOf(all)
-	if want > all {
-		return atKey("examples", "%d examples are more than the %d training positives: lower the count, or give a share", want, all)
-	}
-	m.train = m.chooseRows(m.graph)
-	switch found := len(m.train.positives); {
-	case found == 0 && m.train.cover != nil:
-		return atKey("split.cover", "no training positive can leave the graph to be a row, as each is some node's last edge: set split.cover: false")
-	case found < want && m.train.cover != nil:
-		m.notef("split.cover lets only %d of %d training positives leave the graph to be rows", found, want)
-	}
-	return nil
+// unseen counts the test positives with a node that has no edge in the graph.
+func (m *maker) unseen() int {
+	return len(filter(m.test.positives, func(t sdk.Triple) bool { return !m.graph.hasEdge(t.Head) || !m.graph.hasEdge(t.Tail) }))
 }
 
 // examplesOf is how many of some positives `examples` asks for: at least one.
@@ -179,21 +165,21 @@ func (c Config) examplesOf(total int) int {
 
 func (m *maker) fold(edits Edits, overlap float64) (*Fold, error) {
 	if !m.wantsRows() {
-		m.train = part{}
+		m.train = rowSet{}
 	}
 	f := &Fold{
-		Edits: edits, Matched: sdk.SortedSet(m.matched),
+		Edits: edits, Matched: sdk.SortedSet(m.matched), Unmatched: sdk.SortedSet(m.unmatched), Turned: m.turned(),
 		Train: m.train.examples(), Valid: m.valid.examples(), Test: m.test.examples(),
 		Audit: Audit{
 			Graph: m.mode(), GraphEdges: m.Edges.Len() - len(edits.Removed) + edits.Added.Len(),
 			Train: m.train.counts(), Valid: m.valid.counts(), Test: m.test.counts(),
+			Unseen: m.unseen(), Unmatched: len(m.unmatched), Unit: m.splitter().unit(m),
 			Overlap: overlap, Notes: m.notes,
 		},
 	}
-	for _, t := range m.test.positives {
-		if !m.graph.hasEdge(t.Head) || !m.graph.hasEdge(t.Tail) {
-			f.Audit.Unseen++
-		}
+	m.recordParts(f)
+	if m.test.cover != nil {
+		f.Audit.Untestable = m.untestable()
 	}
 	if f.Audit.GraphEdges == 0 {
 		return nil, atKey("examples", "with graph: %s the examples take every edge out of the graph: set examples to a smaller share, such as 0.3", m.mode())
@@ -201,6 +187,18 @@ func (m *maker) fold(edits Edits, overlap float64) (*Fold, error) {
 	return f, nil
 }
 
-func (p part) examples() sdk.Examples { return sdk.Labelled(p.positives, p.negatives) }
+func (m *maker) turned() sdk.Triples {
+	if m.cold == nil || m.config.Task != Rank {
+		return sdk.Triples{}
+	}
+	kind := m.config.Split.Kind
+	turned := m.cold.turned(kind, slices.Concat(m.test.positives, m.valid.positives, m.train.positives))
+	for _, p := range m.parts {
+		turned = append(turned, p.cold.turned(kind, p.train.positives)...)
+	}
+	return sdk.SortedSet(turned)
+}
 
-func (p part) counts() Counts { return Counts{len(p.positives), len(p.negatives)} }
+func (p rowSet) examples() sdk.Examples { return sdk.Labelled(p.positives, p.negatives) }
+
+func (p rowSet) counts() Counts { return Counts{len(p.positives), len(p.negatives)} }

@@ -33,26 +33,8 @@ func (m *maker) isGiven(t sdk.Triple) bool {
 	})
 }
 
-// match makes a negative for each test positive out of their own ends, where one can be made. It
-// may be a test negative too, but never a row of another part.
-func (m *maker) match(barred func(sdk.Triple) bool) {
-	apart := *m
-	apart.taken = set{}
-	admits := func(t sdk.Triple) bool { return !barred(t) && m.cold.fits(&m.test, t) }
-	swapped, single := m.pool.swapTails(m.test.positives)
-	m.matched = filter(swapped, admits)
-	apart.use(m.matched...)
-	for _, group := range byRelation(single) {
-		rng := m.stream("matched", group[0].Relation)
-		s := apart.sampler(rewiredSpace(m.Schema, m.cold, shuffled(group, rng), rng), rng, admits, m.paths)
-		s.takeTurns(len(group))
-		m.matched = append(m.matched, s.pairs...)
-	}
-	m.use(m.matched...)
-}
-
-// imbalanceKey is the spec's key for the ratio of a part.
-func (m *maker) imbalanceKey(p *part) string {
+// imbalanceKey is the spec's key for the ratio of some rows.
+func (m *maker) imbalanceKey(p *rowSet) string {
 	switch {
 	case m.config.Imbalance.Train == m.config.Imbalance.Test:
 		return "imbalance"
@@ -62,7 +44,49 @@ func (m *maker) imbalanceKey(p *part) string {
 	return "imbalance.test"
 }
 
-func (m *maker) addNegatives(p *part, ratio Ratio) error {
+// blindToHeldOut has a rank's training negatives drawn without knowledge of the held-out rows. They are among a
+// test pair's rivals, so if it were spared, a learner would find it as the pair that it never saw as false.
+func (m *maker) blindToHeldOut() {
+	if m.config.Task != Rank || !m.wantsRows() || m.config.Negatives == GivenNegatives {
+		return
+	}
+	graph := m.graph.clone()
+	outside := set{}
+	if mode := m.mode(); mode == WithoutExamples || mode == ExamplesFromValid {
+		outside = setOf(m.train.positives)
+	}
+	m.isTrue, m.taken = func(t sdk.Triple) bool { return outside[t] || graph.has(t) }, set{}
+}
+
+// addTrainingNegatives completes the training rows, or those of each part.
+func (m *maker) addTrainingNegatives() error {
+	if !m.wantsRows() {
+		return nil
+	}
+	if m.parts == nil {
+		m.keepConnected(&m.train)
+		return m.addNegatives(&m.train, m.config.Imbalance.Train)
+	}
+	all := m.rowsOfParts()
+	var sets []nodeLists
+	for _, p := range m.parts {
+		if m.paths != nil {
+			p.paths = newPathFinder(p.graph, m.config.Connected)
+			p.keepConnected(&p.train)
+		}
+		sets = append(sets, p.nodesFor(&p.train))
+	}
+	m.gatherParts()
+	m.noteUnconnected(&m.train, all)
+	return m.addNegativesIn(&m.train, sets, m.config.Imbalance.Train)
+}
+
+func (m *maker) addNegatives(p *rowSet, ratio Ratio) error {
+	return m.addNegativesIn(p, []nodeLists{m.nodesFor(p)}, ratio)
+}
+
+// addNegativesIn gives some rows their negatives, each part under its own conditions.
+func (m *maker) addNegativesIn(p *rowSet, parts []nodeLists, ratio Ratio) error {
 	if len(p.positives) == 0 {
 		return atKey("connected", "no %s positive is joined by a path of at most %d edges: raise the length, or remove the key", p.name, m.config.Connected)
 	}
@@ -76,28 +100,48 @@ func (m *maker) addNegatives(p *part, ratio Ratio) error {
 			supplied[t.Relation] = true
 		}
 	}
-	unsupplied := filter(p.positives, func(t sdk.Triple) bool { return !supplied[t.Relation] })
-	var err error
-	if n := len(p.positives) - len(unsupplied); n > 0 {
-		err = m.dealNegatives(p, n, ratio)
+	draws, positives, unsupplied := make([][]*draw, len(m.Relations)), len(p.positives), 0
+	for _, part := range parts {
+		drawn := filter(part.rows.positives, func(t sdk.Triple) bool { return !supplied[t.Relation] })
+		if n := len(part.rows.positives) - len(drawn); n > 0 {
+			if err := part.dealNegatives(part.rows, n, ratio); err != nil {
+				return err
+			}
+		}
+		for _, group := range byRelation(drawn) {
+			draws[group[0].Relation] = append(draws[group[0].Relation], &draw{nodeLists: part, positives: group})
+		}
+		unsupplied += len(drawn)
 	}
-	if err == nil && len(unsupplied) > 0 {
-		err = m.drawNegatives(p, unsupplied, cmp.Or(ratio, "1:1"))
+	if m.config.Negatives == GivenNegatives && unsupplied > 0 {
+		m.notef("the data has no negatives for %d %s positives, so typed ones are drawn", unsupplied, p.name)
 	}
-	if err == nil && len(p.negatives) == 0 && p != &m.valid {
-		return atKey(m.imbalanceKey(p), "the %d %s positives get no negative: raise the ratio, hold out more, or choose other negatives", len(p.positives), p.name)
+	for _, ofRelation := range draws {
+		if err := drawNegatives(ofRelation, cmp.Or(ratio, "1:1")); err != nil {
+			return err
+		}
 	}
-	return err
+	if m.parts != nil {
+		m.parts = filter(m.parts, func(part *maker) bool { return len(part.train.negatives) > 0 })
+		m.gatherParts()
+		if want := ratio.times(len(p.positives)); len(p.negatives) < want*99/100-len(m.parts)*len(m.targets) {
+			m.notef("only %d of the %d training negatives that imbalance asks for are to be had", len(p.negatives), want)
+		}
+	}
+	if len(p.negatives) == 0 && p != &m.valid {
+		return atKey(m.imbalanceKey(p), "the %d %s positives get no negative: raise the ratio, hold out more, or choose other negatives", positives, p.name)
+	}
+	return nil
 }
 
-// fits reports whether a pair meets the conditions that the split puts on a part's positives.
-func (m *maker) fits(p *part, t sdk.Triple) bool {
+// fits reports whether a pair meets the conditions that the split puts on some rows' positives.
+func (m *maker) fits(p *rowSet, t sdk.Triple) bool {
 	return m.cold.fits(p, t) && (p.cover == nil || m.graph.hasEdge(t.Head) && m.graph.hasEdge(t.Tail))
 }
 
-// dealNegatives gives a part some of the data's own negatives: as many as the ratio asks for or,
-// without one, the part's share.
-func (m *maker) dealNegatives(p *part, positives int, ratio Ratio) error {
+// dealNegatives gives some rows the data's own negatives: as many as the ratio asks for or,
+// without one, their share.
+func (m *maker) dealNegatives(p *rowSet, positives int, ratio Ratio) error {
 	stock := filter(m.negatives, func(t sdk.Triple) bool {
 		return p.claims(t) && m.cold.fits(p, t) && !m.inUse(t) && m.paths.joins(t)
 	})
@@ -106,63 +150,15 @@ func (m *maker) dealNegatives(p *part, positives int, ratio Ratio) error {
 		want = ratio.times(positives)
 	}
 	stock = filter(stock, func(t sdk.Triple) bool { return m.fits(p, t) })
-	if ratio != "" && want > len(stock) {
+	if ratio != "" && want > len(stock) && m.part == 0 {
 		return atKey(m.imbalanceKey(p), "%s needs %d %s negatives, but the data has %d left for that part: "+
 			"lower the ratio, remove it to use the data's own, or set negatives: typed", ratio, want, p.name, len(stock))
 	}
 	if rng := m.stream("given", p.name); p == &m.train {
 		p.negatives = shuffled(stock, rng)[:min(want, len(stock))] // a prefix, so that ratios nest
 	} else {
-		p.negatives = m.deckOf(stock, rng).deal(want, always)
+		p.negatives = m.stratified(stock, rng).deal(want, always)
 	}
 	m.use(p.negatives...)
 	return nil
-}
-
-func (m *maker) drawNegatives(p *part, positives []sdk.Triple, ratio Ratio) error {
-	kind, nodes := m.config.Negatives, m.nodesFor(p)
-	if kind == GivenNegatives {
-		kind = TypedNegatives
-		m.notef("the data has no negatives for %d %s positives, so typed ones are drawn", len(positives), p.name)
-	}
-	admits := func(t sdk.Triple) bool {
-		// Were a relation and its inverse to compete for training negatives, ratios would not nest.
-		rival := func(twin sdk.Triple) bool { return p == &m.train && twin.Relation != t.Relation && m.isTarget(twin) }
-		return m.fits(p, t) && m.leads(t, rival) && !m.isGiven(t)
-	}
-	for _, group := range byRelation(positives) {
-		relation, want := group[0].Relation, ratio.times(len(group))
-		stocked := m.takeStocked(p, relation, want)
-		p.negatives = append(p.negatives, stocked...)
-		if len(stocked) == want {
-			continue
-		}
-		rng := m.stream("negatives", p.name, relation)
-		if m.pool != nil && p == &m.train {
-			rng = stream(m.request.Seed, everyRepeat, "more negatives", relation) // the same pairs again keep the pool small
-		}
-		if kind == CorruptNegatives || kind == DegreeNegatives {
-			group = shuffled(group, rng)
-		}
-		s := m.sampler(nodes.space(kind, group, rng), rng, admits, m.paths)
-		// A rank does not depend on the number of negatives, so it makes do with those that exist.
-		if found := len(stocked) + s.fillExactly(want-len(stocked)); found < want && m.config.Task != Rank {
-			return atKey(m.imbalanceKey(p), "too few negatives: at %s the %d %s positives of %q need %d, but at most %d %s pairs are free: %s",
-				ratio, len(group), p.name, m.Relations[relation].Name, want, found, kind, m.adviceOnNegatives(kind))
-		}
-		p.negatives = append(p.negatives, s.pairs...)
-	}
-	return nil
-}
-
-func (m *maker) adviceOnNegatives(kind NegativeKind) string {
-	switch {
-	case m.paths != nil:
-		return "lower the ratio, or raise connected"
-	case kind == DegreeNegatives:
-		return "lower the ratio, leave the relation out of protocol.relations, or set negatives: typed"
-	case kind == AnyNegatives:
-		return "lower the ratio"
-	}
-	return "lower the ratio, or set negatives: any"
 }

@@ -2,6 +2,7 @@ package protocol
 
 import (
 	"fmt"
+	"math"
 	"reflect"
 	"slices"
 	"strings"
@@ -83,7 +84,7 @@ func TestPathFinderAgreesWithBruteForce(t *testing.T) {
 	edges := d.Edges.Unpack()
 	pairs := foldOf(t, d, "split: {test: 40}", Request{}).Test.Unpack()
 	for length := 1; length <= 4; length++ {
-		f := newPathFinder(newDraft(links{Dataset: d}, nil), length)
+		f := newPathFinder(newDraft(twinsOf(d), nil), length)
 		for _, pair := range pairs {
 			if got, want := f.joins(pair), joined(edges, pair, length); got != want {
 				t.Fatalf("%v within %d edges: got %t", pair, length, got)
@@ -147,5 +148,60 @@ func TestARelationWithoutGivenNegativesGetsDrawnOnes(t *testing.T) {
 	positives, negatives := countByRelation(class(f.Test, 1)), countByRelation(class(f.Test, 0))
 	if negatives[binds] != positives[binds] || negatives[treats] < 3*positives[treats]/2 {
 		t.Errorf("the test positives are %v, and the negatives %v", positives, negatives)
+	}
+}
+
+func TestMatchedNegativesKeepEachNodesFrequency(t *testing.T) {
+	forEachProtocol(t, func(t *testing.T, d *datasets.Dataset, config string) {
+		f := foldOf(t, d, config, Request{})
+		if config == "task: rank" {
+			return
+		}
+		balance := map[[3]int32]int{}
+		count := func(list []sdk.Triple, change int) {
+			for _, row := range list {
+				tailSide := int32(1)
+				if d.Relations[row.Relation].Symmetric {
+					tailSide = 0
+				}
+				balance[[3]int32{row.Relation, 0, row.Head}] += change
+				balance[[3]int32{row.Relation, tailSide, row.Tail}] += change
+			}
+		}
+		count(class(f.Test, 1), 1)
+		count(slices.Concat(f.Matched.Unpack(), f.Unmatched.Unpack()), -1)
+		for end, surplus := range balance {
+			if surplus != 0 {
+				t.Fatalf("relation, side and node %v: the matched positives have it %+d times more", end, surplus)
+			}
+		}
+		if f.Audit.Unmatched != f.Unmatched.Len() || f.Matched.Len() < f.Unmatched.Len() && !strings.Contains(config, "connected") {
+			t.Errorf("%d are matched, and %d not: %+v", f.Matched.Len(), f.Unmatched.Len(), f.Audit)
+		}
+	})
+}
+
+func TestARanksTrainingNegativesAreBlindToHeldOutPairs(t *testing.T) {
+	d := datasetOf(sdktest.Random(1, sdktest.Shape{Nodes: 60, Edges: 700}))
+	for _, graph := range []string{"auto", "train", "disjoint", "without-examples, examples: 0.8"} {
+		f := foldOf(t, d, "task: rank, negatives: typed, imbalance: {train: '1:3'}, graph: "+graph, learner)
+		negatives := setOf(class(f.Train, 0))
+		among := func(rows []sdk.Triple) float64 {
+			return float64(len(filter(rows, func(t sdk.Triple) bool { return negatives[t] }))) / float64(len(rows))
+		}
+		want := float64(len(negatives)) / float64(60*59-d.Edges.Len()*7/10)
+		if got := among(class(f.Test, 1)); math.Abs(got-want) > 0.12 || got == 0 || among(f.Edits.Apply(d.Graph).Edges.Unpack()) > 0 {
+			t.Errorf("%s: %.2f of the test positives are training negatives, and %.2f of all other pairs", graph, got, want)
+		}
+	}
+}
+
+func TestCorruptNegativesReplaceTheSoughtEnd(t *testing.T) {
+	f := foldOf(t, tangled(), "task: rank, relations: [treats], side: tail", learner)
+	heads := endsOf(class(f.Train, 1)).heads
+	for _, row := range class(f.Train, 0) {
+		if !slices.Contains(heads, row.Head) {
+			t.Fatalf("%v has a new head", row)
+		}
 	}
 }

@@ -8,10 +8,10 @@ import (
 
 const anyType = -1
 
-// nodeLists finds, and remembers, the nodes that may stand at an end of a part's negatives.
+// nodeLists finds, and remembers, the nodes that may stand at an end of some rows' negatives.
 type nodeLists struct {
 	*maker
-	part  *part
+	rows  *rowSet
 	found map[nodeQuery][]int32
 }
 
@@ -20,10 +20,10 @@ type nodeQuery struct {
 	levels [2]level
 }
 
-func (m *maker) nodesFor(p *part) nodeLists { return nodeLists{m, p, map[nodeQuery][]int32{}} }
+func (m *maker) nodesFor(p *rowSet) nodeLists { return nodeLists{m, p, map[nodeQuery][]int32{}} }
 
 func (n nodeLists) at(relation int32, side int, ofType int32) []int32 {
-	q := nodeQuery{ofType, n.cold.levelsAt(n.part, relation, side)}
+	q := nodeQuery{ofType, n.cold.levelsAt(n.rows, relation, side)}
 	nodes, found := n.found[q]
 	if found {
 		return nodes
@@ -36,7 +36,7 @@ func (n nodeLists) at(relation int32, side int, ofType int32) []int32 {
 	} else {
 		nodes = n.nodesOfType[ofType]
 	}
-	if n.part.cover != nil {
+	if n.rows.cover != nil {
 		nodes = filter(nodes, n.graph.hasEdge)
 	}
 	if n.cold != nil {
@@ -63,22 +63,25 @@ func (n nodeLists) space(kind NegativeKind, positives []sdk.Triple, rng *rand.Ra
 	if kind == DegreeNegatives {
 		return rewiredSpace(n.Schema, n.cold, positives, rng)
 	}
-	return n.part.cover.thin(n.openSpace(kind, positives))
+	return n.rows.cover.thin(n.openSpace(kind, positives))
 }
 
 // openSpace is a space that has other nodes than those of the positives.
 func (n nodeLists) openSpace(kind NegativeKind, positives []sdk.Triple) space {
-	relation := positives[0].Relation
+	relation, side := positives[0].Relation, n.config.Side
+	if n.cold.eitherEnd(relation) {
+		side = BothSides
+	}
 	switch {
 	case kind == AnyNegatives:
 		return uniformSpace(relation, []block{n.anyPairs(relation)}, func(_, _ int32) int { return 0 })
 	case kind == CorruptNegatives && n.config.Candidates == TypedCandidates:
 		heads, tails := n.Sides(relation)
-		s := corruptSpace(positives, block{heads, tails})
+		s := corruptSpace(positives, block{heads, tails}, side)
 		s.typed = true
 		return s
 	case kind == CorruptNegatives:
-		return corruptSpace(positives, n.anyPairs(relation))
+		return corruptSpace(positives, n.anyPairs(relation), side)
 	}
 	return uniformSpace(relation, n.typedPairs(relation), joinsOf(n.Schema, relation).find)
 }

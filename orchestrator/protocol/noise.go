@@ -6,8 +6,8 @@ import "github.com/linklab/linklab/plugins/sdk"
 type forgery struct {
 	sdk.Triple
 	model sdk.Triple
-	// ownEnds says that it was made of the ends of its models alone.
-	ownEnds bool
+	// matched says that it is the matched negative of its model.
+	matched bool
 }
 
 // forger makes false links that resemble the real ones of a graph.
@@ -16,49 +16,54 @@ type forger struct {
 	real *sdk.Graph
 	// all has, for each relation, every real link.
 	all map[int32][]sdk.Triple
+	// admits is the caller's condition on a false link.
+	admits func(sdk.Triple) bool
 }
 
-func (m *maker) forgerOf(real *sdk.Graph, links []sdk.Triple) *forger {
-	f := &forger{maker: m, real: real, all: map[int32][]sdk.Triple{}}
+func (m *maker) forgerOf(real *sdk.Graph, links []sdk.Triple, admits func(sdk.Triple) bool) *forger {
+	f := &forger{maker: m, real: real, all: map[int32][]sdk.Triple{}, admits: admits}
 	for _, group := range byRelation(links) {
 		f.all[group[0].Relation] = group
 	}
 	return f
 }
 
-// forge makes, relation by relation, false links at a ratio to a part's positives, their models.
-func (f *forger) forge(p *part, ratio Ratio) ([]forgery, error) {
+// forge makes, relation by relation, false links at a ratio to some rows' positives, their models.
+func (f *forger) forge(p *rowSet, ratio Ratio) ([]forgery, error) {
 	models, nodes := p.positives, f.nodesFor(p)
 	if want := ratio.times(len(models)); want > mostDrawn {
 		return nil, atKey("noise", "%s asks for %d false edges, and the limit is %d: lower the ratio", ratio, want, mostDrawn)
 	}
 	var made []forgery
-	admits := func(t sdk.Triple) bool { return !f.isGiven(t) }
+	admits := func(t sdk.Triple) bool { return f.admits(t) && !f.isGiven(t) }
 	for _, group := range byRelation(models) {
 		relation, want := group[0].Relation, ratio.times(len(group))
 		rng := f.stream("noise", p.name, relation)
-		collect := func(s *sampler, models []sdk.Triple, ownEnds bool) {
+		collect := func(s *sampler, models []sdk.Triple) {
 			for i, t := range s.pairs {
-				made = append(made, forgery{t, models[s.turns[i]%len(models)], ownEnds})
+				made = append(made, forgery{t, models[s.turns[i]%len(models)], false})
 			}
 		}
 		group = shuffled(group, rng)
 		found := 0
 		if f.config.NoiseKind == DegreeNoise {
 			// The models' own ends come first: then true and false links have the very same degrees.
-			own := f.sampler(rewiredSpace(f.Schema, nil, group, rng), rng, admits, nil)
-			if want <= own.size() {
+			before := len(made)
+			if p == &f.test {
+				matched, _ := f.permuteTails(group, rng, admits)
+				made = append(made, matched...)
+			} else if own := f.newSampler(rewiredSpace(f.Schema, nil, group, rng), rng, admits, nil); want <= own.size() {
 				own.takeTurns(want)
+				collect(own, group)
 			}
-			collect(own, group, true)
-			found, group = len(own.pairs), shuffled(f.all[relation], rng)
+			found, group = len(made)-before, shuffled(f.all[relation], rng)
 		}
-		s := f.sampler(nodes.space(f.config.NoiseKind.negatives(), group, rng), rng, admits, nil)
+		s := f.newSampler(nodes.space(f.config.NoiseKind.negatives(), group, rng), rng, admits, nil)
 		if found += s.fillExactly(want - found); found < want {
 			return nil, atKey("noise", "more noise than free pairs: %q needs %d more false edges, but at most %d pairs are free: %s",
 				f.Relations[relation].Name, want, found, f.advice())
 		}
-		collect(s, group, false)
+		collect(s, group)
 	}
 	return made, nil
 }
@@ -74,16 +79,29 @@ func (f *forger) advice() string {
 	return advice
 }
 
-// plant adds made links to the graph, each with the twins and the weights that its model has.
+// plant adds made links to the graph, each with the twins, the restatements and the weights that its model has.
 func (f *forger) plant(made []forgery) {
+	copyEdge := func(model, t sdk.Triple) {
+		if position, found := f.real.Edges.Search(model); found {
+			f.graph.made = append(f.graph.made, weighted{t, f.real.Weight(position)})
+		}
+	}
 	for _, link := range made {
 		var models [4]sdk.Triple
 		for i, twin := range f.tied(link.model) {
 			models[i] = twin
 		}
 		for i, twin := range f.tied(link.Triple) {
-			if position, found := f.real.Edges.Search(models[i]); found {
-				f.graph.made = append(f.graph.made, weighted{twin, f.real.Weight(position)})
+			copyEdge(models[i], twin)
+		}
+		if f.config.Task != Denoise {
+			continue // only there is a false edge a row, which its lack of restatements would give away
+		}
+		for _, r := range f.restating[link.Relation] {
+			model, t := r.of(f.Schema, link.model), r.of(f.Schema, link.Triple)
+			if f.real.Edges.Contains(model) && !f.inUse(t) {
+				f.use(t)
+				copyEdge(model, t)
 			}
 		}
 	}
@@ -97,9 +115,12 @@ func (m *maker) addNoise() error {
 	}
 	real := m.graph.edits().Apply(m.Graph)
 	models, _ := m.rows(real.Edges, Config{}.Targets(m.Schema), always)
-	f := m.forgerOf(real, models)
-	made, err := f.forge(&part{name: "graph", positives: models, levels: [2]level{graphLevel, testLevel}}, m.config.Noise)
+	apart := *m
+	apart.taken, apart.noise, apart.isTrue = set{}, nil, m.isPositive
+	f := apart.forgerOf(real, models, func(t sdk.Triple) bool { return !m.heldOutNegatives[m.key(t)] })
+	made, err := f.forge(&rowSet{name: "graph", positives: models, levels: [2]level{graphLevel, testLevel}}, m.config.Noise)
 	f.plant(made)
+	m.noise = apart.taken
 	return err
 }
 

@@ -18,10 +18,9 @@ type pool struct {
 	positives []sdk.Triple
 	// stock has, for each relation, the negatives that repeats use before they draw any.
 	stock map[int32][]sdk.Triple
-	// mates couples positives that can swap tails. A couple is dealt to one part, so all repeats use
+	// mates couples positives that can swap tails. A couple is dealt as one, so all repeats use
 	// the same few matched negatives.
 	mates map[sdk.Triple]sdk.Triple
-	noise set
 	rows  sdk.Triples // of all repeats
 }
 
@@ -50,7 +49,7 @@ func newPool(s *source, c Config, seed int64) (*pool, error) {
 	if err := m.addNoise(); err != nil {
 		return nil, err
 	}
-	p.edits, p.noise = m.graph.edits(), maps.Clone(m.taken)
+	p.edits = m.graph.edits()
 	p.couple()
 	p.stockUp()
 	rows := set{}
@@ -81,15 +80,21 @@ func (p *pool) choosePositives() error {
 		return atKey("examples", "%d examples are more than the %d positives: lower the count, or give a share", want, len(candidates))
 	}
 	cover := m.graph.coverIf(c.Split.Cover && c.Split.Kind == Random && want < len(candidates))
-	all := part{name: "pooled", positives: m.deckOf(candidates, m.stream("pool")).deal(want, m.graph.remover(cover))}
-	if err := checkCover(len(all.positives), want); err != nil {
+	d := m.stratified(candidates, m.stream("pool"))
+	all := rowSet{name: "pooled", positives: d.deal(want, m.graph.remover(cover))}
+	if err := checkCover(d, len(all.positives), want); err != nil {
 		return err
 	}
 	all.positives = append(all.positives, held...)
 	if c.Split.Kind == Time { // settles the periods, and takes the future out of the graph
-		if err := m.split(all.positives); err != nil {
+		first := *m
+		first.pool = p
+		if err := first.splitter().split(&first, all.positives); err != nil {
 			return err
 		}
+		m.periods = first.periods
+	} else if m.byDocument {
+		m.dropDocumentsOf(all.positives)
 	}
 	if c.Connected > 0 {
 		m.paths = newPathFinder(m.graph, c.Connected)
@@ -110,9 +115,10 @@ func (p *pool) couple() {
 	if kind := m.config.Split.Kind; m.config.Task == Rank || kind != Random && kind != KFold {
 		return
 	}
+	admits := func(t sdk.Triple) bool { return !m.isGiven(t) && !m.isRestated(t) }
 	for _, group := range byRelation(p.positives) {
 		rng := m.stream("mates", group[0].Relation)
-		s := m.sampler(space{relation: group[0].Relation, typed: true}, rng, func(t sdk.Triple) bool { return !m.isGiven(t) }, m.paths)
+		s := m.newSampler(space{relation: group[0].Relation, typed: true}, rng, admits, m.paths)
 		for single := shuffled(group, rng); len(single) > 1; single = single[1:] {
 			for i := 1; i < min(len(single), triesPerTurn); i++ {
 				a, b := single[0], single[i]
@@ -143,13 +149,13 @@ func (p *pool) swap(a, b sdk.Triple) sdk.Triple {
 }
 
 // swapTails gives the matched negatives of the couples in a list, and the positives without a mate there.
-func (p *pool) swapTails(positives []sdk.Triple) (swapped, single []sdk.Triple) {
+func (p *pool) swapTails(positives []sdk.Triple, admits func(sdk.Triple) bool) (swapped, single []sdk.Triple) {
 	if p == nil {
 		return nil, positives
 	}
 	present := setOf(positives)
 	for _, t := range positives {
-		if mate, found := p.mates[t]; found && present[mate] {
+		if mate, found := p.mates[t]; found && present[mate] && admits(p.swap(t, mate)) && admits(p.swap(mate, t)) {
 			swapped = append(swapped, p.swap(t, mate))
 		} else {
 			single = append(single, t)
@@ -183,18 +189,18 @@ func (p *pool) stockUp() {
 	if kind := m.config.Negatives; kind != TypedNegatives && kind != AnyNegatives || m.config.Imbalance.Test.times(len(p.positives)) > mostDrawn {
 		return
 	}
-	nodes := m.nodesFor(&m.test)
+	nodes, admits := m.nodesFor(&m.test), func(t sdk.Triple) bool { return !m.isRestated(t) }
 	for _, group := range byRelation(p.positives) {
 		rng := m.stream("stock", group[0].Relation)
-		s := m.sampler(nodes.space(m.config.Negatives, group, rng), rng, always, m.paths)
+		s := m.newSampler(nodes.space(m.config.Negatives, group, rng), rng, admits, m.paths)
 		s.fillExactly(m.config.Imbalance.Test.times(len(group)))
 		p.stock[s.relation] = s.pairs
 	}
 }
 
-// takeStocked gives a part up to n of the pool's negatives.
-func (m *maker) takeStocked(p *part, relation int32, n int) (taken []sdk.Triple) {
-	if m.pool == nil {
+// takeStocked gives some rows up to n of the pool's negatives.
+func (m *maker) takeStocked(p *rowSet, relation int32, n int) (taken []sdk.Triple) {
+	if m.pool == nil || m.config.Task == Rank && p == &m.train { // the stock knows the held-out pairs
 		return nil
 	}
 	for _, t := range shuffled(m.pool.stock[relation], m.stream("stock", p.name, relation)) {
@@ -210,11 +216,12 @@ func (m *maker) takeStocked(p *part, relation int32, n int) (taken []sdk.Triple)
 func (p *pool) deal(r Request) (*maker, error) {
 	m := *p.base
 	m.request, m.pool, m.taken, m.paths, m.notes = r, p, set{}, m.paths.fork(), slices.Clone(m.notes)
-	if err := m.split(p.positives); err != nil {
+	if err := m.splitter().split(&m, p.positives); err != nil {
 		return nil, err
 	}
-	if err := m.addHeldOutNegatives(); err != nil || !m.wantsRows() {
-		return &m, err
+	if err := m.addHeldOutNegatives(); err != nil {
+		return nil, err
 	}
-	return &m, m.addNegatives(&m.train, m.config.Imbalance.Train)
+	m.blindToHeldOut()
+	return &m, m.addTrainingNegatives()
 }

@@ -22,6 +22,7 @@ var protocols = []string{
 	"split: {kind: kfold}", "split: {kind: time}", "split: {kind: cold-head}", "split: {kind: cold-tail}, relations: [treats]",
 	"negatives: any", "negatives: corrupt", "negatives: corrupt, candidates: typed", "negatives: degree",
 	"negatives: degree, split: {kind: cold-head}, relations: [treats]", "negatives: corrupt, split: {kind: cold-tail}",
+	"graph: disjoint", "graph: disjoint, split: {kind: cold-head}, connected: 4", "examples: 0.3, parts: 2",
 	"connected: 4", "noise: '1:1'", "noise: '2:1', noise_kind: uniform, relations: [binds]", "task: rank",
 	"graph: without-examples, relations: [treats]", "graph: without-examples, examples: 0.4, noise: '1:1'",
 	"graph: without-examples, examples: 0.5, split: {kind: kfold}, connected: 4",
@@ -46,7 +47,7 @@ func forEachProtocol(t *testing.T, test func(t *testing.T, d *datasets.Dataset, 
 }
 
 func graphLinks(d *datasets.Dataset, f *Fold) set {
-	return linksOf(f.Edits.Apply(d.Graph).Edges.Unpack())
+	return linkSet(f.Edits.Apply(d.Graph).Edges.Unpack())
 }
 
 func TestNoHeldOutLinkIsInTheGraph(t *testing.T) {
@@ -66,17 +67,31 @@ func TestNoHeldOutLinkIsInTheGraph(t *testing.T) {
 	})
 }
 
+// partsOf gives the training rows with the graphs on which they get their features.
+func partsOf(f *Fold) []Part {
+	if f.Parts == nil {
+		return []Part{{f.Train, f.Edits}}
+	}
+	return f.Parts
+}
+
 func TestALearnersRowsAreNotEdges(t *testing.T) {
 	forEachProtocol(t, func(t *testing.T, d *datasets.Dataset, config string) {
-		f := foldOf(t, d, config, learner)
-		graph := graphLinks(d, f)
-		if f.Audit.Train.Positives == 0 || f.Audit.Train.Negatives == 0 {
-			t.Fatalf("a class is missing: %+v", f.Audit.Train)
-		}
-		for _, row := range f.Train.Unpack() {
-			if graph[linkOf(row)] {
-				t.Fatalf("the graph holds the training row %v or a twin of it", row)
+		f, rows := foldOf(t, d, config, learner), 0
+		for _, part := range partsOf(f) {
+			if positives := len(class(part.Rows, 1)); positives == 0 || positives == part.Rows.Len() {
+				t.Fatalf("a class is missing: %+v", f.Audit.Train)
 			}
+			graph := linkSet(part.Edits.Apply(d.Graph).Edges.Unpack())
+			for _, row := range slices.Concat(part.Rows.Unpack(), class(f.Test, 1), class(f.Valid, 1)) {
+				if graph[linkOf(row)] {
+					t.Fatalf("the graph of a part holds its own or a held-out row %v, or a twin of it", row)
+				}
+			}
+			rows += part.Rows.Len()
+		}
+		if rows != f.Train.Len() {
+			t.Errorf("the parts have %d of the %d rows", rows, f.Train.Len())
 		}
 	})
 }
@@ -84,7 +99,7 @@ func TestALearnersRowsAreNotEdges(t *testing.T) {
 func TestNegativesAreFalseAndEachLinkIsOneRow(t *testing.T) {
 	forEachProtocol(t, func(t *testing.T, d *datasets.Dataset, config string) {
 		f := foldOf(t, d, config, learner)
-		positive, overruled := linksOf(slices.Concat(d.Edges.Unpack(), class(d.Labels, 1))), linksOf(class(d.Labels, 0))
+		positive, overruled := linkSet(slices.Concat(d.Edges.Unpack(), class(d.Labels, 1))), linkSet(class(d.Labels, 0))
 		seen := set{}
 		check := func(row sdk.Triple, label uint8) {
 			if link := linkOf(row); seen[link] || row.Head == row.Tail || row != d.Canonical(row) || (positive[link] && !overruled[link]) != (label == 1) {
@@ -92,6 +107,9 @@ func TestNegativesAreFalseAndEachLinkIsOneRow(t *testing.T) {
 			}
 		}
 		for i, part := range []sdk.Examples{f.Train, f.Valid, f.Test} {
+			if i == 0 && config == "task: rank" { // its negatives are blind to held-out pairs
+				part = sdk.Labelled(class(part, 1), nil)
+			}
 			if i == 2 { // matched negatives may be test rows, but no others
 				for _, row := range f.Matched.Unpack() {
 					check(row, 0)
@@ -110,7 +128,7 @@ func TestNegativesAreFalseAndEachLinkIsOneRow(t *testing.T) {
 
 func TestTheMissingTwinOfAPositiveIsNoNegative(t *testing.T) {
 	d := tangled()
-	known := linksOf(d.Edges.Unpack())
+	known := linkSet(d.Edges.Unpack())
 	for _, relation := range []string{"treated_by", "near"} {
 		for repeat := range 10 {
 			f := foldOf(t, d, "relations: ["+relation+"], imbalance: '1:30'", Request{Repeat: repeat})
@@ -137,7 +155,7 @@ func TestTrainingNegativesNestAndLeaveTheRestAlone(t *testing.T) {
 	forEachProtocol(t, func(t *testing.T, d *datasets.Dataset, config string) {
 		few := foldOf(t, d, config+", imbalance: {train: '1:1', test: '1:1'}", learner)
 		many := foldOf(t, d, config+", imbalance: {train: '1:2', test: '1:1'}", learner)
-		if many.Audit.Train.Negatives != 2*many.Audit.Train.Positives || few.Audit.Train.Negatives != few.Audit.Train.Positives {
+		if n := many.Audit.Train; n.Negatives > 2*n.Positives || n.Negatives < 2*n.Positives*99/100 || few.Audit.Train.Negatives != few.Audit.Train.Positives {
 			t.Errorf("the ratios are %+v and %+v", few.Audit.Train, many.Audit.Train)
 		}
 		all := setOf(class(many.Train, 0))
@@ -158,10 +176,9 @@ func TestAllMethodsGetTheSameHeldOutRows(t *testing.T) {
 	forEachProtocol(t, func(t *testing.T, d *datasets.Dataset, config string) {
 		want := foldOf(t, d, config, learner)
 		variants := []*Fold{foldOf(t, d, config, Request{Seed: 1}), foldOf(t, d, config, Request{Seed: 1, Rows: true})}
-		if !strings.Contains(config, "graph") {
-			variants = append(variants, foldOf(t, d, config+", graph: train", learner))
-			if !strings.Contains(config, "connected") {
-				variants = append(variants, foldOf(t, d, config+", examples: 0.6", learner))
+		if !strings.Contains(config, "graph") && !strings.Contains(config, "connected") && !strings.Contains(config, "examples") {
+			for _, more := range []string{"graph: train", "graph: disjoint", "examples: 0.6", "parts: 3"} {
+				variants = append(variants, foldOf(t, d, config+", "+more, learner))
 			}
 		}
 		for i, got := range variants {

@@ -14,7 +14,7 @@ const (
 	patience = 64 * triesPerTurn
 	// mostListed bounds the pairs that such a listing looks at.
 	mostListed = 50_000_000
-	// mostDrawn bounds the negatives of one part, and the false edges of one graph.
+	// mostDrawn bounds the negatives of one set of rows, and the false edges of one graph.
 	mostDrawn = 100_000_000
 )
 
@@ -33,9 +33,13 @@ type sampler struct {
 	pairs []sdk.Triple
 	turns []int // at which each pair was drawn
 	turn  int
+	// listed are the free pairs, in random order, once drawing has ceased to find any.
+	listed    []sdk.Triple
+	isListed  bool
+	exhausted bool
 }
 
-func (m *maker) sampler(s space, rng *rand.Rand, admits func(sdk.Triple) bool, joinedBy *pathFinder) *sampler {
+func (m *maker) newSampler(s space, rng *rand.Rand, admits func(sdk.Triple) bool, joinedBy *pathFinder) *sampler {
 	return &sampler{maker: m, space: s, rng: rng, admits: admits, joinedBy: joinedBy, joins: joinsOf(m.Schema, s.relation)}
 }
 
@@ -45,7 +49,7 @@ func (s *sampler) pair(head, tail int32) sdk.Triple {
 
 func (m *maker) inUse(t sdk.Triple) bool {
 	key := m.key(t)
-	return m.taken[key] || m.pool != nil && m.pool.noise[key]
+	return m.taken[key] || m.noise[key]
 }
 
 func (m *maker) use(list ...sdk.Triple) {
@@ -56,7 +60,7 @@ func (m *maker) use(list ...sdk.Triple) {
 
 // free reports whether a pair may be drawn, paths aside.
 func (s *sampler) free(t sdk.Triple) bool {
-	return t.Head != t.Tail && (!s.typed || s.joins.find(t.Head, t.Tail) >= 0) && s.admits(t) && !s.inUse(t) && !some(s.twins(t), s.isPositive)
+	return t.Head != t.Tail && (!s.typed || s.joins.find(t.Head, t.Tail) >= 0) && s.admits(t) && !s.inUse(t) && !some(s.twins(t), s.isTrue)
 }
 
 func (s *sampler) accept(t sdk.Triple) {
@@ -86,23 +90,24 @@ func (s *sampler) takeTurns(n int) {
 
 // fill draws until it has n pairs or none is left.
 func (s *sampler) fill(n int) {
-	if s.size() == 0 {
-		return
+	if s.turn == 0 && s.size() == 0 {
+		s.isListed = true
 	}
-	for misses := 0; len(s.pairs) < n && misses < patience; {
-		if misses += triesPerTurn; s.takeTurn() {
+	for misses := 0; len(s.pairs) < n && !s.isListed; {
+		misses += triesPerTurn
+		if s.takeTurn() {
 			misses = 0
+		} else if misses >= patience {
+			s.listed, s.isListed = shuffled(s.listFree(), s.rng), true
 		}
 	}
-	if len(s.pairs) >= n {
-		return
-	}
-	for _, t := range shuffled(s.listFree(), s.rng) {
-		if len(s.pairs) < n && !s.inUse(t) {
-			s.accept(t)
+	for ; len(s.pairs) < n && len(s.listed) > 0; s.listed = s.listed[1:] {
+		if !s.inUse(s.listed[0]) {
+			s.accept(s.listed[0])
 			s.turn++
 		}
 	}
+	s.exhausted = len(s.pairs) < n
 }
 
 // listFree lists the pairs that may still be drawn, or none if there are too many to look at.
@@ -135,10 +140,15 @@ func (s *sampler) listFree() []sdk.Triple {
 // fillExactly is fill that gives up at once on a hopeless number. It returns n, or else a bound on
 // the pairs to be had.
 func (s *sampler) fillExactly(n int) int {
-	const worthCounting = 100_000
-	if size := s.size(); n > size && size > worthCounting {
-		return size
+	if s.hopeless(n) {
+		return s.size()
 	}
 	s.fill(n)
 	return len(s.pairs)
+}
+
+// hopeless reports whether there are fewer than n pairs, and too many to be worth counting.
+func (s *sampler) hopeless(n int) bool {
+	const worthCounting = 100_000
+	return n > s.size() && s.size() > worthCounting
 }

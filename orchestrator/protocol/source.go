@@ -18,7 +18,11 @@ type source struct {
 	// whole is the graph before any split of ours.
 	whole       *draft
 	nodesOfType [][]int32
-	notes       []string
+	// byDocument says that the positives are co-occurrences, which are held out with their documents.
+	byDocument bool
+	// untestable counts the positives that a cover never lets out of the graph.
+	untestable func() int
+	notes      []string
 }
 
 // remembered builds a value once for each dataset and key, also among concurrent callers.
@@ -30,9 +34,18 @@ func remembered[T any](d *datasets.Dataset, key string, build func() (T, error))
 }
 
 func sourceOf(d *datasets.Dataset, c Config) (*source, error) {
-	l, targets := links{d, c.Split.Kind == Given}, c.Targets(d.Schema)
-	return remembered(d, fmt.Sprint("source", targets, l.untied, c.Task == Denoise), func() (*source, error) {
-		s := &source{links: l, targets: targets, nodesOfType: make([][]int32, len(d.Types))}
+	targets, given := c.Targets(d.Schema), c.Split.Kind == Given
+	key := fmt.Sprintf("source %v %q %v %v", targets, c.Evidence, given, c.Task == Denoise)
+	return remembered(d, key, func() (*source, error) {
+		s := &source{links: linksOf(d, c), targets: targets, nodesOfType: make([][]int32, len(d.Types))}
+		if given {
+			s.links = twinsOf(d)
+			s.untied = true
+		} else {
+			s.noteOverlaps(overlapsOf(d, c))
+			s.byDocument = !s.curated() && s.cooccur()
+		}
+		s.untestable = sync.OnceValue(s.countUntestable)
 		for node := range int32(d.NumNodes()) {
 			for _, t := range d.TypesOf(node) {
 				s.nodesOfType[t] = append(s.nodesOfType[t], node)
@@ -41,8 +54,12 @@ func sourceOf(d *datasets.Dataset, c Config) (*source, error) {
 		if c.Task == Denoise {
 			return s, s.readAnnotations()
 		}
-		return s, s.readExamples()
+		return s, s.readExamples(c)
 	})
+}
+
+func (s *source) notef(format string, args ...any) {
+	s.notes = append(s.notes, fmt.Sprintf(format, args...))
 }
 
 func (s *source) curated() bool { return s.Labels.Len() > 0 }
@@ -59,13 +76,13 @@ func (s *source) labelled(label uint8) []sdk.Triple {
 func (s *source) rowsOf(list sdk.Triples, keep func(int) bool) []sdk.Triple {
 	rows, loops := s.rows(list, s.targets, keep)
 	if loops > 0 {
-		s.notes = append(s.notes, fmt.Sprintf("%d self-loops are never examples", loops))
+		s.notef("%d self-loops are never examples", loops)
 	}
 	return rows
 }
 
 // readExamples prepares the tasks classify and rank.
-func (s *source) readExamples() error {
+func (s *source) readExamples(c Config) error {
 	switch {
 	case s.curated():
 		s.positives = s.labelled(1)
@@ -88,38 +105,11 @@ func (s *source) readExamples() error {
 	s.whole = newDraft(s.links, absent)
 	if s.untied {
 		s.whole.removeEdges(func(i int) bool { return s.Splits[i]&datasets.Train == 0 })
-		s.countLeaks()
-		s.tieTwinsAsGiven()
+		s.countLeaks(linksOf(s.Dataset, c))
+		s.tieAsGiven(c)
 	}
 	s.readNegatives()
 	return nil
-}
-
-func (s *source) trained(t sdk.Triple) bool { return s.givenSplits(t)&datasets.Train != 0 }
-
-func (s *source) trainsOnly(t sdk.Triple) bool { return s.givenSplits(t) == datasets.Train }
-
-// leaks reports whether the given training split gives a held-out positive away.
-func (s *source) leaks(t sdk.Triple) bool { return !s.trainsOnly(t) && some(s.twins(t), s.trained) }
-
-func (s *source) countLeaks() {
-	leaked := filter(s.positives, s.leaks)
-	if same := len(filter(leaked, s.trained)); len(leaked) > 0 {
-		s.notes = append(s.notes, fmt.Sprintf("the given splits leak: the training split holds %d validation or test positives, "+
-			"and the mirrors or inverses of %d more; split.kind: random has no leaks", same, len(leaked)-same))
-	}
-}
-
-// tieTwinsAsGiven makes the rows that we take out of a given training split look like its test rows:
-// if most of those have no twin in the graph, ours take their twins along.
-func (s *source) tieTwinsAsGiven() {
-	held := filter(s.positives, func(t sdk.Triple) bool { return s.hasTwins(t.Relation) && !s.trainsOnly(t) })
-	if 2*len(filter(held, s.leaks)) >= len(held) {
-		return
-	}
-	s.whole.untied = false
-	rival := func(twin sdk.Triple) bool { return s.isTarget(twin) && s.trainsOnly(twin) }
-	s.positives = filter(s.positives, func(t sdk.Triple) bool { return !s.trainsOnly(t) || s.leads(t, rival) })
 }
 
 // readNegatives collects the data's own negatives. A label overrules the graph: an edge that is
@@ -130,22 +120,32 @@ func (s *source) readNegatives() {
 	overruling = filter(overruling, func(t sdk.Triple) bool { return !some(s.tied(t), s.labelledTrue) })
 	listed = filter(listed, func(t sdk.Triple) bool { return !some(s.tied(t), s.isPositive) })
 	if dropped := given - len(overruling) - len(listed); dropped > 0 {
-		s.notes = append(s.notes, fmt.Sprintf("%d of the data's negatives are left out: they, or their mirrors or inverses, are also positives", dropped))
+		s.notef("%d of the data's negatives are left out: they, or their mirrors or inverses, are also positives", dropped)
 	}
 	if edges := filter(overruling, func(t sdk.Triple) bool { return some(s.tied(t), s.isEdge) }); len(edges) > 0 {
 		s.whole.remove(edges...)
-		s.notes = append(s.notes, fmt.Sprintf("%d edges leave the graph because they are labelled false", len(edges)))
+		s.notef("%d edges leave the graph because they are labelled false", len(edges))
 	}
 	labelled := set{}
 	for _, t := range overruling {
 		labelled[s.key(t)] = true
 	}
 	s.negatives = append(overruling, filter(listed, func(t sdk.Triple) bool { return !labelled[s.key(t)] })...)
+	// No held-out positive keeps a restatement, so one that stayed on a negative would give its label away.
+	all := len(s.negatives)
+	s.negatives = filter(s.negatives, func(t sdk.Triple) bool { return !some(s.restatements(t), s.whole.has) })
+	if dropped := all - len(s.negatives); dropped > 0 {
+		s.notef("%d of the data's negatives are left out, as a relation that restates theirs joins their ends", dropped)
+	}
 }
 
 // readAnnotations prepares the task denoise.
 func (s *source) readAnnotations() error {
 	s.whole = newDraft(s.links, nil)
+	if s.byDocument {
+		return atLabels("the edges are co-occurrences, and made false edges would be told from them by their lack of a " +
+			"document alone: label some edges true and some false")
+	}
 	if !s.curated() {
 		s.positives = s.rowsOf(s.Edges, always)
 		return nil

@@ -75,8 +75,14 @@ func uniformSpace(relation int32, blocks []block, home func(head, tail int32) in
 	}}
 }
 
-// corruptSpace replaces one end of each positive in turn with one of the candidates.
-func corruptSpace(positives []sdk.Triple, candidates block) space {
+// corruptSpace replaces one end of each positive in turn, on the given side, with one of the candidates.
+func corruptSpace(positives []sdk.Triple, candidates block, side Side) space {
+	if side == HeadSide {
+		candidates.tails = nil
+	}
+	if side == TailSide {
+		candidates.heads = nil
+	}
 	own := endsOf(positives)
 	return space{
 		relation: positives[0].Relation,
@@ -96,26 +102,16 @@ func corruptSpace(positives []sdk.Triple, candidates block) space {
 
 // rewiredSpace gives the head of each positive in turn the tail of another. Tails are drawn without
 // replacement, so one round uses each node as often as the positives do, and degree tells nothing.
-// In a cold split, tails change places only among pairs whose cold end is on the same side.
 func rewiredSpace(schema *sdk.Schema, cold *coldSplit, positives []sdk.Triple, rng *rand.Rand) space {
 	s := space{relation: positives[0].Relation, blocks: []block{endsOf(positives)}, typed: true}
-	symmetric := schema.Relations[s.relation].Symmetric
-	if symmetric {
+	if schema.Relations[s.relation].Symmetric {
 		nodes := distinct(slices.Concat(s.blocks[0].heads, s.blocks[0].tails))
 		s.blocks[0] = block{nodes, nodes}
 	}
 	var groups [2][]sdk.Triple
 	places := make([]struct{ group, at int }, len(positives))
 	for i, t := range positives {
-		if symmetric && rng.IntN(2) == 0 {
-			t.Head, t.Tail = t.Tail, t.Head
-		}
-		group := 0
-		if colder := cold.tailIsColder(t); colder && symmetric {
-			t.Head, t.Tail = t.Tail, t.Head
-		} else if colder {
-			group = 1
-		}
+		t, group := orient(schema, cold, t, rng)
 		places[i].group, places[i].at, groups[group] = group, len(groups[group]), append(groups[group], t)
 	}
 	s.draw = func(rng *rand.Rand, turn int) (int32, int32, bool) {
@@ -126,6 +122,22 @@ func rewiredSpace(schema *sdk.Schema, cold *coldSplit, positives []sdk.Triple, r
 		return unused[0].Head, unused[0].Tail, true
 	}
 	return s
+}
+
+// orient readies a positive to exchange its tail with another of its group. Without a direction, either end may be
+// the tail. In a cold split, a group's pairs have their cold end on the same side.
+func orient(schema *sdk.Schema, cold *coldSplit, t sdk.Triple, rng *rand.Rand) (oriented sdk.Triple, group int) {
+	symmetric := schema.Relations[t.Relation].Symmetric
+	if symmetric && rng.IntN(2) == 0 {
+		t = reverse(t)
+	}
+	switch {
+	case !cold.tailIsColder(t):
+		return t, 0
+	case symmetric:
+		return reverse(t), 0
+	}
+	return t, 1
 }
 
 func endsOf(list []sdk.Triple) block {

@@ -25,15 +25,19 @@ func countByRelation(list []sdk.Triple) map[int32]int {
 func TestRandomSplitsHaveTheirSizesInEachRelation(t *testing.T) {
 	d := datasetOf(sdktest.Random(1, sdktest.Shape{Nodes: 200, Edges: 1003, Relations: 7}))
 	n := float64(d.Edges.Len())
-	f := foldOf(t, d, "imbalance: {train: '1:4', test: '1:10'}", learner)
+	f := foldOf(t, d, "graph: disjoint, imbalance: {train: '1:4', test: '1:10'}", learner)
 	test, valid := int(math.Round(0.2*n)), int(math.Round(0.1*n))
 	rows := int(math.Round(0.3 * float64(int(n)-test-valid)))
 	want := Audit{
-		Graph: Disjoint, GraphEdges: int(n) - test - valid - rows, Overlap: float64(test) / (n - float64(test)),
+		Graph: Disjoint, Unit: PairUnit, GraphEdges: int(n) - test - valid - rows, Overlap: float64(test) / (n - float64(test)),
 		Train: Counts{rows, 4 * rows}, Valid: Counts{valid, 10 * valid}, Test: Counts{test, 10 * test},
 	}
 	if !reflect.DeepEqual(f.Audit, want) {
 		t.Errorf("got %+v, want %+v", f.Audit, want)
+	}
+	rotated := foldOf(t, d, "split: {cover: false}", learner)
+	if !slices.Equal(class(rotated.Train, 1), rotated.Edits.Apply(d.Graph).Edges.Unpack()) || rotated.Audit.Parts != 5 {
+		t.Errorf("in rotation, the edges and the training positives differ: %+v", rotated.Audit)
 	}
 	for relation, all := range countByRelation(d.Edges.Unpack()) {
 		if got := countByRelation(class(f.Test, 1))[relation]; math.Abs(float64(got)-0.2*float64(all)) > 1.1 {
@@ -89,15 +93,20 @@ func TestColdNodesBelongToOnePart(t *testing.T) {
 		"cold-head": func(t sdk.Triple) int32 { return t.Head }, "cold-tail": func(t sdk.Triple) int32 { return t.Tail },
 	} {
 		f := foldOf(t, d, "relations: [treats], split: {kind: "+kind+"}", learner)
-		graph := filter(f.Edits.Apply(d.Graph).Edges.Unpack(), func(t sdk.Triple) bool { return t.Relation == treats })
-		partOf := map[int32]int{}
-		for part, rows := range [][]sdk.Triple{graph, f.Train.Unpack(), f.Valid.Unpack(), f.Test.Unpack()} {
-			for _, row := range rows {
-				if other, found := partOf[end(row)]; found && other != part {
-					t.Fatalf("%s: node %d is in parts %d and %d", kind, end(row), other, part)
+		for _, part := range f.Parts {
+			graph := filter(part.Edits.Apply(d.Graph).Edges.Unpack(), func(t sdk.Triple) bool { return t.Relation == treats })
+			setOf := map[int32]int{}
+			for i, rows := range [][]sdk.Triple{graph, part.Rows.Unpack(), f.Valid.Unpack(), f.Test.Unpack()} {
+				for _, row := range rows {
+					if other, found := setOf[end(row)]; found && other != i {
+						t.Fatalf("%s: node %d is in sets %d and %d", kind, end(row), other, i)
+					}
+					setOf[end(row)] = i
 				}
-				partOf[end(row)] = part
 			}
+		}
+		if len(f.Parts) != 5 || f.Audit.Train.Positives+f.Audit.Valid.Positives+f.Audit.Test.Positives != positivesIn(d, treats).Len() {
+			t.Errorf("%s: not every positive is a row: %+v", kind, f.Audit)
 		}
 	}
 	f := foldOf(t, d, "relations: [binds], split: {kind: cold-head}", Request{})
@@ -216,8 +225,8 @@ func TestRowsTakeTheirTwinsOutOfAGivenSplitThatDoesNotLeak(t *testing.T) {
 	for _, edge := range d.Edges.Unpack() {
 		d.Splits = append(d.Splits, []datasets.Split{datasets.Train, datasets.Train, datasets.Train, datasets.Test}[hashOf(linkOf(edge))%4])
 	}
-	f := foldOf(t, d, "relations: [near, treats, treated_by]", learner)
-	graph, valid := graphLinks(d, f), linksOf(class(f.Valid, 1))
+	f := foldOf(t, d, "relations: [near, treats, treated_by], graph: disjoint", learner)
+	graph, valid := graphLinks(d, f), linkSet(class(f.Valid, 1))
 	for _, row := range slices.Concat(class(f.Train, 1), class(f.Valid, 1)) {
 		if graph[linkOf(row)] {
 			t.Fatalf("the graph holds a twin of the row %v, as it does of no test row", row)
@@ -287,4 +296,37 @@ func TestApplyEqualsFilterAndSort(t *testing.T) {
 			t.Fatalf("got %v, want %v", got.Edges, want.Edges)
 		}
 	})
+}
+
+func TestALargeGraphHasFewerRowsAndParts(t *testing.T) {
+	for edges, want := range map[int][2]int{5000: {1, 5}, 150_000: {50_000, 3}, 400_000: {50_000, 1}} {
+		c, err := Default().Resolve(datasetOf(sdktest.Random(1, sdktest.Shape{Nodes: edges / 5, Edges: edges})))
+		if got := [2]int{int(c.Examples), c.Parts}; err != nil || got != want {
+			t.Errorf("%d edges give the examples and parts %v, want %v (%v)", edges, got, want, err)
+		}
+	}
+}
+
+func TestUntestableLinksAreCounted(t *testing.T) {
+	d := tangled()
+	linksAt := map[int32]set{}
+	for link := range linkSet(d.Edges.Unpack()) {
+		for _, node := range []int32{link.Head, link.Tail} {
+			if linksAt[node] == nil {
+				linksAt[node] = set{}
+			}
+			if link.Head != link.Tail {
+				linksAt[node][link] = true
+			}
+		}
+	}
+	want := 0
+	for link := range linkSet(d.Edges.Unpack()) {
+		if link.Head != link.Tail && min(len(linksAt[link.Head]), len(linksAt[link.Tail])) == 1 {
+			want++
+		}
+	}
+	if got := foldOf(t, d, "task: classify", Request{}).Audit.Untestable; got != want || want == 0 {
+		t.Errorf("%d links are called untestable, and %d are a node's only one", got, want)
+	}
 }

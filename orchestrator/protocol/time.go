@@ -8,72 +8,178 @@ import (
 	"github.com/linklab/linklab/plugins/sdk"
 )
 
-// periods are the times at which the validation and the test positives begin.
-type periods struct{ valid, test float64 }
+// timeline says when each edge appears: by the data's times, or by an order of its documents.
+type timeline struct {
+	links
+	edges []float64
+}
 
-// timeOf is when a link first appears.
-func (m *maker) timeOf(t sdk.Triple) float64 {
+// linkTime is when t or a twin first appears.
+func (l timeline) linkTime(t sdk.Triple) float64 {
 	first := math.Inf(1)
-	for _, twin := range m.twins(t) {
-		if i, found := m.Edges.Search(twin); found {
-			first = min(first, m.Times[i])
-		}
+	for _, twin := range l.twins(t) {
+		first = min(first, l.edgeTime(twin))
 	}
 	return first
 }
 
-// splitByTime holds out the latest positives, and all that any relation learns from then on.
-func (m *maker) splitByTime(positives []sdk.Triple, test, valid int) error {
-	times := make([]float64, len(positives))
-	for i, t := range positives {
-		times[i] = m.timeOf(t)
+func (l timeline) edgeTime(t sdk.Triple) float64 {
+	if i, found := l.Edges.Search(t); found {
+		return l.edges[i]
 	}
-	if m.periods == nil {
-		if err := m.choosePeriods(slices.Sorted(slices.Values(times)), test, valid); err != nil {
-			return err
-		}
-		m.graph.removeEdges(func(i int) bool {
-			return m.Times[i] >= m.periods.valid && m.timeOf(m.Edges.At(i)) >= m.periods.valid
-		})
-	}
-	m.train.positives, m.valid.positives, m.test.positives = nil, nil, nil
-	for i, t := range positives {
-		p := &m.train
-		if times[i] >= m.periods.test {
-			p = &m.test
-		} else if times[i] >= m.periods.valid {
-			p = &m.valid
-		}
-		p.positives = append(p.positives, t)
-	}
-	m.shareNegatives()
-	return nil
+	return math.Inf(1)
 }
 
-// choosePeriods comes as near to the wanted sizes as it can while the positives of one moment stay together.
-func (m *maker) choosePeriods(times []float64, test, valid int) error {
-	var starts []int // of each moment but the first
+// dated is a positive, the time of its link, and the time at which its fact was first stated in any way.
+type dated struct {
+	sdk.Triple
+	time, stated float64
+}
+
+func (l timeline) date(positives []sdk.Triple) []dated {
+	list := make([]dated, len(positives))
+	for i, t := range positives {
+		time := l.linkTime(t)
+		list[i] = dated{t, time, time}
+		for _, other := range l.restatements(t) {
+			list[i].stated = min(list[i].stated, l.edgeTime(other))
+		}
+	}
+	return list
+}
+
+// between lists the positives that appear in a period, and were not stated before it.
+func between(list []dated, from, to float64) (positives []sdk.Triple) {
+	for _, d := range list {
+		if from <= d.stated && (d.time < to || math.IsInf(to, 1)) {
+			positives = append(positives, d.Triple)
+		}
+	}
+	return positives
+}
+
+func sortedTimes(list []dated) []float64 {
+	times := make([]float64, len(list))
+	for i, d := range list {
+		times[i] = d.time
+	}
+	slices.Sort(times)
+	return times
+}
+
+// momentsOf gives the position at which each of some sorted times but the first begins.
+func momentsOf(times []float64) (starts []int) {
 	for i := 1; i < len(times); i++ {
 		if cmp.Less(times[i-1], times[i]) {
 			starts = append(starts, i)
 		}
 	}
-	if len(starts) == 0 {
-		return atKey("split.kind", "all positives have the same time, so none is later than the others: check dataset.columns.time, or use random")
-	}
-	testFrom := closest(starts, len(times)-test)
-	validFrom := testFrom
-	if earlier := starts[:slices.Index(starts, testFrom)]; valid > 0 && len(earlier) > 0 {
-		validFrom = closest(earlier, testFrom-valid)
-	} else if valid > 0 {
-		m.notef("all positives before the test period have the same time, so there is no validation part")
-	}
-	m.periods = &periods{times[validFrom], times[testFrom]}
-	return nil
+	return starts
 }
 
 // closest is the value of a non-empty list that is nearest to a goal.
 func closest(values []int, goal int) int {
 	distance := func(v int) int { return max(v-goal, goal-v) }
 	return slices.MinFunc(values, func(a, b int) int { return cmp.Compare(distance(a), distance(b)) })
+}
+
+// periods are the times at which the validation and the test positives begin.
+type periods struct{ valid, test float64 }
+
+// choosePeriods comes as near to the wanted sizes as it can while the positives of one moment stay together.
+// It gives nil if there is but one moment.
+func choosePeriods(times []float64, test, valid int) *periods {
+	starts := momentsOf(times)
+	if len(starts) == 0 {
+		return nil
+	}
+	testFrom := closest(starts, len(times)-test)
+	validFrom := testFrom
+	if earlier := starts[:slices.Index(starts, testFrom)]; valid > 0 && len(earlier) > 0 {
+		validFrom = closest(earlier, testFrom-valid)
+	}
+	return &periods{times[validFrom], times[testFrom]}
+}
+
+// splitByPeriods deals out the positives, once the graph has lost all that comes after the training period.
+func (m *maker) splitByPeriods(list []dated) error {
+	m.train.positives = between(list, math.Inf(-1), m.periods.valid)
+	if m.pool == nil {
+		m.train.positives = filter(m.train.positives, m.graph.hasLink) // some have yet to reach min_weight
+	}
+	m.valid.positives = between(list, m.periods.valid, m.periods.test)
+	m.test.positives = between(list, m.periods.test, math.Inf(1))
+	if left := len(list) - len(m.train.positives) - len(m.valid.positives) - len(m.test.positives); left > 0 {
+		m.notef("%d held-out positives are not tested, as the data states or mentions them before they are held out", left)
+	}
+	if len(m.test.positives) == 0 || len(m.train.positives) == 0 {
+		return atKey("split.test", "the split leaves %d training and %d test positives that are not stated on both sides of it: "+
+			"change the share, or name the restating relations in protocol.evidence", len(m.train.positives), len(m.test.positives))
+	}
+	m.shareNegatives()
+	return nil
+}
+
+// timeSplitter holds out the latest positives, and all that any relation learns from then on.
+type timeSplitter struct{}
+
+func (timeSplitter) unit(*maker) Unit { return MomentUnit }
+
+func (timeSplitter) split(m *maker, positives []sdk.Triple) error {
+	test, valid, err := m.config.Split.sizes(len(positives))
+	if err != nil {
+		return err
+	}
+	list := m.timeline().date(positives)
+	if m.periods != nil {
+		return m.splitByPeriods(list)
+	}
+	m.periods = choosePeriods(sortedTimes(list), test, valid)
+	if m.periods == nil {
+		return atKey("split.kind", "all positives have the same time, so none is later than the others: "+
+			"check dataset.columns.time, or use random")
+	}
+	if valid > 0 && m.periods.valid == m.periods.test {
+		m.notef("all positives before the test period have the same time, so there is no validation part")
+	}
+	m.graph.rewind(m.periods.valid)
+	return m.splitByPeriods(list)
+}
+
+// parts cuts the latest training positives into periods, each of which sees the graph as it was before.
+// The earliest positives stay, as the first period needs a graph too.
+func (timeSplitter) parts(m *maker, count, want int) (parts []*maker) {
+	list := m.timeline().date(m.train.positives)
+	times := sortedTimes(list)
+	starts, size := momentsOf(times), min(want/count, len(times)/(count+1))
+	end := m.periods.valid
+	for k := 0; k < count && len(starts) > 0; k++ {
+		start := closest(starts, len(times)-(k+1)*size)
+		starts = starts[:slices.Index(starts, start)]
+		p := m.newPart(k)
+		p.graph.rewind(times[start])
+		p.train.positives, end = between(list, times[start], end), times[start]
+		parts = append(parts, p)
+	}
+	if parts == nil {
+		return m.partsByPair(count, want, false)
+	}
+	return parts
+}
+
+// timeline has the data's times. A co-occurrence counts from its first mention, even one below min_weight,
+// since the rest of that document tells of it.
+func (m *maker) timeline() timeline {
+	if m.byDocument && m.Mentions.Time != nil {
+		return m.firstMentions(func(mention int) float64 { return m.Mentions.Time[mention] })
+	}
+	return timeline{m.links, m.Times}
+}
+
+// rewind makes the graph what it was just before a time.
+func (g *draft) rewind(time float64) {
+	g.removeEdges(func(i int) bool { return g.Times[i] >= time })
+	if g.Mentions != nil && g.Mentions.Time != nil {
+		g.keepMentions(func(mention int) bool { return g.Mentions.Time[mention] < time })
+	}
 }

@@ -55,11 +55,13 @@ func (m *mistakes) ratio(key string, r Ratio, mayBeNone bool) {
 func (c Config) Validate() error {
 	var m mistakes
 	oneOf(&m, "task", c.Task, Classify, Rank, Denoise)
-	oneOf(&m, "graph", c.Graph, Auto, TrainGraph, Disjoint, WithoutExamples, ExamplesFromValid)
+	oneOf(&m, "graph", c.Graph, Auto, Rotate, TrainGraph, Disjoint, WithoutExamples, ExamplesFromValid)
 	oneOf(&m, "negatives", c.Negatives, TypedNegatives, AnyNegatives, CorruptNegatives, DegreeNegatives, GivenNegatives)
 	oneOf(&m, "candidates", c.Candidates, AllCandidates, TypedCandidates)
 	oneOf(&m, "noise_kind", c.NoiseKind, DegreeNoise, UniformNoise)
 	oneOf(&m, "unlabelled", c.Unlabelled, AllEdges, UntestedEdges, NoEdges)
+	oneOf(&m, "side", c.Side, BothSides, HeadSide, TailSide)
+	m.when(c.Parts < 0 || c.Parts > mostParts, "parts", "give a number from 1 to %d", mostParts)
 	m.amount("examples", c.Examples)
 	m.ratio("noise", c.Noise, true)
 	m.ratio("annotation", c.Annotation, false)
@@ -95,6 +97,7 @@ func (s Split) validate(m *mistakes, task Task) {
 
 // validateTask refuses the keys that the task would ignore.
 func (c Config) validateTask(m *mistakes) {
+	m.when(c.Task != Rank && c.Side != "", "side", "only the task rank has this key: remove it, or set task: rank")
 	if c.Task != Denoise {
 		const advice = "only the task denoise has this key: remove it, or set task: denoise"
 		m.when(c.Labelled != 0, "labelled", advice)
@@ -119,16 +122,24 @@ func (c Config) Resolve(d *datasets.Dataset) (Config, error) {
 		return c, err
 	}
 	c.Relations = slices.Compact(slices.Sorted(slices.Values(c.Relations)))
+	c.Evidence = slices.Compact(slices.Sorted(slices.Values(c.Evidence)))
 	if c.Task == Denoise {
 		c.resolveDenoise(d)
 	} else {
 		c.resolvePrediction(d)
 	}
 	c.Split.Repeats = c.Repeats()
-	if c.Graph == ExamplesFromValid {
-		c.Examples = cmp.Or(c.Examples, 0.5)
-	} else if c.Graph != WithoutExamples {
+	switch c.Graph {
+	case Auto, Rotate:
+		c.resolveRotation(d)
+	case TrainGraph:
 		c.Examples = cmp.Or(c.Examples, 0.3)
+		c.resolveRotation(d) // for the baseline
+	case Disjoint:
+		c.Examples = cmp.Or(c.Examples, 0.3)
+	case ExamplesFromValid:
+		c.Examples = cmp.Or(c.Examples, 0.5)
+	case WithoutExamples:
 	}
 	return c, c.checkAgainst(d)
 }
@@ -150,6 +161,9 @@ func (c *Config) resolvePrediction(d *datasets.Dataset) {
 	c.Split.Kind = cmp.Or(c.Split.Kind, Random)
 	if len(c.Relations) == 0 {
 		c.Relations = labelledRelations(d)
+	}
+	if c.Task == Rank {
+		c.Side = cmp.Or(c.Side, map[SplitKind]Side{ColdHead: TailSide, ColdTail: HeadSide}[c.Split.Kind], BothSides)
 	}
 	switch {
 	case c.Negatives != "":
@@ -196,15 +210,19 @@ func (c Config) checkAgainst(d *datasets.Dataset) error {
 	for r, relation := range d.Relations {
 		names[r] = relation.Name
 	}
-	for _, name := range c.Relations {
-		if !slices.Contains(names, name) {
-			m = append(m, atKey("relations", "%s", problem.Unknown("relation", name, names)))
+	known := func(key string, listed []string) {
+		for _, name := range listed {
+			if !slices.Contains(names, name) {
+				m = append(m, atKey(key, "%s", problem.Unknown("relation", name, names)))
+			}
 		}
 	}
+	known("relations", c.Relations)
+	known("evidence", c.Evidence)
 	curated := d.Labels.Len() > 0
 	m.when(c.Split.Kind == Given && d.Splits == nil, "split.kind", "the dataset has no splits of its own: give dataset.train and dataset.test, or use random")
 	m.when(c.Graph == ExamplesFromValid && (c.Split.Kind != Given || !slices.ContainsFunc(d.Splits, isValid)), "graph",
-		"examples-from-valid needs the dataset's own validation split: use disjoint, which does the same for a generated one")
+		"examples-from-valid needs the dataset's own validation split: use rotate, which does the same for a generated one")
 	m.when(c.Split.Kind == Time && d.Times == nil, "split.kind", "the dataset has no times: name their column in dataset.columns.time, or use random")
 	m.when(curated && (c.Split.Kind == Given || c.Split.Kind == Time), "split.kind",
 		"dataset.labels has neither splits nor times: use random, kfold, cold-head or cold-tail")

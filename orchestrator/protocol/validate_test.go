@@ -72,7 +72,7 @@ func TestBadInputNamesTheKeyAndWhatToDo(t *testing.T) {
 		{timeless, "split: {kind: time}", "protocol.split.kind", "same time"},
 		{plain, "relations: [treat]", "protocol.relations", `did you mean "treats"`},
 		{plain, "negatives: given", "protocol.negatives", "use typed"},
-		{plain, "examples: 5000", "protocol.examples", "lower the count"},
+		{plain, "graph: disjoint, examples: 5000", "protocol.examples", "lower the count"},
 		{plain, "graph: without-examples, split: {kind: kfold, repeats: 5000}", "protocol.split.repeats", "lower"},
 		{plain, "annotation: '1:1'", "protocol.annotation", "task: denoise"},
 		{grid(20, 100), "graph: without-examples", "protocol.examples", "smaller share"},
@@ -123,7 +123,7 @@ func TestAnyProtocolGivesASoundFoldOrAProblem(t *testing.T) {
 	choices := [][]string{
 		{"task: rank", "task: denoise", "task: denoise, unlabelled: untested", "task: denoise, unlabelled: none, annotation: '4:1'"},
 		{"split: {kind: kfold, repeats: 3}", "split: {kind: cold-head}", "split: {kind: cold-tail}", "split: {kind: time}", "split: {cover: false, valid: 0}", "split: {valid: 3}"},
-		{"graph: train", "graph: disjoint", "graph: without-examples", "graph: examples-from-valid"}, {"examples: 0.5", "examples: 1", "examples: 4"},
+		{"graph: train", "graph: rotate", "graph: disjoint", "graph: without-examples", "graph: examples-from-valid"}, {"examples: 0.5", "examples: 1", "examples: 4"},
 		{"negatives: any", "negatives: corrupt", "negatives: corrupt, candidates: typed", "negatives: degree"},
 		{"imbalance: '3:1'", "imbalance: {train: '1:2'}"}, {"connected: 1", "connected: 3"}, {"noise: '3:1'", "noise: '1:1', noise_kind: uniform"},
 	}
@@ -143,6 +143,9 @@ func TestAnyProtocolGivesASoundFoldOrAProblem(t *testing.T) {
 			return
 		}
 		g, rows := f.Edits.Apply(d.Graph), slices.Concat(f.Train.Unpack(), f.Valid.Unpack(), f.Test.Unpack())
+		if c.Task == Rank { // training negatives are blind to the other rows
+			rows = slices.Concat(class(f.Train, 1), f.Valid.Unpack(), f.Test.Unpack())
+		}
 		if a := f.Audit; len(setOf(rows)) != len(rows) || sdk.SortedSet(g.Edges.Unpack()).Len() != a.GraphEdges || !(a.Overlap > 0) || math.IsInf(a.Overlap, 0) ||
 			a.Test.Positives == 0 || a.Train.Positives == 0 || a.Train.Negatives == 0 || a.Test.Negatives == 0 && c.Task != Rank {
 			rt.Fatalf("rows or edges are repeated or missing: %+v", a)

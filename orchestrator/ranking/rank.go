@@ -2,6 +2,8 @@ package ranking
 
 import (
 	"context"
+	"math"
+	"slices"
 
 	"github.com/linklab/linklab/orchestrator/metrics"
 	"github.com/linklab/linklab/plugins/sdk"
@@ -12,18 +14,26 @@ type Rerank struct {
 	// Top is the length of the shortlist; 0 reranks nothing.
 	Top   int
 	Score Scorer
-	// Blend is the weight with which the search's own score is added.
-	Blend float32
+	// Blends are the weights with which the search's own score is added. Each gives a ranking.
+	Blends []float32
 }
 
 // Rank gives the filtered rank of the head and of the tail of each of the sorted triples:
-// 1 + the rivals that score higher + half of those that score the same.
-func (s *Search) Rank(ctx context.Context, triples sdk.Triples, rerank Rerank) (metrics.Ranked, error) {
-	ranked := metrics.Ranked{Triples: triples, HeadRanks: make([]float64, triples.Len()), TailRanks: make([]float64, triples.Len())}
+// 1 + the rivals that score higher + half of those that score the same. An end that is not sought has NaN.
+// There is a ranking for each blend, or one without any.
+func (s *Search) Rank(ctx context.Context, triples sdk.Triples, rerank Rerank) ([]metrics.Ranked, error) {
+	rankings := make([]metrics.Ranked, max(len(rerank.Blends), 1))
+	for i := range rankings {
+		unranked := slices.Repeat([]float64{math.NaN()}, triples.Len())
+		rankings[i] = metrics.Ranked{Triples: triples, HeadRanks: unranked, TailRanks: slices.Clone(unranked)}
+	}
 	err := s.sweep(ctx, triples, func(ctx context.Context, t tile, scores []float32) error {
-		ranks := ranked.TailRanks
-		if t.grid.AnchorsAreTails {
-			ranks = ranked.HeadRanks
+		ranks := make([][]float64, len(rankings))
+		for i, ranking := range rankings {
+			ranks[i] = ranking.TailRanks
+			if t.grid.AnchorsAreTails {
+				ranks[i] = ranking.HeadRanks
+			}
 		}
 		var contests []contest
 		for i, q := range t.queries {
@@ -31,19 +41,21 @@ func (s *Search) Rank(ctx context.Context, triples sdk.Triples, rerank Rerank) (
 			var shortlist []int
 			for k, target := range q.targets {
 				place := placeAmong(row, q.known, row[target])
-				ranks[q.rows[k]] = place.rank()
+				for _, ranks := range ranks {
+					ranks[q.rows[k]] = place.rank()
+				}
 				// A target that ties across the end of the shortlist is not on it: luck must not promote it.
 				if place.better+place.tied < rerank.Top {
 					if shortlist == nil {
 						shortlist = Best(row, q.known, rerank.Top-1)
 					}
-					contests = append(contests, contest{&ranks[q.rows[k]], q.anchor, target, shortlist, row})
+					contests = append(contests, contest{q.rows[k], q.anchor, target, shortlist, row})
 				}
 			}
 		}
-		return s.settle(ctx, t.grid, contests, rerank)
+		return s.settle(ctx, t.grid, contests, rerank, ranks)
 	})
-	return ranked, err
+	return rankings, err
 }
 
 type place struct{ better, tied int }
@@ -74,7 +86,7 @@ func oneIf(condition bool) int {
 
 // contest sets a target against the shortlist of its query. Both are positions among the candidates.
 type contest struct {
-	rank   *float64
+	row    int // among the triples
 	anchor int32
 	target int
 	rivals []int
@@ -83,7 +95,7 @@ type contest struct {
 }
 
 // settle scores all pairs of a tile's contests in one sorted list, and replaces their ranks.
-func (s *Search) settle(ctx context.Context, grid *sdk.Grid, contests []contest, rerank Rerank) error {
+func (s *Search) settle(ctx context.Context, grid *sdk.Grid, contests []contest, rerank Rerank, ranks [][]float64) error {
 	if len(contests) == 0 {
 		return nil
 	}
@@ -102,16 +114,21 @@ func (s *Search) settle(ctx context.Context, grid *sdk.Grid, contests []contest,
 	if err := rerank.Score(ctx, sdk.Pairs{List: list}, scores); err != nil {
 		return err
 	}
-	scoreOf := func(c contest, at int) float32 {
-		row, _ := list.Search(pair(c, at))
-		return scores[row] + rerank.Blend*c.first[at]
-	}
+	var second, blended []float32
 	for _, c := range contests {
-		rivals := make([]float32, len(c.rivals))
-		for i, rival := range c.rivals {
-			rivals[i] = scoreOf(c, rival)
+		entrants := append([]int{c.target}, c.rivals...)
+		second = second[:0]
+		for _, at := range entrants {
+			row, _ := list.Search(pair(c, at))
+			second = append(second, scores[row])
 		}
-		*c.rank = placeAmong(rivals, nil, scoreOf(c, c.target)).rank()
+		for b, blend := range rerank.Blends {
+			blended = blended[:0]
+			for i, at := range entrants {
+				blended = append(blended, second[i]+blend*c.first[at])
+			}
+			ranks[b][c.row] = placeAmong(blended[1:], nil, blended[0]).rank()
+		}
 	}
 	return nil
 }

@@ -3,6 +3,7 @@ package ranking
 import (
 	"cmp"
 	"context"
+	"math"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -74,10 +75,11 @@ func TestRanksEqualBruteForce(t *testing.T) {
 		schema, known, test := world(rand.New(rand.NewPCG(seed, 0)))
 		score := randomScores(schema, seed, []int{1, 4, 1000}[seed%3])
 		search := &Search{Schema: schema, Known: known, Typed: seed%2 == 0, Score: score.scorer, Workers: 3}
-		ranked, err := search.Rank(t.Context(), test, Rerank{})
+		rankings, err := search.Rank(t.Context(), test, Rerank{})
 		if err != nil {
 			t.Fatal(err)
 		}
+		ranked := rankings[0]
 		for i := range test.Len() {
 			for side, got := range []float64{ranked.HeadRanks[i], ranked.TailRanks[i]} {
 				rivals := rivalsOf(search, test.At(i), side == 0)
@@ -100,10 +102,11 @@ func TestRerankingOrdersTheShortlistAlone(t *testing.T) {
 		search := &Search{Schema: schema, Known: known, Score: first.scorer}
 		blend := float32(seed%2) / (1 << 18)
 		blended := func(t sdk.Triple) float32 { return second(t) + blend*first(t) }
-		ranked, err := search.Rank(t.Context(), test, Rerank{top, second.scorer, blend})
+		rankings, err := search.Rank(t.Context(), test, Rerank{top, second.scorer, []float32{1, blend}})
 		if err != nil {
 			t.Fatal(err)
 		}
+		ranked := rankings[1]
 		for i := range test.Len() {
 			rivals := rivalsOf(search, test.At(i), false)
 			want := bruteRank(test.At(i), rivals, first)
@@ -147,6 +150,22 @@ func TestBestEqualsSorting(t *testing.T) {
 		slices.SortStableFunc(want, func(a, b int) int { return scores[b] - scores[a] })
 		if got := Best(scores, excluded, k); !slices.Equal(got, want[:min(k, len(want))]) {
 			t.Fatalf("the best %d of %v without %v: got %v", k, scores, excluded, got)
+		}
+	}
+}
+
+func TestTheOwnNodeIsNoRivalAndOnlySoughtEndsAreRanked(t *testing.T) {
+	schema, _, _ := world(rand.New(rand.NewPCG(1, 0)))
+	ownFirst := scoreFunc(func(t sdk.Triple) float32 { return float32(2*oneIf(t.Head == t.Tail) + oneIf(t.Head+t.Tail == 1)) })
+	test := sdk.TriplesOf(sdk.Triple{Head: 0, Tail: 1})
+	for known, want := range map[sdk.Triple]float64{{Head: 2, Tail: 3}: 1, {Head: 2, Tail: 2}: 2} {
+		search := &Search{
+			Schema: schema, Known: sdk.TriplesOf(known), Score: ownFirst.scorer, SparesAnchor: true,
+			Seeks: func(_ sdk.Triple, head bool) bool { return !head },
+		}
+		rankings, err := search.Rank(t.Context(), test, Rerank{})
+		if err != nil || rankings[0].TailRanks[0] != want || !math.IsNaN(rankings[0].HeadRanks[0]) {
+			t.Errorf("with the known edge %v: got %+v (%v), want the tail rank %v alone", known, rankings, err, want)
 		}
 	}
 }

@@ -3,6 +3,7 @@ package ranking
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -22,7 +23,11 @@ type Search struct {
 	Known sdk.Triples
 	// Typed limits the candidates to the nodes whose types fit the relation.
 	Typed bool
-	Score Scorer
+	// Seeks, unless nil, says whether the head or else the tail of a triple is sought.
+	Seeks func(t sdk.Triple, head bool) bool
+	// SparesAnchor says that a query's own node is no rival, unless its relation has a known self-loop.
+	SparesAnchor bool
+	Score        Scorer
 	// Workers is the number of tiles in flight.
 	Workers int
 	Report  sdk.Reporter
@@ -54,6 +59,7 @@ func (s *Search) sweep(ctx context.Context, triples sdk.Triples, reduce func(ctx
 	group.SetLimit(max(s.Workers, 1))
 	buffers := sync.Pool{New: func() any { return new([]float32) }}
 	var done atomic.Int64
+	total := s.sought(triples)
 	for from := 0; from < triples.Len() && ctx.Err() == nil; {
 		_, to := triples.Span(triples.Relation[from])
 		for _, t := range append(s.tiles(triples, from, to, false), s.tiles(triples, from, to, true)...) {
@@ -67,13 +73,21 @@ func (s *Search) sweep(ctx context.Context, triples sdk.Triples, reduce func(ctx
 				for _, q := range t.queries {
 					done.Add(int64(len(q.rows)))
 				}
-				s.Report.Progress(int(done.Load()), 2*triples.Len())
+				s.Report.Progress(int(done.Load()), total)
 				return reduce(ctx, t, *buffer)
 			})
 		}
 		from = to
 	}
 	return group.Wait()
+}
+
+// sought counts the ends to rank.
+func (s *Search) sought(triples sdk.Triples) (ends int) {
+	for i := range triples.Len() {
+		ends += oneIf(s.Seeks == nil || s.Seeks(triples.At(i), true)) + oneIf(s.Seeks == nil || s.Seeks(triples.At(i), false))
+	}
+	return ends
 }
 
 // tiles lays out the queries on one side of triples[from:to], which share a relation.
@@ -84,6 +98,9 @@ func (s *Search) tiles(triples sdk.Triples, from, to int, anchorsAreTails bool) 
 	byAnchor := map[int32]*query{}
 	var queries []*query
 	for row := from; row < to; row++ {
+		if s.Seeks != nil && !s.Seeks(triples.At(row), anchorsAreTails) {
+			continue
+		}
 		q := byAnchor[anchors[row]]
 		if q == nil {
 			q = &query{anchor: anchors[row], known: slices.Clone(misfits)}
@@ -159,6 +176,19 @@ func (s *Search) markKnown(relation int32, anchorsAreTails bool, candidates []in
 	if s.Schema.Relations[relation].Symmetric {
 		mark(ends(known, !anchorsAreTails))
 	}
+	if s.SparesAnchor && !hasSelfLoop(known) {
+		anchors := slices.Collect(maps.Keys(byAnchor))
+		mark(anchors, anchors)
+	}
+}
+
+func hasSelfLoop(triples sdk.Triples) bool {
+	for i, head := range triples.Head {
+		if head == triples.Tail[i] {
+			return true
+		}
+	}
+	return false
 }
 
 func ends(triples sdk.Triples, anchorsAreTails bool) (anchors, others []int32) {

@@ -3,7 +3,6 @@ package spec
 import (
 	"slices"
 
-	"github.com/linklab/linklab/orchestrator/protocol"
 	"github.com/linklab/linklab/registry/plugins"
 )
 
@@ -13,15 +12,29 @@ const (
 	baselineLearner   = "logistic"
 )
 
-// baselines makes a cell for each condition that wants the baseline and does not list it itself.
+// baselines makes a cell for each condition that wants the baseline and does not list it itself. Where `degree` is
+// listed without a learner, it gets the baseline's, so that the name means one thing in every table.
 func (l *loader) baselines(cells []Cell, at place) []Cell {
+	if !slices.ContainsFunc(cells, func(cell Cell) bool { return cell.Protocol.WantsBaseline() }) {
+		return nil
+	}
+	params := newMap(at).with("relations", newText(at, "all"))
+	extractor := l.step(newMap(at).with("plugin", newText(at, baselineExtractor)).with("params", params), plugins.Extractor)
+	learner := l.step(newText(at, baselineLearner), plugins.Learner)
+	if extractor == nil || learner == nil {
+		return nil
+	}
+	baseline := []Candidate{{Params: map[string]any{}, Extractors: []Step{*extractor}, Learner: learner, Additive: true}}
 	covered := map[string]bool{}
-	for _, cell := range cells {
-		if cell.Method == baselineExtractor {
-			covered[string(mustMarshal(cell.Condition))] = true
+	for i, cell := range cells {
+		if cell.Method != baselineExtractor {
+			continue
+		}
+		covered[string(mustMarshal(cell.Condition))] = true
+		if cell.Protocol.WantsBaseline() && len(cell.Candidates) == 1 && cell.Candidates[0].Learner == nil {
+			cells[i].Candidates = baseline
 		}
 	}
-	extractor, learner := newText(at, baselineExtractor), newText(at, baselineLearner)
 	var baselines []Cell
 	for _, cell := range cells {
 		condition := string(mustMarshal(cell.Condition))
@@ -29,15 +42,7 @@ func (l *loader) baselines(cells []Cell, at place) []Cell {
 			continue
 		}
 		covered[condition] = true
-		step := l.step(extractor, plugins.Extractor)
-		if step == nil {
-			return nil
-		}
-		candidate := Candidate{Params: map[string]any{}, Extractors: []Step{*step}}
-		if cell.Protocol.Task == protocol.Denoise {
-			candidate.Learner = l.step(learner, plugins.Learner)
-		}
-		cell.Method, cell.Baseline, cell.Candidates = baselineExtractor, true, []Candidate{candidate}
+		cell.Method, cell.Baseline, cell.Candidates = baselineExtractor, true, baseline
 		baselines = append(baselines, cell)
 	}
 	return baselines

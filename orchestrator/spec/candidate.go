@@ -47,7 +47,7 @@ func (l *loader) reranking(m *method, setting *node, c Candidate, task protocol.
 	l.part(setting, "blend")
 	switch blend := setting.numberOf("blend"); {
 	case r.Rerank > 0:
-		r.Blend = blend
+		r.Blend, r.TuneBlend = blend, setting.get("blend") == nil
 	case blend <= 0 || setting.get("rerank") != nil:
 	case m.states("blend") || !l.reranks:
 		l.add(setting.get("blend").problem("blend", "needs `rerank`; add that, or remove this key"))

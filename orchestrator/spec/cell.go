@@ -28,6 +28,8 @@ type Candidate struct {
 	Params     map[string]any
 	Extractors []Step
 	Learner    *Step
+	// Additive says that a score is the sum of a term for each end, as the baseline's is.
+	Additive bool
 	Reranking
 }
 
@@ -37,7 +39,12 @@ type Reranking struct {
 	Rerank int
 	// Blend is the weight with which that extractor's own score is added to the learner's.
 	Blend float64
+	// TuneBlend says that it is chosen on validation data instead.
+	TuneBlend bool
 }
+
+// Blends reports whether that score may be added.
+func (r Reranking) Blends() bool { return r.Blend > 0 || r.TuneBlend }
 
 // Step is a plugin with its params.
 type Step struct {
@@ -53,4 +60,15 @@ type Step struct {
 	// CrossFit, if 2 or more, is the number of models among which each edge of the graph is scored
 	// by the one that was trained without it (`cross_fit`).
 	CrossFit int
+	// FeatureKind is `shared`, `per-fit`, or empty to judge by the plugin (`features`).
+	FeatureKind string
+}
+
+// FeaturesPerFit reports whether a learner gets features that mean something else in each fit, as an embedding's
+// coordinates do. Any plugin that embeds or draws random numbers may have such.
+func (s Step) FeaturesPerFit() bool {
+	if s.AsScore || s.FeatureKind != "" {
+		return !s.AsScore && s.FeatureKind == "per-fit"
+	}
+	return s.Plugin.Has("embed") || s.Plugin.Uses.Seed
 }

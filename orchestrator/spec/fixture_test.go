@@ -23,7 +23,7 @@ func described(name, kind, properties string, calls ...string) *plugins.Plugin {
 }
 
 var testPlugins = catalogue{
-	described("degree", plugins.Extractor, "", "score"),
+	described("degree", plugins.Extractor, `"relations": {"type": "string", "default": "own"}`, "score"),
 	described("paths", plugins.Extractor, `"max_length": {"type": "integer", "minimum": 1, "default": 3}, "value": {"type": "string", "enum": ["log", "count"], "default": "log"}`),
 	described("transe", plugins.Extractor, `"dim": {"type": "integer", "default": 64}, "margin": {"type": "number", "default": 1.0}, "lr": {"type": "number", "default": 1e-3}`, "score"),
 	described("node2vec", plugins.Extractor, `"dim": {"type": "integer", "default": 128}, "q": {"type": "number", "default": 1}`, "score"),

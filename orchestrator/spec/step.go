@@ -118,7 +118,7 @@ func (l *loader) newStep(n *node, role string) *Step {
 	step := &Step{
 		Name: cmp.Or(n.textOf("name"), found.plugin.Name), Plugin: found.plugin,
 		Params: mustMarshal(params), Files: files,
-		AsScore: n.textOf("use") == "score", CrossFit: int(n.intOf("cross_fit", 0)),
+		AsScore: n.textOf("use") == "score", CrossFit: int(n.intOf("cross_fit", 0)), FeatureKind: n.textOf("features"),
 	}
 	if step.AsScore && !step.Plugin.Has("score") {
 		l.add(n.get("use").problem(role+".use", "%s has no score of its own; remove `use: score`", step.Plugin.Name))

@@ -17,55 +17,55 @@ var sweepCases = []struct {
 extractor: degree
 learner: logistic
 sweep: {grid: {learner.params.c: [0.1, 1, 1.0], protocol.imbalance.train: ["1:1", 1:4]}}`, want: `
-degree+logistic [protocol.imbalance.train:1:1]: {}{c:0.1} {}{c:1}
-degree+logistic [protocol.imbalance.train:1:4]: {}{c:0.1} {}{c:1}
-degree [protocol.imbalance.train:1:1]: {}
-degree [protocol.imbalance.train:1:4]: {}`},
+degree+logistic [protocol.imbalance.train:1:1]: {relations:own}{c:0.1} {relations:own}{c:1}
+degree+logistic [protocol.imbalance.train:1:4]: {relations:own}{c:0.1} {relations:own}{c:1}
+degree [protocol.imbalance.train:1:1]: {relations:all}{c:1}
+degree [protocol.imbalance.train:1:4]: {relations:all}{c:1}`},
 	{name: "seeds are never chosen among", spec: "extractor: degree\nsweep: {grid: {seed: [0, 1]}}", want: `
-degree [seed:0]: {}
-degree [seed:1]: {}`},
+degree [seed:0]: {relations:all}{c:1}
+degree [seed:1]: {relations:all}{c:1}`},
 	{name: "select none", spec: `
 methods: [{extractor: degree, learner: logistic}, {extractor: node2vec}]
 sweep: {grid: {learner.params.c: [2, 3]}, select: none}`, want: `
-degree+logistic [learner.params.c:2]: {}{c:2}
-degree+logistic [learner.params.c:3]: {}{c:3}
+degree+logistic [learner.params.c:2]: {relations:own}{c:2}
+degree+logistic [learner.params.c:3]: {relations:own}{c:3}
 node2vec [learner.params.c:2]: {dim:128,q:1}
 node2vec [learner.params.c:3]: {dim:128,q:1}
-degree [learner.params.c:2]: {}
-degree [learner.params.c:3]: {}`},
+degree [learner.params.c:2]: {relations:all}{c:1}
+degree [learner.params.c:3]: {relations:all}{c:1}`},
 	{name: "own axes multiply with those that apply", spec: `
 protocol: {baseline: false}
 methods:
 - {extractor: [degree, node2vec], learner: logistic, sweep: {grid: {extractor.node2vec.params.q: [2, 4]}}}
 - {extractor: degree, learner: tree}
 sweep: {grid: {learner.params.c: [5, 6]}}`, want: `
-degree+node2vec+logistic []: {}{dim:128,q:2}{c:5} {}{dim:128,q:4}{c:5} {}{dim:128,q:2}{c:6} {}{dim:128,q:4}{c:6}
-degree+tree []: {}{max_depth:8}`},
+degree+node2vec+logistic []: {relations:own}{dim:128,q:2}{c:5} {relations:own}{dim:128,q:4}{c:5} {relations:own}{dim:128,q:2}{c:6} {relations:own}{dim:128,q:4}{c:6}
+degree+tree []: {relations:own}{max_depth:8}`},
 	{name: "a swept plugin keeps the shared params only", spec: `
 extractor: {plugin: transe, params: {dim: 8, margin: 2}}
 sweep: {grid: {extractor.plugin: [transe, node2vec]}}`, want: `
 transe|node2vec []: {dim:8,lr:0.001,margin:2} {dim:8,q:1}
-degree []: {}`},
+degree []: {relations:all}{c:1}`},
 	{name: "a swept plugin has its own defaults", spec: "extractor: transe\nsweep: {grid: {extractor.plugin: [node2vec]}}", want: `
 node2vec []: {dim:128,q:1}
-degree []: {}`},
+degree []: {relations:all}{c:1}`},
 	{name: "the baseline of denoise", spec: "extractor: node2vec\nprotocol: {task: denoise}", want: `
 node2vec []: {dim:128,q:1}
-degree []: {}{c:1}`},
+degree []: {relations:all}{c:1}`},
 	{name: "set pins an axis", spec: `
 extractor: node2vec
 sweep: {grid: {extractor.node2vec.params.q: [2, 4], seed: [1, 2]}, random: {trials: 3, extractor.params.dim: [1, 2]}}`,
 		sets: []string{"extractor.params.q=3", "seed=7", "extractor.params.dim=4"}, want: `
 node2vec []: {dim:4,q:3}
-degree []: {}`},
+degree []: {relations:all}{c:1}`},
 	{name: "set switches a plugin", spec: "extractor: degree\nlearner: {plugin: logistic, params: {c: 3}}",
 		sets: []string{"learner.params.max_depth=2", "learner.plugin=tree", "protocol.baseline=false"}, want: `
-degree+tree []: {}{max_depth:2}`},
+degree+tree []: {relations:own}{max_depth:2}`},
 	{name: "set reaches methods and sweeps", spec: "methods: [{extractor: degree, learner: logistic}, {extractor: node2vec, learner: tree}]",
 		sets: []string{"learner.params.c=4", "methods.node2vec+tree.learner=null", "sweep.grid.extractor.params.q=[5,6]"}, want: `
-degree+logistic []: {}{c:4}
+degree+logistic []: {relations:own}{c:4}
 node2vec []: {dim:128,q:5} {dim:128,q:6}
-degree []: {}`},
+degree []: {relations:all}{c:1}`},
 }
 
 func TestSweeps(t *testing.T) {

@@ -5,12 +5,10 @@ import (
 
 	"github.com/linklab/linklab/orchestrator/metrics"
 	"github.com/linklab/linklab/orchestrator/protocol"
-	"github.com/linklab/linklab/orchestrator/ranking"
 	"github.com/linklab/linklab/orchestrator/record"
 	"github.com/linklab/linklab/orchestrator/runner"
 	"github.com/linklab/linklab/orchestrator/workspace"
 	"github.com/linklab/linklab/plugins/sdk"
-	"github.com/linklab/linklab/registry/datasets"
 )
 
 // Validation is what the validation rows say of a candidate.
@@ -52,18 +50,26 @@ func (a evaluateArgs) withoutPaths() any {
 func Validate(m Method, fold *runner.Stage, config protocol.Config, toChoose bool) *runner.Stage {
 	args := evaluateArgs{Recipe: m.recipe(), Logits: m.Logits(), Threshold: config.Threshold}
 	in, ranks := m.Inputs(), config.Task == protocol.Rank && toChoose
-	if m.Learned != nil && m.Blend == 0 && !ranks {
+	if m.Learned != nil && !m.Blends() && !ranks {
 		in = inputs{learnerInput: m.Learned.Part("")} // the features are ready
 	}
 	m.withFeatures(withRows(in, m.Rows, partValid), partValid)
 	if ranks {
 		args.Ranking = rankingOf(config)
-		m.withDataset(in)
-		in["ranked"], in["ranked"+labelsOf] = fold.Part(partValid), fold.Part(partValid+labelsOf)
+		withRanked(m.withDataset(in), fold)
 	}
 	s := newStage(KindValidate, m.Name(), args, in)
 	s.Parallel = true
 	return s
+}
+
+const rankedInput = "ranked"
+
+// withRanked adds the fold's own validation rows, whose positives are to be ranked.
+func withRanked(in inputs, fold *runner.Stage) inputs {
+	in[rankedInput], in[rankedInput+labelsOf] = fold.Part(partValid), fold.Part(partValid+labelsOf)
+	in[partTurned] = fold.Part(partTurned)
+	return in
 }
 
 // Test scores or ranks the test rows. It is run only for the candidate that validation chose.
@@ -72,7 +78,7 @@ func Test(m Method, fold, validation *runner.Stage, config protocol.Config) *run
 	in := m.withDataset(m.Inputs())
 	in[partAnswers] = fold.Part(partAnswers)
 	if config.Task == protocol.Rank {
-		args.Ranking = rankingOf(config)
+		args.Ranking, in[partTurned] = rankingOf(config), fold.Part(partTurned)
 	} else {
 		in[partTest], in["validation"] = fold.Part(partTest), validation.Part("")
 		m.withFeatures(in, partTest)
@@ -97,7 +103,7 @@ func (j *job) validate(ctx context.Context, args evaluateArgs) error {
 	decision := metrics.Decide(metric, probability, valid, args.Logits)
 	result := Validation{metrics.Overall(valid, decision), decision}
 	if args.Ranking != nil {
-		dataset, ranked, err := j.rank(ctx, model, *args.Ranking, j.rows("ranked").Positives())
+		dataset, ranked, err := j.rankOnce(ctx, model, *args.Ranking, j.rows(rankedInput).Positives())
 		if err != nil {
 			return err
 		}
@@ -113,7 +119,7 @@ func (j *job) test(ctx context.Context, args evaluateArgs) error {
 	if args.Ranking == nil {
 		return j.classify(ctx, model, test, matched)
 	}
-	dataset, ranked, err := j.rank(ctx, model, *args.Ranking, test.Positives())
+	dataset, ranked, err := j.rankOnce(ctx, model, *args.Ranking, test.Positives())
 	if err != nil {
 		return err
 	}
@@ -157,39 +163,11 @@ func (j *job) scorePart(ctx context.Context, model *Model, part string, pairs sd
 	case model.Learner == nil:
 		return scores, model.Score(ctx, sdk.Pairs{List: pairs}, scores)
 	}
-	if err := model.learnerScore(ctx, model.extracted(part), scores); err != nil {
+	err := model.average(scores, func(member *Model, scores []float32) error {
+		return member.learnerScore(ctx, member.extracted(part, j.Inputs[part]), scores)
+	})
+	if err != nil {
 		return nil, err
 	}
 	return scores, model.blend(ctx, sdk.Pairs{List: pairs}, scores)
-}
-
-func (j *job) rank(ctx context.Context, model *Model, config protocol.Config, positives sdk.Triples) (*datasets.Dataset, metrics.Ranked, error) {
-	dataset, err := j.dataset()
-	if err != nil {
-		return nil, metrics.Ranked{}, err
-	}
-	search, rerank := j.search(model, dataset, config), ranking.Rerank{}
-	search.Known = protocol.Known(dataset, config)
-	if model.Rerank > 0 {
-		search.Score, rerank = model.FirstScore, ranking.Rerank{Top: model.Rerank, Score: model.unblended, Blend: float32(model.Blend)}
-	}
-	ranked, err := search.Rank(ctx, positives, rerank)
-	return dataset, ranked, err
-}
-
-// search shares the job's cores among tiles. Each tile in flight has a plugin process with its own
-// indexes of the graph, so beyond a few the cores go to threads. The caller says what is known.
-func (j *job) search(model *Model, dataset *datasets.Dataset, config protocol.Config) *ranking.Search {
-	const mostWorkers = 4
-	workers := min(j.Threads, mostWorkers)
-	model.threads = j.Threads / workers
-	model.report = func(event sdk.Event) {
-		if event.Log != "" {
-			j.Report(event)
-		}
-	}
-	return &ranking.Search{
-		Schema: dataset.Schema, Typed: config.Candidates == protocol.TypedCandidates,
-		Score: model.Score, Workers: workers, Report: j.Report,
-	}
 }

@@ -9,24 +9,26 @@ import (
 	"github.com/linklab/linklab/plugins/sdk/npy"
 )
 
-type extractArgs struct{ Recipe recipe }
+type extractArgs struct {
+	Recipe recipe
+	Parts  int `json:",omitempty"`
+}
 
-func (a extractArgs) withoutPaths() any { return a.Recipe.anywhere() }
+func (a extractArgs) withoutPaths() any { return extractArgs{a.Recipe.anywhere(), a.Parts} }
 
 // Extract makes one extractor's features of the method's rows. If they are pooled it takes the pool
 // alone, so that all repeats with the same graph and model share its output.
 func Extract(m Method, extractor int, pooled bool) *runner.Stage {
-	alone := m.only(extractor)
-	alone.Extractors[0].AsScore = m.Extractors[extractor].AsScore
+	e := m.Extractors[extractor]
+	alone := e.Alone()
 	in := alone.Inputs()
-	parts := []string{partTrain, partValid, partTest}
 	if pooled {
-		parts = []string{partPool}
+		in[partPool] = m.Rows.Part(partPool)
+	} else {
+		in[partTrain], in[partValid], in[partTest] = m.Rows.Part(m.Train), m.Rows.Part(partValid), m.Rows.Part(partTest)
 	}
-	for _, part := range parts {
-		in[part] = m.Rows.Part(part)
-	}
-	s := newStage(KindExtract, alone.Name(), extractArgs{alone.recipe()}, in)
+	e.withParts(in, m.Rows)
+	s := newStage(KindExtract, alone.Name(), extractArgs{alone.recipe(), len(e.Parts)}, in)
 	s.Parallel = true
 	return s
 }
@@ -36,18 +38,29 @@ func Extract(m Method, extractor int, pooled bool) *runner.Stage {
 const fewRows = 20_000
 
 func (j *job) extract(ctx context.Context, args extractArgs) error {
+	model := j.model(args.Recipe)
+	if args.Parts == 0 {
+		return j.extractRows(ctx, model, columnHint{training: true}, partPool, partTrain, partValid, partTest)
+	}
+	if err := j.extractParts(ctx, model, args.Parts); err != nil {
+		return err
+	}
+	return j.extractRows(ctx, model, columnHint{blocks: filepath.Join(j.Output, partTrain)}, partValid, partTest)
+}
+
+// extractRows transforms those of some lists of rows that exist. A training hint holds for the first.
+func (j *job) extractRows(ctx context.Context, model *Model, hint columnHint, names ...string) error {
 	var parts []string
 	var lists []sdk.Triples
 	rows := 0
-	for _, part := range []string{partPool, partTrain, partValid, partTest} {
+	for _, part := range names {
 		if j.Inputs[part] != "" {
 			list := sdk.ReadTriples(j.in(part), "")
 			parts, lists, rows = append(parts, part), append(lists, list), rows+list.Len()
 		}
 	}
-	model, hint := j.model(args.Recipe), columnHint{training: true}
 	if len(parts) > 1 && rows <= fewRows {
-		return j.extractAtOnce(ctx, model, parts, lists)
+		return j.extractAtOnce(ctx, model, parts, lists, hint)
 	}
 	for _, part := range parts {
 		output := filepath.Join(j.Output, part)
@@ -61,11 +74,11 @@ func (j *job) extract(ctx context.Context, args extractArgs) error {
 	return nil
 }
 
-func (j *job) extractAtOnce(ctx context.Context, model *Model, parts []string, lists []sdk.Triples) error {
+func (j *job) extractAtOnce(ctx context.Context, model *Model, parts []string, lists []sdk.Triples, hint columnHint) error {
 	all := sdk.Union(lists...)
 	return model.withPairs(sdk.Pairs{List: all}, func(dir string) error {
 		whole := j.dirs.keep(npy.At(filepath.Join(dir, "blocks")))
-		if err := model.transform(ctx, 0, dir, whole.Path, columnHint{training: true}); err != nil {
+		if err := model.transform(ctx, 0, dir, whole.Path, hint); err != nil {
 			return err
 		}
 		blocks := sdk.ReadBlocks(whole)

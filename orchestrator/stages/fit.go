@@ -6,6 +6,8 @@ import (
 
 	"github.com/linklab/linklab/orchestrator/runner"
 	"github.com/linklab/linklab/orchestrator/spec"
+	"github.com/linklab/linklab/plugins/sdk"
+	"github.com/linklab/linklab/plugins/sdk/npy"
 	"github.com/linklab/linklab/plugins/sdk/wire"
 )
 
@@ -16,12 +18,19 @@ type fitArgs struct {
 
 func (a fitArgs) withoutPaths() any { return fitArgs{a.Step.anywhere(), a.Seed} }
 
-// Fit trains an extractor on a graph. It gets, and so depends on, only what it declares.
-func Fit(extractor spec.Step, fold, graph *runner.Stage, seed uint64) *runner.Stage {
+// hiddenInput holds the rows that a fit must not learn from, as it will give them their features.
+const hiddenInput = "hidden"
+
+// Fit trains an extractor on a graph. It gets, and so depends on, only what it declares. If it takes the fold's
+// training rows, it gets them without the hidden ones, which may be nil.
+func Fit(extractor spec.Step, fold, graph *runner.Stage, hidden *runner.Input, seed uint64) *runner.Stage {
 	uses := extractor.Plugin.Uses
 	in := inputs{"graph": graph.Part("")}
 	if uses.Train {
 		withRows(in, fold, partTrain)
+	}
+	if uses.Train && hidden != nil {
+		in[hiddenInput] = *hidden
 	}
 	if uses.Valid {
 		withRows(in, fold, partValid)
@@ -35,14 +44,37 @@ func Fit(extractor spec.Step, fold, graph *runner.Stage, seed uint64) *runner.St
 }
 
 func (j *job) fit(ctx context.Context, args fitArgs) error {
+	model := j.model(recipe{})
 	request := &wire.FitRequest{
-		Call:  j.model(recipe{}).call(args.Step, j.Output),
+		Call:  model.call(args.Step, j.Output),
 		Graph: graphAt(j.Inputs["graph"]),
 		Train: j.labelledRows(partTrain, &wire.Rows{}),
 		Valid: j.labelledRows(partValid, &wire.Rows{}),
 		Seed:  args.Seed,
 	}
-	return j.train(ctx, args.Step, request)
+	if j.Inputs[hiddenInput] == "" {
+		return j.train(ctx, args.Step, request)
+	}
+	rows := j.visibleRows()
+	return model.withPairs(sdk.Pairs{List: rows.Triples}, func(pairs string) error {
+		return model.withScratch(func(labels *npy.Dir) error {
+			sdk.WriteLabels(labels, rows.Labels)
+			request.Train = &wire.Rows{Pairs: pairs, Labels: labels.Path}
+			return j.train(ctx, args.Step, request)
+		})
+	})
+}
+
+// visibleRows are the training rows, less the hidden ones and the positives that left the graph with those.
+func (j *job) visibleRows() (visible sdk.Examples) {
+	all, hidden, edges := j.rows(partTrain), sdk.ReadTriples(j.in(hiddenInput), ""), sdk.ReadTriples(j.in("graph"), "")
+	for i, label := range all.Labels {
+		if t := all.At(i); !hidden.Contains(t) && (label == 0 || edges.Contains(t)) {
+			visible.Append(t)
+			visible.Labels = append(visible.Labels, label)
+		}
+	}
+	return visible
 }
 
 func (j *job) train(ctx context.Context, s step, request *wire.FitRequest) error {

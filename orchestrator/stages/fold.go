@@ -2,6 +2,7 @@ package stages
 
 import (
 	"context"
+	"errors"
 	"path/filepath"
 
 	"github.com/linklab/linklab/orchestrator/protocol"
@@ -20,6 +21,7 @@ const (
 	partPool    = "pool"
 	partAnswers = "answers"
 	partEdits   = "edits"
+	partTurned  = "turned"
 	labelsOf    = "-labels"
 	poolRowsOf  = "-rows"
 )
@@ -47,6 +49,13 @@ func (j *job) makeFold(_ context.Context, args foldArgs) error {
 	}
 	j.out("").WriteJSON("audit", fold.Audit)
 	writeEdits(j.out(partEdits), fold.Edits)
+	// The plan counts on all parts, so where there are fewer, they stand in for the others.
+	for k := 0; fold.Parts != nil && k < args.Protocol.Parts; k++ {
+		part := fold.Parts[k%len(fold.Parts)]
+		writeEdits(j.out(partEditsOf(k)), part.Edits)
+		j.writeRows(PartRows(k), part.Rows)
+	}
+	j.writeRows(partTurned, sdk.Examples{Triples: fold.Turned})
 	answers := j.out(partAnswers)
 	fold.Test.Write(answers, "")
 	sdk.WriteLabels(answers, fold.Test.Labels)
@@ -111,12 +120,18 @@ func writeEdits(d *npy.Dir, edits protocol.Edits) {
 	if edits.AddedWeights != nil {
 		npy.Write(d, "weight", edits.AddedWeights)
 	}
+	if edits.Weights != nil {
+		npy.Write(d, "reweighed", edits.Weights)
+	}
 }
 
 func readEdits(d *npy.Dir) protocol.Edits {
 	edits := protocol.Edits{Removed: npy.Read[int32](d, "removed"), Added: sdk.ReadTriples(d, "")}
 	if d.Has("weight") {
 		edits.AddedWeights = npy.Read[float32](d, "weight")
+	}
+	if d.Has("reweighed") {
+		edits.Weights = npy.Read[float32](d, "reweighed")
 	}
 	return edits
 }
@@ -138,6 +153,10 @@ func ReadFold(entry *workspace.Entry) (fold *protocol.Fold, release func() error
 	if entry.Kind == KindFold {
 		test, matched := readAnswers(j.in(partAnswers))
 		fold.Edits, fold.Test, fold.Matched = readEdits(j.in(partEdits)), test, matched.Triples
+		err = entry.ReadJSON("audit.json", &fold.Audit)
+		for k := range fold.Audit.Parts {
+			fold.Parts = append(fold.Parts, protocol.Part{Rows: j.rows(PartRows(k)), Edits: readEdits(j.in(partEditsOf(k)))})
+		}
 	}
-	return fold, j.dirs.close, j.dirs.err()
+	return fold, j.dirs.close, errors.Join(err, j.dirs.err())
 }

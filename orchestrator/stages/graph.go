@@ -23,8 +23,17 @@ func shareOf(t sdk.Triple, shares int) int {
 
 // Graph writes the graph that plugins get in a fold, less the edges of a share, with its own schema.
 func Graph(dataset, fold *runner.Stage, without Share) *runner.Stage {
+	return graphStage(dataset, fold.Part(partEdits), without)
+}
+
+// PartGraph writes the graph on which a part of the training rows gets its features.
+func PartGraph(dataset, fold *runner.Stage, part int) *runner.Stage {
+	return graphStage(dataset, fold.Part(partEditsOf(part)), Share{})
+}
+
+func graphStage(dataset *runner.Stage, edits runner.Input, without Share) *runner.Stage {
 	in := datasetInputs(dataset)
-	in[partEdits] = fold.Part(partEdits)
+	in[partEdits] = edits
 	return newStage(KindGraph, "", without, in)
 }
 

@@ -18,32 +18,55 @@ func (m *Model) FeatureName(extractor int, column string) string {
 	return m.names[extractor] + ": " + column
 }
 
-// EachValue visits each feature value of the pairs that is not zero, with the support that its
-// column needs among the training rows.
-func (m *Model) EachValue(ctx context.Context, pairs sdk.Triples, visit func(pair sdk.Triple, feature string, value float32, minSupport int)) error {
+// ValueVisitor gets a feature value that is not zero, with the support that its column needs among the training rows.
+type ValueVisitor func(pair sdk.Triple, feature string, value float32, minSupport int)
+
+// EachValue visits the feature values of some pairs.
+func (m *Model) EachValue(ctx context.Context, pairs sdk.Triples, visit ValueVisitor) error {
 	for _, chunk := range Chunks(sdk.Pairs{List: pairs}, m.chunkRows()) {
-		err := m.withFeatures(ctx, chunk, func(rows *wire.Rows) error {
-			var err error
-			for extractor, blocks := range rows.GetBlocks() {
-				d := npy.At(blocks.GetDir())
-				for _, block := range sdk.ReadBlocks(d) {
-					names := make([]string, block.Width())
-					eachValue(block, func(row, column int, value float32) {
-						if names[column] == "" {
-							names[column] = m.FeatureName(extractor, block.ColumnName(column))
-						}
-						visit(chunk.At(row), names[column], value, block.MinSupport)
-					})
-				}
-				err = errors.Join(err, d.Close())
-			}
-			return err
-		})
-		if err != nil {
+		if err := m.eachBlock(ctx, chunk, m.valuesOf(chunk, visit)); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// EachTrainingValue visits the feature values that the learner was fitted to. Rows that rotate have theirs from the
+// graphs of their parts, so they cannot be asked for again.
+func (m *Model) EachTrainingValue(ctx context.Context, rows sdk.Triples, visit ValueVisitor) error {
+	if m.inputs[blocksInput(0, partTrain)] == "" {
+		return m.EachValue(ctx, rows, visit)
+	}
+	d := npy.At(m.inputs[partTrain])
+	return errors.Join(readBlocks(m.extracted(partTrain, d.Path), m.valuesOf(sdk.ReadPairs(d), visit)), d.Close())
+}
+
+func (m *Model) valuesOf(pairs sdk.Pairs, visit ValueVisitor) func(int, sdk.Block) {
+	return func(extractor int, block sdk.Block) {
+		names := make([]string, block.Width())
+		eachValue(block, func(row, column int, value float32) {
+			if names[column] == "" {
+				names[column] = m.FeatureName(extractor, block.ColumnName(column))
+			}
+			visit(pairs.At(row), names[column], value, block.MinSupport)
+		})
+	}
+}
+
+// eachBlock visits the features of some pairs, which are valid during the visit.
+func (m *Model) eachBlock(ctx context.Context, pairs sdk.Pairs, visit func(extractor int, block sdk.Block)) error {
+	return m.withFeatures(ctx, pairs, func(rows *wire.Rows) error { return readBlocks(rows, visit) })
+}
+
+func readBlocks(rows *wire.Rows, visit func(extractor int, block sdk.Block)) (err error) {
+	for extractor, blocks := range rows.GetBlocks() {
+		d := npy.At(blocks.GetDir())
+		for _, block := range sdk.ReadBlocks(d) {
+			visit(extractor, block)
+		}
+		err = errors.Join(err, d.Close())
+	}
+	return err
 }
 
 func eachValue(block sdk.Block, visit func(row, column int, value float32)) {
@@ -86,25 +109,57 @@ func (m *Model) EachEmbedding(ctx context.Context, extractor int, visit func(sdk
 
 // Weights asks the learner how its model of a relation weighs the columns.
 func (m *Model) Weights(ctx context.Context, relation int32) (sdk.Explanation, error) {
-	e, err := m.explain(ctx, *m.Learner, &wire.Query{Call: m.call(*m.Learner, ""), Model: m.inputs[learnerInput], Relation: relation})
-	if m.Blend > 0 && e.Linear {
-		e = m.withBlend(e, 1)
+	e, err := m.meanExplanation(func(member *Model) (sdk.Explanation, error) { return member.weigh(ctx, relation, nil) })
+	if err != nil || !m.Blends() || !e.Linear {
+		return e, err
 	}
-	return e, err
+	return m.withBlend(e, 1)
 }
 
 // Contributions asks the learner what each column adds to the score of a pair.
-func (m *Model) Contributions(ctx context.Context, pair sdk.Triple) (e sdk.Explanation, err error) {
-	err = m.withFeatures(ctx, sdk.Pairs{List: sdk.TriplesOf(pair)}, func(rows *wire.Rows) error {
-		e, err = m.explain(ctx, *m.Learner, &wire.Query{Call: m.call(*m.Learner, ""), Model: m.inputs[learnerInput], Rows: rows, Relation: pair.Relation})
-		return err
+func (m *Model) Contributions(ctx context.Context, pair sdk.Triple) (sdk.Explanation, error) {
+	pairs := sdk.Pairs{List: sdk.TriplesOf(pair)}
+	e, err := m.meanExplanation(func(member *Model) (e sdk.Explanation, err error) {
+		err = member.withFeatures(ctx, pairs, func(rows *wire.Rows) error {
+			e, err = member.weigh(ctx, pair.Relation, rows)
+			return err
+		})
+		return e, err
 	})
-	if err != nil || m.Blend == 0 {
+	if err != nil || !m.Blends() {
 		return e, err
 	}
 	first := make([]float32, 1)
-	err = m.FirstScore(ctx, sdk.Pairs{List: sdk.TriplesOf(pair)}, first)
-	return m.withBlend(e, float64(first[0])), err
+	if err := m.FirstScore(ctx, pairs, first); err != nil {
+		return e, err
+	}
+	return m.withBlend(e, float64(first[0]))
+}
+
+func (m *Model) weigh(ctx context.Context, relation int32, rows *wire.Rows) (sdk.Explanation, error) {
+	query := &wire.Query{Call: m.call(*m.Learner, ""), Model: m.inputs[learnerInput], Rows: rows, Relation: relation}
+	return m.explain(ctx, *m.Learner, query)
+}
+
+// meanExplanation averages the members' explanations column by column, as their scores are averaged.
+func (m *Model) meanExplanation(explain func(member *Model) (sdk.Explanation, error)) (mean sdk.Explanation, err error) {
+	places, n := map[sdk.ColumnWeight]int{}, float64(len(m.members))
+	for _, member := range m.members {
+		e, err := explain(member)
+		if err != nil {
+			return mean, err
+		}
+		mean.Linear, mean.Bias = e.Linear, mean.Bias+e.Bias/n
+		for _, w := range e.Weights {
+			column := sdk.ColumnWeight{Extractor: w.Extractor, Column: w.Column}
+			if _, found := places[column]; !found {
+				places[column], mean.Weights = len(mean.Weights), append(mean.Weights, column)
+			}
+			mean.Weights[places[column]].Weight += w.Weight / n
+			mean.Weights[places[column]].Value += w.Value / n
+		}
+	}
+	return mean, nil
 }
 
 // Evidence asks an extractor what lies behind a pair's features, with up to limit paths for each.

@@ -26,6 +26,7 @@ func Learn(m Method, seed uint64) *runner.Stage {
 		seed = 0
 	}
 	in := m.withFeatures(withRows(inputs{}, m.Rows, parts...), parts...)
+	in[partTrain], in[partTrain+labelsOf] = m.Rows.Part(m.Train), m.Rows.Part(m.Train+labelsOf)
 	s := newStage(KindLearn, m.Name(), learnArgs{stepOf(*m.Learner), len(m.Extractors), seed}, in)
 	s.Parallel = true
 	return s
@@ -35,8 +36,8 @@ func (j *job) learn(ctx context.Context, args learnArgs) error {
 	model := j.model(recipe{Extractors: make([]step, args.Extractors)})
 	request := &wire.FitRequest{
 		Call:  model.call(args.Learner, j.Output),
-		Train: j.labelledRows(partTrain, model.extracted(partTrain)),
-		Valid: j.labelledRows(partValid, model.extracted(partValid)),
+		Train: j.labelledRows(partTrain, model.extracted(partTrain, j.Inputs[partTrain])),
+		Valid: j.labelledRows(partValid, model.extracted(partValid, j.Inputs[partValid])),
 		Seed:  args.Seed,
 	}
 	if request.Train == nil {

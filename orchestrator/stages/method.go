@@ -12,24 +12,48 @@ import (
 )
 
 // Method is the stages that hold one candidate's models in one repeat.
+//
+// An extractor is fitted on the fold's graph to serve new pairs. If the learner's rows rotate, it is also fitted on
+// the graph of each part, to give that part's rows their features. Features that mean something else in each fit
+// cannot be pooled: then each part has a learner of its own, the Method is that of the first, and Others has the rest.
 type Method struct {
 	Dataset *runner.Stage
-	// Rows holds the learner's rows: the fold or, for a reranker, its rivals.
+	// Rows holds the learner's rows: the fold or, for a reranker, its rivals. Train names those that it learns from.
 	Rows       *runner.Stage
+	Train      string
 	Extractors []Extractor
 	Learner    *spec.Step
 	Learned    *runner.Stage
+	// Others are the methods whose scores are averaged with this one's.
+	Others []Method
+	// Additive says that a score is the sum of a term for each end.
+	Additive bool
 	spec.Reranking
+	// First makes a reranker's shortlists, and Tuned is the stage that chooses its blend, if one does.
+	First *Method
+	Tuned *runner.Stage
 }
 
 // Extractor is the stages of one extractor of a method.
 type Extractor struct {
 	spec.Step
-	// Graphs and Fits have one entry or, with cross-fitting, one for each share.
-	Graphs, Fits []*runner.Stage
+	// Fits serve new pairs. There is one or, with cross_fit, one for each share of all pairs.
+	Fits []Fitted
+	// Parts serve the training rows, if these rotate and no fit of Fits is theirs.
+	Parts []Fitted
 	// Features is nil without a learner.
 	Features *runner.Stage
 }
+
+// Fitted is an extractor's model and the graph that it was fitted on.
+type Fitted struct {
+	Graph, Model *runner.Stage
+	// Rows names the training rows that this graph lacks, in Parts.
+	Rows string
+}
+
+// Members lists the method itself and the others of its average.
+func (m Method) Members() []Method { return append([]Method{m}, m.Others...) }
 
 // Name joins the names of the method's plugins.
 func (m Method) Name() string {
@@ -46,33 +70,48 @@ func (m Method) Name() string {
 // Logits reports whether the method's scores are logits of a probability.
 func (m Method) Logits() bool {
 	if m.Learner != nil {
-		return m.Learner.Plugin.Logits && m.Blend == 0
+		return m.Learner.Plugin.Logits && !m.Blends()
 	}
 	return m.Extractors[0].Plugin.Logits
 }
 
-// only is the method that scores with one extractor's own score.
-func (m Method) only(extractor int) Method {
-	e := m.Extractors[extractor]
-	e.Features, e.AsScore = nil, false
-	return Method{Dataset: m.Dataset, Extractors: []Extractor{e}}
+// Alone is the method that scores new pairs with the extractor's own score.
+func (e Extractor) Alone() Method {
+	return Method{Extractors: []Extractor{{Step: e.Step, Fits: e.Fits}}}
 }
 
 // Inputs names all that is needed to score new pairs.
 func (m Method) Inputs() map[string]runner.Input {
 	in := inputs{}
 	for i, e := range m.Extractors {
-		for share := range e.Fits {
-			in[graphInput(i, share)], in[modelInput(i, share)] = e.Graphs[share].Part(""), e.Fits[share].Part("")
+		for share, fit := range e.Fits {
+			in[graphInput(i, share)], in[modelInput(i, share)] = fit.Graph.Part(""), fit.Model.Part("")
 		}
 		if e.Features != nil {
 			in[blocksInput(i, partTrain)], in[blocksInput(i, partPool)] = e.Features.Part(partTrain), e.Features.Part(partPool)
+			in[partTrain] = m.Rows.Part(m.Train)
 		}
 	}
 	if m.Learned != nil {
 		in[learnerInput] = m.Learned.Part("")
 	}
+	for i, other := range m.Others {
+		nest(in, otherPrefix(i), other.Inputs())
+	}
+	if m.First != nil {
+		nest(in, firstPrefix, m.First.Inputs())
+	}
+	if m.Tuned != nil {
+		in[blendInput] = m.Tuned.Part("")
+	}
 	return in
+}
+
+// nest adds the inputs of a method within another, under a prefix.
+func nest(in inputs, prefix string, inner inputs) {
+	for name, input := range inner {
+		in[prefix+name] = input
+	}
 }
 
 // withFeatures adds the blocks of some parts of the rows to the inputs.
@@ -86,6 +125,9 @@ func (m Method) withFeatures(in inputs, parts ...string) inputs {
 			in[blocksInput(i, part)], in[part+poolRowsOf] = e.Features.Part(part), m.Rows.Part(part+poolRowsOf)
 		}
 	}
+	for i, other := range m.Others {
+		nest(in, otherPrefix(i), other.withFeatures(inputs{learnerInput: other.Learned.Part("")}, parts...))
+	}
 	return in
 }
 
@@ -94,7 +136,13 @@ func (m Method) withDataset(in inputs) inputs {
 	return in
 }
 
-const learnerInput = "learner"
+const (
+	learnerInput = "learner"
+	blendInput   = "blend"
+	firstPrefix  = "first/"
+)
+
+func otherPrefix(i int) string { return fmt.Sprintf("other.%d/", i) }
 
 func graphInput(extractor, share int) string { return fmt.Sprintf("graph.%d.%d", extractor, share) }
 
@@ -134,11 +182,14 @@ func (s step) anywhere() step {
 type recipe struct {
 	Extractors []step
 	Learner    *step
+	// Others counts the further members of an average, which have the same steps.
+	Others   int  `json:",omitempty"`
+	Additive bool `json:",omitempty"`
 	spec.Reranking
 }
 
 func (m Method) recipe() recipe {
-	r := recipe{Reranking: m.Reranking}
+	r := recipe{Others: len(m.Others), Additive: m.Additive, Reranking: m.Reranking}
 	for _, e := range m.Extractors {
 		s := stepOf(e.Step)
 		s.AsScore, s.Shares = e.AsScore, len(e.Fits)
@@ -152,7 +203,8 @@ func (m Method) recipe() recipe {
 }
 
 func (r recipe) anywhere() recipe {
-	moved := recipe{Reranking: r.Reranking}
+	moved := r
+	moved.Extractors = nil
 	for _, s := range r.Extractors {
 		moved.Extractors = append(moved.Extractors, s.anywhere())
 	}

@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
+	"strings"
 	"sync"
 
 	"github.com/linklab/linklab/plugins/sdk"
@@ -17,42 +17,69 @@ import (
 
 // Model is a fitted method, ready for calls to its plugins.
 type Model struct {
-	worker *Worker
+	*caller
 	recipe
-	names   []string // of the extractors
-	inputs  map[string]string
+	names  []string // of the extractors
+	inputs map[string]string
+	// members are the model itself and the others of its average, and first makes a reranker's shortlists.
+	members []*Model
+	first   *Model
+	// chunkRows is how many rows' features are held at once.
+	chunkRows   func() int
+	blendWeight func() (float64, error)
+}
+
+// caller is how the models of one method call their plugins.
+type caller struct {
+	worker  *Worker
 	threads int
 	memory  int64
 	report  sdk.Reporter
-	// chunkRows is how many rows' features are held at once.
-	chunkRows func() int
 }
 
 // Model readies a method, given the paths of its [Method.Inputs].
 func (w *Worker) Model(m Method, inputs map[string]string, threads int) *Model {
-	model := w.model(m.recipe(), inputs, threads)
+	model := (&caller{worker: w, threads: threads}).model(m.recipe(), inputs)
 	for _, e := range m.Extractors {
 		model.names = append(model.names, e.Name)
 	}
 	return model
 }
 
-func (w *Worker) model(r recipe, inputs map[string]string, threads int) *Model {
-	m := &Model{worker: w, recipe: r, inputs: inputs, threads: threads}
-	m.chunkRows = sync.OnceValue(m.measureChunk)
+func (j *job) model(r recipe) *Model {
+	return (&caller{j.worker, j.Threads, j.Budget, j.Report}).model(r, j.Inputs)
+}
+
+func (c *caller) model(r recipe, inputs map[string]string) *Model {
+	m := &Model{caller: c, recipe: r, inputs: inputs}
+	m.members, m.chunkRows, m.blendWeight = []*Model{m}, sync.OnceValue(m.measureChunk), sync.OnceValues(m.readBlend)
+	for i := range r.Others {
+		m.members = append(m.members, c.model(recipe{Extractors: r.Extractors, Learner: r.Learner}, nested(inputs, otherPrefix(i))))
+	}
+	if r.Rerank > 0 {
+		m.first = c.model(recipe{Extractors: r.Extractors[:1]}, nested(inputs, firstPrefix))
+	}
 	return m
 }
 
-func (j *job) model(r recipe) *Model {
-	m := j.worker.model(r, j.Inputs, j.Threads)
-	m.memory, m.report = j.Budget, j.Report
-	return m
+// nested gives the inputs that [nest] put under a prefix.
+func nested(inputs map[string]string, prefix string) map[string]string {
+	inner := map[string]string{}
+	for name, path := range inputs {
+		if name, found := strings.CutPrefix(name, prefix); found {
+			inner[name] = path
+		}
+	}
+	return inner
 }
 
 // Score writes the method's score of each pair into scores.
 func (m *Model) Score(ctx context.Context, pairs sdk.Pairs, scores []float32) error {
-	if m.Learner == nil {
+	switch {
+	case m.Learner == nil:
 		return m.ownScore(ctx, 0, pairs, scores)
+	case m.Additive && pairs.Grid != nil && pairs.Len() > 0:
+		return m.additiveScore(ctx, *pairs.Grid, scores)
 	}
 	if err := m.unblended(ctx, pairs, scores); err != nil {
 		return err
@@ -60,17 +87,54 @@ func (m *Model) Score(ctx context.Context, pairs sdk.Pairs, scores []float32) er
 	return m.blend(ctx, pairs, scores)
 }
 
+// additiveScore fills a grid from its first row and its first column.
+func (m *Model) additiveScore(ctx context.Context, grid sdk.Grid, scores []float32) error {
+	firstRow, firstColumn := grid, grid
+	firstRow.Anchors, firstColumn.Candidates = grid.Anchors[:1], grid.Candidates[:1]
+	row, column := make([]float32, len(grid.Candidates)), make([]float32, len(grid.Anchors))
+	err := errors.Join(m.unblended(ctx, sdk.Pairs{Grid: &firstRow}, row), m.unblended(ctx, sdk.Pairs{Grid: &firstColumn}, column))
+	for i, term := range column {
+		term -= column[0]
+		for k, out := 0, scores[i*len(row):][:len(row)]; k < len(row); k++ {
+			out[k] = row[k] + term
+		}
+	}
+	return err
+}
+
 // unblended is the learner's score. Its memory is flat: the features of many pairs are made and
 // dropped chunk by chunk.
 func (m *Model) unblended(ctx context.Context, pairs sdk.Pairs, scores []float32) error {
-	for _, chunk := range Chunks(pairs, m.chunkRows()) {
-		err := m.withFeatures(ctx, chunk, func(rows *wire.Rows) error {
-			return m.learnerScore(ctx, rows, scores[:chunk.Len()])
-		})
-		if err != nil {
+	return m.average(scores, func(member *Model, scores []float32) error {
+		for _, chunk := range Chunks(pairs, member.chunkRows()) {
+			err := member.withFeatures(ctx, chunk, func(rows *wire.Rows) error {
+				return member.learnerScore(ctx, rows, scores[:chunk.Len()])
+			})
+			if err != nil {
+				return err
+			}
+			scores = scores[chunk.Len():]
+		}
+		return nil
+	})
+}
+
+// average writes the mean of the members' scores.
+func (m *Model) average(scores []float32, score func(member *Model, scores []float32) error) error {
+	if err := score(m, scores); err != nil || len(m.members) == 1 {
+		return err
+	}
+	own := make([]float32, len(scores))
+	for _, member := range m.members[1:] {
+		if err := score(member, own); err != nil {
 			return err
 		}
-		scores = scores[chunk.Len():]
+		for i, s := range own {
+			scores[i] += s
+		}
+	}
+	for i := range scores {
+		scores[i] /= float32(len(m.members))
 	}
 	return nil
 }
@@ -87,73 +151,6 @@ func (m *Model) withFeatures(ctx context.Context, pairs sdk.Pairs, use func(*wir
 			rows.Blocks = append(rows.Blocks, blocks)
 		}
 		return use(rows)
-	})
-}
-
-// columnHint spares an extractor the columns that no learner will see.
-type columnHint struct {
-	// training says that the pairs include the training rows, and blocks names the blocks of those.
-	training bool
-	blocks   string
-}
-
-// scoreColumn names an extractor's own score among features.
-const scoreColumn = "score"
-
-// transform writes one extractor's features of the pairs in a directory.
-func (m *Model) transform(ctx context.Context, extractor int, pairsDir, output string, hint columnHint) error {
-	if err := os.Mkdir(output, 0o777); err != nil {
-		return err
-	}
-	s := m.Extractors[extractor]
-	if !s.AsScore {
-		query := m.query(extractor, 0, pairsDir, output)
-		query.Columns, query.Training = hint.blocks, hint.training
-		return m.worker.Pool.Transform(ctx, s.Command, query, m.report)
-	}
-	in, out := npy.At(pairsDir), npy.At(output)
-	pairs := sdk.ReadPairs(in)
-	column := sdk.NewMatrix(pairs.Len(), 1)
-	err := m.ownScore(ctx, extractor, pairs, column.Data)
-	sdk.WriteBlocks(out, []sdk.Block{{Dense: &column, Columns: npy.StringsOf(scoreColumn)}})
-	return errors.Join(err, in.Close(), out.Close())
-}
-
-// ownScore asks an extractor for its own score. With cross-fitting each pair, edge or not, goes to
-// the model that was trained without its share.
-func (m *Model) ownScore(ctx context.Context, extractor int, pairs sdk.Pairs, scores []float32) error {
-	shares := m.Extractors[extractor].Shares
-	if shares <= 1 {
-		return m.shareScore(ctx, extractor, 0, pairs, scores)
-	}
-	rows := make([][]int, shares)
-	for row := range pairs.Len() {
-		share := shareOf(pairs.At(row), shares)
-		rows[share] = append(rows[share], row)
-	}
-	for share, rows := range rows {
-		slices.SortFunc(rows, func(a, b int) int { return pairs.At(a).Compare(pairs.At(b)) })
-		var list sdk.Triples
-		for _, row := range rows {
-			list.Append(pairs.At(row))
-		}
-		part := make([]float32, len(rows))
-		if err := m.shareScore(ctx, extractor, share, sdk.Pairs{List: list}, part); err != nil {
-			return err
-		}
-		for i, row := range rows {
-			scores[row] = part[i]
-		}
-	}
-	return nil
-}
-
-func (m *Model) shareScore(ctx context.Context, extractor, share int, pairs sdk.Pairs, scores []float32) error {
-	if pairs.Len() == 0 {
-		return nil
-	}
-	return m.withPairs(pairs, func(dir string) error {
-		return m.callScore(ctx, m.Extractors[extractor], m.query(extractor, share, dir, ""), scores)
 	})
 }
 
@@ -189,9 +186,9 @@ func (m *Model) trainingBlocks(extractor int) string {
 	return cmp.Or(m.inputs[blocksInput(extractor, partPool)], m.inputs[blocksInput(extractor, partTrain)])
 }
 
-// extracted names a part of the rows with the features that the extract stages made of it.
-func (m *Model) extracted(part string) *wire.Rows {
-	rows := &wire.Rows{Pairs: m.inputs[part]}
+// extracted names some rows with the features that the extract stages made of them.
+func (m *Model) extracted(part, pairsDir string) *wire.Rows {
+	rows := &wire.Rows{Pairs: pairsDir}
 	for i := range m.Extractors {
 		blocks := &wire.Blocks{Dir: m.inputs[blocksInput(i, part)]}
 		if pool := m.inputs[blocksInput(i, partPool)]; pool != "" {

@@ -51,17 +51,26 @@ func externalRows(dataset *datasets.Dataset, config protocol.Config, set dataset
 	positives := asked(set.Triples, func(row int) bool { return set.Labels[row] == 1 })
 	negatives := asked(set.Triples, func(row int) bool { return set.Labels[row] == 0 })
 	otherRelations, against := set.Len()-positives.Len()-negatives.Len(), "its own negatives"
+	// A pair that the graph states in another way is no test, in either class.
+	known, stated := protocol.Facts(dataset, config), positives.Len()+negatives.Len()
+	restatedBy := protocol.RestatedBy(dataset, config)
+	unstated := func(list sdk.Triples) sdk.Triples {
+		return list.Filter(func(row int) bool {
+			return !known.Contains(list.At(row)) && restatedBy(list.At(row)) == nil
+		})
+	}
+	positives, negatives = unstated(positives), unstated(negatives)
+	stated -= positives.Len() + negatives.Len()
 	if negatives.Len() == 0 {
 		others := set.Candidates
 		if against = "its other candidates"; others.Len() == 0 {
 			others, against = typedPairs(dataset.Schema, slices.Compact(slices.Clone(positives.Relation)))
 		}
-		known := protocol.Facts(dataset)
-		negatives = asked(others, func(row int) bool { return !known.Contains(others.At(row)) && !positives.Contains(others.At(row)) })
+		negatives = unstated(asked(others, func(row int) bool { return !positives.Contains(others.At(row)) }))
 	}
 	return sdk.Labelled(positives.Unpack(), negatives.Unpack()), record.ExternalSet{
 		Name: set.Name, Positives: positives.Len(), Negatives: negatives.Len(), Against: against,
-		Known: set.Known, Unmatched: set.Unmatched, OtherRelations: otherRelations,
+		Known: set.Known + stated, Unmatched: set.Unmatched, OtherRelations: otherRelations,
 	}
 }
 

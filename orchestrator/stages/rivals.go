@@ -15,6 +15,7 @@ type rivalsArgs struct {
 	Recipe   recipe
 	Protocol protocol.Config
 	Top      int
+	Parts    int
 	Seed     uint64
 }
 
@@ -25,10 +26,13 @@ func (a rivalsArgs) withoutPaths() any {
 
 // Rivals makes a reranker's rows. It will only ever see the first extractor's best candidates, so
 // its negatives are drawn from those, in place of the fold's random ones.
-func Rivals(m Method, fold *runner.Stage, config protocol.Config, seed uint64) *runner.Stage {
-	first := m.only(0)
-	in := withRows(first.withDataset(first.Inputs()), fold, partTrain, partValid)
-	s := newStage(KindRivals, first.Name(), rivalsArgs{first.recipe(), config.ForFold(), m.Rerank, seed}, in)
+func Rivals(first Extractor, top int, dataset, fold *runner.Stage, config protocol.Config, seed uint64) *runner.Stage {
+	alone := first.Alone()
+	alone.Dataset = dataset
+	in := withRows(alone.withDataset(alone.Inputs()), fold, partTrain, partValid)
+	in[partTurned] = fold.Part(partTurned)
+	first.withParts(in, fold)
+	s := newStage(KindRivals, alone.Name(), rivalsArgs{alone.recipe(), config.ForFold(), top, len(first.Parts), seed}, in)
 	s.Parallel = true
 	return s
 }
@@ -38,22 +42,38 @@ func (j *job) findRivals(ctx context.Context, args rivalsArgs) error {
 	if err != nil {
 		return err
 	}
-	search := j.search(j.model(args.Recipe), dataset, args.Protocol)
+	model := j.model(args.Recipe)
+	search := j.search(model, dataset, args.Protocol)
 	// Rivals are most of what a held-out pair will be ranked against. If held-out pairs were spared,
 	// a learner would find them as the ones that it never saw as false.
-	var known []sdk.Triples
+	known := []sdk.Triples{j.rows(partTrain).Positives()}
 	for share := range args.Recipe.Extractors[0].Shares {
 		known = append(known, sdk.ReadTriples(j.in(graphInput(0, share)), ""))
 	}
-	for _, part := range []string{partTrain, partValid} {
-		positives := j.rows(part).Positives()
-		known = append(known, protocol.WithTwins(dataset, args.Protocol, positives))
-		search.Known = sdk.Union(known...)
-		reached, rivals, err := search.Rivals(ctx, positives, args.Top, rivalsPerQuery, args.Seed)
+	search.Known = protocol.Stated(dataset, args.Protocol, sdk.Union(known...))
+	find := func(model *Model, from, to string) (sdk.Examples, error) {
+		search.Score = model.Score
+		reached, rivals, err := search.Rivals(ctx, j.rows(from).Positives(), args.Top, rivalsPerQuery, args.Seed)
+		rows := sdk.Labelled(reached.Unpack(), rivals.Unpack())
+		j.writeRows(to, rows)
+		return rows, err
+	}
+	var classes [2][]sdk.Triple
+	for k := range args.Parts {
+		rows, err := find(model.onPart(k), partPrefix(k)+partTrain, PartRows(k))
 		if err != nil {
 			return err
 		}
-		j.writeRows(part, sdk.Labelled(reached.Unpack(), rivals.Unpack()))
+		for i, label := range rows.Labels {
+			classes[label] = append(classes[label], rows.At(i))
+		}
 	}
-	return nil
+	if args.Parts > 0 {
+		j.writeRows(partTrain, sdk.Labelled(classes[1], classes[0]))
+	} else if _, err := find(model, partTrain, partTrain); err != nil {
+		return err
+	}
+	search.Known = sdk.Union(search.Known, protocol.Stated(dataset, args.Protocol, j.rows(partValid).Positives()))
+	_, err = find(model, partValid, partValid)
+	return err
 }

@@ -28,6 +28,7 @@ const (
 	KindRivals   = "rivals"
 	KindExtract  = "extract"
 	KindLearn    = "learn"
+	KindBlend    = "blend"
 	KindValidate = "validate"
 	KindTest     = "test"
 	KindOutside  = "external-pairs"
@@ -37,7 +38,7 @@ const (
 
 // Kinds lists them in that order.
 var Kinds = []string{
-	KindDataset, KindFold, KindGraph, KindFit, KindRivals, KindExtract, KindLearn,
+	KindDataset, KindFold, KindGraph, KindFit, KindRivals, KindExtract, KindLearn, KindBlend,
 	KindValidate, KindTest, KindOutside, KindExternal, KindEnsemble,
 }
 
@@ -79,6 +80,8 @@ func (j *job) dispatch(ctx context.Context) error {
 		return withArgs(ctx, j, j.extract)
 	case KindLearn:
 		return withArgs(ctx, j, j.learn)
+	case KindBlend:
+		return withArgs(ctx, j, j.chooseBlend)
 	case KindValidate:
 		return withArgs(ctx, j, j.validate)
 	case KindTest:

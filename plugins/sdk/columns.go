@@ -110,6 +110,21 @@ func (m *CSR) project(rows, numbers []int32, width int) *CSR {
 	return &CSR{Cols: width, Start: start, Index: index[:at], Value: value[:at]}
 }
 
+// AppendRow adds a row of another matrix, whose columns have the given numbers here. One with -1 is left out.
+func (m *CSR) AppendRow(from *CSR, row int, numbers []int32) {
+	start := len(m.Index)
+	columns, values := from.Row(row)
+	for k, column := range columns {
+		if number := numbers[column]; number != absent {
+			m.Index, m.Value = append(m.Index, number), append(m.Value, values[k])
+		}
+	}
+	if !slices.IsSorted(m.Index[start:]) {
+		sortRow(m.Index[start:], m.Value[start:])
+	}
+	m.Start = append(m.Start, int64(len(m.Index)))
+}
+
 // isAscending reports whether a renumbering keeps the columns in their order.
 func isAscending(numbers []int32) bool {
 	last := int32(absent)

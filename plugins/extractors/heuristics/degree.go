@@ -10,15 +10,17 @@ import (
 	"github.com/linklab/linklab/plugins/sdk"
 )
 
-// Degree is the popularity baseline.
+// Degree measures popularity. The baseline is a logistic model of its features of all relations.
 var Degree = sdk.Plugin{
 	Name:    "degree",
 	Summary: "How many edges of the relation the head and the tail have: popularity alone",
 	Version: "1",
-	New:     func() any { return &degree{} },
+	New:     func() any { return &degree{Relations: "own"} },
 }
 
-type degree struct{}
+type degree struct {
+	Relations string `json:"relations" jsonschema:"enum=own,enum=all" jsonschema_description:"Whose degrees are features: those of the pair's own relation, or those of every relation, as the baseline has them."`
+}
 
 // Fit has nothing to learn.
 func (degree) Fit(_ context.Context, fit *sdk.ExtractorFit) error {
@@ -27,7 +29,10 @@ func (degree) Fit(_ context.Context, fit *sdk.ExtractorFit) error {
 }
 
 // Transform gives log(1 + degree) of both ends.
-func (degree) Transform(ctx context.Context, q *sdk.Query) ([]sdk.Block, error) {
+func (d degree) Transform(ctx context.Context, q *sdk.Query) ([]sdk.Block, error) {
+	if d.Relations == "all" {
+		return profilesOf(q.Graph).transform(ctx, q.Pairs)
+	}
 	block, degrees := newBlock(q.Pairs.Len(), "log head degree", "log tail degree"), degreesOf(q.Graph)
 	return []sdk.Block{block}, eachRow(ctx, q, func(row int, pair sdk.Triple) {
 		head, tail := degrees[pair.Relation]().without(pair)

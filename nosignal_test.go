@@ -1,0 +1,148 @@
+package main
+
+import (
+	"encoding/json"
+	"flag"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/linklab/linklab/internal/testkit"
+)
+
+var (
+	noSignalEvery = flag.Int("nosignal.every", 23, "run one in this many cases of TestNoSignal; 1 runs all")
+	noSignalSeed  = flag.Uint64("nosignal.seed", 1, "the seed of its graphs and folds")
+)
+
+// noSignalMethods has a small member of each family of methods. A new method or split joins these lists.
+var noSignalMethods = []string{
+	"{extractor: paths, learner: logistic}",
+	"{extractor: rwr}",
+	"{name: stack, extractor: [paths, degree, neighbors, rwr], learner: {plugin: forest, params: {trees: 30}}}",
+	"{extractor: {plugin: complex, params: {dim: 8, epochs: 4}}}",
+	"{extractor: {plugin: node2vec, params: {dim: 16, walks: 2, length: 10}}, learner: logistic}",
+	"{extractor: {plugin: cell, params: {steps: 20}}}",
+}
+
+const noSignalReranker = "{name: reranker, extractor: [{plugin: rwr, use: score}, neighbors], learner: boost, rerank: 20}"
+
+var noSignalSplits = []string{"random", "kfold", "cold-head", "cold-tail", "time", "given"}
+
+// noSignalCase is a graph under a protocol.
+type noSignalCase struct {
+	graph       noSignalGraph
+	task, split string
+	more        string
+}
+
+func noSignalCases() (cases []noSignalCase) {
+	for _, graph := range noSignalGraphs {
+		// A given split by pair leaks documents, and made false edges lack them: the one is counted, the other refused.
+		documents := graph.name == "documents"
+		for _, split := range noSignalSplits {
+			if split == "given" && documents {
+				continue
+			}
+			for _, negatives := range []string{"typed", "any", "corrupt", "degree"} {
+				cases = append(cases, noSignalCase{graph, "classify", split, "negatives: " + negatives})
+			}
+			for _, more := range []string{"candidates: all", "candidates: typed, negatives: typed, imbalance: '1:4'"} {
+				cases = append(cases, noSignalCase{graph, "rank", split, more})
+			}
+			if split != "random" && split != "kfold" || documents {
+				continue
+			}
+			for _, more := range []string{"unlabelled: all", "unlabelled: untested", "unlabelled: none, noise_kind: uniform"} {
+				cases = append(cases, noSignalCase{graph, "denoise", split, more})
+			}
+		}
+	}
+	return cases
+}
+
+// write makes the case's files, and gives the path of its spec.
+func (c noSignalCase) write(t *testing.T, rng *rand.Rand) string {
+	dir, edges := t.TempDir(), c.graph.draw(rng)
+	files, repeats := map[string][]randomEdge{"edges": edges}, 2
+	switch c.split {
+	case "given":
+		files, repeats = givenSplitsOf(rng, edges), 1
+	case "time":
+		repeats = 1
+	case "kfold":
+		repeats = 3
+	}
+	var dataset []string
+	for role, edges := range files {
+		testkit.Must(t, os.WriteFile(filepath.Join(dir, role+".tsv"), tableOf(edges), 0o666))
+		dataset = append(dataset, role+": "+role+".tsv")
+	}
+	if c.graph.name == "documents" || c.graph.name == "sparse" {
+		dataset = append(dataset, "symmetric: [links]")
+	}
+	methods := strings.Join(noSignalMethods, ", ")
+	if c.task == "rank" {
+		methods += ", " + noSignalReranker
+	}
+	spec := fmt.Sprintf("dataset: {%s}\nseed: %d\nmethods: [%s]\n", strings.Join(dataset, ", "), *noSignalSeed, methods) +
+		fmt.Sprintf("protocol: {relations: [links], task: %s, split: {kind: %s, repeats: %d}, %s}\n", c.task, c.split, repeats, c.more)
+	testkit.Must(t, os.WriteFile(filepath.Join(dir, "spec.yaml"), []byte(spec), 0o666))
+	return filepath.Join(dir, "spec.yaml")
+}
+
+// TestNoSignal checks that no method leads the baseline on graphs whose edges are random, and that none can tell test
+// positives from their matched negatives. The bounds are about four standard errors of one split.
+func TestNoSignal(t *testing.T) {
+	for i, c := range noSignalCases() {
+		if (i+int(*noSignalSeed))%*noSignalEvery != 0 {
+			continue
+		}
+		t.Run(strings.Join([]string{c.graph.name, c.task, c.split, c.more}, ","), func(t *testing.T) {
+			t.Parallel()
+			means := runForMeans(t, c.write(t, rand.New(rand.NewPCG(*noSignalSeed, uint64(i)))))
+			metric, mostLead := "auroc", 0.06
+			if c.task == "rank" {
+				metric, mostLead = "mrr", 0.02
+			}
+			for method, mean := range means {
+				t.Logf("%s: %s leads by %.3f, matched_auroc %.3f", method, metric, mean[metric]-means["degree"][metric], mean["matched_auroc"])
+				if !(mean[metric]-means["degree"][metric] <= mostLead) {
+					t.Errorf("%s has the %s %.3f, and the baseline %.3f", method, metric, mean[metric], means["degree"][metric])
+				}
+				if matched, defined := mean["matched_auroc"]; defined && math.Abs(matched-0.5) > 0.06 {
+					t.Errorf("%s has the matched_auroc %.3f", method, matched)
+				}
+			}
+		})
+	}
+}
+
+// runForMeans runs a spec, and gives each method's defined means by metric.
+func runForMeans(t *testing.T, spec string) map[string]map[string]float64 {
+	output := filepath.Join(filepath.Dir(spec), "run.json")
+	newShell(t).run(`linklab run "$1" --json --jobs 1 >"$2"`, spec, output)
+	text, err := os.ReadFile(output)
+	testkit.Must(t, err)
+	var run struct {
+		Results []struct {
+			Method  string
+			Metrics map[string]struct{ Mean *float64 }
+		}
+	}
+	testkit.Must(t, json.Unmarshal(text, &run))
+	means := map[string]map[string]float64{}
+	for _, result := range run.Results {
+		means[result.Method] = map[string]float64{}
+		for metric, estimate := range result.Metrics {
+			if estimate.Mean != nil {
+				means[result.Method][metric] = *estimate.Mean
+			}
+		}
+	}
+	return means
+}

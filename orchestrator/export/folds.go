@@ -1,0 +1,48 @@
+package export
+
+import (
+	"context"
+	"errors"
+	"strconv"
+
+	"github.com/linklab/linklab/orchestrator/plan"
+	"github.com/linklab/linklab/orchestrator/protocol"
+	"github.com/linklab/linklab/orchestrator/record"
+	"github.com/linklab/linklab/plugins/sdk"
+)
+
+// writeFold writes the graph of the test rows, and all rows. Training rows that do not rotate are all part 0.
+func (j *Job) writeFold(ctx context.Context, t *plan.Trial) error {
+	data := j.DataOf(j.Cell)
+	return j.WithFold(ctx, j.Plan.WholeFold(t), func(fold *protocol.Fold) error {
+		edges := fold.Edits.Apply(data.Graph).Edges
+		err := j.table(t.Repeat, "graph.tsv", nil, func(table *record.Table) error {
+			for i := range edges.Len() {
+				table.TripleRow(data.Schema, edges.At(i))
+			}
+			return nil
+		})
+		partOf := make([]int, fold.Train.Len())
+		for k, part := range fold.Parts {
+			for i := range part.Rows.Len() {
+				row, _ := fold.Train.Search(part.Rows.At(i))
+				partOf[row] = k
+			}
+		}
+		err = errors.Join(err, j.table(t.Repeat, "train.tsv", []string{"label", "part"}, func(table *record.Table) error {
+			for i, label := range fold.Train.Labels {
+				table.TripleRow(data.Schema, fold.Train.At(i), strconv.Itoa(int(label)), strconv.Itoa(partOf[i]))
+			}
+			return nil
+		}))
+		for i, rows := range []sdk.Examples{fold.Valid, fold.Test} {
+			err = errors.Join(err, j.table(t.Repeat, []string{"valid.tsv", "test.tsv"}[i], []string{"label"}, func(table *record.Table) error {
+				for i, label := range rows.Labels {
+					table.TripleRow(data.Schema, rows.At(i), strconv.Itoa(int(label)))
+				}
+				return nil
+			}))
+		}
+		return err
+	})
+}

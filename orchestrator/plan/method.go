@@ -1,0 +1,117 @@
+package plan
+
+import (
+	"slices"
+
+	"github.com/linklab/linklab/orchestrator/protocol"
+	"github.com/linklab/linklab/orchestrator/runner"
+	"github.com/linklab/linklab/orchestrator/spec"
+	"github.com/linklab/linklab/orchestrator/stages"
+)
+
+// planner adds the stages of one trial's method to a plan.
+type planner struct {
+	plan *Plan
+	*Trial
+	request protocol.Request
+}
+
+func (p planner) add(s *runner.Stage) *runner.Stage { return p.Trial.add(p.plan, s) }
+
+// parts lists the parts of the training rows: none, unless they rotate.
+func (p planner) parts() (parts []int) {
+	for k := 0; p.Cell.Protocol.Mode(p.request) == protocol.Rotate && k < p.Cell.Protocol.Parts; k++ {
+		parts = append(parts, k)
+	}
+	return parts
+}
+
+func (p planner) method(c spec.Candidate) stages.Method {
+	m := stages.Method{Dataset: p.Cell.Data, Rows: p.Fold, Train: stages.AllRows, Learner: c.Learner, Additive: c.Additive}
+	if c.Learner == nil {
+		m.Extractors = []stages.Extractor{p.extractor(c.Extractors[0], nil)}
+		return m
+	}
+	parts := p.parts()
+	var first stages.Extractor
+	if c.Rerank > 0 {
+		first = p.extractor(c.Extractors[0], parts)
+		m.Rows = p.add(stages.Rivals(first, c.Rerank, p.Cell.Data, p.Fold, p.Cell.Protocol, p.seed()))
+	}
+	if parts == nil || !slices.ContainsFunc(c.Extractors, spec.Step.FeaturesPerFit) {
+		m = p.learner(m, c, parts)
+	} else {
+		m = p.learnerForEachPart(m, c, parts)
+	}
+	if c.Rerank > 0 {
+		m.Reranking, m.First = c.Reranking, new(first.Alone())
+	}
+	if c.TuneBlend {
+		m.Tuned = p.add(stages.Blend(m, p.Fold, p.Cell.Protocol))
+	}
+	return m
+}
+
+// learner completes a method with one learner of all its rows.
+func (p planner) learner(m stages.Method, c spec.Candidate, parts []int) stages.Method {
+	for _, step := range c.Extractors {
+		m.Extractors = append(m.Extractors, p.extractor(step, parts))
+	}
+	return p.learn(m)
+}
+
+// learnerForEachPart averages learners that each know one part's rows. Where features differ from fit to fit, new
+// pairs get theirs from that part's fit too.
+func (p planner) learnerForEachPart(m stages.Method, c spec.Candidate, parts []int) stages.Method {
+	members := slices.Repeat([]stages.Method{m}, len(parts))
+	for i, k := range parts {
+		members[i].Train = stages.PartRows(k)
+		for _, step := range c.Extractors {
+			e := stages.Extractor{Step: step, Fits: []stages.Fitted{p.fitOnPart(step, k)}}
+			if !step.FeaturesPerFit() {
+				e = p.extractor(step, []int{k})
+			}
+			members[i].Extractors = append(members[i].Extractors, e)
+		}
+		members[i] = p.learn(members[i])
+	}
+	members[0].Others = members[1:]
+	return members[0]
+}
+
+func (p planner) learn(m stages.Method) stages.Method {
+	pooled := p.Cell.Protocol.Graph == protocol.WithoutExamples && p.Cell.Protocol.Task == protocol.Classify
+	for i := range m.Extractors {
+		m.Extractors[i].Features = p.add(stages.Extract(m, i, pooled))
+	}
+	m.Learned = p.add(stages.Learn(m, p.seed()))
+	return m
+}
+
+// extractor fits a step so that no pair's features come from a graph that holds it. Rows that rotate have their
+// parts for that, and new pairs are no edges. Where rows are edges, cross_fit divides all pairs into shares.
+func (p planner) extractor(step spec.Step, parts []int) stages.Extractor {
+	e, shares := stages.Extractor{Step: step}, step.CrossFit
+	for _, k := range parts {
+		e.Parts, shares = append(e.Parts, p.fitOnPart(step, k)), 0
+	}
+	for index := range max(shares, 1) {
+		e.Fits = append(e.Fits, p.fit(step, stages.Graph(p.Cell.Data, p.Fold, stages.Share{Index: index, Of: shares}), nil))
+	}
+	return e
+}
+
+func (p planner) fitOnPart(step spec.Step, part int) stages.Fitted {
+	fitted := p.fit(step, stages.PartGraph(p.Cell.Data, p.Fold, part), new(p.Fold.Part(stages.PartRows(part))))
+	fitted.Rows = stages.PartRows(part)
+	return fitted
+}
+
+func (p planner) fit(step spec.Step, graph *runner.Stage, hidden *runner.Input) stages.Fitted {
+	fold := p.Fold
+	if step.Plugin.Uses.Train && p.parts() != nil { // it learns from all training positives, as it would without a learner
+		fold = p.add(stages.Fold(p.Cell.Data, p.Cell.Protocol, protocol.Request{Seed: p.Cell.Seed, Repeat: p.Repeat, Rows: true}))
+	}
+	graph = p.add(graph)
+	return stages.Fitted{Graph: graph, Model: p.add(stages.Fit(step, fold, graph, hidden, p.seed()))}
+}

@@ -1,0 +1,91 @@
+package protocol
+
+import (
+	"slices"
+
+	"github.com/linklab/linklab/plugins/sdk"
+	"github.com/linklab/linklab/registry/datasets"
+)
+
+// Known lists, sorted and canonical, the pairs that are no one's rivals in a rank: what [Stated] makes of the
+// positives of every split.
+func Known(d *datasets.Dataset, c Config) sdk.Triples {
+	return Stated(d, c, positivesOf(d))
+}
+
+// Stated adds to a sorted list of true triples their twins, and the pairs of the targets that they restate.
+// Given splits stay as given, so there it adds nothing.
+func Stated(d *datasets.Dataset, c Config, list sdk.Triples) sdk.Triples {
+	c, _ = c.Resolve(d) // Make reports the mistakes
+	if c.Split.Kind == Given {
+		return list
+	}
+	return linksOf(d, c).complete(list, always)
+}
+
+// Facts lists, sorted and canonical, all that a dataset holds to be true: its positives, their twins, and the
+// pairs of the targets that another relation nearly implies.
+func Facts(d *datasets.Dataset, c Config) sdk.Triples {
+	return linksOf(d, c).complete(positivesOf(d), func(r restatement) bool { return r.implies })
+}
+
+// RestatedBy names the relations that restate a pair's own and have an edge between its ends.
+func RestatedBy(d *datasets.Dataset, c Config) func(sdk.Triple) []string {
+	l := linksOf(d, c)
+	return func(t sdk.Triple) (names []string) {
+		for _, other := range l.restatements(t) {
+			if l.isPositive(other) {
+				names = append(names, d.Relations[other.Relation].Name)
+			}
+		}
+		return slices.Compact(names)
+	}
+}
+
+// LabelOf is the curated label of a triple or else of a twin.
+func LabelOf(d *datasets.Dataset, t sdk.Triple) (isTrue, labelled bool) {
+	for _, twin := range twinsOf(d).twins(d.Canonical(t)) {
+		if i, found := d.Labels.Search(twin); found {
+			return d.Labels.Labels[i] == 1, true
+		}
+	}
+	return false, false
+}
+
+func positivesOf(d *datasets.Dataset) sdk.Triples {
+	if d.Labels.Len() == 0 {
+		return d.Edges
+	}
+	return sdk.Union(d.Edges, d.Labels.Positives())
+}
+
+// complete adds to a sorted list the twins of its triples, and the pairs that they restate in one of the ways
+// that pass the test.
+func (l links) complete(list sdk.Triples, counts func(restatement) bool) sdk.Triples {
+	var missing []sdk.Triple
+	add := func(t sdk.Triple) {
+		for _, twin := range l.twins(t) {
+			if !list.Contains(twin) {
+				missing = append(missing, twin)
+			}
+		}
+	}
+	for i, relation := range list.Relation {
+		if l.hasTwins(relation) {
+			add(list.At(i))
+		}
+	}
+	for target, restating := range l.restating {
+		for _, r := range filter(restating, counts) {
+			back := restatement{relation: target, reversed: r.reversed}
+			for i, to := list.Span(r.relation); i < to; i++ {
+				t := list.At(i)
+				add(back.of(l.Schema, t))
+				if l.Relations[r.relation].Symmetric {
+					add(back.of(l.Schema, reverse(t)))
+				}
+			}
+		}
+	}
+	return Edits{Added: sdk.SortedSet(missing)}.Apply(&sdk.Graph{Schema: l.Schema, Edges: list}).Edges
+}

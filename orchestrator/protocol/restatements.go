@@ -1,0 +1,141 @@
+package protocol
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/linklab/linklab/plugins/sdk"
+	"github.com/linklab/linklab/registry/datasets"
+)
+
+// restatement is a relation, read in one direction, that says again what a target says.
+type restatement struct {
+	relation int32
+	reversed bool
+	// implies says that nearly all its pairs are the target's too.
+	implies bool
+}
+
+// of is the triple that would restate t.
+func (r restatement) of(schema *sdk.Schema, t sdk.Triple) sdk.Triple {
+	if r.reversed {
+		t = reverse(t)
+	}
+	t.Relation = r.relation
+	return schema.Canonical(t)
+}
+
+func reverse(t sdk.Triple) sdk.Triple {
+	return sdk.Triple{Head: t.Tail, Relation: t.Relation, Tail: t.Head}
+}
+
+// linksOf ties together what a generated split must hold out together: all twins and restatements but those of
+// the relations in `evidence`.
+func linksOf(d *datasets.Dataset, c Config) links {
+	l, _ := remembered(d, fmt.Sprintf("links %q %q", c.Relations, c.Evidence), func() (links, error) { return findLinks(d, c), nil })
+	return l
+}
+
+func findLinks(d *datasets.Dataset, c Config) links {
+	l := twinsOf(d)
+	l.inverses, l.mirrors = slices.Clone(d.Inverse), make([]bool, len(d.Relations))
+	copy(l.mirrors, d.Mirrored)
+	for r, relation := range d.Relations {
+		if !slices.Contains(c.Evidence, relation.Name) {
+			continue
+		}
+		l.mirrors[r] = false
+		if inverse := l.inverse(int32(r)); inverse >= 0 {
+			l.inverses[r], l.inverses[inverse] = -1, -1
+		}
+	}
+	overlaps := overlapsOf(d, c)
+	for _, o := range overlaps {
+		if o.relation == o.target {
+			l.mirrors[o.target] = true
+		}
+	}
+	l.restating = restatingOf(d, c, filter(overlaps, func(o overlap) bool { return o.relation != o.target }))
+	return l
+}
+
+// overlapsOf lists the restatements of the targets, without those that `evidence` keeps.
+func overlapsOf(d *datasets.Dataset, c Config) []overlap {
+	targets := c.Targets(d.Schema)
+	found, _ := remembered(d, fmt.Sprint("overlaps", targets), func() ([]overlap, error) {
+		return findOverlaps(d, targets), nil
+	})
+	kept := func(relation int32) bool { return slices.Contains(c.Evidence, d.Relations[relation].Name) }
+	return filter(found, func(o overlap) bool {
+		// Two targets share their pairs' fate, so keeping either unties both.
+		return !kept(o.relation) && (!kept(o.target) || !slices.Contains(targets, o.relation))
+	})
+}
+
+// restatingOf sorts overlaps by target. One between two targets holds both ways.
+func restatingOf(d *datasets.Dataset, c Config, overlaps []overlap) map[int32][]restatement {
+	restating := map[int32][]restatement{}
+	add := func(target int32, r restatement) {
+		// A relation without a direction restates both directions of another, and has but one itself.
+		directions := []bool{r.reversed}
+		if d.Relations[r.relation].Symmetric {
+			directions = []bool{false}
+		} else if d.Relations[target].Symmetric {
+			directions = []bool{false, true}
+		}
+		for _, r.reversed = range directions {
+			same := func(other restatement) bool { return other.relation == r.relation && other.reversed == r.reversed }
+			if i := slices.IndexFunc(restating[target], same); i >= 0 {
+				restating[target][i].implies = restating[target][i].implies || r.implies
+			} else {
+				restating[target] = append(restating[target], r)
+			}
+		}
+	}
+	targets := c.Targets(d.Schema)
+	for _, o := range overlaps {
+		add(o.target, o.restatement)
+		if slices.Contains(targets, o.relation) {
+			add(o.relation, restatement{relation: o.target, reversed: o.reversed})
+		}
+	}
+	for _, list := range restating {
+		slices.SortStableFunc(list, func(a, b restatement) int { return cmp.Compare(a.relation, b.relation) })
+	}
+	return restating
+}
+
+// noteOverlaps says what was found, the largest first.
+func (s *source) noteOverlaps(overlaps []overlap) {
+	const mostNamed = 5
+	slices.SortStableFunc(overlaps, func(a, b overlap) int { return cmp.Compare(b.share, a.share) })
+	for _, o := range overlaps[:min(len(overlaps), mostNamed)] {
+		name, target := s.Relations[o.relation].Name, s.Relations[o.target].Name
+		all := positivesIn(s.Dataset, o.target)
+		shared := countIn(all, func(t sdk.Triple) bool { return s.isEdge(o.of(s.Schema, t)) })
+		switch {
+		case o.relation == o.target:
+			s.notef("%d of the %d edges of %q stand in both directions, so an edge is held out with its reverse; "+
+				"protocol.evidence: [%s] keeps the reverse", shared, all.Len(), target, name)
+		case o.reversed:
+			s.notef("%q, reversed, restates %d of the %d pairs of %q, so its edges are held out with them; "+
+				"protocol.evidence: [%s] keeps them", name, shared, all.Len(), target, name)
+		default:
+			s.notef("%q restates %d of the %d pairs of %q, so its edges are held out with them; "+
+				"protocol.evidence: [%s] keeps them", name, shared, all.Len(), target, name)
+		}
+	}
+	if more := len(overlaps) - mostNamed; more > 0 {
+		s.notef("%d more restatements of a target are held out in the same way", more)
+	}
+}
+
+func countIn(list sdk.Triples, test func(sdk.Triple) bool) (n int) {
+	for i := range list.Len() {
+		if test(list.At(i)) {
+			n++
+		}
+	}
+	return n
+}

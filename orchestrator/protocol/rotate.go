@@ -1,0 +1,130 @@
+package protocol
+
+import (
+	"cmp"
+	"math"
+
+	"github.com/linklab/linklab/plugins/sdk"
+	"github.com/linklab/linklab/registry/datasets"
+)
+
+const (
+	// usualParts leaves each part's graph four fifths of the training positives.
+	usualParts = 5
+	mostParts  = 100
+	// mostExamples is the default bound on a learner's positives: more add much time and little quality.
+	mostExamples = 50_000
+	// mostPartEdges bounds the edges of all parts' graphs, since each is written and indexed anew.
+	mostPartEdges = 50_000_000
+)
+
+// resolveRotation settles how many training positives are rows, and in how many parts. A large graph has more
+// positives than a learner needs, and so needs fewer parts.
+func (c *Config) resolveRotation(d *datasets.Dataset) {
+	total := c.trainingPositives(d)
+	if c.Examples == 0 {
+		c.Examples = 1
+		if total > mostExamples {
+			c.Examples = mostExamples
+		}
+	}
+	if c.Parts == 0 {
+		needed := int(math.Ceil(usualParts*float64(c.examplesOf(total))/float64(total) - 0.1))
+		c.Parts = max(min(needed, usualParts, max(2, mostPartEdges/max(d.Edges.Len(), 1))), 1)
+	}
+}
+
+// trainingPositives estimates their number without making a split.
+func (c Config) trainingPositives(d *datasets.Dataset) int {
+	total := 0
+	for _, target := range c.Targets(d.Schema) {
+		total += positivesIn(d, target).Len()
+	}
+	switch {
+	case c.Task == Denoise:
+		left, right, _ := c.Annotation.parts()
+		total = nearest(float64(total) * cmp.Or(c.Labelled, 1) * left / (left + right))
+	case c.Split.Kind != Given:
+		total -= c.Split.Test.Of(total) + c.Split.Valid.Of(total)
+	}
+	return max(total, 1)
+}
+
+// newPart gives a maker of one part of the training rows, with a graph of its own. It shares the negatives in use.
+func (m *maker) newPart(k int) *maker {
+	p := *m
+	p.part, p.graph, p.notes, p.parts = k+1, m.graph.clone(), nil, nil
+	p.train.positives, p.train.negatives, p.train.cover = nil, nil, nil
+	return &p
+}
+
+// holdOutParts divides the training positives into parts, each of which leaves a graph of its own.
+func (m *maker) holdOutParts() error {
+	count, all := m.config.Parts, len(m.train.positives)
+	// No part takes more than half, or its graph would be too unlike the whole.
+	want := max(min(m.config.examplesOf(all), all, count*all/2), 1)
+	m.parts = m.splitter().parts(m, count, want)
+	if m.rowsOfParts() == 0 && m.cold == nil {
+		m.parts = m.partsByPair(count, want, false)
+	}
+	m.parts = filter(m.parts, func(p *maker) bool { return len(p.train.positives) > 0 })
+	if m.parts == nil {
+		return atKey("split.kind", "too few training positives are left to hold any out as a learner's rows: hold out fewer")
+	}
+	m.shareNegativesAmongParts()
+	return nil
+}
+
+func (m *maker) rowsOfParts() (n int) {
+	for _, p := range m.parts {
+		n += len(p.train.positives)
+	}
+	return n
+}
+
+// partsByPair draws the parts at random. Under a cover, a positive that is a node's last edge is no row.
+func (m *maker) partsByPair(count, want int, covered bool) []*maker {
+	d := m.stratified(m.train.positives, m.stream("rows"))
+	parts := make([]*maker, count)
+	for k := range parts {
+		p := m.newPart(k)
+		p.train.cover = p.graph.coverIf(covered)
+		dealt := d.deal(want*(k+1)/count-want*k/count, always)
+		p.train.positives, parts[k] = filter(dealt, p.graph.remover(p.train.cover)), p
+	}
+	return parts
+}
+
+// shareNegativesAmongParts gives each part, by a hash, as many of the data's own negatives as its positives are due.
+// In a cold split the nodes decide.
+func (m *maker) shareNegativesAmongParts() {
+	if m.train.claims == nil || m.cold != nil {
+		return
+	}
+	claims, rows, before := m.train.claims, m.rowsOfParts(), 0
+	for _, p := range m.parts {
+		from, to := before, before+len(p.train.positives)
+		p.train.claims = func(t sdk.Triple) bool {
+			place := int(hashOf(t) % uint64(rows))
+			return from <= place && place < to && claims(t)
+		}
+		p.train.share, before = float64(rows)/float64(len(m.train.positives)), to
+	}
+}
+
+// gatherParts makes the parts' rows the training rows.
+func (m *maker) gatherParts() {
+	m.train.positives, m.train.negatives = nil, nil
+	for _, p := range m.parts {
+		m.train.positives = append(m.train.positives, p.train.positives...)
+		m.train.negatives = append(m.train.negatives, p.train.negatives...)
+	}
+}
+
+// recordParts writes the parts into a fold.
+func (m *maker) recordParts(f *Fold) {
+	for _, p := range m.parts {
+		f.Parts = append(f.Parts, Part{p.train.examples(), p.graph.edits()})
+	}
+	f.Audit.Parts = len(f.Parts)
+}

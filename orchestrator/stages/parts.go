@@ -1,0 +1,86 @@
+package stages
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+
+	"github.com/linklab/linklab/orchestrator/runner"
+	"github.com/linklab/linklab/plugins/sdk"
+	"github.com/linklab/linklab/plugins/sdk/npy"
+)
+
+// AllRows names all training rows of a fold.
+const AllRows = partTrain
+
+// PartRows names the rows of one part of the training rows.
+func PartRows(part int) string { return fmt.Sprint(partTrain, ".", part) }
+
+func partEditsOf(part int) string { return fmt.Sprint(partEdits, ".", part) }
+
+func partPrefix(part int) string { return fmt.Sprintf("part.%d/", part) }
+
+// withParts adds each part's rows, graph and model to the inputs.
+func (e Extractor) withParts(in inputs, rows *runner.Stage) {
+	for k, fit := range e.Parts {
+		inner := Extractor{Step: e.Step, Fits: []Fitted{fit}}.Alone().Inputs()
+		inner[partTrain], inner[partTrain+labelsOf] = rows.Part(fit.Rows), rows.Part(fit.Rows+labelsOf)
+		nest(in, partPrefix(k), inner)
+	}
+}
+
+// onPart is the same model as it was fitted on the graph of a part.
+func (m *Model) onPart(part int) *Model {
+	return m.caller.model(m.recipe, nested(m.inputs, partPrefix(part)))
+}
+
+// extractParts gives each part's rows their features on the part's graph, and joins them as the training rows'.
+func (j *job) extractParts(ctx context.Context, model *Model, parts int) error {
+	output := filepath.Join(j.Output, partTrain)
+	if parts == 1 {
+		return model.onPart(0).transform(ctx, 0, j.Inputs[partTrain], output, columnHint{training: true})
+	}
+	all := sdk.ReadTriples(j.in(partTrain), "")
+	return model.withScratch(func(scratch *npy.Dir) error {
+		hint, err := j.commonColumns(ctx, model, all, scratch)
+		if err != nil {
+			return err
+		}
+		var pieces []piece
+		for k := range parts {
+			rows, dir := partPrefix(k)+partTrain, scratch.File(fmt.Sprint(k))
+			if j.Inputs[rows] == "" {
+				continue
+			}
+			if err := model.onPart(k).transform(ctx, 0, j.Inputs[rows], dir, hint); err != nil {
+				return err
+			}
+			p := piece{blocks: sdk.ReadBlocks(j.dirs.keep(npy.At(dir)))}
+			if p.rows, err = positions(sdk.ReadTriples(j.in(rows), ""), all); err != nil {
+				return err
+			}
+			pieces = append(pieces, p)
+		}
+		if err := j.dirs.err(); err != nil {
+			return err
+		}
+		blocks, err := join(pieces, all.Len())
+		sdk.WriteBlocks(j.out(partTrain), blocks)
+		return err
+	})
+}
+
+// commonColumns spares the parts of many rows their rare sparse columns, which no part can tell by itself. On the
+// whole graph, which holds each part's, a column has no less support. With few rows, that call costs more than it saves.
+func (j *job) commonColumns(ctx context.Context, model *Model, rows sdk.Triples, scratch *npy.Dir) (columnHint, error) {
+	if rows.Len() <= 5*fewRows {
+		return columnHint{}, nil
+	}
+	prunes := false
+	err := model.eachBlock(ctx, sdk.Pairs{List: rows.Slice(0, 1)}, func(_ int, b sdk.Block) { prunes = prunes || b.MinSupport > 1 })
+	if err != nil || !prunes {
+		return columnHint{}, err
+	}
+	hint := columnHint{blocks: scratch.File("whole")}
+	return hint, model.transform(ctx, 0, j.Inputs[partTrain], hint.blocks, columnHint{training: true})
+}

@@ -1,0 +1,66 @@
+package stages
+
+import (
+	"context"
+
+	"github.com/linklab/linklab/orchestrator/metrics"
+	"github.com/linklab/linklab/orchestrator/protocol"
+	"github.com/linklab/linklab/orchestrator/ranking"
+	"github.com/linklab/linklab/plugins/sdk"
+	"github.com/linklab/linklab/registry/datasets"
+)
+
+// rankOnce ranks with the model's own blend.
+func (j *job) rankOnce(ctx context.Context, model *Model, config protocol.Config, positives sdk.Triples) (*datasets.Dataset, metrics.Ranked, error) {
+	blend, err := model.blendWeight()
+	if err != nil {
+		return nil, metrics.Ranked{}, err
+	}
+	dataset, rankings, err := j.rank(ctx, model, config, positives, float32(blend))
+	if err != nil {
+		return nil, metrics.Ranked{}, err
+	}
+	return dataset, rankings[0], nil
+}
+
+// rank gives a ranking for each blend.
+func (j *job) rank(ctx context.Context, model *Model, config protocol.Config, positives sdk.Triples, blends ...float32) (*datasets.Dataset, []metrics.Ranked, error) {
+	dataset, err := j.dataset()
+	if err != nil {
+		return nil, nil, err
+	}
+	search, rerank := j.search(model, dataset, config), ranking.Rerank{}
+	search.Known = protocol.Known(dataset, config)
+	if model.Rerank > 0 {
+		search.Score, rerank = model.FirstScore, ranking.Rerank{Top: model.Rerank, Score: model.unblended, Blends: blends}
+	}
+	rankings, err := search.Rank(ctx, positives, rerank)
+	return dataset, rankings, err
+}
+
+// search shares the job's cores among tiles. Each tile in flight has a plugin process with its own
+// indexes of the graph, so beyond a few the cores go to threads. The caller says what is known.
+func (j *job) search(model *Model, dataset *datasets.Dataset, config protocol.Config) *ranking.Search {
+	const mostWorkers = 4
+	workers := min(j.Threads, mostWorkers)
+	model.threads = j.Threads / workers
+	model.report = func(event sdk.Event) {
+		if event.Log != "" {
+			j.Report(event)
+		}
+	}
+	search := &ranking.Search{
+		Schema: dataset.Schema, Typed: config.Candidates == protocol.TypedCandidates,
+		SparesAnchor: config.Split.Kind != protocol.Given, Score: model.Score, Workers: workers, Report: j.Report,
+	}
+	if config.Side != protocol.BothSides {
+		var turned sdk.Triples
+		if j.Inputs[partTurned] != "" {
+			turned = sdk.ReadTriples(j.in(partTurned), "")
+		}
+		search.Seeks = func(t sdk.Triple, head bool) bool {
+			return head == (config.Side == protocol.HeadSide) != turned.Contains(t)
+		}
+	}
+	return search
+}
