@@ -1,4 +1,4 @@
-# CELL on its authors' split of CORA-ML, without noise, with their params and stopping rule.
+# CELL on its authors' split of CORA-ML, without noise, with their params.
 # Reached AUROC 0.939 (the authors: 0.941); degree 0.841.
 name: denoising-cell-given-split
 dataset: cora-ml

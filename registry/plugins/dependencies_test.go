@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/linklab/linklab/internal/problem"
+	"github.com/linklab/linklab/plugins/sdk/wire"
 )
 
 func put(t *testing.T, path, content string) {
@@ -145,6 +146,21 @@ func TestAFoldersChecksumFollowsNamesAndContent(t *testing.T) {
 			t.Errorf("after %v, the checksum is new: %v (%v)", c, !seen[sum], err)
 		}
 		seen[sum] = true
+	}
+}
+
+func TestTheChecksumFollowsADeclaredFolder(t *testing.T) {
+	command, sums := Command{Args: []string{"plugin"}, Dir: t.TempDir()}, map[string]bool{}
+	for _, content := range []string{"1", "2", "1"} {
+		put(t, filepath.Join(command.Dir, "tables/deep/a"), content)
+		sum, err := Checksum(command, &wire.Description{Files: []string{"tables"}})
+		if err != nil {
+			t.Fatal(err)
+		}
+		sums[sum] = true
+	}
+	if len(sums) != 2 {
+		t.Errorf("two contents gave %d checksums", len(sums))
 	}
 }
 
