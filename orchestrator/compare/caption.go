@@ -57,7 +57,15 @@ var (
 // Ranking names the side and the candidates of a rank: "tails ranked among all nodes".
 func (e *Entry) Ranking() string {
 	q := e.question()
-	return sidePhrases[q.side] + " ranked among " + candidatePhrases[cmp.Or(q.candidates, protocol.AllCandidates)]
+	ends := sidePhrases[q.side]
+	// Without a direction, either end of a link may be the cold one.
+	if e.Unit() == protocol.NodeUnit && q.side != protocol.BothSides {
+		ends = "the ends that are not cold"
+		if (q.side == protocol.HeadSide) == (e.Protocol.Split.Kind == protocol.ColdHead) {
+			ends = "the cold ends"
+		}
+	}
+	return ends + " ranked among " + candidatePhrases[cmp.Or(q.candidates, protocol.AllCandidates)]
 }
 
 // Untested names the links that `cover` kept out of every test. It is empty if there are none.

@@ -243,6 +243,9 @@ func (e *Entry) setting(path []string) any {
 	if e.Learner == nil {
 		return nil
 	}
+	if e.TunedBlend && path[0] == "blend" {
+		return "tuned"
+	}
 	return valueAt(map[string]any{"rerank": e.Rerank, "blend": e.Blend}, path)
 }
 

@@ -104,7 +104,8 @@ func (e *Experiment) newResult(cell *plan.Cell) record.Result {
 		result.Candidates = append(result.Candidates, record.Candidate{Params: orEmpty(candidate.Params)})
 	}
 	first := cell.Candidates[0]
-	result.Rerank, result.Blend = first.Rerank, first.Blend
+	result.Rerank, result.Blend, result.TunedBlend = first.Rerank, first.Blend, first.TuneBlend
+	result.LearnerPerPart = len(cell.Trials[0][0].Method.Others) > 0
 	for i, step := range stepsOf(first) {
 		recorded := record.Step{Name: step.Name, Plugin: step.Plugin.Name}
 		_ = json.Unmarshal(step.Params, &recorded.Params) // the spec wrote it

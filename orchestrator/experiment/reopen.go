@@ -21,13 +21,13 @@ func (l *Lab) Reopen(ctx context.Context, r *record.Record, sets []string) (*Exp
 	if _, err := os.Stat(file); err != nil {
 		return nil, problem.InFile(file, 0, "the run record lacks its spec; restore it from a copy, or run the spec again")
 	}
-	s, err := spec.Load(ctx, file, append(blendOfFormat1(r), sets...), l.Plugins)
+	s, err := spec.Load(ctx, file, sets, l.Plugins)
 	if err != nil {
 		return nil, err
 	}
 	if r.Format == 1 {
 		for i := range s.Cells {
-			keepProtocolOfFormat1(&s.Cells[i])
+			keepDefaultsOfFormat1(&s.Cells[i])
 		}
 	}
 	e, err := l.Prepare(ctx, s)
@@ -76,21 +76,11 @@ func hasRead(r *record.Record, file datasets.File) bool {
 	})
 }
 
-// blendOfFormat1 is the flag that keeps the default of format 1, where a run relied on it.
-func blendOfFormat1(r *record.Record) []string {
-	reranks := func(result record.Result) bool { return result.Rerank > 0 }
-	blends := func(result record.Result) bool {
-		return result.Blend > 0 || result.Condition["blend"] != nil ||
-			slices.ContainsFunc(result.Candidates, func(c record.Candidate) bool { return c.Params["blend"] != nil })
+// keepDefaultsOfFormat1 spells out the defaults that have changed since.
+func keepDefaultsOfFormat1(cell *spec.Cell) {
+	for i := range cell.Candidates {
+		cell.Candidates[i].TuneBlend = false
 	}
-	if r.Format > 1 || !slices.ContainsFunc(r.Results, reranks) || slices.ContainsFunc(r.Results, blends) {
-		return nil
-	}
-	return []string{"blend=0"}
-}
-
-// keepProtocolOfFormat1 spells out the defaults that have changed since.
-func keepProtocolOfFormat1(cell *spec.Cell) {
 	p := &cell.Protocol
 	if p.Task == protocol.Rank && p.Side == "" {
 		p.Side = protocol.BothSides

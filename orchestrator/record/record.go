@@ -73,9 +73,13 @@ type Result struct {
 	Extractors []Step `json:"extractors"`
 	Learner    *Step  `json:"learner"`
 	// Rerank and Blend are the first candidate's too.
-	Rerank  int      `json:"rerank,omitempty"`
-	Blend   float64  `json:"blend,omitempty"`
-	Repeats []Repeat `json:"repeats"`
+	Rerank int     `json:"rerank,omitempty"`
+	Blend  float64 `json:"blend,omitempty"`
+	// TunedBlend says that each repeat chose the blend on validation data.
+	TunedBlend bool `json:"tuned_blend,omitempty"`
+	// LearnerPerPart says that each part of the training rows had its own learner, and that their scores were averaged.
+	LearnerPerPart bool     `json:"learner_per_part,omitempty"`
+	Repeats        []Repeat `json:"repeats"`
 	// Notes are what the plugins logged, and what was left out of the external sets.
 	Notes []string `json:"notes,omitempty"`
 }

@@ -90,12 +90,9 @@ func describeGraph(e *compare.Entry) string {
 	if audit.Graph != protocol.Rotate {
 		return graphPhrases[audit.Graph]
 	}
-	parts := "parts"
-	if audit.Parts > 0 {
-		parts = text.Count(audit.Parts, "part")
-	}
-	return "A learner's training positives were taken in " + parts + ", and the features of each part were computed " +
-		"on the graph without it; validation and test pairs were scored on the whole training graph."
+	return fmt.Sprintf("Learners were trained on %s in %s. The features of each part were computed on the graph "+
+		"without it, and those of validation and test pairs on the whole training graph.",
+		text.Count(audit.Train.Positives, "positive"), text.Count(audit.Parts, "part"))
 }
 
 // describeBaseline says what the baseline knew.
@@ -181,6 +178,10 @@ func describeMethods(entries []*compare.Entry) []string {
 			continue
 		}
 		seen[e.Method], methods = true, append(methods, describeMethod(e))
+		if e.LearnerPerPart {
+			details = append(details, "As some features of "+e.Method+" differ from fit to fit, each part had a learner "+
+				"of its own, which took these from that part's fit for validation and test pairs too; their scores were averaged.")
+		}
 		if e.Baseline {
 			details = append(details, describeBaseline(e))
 		}
@@ -222,6 +223,9 @@ func describeMethod(e *compare.Entry) string {
 	}
 	if e.Rerank > 0 && varied["rerank"] == nil {
 		steps = append(steps, fmt.Sprintf("the learner reranked the %d best candidates of %s", e.Rerank, e.Extractors[0].Name))
+	}
+	if e.TunedBlend {
+		steps = append(steps, "the score of "+e.Extractors[0].Name+" was added with a weight chosen on validation data")
 	}
 	if e.Blend > 0 && varied["blend"] == nil {
 		steps = append(steps, fmt.Sprintf("the score of %s was added with a weight of %g", e.Extractors[0].Name, e.Blend))

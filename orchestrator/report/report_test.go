@@ -185,6 +185,7 @@ func BenchmarkAThousandTrials(b *testing.B) {
 func TestTheHeadingAndTheMethodsSayWhatWasAsked(t *testing.T) {
 	r := completed(t, recordtest.Run{Task: protocol.Rank, Repeats: 3, Methods: []recordtest.Method{{Name: "degree"}, {Name: "a", Skill: 2}}})
 	r.Results[1].Learner = &record.Step{Plugin: "logistic"}
+	r.Results[1].TunedBlend, r.Results[1].LearnerPerPart = true, true
 	for i := range r.Results {
 		result := &r.Results[i]
 		result.Protocol.Side, result.Protocol.Candidates = protocol.TailSide, protocol.TypedCandidates
@@ -196,7 +197,8 @@ func TestTheHeadingAndTheMethodsSayWhatWasAsked(t *testing.T) {
 	page := html.UnescapeString(render(t, r))
 	for phrase, least := range map[string]int{
 		"tails ranked among the nodes of a fitting type": 2, "17 positives, each a node's only link": 2,
-		"3 random splits by document": 2, "taken in 5 parts": 1, "the query's own node": 1, "in every relation": 1,
+		"3 random splits by document": 2, "in 5 parts": 1, "the query's own node": 1, "in every relation": 1,
+		"weight chosen on validation data": 1, "each part had a learner": 1,
 	} {
 		if strings.Count(page, phrase) < least {
 			t.Errorf("the page has %q fewer than %d times", phrase, least)
