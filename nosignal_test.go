@@ -29,7 +29,8 @@ var noSignalMethods = []string{
 	"{extractor: {plugin: cell, params: {steps: 20}}}",
 }
 
-const noSignalReranker = "{name: reranker, extractor: [{plugin: rwr, use: score}, neighbors], learner: boost, rerank: 20}"
+const noSignalReranker = `{name: reranker, learner: {plugin: boost, params: {trees: 20}}, rerank: 50,
+  extractor: [{plugin: complex, use: score, params: {dim: 8, epochs: 4}}, neighbors, degree]}`
 
 var noSignalSplits = []string{"random", "kfold", "cold-head", "cold-tail", "time", "given"}
 
@@ -51,7 +52,7 @@ func noSignalCases() (cases []noSignalCase) {
 			for _, negatives := range []string{"typed", "any", "corrupt", "degree"} {
 				cases = append(cases, noSignalCase{graph, "classify", split, "negatives: " + negatives})
 			}
-			for _, more := range []string{"candidates: all", "candidates: typed, negatives: typed, imbalance: '1:4'"} {
+			for _, more := range []string{"candidates: all, imbalance: '1:2'", "candidates: typed, negatives: typed, imbalance: '1:4'"} {
 				cases = append(cases, noSignalCase{graph, "rank", split, more})
 			}
 			if split != "random" && split != "kfold" || documents {

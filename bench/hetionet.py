@@ -77,7 +77,7 @@ def features() -> None:
     """Both sides start from sorted lists of edges, and must give the same values."""
     edges = peer.read(harness.data("hetionet"))
     fold = peer.draw_fold(peer.treatments(peer.index(edges)), 0)
-    edges["CtD"] = (peer.HEAD, peer.TAIL, fold.graph)
+    edges["CtD"] = (peer.HEAD, peer.TAIL, fold.graph())
     edges = {name: (source, target, m.tocsr().tocoo()) for name, (source, target, m) in edges.items()}
     with tempfile.TemporaryDirectory() as scratch:
         folder, program = Path(scratch), Path(scratch) / "paths.test"
@@ -123,7 +123,7 @@ def job() -> None:
 
 def exported_rows(folder: Path, part: str, table: pl.DataFrame) -> tuple[Array, Array]:
     rows = pl.read_csv(folder / f"{part}.tsv", separator="\t").join(table, on=["head", "tail"], how="left")
-    return rows.drop("head", "relation", "tail", "label").fill_null(0).to_numpy(), rows["label"].to_numpy()
+    return rows.drop("head", "relation", "tail", "label", "part", strict=False).fill_null(0).to_numpy(), rows["label"].to_numpy()
 
 
 def learners() -> None:

@@ -26,6 +26,8 @@ Edges = dict[str, tuple[str, str, sparse.coo_array]]
 HEAD, TREATS, TAIL = "Compound", "-CtD->", "Disease"
 SYMMETRIC = {"CrC", "DrD", "GcG", "GiG"}
 REPEATS, NEGATIVES, MIN_SUPPORT = 10, 10, 5
+PARTS = 5
+VALID, TEST, MATCHED = range(PARTS, PARTS + 3)
 
 
 @dataclass(frozen=True)
@@ -98,31 +100,44 @@ class Counter:
             self.suffixes[name] = table
         return name, self.suffixes[name]
 
-    def columns(self, heads: Array | None = None, tails: Array | None = None) -> Iterator[tuple[str, Array]]:
-        """Each pattern with its counts for the pairs or, without any, for the whole grid."""
+    def columns(self, heads: Array | None, tails: Array | None, treatments: bool | None) -> Iterator[tuple[str, Array]]:
+        """Each pattern with its counts for the pairs or, without any, for the whole grid.
+
+        `treatments` picks the patterns that cross CtD, or those that do not.
+        """
 
         def pick(table: Array) -> Array:
             return table.ravel() if heads is None else table[heads, tails]
 
+        def wanted(*steps: Step) -> bool:
+            return treatments in (None, any("CtD" in step.name for step in steps))
+
         for a in self.leaving(HEAD):
             times = Multiplier(a.matrix, heads, tails)
-            if a.target == TAIL and a.name != TREATS:
+            if a.target == TAIL and a.name != TREATS and wanted(a):
                 yield a.name, pick(self.suffix(a)[1])
             for b in self.leaving(a.target):
-                if b.target == TAIL:
+                if b.target == TAIL and wanted(a, b):
                     name, table = self.suffix(b)
                     yield f"{a.name} {a.target} {name}", times(table)
-                back = a.matrix.multiply(b.matrix.T).tocsr() if b.target == HEAD else None
-                for c in self.leaving(b.target, TAIL):
+                for c in (c for c in self.leaving(b.target, TAIL) if wanted(a, b, c)):
                     name, table = self.suffix(b, c)
                     counts = times(table)
-                    if back is not None:  # walks that return to the compound, unless they are off already
-                        returns = back.sum(axis=1)[:, None] - (back.toarray() if a.target == TAIL else 0)
-                        counts = counts - pick(returns * self.suffix(c)[1])
+                    if b.target == HEAD:  # walks that return to the compound, unless they are off already
+                        counts = counts - pick(self.returns(a, b) * self.suffix(c)[1])
                     yield f"{a.name} {a.target} {name}", counts
 
-    def features(self, heads: Array | None = None, tails: Array | None = None) -> tuple[list[str], Array]:
-        names, counts = zip(*self.columns(heads, tails), strict=True)
+    def returns(self, a: Step, b: Step) -> Array:
+        name = f"{a.name} and back by {b.name}"
+        if name not in self.suffixes:
+            back = a.matrix.multiply(b.matrix.T).tocsr()
+            self.suffixes[name] = back.sum(axis=1)[:, None] - (back.toarray() if a.target == TAIL else 0)
+        return self.suffixes[name]
+
+    def features(
+        self, heads: Array | None = None, tails: Array | None = None, treatments: bool | None = None
+    ) -> tuple[list[str], Array]:
+        names, counts = zip(*self.columns(heads, tails, treatments), strict=True)
         table = np.stack(counts)
         return list(names), np.log1p(table, out=table).T
 
@@ -148,16 +163,20 @@ class Multiplier:
 
 @dataclass(frozen=True)
 class Fold:
-    """The treatments that stay in the graph, and rows as cells of the compound by disease grid."""
+    """The training treatments, and rows as cells of the compound by disease grid."""
 
-    graph: sparse.csr_array
+    shape: tuple[int, int]
     cells: Array
     labels: Array
     parts: Array
-    """0 for training, 1 for validation, 2 for test, and 3 for the matched negatives."""
+    """Below PARTS for the parts of the training rows; then VALID, TEST and MATCHED."""
 
     def pairs(self) -> tuple[Array, Array]:
-        return np.divmod(self.cells, self.graph.shape[1])
+        return np.divmod(self.cells, self.shape[1])
+
+    def graph(self, without: int = VALID) -> sparse.csr_array:
+        edges = self.cells[self.labels & (self.parts < PARTS) & (self.parts != without)]
+        return incidence(*np.divmod(edges, self.shape[1]), self.shape).tocsr()
 
 
 def draw_fold(treats: sparse.csr_array, seed: int) -> Fold:
@@ -165,20 +184,19 @@ def draw_fold(treats: sparse.csr_array, seed: int) -> Fold:
     known = treats.toarray().ravel() > 0
     positives = random.permutation(np.flatnonzero(known))
     test, valid = round(0.2 * len(positives)), round(0.1 * len(positives))
-    sizes = np.array([round(0.3 * (len(positives) - test - valid)), valid, test])
-    rows, edges = np.split(positives, [sizes.sum()])
-    negatives = random.choice(np.flatnonzero(~known), NEGATIVES * len(rows), replace=False)
-    matched = random.choice(rows[-test:] // width, 2 * test) * width + random.choice(rows[-test:] % width, 2 * test)
+    sizes = np.array([*np.bincount(np.arange(len(positives) - test - valid) % PARTS), valid, test])
+    negatives = random.choice(np.flatnonzero(~known), NEGATIVES * len(positives), replace=False)
+    tested = positives[-test:]
+    matched = random.choice(tested // width, 2 * test) * width + random.choice(tested % width, 2 * test)
     matched = random.permutation(np.unique(matched[~known[matched]]))[:test]
-    cells = np.concatenate([rows, negatives, matched])
-    parts = np.repeat([0, 1, 2, 0, 1, 2, 3], [*sizes, *NEGATIVES * sizes, len(matched)])
-    graph = incidence(*np.divmod(edges, width), treats.shape).tocsr()
-    return Fold(graph, cells, np.arange(len(cells)) < len(rows), parts)
+    cells = np.concatenate([positives, negatives, matched])
+    parts = np.repeat([*range(MATCHED), *range(MATCHED + 1)], [*sizes, *NEGATIVES * sizes, len(matched)])
+    return Fold(treats.shape, cells, np.arange(len(cells)) < len(positives), parts)
 
 
 def evaluate(fold: Fold, scores: Array) -> dict[str, float]:
-    valid, test = fold.parts == 1, fold.parts == 2
-    matched = test & fold.labels | (fold.parts == 3)
+    valid, test = fold.parts == VALID, fold.parts == TEST
+    matched = test & fold.labels | (fold.parts == MATCHED)
     precision, recall, cuts = precision_recall_curve(fold.labels[valid], scores[valid])
     cut = cuts[np.argmax((precision * recall / np.maximum(precision + recall, 1e-12))[:-1])]
     return {
@@ -193,15 +211,30 @@ def treatments(steps: list[Step]) -> sparse.csr_array:
     return next(step.matrix for step in steps if step.name == TREATS)
 
 
+def log_degrees(steps: list[Step], kind: str) -> Array:
+    return np.log1p(np.column_stack([np.diff(step.matrix.indptr) for step in steps if step.source == kind]))
+
+
 def repeat(seed: int) -> dict[str, dict[str, float]]:
+    """Each part of the training rows gets its features from the graph without it, and the others from the whole."""
     fold = draw_fold(treatments(STEPS), seed)
-    heads, tails = fold.pairs()
-    COUNTER.keep_treatments(fold.graph)
-    features, train = COUNTER.features(heads, tails)[1], fold.parts == 0
-    features = features[:, np.count_nonzero(features[train], axis=0) >= MIN_SUPPORT]
-    model = LogisticRegression(solver="liblinear").fit(features[train], fold.labels[train])
-    degree = (1 + fold.graph.sum(axis=1)[heads]) * (1 + fold.graph.sum(axis=0)[tails])
-    return {"paths+logistic": evaluate(fold, model.decision_function(features)), "degree": evaluate(fold, degree)}
+    (heads, tails), train = fold.pairs(), fold.parts < PARTS
+    # Patterns that cross no treatment are the same on every graph, so they are counted once for all rows.
+    shared = COUNTER.features(heads, tails, treatments=False)[1]
+    tables: dict[str, Array] = {}
+    for part in range(PARTS + 1):
+        rows = np.minimum(fold.parts, PARTS) == part
+        COUNTER.keep_treatments(fold.graph(without=part))
+        ends = log_degrees(COUNTER.steps, HEAD)[heads[rows]], log_degrees(COUNTER.steps, TAIL)[tails[rows]]
+        paths = shared[rows], COUNTER.features(heads[rows], tails[rows], treatments=True)[1]
+        for name, values in ("paths+logistic", np.hstack(paths)), ("degree", np.hstack(ends)):
+            tables.setdefault(name, np.empty((len(rows), values.shape[1]), np.float32))[rows] = values
+    results = {}
+    for name, table in tables.items():
+        features = table[:, np.count_nonzero(table[train], axis=0) >= MIN_SUPPORT]
+        model = LogisticRegression(solver="liblinear").fit(features[train], fold.labels[train])
+        results[name] = evaluate(fold, model.decision_function(features))
+    return results
 
 
 if __name__ == "__main__":

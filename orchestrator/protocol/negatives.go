@@ -124,7 +124,8 @@ func (m *maker) addNegativesIn(p *rowSet, parts []nodeLists, ratio Ratio) error 
 	if m.parts != nil {
 		m.parts = filter(m.parts, func(part *maker) bool { return len(part.train.negatives) > 0 })
 		m.gatherParts()
-		if want := ratio.times(len(p.positives)); len(p.negatives) < want*99/100-len(m.parts)*len(m.targets) {
+		want := ratio.times(len(p.positives))
+		if m.config.Task != Rank && len(p.negatives) < want*99/100-len(m.parts)*len(m.targets) {
 			m.notef("only %d of the %d training negatives that imbalance asks for are to be had", len(p.negatives), want)
 		}
 	}

@@ -2,6 +2,7 @@ package protocol
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 
 	"github.com/linklab/linklab/plugins/sdk"
@@ -32,6 +33,16 @@ func (c *Config) resolveRotation(d *datasets.Dataset) {
 		needed := int(math.Ceil(usualParts*float64(c.examplesOf(total))/float64(total) - 0.1))
 		c.Parts = max(min(needed, usualParts, max(2, mostPartEdges/max(d.Edges.Len(), 1))), 1)
 	}
+}
+
+// usualTrainingRatio gives the learner of a rank more negatives where these are cheap, since a test pair has to beat
+// very many. On validation data MRR levels off at 30 for each positive.
+func (c Config) usualTrainingRatio(d *datasets.Dataset) Ratio {
+	const mostPerPositive = 30
+	if c.Task != Rank || !c.rotates() {
+		return "1:1"
+	}
+	return Ratio(fmt.Sprint("1:", max(min(mostExamples/c.examplesOf(c.trainingPositives(d)), mostPerPositive), 1)))
 }
 
 // trainingPositives estimates their number without making a split.

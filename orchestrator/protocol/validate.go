@@ -141,6 +141,9 @@ func (c Config) Resolve(d *datasets.Dataset) (Config, error) {
 		c.Examples = cmp.Or(c.Examples, 0.5)
 	case WithoutExamples:
 	}
+	if c.Task != Denoise && c.Negatives != GivenNegatives {
+		c.Imbalance = Imbalance{cmp.Or(c.Imbalance.Train, c.usualTrainingRatio(d)), cmp.Or(c.Imbalance.Test, "1:1")}
+	}
 	return c, c.checkAgainst(d)
 }
 
@@ -173,9 +176,6 @@ func (c *Config) resolvePrediction(d *datasets.Dataset) {
 		c.Negatives = GivenNegatives
 	default:
 		c.Negatives = TypedNegatives
-	}
-	if c.Negatives != GivenNegatives {
-		c.Imbalance = Imbalance{cmp.Or(c.Imbalance.Train, "1:1"), cmp.Or(c.Imbalance.Test, "1:1")}
 	}
 }
 

@@ -2,6 +2,7 @@ package stages
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/linklab/linklab/orchestrator/protocol"
 	"github.com/linklab/linklab/orchestrator/runner"
@@ -68,10 +69,15 @@ func (j *job) findRivals(ctx context.Context, args rivalsArgs) error {
 			classes[label] = append(classes[label], rows.At(i))
 		}
 	}
+	rows := sdk.Labelled(classes[1], classes[0])
 	if args.Parts > 0 {
-		j.writeRows(partTrain, sdk.Labelled(classes[1], classes[0]))
-	} else if _, err := find(model, partTrain, partTrain); err != nil {
+		j.writeRows(partTrain, rows)
+	} else if rows, err = find(model, partTrain, partTrain); err != nil {
 		return err
+	}
+	if rows.Len() == 0 {
+		return fmt.Errorf("no training positive is among the %d best candidates of %s, so there is nothing to learn from: "+
+			"raise rerank, or put another extractor first", args.Top, args.Recipe.Extractors[0].Plugin)
 	}
 	search.Known = sdk.Union(search.Known, protocol.Stated(dataset, args.Protocol, j.rows(partValid).Positives()))
 	_, err = find(model, partValid, partValid)
