@@ -10,6 +10,7 @@ type Graph struct {
 	// Weights has one weight for each edge, or is nil if all are 1.
 	Weights []float32
 	Memo
+	revisions *revisions
 }
 
 // Schema holds the nodes and the relations, which are the same in all graphs of a dataset. Joins, and

@@ -39,6 +39,7 @@ type openFiles struct {
 	graph     *Graph
 	graphID   [2]npy.Identity
 	graphDirs dirs
+	revisions revisions
 	models    []*openModel // the latest last
 }
 
@@ -59,6 +60,7 @@ func (o *openFiles) graphAt(paths *wire.Graph) (*Graph, error) {
 	if id := [2]npy.Identity{npy.Identify(paths.GetSchema()), npy.Identify(paths.GetEdges())}; o.graph == nil || id != o.graphID {
 		o.closeGraph()
 		o.graph, o.graphID = ReadGraph(ReadSchema(o.graphDirs.at(paths.GetSchema())), o.graphDirs.at(paths.GetEdges())), id
+		o.graph.revisions = &o.revisions
 	}
 	return o.graph, o.graphDirs.err()
 }

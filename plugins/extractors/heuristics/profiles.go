@@ -28,28 +28,34 @@ var roles = []string{"head", "tail", "either end"}
 
 func profilesOf(g *sdk.Graph) *profiles {
 	p, _ := sdk.Once(&g.Memo, func() (*profiles, error) {
-		return &profiles{g, countAllDegrees(g), profileColumns(g.Schema)}, nil
+		bySide := sdk.Revise(g, func(old *sideDegrees, changed []bool) *sideDegrees { return countSides(g, old, changed) })
+		return &profiles{g, bySide.Transpose(), profileColumns(g.Schema)}, nil
 	})
 	return p
 }
 
-func countAllDegrees(g *sdk.Graph) *sdk.CSR {
-	byRelation := &sdk.CSR{Cols: g.NumNodes(), Start: []int64{0}}
+// sideDegrees is the transpose of [profiles.degrees].
+type sideDegrees struct{ sdk.CSR }
+
+// countSides counts the degrees in the changed relations, and takes the others from old.
+func countSides(g *sdk.Graph, old *sideDegrees, changed []bool) *sideDegrees {
+	table := &sideDegrees{sdk.CSR{Cols: g.NumNodes(), Start: []int64{0}}}
+	if old != nil {
+		table.Index, table.Value = make([]int32, 0, len(old.Index)*9/8), make([]float32, 0, len(old.Index)*9/8)
+	}
 	counts := make([]int32, g.NumNodes())
 	addRow := func(lists ...[]int32) {
-		start := len(byRelation.Index)
-		for _, nodes := range lists {
-			for _, node := range nodes {
-				if counts[node] == 0 {
-					byRelation.Index = append(byRelation.Index, node)
-				}
-				counts[node]++
+		row, start := table.Rows(), len(table.Index)
+		if !changed[row/2] {
+			nodes, degrees := old.Row(row)
+			table.Index, table.Value = append(table.Index, nodes...), append(table.Value, degrees...)
+		} else {
+			table.Index = count(table.Index, counts, lists)
+			for _, node := range table.Index[start:] {
+				table.Value, counts[node] = append(table.Value, float32(counts[node])), 0
 			}
 		}
-		for _, node := range byRelation.Index[start:] {
-			byRelation.Value, counts[node] = append(byRelation.Value, float32(counts[node])), 0
-		}
-		byRelation.Start = append(byRelation.Start, int64(len(byRelation.Index)))
+		table.Start = append(table.Start, int64(len(table.Index)))
 	}
 	for r, relation := range g.Relations {
 		edges := g.Edges.Slice(g.Edges.Span(int32(r)))
@@ -61,7 +67,20 @@ func countAllDegrees(g *sdk.Graph) *sdk.CSR {
 			addRow(edges.Tail)
 		}
 	}
-	return byRelation.Transpose()
+	return table
+}
+
+// count adds up the nodes of some lists, and appends each to found when it is first met.
+func count(found, counts []int32, lists [][]int32) []int32 {
+	for _, nodes := range lists {
+		for _, node := range nodes {
+			if counts[node] == 0 {
+				found = append(found, node)
+			}
+			counts[node]++
+		}
+	}
+	return found
 }
 
 func profileColumns(schema *sdk.Schema) (names npy.Strings) {

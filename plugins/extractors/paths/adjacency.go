@@ -33,21 +33,28 @@ type adjacency struct {
 	labels []label
 	// weights gives each arc's factor in a degree-weighted count.
 	weights func() []float32
+	// spare is the memory of an earlier graph's words, for those of the next.
+	spare []uint32
 }
 
 func adjacencyOf(g *sdk.Graph) *adjacency {
-	a, _ := sdk.Once(&g.Memo, func() (*adjacency, error) { return newAdjacency(g, bits.Len(uint(g.NumNodes()))), nil })
-	return a
+	return sdk.Revise(g, func(old *adjacency, changed []bool) *adjacency {
+		return old.revise(g, changed, bits.Len(uint(g.NumNodes())))
+	})
 }
 
-func newAdjacency(g *sdk.Graph, nodeBits int) *adjacency {
+// newAdjacency has the arcs of some relations.
+func newAdjacency(g *sdk.Graph, relations []int32, nodeBits int) *adjacency {
 	a := &adjacency{schema: g.Schema, start: make([]int, g.NumNodes()+1), nodeBits: uint8(nodeBits)}
 	a.weights = sync.OnceValue(a.weighArcs)
-	degrees, tails := a.start[1:], g.Edges.Tail
-	for i, head := range g.Edges.Head {
-		if tail := tails[i]; head != tail {
-			degrees[head]++
-			degrees[tail]++
+	degrees := a.start[1:]
+	for _, relation := range relations {
+		edges := g.Edges.Slice(g.Edges.Span(relation))
+		for i, head := range edges.Head {
+			if tail := edges.Tail[i]; head != tail {
+				degrees[head]++
+				degrees[tail]++
+			}
 		}
 	}
 	for node := range g.NumNodes() {
@@ -58,7 +65,7 @@ func newAdjacency(g *sdk.Graph, nodeBits int) *adjacency {
 		a.labels = make([]label, len(a.words))
 	}
 	next := slices.Clone(a.start)
-	for relation := range int32(len(g.Relations)) {
+	for _, relation := range relations {
 		edges := g.Edges.Slice(g.Edges.Span(relation))
 		a.add(next, edges.Head, edges.Tail, forward(relation))
 		a.add(next, edges.Tail, edges.Head, reverse(g.Schema, forward(relation)))

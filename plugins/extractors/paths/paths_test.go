@@ -109,10 +109,31 @@ func TestHubsEqualBruteForce(t *testing.T) {
 
 func TestLabelsThatDoNotFitAWordAreKeptApart(t *testing.T) {
 	g := tangle(1)
-	packed, apart := newAdjacency(g, 8), newAdjacency(g, 30)
+	packed, apart := wholeAdjacency(g, 8), wholeAdjacency(g, 30)
 	for k := range packed.words {
 		if packed.labels != nil || apart.at(k) != packed.at(k) {
 			t.Fatalf("arc %d is %v, and %v when packed", k, apart.at(k), packed.at(k))
+		}
+	}
+}
+
+func wholeAdjacency(g *sdk.Graph, nodeBits int) *adjacency {
+	return (*adjacency)(nil).revise(g, slices.Repeat([]bool{true}, len(g.Relations)), nodeBits)
+}
+
+func TestARevisedAdjacencyEqualsANewOne(t *testing.T) {
+	whole := sdktest.Random(1, sdktest.Shape{Nodes: 40, Edges: 600, Relations: 12, Symmetric: 4})
+	revised, before := wholeAdjacency(whole, 8), []int32{}
+	for round := range int32(24) {
+		thinned, changed := []int32{round % 12}, make([]bool, 12)
+		for _, relation := range slices.Concat(thinned, before) {
+			changed[relation] = true
+		}
+		edges := whole.Edges.Filter(func(i int) bool { return whole.Edges.Relation[i] != thinned[0] || i%3 < int(round)%3 })
+		g := &sdk.Graph{Schema: whole.Schema, Edges: edges}
+		revised, before = revised.revise(g, changed, 8), thinned
+		if want := wholeAdjacency(g, 8); !slices.Equal(revised.start, want.start) || !slices.Equal(revised.words, want.words) {
+			t.Fatalf("round %d: the arcs differ", round)
 		}
 	}
 }
