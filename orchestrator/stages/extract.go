@@ -12,9 +12,11 @@ import (
 type extractArgs struct {
 	Recipe recipe
 	Parts  int `json:",omitempty"`
+	// Guessed says that nothing but the plugin's description shows its features to mean the same in each fit.
+	Guessed bool `json:",omitempty"`
 }
 
-func (a extractArgs) withoutPaths() any { return extractArgs{a.Recipe.anywhere(), a.Parts} }
+func (a extractArgs) withoutPaths() any { return extractArgs{a.Recipe.anywhere(), a.Parts, a.Guessed} }
 
 // Extract makes one extractor's features of the method's rows. If they are pooled it takes the pool
 // alone, so that all repeats with the same graph and model share its output.
@@ -28,7 +30,8 @@ func Extract(m Method, extractor int, pooled bool) *runner.Stage {
 		in[partTrain], in[partValid], in[partTest] = m.Rows.Part(m.Train), m.Rows.Part(partValid), m.Rows.Part(partTest)
 	}
 	e.withParts(in, m.Rows)
-	s := newStage(KindExtract, alone.Name(), extractArgs{alone.recipe(), len(e.Parts)}, in)
+	guessed := len(e.Parts) > 0 && !e.AsScore && e.FeatureKind == ""
+	s := newStage(KindExtract, alone.Name(), extractArgs{alone.recipe(), len(e.Parts), guessed}, in)
 	s.Parallel = true
 	return s
 }
@@ -41,6 +44,11 @@ func (j *job) extract(ctx context.Context, args extractArgs) error {
 	model := j.model(args.Recipe)
 	if args.Parts == 0 {
 		return j.extractRows(ctx, model, columnHint{training: true}, partPool, partTrain, partValid, partTest)
+	}
+	if args.Guessed && j.Inputs[partPrefix(0)+partTrain] != "" {
+		if err := j.checkComparable(ctx, model); err != nil {
+			return err
+		}
 	}
 	if err := j.extractParts(ctx, model, args.Parts); err != nil {
 		return err

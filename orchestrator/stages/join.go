@@ -19,9 +19,6 @@ type piece struct {
 // origin is where a row's values are.
 type origin struct{ piece, row int }
 
-var errUnlikeParts = errors.New("the extractor gives other blocks or dense columns on the graph of each part, so one " +
-	"learner cannot pool them: set `features: per-fit` on the extractor, which trains a learner for each part")
-
 // join puts together the blocks of pieces that hold all rows between them. Of two that hold a row, the last counts.
 func join(pieces []piece, rows int) ([]sdk.Block, error) {
 	if len(pieces) == 0 {

@@ -1,0 +1,64 @@
+package stages
+
+import (
+	"context"
+	"errors"
+	"math"
+	"os"
+
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/linklab/linklab/plugins/sdk"
+)
+
+var errUnlikeParts = errors.New("its features mean something else in each fit, as an embedding's do, so one learner " +
+	"cannot pool the parts of the training rows: set `features: per-fit` on the extractor, which trains a learner for each")
+
+// checkComparable keeps a learner from pooling coordinates that turn from fit to fit, which a plugin need not have
+// declared. Other columns have much the same values for pairs that are no edge, in a part's fit and in the whole.
+func (j *job) checkComparable(ctx context.Context, model *Model) error {
+	const mostRows, leastCorrelation = 1000, 0.5
+	part := model.onPart(0)
+	if learned, _ := os.ReadDir(part.inputs[modelInput(0, 0)]); len(learned) == 0 {
+		return nil
+	}
+	rows := j.rows(partPrefix(0) + partTrain)
+	pairs := rows.Filter(func(i int) bool { return rows.Labels[i] == 0 })
+	pairs = pairs.Filter(func(i int) bool { return i%(pairs.Len()/mostRows+1) == 0 })
+	ofPart, err := part.denseColumns(ctx, pairs)
+	if err != nil {
+		return err
+	}
+	ofWhole, err := model.denseColumns(ctx, pairs)
+	if err != nil {
+		return err
+	}
+	if len(ofPart) != len(ofWhole) {
+		return errUnlikeParts
+	}
+	var correlations []float64
+	for i := range ofPart {
+		if r := stat.Correlation(ofPart[i], ofWhole[i], nil); !math.IsNaN(r) {
+			correlations = append(correlations, r)
+		}
+	}
+	if len(correlations) > 1 && stat.Mean(correlations, nil) < leastCorrelation {
+		return errUnlikeParts
+	}
+	return nil
+}
+
+// denseColumns gives the values of some pairs in each column that is not sparse.
+func (m *Model) denseColumns(ctx context.Context, pairs sdk.Triples) (columns [][]float64, err error) {
+	err = m.eachBlock(ctx, sdk.Pairs{List: pairs}, func(_ int, b sdk.Block) {
+		if b.Sparse != nil {
+			return
+		}
+		first := len(columns)
+		for range b.Width() {
+			columns = append(columns, make([]float64, pairs.Len()))
+		}
+		eachValue(b, func(row, column int, value float32) { columns[first+column][row] = float64(value) })
+	})
+	return columns, err
+}
