@@ -31,7 +31,7 @@ func (e Extractor) withParts(in inputs, rows *runner.Stage) {
 
 // onPart is the same model as it was fitted on the graph of a part.
 func (m *Model) onPart(part int) *Model {
-	return m.caller.model(m.recipe, nested(m.inputs, partPrefix(part)))
+	return m.model(m.recipe, nested(m.inputs, partPrefix(part)))
 }
 
 // extractParts gives each part's rows their features on the part's graph, and joins them as the training rows'.
