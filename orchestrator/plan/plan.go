@@ -7,7 +7,6 @@ import (
 	"maps"
 	"math/rand/v2"
 	"slices"
-	"strconv"
 	"sync"
 
 	"github.com/linklab/linklab/orchestrator/protocol"
@@ -49,7 +48,7 @@ func (p *Plan) Add(s *runner.Stage, label string) *runner.Stage {
 	shape := []byte(s.Kind + s.Identity)
 	for _, name := range slices.Sorted(maps.Keys(s.Inputs)) {
 		in := s.Inputs[name]
-		shape = strconv.AppendInt(append(append(shape, name...), in.Part...), int64(in.Stage.Order), 10)
+		shape = fmt.Appendf(shape, "\x00%s\x00%s\x00%d", name, in.Part, in.Stage.Order)
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -127,7 +126,7 @@ func (t *Trial) request(rows bool) protocol.Request {
 	learner := candidate.Learner != nil
 	return protocol.Request{
 		Seed: t.Cell.Seed, Repeat: t.Repeat, Learner: learner, Rows: rows && !learner,
-		Baseline: candidate.Additive && t.Cell.Protocol.Graph == protocol.TrainGraph, // elsewhere it shares the others' folds
+		Baseline: candidate.Additive && t.Cell.Protocol.BaselineDiffers(), // elsewhere it shares the others' folds
 	}
 }
 

@@ -157,12 +157,7 @@ func (coldSplitter) split(m *maker, positives []sdk.Triple) error {
 	m.train.positives = filter(positives, func(t sdk.Triple) bool { return c.levelOf(t) == graphLevel })
 	m.test.levels, m.valid.levels = [2]level{testLevel, testLevel}, [2]level{validLevel, validLevel}
 	m.test.share, m.valid.share, m.cold = 1, 1, c
-	held := slices.Concat(m.test.positives, m.valid.positives)
-	m.holdOutAll(held)
-	if m.byDocument && m.pool == nil {
-		m.dropDocumentsOf(held)
-		m.train.positives = filter(m.train.positives, m.graph.hasLink)
-	}
+	m.holdOutAll(slices.Concat(m.test.positives, m.valid.positives))
 	if len(m.train.positives) == 0 {
 		return atKey("split.kind", "the held-out nodes of a %s split have all the positives, which leaves none to train on: "+
 			"hold out fewer, or choose another kind", m.config.Split.Kind)
@@ -194,9 +189,6 @@ func (coldSplitter) parts(m *maker, count, want int) []*maker {
 		}
 		held := filter(m.train.positives, func(t sdk.Triple) bool { return p.cold.levelOf(t) == rowLevel })
 		p.graph.remove(held...)
-		if m.byDocument {
-			p.dropDocumentsOf(held)
-		}
 		p.train.positives, p.train.levels = filter(held, p.cold.owns), [2]level{rowLevel, rowLevel}
 		parts[k] = p
 	}

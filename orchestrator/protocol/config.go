@@ -71,6 +71,14 @@ func (c Config) Mode(r Request) GraphMode {
 	return c.Graph
 }
 
+// mostBaselineNegatives for each positive are enough for its few columns.
+const mostBaselineNegatives = 30
+
+// BaselineDiffers reports whether the baseline needs other training rows than other learners get.
+func (c Config) BaselineDiffers() bool {
+	return c.Graph == TrainGraph || c.Graph != WithoutExamples && c.Imbalance.Train.times(1) > mostBaselineNegatives
+}
+
 // rotates reports whether a learner's rows rotate, where the task allows it.
 func (c Config) rotates() bool { return c.Graph == Auto || c.Graph == Rotate }
 

@@ -1,14 +1,15 @@
 package protocol
 
 import (
+	"iter"
 	"math"
 	"slices"
 
 	"github.com/linklab/linklab/plugins/sdk"
 )
 
-// cooccur reports whether an edge of a target shares a document with another edge.
-func (s *source) cooccur() bool {
+// cooccur reports whether an edge of one of the relations shares a document with another edge.
+func (s *source) cooccur(relations []int32) bool {
 	if s.Mentions == nil || s.Mentions.Document == nil {
 		return false
 	}
@@ -19,8 +20,8 @@ func (s *source) cooccur() bool {
 			edgeOf[document] = edge + 1
 		}
 	}
-	for _, target := range s.targets {
-		for edge, to := s.Edges.Span(target); edge < to; edge++ {
+	for _, relation := range relations {
+		for edge, to := s.Edges.Span(relation); edge < to; edge++ {
 			if slices.ContainsFunc(s.documentsOf(edge), func(document int32) bool { return isShared[document] }) {
 				return true
 			}
@@ -47,32 +48,63 @@ func (s *source) firstMentions(timeOf func(mention int) float64) timeline {
 
 // dropDocuments takes out of the graph all mentions of the documents that pass the test.
 func (m *maker) dropDocuments(test func(document int) bool) {
-	dropped := make([]bool, m.Mentions.Documents)
-	for document := range dropped {
-		dropped[document] = m.dropped != nil && m.dropped[document] || test(document)
-	}
-	m.dropped = dropped
-	m.graph.keepMentions(func(mention int) bool { return !dropped[m.Mentions.Document[mention]] })
+	m.graph.keepMentions(func(mention int) bool { return !test(int(m.Mentions.Document[mention])) })
 }
 
-// dropDocumentsOf takes out of the graph every document that mentions one of some facts.
-func (m *maker) dropDocumentsOf(positives []sdk.Triple) {
-	mentioning := make([]bool, m.Mentions.Documents)
-	for _, positive := range positives {
-		for _, t := range m.fact(positive, nil) {
-			if edge, found := m.Edges.Search(t); found {
-				for _, document := range m.documentsOf(edge) {
-					mentioning[document] = true
+// mentionsOf yields the mentions of a fact that the graph has left, also those too few to make an edge.
+func (m *maker) mentionsOf(t sdk.Triple) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for _, statement := range m.graph.fact(t, nil) {
+			edge, found := m.Edges.Search(statement)
+			if !found {
+				continue
+			}
+			for i, to := m.Mentions.Span(edge); i < to; i++ {
+				if (m.graph.keeps == nil || m.graph.keeps(i)) && !yield(i) {
+					return
 				}
 			}
 		}
 	}
-	m.dropDocuments(func(document int) bool { return mentioning[document] })
 }
 
-// byDocuments dates the positives as if each document appeared at its place.
-func (m *maker) byDocuments(positives []sdk.Triple, place func(document int) float64) []dated {
-	return m.firstMentions(func(mention int) float64 { return place(int(m.Mentions.Document[mention])) }).date(positives)
+func (m *maker) isMentioned(t sdk.Triple) bool {
+	for range m.mentionsOf(t) {
+		return true
+	}
+	return false
+}
+
+// dropDocumentsOf takes out of the graph every document that still mentions one of some facts.
+func (m *maker) dropDocumentsOf(facts []sdk.Triple) {
+	if !m.inDocuments {
+		return
+	}
+	mentioning := map[int]bool{}
+	for _, t := range facts {
+		for mention := range m.mentionsOf(t) {
+			mentioning[int(m.Mentions.Document[mention])] = true
+		}
+	}
+	if len(mentioning) > 0 {
+		m.dropDocuments(func(document int) bool { return mentioning[document] })
+	}
+}
+
+// dropHeldOutDocuments completes a split that was not made by document or time. Edges that are labelled false have
+// left the graph too, so their documents must go as those of the positives do.
+func (m *maker) dropHeldOutDocuments() error {
+	if !m.inDocuments || m.config.Split.Kind == Given {
+		return nil
+	}
+	m.dropDocumentsOf(slices.Concat(m.test.positives, m.valid.positives, m.negatives))
+	if m.byDocument {
+		m.train.positives = filter(m.train.positives, m.graph.hasLink)
+	}
+	if len(m.train.positives) == 0 {
+		return atKey("split.test", "the documents of the held-out pairs have all other positives too, which leaves none to train on: hold out fewer")
+	}
+	return nil
 }
 
 // documentSplitter is the random and the kfold split of co-occurrences. It holds out documents, and the pairs that
@@ -95,7 +127,7 @@ func (documentSplitter) split(m *maker, positives []sdk.Triple) error {
 			}
 		}
 	}
-	list := m.byDocuments(positives, func(document int) float64 { return float64(order[document]) })
+	list := m.firstMentions(func(mention int) float64 { return float64(order[m.Mentions.Document[mention]]) }).date(positives)
 	if m.config.Split.Kind == KFold {
 		test = len(between(list, float64(documents), math.Inf(1)))
 	}
@@ -122,14 +154,10 @@ func (documentSplitter) parts(m *maker, count, want int) []*maker {
 	parts := make([]*maker, count)
 	for k := range parts {
 		p := m.newPart(k)
-		p.dropDocuments(func(document int) bool { return int(float64(order[document])/size) == k })
-		list := m.byDocuments(m.train.positives, func(document int) float64 {
-			if p.dropped[document] {
-				return 1
-			}
-			return 0
-		})
-		p.train.positives, parts[k] = between(list, 1, math.Inf(1)), p
+		inPart := func(document int) bool { return int(float64(order[document])/size) == k }
+		p.dropDocuments(inPart)
+		p.train.positives = filter(m.train.positives, func(t sdk.Triple) bool { return !p.isMentioned(t) })
+		parts[k] = p
 	}
 	return parts
 }

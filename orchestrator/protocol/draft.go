@@ -18,6 +18,8 @@ type draft struct {
 	removed     []uint64 // a bit for each position
 	// weights, unless nil, stand in for the dataset's, as some mentions are held out. Clones share them.
 	weights []float32
+	// keeps, unless nil, says which mentions are left.
+	keeps func(mention int) bool
 	// degree counts each node's remaining real edges to other nodes.
 	degree    []int32
 	made      []weighted
@@ -103,8 +105,13 @@ func (g *draft) removeEdges(test func(position int) bool) {
 	}
 }
 
-// keepMentions weighs each edge anew from the mentions that pass the test, and takes out those that then do not exist.
-func (g *draft) keepMentions(keep func(mention int) bool) {
+// keepMentions weighs each edge anew from those of its mentions that pass the test, and takes out the edges that
+// then do not exist.
+func (g *draft) keepMentions(test func(mention int) bool) {
+	keep := test
+	if before := g.keeps; before != nil {
+		keep = func(mention int) bool { return before(mention) && test(mention) }
+	}
 	weights := slices.Clone(g.Weights)
 	g.removeEdges(func(i int) bool {
 		weight, exists := g.Mentions.Weigh(i, keep)
@@ -113,7 +120,7 @@ func (g *draft) keepMentions(keep func(mention int) bool) {
 		}
 		return !exists
 	})
-	g.weights = weights
+	g.weights, g.keeps = weights, keep
 }
 
 // remove takes facts out, twins and restatements too.

@@ -72,7 +72,9 @@ func (d *draw) admits(t sdk.Triple) bool {
 
 // isRestated reports whether a pair has an edge of a relation that restates its own. No held-out positive has
 // one any more, so no negative may.
-func (m *maker) isRestated(t sdk.Triple) bool { return some(m.restatements(t), m.isTrue) }
+func (m *maker) isRestated(t sdk.Triple) bool {
+	return some(m.restatements(t), func(other sdk.Triple) bool { return m.isTrue(other) || m.noise[m.key(other)] })
+}
 
 // makesDo says that too few free pairs are no error. A rank does not depend on their number, and nor does the test
 // of a learner that has all training positives as rows.

@@ -79,7 +79,7 @@ type Request struct {
 	Repeat int   `json:"repeat"`
 	// Learner says that the method has a learner, which decides what `graph: auto` means.
 	Learner bool `json:"learner"`
-	// Baseline says that the method is the baseline, whose rows rotate also under `graph: train`.
+	// Baseline says that the method is the baseline, whose rows rotate also under `graph: train`, and are fewer at a high imbalance.
 	Baseline bool `json:"baseline"`
 	// Rows says that the method takes training rows even if it has no learner.
 	Rows bool `json:"rows"`

@@ -75,14 +75,11 @@ func (l links) complete(list sdk.Triples, counts func(restatement) bool) sdk.Tri
 			add(list.At(i))
 		}
 	}
-	for target, restating := range l.restating {
-		for _, r := range filter(restating, counts) {
-			back := restatement{relation: target, reversed: r.reversed}
-			for i, to := list.Span(r.relation); i < to; i++ {
-				t := list.At(i)
-				add(back.of(l.Schema, t))
-				if l.Relations[r.relation].Symmetric {
-					add(back.of(l.Schema, reverse(t)))
+	for relation, targets := range l.restated {
+		for _, target := range filter(targets, counts) {
+			for i, to := list.Span(relation); i < to; i++ {
+				for _, t := range target.pairsOf(l.Schema, list.At(i)) {
+					add(t)
 				}
 			}
 		}

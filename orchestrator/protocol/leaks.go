@@ -46,7 +46,7 @@ func (s *source) countLeaks(tied links) {
 }
 
 // tieAsGiven makes the rows that we take out of a given training split look like its held-out rows. If most of
-// those have no twin in the graph, ours take their twins along; and likewise their restatements.
+// those have no twin in the graph, ours take their twins along; and likewise their documents and restatements.
 func (s *source) tieAsGiven(c Config) {
 	held := filter(s.positives, func(t sdk.Triple) bool { return !s.trainsOnly(t) })
 	withTwins := filter(held, func(t sdk.Triple) bool { return s.hasTwins(t.Relation) })
@@ -55,6 +55,15 @@ func (s *source) tieAsGiven(c Config) {
 		s.whole.untied = false
 		other := func(twin sdk.Triple) bool { return s.isTarget(twin) && s.trainsOnly(twin) }
 		s.positives = filter(s.positives, func(t sdk.Triple) bool { return !s.trainsOnly(t) || s.leads(t, other) })
+	}
+	if s.cooccur(s.targets) && s.Mentions.Split != nil {
+		shares := s.SharesDocument(datasets.Train)
+		sharing := filter(held, func(t sdk.Triple) bool {
+			i, _ := s.Edges.Search(t)
+			return shares(i)
+		})
+		s.inDocuments = 2*len(sharing) < len(held)
+		s.whole.keeps = func(mention int) bool { return s.Mentions.Split[mention]&datasets.Train != 0 }
 	}
 	// Partial mirrors count as restatements here, so that the held-out negatives do not depend on them.
 	restated := links{Dataset: s.Dataset, restating: restatingOf(s.Dataset, c, overlapsOf(s.Dataset, c))}

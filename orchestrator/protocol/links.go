@@ -20,6 +20,8 @@ type links struct {
 	mirrors  []bool
 	// restating has, for each target, the relations that restate it. Among targets it holds both ways.
 	restating map[int32][]restatement
+	// restated is the same from the other side: for each relation, the targets that it restates.
+	restated map[int32][]restatement
 	// untied says that twins go their own ways, as they do in given splits.
 	untied bool
 }
@@ -98,6 +100,14 @@ func (l links) restatements(t sdk.Triple) iter.Seq2[int, sdk.Triple] {
 			}
 		}
 	}
+}
+
+// restatedBy lists the pairs of the targets that an edge restates.
+func (l links) restatedBy(edge sdk.Triple) (pairs []sdk.Triple) {
+	for _, target := range l.restated[edge.Relation] {
+		pairs = append(pairs, target.pairsOf(l.Schema, edge)...)
+	}
+	return pairs
 }
 
 // fact appends to an empty list the triples that leave a graph with t: its twins, and the positives that restate

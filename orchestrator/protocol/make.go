@@ -2,6 +2,7 @@ package protocol
 
 import (
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"slices"
 
@@ -15,6 +16,9 @@ func Make(d *datasets.Dataset, c Config, r Request) (*Fold, error) {
 	c, err := c.Resolve(d)
 	if err != nil {
 		return nil, err
+	}
+	if r.Baseline && c.Imbalance.Train.times(1) > mostBaselineNegatives {
+		c.Imbalance.Train = Ratio(fmt.Sprint("1:", mostBaselineNegatives))
 	}
 	s, err := sourceOf(d, c)
 	if err != nil {
@@ -53,8 +57,6 @@ type maker struct {
 	paths   *pathFinder
 	cold    *coldSplit
 	periods *periods
-	// dropped marks the documents that have left the graph.
-	dropped []bool
 	pool    *pool
 	parts   []*maker
 	// part counts from 1 in the maker of a part.
@@ -107,6 +109,9 @@ func (m *maker) predict() (*Fold, error) {
 	if err := m.splitter().split(m, m.positives); err != nil {
 		return nil, err
 	}
+	if err := m.dropHeldOutDocuments(); err != nil {
+		return nil, err
+	}
 	overlap := m.overlap()
 	if m.mode() == ExamplesFromValid {
 		if err := m.takeRowsFromValid(); err != nil {
@@ -128,6 +133,7 @@ func (m *maker) predict() (*Fold, error) {
 		if err := p.addNoise(); err != nil {
 			return nil, err
 		}
+		maps.Copy(p.noise, m.noise) // a part's negatives are no edges of the whole graph either
 	}
 	if err := m.addTrainingNegatives(); err != nil {
 		return nil, err

@@ -55,8 +55,12 @@ func TestAHeldOutPairsDocumentsAreGone(t *testing.T) {
 		}
 		for _, config := range []string{
 			"split: {kind: random}", "split: {kind: kfold}", "split: {kind: time}", "split: {kind: cold-head, test: 0.05, valid: 0.05}",
-			"graph: without-examples, examples: 0.05",
+			"graph: without-examples, examples: 0.05", "labels: some",
 		} {
+			if strings.HasPrefix(config, "labels") {
+				d.Graph = Edits{}.Apply(d.Graph)
+				d.Labels = sdk.Labelled(shuffled(d.Edges.Unpack(), stream(0, 0))[:100], nil)
+			}
 			f := foldOf(t, d, config, learner)
 			for _, part := range append(partsOf(f), Part{f.Test, f.Edits}, Part{f.Valid, f.Edits}) {
 				gone := map[int32]bool{}

@@ -1,6 +1,10 @@
 package protocol
 
-import "github.com/linklab/linklab/plugins/sdk"
+import (
+	"slices"
+
+	"github.com/linklab/linklab/plugins/sdk"
+)
 
 // forgery is a made link, and the real one whose weights and twins it copies.
 type forgery struct {
@@ -81,30 +85,35 @@ func (f *forger) advice() string {
 
 // plant adds made links to the graph, each with the twins, the restatements and the weights that its model has.
 func (f *forger) plant(made []forgery) {
-	copyEdge := func(model, t sdk.Triple) {
-		if position, found := f.real.Edges.Search(model); found {
-			f.graph.made = append(f.graph.made, weighted{t, f.real.Weight(position)})
-		}
-	}
 	for _, link := range made {
-		var models [4]sdk.Triple
-		for i, twin := range f.tied(link.model) {
-			models[i] = twin
-		}
-		for i, twin := range f.tied(link.Triple) {
-			copyEdge(models[i], twin)
-		}
+		f.copyLink(link.model, link.Triple)
 		if f.config.Task != Denoise {
 			continue // only there is a false edge a row, which its lack of restatements would give away
 		}
+		var copied []sdk.Triple
 		for _, r := range f.restating[link.Relation] {
 			model, t := r.of(f.Schema, link.model), r.of(f.Schema, link.Triple)
-			if f.real.Edges.Contains(model) && !f.inUse(t) {
-				f.use(t)
-				copyEdge(model, t)
+			if f.real.Edges.Contains(model) && !f.inUse(t) && !slices.Contains(copied, t) {
+				copied = append(copied, f.copyLink(model, t)...)
 			}
 		}
+		f.use(copied...)
 	}
+}
+
+// copyLink adds t and its twins to the graph, as far as the model and its twins are in it, and lists all these.
+func (f *forger) copyLink(model, t sdk.Triple) (twins []sdk.Triple) {
+	var models [4]sdk.Triple
+	for i, twin := range f.tied(model) {
+		models[i] = twin
+	}
+	for i, twin := range f.tied(t) {
+		if position, found := f.real.Edges.Search(models[i]); found {
+			f.graph.made = append(f.graph.made, weighted{twin, f.real.Weight(position)})
+		}
+		twins = append(twins, twin)
+	}
+	return twins
 }
 
 // addNoise adds false edges to every relation. They follow only the edges that are left in the
@@ -117,7 +126,11 @@ func (m *maker) addNoise() error {
 	models, _ := m.rows(real.Edges, Config{}.Targets(m.Schema), always)
 	apart := *m
 	apart.taken, apart.noise, apart.isTrue = set{}, nil, m.isPositive
-	f := apart.forgerOf(real, models, func(t sdk.Triple) bool { return !m.heldOutNegatives[m.key(t)] })
+	// A false edge is on no row's pair, nor is one that would restate a row.
+	isRow := func(t sdk.Triple) bool { return m.heldOutNegatives[m.key(t)] || some(m.twins(t), m.isPositive) }
+	f := apart.forgerOf(real, models, func(t sdk.Triple) bool {
+		return !m.heldOutNegatives[m.key(t)] && !slices.ContainsFunc(m.restatedBy(t), isRow)
+	})
 	made, err := f.forge(&rowSet{name: "graph", positives: models, levels: [2]level{graphLevel, testLevel}}, m.config.Noise)
 	f.plant(made)
 	m.noise = apart.taken

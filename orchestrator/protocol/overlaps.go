@@ -47,6 +47,8 @@ func findOverlaps(d *datasets.Dataset, targets []int32) (found []overlap) {
 	hits := p.scan()
 	for _, target := range targets {
 		pairs, controls := float64(p.sizes[probe{target, false}]), float64(p.sizes[probe{target, true}])
+		var minor []overlap
+		minorShare := 0.0
 		for form, n := range hits[target] {
 			o := overlap{target, restatement{relation: int32(form / 2), reversed: form%2 == 1}, float64(n[0]) / pairs}
 			chance := (float64(n[1]) + 0.5) / (controls + 1)
@@ -54,9 +56,14 @@ func findOverlaps(d *datasets.Dataset, targets []int32) (found []overlap) {
 				continue
 			}
 			o.implies = p.precision(o) >= leastPrecision
-			if o.implies || (o.share-chance)/(1-chance) >= leastShare {
+			if excess := (o.share - chance) / (1 - chance); o.implies || excess >= leastShare {
 				found = append(found, o)
+			} else {
+				minor, minorShare = append(minor, o), minorShare+excess
 			}
+		}
+		if minorShare >= leastShare { // as where each source has a relation of its own
+			found = append(found, minor...)
 		}
 	}
 	return found
@@ -172,9 +179,6 @@ func (p probes) isTwin(o overlap) bool {
 func (p probes) precision(o overlap) float64 {
 	back := restatement{relation: o.target, reversed: o.reversed}
 	sample := sampleOf(p.Edges.Slice(p.Edges.Span(o.relation)), stream(0, everyRepeat, "precision"))
-	shared := filter(sample, func(t sdk.Triple) bool {
-		return p.isPositive(back.of(p.Schema, t)) ||
-			p.Relations[o.relation].Symmetric && p.isPositive(back.of(p.Schema, reverse(t)))
-	})
+	shared := filter(sample, func(t sdk.Triple) bool { return slices.ContainsFunc(back.pairsOf(p.Schema, t), p.isPositive) })
 	return float64(len(shared)) / float64(len(sample))
 }

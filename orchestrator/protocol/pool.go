@@ -93,8 +93,9 @@ func (p *pool) choosePositives() error {
 			return err
 		}
 		m.periods = first.periods
-	} else if m.byDocument {
-		m.dropDocumentsOf(all.positives)
+	}
+	if c.Split.Kind != Given {
+		m.dropDocumentsOf(slices.Concat(all.positives, m.negatives))
 	}
 	if c.Connected > 0 {
 		m.paths = newPathFinder(m.graph, c.Connected)

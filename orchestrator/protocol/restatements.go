@@ -26,6 +26,14 @@ func (r restatement) of(schema *sdk.Schema, t sdk.Triple) sdk.Triple {
 	return schema.Canonical(t)
 }
 
+// pairsOf is [restatement.of] for both directions of an edge that has none.
+func (r restatement) pairsOf(schema *sdk.Schema, edge sdk.Triple) []sdk.Triple {
+	if schema.Relations[edge.Relation].Symmetric {
+		return []sdk.Triple{r.of(schema, edge), r.of(schema, reverse(edge))}
+	}
+	return []sdk.Triple{r.of(schema, edge)}
+}
+
 func reverse(t sdk.Triple) sdk.Triple {
 	return sdk.Triple{Head: t.Tail, Relation: t.Relation, Tail: t.Head}
 }
@@ -57,6 +65,12 @@ func findLinks(d *datasets.Dataset, c Config) links {
 		}
 	}
 	l.restating = restatingOf(d, c, filter(overlaps, func(o overlap) bool { return o.relation != o.target }))
+	l.restated = map[int32][]restatement{}
+	for _, target := range c.Targets(d.Schema) {
+		for _, r := range l.restating[target] {
+			l.restated[r.relation] = append(l.restated[r.relation], restatement{target, r.reversed, r.implies})
+		}
+	}
 	return l
 }
 

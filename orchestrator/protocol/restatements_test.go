@@ -166,3 +166,44 @@ func TestAGivenSplitCountsItsLeaksAndItsPartsLeakAlike(t *testing.T) {
 		}
 	}
 }
+
+// restatedMany has a target that many relations restate a little, one of which has an inverse.
+func restatedMany() *datasets.Dataset {
+	var text strings.Builder
+	for i, cell := range rand.New(rand.NewPCG(1, 1)).Perm(90 * 60)[:1500] {
+		drug, disease := fmt.Sprint("c", cell/60, ":drug"), fmt.Sprint("d", cell%60, ":disease")
+		if i < 1000 {
+			fmt.Fprintln(&text, drug, "a_target", disease)
+		}
+		fmt.Fprintln(&text, drug, fmt.Sprintf("source%02d", i%30), disease)
+		if i%30 == 0 {
+			fmt.Fprintln(&text, disease, "z_inverse", drug)
+		}
+	}
+	d := datasetOf(sdktest.Graph(text.String()))
+	d.Inverse = slices.Repeat([]int32{-1}, 32)
+	d.Inverse[1], d.Inverse[31] = 31, 1
+	return d
+}
+
+func TestSmallRestatementsCountTogetherAndNoiseKeepsOffTheRows(t *testing.T) {
+	d := restatedMany()
+	f := foldOf(t, d, "relations: [a_target], noise: '1:1'", learner)
+	for _, part := range append(f.Parts, Part{f.Test, f.Edits}) {
+		on := relationsOn(part.Edits.Apply(d.Graph).Edges)
+		if carrying := filter(part.Rows.Unpack(), func(row sdk.Triple) bool { return on[pairOf(row)] != nil }); len(carrying) > 0 {
+			t.Fatalf("%d rows have an edge between their ends, such as %v", len(carrying), on[pairOf(carrying[0])])
+		}
+	}
+}
+
+func TestMadeEdgesHaveRestatementsLikeTrueOnes(t *testing.T) {
+	d := restatedMany()
+	f := foldOf(t, d, "task: denoise, relations: [a_target]", learner)
+	on := relationsOn(f.Edits.Apply(d.Graph).Edges)
+	for _, row := range slices.Concat(f.Test.Unpack(), f.Train.Unpack()) {
+		if relations := on[pairOf(row)]; len(relations) < 2 || slices.Contains(relations, 1) != slices.Contains(relations, 31) {
+			t.Fatalf("the row %v has the relations %v", row, relations)
+		}
+	}
+}

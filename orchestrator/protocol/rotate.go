@@ -82,6 +82,9 @@ func (m *maker) holdOutParts() error {
 	if m.parts == nil {
 		return atKey("split.kind", "too few training positives are left to hold any out as a learner's rows: hold out fewer")
 	}
+	for _, p := range m.parts {
+		p.dropDocumentsOf(p.train.positives)
+	}
 	m.shareNegativesAmongParts()
 	return nil
 }

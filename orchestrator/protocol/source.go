@@ -2,6 +2,7 @@ package protocol
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"sync"
 
@@ -18,8 +19,9 @@ type source struct {
 	// whole is the graph before any split of ours.
 	whole       *draft
 	nodesOfType [][]int32
-	// byDocument says that the positives are co-occurrences, which are held out with their documents.
-	byDocument bool
+	// inDocuments says that co-occurrences state the positives, which are then held out with their documents.
+	// byDocument says that the positives are those co-occurrences themselves.
+	inDocuments, byDocument bool
 	// untestable counts the positives that a cover never lets out of the graph.
 	untestable func() int
 	notes      []string
@@ -43,7 +45,8 @@ func sourceOf(d *datasets.Dataset, c Config) (*source, error) {
 			s.untied = true
 		} else {
 			s.noteOverlaps(overlapsOf(d, c))
-			s.byDocument = !s.curated() && s.cooccur()
+			s.byDocument = !s.curated() && s.cooccur(targets)
+			s.inDocuments = c.Task != Denoise && s.cooccur(slices.AppendSeq(slices.Clone(targets), maps.Keys(s.restated)))
 		}
 		s.untestable = sync.OnceValue(s.countUntestable)
 		for node := range int32(d.NumNodes()) {

@@ -4,6 +4,7 @@ import (
 	"math"
 	"reflect"
 	"slices"
+	"sort"
 	"strings"
 	"testing"
 
@@ -328,5 +329,20 @@ func TestUntestableLinksAreCounted(t *testing.T) {
 	}
 	if got := foldOf(t, d, "task: classify", Request{}).Audit.Untestable; got != want || want == 0 {
 		t.Errorf("%d links are called untestable, and %d are a node's only one", got, want)
+	}
+}
+
+func TestBurstyTimesStillGiveALearnerRowsAndAGraph(t *testing.T) {
+	for _, early := range []int{10, 3490} {
+		d := datasetOf(sdktest.Random(1, sdktest.Shape{Nodes: 500, Edges: 5000}))
+		for _, place := range stream(0, 0).Perm(d.Edges.Len()) {
+			d.Times = append(d.Times, float64(sort.SearchInts([]int{early, 3500, 4000}, place+1)))
+		}
+		f := foldOf(t, d, "split: {kind: time}", learner)
+		for _, part := range f.Parts {
+			if edges := part.Edits.Apply(d.Graph).Edges.Len(); edges < 1750 || f.Audit.Train.Positives < 1750 {
+				t.Errorf("%d early edges: a part's graph has %d edges, and the learner %+v", early, edges, f.Audit.Train)
+			}
+		}
 	}
 }

@@ -147,21 +147,23 @@ func (timeSplitter) split(m *maker, positives []sdk.Triple) error {
 }
 
 // parts cuts the latest training positives into periods, each of which sees the graph as it was before.
-// The earliest positives stay, as the first period needs a graph too.
+// The earliest positives stay, as the first period needs a graph too. Where a few moments hold most positives,
+// there are no such periods, and parts are drawn by pair.
 func (timeSplitter) parts(m *maker, count, want int) (parts []*maker) {
 	list := m.timeline().date(m.train.positives)
 	times := sortedTimes(list)
 	starts, size := momentsOf(times), min(want/count, len(times)/(count+1))
-	end := m.periods.valid
+	starts = filter(starts, func(start int) bool { return 2*start >= size })
+	end, rows, largest := m.periods.valid, 0, 0
 	for k := 0; k < count && len(starts) > 0; k++ {
 		start := closest(starts, len(times)-(k+1)*size)
 		starts = starts[:slices.Index(starts, start)]
 		p := m.newPart(k)
 		p.graph.rewind(times[start])
 		p.train.positives, end = between(list, times[start], end), times[start]
-		parts = append(parts, p)
+		parts, rows, largest = append(parts, p), rows+len(p.train.positives), max(largest, len(p.train.positives))
 	}
-	if parts == nil {
+	if 2*rows < count*size || 2*largest > len(times) || parts == nil {
 		return m.partsByPair(count, want, false)
 	}
 	return parts
@@ -170,7 +172,7 @@ func (timeSplitter) parts(m *maker, count, want int) (parts []*maker) {
 // timeline has the data's times. A co-occurrence counts from its first mention, even one below min_weight,
 // since the rest of that document tells of it.
 func (m *maker) timeline() timeline {
-	if m.byDocument && m.Mentions.Time != nil {
+	if m.inDocuments && m.Mentions.Time != nil {
 		return m.firstMentions(func(mention int) float64 { return m.Mentions.Time[mention] })
 	}
 	return timeline{m.links, m.Times}

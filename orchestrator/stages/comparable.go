@@ -12,18 +12,23 @@ import (
 )
 
 var errUnlikeParts = errors.New("its features mean something else in each fit, as an embedding's do, so one learner " +
-	"cannot pool the parts of the training rows: set `features: per-fit` on the extractor, which trains a learner for each")
+	"cannot pool the parts of the training rows: set `features: per-fit` on the extractor, which trains a learner for each, " +
+	"or `features: shared` to pool them all the same")
 
 // checkComparable keeps a learner from pooling coordinates that turn from fit to fit, which a plugin need not have
-// declared. Other columns have much the same values for pairs that are no edge, in a part's fit and in the whole.
+// declared. Other columns have much the same values for held-out pairs, in a part's fit and in the whole.
 func (j *job) checkComparable(ctx context.Context, model *Model) error {
 	const mostRows, leastCorrelation = 1000, 0.5
 	part := model.onPart(0)
-	if learned, _ := os.ReadDir(part.inputs[modelInput(0, 0)]); len(learned) == 0 {
+	heldOut := partValid
+	if j.Inputs[heldOut] == "" {
+		heldOut = partTest
+	}
+	learned, _ := os.ReadDir(part.inputs[modelInput(0, 0)])
+	if len(learned) == 0 || j.Inputs[heldOut] == "" {
 		return nil
 	}
-	rows := j.rows(partPrefix(0) + partTrain)
-	pairs := rows.Filter(func(i int) bool { return rows.Labels[i] == 0 })
+	pairs := sdk.ReadTriples(j.in(heldOut), "")
 	pairs = pairs.Filter(func(i int) bool { return i%(pairs.Len()/mostRows+1) == 0 })
 	ofPart, err := part.denseColumns(ctx, pairs)
 	if err != nil {

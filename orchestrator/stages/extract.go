@@ -45,7 +45,7 @@ func (j *job) extract(ctx context.Context, args extractArgs) error {
 	if args.Parts == 0 {
 		return j.extractRows(ctx, model, columnHint{training: true}, partPool, partTrain, partValid, partTest)
 	}
-	if args.Guessed && j.Inputs[partPrefix(0)+partTrain] != "" {
+	if args.Guessed {
 		if err := j.checkComparable(ctx, model); err != nil {
 			return err
 		}

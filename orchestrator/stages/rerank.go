@@ -52,9 +52,14 @@ func Blend(m Method, fold *runner.Stage, config protocol.Config) *runner.Stage {
 	return s
 }
 
-// chooseBlend tries weights from one that leaves the first score's order as it is, whatever that score's scale, down
-// to none. A lower one must do better to win.
+// chooseBlend tries weights from one at which the learner only breaks the first score's ties down to none.
+// A lower one must do better to win.
 func (j *job) chooseBlend(ctx context.Context, args evaluateArgs) error {
+	if j.Inputs[rankedInput] == "" {
+		j.Report.Logf("there are no validation rows to choose a blend on, so it is 0")
+		j.out("").WriteJSON(blendInput, 0)
+		return nil
+	}
 	var blends []float32
 	for exponent := 24; exponent >= -8; exponent-- {
 		blends = append(blends, float32(math.Ldexp(1, exponent)))
