@@ -2,7 +2,7 @@
 
     python bench/intervals.py LINKLAB [--draws N] [CASE...]
 
-The cases on Hetionet need the dataset in LINKLAB_DATA.
+The case on Hetionet needs the dataset in LINKLAB_DATA.
 """
 
 import argparse
@@ -50,7 +50,6 @@ CASES: dict[str, Callable[[Path, int], Spec]] = {
     "bursts": bursts,
     "demo-random": resplits("demo", "treats", "random"),
     "demo-cold": resplits("demo", "treats", "cold-tail"),
-    "hetionet-random": resplits("hetionet", "CtD", "random"),
     "hetionet-cold": resplits("hetionet", "CtD", "cold-tail"),
 }
 

@@ -104,14 +104,16 @@ func (c *clusters) weigh() {
 	}
 }
 
-// unseenNode is the variance that one more node would add if all its positives scored alike. A few
-// cold nodes often lack the rare kind that makes much of a mean; with many, this term vanishes.
+// unseenNode is the variance that one more node would add if all its triples ranked alike. Much of a
+// mean of reciprocal ranks comes from rare nodes, which a few cold ones often lack; with many, this
+// term vanishes. A classification has no such skew, and holds its level without it.
 func (c *clusters) unseenNode(influence []float32) float64 {
+	if c.sizes[negative] > 0 {
+		return 0
+	}
 	var squares float64
-	for i, x := range influence {
-		if c.class[i] == positive {
-			squares += float64(x) * float64(x)
-		}
+	for _, x := range influence {
+		squares += float64(x) * float64(x)
 	}
 	return squares * c.sizes[positive] * c.usualShare * c.usualShare
 }
