@@ -24,6 +24,8 @@ func Make(d *datasets.Dataset, c Config, r Request) (*Fold, error) {
 	if err != nil {
 		return nil, err
 	}
+	// Documents take their nodes' last edges along all the same, and negatives must not be held to more than positives.
+	c.Split.Cover = c.Split.Cover && !s.inDocuments
 	if c.Graph == WithoutExamples {
 		return pooledFold(s, c, r)
 	}
