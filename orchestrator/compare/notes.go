@@ -100,7 +100,7 @@ func (e *Entry) foldNotes() []string {
 		all := e.MeanAudit(func(a protocol.Audit) float64 { return float64(a.Test.Positives) })
 		if unmatched >= notedUnmatched*all {
 			notes = append(notes, fmt.Sprintf("matched_auroc leaves out %s of %s (%.0f%%), whose ends no negative can match.",
-				humanize.Comma(int64(math.Ceil(unmatched))), text.Count(rounded(all), "test positive"), 100*unmatched/all))
+				humanize.Comma(int64(max(rounded(unmatched), 1))), text.Count(rounded(all), "test positive"), 100*unmatched/all))
 		}
 	}
 	if undecided && !e.IsRanking() {
