@@ -17,6 +17,43 @@ linters:
           deny:
             - pkg: github.com/linklab/linklab/plugins
               desc: the orchestrator knows plugins only through the SDK
+        engine:
+          list-mode: lax
+          files: ["**/orchestrator/engine/**"]
+          allow:
+            - github.com/linklab/linklab/orchestrator/engine
+          deny:
+            - pkg: github.com/linklab/linklab/orchestrator
+              desc: the engine knows nothing of graphs or experiments
+            - pkg: github.com/linklab/linklab/registry
+              desc: the engine knows nothing of graphs or experiments
+        eval:
+          list-mode: lax
+          files: ["**/orchestrator/eval/**"]
+          allow:
+            - github.com/linklab/linklab/orchestrator/eval
+            - github.com/linklab/linklab/orchestrator/protocol
+          deny:
+            - pkg: github.com/linklab/linklab/orchestrator
+              desc: metrics are functions of scores and labels
+        model:
+          list-mode: lax
+          files: ["**/orchestrator/model/**", "**/orchestrator/predict/**"]
+          deny:
+            - pkg: github.com/linklab/linklab/orchestrator/stages
+              desc: a trained model is used without a plan
+            - pkg: github.com/linklab/linklab/orchestrator/plan
+              desc: a trained model is used without a plan
+            - pkg: github.com/linklab/linklab/orchestrator/pipeline
+              desc: a trained model is used without a plan
+            - pkg: github.com/linklab/linklab/orchestrator/experiment
+              desc: a trained model is used without a plan
+        registry:
+          list-mode: lax
+          files: ["**/registry/**", "!$test"]
+          deny:
+            - pkg: github.com/linklab/linklab/orchestrator
+              desc: the registry lies below the orchestrator
         plugins:
           list-mode: lax
           files: ["**/plugins/**", "!**/registry/**"]

@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/linklab/linklab/internal/text"
-	"github.com/linklab/linklab/orchestrator/workspace"
+	"github.com/linklab/linklab/orchestrator/engine/cache"
 )
 
 func (a *app) cacheCommand() *cobra.Command {
@@ -35,7 +35,7 @@ recently used first.`,
 		Example: "  linklab cache prune --keep 2GB",
 		Args:    cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
-			return a.withCache(func(cache *workspace.Cache) error { return a.pruneCache(cache, keep) })
+			return a.withCache(func(store *cache.Cache) error { return a.pruneCache(store, keep) })
 		},
 	}
 	prune.Flags().StringVar(&keep, "keep", "0", "the size to keep, such as 2GB")
@@ -43,13 +43,13 @@ recently used first.`,
 	return cmd
 }
 
-func (a *app) withCache(use func(*workspace.Cache) error) error {
-	cache, err := workspace.Open(a.workspace)
+func (a *app) withCache(use func(*cache.Cache) error) error {
+	store, err := cache.Open(a.workspace)
 	if err != nil {
 		return err
 	}
-	defer cache.Close()
-	return use(cache)
+	defer store.Close()
+	return use(store)
 }
 
 type cacheUse struct {
@@ -58,7 +58,7 @@ type cacheUse struct {
 	Seconds float64 `json:"seconds"` // that they took to compute
 }
 
-func (u cacheUse) with(item workspace.Item) cacheUse {
+func (u cacheUse) with(item cache.Item) cacheUse {
 	return cacheUse{u.Entries + 1, u.Bytes + item.Size(), u.Seconds + item.Seconds}
 }
 
@@ -66,7 +66,7 @@ func (u cacheUse) row(name string) []string {
 	return []string{name, strconv.Itoa(u.Entries), humanize.Bytes(uint64(u.Bytes)), fmt.Sprintf("%.1f s", u.Seconds)}
 }
 
-func (a *app) showCache(cache *workspace.Cache) error {
+func (a *app) showCache(store *cache.Cache) error {
 	limit, err := cacheSize()
 	if err != nil {
 		return err
@@ -76,8 +76,8 @@ func (a *app) showCache(cache *workspace.Cache) error {
 		Limit int64  `json:"limit"`
 		cacheUse
 		ByKind map[string]cacheUse `json:"by_kind"`
-	}{Dir: cache.Dir(), Limit: limit, ByKind: map[string]cacheUse{}}
-	for _, item := range cache.List() {
+	}{Dir: store.Dir(), Limit: limit, ByKind: map[string]cacheUse{}}
+	for _, item := range store.List() {
 		use.cacheUse, use.ByKind[item.Kind] = use.with(item), use.ByKind[item.Kind].with(item)
 	}
 	return a.print(use, func(w io.Writer) error {
@@ -90,12 +90,12 @@ func (a *app) showCache(cache *workspace.Cache) error {
 	})
 }
 
-func (a *app) pruneCache(cache *workspace.Cache, size string) error {
+func (a *app) pruneCache(store *cache.Cache, size string) error {
 	keep, err := parseBytes("--keep", size)
 	if err != nil {
 		return err
 	}
-	items, err := cache.Prune(keep)
+	items, err := store.Prune(keep)
 	if err != nil {
 		return err
 	}

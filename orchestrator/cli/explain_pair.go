@@ -10,8 +10,8 @@ import (
 	"github.com/linklab/linklab/internal/problem"
 	"github.com/linklab/linklab/internal/text"
 	"github.com/linklab/linklab/orchestrator/discover"
+	"github.com/linklab/linklab/orchestrator/eval/metrics"
 	"github.com/linklab/linklab/orchestrator/export"
-	"github.com/linklab/linklab/orchestrator/metrics"
 	"github.com/linklab/linklab/orchestrator/record"
 	"github.com/linklab/linklab/plugins/sdk"
 )

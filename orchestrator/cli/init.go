@@ -101,9 +101,9 @@ func (a *app) writeStarter(ctx context.Context, out, content string, read *datas
 	if err := refuseExisting(out); err != nil {
 		return err
 	}
-	pool := host.NewPool()
-	defer pool.Close()
-	schema, err := spec.Schema(ctx, plugins.NewRegistry(pool))
+	processes := host.NewProcesses()
+	defer processes.Close()
+	schema, err := spec.Schema(ctx, plugins.NewRegistry(processes))
 	if err != nil {
 		return err
 	}

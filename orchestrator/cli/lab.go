@@ -11,8 +11,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/linklab/linklab/internal/problem"
+	"github.com/linklab/linklab/orchestrator/engine/progress"
 	"github.com/linklab/linklab/orchestrator/experiment"
-	"github.com/linklab/linklab/orchestrator/progress"
 	"github.com/linklab/linklab/orchestrator/spec"
 	"github.com/linklab/linklab/registry/datasets"
 )

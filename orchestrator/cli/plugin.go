@@ -30,9 +30,9 @@ func (a *app) pluginCommand() *cobra.Command {
 
 // withRegistry looks something up, and stops the processes that this took.
 func withRegistry[T any](look func(*plugins.Registry) (T, error)) (T, error) {
-	pool := host.NewPool()
-	defer pool.Close()
-	return look(plugins.NewRegistry(pool))
+	processes := host.NewProcesses()
+	defer processes.Close()
+	return look(plugins.NewRegistry(processes))
 }
 
 func builtinPlugins(ctx context.Context) ([]*plugins.Plugin, error) {

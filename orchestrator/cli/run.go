@@ -11,9 +11,9 @@ import (
 
 	"github.com/linklab/linklab/internal/text"
 	"github.com/linklab/linklab/orchestrator/compare"
+	"github.com/linklab/linklab/orchestrator/engine/slurm"
 	"github.com/linklab/linklab/orchestrator/experiment"
 	"github.com/linklab/linklab/orchestrator/record"
-	"github.com/linklab/linklab/orchestrator/slurm"
 	"github.com/linklab/linklab/orchestrator/tracking"
 )
 

@@ -21,9 +21,9 @@ An editor with a YAML language server completes and checks a spec whose first li
 		Example: "  linklab schema > linklab.schema.json",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			pool := host.NewPool()
-			defer pool.Close()
-			schema, err := spec.Schema(cmd.Context(), plugins.NewRegistry(pool))
+			processes := host.NewProcesses()
+			defer processes.Close()
+			schema, err := spec.Schema(cmd.Context(), plugins.NewRegistry(processes))
 			if err != nil {
 				return err
 			}

@@ -12,8 +12,8 @@ import (
 
 	"github.com/linklab/linklab/internal/problem"
 	"github.com/linklab/linklab/internal/text"
+	"github.com/linklab/linklab/orchestrator/eval/metrics"
 	"github.com/linklab/linklab/orchestrator/export"
-	"github.com/linklab/linklab/orchestrator/metrics"
 )
 
 // listing is a command's result in the forms that --out can ask for.

@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/linklab/linklab/internal/problem"
-	"github.com/linklab/linklab/orchestrator/slurm"
+	"github.com/linklab/linklab/orchestrator/engine/slurm"
 	"github.com/linklab/linklab/orchestrator/spec"
 )
 

@@ -8,7 +8,7 @@ import (
 	"strconv"
 
 	"github.com/linklab/linklab/internal/text"
-	"github.com/linklab/linklab/orchestrator/metrics"
+	"github.com/linklab/linklab/orchestrator/eval/metrics"
 	"github.com/linklab/linklab/orchestrator/record"
 )
 

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/linklab/linklab/internal/problem"
-	"github.com/linklab/linklab/orchestrator/metrics"
+	"github.com/linklab/linklab/orchestrator/eval/metrics"
 	"github.com/linklab/linklab/orchestrator/protocol"
 	"github.com/linklab/linklab/orchestrator/record"
 )

@@ -5,7 +5,7 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/linklab/linklab/orchestrator/metrics"
+	"github.com/linklab/linklab/orchestrator/eval/metrics"
 	"github.com/linklab/linklab/orchestrator/record"
 )
 

@@ -4,7 +4,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/linklab/linklab/orchestrator/metrics"
+	"github.com/linklab/linklab/orchestrator/eval/metrics"
 )
 
 // Table is cells of plain text.

@@ -1,7 +1,7 @@
 package compare
 
 import (
-	"github.com/linklab/linklab/orchestrator/metrics"
+	"github.com/linklab/linklab/orchestrator/eval/metrics"
 	"github.com/linklab/linklab/orchestrator/record"
 )
 

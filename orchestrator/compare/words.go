@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/linklab/linklab/orchestrator/metrics"
+	"github.com/linklab/linklab/orchestrator/eval/metrics"
 )
 
 // Missing stands for an undefined value.

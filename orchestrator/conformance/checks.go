@@ -9,8 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/linklab/linklab/orchestrator/eval/metrics"
 	"github.com/linklab/linklab/orchestrator/host"
-	"github.com/linklab/linklab/orchestrator/metrics"
 	"github.com/linklab/linklab/plugins/sdk"
 	"github.com/linklab/linklab/plugins/sdk/npy"
 	"github.com/linklab/linklab/plugins/sdk/wire"
@@ -26,7 +26,7 @@ const (
 func (t *trial) acceptsParams() error {
 	g := t.problem.graph
 	size := &wire.Size{Nodes: int64(g.NumNodes()), Relations: int64(len(g.Relations)), Edges: int64(g.Edges.Len()), Rows: int64(t.problem.train.Len())}
-	reply, err := t.pool.Check(t.ctx, t.plugin.Command, &wire.CheckRequest{Plugin: t.plugin.Name, Params: t.params, Size: size})
+	reply, err := t.processes.Check(t.ctx, t.plugin.Command, &wire.CheckRequest{Plugin: t.plugin.Name, Params: t.params, Size: size})
 	if reply.GetRefusal() != "" {
 		return errors.New(reply.Refusal)
 	}
@@ -55,8 +55,8 @@ func (t *trial) ignoresThreads() error {
 
 func (t *trial) worksInFreshProcess() error {
 	fresh := *t
-	fresh.pool = host.NewPool()
-	defer fresh.pool.Close()
+	fresh.processes = host.NewProcesses()
+	defer fresh.processes.Close()
 	return fresh.agrees(t.model, "in a process that did not fit the model")
 }
 
@@ -151,16 +151,16 @@ func (t *trial) answersOptionalCalls() error {
 func (t *trial) explains() error {
 	query := t.query(t.model, t.rows(sdk.Pairs{List: t.problem.test.Slice(0, 1)}))
 	query.Limit = 3
-	if err := t.pool.Explain(t.ctx, t.plugin.Command, query, nil); err != nil || !t.isLearner() {
+	if err := t.processes.Explain(t.ctx, t.plugin.Command, query, nil); err != nil || !t.isLearner() {
 		return err
 	}
-	return t.pool.Explain(t.ctx, t.plugin.Command, t.query(t.model, nil), nil)
+	return t.processes.Explain(t.ctx, t.plugin.Command, t.query(t.model, nil), nil)
 }
 
 func (t *trial) embeds() error {
 	query := t.query(t.model, nil)
 	var misfit error
-	err := read(query, t.pool.Embed(t.ctx, t.plugin.Command, query, nil), func(d *npy.Dir) {
+	err := read(query, t.processes.Embed(t.ctx, t.plugin.Command, query, nil), func(d *npy.Dir) {
 		for _, e := range sdk.ReadEmbeddings(d) {
 			want := t.problem.graph.NumNodes()
 			if e.OfRelations {
@@ -216,7 +216,7 @@ func (t *trial) stopsWhenCancelled() error {
 	ctx, cancel := context.WithCancel(t.ctx)
 	defer cancel()
 	defer time.AfterFunc(patience, cancel).Stop()
-	if errors.Is(t.pool.Fit(ctx, t.plugin.Command, request, nil), host.ErrIgnoredCancel) {
+	if errors.Is(t.processes.Fit(ctx, t.plugin.Command, request, nil), host.ErrIgnoredCancel) {
 		return errors.New("a cancelled Fit went on for more than a second")
 	}
 	return nil

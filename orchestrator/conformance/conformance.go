@@ -62,8 +62,8 @@ func Run(ctx context.Context, plugin *plugins.Plugin, params string, report func
 	if dir, err = filepath.Abs(dir); err != nil {
 		return err
 	}
-	t := &trial{ctx: ctx, plugin: plugin, params: params, pool: host.NewPool(), disk: &disk{root: dir}, problem: planted(easySize, 1)}
-	defer t.pool.Close()
+	t := &trial{ctx: ctx, plugin: plugin, params: params, processes: host.NewProcesses(), disk: &disk{root: dir}, problem: planted(easySize, 1)}
+	defer t.processes.Close()
 	hopeless := false
 	for _, c := range checks {
 		if hopeless {

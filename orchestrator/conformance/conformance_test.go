@@ -118,9 +118,9 @@ func (liar) Score(query *wire.Query, _ wire.Plugin_ScoreServer) error {
 
 func failedChecks(t *testing.T, command plugins.Command, params string) (failed []string) {
 	t.Helper()
-	pool := host.NewPool()
-	defer pool.Close()
-	p, err := plugins.NewRegistry(pool).FromCommand(t.Context(), command)
+	processes := host.NewProcesses()
+	defer processes.Close()
+	p, err := plugins.NewRegistry(processes).FromCommand(t.Context(), command)
 	if err == nil {
 		err = Run(t.Context(), p, params, func(r Result) {
 			if r.Status == Failed {

@@ -14,13 +14,13 @@ import (
 
 // trial calls one plugin on one problem.
 type trial struct {
-	ctx     context.Context
-	plugin  *plugins.Plugin
-	params  string
-	pool    *host.Pool
-	disk    *disk
-	problem *problem
-	threads int32
+	ctx       context.Context
+	plugin    *plugins.Plugin
+	params    string
+	processes *host.Processes
+	disk      *disk
+	problem   *problem
+	threads   int32
 
 	graph *wire.Graph
 	// The first model, and what it says of the test pairs.
@@ -64,7 +64,7 @@ func (t *trial) fitRequest() *wire.FitRequest {
 
 // fit makes a model, and moves it as the cache does.
 func (t *trial) fit(request *wire.FitRequest) (model string, err error) {
-	if err := t.pool.Fit(t.ctx, t.plugin.Command, request, nil); err != nil {
+	if err := t.processes.Fit(t.ctx, t.plugin.Command, request, nil); err != nil {
 		return "", err
 	}
 	model = request.Call.Output + "-model"
@@ -82,7 +82,7 @@ func (t *trial) ask(model string, pairs sdk.Pairs) (table, error) {
 	answer, rows := newTable(pairs.Len()), t.rows(pairs)
 	if !t.isLearner() {
 		query := t.query(model, rows)
-		err := t.pool.Transform(t.ctx, t.plugin.Command, query, nil)
+		err := t.processes.Transform(t.ctx, t.plugin.Command, query, nil)
 		if err := read(query, err, func(d *npy.Dir) { answer.addBlocks(sdk.ReadBlocks(d)) }); err != nil {
 			return nil, err
 		}
@@ -91,7 +91,7 @@ func (t *trial) ask(model string, pairs sdk.Pairs) (table, error) {
 		return answer, nil
 	}
 	scores := make([]float32, pairs.Len())
-	err := t.pool.Score(t.ctx, t.plugin.Command, t.query(model, rows), nil, scores)
+	err := t.processes.Score(t.ctx, t.plugin.Command, t.query(model, rows), nil, scores)
 	answer.addScores(scores)
 	return answer, err
 }

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/linklab/linklab/internal/problem"
-	"github.com/linklab/linklab/orchestrator/ranking"
+	"github.com/linklab/linklab/orchestrator/eval/ranking"
 	"github.com/linklab/linklab/orchestrator/record"
 	"github.com/linklab/linklab/plugins/sdk"
 )

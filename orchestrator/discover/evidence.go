@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"github.com/linklab/linklab/orchestrator/ensemble"
+	"github.com/linklab/linklab/orchestrator/eval/metrics"
 	"github.com/linklab/linklab/orchestrator/experiment"
-	"github.com/linklab/linklab/orchestrator/metrics"
 	"github.com/linklab/linklab/orchestrator/record"
 	"github.com/linklab/linklab/plugins/sdk"
 )

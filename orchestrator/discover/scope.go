@@ -2,7 +2,7 @@ package discover
 
 import (
 	"github.com/linklab/linklab/internal/problem"
-	"github.com/linklab/linklab/orchestrator/ranking"
+	"github.com/linklab/linklab/orchestrator/eval/ranking"
 	"github.com/linklab/linklab/plugins/sdk"
 )
 

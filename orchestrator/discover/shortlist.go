@@ -4,9 +4,9 @@ import (
 	"context"
 	"slices"
 
+	"github.com/linklab/linklab/orchestrator/eval/ranking"
 	"github.com/linklab/linklab/orchestrator/experiment"
 	"github.com/linklab/linklab/orchestrator/protocol"
-	"github.com/linklab/linklab/orchestrator/ranking"
 	"github.com/linklab/linklab/orchestrator/stages"
 	"github.com/linklab/linklab/plugins/sdk"
 )

@@ -4,7 +4,7 @@ package ensemble
 import (
 	"math"
 
-	"github.com/linklab/linklab/orchestrator/metrics"
+	"github.com/linklab/linklab/orchestrator/eval/metrics"
 	"github.com/linklab/linklab/plugins/sdk"
 )
 

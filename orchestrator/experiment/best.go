@@ -5,9 +5,9 @@ import (
 	"context"
 
 	"github.com/linklab/linklab/internal/problem"
-	"github.com/linklab/linklab/orchestrator/metrics"
+	"github.com/linklab/linklab/orchestrator/engine/runner"
+	"github.com/linklab/linklab/orchestrator/eval/metrics"
 	"github.com/linklab/linklab/orchestrator/plan"
-	"github.com/linklab/linklab/orchestrator/runner"
 )
 
 // ErrNoValidation is why no method is the best.

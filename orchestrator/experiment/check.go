@@ -9,9 +9,9 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/linklab/linklab/internal/problem"
+	"github.com/linklab/linklab/orchestrator/engine/runner"
 	"github.com/linklab/linklab/orchestrator/plan"
 	"github.com/linklab/linklab/orchestrator/protocol"
-	"github.com/linklab/linklab/orchestrator/runner"
 	"github.com/linklab/linklab/orchestrator/spec"
 	"github.com/linklab/linklab/orchestrator/stages"
 	"github.com/linklab/linklab/plugins/sdk/wire"
@@ -129,7 +129,7 @@ func (e *Experiment) estimate(ctx context.Context, step spec.Step, size *wire.Si
 	if step.Plugin.Fault != "" {
 		return 0, nil
 	}
-	reply, err := e.Pool.Check(ctx, step.Plugin.Command, &wire.CheckRequest{Plugin: step.Plugin.Name, Params: string(step.Params), Size: size})
+	reply, err := e.Processes.Check(ctx, step.Plugin.Command, &wire.CheckRequest{Plugin: step.Plugin.Name, Params: string(step.Params), Size: size})
 	switch {
 	case err != nil:
 		return 0, nil // a plugin that cannot answer fails its own trials, and no others

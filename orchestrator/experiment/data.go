@@ -5,9 +5,9 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/linklab/linklab/orchestrator/engine/runner"
 	"github.com/linklab/linklab/orchestrator/plan"
 	"github.com/linklab/linklab/orchestrator/protocol"
-	"github.com/linklab/linklab/orchestrator/runner"
 	"github.com/linklab/linklab/orchestrator/stages"
 	"github.com/linklab/linklab/registry/datasets"
 )

@@ -5,11 +5,11 @@ import (
 	"errors"
 	"path/filepath"
 
+	"github.com/linklab/linklab/orchestrator/engine/cache"
+	"github.com/linklab/linklab/orchestrator/engine/runner"
 	"github.com/linklab/linklab/orchestrator/host"
 	"github.com/linklab/linklab/orchestrator/plan"
-	"github.com/linklab/linklab/orchestrator/runner"
 	"github.com/linklab/linklab/orchestrator/stages"
-	"github.com/linklab/linklab/orchestrator/workspace"
 	"github.com/linklab/linklab/registry/plugins"
 )
 
@@ -35,22 +35,22 @@ type Lab struct {
 
 // OpenLab opens the workspace at dir.
 func OpenLab(dir string, budget Budget, notef func(string, ...any)) (*Lab, error) {
-	cache, err := workspace.Open(dir)
+	store, err := cache.Open(dir)
 	if err != nil {
 		return nil, err
 	}
-	worker := &stages.Worker{Cache: cache, Pool: host.NewPool()}
-	registry := plugins.NewRegistry(worker.Pool)
-	registry.Cache, registry.Outputs = cache.Dir(), []string{cache.Dir(), filepath.Join(dir, "runs")}
+	worker := &stages.Worker{Cache: store, Processes: host.NewProcesses()}
+	registry := plugins.NewRegistry(worker.Processes)
+	registry.Cache, registry.Outputs = store.Dir(), []string{store.Dir(), filepath.Join(dir, "runs")}
 	return &Lab{
 		Budget: budget, Worker: worker, Plugins: registry, Plan: plan.New(),
-		Runner:      runner.New(cache, runner.NewLocal(cache, worker.Do, budget.Cores, budget.Memory)),
+		Runner:      runner.New(store, runner.NewLocal(store, worker.Do, budget.Cores, budget.Memory)),
 		StageMemory: budget.Memory, Notef: notef,
 	}, nil
 }
 
 // Close ends the plugin processes, and keeps the cache under its cap.
 func (l *Lab) Close() error {
-	l.Pool.Close()
+	l.Processes.Close()
 	return errors.Join(l.Cache.Trim(l.CacheSize), l.Cache.Close())
 }

@@ -4,8 +4,8 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/linklab/linklab/orchestrator/engine/runner"
 	"github.com/linklab/linklab/orchestrator/plan"
-	"github.com/linklab/linklab/orchestrator/runner"
 	"github.com/linklab/linklab/orchestrator/stages"
 	"github.com/linklab/linklab/registry/datasets"
 )
@@ -16,8 +16,8 @@ type Outlook struct {
 	Datasets []datasets.Summary `json:"datasets"`
 	Methods  []MethodOutlook    `json:"methods"`
 	Trials   int                `json:"trials"`
-	runner.Tally
-	ByKind map[string]runner.Tally `json:"by_kind"`
+	runner.KindCount
+	ByKind map[string]runner.KindCount `json:"by_kind"`
 }
 
 // MethodOutlook counts a method's trials: conditions × candidates × repeats.

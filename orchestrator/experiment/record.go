@@ -7,11 +7,11 @@ import (
 	"slices"
 	"time"
 
-	"github.com/linklab/linklab/orchestrator/metrics"
+	"github.com/linklab/linklab/orchestrator/engine/cache"
+	"github.com/linklab/linklab/orchestrator/eval/metrics"
 	"github.com/linklab/linklab/orchestrator/plan"
 	"github.com/linklab/linklab/orchestrator/record"
 	"github.com/linklab/linklab/orchestrator/spec"
-	"github.com/linklab/linklab/orchestrator/workspace"
 	"github.com/linklab/linklab/registry/plugins"
 )
 
@@ -35,7 +35,7 @@ func (e *Experiment) NewRecord(started time.Time, version string) *record.Record
 	for _, file := range r.ParamFiles {
 		identity = append(identity, file.SHA256)
 	}
-	r.Fingerprint = workspace.Hash(identity...)
+	r.Fingerprint = cache.Hash(identity...)
 	return r
 }
 

@@ -7,13 +7,13 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/linklab/linklab/orchestrator/metrics"
+	"github.com/linklab/linklab/orchestrator/engine/cache"
+	"github.com/linklab/linklab/orchestrator/engine/runner"
+	"github.com/linklab/linklab/orchestrator/eval/metrics"
 	"github.com/linklab/linklab/orchestrator/plan"
 	"github.com/linklab/linklab/orchestrator/protocol"
 	"github.com/linklab/linklab/orchestrator/record"
-	"github.com/linklab/linklab/orchestrator/runner"
 	"github.com/linklab/linklab/orchestrator/stages"
-	"github.com/linklab/linklab/orchestrator/workspace"
 )
 
 func messageOf(err error) *string {
@@ -132,7 +132,7 @@ func (e *Experiment) curves(t *plan.Trial) (curves []record.Curve) {
 	trainers(t, func(name string, s *runner.Stage) {
 		for _, curve := range e.Runner.Journal(s).Curves {
 			curve.Name = curveName(name, curve.Name)
-			curves = append(curves, curve)
+			curves = append(curves, record.Curve(curve))
 		}
 	})
 	return curves
@@ -159,7 +159,7 @@ func (e *Experiment) account(cell *plan.Cell, o outcome, result *record.Result) 
 		stages.KindLearn: &result.Seconds.Learn, stages.KindBlend: &result.Seconds.Learn,
 		stages.KindValidate: &result.Seconds.Evaluate, stages.KindTest: &result.Seconds.Evaluate,
 	}
-	seen, counted := map[*runner.Stage]bool{cell.Data: true, nil: true}, map[*workspace.Journal]bool{nil: true}
+	seen, counted := map[*runner.Stage]bool{cell.Data: true, nil: true}, map[*cache.Journal]bool{nil: true}
 	add := func(s *runner.Stage) {
 		journal := e.Runner.Journal(s)
 		if counted[journal] {

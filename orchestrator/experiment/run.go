@@ -11,10 +11,10 @@ import (
 	"time"
 
 	"github.com/linklab/linklab/orchestrator/compare"
+	"github.com/linklab/linklab/orchestrator/engine/cache"
+	"github.com/linklab/linklab/orchestrator/engine/runner"
 	"github.com/linklab/linklab/orchestrator/plan"
 	"github.com/linklab/linklab/orchestrator/record"
-	"github.com/linklab/linklab/orchestrator/runner"
-	"github.com/linklab/linklab/orchestrator/workspace"
 )
 
 // outcome is what became of a cell.
@@ -118,11 +118,11 @@ func (e *Experiment) store(ctx context.Context, r *record.Record, runsDir string
 	if err := errors.Join(os.WriteFile(filepath.Join(r.Dir, record.SpecFile), e.Spec.Resolved(), 0o666), compare.Complete(r)); err != nil {
 		return err
 	}
-	r.Stages, r.Seconds = e.Runner.Counts(), time.Since(r.Started).Seconds()
+	r.Stages, r.Seconds = record.Stages(e.Runner.Counts()), time.Since(r.Started).Seconds()
 	return draft.Commit()
 }
 
 // copyPart copies the files of a part of an entry, so that a record outlives the cache.
-func copyPart(entry *workspace.Entry, part, dir string) error {
+func copyPart(entry *cache.Entry, part, dir string) error {
 	return os.CopyFS(dir, os.DirFS(entry.Path(part)))
 }

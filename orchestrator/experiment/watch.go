@@ -3,7 +3,7 @@ package experiment
 import (
 	"fmt"
 
-	"github.com/linklab/linklab/orchestrator/runner"
+	"github.com/linklab/linklab/orchestrator/engine/runner"
 	"github.com/linklab/linklab/plugins/sdk"
 )
 

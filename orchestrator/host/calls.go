@@ -20,7 +20,7 @@ const mostLogLines = 100
 type eventStream = grpc.ServerStreamingClient[wire.Event]
 
 // Describe asks a command which plugins it serves.
-func (p *Pool) Describe(ctx context.Context, command plugins.Command) (reply *wire.DescribeReply, err error) {
+func (p *Processes) Describe(ctx context.Context, command plugins.Command) (reply *wire.DescribeReply, err error) {
 	err = p.call(ctx, command, affinity{}, func(ctx context.Context, proc *process) (err error) {
 		reply, err = proc.plugin.Describe(ctx, &wire.DescribeRequest{})
 		return err
@@ -29,7 +29,7 @@ func (p *Pool) Describe(ctx context.Context, command plugins.Command) (reply *wi
 }
 
 // Check asks a plugin whether it can do a job.
-func (p *Pool) Check(ctx context.Context, command plugins.Command, request *wire.CheckRequest) (reply *wire.CheckReply, err error) {
+func (p *Processes) Check(ctx context.Context, command plugins.Command, request *wire.CheckRequest) (reply *wire.CheckReply, err error) {
 	err = p.call(ctx, command, affinity{}, func(ctx context.Context, proc *process) (err error) {
 		reply, err = proc.plugin.Check(ctx, request)
 		return err
@@ -38,7 +38,7 @@ func (p *Pool) Check(ctx context.Context, command plugins.Command, request *wire
 }
 
 // Fit has a plugin write a model.
-func (p *Pool) Fit(ctx context.Context, command plugins.Command, request *wire.FitRequest, report sdk.Reporter) error {
+func (p *Processes) Fit(ctx context.Context, command plugins.Command, request *wire.FitRequest, report sdk.Reporter) error {
 	err := p.stream(ctx, command, affinity{graph: request.Graph.GetEdges()}, report,
 		func(ctx context.Context, plugin wire.PluginClient) (eventStream, error) {
 			return plugin.Fit(ctx, request)
@@ -47,26 +47,26 @@ func (p *Pool) Fit(ctx context.Context, command plugins.Command, request *wire.F
 }
 
 // Transform has an extractor write blocks, and checks them.
-func (p *Pool) Transform(ctx context.Context, command plugins.Command, query *wire.Query, report sdk.Reporter) error {
+func (p *Processes) Transform(ctx context.Context, command plugins.Command, query *wire.Query, report sdk.Reporter) error {
 	return p.query(ctx, command, query, report, wire.PluginClient.Transform, func(r result) error { return r.verifyBlocks(!command.IsBuiltin()) })
 }
 
 // Score has a plugin write scores, checks them, and copies them into scores.
-func (p *Pool) Score(ctx context.Context, command plugins.Command, query *wire.Query, report sdk.Reporter, scores []float32) error {
+func (p *Processes) Score(ctx context.Context, command plugins.Command, query *wire.Query, report sdk.Reporter, scores []float32) error {
 	return p.query(ctx, command, query, report, wire.PluginClient.Score, func(r result) error { return r.takeScores(scores) })
 }
 
 // Explain has a plugin write an explanation.
-func (p *Pool) Explain(ctx context.Context, command plugins.Command, query *wire.Query, report sdk.Reporter) error {
+func (p *Processes) Explain(ctx context.Context, command plugins.Command, query *wire.Query, report sdk.Reporter) error {
 	return p.query(ctx, command, query, report, wire.PluginClient.Explain, result.verifyExplanation)
 }
 
 // Embed has an extractor write its tables of vectors.
-func (p *Pool) Embed(ctx context.Context, command plugins.Command, query *wire.Query, report sdk.Reporter) error {
+func (p *Processes) Embed(ctx context.Context, command plugins.Command, query *wire.Query, report sdk.Reporter) error {
 	return p.query(ctx, command, query, report, wire.PluginClient.Embed, result.verifyEmbeddings)
 }
 
-func (p *Pool) query(ctx context.Context, command plugins.Command, query *wire.Query, report sdk.Reporter,
+func (p *Processes) query(ctx context.Context, command plugins.Command, query *wire.Query, report sdk.Reporter,
 	method func(wire.PluginClient, context.Context, *wire.Query, ...grpc.CallOption) (eventStream, error), check func(result) error,
 ) error {
 	err := p.stream(ctx, command, affinity{query.Graph.GetEdges(), query.Model}, report,
@@ -79,7 +79,7 @@ func (p *Pool) query(ctx context.Context, command plugins.Command, query *wire.Q
 	return blame(query.Call.GetPlugin(), err)
 }
 
-func (p *Pool) stream(ctx context.Context, command plugins.Command, want affinity, report sdk.Reporter,
+func (p *Processes) stream(ctx context.Context, command plugins.Command, want affinity, report sdk.Reporter,
 	open func(context.Context, wire.PluginClient) (eventStream, error),
 ) error {
 	var unrecorded error
@@ -96,7 +96,7 @@ func (p *Pool) stream(ctx context.Context, command plugins.Command, want affinit
 }
 
 // call runs work in a process, which is kept unless the call broke it.
-func (p *Pool) call(ctx context.Context, command plugins.Command, want affinity, work func(context.Context, *process) error) error {
+func (p *Processes) call(ctx context.Context, command plugins.Command, want affinity, work func(context.Context, *process) error) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}

@@ -18,7 +18,7 @@ type startedCode struct {
 }
 
 // verifyCode keeps the results of an edited plugin from being cached as those of the old one.
-func (p *Pool) verifyCode(ctx context.Context, proc *process) error {
+func (p *Processes) verifyCode(ctx context.Context, proc *process) error {
 	if proc.command.IsBuiltin() {
 		return nil
 	}
@@ -54,7 +54,7 @@ func (proc *process) noteReads(paths [][]byte) {
 
 // recordReads adds what a process has reported to the command's dependency list. A failed call counts
 // too, since what it read stays in the process.
-func (p *Pool) recordReads(command plugins.Command, proc *process) error {
+func (p *Processes) recordReads(command plugins.Command, proc *process) error {
 	read := proc.read
 	proc.read = nil
 	if command.Dependencies == "" {

@@ -112,10 +112,10 @@ func (p *probe) Score(ctx context.Context, q *sdk.Query) ([]float32, error) {
 	return scores, nil
 }
 
-// fixture is a pool with a small graph on disk.
+// fixture is a processes with a small graph on disk.
 type fixture struct {
 	testing.TB
-	*host.Pool
+	*host.Processes
 	spy   plugins.Command
 	graph *wire.Graph
 	rows  *wire.Rows
@@ -125,7 +125,7 @@ type fixture struct {
 
 func newFixture(t testing.TB) *fixture {
 	g := sdktest.Graph("a r b\nb r c")
-	f := &fixture{TB: t, Pool: host.NewPool()}
+	f := &fixture{TB: t, Processes: host.NewProcesses()}
 	t.Cleanup(f.Close)
 	f.graph = &wire.Graph{Schema: f.dir(g.Write), Edges: f.dir(g.WriteEdges)}
 	f.rows = &wire.Rows{Pairs: f.dir(sdk.Pairs{List: g.Edges}.Write)}

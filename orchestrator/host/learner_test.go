@@ -156,9 +156,9 @@ func TestEachRelationHasItsModelAndRareOnesShareOne(t *testing.T) {
 
 func TestSupportIsCountedOnTrainingRowsAndColumnsAreMatchedByName(t *testing.T) {
 	inEachLanguage(t, func(t *testing.T, f *fixture) {
-		pool := f.blocks(sparse([]string{"a", "test-only", "b"}, []int32{0, 2}, []int32{1}, []int32{0, 1, 2}, []int32{1}, []int32{1, 2}))
+		processes := f.blocks(sparse([]string{"a", "test-only", "b"}, []int32{0, 2}, []int32{1}, []int32{0, 1, 2}, []int32{1}, []int32{1, 2}))
 		of := func(rows ...int32) *wire.Rows {
-			return f.labelledRows([]int{len(rows)}, &wire.Blocks{Dir: pool.Dir, Rows: f.dir(func(d *npy.Dir) { sdk.WriteRowIndex(d, rows) })})
+			return f.labelledRows([]int{len(rows)}, &wire.Blocks{Dir: processes.Dir, Rows: f.dir(func(d *npy.Dir) { sdk.WriteRowIndex(d, rows) })})
 		}
 		f.equal([]string{"2 rows, 2 valid, [a b]"}, f.fitSpy(of(0, 2), of(1, 3)))
 		f.equal([]float32{2, 2002}, f.scoreSpy(of(1, 4)))

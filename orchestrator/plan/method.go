@@ -3,8 +3,8 @@ package plan
 import (
 	"slices"
 
+	"github.com/linklab/linklab/orchestrator/engine/runner"
 	"github.com/linklab/linklab/orchestrator/protocol"
-	"github.com/linklab/linklab/orchestrator/runner"
 	"github.com/linklab/linklab/orchestrator/spec"
 	"github.com/linklab/linklab/orchestrator/stages"
 )

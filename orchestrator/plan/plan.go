@@ -9,8 +9,8 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/linklab/linklab/orchestrator/engine/runner"
 	"github.com/linklab/linklab/orchestrator/protocol"
-	"github.com/linklab/linklab/orchestrator/runner"
 	"github.com/linklab/linklab/orchestrator/spec"
 	"github.com/linklab/linklab/orchestrator/stages"
 )

@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 
 	"github.com/linklab/linklab/internal/output"
-	"github.com/linklab/linklab/orchestrator/metrics"
+	"github.com/linklab/linklab/orchestrator/eval/metrics"
 )
 
 // FindingsFile holds a record's findings.

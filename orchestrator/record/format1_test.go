@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/linklab/linklab/internal/testkit"
-	"github.com/linklab/linklab/orchestrator/metrics"
+	"github.com/linklab/linklab/orchestrator/eval/metrics"
 	"github.com/linklab/linklab/orchestrator/record"
 )
 

@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/linklab/linklab/orchestrator/metrics"
+	"github.com/linklab/linklab/orchestrator/eval/metrics"
 	"github.com/linklab/linklab/plugins/sdk"
 )
 

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/linklab/linklab/orchestrator/metrics"
+	"github.com/linklab/linklab/orchestrator/eval/metrics"
 	"github.com/linklab/linklab/orchestrator/protocol"
 	"github.com/linklab/linklab/registry/datasets"
 	"github.com/linklab/linklab/registry/plugins"

@@ -9,7 +9,7 @@ import (
 	"gonum.org/v1/plot/vg/draw"
 
 	"github.com/linklab/linklab/orchestrator/compare"
-	"github.com/linklab/linklab/orchestrator/metrics"
+	"github.com/linklab/linklab/orchestrator/eval/metrics"
 )
 
 // heatMap writes each value in its cell, so it needs no colour bar. Better is darker.

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/linklab/linklab/orchestrator/compare"
-	"github.com/linklab/linklab/orchestrator/metrics"
+	"github.com/linklab/linklab/orchestrator/eval/metrics"
 )
 
 const (

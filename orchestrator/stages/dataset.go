@@ -5,8 +5,8 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/linklab/linklab/orchestrator/runner"
-	"github.com/linklab/linklab/orchestrator/workspace"
+	"github.com/linklab/linklab/orchestrator/engine/cache"
+	"github.com/linklab/linklab/orchestrator/engine/runner"
 	"github.com/linklab/linklab/registry/datasets"
 )
 
@@ -49,7 +49,7 @@ func (w *Worker) Open(dir string) (*datasets.Dataset, error) {
 		return nil, err
 	}
 	// An entry that was damaged and made again has the same path, but another time.
-	key := workspace.Stamp{Path: dir, Modified: info.ModTime().UnixNano()}
+	key := cache.Stamp{Path: dir, Modified: info.ModTime().UnixNano()}
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if w.datasets[key] == nil {
@@ -58,7 +58,7 @@ func (w *Worker) Open(dir string) (*datasets.Dataset, error) {
 			return nil, err
 		}
 		if w.datasets == nil {
-			w.datasets = map[workspace.Stamp]*datasets.Dataset{}
+			w.datasets = map[cache.Stamp]*datasets.Dataset{}
 		}
 		w.datasets[key] = dataset
 	}

@@ -3,11 +3,11 @@ package stages
 import (
 	"context"
 
-	"github.com/linklab/linklab/orchestrator/metrics"
+	"github.com/linklab/linklab/orchestrator/engine/cache"
+	"github.com/linklab/linklab/orchestrator/engine/runner"
+	"github.com/linklab/linklab/orchestrator/eval/metrics"
 	"github.com/linklab/linklab/orchestrator/protocol"
 	"github.com/linklab/linklab/orchestrator/record"
-	"github.com/linklab/linklab/orchestrator/runner"
-	"github.com/linklab/linklab/orchestrator/workspace"
 	"github.com/linklab/linklab/plugins/sdk"
 )
 
@@ -18,13 +18,13 @@ type Validation struct {
 }
 
 // ReadValidation reads the output of a validate stage.
-func ReadValidation(entry *workspace.Entry) (v Validation, err error) {
+func ReadValidation(entry *cache.Entry) (v Validation, err error) {
 	err = entry.ReadJSON("validation.json", &v)
 	return v, err
 }
 
 // ReadEvaluation reads the output of a test stage.
-func ReadEvaluation(entry *workspace.Entry) (e metrics.Evaluation, err error) {
+func ReadEvaluation(entry *cache.Entry) (e metrics.Evaluation, err error) {
 	err = entry.ReadJSON("evaluation.json", &e)
 	return e, err
 }

@@ -4,11 +4,11 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/linklab/linklab/orchestrator/engine/cache"
+	"github.com/linklab/linklab/orchestrator/engine/runner"
 	"github.com/linklab/linklab/orchestrator/ensemble"
-	"github.com/linklab/linklab/orchestrator/metrics"
+	"github.com/linklab/linklab/orchestrator/eval/metrics"
 	"github.com/linklab/linklab/orchestrator/record"
-	"github.com/linklab/linklab/orchestrator/runner"
-	"github.com/linklab/linklab/orchestrator/workspace"
 	"github.com/linklab/linklab/plugins/sdk"
 	"github.com/linklab/linklab/plugins/sdk/npy"
 )
@@ -99,7 +99,7 @@ type ExternalResults struct {
 }
 
 // ReadEnsemble reads the output of an ensemble stage.
-func ReadEnsemble(entry *workspace.Entry) (results ExternalResults, err error) {
+func ReadEnsemble(entry *cache.Entry) (results ExternalResults, err error) {
 	err = entry.ReadJSON("external.json", &results)
 	return results, err
 }

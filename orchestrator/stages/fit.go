@@ -4,7 +4,7 @@ import (
 	"context"
 	"errors"
 
-	"github.com/linklab/linklab/orchestrator/runner"
+	"github.com/linklab/linklab/orchestrator/engine/runner"
 	"github.com/linklab/linklab/orchestrator/spec"
 	"github.com/linklab/linklab/plugins/sdk"
 	"github.com/linklab/linklab/plugins/sdk/npy"
@@ -81,7 +81,7 @@ func (j *job) train(ctx context.Context, s step, request *wire.FitRequest) error
 	if s.Fault != "" {
 		return errors.New(s.Fault)
 	}
-	return j.worker.Pool.Fit(ctx, s.Command, request, j.Report)
+	return j.worker.Processes.Fit(ctx, s.Command, request, j.Report)
 }
 
 // labelledRows completes rows with the pairs and the labels of a part, or is nil if there are none.

@@ -5,9 +5,9 @@ import (
 	"errors"
 	"path/filepath"
 
+	"github.com/linklab/linklab/orchestrator/engine/cache"
+	"github.com/linklab/linklab/orchestrator/engine/runner"
 	"github.com/linklab/linklab/orchestrator/protocol"
-	"github.com/linklab/linklab/orchestrator/runner"
-	"github.com/linklab/linklab/orchestrator/workspace"
 	"github.com/linklab/linklab/plugins/sdk"
 	"github.com/linklab/linklab/plugins/sdk/npy"
 )
@@ -137,13 +137,13 @@ func readEdits(d *npy.Dir) protocol.Edits {
 }
 
 // ReadAudit reads the audit of a fold stage's output, and the digest of its test rows.
-func ReadAudit(fold *workspace.Entry) (audit protocol.Audit, rows string, err error) {
+func ReadAudit(fold *cache.Entry) (audit protocol.Audit, rows string, err error) {
 	err = fold.ReadJSON("audit.json", &audit)
 	return audit, fold.Digest(partAnswers), err
 }
 
 // ReadFold maps the output of a fold stage, or the rows of a rivals stage, until release is called.
-func ReadFold(entry *workspace.Entry) (fold *protocol.Fold, release func() error, err error) {
+func ReadFold(entry *cache.Entry) (fold *protocol.Fold, release func() error, err error) {
 	j := &job{Work: &runner.Work{Task: &runner.Task{Inputs: map[string]string{}}}}
 	for _, file := range entry.Files {
 		part := filepath.Dir(file.Name)

@@ -95,7 +95,7 @@ func eachValue(block sdk.Block, visit func(row, column int, value float32)) {
 // EachEmbedding visits an extractor's tables, which are valid during the visit.
 func (m *Model) EachEmbedding(ctx context.Context, extractor int, visit func(sdk.Embedding) error) error {
 	return m.withScratch(func(out *npy.Dir) error {
-		if err := m.worker.Pool.Embed(ctx, m.Extractors[extractor].Command, m.query(extractor, 0, "", out.Path), m.report); err != nil {
+		if err := m.worker.Processes.Embed(ctx, m.Extractors[extractor].Command, m.query(extractor, 0, "", out.Path), m.report); err != nil {
 			return err
 		}
 		for _, table := range sdk.ReadEmbeddings(out) {
@@ -177,7 +177,7 @@ func (m *Model) Evidence(ctx context.Context, extractor int, pair sdk.Triple, li
 func (m *Model) explain(ctx context.Context, s step, query *wire.Query) (e sdk.Explanation, err error) {
 	err = m.withScratch(func(out *npy.Dir) error {
 		query.Call.Output = out.Path
-		if err := m.worker.Pool.Explain(ctx, s.Command, query, m.report); err != nil {
+		if err := m.worker.Processes.Explain(ctx, s.Command, query, m.report); err != nil {
 			return fmt.Errorf("explaining: %w", err)
 		}
 		e = sdk.ReadExplanation(out)

@@ -4,7 +4,7 @@ import (
 	"context"
 	"errors"
 
-	"github.com/linklab/linklab/orchestrator/runner"
+	"github.com/linklab/linklab/orchestrator/engine/runner"
 	"github.com/linklab/linklab/plugins/sdk/wire"
 )
 

@@ -6,7 +6,7 @@ import (
 	"maps"
 	"strings"
 
-	"github.com/linklab/linklab/orchestrator/runner"
+	"github.com/linklab/linklab/orchestrator/engine/runner"
 	"github.com/linklab/linklab/orchestrator/spec"
 	"github.com/linklab/linklab/registry/plugins"
 )

@@ -162,7 +162,7 @@ func (m *Model) learnerScore(ctx context.Context, rows *wire.Rows, scores []floa
 func (m *Model) callScore(ctx context.Context, s step, query *wire.Query, scores []float32) error {
 	return m.withScratch(func(out *npy.Dir) error {
 		query.Call.Output = out.Path
-		return m.worker.Pool.Score(ctx, s.Command, query, m.report, scores)
+		return m.worker.Processes.Score(ctx, s.Command, query, m.report, scores)
 	})
 }
 

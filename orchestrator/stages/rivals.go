@@ -4,8 +4,8 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/linklab/linklab/orchestrator/engine/runner"
 	"github.com/linklab/linklab/orchestrator/protocol"
-	"github.com/linklab/linklab/orchestrator/runner"
 	"github.com/linklab/linklab/plugins/sdk"
 )
 

@@ -11,9 +11,9 @@ import (
 	"path/filepath"
 	"sync"
 
+	"github.com/linklab/linklab/orchestrator/engine/cache"
+	"github.com/linklab/linklab/orchestrator/engine/runner"
 	"github.com/linklab/linklab/orchestrator/host"
-	"github.com/linklab/linklab/orchestrator/runner"
-	"github.com/linklab/linklab/orchestrator/workspace"
 	"github.com/linklab/linklab/plugins/sdk/npy"
 	"github.com/linklab/linklab/registry/datasets"
 	"github.com/linklab/linklab/registry/plugins"
@@ -44,11 +44,11 @@ var Kinds = []string{
 
 // Worker does the work of stages in one process.
 type Worker struct {
-	Cache *workspace.Cache
-	Pool  *host.Pool
+	Cache     *cache.Cache
+	Processes *host.Processes
 
 	mu       sync.Mutex
-	datasets map[workspace.Stamp]*datasets.Dataset
+	datasets map[cache.Stamp]*datasets.Dataset
 }
 
 // Do is a runner.Worker.

@@ -29,7 +29,7 @@ func (m *Model) transform(ctx context.Context, extractor int, pairsDir, output s
 	if !s.AsScore {
 		query := m.query(extractor, 0, pairsDir, output)
 		query.Columns, query.Training = hint.blocks, hint.training
-		return m.worker.Pool.Transform(ctx, s.Command, query, m.report)
+		return m.worker.Processes.Transform(ctx, s.Command, query, m.report)
 	}
 	in, out := npy.At(pairsDir), npy.At(output)
 	pairs := sdk.ReadPairs(in)

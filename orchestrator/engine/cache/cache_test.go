@@ -1,0 +1,108 @@
+package cache
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"testing"
+	"time"
+)
+
+func open(t *testing.T, dir string) *Cache {
+	t.Helper()
+	cache, err := Open(dir)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return cache
+}
+
+func put(t *testing.T, c *Cache, name string, files map[string]string) *Entry {
+	t.Helper()
+	dir, err := c.TempDir()
+	for file, text := range files {
+		path := filepath.Join(dir, file)
+		err = errors.Join(err, os.MkdirAll(filepath.Dir(path), 0o777), os.WriteFile(path, []byte(text), 0o666))
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	entry, err := c.Commit(Hash(name), dir, Journal{Kind: "test"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return entry
+}
+
+func TestADigestIsThatOfAPartsContent(t *testing.T) {
+	c := open(t, t.TempDir())
+	defer c.Close()
+	a := put(t, c, "a", map[string]string{"train/x": "1", "train-labels/x": "2"})
+	b := put(t, c, "b", map[string]string{"valid/x": "1", "train-labels/x": "3"})
+	if a.Digest("train") != b.Digest("valid") || a.Digest("train-labels") == b.Digest("train-labels") {
+		t.Error("digests do not follow the content of parts")
+	}
+	if Hash("ab", "c") == Hash("a", "bc") {
+		t.Error("the hash ignores where texts end")
+	}
+}
+
+func TestTheFirstOfTwoProcessesToCommitWins(t *testing.T) {
+	dir := t.TempDir()
+	first, second := open(t, dir), open(t, dir)
+	defer first.Close()
+	defer second.Close()
+	want := put(t, first, "key", map[string]string{"x": "first"}).Digest("")
+	if got := put(t, second, "key", map[string]string{"x": "second"}); got.Digest("") != want || got.Verify() != nil {
+		t.Error("the second commit replaced or damaged the first")
+	}
+}
+
+func TestATruncatedManifestIsAMissAndIsReplaced(t *testing.T) {
+	c := open(t, t.TempDir())
+	defer c.Close()
+	entry := put(t, c, "key", map[string]string{"x": "1"})
+	if err := os.Truncate(entry.Path(manifestName), 10); err != nil || c.Lookup(Hash("key")) != nil {
+		t.Fatalf("the entry is still found (%v)", err)
+	}
+	if put(t, c, "key", map[string]string{"x": "1"}); c.Lookup(Hash("key")) == nil {
+		t.Fatal("the entry was not replaced")
+	}
+}
+
+func TestTrimDropsTheLeastRecentlyUsedWhenAlone(t *testing.T) {
+	dir := t.TempDir()
+	c := open(t, dir)
+	defer c.Close()
+	for age, name := range []string{"new", "old", "oldest"} {
+		then := time.Now().Add(-time.Duration(age+1) * time.Hour)
+		if err := os.Chtimes(put(t, c, name, map[string]string{"x": "0123456789"}).Path(manifestName), then, then); err != nil {
+			t.Fatal(err)
+		}
+	}
+	c.Lookup(Hash("oldest"))
+	other := open(t, dir)
+	if _, err := c.Prune(0); !errors.Is(err, ErrInUse) {
+		t.Fatalf("pruned a cache in use: %v", err)
+	}
+	if err := errors.Join(other.Close(), c.Trim(25)); err != nil {
+		t.Fatal(err)
+	}
+	if c.Lookup(Hash("old")) != nil || c.Lookup(Hash("new")) == nil || c.Lookup(Hash("oldest")) == nil {
+		t.Errorf("the wrong entries are left: %v", c.List())
+	}
+}
+
+func TestTheScratchOfADeadProcessIsSwept(t *testing.T) {
+	dir := t.TempDir()
+	dead, alive := open(t, dir), open(t, dir)
+	defer alive.Close()
+	_ = dead.alive.Unlock()
+	defer open(t, dir).Close()
+	if _, err := os.Stat(dead.scratch); err == nil {
+		t.Error("the dead process's scratch is left")
+	}
+	if _, err := os.Stat(alive.scratch); err != nil {
+		t.Error("a living process's scratch was swept")
+	}
+}

@@ -1,0 +1,91 @@
+package cache
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// ErrInUse refuses to prune under the feet of another process.
+var ErrInUse = errors.New("another linklab is using this workspace; prune it when that has ended")
+
+// Item is an entry as a listing shows it.
+type Item struct {
+	*Entry
+	Used time.Time
+}
+
+// List gives all entries, the least recently used first.
+func (c *Cache) List() []Item {
+	var items []Item
+	shards, _ := os.ReadDir(c.root)
+	for _, shard := range shards {
+		if len(shard.Name()) != 2 {
+			continue
+		}
+		keys, _ := os.ReadDir(filepath.Join(c.root, shard.Name()))
+		for _, key := range keys {
+			dir := filepath.Join(c.root, shard.Name(), key.Name())
+			item := Item{Entry: &Entry{Dir: dir, Journal: Journal{Kind: "damaged"}}}
+			if e := readEntry(dir); e != nil {
+				item = Item{e, time.Unix(0, stampOf(e.Path(manifestName)).Modified)}
+			}
+			items = append(items, item)
+		}
+	}
+	slices.SortStableFunc(items, func(a, b Item) int { return a.Used.Compare(b.Used) })
+	return items
+}
+
+// Prune drops the least recently used entries until at most keep bytes are left, and returns them.
+func (c *Cache) Prune(keep int64) ([]Item, error) {
+	if c.sweepScratch() {
+		return nil, ErrInUse
+	}
+	items := c.List()
+	var size int64
+	for _, item := range items {
+		size += item.Size()
+	}
+	dropped := 0
+	for ; dropped < len(items) && (size > keep || keep == 0); dropped++ {
+		if err := c.Evict(items[dropped].Entry); err != nil {
+			return items[:dropped], err
+		}
+		size -= items[dropped].Size()
+	}
+	return items[:dropped], os.WriteFile(c.ledger(), fmt.Appendln(nil, size), 0o666)
+}
+
+// Trim prunes the cache if it has outgrown limit bytes and nobody else uses it.
+func (c *Cache) Trim(limit int64) error {
+	lines, _ := os.ReadFile(c.ledger())
+	var size int64
+	for line := range strings.FieldsSeq(string(lines)) {
+		n, _ := strconv.ParseInt(line, 10, 64)
+		size += n
+	}
+	if size <= limit {
+		return nil
+	}
+	if _, err := c.Prune(limit); !errors.Is(err, ErrInUse) {
+		return err
+	}
+	return nil
+}
+
+// The ledger lists the sizes of entries as they are added, which spares Trim a walk over the cache.
+func (c *Cache) ledger() string { return filepath.Join(c.root, "sizes") }
+
+func (c *Cache) account(size int64) {
+	// A line that is lost only delays pruning.
+	if f, err := os.OpenFile(c.ledger(), os.O_APPEND|os.O_CREATE|os.O_WRONLY, 0o666); err == nil {
+		_, _ = fmt.Fprintln(f, size)
+		_ = f.Close()
+	}
+}

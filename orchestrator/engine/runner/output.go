@@ -1,0 +1,128 @@
+package runner
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"sync"
+
+	"github.com/linklab/linklab/orchestrator/engine/cache"
+)
+
+// output is the state of a key. Stages whose inputs turn out equal share one.
+type output struct {
+	sync.Mutex
+	key   string
+	entry *cache.Entry
+	// stamps is set once the entry's files are known to be sound.
+	stamps map[string]cache.Stamp
+	err    error
+}
+
+// sound returns the output of a resolved stage, and computes it again if its files are damaged.
+func (r *Runner) sound(ctx context.Context, s *Stage) (*cache.Entry, map[string]cache.Stamp, error) {
+	out := r.begin(ctx, s).output
+	out.Lock()
+	defer out.Unlock()
+	if out.err != nil || out.stamps != nil {
+		return out.entry, out.stamps, out.err
+	}
+	if stamps := out.entry.Stamps(); out.entry.Verify() == nil {
+		out.stamps = stamps
+		return out.entry, stamps, nil
+	}
+	if out.err = r.Cache.Evict(out.entry); out.err == nil {
+		out.err = r.execute(ctx, s, out)
+	}
+	outcome := Ran
+	if out.err != nil {
+		outcome = Failed
+	}
+	r.mu.Lock()
+	r.outcomes[outcome]++
+	r.mu.Unlock()
+	r.Observer.Expected([]*Job{&s.Job})
+	r.Observer.Ended(&s.Job, outcome, out.err)
+	return out.entry, out.stamps, out.err
+}
+
+// execute runs a stage. If its inputs change under it, by a faulty plugin or because the cache was
+// deleted, they are made again and so is the stage, alone, so that only a culprit fails.
+func (r *Runner) execute(ctx context.Context, s *Stage, out *output) error {
+	const attempts = 4
+	executor := r.Executor
+	if s.OnDriver {
+		executor = r.Driver
+	}
+	for spent := 0; ; {
+		task, err := r.task(ctx, s)
+		if err != nil {
+			return err
+		}
+		task.Alone = spent > 0
+		entry, err := executor.Execute(ctx, task, r.Observer)
+		if err == nil {
+			out.entry, out.stamps = entry, entry.Stamps()
+			return nil
+		}
+		if ctx.Err() != nil || (task.InputsHold() == nil && !errors.Is(err, errOutputLost)) {
+			return err
+		}
+		for _, in := range s.Inputs {
+			r.begin(ctx, in.Stage).output.doubt()
+		}
+		if !errors.Is(err, errSpoiledInQueue) {
+			spent++
+		}
+		if spent == attempts {
+			return err
+		}
+	}
+}
+
+func (r *Runner) task(ctx context.Context, s *Stage) (*Task, error) {
+	task := &Task{Job: s.Job, Inputs: map[string]string{}}
+	entries := map[string]*cache.Entry{}
+	for name, in := range s.Inputs {
+		entry, stamps, err := r.sound(ctx, in.Stage)
+		if err != nil {
+			return nil, fmt.Errorf("its input could not be made again: %w", err)
+		}
+		entries[name] = entry
+		if entry.Has(in.Part) {
+			task.Inputs[name] = entry.Path(in.Part)
+		}
+		for _, file := range entry.Part(in.Part) {
+			task.Stamps = append(task.Stamps, stamps[file.Name])
+		}
+	}
+	// An input that was made again may differ, if its plugin is not deterministic.
+	task.Key = keyOf(s, func(name string) *cache.Entry { return entries[name] })
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	task.Unfinished = r.group(s.Group)
+	return task, nil
+}
+
+func keyOf(s *Stage, entryOf func(input string) *cache.Entry) string {
+	texts := []string{s.Kind, s.Identity}
+	for _, name := range slices.Sorted(maps.Keys(s.Inputs)) {
+		texts = append(texts, name, entryOf(name).Digest(s.Inputs[name].Part))
+	}
+	return cache.Hash(texts...)
+}
+
+func (o *output) current() *cache.Entry {
+	o.Lock()
+	defer o.Unlock()
+	return o.entry
+}
+
+// doubt has the entry verified again before its next use.
+func (o *output) doubt() {
+	o.Lock()
+	defer o.Unlock()
+	o.stamps = nil
+}

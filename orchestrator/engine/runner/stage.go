@@ -1,0 +1,101 @@
+// Package runner runs a graph of stages through the cache, under a budget of cores and memory.
+package runner
+
+import (
+	"context"
+	"encoding/json"
+	"sync/atomic"
+
+	"github.com/linklab/linklab/orchestrator/engine/cache"
+	"github.com/linklab/linklab/plugins/sdk"
+)
+
+// Stage is a step of an experiment, whose output depends only on its identity and its inputs' content.
+type Stage struct {
+	Job
+	// Identity is all that the output depends on beside the inputs: params, code, seed.
+	Identity string
+	Inputs   map[string]Input
+}
+
+// Job is what an executor needs to know of a stage.
+type Job struct {
+	Kind  string          `json:"kind"`
+	Args  json.RawMessage `json:"args"`
+	Label string          `json:"label"`
+	// Group names the stages that do like work, such as all fits of one plugin.
+	Group string `json:"group"`
+	// Order is the stage's place in the queue.
+	Order int `json:"order"`
+	// Parallel says that it can use several cores.
+	Parallel bool `json:"parallel"`
+	// Memory is its expected peak in bytes, or 0 if that is small or unknown.
+	Memory int64 `json:"memory"`
+	// OnDriver keeps it off a cluster: it checks the user's input, or costs less than a submission.
+	OnDriver bool `json:"on_driver"`
+}
+
+// Input is a part of another stage's output.
+type Input struct {
+	Stage *Stage
+	Part  string
+}
+
+// Part is a file or a directory of the stage's output, as an input.
+func (s *Stage) Part(name string) Input { return Input{s, name} }
+
+// Task is a stage whose inputs are ready. It is plain data, so it can run on another machine.
+type Task struct {
+	Job
+	Key string `json:"key"`
+	// Inputs are paths by name. A part without files is absent.
+	Inputs map[string]string `json:"inputs"`
+	// Stamps cover the files of the inputs.
+	Stamps []cache.Stamp `json:"stamps"`
+	// Alone asks that nothing run beside the task, so that no other can change its inputs.
+	Alone bool `json:"-"`
+	// Unfinished counts the stages of the task's group that are yet to end, this one among them.
+	Unfinished *atomic.Int64 `json:"-"`
+}
+
+// Executor runs tasks and commits their output to the cache. Execute is called for all ready tasks
+// at once, and returns when the task has ended.
+type Executor interface {
+	Execute(ctx context.Context, task *Task, watch Observer) (*cache.Entry, error)
+}
+
+// Outcome is how a stage ended.
+type Outcome int
+
+// The outcomes.
+const (
+	Ran Outcome = iota
+	Cached
+	Failed
+	// Skipped stages were not needed, have a failed input, or have the key of another stage of this run.
+	Skipped
+)
+
+// Observer follows a run. Its methods are called concurrently.
+type Observer interface {
+	// Expected announces stages, each of which will end.
+	Expected(jobs []*Job)
+	Started(job *Job)
+	Reported(job *Job, event sdk.Event)
+	Ended(job *Job, outcome Outcome, err error)
+}
+
+// Unobserved is the observer that ignores everything.
+type Unobserved struct{}
+
+// Expected implements Observer.
+func (Unobserved) Expected([]*Job) {}
+
+// Started implements Observer.
+func (Unobserved) Started(*Job) {}
+
+// Reported implements Observer.
+func (Unobserved) Reported(*Job, sdk.Event) {}
+
+// Ended implements Observer.
+func (Unobserved) Ended(*Job, Outcome, error) {}

@@ -1,0 +1,99 @@
+package runner
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"runtime/debug"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/linklab/linklab/internal/number"
+	"github.com/linklab/linklab/orchestrator/engine/cache"
+	"github.com/linklab/linklab/plugins/sdk"
+)
+
+// Work is a task with the means to do it.
+type Work struct {
+	*Task
+	// Output is an empty directory.
+	Output  string
+	Threads int
+	// Budget is the memory that the work may use, in bytes.
+	Budget int64
+	Report sdk.Reporter
+}
+
+// Worker does the work of any kind of stage.
+type Worker func(ctx context.Context, work *Work) error
+
+var (
+	errOutputLost     = errors.New("its output was deleted while it ran")
+	errSpoiledInQueue = errors.New("its input changed while it waited")
+)
+
+// InputsHold returns an error if an input's file was written to or removed since it was found sound.
+func (t *Task) InputsHold() error {
+	for _, stamp := range t.Stamps {
+		if !stamp.Holds() {
+			return fmt.Errorf("its input %s changed while it ran; a plugin must write only to its output directory", stamp.Path)
+		}
+	}
+	return nil
+}
+
+// produce does the work aside and commits it to the cache.
+func produce(ctx context.Context, store *cache.Cache, worker Worker, work *Work) (entry *cache.Entry, err error) {
+	if work.Output, err = store.TempDir(); err != nil {
+		return nil, err
+	}
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
+		}
+		if err != nil {
+			if _, gone := os.Stat(work.Output); gone != nil {
+				err = errors.Join(errOutputLost, err)
+			}
+			_ = os.RemoveAll(work.Output)
+		}
+	}()
+	// A mapped input that a plugin truncates must cost a stage, not the process.
+	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
+
+	journal := &journalWriter{Journal: cache.Journal{Kind: work.Kind}, next: work.Report}
+	work.Report = journal.add
+	started := time.Now()
+	if err := errors.Join(worker(ctx, work), work.InputsHold(), ctx.Err()); err != nil {
+		return nil, err
+	}
+	journal.Seconds = time.Since(started).Seconds()
+	return store.Commit(work.Key, work.Output, journal.Journal)
+}
+
+// journalWriter keeps a stage's notes and curves, so that a cached stage still has them.
+type journalWriter struct {
+	cache.Journal
+	mu   sync.Mutex
+	next sdk.Reporter
+}
+
+func (j *journalWriter) add(event sdk.Event) {
+	j.next(event)
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	const mostNotes = 20
+	if event.Log != "" && len(j.Notes) < mostNotes && !slices.Contains(j.Notes, event.Log) {
+		j.Notes = append(j.Notes, event.Log)
+	}
+	if p := event.Point; p != nil {
+		i := slices.IndexFunc(j.Curves, func(c cache.Curve) bool { return c.Name == p.Name })
+		if i < 0 {
+			i, j.Curves = len(j.Curves), append(j.Curves, cache.Curve{Name: p.Name})
+		}
+		j.Curves[i].Steps = append(j.Curves[i].Steps, p.Step)
+		j.Curves[i].Values = append(j.Curves[i].Values, number.Number(p.Value))
+	}
+}

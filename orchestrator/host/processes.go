@@ -1,0 +1,125 @@
+// Package host starts, watches and stops plugin processes.
+package host
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"sync"
+
+	"github.com/linklab/linklab/registry/plugins"
+)
+
+// Processes runs calls in plugin processes. A process serves one call at a time, and is then reused.
+// A Processes is safe for concurrent use.
+type Processes struct {
+	mu      sync.Mutex
+	idle    []*process // the latest last
+	running map[*process]bool
+	closed  bool
+	// code holds each outside command as it was first started, and trackers what keeps each dependency list.
+	code, trackers sync.Map
+}
+
+var errClosed = errors.New("the plugin processes have been stopped")
+
+// NewProcesses returns a pool without processes.
+func NewProcesses() *Processes { return &Processes{running: map[*process]bool{}} }
+
+// Close stops all processes, and waits for their end.
+func (p *Processes) Close() {
+	p.mu.Lock()
+	running := p.running
+	p.running, p.idle, p.closed = nil, nil, true
+	p.mu.Unlock()
+	var stopped sync.WaitGroup
+	for proc := range running {
+		stopped.Go(proc.stop)
+	}
+	stopped.Wait()
+}
+
+// affinity is what a call needs open.
+type affinity struct{ graph, model string }
+
+// recentModels is how many models a process is taken to keep open.
+const recentModels = 4
+
+// fitness is higher the less a process has to open, and to close, for a call.
+func (proc *process) fitness(want affinity) (fitness int) {
+	if slices.Contains(proc.models, want.model) {
+		fitness += 4
+	}
+	switch proc.graph {
+	case want.graph:
+		fitness += 2
+	case "":
+		fitness++
+	}
+	return fitness
+}
+
+func (proc *process) remember(served affinity) {
+	if served.graph != "" {
+		proc.graph = served.graph
+	}
+	if served.model != "" && !slices.Contains(proc.models, served.model) {
+		proc.models = append(proc.models[max(len(proc.models)+1-recentModels, 0):], served.model)
+	}
+}
+
+// acquire takes the fittest idle process of a command, or starts one.
+func (p *Processes) acquire(ctx context.Context, command plugins.Command, want affinity) (*process, error) {
+	for proc := p.takeIdle(command, want); proc != nil; proc = p.takeIdle(command, want) {
+		if !proc.child.hasExited() {
+			return proc, nil
+		}
+		p.discard(proc)
+	}
+	proc, err := start(ctx, command)
+	if err != nil {
+		return nil, err
+	}
+	if err := p.verifyCode(ctx, proc); err != nil {
+		proc.stop()
+		return nil, err
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.closed {
+		proc.stop()
+		return nil, errClosed
+	}
+	p.running[proc] = true
+	return proc, nil
+}
+
+func (p *Processes) takeIdle(command plugins.Command, want affinity) *process {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	best, key := -1, command.Key()
+	for i, proc := range p.idle {
+		if proc.command.Key() == key && (best < 0 || proc.fitness(want) >= p.idle[best].fitness(want)) {
+			best = i
+		}
+	}
+	if best < 0 {
+		return nil
+	}
+	proc := p.idle[best]
+	p.idle = slices.Delete(p.idle, best, best+1)
+	return proc
+}
+
+func (p *Processes) release(proc *process) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.idle = append(p.idle, proc)
+}
+
+func (p *Processes) discard(proc *process) {
+	p.mu.Lock()
+	delete(p.running, proc)
+	p.mu.Unlock()
+	proc.stop()
+}
