@@ -60,30 +60,10 @@ type LearnerQuery struct {
 	Features Features
 }
 
-// Examples are pairs with labels, 1 or 0. Only a learner gets Features.
-type Examples struct {
-	Triples
-	Labels   []uint8
-	Features Features
-}
-
 // Size is what [Estimator] knows of a job.
 type Size struct {
 	Nodes, Relations, Edges int
 	Rows                    int // training rows
-}
-
-// Evidence is what lies behind one column for one pair.
-type Evidence struct {
-	Column string `json:"column"`
-	Count  int64  `json:"count"` // all paths, listed or not
-	Paths  []Path `json:"paths"` // the most specific first
-}
-
-// Path is a chain of the graph's edges, or a single known link that resembles the pair.
-type Path struct {
-	Edges  []Triple `json:"edges"`
-	Weight float64  `json:"weight"` // higher is more specific, or nearer
 }
 
 // Weights holds one weight for each column of the features, block after block.
@@ -92,11 +72,4 @@ type Weights struct {
 	Bias    float64
 	// Linear says that the weights are coefficients of a logit, so e^w is an odds ratio.
 	Linear bool
-}
-
-// Embedding is a table with one row for each node, or for each relation.
-type Embedding struct {
-	Name        string
-	OfRelations bool
-	Vectors     Matrix
 }

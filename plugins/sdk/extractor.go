@@ -65,12 +65,12 @@ func (j *job) pairs(rows *wire.Rows) Pairs {
 }
 
 func (j *job) query(request *wire.Query) (*Query, error) {
-	graph, err := j.open.graphAt(request.Graph)
+	g, err := j.open.graphAt(request.Graph)
 	if err != nil {
 		return nil, err
 	}
 	j.Model = &j.open.modelOf(request).Model
-	query := &Query{Call: j.Call, Graph: graph, Pairs: j.pairs(request.Rows), Training: request.Training, Limit: int(request.Limit)}
+	query := &Query{Call: j.Call, Graph: g, Pairs: j.pairs(request.Rows), Training: request.Training, Limit: int(request.Limit)}
 	if request.Columns != "" {
 		for _, block := range ReadBlocks(j.inputs.at(request.Columns)) {
 			query.Columns = append(query.Columns, block.Columns)

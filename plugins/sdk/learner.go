@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/linklab/linklab/plugins/sdk/internal/index"
 	"github.com/linklab/linklab/plugins/sdk/npy"
 	"github.com/linklab/linklab/plugins/sdk/wire"
 )
@@ -26,7 +27,10 @@ func (j *job) labelled(rows *wire.Rows) (l labelled, err error) {
 }
 
 func (l labelled) cut(rows []int32, columns []columnSet, factored bool) Examples {
-	return Examples{Pairs{List: l.Triples}.pick(rows).List, pick(l.Labels, rows), newView(l.sources, columns, factored).features(rows)}
+	return Examples{
+		Triples: Pairs{List: l.Triples}.Pick(rows).List, Labels: index.Pick(l.Labels, rows),
+		Features: newView(l.sources, columns, factored).features(rows),
+	}
 }
 
 func (j *job) fitLearner(request *wire.FitRequest) error {
@@ -109,7 +113,7 @@ func (c *learnerCall) turnTo(model int) (view, error) {
 }
 
 func (c *learnerCall) query(v view, rows []int32) *LearnerQuery {
-	return &LearnerQuery{Call: c.Call, Pairs: c.pairs.pick(rows), Features: v.features(rows)}
+	return &LearnerQuery{Call: c.Call, Pairs: c.pairs.Pick(rows), Features: v.features(rows)}
 }
 
 func (j *job) scoreLearner(request *wire.Query) error {
@@ -194,7 +198,9 @@ func (w Weights) named(features Features) Explanation {
 	for _, b := range features {
 		for column := range b.Width() {
 			if w.Columns[at] != 0 || values[at] != 0 {
-				e.Weights = append(e.Weights, ColumnWeight{b.Extractor, b.ColumnName(column), w.Columns[at], float64(values[at])})
+				e.Weights = append(e.Weights, ColumnWeight{
+					Extractor: b.Extractor, Column: b.ColumnName(column), Weight: w.Columns[at], Value: float64(values[at]),
+				})
 			}
 			at++
 		}

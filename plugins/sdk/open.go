@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/linklab/linklab/plugins/sdk/graph"
 	"github.com/linklab/linklab/plugins/sdk/npy"
 	"github.com/linklab/linklab/plugins/sdk/wire"
 )
@@ -39,7 +40,7 @@ type openFiles struct {
 	graph     *Graph
 	graphID   [2]npy.Identity
 	graphDirs dirs
-	revisions revisions
+	revisions graph.Revisions
 	models    []*openModel // the latest last
 }
 
@@ -60,7 +61,7 @@ func (o *openFiles) graphAt(paths *wire.Graph) (*Graph, error) {
 	if id := [2]npy.Identity{npy.Identify(paths.GetSchema()), npy.Identify(paths.GetEdges())}; o.graph == nil || id != o.graphID {
 		o.closeGraph()
 		o.graph, o.graphID = ReadGraph(ReadSchema(o.graphDirs.at(paths.GetSchema())), o.graphDirs.at(paths.GetEdges())), id
-		o.graph.revisions = &o.revisions
+		o.revisions.Attach(o.graph)
 	}
 	return o.graph, o.graphDirs.err()
 }

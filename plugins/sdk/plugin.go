@@ -40,6 +40,10 @@ type Uses struct {
 
 // Extractor turns pairs of nodes into features.
 //
+// Each call gets fresh params and may run in another process, so state passes from Fit to later calls only through
+// the Model. A process serves one call at a time. The inputs are read-only, and the same inputs must give the same
+// bits on any number of threads.
+//
 // It may also be a [Scorer], an [Explainer], an [Embedder], an [Estimator] or a [Validator].
 type Extractor interface {
 	// Fit writes into fit.Model all that later calls need beside the graph.
@@ -48,18 +52,21 @@ type Extractor interface {
 	Transform(ctx context.Context, query *Query) ([]Block, error)
 }
 
-// Scorer is an extractor with a score of its own, for use without a learner. Higher is likelier.
+// Scorer is an extractor with a score of its own. Score is called after Fit, in place of Transform, when a method
+// has no learner. Higher is likelier.
 type Scorer interface {
 	Score(ctx context.Context, query *Query) ([]float32, error)
 }
 
-// Explainer is an extractor that can show what lies behind the features of query's one pair,
-// with at most query.Limit paths for each column.
+// Explainer is an extractor that can show what lies behind the features of query's one pair, with at most
+// query.Limit paths for each column. Explain is called after Fit, when a command shows the evidence for a link;
+// never in training or evaluation.
 type Explainer interface {
 	Explain(ctx context.Context, query *Query) ([]Evidence, error)
 }
 
-// Embedder is an extractor with tables of vectors for `linklab export embeddings`.
+// Embedder is an extractor with tables of vectors. Embeddings is called after Fit, with a query without pairs, when
+// the user exports embeddings.
 type Embedder interface {
 	Embeddings(ctx context.Context, query *Query) ([]Embedding, error)
 }
@@ -74,19 +81,22 @@ type Learner interface {
 	Score(ctx context.Context, query *LearnerQuery) ([]float32, error)
 }
 
-// Weigher is a learner that can weigh its columns: for the model as a whole if the query has no
-// row, or else for its one row, in which case the weights and the bias add up to the score.
+// Weigher is a learner that can weigh its columns. Weigh is called after Fit, when a command explains a method or a
+// link: for the model as a whole if the query has no row, or else for its one row, in which case the weights and the
+// bias add up to the score.
 type Weigher interface {
 	Weigh(ctx context.Context, query *LearnerQuery) (Weights, error)
 }
 
-// Estimator is a plugin that knows its peak memory in bytes before it runs. An error refuses the
-// job before any work starts, and should say what to change.
+// Estimator is a plugin that estimates its peak memory in bytes (it is no model, as scikit-learn's estimators are).
+// Estimate is called once the dataset is read and before any Fit, so that stages can be scheduled within the memory.
+// An error refuses the job, and should say what to change.
 type Estimator interface {
 	Estimate(size Size) (int64, error)
 }
 
-// Validator is a plugin with rules between its params that a schema cannot state.
+// Validator is a plugin with rules between its params that a schema cannot state. Validate is called whenever params
+// are decoded: when a spec is checked, and before every call.
 type Validator interface {
 	Validate() error
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/linklab/linklab/plugins/sdk/internal/index"
 	"github.com/linklab/linklab/plugins/sdk/wire"
 )
 
@@ -55,7 +56,7 @@ func (s *source) blockRows(rows []int32) []int32 {
 	if s.pool == nil {
 		return rows
 	}
-	return pick(s.pool, rows)
+	return index.Pick(s.pool, rows)
 }
 
 // view cuts features for one model.
@@ -102,17 +103,17 @@ func (s *source) cut(rows []int32, columns columnSet, factored bool) Block {
 	case s.Sparse != nil && whole && s.located == nil && len(columns.kept) == s.Sparse.Cols:
 		b.Sparse = s.Sparse
 	case s.Sparse != nil:
-		b.Sparse, b.Columns = s.Sparse.project(rows, s.numbers, len(columns.kept)), columns.names
+		b.Sparse, b.Columns = s.Sparse.Project(rows, s.numbers, len(columns.kept)), columns.names
 	case s.Factored != nil && factored && whole:
 		b.Factored = s.Factored
 	case s.Factored != nil && factored:
-		b.Factored = s.Factored.pick(rows)
-	case s.Dense != nil && isRun(rows):
+		b.Factored = s.Pick(rows).Factored
+	case s.Dense != nil && index.IsRun(rows):
 		b.Dense = new(s.Dense.Slice(int(rows[0]), int(rows[0])+len(rows)))
 	default:
 		size := len(rows) * s.Width()
 		s.buffer = slices.Grow(s.buffer[:0], size)[:size]
-		b.Dense = &Matrix{len(rows), s.Width(), s.buffer}
+		b.Dense = &Matrix{Rows: len(rows), Cols: s.Width(), Data: s.buffer}
 		for i, row := range rows {
 			s.Row(int(row), b.Dense.Row(i))
 		}

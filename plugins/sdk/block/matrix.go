@@ -1,4 +1,4 @@
-package sdk
+package block
 
 import (
 	"fmt"
@@ -63,7 +63,7 @@ func (m *CSR) Transpose() *CSR {
 			t.Start[column+1]++
 		}
 	}
-	next := t.allocate()
+	next := t.Allocate()
 	for row := range m.Rows() {
 		columns, values := m.Row(row)
 		for k, column := range columns {
@@ -74,8 +74,8 @@ func (m *CSR) Transpose() *CSR {
 	return t
 }
 
-// allocate turns the row lengths in Start[1:] into offsets, and returns a cursor for each row.
-func (m *CSR) allocate() []int64 {
+// Allocate turns the row lengths in Start[1:] into offsets, makes room for the values, and returns a cursor for each row.
+func (m *CSR) Allocate() []int64 {
 	for row := range m.Rows() {
 		m.Start[row+1] += m.Start[row]
 	}

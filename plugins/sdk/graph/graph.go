@@ -1,8 +1,12 @@
-package sdk
+// Package graph holds graphs, pairs of nodes and labelled examples, and their files. It does not import gRPC.
+package graph
 
 import "github.com/linklab/linklab/plugins/sdk/npy"
 
 // Graph is what a method may learn from: it lacks every validation and test positive.
+//
+// A graph never changes once it is built: its arrays may be read-only mapped files, and its Memo keeps values
+// derived from them. Every node and relation number in Edges is valid in the Schema. Pass it by pointer.
 type Graph struct {
 	*Schema
 	// Edges are sorted and distinct. A symmetric relation has each edge once, with Head ≤ Tail.
@@ -10,7 +14,7 @@ type Graph struct {
 	// Weights has one weight for each edge, or is nil if all are 1.
 	Weights []float32
 	Memo
-	revisions *revisions
+	revisions *Revisions
 }
 
 // Schema holds the nodes and the relations, which are the same in all graphs of a dataset. Joins, and

@@ -1,4 +1,4 @@
-package sdk
+package block
 
 import (
 	"fmt"
@@ -111,12 +111,6 @@ func readBlock(d *npy.Dir, prefix string, entry blockEntry) Block {
 	return b
 }
 
-// WriteLabels stores labels, 1 or 0, in d.
-func WriteLabels(d *npy.Dir, labels []uint8) { npy.Write(d, "label", labels) }
-
-// ReadLabels maps what [WriteLabels] stored.
-func ReadLabels(d *npy.Dir) []uint8 { return npy.Read[uint8](d, "label") }
-
 // WriteScores stores scores in d.
 func WriteScores(d *npy.Dir, scores []float32) { npy.Write(d, "scores", scores) }
 
@@ -128,6 +122,13 @@ func WriteRowIndex(d *npy.Dir, rows []int32) { npy.Write(d, "rows", rows) }
 
 // ReadRowIndex maps what [WriteRowIndex] stored.
 func ReadRowIndex(d *npy.Dir) []int32 { return npy.Read[int32](d, "rows") }
+
+// Embedding is a table with one row for each node, or for each relation.
+type Embedding struct {
+	Name        string
+	OfRelations bool
+	Vectors     Matrix
+}
 
 // embeddingEntry is what embeddings.json says of a table, whose file is named by its position.
 type embeddingEntry struct {
@@ -154,30 +155,4 @@ func ReadEmbeddings(d *npy.Dir) []Embedding {
 		embeddings[i] = Embedding{entry.Name, entry.OfRelations, ReadMatrix(d, strconv.Itoa(i)+".vectors")}
 	}
 	return embeddings
-}
-
-// Explanation is the result of an Explain call: Evidence from an extractor, the rest from a learner.
-type Explanation struct {
-	Evidence []Evidence     `json:"evidence,omitempty"`
-	Weights  []ColumnWeight `json:"weights,omitempty"`
-	Bias     float64        `json:"bias"`
-	Linear   bool           `json:"linear"`
-}
-
-// ColumnWeight is the weight of a column. Value is the column's value in the row that was asked about.
-type ColumnWeight struct {
-	Extractor int     `json:"extractor"`
-	Column    string  `json:"column"`
-	Weight    float64 `json:"weight"`
-	Value     float64 `json:"value"`
-}
-
-// WriteExplanation stores e in d.
-func WriteExplanation(d *npy.Dir, e Explanation) { d.WriteJSON("explanation", e) }
-
-// ReadExplanation reads what [WriteExplanation] stored.
-func ReadExplanation(d *npy.Dir) Explanation {
-	var e Explanation
-	d.ReadJSON("explanation", &e)
-	return e
 }

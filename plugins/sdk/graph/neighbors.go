@@ -1,11 +1,15 @@
-package sdk
+package graph
 
-import "math"
+import (
+	"math"
+
+	"github.com/linklab/linklab/plugins/sdk/block"
+)
 
 // Neighbors is the graph without relations, directions and self-loops, as a square CSR matrix.
 // Row u lists u's neighbours in ascending order; a value sums the weights of the edges between the two,
 // up to the largest finite number.
-type Neighbors struct{ CSR }
+type Neighbors struct{ block.CSR }
 
 // Of lists a node's neighbours.
 func (n *Neighbors) Of(node int32) []int32 { return n.Index[n.Start[node]:n.Start[node+1]] }
@@ -20,16 +24,16 @@ func (g *Graph) Neighbors() *Neighbors {
 }
 
 // bothWays has every edge in the rows of both its ends, in no order: transposing it sorts the rows.
-func (g *Graph) bothWays() *CSR {
+func (g *Graph) bothWays() *block.CSR {
 	nodes := g.NumNodes()
-	m := &CSR{Cols: nodes, Start: make([]int64, nodes+1)}
+	m := &block.CSR{Cols: nodes, Start: make([]int64, nodes+1)}
 	for i, head := range g.Edges.Head {
 		if tail := g.Edges.Tail[i]; head != tail {
 			m.Start[head+1]++
 			m.Start[tail+1]++
 		}
 	}
-	next := m.allocate()
+	next := m.Allocate()
 	for i, head := range g.Edges.Head {
 		if tail := g.Edges.Tail[i]; head != tail {
 			m.Index[next[head]], m.Value[next[head]] = tail, g.Weight(i)
@@ -41,7 +45,7 @@ func (g *Graph) bothWays() *CSR {
 	return m
 }
 
-func mergeParallel(m *CSR) CSR {
+func mergeParallel(m *block.CSR) block.CSR {
 	var kept, from int64
 	for row := range m.Rows() {
 		first, to := kept, m.Start[row+1]
@@ -55,5 +59,5 @@ func mergeParallel(m *CSR) CSR {
 		}
 		m.Start[row+1], from = kept, to
 	}
-	return CSR{Cols: m.Cols, Start: m.Start, Index: m.Index[:kept], Value: m.Value[:kept]}
+	return block.CSR{Cols: m.Cols, Start: m.Start, Index: m.Index[:kept], Value: m.Value[:kept]}
 }

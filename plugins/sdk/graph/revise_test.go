@@ -1,4 +1,4 @@
-package sdk
+package graph
 
 import (
 	"slices"
@@ -6,7 +6,7 @@ import (
 )
 
 func TestReviseMarksTheRelationsThatDiffer(t *testing.T) {
-	var kept revisions
+	var kept Revisions
 	graph := func(nodes int, edges ...Triple) *Graph {
 		schema := &Schema{TypeSetOf: make([]int32, nodes), Relations: make([]Relation, 3)}
 		return &Graph{Schema: schema, Edges: TriplesOf(edges...), revisions: &kept}

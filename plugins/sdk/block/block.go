@@ -1,4 +1,5 @@
-package sdk
+// Package block holds tables of features (dense, sparse and factored) and their files. It does not import gRPC.
+package block
 
 import (
 	"math"
@@ -7,7 +8,10 @@ import (
 	"github.com/linklab/linklab/plugins/sdk/npy"
 )
 
-// Block is some columns of features. Exactly one of Dense, Sparse and Factored is set.
+// Block is some columns of features, with one row for each pair of a call, in the pairs' order.
+//
+// Exactly one of Dense, Sparse and Factored is set. An extractor gives the same number and kinds of block in every
+// call, and a dense or factored block keeps its width. The arrays may be read-only mapped files.
 type Block struct {
 	Dense    *Matrix
 	Sparse   *CSR
@@ -101,7 +105,7 @@ func (f Features) Row(i int, dst []float32) {
 // Factored is a dense block whose rows combine a row of Left with a row of Right.
 //
 // For a list, row i combines LeftIndex[i] with RightIndex[i]. If Grid is set, LeftIndex has an
-// entry for each anchor and RightIndex one for each candidate, and rows are ordered as in [Grid].
+// entry for each anchor and RightIndex one for each candidate, and rows are ordered as in a grid of pairs.
 type Factored struct {
 	Left, Right           Matrix
 	LeftIndex, RightIndex []int32

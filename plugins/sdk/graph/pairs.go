@@ -1,9 +1,10 @@
-package sdk
+package graph
 
 import (
 	"cmp"
 	"fmt"
 
+	"github.com/linklab/linklab/plugins/sdk/internal/index"
 	"github.com/linklab/linklab/plugins/sdk/npy"
 )
 
@@ -159,4 +160,21 @@ func ReadPairs(d *npy.Dir) Pairs {
 	g := &Grid{Anchors: npy.Read[int32](d, "anchors"), Candidates: npy.Read[int32](d, "candidates")}
 	d.ReadJSON("grid", g)
 	return Pairs{Grid: g}
+}
+
+// Pick is some of the rows, given in ascending order. Whole rows of a grid stay a grid.
+func (p Pairs) Pick(rows []int32) Pairs {
+	if p.Grid == nil {
+		return Pairs{List: Triples{index.Pick(p.List.Head, rows), index.Pick(p.List.Relation, rows), index.Pick(p.List.Tail, rows)}}
+	}
+	g := *p.Grid
+	if width := len(g.Candidates); index.IsRun(rows) && int(rows[0])%width == 0 && len(rows)%width == 0 {
+		g.Anchors = g.Anchors[int(rows[0])/width:][:len(rows)/width]
+		return Pairs{Grid: &g}
+	}
+	list := Triples{make([]int32, 0, len(rows)), make([]int32, 0, len(rows)), make([]int32, 0, len(rows))}
+	for _, row := range rows {
+		list.Append(p.At(int(row)))
+	}
+	return Pairs{List: list}
 }

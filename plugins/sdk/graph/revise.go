@@ -1,4 +1,4 @@
-package sdk
+package graph
 
 import (
 	"hash/maphash"
@@ -8,8 +8,11 @@ import (
 	"unsafe"
 )
 
-// revisions keeps values from one of a process's graphs for the next.
-type revisions struct{ latest sync.Map }
+// Revisions keeps the values of [Revise] from one of a process's graphs for the next.
+type Revisions struct{ latest sync.Map }
+
+// Attach makes g one of those graphs.
+func (r *Revisions) Attach(g *Graph) { g.revisions = r }
 
 type revision[T any] struct {
 	value T

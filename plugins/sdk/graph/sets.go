@@ -1,4 +1,4 @@
-package sdk
+package graph
 
 import "slices"
 
@@ -42,23 +42,4 @@ func (ts Triples) Filter(keep func(row int) bool) (kept Triples) {
 		}
 	}
 	return kept
-}
-
-// Labelled merges two classes into one sorted set, whose order says nothing of the labels.
-// A triple that is in both is a positive.
-func Labelled(positives, negatives []Triple) Examples {
-	yes, all := SortedSet(positives), Examples{Triples: sortAndPack(slices.Concat(positives, negatives))}
-	all.Labels = make([]uint8, all.Len())
-	for row, next := 0, 0; next < yes.Len(); row++ {
-		if all.At(row) == yes.At(next) {
-			all.Labels[row] = 1
-			next++
-		}
-	}
-	return all
-}
-
-// Positives are the examples with the label 1.
-func (e Examples) Positives() Triples {
-	return e.Filter(func(row int) bool { return e.Labels[row] == 1 })
 }
