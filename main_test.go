@@ -12,7 +12,11 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 )
 
-func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"linklab": main}) }
+func TestMain(m *testing.M) {
+	testscript.Main(m, map[string]func(){
+		"linklab": main, "outside-extractor": serveOutsideExtractor, "outside-learner": serveOutsideLearner,
+	})
+}
 
 // TestScripts runs the end-to-end tests. Beside testscript's own, a script has these:
 //

@@ -24,7 +24,13 @@ type invocation struct {
 
 func start(t *testing.T, args ...string) *invocation {
 	t.Helper()
-	in := &invocation{Cmd: exec.Command("linklab", append(args, "--json")...), mark: "LINKLAB_TEST_MARK=" + t.Name() + t.TempDir()}
+	return startProgram(t, "linklab", args...)
+}
+
+func startProgram(t *testing.T, program string, args ...string) *invocation {
+	t.Helper()
+	in := &invocation{Cmd: exec.Command(program, append(args, "--json")...)}
+	in.mark = "LINKLAB_TEST_MARK=" + t.Name() + t.TempDir()
 	in.Env, in.Stdout, in.Stderr = append(os.Environ(), in.mark, "MLFLOW_TRACKING_URI="), &in.stdout, &in.stderr
 	if err := in.Start(); err != nil {
 		t.Fatal(err)

@@ -16,7 +16,6 @@ import (
 	"github.com/linklab/linklab/orchestrator/host"
 	"github.com/linklab/linklab/plugins/sdk/npy"
 	"github.com/linklab/linklab/registry/datasets"
-	"github.com/linklab/linklab/registry/plugins"
 )
 
 // The kinds of stage, in the order in which data flows through them.
@@ -154,7 +153,7 @@ func newStage(kind, subject string, args any, in inputs) *runner.Stage {
 	if l, ok := args.(launch); ok {
 		identity = mustJSON(l.withoutPaths())
 	}
-	s.Identity = plugins.BuildID() + string(identity)
+	s.Identity = codeVersion(args) + string(identity)
 	return s
 }
 
