@@ -54,6 +54,14 @@ linters:
           deny:
             - pkg: github.com/linklab/linklab/orchestrator
               desc: the registry lies below the orchestrator
+        readers:
+          list-mode: lax
+          files: ["**/registry/datasets/*.go", "**/orchestrator/protocol/**", "**/orchestrator/eval/**", "!$test"]
+          allow:
+            - github.com/linklab/linklab/registry/datasets/internal
+          deny:
+            - pkg: github.com/linklab/linklab/registry/datasets/
+              desc: what uses a dataset needs no reader of Excel, Parquet or HTTP
         plugins:
           list-mode: lax
           files: ["**/plugins/**", "!**/registry/**"]

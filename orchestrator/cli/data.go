@@ -10,6 +10,7 @@ import (
 	"github.com/linklab/linklab/internal/text"
 	"github.com/linklab/linklab/orchestrator/eval/metrics"
 	"github.com/linklab/linklab/registry/datasets"
+	"github.com/linklab/linklab/registry/datasets/readers"
 )
 
 func (a *app) dataCommand() *cobra.Command {
@@ -25,7 +26,7 @@ func (a *app) dataListCommand() *cobra.Command {
 		Short: "List the datasets that a spec can name",
 		Args:  cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
-			entries := datasets.Catalogue()
+			entries := readers.Catalogue()
 			rows := [][]string{{"name", "here", "what", "licence"}}
 			for _, e := range entries {
 				rows = append(rows, []string{e.Name, map[bool]string{true: "yes", false: "no"}[e.Present], e.Summary, e.Licence})
@@ -45,14 +46,14 @@ A run does this by itself; fetch first where runs have no network. A folder of t
 under LINKLAB_DATA is used in place of a download.`,
 		Example:   "  linklab data fetch hetionet umls",
 		Args:      cobra.MinimumNArgs(1),
-		ValidArgs: datasets.Names(),
+		ValidArgs: readers.Names(),
 		RunE: func(cmd *cobra.Command, names []string) error {
 			files, rows := map[string][]string{}, [][]string{}
 			for _, name := range names {
-				if err := datasets.Fetch(cmd.Context(), name, datasets.Options{Notef: a.notef}); err != nil {
+				if err := readers.Fetch(cmd.Context(), name, readers.Options{Notef: a.notef}); err != nil {
 					return err
 				}
-				for _, file := range (datasets.Source{Name: name}).Files() {
+				for _, file := range (readers.Source{Name: name}).Files() {
 					files[name], rows = append(files[name], file.Path), append(rows, []string{name, file.Role, file.Path})
 				}
 			}

@@ -15,6 +15,7 @@ import (
 	"github.com/linklab/linklab/internal/problem"
 	"github.com/linklab/linklab/orchestrator/spec"
 	"github.com/linklab/linklab/registry/datasets"
+	"github.com/linklab/linklab/registry/datasets/readers"
 )
 
 func addDatasetFlag(cmd *cobra.Command, sets *[]string) {
@@ -24,8 +25,8 @@ func addDatasetFlag(cmd *cobra.Command, sets *[]string) {
 func isSpec(path string) bool { return slices.Contains([]string{".yaml", ".yml"}, filepath.Ext(path)) }
 
 // loadNamed reads a dataset of the catalogue, a file or a folder.
-func (a *app) loadNamed(ctx context.Context, nameOrPath string, sets []string) (datasets.Source, *datasets.Dataset, error) {
-	source, err := datasets.Discover(nameOrPath)
+func (a *app) loadNamed(ctx context.Context, nameOrPath string, sets []string) (readers.Source, *datasets.Dataset, error) {
+	source, err := readers.Discover(nameOrPath)
 	if err == nil {
 		source, err = withKeys(source, sets)
 	}
@@ -41,7 +42,7 @@ func (a *app) loadNamed(ctx context.Context, nameOrPath string, sets []string) (
 }
 
 // withKeys applies settings such as columns.head=drug.
-func withKeys(source datasets.Source, sets []string) (datasets.Source, error) {
+func withKeys(source readers.Source, sets []string) (readers.Source, error) {
 	keys := keysOf(source)
 	for _, set := range sets {
 		path, written, found := strings.Cut(strings.TrimPrefix(set, "dataset."), "=")
@@ -72,7 +73,7 @@ func withKeys(source datasets.Source, sets []string) (datasets.Source, error) {
 }
 
 // keysOf is a source as a spec has it.
-func keysOf(source datasets.Source) (keys map[string]any) {
+func keysOf(source readers.Source) (keys map[string]any) {
 	data, _ := json.Marshal(source) // a source is plain data
 	_ = json.Unmarshal(data, &keys)
 	for key, value := range keys {
@@ -83,7 +84,7 @@ func keysOf(source datasets.Source) (keys map[string]any) {
 	return keys
 }
 
-func (a *app) loadOfSpec(ctx context.Context, file string, sets []string) (source datasets.Source, dataset *datasets.Dataset, err error) {
+func (a *app) loadOfSpec(ctx context.Context, file string, sets []string) (source readers.Source, dataset *datasets.Dataset, err error) {
 	for i, set := range sets {
 		sets[i] = "dataset." + strings.TrimPrefix(set, "dataset.")
 	}

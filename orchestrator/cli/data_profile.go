@@ -9,13 +9,14 @@ import (
 
 	"github.com/linklab/linklab/internal/text"
 	"github.com/linklab/linklab/registry/datasets"
+	"github.com/linklab/linklab/registry/datasets/readers"
 )
 
 func printProfile(w io.Writer, p datasets.Profile) error {
 	_, _ = fmt.Fprintf(w, "%s  %s, %s, %s%s%s\n", headline(p.Summary),
 		text.Count(p.Duplicates, "duplicate"), text.Count(p.SelfLoops, "self-loop"), text.Count(p.Isolated, "isolated node"),
 		map[bool]string{true: "; edges have weights"}[p.Weighted], map[bool]string{true: "; edges have times"}[p.Timed])
-	for _, entry := range datasets.Catalogue() {
+	for _, entry := range readers.Catalogue() {
 		if entry.Name == p.Name {
 			_, _ = fmt.Fprintf(w, "  from %s; licence: %s\n", entry.Credit, entry.Licence)
 		}

@@ -15,6 +15,7 @@ import (
 	"github.com/linklab/linklab/orchestrator/experiment"
 	"github.com/linklab/linklab/orchestrator/spec"
 	"github.com/linklab/linklab/registry/datasets"
+	"github.com/linklab/linklab/registry/datasets/readers"
 )
 
 const defaultCacheSize = "20GB"
@@ -112,7 +113,7 @@ func (s *session) prepare(ctx context.Context, file string) (*experiment.Experim
 }
 
 // loadDataset reads a dataset through the workspace's cache.
-func (a *app) loadDataset(ctx context.Context, source datasets.Source) (dataset *datasets.Dataset, err error) {
+func (a *app) loadDataset(ctx context.Context, source readers.Source) (dataset *datasets.Dataset, err error) {
 	err = a.withLab(labOptions{}, func(s *session) error {
 		data, err := s.Load(ctx, source)
 		if err == nil {

@@ -8,7 +8,7 @@ import (
 	"github.com/linklab/linklab/internal/text"
 	"github.com/linklab/linklab/orchestrator/discover"
 	"github.com/linklab/linklab/orchestrator/export"
-	"github.com/linklab/linklab/registry/datasets"
+	"github.com/linklab/linklab/registry/datasets/readers"
 )
 
 func (q *question) cleanGraph(ctx context.Context, o predictOptions) error {
@@ -71,7 +71,7 @@ func reason(r discover.Ruling) string {
 // listRulings gives every row of the user's files, as it was and with the ruling on its edge.
 func (q *question) listRulings(ctx context.Context, rulings []discover.Ruling, add func(...string)) error {
 	headed := false
-	return datasets.Restream(ctx, q.Cell.Dataset, q.Dataset, func(row datasets.Row) error {
+	return readers.Restream(ctx, q.Cell.Dataset, q.Dataset, func(row readers.Row) error {
 		if !headed {
 			add(slices.Concat(row.Header, unusedNames(row.Header, "score", "probability", "decision", "reason"))...)
 			headed = true

@@ -14,6 +14,7 @@ import (
 	"github.com/linklab/linklab/internal/text"
 	"github.com/linklab/linklab/orchestrator/protocol"
 	"github.com/linklab/linklab/registry/datasets"
+	"github.com/linklab/linklab/registry/datasets/readers"
 )
 
 //go:embed starter.yaml.tmpl
@@ -37,7 +38,7 @@ type starter struct {
 	Obstacle string
 }
 
-func newStarter(name string, source datasets.Source, d *datasets.Dataset) *starter {
+func newStarter(name string, source readers.Source, d *datasets.Dataset) *starter {
 	s := &starter{Name: name, Profile: d.Profile(), Protocol: protocol.Default()}
 	written, _ := yaml.Marshal(keysOf(source)) // plain data
 	s.Dataset = strings.Split(strings.TrimSpace(string(written)), "\n")

@@ -8,7 +8,7 @@ import (
 	"github.com/linklab/linklab/internal/problem"
 	"github.com/linklab/linklab/internal/text"
 	"github.com/linklab/linklab/plugins/sdk"
-	"github.com/linklab/linklab/registry/datasets"
+	"github.com/linklab/linklab/registry/datasets/readers"
 )
 
 func (s Subject) readPairs(ctx context.Context, file string, relations []int32) (sdk.Examples, []error, error) {
@@ -16,7 +16,7 @@ func (s Subject) readPairs(ctx context.Context, file string, relations []int32) 
 	if len(relations) == 1 {
 		relation = relations[0]
 	}
-	return datasets.ReadPairs(ctx, s.Dataset, file, relation)
+	return readers.ReadPairs(ctx, s.Dataset, file, relation)
 }
 
 // ReadPairs reads the pairs to score. A file without relations has the only one of those given.

@@ -10,6 +10,7 @@ import (
 	"github.com/linklab/linklab/orchestrator/protocol"
 	"github.com/linklab/linklab/orchestrator/stages"
 	"github.com/linklab/linklab/registry/datasets"
+	"github.com/linklab/linklab/registry/datasets/readers"
 )
 
 // Data is a dataset and the stage that read it.
@@ -19,8 +20,8 @@ type Data struct {
 }
 
 // Load reads a dataset, or maps it from the cache.
-func (l *Lab) Load(ctx context.Context, source datasets.Source) (*Data, error) {
-	content, err := datasets.Identify(ctx, source, datasets.Options{Threads: l.Cores, Notef: l.Notef})
+func (l *Lab) Load(ctx context.Context, source readers.Source) (*Data, error) {
+	content, err := readers.Identify(ctx, source, readers.Options{Threads: l.Cores, Notef: l.Notef})
 	if err != nil {
 		return nil, err
 	}

@@ -9,13 +9,14 @@ import (
 	"github.com/linklab/linklab/internal/testkit"
 	"github.com/linklab/linklab/plugins/sdk"
 	"github.com/linklab/linklab/registry/datasets"
+	"github.com/linklab/linklab/registry/datasets/readers"
 )
 
 func BenchmarkHetionet(b *testing.B) {
 	if os.Getenv("LINKLAB_DATA") == "" {
 		b.Skip("LINKLAB_DATA is not set")
 	}
-	d, err := datasets.Load(b.Context(), datasets.SourceOf("hetionet"), datasets.Options{Threads: 1, Notef: b.Logf})
+	d, err := readers.Load(b.Context(), readers.SourceOf("hetionet"), readers.Options{Threads: 1, Notef: b.Logf})
 	testkit.Must(b, err)
 	for name, config := range map[string]string{"treats": "relations: [CtD], imbalance: '1:10'", "all": "task: classify", "denoise": "task: denoise"} {
 		b.Run(name, func(b *testing.B) {

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/linklab/linklab/internal/problem"
-	"github.com/linklab/linklab/registry/datasets"
+	"github.com/linklab/linklab/registry/datasets/readers"
 	"github.com/linklab/linklab/registry/plugins"
 )
 
@@ -99,7 +99,7 @@ func longhand(n *node, path []string, at place) *node {
 	switch key := strings.Join(path, "."); {
 	case key == "protocol.imbalance":
 		return empty.with("train", n).with("test", n)
-	case key == "dataset" && datasets.SourceOf(n.text).Name != "":
+	case key == "dataset" && readers.SourceOf(n.text).Name != "":
 		return empty.with("name", n)
 	case key == "dataset":
 		return empty.with("edges", n)

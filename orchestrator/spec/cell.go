@@ -4,7 +4,7 @@ import (
 	"encoding/json"
 
 	"github.com/linklab/linklab/orchestrator/protocol"
-	"github.com/linklab/linklab/registry/datasets"
+	"github.com/linklab/linklab/registry/datasets/readers"
 	"github.com/linklab/linklab/registry/plugins"
 )
 
@@ -14,7 +14,7 @@ type Cell struct {
 	Baseline bool
 	// Condition holds the values of the axes that are reported apart.
 	Condition map[string]any
-	Dataset   datasets.Source
+	Dataset   readers.Source
 	Protocol  protocol.Config
 	Seed      int64
 	// Select is the validation metric that picks a candidate in each repeat.

@@ -10,7 +10,7 @@ import (
 	"github.com/linklab/linklab/internal/problem"
 	"github.com/linklab/linklab/orchestrator/eval/metrics"
 	"github.com/linklab/linklab/orchestrator/protocol"
-	"github.com/linklab/linklab/registry/datasets"
+	"github.com/linklab/linklab/registry/datasets/readers"
 )
 
 // Limits on a sweep, over all methods.
@@ -116,11 +116,11 @@ func (l *loader) decodePart(setting *node, key string, into interface{ Validate(
 	}
 }
 
-func (l *loader) dataset(setting *node) datasets.Source {
+func (l *loader) dataset(setting *node) readers.Source {
 	if setting.get("dataset") == nil {
 		l.add(place{file: setting.file}.problem("", "the spec has no `dataset`; give it a file of edges or a name from `linklab data list`"))
 	}
-	var source datasets.Source
+	var source readers.Source
 	l.decodePart(setting, "dataset", &source)
 	return source.Anchor(l.dir)
 }

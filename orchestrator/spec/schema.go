@@ -12,8 +12,8 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
 	"github.com/linklab/linklab/orchestrator/protocol"
-	"github.com/linklab/linklab/registry/datasets"
 	"github.com/linklab/linklab/registry/datasets/formats"
+	"github.com/linklab/linklab/registry/datasets/readers"
 )
 
 // outline is the schema of a spec without `dataset`, `protocol` and the plugins' params.
@@ -59,7 +59,7 @@ func assemble(override func(reflect.Type) *generate.Schema) object {
 	var schema object
 	mustSucceed(json.Unmarshal(outline, &schema))
 	reflector := generate.Reflector{Anonymous: true, DoNotReference: true, Mapper: override}
-	for key, value := range (object{"dataset": datasets.Source{}, "protocol": protocol.Config{}}) {
+	for key, value := range (object{"dataset": readers.Source{}, "protocol": protocol.Config{}}) {
 		part := reflector.Reflect(value)
 		part.Version = ""
 		schema["properties"].(object)[key] = part

@@ -8,25 +8,26 @@ import (
 	"github.com/linklab/linklab/orchestrator/engine/cache"
 	"github.com/linklab/linklab/orchestrator/engine/runner"
 	"github.com/linklab/linklab/registry/datasets"
+	"github.com/linklab/linklab/registry/datasets/readers"
 )
 
 type datasetArgs struct {
-	Source  datasets.Source
+	Source  readers.Source
 	Content string
 }
 
 func (a datasetArgs) withoutPaths() any { return a.Content }
 
 // Dataset reads a source whose files and settings hash to content.
-func Dataset(source datasets.Source, content string) *runner.Stage {
+func Dataset(source readers.Source, content string) *runner.Stage {
 	s := newStage(KindDataset, "", datasetArgs{source, content}, nil)
 	s.OnDriver, s.Parallel = true, true
 	return s
 }
 
 func (j *job) readDataset(ctx context.Context, args datasetArgs) error {
-	options := datasets.Options{Threads: j.Threads, Notef: j.Report.Logf}
-	dataset, err := datasets.Load(ctx, args.Source, options)
+	options := readers.Options{Threads: j.Threads, Notef: j.Report.Logf}
+	dataset, err := readers.Load(ctx, args.Source, options)
 	if err != nil {
 		return err
 	}

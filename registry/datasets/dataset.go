@@ -1,11 +1,14 @@
-// Package datasets turns what a spec calls `dataset` into a graph: the catalogue, the readers and
-// the one builder that they all feed.
+// Package datasets has a dataset as a value, and stores it. The package readers makes one from a user's files.
 package datasets
 
 import "github.com/linklab/linklab/plugins/sdk"
 
-// Dataset is a graph as it was read, with all that came with it. Nothing in it but Summary depends
-// on the order of the input's lines.
+// Dataset is a graph as it was read, with all that came with it.
+//
+// Nodes, types and relations are numbered in the order of their names. Each list of triples is sorted, holds a
+// triple once, and has a symmetric one with its lower node first. Times and Splits run parallel to the edges.
+// Nothing but Summary depends on the order of the input's lines. A Dataset is not changed once it is built, so
+// stages share it without locks.
 type Dataset struct {
 	// Graph holds every true edge, of all given splits. An edge of several has the weight that the first gives it.
 	*sdk.Graph

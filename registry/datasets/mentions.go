@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"math/bits"
 	"slices"
+
+	"github.com/linklab/linklab/registry/datasets/internal/bulk"
 )
 
 // Mentions are the rows that were merged into each edge.
@@ -32,45 +34,45 @@ func (m *Mentions) Span(edge int) (from, to int) { return int(m.Start[edge]), in
 // Weigh gives an edge's weight from the mentions that pass the test, and whether the edge then exists: it has
 // a mention, and reaches MinWeight. Each given split is weighed by itself, and the first that has the edge stands.
 func (m *Mentions) Weigh(edge int, keep func(mention int) bool) (weight float32, exists bool) {
-	t := m.tally()
+	w := m.edgeWeight()
 	for i, to := m.Span(edge); i < to; i++ {
 		if keep(i) {
-			m.count(&t, i)
+			m.count(&w, i)
 		}
 	}
-	weight, splits := t.result()
+	weight, splits := w.Result()
 	return weight, splits != 0
 }
 
-func (m *Mentions) tally() tally { return tally{weighing: weighing{m.Sum, m.MinWeight}} }
+func (m *Mentions) edgeWeight() EdgeWeight { return EdgeWeight{Weighing: Weighing{m.Sum, m.MinWeight}} }
 
-func (m *Mentions) count(t *tally, mention int) {
-	t.add(valueAt(m.Weight, mention, 1), valueAt(m.Split, mention, 0))
+func (m *Mentions) count(w *EdgeWeight, mention int) {
+	w.Add(bulk.ValueOr(m.Weight, mention, 1), bulk.ValueOr(m.Split, mention, 0))
 }
 
-// weighing says how the rows of an edge make its weight.
-type weighing struct {
-	// sum adds up their weights, which are then whole numbers. Otherwise the largest stands.
-	sum bool
-	// least is the weight from which the edge exists.
-	least float32
+// Weighing says how the rows of an edge make its weight.
+type Weighing struct {
+	// Sum adds up their weights, which are then whole numbers. Otherwise the largest stands.
+	Sum bool
+	// MinWeight is the weight from which the edge exists.
+	MinWeight float32
 }
 
-// tally weighs the rows of one edge. It keeps the given splits apart, so that held-out rows have no part
+// EdgeWeight weighs the rows of one edge. It keeps the given splits apart, so that held-out rows have no part
 // in the weight of a training edge, nor in whether there is one.
-type tally struct {
-	weighing
+type EdgeWeight struct {
+	Weighing
 	seen    Split
 	weights [3]float64 // for each split
 }
 
-// add counts a row. One that is in no given split counts as a training row.
-func (t *tally) add(weight float32, splits Split) {
+// Add counts a row. One that is in no given split counts as a training row.
+func (w *EdgeWeight) Add(weight float32, splits Split) {
 	splits = cmp.Or(splits, Train)
-	t.seen |= splits
+	w.seen |= splits
 	for ; splits != 0; splits &= splits - 1 {
-		total := &t.weights[bits.TrailingZeros8(splits)]
-		if t.sum {
+		total := &w.weights[bits.TrailingZeros8(splits)]
+		if w.Sum {
 			*total += float64(weight)
 		} else {
 			*total = max(*total, float64(weight))
@@ -78,77 +80,29 @@ func (t *tally) add(weight float32, splits Split) {
 	}
 }
 
-// result gives the splits in which the edge exists, and its weight in the first of them.
+// Result gives the splits in which the edge exists, and its weight in the first of them.
 // If there is none, the weight is the largest, and too light.
-func (t *tally) result() (weight float32, splits Split) {
-	for left := t.seen; left != 0; left &= left - 1 {
+func (w *EdgeWeight) Result() (weight float32, splits Split) {
+	for left := w.seen; left != 0; left &= left - 1 {
 		number := bits.TrailingZeros8(left)
-		own := float32(t.weights[number])
+		own := float32(w.weights[number])
 		if splits == 0 {
 			weight = max(weight, own)
 		}
-		if own >= t.least {
+		if own >= w.MinWeight {
 			splits |= 1 << number
 		}
 	}
 	return weight, splits
 }
 
-// mentionsOf lays out the rows of a dataset's edges, or gives nil if nothing depends on them.
-func (d *draft) mentionsOf(dataset *Dataset) *Mentions {
-	if d.graph.starts == nil {
-		return nil
-	}
-	rows, rule := d.graph.rows, d.weighing()
-	m := &Mentions{
-		Start: d.graph.starts, Document: rows.documents, Split: rows.marks, Sum: rule.sum, MinWeight: rule.least,
-	}
-	if slices.ContainsFunc(rows.weights, func(weight float32) bool { return weight != 1 }) {
-		m.Weight = rows.weights
-	}
-	if dataset.Times != nil {
-		m.Time = rows.times
-	}
-	m.numberDocuments(d.edges.documents.Len())
-	if m.Document == nil && (m.Time == nil || !m.changeWithTime(dataset)) {
-		return nil
-	}
-	return m
-}
-
-// numberDocuments drops the numbers that no mention has any more, and gives every mention a document.
-func (m *Mentions) numberDocuments(named int) {
-	used := make([]bool, named)
-	for _, document := range m.Document {
-		if document != noDocument {
-			used[document] = true
-		}
-	}
-	kept, place := compact(used)
-	if len(kept) == 0 {
-		m.Document = nil
-		return
-	}
-	m.Documents = len(kept)
-	for edge := range len(m.Start) - 1 {
-		own := m.Documents
-		for i, to := m.Span(edge); i < to; i++ {
-			if m.Document[i] == noDocument {
-				m.Document[i], m.Documents = int32(own), own+1
-			} else {
-				m.Document[i] = place[m.Document[i]]
-			}
-		}
-	}
-}
-
-// changeWithTime reports whether some edge, at some time at which it exists, has another weight than in the end.
-func (m *Mentions) changeWithTime(d *Dataset) bool {
+// ChangeWithTime reports whether some edge, at some time at which it exists, has another weight than in the end.
+func (m *Mentions) ChangeWithTime(d *Dataset) bool {
 	for edge := range d.Edges.Len() {
-		t := m.tally()
+		w := m.edgeWeight()
 		for i, to := m.Span(edge); i < to-1; i++ {
-			m.count(&t, i)
-			weight, splits := t.result()
+			m.count(&w, i)
+			weight, splits := w.Result()
 			if m.Time[i] < m.Time[i+1] && splits != 0 && weight != d.Weight(edge) {
 				return true
 			}

@@ -4,6 +4,7 @@ import (
 	"math/bits"
 
 	"github.com/linklab/linklab/plugins/sdk"
+	"github.com/linklab/linklab/registry/datasets/internal/bulk"
 	"github.com/linklab/linklab/registry/datasets/internal/radix"
 )
 
@@ -87,9 +88,9 @@ func (d *Dataset) Profile() Profile {
 		}
 	}
 	for t, name := range d.Types {
-		p.ByType = append(p.ByType, TypeProfile{name, len(byType[t]), countOf(byType[t], 0), degreesOf(byType[t])})
+		p.ByType = append(p.ByType, TypeProfile{name, len(byType[t]), bulk.Count(byType[t], 0), degreesOf(byType[t])})
 	}
-	p.Isolated, p.Degrees = countOf(degrees, 0), degreesOf(degrees)
+	p.Isolated, p.Degrees = bulk.Count(degrees, 0), degreesOf(degrees)
 	for r := range d.Relations {
 		p.ByRelation = append(p.ByRelation, d.relationProfile(int32(r)))
 	}
@@ -125,7 +126,7 @@ func (d *Dataset) splitProfiles() []SplitProfile {
 	if d.Splits == nil {
 		return nil
 	}
-	profiles := []SplitProfile{{Name: roleTrain}, {Name: roleValid}, {Name: roleTest}}
+	profiles := []SplitProfile{{Name: "train"}, {Name: "valid"}, {Name: "test"}}
 	trained := make([]bool, d.NumNodes())
 	for i, splits := range d.Splits {
 		if splits&Train != 0 {
@@ -168,13 +169,13 @@ func (d *Dataset) twinSplits(t sdk.Triple) (splits Split) {
 
 func (d *Dataset) exampleProfiles() (profiles []ExampleProfile) {
 	if d.Negatives.Len() > 0 && d.NegativeSplits == nil {
-		profiles = append(profiles, ExampleProfile{roleEdges, d.Edges.Len(), d.Negatives.Len()})
+		profiles = append(profiles, ExampleProfile{"edges", d.Edges.Len(), d.Negatives.Len()})
 	}
 	if d.Labels.Len() > 0 {
-		profiles = append(profiles, ExampleProfile{roleLabels, countOf(d.Labels.Labels, 1), countOf(d.Labels.Labels, 0)})
+		profiles = append(profiles, ExampleProfile{"labels", bulk.Count(d.Labels.Labels, 1), bulk.Count(d.Labels.Labels, 0)})
 	}
 	for _, set := range d.External {
-		profiles = append(profiles, ExampleProfile{roleExternal + set.Name, countOf(set.Labels, 1), countOf(set.Labels, 0) + set.Candidates.Len()})
+		profiles = append(profiles, ExampleProfile{"external." + set.Name, bulk.Count(set.Labels, 1), bulk.Count(set.Labels, 0) + set.Candidates.Len()})
 	}
 	return profiles
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/linklab/linklab/plugins/sdk"
 	"github.com/linklab/linklab/plugins/sdk/npy"
+	"github.com/linklab/linklab/registry/datasets/internal/bulk"
 )
 
 // manifest is what data/ holds beside its arrays. It names the optional ones, so that a lost one is missed.
@@ -92,7 +93,7 @@ func Open(dir string) (*Dataset, error) {
 	if errors.Join(root.Err(), schema.Err(), data.Err(), external.Err()) != nil {
 		return nil, errors.Join(root.Close(), schema.Close(), data.Close(), external.Close())
 	}
-	releaseMemory(d.Edges.Len()) // what built the dataset, if this process did
+	bulk.ReleaseMemory(d.Edges.Len()) // what built the dataset, if this process did
 	return d, nil
 }
 

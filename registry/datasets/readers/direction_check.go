@@ -1,0 +1,108 @@
+package readers
+
+import (
+	"cmp"
+	"context"
+	"sync"
+
+	"github.com/linklab/linklab/plugins/sdk"
+	"github.com/linklab/linklab/registry/datasets"
+	"github.com/linklab/linklab/registry/datasets/formats"
+)
+
+// fewestTurned is how many pairs it takes to tell that a file's ends are the other way round.
+const fewestTurned = 10
+
+const nameColumns = "name its columns, as in `{file: …, columns: {head: 2, tail: 1}}`; named in the order in which they stand, they stay as they are"
+
+// checkDirections sets the labels, the given splits and their negatives against the edges to learn from.
+func (b *builder) checkDirections(_ context.Context, d *datasets.Dataset) error {
+	inSplit := func(list sdk.Triples, splits []datasets.Split, split datasets.Split) sdk.Triples {
+		return list.Filter(func(i int) bool { return splits[i]&split != 0 })
+	}
+	train := sync.OnceValue(func() sdk.Triples { return inSplit(d.Edges, d.Splits, datasets.Train) })
+	for _, in := range b.inputs {
+		var err error
+		switch split := splitOf[in.Role]; in.Role {
+		case roleLabels:
+			if err = checkClasses(d, in, d.Labels, d.Edges); err == nil {
+				err = checkReversedEdges(d, in)
+			}
+		case roleValid, roleTest:
+			err = checkDirection(d, in, inSplit(d.Edges, d.Splits, split), train())
+		case roleTrainNegatives, roleValidNegatives, roleTestNegatives:
+			err = checkDirection(d, in, inSplit(d.Negatives, d.NegativeSplits, split), d.Edges)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// checkClasses checks the direction of each class, as random false pairs would hide true ones that are turned.
+func checkClasses(d *datasets.Dataset, in *input, examples sdk.Examples, edges ...sdk.Triples) error {
+	negatives := examples.Filter(func(i int) bool { return examples.Labels[i] == 0 })
+	return cmp.Or(checkDirection(d, in, examples.Positives(), edges...), checkDirection(d, in, negatives, edges...))
+}
+
+func (in *input) statesEnds() bool { return in.Settings.Columns.Head != formats.Column{} }
+
+// checkDirection refuses a file whose sorted pairs join the tails of a directed relation to its
+// heads, as they do when its columns stand the other way round.
+func checkDirection(d *datasets.Dataset, in *input, pairs sdk.Triples, edges ...sdk.Triples) error {
+	if in.statesEnds() {
+		return nil
+	}
+	const lopsided = 10
+	// These hold, for each node, 1 + the latest relation that has it on that side.
+	heads, tails := make([]int32, d.NumNodes()), make([]int32, d.NumNodes())
+	for r, relation := range d.Relations {
+		own, mark := pairs.Slice(pairs.Span(int32(r))), int32(r)+1
+		if relation.Symmetric || own.Len() == 0 {
+			continue
+		}
+		for _, list := range edges {
+			for i, to := list.Span(int32(r)); i < to; i++ {
+				heads[list.Head[i]], tails[list.Tail[i]] = mark, mark
+			}
+		}
+		along, against := 0, 0
+		for i, head := range own.Head {
+			if tail := own.Tail[i]; heads[head] == mark || tails[tail] == mark {
+				along++
+			} else if tails[head] == mark && heads[tail] == mark {
+				against++
+			}
+		}
+		if against >= fewestTurned && against > lopsided*along {
+			return in.Problem(0, "its heads are the graph's tails of %q, and its tails the heads; %s", relation.Name, nameColumns)
+		}
+	}
+	return nil
+}
+
+// checkReversedEdges refuses true labels that are a directed relation's edges turned round, since
+// each would leave its answer in the graph.
+func checkReversedEdges(d *datasets.Dataset, in *input) error {
+	if in.statesEnds() {
+		return nil
+	}
+	labels := d.Labels.Positives()
+	for r, relation := range d.Relations {
+		if relation.Symmetric || d.Mirrored[r] {
+			continue
+		}
+		own, turned := labels.Slice(labels.Span(int32(r))), 0
+		for i := range own.Len() {
+			if t := own.At(i); !d.Edges.Contains(t) && d.Edges.Contains(sdk.Triple{Head: t.Tail, Relation: t.Relation, Tail: t.Head}) {
+				turned++
+			}
+		}
+		if turned >= fewestTurned && 2*turned > own.Len() {
+			return in.Problem(0, "%d of its %d true pairs of %q are edges of the graph turned round; if the relation has no direction, "+
+				"list it under `symmetric`, and otherwise %s", turned, own.Len(), relation.Name, nameColumns)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,68 @@
+package readers
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/linklab/linklab/internal/problem"
+	"github.com/linklab/linklab/registry/datasets/formats"
+)
+
+// input is a file in one of a dataset's roles.
+type input struct {
+	*formats.File
+}
+
+// statements visits the file's edges whose label is known, under the relations that `rename` gives them.
+func (in *input) statements(ctx context.Context, visit func(*formats.Edge) error) error {
+	rename, relations := in.Settings.Rename, map[string]bool{}
+	known, unknown, unknownLine := 0, 0, 0
+	err := in.Edges(ctx, func(e *formats.Edge) error {
+		if len(rename) > 0 {
+			if !relations[e.Relation] && len(relations) < maxRelations {
+				relations[strings.Clone(e.Relation)] = true
+			}
+			name, kept := rename[e.Relation]
+			if !kept {
+				return nil
+			}
+			defer func(own string) { e.Relation = own }(e.Relation)
+			e.Relation = name
+		}
+		if e.Class == formats.Unknown {
+			unknown, unknownLine = unknown+1, cmp.Or(unknownLine, e.Line)
+			return nil
+		}
+		known++
+		return visit(e)
+	})
+	if err != nil {
+		return err
+	}
+	for _, name := range slices.Sorted(maps.Keys(rename)) {
+		if !relations[name] {
+			return in.Problem(0, "rename: %s", problem.Unknown("relation", name, slices.Sorted(maps.Keys(relations))))
+		}
+	}
+	if unknown > 0 && known == 0 {
+		return in.Problem(unknownLine, "no label means true or false; list those that do, as in `label_values: {positive: [Approved], negative: [Failed]}`, "+
+			"or give the column another role with `columns`")
+	}
+	if unknown > 0 {
+		in.Notes = append(in.Notes, fmt.Sprintf("%s: rows left out because their label is neither true nor false: %d", filepath.Base(in.Name()), unknown))
+	}
+	return nil
+}
+
+// relationOf is the relation of a statement. unnamed is that of a row which has none, if it is clear.
+func (in *input) relationOf(e *formats.Edge, unnamed string) (string, error) {
+	if name := cmp.Or(e.Relation, unnamed); name != "" {
+		return name, nil
+	}
+	return "", in.Problem(e.Line, "names no relation, and the graph has several; add a column `relation`, or write `%s: {file: …, relation: NAME}`", in.Role)
+}

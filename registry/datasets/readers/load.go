@@ -1,0 +1,198 @@
+// Package readers turns what a spec calls `dataset` into a graph: the catalogue, the files and the one builder
+// that they all feed.
+package readers
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"fmt"
+	"hash"
+	"io"
+	"maps"
+	"path/filepath"
+	"runtime"
+	"slices"
+
+	"github.com/zeebo/xxh3"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/linklab/linklab/registry/datasets"
+	"github.com/linklab/linklab/registry/datasets/internal/bulk"
+	"github.com/linklab/linklab/registry/datasets/table"
+)
+
+// Options say how to work, and have no part in the result.
+type Options struct {
+	// Threads is the number of cores to use; 0 is all.
+	Threads int
+	// Notef, unless it is nil, hears of downloads.
+	Notef func(format string, args ...any)
+}
+
+func (o Options) threads() int { return cmp.Or(max(o.Threads, 0), runtime.GOMAXPROCS(0)) }
+
+func (o Options) notef(format string, args ...any) {
+	if o.Notef != nil {
+		o.Notef(format, args...)
+	}
+}
+
+// Load reads a dataset, and downloads it first if need be.
+func Load(ctx context.Context, s Source, options Options) (*datasets.Dataset, error) {
+	p, err := s.prepare(ctx, options)
+	if err != nil {
+		return nil, err
+	}
+	stored := p.stored()
+	if err := p.enter(ctx); err != nil {
+		return nil, err
+	}
+	files := filesOf(stored)
+	group, ctx := errgroup.WithContext(ctx)
+	read := make(chan struct{})
+	group.Go(func() (err error) {
+		if options.threads() <= 2 { // reading keeps two cores busy, and building mostly one
+			<-read
+		}
+		for i := 0; i < len(files) && err == nil; i++ {
+			files[i].SHA256, err = checksum(ctx, stored[i].File)
+		}
+		return err
+	})
+	var d *datasets.Dataset
+	group.Go(func() (err error) {
+		b := newBuilder(p, options.threads())
+		err = b.read(ctx)
+		if close(read); err == nil {
+			d, err = b.build(ctx)
+		}
+		if err == nil && p.entry != nil && p.entry.complete != nil {
+			err = p.entry.complete(ctx, d)
+		}
+		return err
+	})
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	d.Summary.Name, d.Summary.Files = s.Title(), files
+	for _, in := range p.inputs {
+		d.Summary.Layouts = append(d.Summary.Layouts, in.Role+": "+in.Description)
+	}
+	return d, nil
+}
+
+// Title is the dataset's name in the catalogue, or else that of its file of edges or of training edges.
+func (s Source) Title() string {
+	if s.Name == "" && s.Edges.File == "" {
+		return filepath.Join(filepath.Base(filepath.Dir(s.Train.File)), filepath.Base(s.Train.File))
+	}
+	return cmp.Or(s.Name, filepath.Base(s.Edges.File))
+}
+
+// Files lists all files that the dataset is read from, in the order of Summary.Files, without checksums.
+func (s Source) Files() []datasets.File {
+	p := s.lay()
+	for _, in := range p.inputs {
+		_ = in.Detect(context.Background()) // a file that cannot be read has no companions
+	}
+	return filesOf(p.stored())
+}
+
+// storedFile is a file on disk and what it is read for.
+type storedFile struct {
+	table.File
+	role string
+}
+
+func (p *plan) stored() (files []storedFile) {
+	add := func(role string, file table.File) {
+		if !slices.ContainsFunc(files, func(f storedFile) bool { return f.Path == file.Path }) {
+			files = append(files, storedFile{file, role})
+		}
+	}
+	for _, in := range p.inputs {
+		files = append(files, storedFile{in.File.File, in.Role})
+		for _, role := range slices.Sorted(maps.Keys(in.Companions)) {
+			add(in.Role+"."+role, in.Companions[role])
+		}
+	}
+	if p.entry != nil {
+		for _, name := range p.entry.alsoReads {
+			add(filepath.Base(name), table.File{Path: locate(name)})
+		}
+	}
+	return files
+}
+
+func filesOf(stored []storedFile) (files []datasets.File) {
+	for _, file := range stored {
+		files = append(files, datasets.File{Role: file.role, Path: file.Path})
+	}
+	return files
+}
+
+func checksum(ctx context.Context, file table.File) (string, error) {
+	raw, err := file.Raw()
+	if err != nil {
+		return "", err
+	}
+	defer raw.Close()
+	sum := sha256.New()
+	err = feed(ctx, sum, raw)
+	return hex.EncodeToString(sum.Sum(nil)), err
+}
+
+func feed(ctx context.Context, sum hash.Hash, content io.Reader) error {
+	buffer := make([]byte, 128<<10)
+	for ctx.Err() == nil {
+		if n, err := io.CopyBuffer(sum, io.LimitReader(content, 16<<20), buffer); n == 0 || err != nil {
+			return err
+		}
+	}
+	return ctx.Err()
+}
+
+// Identify hashes all that a dataset depends on: its settings and the content of its files, but not
+// their paths. It downloads them if need be.
+func Identify(ctx context.Context, s Source, options Options) (key string, err error) {
+	p, err := s.prepare(ctx, options)
+	if err != nil {
+		return "", err
+	}
+	sum := sha256.New()
+	if err := json.NewEncoder(sum).Encode(p.mapPaths(func(string) string { return "-" })); err != nil {
+		return "", err
+	}
+	for _, in := range p.inputs {
+		fmt.Fprintln(sum, in.Format) // a file's name can have a part in it
+	}
+	for _, file := range p.stored() {
+		prints, err := fingerprints(ctx, file.File, options.threads())
+		if err != nil {
+			return "", err
+		}
+		fmt.Fprintf(sum, "%q %x\n", file.role, prints)
+	}
+	return hex.EncodeToString(sum.Sum(nil)), nil
+}
+
+// fingerprints hashes the stretches of a file side by side, as fast as memory is read.
+func fingerprints(ctx context.Context, file table.File, threads int) ([]xxh3.Uint128, error) {
+	const stretch = 16 << 20
+	raw, err := file.Raw()
+	if err != nil {
+		return nil, err
+	}
+	defer raw.Close()
+	prints := make([]xxh3.Uint128, raw.Size()/stretch+1)
+	errs := make([]error, len(prints))
+	bulk.InParallel(threads, len(prints), func(sum *xxh3.Hasher, i int) {
+		sum.Reset()
+		errs[i] = feed(ctx, sum, io.NewSectionReader(raw, int64(i)*stretch, stretch))
+		prints[i] = sum.Sum128()
+	})
+	return prints, cmp.Or(errs...)
+}

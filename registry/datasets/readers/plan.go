@@ -1,0 +1,133 @@
+package readers
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/linklab/linklab/internal/problem"
+	"github.com/linklab/linklab/registry/datasets/formats"
+	"github.com/linklab/linklab/registry/datasets/table"
+)
+
+// plan is a source with its catalogue entry applied and its files found.
+type plan struct {
+	Source
+	entry *entry
+	// inputs start with the files of edges.
+	inputs []*input
+}
+
+// Validate finds the mistakes that show without reading a file.
+func (s Source) Validate() error {
+	if s.Name != "" && findEntry(s.Name) == nil {
+		return problem.AtKey("dataset.name", "%s", problem.Unknown("dataset", s.Name, Names()))
+	}
+	s = s.expanded()
+	for _, slot := range s.slots() {
+		if slot.input.Negatives != "" {
+			return problem.AtKey("dataset."+slot.role+".negatives", "is for external sets; use a label column, or `test_negatives` and its like")
+		}
+	}
+	given := s.Train.File+s.Valid.File+s.Test.File != ""
+	switch {
+	case s.Edges.File != "" && given:
+		return problem.AtKey("dataset", "has both `edges` and given splits; keep `edges`, or `train`, `valid` and `test`")
+	case s.Edges.File == "" && (s.Train.File == "" || s.Test.File == ""):
+		return problem.AtKey("dataset", "needs a catalogue `name`, or `edges`, or `train` and `test`")
+	case !given && s.TrainNegatives.File+s.ValidNegatives.File+s.TestNegatives.File != "":
+		return problem.AtKey("dataset", "has the negatives of given splits, but no `train` and `test`; add these, or give `edges` a label column")
+	case s.Relations != nil && len(s.Relations) == 0, s.NodeTypes != nil && len(s.NodeTypes) == 0:
+		return problem.AtKey("dataset", "an empty list of `relations` or `node_types` keeps nothing; delete it to keep all")
+	}
+	return nil
+}
+
+// lay lists the files of a source without opening them.
+func (s Source) lay() *plan {
+	p := &plan{Source: s.expanded(), entry: findEntry(s.Name)}
+	var like *formats.File
+	p.mapInputs(func(role string, in Input) Input {
+		file := &formats.File{File: table.File{Path: in.File}, Settings: in, Role: role, Shared: p.Layout, Purpose: purposeOf(role), DropGeneric: p.DropGeneric}
+		if p.entry != nil && p.entry.generate != nil && strings.HasPrefix(in.File, synthetic) {
+			file.Data = p.entry.generate(filepath.Base(in.File))
+		}
+		if file.Like = like; like == nil && file.Purpose <= formats.Split {
+			like = file
+		}
+		// The dataset's own column of labels is that of `labels`, if there is such a file.
+		file.OptionalLabel = role != roleLabels && (p.Labels.File != "" || file.Purpose > formats.Split)
+		p.inputs = append(p.inputs, &input{file})
+		if name, external := strings.CutPrefix(role, roleExternal); external && in.Negatives != "" {
+			negatives := *file
+			negatives.Path, negatives.Role = in.Negatives, roleFalseExternal+name
+			p.inputs = append(p.inputs, &input{&negatives})
+		}
+		return in
+	})
+	return p
+}
+
+func purposeOf(role string) formats.Purpose {
+	switch role {
+	case roleEdges:
+		return formats.Graph
+	case roleTrain, roleValid, roleTest:
+		return formats.Split
+	case roleNodes:
+		return formats.NodeList
+	case roleAllowedTypes:
+		return formats.TypePairs
+	}
+	return formats.Examples
+}
+
+// prepare gets a source ready for reading, and downloads what it lacks.
+func (s Source) prepare(ctx context.Context, options Options) (*plan, error) {
+	if err := s.Validate(); err != nil {
+		return nil, err
+	}
+	if s.Name != "" {
+		if err := Fetch(ctx, s.Name, options); err != nil {
+			return nil, err
+		}
+	}
+	p := s.lay()
+	var errs []error
+	for _, in := range p.inputs {
+		errs = append(errs, p.detect(ctx, in))
+	}
+	return p, errors.Join(errs...)
+}
+
+// enter opens the archives among the inputs, which takes as long as reading them.
+func (p *plan) enter(ctx context.Context) (err error) {
+	for i := 0; i < len(p.inputs) && err == nil; i++ {
+		err = p.inputs[i].Enter(ctx)
+	}
+	return err
+}
+
+func (p *plan) detect(ctx context.Context, in *input) error {
+	name := filepath.Base(in.Path)
+	if _, err := os.Stat(in.Path); err != nil && in.Data == nil && in.Role == roleEdges && filepath.Ext(name) == "" {
+		return problem.AtKey("dataset", "there is no file %s, and it is an %s", in.Path, problem.Unknown("dataset", name, Names()))
+	}
+	return in.Detect(ctx)
+}
+
+// with lists the inputs that have one of some roles.
+func (p *plan) with(roles ...string) []*input {
+	return slices.DeleteFunc(slices.Clone(p.inputs), func(in *input) bool { return !slices.Contains(roles, in.Role) })
+}
+
+// input is the input with a role, or nil.
+func (p *plan) input(role string) *input {
+	if found := p.with(role); len(found) > 0 {
+		return found[0]
+	}
+	return nil
+}

@@ -1,0 +1,244 @@
+package readers
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/linklab/linklab/internal/problem"
+	"github.com/linklab/linklab/registry/datasets"
+	"github.com/linklab/linklab/registry/datasets/formats"
+	"github.com/linklab/linklab/registry/datasets/internal/intern"
+)
+
+// The marks of labels.
+const (
+	markedTrue uint8 = 1 << iota
+	markedFalse
+)
+
+var splitOf = map[string]datasets.Split{
+	roleTrain: datasets.Train, roleValid: datasets.Valid, roleTest: datasets.Test, roleTrainNegatives: datasets.Train, roleValidNegatives: datasets.Valid, roleTestNegatives: datasets.Test,
+}
+
+// builder makes one graph of all that the readers hand it.
+type builder struct {
+	*plan
+	threads int
+	notes   []string
+
+	nodes                    *nodeSet
+	relations                *intern.Table
+	edges, negatives, labels edgeBuffer
+	// seen has every relation of the edges, and whether the spec keeps it.
+	seen map[string]bool
+	// undirected has the relations that their format defines as symmetric.
+	undirected map[string]bool
+	counted    bool
+	// statements counts the true rows of the files of edges.
+	statements int
+	// guessedDocuments has the titles of columns that may name documents. statedDocuments says that some file does.
+	guessedDocuments string
+	statedDocuments  bool
+}
+
+func newBuilder(p *plan, threads int) *builder {
+	nodes := newNodeSet()
+	return &builder{
+		plan: p, threads: threads, nodes: nodes, relations: intern.New(),
+		edges: edgeBuffer{nodes: nodes, documents: intern.New()}, negatives: edgeBuffer{nodes: nodes}, labels: edgeBuffer{nodes: nodes},
+		seen: map[string]bool{}, undirected: map[string]bool{},
+	}
+}
+
+func (b *builder) notef(format string, args ...any) {
+	b.notes = append(b.notes, fmt.Sprintf(format, args...))
+}
+
+// noteCount notes how many times something happened, if it did.
+func (b *builder) noteCount(count int, format string, args ...any) {
+	if count > 0 {
+		b.notef("%s: %d", fmt.Sprintf(format, args...), count)
+	}
+}
+
+// read takes in all files that add nodes or edges.
+func (b *builder) read(ctx context.Context) error {
+	for _, in := range b.inputs {
+		if in.Role == roleNodes || in.HasNodes() && b.input(roleNodes) == nil {
+			if err := b.readNodes(ctx, in); err != nil {
+				return err
+			}
+		}
+	}
+	for _, in := range b.with(roleEdges, roleTrain, roleValid, roleTest) {
+		if err := b.readEdges(ctx, in); err != nil {
+			return err
+		}
+	}
+	if err := b.checkRelations(); err != nil {
+		return err
+	}
+	for _, in := range b.with(roleTrainNegatives, roleValidNegatives, roleTestNegatives, roleLabels) {
+		if err := b.readExamples(ctx, in); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (b *builder) readNodes(ctx context.Context, in *input) error {
+	stays := !in.OnlyAnnotates()
+	return in.Nodes(ctx, func(n formats.Node) error {
+		facts, err := b.nodes.describe(n, true)
+		if err != nil {
+			return in.Problem(0, "%v", err)
+		}
+		facts.stays = stays
+		return nil
+	})
+}
+
+func (b *builder) readEdges(ctx context.Context, in *input) error {
+	split, unnamed := splitOf[in.Role], cmp.Or(in.Settings.Relation, formats.Link)
+	err := b.gather(ctx, in, unnamed, b.keeps, func(e *formats.Edge, relation int32) error {
+		if e.Class == formats.False {
+			return b.negatives.add(in.File, e, relation, marked(split))
+		}
+		return b.addMentions(in, e, relation, split)
+	})
+	b.guessedDocuments = cmp.Or(b.guessedDocuments, in.GuessedDocuments)
+	b.counted = b.counted || in.Counted
+	for _, name := range in.Symmetric {
+		b.undirected[name] = true
+	}
+	return err
+}
+
+// addMentions adds a true statement, once for each of its documents if it has any.
+func (b *builder) addMentions(in *input, e *formats.Edge, relation int32, split datasets.Split) error {
+	b.statements++
+	r := marked(split)
+	r.weight = e.Weight
+	if !math.IsNaN(e.Time) {
+		r.time = e.Time
+	}
+	if len(e.Documents) == 0 {
+		return b.edges.add(in.File, e, relation, r)
+	}
+	b.statedDocuments = b.statedDocuments || in.GuessedDocuments == ""
+	for _, name := range e.Documents {
+		r.document = b.edges.await(name)
+		if err := b.edges.add(in.File, e, relation, r); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// keeps reports whether the spec keeps a relation of the edges.
+func (b *builder) keeps(name string) bool {
+	kept := !slices.Contains(b.DropRelations, name) && (b.Relations == nil || slices.Contains(b.Relations, name))
+	b.seen[name] = kept
+	return kept
+}
+
+func (b *builder) readExamples(ctx context.Context, in *input) error {
+	unnamed := in.Settings.Relation
+	if unnamed == "" && b.relations.Len() == 1 {
+		unnamed = b.relations.Text(0)
+	}
+	if in.Role != roleLabels {
+		return b.gather(ctx, in, unnamed, b.keeps, func(e *formats.Edge, relation int32) error {
+			return b.negatives.add(in.File, e, relation, marked(splitOf[in.Role]))
+		})
+	}
+	return b.gather(ctx, in, unnamed, func(string) bool { return true }, func(e *formats.Edge, relation int32) error {
+		return b.labels.add(in.File, e, relation, marked(classMark(e.Class)))
+	})
+}
+
+func classMark(class formats.Class) uint8 {
+	if class == formats.True {
+		return markedTrue
+	}
+	return markedFalse
+}
+
+// gather hands add each statement of a file whose relation is kept and whose label is known.
+func (b *builder) gather(ctx context.Context, in *input, unnamed string, keeps func(string) bool, add func(*formats.Edge, int32) error) error {
+	// numbers gives each of the file's own relations its number, or -1 if it is left out.
+	own, numbers := intern.New(), []int32(nil)
+	err := in.statements(ctx, func(e *formats.Edge) error {
+		at := own.Add(e.Relation)
+		if int(at) == len(numbers) {
+			number, err := b.admit(in, e, unnamed, keeps)
+			if numbers = append(numbers, number); err != nil {
+				return err
+			}
+		}
+		if numbers[at] < 0 {
+			return nil
+		}
+		if err := b.describeEnds(in, e); err != nil {
+			return err
+		}
+		return add(e, numbers[at])
+	})
+	b.notes = append(b.notes, in.Notes...)
+	return cmp.Or(err, b.edges.flush(in.File), b.negatives.flush(in.File), b.labels.flush(in.File))
+}
+
+// admit numbers a relation that a file has for the first time, or gives -1.
+func (b *builder) admit(in *input, e *formats.Edge, unnamed string, keeps func(string) bool) (int32, error) {
+	name, err := in.relationOf(e, unnamed)
+	if name = strings.Clone(name); err != nil || !keeps(name) {
+		return -1, err
+	}
+	if err := checkText("relation", name); err != nil {
+		return -1, in.Problem(e.Line, "%v", err)
+	}
+	if max(len(b.seen), b.relations.Len()+1) > maxRelations {
+		return -1, in.Problem(e.Line, "has more relations than the limit of %d; is `columns.relation` the right column?", maxRelations)
+	}
+	if e.Relation == "" && in.Purpose <= formats.Split && in.Settings.Relation == "" {
+		b.undirected[name] = true
+	}
+	return b.relations.Add(name), nil
+}
+
+func (b *builder) describeEnds(in *input, e *formats.Edge) error {
+	for _, end := range [...]*formats.Node{&e.Head, &e.Tail} {
+		if end.Name != "" || end.Types != "" {
+			if _, err := b.nodes.describe(*end, false); err != nil {
+				return in.Problem(e.Line, "%v", err)
+			}
+		}
+	}
+	return nil
+}
+
+func (b *builder) checkRelations() error {
+	known := slices.Sorted(maps.Keys(b.seen))
+	if err := cmp.Or(checkNames("relations", "relation", b.Relations, known), checkNames("drop_relations", "relation", b.DropRelations, known)); err != nil {
+		return err
+	}
+	if b.edges.size == 0 {
+		return b.inputs[0].Problem(0, "no true edge is left to read; check the file, and the spec's `relations`, `drop_relations` and `label_values`")
+	}
+	return nil
+}
+
+// checkNames refuses the first name under a key of the dataset that is not known.
+func checkNames(key, what string, names, known []string) error {
+	for _, name := range names {
+		if !slices.Contains(known, name) {
+			return problem.AtKey("dataset."+key, "%s", problem.Unknown(what, name, known))
+		}
+	}
+	return nil
+}

@@ -1,0 +1,137 @@
+package readers
+
+import (
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/linklab/linklab/registry/datasets/formats"
+)
+
+// Source is a spec's `dataset`. In JSON it is a map, or one text: a catalogue name or a file of edges.
+type Source struct {
+	Name string `json:"name,omitempty" jsonschema_description:"A dataset of the catalogue (see 'linklab data list'). The other keys adjust it."`
+
+	Edges Input `json:"edges,omitzero" jsonschema_description:"The graph, to be split by the protocol."`
+	Train Input `json:"train,omitzero" jsonschema_description:"The training edges of a given split."`
+	Valid Input `json:"valid,omitzero" jsonschema_description:"The validation edges of a given split."`
+	Test  Input `json:"test,omitzero" jsonschema_description:"The test edges of a given split."`
+
+	TrainNegatives Input `json:"train_negatives,omitzero" jsonschema_description:"False pairs for training."`
+	ValidNegatives Input `json:"valid_negatives,omitzero" jsonschema_description:"False pairs for validation."`
+	TestNegatives  Input `json:"test_negatives,omitzero" jsonschema_description:"False pairs for the test."`
+
+	Nodes        Input            `json:"nodes,omitzero" jsonschema_description:"A table of id, name and types, or MRSTY.RRF. Without it, types come from the edges."`
+	Labels       Input            `json:"labels,omitzero" jsonschema_description:"Curated examples (head, [relation,] tail, label), or MRREL.RRF, in place of the graph's own edges."`
+	External     map[string]Input `json:"external,omitempty" jsonschema_description:"Pairs from other sources, by name, on which the trained models are scored."`
+	AllowedTypes Input            `json:"allowed_types,omitzero" jsonschema_description:"The type pairs that each relation may join, for negatives: SRSTR, or a table of type, relation, type."`
+
+	formats.Layout
+
+	Symmetric Symmetry          `json:"symmetric,omitzero" jsonschema_description:"The relations that have no direction, or true for all. false keeps a plain edge list directed."`
+	Inverse   map[string]string `json:"inverse,omitempty" jsonschema_description:"Pairs of relations that state one fact in opposite directions."`
+
+	Relations     []string `json:"relations,omitempty" jsonschema_description:"Keep only these relations."`
+	DropRelations []string `json:"drop_relations,omitempty" jsonschema_description:"Leave these relations out."`
+	NodeTypes     []string `json:"node_types,omitempty" jsonschema_description:"Keep only nodes that have one of these types."`
+	DropNodeTypes []string `json:"drop_node_types,omitempty" jsonschema_description:"Leave out nodes that have one of these types."`
+	MinWeight     float64  `json:"min_weight,omitempty" jsonschema:"minimum=0" jsonschema_description:"Leave out lighter edges. For SemMedDB and PubTator the weight is the number of mentions."`
+	DropGeneric   bool     `json:"drop_generic,omitempty" jsonschema_description:"SemMedDB: leave out predications about a generic concept (novelty 0)."`
+}
+
+// Input is a file and how to read it.
+type Input = formats.Input
+
+// Symmetry is a list of relations, or true or false for all of them.
+type Symmetry struct {
+	All       *bool
+	Relations []string
+}
+
+// The roles of a dataset's files. An external set's role is roleExternal and its name.
+const (
+	roleEdges          = "edges"
+	roleTrain          = "train"
+	roleValid          = "valid"
+	roleTest           = "test"
+	roleTrainNegatives = "train_negatives"
+	roleValidNegatives = "valid_negatives"
+	roleTestNegatives  = "test_negatives"
+	roleNodes          = "nodes"
+	roleLabels         = "labels"
+	roleAllowedTypes   = "allowed_types"
+	roleExternal       = "external."
+	// roleFalseExternal and a name is the role of that set's file of negatives.
+	roleFalseExternal = "negatives of external."
+)
+
+// slot is the place of a role's file in a source.
+type slot struct {
+	role  string
+	input *Input
+}
+
+func (s *Source) slots() []slot {
+	return []slot{
+		{roleEdges, &s.Edges}, {roleTrain, &s.Train}, {roleValid, &s.Valid}, {roleTest, &s.Test},
+		{roleTrainNegatives, &s.TrainNegatives}, {roleValidNegatives, &s.ValidNegatives}, {roleTestNegatives, &s.TestNegatives},
+		{roleNodes, &s.Nodes}, {roleLabels, &s.Labels}, {roleAllowedTypes, &s.AllowedTypes},
+	}
+}
+
+// mapInputs gives a copy of s in which change has replaced each file that s names, in a fixed order.
+func (s Source) mapInputs(change func(role string, in Input) Input) Source {
+	for _, slot := range s.slots() {
+		if slot.input.File != "" {
+			*slot.input = change(slot.role, *slot.input)
+		}
+	}
+	s.External = maps.Clone(s.External)
+	for _, name := range slices.Sorted(maps.Keys(s.External)) {
+		s.External[name] = change(roleExternal+name, s.External[name])
+	}
+	return s
+}
+
+// Anchor makes the paths that are relative to dir absolute.
+func (s Source) Anchor(dir string) Source {
+	if absolute, err := filepath.Abs(dir); err == nil {
+		dir = absolute
+	}
+	return s.mapPaths(func(path string) string {
+		if filepath.IsAbs(path) {
+			return path
+		}
+		return filepath.Join(dir, path)
+	})
+}
+
+func (s Source) mapPaths(change func(string) string) Source {
+	return s.mapInputs(func(_ string, in Input) Input {
+		if in.File = change(in.File); in.Negatives != "" {
+			in.Negatives = change(in.Negatives)
+		}
+		return in
+	})
+}
+
+// RelativeTo undoes Anchor: it writes absolute paths as seen from the absolute dir, if they share a folder below the root.
+func (s Source) RelativeTo(dir string) Source {
+	return s.mapPaths(func(path string) string {
+		if relative, err := filepath.Rel(dir, path); err == nil && !strings.HasSuffix(relative, path) {
+			return filepath.ToSlash(relative)
+		}
+		return path
+	})
+}
+
+// ForRelations gives the labels and external pairs that name no relation the protocol's, if it has just one.
+func (s Source) ForRelations(targets []string) Source {
+	return s.mapInputs(func(role string, in Input) Input {
+		if len(targets) == 1 && purposeOf(role) == formats.Examples && in.Relation == "" {
+			in.Relation = targets[0]
+		}
+		return in
+	})
+}
