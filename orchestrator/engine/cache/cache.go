@@ -6,6 +6,7 @@
 package cache
 
 import (
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"os"
@@ -18,11 +19,15 @@ import (
 	"github.com/gofrs/flock"
 )
 
-// Cache is a workspace's stage cache, open for one process.
+// Cache is a workspace's stage cache, open for one process. It is safe for concurrent use.
+//
+// Any number of processes, on any machines, may have the same cache open. Each writes only to a scratch folder of its
+// own, whose lock shows that it lives. An entry's files never change once it is committed, and nothing is pruned while
+// another process has the cache open.
 type Cache struct {
 	root    string
 	scratch string
-	// alive is held until Close. It keeps other processes from sweeping scratch and from pruning.
+	// alive is held until Close. It keeps other processes from clearing scratch and from pruning.
 	alive *flock.Flock
 	next  atomic.Int64
 }
@@ -37,7 +42,7 @@ func Open(dir string) (*Cache, error) {
 	if err := c.claimScratch(); err != nil {
 		return nil, fmt.Errorf("cannot use the workspace %s: %w", dir, err)
 	}
-	c.sweepScratch()
+	c.clearDeadScratch()
 	return c, nil
 }
 
@@ -72,8 +77,8 @@ func (c *Cache) claimScratch() error {
 	if err := os.MkdirAll(c.scratchRoot(), 0o777); err != nil {
 		return err
 	}
-	c.scratch = filepath.Join(c.scratchRoot(), fmt.Sprintf("%s%d-%d", hostPrefix(), os.Getpid(), time.Now().UnixNano()))
-	// The lock gets its name only once it is held, or another process could sweep it in between.
+	c.scratch = filepath.Join(c.scratchRoot(), fmt.Sprintf("%s%d-%s", hostPrefix(), os.Getpid(), rand.Text()[:12]))
+	// The lock gets its name only once it is held, or another process could clear it in between.
 	c.alive = flock.New(c.scratch + ".new")
 	if err := c.alive.Lock(); err != nil {
 		return err
@@ -86,8 +91,8 @@ func (c *Cache) claimScratch() error {
 
 func (c *Cache) lockPath() string { return c.scratch + lockSuffix }
 
-// sweepScratch removes the scratch space of dead processes, and reports whether others are alive.
-func (c *Cache) sweepScratch() (shared bool) {
+// clearDeadScratch removes the scratch space of dead processes, and reports whether others are alive.
+func (c *Cache) clearDeadScratch() (shared bool) {
 	locks, _ := os.ReadDir(c.scratchRoot())
 	for _, lock := range locks {
 		path := filepath.Join(c.scratchRoot(), lock.Name())

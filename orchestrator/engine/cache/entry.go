@@ -67,7 +67,7 @@ func readEntry(dir string) *Entry {
 // faster, its entry stands.
 func (c *Cache) Commit(key, dir string, journal Journal) (*Entry, error) {
 	e := &Entry{Dir: c.entryDir(key), Journal: journal}
-	if err := e.seal(dir); err != nil {
+	if err := e.writeManifest(dir); err != nil {
 		return nil, err
 	}
 	err := os.Rename(dir, e.Dir)
@@ -87,12 +87,12 @@ func (c *Cache) Commit(key, dir string, journal Journal) (*Entry, error) {
 	if err != nil {
 		return nil, err
 	}
-	c.account(e.Size())
+	c.logSize(e.Size())
 	return e, nil
 }
 
-// seal lists the files under dir with their checksums, and makes them read-only.
-func (e *Entry) seal(dir string) error {
+// writeManifest lists the files under dir with their checksums, and makes them read-only.
+func (e *Entry) writeManifest(dir string) error {
 	err := filepath.WalkDir(dir, func(path string, d fs.DirEntry, err error) error {
 		if err != nil || d.IsDir() {
 			return err

@@ -44,7 +44,7 @@ func (c *Cache) List() []Item {
 
 // Prune drops the least recently used entries until at most keep bytes are left, and returns them.
 func (c *Cache) Prune(keep int64) ([]Item, error) {
-	if c.sweepScratch() {
+	if c.clearDeadScratch() {
 		return nil, ErrInUse
 	}
 	items := c.List()
@@ -59,12 +59,12 @@ func (c *Cache) Prune(keep int64) ([]Item, error) {
 		}
 		size -= items[dropped].Size()
 	}
-	return items[:dropped], os.WriteFile(c.ledger(), fmt.Appendln(nil, size), 0o666)
+	return items[:dropped], os.WriteFile(c.sizeLog(), fmt.Appendln(nil, size), 0o666)
 }
 
 // Trim prunes the cache if it has outgrown limit bytes and nobody else uses it.
 func (c *Cache) Trim(limit int64) error {
-	lines, _ := os.ReadFile(c.ledger())
+	lines, _ := os.ReadFile(c.sizeLog())
 	var size int64
 	for line := range strings.FieldsSeq(string(lines)) {
 		n, _ := strconv.ParseInt(line, 10, 64)
@@ -79,12 +79,12 @@ func (c *Cache) Trim(limit int64) error {
 	return nil
 }
 
-// The ledger lists the sizes of entries as they are added, which spares Trim a walk over the cache.
-func (c *Cache) ledger() string { return filepath.Join(c.root, "sizes") }
+// The size log lists the sizes of entries as they are added, which spares Trim a walk over the cache.
+func (c *Cache) sizeLog() string { return filepath.Join(c.root, "sizes") }
 
-func (c *Cache) account(size int64) {
+func (c *Cache) logSize(size int64) {
 	// A line that is lost only delays pruning.
-	if f, err := os.OpenFile(c.ledger(), os.O_APPEND|os.O_CREATE|os.O_WRONLY, 0o666); err == nil {
+	if f, err := os.OpenFile(c.sizeLog(), os.O_APPEND|os.O_CREATE|os.O_WRONLY, 0o666); err == nil {
 		_, _ = fmt.Fprintln(f, size)
 		_ = f.Close()
 	}

@@ -2,7 +2,7 @@ package cache
 
 import "os"
 
-// Stamp is the size and the time of a file whose content was found sound. While they stay the
+// Stamp is the size and the time of a file whose content was verified. While they stay the
 // same, nobody has written to it.
 type Stamp struct {
 	Path     string `json:"path"`

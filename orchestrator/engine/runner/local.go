@@ -10,45 +10,60 @@ import (
 	"github.com/linklab/linklab/plugins/sdk"
 )
 
-// Local runs tasks on this machine, in their order, as cores and memory allow.
+// Local runs tasks on this machine, as cores and memory allow.
+//
+// Tasks start strictly in their Order, so a large one is not starved by small ones. The running tasks' threads and
+// memory stay within the budget, except that a task which exceeds it runs when nothing else does.
 type Local struct {
 	store  *cache.Cache
 	worker Worker
 	cores  int
 	memory int64
+	// briefUnder is the length under which a stage gains too little from threads to wait for them.
+	// BenchmarkBriefStages shows the gain.
+	briefUnder time.Duration
 
 	mu         sync.Mutex
-	queue      []*ticket // the last is the next
+	queue      []*queuedTask // the last is the next
 	usedCores  int
 	usedMemory int64
-	waves      map[string]*wave
+	groups     map[string]*groupAllocation
 }
 
-type ticket struct {
+type queuedTask struct {
 	*Task
-	threads  int
-	admitted chan struct{}
+	threads   int
+	admitted  chan struct{}
+	withdrawn bool
 }
 
-// wave shares the cores among the stages of a group: one each while there are many, and all of
+// groupAllocation shares the cores among the stages of a group: one each while there are many, and all of
 // them to a lone stage. Counting a group's own stages, not the queue, keeps a long fit from being
 // left with one core because some quick stages were waiting when it began.
-type wave struct {
+type groupAllocation struct {
 	running, left, share int
-	// brief says that the group's stages are too short to wait for cores.
+	// brief says that the group's last stage was shorter than briefUnder.
 	brief bool
 }
 
 // NewLocal returns an executor with a budget of cores and of bytes of memory.
 func NewLocal(store *cache.Cache, worker Worker, cores int, memory int64) *Local {
-	return &Local{store: store, worker: worker, cores: cores, memory: memory, waves: map[string]*wave{}}
+	return &Local{
+		store: store, worker: worker, cores: cores, memory: memory,
+		briefUnder: time.Second / 4, groups: map[string]*groupAllocation{},
+	}
 }
 
 // Execute implements Executor.
 func (l *Local) Execute(ctx context.Context, task *Task, watch Observer) (*cache.Entry, error) {
 	t := l.enqueue(task)
-	// A cancelled task keeps its turn, which comes quickly as all before it are cancelled too.
-	<-t.admitted
+	select {
+	case <-t.admitted:
+	case <-ctx.Done():
+		if l.withdraw(t) {
+			return nil, ctx.Err()
+		}
+	}
 	defer l.release(t, time.Now())
 	if err := ctx.Err(); err != nil {
 		return nil, err
@@ -56,78 +71,96 @@ func (l *Local) Execute(ctx context.Context, task *Task, watch Observer) (*cache
 	if entry := l.store.Lookup(task.Key); entry != nil && entry.Verify() == nil {
 		return entry, nil // another process made it while this one waited
 	}
-	if task.Alone && task.InputsHold() != nil {
-		return nil, errSpoiledInQueue
+	if task.Exclusive && task.VerifyInputs() != nil {
+		return nil, errInputChanged
 	}
 	watch.Started(&task.Job)
 	report := func(event sdk.Event) { watch.Reported(&task.Job, event) }
 	return produce(ctx, l.store, l.worker, &Work{Task: task, Threads: t.threads, Budget: l.memory, Report: report})
 }
 
-func (l *Local) enqueue(task *Task) *ticket {
-	t := &ticket{Task: task, admitted: make(chan struct{})}
+func (l *Local) enqueue(task *Task) *queuedTask {
+	t := &queuedTask{Task: task, admitted: make(chan struct{})}
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.waves[task.Group] == nil {
-		l.waves[task.Group] = &wave{}
+	if l.groups[task.Group] == nil {
+		l.groups[task.Group] = &groupAllocation{}
 	}
-	at, _ := slices.BinarySearchFunc(l.queue, task.Order, func(t *ticket, order int) int { return order - t.Order })
+	at, _ := slices.BinarySearchFunc(l.queue, task.Order, func(t *queuedTask, order int) int { return order - t.Order })
 	l.queue = slices.Insert(l.queue, at, t)
 	l.admit()
 	return t
 }
 
-func (l *Local) release(t *ticket, admitted time.Time) {
+// withdraw gives up a task's turn, and reports false if it has been admitted.
+func (l *Local) withdraw(t *queuedTask) bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	select {
+	case <-t.admitted:
+		return false
+	default:
+	}
+	t.withdrawn = true
+	l.admit()
+	return true
+}
+
+func (l *Local) release(t *queuedTask, admitted time.Time) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.usedCores -= t.threads
 	l.usedMemory -= t.Memory
-	w := l.waves[t.Group]
-	w.running--
-	w.brief = time.Since(admitted) < time.Second/4
+	group := l.groups[t.Group]
+	group.running--
+	group.brief = time.Since(admitted) < l.briefUnder
 	l.admit()
 }
 
 func (l *Local) admit() {
 	for len(l.queue) > 0 {
 		t := l.queue[len(l.queue)-1]
-		w := l.waves[t.Group]
-		if w.left == 0 {
-			w.left = l.abreast(t, w)
-			w.share = l.cores / w.left
+		if t.withdrawn {
+			l.queue = l.queue[:len(l.queue)-1]
+			continue
 		}
-		t.threads = l.threadsFor(t, w)
+		group := l.groups[t.Group]
+		if group.left == 0 {
+			group.left = l.concurrency(t, group)
+			group.share = l.cores / group.left
+		}
+		t.threads = l.threadsFor(t, group)
 		if l.usedCores > 0 && (l.usedCores+t.threads > l.cores || l.usedMemory+t.Memory > l.memory) {
 			return
 		}
 		l.queue = l.queue[:len(l.queue)-1]
 		l.usedCores += t.threads
 		l.usedMemory += t.Memory
-		w.running++
-		w.left--
+		group.running++
+		group.left--
 		close(t.admitted)
 	}
 }
 
-// abreast is how many of the group's remaining stages can run side by side.
-func (l *Local) abreast(t *ticket, w *wave) int {
-	count := int(t.Unfinished.Load()) - w.running
+// concurrency is how many of the group's remaining stages can run side by side.
+func (l *Local) concurrency(t *queuedTask, group *groupAllocation) int {
+	count := int(t.Unfinished.Load()) - group.running
 	if t.Memory > 0 {
 		count = min(count, int(l.memory/t.Memory))
 	}
 	return max(1, min(count, l.cores))
 }
 
-func (l *Local) threadsFor(t *ticket, w *wave) int {
+func (l *Local) threadsFor(t *queuedTask, group *groupAllocation) int {
 	// Few methods gain from more cores than this, so other work gets the rest.
 	const plenty = 16
 	switch {
-	case t.Alone:
+	case t.Exclusive:
 		return l.cores
-	case !t.Parallel || w.brief:
+	case !t.Parallel || group.brief:
 		return 1
 	case len(l.queue) > 1:
-		return min(w.share, plenty)
+		return min(group.share, plenty)
 	}
-	return w.share
+	return group.share
 }

@@ -16,13 +16,13 @@ type output struct {
 	sync.Mutex
 	key   string
 	entry *cache.Entry
-	// stamps is set once the entry's files are known to be sound.
+	// stamps is set once the entry's files are verified.
 	stamps map[string]cache.Stamp
 	err    error
 }
 
-// sound returns the output of a resolved stage, and computes it again if its files are damaged.
-func (r *Runner) sound(ctx context.Context, s *Stage) (*cache.Entry, map[string]cache.Stamp, error) {
+// verifiedOutput returns the output of a resolved stage, and computes it again if its files are damaged.
+func (r *Runner) verifiedOutput(ctx context.Context, s *Stage) (*cache.Entry, map[string]cache.Stamp, error) {
 	out := r.begin(ctx, s).output
 	out.Lock()
 	defer out.Unlock()
@@ -33,50 +33,48 @@ func (r *Runner) sound(ctx context.Context, s *Stage) (*cache.Entry, map[string]
 		out.stamps = stamps
 		return out.entry, stamps, nil
 	}
-	if out.err = r.Cache.Evict(out.entry); out.err == nil {
-		out.err = r.execute(ctx, s, out)
+	err := r.Cache.Evict(out.entry)
+	if err == nil {
+		err = r.execute(ctx, s, out)
 	}
-	outcome := Ran
-	if out.err != nil {
-		outcome = Failed
-	}
+	outcome := out.conclude(ctx, err)
 	r.mu.Lock()
 	r.outcomes[outcome]++
 	r.mu.Unlock()
 	r.Observer.Expected([]*Job{&s.Job})
-	r.Observer.Ended(&s.Job, outcome, out.err)
-	return out.entry, out.stamps, out.err
+	r.Observer.Ended(&s.Job, outcome, err)
+	return out.entry, out.stamps, err
 }
 
 // execute runs a stage. If its inputs change under it, by a faulty plugin or because the cache was
-// deleted, they are made again and so is the stage, alone, so that only a culprit fails.
+// deleted, they are made again, and the stage runs by itself, so that only the stage that changed them fails.
 func (r *Runner) execute(ctx context.Context, s *Stage, out *output) error {
 	const attempts = 4
 	executor := r.Executor
 	if s.OnDriver {
 		executor = r.Driver
 	}
-	for spent := 0; ; {
+	for failures := 0; ; {
 		task, err := r.task(ctx, s)
 		if err != nil {
 			return err
 		}
-		task.Alone = spent > 0
+		task.Exclusive = failures > 0
 		entry, err := executor.Execute(ctx, task, r.Observer)
 		if err == nil {
 			out.entry, out.stamps = entry, entry.Stamps()
 			return nil
 		}
-		if ctx.Err() != nil || (task.InputsHold() == nil && !errors.Is(err, errOutputLost)) {
+		if ctx.Err() != nil || (task.VerifyInputs() == nil && !errors.Is(err, errOutputLost)) {
 			return err
 		}
 		for _, in := range s.Inputs {
-			r.begin(ctx, in.Stage).output.doubt()
+			r.begin(ctx, in.Stage).output.invalidate()
 		}
-		if !errors.Is(err, errSpoiledInQueue) {
-			spent++
+		if !errors.Is(err, errInputChanged) {
+			failures++
 		}
-		if spent == attempts {
+		if failures == attempts {
 			return err
 		}
 	}
@@ -86,7 +84,7 @@ func (r *Runner) task(ctx context.Context, s *Stage) (*Task, error) {
 	task := &Task{Job: s.Job, Inputs: map[string]string{}}
 	entries := map[string]*cache.Entry{}
 	for name, in := range s.Inputs {
-		entry, stamps, err := r.sound(ctx, in.Stage)
+		entry, stamps, err := r.verifiedOutput(ctx, in.Stage)
 		if err != nil {
 			return nil, fmt.Errorf("its input could not be made again: %w", err)
 		}
@@ -114,14 +112,26 @@ func keyOf(s *Stage, entryOf func(input string) *cache.Entry) string {
 	return cache.Hash(texts...)
 }
 
+// conclude keeps the error of an execution, unless it was cancelled. It needs the lock held.
+func (o *output) conclude(ctx context.Context, err error) Outcome {
+	switch {
+	case err == nil:
+		return Ran
+	case ctx.Err() != nil:
+		return Skipped
+	}
+	o.err = err
+	return Failed
+}
+
 func (o *output) current() *cache.Entry {
 	o.Lock()
 	defer o.Unlock()
 	return o.entry
 }
 
-// doubt has the entry verified again before its next use.
-func (o *output) doubt() {
+// invalidate has the entry verified again before its next use.
+func (o *output) invalidate() {
 	o.Lock()
 	defer o.Unlock()
 	o.stamps = nil

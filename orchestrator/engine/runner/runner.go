@@ -10,7 +10,11 @@ import (
 	"github.com/linklab/linklab/orchestrator/engine/cache"
 )
 
-// Runner resolves stages to cache entries, and runs each at most once.
+// Runner resolves stages to cache entries. It is safe for concurrent use once its fields are set.
+//
+// A stage's key is known when its inputs are resolved, and one execution at a time works on a key. Its success or
+// failure is final, and all who ask share it; only an entry that is found damaged is made again. An execution runs
+// under the context of the caller who began it. If that is cancelled, the next caller with a live context begins anew.
 type Runner struct {
 	Cache *cache.Cache
 	// Driver runs the stages that stay on this machine, and Executor all others.
@@ -26,10 +30,15 @@ type Runner struct {
 
 // node is the state of a stage.
 type node struct {
-	expected, begun bool
-	done            chan struct{}
-	output          *output
-	err             error
+	expected bool
+	// ctx is that of the caller who began the stage, or nil until one has.
+	ctx context.Context
+	// cancelled says that err is the end of ctx, and no fault of the stage.
+	cancelled bool
+	// done is closed when output and err are set.
+	done   chan struct{}
+	output *output
+	err    error
 }
 
 // New returns a runner that runs everything with executor.
@@ -56,9 +65,7 @@ func (r *Runner) Expect(stages ...*Stage) {
 	var jobs []*Job
 	var visit func(*Stage)
 	visit = func(s *Stage) {
-		if n := r.nodeOf(s); !n.expected {
-			n.expected = true
-			r.group(s.Group).Add(1)
+		if r.markExpected(s) {
 			jobs = append(jobs, &s.Job)
 			for _, in := range s.Inputs {
 				visit(in.Stage)
@@ -79,7 +86,7 @@ func (r *Runner) Expect(stages ...*Stage) {
 func (r *Runner) Forgo(s *Stage) {
 	r.mu.Lock()
 	n := r.nodeOf(s)
-	idle := n.expected && !n.begun
+	idle := n.expected && n.ctx == nil
 	if idle {
 		n.expected = false
 		r.group(s.Group).Add(-1)
@@ -98,18 +105,17 @@ func (r *Runner) Start(ctx context.Context, stages ...*Stage) {
 	}
 }
 
-// Get returns a stage's output with sound files, from the cache or by running what it needs.
+// Get returns a stage's output with verified files, from the cache or by running what it needs.
 func (r *Runner) Get(ctx context.Context, s *Stage) (*cache.Entry, error) {
 	r.Expect(s)
-	n := r.begin(ctx, s)
-	if <-n.done; n.err != nil {
-		return nil, n.err
+	if _, err := r.await(ctx, s); err != nil {
+		return nil, err
 	}
-	entry, _, err := r.sound(ctx, s)
+	entry, _, err := r.verifiedOutput(ctx, s)
 	return entry, err
 }
 
-// Paths resolves inputs to sound files, for use outside a stage. A part without files is absent.
+// Paths resolves inputs to verified files, for use outside a stage. A part without files is absent.
 func (r *Runner) Paths(ctx context.Context, inputs map[string]Input) (map[string]string, error) {
 	paths := map[string]string{}
 	for name, in := range inputs {
@@ -139,25 +145,55 @@ func (r *Runner) Journal(s *Stage) *cache.Journal {
 	return nil
 }
 
+// begin starts to resolve a stage, unless that is under way or has ended for good.
 func (r *Runner) begin(ctx context.Context, s *Stage) *node {
 	r.mu.Lock()
-	defer r.mu.Unlock()
-	n := r.nodeOf(s)
-	if !n.begun {
-		n.begun = true
+	if r.nodeOf(s).cancelled && ctx.Err() == nil {
+		delete(r.nodes, s)
+	}
+	n, unannounced := r.nodeOf(s), r.markExpected(s)
+	first := n.ctx == nil
+	if first {
+		n.ctx = ctx
+	}
+	r.mu.Unlock()
+	if unannounced {
+		r.Observer.Expected([]*Job{&s.Job})
+	}
+	if first {
 		go r.settle(ctx, s, n)
 	}
 	return n
+}
+
+// await resolves a stage. A cancelled caller waits for the stage to stop, unless it goes on for another.
+func (r *Runner) await(ctx context.Context, s *Stage) (*output, error) {
+	for {
+		n := r.begin(ctx, s)
+		select {
+		case <-n.done:
+		case <-ctx.Done():
+			if n.ctx.Err() == nil {
+				return nil, context.Cause(ctx)
+			}
+			<-n.done
+		}
+		if !n.cancelled || ctx.Err() != nil {
+			return n.output, n.err
+		}
+	}
 }
 
 func (r *Runner) settle(ctx context.Context, s *Stage, n *node) {
 	defer close(n.done)
 	var outcome Outcome
 	n.output, outcome, n.err = r.resolve(ctx, s)
-	if ctx.Err() != nil && n.err != nil {
+	cancelled := n.err != nil && ctx.Err() != nil
+	if cancelled {
 		outcome, n.err = Skipped, context.Cause(ctx)
 	}
 	r.mu.Lock()
+	n.cancelled = cancelled
 	r.outcomes[outcome]++
 	r.group(s.Group).Add(-1)
 	r.mu.Unlock()
@@ -165,28 +201,29 @@ func (r *Runner) settle(ctx context.Context, s *Stage, n *node) {
 }
 
 func (r *Runner) resolve(ctx context.Context, s *Stage) (*output, Outcome, error) {
-	inputs := map[string]*node{}
-	for name, in := range s.Inputs {
-		inputs[name] = r.begin(ctx, in.Stage)
+	for _, in := range s.Inputs {
+		r.begin(ctx, in.Stage)
 	}
-	for _, name := range slices.Sorted(maps.Keys(inputs)) {
-		if <-inputs[name].done; inputs[name].err != nil {
-			return nil, Skipped, inputs[name].err
+	inputs := map[string]*output{}
+	for _, name := range slices.Sorted(maps.Keys(s.Inputs)) {
+		input, err := r.await(ctx, s.Inputs[name].Stage)
+		if err != nil {
+			return nil, Skipped, err
 		}
+		inputs[name] = input
 	}
-	out := r.outputOf(keyOf(s, func(name string) *cache.Entry { return inputs[name].output.current() }))
+	out := r.outputOf(keyOf(s, func(name string) *cache.Entry { return inputs[name].current() }))
 	out.Lock()
 	defer out.Unlock()
 	if out.entry != nil || out.err != nil {
 		return out, Skipped, out.err
 	}
-	if out.entry = r.Cache.Lookup(out.key); out.entry != nil {
+	out.entry = r.Cache.Lookup(out.key)
+	if out.entry != nil {
 		return out, Cached, nil
 	}
-	if out.err = r.execute(ctx, s, out); out.err != nil {
-		return out, Failed, out.err
-	}
-	return out, Ran, nil
+	err := r.execute(ctx, s, out)
+	return out, out.conclude(ctx, err), err
 }
 
 func (r *Runner) outputOf(key string) *output {
@@ -198,7 +235,17 @@ func (r *Runner) outputOf(key string) *output {
 	return r.outputs[key]
 }
 
-// nodeOf and group need r.mu held.
+// markExpected reports whether the stage is newly expected. It, nodeOf and group need r.mu held.
+func (r *Runner) markExpected(s *Stage) bool {
+	n := r.nodeOf(s)
+	if n.expected {
+		return false
+	}
+	n.expected = true
+	r.group(s.Group).Add(1)
+	return true
+}
+
 func (r *Runner) nodeOf(s *Stage) *node {
 	if r.nodes[s] == nil {
 		r.nodes[s] = &node{done: make(chan struct{})}

@@ -11,21 +11,21 @@ import (
 	"strings"
 	"sync"
 	"testing"
-	"time"
 
 	"github.com/linklab/linklab/orchestrator/engine/cache"
 )
 
-// rig runs stages that write their identity, less anything after a "#", and then their inputs.
-type rig struct {
+// fixture runs stages that write their identity, less anything after a "#", and then their inputs.
+type fixture struct {
 	*testing.T
-	dir  string
-	mu   sync.Mutex
-	ran  []string
-	hook func(*Work) error
+	dir    string
+	mu     sync.Mutex
+	ran    []string
+	hook   func(*Work) error
+	before func(context.Context, *Work)
 }
 
-func newRig(t *testing.T) *rig { return &rig{T: t, dir: t.TempDir()} }
+func newFixture(t *testing.T) *fixture { return &fixture{T: t, dir: t.TempDir()} }
 
 func stage(identity string, inputs ...*Stage) *Stage {
 	s := &Stage{Job: Job{Kind: "join", Group: "join", Label: identity}, Identity: identity, Inputs: map[string]Input{}}
@@ -35,10 +35,13 @@ func stage(identity string, inputs ...*Stage) *Stage {
 	return s
 }
 
-func (r *rig) work(_ context.Context, w *Work) error {
+func (r *fixture) work(ctx context.Context, w *Work) error {
 	r.mu.Lock()
 	r.ran = append(r.ran, w.Label)
 	r.mu.Unlock()
+	if r.before != nil {
+		r.before(ctx, w)
+	}
 	if r.hook != nil {
 		if err := r.hook(w); err != nil {
 			return err
@@ -55,7 +58,7 @@ func (r *rig) work(_ context.Context, w *Work) error {
 	return os.WriteFile(filepath.Join(w.Output, "text"), []byte(text), 0o666)
 }
 
-func (r *rig) runner(cores int, memory int64) *Runner {
+func (r *fixture) runner(cores int, memory int64) *Runner {
 	store, err := cache.Open(r.dir)
 	if err != nil {
 		r.Fatal(err)
@@ -66,7 +69,7 @@ func (r *rig) runner(cores int, memory int64) *Runner {
 }
 
 // expect runs a stage in a new run, and checks its text and the stages that had to run.
-func (r *rig) expect(s *Stage, text string, ran ...string) {
+func (r *fixture) expect(s *Stage, text string, ran ...string) {
 	r.Helper()
 	entry, err := r.runner(2, 1).Get(r.Context(), s)
 	if err != nil {
@@ -78,7 +81,7 @@ func (r *rig) expect(s *Stage, text string, ran ...string) {
 	}
 }
 
-func (r *rig) damage(s *Stage) {
+func (r *fixture) damage(s *Stage) {
 	entry, err := r.runner(1, 1).Get(r.Context(), s)
 	if err != nil {
 		r.Fatal(err)
@@ -93,7 +96,7 @@ func overwrite(t *testing.T, path string) {
 }
 
 func TestOnlyAffectedStagesRunAgain(t *testing.T) {
-	r := newRig(t)
+	r := newFixture(t)
 	r.expect(stage("c", stage("a"), stage("b")), "c(a)(b)", "a", "b", "c")
 	r.expect(stage("c", stage("a"), stage("b")), "c(a)(b)")
 	r.expect(stage("c", stage("a"), stage("x")), "c(a)(x)", "c", "x")
@@ -101,11 +104,11 @@ func TestOnlyAffectedStagesRunAgain(t *testing.T) {
 }
 
 func TestStagesWithEqualInputsRunOnce(t *testing.T) {
-	newRig(t).expect(stage("c", stage("b", stage("a#1")), stage("b", stage("a#2"))), "c(b(a))(b(a))", "a#1", "a#2", "b", "c")
+	newFixture(t).expect(stage("c", stage("b", stage("a#1")), stage("b", stage("a#2"))), "c(b(a))(b(a))", "a#1", "a#2", "b", "c")
 }
 
 func TestDamagedEntriesAreMadeAgain(t *testing.T) {
-	r := newRig(t)
+	r := newFixture(t)
 	a := stage("a")
 	b := stage("b", a)
 	r.expect(b, "b(a)", "a", "b")
@@ -117,15 +120,15 @@ func TestDamagedEntriesAreMadeAgain(t *testing.T) {
 }
 
 func TestAStageThatWritesToItsInputFailsAndSpoilsNothing(t *testing.T) {
-	r := newRig(t)
+	r := newFixture(t)
 	r.hook = func(w *Work) error {
-		if w.Label == "vandal" {
+		if w.Label == "writer" {
 			overwrite(t, w.Inputs["0"])
 		}
 		return nil
 	}
 	a, runner := stage("a"), r.runner(1, 1)
-	if _, err := runner.Get(t.Context(), stage("vandal", a)); err == nil || !strings.Contains(err.Error(), "changed while it ran") {
+	if _, err := runner.Get(t.Context(), stage("writer", a)); err == nil || !strings.Contains(err.Error(), "changed while it ran") {
 		t.Fatalf("got the error %v", err)
 	}
 	entry, err := runner.Get(t.Context(), stage("b", a))
@@ -137,29 +140,36 @@ func TestAStageThatWritesToItsInputFailsAndSpoilsNothing(t *testing.T) {
 	}
 }
 
-func TestASlowStageOutlastsAVandalOfItsInput(t *testing.T) {
-	r := newRig(t)
+func TestASlowStageOutlastsAWriterToItsInput(t *testing.T) {
+	r := newFixture(t)
+	slowStarted, written := make(chan struct{}), make(chan struct{})
+	noteStart := sync.OnceFunc(func() { close(slowStarted) })
+	noteWrite := sync.OnceFunc(func() { close(written) })
 	r.hook = func(w *Work) error {
-		time.Sleep(map[string]time.Duration{"vandal": 20 * time.Millisecond, "slow": 25 * time.Millisecond}[w.Label])
-		if w.Label == "vandal" {
+		switch w.Label {
+		case "slow":
+			noteStart()
+			<-written
+		case "writer":
+			<-slowStarted
 			overwrite(t, w.Inputs["0"])
-			time.Sleep(5 * time.Millisecond)
+			noteWrite()
 		}
 		return nil
 	}
 	a, runner := stage("a"), r.runner(2, 1)
-	vandal, slow := stage("vandal", a), stage("slow", a)
-	runner.Start(t.Context(), vandal, slow)
+	writer, slow := stage("writer", a), stage("slow", a)
+	runner.Start(t.Context(), writer, slow)
 	if _, err := runner.Get(t.Context(), slow); err != nil {
 		t.Error(err)
 	}
-	if _, err := runner.Get(t.Context(), vandal); err == nil {
-		t.Error("the vandal did not fail")
+	if _, err := runner.Get(t.Context(), writer); err == nil {
+		t.Error("the writer did not fail")
 	}
 }
 
 func TestTheCacheMayBeDeletedDuringARun(t *testing.T) {
-	r := newRig(t)
+	r := newFixture(t)
 	var once sync.Once
 	r.hook = func(w *Work) (err error) {
 		if w.Label == "b" {
@@ -171,7 +181,7 @@ func TestTheCacheMayBeDeletedDuringARun(t *testing.T) {
 }
 
 func TestAFailureOrAPanicCostsOnlyWhatNeedsIt(t *testing.T) {
-	r := newRig(t)
+	r := newFixture(t)
 	r.hook = func(w *Work) error {
 		if w.Label == "panics" {
 			panic("boom")
@@ -192,18 +202,18 @@ func TestAFailureOrAPanicCostsOnlyWhatNeedsIt(t *testing.T) {
 
 func TestBudgetsHoldAndALoneStageGetsAllCores(t *testing.T) {
 	for _, c := range []struct {
-		stages, threads, abreast int
-		memory                   int64
+		stages, threads, concurrency int
+		memory                       int64
 	}{{1, 4, 1, 0}, {2, 2, 2, 0}, {8, 1, 4, 0}, {2, 4, 1, 60}} {
-		r := newRig(t)
+		r := newFixture(t)
 		var arrived sync.WaitGroup
-		arrived.Add(c.abreast)
+		arrived.Add(c.concurrency)
 		var running, cores, started int
 		r.hook = func(w *Work) error {
 			r.mu.Lock()
 			running, cores, started = running+1, cores+w.Threads, started+1
-			first := started <= c.abreast
-			if running > c.abreast || cores > 4 || (first && w.Threads != c.threads) {
+			first := started <= c.concurrency
+			if running > c.concurrency || cores > 4 || (first && w.Threads != c.threads) {
 				t.Errorf("%+v: %d stages run on %d cores, the last with %d", c, running, cores, w.Threads)
 			}
 			r.mu.Unlock()
@@ -233,7 +243,7 @@ func TestBudgetsHoldAndALoneStageGetsAllCores(t *testing.T) {
 }
 
 func TestForecastCountsWhatARunWouldFind(t *testing.T) {
-	r := newRig(t)
+	r := newFixture(t)
 	r.expect(stage("b", stage("a")), "b(a)", "a", "b")
 	forecast := NewForecast(r.runner(1, 1).Cache)
 	forecast.Add(stage("d", stage("b", stage("a")), stage("c")))
@@ -242,14 +252,14 @@ func TestForecastCountsWhatARunWouldFind(t *testing.T) {
 	}
 }
 
-// ledger counts, by group, the stages that were announced and have not ended.
-type ledger struct {
+// openStages counts, by group, the stages that were announced and have not ended.
+type openStages struct {
 	Unobserved
 	sync.Mutex
 	open map[string]int
 }
 
-func (l *ledger) Expected(jobs []*Job) {
+func (l *openStages) Expected(jobs []*Job) {
 	l.Lock()
 	defer l.Unlock()
 	for _, job := range jobs {
@@ -257,14 +267,14 @@ func (l *ledger) Expected(jobs []*Job) {
 	}
 }
 
-func (l *ledger) Ended(job *Job, _ Outcome, _ error) {
+func (l *openStages) Ended(job *Job, _ Outcome, _ error) {
 	l.Lock()
 	defer l.Unlock()
 	l.open[job.Group]--
 }
 
 func TestEveryAnnouncedStageEndsInItsOwnGroup(t *testing.T) {
-	r, l := newRig(t), &ledger{open: map[string]int{}}
+	r, l := newFixture(t), &openStages{open: map[string]int{}}
 	runner, shared := r.runner(1, 1), stage("a")
 	runner.Observer = l
 	standIn, winner := stage("b", shared), stage("c", shared)

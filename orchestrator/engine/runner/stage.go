@@ -10,7 +10,10 @@ import (
 	"github.com/linklab/linklab/plugins/sdk"
 )
 
-// Stage is a step of an experiment, whose output depends only on its identity and its inputs' content.
+// Stage is a unit of cached work.
+//
+// Its output depends only on its Kind, its Identity and the content of its inputs, which together make its key.
+// Nothing else of the Job may change a bit of it. Inputs form no cycle, and are fixed once a Runner has seen the stage.
 type Stage struct {
 	Job
 	// Identity is all that the output depends on beside the inputs: params, code, seed.
@@ -52,8 +55,8 @@ type Task struct {
 	Inputs map[string]string `json:"inputs"`
 	// Stamps cover the files of the inputs.
 	Stamps []cache.Stamp `json:"stamps"`
-	// Alone asks that nothing run beside the task, so that no other can change its inputs.
-	Alone bool `json:"-"`
+	// Exclusive asks that nothing run beside the task, so that no other can change its inputs.
+	Exclusive bool `json:"-"`
 	// Unfinished counts the stages of the task's group that are yet to end, this one among them.
 	Unfinished *atomic.Int64 `json:"-"`
 }
@@ -72,7 +75,7 @@ const (
 	Ran Outcome = iota
 	Cached
 	Failed
-	// Skipped stages were not needed, have a failed input, or have the key of another stage of this run.
+	// Skipped stages were cancelled or not needed, have a failed input, or have the key of another stage of this run.
 	Skipped
 )
 

@@ -30,12 +30,12 @@ type Work struct {
 type Worker func(ctx context.Context, work *Work) error
 
 var (
-	errOutputLost     = errors.New("its output was deleted while it ran")
-	errSpoiledInQueue = errors.New("its input changed while it waited")
+	errOutputLost   = errors.New("its output was deleted while it ran")
+	errInputChanged = errors.New("its input changed while it waited")
 )
 
-// InputsHold returns an error if an input's file was written to or removed since it was found sound.
-func (t *Task) InputsHold() error {
+// VerifyInputs returns an error if an input's file was written to or removed since it was verified.
+func (t *Task) VerifyInputs() error {
 	for _, stamp := range t.Stamps {
 		if !stamp.Holds() {
 			return fmt.Errorf("its input %s changed while it ran; a plugin must write only to its output directory", stamp.Path)
@@ -46,7 +46,8 @@ func (t *Task) InputsHold() error {
 
 // produce does the work aside and commits it to the cache.
 func produce(ctx context.Context, store *cache.Cache, worker Worker, work *Work) (entry *cache.Entry, err error) {
-	if work.Output, err = store.TempDir(); err != nil {
+	work.Output, err = store.TempDir()
+	if err != nil {
 		return nil, err
 	}
 	defer func() {
@@ -66,7 +67,7 @@ func produce(ctx context.Context, store *cache.Cache, worker Worker, work *Work)
 	journal := &journalWriter{Journal: cache.Journal{Kind: work.Kind}, next: work.Report}
 	work.Report = journal.add
 	started := time.Now()
-	if err := errors.Join(worker(ctx, work), work.InputsHold(), ctx.Err()); err != nil {
+	if err := errors.Join(worker(ctx, work), work.VerifyInputs(), ctx.Err()); err != nil {
 		return nil, err
 	}
 	journal.Seconds = time.Since(started).Seconds()
@@ -91,7 +92,8 @@ func (j *journalWriter) add(event sdk.Event) {
 	if p := event.Point; p != nil {
 		i := slices.IndexFunc(j.Curves, func(c cache.Curve) bool { return c.Name == p.Name })
 		if i < 0 {
-			i, j.Curves = len(j.Curves), append(j.Curves, cache.Curve{Name: p.Name})
+			i = len(j.Curves)
+			j.Curves = append(j.Curves, cache.Curve{Name: p.Name})
 		}
 		j.Curves[i].Steps = append(j.Curves[i].Steps, p.Step)
 		j.Curves[i].Values = append(j.Curves[i].Values, number.Number(p.Value))

@@ -22,28 +22,29 @@ const (
 
 // dispatcher is the state of the executor's loop.
 type dispatcher struct {
-	waiting []*order
+	waiting []*request
 	jobs    []*job
 	// seconds has how long the last stage of each group took.
 	seconds map[string]float64
-	// stillborn counts the jobs in a row that ended, or were refused, before they could take a task.
-	stillborn              int
+	// failedStarts counts the jobs in a row that ended, or were refused, before they could take a task.
+	failedStarts           int
 	nextSqueue, nextSbatch time.Time
 }
 
 func newDispatcher() dispatcher { return dispatcher{seconds: map[string]float64{}} }
 
-// accept queues an order, unless a job of an earlier driver is already on it.
-func (e *Executor) accept(o *order) {
+// accept queues a request, unless a job already has its task, from an earlier driver or a cancelled caller.
+func (e *Executor) accept(r *request) {
 	for _, j := range e.jobs {
-		if a := j.tasks[o.Key]; a != nil && a.order == nil {
-			if a.order = o; !a.started.IsZero() {
-				o.watch.Started(&o.Job)
+		if a := j.tasks[r.Key]; a != nil {
+			a.request = r
+			if !a.started.IsZero() {
+				r.watch.Started(&r.Job)
 			}
 			return
 		}
 	}
-	e.waiting = append(e.waiting, o)
+	e.waiting = append(e.waiting, r)
 }
 
 // weight is the part of a span of seconds that a task fills. One of unknown length fills it all.
@@ -62,8 +63,8 @@ func (d *dispatcher) load(j *job, span float64) (load float64) {
 }
 
 func (d *dispatcher) backlog(span float64) (load float64) {
-	for _, o := range d.waiting {
-		load += d.weight(o.Task, span)
+	for _, r := range d.waiting {
+		load += d.weight(r.Task, span)
 	}
 	for _, j := range d.jobs {
 		load += d.load(j, span)
@@ -74,17 +75,19 @@ func (d *dispatcher) backlog(span float64) (load float64) {
 // dispatch feeds the running jobs, and submits another if there is work for it. While there are
 // fewer long stages than jobs allowed, each gets a job and all its cores.
 func (e *Executor) dispatch() {
+	e.waiting = slices.DeleteFunc(e.waiting, func(r *request) bool { return r.ctx.Err() != nil })
 	if len(e.waiting) == 0 {
 		return
 	}
-	slices.SortFunc(e.waiting, func(a, b *order) int { return a.Order - b.Order })
-	abreast := min(math.Ceil(e.backlog(batchSeconds)/float64(e.options.MaxJobs)), float64(e.options.CPUs))
+	slices.SortFunc(e.waiting, func(a, b *request) int { return a.Order - b.Order })
+	concurrency := min(math.Ceil(e.backlog(batchSeconds)/float64(e.options.MaxJobs)), float64(e.options.CPUs))
 	for _, j := range e.jobs {
 		var batch []*runner.Task
-		for load := e.load(j, batchSeconds); j.ready && len(e.waiting) > 0 && load < abreast; e.waiting = e.waiting[1:] {
-			o := e.waiting[0]
-			j.tasks[o.Key], batch = &assignment{task: o.Task, order: o}, append(batch, o.Task)
-			load += e.weight(o.Task, batchSeconds)
+		for load := e.load(j, batchSeconds); j.ready && len(e.waiting) > 0 && load < concurrency; e.waiting = e.waiting[1:] {
+			r := e.waiting[0]
+			j.tasks[r.Key] = &assignment{task: r.Task, request: r}
+			batch = append(batch, r.Task)
+			load += e.weight(r.Task, batchSeconds)
 		}
 		if err := j.inbox.send(batch); err != nil {
 			for _, task := range batch {
@@ -107,20 +110,21 @@ func (e *Executor) submit() {
 	if err != nil {
 		// A limit on the user's jobs may lift, and the jobs that there are go on meanwhile.
 		e.nextSbatch = time.Now().Add(10 * time.Second)
-		e.miscarry(fmt.Errorf("a job was refused: %w", err))
+		e.noteFailedStart(fmt.Errorf("a job was refused: %w", err))
 		return
 	}
 	e.jobs = append(e.jobs, j)
 }
 
-// miscarry gives up on the waiting tasks once job after job has failed to start.
-func (e *Executor) miscarry(cause error) {
-	const mostStillborn = 3
-	if e.stillborn++; e.stillborn < mostStillborn || slices.ContainsFunc(e.jobs, func(j *job) bool { return j.ready }) {
+// noteFailedStart gives up on the waiting tasks once job after job has failed to start.
+func (e *Executor) noteFailedStart(cause error) {
+	const mostFailedStarts = 3
+	e.failedStarts++
+	if e.failedStarts < mostFailedStarts || slices.ContainsFunc(e.jobs, func(j *job) bool { return j.ready }) {
 		return
 	}
-	for _, o := range e.waiting {
-		o.done <- cause
+	for _, r := range e.waiting {
+		r.done <- cause
 	}
 	e.waiting = nil
 }
@@ -129,6 +133,6 @@ func (e *Executor) newJob(name string) *job {
 	dir := filepath.Join(e.dir, name)
 	return &job{
 		name: name, dir: dir, tasks: map[string]*assignment{},
-		inbox: mailbox[*runner.Task]{path: filepath.Join(dir, tasksFile)}, outbox: mailbox[news]{path: filepath.Join(dir, newsFile)},
+		inbox: mailbox[*runner.Task]{path: filepath.Join(dir, tasksFile)}, outbox: mailbox[update]{path: filepath.Join(dir, updatesFile)},
 	}
 }

@@ -26,6 +26,10 @@ import (
 )
 
 // Executor is a runner.Executor on Slurm.
+//
+// One goroutine, the loop, owns all jobs and requests, so these need no lock. A request is either waiting or assigned
+// to one job, and is answered at most once. A task counts as done only when its entry is seen in the cache. Jobs
+// outlive a driver that is killed, and the next driver of the same run attaches to them.
 type Executor struct {
 	options   Options
 	store     *cache.Cache
@@ -35,15 +39,16 @@ type Executor struct {
 	lock         *flock.Flock
 	notef        func(format string, args ...any)
 
-	arrivals chan *order
+	arrivals chan *request
 	stop     chan struct{}
 	stopped  sync.WaitGroup
 	dispatcher
 }
 
-// order is a task that the runner waits for.
-type order struct {
+// request is a task that the runner waits for.
+type request struct {
 	*runner.Task
+	ctx   context.Context
 	watch runner.Observer
 	// lost counts the jobs that died while they ran it.
 	lost  int
@@ -61,7 +66,7 @@ func Start(store *cache.Cache, identity string, options Options, notef func(stri
 	options.CPUs, options.MaxJobs = cmp.Or(options.CPUs, 1), cmp.Or(options.MaxJobs, defaultMaxJobs)
 	e := &Executor{
 		options: options, store: store, workspace: filepath.Dir(store.Dir()), notef: notef,
-		arrivals: make(chan *order), stop: make(chan struct{}), dispatcher: newDispatcher(),
+		arrivals: make(chan *request), stop: make(chan struct{}), dispatcher: newDispatcher(),
 	}
 	if err := e.claim(identity); err != nil {
 		return nil, err
@@ -116,15 +121,15 @@ func copyProgram(path string) error {
 
 // Execute implements runner.Executor.
 func (e *Executor) Execute(ctx context.Context, task *runner.Task, watch runner.Observer) (*cache.Entry, error) {
-	o := &order{Task: task, watch: watch, done: make(chan error, 1)}
+	r := &request{Task: task, ctx: ctx, watch: watch, done: make(chan error, 1)}
 	select {
-	case e.arrivals <- o:
+	case e.arrivals <- r:
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
 	select {
-	case err := <-o.done:
-		return o.entry, err
+	case err := <-r.done:
+		return r.entry, err
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
@@ -137,8 +142,8 @@ func (e *Executor) loop() {
 		select {
 		case <-e.stop:
 			return
-		case o := <-e.arrivals:
-			e.accept(o)
+		case r := <-e.arrivals:
+			e.accept(r)
 		case <-ticker.C:
 			e.checkJobs()
 			e.dispatch()

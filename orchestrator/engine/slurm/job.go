@@ -25,7 +25,7 @@ const (
 type job struct {
 	name, id, dir string
 	inbox         mailbox[*runner.Task]
-	outbox        mailbox[news]
+	outbox        mailbox[update]
 	ready         bool
 	since         time.Time
 	tasks         map[string]*assignment
@@ -34,14 +34,14 @@ type job struct {
 // assignment is a task that a job has been handed.
 type assignment struct {
 	task *runner.Task
-	// order is nil for a task of an earlier driver that this one has not asked for yet.
-	order          *order
+	// request is nil for a task of an earlier driver that this one has not asked for yet.
+	request        *request
 	started, ended time.Time
 }
 
 func (j *job) finish(key string, err error) {
-	if o := j.tasks[key].order; o != nil {
-		o.done <- err
+	if r := j.tasks[key].request; r != nil {
+		r.done <- err
 	}
 	delete(j.tasks, key)
 }
@@ -82,7 +82,7 @@ func (e *Executor) names() (names []string) {
 	return names
 }
 
-// checkJobs reads the jobs' news, and now and then asks Slurm which of them have ended.
+// checkJobs reads the jobs' updates, and now and then asks Slurm which of them have ended.
 func (e *Executor) checkJobs() {
 	var statuses map[string]status
 	asked := len(e.jobs) > 0 && time.Now().After(e.nextSqueue)
@@ -92,29 +92,31 @@ func (e *Executor) checkJobs() {
 		asked, e.nextSqueue = err == nil, time.Now().Add(squeueInterval) // a busy controller says nothing of the jobs
 	}
 	for _, j := range slices.Clone(e.jobs) {
-		if e.read(j); asked && statuses[j.name].over() {
+		e.read(j)
+		if asked && statuses[j.name].over() {
 			e.jobs = slices.DeleteFunc(e.jobs, func(other *job) bool { return other == j })
-			e.bury(j, statuses[j.name].state)
+			e.handleEnd(j, statuses[j.name].state)
 		}
 	}
 }
 
 func (e *Executor) read(j *job) {
-	for _, n := range j.outbox.receive() {
-		switch a := j.tasks[n.Key]; {
-		case n.Key == "":
-			j.ready, j.since, e.stillborn = true, time.Now(), 0
+	for _, u := range j.outbox.receive() {
+		switch a := j.tasks[u.Key]; {
+		case u.Key == "":
+			j.ready, j.since, e.failedStarts = true, time.Now(), 0
 		case a == nil:
-		case n.Error != "":
-			j.finish(n.Key, e.withMemoryHint(fmt.Errorf("%s (in Slurm job %s)", n.Error, j.id)))
-		case n.Ended:
+		case u.Error != "":
+			j.finish(u.Key, e.withMemoryHint(fmt.Errorf("%s (in Slurm job %s)", u.Error, j.id)))
+		case u.Ended:
 			a.ended = time.Now()
-		case n.Started:
-			if a.started = time.Now(); a.order != nil {
-				a.order.watch.Started(&a.order.Job)
+		case u.Started:
+			a.started = time.Now()
+			if a.request != nil {
+				a.request.watch.Started(&a.request.Job)
 			}
-		case n.Event != nil && a.order != nil:
-			a.order.watch.Reported(&a.order.Job, n.event())
+		case u.Event != nil && a.request != nil:
+			a.request.watch.Reported(&a.request.Job, u.event())
 		}
 	}
 	for key, a := range j.tasks {
@@ -130,8 +132,9 @@ func (e *Executor) collect(j *job, key string) bool {
 	if entry == nil {
 		return false
 	}
-	if e.seconds[a.task.Group] = entry.Seconds; a.order != nil {
-		a.order.entry = entry
+	e.seconds[a.task.Group] = entry.Seconds
+	if a.request != nil {
+		a.request.entry = entry
 	}
 	j.finish(key, nil)
 	return true
@@ -146,44 +149,46 @@ func (e *Executor) withMemoryHint(err error) error {
 	return err
 }
 
-// bury decides what becomes of the tasks of a job that has ended.
-func (e *Executor) bury(j *job, state string) {
+// handleEnd decides what becomes of the tasks of a job that has ended.
+func (e *Executor) handleEnd(j *job, state string) {
 	if state == "" {
 		state = "gone from the queue"
 	}
 	if !j.ready {
 		log, _ := os.ReadFile(filepath.Join(j.dir, logFile))
-		e.miscarry(fmt.Errorf("job %s ended before it began to work (%s); do the nodes see %s? %s", j.id, state, e.dir, log[max(len(log)-1000, 0):]))
+		e.noteFailedStart(fmt.Errorf("job %s ended before it began to work (%s); do the nodes see %s? %s", j.id, state, e.dir, log[max(len(log)-1000, 0):]))
 		return
 	}
 	again := 0
 	for key, a := range j.tasks {
-		if a.order == nil || e.collect(j, key) {
+		if a.request == nil || e.collect(j, key) {
 			continue
 		}
-		if err := a.blame(j, state); err != nil {
+		if err := a.countLoss(j, state); err != nil {
 			j.finish(key, fmt.Errorf("%w (Slurm job %s)", err, j.id))
 			continue
 		}
-		e.waiting, again = append(e.waiting, a.order), again+1
+		e.waiting = append(e.waiting, a.request)
+		again++
 	}
 	if again > 0 && state != "COMPLETED" {
 		e.notef("Slurm job %s ended (%s); %s will run again", j.id, state, text.Count(again, "stage"))
 	}
 }
 
-// blame returns an error if the task should not be tried again after its job ended in a state.
-func (a *assignment) blame(j *job, state string) error {
+// countLoss returns an error if the task should not be tried again after its job ended in a state.
+func (a *assignment) countLoss(j *job, state string) error {
 	if a.started.IsZero() || !a.ended.IsZero() {
 		return nil
 	}
 	outOfTime := state == "TIMEOUT" || state == "DEADLINE"
 	// A task that began late in its job's life gets a fresh job's whole time.
 	if outOfTime && time.Since(a.started) > time.Since(j.since)*9/10 {
-		a.order.lost = mostLosses
+		a.request.lost = mostLosses
 	}
-	switch a.order.lost++; {
-	case a.order.lost < mostLosses:
+	a.request.lost++
+	switch {
+	case a.request.lost < mostLosses:
 		return nil
 	case outOfTime:
 		return errors.New("it ran out of time; raise slurm.time")

@@ -15,9 +15,9 @@ import (
 
 // The files in a job's directory.
 const (
-	tasksFile = "tasks.jsonl" // from the driver
-	newsFile  = "news.jsonl"  // from the job
-	logFile   = "log"
+	tasksFile   = "tasks.jsonl"   // from the driver
+	updatesFile = "updates.jsonl" // from the job
+	logFile     = "log"
 )
 
 // pollInterval is how often each side looks at its mailbox.
@@ -68,8 +68,8 @@ func (m *mailbox[T]) receive() (items []T) {
 	return items
 }
 
-// news is what a job says of a task or, without a key, that it is ready for tasks.
-type news struct {
+// update is what a job says of a task or, without a key, that it is ready for tasks.
+type update struct {
 	Key     string `json:"key,omitempty"`
 	Started bool   `json:"started,omitempty"`
 	Ended   bool   `json:"ended,omitempty"`
@@ -79,17 +79,17 @@ type news struct {
 	Value number.Number `json:"value,omitempty"`
 }
 
-func newsOf(key string, event sdk.Event) news {
-	n := news{Key: key, Event: &event}
+func updateOf(key string, event sdk.Event) update {
+	u := update{Key: key, Event: &event}
 	if p := event.Point; p != nil {
-		n.Value, event.Point = number.Number(p.Value), &sdk.Point{Name: p.Name, Step: p.Step}
+		u.Value, event.Point = number.Number(p.Value), &sdk.Point{Name: p.Name, Step: p.Step}
 	}
-	return n
+	return u
 }
 
-func (n news) event() sdk.Event {
-	if n.Event.Point != nil {
-		n.Event.Point.Value = float64(n.Value)
+func (u update) event() sdk.Event {
+	if u.Event.Point != nil {
+		u.Event.Point.Value = float64(u.Value)
 	}
-	return *n.Event
+	return *u.Event
 }

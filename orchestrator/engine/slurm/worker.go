@@ -31,8 +31,8 @@ func Allocation() (cores int, memory int64) {
 
 // Work runs the tasks that the driver sends to the job whose directory is dir, until none has come for a while.
 func Work(ctx context.Context, dir string, local runner.Executor) error {
-	w := &worker{local: local, groups: map[string]*atomic.Int64{}, unsent: []news{{}}}
-	tasks, out := mailbox[*runner.Task]{path: filepath.Join(dir, tasksFile)}, mailbox[news]{path: filepath.Join(dir, newsFile)}
+	w := &worker{local: local, groups: map[string]*atomic.Int64{}, unsent: []update{{}}}
+	tasks, out := mailbox[*runner.Task]{path: filepath.Join(dir, tasksFile)}, mailbox[update]{path: filepath.Join(dir, updatesFile)}
 	for busy := time.Now(); time.Since(busy) < idleLimit; {
 		w.start(ctx, tasks.receive())
 		if w.running.Load() > 0 {
@@ -56,7 +56,7 @@ type worker struct {
 	running atomic.Int64
 
 	mu     sync.Mutex
-	unsent []news
+	unsent []update
 }
 
 func (w *worker) start(ctx context.Context, tasks []*runner.Task) {
@@ -72,7 +72,7 @@ func (w *worker) start(ctx context.Context, tasks []*runner.Task) {
 		go func() {
 			defer w.running.Add(-1)
 			defer task.Unfinished.Add(-1)
-			ended := news{Key: task.Key, Ended: true}
+			ended := update{Key: task.Key, Ended: true}
 			if _, err := w.local.Execute(ctx, task, taskWatcher{worker: w, key: task.Key}); err != nil {
 				// If the job is being killed, its plugins may have got the signal first.
 				select {
@@ -87,13 +87,13 @@ func (w *worker) start(ctx context.Context, tasks []*runner.Task) {
 	}
 }
 
-func (w *worker) tell(n news) {
+func (w *worker) tell(u update) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.unsent = append(w.unsent, n)
+	w.unsent = append(w.unsent, u)
 }
 
-func (w *worker) collect() []news {
+func (w *worker) collect() []update {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	unsent := w.unsent
@@ -107,6 +107,6 @@ type taskWatcher struct {
 	key string
 }
 
-func (t taskWatcher) Started(*runner.Job) { t.tell(news{Key: t.key, Started: true}) }
+func (t taskWatcher) Started(*runner.Job) { t.tell(update{Key: t.key, Started: true}) }
 
-func (t taskWatcher) Reported(_ *runner.Job, event sdk.Event) { t.tell(newsOf(t.key, event)) }
+func (t taskWatcher) Reported(_ *runner.Job, event sdk.Event) { t.tell(updateOf(t.key, event)) }
