@@ -1,7 +1,7 @@
 version: "2"
 linters:
   default: standard
-  enable: [depguard, errorlint, exhaustive, misspell, nolintlint, unconvert]
+  enable: [depguard, errorlint, exhaustive, lll, misspell, nolintlint, unconvert]
   settings:
     exhaustive:
       default-signifies-exhaustive: true
@@ -72,5 +72,11 @@ linters:
               desc: built-in plugins have only the contract that a third party has
   exclusions:
     presets: [std-error-handling]
+    rules:
+      # The folders whose lines all fit in 120 columns. Add a folder once it does.
+      - linters: [lll]
+        path-except: ^(internal|registry|orchestrator/(engine|host|conformance))/
+      - linters: [lll]
+        source: '`json:.*`$' # a struct tag cannot be wrapped
 formatters:
   enable: [gofmt]

@@ -1,8 +1,11 @@
 package huge
 
 import (
+	"runtime/debug"
 	"slices"
 	"testing"
+
+	"github.com/linklab/linklab/internal/testkit"
 )
 
 func TestHintsLeaveAnArrayAsItIs(t *testing.T) {
@@ -15,4 +18,17 @@ func TestHintsLeaveAnArrayAsItIs(t *testing.T) {
 		}
 	}
 	Prefetch([]byte(nil))
+}
+
+// BenchmarkMake scatters numbers over a new array of 128 MB. The intern package measures Prefetch.
+func BenchmarkMake(b *testing.B) {
+	const bits = 24
+	scatter := func(array []uint64) {
+		for i := range uint64(len(array)) {
+			array[i*0x9e3779b97f4a7c15>>(64-bits)] = i
+		}
+		debug.FreeOSMemory()
+	}
+	testkit.Measure(b, "make", func() { scatter(make([]uint64, 1<<bits)) })
+	testkit.Measure(b, "Make", func() { scatter(Make[uint64](1<<bits, 1<<bits)) })
 }

@@ -35,5 +35,6 @@ func Nearest(name string, valid []string) string {
 // Distance counts the edits between the beginnings of two names, letter case aside.
 func Distance(a, b string) int {
 	const longest = 200
-	return levenshtein.ComputeDistance(strings.ToLower(a[:min(len(a), longest)]), strings.ToLower(b[:min(len(b), longest)]))
+	return levenshtein.ComputeDistance(strings.ToLower(a[:min(len(a), longest)]),
+		strings.ToLower(b[:min(len(b), longest)]))
 }

@@ -14,6 +14,15 @@ func Must(t testing.TB, err error) {
 	}
 }
 
+// Measure runs a function as a named part of a benchmark.
+func Measure(b *testing.B, name string, work func()) {
+	b.Run(name, func(b *testing.B) {
+		for b.Loop() {
+			work()
+		}
+	})
+}
+
 // Eventually waits for something that another process does.
 func Eventually(t testing.TB, what string, holds func() bool) {
 	t.Helper()

@@ -23,87 +23,92 @@ const (
 	leastAUROC = 0.7
 )
 
-func (t *trial) acceptsParams() error {
-	g := t.problem.graph
-	size := &wire.Size{Nodes: int64(g.NumNodes()), Relations: int64(len(g.Relations)), Edges: int64(g.Edges.Len()), Rows: int64(t.problem.train.Len())}
-	reply, err := t.processes.Check(t.ctx, t.plugin.Command, &wire.CheckRequest{Plugin: t.plugin.Name, Params: t.params, Size: size})
+func (h *harness) acceptsParams() error {
+	g := h.problem.graph
+	size := &wire.Size{
+		Nodes: int64(g.NumNodes()), Relations: int64(len(g.Relations)), Edges: int64(g.Edges.Len()),
+		Rows: int64(h.problem.train.Len()),
+	}
+	reply, err := h.processes.Check(h.ctx, h.plugin.Command,
+		&wire.CheckRequest{Plugin: h.plugin.Name, Params: h.params, Size: size})
 	if reply.GetRefusal() != "" {
 		return errors.New(reply.Refusal)
 	}
 	return err
 }
 
-func (t *trial) runs() (err error) {
-	if t.model, err = t.fit(t.fitRequest()); err == nil {
-		t.first, err = t.ask(t.model, t.testPairs())
+func (h *harness) runs() (err error) {
+	h.model, err = h.fit(h.fitRequest())
+	if err == nil {
+		h.first, err = h.ask(h.model, h.testPairs())
 	}
 	return err
 }
 
-func (t *trial) isRepeatable() error {
-	if err := t.agrees(t.model, "asked again"); err != nil {
+func (h *harness) isRepeatable() error {
+	if err := h.agrees(h.model, "asked again"); err != nil {
 		return err
 	}
-	return t.refitAgrees(t.fitRequest(), "fitted again with the same seed")
+	return h.refitAgrees(h.fitRequest(), "fitted again with the same seed")
 }
 
-func (t *trial) ignoresThreads() error {
-	threaded := *t
+func (h *harness) ignoresThreads() error {
+	threaded := *h
 	threaded.threads = 3
 	return threaded.refitAgrees(threaded.fitRequest(), "with 3 threads")
 }
 
-func (t *trial) worksInFreshProcess() error {
-	fresh := *t
+func (h *harness) worksInFreshProcess() error {
+	fresh := *h
 	fresh.processes = host.NewProcesses()
 	defer fresh.processes.Close()
-	return fresh.agrees(t.model, "in a process that did not fit the model")
+	return fresh.agrees(h.model, "in a process that did not fit the model")
 }
 
 // agreesOn compares the answers for some of the test pairs, asked on their own, with the first.
-func (t *trial) agreesOn(rows []int, how string) error {
+func (h *harness) agreesOn(rows []int, how string) error {
 	var pairs sdk.Pairs
 	for _, row := range rows {
-		pairs.List.Append(t.problem.test.At(row))
+		pairs.List.Append(h.problem.test.At(row))
 	}
-	answer, err := t.ask(t.model, pairs)
+	answer, err := h.ask(h.model, pairs)
 	if err != nil {
 		return err
 	}
-	merged := slices.Clone(t.first)
+	merged := slices.Clone(h.first)
 	for i, row := range rows {
 		merged[row] = answer[i]
 	}
-	return t.first.compare(merged, rounding, how)
+	return h.first.compare(merged, rounding, how)
 }
 
-func (t *trial) shuffledRows() []int { return rand.New(rand.NewPCG(1, 0)).Perm(len(t.first)) }
+func (h *harness) shuffledRows() []int { return rand.New(rand.NewPCG(1, 0)).Perm(len(h.first)) }
 
-func (t *trial) ignoresRowOrder() error {
-	return t.agreesOn(t.shuffledRows(), "with the pairs shuffled")
+func (h *harness) ignoresRowOrder() error {
+	return h.agreesOn(h.shuffledRows(), "with the pairs shuffled")
 }
 
-func (t *trial) ignoresBatch() error {
-	rows := t.shuffledRows()
-	if err := t.agreesOn(rows[:1], "asked alone"); err != nil {
+func (h *harness) ignoresBatch() error {
+	rows := h.shuffledRows()
+	if err := h.agreesOn(rows[:1], "asked alone"); err != nil {
 		return err
 	}
-	return t.agreesOn(slices.Sorted(slices.Values(rows[:len(rows)/3])), "among a third of the pairs")
+	return h.agreesOn(slices.Sorted(slices.Values(rows[:len(rows)/3])), "among a third of the pairs")
 }
 
-func (t *trial) equalsOnGrids() error {
+func (h *harness) equalsOnGrids() error {
 	anchors, candidates := []int32{1, 30, 100}, []int32{}
-	for node := int32(0); int(node) < t.problem.graph.NumNodes(); node += 2 {
+	for node := int32(0); int(node) < h.problem.graph.NumNodes(); node += 2 {
 		candidates = append(candidates, node)
 	}
 	for _, grid := range []sdk.Grid{{Relation: target}, {Relation: other}, {Relation: other, AnchorsAreTails: true}} {
 		grid.Anchors, grid.Candidates = anchors, candidates
 		pairs := sdk.Pairs{Grid: &grid}
-		listed, err := t.ask(t.model, pairs.AsList())
+		listed, err := h.ask(h.model, pairs.AsList())
 		if err != nil {
 			return err
 		}
-		answer, err := t.ask(t.model, pairs)
+		answer, err := h.ask(h.model, pairs)
 		if err == nil {
 			err = listed.compare(answer, rounding, "in a grid")
 		}
@@ -114,57 +119,60 @@ func (t *trial) equalsOnGrids() error {
 	return nil
 }
 
-func (t *trial) takesNoRows() error {
-	_, err := t.ask(t.model, sdk.Pairs{})
+func (h *harness) takesNoRows() error {
+	_, err := h.ask(h.model, sdk.Pairs{})
 	return err
 }
 
-func (t *trial) usesOnlyWhatItDeclares() error {
-	request, different, uses := t.fitRequest(), planted(easySize, 2), t.plugin.Uses
+func (h *harness) usesOnlyWhatItDeclares() error {
+	request, different, uses := h.fitRequest(), planted(easySize, 2), h.plugin.Uses
 	var undeclared []string
 	if !uses.Seed {
-		request.Seed, undeclared = 2, append(undeclared, "seed")
+		request.Seed = 2
+		undeclared = append(undeclared, "seed")
 	}
-	if !uses.Train && !t.isLearner() {
-		request.Train, undeclared = t.labelled(different.train), append(undeclared, "training rows")
+	if !uses.Train && !h.isLearner() {
+		request.Train = h.labelled(different.train)
+		undeclared = append(undeclared, "training rows")
 	}
 	if !uses.Valid {
-		request.Valid, undeclared = t.labelled(different.valid), append(undeclared, "validation rows")
+		request.Valid = h.labelled(different.valid)
+		undeclared = append(undeclared, "validation rows")
 	}
 	if len(undeclared) == 0 {
 		return nil
 	}
-	return t.refitAgrees(request, "with a change of "+strings.Join(undeclared, " and "))
+	return h.refitAgrees(request, "with a change of "+strings.Join(undeclared, " and "))
 }
 
-func (t *trial) answersOptionalCalls() error {
+func (h *harness) answersOptionalCalls() error {
 	var explained, embedded error
-	if t.plugin.Has(wire.Explain) {
-		explained = t.explains()
+	if h.plugin.Has(wire.Explain) {
+		explained = h.explains()
 	}
-	if t.plugin.Has(wire.Embed) {
-		embedded = t.embeds()
+	if h.plugin.Has(wire.Embed) {
+		embedded = h.embeds()
 	}
 	return errors.Join(explained, embedded)
 }
 
-func (t *trial) explains() error {
-	query := t.query(t.model, t.rows(sdk.Pairs{List: t.problem.test.Slice(0, 1)}))
+func (h *harness) explains() error {
+	query := h.query(h.model, h.rows(sdk.Pairs{List: h.problem.test.Slice(0, 1)}))
 	query.Limit = 3
-	if err := t.processes.Explain(t.ctx, t.plugin.Command, query, nil); err != nil || !t.isLearner() {
+	if err := h.processes.Explain(h.ctx, h.plugin.Command, query, nil); err != nil || !h.isLearner() {
 		return err
 	}
-	return t.processes.Explain(t.ctx, t.plugin.Command, t.query(t.model, nil), nil)
+	return h.processes.Explain(h.ctx, h.plugin.Command, h.query(h.model, nil), nil)
 }
 
-func (t *trial) embeds() error {
-	query := t.query(t.model, nil)
+func (h *harness) embeds() error {
+	query := h.query(h.model, nil)
 	var misfit error
-	err := read(query, t.processes.Embed(t.ctx, t.plugin.Command, query, nil), func(d *npy.Dir) {
+	err := read(query, h.processes.Embed(h.ctx, h.plugin.Command, query, nil), func(d *npy.Dir) {
 		for _, e := range sdk.ReadEmbeddings(d) {
-			want := t.problem.graph.NumNodes()
+			want := h.problem.graph.NumNodes()
 			if e.OfRelations {
-				want = len(t.problem.graph.Relations)
+				want = len(h.problem.graph.Relations)
 			}
 			if e.Vectors.Rows != want {
 				misfit = fmt.Errorf("the table %q has %d rows, where %d are due", e.Name, e.Vectors.Rows, want)
@@ -174,19 +182,19 @@ func (t *trial) embeds() error {
 	return errors.Join(err, misfit)
 }
 
-func (t *trial) learns() error {
+func (h *harness) learns() error {
 	var scores, features error
-	if t.hasScore() {
-		scores = t.separates("its scores", t.first.column(scoreColumn))
+	if h.hasScore() {
+		scores = h.separates("its scores", h.first.column(scoreColumn))
 	}
-	if !t.isLearner() {
-		features = t.separates("nearest neighbours by its features", t.first.voteOfNeighbors(t.problem.test.Labels))
+	if !h.isLearner() {
+		features = h.separates("nearest neighbours by its features", h.first.voteOfNeighbors(h.problem.test.Labels))
 	}
 	return errors.Join(scores, features)
 }
 
-func (t *trial) separates(what string, scores []float64) error {
-	scored := metrics.Scored{Examples: t.problem.test}
+func (h *harness) separates(what string, scores []float64) error {
+	scored := metrics.Scored{Examples: h.problem.test}
 	for _, score := range scores {
 		scored.Scores = append(scored.Scores, float32(score))
 	}
@@ -194,29 +202,30 @@ func (t *trial) separates(what string, scores []float64) error {
 	if auroc >= leastAUROC {
 		return nil
 	}
-	return fmt.Errorf("on a graph of plain communities %s have AUROC %.2f, where %v is due", what, float64(auroc), leastAUROC)
+	return fmt.Errorf("on a graph of plain communities %s have AUROC %.2f, where %v is due",
+		what, float64(auroc), leastAUROC)
 }
 
-func (t *trial) leavesInputs() error {
-	if what, changed := t.disk.changed(); changed {
+func (h *harness) leavesInputs() error {
+	if what, changed := h.disk.changed(); changed {
 		return fmt.Errorf("it changed the files of %s", what)
 	}
 	return nil
 }
 
 // stopsWhenCancelled cancels a large Fit. One that is over by then, or refused, passes.
-func (t *trial) stopsWhenCancelled() error {
+func (h *harness) stopsWhenCancelled() error {
 	const largeSize, patience = 500, 200 * time.Millisecond
-	large := *t
+	large := *h
 	large.problem, large.graph = planted(largeSize, 1), nil
 	request := large.fitRequest()
-	if err := t.acceptsParams(); err != nil { // leaves a process ready
+	if err := h.acceptsParams(); err != nil { // leaves a process ready
 		return err
 	}
-	ctx, cancel := context.WithCancel(t.ctx)
+	ctx, cancel := context.WithCancel(h.ctx)
 	defer cancel()
 	defer time.AfterFunc(patience, cancel).Stop()
-	if errors.Is(t.processes.Fit(ctx, t.plugin.Command, request, nil), host.ErrIgnoredCancel) {
+	if errors.Is(h.processes.Fit(ctx, h.plugin.Command, request, nil), host.ErrIgnoredCancel) {
 		return errors.New("a cancelled Fit went on for more than a second")
 	}
 	return nil

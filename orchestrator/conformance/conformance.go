@@ -29,27 +29,51 @@ type Result struct {
 
 type check struct {
 	name   string
-	run    func(*trial) error
+	run    func(*harness) error
 	advice string
-	// vital says that later checks make no sense without it.
-	vital bool
+	// required says that later checks make no sense without it.
+	required bool
 }
 
 var checks = []check{
-	{"params", (*trial).acceptsParams, "Give each param a default that the plugin accepts, or pass --params.", true},
-	{"runs", (*trial).runs, "Fix this first: the other checks compare with this result.", true},
-	{"repeatable", (*trial).isRepeatable, "Draw random numbers only from the seed, declare that Fit uses it, and keep clocks and the order of maps out of results.", true},
-	{"threads", (*trial).ignoresThreads, "Divide work into chunks of a fixed size, seed each by its number, and add up their results in order.", false},
-	{"fresh-process", (*trial).worksInFreshProcess, "Keep all that Fit learns in the model, and refer to the model's files by name: its directory is moved.", false},
-	{"row-order", (*trial).ignoresRowOrder, "Give row i of the result for pair i, from that pair alone.", false},
-	{"batch", (*trial).ignoresBatch, "Take means, scales and vocabularies in Fit, not from the rows of a later call.", false},
-	{"grid", (*trial).equalsOnGrids, "Row i × candidates + j of a grid pairs anchor i with candidate j, and the anchors may be tails.", false},
-	{"empty", (*trial).takesNoRows, "Give a result without rows when there are no pairs.", false},
-	{"dependencies", (*trial).usesOnlyWhatItDeclares, "Declare all that Fit uses: stages that differ only in something else are computed once.", false},
-	{"optional-calls", (*trial).answersOptionalCalls, "Fix the call, or leave it out.", false},
-	{"learns", (*trial).learns, "See that likelier pairs score higher, and that the defaults suit a graph of 120 nodes.", false},
-	{"inputs", (*trial).leavesInputs, "Write only to the model in Fit, and to nothing that a call is given afterwards.", false},
-	{"cancellation", (*trial).stopsWhenCancelled, "Look at the context in long loops, and return its error.", false},
+	{"params", (*harness).acceptsParams, "Give each param a default that the plugin accepts, or pass --params.", true},
+	{"runs", (*harness).runs, "Fix this first: the other checks compare with this result.", true},
+	{
+		"repeatable", (*harness).isRepeatable, "Draw random numbers only from the seed, declare that Fit uses it, " +
+			"and keep clocks and the order of maps out of results.", true,
+	},
+	{
+		"threads", (*harness).ignoresThreads,
+		"Divide work into chunks of a fixed size, seed each by its number, and add up their results in order.", false,
+	},
+	{
+		"fresh-process", (*harness).worksInFreshProcess,
+		"Keep all that Fit learns in the model, and refer to the model's files by name: its directory is moved.", false,
+	},
+	{"row-order", (*harness).ignoresRowOrder, "Give row i of the result for pair i, from that pair alone.", false},
+	{
+		"batch", (*harness).ignoresBatch, "Take means, scales and vocabularies in Fit, not from the rows of a later call.",
+		false,
+	},
+	{
+		"grid", (*harness).equalsOnGrids,
+		"Row i × candidates + j of a grid pairs anchor i with candidate j, and the anchors may be tails.", false,
+	},
+	{"empty", (*harness).takesNoRows, "Give a result without rows when there are no pairs.", false},
+	{
+		"dependencies", (*harness).usesOnlyWhatItDeclares,
+		"Declare all that Fit uses: stages that differ only in something else are computed once.", false,
+	},
+	{"optional-calls", (*harness).answersOptionalCalls, "Fix the call, or leave it out.", false},
+	{
+		"learns", (*harness).learns, "See that likelier pairs score higher, and that the defaults suit a graph of 120 nodes.",
+		false,
+	},
+	{
+		"inputs", (*harness).leavesInputs, "Write only to the model in Fit, and to nothing that a call is given afterwards.",
+		false,
+	},
+	{"cancellation", (*harness).stopsWhenCancelled, "Look at the context in long loops, and return its error.", false},
 }
 
 // Run tries a plugin with some params, a JSON object. It reports each check as it ends.
@@ -59,26 +83,30 @@ func Run(ctx context.Context, plugin *plugins.Plugin, params string, report func
 		return err
 	}
 	defer func() { _ = os.RemoveAll(dir) }()
-	if dir, err = filepath.Abs(dir); err != nil {
+	dir, err = filepath.Abs(dir)
+	if err != nil {
 		return err
 	}
-	t := &trial{ctx: ctx, plugin: plugin, params: params, processes: host.NewProcesses(), disk: &disk{root: dir}, problem: planted(easySize, 1)}
-	defer t.processes.Close()
-	hopeless := false
+	h := &harness{
+		ctx: ctx, plugin: plugin, params: params, processes: host.NewProcesses(), disk: &disk{root: dir},
+		problem: planted(easySize, 1),
+	}
+	defer h.processes.Close()
+	skipRest := false
 	for _, c := range checks {
-		if hopeless {
+		if skipRest {
 			report(Result{Check: c.name, Status: Skipped})
 			continue
 		}
-		failure := c.run(t)
-		if err := errors.Join(ctx.Err(), t.disk.err); err != nil {
+		failure := c.run(h)
+		if err := errors.Join(ctx.Err(), h.disk.err); err != nil {
 			return err
 		}
 		if failure == nil {
 			report(Result{Check: c.name, Status: Passed})
 			continue
 		}
-		hopeless = c.vital
+		skipRest = c.required
 		report(Result{Check: c.name, Status: Failed, Cause: failure.Error(), Advice: c.advice})
 	}
 	return nil

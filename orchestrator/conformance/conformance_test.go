@@ -27,7 +27,9 @@ func TestMain(m *testing.M) {
 	case host.BuiltinArgument:
 		sdk.Serve(sdk.Plugin{Name: "faulty", New: func() any { return &faulty{} }})
 	case liarArgument:
-		plugin.Serve(&plugin.ServeConfig{HandshakeConfig: wire.Handshake, Plugins: wire.Set(liar{}), GRPCServer: plugin.DefaultGRPCServer})
+		plugin.Serve(&plugin.ServeConfig{
+			HandshakeConfig: wire.Handshake, Plugins: wire.Set(liar{}), GRPCServer: plugin.DefaultGRPCServer,
+		})
 	}
 	os.Exit(m.Run())
 }
@@ -53,7 +55,9 @@ func (f *faulty) Fit(_ context.Context, fit *sdk.ExtractorFit) error {
 	if f.Fault == "cancellation" && fit.Graph.NumNodes() > 1000 {
 		time.Sleep(time.Minute)
 	}
-	fit.Model.WriteJSON("offset", map[string]float32{"repeatable": rand.Float32(), "threads": float32(fit.Threads)}[f.Fault])
+	fit.Model.WriteJSON("offset", map[string]float32{
+		"repeatable": rand.Float32(), "threads": float32(fit.Threads),
+	}[f.Fault])
 	return f.fail("runs")
 }
 
@@ -61,7 +65,8 @@ func (f *faulty) Transform(_ context.Context, q *sdk.Query) ([]sdk.Block, error)
 	var offset float32
 	q.Model.ReadJSON("offset", &offset)
 	switch {
-	case f.Fault == "fresh-process" && !fittedHere, f.Fault == "grid" && q.Pairs.Grid != nil, f.Fault == "batch" && q.Pairs.Len() == 1:
+	case f.Fault == "fresh-process" && !fittedHere, f.Fault == "grid" && q.Pairs.Grid != nil,
+		f.Fault == "batch" && q.Pairs.Len() == 1:
 		offset++
 	case f.Fault == "inputs":
 		q.Model.WriteJSON("scratch", 1)
@@ -85,7 +90,9 @@ func (f *faulty) Transform(_ context.Context, q *sdk.Query) ([]sdk.Block, error)
 }
 
 func (f *faulty) Embeddings(_ context.Context, q *sdk.Query) ([]sdk.Embedding, error) {
-	return []sdk.Embedding{{Name: "nodes", Vectors: sdk.NewMatrix(q.Graph.NumNodes(), 2), OfRelations: f.Fault == "optional-calls"}}, nil
+	return []sdk.Embedding{
+		{Name: "nodes", Vectors: sdk.NewMatrix(q.Graph.NumNodes(), 2), OfRelations: f.Fault == "optional-calls"},
+	}, nil
 }
 
 // liar is a learner that uses the seed without declaring it, which only a plugin without an SDK can.

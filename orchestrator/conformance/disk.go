@@ -11,15 +11,15 @@ import (
 	"github.com/linklab/linklab/plugins/sdk/npy"
 )
 
-// disk makes the directories of a trial, and notices changes to those that are inputs. It keeps its first error.
+// disk makes the directories of a harness, and notices changes to those that are inputs. It keeps its first error.
 type disk struct {
-	root   string
-	made   int
-	sealed []sealed
-	err    error
+	root    string
+	made    int
+	watched []watched
+	err     error
 }
 
-type sealed struct {
+type watched struct {
 	what, path string
 	sum        string
 }
@@ -36,17 +36,17 @@ func (d *disk) input(what string, write func(*npy.Dir)) string {
 	dir := npy.At(d.empty())
 	write(dir)
 	d.err = cmp.Or(d.err, dir.Close())
-	d.seal(what, dir.Path)
+	d.watch(what, dir.Path)
 	return dir.Path
 }
 
-func (d *disk) seal(what, path string) {
-	d.sealed = append(d.sealed, sealed{what, path, checksum(path)})
+func (d *disk) watch(what, path string) {
+	d.watched = append(d.watched, watched{what, path, checksum(path)})
 }
 
 // changed says what the first changed input holds.
 func (d *disk) changed() (what string, found bool) {
-	for _, s := range d.sealed {
+	for _, s := range d.watched {
 		if checksum(s.path) != s.sum {
 			return s.what, true
 		}

@@ -81,16 +81,20 @@ func schemaOf(nodes int) *sdk.Schema {
 func (p *problem) features(pairs sdk.Pairs) [][]sdk.Block {
 	dense := sdk.NewMatrix(pairs.Len(), 2)
 	sparse := &sdk.CSR{Cols: 4, Start: []int64{0}}
-	factored := &sdk.Factored{Left: p.vectors, Right: p.vectors, Operator: sdk.Product, LeftIndex: pairs.List.Head, RightIndex: pairs.List.Tail}
+	factored := &sdk.Factored{
+		Left: p.vectors, Right: p.vectors, Operator: sdk.Product, LeftIndex: pairs.List.Head, RightIndex: pairs.List.Tail,
+	}
 	if g := pairs.Grid; g != nil {
 		factored.LeftIndex, factored.RightIndex, factored.Grid = g.Anchors, g.Candidates, true
 	}
 	for i := range pairs.Len() {
 		t := pairs.At(i)
 		copy(dense.Row(i), []float32{p.vectors.Row(int(t.Head))[0], p.vectors.Row(int(t.Tail))[4]})
-		sparse.Index, sparse.Value = append(sparse.Index, (t.Head+t.Tail)%3), append(sparse.Value, 1)
+		sparse.Index = append(sparse.Index, (t.Head+t.Tail)%3)
+		sparse.Value = append(sparse.Value, 1)
 		if t.Head/community == t.Tail/community {
-			sparse.Index, sparse.Value = append(sparse.Index, 3), append(sparse.Value, 1)
+			sparse.Index = append(sparse.Index, 3)
+			sparse.Value = append(sparse.Value, 1)
 		}
 		sparse.Start = append(sparse.Start, int64(len(sparse.Index)))
 	}

@@ -25,39 +25,53 @@ func (p *Processes) Describe(ctx context.Context, command plugins.Command) (repl
 		reply, err = proc.plugin.Describe(ctx, &wire.DescribeRequest{})
 		return err
 	})
-	return reply, blame(command.String(), err)
+	return reply, namePlugin(command.String(), err)
 }
 
 // Check asks a plugin whether it can do a job.
-func (p *Processes) Check(ctx context.Context, command plugins.Command, request *wire.CheckRequest) (reply *wire.CheckReply, err error) {
+func (p *Processes) Check(
+	ctx context.Context, command plugins.Command, request *wire.CheckRequest,
+) (reply *wire.CheckReply, err error) {
 	err = p.call(ctx, command, affinity{}, func(ctx context.Context, proc *process) (err error) {
 		reply, err = proc.plugin.Check(ctx, request)
 		return err
 	})
-	return reply, blame(request.Plugin, err)
+	return reply, namePlugin(request.Plugin, err)
 }
 
 // Fit has a plugin write a model.
-func (p *Processes) Fit(ctx context.Context, command plugins.Command, request *wire.FitRequest, report sdk.Reporter) error {
+func (p *Processes) Fit(
+	ctx context.Context, command plugins.Command, request *wire.FitRequest, report sdk.Reporter,
+) error {
 	err := p.stream(ctx, command, affinity{graph: request.Graph.GetEdges()}, report,
 		func(ctx context.Context, plugin wire.PluginClient) (eventStream, error) {
 			return plugin.Fit(ctx, request)
 		})
-	return blame(request.Call.GetPlugin(), err)
+	return namePlugin(request.Call.GetPlugin(), err)
 }
 
 // Transform has an extractor write blocks, and checks them.
-func (p *Processes) Transform(ctx context.Context, command plugins.Command, query *wire.Query, report sdk.Reporter) error {
-	return p.query(ctx, command, query, report, wire.PluginClient.Transform, func(r result) error { return r.verifyBlocks(!command.IsBuiltin()) })
+func (p *Processes) Transform(
+	ctx context.Context, command plugins.Command, query *wire.Query, report sdk.Reporter,
+) error {
+	return p.query(ctx, command, query, report, wire.PluginClient.Transform, func(r result) error {
+		return r.verifyBlocks(!command.IsBuiltin())
+	})
 }
 
 // Score has a plugin write scores, checks them, and copies them into scores.
-func (p *Processes) Score(ctx context.Context, command plugins.Command, query *wire.Query, report sdk.Reporter, scores []float32) error {
-	return p.query(ctx, command, query, report, wire.PluginClient.Score, func(r result) error { return r.takeScores(scores) })
+func (p *Processes) Score(
+	ctx context.Context, command plugins.Command, query *wire.Query, report sdk.Reporter, scores []float32,
+) error {
+	return p.query(ctx, command, query, report, wire.PluginClient.Score, func(r result) error {
+		return r.takeScores(scores)
+	})
 }
 
 // Explain has a plugin write an explanation.
-func (p *Processes) Explain(ctx context.Context, command plugins.Command, query *wire.Query, report sdk.Reporter) error {
+func (p *Processes) Explain(
+	ctx context.Context, command plugins.Command, query *wire.Query, report sdk.Reporter,
+) error {
 	return p.query(ctx, command, query, report, wire.PluginClient.Explain, result.verifyExplanation)
 }
 
@@ -67,7 +81,8 @@ func (p *Processes) Embed(ctx context.Context, command plugins.Command, query *w
 }
 
 func (p *Processes) query(ctx context.Context, command plugins.Command, query *wire.Query, report sdk.Reporter,
-	method func(wire.PluginClient, context.Context, *wire.Query, ...grpc.CallOption) (eventStream, error), check func(result) error,
+	method func(wire.PluginClient, context.Context, *wire.Query, ...grpc.CallOption) (eventStream, error),
+	check func(result) error,
 ) error {
 	err := p.stream(ctx, command, affinity{query.Graph.GetEdges(), query.Model}, report,
 		func(ctx context.Context, plugin wire.PluginClient) (eventStream, error) {
@@ -76,7 +91,7 @@ func (p *Processes) query(ctx context.Context, command plugins.Command, query *w
 	if err == nil {
 		err = verify(query, check)
 	}
-	return blame(query.Call.GetPlugin(), err)
+	return namePlugin(query.Call.GetPlugin(), err)
 }
 
 func (p *Processes) stream(ctx context.Context, command plugins.Command, want affinity, report sdk.Reporter,
@@ -96,7 +111,9 @@ func (p *Processes) stream(ctx context.Context, command plugins.Command, want af
 }
 
 // call runs work in a process, which is kept unless the call broke it.
-func (p *Processes) call(ctx context.Context, command plugins.Command, want affinity, work func(context.Context, *process) error) error {
+func (p *Processes) call(
+	ctx context.Context, command plugins.Command, want affinity, work func(context.Context, *process) error,
+) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
@@ -105,8 +122,8 @@ func (p *Processes) call(ctx context.Context, command plugins.Command, want affi
 		return err
 	}
 	proc.remember(want)
-	sound, err := proc.serve(ctx, work)
-	if sound {
+	reusable, err := proc.serve(ctx, work)
+	if reusable {
 		p.release(proc)
 	} else {
 		p.discard(proc)
@@ -129,7 +146,8 @@ func relay(events eventStream, proc *process, report sdk.Reporter) error {
 			event.Point = &sdk.Point{Name: e.Point.Name, Step: e.Point.Step, Value: e.Point.Value}
 		}
 		if e.Log != "" {
-			if lines++; lines == mostLogLines+1 {
+			lines++
+			if lines == mostLogLines+1 {
 				event.Log = "further lines of this call's log are left out"
 			} else if lines > mostLogLines {
 				continue
@@ -141,7 +159,7 @@ func relay(events eventStream, proc *process, report sdk.Reporter) error {
 	}
 }
 
-func blame(plugin string, err error) error {
+func namePlugin(plugin string, err error) error {
 	if err == nil {
 		return nil
 	}

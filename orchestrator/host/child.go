@@ -61,10 +61,13 @@ func (c *child) launch() error {
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	release := func() { _ = held.Close() }
 	if c.command.IsBuiltin() {
-		cmd.ExtraFiles, cmd.Env = []*os.File{lifeline}, append(cmd.Env, wire.LifelineVariable+"=3")
+		cmd.ExtraFiles = []*os.File{lifeline}
+		cmd.Env = append(cmd.Env, wire.LifelineVariable+"=3")
 	} else {
 		guard := exec.Command("/bin/sh", "-c", guardScript, "linklab-guard", c.socketDir)
-		guard.Stdin, guard.Env, guard.SysProcAttr = lifeline, []string{"PATH=/usr/bin:/bin"}, &syscall.SysProcAttr{Setpgid: true}
+		guard.Stdin = lifeline
+		guard.Env = []string{"PATH=/usr/bin:/bin"}
+		guard.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 		if err := guard.Start(); err != nil {
 			release()
 			return err
@@ -121,8 +124,8 @@ func (c *child) stop() {
 	}
 }
 
-// postMortem ends a process that has failed, and says how it did.
-func (c *child) postMortem(when string, symptom error) error {
+// diagnose ends a process that has failed, and says how it did.
+func (c *child) diagnose(when string, symptom error) error {
 	if c.groupID() != 0 {
 		select {
 		case <-c.alive.Done():
@@ -137,7 +140,7 @@ func (c *child) postMortem(when string, symptom error) error {
 	if cause == nil && state != nil {
 		cause = describeExit(state, when)
 	}
-	if words := c.output.lastWords(); words != "" {
+	if words := c.output.lastOutput(); words != "" {
 		return fmt.Errorf("%w; its last words:\n%s", cmp.Or(cause, symptom), words)
 	}
 	return cmp.Or(cause, symptom)

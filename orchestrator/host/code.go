@@ -36,7 +36,8 @@ func (p *Processes) verifyCode(ctx context.Context, proc *process) error {
 		if err != nil {
 			return err
 		}
-		now.sums, now.files = now.sums+sum, append(now.files, description.Files...)
+		now.sums += sum
+		now.files = append(now.files, description.Files...)
 	}
 	first, _ := p.code.LoadOrStore(proc.command.Key(), now)
 	proc.code = first.(*startedCode)

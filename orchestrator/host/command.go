@@ -35,6 +35,7 @@ func executable(command plugins.Command) (*exec.Cmd, error) {
 // withoutCredentials drops whatever leads to the tracking server; its address may hold a password too.
 func withoutCredentials(environment []string) []string {
 	return slices.DeleteFunc(environment, func(entry string) bool {
-		return strings.HasPrefix(entry, "MLFLOW_") || strings.HasPrefix(entry, "DATABRICKS_") || strings.HasPrefix(entry, wire.LifelineVariable+"=")
+		return strings.HasPrefix(entry, "MLFLOW_") || strings.HasPrefix(entry, "DATABRICKS_") ||
+			strings.HasPrefix(entry, wire.LifelineVariable+"=")
 	})
 }

@@ -50,7 +50,9 @@ func (*probe) Fit(_ context.Context, fit *sdk.ExtractorFit) error {
 
 func (p *probe) Transform(_ context.Context, q *sdk.Query) ([]sdk.Block, error) {
 	table := sdk.ReadMatrix(q.Model.Dir, "table")
-	f := &sdk.Factored{Left: table, Right: table, LeftIndex: q.Pairs.List.Head, RightIndex: q.Pairs.List.Tail, Operator: sdk.Mean}
+	f := &sdk.Factored{
+		Left: table, Right: table, LeftIndex: q.Pairs.List.Head, RightIndex: q.Pairs.List.Tail, Operator: sdk.Mean,
+	}
 	sparse := &sdk.CSR{Cols: 2, Start: []int64{0, 2, 2}, Index: []int32{0, 1}, Value: []float32{1, 1}}
 	names := npy.StringsOf("a", "b")
 	switch p.Do {

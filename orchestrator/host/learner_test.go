@@ -92,7 +92,8 @@ func (f *fixture) labelledRows(counts []int, blocks ...*wire.Blocks) *wire.Rows 
 			labels = append(labels, uint8(i%2))
 		}
 	}
-	return &wire.Rows{Pairs: f.dir(pairs.Write), Labels: f.dir(func(d *npy.Dir) { sdk.WriteLabels(d, labels) }), Blocks: blocks}
+	writeLabels := func(d *npy.Dir) { sdk.WriteLabels(d, labels) }
+	return &wire.Rows{Pairs: f.dir(pairs.Write), Labels: f.dir(writeLabels), Blocks: blocks}
 }
 
 func (f *fixture) blocks(blocks ...sdk.Block) *wire.Blocks {
@@ -132,7 +133,8 @@ func zeros(rows, cols int) sdk.Block { return sdk.Block{Dense: new(sdk.NewMatrix
 func sparse(names []string, rows ...[]int32) sdk.Block {
 	m := &sdk.CSR{Cols: len(names), Start: []int64{0}}
 	for _, row := range rows {
-		m.Index, m.Value = append(m.Index, row...), append(m.Value, slices.Repeat([]float32{1}, len(row))...)
+		m.Index = append(m.Index, row...)
+		m.Value = append(m.Value, slices.Repeat([]float32{1}, len(row))...)
 		m.Start = append(m.Start, int64(len(m.Index)))
 	}
 	return sdk.Block{Sparse: m, Columns: npy.StringsOf(names...), MinSupport: 2}
@@ -156,9 +158,12 @@ func TestEachRelationHasItsModelAndRareOnesShareOne(t *testing.T) {
 
 func TestSupportIsCountedOnTrainingRowsAndColumnsAreMatchedByName(t *testing.T) {
 	inEachLanguage(t, func(t *testing.T, f *fixture) {
-		processes := f.blocks(sparse([]string{"a", "test-only", "b"}, []int32{0, 2}, []int32{1}, []int32{0, 1, 2}, []int32{1}, []int32{1, 2}))
+		processes := f.blocks(sparse([]string{"a", "test-only", "b"}, []int32{0, 2}, []int32{1}, []int32{0, 1, 2}, []int32{1},
+			[]int32{1, 2}))
 		of := func(rows ...int32) *wire.Rows {
-			return f.labelledRows([]int{len(rows)}, &wire.Blocks{Dir: processes.Dir, Rows: f.dir(func(d *npy.Dir) { sdk.WriteRowIndex(d, rows) })})
+			return f.labelledRows([]int{len(rows)}, &wire.Blocks{Dir: processes.Dir, Rows: f.dir(func(d *npy.Dir) {
+				sdk.WriteRowIndex(d, rows)
+			})})
 		}
 		f.equal([]string{"2 rows, 2 valid, [a b]"}, f.fitSpy(of(0, 2), of(1, 3)))
 		f.equal([]float32{2, 2002}, f.scoreSpy(of(1, 4)))
@@ -167,9 +172,12 @@ func TestSupportIsCountedOnTrainingRowsAndColumnsAreMatchedByName(t *testing.T) 
 
 		whole := f.spyQuery(nil)
 		f.must(f.Explain(t.Context(), f.spy, whole, nil))
-		f.equal(sdk.Explanation{Bias: 2, Weights: []sdk.ColumnWeight{{Column: "a", Weight: 1000}, {Column: "b", Weight: 2000}}},
+		f.equal(sdk.Explanation{
+			Bias: 2, Weights: []sdk.ColumnWeight{{Column: "a", Weight: 1000}, {Column: "b", Weight: 2000}},
+		},
 			sdk.ReadExplanation(npy.At(whole.Call.Output)))
-		wantError(t, f.Score(t.Context(), f.spy, f.spyQuery(f.labelledRows([]int{2}, f.blocks(zeros(2, 2)))), nil, nil), "for the training rows")
+		wantError(t, f.Score(t.Context(), f.spy, f.spyQuery(f.labelledRows([]int{2}, f.blocks(zeros(2, 2)))), nil, nil),
+			"for the training rows")
 	})
 }
 
@@ -185,7 +193,11 @@ func TestFactoredGridsAreBuiltInChunks(t *testing.T) {
 				want = append(want, float32(2+1000*i*j))
 			}
 		}
-		block := sdk.Block{Factored: &sdk.Factored{Left: table, Right: table, LeftIndex: nodes, RightIndex: nodes, Operator: sdk.Product, Grid: true}}
+		block := sdk.Block{
+			Factored: &sdk.Factored{
+				Left: table, Right: table, LeftIndex: nodes, RightIndex: nodes, Operator: sdk.Product, Grid: true,
+			},
+		}
 		grid := sdk.Pairs{Grid: &sdk.Grid{Anchors: nodes, Candidates: nodes}}
 		f.equal(want, f.scoreSpy(&wire.Rows{Pairs: f.dir(grid.Write), Blocks: []*wire.Blocks{f.blocks(block)}}))
 	})
@@ -201,7 +213,9 @@ func TestPythonMapsAHugeBlockWithoutACopy(t *testing.T) {
 	f.must(err)
 	f.must(os.Truncate(file, header.Size()+4*rows*width))
 	var allocated float64
-	request := &wire.FitRequest{Call: &wire.Call{Plugin: "spy", Output: t.TempDir()}, Train: f.labelledRows([]int{rows}, block)}
+	request := &wire.FitRequest{
+		Call: &wire.Call{Plugin: "spy", Output: t.TempDir()}, Train: f.labelledRows([]int{rows}, block),
+	}
 	f.must(f.Fit(t.Context(), f.spy, request, func(e sdk.Event) {
 		if e.Point != nil {
 			allocated = e.Point.Value

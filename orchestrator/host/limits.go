@@ -54,7 +54,8 @@ func (l limits) enforceStart(ctx context.Context, c *child) {
 	ctx, cancel := context.WithTimeout(ctx, busyStart*l.start)
 	defer cancel()
 	if stalls(ctx, c, l.start, func() int { return 0 }) || errors.Is(ctx.Err(), context.DeadlineExceeded) {
-		c.abort(fmt.Errorf("it hangs at start, or never calls the SDK's serve (%s sets a longer time than %v)", timeoutVariable, l.start))
+		c.abort(fmt.Errorf("it hangs at start, or never calls the SDK's serve (%s sets a longer time than %v)",
+			timeoutVariable, l.start))
 	}
 }
 
@@ -66,19 +67,20 @@ func (l limits) enforceCall(ctx context.Context, c *child) {
 		}).Stop()
 	}
 	if stalls(ctx, c, l.stall, func() int { return c.output.count(0) }) {
-		c.abort(fmt.Errorf("it hangs: for %v it has neither computed nor reported progress (%s sets a longer time)", l.stall, timeoutVariable))
+		c.abort(fmt.Errorf("it hangs: for %v it has neither computed nor reported progress (%s sets a longer time)",
+			l.stall, timeoutVariable))
 	}
 }
 
-// stalls waits until neither the group's CPU time nor signs has moved for some time, or until ctx is done.
-func stalls(ctx context.Context, c *child, patience time.Duration, signs func() int) bool {
-	// Counting looks, not time, spares a job that was suspended as a whole.
-	const looks = 12
-	interval := patience / looks
+// stalls waits until neither the group's CPU time nor activity has moved for some time, or until ctx is done.
+func stalls(ctx context.Context, c *child, timeout time.Duration, activity func() int) bool {
+	// Counting samples, not time, spares a job that was suspended as a whole.
+	const samples = 12
+	interval := timeout / samples
 	ticker := time.NewTicker(interval)
 	defer ticker.Stop()
 	var lastCPU time.Duration
-	for idle, lastSigns := 0, 0; idle < looks; {
+	for idle, lastActivity := 0, 0; idle < samples; {
 		select {
 		case <-ctx.Done():
 			return false
@@ -86,10 +88,11 @@ func stalls(ctx context.Context, c *child, patience time.Duration, signs func() 
 		}
 		cpu, known := groupCPU(c.groupID())
 		// An idle runtime's own threads use a little.
-		if idle++; !known || (cpu-lastCPU).Abs() > max(interval/100, clockTick) || signs() != lastSigns {
+		idle++
+		if !known || (cpu-lastCPU).Abs() > max(interval/100, clockTick) || activity() != lastActivity {
 			idle = 0
 		}
-		lastCPU, lastSigns = cpu, signs()
+		lastCPU, lastActivity = cpu, activity()
 	}
 	return true
 }

@@ -32,7 +32,8 @@ type output struct {
 
 func (o *output) Write(p []byte) (int, error) {
 	o.mu.Lock()
-	if o.tail = append(o.tail, p...); len(o.tail) > 2*keptOutput {
+	o.tail = append(o.tail, p...)
+	if len(o.tail) > 2*keptOutput {
 		o.tail = append(o.tail[:0], o.tail[len(o.tail)-keptOutput:]...)
 	}
 	o.mu.Unlock()
@@ -58,8 +59,8 @@ func (o *output) reset() {
 	o.tail, o.total = o.tail[:0], 0
 }
 
-// lastWords are the last lines, without repeats, or, of a crash report, the first.
-func (o *output) lastWords() string {
+// lastOutput gives the last lines, without repeats, or, of a crash report, the first.
+func (o *output) lastOutput() string {
 	o.mu.Lock()
 	tail := strings.TrimSpace(string(o.tail))
 	o.mu.Unlock()
@@ -71,7 +72,8 @@ func (o *output) lastWords() string {
 	if from < 0 {
 		from = max(len(lines)-lastLines, 0)
 	}
-	return "  " + strings.ReplaceAll(printable(strings.Join(lines[from:min(from+lastLines, len(lines))], "\n")), "\n", "\n  ")
+	kept := lines[from:min(from+lastLines, len(lines))]
+	return "  " + strings.ReplaceAll(printable(strings.Join(kept, "\n")), "\n", "\n  ")
 }
 
 var crashReport = regexp.MustCompile(`^(panic|fatal error|Fatal Python error): `)
@@ -132,7 +134,8 @@ func negotiate(version int) error {
 	case version > wire.Version:
 		return fmt.Errorf("it speaks protocol version %d, and this linklab only %d: upgrade linklab", version, wire.Version)
 	case version < wire.Version:
-		return fmt.Errorf("it speaks protocol version %d, and this linklab %d: upgrade the plugin's SDK", version, wire.Version)
+		return fmt.Errorf("it speaks protocol version %d, and this linklab %d: upgrade the plugin's SDK",
+			version, wire.Version)
 	}
 	return nil
 }

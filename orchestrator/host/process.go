@@ -61,7 +61,7 @@ func start(ctx context.Context, command plugins.Command) (*process, error) {
 	if ctx.Err() != nil {
 		err = ctx.Err()
 	} else {
-		err = proc.child.postMortem("before it was ready", err)
+		err = proc.child.diagnose("before it was ready", err)
 	}
 	proc.stop()
 	return nil, err
@@ -79,7 +79,9 @@ func (proc *process) config() *plugin.ClientConfig {
 		SyncStderr:       proc.child.output,
 		UnixSocketConfig: &plugin.UnixSocketConfig{TempDir: socketParent()},
 		// The connection has to last, as its socket is removed. A fixed window stops the pings that servers may hang up on.
-		GRPCDialOptions: []grpc.DialOption{grpc.WithIdleTimeout(0), grpc.WithStaticStreamWindowSize(1 << 20), grpc.WithStaticConnWindowSize(1 << 20)},
+		GRPCDialOptions: []grpc.DialOption{
+			grpc.WithIdleTimeout(0), grpc.WithStaticStreamWindowSize(1 << 20), grpc.WithStaticConnWindowSize(1 << 20),
+		},
 		RunnerFunc: func(_ hclog.Logger, cmd *exec.Cmd, socketDir string) (runner.Runner, error) {
 			proc.child.handshakeEnv, proc.child.socketDir = cmd.Env, socketDir
 			info, err := os.Stat(socketDir)
@@ -124,7 +126,7 @@ func (proc *process) stop() {
 }
 
 // serve runs one call, and says whether the process is fit for another.
-func (proc *process) serve(ctx context.Context, work func(context.Context, *process) error) (sound bool, err error) {
+func (proc *process) serve(ctx context.Context, work func(context.Context, *process) error) (reusable bool, err error) {
 	proc.child.output.reset()
 	// A child of the plugin may hold the connection open after the plugin's death.
 	call, cancel := context.WithCancel(ctx)
@@ -142,7 +144,7 @@ func (proc *process) serve(ctx context.Context, work func(context.Context, *proc
 	case call.Err() == nil && (code == codes.Unknown || code == codes.Unimplemented):
 		return true, errors.New(printable(status.Convert(err).Message()))
 	}
-	return false, proc.child.postMortem("during the call", err)
+	return false, proc.child.diagnose("during the call", err)
 }
 
 // awaitCancelled lets a cancelled call clean up. A plugin answers the next call when it is done.

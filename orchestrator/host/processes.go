@@ -10,8 +10,11 @@ import (
 	"github.com/linklab/linklab/registry/plugins"
 )
 
-// Processes runs calls in plugin processes. A process serves one call at a time, and is then reused.
-// A Processes is safe for concurrent use.
+// Processes runs calls in plugin processes. It is safe for concurrent use.
+//
+// A process serves one call at a time, and is reused unless that call broke it or was cancelled. The number of
+// processes is bounded only by the calls at once. All processes of a command run the same code, or are refused.
+// None outlives Close, nor the death of this program.
 type Processes struct {
 	mu      sync.Mutex
 	idle    []*process // the latest last
@@ -23,7 +26,7 @@ type Processes struct {
 
 var errClosed = errors.New("the plugin processes have been stopped")
 
-// NewProcesses returns a pool without processes.
+// NewProcesses starts no process until a call needs one.
 func NewProcesses() *Processes { return &Processes{running: map[*process]bool{}} }
 
 // Close stops all processes, and waits for their end.
@@ -45,18 +48,18 @@ type affinity struct{ graph, model string }
 // recentModels is how many models a process is taken to keep open.
 const recentModels = 4
 
-// fitness is higher the less a process has to open, and to close, for a call.
-func (proc *process) fitness(want affinity) (fitness int) {
+// affinityScore is higher the less a process has to open, and to close, for a call.
+func (proc *process) affinityScore(want affinity) (score int) {
 	if slices.Contains(proc.models, want.model) {
-		fitness += 4
+		score += 4
 	}
 	switch proc.graph {
 	case want.graph:
-		fitness += 2
+		score += 2
 	case "":
-		fitness++
+		score++
 	}
-	return fitness
+	return score
 }
 
 func (proc *process) remember(served affinity) {
@@ -68,7 +71,7 @@ func (proc *process) remember(served affinity) {
 	}
 }
 
-// acquire takes the fittest idle process of a command, or starts one.
+// acquire takes the idle process of a command that has most open for the call, or starts one.
 func (p *Processes) acquire(ctx context.Context, command plugins.Command, want affinity) (*process, error) {
 	for proc := p.takeIdle(command, want); proc != nil; proc = p.takeIdle(command, want) {
 		if !proc.child.hasExited() {
@@ -99,7 +102,7 @@ func (p *Processes) takeIdle(command plugins.Command, want affinity) *process {
 	defer p.mu.Unlock()
 	best, key := -1, command.Key()
 	for i, proc := range p.idle {
-		if proc.command.Key() == key && (best < 0 || proc.fitness(want) >= p.idle[best].fitness(want)) {
+		if proc.command.Key() == key && (best < 0 || proc.affinityScore(want) >= p.idle[best].affinityScore(want)) {
 			best = i
 		}
 	}

@@ -38,7 +38,8 @@ func (r result) takeScores(dst []float32) error {
 		return fmt.Errorf("it gave %d scores for %d pairs", len(scores), r.pairs.Len())
 	}
 	if at := firstNotFinite(scores); at >= 0 {
-		return fmt.Errorf("it gave the score %v to row %d; scores must be finite, so see whether training diverged", scores[at], at)
+		return fmt.Errorf("it gave the score %v to row %d; scores must be finite, so see whether training diverged",
+			scores[at], at)
 	}
 	return nil
 }
@@ -89,7 +90,8 @@ func (r result) verifyBlock(b sdk.Block) error {
 }
 
 func verifySparse(m *sdk.CSR) error {
-	if len(m.Start) == 0 || m.Start[0] != 0 || !slices.IsSorted(m.Start) || m.Start[m.Rows()] != int64(len(m.Index)) || len(m.Value) != len(m.Index) {
+	if len(m.Start) == 0 || m.Start[0] != 0 || !slices.IsSorted(m.Start) || m.Start[m.Rows()] != int64(len(m.Index)) ||
+		len(m.Value) != len(m.Index) {
 		return errors.New("has row starts that do not fit its columns and values")
 	}
 	for row := range m.Rows() {
@@ -97,7 +99,8 @@ func verifySparse(m *sdk.CSR) error {
 		last := int32(-1)
 		for _, column := range columns {
 			if column <= last || int(column) >= m.Cols {
-				return fmt.Errorf("has column %d in row %d; a row's columns must ascend, and lie below the %d that have names", column, row, m.Cols)
+				return fmt.Errorf("has column %d in row %d; a row's columns must ascend, and lie below the %d that have names",
+					column, row, m.Cols)
 			}
 			last = column
 		}

@@ -16,7 +16,9 @@ func (d *Dataset) FindNode(id string) (int32, bool) {
 
 // FindRelation gives the number of the relation with a name.
 func (d *Dataset) FindRelation(name string) (int32, bool) {
-	relation, found := slices.BinarySearchFunc(d.Relations, name, func(r sdk.Relation, name string) int { return strings.Compare(r.Name, name) })
+	relation, found := slices.BinarySearchFunc(d.Relations, name, func(r sdk.Relation, name string) int {
+		return strings.Compare(r.Name, name)
+	})
 	return int32(relation), found
 }
 

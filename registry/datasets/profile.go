@@ -71,7 +71,10 @@ type ExampleProfile struct {
 
 // Profile counts what the dataset holds.
 func (d *Dataset) Profile() Profile {
-	p := Profile{Summary: d.Summary, Weighted: d.Weights != nil, Timed: d.Times != nil, Splits: d.splitProfiles(), Examples: d.exampleProfiles()}
+	p := Profile{
+		Summary: d.Summary, Weighted: d.Weights != nil, Timed: d.Times != nil, Splits: d.splitProfiles(),
+		Examples: d.exampleProfiles(),
+	}
 	degrees := make([]int32, d.NumNodes())
 	for i, head := range d.Edges.Head {
 		if tail := d.Edges.Tail[i]; head == tail {
@@ -175,7 +178,9 @@ func (d *Dataset) exampleProfiles() (profiles []ExampleProfile) {
 		profiles = append(profiles, ExampleProfile{"labels", bulk.Count(d.Labels.Labels, 1), bulk.Count(d.Labels.Labels, 0)})
 	}
 	for _, set := range d.External {
-		profiles = append(profiles, ExampleProfile{"external." + set.Name, bulk.Count(set.Labels, 1), bulk.Count(set.Labels, 0) + set.Candidates.Len()})
+		profiles = append(profiles, ExampleProfile{
+			"external." + set.Name, bulk.Count(set.Labels, 1), bulk.Count(set.Labels, 0) + set.Candidates.Len(),
+		})
 	}
 	return profiles
 }

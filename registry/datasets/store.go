@@ -3,7 +3,6 @@ package datasets
 import (
 	"errors"
 	"fmt"
-	"path/filepath"
 
 	"github.com/linklab/linklab/plugins/sdk"
 	"github.com/linklab/linklab/plugins/sdk/npy"
@@ -42,12 +41,14 @@ type externalCounts struct {
 // and external/ and summary.json what they do not.
 func (d *Dataset) Write(dir string) error {
 	root := npy.Create(dir)
-	schema, data, external := npy.Create(root.File("schema")), npy.Create(root.File("data")), npy.Create(root.File("external"))
+	schema, data := npy.Create(root.File("schema")), npy.Create(root.File("data"))
+	external := npy.Create(root.File("external"))
 	root.WriteJSON("summary", d.Summary)
 	d.Schema.Write(schema)
 
 	data.WriteJSON("manifest", manifest{
-		d.Inverse, d.Mirrored, d.InferredTypes, d.StatedJoins, d.Weights != nil, d.Times != nil, d.Splits != nil, d.NegativeSplits != nil,
+		d.Inverse, d.Mirrored, d.InferredTypes, d.StatedJoins, d.Weights != nil, d.Times != nil, d.Splits != nil,
+		d.NegativeSplits != nil,
 		writeMentions(data, d.Mentions),
 	})
 	d.WriteEdges(data)
@@ -69,16 +70,21 @@ func (d *Dataset) Write(dir string) error {
 
 // Open maps what [Dataset.Write] stored. The arrays are read-only, and stay mapped until the process ends.
 func Open(dir string) (*Dataset, error) {
-	root, schema, data, external := npy.At(dir), npy.At(filepath.Join(dir, "schema")), npy.At(filepath.Join(dir, "data")), npy.At(filepath.Join(dir, "external"))
+	root := npy.At(dir)
+	schema, data, external := npy.At(root.File("schema")), npy.At(root.File("data")), npy.At(root.File("external"))
 	var m manifest
 	data.ReadJSON("manifest", &m)
 	d := &Dataset{
-		Graph:   &sdk.Graph{Schema: sdk.ReadSchema(schema), Edges: sdk.ReadTriples(data, ""), Weights: readOptional[float32](data, "weight", m.Weights)},
+		Graph: &sdk.Graph{
+			Schema: sdk.ReadSchema(schema), Edges: sdk.ReadTriples(data, ""),
+			Weights: readOptional[float32](data, "weight", m.Weights),
+		},
 		Inverse: m.Inverse, Mirrored: m.Mirrored, InferredTypes: m.InferredTypes, StatedJoins: m.StatedJoins,
-		Times:     readOptional[float64](data, "time", m.Times),
-		Splits:    readOptional[Split](data, "split", m.Splits),
-		Negatives: sdk.ReadTriples(data, "negatives."), NegativeSplits: readOptional[Split](data, "negatives.split", m.NegativeSplits),
-		Labels: readExamples(data, "labels."), Mentions: readMentions(data, m),
+		Times:          readOptional[float64](data, "time", m.Times),
+		Splits:         readOptional[Split](data, "split", m.Splits),
+		Negatives:      sdk.ReadTriples(data, "negatives."),
+		NegativeSplits: readOptional[Split](data, "negatives.split", m.NegativeSplits),
+		Labels:         readExamples(data, "labels."), Mentions: readMentions(data, m),
 	}
 	root.ReadJSON("summary", &d.Summary)
 
@@ -87,7 +93,8 @@ func Open(dir string) (*Dataset, error) {
 	for i, set := range counts {
 		d.External = append(d.External, External{
 			Name: set.Name, Known: set.Known, Unmatched: set.Unmatched,
-			Examples: readExamples(external, fmt.Sprint(i, ".")), Candidates: sdk.ReadTriples(external, fmt.Sprint(i, ".candidates.")),
+			Examples:   readExamples(external, fmt.Sprint(i, ".")),
+			Candidates: sdk.ReadTriples(external, fmt.Sprint(i, ".candidates.")),
 		})
 	}
 	if errors.Join(root.Err(), schema.Err(), data.Err(), external.Err()) != nil {

@@ -1,6 +1,7 @@
 package plugins
 
 import (
+	"bytes"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -8,6 +9,7 @@ import (
 	"time"
 
 	"github.com/linklab/linklab/internal/problem"
+	"github.com/linklab/linklab/internal/testkit"
 	"github.com/linklab/linklab/plugins/sdk/wire"
 )
 
@@ -175,4 +177,18 @@ func TestAFolderOfTooManyFilesIsRefused(t *testing.T) {
 	if _, err := hashPath(dir, nil); !problem.Is(err) {
 		t.Errorf("got %v", err)
 	}
+}
+
+// BenchmarkNames looks for a folder's hundred files in a compiled program.
+func BenchmarkNames(b *testing.B) {
+	content := head(RunningBinary(), mostCodeBytes)
+	each := func(search func(name string) bool) {
+		for i := range 100 {
+			search(fmt.Sprint("table", i, ".tsv"))
+		}
+	}
+	testkit.Measure(b, "Contains", func() {
+		each(func(name string) bool { return bytes.Contains(content, []byte(name)) })
+	})
+	testkit.Measure(b, "endings", func() { each((&source{content: content, endings: map[string][]int{}}).names) })
 }

@@ -52,7 +52,8 @@ func executablesOf(name string) []string {
 			continue
 		}
 		if !slices.ContainsFunc(seen, func(other os.FileInfo) bool { return os.SameFile(info, other) }) {
-			files, seen = append(files, file), append(seen, info)
+			files = append(files, file)
+			seen = append(seen, info)
 		}
 	}
 	return files
@@ -66,5 +67,7 @@ func folders() []string {
 			folders = append(folders, absolute)
 		}
 	}
-	return append(folders, slices.DeleteFunc(filepath.SplitList(os.Getenv("PATH")), func(folder string) bool { return !filepath.IsAbs(folder) })...)
+	return append(folders, slices.DeleteFunc(filepath.SplitList(os.Getenv("PATH")), func(folder string) bool {
+		return !filepath.IsAbs(folder)
+	})...)
 }

@@ -75,7 +75,8 @@ func (w *folderWalk) add(name string) error {
 	w.entries++
 	info, err := os.Stat(filepath.Join(w.root, name))
 	if err == nil && info.Mode().IsRegular() {
-		w.files, w.bytes = append(w.files, name), w.bytes+info.Size()
+		w.files = append(w.files, name)
+		w.bytes += info.Size()
 	}
 	if w.entries > mostFolderEntries || w.bytes > mostFolderBytes {
 		return problem.New("the folder %s holds more than 10,000 files or 4 GB, "+

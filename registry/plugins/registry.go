@@ -21,8 +21,10 @@ type Describer interface {
 	Describe(ctx context.Context, command Command) (*wire.DescribeReply, error)
 }
 
-// Registry knows the built-in and the installed plugins. It starts only those that it is asked
-// for, each once. It is safe for concurrent use.
+// Registry knows the built-in and the installed plugins. It is safe for concurrent use.
+//
+// It starts only the commands that it is asked for, each once, and keeps the answer or the failure. So a name
+// stands for one Plugin, with one checksum, for as long as the Registry lives. Callers must not change a Plugin.
 type Registry struct {
 	// Cache is the folder of the cache, if results are kept. Outputs are all folders that linklab writes to.
 	Cache   string
@@ -87,9 +89,11 @@ func (r *Registry) Find(ctx context.Context, name, dir string) (*Plugin, error) 
 	case builtin != nil && len(files) == 0:
 		return builtin, nil
 	case builtin != nil:
-		return nil, problem.New("the plugin %q is built in, and %s claims the name too; rename or remove that file", name, files[0])
+		return nil,
+			problem.New("the plugin %q is built in, and %s claims the name too; rename or remove that file", name, files[0])
 	case len(files) > 1:
-		return nil, problem.New("several files claim the plugin name %q: %s; rename or remove all but one", name, strings.Join(files, ", "))
+		return nil, problem.New("several files claim the plugin name %q: %s; rename or remove all but one",
+			name, strings.Join(files, ", "))
 	case len(files) == 0:
 		names, _ := r.Names(ctx, "")
 		return nil, problem.New("%s", problem.Unknown("plugin", name, names))
@@ -115,7 +119,8 @@ func (r *Registry) FromCommand(ctx context.Context, command Command) (*Plugin, e
 		return nil, &StartError{command.shortName(), command, err}
 	}
 	if len(served) > 1 {
-		return nil, problem.New("`%s` serves %d plugins; install it as %sNAME for each, and give the name", command, len(served), executablePrefix)
+		return nil, problem.New("`%s` serves %d plugins; install it as %sNAME for each, and give the name",
+			command, len(served), executablePrefix)
 	}
 	return served[0], nil
 }
@@ -133,7 +138,8 @@ func (r *Registry) servedBy(ctx context.Context, command Command) ([]*Plugin, er
 	key := command.Key()
 	a, ok := r.answers[key]
 	if !ok {
-		if a.plugins, a.err = r.describe(ctx, command); ctx.Err() == nil {
+		a.plugins, a.err = r.describe(ctx, command)
+		if ctx.Err() == nil {
 			r.answers[key] = a
 		}
 	}
@@ -164,7 +170,9 @@ func (r *Registry) describe(ctx context.Context, command Command) ([]*Plugin, er
 		plugins = append(plugins, &Plugin{
 			Name: d.Name, Kind: d.Kind, Summary: d.Summary, Version: d.Version,
 			Origin: command.String(), Checksum: sum, Command: command, Schema: json.RawMessage(d.Schema),
-			Calls: append([]string{}, d.Calls...), Uses: sdk.Uses{Train: d.UsesTrain, Valid: d.UsesValid, Seed: d.UsesSeed}, Logits: d.Logits,
+			Calls: append([]string{}, d.Calls...), Uses: sdk.Uses{
+				Train: d.UsesTrain, Valid: d.UsesValid, Seed: d.UsesSeed,
+			}, Logits: d.Logits,
 			outputs: r.Outputs,
 		})
 	}

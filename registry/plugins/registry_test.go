@@ -19,7 +19,9 @@ func (d *fileDescriber) Describe(_ context.Context, command Command) (*wire.Desc
 	description := &wire.Description{Name: "inside", Kind: Learner, Schema: "{}"}
 	if !command.IsBuiltin() {
 		name, _ := os.ReadFile(command.Args[0])
-		description.Name, description.Kind, d.started = string(name), Extractor, append(d.started, string(name))
+		description.Name = string(name)
+		description.Kind = Extractor
+		d.started = append(d.started, string(name))
 	}
 	return &wire.DescribeReply{Plugins: []*wire.Description{description}}, nil
 }
@@ -81,7 +83,9 @@ func TestTheChecksumFollowsContentNotPlace(t *testing.T) {
 		dir := t.TempDir()
 		write(t, dir, "plugin.py", script)
 		write(t, dir, "module.py", module)
-		description := &wire.Description{Files: []string{filepath.Join(dir, "module.py")}, Libraries: map[string]string{"torch": library}}
+		description := &wire.Description{
+			Files: []string{filepath.Join(dir, "module.py")}, Libraries: map[string]string{"torch": library},
+		}
 		sum, err := Checksum(Command{Args: []string{"python3", "plugin.py"}, Dir: dir}, description)
 		if err != nil {
 			t.Fatal(err)

@@ -144,7 +144,8 @@ func (t *Tracker) unlisted() (more []dependency) {
 			d.State = stateOf(path)
 		}
 		if !t.listed[d] && (file.input || !changed) {
-			t.listed[d], more = true, append(more, d)
+			t.listed[d] = true
+			more = append(more, d)
 		}
 	}
 	slices.SortFunc(more, func(a, b dependency) int { return strings.Compare(a.Path, b.Path) })

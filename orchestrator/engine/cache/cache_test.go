@@ -4,8 +4,11 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"strconv"
 	"testing"
 	"time"
+
+	"github.com/linklab/linklab/internal/testkit"
 )
 
 func open(t *testing.T, dir string) *Cache {
@@ -65,7 +68,8 @@ func TestATruncatedManifestIsAMissAndIsReplaced(t *testing.T) {
 	if err := os.Truncate(entry.Path(manifestName), 10); err != nil || c.Lookup(Hash("key")) != nil {
 		t.Fatalf("the entry is still found (%v)", err)
 	}
-	if put(t, c, "key", map[string]string{"x": "1"}); c.Lookup(Hash("key")) == nil {
+	put(t, c, "key", map[string]string{"x": "1"})
+	if c.Lookup(Hash("key")) == nil {
 		t.Fatal("the entry was not replaced")
 	}
 }
@@ -76,7 +80,8 @@ func TestTrimDropsTheLeastRecentlyUsedWhenAlone(t *testing.T) {
 	defer c.Close()
 	for age, name := range []string{"new", "old", "oldest"} {
 		then := time.Now().Add(-time.Duration(age+1) * time.Hour)
-		if err := os.Chtimes(put(t, c, name, map[string]string{"x": "0123456789"}).Path(manifestName), then, then); err != nil {
+		if err := os.Chtimes(put(t, c, name, map[string]string{"x": "0123456789"}).Path(manifestName), then,
+			then); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -105,4 +110,18 @@ func TestTheScratchOfADeadProcessIsSwept(t *testing.T) {
 	if _, err := os.Stat(alive.scratch); err != nil {
 		t.Error("a living process's scratch was swept")
 	}
+}
+
+// BenchmarkTrim sets the size log beside a walk over a thousand entries.
+func BenchmarkTrim(b *testing.B) {
+	c, err := Open(b.TempDir())
+	testkit.Must(b, err)
+	for i := range 1000 {
+		dir, err := c.TempDir()
+		testkit.Must(b, err)
+		_, err = c.Commit(Hash(strconv.Itoa(i)), dir, Journal{Kind: "empty"})
+		testkit.Must(b, err)
+	}
+	testkit.Measure(b, "List", func() { c.List() })
+	testkit.Measure(b, "Trim", func() { testkit.Must(b, c.Trim(1)) })
 }

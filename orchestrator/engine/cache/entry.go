@@ -72,7 +72,8 @@ func (c *Cache) Commit(key, dir string, journal Journal) (*Entry, error) {
 	}
 	err := os.Rename(dir, e.Dir)
 	if errors.Is(err, os.ErrNotExist) {
-		if err = os.MkdirAll(filepath.Dir(e.Dir), 0o777); err == nil {
+		err = os.MkdirAll(filepath.Dir(e.Dir), 0o777)
+		if err == nil {
 			err = os.Rename(dir, e.Dir)
 		}
 	}
@@ -80,7 +81,8 @@ func (c *Cache) Commit(key, dir string, journal Journal) (*Entry, error) {
 		if other := readEntry(e.Dir); other != nil && other.Verify() == nil {
 			return other, os.RemoveAll(dir)
 		}
-		if err = c.Evict(e); err == nil {
+		err = c.Evict(e)
+		if err == nil {
 			err = os.Rename(dir, e.Dir)
 		}
 	}

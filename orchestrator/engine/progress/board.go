@@ -67,7 +67,8 @@ func (b *board) Reported(job *runner.Job, event sdk.Event) {
 	}
 	if s != nil && event.Point != nil {
 		const mostCurves = 2
-		s.points = append(slices.DeleteFunc(s.points, func(p sdk.Point) bool { return p.Name == event.Point.Name }), *event.Point)
+		s.points = slices.DeleteFunc(s.points, func(p sdk.Point) bool { return p.Name == event.Point.Name })
+		s.points = append(s.points, *event.Point)
 		s.points = s.points[max(len(s.points)-mostCurves, 0):]
 	}
 }
@@ -144,7 +145,8 @@ func (s *stage) String() string {
 	if s.share > 0 {
 		line += fmt.Sprintf(" %.0f%%", 100*s.share)
 	}
-	for _, p := range slices.SortedFunc(slices.Values(s.points), func(a, b sdk.Point) int { return cmp.Compare(a.Name, b.Name) }) {
+	byName := func(a, b sdk.Point) int { return cmp.Compare(a.Name, b.Name) }
+	for _, p := range slices.SortedFunc(slices.Values(s.points), byName) {
 		line += fmt.Sprintf("  %s %.4g", p.Name, p.Value)
 	}
 	return text.Line(line)

@@ -20,7 +20,9 @@ type Forecast struct {
 
 // NewForecast returns a forecast of nothing.
 func NewForecast(store *cache.Cache) *Forecast {
-	return &Forecast{Kinds: map[string]KindCount{}, store: store, entries: map[*Stage]*cache.Entry{}, keys: map[string]bool{}}
+	return &Forecast{
+		Kinds: map[string]KindCount{}, store: store, entries: map[*Stage]*cache.Entry{}, keys: map[string]bool{},
+	}
 }
 
 // Add counts a stage, and returns its entry if it is cached. A key rests on the inputs' content, so

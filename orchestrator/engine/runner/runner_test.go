@@ -76,7 +76,8 @@ func (r *fixture) expect(s *Stage, text string, ran ...string) {
 		r.Fatal(err)
 	}
 	got, _ := os.ReadFile(entry.Path("text"))
-	if slices.Sort(r.ran); string(got) != text || !slices.Equal(r.ran, ran) {
+	slices.Sort(r.ran)
+	if string(got) != text || !slices.Equal(r.ran, ran) {
 		r.Fatalf("got %q by running %q, want %q by running %q", got, r.ran, text, ran)
 	}
 }
@@ -104,7 +105,8 @@ func TestOnlyAffectedStagesRunAgain(t *testing.T) {
 }
 
 func TestStagesWithEqualInputsRunOnce(t *testing.T) {
-	newFixture(t).expect(stage("c", stage("b", stage("a#1")), stage("b", stage("a#2"))), "c(b(a))(b(a))", "a#1", "a#2", "b", "c")
+	newFixture(t).expect(stage("c", stage("b", stage("a#1")), stage("b", stage("a#2"))), "c(b(a))(b(a))", "a#1", "a#2",
+		"b", "c")
 }
 
 func TestDamagedEntriesAreMadeAgain(t *testing.T) {
@@ -128,7 +130,8 @@ func TestAStageThatWritesToItsInputFailsAndSpoilsNothing(t *testing.T) {
 		return nil
 	}
 	a, runner := stage("a"), r.runner(1, 1)
-	if _, err := runner.Get(t.Context(), stage("writer", a)); err == nil || !strings.Contains(err.Error(), "changed while it ran") {
+	if _, err := runner.Get(t.Context(), stage("writer", a)); err == nil ||
+		!strings.Contains(err.Error(), "changed while it ran") {
 		t.Fatalf("got the error %v", err)
 	}
 	entry, err := runner.Get(t.Context(), stage("b", a))
@@ -189,7 +192,8 @@ func TestAFailureOrAPanicCostsOnlyWhatNeedsIt(t *testing.T) {
 		return nil
 	}
 	runner := r.runner(2, 1)
-	if _, err := runner.Get(t.Context(), stage("b", stage("panics"))); err == nil || !strings.Contains(err.Error(), "boom") {
+	if _, err := runner.Get(t.Context(), stage("b", stage("panics"))); err == nil ||
+		!strings.Contains(err.Error(), "boom") {
 		t.Fatalf("got the error %v", err)
 	}
 	if _, err := runner.Get(t.Context(), stage("a")); err != nil {
@@ -284,7 +288,8 @@ func TestEveryAnnouncedStageEndsInItsOwnGroup(t *testing.T) {
 	if _, err := runner.Get(t.Context(), winner); err != nil {
 		t.Fatal(err)
 	}
-	if runner.Forgo(winner); !maps.Equal(l.open, map[string]int{"join": 0, "another": 0}) || slices.Contains(r.ran, "b") {
+	runner.Forgo(winner)
+	if !maps.Equal(l.open, map[string]int{"join": 0, "another": 0}) || slices.Contains(r.ran, "b") {
 		t.Errorf("open: %v; ran: %v", l.open, r.ran)
 	}
 }

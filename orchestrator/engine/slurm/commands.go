@@ -30,7 +30,10 @@ type Options struct {
 
 func (o Options) flags() []string {
 	// A job that died is replaced by the driver, which knows what it was doing.
-	flags := []string{"--parsable", "--no-requeue", "--nodes=1", "--ntasks=1", "--output=/dev/null", "--cpus-per-task=" + strconv.Itoa(o.CPUs)}
+	flags := []string{
+		"--parsable", "--no-requeue", "--nodes=1", "--ntasks=1", "--output=/dev/null",
+		"--cpus-per-task=" + strconv.Itoa(o.CPUs),
+	}
 	for flag, value := range map[string]string{"--partition=": o.Partition, "--account=": o.Account, "--time=": o.Time} {
 		if value != "" {
 			flags = append(flags, flag+value)
@@ -65,7 +68,8 @@ func call(name string, args ...string) (string, error) {
 
 func (e *Executor) sbatch(name string, extra ...string) (id string, err error) {
 	args := slices.Concat(e.options.flags(), extra, []string{"--job-name=" + name})
-	out, err := call("sbatch", append(args, filepath.Join(e.dir, "job.sh"), e.program, filepath.Join(e.dir, name), e.workspace)...)
+	out, err := call("sbatch",
+		append(args, filepath.Join(e.dir, "job.sh"), e.program, filepath.Join(e.dir, name), e.workspace)...)
 	id, _, _ = strings.Cut(out, ";")
 	return id, err
 }
@@ -82,7 +86,8 @@ func (s status) over() bool {
 
 // squeue finds jobs by their names, which are known even if the driver was killed before it learned their ids.
 func squeue(names []string) (map[string]status, error) {
-	out, err := call("squeue", "--noheader", "--all", "--states=all", "--format=%j %i %T", "--name="+strings.Join(names, ","))
+	out, err := call("squeue", "--noheader", "--all", "--states=all", "--format=%j %i %T",
+		"--name="+strings.Join(names, ","))
 	statuses := map[string]status{}
 	for line := range strings.Lines(out) {
 		if fields := strings.Fields(line); len(fields) == 3 {

@@ -133,6 +133,7 @@ func (e *Executor) newJob(name string) *job {
 	dir := filepath.Join(e.dir, name)
 	return &job{
 		name: name, dir: dir, tasks: map[string]*assignment{},
-		inbox: mailbox[*runner.Task]{path: filepath.Join(dir, tasksFile)}, outbox: mailbox[update]{path: filepath.Join(dir, updatesFile)},
+		inbox:  mailbox[*runner.Task]{path: filepath.Join(dir, tasksFile)},
+		outbox: mailbox[update]{path: filepath.Join(dir, updatesFile)},
 	}
 }

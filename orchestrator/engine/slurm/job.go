@@ -121,7 +121,8 @@ func (e *Executor) read(j *job) {
 	}
 	for key, a := range j.tasks {
 		if !a.ended.IsZero() && !e.collect(j, key) && time.Since(a.ended) > visibleWithin {
-			j.finish(key, fmt.Errorf("its output never appeared; is the workspace on a file system that the nodes share? (Slurm job %s)", j.id))
+			j.finish(key, fmt.Errorf("its output never appeared; is the workspace on a file system that the nodes share? "+
+				"(Slurm job %s)", j.id))
 		}
 	}
 }
@@ -156,7 +157,8 @@ func (e *Executor) handleEnd(j *job, state string) {
 	}
 	if !j.ready {
 		log, _ := os.ReadFile(filepath.Join(j.dir, logFile))
-		e.noteFailedStart(fmt.Errorf("job %s ended before it began to work (%s); do the nodes see %s? %s", j.id, state, e.dir, log[max(len(log)-1000, 0):]))
+		e.noteFailedStart(fmt.Errorf("job %s ended before it began to work (%s); do the nodes see %s? %s",
+			j.id, state, e.dir, log[max(len(log)-1000, 0):]))
 		return
 	}
 	again := 0

@@ -49,7 +49,8 @@ func TestAMailboxSurvivesHalfALineAndCarriesNaN(t *testing.T) {
 	if got := box.receive(); len(got) > 0 {
 		t.Fatalf("half a line gave %v", got)
 	}
-	if err := box.send([]update{updateOf("a", sdk.Event{Point: &sdk.Point{Name: "loss", Value: math.NaN()}})}); err != nil {
+	if err := box.send([]update{updateOf("a",
+		sdk.Event{Point: &sdk.Point{Name: "loss", Value: math.NaN()}})}); err != nil {
 		t.Fatal(err)
 	}
 	got := box.receive()

@@ -32,7 +32,8 @@ func Allocation() (cores int, memory int64) {
 // Work runs the tasks that the driver sends to the job whose directory is dir, until none has come for a while.
 func Work(ctx context.Context, dir string, local runner.Executor) error {
 	w := &worker{local: local, groups: map[string]*atomic.Int64{}, unsent: []update{{}}}
-	tasks, out := mailbox[*runner.Task]{path: filepath.Join(dir, tasksFile)}, mailbox[update]{path: filepath.Join(dir, updatesFile)}
+	tasks := mailbox[*runner.Task]{path: filepath.Join(dir, tasksFile)}
+	out := mailbox[update]{path: filepath.Join(dir, updatesFile)}
 	for busy := time.Now(); time.Since(busy) < idleLimit; {
 		w.start(ctx, tasks.receive())
 		if w.running.Load() > 0 {

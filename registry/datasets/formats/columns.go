@@ -83,7 +83,9 @@ func (c *columns) suits(r role, column int) bool {
 	case r > tail || len(c.name(column)) > 1:
 		return true
 	}
-	return slices.ContainsFunc(c.header.Cells, func(cell string) bool { return slices.Contains(synonyms[head+tail-r], plain(cell)) })
+	return slices.ContainsFunc(c.header.Cells, func(cell string) bool {
+		return slices.Contains(synonyms[head+tail-r], plain(cell))
+	})
 }
 
 // columnFor is the column that the spec gives a role in this file, and whether the file must have it.
@@ -126,7 +128,8 @@ func (c *columns) setStated(r role, column Column) error {
 		c.set(r, absent)
 		return nil
 	case column.Name != "":
-		if at = slices.Index(c.header.Cells, column.Name); at < 0 {
+		at = slices.Index(c.header.Cells, column.Name)
+		if at < 0 {
 			at = slices.IndexFunc(c.header.Cells, func(cell string) bool { return plain(cell) == plain(column.Name) })
 		}
 		if at < 0 {
@@ -181,7 +184,8 @@ func (c *columns) describe() string {
 	if len(c.guessedDocuments) > 0 {
 		parts = append(parts, "document may be "+c.titles(c.guessedDocuments))
 	}
-	if text += ": " + strings.Join(parts, ", "); len(c.free()) > 0 {
+	text += ": " + strings.Join(parts, ", ")
+	if len(c.free()) > 0 {
 		text += "; not used: " + c.titles(c.free())
 	}
 	return text

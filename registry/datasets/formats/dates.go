@@ -88,8 +88,11 @@ func (c *clock) read(text string) (float64, error) {
 	var err error
 	if c.dated {
 		value, err = c.date(text)
-	} else if value, err = parseNumber(text); err != nil || math.IsInf(value, 0) {
-		err = errors.New("is not a number as the first times are, nor are they dates such as 2020-03-31; correct it")
+	} else {
+		value, err = parseNumber(text)
+		if err != nil || math.IsInf(value, 0) {
+			err = errors.New("is not a number as the first times are, nor are they dates such as 2020-03-31; correct it")
+		}
 	}
 	if err != nil {
 		return 0, fmt.Errorf("the time %.40q %w, or do without times by `columns: {time: none}`", text, err)

@@ -48,14 +48,18 @@ func readers() []reader {
 		{names: []string{"srstr"}, fits: isSRSTR, accompany: accompanySRSTR, edges: readSRSTR},
 		{names: []string{"openke"}, fits: isOpenKE, accompany: accompanyOpenKE, edges: readOpenKE},
 		{names: []string{"kgx"}, fits: isKGX, accompany: accompanyKGX, edges: readTable, nodes: readNodeTable},
-		{names: strings.Fields("table tsv csv edgelist pykeen hetionet drkg primekg parquet xlsx"), edges: readTable, nodes: readNodeTable},
+		{
+			names: strings.Fields("table tsv csv edgelist pykeen hetionet drkg primekg parquet xlsx"), edges: readTable,
+			nodes: readNodeTable,
+		},
 	}
 }
 
 func (f *File) reader() (reader, error) {
 	var known []string
 	for _, r := range readers() {
-		if known = append(known, r.names...); slices.Contains(r.names, f.Format) {
+		known = append(known, r.names...)
+		if slices.Contains(r.names, f.Format) {
 			return r, nil
 		}
 	}
@@ -68,11 +72,14 @@ func (f *File) Detect(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if f.Format, err = f.binaryFormat(start); err != nil || f.Format == archive {
+	f.Format, err = f.binaryFormat(start)
+	if err != nil || f.Format == archive {
 		return err
 	}
-	if f.Format = cmp.Or(f.Format, f.layout().Format); f.Format == "" {
-		if f.Format, err = f.textFormat(ctx); err != nil {
+	f.Format = cmp.Or(f.Format, f.layout().Format)
+	if f.Format == "" {
+		f.Format, err = f.textFormat(ctx)
+		if err != nil {
 			return err
 		}
 	}
@@ -97,7 +104,10 @@ var unreadable = [][2]string{
 	{"graph [", "is GML, which is not read; save it as a table"},
 	{"*Vertices", "is a Pajek file, which is not read; save it as a table"},
 	{"@prefix", "is Turtle, which is not read; save it as N-Triples"},
-	{"%%MatrixMarket", "is a Matrix Market file; delete its first lines, up to the one with the sizes, to have an edge list"},
+	{
+		"%%MatrixMarket",
+		"is a Matrix Market file; delete its first lines, up to the one with the sizes, to have an edge list",
+	},
 }
 
 // binaryFormat is empty for text.
@@ -146,7 +156,8 @@ func (f *File) Enter(ctx context.Context) (err error) {
 	if f.Format != archive {
 		return nil
 	}
-	if f.members, err = f.Members(); err != nil {
+	f.members, err = f.Members()
+	if err != nil {
 		return err
 	}
 	f.members = slices.DeleteFunc(f.members, func(name string) bool { return strings.HasPrefix(path.Base(name), ".") })
@@ -159,7 +170,8 @@ func (f *File) Enter(ctx context.Context) (err error) {
 		meant = slices.DeleteFunc(slices.Clone(meant), func(name string) bool { return !wanted.MatchString(path.Base(name)) })
 	}
 	if len(meant) != 1 {
-		return f.Problem(0, "is an archive of %d files, and it is unclear which is meant; unpack it and name one", len(f.members))
+		return f.Problem(0, "is an archive of %d files, and it is unclear which is meant; unpack it and name one",
+			len(f.members))
 	}
 	f.Member = meant[0]
 	return f.Detect(ctx)

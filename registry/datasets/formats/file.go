@@ -129,7 +129,8 @@ func (f *File) Edges(ctx context.Context, visit func(*Edge) error) error {
 func (f *File) Nodes(ctx context.Context, visit func(Node) error) error {
 	r, err := f.reader()
 	if r.nodes == nil {
-		return cmp.Or(err, f.Problem(0, "a file of the format %s is no list of nodes; `nodes` takes a table of id, name and types", f.Format))
+		return cmp.Or(err,
+			f.Problem(0, "a file of the format %s is no list of nodes; `nodes` takes a table of id, name and types", f.Format))
 	}
 	return r.nodes(ctx, f, visit)
 }

@@ -63,8 +63,10 @@ func (f *File) checkNumbering(c *columns) error {
 		!heads.all(isInteger) || !tails.all(isInteger) || !heads.meets(tails) {
 		return nil
 	}
-	return c.Problem(c.header.Line, "%s and %s hold some of the same numbers, and one identifier is one node; give each kind a prefix, as in D1 and G1, "+
-		"or if they do mean the same nodes, set `columns: {head: %d, tail: %d}`", c.title(c.of[head]), c.title(c.of[tail]), c.of[head]+1, c.of[tail]+1)
+	return c.Problem(c.header.Line, "%s and %s hold some of the same numbers, and one identifier is one node; "+
+		"give each kind a prefix, as in D1 and G1, "+
+		"or if they do mean the same nodes, set `columns: {head: %d, tail: %d}`",
+		c.title(c.of[head]), c.title(c.of[tail]), c.of[head]+1, c.of[tail]+1)
 }
 
 // checkSource doubts a column "source" that looks like the provenance of rows such as drug, target, source.
@@ -78,8 +80,10 @@ func (f *File) checkSource(c *columns) error {
 	}
 	if !c.has(tail) && len(entities) > 1 {
 		c.of[head], c.settled[head] = absent, false
-	} else if c.has(tail) && (entities[0] < c.of[head] || c.rows.column(c.of[head]).distinct() < c.rows.column(entities[0]).distinct()) {
-		return c.Problem(c.header.Line, "the head could be \"source\" or %s; name it with `columns: {head: …}`", c.title(entities[0]))
+	} else if c.has(tail) &&
+		(entities[0] < c.of[head] || c.rows.column(c.of[head]).distinct() < c.rows.column(entities[0]).distinct()) {
+		return c.Problem(c.header.Line, "the head could be \"source\" or %s; name it with `columns: {head: …}`",
+			c.title(entities[0]))
 	}
 	return nil
 }
@@ -89,7 +93,8 @@ func (c *columns) entities() []int {
 	var all, identifiers []int
 	for _, i := range c.free() {
 		if match := entityColumn.FindStringSubmatch(c.name(i)); match != nil {
-			if all = append(all, i); match[2]+match[3] != "" {
+			all = append(all, i)
+			if match[2]+match[3] != "" {
 				identifiers = append(identifiers, i)
 			}
 		}
@@ -114,7 +119,8 @@ func (f *File) guessEnds(c *columns) error {
 		return f.guessTriple(c, ends)
 	}
 	if len(ends) != len(missing) {
-		return c.Problem(c.header.Line, "cannot tell which column is the %s, of %.300q; name the ends with `columns: {head: …, tail: …}`",
+		return c.Problem(c.header.Line,
+			"cannot tell which column is the %s, of %.300q; name the ends with `columns: {head: …, tail: …}`",
 			missing[0], c.header.Cells[:min(len(c.header.Cells), 30)])
 	}
 	for i, r := range missing {
@@ -127,7 +133,8 @@ func (f *File) guessEnds(c *columns) error {
 // guessRelationBetween takes the one column that is left for the relation, if it stands between the ends.
 func (c *columns) guessRelationBetween() {
 	between := (c.of[head] + c.of[tail]) / 2
-	if values := c.rows.column(between); !c.settled[relation] && slices.Equal(c.free(), []int{between}) && !values.mostly(hasDigit) &&
+	values := c.rows.column(between)
+	if !c.settled[relation] && slices.Equal(c.free(), []int{between}) && !values.mostly(hasDigit) &&
 		!entityColumn.MatchString(c.name(between)) {
 		c.set(relation, between)
 	}
@@ -157,9 +164,11 @@ func (f *File) guessByPosition(c *columns) error {
 	missing := slices.DeleteFunc([]role{head, tail}, c.has)
 	switch {
 	case len(free) < len(missing):
-		return c.Problem(c.rows[0].Line, "has too few columns: an edge needs a head and a tail; if they are there, set `delimiter`")
+		return c.Problem(c.rows[0].Line,
+			"has too few columns: an edge needs a head and a tail; if they are there, set `delimiter`")
 	case len(free) > 4:
-		return c.Problem(c.rows[0].Line, "has %d columns and no header that names them; set `format`, or %s", len(free), settleColumns)
+		return c.Problem(c.rows[0].Line, "has %d columns and no header that names them; set `format`, or %s",
+			len(free), settleColumns)
 	case len(missing) == 2 && len(free) > 2 && !c.settled[relation]:
 		return f.guessTriple(c, free)
 	}
@@ -183,8 +192,10 @@ func (f *File) guessTriple(c *columns, free []int) error {
 	case third.all(func(value string) bool { return value == "{}" }): // NetworkX's edges without attributes
 		isPair = true
 	case third.all(func(value string) bool { return value[0] == '{' }):
-		return c.Problem(c.rows[0].Line, "has NetworkX's attributes, which are not read; save it with write_weighted_edgelist, or with data=False")
-	case len(free) == 3 && third.all(isBoolean) && !third.all(isNumber) && second.distinct() > third.distinct() && !third.meets(first):
+		return c.Problem(c.rows[0].Line,
+			"has NetworkX's attributes, which are not read; save it with write_weighted_edgelist, or with data=False")
+	case len(free) == 3 && third.all(isBoolean) && !third.all(isNumber) && second.distinct() > third.distinct() &&
+		!third.meets(first):
 		isPair = true
 	case len(free) == 3 && third.mostly(isDate):
 		isPair = true
@@ -192,7 +203,8 @@ func (f *File) guessTriple(c *columns, free []int) error {
 		isPair, doubt = weighsPair(first, second, third)
 	case len(free) == 4 && second.all(isNumber) && third.all(isNumber):
 		doubt = "its four columns hold numbers, which could be a triple or a pair with two values"
-	case 3*third.distinct() <= second.distinct() && 4*second.distinct() > len(second), second.meets(first) && !third.meets(first):
+	case 3*third.distinct() <= second.distinct() && 4*second.distinct() > len(second),
+		second.meets(first) && !third.meets(first):
 		doubt = "its third column looks more like a relation than its second"
 	case len(first) >= enough && first.countsRows(),
 		len(free) == 4 && first.all(isInteger) && first.distinct() == len(first) && third.distinct() <= second.distinct():
@@ -201,7 +213,8 @@ func (f *File) guessTriple(c *columns, free []int) error {
 	if doubt != "" {
 		return c.Problem(c.Sample[0].Line, "%s; %s", doubt, settleColumns)
 	}
-	if c.set(head, free[0]); isPair {
+	c.set(head, free[0])
+	if isPair {
 		c.set(tail, free[1])
 	} else {
 		c.set(relation, free[1])
@@ -237,7 +250,8 @@ func (f *File) guessExtra(c *columns) error {
 	}
 	values, labels, r := c.rows.column(free[0]), f.layout().LabelValues, weight
 	switch {
-	case f.Purpose == Graph && labels.isZero() && values.all(isInteger) && values.all(isBoolean) && values.distinct() > 1 && !c.settled[weight]:
+	case f.Purpose == Graph && labels.isZero() && values.all(isInteger) && values.all(isBoolean) &&
+		values.distinct() > 1 && !c.settled[weight]:
 		return c.Problem(c.Sample[0].Line, "%v", errLabelsOrWeights(free[0]))
 	case f.Purpose == Graph && labels.isZero() && values.all(isNumber):
 	case f.Purpose == Split && labels.isZero() && values.all(isNumber) && !values.all(isBoolean):

@@ -23,7 +23,8 @@ func (c *columns) checkOnes(e *Edge) error {
 // checkLabelColumn sets aside a graph's column "label" that holds no verdicts. Graph databases call the relation so.
 func (f *File) checkLabelColumn(c *columns) {
 	isVerdict := func(value string) bool {
-		return isBoolean(value) || slices.Contains([]string{"pos", "positive", "neg", "negative", "y", "n"}, strings.ToLower(value))
+		return isBoolean(value) ||
+			slices.Contains([]string{"pos", "positive", "neg", "negative", "y", "n"}, strings.ToLower(value))
 	}
 	column := c.of[label]
 	if f.states(label) || !c.has(label) || f.Purpose != Graph ||
@@ -39,13 +40,15 @@ func (f *File) checkLabelColumn(c *columns) {
 		return
 	}
 	c.set(relation, column)
-	f.notef("the column %s is taken for the relation; if it tells true rows from false ones, set `label_values`", c.title(column))
+	f.notef("the column %s is taken for the relation; if it tells true rows from false ones, set `label_values`",
+		c.title(column))
 }
 
 // guessLabelColumn looks for labels under another name, where there is cause to expect some.
 func (f *File) guessLabelColumn(c *columns) error {
 	labels := f.layout().LabelValues
-	expected := f.Purpose == Examples && !f.LabelByNameOnly || f.Purpose <= Split && !f.OptionalLabel && (f.Purpose == Split || !labels.isZero())
+	expected := f.Purpose == Examples && !f.LabelByNameOnly ||
+		f.Purpose <= Split && !f.OptionalLabel && (f.Purpose == Split || !labels.isZero())
 	if c.settled[label] || !expected {
 		return nil
 	}
@@ -58,7 +61,8 @@ func (f *File) guessLabelColumn(c *columns) error {
 		f.notef("no column was taken for labels, and these are not used: %s", c.titles(c.free()))
 	case len(candidates) == 0:
 	case len(candidates) > 1 || f.Purpose == Split && labels.isZero():
-		return c.Problem(c.header.Line, "labels could be in %s; name their column with `columns: {label: …}`, or set it to none", c.titles(candidates))
+		return c.Problem(c.header.Line,
+			"labels could be in %s; name their column with `columns: {label: …}`, or set it to none", c.titles(candidates))
 	default:
 		c.set(label, candidates[0])
 		f.notef("the column %s is taken for the labels", c.title(candidates[0]))
@@ -77,18 +81,26 @@ func (f *File) checkVerdicts(c *columns) error {
 	if f.Purpose > Split || c.settled[label] || f.OptionalLabel {
 		return nil
 	}
-	if at := c.of[relation]; !f.states(relation) && slices.Contains([]string{"interaction", "edge", "pred"}, c.name(at)) && isVerdicts(at) {
-		return c.Problem(c.header.Line, "%s could hold labels or relations; set `columns: {label: %d}` or {relation: %[2]d}", c.title(at), at+1)
+	at := c.of[relation]
+	if !f.states(relation) && slices.Contains([]string{"interaction", "edge", "pred"}, c.name(at)) &&
+		isVerdicts(at) {
+		return c.Problem(c.header.Line, "%s could hold labels or relations; set `columns: {label: %d}` or {relation: %[2]d}",
+			c.title(at), at+1)
 	}
 	if at := c.of[weight]; !f.states(weight) && isVerdicts(at) && c.rows.column(at).meets(values{"0", "0.0"}) {
 		return c.Problem(c.header.Line, "%v", errLabelsOrWeights(at))
 	}
-	switch found := slices.DeleteFunc(c.free(), func(i int) bool { return !isVerdicts(i) || slices.Contains(synonyms[weight], c.name(i)) }); {
+	found := slices.DeleteFunc(c.free(), func(i int) bool {
+		return !isVerdicts(i) || slices.Contains(synonyms[weight], c.name(i))
+	})
+	switch {
 	case len(found) == 1 && !c.has(relation) && !c.has(weight):
-		return c.Problem(c.header.Line, "%s could tell true pairs from false ones; if so, set `columns: {label: %d}`, and else {label: none}",
+		return c.Problem(c.header.Line,
+			"%s could tell true pairs from false ones; if so, set `columns: {label: %d}`, and else {label: none}",
 			c.title(found[0]), found[0]+1)
 	case len(found) > 0:
-		f.notef("all rows are taken as true; if one of these tells true rows from false ones, name it with `columns: {label: …}`: %s", c.titles(found))
+		f.notef("all rows are taken as true; if one of these tells true rows from false ones, name it with `columns: "+
+			"{label: …}`: %s", c.titles(found))
 	}
 	return nil
 }

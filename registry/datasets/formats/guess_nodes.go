@@ -26,7 +26,8 @@ func guessNodeColumns(c *columns) error {
 	slices.SortStableFunc(free, func(a, b int) int { return c.rows.column(b).distinct() - c.rows.column(a).distinct() })
 	roles := slices.DeleteFunc([]role{nodeName, nodeTypes}, func(r role) bool { return c.settled[r] })
 	if len(free) > 2 {
-		return c.Problem(c.rows[0].Line, "has %d columns and no header that names them; set `columns: {id: 1, name: 2, types: 3}`", c.width)
+		return c.Problem(c.rows[0].Line,
+			"has %d columns and no header that names them; set `columns: {id: 1, name: 2, types: 3}`", c.width)
 	}
 	if len(free) == 1 && len(roles) == 2 && 2*c.rows.column(free[0]).distinct() <= len(c.rows) {
 		roles = roles[1:]

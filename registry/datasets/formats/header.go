@@ -24,8 +24,9 @@ func findHeader(t *table.Table, stated *bool, roles []role, named []string) shee
 	s := sheet{Table: t, rows: t.Sample}
 	s.cells, s.width = s.rows.shape()
 	// Lone cells above an empty row are a title. Without the empty row, they may be rows that lack a value.
-	if at := slices.IndexFunc(s.rows, func(row table.Row) bool { return row.Filled() > 1 }); at > 0 && s.rows[at].Line > s.rows[at-1].Line+1 {
-		s.rows = s.rows[at:]
+	first := slices.IndexFunc(s.rows, func(row table.Row) bool { return row.Filled() > 1 })
+	if first > 0 && s.rows[first].Line > s.rows[first-1].Line+1 {
+		s.rows = s.rows[first:]
 	}
 	if stated != nil && !*stated {
 		return s
@@ -49,7 +50,8 @@ func findHeader(t *table.Table, stated *bool, roles []role, named []string) shee
 		return isKnownName(cell, roles) || slices.Contains(named, plain(cell))
 	})
 	// R leaves the column of row numbers without a cell in the header.
-	if len(s.rows) > 0 && len(s.header.Cells) == len(s.rows[0].Cells)-1 && s.rows.column(0).countsRows() && s.rows[0].Width() > s.header.Width() {
+	if len(s.rows) > 0 && len(s.header.Cells) == len(s.rows[0].Cells)-1 && s.rows.column(0).countsRows() &&
+		s.rows[0].Width() > s.header.Width() {
 		s.header.Cells = append([]string{""}, s.header.Cells...)
 	}
 	s.width = len(s.header.Cells)
@@ -73,7 +75,8 @@ func (s sheet) headerPosition(roles []role, named []string) int {
 			return i
 		}
 		if s.isFull(row) {
-			if full++; full > mostFullTitles {
+			full++
+			if full > mostFullTitles {
 				break
 			}
 		}
@@ -132,7 +135,8 @@ func standsOut(row table.Row, below sample, roles []role) bool {
 			len(values) >= enough && values.all(hasDigit) && !slices.ContainsFunc(row.Cells, hasDigit)
 	}
 	initials := strings.ToLower(strings.Join(slices.Sorted(slices.Values(row.Cells)), ""))
-	return unlike || known >= min(2, row.Width()) || len(below) > 0 && slices.Contains([]string{"hrt", "ops", "uv", "uvw"}, initials)
+	return unlike || known >= min(2, row.Width()) ||
+		len(below) > 0 && slices.Contains([]string{"hrt", "ops", "uv", "uvw"}, initials)
 }
 
 func isKnownName(cell string, roles []role) bool {
@@ -153,7 +157,8 @@ func (s sheet) mayHaveHeader() bool {
 		return !slices.ContainsFunc(row.Cells, func(cell string) bool { return cell != "" && counts[cell] > 1 })
 	}
 	alone := len(s.rows) - len(slices.DeleteFunc(slices.Clone(s.rows), isAlone))
-	return len(s.rows) >= enough && isAlone(s.rows[0]) && enough*alone <= len(s.rows) && !slices.ContainsFunc(s.rows[0].Cells, hasDigit)
+	return len(s.rows) >= enough && isAlone(s.rows[0]) && enough*alone <= len(s.rows) &&
+		!slices.ContainsFunc(s.rows[0].Cells, hasDigit)
 }
 
 // shape is a text with each run of digits made the same, so that "drug1" is like "drug23".

@@ -20,10 +20,10 @@ import (
 // matrix is a sparse matrix as scipy saves it.
 type matrix struct {
 	rows, columns int
-	cells         []cell
+	entries       []matrixEntry
 }
 
-type cell struct {
+type matrixEntry struct {
 	row, column int32
 	value       float64
 }
@@ -36,14 +36,15 @@ func readMatrix(ctx context.Context, f *File, visit func(*Edge) error) error {
 	}
 	f.Description = fmt.Sprintf("a sparse matrix of %d by %d", m.rows, m.columns)
 	e := newEdge()
-	for i := 0; i < len(m.cells) && ctx.Err() == nil; {
+	for i := 0; i < len(m.entries) && ctx.Err() == nil; {
 		// In scipy, entries at one place add up.
-		at, value := m.cells[i], 0.0
-		for ; i < len(m.cells) && m.cells[i].row == at.row && m.cells[i].column == at.column; i++ {
-			value += m.cells[i].value
+		at, value := m.entries[i], 0.0
+		for ; i < len(m.entries) && m.entries[i].row == at.row && m.entries[i].column == at.column; i++ {
+			value += m.entries[i].value
 		}
 		if !(value >= 0 && value <= math.MaxFloat32) {
-			return f.Problem(0, "the weight %v in row %d, column %d is not a finite number of 0 or more; correct it", value, at.row, at.column)
+			return f.Problem(0, "the weight %v in row %d, column %d is not a finite number of 0 or more; correct it",
+				value, at.row, at.column)
 		}
 		if value > 0 {
 			e.Head, e.Tail, e.Weight = m.node("row", int(at.row)), m.node("column", int(at.column)), float32(value)
@@ -89,7 +90,8 @@ func (a *arrays) raw(name string) (header npy.Header, body []byte) {
 		a.err = fmt.Errorf("it has no array %q, only %.200s", a.prefix+name, strings.Join(a.names, ", "))
 	}
 	if a.err == nil {
-		a.err = table.File{Path: a.file.Path, Data: a.file.Data, Member: a.prefix + name + ".npy"}.Read(func(content io.Reader) error {
+		member := table.File{Path: a.file.Path, Data: a.file.Data, Member: a.prefix + name + ".npy"}
+		a.err = member.Read(func(content io.Reader) error {
 			all, err := io.ReadAll(content)
 			if err == nil {
 				header, body, err = npy.ParseHeader(all)
@@ -103,7 +105,8 @@ func (a *arrays) raw(name string) (header npy.Header, body []byte) {
 func (a *arrays) numbers(name string) (values []float64) {
 	header, body := a.raw(name)
 	if a.err == nil {
-		if values, a.err = Numbers(header.Type, body); a.err == nil && len(values) != header.Count() {
+		values, a.err = Numbers(header.Type, body)
+		if a.err == nil && len(values) != header.Count() {
 			a.err = fmt.Errorf("its array %q is cut short", name)
 		}
 	}
@@ -145,7 +148,8 @@ func (f *File) matrix() (*matrix, error) {
 	a := &arrays{file: f.File, names: names}
 	if a.has("arr_0") {
 		if header, _ := a.raw("arr_0"); header.Type == "|O" {
-			return nil, f.Problem(0, "holds a Python pickle, which can run code and is not read; save the matrix with scipy.sparse.save_npz")
+			return nil, f.Problem(0,
+				"holds a Python pickle, which can run code and is not read; save the matrix with scipy.sparse.save_npz")
 		}
 	}
 	for _, prefix := range []string{"adj_", "adj_matrix."} {
@@ -187,20 +191,20 @@ func (a *arrays) matrix() (*matrix, error) {
 	if most := min(1e6+100*float64(len(values)), math.MaxInt32); !(shape[0] <= most && shape[1] <= most) {
 		return nil, errors.New("it has over a million nodes, and over 100 for each entry, which is the limit")
 	}
-	m := &matrix{rows: int(shape[0]), columns: int(shape[1]), cells: make([]cell, len(values))}
+	m := &matrix{rows: int(shape[0]), columns: int(shape[1]), entries: make([]matrixEntry, len(values))}
 	for i, value := range values {
 		if !(rows[i] >= 0 && rows[i] < shape[0] && columns[i] >= 0 && columns[i] < shape[1]) {
 			return nil, errors.New("an entry lies outside its shape")
 		}
-		m.cells[i] = cell{int32(rows[i]), int32(columns[i]), value}
+		m.entries[i] = matrixEntry{int32(rows[i]), int32(columns[i]), value}
 	}
-	slices.SortFunc(m.cells, func(a, b cell) int {
+	slices.SortFunc(m.entries, func(a, b matrixEntry) int {
 		return cmp.Or(cmp.Compare(a.row, b.row), cmp.Compare(a.column, b.column), cmp.Compare(a.value, b.value))
 	})
 	return m, nil
 }
 
-// expandOffsets gives each of n entries the run that it is in, or is nil if the offsets are not sound.
+// expandOffsets gives each of n entries the run that it is in, or is nil if the offsets are invalid.
 func expandOffsets(offsets []float64, n int) []float64 {
 	if len(offsets) == 0 || offsets[0] != 0 || offsets[len(offsets)-1] != float64(n) || !slices.IsSorted(offsets) {
 		return nil

@@ -15,7 +15,8 @@ func isNTriples(_ context.Context, f *File, lines []string) bool {
 		return true
 	}
 	for _, line := range lines {
-		if line = strings.TrimSpace(line); line[0] != '#' {
+		line = strings.TrimSpace(line)
+		if line[0] != '#' {
 			_, _, err := parseStatement(line)
 			return err == nil
 		}
@@ -37,7 +38,8 @@ func parseStatement(line string) (terms [3]string, literal bool, err error) {
 	}
 	for i, term := range []rdf.Term{statement.Subject, statement.Predicate, statement.Object} {
 		text, _, kind, err := term.Parts()
-		if terms[i], literal = text, kind == rdf.Literal; err != nil || text == "" && !literal {
+		terms[i], literal = text, kind == rdf.Literal
+		if err != nil || text == "" && !literal {
 			return terms, false, errors.Join(err, errors.New("a term is empty or malformed"))
 		}
 		if kind == rdf.Blank {
@@ -48,14 +50,18 @@ func parseStatement(line string) (terms [3]string, literal bool, err error) {
 }
 
 // statements visits the lines that hold some text.
-func (f *File) statements(ctx context.Context, text string, visit func(line int, terms [3]string, literal bool) error) error {
+func (f *File) statements(
+	ctx context.Context, text string, visit func(line int, terms [3]string, literal bool) error,
+) error {
 	return f.Lines(ctx, func(number int, line string) error {
-		if line = strings.TrimSpace(line); line == "" || line[0] == '#' || !strings.Contains(line, text) {
+		line = strings.TrimSpace(line)
+		if line == "" || line[0] == '#' || !strings.Contains(line, text) {
 			return nil
 		}
 		terms, literal, err := parseStatement(line)
 		if err != nil {
-			return f.Problem(number, "is not an N-Triples statement, such as `<http://a> <http://b> <http://c> .` (%.100v); correct or delete it", err)
+			return f.Problem(number,
+				"is not an N-Triples statement, such as `<http://a> <http://b> <http://c> .` (%.100v); correct or delete it", err)
 		}
 		return visit(number, terms, literal)
 	})

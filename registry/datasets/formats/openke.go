@@ -41,7 +41,8 @@ func accompanyOpenKE(f *File) {
 
 // openKECells splits at tabs if these part all three cells, as a name may hold blanks.
 func openKECells(line string) []string {
-	if line = strings.TrimSpace(line); strings.Count(line, "\t") == 2 {
+	line = strings.TrimSpace(line)
+	if strings.Count(line, "\t") == 2 {
 		return table.Dialect{Delimiter: '\t'}.Split(make([]string, 0, 3), line)
 	}
 	return strings.Fields(line)
@@ -51,7 +52,8 @@ func openKECells(line string) []string {
 func openKERows(ctx context.Context, file table.File, visit func(number int, line string) error) error {
 	count, rows := -1, 0
 	err := file.Lines(ctx, func(number int, line string) error {
-		if line = strings.TrimSpace(line); line == "" {
+		line = strings.TrimSpace(line)
+		if line == "" {
 			return nil
 		}
 		if rows == 0 && count < 0 && isInteger(line) {
@@ -90,7 +92,8 @@ func readOpenKE(ctx context.Context, f *File, visit func(*Edge) error) (err erro
 	names := map[string]map[int]string{}
 	for _, role := range roles[1:] {
 		if file, found := f.Companions[role]; found {
-			if names[role], err = readOpenKENames(ctx, file); err != nil {
+			names[role], err = readOpenKENames(ctx, file)
+			if err != nil {
 				return err
 			}
 		}
@@ -103,19 +106,25 @@ func readOpenKE(ctx context.Context, f *File, visit func(*Edge) error) (err erro
 			return f.Problem(number, "has %d columns; an OpenKE row is head, tail and relation", len(cells))
 		}
 		if e.Line == 0 {
-			if numbered = values(cells).all(isInteger); numbered && len(names) == 2 {
+			numbered = values(cells).all(isInteger)
+			if numbered && len(names) == 2 {
 				f.Description += ", named by entity2id.txt and relation2id.txt"
 			}
 		}
 		for i, cell := range cells {
 			if numbered && lists[i] != nil {
 				id, err := strconv.Atoi(cell)
-				if cells[i] = lists[i][id]; err != nil || cells[i] == "" {
-					return f.Problem(number, "%.40q is not a number that %s lists; the files must be of one dataset", cell, f.Companions[roles[i]].Name())
+				cells[i] = lists[i][id]
+				if err != nil || cells[i] == "" {
+					return f.Problem(number, "%.40q is not a number that %s lists; the files must be of one dataset",
+						cell, f.Companions[roles[i]].Name())
 				}
 			}
 		}
-		e.Row, e.Head.ID, e.Tail.ID, e.Relation = table.Row{Line: number, Cells: cells}, cells[0], cells[1], cells[2]
+		e.Row = table.Row{Line: number, Cells: cells}
+		e.Head.ID = cells[0]
+		e.Tail.ID = cells[1]
+		e.Relation = cells[2]
 		return visit(e)
 	})
 }

@@ -14,7 +14,10 @@ const maxConcepts = 2000
 var (
 	conceptTypes = []string{"Gene", "Disease", "Chemical", "Species", "CellLine"}
 	// The identifier of a variant holds the characters that part the identifiers of other types.
-	variantTypes = []string{"Mutation", "DNAMutation", "ProteinMutation", "SNP", "Variant", "SequenceVariant", "DNAAcidChange", "ProteinAcidChange"}
+	variantTypes = []string{
+		"Mutation", "DNAMutation", "ProteinMutation", "SNP", "Variant", "SequenceVariant", "DNAAcidChange",
+		"ProteinAcidChange",
+	}
 )
 
 func isConceptType(name string) bool {
@@ -29,7 +32,8 @@ func isPassage(line string) bool {
 
 func isPubTator(_ context.Context, _ *File, lines []string) bool {
 	cells := strings.Split(lines[0], "\t")
-	return isPassage(lines[0]) && strings.Contains(lines[0], "|t|") || len(cells) == 5 && isInteger(cells[0]) && isConceptType(cells[1])
+	return isPassage(lines[0]) && strings.Contains(lines[0], "|t|") ||
+		len(cells) == 5 && isInteger(cells[0]) && isConceptType(cells[1])
 }
 
 // corpus holds which documents mention which concepts.
@@ -41,11 +45,13 @@ type corpus struct {
 
 // readPubTator links the concepts that a document mentions together, once for each document.
 func readPubTator(ctx context.Context, f *File, visit func(*Edge) error) error {
-	f.Description, f.Counted = "PubTator annotations: concepts that share a document, weighted by the number of such documents", true
+	f.Description = "PubTator annotations: concepts that share a document, weighted by the number of such documents"
+	f.Counted = true
 	c := corpus{documents: intern.New(), ids: intern.New()}
 	unnamed, relations := 0, 0
 	err := f.Lines(ctx, func(number int, line string) error {
-		if line = strings.TrimSpace(line); line == "" || isPassage(line) {
+		line = strings.TrimSpace(line)
+		if line == "" || isPassage(line) {
 			return nil
 		}
 		var found bool
@@ -59,7 +65,8 @@ func readPubTator(ctx context.Context, f *File, visit func(*Edge) error) error {
 			relations++
 			return nil
 		default:
-			return f.Problem(number, "is no title, abstract, mention or relation; a mention is PMID, start, end, text, type and id, separated by tabs")
+			return f.Problem(number,
+				"is no title, abstract, mention or relation; a mention is PMID, start, end, text, type and id, separated by tabs")
 		}
 		if !found {
 			unnamed++
@@ -88,7 +95,8 @@ func (c *corpus) add(document, kind, ids, name string) (found bool) {
 		if !strings.Contains(concept.Types, "|"+kind+"|") {
 			concept.Types += "|" + kind + "|"
 		}
-		c.mentions, found = append(c.mentions, uint64(c.documents.Add(document))<<32|uint64(number)), true
+		c.mentions = append(c.mentions, uint64(c.documents.Add(document))<<32|uint64(number))
+		found = true
 	}
 	return found
 }
@@ -125,7 +133,8 @@ func (c *corpus) pairs(ctx context.Context, f *File, visit func(*Edge) error) er
 			to++
 		}
 		if to-from > maxConcepts {
-			return f.Problem(0, "the document %s has more concepts than the limit of %d; leave it out", c.documents.Text(int32(document)), maxConcepts)
+			return f.Problem(0, "the document %s has more concepts than the limit of %d; leave it out",
+				c.documents.Text(int32(document)), maxConcepts)
 		}
 		if column.Name != noColumn {
 			e.Documents = append(e.Documents[:0], c.documents.Text(int32(document)))

@@ -65,17 +65,18 @@ var synonyms = [numRoles][]string{
 	tail: append(compounds(tailWords, endSuffixes), "id2", "endid"),
 	relation: append(compounds("predicate edgelabel relation metaedge relationship rel", "- type name id label"),
 		strings.Fields("edgetype edge interaction interactiontype linktype type pred r p")...),
-	weight:    strings.Fields("weight edgeweight count score combinedscore confidence frequency mentions w"),
-	when:      strings.Fields("time timestamp date datetime year"),
-	label:     strings.Fields("label class truth"),
-	headType:  compounds(headWords, "type types kind category semtype"),
-	tailType:  compounds(tailWords, "type types kind category semtype"),
-	headName:  compounds(headWords, "name label"),
-	tailName:  compounds(tailWords, "name label"),
-	negated:   {"negated"},
-	nodeID:    strings.Fields("id nodeindex nodeid node identifier entityid entity cui curie idid"),
-	nodeName:  strings.Fields("name nodename entityname label title symbol"),
-	nodeTypes: strings.Fields("types type kind category categories nodetype nodetypes entitytype semtype semantictype class labels"),
+	weight:   strings.Fields("weight edgeweight count score combinedscore confidence frequency mentions w"),
+	when:     strings.Fields("time timestamp date datetime year"),
+	label:    strings.Fields("label class truth"),
+	headType: compounds(headWords, "type types kind category semtype"),
+	tailType: compounds(tailWords, "type types kind category semtype"),
+	headName: compounds(headWords, "name label"),
+	tailName: compounds(tailWords, "name label"),
+	negated:  {"negated"},
+	nodeID:   strings.Fields("id nodeindex nodeid node identifier entityid entity cui curie idid"),
+	nodeName: strings.Fields("name nodename entityname label title symbol"),
+	nodeTypes: strings.Fields("types type kind category categories nodetype nodetypes entitytype semtype semantictype " +
+		"class labels"),
 }
 
 // compounds joins each word with each suffix; "-" is no suffix.
@@ -101,7 +102,8 @@ func plain(name string) string {
 // entityKinds has the words for each kind of node, and anyEntity those that leave the kind open.
 var entityKinds = []string{
 	"drug drugbank compound chemical medication metabolite", "gene protein enzyme receptor tf mirna lncrna circrna",
-	"disease indication ind phenotype symptom sideeffect adverseevent", "pathway", "variant", "microbe", "paper", "user", "item",
+	"disease indication ind phenotype symptom sideeffect adverseevent", "pathway", "variant", "microbe", "paper", "user",
+	"item",
 }
 
 const anyEntity = "target ligand concept entity node vertex interactor bait prey"
@@ -109,11 +111,14 @@ const anyEntity = "target ligand concept entity node vertex interactor bait prey
 // entityKind is the position in entityKinds of what a column with a plain name holds, or -1.
 func entityKind(name string) int {
 	match := entityColumn.FindStringSubmatch(name)
-	return slices.IndexFunc(entityKinds, func(words string) bool { return match != nil && slices.Contains(strings.Fields(words), match[1]) })
+	return slices.IndexFunc(entityKinds, func(words string) bool {
+		return match != nil && slices.Contains(strings.Fields(words), match[1])
+	})
 }
 
 // entityColumn matches the plain names of columns that are called after what they hold, such as "drug id".
-var entityColumn = regexp.MustCompile(`^(` + strings.ReplaceAll(strings.Join(entityKinds, " ")+" "+anyEntity, " ", "|") + `)` +
+var entityColumn = regexp.MustCompile(`^(` +
+	strings.ReplaceAll(strings.Join(entityKinds, " ")+" "+anyEntity, " ", "|") + `)` +
 	`(?:[12abs]|(id|cui)[12ab]?|(?:name|symbol)[12ab]?|[12ab](id|cui)|[12ab](?:name|symbol))?$`)
 
 // isIndexName reports whether a plain name is that of a column which only numbers the rows.

@@ -37,7 +37,8 @@ func isSemMedDB(_ context.Context, _ *File, lines []string) bool {
 }
 
 func isPredicationHeader(names []string) bool {
-	return slices.Contains(names, "subjectcui") && slices.Contains(names, "predicate") && slices.Contains(names, "objectcui")
+	return slices.Contains(names, "subjectcui") && slices.Contains(names, "predicate") &&
+		slices.Contains(names, "objectcui")
 }
 
 func isDump(lines []string) bool {
@@ -50,31 +51,36 @@ func readSemMedDB(ctx context.Context, f *File, visit func(*Edge) error) error {
 	if err != nil {
 		return err
 	}
-	f.Description, f.Header, f.Counted = "SemMedDB predications, weighted by their number of mentions", predicationColumns, true
+	f.Description = "SemMedDB predications, weighted by their number of mentions"
+	f.Header = predicationColumns
+	f.Counted = true
 	var at [predicationWidth]int
 	for i := range at {
 		at[i] = i
 	}
-	e, sound, corrupt, firstCorrupt, generic := newEdge(), 0, 0, 0, 0
+	e, intact, corrupt, firstCorrupt, generic := newEdge(), 0, 0, 0, 0
 	err = rows(ctx, func(row table.Row) error {
-		if sound == 0 && f.takePredicationHeader(row, &at) {
+		if intact == 0 && f.takePredicationHeader(row, &at) {
 			corrupt, firstCorrupt = 0, 0 // those were titles
 			return nil
 		}
 		e.Row, e.Relation = row, row.Cell(at[predicateAt])
 		e.Head, e.Tail = argument(row, at[subjectAt:]), argument(row, at[objectAt:])
-		if e.Relation == "" || e.Head.ID == "" || e.Tail.ID == "" || len(row.Cells) <= slices.Max(at[:]) || row.Width() > len(f.Header) {
+		if e.Relation == "" || e.Head.ID == "" || e.Tail.ID == "" || len(row.Cells) <= slices.Max(at[:]) ||
+			row.Width() > len(f.Header) {
 			corrupt, firstCorrupt = corrupt+1, cmp.Or(firstCorrupt, row.Line)
 			return nil
 		}
-		if sound++; f.DropGeneric && (isGeneric(row, at[subjectAt:]) || isGeneric(row, at[objectAt:])) {
+		intact++
+		if f.DropGeneric && (isGeneric(row, at[subjectAt:]) || isGeneric(row, at[objectAt:])) {
 			generic++
 			return nil
 		}
 		return visit(e)
 	})
-	if err == nil && corrupt > sound {
-		return f.Problem(firstCorrupt, "is not a SemMedDB predication, nor are most rows: they need 12 or 15 columns, with CUIs in the 5th and the 9th")
+	if err == nil && corrupt > intact {
+		return f.Problem(firstCorrupt,
+			"is not a SemMedDB predication, nor are most rows: they need 12 or 15 columns, with CUIs in the 5th and the 9th")
 	}
 	if corrupt > 0 {
 		f.notef("corrupt rows left out, the first on line %d: %d", firstCorrupt, corrupt)
@@ -123,7 +129,9 @@ func (f *File) predicationRows(ctx context.Context) (rowSource, error) {
 	if err != nil || isDump(lines) {
 		return f.dumpRows, err
 	}
-	t, err := table.Text(ctx, f.File, table.Dialect{Delimiter: table.Delimiters[f.layout().Delimiter], Quoting: table.Backslashed})
+	t, err := table.Text(ctx, f.File, table.Dialect{
+		Delimiter: table.Delimiters[f.layout().Delimiter], Quoting: table.Backslashed,
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -148,7 +156,8 @@ func (f *File) dumpRows(ctx context.Context, visit func(table.Row) error) error 
 			case c == '(':
 				row.Cells, start = row.Cells[:0], i+1
 			case c == ',' || c == ')':
-				row.Cells, start = append(row.Cells, sqlValue(tuples[start:i])), i+1
+				row.Cells = append(row.Cells, sqlValue(tuples[start:i]))
+				start = i + 1
 				if c == ')' {
 					if err := visit(row); err != nil {
 						return err

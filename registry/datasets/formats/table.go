@@ -70,7 +70,8 @@ func (f *File) eachRow(ctx context.Context, c *columns, required []role, visit f
 			return nil
 		}
 		if len(row.Cells) > width && row.Width() > width {
-			return f.Problem(row.Line, "has %d columns where the table has %d; put a value that holds the delimiter in quotes, or set `delimiter`",
+			return f.Problem(row.Line,
+				"has %d columns where the table has %d; put a value that holds the delimiter in quotes, or set `delimiter`",
 				row.Width(), width)
 		}
 		for _, r := range required {
@@ -91,7 +92,8 @@ func (f *File) eachRow(ctx context.Context, c *columns, required []role, visit f
 
 func (c *columns) lacks(row table.Row, r role) error {
 	if len(row.Cells) <= c.of[r] {
-		return c.Problem(row.Line, "too few columns: the row has %d, and the %s is column %d; complete or delete it", len(row.Cells), r, c.of[r]+1)
+		return c.Problem(row.Line, "too few columns: the row has %d, and the %s is column %d; complete or delete it",
+			len(row.Cells), r, c.of[r]+1)
 	}
 	return c.Problem(row.Line, "the %s (%s) is empty; complete or delete the row", r, c.title(c.of[r]))
 }
@@ -129,7 +131,10 @@ func readTable(ctx context.Context, f *File, visit func(*Edge) error) error {
 		f.noteCount(weightless, "rows of weight 0, which are edges too unless `min_weight` is set")
 	}()
 	return f.eachRow(ctx, c, []role{head, relation, tail}, func(row table.Row) error {
-		e.Row, e.Head.ID, e.Relation, e.Tail.ID = row, row.Cells[c.of[head]], row.Cell(c.of[relation]), row.Cells[c.of[tail]]
+		e.Row = row
+		e.Head.ID = row.Cells[c.of[head]]
+		e.Relation = row.Cell(c.of[relation])
+		e.Tail.ID = row.Cells[c.of[tail]]
 		if readExtras != nil {
 			if err := readExtras(e); err != nil {
 				return f.Problem(row.Line, "%v", err)
@@ -164,7 +169,8 @@ func (f *File) extrasReader(c *columns) func(*Edge) error {
 			return nil
 		}
 		e.Documents = c.appendDocuments(e.Documents[:0], e.Row)
-		if e.Weight, err = parseWeight(e.Cell(c.of[weight])); err != nil {
+		e.Weight, err = parseWeight(e.Cell(c.of[weight]))
+		if err != nil {
 			return err
 		}
 		if c.onlyOnes && !c.has(when) {
@@ -192,6 +198,8 @@ func readNodeTable(ctx context.Context, f *File, visit func(Node) error) error {
 	}
 	f.Description = c.describe()
 	return f.eachRow(ctx, c, []role{nodeID}, func(row table.Row) error {
-		return visit(Node{ID: row.Cell(c.of[nodeID]), Name: row.Cell(c.of[nodeName]), Types: typeList(row.Cell(c.of[nodeTypes]))})
+		return visit(Node{
+			ID: row.Cell(c.of[nodeID]), Name: row.Cell(c.of[nodeName]), Types: typeList(row.Cell(c.of[nodeTypes])),
+		})
 	})
 }

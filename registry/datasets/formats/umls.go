@@ -32,7 +32,8 @@ func isMRSTY(_ context.Context, _ *File, lines []string) bool {
 func isSRSTR(_ context.Context, f *File, lines []string) bool {
 	line := strings.TrimSpace(lines[0])
 	status := line[strings.LastIndexByte(strings.TrimSuffix(line, "|"), '|')+1:]
-	return hasFields(line, 4) && slices.Contains([]string{"D|", "DNI|", "B|"}, status) || hasFields(line, 3) && f.Purpose == TypePairs
+	return hasFields(line, 4) && slices.Contains([]string{"D|", "DNI|", "B|"}, status) ||
+		hasFields(line, 3) && f.Purpose == TypePairs
 }
 
 // umlsRows visits the rows of a file, which must have some fields, and a value in the required ones.
@@ -108,9 +109,12 @@ func readSRSTR(ctx context.Context, f *File, visit func(*Edge) error) error {
 		}
 	}
 	e := newEdge()
-	for _, link := range slices.SortedFunc(maps.Keys(links), func(a, b [3]string) int { return slices.Compare(a[:], b[:]) }) {
+	byNames := func(a, b [3]string) int { return slices.Compare(a[:], b[:]) }
+	for _, link := range slices.SortedFunc(maps.Keys(links), byNames) {
 		if err == nil && links[link] != "B" {
-			e.Head, e.Relation, e.Tail = Node{ID: link[first], Name: abbreviations[link[first]]}, link[name], Node{ID: link[second], Name: abbreviations[link[second]]}
+			e.Head = Node{ID: link[first], Name: abbreviations[link[first]]}
+			e.Relation = link[name]
+			e.Tail = Node{ID: link[second], Name: abbreviations[link[second]]}
 			err = visit(e)
 		}
 	}
@@ -126,8 +130,10 @@ func (f *File) inherit(links map[[3]string]string, children map[string][]string)
 			continue
 		}
 		heads, tails := family(link[0], children), family(link[2], children)
-		if work += len(heads) * len(tails); work > most {
-			return nil, f.Problem(0, "has more inherited links than the limit of %d; give them as a table of type, relation, type", most)
+		work += len(heads) * len(tails)
+		if work > most {
+			return nil,
+				f.Problem(0, "has more inherited links than the limit of %d; give them as a table of type, relation, type", most)
 		}
 		for _, head := range heads {
 			for _, tail := range tails {
@@ -146,14 +152,16 @@ func family(root string, children map[string][]string) []string {
 	for i := 0; i < len(members); i++ {
 		for _, child := range children[members[i]] {
 			if !seen[child] {
-				members, seen[child] = append(members, child), true
+				members = append(members, child)
+				seen[child] = true
 			}
 		}
 	}
 	return members
 }
 
-// definitions gives the types the short names that SemMedDB uses, and the relations their inverses, if SRDEF is at hand.
+// definitions gives the types the short names that SemMedDB uses, and the relations their inverses, if SRDEF is at
+// hand.
 func (f *File) definitions(ctx context.Context) (short, inverses map[string]string, _ error) {
 	const name, abbreviation, inverse = 2, 8, 9
 	short, inverses = map[string]string{}, map[string]string{}

@@ -30,7 +30,8 @@ func parseNumber(text string) (float64, error) {
 	case groupedByCommas.MatchString(text):
 		return strconv.ParseFloat(strings.ReplaceAll(text, ",", ""), 64)
 	case maybeThousands.MatchString(text):
-		return 0, errors.New("has a comma that could mark decimals or thousands; save numbers with a decimal point and no grouping")
+		return 0,
+			errors.New("has a comma that could mark decimals or thousands; save numbers with a decimal point and no grouping")
 	case decimalComma.MatchString(text), groupedOtherwise.MatchString(text):
 		return strconv.ParseFloat(toDecimalPoint.Replace(text), 64)
 	}

@@ -41,7 +41,9 @@ func (b *builder) build(ctx context.Context) (*datasets.Dataset, error) {
 	}
 	dataset := d.finish()
 	b.noteLookAlikes(dataset)
-	for _, step := range []func(context.Context, *datasets.Dataset) error{d.checkLabels, b.checkDirections, b.readAllowedTypes, b.readExternal} {
+	for _, step := range []func(context.Context, *datasets.Dataset) error{
+		d.checkLabels, b.checkDirections, b.readAllowedTypes, b.readExternal,
+	} {
 		if err := step(ctx, dataset); err != nil {
 			return nil, err
 		}
@@ -60,7 +62,10 @@ func (b *builder) sorted() *draft {
 	parts := slices.Concat(b.edges.parts, b.negatives.parts, b.labels.parts)
 	bulk.InParallel(b.threads, len(parts), func(_ *struct{}, i int) { parts[i].renumber(nodePlace, relationPlace) })
 	n := len(relations)
-	d := &draft{builder: b, order: order, symmetric: make([]bool, n), mirrored: make([]bool, n), inverse: slices.Repeat([]int32{-1}, n)}
+	d := &draft{
+		builder: b, order: order, symmetric: make([]bool, n), mirrored: make([]bool, n),
+		inverse: slices.Repeat([]int32{-1}, n),
+	}
 	for _, relation := range relations {
 		d.names = append(d.names, b.relations.Text(relation))
 	}
@@ -89,7 +94,8 @@ func (d *draft) mergeAll() error {
 	for i, p := range []*edgeBuffer{&d.edges, &d.negatives, &d.labels} {
 		d.mergeInto(d.lists()[i], p.parts)
 	}
-	switch d.duplicates = d.statements - d.graph.Len(); {
+	d.duplicates = d.statements - d.graph.Len()
+	switch {
 	case d.counted:
 	case d.graph.weights != nil:
 		d.noteCount(d.duplicates, "repeated edges merged, with their largest weight")
@@ -173,7 +179,8 @@ func (d *draft) finish() *datasets.Dataset {
 	}
 	for _, r := range relations {
 		dataset.Relations = append(dataset.Relations, sdk.Relation{Name: d.names[r], Symmetric: d.symmetric[r]})
-		dataset.Mirrored, dataset.Inverse = append(dataset.Mirrored, d.mirrored[r]), append(dataset.Inverse, -1)
+		dataset.Mirrored = append(dataset.Mirrored, d.mirrored[r])
+		dataset.Inverse = append(dataset.Inverse, -1)
 		if inverse := d.inverse[r]; inverse >= 0 {
 			dataset.Inverse[relationPlace[r]] = relationPlace[inverse]
 		}
@@ -188,8 +195,10 @@ func (d *draft) finish() *datasets.Dataset {
 func compact(used []bool) (kept, place []int32) {
 	kept, place = make([]int32, 0, len(used)), make([]int32, len(used))
 	for i, is := range used {
-		if place[i] = -1; is {
-			kept, place[i] = append(kept, int32(i)), int32(len(kept))
+		place[i] = -1
+		if is {
+			place[i] = int32(len(kept))
+			kept = append(kept, int32(i))
 		}
 	}
 	return kept, place
@@ -198,7 +207,8 @@ func compact(used []bool) (kept, place []int32) {
 // wholeTimes is the edges' times, if each has one.
 func (d *draft) wholeTimes() []float64 {
 	missing := bulk.Count(d.graph.times, undated)
-	if d.noteCount(missing, "the times are not used, as there are edges without one"); missing > 0 {
+	d.noteCount(missing, "the times are not used, as there are edges without one")
+	if missing > 0 {
 		return nil
 	}
 	return d.graph.times

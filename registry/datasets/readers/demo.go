@@ -30,7 +30,8 @@ var demoFiles = sync.OnceValue(func() map[string][]byte {
 		}
 		return ids
 	}
-	drugs, genes, diseases := kind("DRUG", "Drug", demoDrugs), kind("GENE", "Gene", demoGenes), kind("DIS", "Disease", demoDiseases)
+	drugs, genes := kind("DRUG", "Drug", demoDrugs), kind("GENE", "Gene", demoGenes)
+	diseases := kind("DIS", "Disease", demoDiseases)
 	pathways, sideEffects := kind("PATH", "Pathway", demoPathways), kind("SE", "SideEffect", demoSideEffects)
 
 	add := func(head, relation, tail string) { edges = fmt.Appendf(edges, "%s\t%s\t%s\n", head, relation, tail) }
@@ -40,7 +41,8 @@ var demoFiles = sync.OnceValue(func() map[string][]byte {
 		for _, head := range heads {
 			for left := least + random.IntN(most-least+1); left > 0; {
 				if tail := tails[random.IntN(len(tails))]; tail != head && !slices.Contains(neighbours[head], tail) {
-					neighbours[head], neighbours[tail] = append(neighbours[head], tail), append(neighbours[tail], head)
+					neighbours[head] = append(neighbours[head], tail)
+					neighbours[tail] = append(neighbours[tail], head)
 					add(head, relation, tail)
 					left--
 				}

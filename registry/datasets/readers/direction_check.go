@@ -13,7 +13,8 @@ import (
 // fewestTurned is how many pairs it takes to tell that a file's ends are the other way round.
 const fewestTurned = 10
 
-const nameColumns = "name its columns, as in `{file: …, columns: {head: 2, tail: 1}}`; named in the order in which they stand, they stay as they are"
+const nameColumns = "name its columns, as in `{file: …, columns: {head: 2, tail: 1}}`; " +
+	"named in the order in which they stand, they stay as they are"
 
 // checkDirections sets the labels, the given splits and their negatives against the edges to learn from.
 func (b *builder) checkDirections(_ context.Context, d *datasets.Dataset) error {
@@ -25,7 +26,8 @@ func (b *builder) checkDirections(_ context.Context, d *datasets.Dataset) error 
 		var err error
 		switch split := splitOf[in.Role]; in.Role {
 		case roleLabels:
-			if err = checkClasses(d, in, d.Labels, d.Edges); err == nil {
+			err = checkClasses(d, in, d.Labels, d.Edges)
+			if err == nil {
 				err = checkReversedEdges(d, in)
 			}
 		case roleValid, roleTest:
@@ -76,7 +78,8 @@ func checkDirection(d *datasets.Dataset, in *input, pairs sdk.Triples, edges ...
 			}
 		}
 		if against >= fewestTurned && against > lopsided*along {
-			return in.Problem(0, "its heads are the graph's tails of %q, and its tails the heads; %s", relation.Name, nameColumns)
+			return in.Problem(0, "its heads are the graph's tails of %q, and its tails the heads; %s",
+				relation.Name, nameColumns)
 		}
 	}
 	return nil
@@ -95,13 +98,15 @@ func checkReversedEdges(d *datasets.Dataset, in *input) error {
 		}
 		own, turned := labels.Slice(labels.Span(int32(r))), 0
 		for i := range own.Len() {
-			if t := own.At(i); !d.Edges.Contains(t) && d.Edges.Contains(sdk.Triple{Head: t.Tail, Relation: t.Relation, Tail: t.Head}) {
+			t := own.At(i)
+			if !d.Edges.Contains(t) && d.Edges.Contains(sdk.Triple{Head: t.Tail, Relation: t.Relation, Tail: t.Head}) {
 				turned++
 			}
 		}
 		if turned >= fewestTurned && 2*turned > own.Len() {
-			return in.Problem(0, "%d of its %d true pairs of %q are edges of the graph turned round; if the relation has no direction, "+
-				"list it under `symmetric`, and otherwise %s", turned, own.Len(), relation.Name, nameColumns)
+			return in.Problem(0,
+				"%d of its %d true pairs of %q are edges of the graph turned round; if the relation has no direction, "+
+					"list it under `symmetric`, and otherwise %s", turned, own.Len(), relation.Name, nameColumns)
 		}
 	}
 	return nil

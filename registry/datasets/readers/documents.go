@@ -119,7 +119,8 @@ func (g *documentGraph) size() int { return len(g.arcs) / 2 }
 func (g *documentGraph) isComplete() bool {
 	n := len(g.nodes)
 	// If it is, the first node that is no neighbour of a node names its group.
-	g.groupOf, g.groupSize = append(g.groupOf[:0], make([]int, n)...), append(g.groupSize[:0], make([]int, n)...)
+	g.groupOf = append(g.groupOf[:0], make([]int, n)...)
+	g.groupSize = append(g.groupSize[:0], make([]int, n)...)
 	position := func(node int32) int {
 		at, _ := slices.BinarySearch(g.nodes, node)
 		return at

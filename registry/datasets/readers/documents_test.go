@@ -124,7 +124,8 @@ func TestCompletenessOfAllGraphsOfSixNodes(t *testing.T) {
 		for a := range uint64(n) {
 			for b := range a {
 				if set&bit != 0 {
-					linked[a][b], linked[b][a], pairs = true, true, append(pairs, a<<32|b)
+					linked[a][b], linked[b][a] = true, true
+					pairs = append(pairs, a<<32|b)
 				}
 				bit *= 2
 			}
@@ -137,7 +138,8 @@ func TestCompletenessOfAllGraphsOfSixNodes(t *testing.T) {
 				}
 			}
 		}
-		if g.set(pairs); g.isComplete() != want {
+		g.set(pairs)
+		if g.isComplete() != want {
 			t.Fatalf("%x: complete is not %v", pairs, want)
 		}
 	}

@@ -39,8 +39,10 @@ func (p *edgeBuffer) add(file *formats.File, e *formats.Edge, relation int32, r 
 		part.extend(len(part.Relation), r)
 	}
 	part.Relation = append(part.Relation, relation)
-	p.waiting, p.lines = append(p.waiting, e.Head.ID, e.Tail.ID), append(p.lines, e.Line)
-	if p.size++; p.size%(intern.Batch/2) == 0 {
+	p.waiting = append(p.waiting, e.Head.ID, e.Tail.ID)
+	p.lines = append(p.lines, e.Line)
+	p.size++
+	if p.size%(intern.Batch/2) == 0 {
 		return p.flush(file)
 	}
 	return nil
@@ -56,7 +58,8 @@ func (p *edgeBuffer) flush(file *formats.File) error {
 	p.nodes.ids.AddAll(p.waiting, numbers[:])
 	part := &p.parts[len(p.parts)-1]
 	for i := range p.lines {
-		part.Head, part.Tail = append(part.Head, numbers[2*i]), append(part.Tail, numbers[2*i+1])
+		part.Head = append(part.Head, numbers[2*i])
+		part.Tail = append(part.Tail, numbers[2*i+1])
 	}
 	for i, id := range p.waiting {
 		if int(numbers[i]) >= known {

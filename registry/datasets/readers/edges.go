@@ -107,7 +107,9 @@ func (m merger) merge(parts []edgeList) edgeList {
 			for to < starts[r+1] && keys[to] == keys[from] {
 				to++
 			}
-			merged.Head[at], merged.Relation[at], merged.Tail[at] = int32(keys[from]>>32), int32(r), int32(keys[from])
+			merged.Head[at] = int32(keys[from] >> 32)
+			merged.Relation[at] = int32(r)
+			merged.Tail[at] = int32(keys[from])
 			if origins == nil {
 				continue
 			}

@@ -41,7 +41,8 @@ func (d *draft) checkLabels(ctx context.Context, dataset *datasets.Dataset) erro
 		}
 	}
 	if unlinked == labels.Len() {
-		return in.Problem(0, "has no pair whose nodes both have an edge in the graph, where an identifier looks like %.60q; use the graph's identifiers",
+		return in.Problem(0, "has no pair whose nodes both have an edge in the graph, "+
+			"where an identifier looks like %.60q; use the graph's identifiers",
 			dataset.IDs.At(int(dataset.Edges.Head[0])))
 	}
 	for r, relation := range dataset.Relations {
@@ -66,7 +67,8 @@ func contradiction(ctx context.Context, d *datasets.Dataset, in *input, t sdk.Tr
 	if err != nil {
 		return err
 	}
-	return in.Problem(max(lines[0], lines[1]), "contradictory labels: %s is true on line %d and false on line %d; keep one of them",
+	return in.Problem(max(lines[0], lines[1]),
+		"contradictory labels: %s is true on line %d and false on line %d; keep one of them",
 		spell(d, t), lines[formats.True], lines[formats.False])
 }
 
@@ -97,13 +99,16 @@ func (b *builder) readExternal(ctx context.Context, d *datasets.Dataset) error {
 		list, unmatched := sortedList(d, read), len(lacking)
 		set := datasets.External{Name: name, Unmatched: unmatched}
 		set.Known = list.keep(func(i int) bool { return !d.Knows(list.At(i)) })
-		if set.Examples = examplesOf(list); !slices.Contains(set.Labels, 1) {
-			return in.Problem(0, "has no true pair to score: the dataset already knows %d of its pairs, and lacks a node of %d; "+
-				"its identifiers must be the graph's, such as %.60q", set.Known, unmatched, d.IDs.At(int(d.Edges.Head[0])))
+		set.Examples = examplesOf(list)
+		if !slices.Contains(set.Labels, 1) {
+			return in.Problem(0,
+				"has no true pair to score: the dataset already knows %d of its pairs, and lacks a node of %d; "+
+					"its identifiers must be the graph's, such as %.60q", set.Known, unmatched, d.IDs.At(int(d.Edges.Head[0])))
 		}
 		b.noteCount(set.Known, "external set %s: pairs left out because the dataset knows them", name)
 		b.noteCount(unmatched, "external set %s: pairs left out because the graph lacks one of their nodes", name)
-		b.noteCount(bulk.Count(list.marks, markedTrue|markedFalse), "external set %s: pairs that are both true and false, and count as true", name)
+		b.noteCount(bulk.Count(list.marks, markedTrue|markedFalse),
+			"external set %s: pairs that are both true and false, and count as true", name)
 		d.External = append(d.External, set)
 	}
 	return nil

@@ -19,10 +19,12 @@ func Fetch(ctx context.Context, name string, options Options) error {
 	missing := e.missing()
 	for _, file := range missing {
 		if _, own := ownRoot(path.Dir(file)); own {
-			return problem.InFile(locate(file), 0, "is missing from this folder of LINKLAB_DATA; put it there, or remove the folder to have %s downloaded", name)
+			return problem.InFile(locate(file), 0,
+				"is missing from this folder of LINKLAB_DATA; put it there, or remove the folder to have %s downloaded", name)
 		}
 		if cacheRoot() == "" {
-			return problem.New("there is no cache folder to download %s to; set XDG_CACHE_HOME or HOME, or put its files under LINKLAB_DATA", name)
+			return problem.New("there is no cache folder to download %s to; set XDG_CACHE_HOME or HOME, "+
+				"or put its files under LINKLAB_DATA", name)
 		}
 	}
 	for _, file := range missing {

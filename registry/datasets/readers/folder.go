@@ -12,8 +12,10 @@ import (
 // usualNames are what the file of each role is called, up to its first dot.
 var usualNames = map[string][]string{
 	roleEdges: {"edges", "triples", "kg"}, roleNodes: {"nodes"}, roleLabels: {"labels"},
-	roleTrain: {"train", "train2id"}, roleValid: {"valid", "valid2id", "validation", "val", "dev"}, roleTest: {"test", "test2id"},
-	roleTrainNegatives: {"train_neg", "train_negatives"}, roleValidNegatives: {"valid_neg", "valid_negatives"}, roleTestNegatives: {"test_neg", "test_negatives"},
+	roleTrain: {"train", "train2id"}, roleValid: {"valid", "valid2id", "validation", "val", "dev"},
+	roleTest:           {"test", "test2id"},
+	roleTrainNegatives: {"train_neg", "train_negatives"}, roleValidNegatives: {"valid_neg", "valid_negatives"},
+	roleTestNegatives: {"test_neg", "test_negatives"},
 }
 
 // Discover is [SourceOf] that also takes a folder, whose files it tells by their names.
@@ -30,7 +32,8 @@ func Discover(nameOrPath string) (Source, error) {
 				continue
 			}
 			if slot.input.File != "" {
-				return s, problem.InFile(nameOrPath, 0, "has both %s and %s; name the file that is meant", filepath.Base(slot.input.File), entry.Name())
+				return s, problem.InFile(nameOrPath, 0, "has both %s and %s; name the file that is meant",
+					filepath.Base(slot.input.File), entry.Name())
 			}
 			slot.input.File = filepath.Join(nameOrPath, entry.Name())
 		}
@@ -39,7 +42,8 @@ func Discover(nameOrPath string) (Source, error) {
 		s.Edges = Input{}
 	}
 	if s.Validate() != nil {
-		return s, problem.InFile(nameOrPath, 0, "is a folder without files called edges.*, or train.* and test.*; name the file of edges")
+		return s, problem.InFile(nameOrPath, 0,
+			"is a folder without files called edges.*, or train.* and test.*; name the file of edges")
 	}
 	return s, nil
 }

@@ -11,11 +11,14 @@ import (
 
 // checkAnyBytes reads a file in each role. It must give a sound dataset or a problem.
 func checkAnyBytes(t *testing.T, content []byte) {
-	for _, dataset := range []string{"g", "{edges: clean, nodes: g}", "{edges: clean, labels: g}", "{edges: clean, allowed_types: g}"} {
+	for _, dataset := range []string{
+		"g", "{edges: clean, nodes: g}", "{edges: clean, labels: g}", "{edges: clean, allowed_types: g}",
+	} {
 		p := parseSource(t, dataset).lay()
 		var err error
 		for _, in := range p.inputs {
-			if in.Data = append([]byte{}, content...); in.Role == roleEdges && dataset != "g" {
+			in.Data = append([]byte{}, content...)
+			if in.Role == roleEdges && dataset != "g" {
 				in.Data = []byte("C01 r C02\n")
 			}
 			if err == nil {
@@ -28,7 +31,8 @@ func checkAnyBytes(t *testing.T, content []byte) {
 		var d *datasets.Dataset
 		if err == nil {
 			b := newBuilder(p, 1)
-			if err = b.read(t.Context()); err == nil {
+			err = b.read(t.Context())
+			if err == nil {
 				d, err = b.build(t.Context())
 			}
 		}
@@ -43,7 +47,8 @@ func checkAnyBytes(t *testing.T, content []byte) {
 
 func checkSound(t *testing.T, d *datasets.Dataset) {
 	for i := range d.Edges.Len() {
-		if edge := d.Edges.At(i); edge != d.Canonical(edge) || i > 0 && d.Edges.At(i-1).Compare(edge) >= 0 || !(d.Weight(i) >= 0) {
+		if edge := d.Edges.At(i); edge != d.Canonical(edge) || i > 0 && d.Edges.At(i-1).Compare(edge) >= 0 ||
+			!(d.Weight(i) >= 0) {
 			t.Fatalf("edge %d is not canonical, in order and of a sound weight: %s", i, edgesOf(d))
 		}
 	}
@@ -58,7 +63,8 @@ func seeds(t testing.TB) (all [][]byte) {
 			all = append(all, []byte(content))
 		}
 	}
-	return append(all, []byte("title\n,head;tail\t\"weight\",date\r\n0,a,\"b\nc\",1,2/3/2020\n# x\n"), []byte("a b 1\nb c 0.5\n"))
+	return append(all, []byte("title\n,head;tail\t\"weight\",date\r\n0,a,\"b\nc\",1,2/3/2020\n# x\n"),
+		[]byte("a b 1\nb c 0.5\n"))
 }
 
 func FuzzReaders(f *testing.F) {

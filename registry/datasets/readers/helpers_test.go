@@ -91,7 +91,8 @@ func spelled(d *datasets.Dataset, list sdk.Triples, suffix func(i int) string) s
 	for i := range list.Len() {
 		t := list.At(i)
 		arrow := map[bool]string{true: "-", false: "->"}[d.Relations[t.Relation].Symmetric]
-		all = append(all, fmt.Sprintf("%s -%s%s %s%s", d.IDs.At(int(t.Head)), d.Relations[t.Relation].Name, arrow, d.IDs.At(int(t.Tail)), suffix(i)))
+		all = append(all, fmt.Sprintf("%s -%s%s %s%s",
+			d.IDs.At(int(t.Head)), d.Relations[t.Relation].Name, arrow, d.IDs.At(int(t.Tail)), suffix(i)))
 	}
 	return strings.Join(all, "; ")
 }

@@ -50,11 +50,13 @@ func (in *input) statements(ctx context.Context, visit func(*formats.Edge) error
 		}
 	}
 	if unknown > 0 && known == 0 {
-		return in.Problem(unknownLine, "no label means true or false; list those that do, as in `label_values: {positive: [Approved], negative: [Failed]}`, "+
+		return in.Problem(unknownLine, "no label means true or false; list those that do, as in `label_values: {positive: "+
+			"[Approved], negative: [Failed]}`, "+
 			"or give the column another role with `columns`")
 	}
 	if unknown > 0 {
-		in.Notes = append(in.Notes, fmt.Sprintf("%s: rows left out because their label is neither true nor false: %d", filepath.Base(in.Name()), unknown))
+		in.Notes = append(in.Notes, fmt.Sprintf("%s: rows left out because their label is neither true nor false: %d",
+			filepath.Base(in.Name()), unknown))
 	}
 	return nil
 }
@@ -64,5 +66,6 @@ func (in *input) relationOf(e *formats.Edge, unnamed string) (string, error) {
 	if name := cmp.Or(e.Relation, unnamed); name != "" {
 		return name, nil
 	}
-	return "", in.Problem(e.Line, "names no relation, and the graph has several; add a column `relation`, or write `%s: {file: …, relation: NAME}`", in.Role)
+	return "", in.Problem(e.Line, "names no relation, and the graph has several; add a column `relation`, "+
+		"or write `%s: {file: …, relation: NAME}`", in.Role)
 }

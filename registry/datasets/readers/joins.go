@@ -15,7 +15,8 @@ import (
 // findAllJoins counts labels of both classes, so that the joins tell no label.
 func findAllJoins(d *datasets.Dataset, threads int) {
 	bulk.InParallel(threads, len(d.Relations), func(_ *struct{}, r int) {
-		if nodetypes.FindJoins(d.Schema, r, d.Edges, d.Labels.Triples); len(d.Relations[r].Joins) == 0 {
+		nodetypes.FindJoins(d.Schema, r, d.Edges, d.Labels.Triples)
+		if len(d.Relations[r].Joins) == 0 {
 			nodetypes.FindJoins(d.Schema, r, d.Negatives)
 		}
 	})
@@ -32,7 +33,8 @@ func (b *builder) readAllowedTypes(ctx context.Context, d *datasets.Dataset) err
 		head, hasHead := typeNumber(d, e.Head)
 		tail, hasTail := typeNumber(d, e.Tail)
 		relation, err := in.relationOf(e, in.Settings.Relation)
-		if relation = strings.ToLower(relation); hasHead && hasTail {
+		relation = strings.ToLower(relation)
+		if hasHead && hasTail {
 			if allowed[relation] == nil {
 				allowed[strings.Clone(relation)] = nodetypes.PairSet{}
 			}
@@ -47,11 +49,13 @@ func (b *builder) readAllowedTypes(ctx context.Context, d *datasets.Dataset) err
 	for r, relation := range d.Relations {
 		if joins := allowed[strings.ToLower(relation.Name)]; joins != nil {
 			nodetypes.SetJoins(&d.Relations[r], maps.Clone(joins))
-			replaced, d.StatedJoins = append(replaced, relation.Name), append(d.StatedJoins, int32(r))
+			replaced = append(replaced, relation.Name)
+			d.StatedJoins = append(d.StatedJoins, int32(r))
 		}
 	}
 	if len(replaced) == 0 {
-		return in.Problem(0, "has no row with a relation and two types of this graph, whose types are %s (for abbreviations, put SRDEF beside SRSTR)", listed(d.Types))
+		return in.Problem(0, "has no row with a relation and two types of this graph, "+
+			"whose types are %s (for abbreviations, put SRDEF beside SRSTR)", listed(d.Types))
 	}
 	b.notef("allowed_types gives the types of the negatives of: %s", listed(replaced))
 	return nil

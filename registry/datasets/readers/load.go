@@ -51,12 +51,13 @@ func Load(ctx context.Context, s Source, options Options) (*datasets.Dataset, er
 		return nil, err
 	}
 	files := filesOf(stored)
+	b := newBuilder(p, options.threads())
+	if err := b.read(ctx); err != nil {
+		return nil, err
+	}
+	// Building mostly keeps one core busy, so the checksums are taken beside it.
 	group, ctx := errgroup.WithContext(ctx)
-	read := make(chan struct{})
 	group.Go(func() (err error) {
-		if options.threads() <= 2 { // reading keeps two cores busy, and building mostly one
-			<-read
-		}
 		for i := 0; i < len(files) && err == nil; i++ {
 			files[i].SHA256, err = checksum(ctx, stored[i].File)
 		}
@@ -64,11 +65,7 @@ func Load(ctx context.Context, s Source, options Options) (*datasets.Dataset, er
 	})
 	var d *datasets.Dataset
 	group.Go(func() (err error) {
-		b := newBuilder(p, options.threads())
-		err = b.read(ctx)
-		if close(read); err == nil {
-			d, err = b.build(ctx)
-		}
+		d, err = b.build(ctx)
 		if err == nil && p.entry != nil && p.entry.complete != nil {
 			err = p.entry.complete(ctx, d)
 		}

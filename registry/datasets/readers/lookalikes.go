@@ -22,7 +22,8 @@ func (b *builder) noteLookAlikes(d *datasets.Dataset) {
 	}
 }
 
-// noteAlike notes the first two of some names that differ only in form or, if they are longer than short, in letter case.
+// noteAlike notes the first two of some names that differ only in form or, if they are longer than short, in letter
+// case.
 func (b *builder) noteAlike(what string, n, short int, name func(int) string) {
 	seen := make(map[string]int, n)
 	for i := range n {

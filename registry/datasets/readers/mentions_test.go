@@ -149,6 +149,7 @@ func TestSharesDocument(t *testing.T) {
 	}
 	const dataset = "{train: a, valid: b, test: c, columns: {document: %s}}"
 	expect(t, "with training", sharing(fmt.Sprintf(dataset, "paper"), datasets.Train), "a -link- c")
-	expect(t, "with validation too", sharing(fmt.Sprintf(dataset, "paper"), datasets.Train|datasets.Valid), "a -link- c; c -link- d")
+	expect(t, "with validation too", sharing(fmt.Sprintf(dataset, "paper"), datasets.Train|datasets.Valid),
+		"a -link- c; c -link- d")
 	expect(t, "without documents", sharing(fmt.Sprintf(dataset, "none"), datasets.Train), "")
 }

@@ -63,13 +63,15 @@ func (d *draft) detectMirrors() error {
 	}
 	unpaired := func(r, s int32) bool { return r != s && d.inverse[r] < 0 && d.inverse[s] < 0 }
 	pairUp := func(r, s int32) {
-		d.inverse[r], d.inverse[s], inverse = s, r, append(inverse, d.names[r]+" and "+d.names[s])
+		d.inverse[r], d.inverse[s] = s, r
+		inverse = append(inverse, d.names[r]+" and "+d.names[s])
 	}
 	for _, facts := range views {
 		candidates := d.mirrorCandidates(facts, facts)
 		for _, pair := range candidates {
 			if r := pair[0]; r == pair[1] && !d.symmetric[r] && !d.mirrored[r] && d.mirrors(facts, r, r) {
-				d.mirrored[r], symmetric = true, append(symmetric, d.names[r])
+				d.mirrored[r] = true
+				symmetric = append(symmetric, d.names[r])
 			}
 		}
 		for _, pair := range candidates {
@@ -123,7 +125,8 @@ func (d *draft) mirrorCandidates(probed, edges sdk.Triples) [][2]int32 {
 	want := func(r, head, tail int32) {
 		key := uint64(head)<<32 | uint64(tail)
 		if askers := wanted[key]; len(askers) == 0 || askers[len(askers)-1] != r {
-			wanted[key], filter[scramble(key)>>(64-filterBits)] = append(askers, r), true
+			wanted[key] = append(askers, r)
+			filter[scramble(key)>>(64-filterBits)] = true
 		}
 	}
 	for r := range int32(len(d.names)) {
@@ -133,7 +136,8 @@ func (d *draft) mirrorCandidates(probed, edges sdk.Triples) [][2]int32 {
 			if to-from > probes {
 				i = from + int(scramble(uint64(probe+1))>>1%uint64(to-from))
 			}
-			if want(r, probed.Tail[i], probed.Head[i]); d.symmetric[r] {
+			want(r, probed.Tail[i], probed.Head[i])
+			if d.symmetric[r] {
 				want(r, probed.Head[i], probed.Tail[i])
 			}
 		}
@@ -168,7 +172,8 @@ func (d *draft) mirrors(facts sdk.Triples, r, s int32) bool {
 		if d.symmetric[s] && mirror.Head > mirror.Tail {
 			mirror.Head, mirror.Tail = mirror.Tail, mirror.Head
 		}
-		if pairs++; others.Contains(mirror) {
+		pairs++
+		if others.Contains(mirror) {
 			found++
 		} else if float64(edges.Len()-pairs+found) < mirrorShare*float64(edges.Len()) {
 			return false
@@ -183,7 +188,8 @@ func (d *draft) restatesLabels(edges sdk.Triples, r, s int32) bool {
 	var all, restated [markedTrue | markedFalse + 1]float64
 	for i, to := d.curated.Span(r); i < to && !d.symmetric[r] && !d.symmetric[s]; i++ {
 		mark := d.curated.marks[i]
-		if all[mark]++; edges.Contains(sdk.Triple{Head: d.curated.Tail[i], Relation: s, Tail: d.curated.Head[i]}) {
+		all[mark]++
+		if edges.Contains(sdk.Triple{Head: d.curated.Tail[i], Relation: s, Tail: d.curated.Head[i]}) {
 			restated[mark]++
 		}
 	}
@@ -198,7 +204,8 @@ func (d *draft) nameTwins(dataset *datasets.Dataset) {
 	for r := range dataset.Relations {
 		relation := &dataset.Relations[r]
 		if inverse := dataset.Inverse[r]; inverse >= 0 {
-			if name := dataset.Relations[inverse].Name; generated || d.Inverse[relation.Name] == name || d.Inverse[name] == relation.Name {
+			name := dataset.Relations[inverse].Name
+			if generated || d.Inverse[relation.Name] == name || d.Inverse[name] == relation.Name {
 				relation.Inverse = name
 			}
 		} else if generated && dataset.Mirrored[r] {

@@ -42,7 +42,8 @@ func checkText(what, text string) error {
 
 func (s *nodeSet) checkNew(id string) error {
 	if s.ids.Len() > maxNodes || s.ids.Bytes() > maxIDBytes {
-		return fmt.Errorf("there are more nodes than the limit of %d, or their identifiers take over %d GiB", maxNodes, maxIDBytes>>30)
+		return fmt.Errorf("there are more nodes than the limit of %d, or their identifiers take over %d GiB",
+			maxNodes, maxIDBytes>>30)
 	}
 	return checkText("identifier", id)
 }
@@ -103,7 +104,8 @@ func (s typeSets) names(set int32) []string { return splitTypes(s.texts.Text(set
 
 func splitTypes(types string) (names []string) {
 	for name := range strings.SplitSeq(types, "|") {
-		if name = strings.TrimSpace(name); name != "" {
+		name = strings.TrimSpace(name)
+		if name != "" {
 			names = append(names, name)
 		}
 	}
@@ -120,7 +122,8 @@ func (s typeSets) with(set int32, types string) (int32, error) {
 		s.types.Add(name)
 	}
 	if len(names) > maxNodeTypes || s.types.Len() > maxTypes {
-		return 0, fmt.Errorf("there are more types than the limit of %d, or of %d for a node; is the column of types the right one?", maxTypes, maxNodeTypes)
+		return 0, fmt.Errorf("there are more types than the limit of %d, or of %d for a node; "+
+			"is the column of types the right one?", maxTypes, maxNodeTypes)
 	}
 	larger := s.texts.Add(strings.Join(names, "|"))
 	s.unions[union{set, strings.Clone(types)}] = larger

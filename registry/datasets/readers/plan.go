@@ -29,7 +29,8 @@ func (s Source) Validate() error {
 	s = s.expanded()
 	for _, slot := range s.slots() {
 		if slot.input.Negatives != "" {
-			return problem.AtKey("dataset."+slot.role+".negatives", "is for external sets; use a label column, or `test_negatives` and its like")
+			return problem.AtKey("dataset."+slot.role+".negatives",
+				"is for external sets; use a label column, or `test_negatives` and its like")
 		}
 	}
 	given := s.Train.File+s.Valid.File+s.Test.File != ""
@@ -39,7 +40,8 @@ func (s Source) Validate() error {
 	case s.Edges.File == "" && (s.Train.File == "" || s.Test.File == ""):
 		return problem.AtKey("dataset", "needs a catalogue `name`, or `edges`, or `train` and `test`")
 	case !given && s.TrainNegatives.File+s.ValidNegatives.File+s.TestNegatives.File != "":
-		return problem.AtKey("dataset", "has the negatives of given splits, but no `train` and `test`; add these, or give `edges` a label column")
+		return problem.AtKey("dataset",
+			"has the negatives of given splits, but no `train` and `test`; add these, or give `edges` a label column")
 	case s.Relations != nil && len(s.Relations) == 0, s.NodeTypes != nil && len(s.NodeTypes) == 0:
 		return problem.AtKey("dataset", "an empty list of `relations` or `node_types` keeps nothing; delete it to keep all")
 	}
@@ -51,11 +53,15 @@ func (s Source) lay() *plan {
 	p := &plan{Source: s.expanded(), entry: findEntry(s.Name)}
 	var like *formats.File
 	p.mapInputs(func(role string, in Input) Input {
-		file := &formats.File{File: table.File{Path: in.File}, Settings: in, Role: role, Shared: p.Layout, Purpose: purposeOf(role), DropGeneric: p.DropGeneric}
+		file := &formats.File{
+			File: table.File{Path: in.File}, Settings: in, Role: role, Shared: p.Layout, Purpose: purposeOf(role),
+			DropGeneric: p.DropGeneric,
+		}
 		if p.entry != nil && p.entry.generate != nil && strings.HasPrefix(in.File, synthetic) {
 			file.Data = p.entry.generate(filepath.Base(in.File))
 		}
-		if file.Like = like; like == nil && file.Purpose <= formats.Split {
+		file.Like = like
+		if like == nil && file.Purpose <= formats.Split {
 			like = file
 		}
 		// The dataset's own column of labels is that of `labels`, if there is such a file.
@@ -114,7 +120,8 @@ func (p *plan) enter(ctx context.Context) (err error) {
 func (p *plan) detect(ctx context.Context, in *input) error {
 	name := filepath.Base(in.Path)
 	if _, err := os.Stat(in.Path); err != nil && in.Data == nil && in.Role == roleEdges && filepath.Ext(name) == "" {
-		return problem.AtKey("dataset", "there is no file %s, and it is an %s", in.Path, problem.Unknown("dataset", name, Names()))
+		return problem.AtKey("dataset", "there is no file %s, and it is an %s",
+			in.Path, problem.Unknown("dataset", name, Names()))
 	}
 	return in.Detect(ctx)
 }

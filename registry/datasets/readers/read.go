@@ -22,7 +22,8 @@ const (
 )
 
 var splitOf = map[string]datasets.Split{
-	roleTrain: datasets.Train, roleValid: datasets.Valid, roleTest: datasets.Test, roleTrainNegatives: datasets.Train, roleValidNegatives: datasets.Valid, roleTestNegatives: datasets.Test,
+	roleTrain: datasets.Train, roleValid: datasets.Valid, roleTest: datasets.Test, roleTrainNegatives: datasets.Train,
+	roleValidNegatives: datasets.Valid, roleTestNegatives: datasets.Test,
 }
 
 // builder makes one graph of all that the readers hand it.
@@ -50,8 +51,9 @@ func newBuilder(p *plan, threads int) *builder {
 	nodes := newNodeSet()
 	return &builder{
 		plan: p, threads: threads, nodes: nodes, relations: intern.New(),
-		edges: edgeBuffer{nodes: nodes, documents: intern.New()}, negatives: edgeBuffer{nodes: nodes}, labels: edgeBuffer{nodes: nodes},
-		seen: map[string]bool{}, undirected: map[string]bool{},
+		edges: edgeBuffer{nodes: nodes, documents: intern.New()}, negatives: edgeBuffer{nodes: nodes},
+		labels: edgeBuffer{nodes: nodes},
+		seen:   map[string]bool{}, undirected: map[string]bool{},
 	}
 }
 
@@ -170,14 +172,17 @@ func classMark(class formats.Class) uint8 {
 }
 
 // gather hands add each statement of a file whose relation is kept and whose label is known.
-func (b *builder) gather(ctx context.Context, in *input, unnamed string, keeps func(string) bool, add func(*formats.Edge, int32) error) error {
+func (b *builder) gather(
+	ctx context.Context, in *input, unnamed string, keeps func(string) bool, add func(*formats.Edge, int32) error,
+) error {
 	// numbers gives each of the file's own relations its number, or -1 if it is left out.
 	own, numbers := intern.New(), []int32(nil)
 	err := in.statements(ctx, func(e *formats.Edge) error {
 		at := own.Add(e.Relation)
 		if int(at) == len(numbers) {
 			number, err := b.admit(in, e, unnamed, keeps)
-			if numbers = append(numbers, number); err != nil {
+			numbers = append(numbers, number)
+			if err != nil {
 				return err
 			}
 		}
@@ -196,14 +201,16 @@ func (b *builder) gather(ctx context.Context, in *input, unnamed string, keeps f
 // admit numbers a relation that a file has for the first time, or gives -1.
 func (b *builder) admit(in *input, e *formats.Edge, unnamed string, keeps func(string) bool) (int32, error) {
 	name, err := in.relationOf(e, unnamed)
-	if name = strings.Clone(name); err != nil || !keeps(name) {
+	name = strings.Clone(name)
+	if err != nil || !keeps(name) {
 		return -1, err
 	}
 	if err := checkText("relation", name); err != nil {
 		return -1, in.Problem(e.Line, "%v", err)
 	}
 	if max(len(b.seen), b.relations.Len()+1) > maxRelations {
-		return -1, in.Problem(e.Line, "has more relations than the limit of %d; is `columns.relation` the right column?", maxRelations)
+		return -1, in.Problem(e.Line, "has more relations than the limit of %d; is `columns.relation` the right column?",
+			maxRelations)
 	}
 	if e.Relation == "" && in.Purpose <= formats.Split && in.Settings.Relation == "" {
 		b.undirected[name] = true
@@ -224,11 +231,14 @@ func (b *builder) describeEnds(in *input, e *formats.Edge) error {
 
 func (b *builder) checkRelations() error {
 	known := slices.Sorted(maps.Keys(b.seen))
-	if err := cmp.Or(checkNames("relations", "relation", b.Relations, known), checkNames("drop_relations", "relation", b.DropRelations, known)); err != nil {
+	err := cmp.Or(checkNames("relations", "relation", b.Relations, known),
+		checkNames("drop_relations", "relation", b.DropRelations, known))
+	if err != nil {
 		return err
 	}
 	if b.edges.size == 0 {
-		return b.inputs[0].Problem(0, "no true edge is left to read; check the file, and the spec's `relations`, `drop_relations` and `label_values`")
+		return b.inputs[0].Problem(0,
+			"no true edge is left to read; check the file, and the spec's `relations`, `drop_relations` and `label_values`")
 	}
 	return nil
 }

@@ -38,7 +38,8 @@ func rephetio() Source {
 // addRephetioCandidates gives both sets the study's own negatives: its compounds times its diseases,
 // without the pairs that its physicians judged and without the set's positives.
 func addRephetioCandidates(ctx context.Context, d *datasets.Dataset) error {
-	pairs, err := upstream.RephetioPairs(ctx, table.File{Path: locate(rephetioCompounds)}, table.File{Path: locate(rephetioDiseases)}, table.File{Path: locate(rephetioCurated)})
+	pairs, err := upstream.RephetioPairs(ctx, table.File{Path: locate(rephetioCompounds)},
+		table.File{Path: locate(rephetioDiseases)}, table.File{Path: locate(rephetioCurated)})
 	if err != nil {
 		return err
 	}
@@ -55,7 +56,8 @@ func addRephetioCandidates(ctx context.Context, d *datasets.Dataset) error {
 			positives.keep(func(i int) bool { return set.Labels[i] == 1 })
 			candidates := sortedList(d, all)
 			candidates.keep(func(i int) bool { return !positives.Contains(candidates.At(i)) })
-			set.Examples, set.Candidates = sdk.Examples{Triples: positives.Triples, Labels: positives.marks}, candidates.Triples
+			set.Examples = sdk.Examples{Triples: positives.Triples, Labels: positives.marks}
+			set.Candidates = candidates.Triples
 		}
 	}
 	return nil

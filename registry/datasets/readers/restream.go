@@ -48,7 +48,8 @@ func Restream(ctx context.Context, s Source, d *datasets.Dataset, visit func(Row
 			if header == nil {
 				// Without columns of their own, repeats have nothing to add.
 				found = found && !seen[row.Edge]
-				header, own = []string{"head", "relation", "tail"}, table.Row{Cells: []string{e.Head.ID, relation, e.Tail.ID}}
+				header = []string{"head", "relation", "tail"}
+				own = table.Row{Cells: []string{e.Head.ID, relation, e.Tail.ID}}
 			}
 			if !found || e.Class != formats.True {
 				return nil
@@ -87,8 +88,12 @@ func matchColumns(wanted, header []string) (columns []int) {
 // identifier, or else by a name that only one has. relation is that of a file which names none, or -1.
 // A row is labelled 1 unless the file gives it another label than true. unmatched has
 // a problem for each row that names something unknown.
-func ReadPairs(ctx context.Context, d *datasets.Dataset, file string, relation int32) (pairs sdk.Examples, unmatched []error, _ error) {
-	in := &input{&formats.File{File: table.File{Path: file}, Role: "pairs", Purpose: formats.Examples, LabelByNameOnly: true}}
+func ReadPairs(
+	ctx context.Context, d *datasets.Dataset, file string, relation int32,
+) (pairs sdk.Examples, unmatched []error, _ error) {
+	in := &input{
+		&formats.File{File: table.File{Path: file}, Role: "pairs", Purpose: formats.Examples, LabelByNameOnly: true},
+	}
 	if err := in.Detect(ctx); err != nil {
 		return pairs, nil, err
 	}
@@ -99,12 +104,14 @@ func ReadPairs(ctx context.Context, d *datasets.Dataset, file string, relation i
 	err := in.Edges(ctx, func(e *formats.Edge) error {
 		t := sdk.Triple{Relation: relation}
 		var fault string
-		if t.Head, fault = find(e.Head.ID); fault == "" {
+		t.Head, fault = find(e.Head.ID)
+		if fault == "" {
 			t.Tail, fault = find(e.Tail.ID)
 		}
 		if e.Relation != "" {
 			var known bool
-			if t.Relation, known = d.FindRelation(e.Relation); !known {
+			t.Relation, known = d.FindRelation(e.Relation)
+			if !known {
 				return in.Problem(e.Line, "%s", problem.Unknown("relation", e.Relation, d.RelationNames()))
 			}
 		}

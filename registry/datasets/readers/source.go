@@ -75,7 +75,8 @@ type slot struct {
 func (s *Source) slots() []slot {
 	return []slot{
 		{roleEdges, &s.Edges}, {roleTrain, &s.Train}, {roleValid, &s.Valid}, {roleTest, &s.Test},
-		{roleTrainNegatives, &s.TrainNegatives}, {roleValidNegatives, &s.ValidNegatives}, {roleTestNegatives, &s.TestNegatives},
+		{roleTrainNegatives, &s.TrainNegatives}, {roleValidNegatives, &s.ValidNegatives},
+		{roleTestNegatives, &s.TestNegatives},
 		{roleNodes, &s.Nodes}, {roleLabels, &s.Labels}, {roleAllowedTypes, &s.AllowedTypes},
 	}
 }
@@ -109,14 +110,16 @@ func (s Source) Anchor(dir string) Source {
 
 func (s Source) mapPaths(change func(string) string) Source {
 	return s.mapInputs(func(_ string, in Input) Input {
-		if in.File = change(in.File); in.Negatives != "" {
+		in.File = change(in.File)
+		if in.Negatives != "" {
 			in.Negatives = change(in.Negatives)
 		}
 		return in
 	})
 }
 
-// RelativeTo undoes Anchor: it writes absolute paths as seen from the absolute dir, if they share a folder below the root.
+// RelativeTo undoes Anchor: it writes absolute paths as seen from the absolute dir, if they share a folder below the
+// root.
 func (s Source) RelativeTo(dir string) Source {
 	return s.mapPaths(func(path string) string {
 		if relative, err := filepath.Rel(dir, path); err == nil && !strings.HasSuffix(relative, path) {

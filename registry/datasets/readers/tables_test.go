@@ -15,15 +15,17 @@ func TestTablesAsPeopleSaveThem(t *testing.T) {
 	const clean = "head,relation,tail\n" + rows
 	with := func(old, replacement string) string { return strings.ReplaceAll(clean, old, replacement) }
 	for name, content := range map[string]string{
-		"commas": clean, "tabs": with(",", "\t"), "semicolons": with(",", ";"), "pipes": with(",", "|"), "blanks": with(",", " \t "),
+		"commas": clean, "tabs": with(",", "\t"), "semicolons": with(",", ";"), "pipes": with(",", "|"),
+		"blanks":              with(",", " \t "),
 		"spaces after commas": with(",", ", "), "crlf": with("\n", "\r\n"), "cr": with("\n", "\r"),
-		"no last line end": strings.TrimSpace(clean), "trailing commas": with("\n", ",,\n"), "empty rows": with("\n", "\n\n,,\n  \n"),
-		"quotes":    `"` + strings.TrimSuffix(strings.NewReplacer(",", `","`, "\n", "\"\n\"").Replace(clean), `"`),
-		"bom":       "\uFEFF" + clean,
-		"utf-16":    must(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(clean)),
-		"gzip":      gzipped(clean),
-		"zip":       zipped(files{"graph/any.csv": clean, "__MACOSX/._any.csv": "\x00"}),
-		"no header": rows, "joined files": clean + clean,
+		"no last line end": strings.TrimSpace(clean), "trailing commas": with("\n", ",,\n"),
+		"empty rows": with("\n", "\n\n,,\n  \n"),
+		"quotes":     `"` + strings.TrimSuffix(strings.NewReplacer(",", `","`, "\n", "\"\n\"").Replace(clean), `"`),
+		"bom":        "\uFEFF" + clean,
+		"utf-16":     must(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(clean)),
+		"gzip":       gzipped(clean),
+		"zip":        zipped(files{"graph/any.csv": clean, "__MACOSX/._any.csv": "\x00"}),
+		"no header":  rows, "joined files": clean + clean,
 		"synonyms":       "Subject,PREDICATE,Object ID\n" + rows,
 		"domain names":   "drug,action,gene\n" + rows,
 		"other order":    "target,type,note,source\nNA,binds,x,007\nNA,binds,,1e5\nnull,treats,y,007\n",
@@ -31,18 +33,22 @@ func TestTablesAsPeopleSaveThem(t *testing.T) {
 		"pandas unnamed": ",0,1,2\n0,007,binds,NA\n1,1e5,binds,NA\n2,007,treats,null\n",
 		"bare index":     "0,007,binds,NA\n1,1e5,binds,NA\n2,007,treats,null\n",
 		"R index":        "head relation tail\n\"1\" 007 binds NA\n\"2\" 1e5 binds NA\n\"3\" 007 treats null\n",
-		"title":          "Table S1\n\n" + clean, "padded title": "My edges,,\n,,\n" + clean, "separator hint": "sep=,\n" + clean,
-		"comments":            "# made on Monday, by us, here\n%more\n" + with("1e5", "# a remark\n1e5"),
-		"commented header":    "# tail,relation,head\n#\nNA,binds,007\nNA,binds,1e5\nnull,treats,007\n",
-		"line breaks":         "head,relation,tail,note\n007,binds,NA,\"one\ntwo, three\"\n1e5,binds,NA,\n007,treats,null,\"a \"\"b\"\"\n\nc\"\n",
-		"lone quotes":         "head,relation,tail,note\n007,binds,NA,\"5\n1e5,binds,NA,x\n007,treats,null,3\"\n",
-		"markdown":            "| head | relation | tail |\n|---|:-:|---|\n|007|binds|NA|\n|1e5|binds|NA|\n|007|treats|null|\n",
+		"title":          "Table S1\n\n" + clean, "padded title": "My edges,,\n,,\n" + clean, "separator hint": "sep=,\n" +
+			clean,
+		"comments":         "# made on Monday, by us, here\n%more\n" + with("1e5", "# a remark\n1e5"),
+		"commented header": "# tail,relation,head\n#\nNA,binds,007\nNA,binds,1e5\nnull,treats,007\n",
+		"line breaks": "head,relation,tail,note\n007,binds,NA,\"one\ntwo, " +
+			"three\"\n1e5,binds,NA,\n007,treats,null,\"a \"\"b\"\"\n\nc\"\n",
+		"lone quotes": "head,relation,tail,note\n007,binds,NA,\"5\n1e5,binds,NA,x\n007,treats,null,3\"\n",
+		"markdown": "| head | relation | tail " +
+			"|\n|---|:-:|---|\n|007|binds|NA|\n|1e5|binds|NA|\n|007|treats|null|\n",
 		"title and no header": "My edges\n\n" + rows,
 		"sparse notes":        "drug,type,gene,note\n007,binds,NA,\n1e5,binds,NA,\n007,treats,null,seen\n",
 		"edge label":          "from,to,label\n007,NA,binds\n1e5,NA,binds\n007,null,treats\n",
 	} {
 		t.Run(name, func(t *testing.T) {
-			expect(t, "edges", edgesOf(load(t, "g.txt", files{"g.txt": content})), "007 -binds-> NA; 1e5 -binds-> NA; 007 -treats-> null")
+			expect(t, "edges", edgesOf(load(t, "g.txt", files{"g.txt": content})),
+				"007 -binds-> NA; 1e5 -binds-> NA; 007 -treats-> null")
 		})
 	}
 }
@@ -55,10 +61,16 @@ func TestWhatATableMeans(t *testing.T) {
 		{"most weights missing", "", "a b\nb c\nc d 2\n", "a -link- b=1; b -link- c=1; c -link- d=2"},
 		{"decimal commas", "", "a;b;0,5\nb;c;12,25\n", "a -link- b=0.5; b -link- c=12.25"},
 		{"grouped digits", "", "a;b;1,234.5\nb;c;1.234,5\n", "a -link- b=1234.5; b -link- c=1234.5"},
-		{"numbers as tails", "", "aspirin\tbinds\t5743\nibuprofen\tbinds\t5742\n", "aspirin -binds-> 5743; ibuprofen -binds-> 5742"},
+		{
+			"numbers as tails", "", "aspirin\tbinds\t5743\nibuprofen\tbinds\t5742\n",
+			"aspirin -binds-> 5743; ibuprofen -binds-> 5742",
+		},
 		{"names like a header", "", "drug1,disease1\ndrug2,disease1\n", "disease1 -link- drug1; disease1 -link- drug2"},
 		{"unknown header over numbers", "", "Von Nach\n1 2\n2 3\n", "1 -link- 2; 2 -link- 3"},
-		{"odd identifiers", "", "#1\tr\t5\" disk\n\"a\tr\tb\"\n=x, y\tr\t%2\n", "\"a -r-> b\"; #1 -r-> 5\" disk; =x, y -r-> %2"},
+		{
+			"odd identifiers", "", "#1\tr\t5\" disk\n\"a\tr\tb\"\n=x, y\tr\t%2\n",
+			"\"a -r-> b\"; #1 -r-> 5\" disk; =x, y -r-> %2",
+		},
 		{"named columns", "columns: {head: b, tail: A, weight: 3}", "a,b,c,d\nx,y,2,z\n", "x -link- y=2"},
 		{"numbered columns", "columns: {head: 1, tail: 2, relation: 3}", "a b r\nb c r\n", "a -r-> b; b -r-> c"},
 		{"stated header", "header: true", "Medikament,Ziel\nx,y\n", "x -link- y"},
@@ -76,7 +88,8 @@ func TestWhatATableMeans(t *testing.T) {
 		{"one numbering of one kind", "", "tf,gene\n1,2\n2,3\n", "1 -link- 2; 2 -link- 3"},
 		{"min_weight", "min_weight: 0.3", "a b 0.3\nb c 0.2\n", "a -link- b=0.3"},
 		{"years", "", "head,tail,year\na,b,2001\nb,a,1999\n", "a -link- b@1999"},
-		{"dates", "", "head;tail;date\na;b;1970-01-02\na;c;2 Jan 1970\na;d;January 2nd, 1970\na;e;02.01.1970\na;f;1970-01-02T01:00:00+01:00\na;g;1970\n",
+		{"dates", "", "head;tail;date\na;b;1970-01-02\na;c;2 Jan 1970\na;d;January 2nd, " +
+			"1970\na;e;02.01.1970\na;f;1970-01-02T01:00:00+01:00\na;g;1970\n",
 			"a -link- b@86400; a -link- c@86400; a -link- d@86400; a -link- e@86400; a -link- f@86400; a -link- g@0"},
 		{"month first", "", "a,b,01/02/1970\na,c,01/13/1970\n", "a -link- b@86400; a -link- c@1.0368e+06"},
 		{"day first", "dates: day-first", "a,b,02/01/70\n", "a -link- b@86400"},
@@ -154,7 +167,10 @@ func TestBadTablesAreRefusedWithLineAndCause(t *testing.T) {
 		{"labels or relations", "", "drug,protein,interaction\na,x,1\nb,x,0\n", "labels or relations"},
 		{"labels by another name", "", "drug,protein,active\na,x,1\nb,x,0\n", "`columns: {label: 3}`"},
 		{"labels called y", "", "compound,sequence,y\na,x,1\nb,z,0\n", "say which is which"},
-		{"true rows first", "", "drug,protein,active\n" + strings.Repeat("a,x,1\n", 1500) + "b,x,0\n", "`columns: {label: 3}`"},
+		{
+			"true rows first", "", "drug,protein,active\n" + strings.Repeat("a,x,1\n", 1500) + "b,x,0\n",
+			"`columns: {label: 3}`",
+		},
 		{"labels as scores", "", "drug,protein,score\na,x,1\nb,x,0\n", "labels or weights"},
 		{"index of chosen rows", "", "7,a,binds,x\n2,b,binds,y\n", "only number the rows"},
 		{"two numberings", "", "drug_id,gene_id\n1,2\n2,3\n", "give each kind a prefix"},
@@ -170,7 +186,10 @@ func TestBadTablesAreRefusedWithLineAndCause(t *testing.T) {
 		{"cut short", "", whole[:len(whole)-12], "damaged or cut short"},
 		{"endless row", "", strings.Repeat("a,", 20_000), "more columns than the limit"},
 		{"endless line", "", "a,b\n" + strings.Repeat("x", table.MaxLine+10), "g:2: the line is longer"},
-		{"unknown relation", "relations: [bind]", "a binds b\n", `dataset.relations: unknown relation "bind"; did you mean "binds"`},
+		{
+			"unknown relation", "relations: [bind]", "a binds b\n",
+			`dataset.relations: unknown relation "bind"; did you mean "binds"`,
+		},
 		{"unknown symmetric", "symmetric: [x]", "a binds b\n", "dataset.symmetric"},
 		{"no weights", "min_weight: 2", "a b\n", "dataset.min_weight"},
 	} {

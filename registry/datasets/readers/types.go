@@ -43,7 +43,8 @@ func (d *draft) checkNodeTable() error {
 		}
 	}
 	example := d.nodes.ids.Text(d.order[d.edges.parts[0].Head[0]])
-	return table.Problem(0, "lists none of the edges' nodes, such as %.60q; name the column that has them with `columns: {id: …}`", example)
+	return table.Problem(0,
+		"lists none of the edges' nodes, such as %.60q; name the column that has them with `columns: {id: …}`", example)
 }
 
 // typesByPrefix reads the types from identifiers such as Gene::1017, if all are so.
@@ -82,7 +83,9 @@ func (d *draft) typesIn(setOf []int32) (sets map[int32][]string, types []string)
 // keptByType says for each node whether `node_types` and `drop_node_types` keep it.
 func (d *draft) keptByType() ([]bool, error) {
 	sets, types := d.typesIn(d.setOf)
-	if err := cmp.Or(checkNames("node_types", "type", d.NodeTypes, types), checkNames("drop_node_types", "type", d.DropNodeTypes, types)); err != nil {
+	err := cmp.Or(checkNames("node_types", "type", d.NodeTypes, types),
+		checkNames("drop_node_types", "type", d.DropNodeTypes, types))
+	if err != nil {
 		return nil, err
 	}
 	keptSets := make([]bool, d.nodes.sets.texts.Len())
@@ -120,7 +123,8 @@ func (d *draft) schemaOf(nodes []int32) *sdk.Schema {
 		} else {
 			s.Names.Append("")
 		}
-		if s.TypeSetOf[i] = d.setOf[node]; d.setOf[node] == 0 {
+		s.TypeSetOf[i] = d.setOf[node]
+		if d.setOf[node] == 0 {
 			withoutType++
 		}
 	}
@@ -134,7 +138,8 @@ func numberTypes(s *sdk.Schema, d *draft) {
 	sets, types := d.typesIn(s.TypeSetOf)
 	s.Types = types
 	place := make([]int32, d.nodes.sets.texts.Len())
-	for _, set := range slices.SortedFunc(maps.Keys(sets), func(a, b int32) int { return slices.Compare(sets[a], sets[b]) }) {
+	byNames := func(a, b int32) int { return slices.Compare(sets[a], sets[b]) }
+	for _, set := range slices.SortedFunc(maps.Keys(sets), byNames) {
 		var numbers []int32
 		for _, name := range sets[set] {
 			number, _ := slices.BinarySearch(types, name)

@@ -147,7 +147,8 @@ func (f File) Members() (names []string, err error) {
 // member opens the first file of an archive that wanted accepts.
 func member(raw Raw, content io.Reader, wanted func(name string) bool) (io.Reader, error) {
 	start := make([]byte, 4)
-	if _, _ = raw.ReadAt(start, 0); IsZip(start) {
+	_, _ = raw.ReadAt(start, 0)
+	if IsZip(start) {
 		archive, err := zip.NewReader(raw, raw.Size())
 		if err != nil {
 			return nil, err
@@ -181,7 +182,8 @@ type limited struct {
 
 func (l *limited) Read(p []byte) (int, error) {
 	n, err := l.Reader.Read(p)
-	if l.left -= int64(n); l.left < 0 {
+	l.left -= int64(n)
+	if l.left < 0 {
 		return n, l.file.TooLarge()
 	}
 	if err != nil && !errors.Is(err, io.EOF) {
@@ -192,5 +194,6 @@ func (l *limited) Read(p []byte) (int, error) {
 
 // TooLarge says that the file unpacks to more than its limit.
 func (f File) TooLarge() error {
-	return f.Problem(0, "unpacks to over %d times its size, which is the limit; if it is sound, unpack it first", maxGrowth)
+	return f.Problem(0, "unpacks to over %d times its size, which is the limit; if it is sound, unpack it first",
+		maxGrowth)
 }

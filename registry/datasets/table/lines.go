@@ -80,7 +80,8 @@ func cutChunks(ctx context.Context, text io.Reader, chunks chan<- string) error 
 		}
 		// A "\r" at the very end waits for the "\n" that may follow it.
 		end := bytes.LastIndexAny(bytes.TrimSuffix(buffer, []byte("\r")), "\r\n") + 1
-		if rest = buffer[end:]; len(rest) > MaxLine {
+		rest = buffer[end:]
+		if len(rest) > MaxLine {
 			return errLongLine
 		}
 		if lines := unifyLineEnds(buffer[:end]); len(lines) > 0 {
@@ -101,10 +102,12 @@ func unifyLineEnds(text []byte) []byte {
 	unified := text[:0]
 	for {
 		line, rest, found := bytes.Cut(text, []byte("\r"))
-		if unified = append(unified, line...); !found {
+		unified = append(unified, line...)
+		if !found {
 			return unified
 		}
-		unified, text = append(unified, '\n'), bytes.TrimPrefix(rest, []byte("\n"))
+		unified = append(unified, '\n')
+		text = bytes.TrimPrefix(rest, []byte("\n"))
 	}
 }
 
@@ -117,7 +120,8 @@ type scanner struct {
 
 func (s *scanner) next() (string, bool) {
 	if s.text == "" {
-		if s.text = <-s.chunks; s.text == "" {
+		s.text = <-s.chunks
+		if s.text == "" {
 			return "", false
 		}
 	}

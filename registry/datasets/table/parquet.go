@@ -59,7 +59,8 @@ func (s *parquetSource) open(raw Raw) error {
 		if name == "__index_level_0__" { // pandas' row numbers
 			name = ""
 		}
-		s.header, s.spell = append(s.header, name), append(s.spell, speller(leaf.Node.Type()))
+		s.header = append(s.header, name)
+		s.spell = append(s.spell, speller(leaf.Node.Type()))
 	}
 	s.reader = parquet.MultiRowGroup(file.RowGroups()...).Rows()
 	return nil
@@ -78,7 +79,8 @@ func (s *parquetSource) visit(ctx context.Context, file File, budget int64, visi
 		})
 		for _, record := range records[:n] {
 			row.Line++
-			if budget -= s.fill(row.Cells, record); budget < 0 {
+			budget -= s.fill(row.Cells, record)
+			if budget < 0 {
 				return file.TooLarge()
 			}
 			if row.Width() > 0 {
@@ -155,7 +157,8 @@ func spellDecimal(v parquet.Value, scale int32) string {
 		whole.SetInt64(int64(v.Int32()))
 	case parquet.ByteArray, parquet.FixedLenByteArray:
 		bytes := v.ByteArray()
-		if whole.SetBytes(bytes); len(bytes) > 0 && bytes[0] >= 0x80 {
+		whole.SetBytes(bytes)
+		if len(bytes) > 0 && bytes[0] >= 0x80 {
 			whole.Sub(whole, new(big.Int).Lsh(big.NewInt(1), uint(8*len(bytes))))
 		}
 	}

@@ -35,7 +35,7 @@ func (d Dialect) split(cells []string, line string) (_ []string, open bool) {
 	if d.Delimiter == Blanks {
 		line = strings.Trim(line, " \t")
 	}
-	// Most cells have no quote and no space around them, and need none of what follows this loop.
+	// Most cells have no quote and no space around them, and skip splitAny, as in BenchmarkSplit.
 	for d.Delimiter != Blanks && line != "" && line[0] > '"' && line[0] != '\\' {
 		end := strings.IndexByte(line, d.Delimiter)
 		if end < 0 && line[len(line)-1] != ' ' {
@@ -44,23 +44,32 @@ func (d Dialect) split(cells []string, line string) (_ []string, open bool) {
 		if end <= 0 || line[end-1] == ' ' {
 			break
 		}
-		cells, line = append(cells, line[:end]), line[end+1:]
+		cells = append(cells, line[:end])
+		line = line[end+1:]
 	}
+	return d.splitAny(cells, line)
+}
+
+func (d Dialect) splitAny(cells []string, line string) (_ []string, open bool) {
 	for more := true; more; {
 		for line != "" && (line[0] == ' ' || line[0] == '\t' && d.Delimiter == Blanks) {
 			line = line[1:]
 		}
 		if line != "" && line[0] == '"' && d.Quoting != Unquoted && !open {
 			end := d.closingQuote(line)
-			if open = end < 0; !open {
+			open = end < 0
+			if !open {
 				if gap, rest, found := d.cut(line[end+1:]); gap == "" {
-					cells, line, more = append(cells, d.Unescape(line[1:end])), rest, found
+					cells = append(cells, d.Unescape(line[1:end]))
+					line = rest
+					more = found
 					continue
 				}
 			}
 		}
 		var cell string
-		if cell, line, more = d.cut(line); d.Quoting == Backslashed && cell == `\N` {
+		cell, line, more = d.cut(line)
+		if d.Quoting == Backslashed && cell == `\N` {
 			cell = ""
 		}
 		cells = append(cells, cell)
@@ -91,7 +100,8 @@ func (d Dialect) closingQuote(text string) int {
 	return -1
 }
 
-var backslashes = strings.NewReplacer(`\\`, `\`, `\"`, `"`, `""`, `"`, `\'`, `'`, `\n`, "\n", `\r`, "\r", `\t`, "\t", `\0`, "")
+var backslashes = strings.NewReplacer(`\\`, `\`, `\"`, `"`, `""`, `"`, `\'`, `'`, `\n`, "\n", `\r`, "\r", `\t`, "\t",
+	`\0`, "")
 
 // Unescape gives the text that stands between a cell's quotes.
 func (d Dialect) Unescape(cell string) string {
@@ -140,15 +150,18 @@ func (p splitter) join(line string, s *scanner) (cells []string, lines int) {
 	}
 	for next := range strings.Lines(s.ahead(mostBytes)) {
 		next = strings.TrimSuffix(next, "\n")
-		if lines++; lines > mostLines || len(line)+len(next) > mostBytes {
+		lines++
+		if lines > mostLines || len(line)+len(next) > mostBytes {
 			break
 		}
 		if len(p.Split(nil, next)) == p.width {
-			if fullRows++; fullRows > 1 {
+			fullRows++
+			if fullRows > 1 {
 				break
 			}
 		}
-		if line += "\n" + next; !strings.Contains(next, `"`) {
+		line += "\n" + next
+		if !strings.Contains(next, `"`) {
 			continue
 		}
 		if cells, open := p.split(nil, line); !open && len(cells) == p.width {

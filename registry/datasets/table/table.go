@@ -83,7 +83,8 @@ func (t *Table) sampled(ctx context.Context) (*Table, error) {
 		for _, cell := range row.Cells {
 			size += len(cell) + 16
 		}
-		if t.Sample = append(t.Sample, Row{row.Line, slices.Clone(row.Cells)}); len(t.Sample) == sampleRows || size > sampleBytes {
+		t.Sample = append(t.Sample, Row{row.Line, slices.Clone(row.Cells)})
+		if len(t.Sample) == sampleRows || size > sampleBytes {
 			t.Whole = false
 			return Stop
 		}

@@ -20,7 +20,8 @@ func Text(ctx context.Context, file File, dialect Dialect) (*Table, error) {
 		return nil, file.Problem(0, "is not text, or is UTF-16 without a byte-order mark; save it as UTF-8")
 	}
 	if dialect.Delimiter == 0 {
-		if dialect.Delimiter, err = findDelimiter(file, lines, dialect.Quoting); err != nil {
+		dialect.Delimiter, err = findDelimiter(file, lines, dialect.Quoting)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -38,7 +39,8 @@ func (f File) FirstLines(ctx context.Context) (lines []string, err error) {
 	size := 0
 	err = f.Lines(ctx, func(_ int, line string) error {
 		if strings.TrimSpace(line) != "" && !isRemark(line) {
-			lines, size = append(lines, line), size+len(line)
+			lines = append(lines, line)
+			size += len(line)
 		}
 		if len(lines) == most || size > mostBytes {
 			return Stop
@@ -82,7 +84,8 @@ func findDelimiter(file File, lines []string, quoting Quoting) (byte, error) {
 		}
 	}
 	if tie != 0 {
-		return 0, file.Problem(0, "both commas and semicolons could separate its columns; set `delimiter` to comma or semicolon")
+		return 0,
+			file.Problem(0, "both commas and semicolons could separate its columns; set `delimiter` to comma or semicolon")
 	}
 	if width, rows := usualWidth(lines, Dialect{Blanks, quoting}); width > 1 && rows == len(lines) && 4*bestRows < 3*rows {
 		return Blanks, nil
@@ -98,7 +101,8 @@ func usualWidth(lines []string, dialect Dialect) (width, rows int) {
 	for _, line := range lines {
 		cells = dialect.Split(cells[:0], line)
 		n := len(cells)
-		if counts[n]++; n > 1 && (counts[n] > rows || counts[n] == rows && n > width) {
+		counts[n]++
+		if n > 1 && (counts[n] > rows || counts[n] == rows && n > width) {
 			width, rows = n, counts[n]
 		}
 	}
@@ -142,7 +146,8 @@ func (t *Table) readText(ctx context.Context, p splitter, visit func(Row) error)
 	}()
 	for b := range full {
 		for i, start := 0, 0; i < len(b.ends) && err == nil; i++ {
-			if err = visit(Row{b.lines[i], b.cells[start:b.ends[i]]}); err != nil {
+			err = visit(Row{b.lines[i], b.cells[start:b.ends[i]]})
+			if err != nil {
 				stop()
 			}
 			start = b.ends[i]
@@ -167,11 +172,13 @@ func (t *Table) fill(b *batch, p splitter, s *scanner, started bool) bool {
 		if startsLikeComment(line) && t.skipComment(p, Row{number, p.Split(nil, line)}, line, started || start > 0) {
 			continue
 		}
-		if b.cells = p.row(b.cells, line, s); (Row{Cells: b.cells[start:]}).Width() == 0 {
+		b.cells = p.row(b.cells, line, s)
+		if (Row{Cells: b.cells[start:]}).Width() == 0 {
 			b.cells = b.cells[:start]
 			continue
 		}
-		b.lines, b.ends = append(b.lines, number), append(b.ends, len(b.cells))
+		b.lines = append(b.lines, number)
+		b.ends = append(b.ends, len(b.cells))
 	}
 	return true
 }
@@ -183,7 +190,10 @@ func (t *Table) skipComment(p splitter, row Row, line string, amongRows bool) bo
 	}
 	if amongRows {
 		t.Comments++
-	} else if row.Cells = p.Split(nil, strings.TrimLeft(line, "#%")); len(row.Cells) == p.width {
+		return true
+	}
+	row.Cells = p.Split(nil, strings.TrimLeft(line, "#%"))
+	if len(row.Cells) == p.width {
 		t.Caption = row
 	}
 	return true

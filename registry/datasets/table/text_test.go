@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/linklab/linklab/internal/problem"
+	"github.com/linklab/linklab/internal/testkit"
 )
 
 // What encoding/csv writes must come back, also across the ends of chunks and batches.
@@ -50,7 +51,9 @@ func TestReadsWhatEncodingCSVWrites(t *testing.T) {
 
 func TestALineEndAcrossTwoChunksCountsOnce(t *testing.T) {
 	last := 0
-	err := File{Data: []byte(strings.Repeat("x", firstChunk-1) + "\r\nb\r\n")}.Lines(t.Context(), func(number int, line string) error {
+	err := File{
+		Data: []byte(strings.Repeat("x", firstChunk-1) + "\r\nb\r\n"),
+	}.Lines(t.Context(), func(number int, line string) error {
 		if line == "b" {
 			last = number
 		}
@@ -81,7 +84,8 @@ func FuzzSplit(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) {
 		for _, delimiter := range Delimiters {
 			quoted := `"` + strings.ReplaceAll(text, `"`, `""`) + `"`
-			if got := (Dialect{delimiter, Doubled}).Split(nil, quoted+string(delimiter)+quoted); !slices.Equal(got, []string{text, text}) {
+			if got := (Dialect{delimiter, Doubled}).Split(nil, quoted+string(delimiter)+quoted); !slices.Equal(got,
+				[]string{text, text}) {
 				t.Errorf("%q came back as %q", text, got)
 			}
 			for _, quoting := range []Quoting{Doubled, Backslashed, Unquoted} {
@@ -91,4 +95,11 @@ func FuzzSplit(f *testing.F) {
 			}
 		}
 	})
+}
+
+func BenchmarkSplit(b *testing.B) {
+	const line = "Compound::DB00563\tCtD\tDisease::DOID:7148"
+	dialect, cells := Dialect{Delimiter: '\t'}, make([]string, 0, 3)
+	testkit.Measure(b, "splitAny", func() { dialect.splitAny(cells, line) })
+	testkit.Measure(b, "split", func() { dialect.split(cells, line) })
 }

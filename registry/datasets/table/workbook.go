@@ -24,12 +24,15 @@ func Workbook(ctx context.Context, file File, named, usual string) (*Table, erro
 	var rows []Row
 	err = guarded(func() error {
 		limit := raw.MaxUnpacked()
-		book, err := excelize.OpenReader(raw, excelize.Options{RawCellValue: true, UnzipSizeLimit: limit, UnzipXMLSizeLimit: limit})
+		book, err := excelize.OpenReader(raw, excelize.Options{
+			RawCellValue: true, UnzipSizeLimit: limit, UnzipXMLSizeLimit: limit,
+		})
 		if err != nil {
 			return err
 		}
 		defer book.Close()
-		if sheet, err = chooseSheet(ctx, file, book, named, usual); err == nil {
+		sheet, err = chooseSheet(ctx, file, book, named, usual)
+		if err == nil {
 			rows, err = readSheet(ctx, file, book, sheet, excelize.TotalRows)
 		}
 		return err
@@ -61,7 +64,8 @@ func pad(rows []Row) {
 
 func chooseSheet(ctx context.Context, file File, book *excelize.File, named, usual string) (string, error) {
 	sheets := book.GetSheetList()
-	if i := slices.IndexFunc(sheets, func(sheet string) bool { return strings.EqualFold(sheet, cmp.Or(named, usual)) }); i >= 0 {
+	isWanted := func(sheet string) bool { return strings.EqualFold(sheet, cmp.Or(named, usual)) }
+	if i := slices.IndexFunc(sheets, isWanted); i >= 0 {
 		return sheets[i], nil
 	}
 	if named != "" {
@@ -97,7 +101,8 @@ func readSheet(ctx context.Context, file File, book *excelize.File, sheet string
 		if err != nil {
 			return nil, err
 		}
-		if size += len(cells); size > mostCells {
+		size += len(cells)
+		if size > mostCells {
 			return nil, file.Problem(line, "has more cells than the limit of %d; save the sheet as text", mostCells)
 		}
 		for i, cell := range cells {

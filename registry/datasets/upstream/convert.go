@@ -26,7 +26,8 @@ func matrixEdges(counts bool) converter {
 			if column, _ := strconv.Atoi(e.Tail.ID); row > column {
 				return nil
 			}
-			if out = fmt.Append(out, e.Head.ID, "\t", e.Tail.ID); counts {
+			out = fmt.Append(out, e.Head.ID, "\t", e.Tail.ID)
+			if counts {
 				out = fmt.Appendf(out, "\t%.0f", e.Weight)
 			}
 			out = append(out, '\n')
@@ -114,7 +115,8 @@ func covidLabels(ctx context.Context, files []table.File) ([]byte, error) {
 				return errPickle
 			}
 			pair := items(pairs[0])
-			out, pairs = fmt.Appendf(out, "%v\t%v\t%s\t%s\t%v\n", pair[0], pair[1], kind, verdict, pair[2]), pairs[1:]
+			out = fmt.Appendf(out, "%v\t%v\t%s\t%s\t%v\n", pair[0], pair[1], kind, verdict, pair[2])
+			pairs = pairs[1:]
 			return nil
 		})
 		if err != nil {

@@ -112,7 +112,9 @@ func (d *Downloader) fetch(ctx context.Context, from remote) ([]byte, error) {
 
 func (d *Downloader) client() *retryablehttp.Client {
 	client := retryablehttp.NewClient()
-	client.Logger, client.RetryMax, client.RetryWaitMin = nil, retries, cmp.Or(d.firstWait, 500*time.Millisecond)
+	client.Logger = nil
+	client.RetryMax = retries
+	client.RetryWaitMin = cmp.Or(d.firstWait, 500*time.Millisecond)
 	client.HTTPClient.Transport.(*http.Transport).ResponseHeaderTimeout = patience
 	client.RequestLogHook = func(_ retryablehttp.Logger, _ *http.Request, attempt int) {
 		if attempt > 0 {

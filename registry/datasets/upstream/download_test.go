@@ -55,7 +55,9 @@ func TestDownloadTriesAgain(t *testing.T) {
 }
 
 func TestFailedDownloadLeavesNothing(t *testing.T) {
-	for says, reply := range map[string]http.HandlerFunc{"checksum": altered, "unexpected EOF": cutShort, "404": http.NotFound, "4 attempt": busy} {
+	for says, reply := range map[string]http.HandlerFunc{
+		"checksum": altered, "unexpected EOF": cutShort, "404": http.NotFound, "4 attempt": busy,
+	} {
 		dir, err := download(t, reply)
 		if left, _ := os.ReadDir(dir); err == nil || !strings.Contains(err.Error(), says) || len(left) > 0 {
 			t.Errorf("%s: got %v, and the files %v", says, err, left)

@@ -9,7 +9,9 @@ import (
 )
 
 // RephetioPairs lists the study's 207,780 candidates, by DrugBank and Disease Ontology identifier.
-func RephetioPairs(ctx context.Context, compoundFile, diseaseFile, curatedFile table.File) (pairs [][2]string, _ error) {
+func RephetioPairs(
+	ctx context.Context, compoundFile, diseaseFile, curatedFile table.File,
+) (pairs [][2]string, _ error) {
 	compounds, err1 := compoundFile.Columns(ctx, "compound_id")
 	diseases, err2 := diseaseFile.Columns(ctx, "disease_id")
 	curated, err3 := curatedFile.Columns(ctx, "drugbank_id", "doid_id")
@@ -46,7 +48,8 @@ func rephetioValidation(ctx context.Context, files []table.File) ([]byte, error)
 	out := []byte("compound\tdisease\tstatus_drugcentral\tstatus_trials\tn_trials\n")
 	for _, pair := range pairs {
 		if indicated[pair]+tried[pair] > 0 {
-			out = fmt.Appendf(out, "Compound::%s\tDisease::%s\t%d\t%d\t%d\n", pair[0], pair[1], indicated[pair], min(1, tried[pair]), tried[pair])
+			out = fmt.Appendf(out, "Compound::%s\tDisease::%s\t%d\t%d\t%d\n",
+				pair[0], pair[1], indicated[pair], min(1, tried[pair]), tried[pair])
 		}
 	}
 	return out, errors.Join(err1, err2, err3)

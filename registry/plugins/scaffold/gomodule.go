@@ -38,7 +38,9 @@ var sdkNeeds = []string{
 func (f files) addGoSDK(sources fs.FS, name string) error {
 	mod, modErr := fs.ReadFile(sources, "go.mod")
 	sum, sumErr := fs.ReadFile(sources, "go.sum")
-	if err := errors.Join(modErr, sumErr, f.copy(sources, "plugins/sdk", "sdk/plugins/sdk"), f.copy(sources, "LICENSE", "sdk/LICENSE")); err != nil {
+	err := errors.Join(modErr, sumErr, f.copy(sources, "plugins/sdk", "sdk/plugins/sdk"),
+		f.copy(sources, "LICENSE", "sdk/LICENSE"))
+	if err != nil {
 		return err
 	}
 	var requirements, sums strings.Builder
@@ -50,7 +52,8 @@ func (f files) addGoSDK(sources fs.FS, name string) error {
 	}
 	body := fmt.Sprintf("go %s\n\nrequire (\n%s)\n", linesOf(mod, "go")[0][1], &requirements)
 	f["sdk/go.mod"] = fmt.Appendf(nil, "module %s\n\n%s", sdkModule, body)
-	f["go.mod"] = fmt.Appendf(nil, "module linklab-plugin-%s\n\n%s\nrequire %s v0.0.0\n\nreplace %[3]s => ./sdk\n", name, body, sdkModule)
+	f["go.mod"] = fmt.Appendf(nil, "module linklab-plugin-%s\n\n%s\nrequire %s v0.0.0\n\nreplace %[3]s => ./sdk\n",
+		name, body, sdkModule)
 	f["go.sum"] = []byte(sums.String())
 	return nil
 }

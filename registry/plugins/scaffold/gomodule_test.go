@@ -11,7 +11,8 @@ import (
 
 // This also keeps the SDK light: a new dependency has to be listed.
 func TestTheSDKNeedsJustTheListedModules(t *testing.T) {
-	modules, err := exec.Command("go", "list", "-deps", "-f", "{{with .Module}}{{if not .Main}}{{.Path}}{{end}}{{end}}", sdkModule+"/plugins/sdk/...").Output()
+	modules, err := exec.Command("go", "list", "-deps", "-f", "{{with .Module}}{{if not .Main}}{{.Path}}{{end}}{{end}}",
+		sdkModule+"/plugins/sdk/...").Output()
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -36,14 +36,15 @@ type files map[string][]byte
 
 // Write makes the plugin in dir, which must be new or empty. Sources holds the SDKs as the repository does.
 func (p Plugin) Write(dir string, sources fs.FS) error {
-	if err := errors.Join(plugins.VerifyName(p.Name), oneOf("kind", p.Kind, plugins.Extractor, plugins.Learner), oneOf("language", p.Lang, Go, Python)); err != nil {
+	err := errors.Join(plugins.VerifyName(p.Name), oneOf("kind", p.Kind, plugins.Extractor, plugins.Learner),
+		oneOf("language", p.Lang, Go, Python))
+	if err != nil {
 		return err
 	}
 	f := files{}
 	if err := errors.Join(f.render(p, "templates"), f.render(p, "templates/"+p.Lang)); err != nil {
 		return err
 	}
-	var err error
 	if p.Lang == Go {
 		err = f.addGoSDK(sources, p.Name)
 	} else {

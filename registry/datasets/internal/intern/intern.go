@@ -93,7 +93,8 @@ func (t *Table) Texts(numbers []int32) iter.Seq2[int, string] {
 		for i, number := range numbers {
 			huge.Prefetch(t.starts[numbers[min(i+2*ahead, last)]:][:1])
 			entry := t.entries[int(t.starts[numbers[min(i+ahead, last)]])*word:]
-			if huge.Prefetch(entry[:min(4*word, len(entry))]); !yield(i, t.Text(number)) {
+			huge.Prefetch(entry[:min(4*word, len(entry))])
+			if !yield(i, t.Text(number)) {
 				return
 			}
 		}

@@ -29,7 +29,9 @@ type Inference struct {
 
 // NewInference starts with each side as a type of its own.
 func NewInference(nodes int, relations []string) *Inference {
-	in := &Inference{relations: relations, parent: make([]int32, 2*len(relations)), sideOf: slices.Repeat([]int32{noSide}, nodes)}
+	in := &Inference{
+		relations: relations, parent: make([]int32, 2*len(relations)), sideOf: slices.Repeat([]int32{noSide}, nodes),
+	}
 	for side := range in.parent {
 		in.parent[side] = int32(side)
 	}
@@ -47,7 +49,8 @@ func (in *Inference) find(side int32) int32 {
 // Merge makes one type of two sides.
 func (in *Inference) Merge(a, b int32) {
 	if in.parent[a] != in.parent[b] {
-		if a, b = in.find(a), in.find(b); a != b {
+		a, b = in.find(a), in.find(b)
+		if a != b {
 			in.parent[max(a, b)] = min(a, b)
 			in.merges++
 		}
@@ -91,7 +94,10 @@ func (in *Inference) Types() (names []string, typeOf []int32) {
 	for node, side := range in.sideOf {
 		if side == noSide {
 			nameOf[0] = Untyped
-		} else if side = in.find(side); nameOf[1+side] == "" {
+			continue
+		}
+		side = in.find(side)
+		if nameOf[1+side] == "" {
 			nameOf[1+side] = strings.ReplaceAll(in.relations[side/2], "|", "/") + [...]string{".head", ".tail"}[side%2]
 			names = append(names, nameOf[1+side])
 		}

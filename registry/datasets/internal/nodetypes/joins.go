@@ -13,7 +13,9 @@ type PairSet map[[2]int32]bool
 
 // Sorted lists the pairs in order.
 func (p PairSet) Sorted() [][2]int32 {
-	return slices.SortedFunc(maps.Keys(p), func(a, b [2]int32) int { return cmp.Or(cmp.Compare(a[0], b[0]), cmp.Compare(a[1], b[1])) })
+	return slices.SortedFunc(maps.Keys(p), func(a, b [2]int32) int {
+		return cmp.Or(cmp.Compare(a[0], b[0]), cmp.Compare(a[1], b[1]))
+	})
 }
 
 // FindJoins notes the types that a relation links in some lists.
