@@ -29,9 +29,13 @@ func (p Plugin) describe() (*wire.Description, error) {
 	}
 	switch params.(type) {
 	case Extractor:
-		d.Kind, d.Calls = wire.Extractor, slices.Concat(offers[Scorer](params, wire.Score), offers[Explainer](params, wire.Explain), offers[Embedder](params, wire.Embed))
+		d.Kind = wire.Extractor
+		d.Calls = slices.Concat(offers[Scorer](params, wire.Score), offers[Explainer](params, wire.Explain),
+			offers[Embedder](params, wire.Embed))
 	case Learner:
-		d.Kind, d.UsesTrain, d.Calls = wire.Learner, true, append([]string{wire.Score}, offers[Weigher](params, wire.Explain)...)
+		d.Kind = wire.Learner
+		d.UsesTrain = true
+		d.Calls = append([]string{wire.Score}, offers[Weigher](params, wire.Explain)...)
 	default:
 		return nil, fmt.Errorf("%s: New returns a %T, which is neither an sdk.Extractor nor an sdk.Learner", p.Name, params)
 	}

@@ -23,7 +23,8 @@ func (j *job) fitExtractor(request *wire.FitRequest) error {
 		return err
 	}
 	fit := &ExtractorFit{Call: j.Call, Seed: j.seed(request)}
-	if fit.Graph, err = j.open.graphAt(request.Graph); err != nil {
+	fit.Graph, err = j.open.graphAt(request.Graph)
+	if err != nil {
 		return err
 	}
 	if j.plugin.Uses.Train {

@@ -61,16 +61,19 @@ func group(train Examples) (grouping, [][]int32, error) {
 			rare = append(rare, own...)
 			continue
 		}
-		g.Own[relation], rows = len(rows), append(rows, own)
+		g.Own[relation] = len(rows)
+		rows = append(rows, own)
 		if len(own) > len(rows[g.Other]) {
 			g.Other = len(rows) - 1
 		}
 	}
 	if len(rare) > 0 {
-		if slices.Sort(rare); smallerClass(train.Labels, rare) < fewestOfAClass {
+		slices.Sort(rare)
+		if smallerClass(train.Labels, rare) < fewestOfAClass {
 			rare = all
 		}
-		g.Other, rows = len(rows), append(rows, rare)
+		g.Other = len(rows)
+		rows = append(rows, rare)
 	}
 	g.Models = len(rows)
 	return g, rows, nil

@@ -45,7 +45,8 @@ func (j *job) fitLearner(request *wire.FitRequest) error {
 	m := writeLearnerModel(j.output, groups, train.sources)
 	var valid labelled
 	if j.plugin.Uses.Valid && request.Valid.GetPairs() != "" {
-		if valid, err = j.labelled(request.Valid); err != nil {
+		valid, err = j.labelled(request.Valid)
+		if err != nil {
 			return err
 		}
 		if err := m.match(valid.sources); err != nil {
@@ -59,7 +60,8 @@ func (j *job) fitLearner(request *wire.FitRequest) error {
 		if smallerClass(valid.Labels, validRows) > 0 {
 			fit.Valid = valid.cut(validRows, columns, j.plugin.Factored)
 		}
-		fit.Model, fit.Report = &Model{Dir: npy.Create(j.output.File(strconv.Itoa(model)))}, j.Report.part(model, groups.Models)
+		fit.Model = &Model{Dir: npy.Create(j.output.File(strconv.Itoa(model)))}
+		fit.Report = j.Report.part(model, groups.Models)
 		if err := cmp.Or(j.ctx.Err(), j.params.(Learner).Fit(j.ctx, fit), fit.Model.Close()); err != nil {
 			return err
 		}
@@ -89,21 +91,23 @@ type learnerCall struct {
 
 func (j *job) learnerCall(request *wire.Query) (c *learnerCall, err error) {
 	c = &learnerCall{job: j, files: j.open.modelOf(request), pairs: j.pairs(request.Rows)}
-	if c.learnerModel, err = readLearnerModel(c.files); err != nil {
+	c.learnerModel, err = readLearnerModel(c.files)
+	if err != nil {
 		return nil, err
 	}
 	if c.pairs.Len() == 0 {
 		c.sources = c.noRows()
 		return c, j.inputs.err()
 	}
-	if c.sources, err = j.sources(request.Rows, c.pairs.Len()); err != nil {
+	c.sources, err = j.sources(request.Rows, c.pairs.Len())
+	if err != nil {
 		return nil, err
 	}
 	return c, c.match(c.sources)
 }
 
-// turnTo makes later queries ask one of the models.
-func (c *learnerCall) turnTo(model int) (view, error) {
+// selectModel makes later queries ask one of the models.
+func (c *learnerCall) selectModel(model int) (view, error) {
 	p, err := c.part(c.files, model)
 	if err != nil {
 		return view{}, err
@@ -135,7 +139,7 @@ func (j *job) scoreLearner(request *wire.Query) error {
 }
 
 func (c *learnerCall) score(model int, rows []int32, scores []float32) error {
-	v, err := c.turnTo(model)
+	v, err := c.selectModel(model)
 	if err != nil {
 		return err
 	}
@@ -171,7 +175,7 @@ func (j *job) weigh(request *wire.Query) error {
 	if len(rows) > 0 {
 		relation = c.pairs.At(0).Relation
 	}
-	v, err := c.turnTo(c.modelOf(relation))
+	v, err := c.selectModel(c.modelOf(relation))
 	if err != nil {
 		return err
 	}

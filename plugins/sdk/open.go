@@ -58,9 +58,11 @@ type modelKey struct {
 }
 
 func (o *openFiles) graphAt(paths *wire.Graph) (*Graph, error) {
-	if id := [2]npy.Identity{npy.Identify(paths.GetSchema()), npy.Identify(paths.GetEdges())}; o.graph == nil || id != o.graphID {
+	id := [2]npy.Identity{npy.Identify(paths.GetSchema()), npy.Identify(paths.GetEdges())}
+	if o.graph == nil || id != o.graphID {
 		o.closeGraph()
-		o.graph, o.graphID = ReadGraph(ReadSchema(o.graphDirs.at(paths.GetSchema())), o.graphDirs.at(paths.GetEdges())), id
+		o.graph = ReadGraph(ReadSchema(o.graphDirs.at(paths.GetSchema())), o.graphDirs.at(paths.GetEdges()))
+		o.graphID = id
 		o.revisions.Attach(o.graph)
 	}
 	return o.graph, o.graphDirs.err()
@@ -75,7 +77,8 @@ func (o *openFiles) modelOf(query *wire.Query) *openModel {
 	} else {
 		m.Dir = m.dirs.at(query.Model)
 	}
-	if o.models = append(o.models, m); len(o.models) > keptModels {
+	o.models = append(o.models, m)
+	if len(o.models) > keptModels {
 		oldest := o.models[0]
 		o.closeModels(func(m *openModel) bool { return m == oldest })
 	}

@@ -144,17 +144,18 @@ func (s *server) run(call *wire.Call, stream eventStream, work func(*job) error)
 		Call: Call{Threads: max(int(call.Threads), 1), Memory: call.Memory, Report: events.send},
 		ctx:  stream.Context(), plugin: p, params: params, open: &s.open, output: npy.At(call.Output),
 	}
-	defer s.claim(j.Call)()
+	defer s.applyLimits(j.Call)()
 	err = work(j)
 	// A file that could not be read is the cause of whatever else went wrong.
-	if err = cmp.Or(j.inputs.close(), s.open.err(), err, j.output.Err()); err != nil {
+	err = cmp.Or(j.inputs.close(), s.open.err(), err, j.output.Err())
+	if err != nil {
 		s.open.close()
 	}
 	return cmp.Or(err, j.output.Close())
 }
 
-// claim fits the runtime to the call's share of the machine.
-func (s *server) claim(call Call) (release func()) {
+// applyLimits fits the runtime to the call's share of the machine.
+func (s *server) applyLimits(call Call) (release func()) {
 	if s.idle != nil {
 		s.idle.Stop()
 	}

@@ -103,7 +103,8 @@ func (s *source) cut(rows []int32, columns columnSet, factored bool) Block {
 	case s.Sparse != nil && whole && s.located == nil && len(columns.kept) == s.Sparse.Cols:
 		b.Sparse = s.Sparse
 	case s.Sparse != nil:
-		b.Sparse, b.Columns = s.Sparse.Project(rows, s.numbers, len(columns.kept)), columns.names
+		b.Sparse = s.Sparse.Project(rows, s.numbers, len(columns.kept))
+		b.Columns = columns.names
 	case s.Factored != nil && factored && whole:
 		b.Factored = s.Factored
 	case s.Factored != nil && factored:

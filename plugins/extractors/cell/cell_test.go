@@ -21,7 +21,8 @@ func TestExtractor(t *testing.T) {
 
 // weightedGraph has nodes without edges, and pairs that no path joins.
 func weightedGraph() *sdk.Graph {
-	g, r := sdktest.Random(1, sdktest.Shape{Nodes: 37, Edges: 35, Relations: 2}), parallel.Stream(2)
+	g := sdktest.Random(1, sdktest.Shape{Nodes: 37, Edges: 35, Relations: 2})
+	r := parallel.Stream(2)
 	for range g.Edges.Len() {
 		g.Weights = append(g.Weights, 0.5+r.Float32())
 	}
@@ -76,7 +77,9 @@ func TestGradientMatchesFiniteDifferences(t *testing.T) {
 	// The last spread makes logits in the hundreds, far beyond the kernel's reach.
 	for near, spread := range []float32{1, 1, 1, 8} {
 		p := &params{Rank: 3, Decay: 0.001, Near: near, NearWeight: 0.3}
-		tr, r, rewards := newTrainer(p, graph, parallel.NewTeam(1), 1), parallel.Stream(3), plainRewards(p, graph)
+		tr := newTrainer(p, graph, parallel.NewTeam(1), 1)
+		r := parallel.Stream(3)
+		rewards := plainRewards(p, graph)
 		for node := range graph.Rows() {
 			r.FillNormal(tr.from.Row(node)[:p.Rank], spread)
 			r.FillNormal(tr.to.Row(node)[:p.Rank], spread)

@@ -62,9 +62,10 @@ func newTrainer(p *params, graph *sdk.Neighbors, team *parallel.Team, seed uint6
 func (t *trainer) differentiate(ctx context.Context) (float64, error) {
 	gradient, nodes := walkOf(t.gradient, t.Rank), len(t.masses)
 	err := t.team.Chunks(ctx, nodes, kernel.MixQueries, func(worker, from, to int) {
-		sound := t.normalize(gradient.from.Slice(from, to), from, to)
+		finite := t.normalize(gradient.from.Slice(from, to), from, to)
 		for node := from; node < to; node++ {
-			if t.reward(t.rewards[worker], node); !sound {
+			t.reward(t.rewards[worker], node)
+			if !finite {
 				t.losses[node] = math.NaN()
 			}
 			kernel.Scale(gradient.from.Row(node), t.masses[node], gradient.from.Row(node))
@@ -129,14 +130,16 @@ func (b *rewards) each(node int32, visit func(other int32, reward float32)) {
 		visit(other, float32(float64(weights[k])/b.volume))
 	}
 	bonus := float32(float64(b.bonus) / b.volume)
-	b.reached, b.seen[node] = append(b.reached[:0], node), true
+	b.reached = append(b.reached[:0], node)
+	b.seen[node] = true
 	for hop, done := 0, 0; hop < b.hops; hop++ {
 		frontier := b.reached[done:]
 		done = len(b.reached)
 		for _, near := range frontier {
 			for _, other := range b.graph.Of(near) {
 				if !b.seen[other] {
-					b.reached, b.seen[other] = append(b.reached, other), true
+					b.reached = append(b.reached, other)
+					b.seen[other] = true
 					visit(other, bonus)
 				}
 			}

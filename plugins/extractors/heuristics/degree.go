@@ -33,7 +33,8 @@ func (d degree) Transform(ctx context.Context, q *sdk.Query) ([]sdk.Block, error
 	if d.Relations == "all" {
 		return profilesOf(q.Graph).transform(ctx, q.Pairs)
 	}
-	block, degrees := newBlock(q.Pairs.Len(), "log head degree", "log tail degree"), degreesOf(q.Graph)
+	block := newBlock(q.Pairs.Len(), "log head degree", "log tail degree")
+	degrees := degreesOf(q.Graph)
 	return []sdk.Block{block}, eachRow(ctx, q, func(row int, pair sdk.Triple) {
 		head, tail := degrees[pair.Relation]().without(pair)
 		head, tail = ends(q.Graph, pair.Relation, head, tail)
@@ -44,7 +45,8 @@ func (d degree) Transform(ctx context.Context, q *sdk.Query) ([]sdk.Block, error
 
 // Score is (1 + the head's degree)(1 + the tail's).
 func (degree) Score(ctx context.Context, q *sdk.Query) ([]float32, error) {
-	scores, degrees := make([]float32, q.Pairs.Len()), degreesOf(q.Graph)
+	scores := make([]float32, q.Pairs.Len())
+	degrees := degreesOf(q.Graph)
 	return scores, eachRow(ctx, q, func(row int, pair sdk.Triple) {
 		head, tail := degrees[pair.Relation]().without(pair)
 		scores[row] = float32((1 + head) * (1 + tail))
@@ -114,7 +116,8 @@ func countNodes(nodes []int32) (c nodeCounts) {
 	}
 	c.table = make([]int32, slices.Max(nodes)+1)
 	for _, node := range nodes {
-		if c.table[node]++; c.table[node] == 1 {
+		c.table[node]++
+		if c.table[node] == 1 {
 			c.distinct++
 		}
 	}

@@ -12,7 +12,7 @@ import (
 	"github.com/linklab/linklab/plugins/sdk/sdktest"
 )
 
-// sample is a graph with leaves, bridges, parallel edges, twins and a self-loop, and with weights if
+// sample is a graph with leaves, bridges, parallel edges, inverse edges and a self-loop, and with weights if
 // the seed is odd. r0 is symmetric, and r1 and r2 are each other's inverse.
 func sample(seed uint64) *sdk.Graph {
 	random := rand.New(rand.NewPCG(seed, 1))
@@ -21,7 +21,8 @@ func sample(seed uint64) *sdk.Graph {
 	edges := []sdk.Triple{{Head: 3, Tail: 3}}
 	for i := range drawn.Edges.Len() {
 		edge := drawn.Edges.At(i)
-		if edges = append(edges, edge); edge.Relation == 1 && random.IntN(2) == 0 {
+		edges = append(edges, edge)
+		if edge.Relation == 1 && random.IntN(2) == 0 {
 			edges = append(edges, sdk.Triple{Head: edge.Tail, Relation: 2, Tail: edge.Head})
 		}
 	}
@@ -33,13 +34,13 @@ func sample(seed uint64) *sdk.Graph {
 	return g
 }
 
-// without is the graph without a pair and its twin.
+// without is the graph without a pair and its reverse.
 func without(g *sdk.Graph, pair sdk.Triple) *sdk.Graph {
 	rest := &sdk.Graph{Schema: g.Schema}
 	for i := range g.Edges.Len() {
 		edge := g.Edges.At(i)
-		isTwin := edge.Head == pair.Tail && edge.Tail == pair.Head && g.Relations[edge.Relation].Name == g.Relations[pair.Relation].Inverse
-		if edge != g.Canonical(pair) && !isTwin {
+		isReverse := edge.Head == pair.Tail && edge.Tail == pair.Head && g.Relations[edge.Relation].Name == g.Relations[pair.Relation].Inverse
+		if edge != g.Canonical(pair) && !isReverse {
 			rest.Edges.Append(edge)
 			rest.Weights = append(rest.Weights, g.Weight(i))
 		}
@@ -107,7 +108,8 @@ func TestFewEdgesAmongManyNodesAreCounted(t *testing.T) {
 func TestNeighborsEqualTheirDefinitions(t *testing.T) {
 	for _, measure := range measureNames {
 		checkScores(t, Neighbors, `{"measure": "`+measure+`"}`, 1e-6, func(g *sdk.Graph, pair sdk.Triple) float64 {
-			a, sums, union := adjacencyMatrix(g), map[string]float64{}, 0.0
+			a := adjacencyMatrix(g)
+			sums, union := map[string]float64{}, 0.0
 			for node := range g.NumNodes() {
 				head, tail := a.At(int(pair.Head), node) > 0, a.At(int(pair.Tail), node) > 0
 				if head || tail {

@@ -55,23 +55,24 @@ func (neighbors) Transform(ctx context.Context, q *sdk.Query) ([]sdk.Block, erro
 
 // Score gives the chosen measure.
 func (n neighbors) Score(ctx context.Context, q *sdk.Query) ([]float32, error) {
-	scores, chosen := make([]float32, q.Pairs.Len()), slices.Index(measureNames, n.Measure)
+	scores := make([]float32, q.Pairs.Len())
+	chosen := slices.Index(measureNames, n.Measure)
 	return scores, overlapsOf(q.Graph).each(ctx, q, func(row int, m measures) { scores[row] = float32(m[chosen]) })
 }
 
 // overlaps finds shared neighbours. Lists and grids add them up in ascending order, and so agree to the bit.
 type overlaps struct {
 	*plainGraph
-	worth []struct{ adamicAdar, resource float64 } // of each node as a shared neighbour
+	weights []struct{ adamicAdar, resource float64 } // of each node as a shared neighbour
 }
 
 func overlapsOf(g *sdk.Graph) *overlaps {
 	o, _ := sdk.Once(&g.Memo, func() (*overlaps, error) {
 		o := &overlaps{plainGraph: plainGraphOf(g)}
-		o.worth = slices.Grow(o.worth, g.NumNodes())[:g.NumNodes()]
-		for node := range o.worth {
+		o.weights = slices.Grow(o.weights, g.NumNodes())[:g.NumNodes()]
+		for node := range o.weights {
 			if degree := float64(o.Degree(int32(node))); degree > 1 {
-				o.worth[node].adamicAdar, o.worth[node].resource = 1/math.Log(degree), 1/degree
+				o.weights[node].adamicAdar, o.weights[node].resource = 1/math.Log(degree), 1/degree
 			}
 		}
 		return o, nil
@@ -120,9 +121,9 @@ func (o *overlaps) each(ctx context.Context, q *sdk.Query, visit func(row int, m
 }
 
 func (o *overlaps) add(m *measures, shared int32) {
-	m[adamicAdar] += o.worth[shared].adamicAdar
+	m[adamicAdar] += o.weights[shared].adamicAdar
 	m[common]++
-	m[resource] += o.worth[shared].resource
+	m[resource] += o.weights[shared].resource
 }
 
 // between looks up each neighbour of the lesser end among the other's, in growing strides, so that a hub costs little.
@@ -137,7 +138,8 @@ func (o *overlaps) between(u, v int32) (m measures) {
 			many, stride = many[stride:], 2*stride
 		}
 		k, found := slices.BinarySearch(many[:min(stride, len(many))], node)
-		if many = many[k:]; found {
+		many = many[k:]
+		if found {
 			o.add(&m, node)
 		}
 	}

@@ -3,7 +3,7 @@ package heuristics
 import (
 	"slices"
 
-	"github.com/linklab/linklab/plugins/extractors/internal/twin"
+	"github.com/linklab/linklab/plugins/extractors/internal/relations"
 	"github.com/linklab/linklab/plugins/sdk"
 )
 
@@ -26,7 +26,7 @@ func plainGraphOf(g *sdk.Graph) *plainGraph {
 	return plain
 }
 
-// ownEdges are the edges that state a pair itself: the pair, and its twin in the inverse relation.
+// ownEdges are the edges that state a pair itself: the pair, and its reverse in the inverse relation.
 type ownEdges struct {
 	weight float64
 	// alone says that there are some, and that no other edge joins the two nodes.
@@ -50,7 +50,7 @@ func (p *plainGraph) ownEdges(pair sdk.Triple) (own ownEdges) {
 		}
 	}
 	take(pair)
-	if inverse, ok := twin.Relation(p.graph.Schema, pair.Relation); ok {
+	if inverse, ok := relations.Inverse(p.graph.Schema, pair.Relation); ok {
 		if other := (sdk.Triple{Head: pair.Tail, Relation: inverse, Tail: pair.Head}); p.graph.Canonical(other) != p.graph.Canonical(pair) {
 			take(other)
 		}

@@ -52,7 +52,8 @@ func countSides(g *sdk.Graph, old *sideDegrees, changed []bool) *sideDegrees {
 		} else {
 			table.Index = count(table.Index, counts, lists)
 			for _, node := range table.Index[start:] {
-				table.Value, counts[node] = append(table.Value, float32(counts[node])), 0
+				table.Value = append(table.Value, float32(counts[node]))
+				counts[node] = 0
 			}
 		}
 		table.Start = append(table.Start, int64(len(table.Index)))
@@ -172,7 +173,8 @@ func appendSum(table *sdk.CSR, a, b []entry) {
 		next := a[0]
 		a = a[1:]
 		if len(b) > 0 && b[0].column == next.column {
-			next.value, b = next.value+b[0].value, b[1:]
+			next.value = next.value + b[0].value
+			b = b[1:]
 		}
 		table.Index, table.Value = append(table.Index, next.column), append(table.Value, next.value)
 	}

@@ -30,7 +30,8 @@ func (rwr) Fit(context.Context, *sdk.ExtractorFit) error { return nil }
 // which is the same for both. Each is a logarithm that levels off at a hundredth of what chance gives.
 func (r rwr) Transform(ctx context.Context, q *sdk.Query) ([]sdk.Block, error) {
 	const steepness = 100
-	block, w := newBlock(q.Pairs.Len(), "log walk from head", "log walk from tail", "log walk lift"), r.walksOn(q.Graph)
+	block := newBlock(q.Pairs.Len(), "log walk from head", "log walk from tail", "log walk lift")
+	w := r.walksOn(q.Graph)
 	squash := func(overChance float64) float32 {
 		return float32(math.Log1p(steepness*overChance) / math.Log(steepness))
 	}
@@ -93,7 +94,8 @@ func (w *walks) sources(q *sdk.Query) ([]int32, map[int32][]int) {
 		if w.startsAtTail(q.Pairs, pair) {
 			source, other = other, source
 		}
-		if rowsOf[source] = append(rowsOf[source], row); len(rowsOf[source]) == 1 {
+		rowsOf[source] = append(rowsOf[source], row)
+		if len(rowsOf[source]) == 1 {
 			sources = append(sources, source)
 		}
 		if own.weight > 0 && w.returns[other] == 0 {

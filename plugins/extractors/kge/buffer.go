@@ -50,15 +50,15 @@ func consecutive(rows []int32) bool {
 // An encoder turns nodes into queries and keys. Each result lasts until its next call.
 type encoder struct {
 	*model
-	gathered, placed, moved buffer
+	gathered, projected, applied buffer
 }
 
-func (e *encoder) keys(q question, nodes []int32) sdk.Matrix {
-	return e.place(&e.placed, e.gathered.gather(e.tables[nodeTable], nodes), q, q.asked)
+func (e *encoder) keys(q queryType, nodes []int32) sdk.Matrix {
+	return e.project(&e.projected, e.gathered.gather(e.tables[nodeTable], nodes), q, q.predicted)
 }
 
-func (e *encoder) queries(q question, nodes []int32) sdk.Matrix {
-	return e.move(&e.moved, e.place(&e.placed, e.gathered.gather(e.tables[nodeTable], nodes), q, q.asked.other()), q)
+func (e *encoder) queries(q queryType, nodes []int32) sdk.Matrix {
+	return e.applyRelation(&e.applied, e.project(&e.projected, e.gathered.gather(e.tables[nodeTable], nodes), q, q.predicted.other()), q)
 }
 
 func (m *model) encoders(threads int) []encoder {

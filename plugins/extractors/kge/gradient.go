@@ -17,7 +17,8 @@ type gradient struct {
 
 func (g *gradient) start(m *model, table int, rows ...int32) sdk.Matrix {
 	t := &g.tables[table]
-	t.rows, t.values = append(t.rows[:0], rows...), t.memory.zeros(len(rows), m.tables[table].Cols)
+	t.rows = append(t.rows[:0], rows...)
+	t.values = t.memory.zeros(len(rows), m.tables[table].Cols)
 	return t.values
 }
 
@@ -27,8 +28,8 @@ type pass struct {
 	*settings
 	loss loss
 
-	nodes, keys, placed, queries, scores buffer
-	dKeys, dPlaced, dQueries             buffer
+	nodes, keys, projected, queries, scores buffer
+	dKeys, dProjected, dQueries             buffer
 }
 
 func newPass(m *model, s *settings) *pass {
@@ -36,11 +37,12 @@ func newPass(m *model, s *settings) *pass {
 }
 
 // run sets g to the gradient of the summed loss of a sample's examples.
-func (p *pass) run(g *gradient, q question, s *sample) {
-	x, dx := p.nodes.gather(p.tables[nodeTable], s.nodes), g.start(p.model, nodeTable, s.nodes...)
+func (p *pass) run(g *gradient, q queryType, s *sample) {
+	x := p.nodes.gather(p.tables[nodeTable], s.nodes)
+	dx := g.start(p.model, nodeTable, s.nodes...)
 	relationRows := []int32{int32(p.relationRow(q))}
-	// Each edge is a tail question once, so that is where it also has to name its relation.
-	namesRelation := p.relationWeight > 0 && q.asked == tail
+	// Each edge is a tail query once, so that is where it also has to name its relation.
+	namesRelation := p.relationWeight > 0 && q.predicted == tail
 	for row := 0; namesRelation && row < len(p.relations); row++ {
 		relationRows = append(relationRows, int32(row))
 	}
@@ -53,59 +55,61 @@ func (p *pass) run(g *gradient, q question, s *sample) {
 	}
 	if p.penaltyWeight > 0 {
 		g.loss += eachEnd(s, dx, x, dx, x, p.penalize)
-		if p.motion != (rotation{}) {
+		if p.relationOp != (rotation{}) {
 			g.loss += float64(p.penalizeBy(dr, r, float32(s.examples())*p.penaltyWeight))
 		}
 	}
 }
 
 // predictAnswers takes the sample's vectors x through the model and the loss, and back again.
-func (p *pass) predictAnswers(g *gradient, dx sdk.Matrix, dr []float32, x sdk.Matrix, r []float32, q question, s *sample) float64 {
+func (p *pass) predictAnswers(g *gradient, dx sdk.Matrix, dr []float32, x sdk.Matrix, r []float32, q queryType, s *sample) float64 {
 	n := s.examples()
-	keys, dKeys := p.place(&p.keys, x, q, q.asked), dx
+	keys, dKeys := p.project(&p.keys, x, q, q.predicted), dx
 	if p.projection != nil {
 		dKeys = p.dKeys.zeros(x.Rows, x.Cols)
 	}
-	placed, dPlaced := keys.Slice(0, n), dKeys.Slice(0, n)
+	projected, dProjected := keys.Slice(0, n), dKeys.Slice(0, n)
 	if p.sidesDiffer(q) {
-		placed, dPlaced = p.place(&p.placed, x.Slice(0, n), q, q.asked.other()), p.dPlaced.zeros(n, x.Cols)
+		projected = p.project(&p.projected, x.Slice(0, n), q, q.predicted.other())
+		dProjected = p.dProjected.zeros(n, x.Cols)
 	}
-	queries, dQueries := p.move(&p.queries, placed, q), p.dQueries.zeros(n, x.Cols)
+	queries := p.applyRelation(&p.queries, projected, q)
+	dQueries := p.dQueries.zeros(n, x.Cols)
 
-	total := p.judge(dQueries, dKeys, queries, keys, s)
-	p.motion.moveGrad(dPlaced, dr, dQueries, placed, r, q.asked == head)
+	total := p.lossAndGradient(dQueries, dKeys, queries, keys, s)
+	p.relationOp.applyGrad(dProjected, dr, dQueries, projected, r, q.predicted == head)
 	if p.unitBall && p.projection == (linearMap{}) {
-		total += eachEnd(s, dPlaced, placed, dKeys, keys, outsideBall)
+		total += eachEnd(s, dProjected, projected, dKeys, keys, outsideBall)
 	}
 	if p.projection == nil {
 		return total
 	}
-	rows := []int32{int32(p.projectionRow(q, q.asked))}
+	rows := []int32{int32(p.projectionRow(q, q.predicted))}
 	if p.sidesDiffer(q) {
-		rows = append(rows, int32(p.projectionRow(q, q.asked.other())))
+		rows = append(rows, int32(p.projectionRow(q, q.predicted.other())))
 	}
 	dp := g.start(p.model, projectionTable, rows...)
-	for i, grad := range []sdk.Matrix{dKeys, dPlaced}[:len(rows)] {
+	for i, grad := range []sdk.Matrix{dKeys, dProjected}[:len(rows)] {
 		p.projection.projectGrad(dx.Slice(0, grad.Rows), dp.Row(i), grad, x.Slice(0, grad.Rows), p.tables[projectionTable].Row(int(rows[i])))
 	}
 	return total
 }
 
-// judge scores each query against its candidates, and returns the loss.
-func (p *pass) judge(dQueries, dKeys, queries, keys sdk.Matrix, s *sample) (total float64) {
+// lossAndGradient scores each query against its candidates, and returns the loss.
+func (p *pass) lossAndGradient(dQueries, dKeys, queries, keys sdk.Matrix, s *sample) (total float64) {
 	n := queries.Rows
 	scores := p.score(queries, keys, s)
 	for i := range n {
 		grads := scores.Row(i)
 		total += float64(p.loss.apply(grads))
-		for j, slot := range s.ownOf(i) {
-			if grad := grads[s.shared+j]; grad != 0 && slot != none {
-				p.metric.pairGrad(dQueries.Row(i), dKeys.Row(int(slot)), queries.Row(i), keys.Row(int(slot)), grad)
+		for j, position := range s.ownOf(i) {
+			if grad := grads[s.shared+j]; grad != 0 && position != none {
+				p.similarity.pairGrad(dQueries.Row(i), dKeys.Row(int(position)), queries.Row(i), keys.Row(int(position)), grad)
 			}
 		}
 	}
 	if s.shared > 0 {
-		p.metric.gridGrad(dQueries, dKeys.Slice(n, n+s.shared), queries, keys.Slice(n, n+s.shared), scores.ColRange(0, s.shared))
+		p.similarity.gridGrad(dQueries, dKeys.Slice(n, n+s.shared), queries, keys.Slice(n, n+s.shared), scores.ColRange(0, s.shared))
 	}
 	return total
 }
@@ -115,19 +119,20 @@ func (p *pass) score(queries, keys sdk.Matrix, s *sample) kernel.View {
 	const cacheLine = 16
 	n, width := queries.Rows, s.shared+s.ownEach
 	scores := kernel.Of(p.scores.shape(n, roundUp(width, cacheLine))).ColRange(0, width)
-	p.metric.grid(scores.ColRange(0, s.shared), queries, keys.Slice(n, n+s.shared))
+	p.similarity.grid(scores.ColRange(0, s.shared), queries, keys.Slice(n, n+s.shared))
 	for i := range n {
 		row := scores.Row(i)
 		if p.loss.kind == softmaxLoss {
 			kernel.Add(row[:s.shared], row, s.bias)
 		}
-		for j, slot := range s.ownOf(i) {
-			if row[s.shared+j] = excluded; slot != none {
-				row[s.shared+j] = p.metric.pair(queries.Row(i), keys.Row(int(slot)))
+		for j, position := range s.ownOf(i) {
+			row[s.shared+j] = excluded
+			if position != none {
+				row[s.shared+j] = p.similarity.pair(queries.Row(i), keys.Row(int(position)))
 			}
 		}
 	}
-	for _, at := range s.struck {
+	for _, at := range s.masked {
 		scores.Row(int(at[0]))[at[1]] = excluded
 	}
 	return scores

@@ -12,20 +12,20 @@ import (
 )
 
 // scene is a model with random weights, on a small graph whose first relation is symmetric.
-func scene(t *testing.T, plugin sdk.Plugin, changes string) (*model, *settings, []lesson) {
+func scene(t *testing.T, plugin sdk.Plugin, changes string) (*model, *settings, []queryGroup) {
 	g := sdktest.Random(1, sdktest.Shape{Nodes: 14, Edges: 40, Relations: 2, Symmetric: 1, Types: 2})
 	method := sdktest.Params(t, plugin, changes).(interface {
 		settings(sdk.Size) *settings
 		base() *extractor
 	})
 	s := method.settings(sdk.Size{Nodes: g.NumNodes(), Edges: g.Edges.Len()})
-	m := newModel(method.base().form, s.layout, g.Relations)
+	m := newModel(method.base().architecture, s.layout, g.Relations)
 	r := parallel.Stream(2)
 	for table, shape := range m.shapes(s.layout, g.NumNodes(), len(g.Relations)) {
 		m.tables[table] = sdk.NewMatrix(shape[0], shape[1])
 		r.FillUniform(m.tables[table].Data, 0.8)
 	}
-	return m, s, lessonsOf(m, g)
+	return m, s, queryGroupsOf(m, g)
 }
 
 func (e *extractor) base() *extractor { return e }
@@ -47,11 +47,11 @@ func TestGradientsMatchFiniteDifferences(t *testing.T) {
 				continue
 			}
 			t.Run(plugin.Name+" "+changes, func(t *testing.T) {
-				m, s, lessons := scene(t, plugin, `{"dim": 3, "negatives": 3, "penalty_weight": 0.2, `+changes+`}`)
-				for i := range lessons {
-					if l := &lessons[i]; len(l.examples) > 0 {
+				m, s, groups := scene(t, plugin, `{"dim": 3, "negatives": 3, "penalty_weight": 0.2, `+changes+`}`)
+				for i := range groups {
+					if l := &groups[i]; len(l.examples) > 0 {
 						r := parallel.Stream(3)
-						checkGradient(t, newPass(m, s), l.question, (&sampler{settings: s, numNodes: 14}).draw(&r, l, l.examples[:4], true))
+						checkGradient(t, newPass(m, s), l.queryType, (&sampler{settings: s, numNodes: 14}).draw(&r, l, l.examples[:4], true))
 					}
 				}
 			})
@@ -59,13 +59,13 @@ func TestGradientsMatchFiniteDifferences(t *testing.T) {
 	}
 }
 
-func checkGradient(t *testing.T, p *pass, q question, s *sample) {
-	var g, moved gradient
+func checkGradient(t *testing.T, p *pass, q queryType, s *sample) {
+	var g, applied gradient
 	p.run(&g, q, s)
 	for table, weights := range p.tables {
 		analytic := sdk.NewMatrix(weights.Rows, weights.Cols)
-		for slot, row := range g.tables[table].rows {
-			for k, value := range g.tables[table].values.Row(slot) {
+		for position, row := range g.tables[table].rows {
+			for k, value := range g.tables[table].values.Row(position) {
 				analytic.Row(int(row))[k] += value
 			}
 		}
@@ -73,12 +73,13 @@ func checkGradient(t *testing.T, p *pass, q question, s *sample) {
 			const step = 2e-3
 			slope := func(by float32) float64 {
 				weights.Data[i] = weight + by
-				p.run(&moved, q, s)
+				p.run(&applied, q, s)
 				weights.Data[i] = weight
-				return (moved.loss - g.loss) / float64(by)
+				return (applied.loss - g.loss) / float64(by)
 			}
 			// At a kink the slopes on the two sides differ, and the gradient lies between them.
-			left, right, got := slope(-step), slope(step), float64(analytic.Data[i])
+			left, right := slope(-step), slope(step)
+			got := float64(analytic.Data[i])
 			if math.Abs(got-(left+right)/2) > math.Abs(left-right)/2+5e-3*(1+math.Abs(got)) {
 				t.Fatalf("%v, %s[%d]: gradient %v, slopes %v and %v", q, tableNames[table], i, got, left, right)
 			}
@@ -114,21 +115,22 @@ func TestLossesFollowTheirFormulas(t *testing.T) {
 
 func TestNegativesAreNoKnownAnswers(t *testing.T) {
 	for _, name := range []string{sharedSampler, uniformSampler, typedSampler} {
-		_, s, lessons := scene(t, TransE, fmt.Sprintf(`{"loss": "margin", "negatives": 5, "sampler": %q}`, name))
-		l, r := &lessons[question{1, head}.lesson()], parallel.Stream(1)
+		_, s, groups := scene(t, TransE, fmt.Sprintf(`{"loss": "margin", "negatives": 5, "sampler": %q}`, name))
+		l, r := &groups[queryType{1, head}.index()], parallel.Stream(1)
 		sample := (&sampler{settings: s, numNodes: 14}).draw(&r, l, l.examples, false)
 		for i, e := range l.examples {
-			slots := slices.Clone(sample.ownOf(i)[:sample.ownEach-1])
+			positions := slices.Clone(sample.ownOf(i)[:sample.ownEach-1])
 			for column := range int32(sample.shared) {
-				if !slices.Contains(sample.struck, [2]int32{int32(i), column}) {
-					slots = append(slots, int32(len(l.examples))+column)
+				if !slices.Contains(sample.masked, [2]int32{int32(i), column}) {
+					positions = append(positions, int32(len(l.examples))+column)
 				}
 			}
-			if slots = slices.DeleteFunc(slots, func(slot int32) bool { return slot == none }); len(slots) < 5 {
-				t.Errorf("%s: %d negatives", name, len(slots))
+			positions = slices.DeleteFunc(positions, func(position int32) bool { return position == none })
+			if len(positions) < 5 {
+				t.Errorf("%s: %d negatives", name, len(positions))
 			}
-			for _, slot := range slots {
-				if node := sample.nodes[slot]; contains(l.answersTo(e.anchor), node) || name == typedSampler && !contains(l.typed, node) {
+			for _, position := range positions {
+				if node := sample.nodes[position]; contains(l.answersTo(e.anchor), node) || name == typedSampler && !contains(l.typed, node) {
 					t.Errorf("%s: node %d is a negative of %v", name, node, e)
 				}
 			}
@@ -139,8 +141,10 @@ func TestNegativesAreNoKnownAnswers(t *testing.T) {
 func TestSharedNegativesStandForAllNodes(t *testing.T) {
 	const nodes, draws = 2000, 200
 	g := sdktest.Random(1, sdktest.Shape{Nodes: nodes, Edges: 300, Types: 3})
-	l := &lessonsOf(&model{relations: g.Relations}, g)[1]
-	s, r, total := &sampler{settings: &settings{sampler: sharedSampler, negatives: 64}, numNodes: nodes}, parallel.Stream(1), 0.0
+	l := &queryGroupsOf(&model{relations: g.Relations}, g)[1]
+	s := &sampler{settings: &settings{sampler: sharedSampler, negatives: 64}, numNodes: nodes}
+	r := parallel.Stream(1)
+	total := 0.0
 	for range draws {
 		parallel.Shuffle(&r, l.examples)
 		for _, bias := range s.draw(&r, l, l.examples[:32], false).bias {
@@ -155,9 +159,9 @@ func TestSharedNegativesStandForAllNodes(t *testing.T) {
 func TestBernoulliReplacesTheSideWithFewerNodes(t *testing.T) {
 	g := sdktest.Graph("a r x\n a r y\n a r z")
 	tr := &trainer{model: &model{relations: g.Relations}, settings: &settings{sampler: bernoulliSampler}}
-	tr.lessons = lessonsOf(tr.model, g)
+	tr.groups = queryGroupsOf(tr.model, g)
 	// Three tails for each head and one head for each tail: 3/(3 + 1).
-	if heads, tails := tr.share(&tr.lessons[head]), tr.share(&tr.lessons[tail]); heads != 0.75 || tails != 0.25 {
+	if heads, tails := tr.epochShare(&tr.groups[head]), tr.epochShare(&tr.groups[tail]); heads != 0.75 || tails != 0.25 {
 		t.Errorf("heads are replaced in %v of the edges and tails in %v", heads, tails)
 	}
 }

@@ -1,5 +1,5 @@
 // Package kge holds the knowledge-graph embeddings: TransE, TransH, TransR, TranSparse, DistMult,
-// ComplEx and RotatE. A model is only its form, which gives a score and its gradient. They share
+// ComplEx and RotatE. A model is only its architecture, which gives a score and its gradient. They share
 // one trainer, with its losses, samplers and penalties.
 package kge
 
@@ -18,19 +18,21 @@ import (
 // The models.
 var (
 	TransE = plugin("transe", "Embeds a relation as a translation: head + relation lies near the tail.",
-		func() any { return newExtractor(form{motion: translation{}, distance: true}) })
+		func() any { return newExtractor(architecture{relationOp: translation{}, distance: true}) })
 	TransH = plugin("transh", "TransE on a hyperplane for each relation.",
-		func() any { return newExtractor(form{motion: translation{}, projection: hyperplane{}, distance: true}) })
+		func() any {
+			return newExtractor(architecture{relationOp: translation{}, projection: hyperplane{}, distance: true})
+		})
 	TransR = plugin("transr", "TransE in each relation's own space, reached by a matrix.",
 		func() any { return newTransR() })
 	TranSparse = plugin("transparse", "TransR with sparse matrices, the sparser the rarer the relation.",
 		func() any { return &tranSparse{transR: *newTransR(), Matrices: "separate", Pattern: "unstructured"} })
 	DistMult = plugin("distmult", "Scores a triple by the product of its three vectors, the same in both directions.",
-		func() any { return newExtractor(form{motion: scaling{}}) })
+		func() any { return newExtractor(architecture{relationOp: scaling{}}) })
 	ComplEx = plugin("complex", "Scores a triple by the product of three complex vectors. The embedding to try first.",
-		func() any { return newExtractor(form{motion: complexScaling{}, complex: true}) })
+		func() any { return newExtractor(architecture{relationOp: complexScaling{}, complex: true}) })
 	RotatE = plugin("rotate", "Embeds a relation as a rotation of complex vectors.",
-		func() any { return newExtractor(form{motion: rotation{}, complex: true, distance: true}) })
+		func() any { return newExtractor(architecture{relationOp: rotation{}, complex: true, distance: true}) })
 )
 
 func plugin(name, summary string, create func() any) sdk.Plugin {
@@ -39,10 +41,10 @@ func plugin(name, summary string, create func() any) sdk.Plugin {
 
 type extractor struct {
 	params
-	form form
+	architecture architecture
 }
 
-func newExtractor(f form) *extractor {
+func newExtractor(f architecture) *extractor {
 	p := params{Loss: softmaxLoss, Norm: 2, Temperature: 1, Penalty: n3Penalty, Optimizer: optim.Adagrad, Decay: true, Patience: 5}
 	if f.distance {
 		p.Penalty = l2Penalty
@@ -51,13 +53,13 @@ func newExtractor(f form) *extractor {
 }
 
 func (e *extractor) Validate() error {
-	if e.RelationWeight > 0 && e.form.distance {
+	if e.RelationWeight > 0 && e.architecture.distance {
 		return problem.New("relation_weight works only with distmult and complex; leave it out")
 	}
 	return nil
 }
 
-func (e *extractor) settings(size sdk.Size) *settings { return e.resolve(e.form, size) }
+func (e *extractor) settings(size sdk.Size) *settings { return e.resolve(e.architecture, size) }
 
 func (e *extractor) Fit(ctx context.Context, fit *sdk.ExtractorFit) error {
 	return e.fit(ctx, fit, e.settings)
@@ -71,7 +73,7 @@ type transR struct {
 }
 
 func newTransR() *transR {
-	return &transR{extractor: *newExtractor(form{motion: translation{}, projection: linearMap{}, distance: true})}
+	return &transR{extractor: *newExtractor(architecture{relationOp: translation{}, projection: linearMap{}, distance: true})}
 }
 
 func (e *transR) settings(size sdk.Size) *settings {
@@ -92,13 +94,14 @@ func (e *transR) Estimate(size sdk.Size) (int64, error) { return e.estimate(size
 type tranSparse struct {
 	transR
 	Matrices      string  `json:"matrices" jsonschema:"enum=separate,enum=share" jsonschema_description:"Whether heads and tails have a matrix each, or share one."`
-	Pattern       string  `json:"pattern" jsonschema:"enum=unstructured,enum=structured" jsonschema_description:"Where the free cells lie beside the diagonal: at random, or in bands next to it."`
+	Pattern       string  `json:"pattern" jsonschema:"enum=unstructured,enum=structured" jsonschema_description:"Where the free entries lie beside the diagonal: at random, or in bands next to it."`
 	MinSparseness float64 `json:"min_sparseness" jsonschema:"minimum=0,maximum=1" jsonschema_description:"The share of zeros in the densest matrix."`
 }
 
 func (e *tranSparse) settings(size sdk.Size) *settings {
 	s := e.transR.settings(size)
-	s.sparse, s.Separate, s.structured, s.minSparseness = true, e.Matrices == "separate", e.Pattern == "structured", e.MinSparseness
+	s.sparse, s.minSparseness = true, e.MinSparseness
+	s.Separate, s.structured = e.Matrices == "separate", e.Pattern == "structured"
 	return s
 }
 
@@ -121,7 +124,7 @@ func (e *extractor) fit(ctx context.Context, fit *sdk.ExtractorFit, settle func(
 		return tooLarge(humanize.Bytes(uint64(need))+" of memory, and "+humanize.Bytes(uint64(fit.Memory))+" are allowed", s)
 	}
 	edgeweights.NoteIgnored(fit, "knowledge-graph embeddings")
-	m, err := train(ctx, e.form, s, fit)
+	m, err := train(ctx, e.architecture, s, fit)
 	if err == nil {
 		m.write(fit.Model.Dir)
 	}
@@ -135,7 +138,7 @@ func tooLarge(need string, s *settings) error {
 // estimate is the peak in bytes.
 func (e *extractor) estimate(size sdk.Size, s *settings) (int64, error) {
 	const beyondAnyMachine, perEdge = 1 << 50, 80
-	shapes := e.form.shapes(s.layout, size.Nodes, size.Relations)
+	shapes := e.architecture.shapes(s.layout, size.Nodes, size.Relations)
 	copies := 1 + s.optimizer.States() + min(s.patience, 1)
 	floats := 0.0
 	for table, shape := range shapes {
@@ -148,13 +151,13 @@ func (e *extractor) estimate(size sdk.Size, s *settings) (int64, error) {
 		}
 		floats += rows * float64(shape[1])
 	}
-	slots, scores := s.chunk*(2+s.negatives), s.chunk*(1+s.negatives)
+	nodes, scores := s.chunk*(2+s.negatives), s.chunk*(1+s.negatives)
 	if s.sampler == sharedSampler {
 		shared := min(s.chunk+s.negatives+tileWidth, size.Nodes)
-		slots, scores = s.chunk+shared, s.chunk*shared
+		nodes, scores = s.chunk+shared, s.chunk*shared
 	}
 	// Each chunk has its gradient and, if a worker is free for it, about as much again to work in.
-	floats += float64(s.batchChunks) * (3*float64(slots)*float64(shapes[nodeTable][1]) + float64(scores))
+	floats += float64(s.batchChunks) * (3*float64(nodes)*float64(shapes[nodeTable][1]) + float64(scores))
 	// Features have a query and a key for each distinct node under each relation.
 	features := 2 * min(float64(size.Rows), float64(size.Nodes)*float64(shapes[relationTable][0])) * float64(shapes[nodeTable][1])
 	bytes := 4*max(floats, features) + perEdge*float64(size.Edges)

@@ -61,19 +61,19 @@ func fitted(t *testing.T, plugin sdk.Plugin, changes string, fit sdk.ExtractorFi
 func ranksOf(e *sdktest.Extractor, g *sdk.Graph, positives sdk.Triples) (ranks []float64) {
 	for i := range 2 * positives.Len() {
 		positive := positives.At(i / 2)
-		rivals, selfLoops := []sdk.Triple{positive}, false
+		candidates, selfLoops := []sdk.Triple{positive}, false
 		for node := range int32(g.NumNodes()) {
 			_, found := g.Find(sdk.Triple{Head: node, Relation: positive.Relation, Tail: node})
 			selfLoops = selfLoops || found
 		}
 		for node := range int32(g.NumNodes()) {
-			rival := positive
-			*[]*int32{&rival.Head, &rival.Tail}[i%2] = node
-			if _, known := g.Find(rival); !known && (selfLoops || rival.Head != rival.Tail) {
-				rivals = append(rivals, rival)
+			candidate := positive
+			*[]*int32{&candidate.Head, &candidate.Tail}[i%2] = node
+			if _, known := g.Find(candidate); !known && (selfLoops || candidate.Head != candidate.Tail) {
+				candidates = append(candidates, candidate)
 			}
 		}
-		scores := e.Score(sdktest.List(rivals...))
+		scores := e.Score(sdktest.List(candidates...))
 		ranks = append(ranks, float64(countAtLeast(scores[1:], scores[0])))
 	}
 	return ranks
@@ -207,14 +207,14 @@ func TestTranSparseKeepsItsZeros(t *testing.T) {
 	for _, pattern := range []string{"structured", "unstructured"} {
 		_, tables := fitted(t, TranSparse, `{"dim": 8, "matrices": "share", "min_sparseness": 0.5, "pattern": "`+pattern+`"}`, sdk.ExtractorFit{Graph: g})
 		for relation, want := range []int{32, 8} {
-			cells, farthest := 0, 0
-			for cell, weight := range tables["projections"].Row(relation) {
+			entries, farthest := 0, 0
+			for entry, weight := range tables["projections"].Row(relation) {
 				if weight != 0 {
-					cells, farthest = cells+1, max(farthest, cell/8-cell%8, cell%8-cell/8)
+					entries, farthest = entries+1, max(farthest, entry/8-entry%8, entry%8-entry/8)
 				}
 			}
-			if cells != want || (farthest > 2) != (pattern == "unstructured" && want > 8) {
-				t.Errorf("%s, relation %d: %d cells up to %d from the diagonal, want %d", pattern, relation, cells, farthest, want)
+			if entries != want || (farthest > 2) != (pattern == "unstructured" && want > 8) {
+				t.Errorf("%s, relation %d: %d entries up to %d from the diagonal, want %d", pattern, relation, entries, farthest, want)
 			}
 		}
 	}
@@ -262,7 +262,8 @@ func TestValidationCountsTheOwnNodeOnlyWithSelfLoops(t *testing.T) {
 		fmt.Fprintf(&triangles, "a%d meets b%[1]d\nb%[1]d meets c%[1]d\n", i)
 	}
 	for loop, want := range map[string][2]float64{"": {0.9, 1}, "a0 meets a0": {0.4, 0.5}} {
-		g, valid, mrr := sdktest.Graph(triangles.String()+loop, "meets"), sdk.Examples{}, 0.0
+		g := sdktest.Graph(triangles.String()+loop, "meets")
+		valid, mrr := sdk.Examples{}, 0.0
 		for i := range count {
 			valid.Append(sdktest.Triple(g, fmt.Sprint("a", i), "meets", fmt.Sprint("c", i)))
 			valid.Labels = append(valid.Labels, 1)
@@ -290,7 +291,8 @@ func TestAClearlyBetterModelIsRestored(t *testing.T) {
 		stopper.rule.Observe([]float64{0.5, 1, 0.5, 1})
 		stopper.rule.Observe(c.latest)
 		stopper.bestTables[nodeTable] = best
-		if stopper.keepBest(); slices.Equal(m.tables[nodeTable].Data, best) != c.restored {
+		stopper.keepBest()
+		if slices.Equal(m.tables[nodeTable].Data, best) != c.restored {
 			t.Errorf("after %v, restored should be %v", c.latest, c.restored)
 		}
 	}

@@ -17,7 +17,7 @@ const (
 // excluded is the score of a candidate that is no negative. It adds nothing to any loss.
 const excluded = -1e30
 
-// A loss judges one example. It takes the scores of the negatives with that of the positive
+// A loss is that of one example. It takes the scores of the negatives with that of the positive
 // after them, and overwrites each with its gradient.
 type loss struct {
 	kind                string

@@ -15,26 +15,26 @@ const (
 
 func (s side) other() side { return 1 - s }
 
-// A question asks for one side of a relation's triples. The node on the other side is its anchor.
-type question struct {
-	relation int32
-	asked    side
+// A queryType is a relation and the side to predict: (h, r, ?) or (?, r, t). The given node is the anchor.
+type queryType struct {
+	relation  int32
+	predicted side
 }
 
 // ends gives a triple's anchor and its answer.
-func (q question) ends(t sdk.Triple) (anchor, answer int32) {
-	if q.asked == head {
+func (q queryType) ends(t sdk.Triple) (anchor, answer int32) {
+	if q.predicted == head {
 		return t.Tail, t.Head
 	}
 	return t.Head, t.Tail
 }
 
-// A form is all that sets one model apart: score = metric(motion(projection(head)), projection(tail)).
-type form struct {
-	motion     motion
+// An architecture is all that sets one model apart: score = similarity(operator(projection(head)), projection(tail)).
+type architecture struct {
+	relationOp relationOperator
 	projection projection // nil if nodes are the same under every relation
 	complex    bool
-	// distance says that the metric is a norm, which the params choose.
+	// distance says that the similarity is a norm, which the params choose.
 	distance bool
 }
 
@@ -54,38 +54,42 @@ type tables [numTables]sdk.Matrix
 type layout struct {
 	Dim  int `json:"dim"`
 	Norm int `json:"norm"`
-	// Reciprocal gives each relation a second set of weights, for asking about heads.
+	// Reciprocal gives each relation a second set of weights, for anchored about heads.
 	Reciprocal bool `json:"reciprocal"`
 	// Separate gives heads and tails a projection each.
 	Separate bool `json:"separate"`
 }
 
+// A model is an architecture with its weights.
+//
+// Within a training step all workers only read the tables, and the updater alone writes them afterwards. Every row
+// then satisfies [model.constrain]. The tables of a model that was read from disk are read-only.
 type model struct {
-	form
+	architecture
 	layout
-	metric    metric
-	relations []sdk.Relation
+	similarity similarity
+	relations  []sdk.Relation
 	tables
 }
 
 // newModel returns a model without tables.
-func newModel(f form, l layout, relations []sdk.Relation) *model {
-	m := &model{form: f, layout: l, relations: relations}
+func newModel(f architecture, l layout, relations []sdk.Relation) *model {
+	m := &model{architecture: f, layout: l, relations: relations}
 	switch {
 	case !f.distance:
-		m.metric = dotProduct{}
+		m.similarity = dotProduct{}
 	case l.Norm == 2:
-		m.metric = euclidean{}
+		m.similarity = euclidean{}
 	case f.complex:
-		m.metric = complexManhattan{}
+		m.similarity = complexManhattan{}
 	default:
-		m.metric = manhattan{}
+		m.similarity = manhattan{}
 	}
 	return m
 }
 
 // shapes gives the rows and the columns of each table.
-func (f form) shapes(l layout, nodes, relations int) (shapes [numTables][2]int) {
+func (f architecture) shapes(l layout, nodes, relations int) (shapes [numTables][2]int) {
 	width := l.Dim
 	if f.complex {
 		width *= 2
@@ -94,7 +98,7 @@ func (f form) shapes(l layout, nodes, relations int) (shapes [numTables][2]int) 
 		relations *= 2
 	}
 	shapes[nodeTable], shapes[relationTable] = [2]int{nodes, width}, [2]int{relations, width}
-	if f.motion == (rotation{}) {
+	if f.relationOp == (rotation{}) {
 		shapes[relationTable][1] = l.Dim
 	}
 	if l.Separate {
@@ -108,47 +112,47 @@ func (f form) shapes(l layout, nodes, relations int) (shapes [numTables][2]int) 
 
 func (m *model) width() int { return m.tables[nodeTable].Cols }
 
-// ask is the question for one side of a relation. The sides of a symmetric relation are one.
-func (m *model) ask(relation int32, asked side) question {
+// queryTypeOf is the query type for one side of a relation. The sides of a symmetric relation are one.
+func (m *model) queryTypeOf(relation int32, predicted side) queryType {
 	if m.relations[relation].Symmetric {
-		asked = tail
+		predicted = tail
 	}
-	return question{relation, asked}
+	return queryType{relation, predicted}
 }
 
-func (m *model) relationRow(q question) int {
-	if m.Reciprocal && q.asked == head {
+func (m *model) relationRow(q queryType) int {
+	if m.Reciprocal && q.predicted == head {
 		return len(m.relations) + int(q.relation)
 	}
 	return int(q.relation)
 }
 
 // sidesDiffer says whether a node is projected in one way as an anchor and in another as an answer.
-func (m *model) sidesDiffer(q question) bool {
+func (m *model) sidesDiffer(q queryType) bool {
 	return m.Separate && m.projection != nil && !m.relations[q.relation].Symmetric
 }
 
-func (m *model) projectionRow(q question, s side) int {
+func (m *model) projectionRow(q queryType, s side) int {
 	if s == tail && m.sidesDiffer(q) {
 		return m.tables[relationTable].Rows + m.relationRow(q)
 	}
 	return m.relationRow(q)
 }
 
-// place puts nodes' vectors into the relation's space. It returns x itself if that needs no work.
-func (m *model) place(dst *buffer, x sdk.Matrix, q question, s side) sdk.Matrix {
+// project maps nodes' vectors into the relation's space. It returns x itself if that needs no work.
+func (m *model) project(dst *buffer, x sdk.Matrix, q queryType, s side) sdk.Matrix {
 	if m.projection == nil {
 		return x
 	}
-	placed := dst.shape(x.Rows, x.Cols)
-	m.projection.project(placed, x, m.tables[projectionTable].Row(m.projectionRow(q, s)))
-	return placed
+	projected := dst.shape(x.Rows, x.Cols)
+	m.projection.project(projected, x, m.tables[projectionTable].Row(m.projectionRow(q, s)))
+	return projected
 }
 
-// move turns placed anchors into queries.
-func (m *model) move(dst *buffer, placed sdk.Matrix, q question) sdk.Matrix {
-	queries := dst.shape(placed.Rows, placed.Cols)
-	m.motion.move(queries, placed, m.tables[relationTable].Row(m.relationRow(q)), q.asked == head)
+// applyRelation turns projected anchors into queries.
+func (m *model) applyRelation(dst *buffer, projected sdk.Matrix, q queryType) sdk.Matrix {
+	queries := dst.shape(projected.Rows, projected.Cols)
+	m.relationOp.apply(queries, projected, m.tables[relationTable].Row(m.relationRow(q)), q.predicted == head)
 	return queries
 }
 
@@ -162,7 +166,7 @@ func (m *model) write(d *npy.Dir) {
 }
 
 // readModel maps the model of a query, once for each process.
-func readModel(f form, query *sdk.Query) (*model, error) {
+func readModel(f architecture, query *sdk.Query) (*model, error) {
 	d := query.Model.Dir
 	return sdk.Once(&query.Model.Memo, func() (*model, error) {
 		var l layout

@@ -50,26 +50,27 @@ type settings struct {
 	optimizer optim.Method
 	rate      float32
 	decay     bool
-	// spread bounds the weights at the start.
-	spread float32
+	// initRange bounds the weights at the start.
+	initRange float32
 
 	sparse, structured bool
 	minSparseness      float64
 }
 
 // resolve fills in what the params leave out. Its rules were chosen on validation data.
-func (p *params) resolve(f form, size sdk.Size) *settings {
+func (p *params) resolve(f architecture, size sdk.Size) *settings {
 	s := &settings{
 		layout: layout{Dim: cmp.Or(p.Dim, defaultDim(size)), Norm: p.Norm, Reciprocal: p.Reciprocal},
 		epochs: cmp.Or(p.Epochs, defaultEpochs(size)), patience: p.Patience,
 		loss: p.Loss, temperature: p.Temperature, penalty: p.Penalty, relationWeight: p.RelationWeight,
-		optimizer: p.Optimizer, decay: p.Decay, spread: 0.01,
+		optimizer: p.Optimizer, decay: p.Decay, initRange: 0.01,
 	}
 	batch := cmp.Or(p.Batch, defaultBatch(size))
 	s.chunk = min(max(batch/4, 1), 64)
 	s.batchChunks = batch / s.chunk
 
-	if s.sampler = cmp.Or(p.Sampler, uniformSampler); p.Sampler == "" && s.loss == softmaxLoss {
+	s.sampler = cmp.Or(p.Sampler, uniformSampler)
+	if p.Sampler == "" && s.loss == softmaxLoss {
 		s.sampler = sharedSampler
 	}
 	s.negatives = cmp.Or(p.Negatives, s.defaultNegatives(size))
@@ -78,7 +79,7 @@ func (p *params) resolve(f form, size sdk.Size) *settings {
 	s.penaltyWeight = orElse(p.PenaltyWeight, s.defaultPenaltyWeight(f, size))
 	s.rate = cmp.Or(p.Rate, s.defaultRate(f))
 	if s.optimizer == optim.SGD && !f.distance {
-		s.spread = 0.5 // near 0, a product of three vectors has next to no gradient
+		s.initRange = 0.5 // near 0, a product of three vectors has next to no gradient
 	}
 	return s
 }
@@ -119,7 +120,7 @@ func (s *settings) defaultNegatives(size sdk.Size) int {
 	}
 }
 
-func (s *settings) defaultMargin(f form) float32 {
+func (s *settings) defaultMargin(f architecture) float32 {
 	switch {
 	case s.loss == marginLoss && f.distance && s.Norm == 1:
 		return 4
@@ -133,7 +134,7 @@ func (s *settings) defaultMargin(f form) float32 {
 }
 
 // defaultPenaltyWeight grows as the share of pairs that are linked shrinks.
-func (s *settings) defaultPenaltyWeight(f form, size sdk.Size) float32 {
+func (s *settings) defaultPenaltyWeight(f architecture, size sdk.Size) float32 {
 	density := float64(max(size.Edges, 1)) / math.Pow(float64(max(size.Nodes, 1)), 2)
 	weight := float32(clamp(0.012*math.Pow(density, -0.215), 0.01, 0.1))
 	switch {
@@ -148,7 +149,7 @@ func (s *settings) defaultPenaltyWeight(f form, size sdk.Size) float32 {
 	}
 }
 
-func (s *settings) defaultRate(f form) float32 {
+func (s *settings) defaultRate(f architecture) float32 {
 	rate := map[optim.Method]float32{optim.Adagrad: 0.3, optim.Adam: 0.01, optim.SGD: 0.01}[s.optimizer]
 	if s.unitBall || f.distance && s.Norm == 1 {
 		rate /= 4

@@ -14,7 +14,7 @@ import (
 // nodesAtOnce is how many nodes a worker encodes in one go.
 const nodesAtOnce = 256
 
-// views lists the sides whose questions differ in what they say of a triple.
+// views lists the sides whose queries differ in what they say of a triple.
 func (m *model) views() []side {
 	if m.Reciprocal {
 		return []side{tail, head}
@@ -25,7 +25,7 @@ func (m *model) views() []side {
 // Score is the model's score. With reciprocal relations, a grid gets that of the side that it asks
 // for, and a list the mean of the two.
 func (e *extractor) Score(ctx context.Context, query *sdk.Query) ([]float32, error) {
-	m, err := readModel(e.form, query)
+	m, err := readModel(e.architecture, query)
 	if err != nil {
 		return nil, err
 	}
@@ -37,35 +37,38 @@ func (e *extractor) Score(ctx context.Context, query *sdk.Query) ([]float32, err
 }
 
 func (m *model) scoreGrid(ctx context.Context, threads int, scores []float32, grid *sdk.Grid) error {
-	q := m.ask(grid.Relation, tail)
+	q := m.queryTypeOf(grid.Relation, tail)
 	if grid.AnchorsAreTails {
-		q = m.ask(grid.Relation, head)
+		q = m.queryTypeOf(grid.Relation, head)
 	}
-	queries, encoders := (&encoder{model: m}).queries(q, grid.Anchors), m.encoders(threads)
+	queries := (&encoder{model: m}).queries(q, grid.Anchors)
+	encoders := m.encoders(threads)
 	table := kernel.Shape(scores, len(grid.Anchors), len(grid.Candidates))
 	return parallel.Chunks(ctx, threads, len(grid.Candidates), nodesAtOnce, func(worker, from, to int) {
-		m.metric.grid(table.ColRange(from, to), queries, encoders[worker].keys(q, grid.Candidates[from:to]))
+		m.similarity.grid(table.ColRange(from, to), queries, encoders[worker].keys(q, grid.Candidates[from:to]))
 	})
 }
 
 func (m *model) scoreList(ctx context.Context, threads int, scores []float32, list sdk.Triples) error {
-	pieces, views := cut(list.Relation, nodesAtOnce), m.views()
+	pieces := cut(list.Relation, nodesAtOnce)
+	views := m.views()
 	ofAnchors, ofAnswers := m.encoders(threads), m.encoders(threads)
 	return parallel.For(ctx, threads, len(pieces), func(worker, i int) {
 		from, to := pieces[i][0], pieces[i][1]
-		for _, asked := range views {
-			anchors, answers := columns(list.Slice(from, to), asked)
-			q := m.ask(list.Relation[from], asked)
-			queries, keys := ofAnchors[worker].queries(q, anchors), ofAnswers[worker].keys(q, answers)
+		for _, predicted := range views {
+			anchors, answers := columns(list.Slice(from, to), predicted)
+			q := m.queryTypeOf(list.Relation[from], predicted)
+			queries := ofAnchors[worker].queries(q, anchors)
+			keys := ofAnswers[worker].keys(q, answers)
 			for row := range queries.Rows {
-				scores[from+row] += m.metric.pair(queries.Row(row), keys.Row(row)) / float32(len(views))
+				scores[from+row] += m.similarity.pair(queries.Row(row), keys.Row(row)) / float32(len(views))
 			}
 		}
 	})
 }
 
-func columns(list sdk.Triples, asked side) (anchors, answers []int32) {
-	if asked == head {
+func columns(list sdk.Triples, predicted side) (anchors, answers []int32) {
+	if predicted == head {
 		return list.Tail, list.Head
 	}
 	return list.Head, list.Tail
@@ -73,17 +76,17 @@ func columns(list sdk.Triples, asked side) (anchors, answers []int32) {
 
 // Transform gives the terms of the score, such as (h + r − t)² for each element, as a factored block.
 func (e *extractor) Transform(ctx context.Context, query *sdk.Query) ([]sdk.Block, error) {
-	m, err := readModel(e.form, query)
+	m, err := readModel(e.architecture, query)
 	if err != nil {
 		return nil, err
 	}
 	var blocks []sdk.Block
-	for _, asked := range m.views() {
-		left, right := factorsOf(query.Pairs, asked)
-		f := &sdk.Factored{Operator: m.metric.operator(), Grid: query.Pairs.Grid != nil}
+	for _, predicted := range m.views() {
+		left, right := factorsOf(query.Pairs, predicted)
+		f := &sdk.Factored{Operator: m.similarity.operator(), Grid: query.Pairs.Grid != nil}
 		var errs [2]error
-		f.Left, f.LeftIndex, errs[0] = m.encode(ctx, query.Threads, left, asked)
-		f.Right, f.RightIndex, errs[1] = m.encode(ctx, query.Threads, right, asked)
+		f.Left, f.LeftIndex, errs[0] = m.encode(ctx, query.Threads, left, predicted)
+		f.Right, f.RightIndex, errs[1] = m.encode(ctx, query.Threads, right, predicted)
 		if err := cmp.Or(errs[:]...); err != nil {
 			return nil, err
 		}
@@ -98,21 +101,21 @@ type factor struct {
 	isQuery          bool
 }
 
-func factorsOf(pairs sdk.Pairs, asked side) (left, right factor) {
+func factorsOf(pairs sdk.Pairs, predicted side) (left, right factor) {
 	grid := pairs.Grid
 	if grid == nil {
-		anchors, answers := columns(pairs.List, asked)
+		anchors, answers := columns(pairs.List, predicted)
 		return factor{pairs.List.Relation, anchors, true}, factor{pairs.List.Relation, answers, false}
 	}
 	under := func(nodes []int32, isQuery bool) factor {
 		return factor{slices.Repeat([]int32{grid.Relation}, len(nodes)), nodes, isQuery}
 	}
-	gridAsks := grid.AnchorsAreTails == (asked == head)
+	gridAsks := grid.AnchorsAreTails == (predicted == head)
 	return under(grid.Anchors, gridAsks), under(grid.Candidates, !gridAsks)
 }
 
 // encode gives a table with each distinct vector of a factor once, and each node's row in it.
-func (m *model) encode(ctx context.Context, threads int, f factor, asked side) (sdk.Matrix, []int32, error) {
+func (m *model) encode(ctx context.Context, threads int, f factor, predicted side) (sdk.Matrix, []int32, error) {
 	if !f.isQuery && m.projection == nil {
 		return m.tables[nodeTable], f.nodes, nil
 	}
@@ -123,24 +126,27 @@ func (m *model) encode(ctx context.Context, threads int, f factor, asked side) (
 		row, known := rowOf[key]
 		if !known {
 			row = int32(len(nodes))
-			rowOf[key], relations, nodes = row, append(relations, key[0]), append(nodes, node)
+			rowOf[key] = row
+			relations, nodes = append(relations, key[0]), append(nodes, node)
 		}
 		index[i] = row
 	}
-	table, pieces, encoders := sdk.NewMatrix(len(nodes), m.width()), cut(relations, nodesAtOnce), m.encoders(threads)
+	table := sdk.NewMatrix(len(nodes), m.width())
+	pieces := cut(relations, nodesAtOnce)
+	encoders := m.encoders(threads)
 	return table, index, parallel.For(ctx, threads, len(pieces), func(worker, i int) {
 		from, to := pieces[i][0], pieces[i][1]
 		vectors := encoders[worker].keys
 		if f.isQuery {
 			vectors = encoders[worker].queries
 		}
-		copy(table.Slice(from, to).Data, vectors(m.ask(relations[from], asked), nodes[from:to]).Data)
+		copy(table.Slice(from, to).Data, vectors(m.queryTypeOf(relations[from], predicted), nodes[from:to]).Data)
 	})
 }
 
 // Explain lists the known links whose ends are most like the pair's.
 func (e *extractor) Explain(_ context.Context, query *sdk.Query) ([]sdk.Evidence, error) {
-	m, err := readModel(e.form, query)
+	m, err := readModel(e.architecture, query)
 	if err != nil {
 		return nil, err
 	}
@@ -150,7 +156,7 @@ func (e *extractor) Explain(_ context.Context, query *sdk.Query) ([]sdk.Evidence
 // Embeddings are the model's tables. A complex vector holds its real parts and then its imaginary
 // ones; a matrix is stored row after row, and multiplies a node's vector from the right.
 func (e *extractor) Embeddings(_ context.Context, query *sdk.Query) ([]sdk.Embedding, error) {
-	m, err := readModel(e.form, query)
+	m, err := readModel(e.architecture, query)
 	if err != nil {
 		return nil, err
 	}
@@ -162,11 +168,11 @@ func (e *extractor) Embeddings(_ context.Context, query *sdk.Query) ([]sdk.Embed
 		}
 		embeddings = append(embeddings, sdk.Embedding{Name: name, OfRelations: true, Vectors: new(buffer).gather(m.tables[table], rows)})
 	}
-	for _, asked := range m.views() {
-		prefix := map[side]string{head: "reciprocal_"}[asked]
-		add(prefix+"relations", relationTable, func(r int32) int { return m.relationRow(m.ask(r, asked)) })
+	for _, predicted := range m.views() {
+		prefix := map[side]string{head: "reciprocal_"}[predicted]
+		add(prefix+"relations", relationTable, func(r int32) int { return m.relationRow(m.queryTypeOf(r, predicted)) })
 		projections := func(s side) func(int32) int {
-			return func(r int32) int { return m.projectionRow(m.ask(r, asked), s) }
+			return func(r int32) int { return m.projectionRow(m.queryTypeOf(r, predicted), s) }
 		}
 		if m.Separate {
 			add(prefix+"head_projections", projectionTable, projections(head))

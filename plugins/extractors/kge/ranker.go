@@ -13,54 +13,55 @@ import (
 // A ranker ranks both ends of some validation positives among candidates, with known answers left out.
 type ranker struct {
 	*model
-	probes     []probe
+	queries    []validQuery
 	candidates []int32
-	// groups cut the probes into runs that can be scored against the same keys.
-	groups [][2]int
+	// batches cut the queries into runs that can be scored against the same keys.
+	batches [][2]int
 }
 
-type probe struct {
-	question
+// A validQuery is one end of a validation positive, to be ranked.
+type validQuery struct {
+	queryType
 	anchor, answer int32
 	// known lists the anchor's answers in the graph and in the validation set, each in ascending order, and
-	// then the anchor itself unless the relation has self-loops. None of them is a rival.
+	// then the anchor itself unless the relation has self-loops. None of them is a negative.
 	known [3][]int32
 }
 
 // newRanker draws at most so many positives and candidates.
-func newRanker(m *model, lessons []lesson, positives []sdk.Triple, maxPositives, maxCandidates int, r parallel.Rand) *ranker {
+func newRanker(m *model, groups []queryGroup, positives []sdk.Triple, maxPositives, maxCandidates int, r parallel.Rand) *ranker {
 	k := &ranker{model: m, candidates: make([]int32, m.tables[nodeTable].Rows)}
 	for i := range k.candidates {
 		k.candidates[i] = int32(i)
 	}
 	k.candidates = subset(&r, k.candidates, maxCandidates, cmp.Compare)
 
-	type asking struct {
-		question
+	type anchored struct {
+		queryType
 		anchor int32
 	}
-	heldOut := map[asking][]int32{}
-	for _, p := range m.probesOf(positives) {
-		heldOut[asking{p.question, p.anchor}] = append(heldOut[asking{p.question, p.anchor}], p.answer)
+	heldOut := map[anchored][]int32{}
+	for _, p := range m.queriesOf(positives) {
+		heldOut[anchored{p.queryType, p.anchor}] = append(heldOut[anchored{p.queryType, p.anchor}], p.answer)
 	}
-	k.probes = m.probesOf(subset(&r, positives, maxPositives, sdk.Triple.Compare))
-	group := make([]int, len(k.probes))
-	for i := range k.probes {
-		p := &k.probes[i]
-		l := &lessons[p.lesson()]
-		p.known = [3][]int32{l.answersTo(p.anchor), heldOut[asking{p.question, p.anchor}]}
-		if !l.selfLoops {
+	k.queries = m.queriesOf(subset(&r, positives, maxPositives, sdk.Triple.Compare))
+	keySets := make([]int, len(k.queries))
+	for i := range k.queries {
+		p := &k.queries[i]
+		group := &groups[p.index()]
+		p.known = [3][]int32{group.answersTo(p.anchor), heldOut[anchored{p.queryType, p.anchor}]}
+		if !group.selfLoops {
 			p.known[2] = []int32{p.anchor}
 		}
 		if m.projection != nil {
-			group[i] = p.lesson()
+			keySets[i] = p.index()
 		}
 	}
-	k.groups = cut(group, probesAtOnce)
+	k.batches = cut(keySets, queriesAtOnce)
 	return k
 }
 
-const probesAtOnce, candidatesAtOnce = 128, 512
+const queriesAtOnce, candidatesAtOnce = 128, 512
 
 // subset is at most n of the items, sorted.
 func subset[T any](r *parallel.Rand, items []T, n int, compare func(a, b T) int) []T {
@@ -71,39 +72,40 @@ func subset[T any](r *parallel.Rand, items []T, n int, compare func(a, b T) int)
 	return items
 }
 
-func (m *model) probesOf(triples []sdk.Triple) []probe {
-	var probes []probe
+func (m *model) queriesOf(triples []sdk.Triple) []validQuery {
+	var queries []validQuery
 	for _, t := range triples {
-		probes = append(probes,
-			probe{question: m.ask(t.Relation, tail), anchor: t.Head, answer: t.Tail},
-			probe{question: m.ask(t.Relation, head), anchor: t.Tail, answer: t.Head})
+		queries = append(queries,
+			validQuery{queryType: m.queryTypeOf(t.Relation, tail), anchor: t.Head, answer: t.Tail},
+			validQuery{queryType: m.queryTypeOf(t.Relation, head), anchor: t.Tail, answer: t.Head})
 	}
-	slices.SortFunc(probes, func(a, b probe) int {
-		return cmp.Or(cmp.Compare(a.lesson(), b.lesson()), cmp.Compare(a.anchor, b.anchor), cmp.Compare(a.answer, b.answer))
+	slices.SortFunc(queries, func(a, b validQuery) int {
+		return cmp.Or(cmp.Compare(a.index(), b.index()), cmp.Compare(a.anchor, b.anchor), cmp.Compare(a.answer, b.answer))
 	})
-	return probes
+	return queries
 }
 
-// ranks gives each probe's rank. Where the candidates are a sample, it is scaled up to all nodes.
+// ranks gives each query's rank. Where the candidates are a sample, it is scaled up to all nodes.
 func (k *ranker) ranks(ctx context.Context, team *parallel.Team) ([]float64, error) {
-	ranks := make([]float64, len(k.probes))
-	encoders, scores := k.encoders(team.Size()), make([]buffer, team.Size())
-	return ranks, team.For(ctx, len(k.groups), func(worker, i int) {
-		from, to := k.groups[i][0], k.groups[i][1]
-		k.rank(ranks[from:to], k.probes[from:to], &encoders[worker], &scores[worker])
+	ranks := make([]float64, len(k.queries))
+	encoders := k.encoders(team.Size())
+	scores := make([]buffer, team.Size())
+	return ranks, team.For(ctx, len(k.batches), func(worker, i int) {
+		from, to := k.batches[i][0], k.batches[i][1]
+		k.rank(ranks[from:to], k.queries[from:to], &encoders[worker], &scores[worker])
 	})
 }
 
-func (k *ranker) rank(ranks []float64, probes []probe, e *encoder, memory *buffer) {
-	queries, targets := sdk.NewMatrix(len(probes), k.width()), make([]float32, len(probes))
-	for i, p := range probes {
-		copy(queries.Row(i), e.queries(p.question, []int32{p.anchor}).Data)
-		targets[i] = k.metric.pair(queries.Row(i), e.keys(p.question, []int32{p.answer}).Data)
+func (k *ranker) rank(ranks []float64, queries []validQuery, e *encoder, memory *buffer) {
+	vectors, targets := sdk.NewMatrix(len(queries), k.width()), make([]float32, len(queries))
+	for i, p := range queries {
+		copy(vectors.Row(i), e.queries(p.queryType, []int32{p.anchor}).Data)
+		targets[i] = k.similarity.pair(vectors.Row(i), e.keys(p.queryType, []int32{p.answer}).Data)
 	}
 	for candidates := range slices.Chunk(k.candidates, candidatesAtOnce) {
-		scores := memory.shape(len(probes), len(candidates))
-		k.metric.grid(kernel.Of(scores), queries, e.keys(probes[0].question, candidates))
-		for i, p := range probes {
+		scores := memory.shape(len(queries), len(candidates))
+		k.similarity.grid(kernel.Of(scores), vectors, e.keys(queries[0].queryType, candidates))
+		for i, p := range queries {
 			for _, known := range p.known {
 				exclude(scores.Row(i), candidates, known)
 			}

@@ -18,23 +18,23 @@ const (
 // none stands for a negative that could not be found.
 const none = -1
 
-// A sample is the nodes of one chunk of examples, each with a slot. The anchors come first, then
+// A sample is the nodes of one chunk of examples, each with a position. The anchors come first, then
 // the negatives that all examples share, then the rest.
 type sample struct {
 	nodes  []int32
 	shared int
 	// bias has, for each shared negative, the log of the number of nodes that it stands for.
 	bias []float32
-	// own has a row for each example: the slots of its own negatives, then that of its answer.
+	// own has a row for each example: the positions of its own negatives, then that of its answer.
 	own     []int32
 	ownEach int
-	// struck lists the shared negatives that are none for an example, as (example, column).
-	struck [][2]int32
+	// masked lists the shared negatives that are none for an example, as (example, column).
+	masked [][2]int32
 }
 
 func (s *sample) examples() int { return len(s.own) / s.ownEach }
 
-// answer is the slot of an example's answer.
+// answer is the position of an example's answer.
 func (s *sample) answer(example int) int { return int(s.ownOf(example)[s.ownEach-1]) }
 
 func (s *sample) ownOf(example int) []int32 { return s.own[example*s.ownEach:][:s.ownEach] }
@@ -48,25 +48,25 @@ type sampler struct {
 	columnOf []int32
 }
 
-func (s *sampler) draw(r *parallel.Rand, l *lesson, examples []example, ownAnchor bool) *sample {
-	s.nodes, s.own, s.bias, s.struck, s.shared = s.nodes[:0], s.own[:0], s.bias[:0], s.struck[:0], 0
+func (s *sampler) draw(r *parallel.Rand, group *queryGroup, examples []example, ownAnchor bool) *sample {
+	s.sample = sample{nodes: s.nodes[:0], own: s.own[:0], bias: s.bias[:0], masked: s.masked[:0]}
 	for _, e := range examples {
 		s.nodes = append(s.nodes, e.anchor)
 	}
 	if s.sampler == sharedSampler {
-		s.drawShared(r, l, examples, ownAnchor)
+		s.drawShared(r, group, examples, ownAnchor)
 	} else {
-		s.drawOwn(r, l, examples)
+		s.drawOwn(r, group, examples)
 	}
 	return &s.sample
 }
 
 // drawOwn corrupts each example on its own.
-func (s *sampler) drawOwn(r *parallel.Rand, l *lesson, examples []example) {
+func (s *sampler) drawOwn(r *parallel.Rand, group *queryGroup, examples []example) {
 	s.ownEach = s.negatives + 1
 	for _, e := range examples {
 		for range s.negatives {
-			s.addOwn(s.corrupt(r, l, e))
+			s.addOwn(s.corrupt(r, group, e))
 		}
 		s.addOwn(e.answer)
 	}
@@ -80,15 +80,15 @@ func (s *sampler) addOwn(node int32) {
 	s.own, s.nodes = append(s.own, int32(len(s.nodes))), append(s.nodes, node)
 }
 
-func (s *sampler) corrupt(r *parallel.Rand, l *lesson, e example) int32 {
+func (s *sampler) corrupt(r *parallel.Rand, group *queryGroup, e example) int32 {
 	// In a small, dense graph every node can be a true answer.
 	const tries = 16
 	for range tries {
 		node := int32(r.IntN(s.numNodes))
 		if s.sampler == typedSampler {
-			node = pick(r, l.typed)
+			node = pick(r, group.typed)
 		}
-		if !contains(l.answers[e.from:e.to], node) {
+		if !contains(group.answers[e.from:e.to], node) {
 			return node
 		}
 	}
@@ -103,25 +103,25 @@ func contains(sorted []int32, node int32) bool {
 }
 
 // drawShared gives all examples the same negatives. With ownAnchor each also has its anchor as
-// one: that is a strong rival under many relations, and a draw would seldom bring it.
-func (s *sampler) drawShared(r *parallel.Rand, l *lesson, examples []example, ownAnchor bool) {
+// one: that is a hard negative under many relations, and a draw would seldom bring it.
+func (s *sampler) drawShared(r *parallel.Rand, group *queryGroup, examples []example, ownAnchor bool) {
 	if s.columnOf == nil {
 		s.columnOf = make([]int32, s.numNodes)
 	}
-	s.fillColumns(r, l, examples)
+	s.fillColumns(r, group, examples)
 	columns := s.nodes[len(examples):]
 	s.ownEach = 2
 	for i, e := range examples {
 		anchor := int32(none)
-		if ownAnchor && !contains(l.answers[e.from:e.to], e.anchor) {
+		if ownAnchor && !contains(group.answers[e.from:e.to], e.anchor) {
 			anchor = int32(i)
 		}
 		s.own = append(s.own, anchor, int32(len(examples))+s.columnOf[e.answer]-1)
-		s.strike(i, e.anchor)
-		s.strike(i, e.answer)
+		s.mask(i, e.anchor)
+		s.mask(i, e.answer)
 		// A softmax shares an anchor's probability among its answers. Other losses would call them false.
 		if s.loss != softmaxLoss {
-			s.strikeKnown(i, l.answers[e.from:e.to], columns)
+			s.maskKnown(i, group.answers[e.from:e.to], columns)
 		}
 	}
 	for _, node := range columns {
@@ -129,24 +129,24 @@ func (s *sampler) drawShared(r *parallel.Rand, l *lesson, examples []example, ow
 	}
 }
 
-func (s *sampler) strike(example int, node int32) {
+func (s *sampler) mask(example int, node int32) {
 	if column := s.columnOf[node]; column > 0 {
-		s.struck = append(s.struck, [2]int32{int32(example), column - 1})
+		s.masked = append(s.masked, [2]int32{int32(example), column - 1})
 	}
 }
 
-// strikeKnown goes through the shorter list, so that a hub's examples cost no more than others.
-func (s *sampler) strikeKnown(example int, known, columns []int32) {
+// maskKnown goes through the shorter list, so that a hub's examples cost no more than others.
+func (s *sampler) maskKnown(example int, known, columns []int32) {
 	const searchCost = 16
 	if len(known) <= searchCost*len(columns) {
 		for _, node := range known {
-			s.strike(example, node)
+			s.mask(example, node)
 		}
 		return
 	}
 	for _, node := range columns {
 		if contains(known, node) {
-			s.strike(example, node)
+			s.mask(example, node)
 		}
 	}
 }
@@ -160,9 +160,9 @@ func (s *sampler) addColumn(node int32) {
 }
 
 // fillColumns takes the examples' answers, and then draws in turn from all nodes, those of the
-// right types, and those seen on the asked side. The latter are the rivals that a softmax over all
+// right types, and those seen on the predicted side. The latter are the hard negatives that a softmax over all
 // nodes would spend its weight on; the bias undoes the preference for them.
-func (s *sampler) fillColumns(r *parallel.Rand, l *lesson, examples []example) {
+func (s *sampler) fillColumns(r *parallel.Rand, group *queryGroup, examples []example) {
 	wanted := len(examples) + s.negatives
 	if s.negatives >= tileWidth {
 		wanted = roundUp(wanted, tileWidth)
@@ -178,24 +178,24 @@ func (s *sampler) fillColumns(r *parallel.Rand, l *lesson, examples []example) {
 		s.addColumn(e.answer)
 	}
 	rounds := 0.0
-	for turn := 0; s.shared < wanted; turn++ {
-		switch turn % 3 {
+	for i := 0; s.shared < wanted; i++ {
+		switch i % 3 {
 		case 0:
 			rounds++
 			s.addColumn(int32(r.IntN(s.numNodes)))
 		case 1:
-			s.addColumn(pick(r, l.typed))
+			s.addColumn(pick(r, group.typed))
 		default:
-			s.addColumn(pick(r, l.seen))
+			s.addColumn(pick(r, group.seen))
 		}
 	}
 	for _, node := range s.nodes[len(examples):] {
 		expected := rounds / float64(s.numNodes)
-		if len(l.typed) == s.numNodes || contains(l.typed, node) {
-			expected += rounds / float64(len(l.typed))
+		if len(group.typed) == s.numNodes || contains(group.typed, node) {
+			expected += rounds / float64(len(group.typed))
 		}
-		if i, found := slices.BinarySearch(l.seen, node); found {
-			expected += rounds/float64(len(l.seen)) + float64(len(examples))*float64(l.counts[i])/float64(len(l.answers))
+		if i, found := slices.BinarySearch(group.seen, node); found {
+			expected += rounds/float64(len(group.seen)) + float64(len(examples))*float64(group.counts[i])/float64(len(group.answers))
 		}
 		chance := -math.Expm1(-expected)
 		s.bias = append(s.bias, -float32(math.Log(chance)))

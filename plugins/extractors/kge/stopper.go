@@ -20,7 +20,7 @@ const (
 // A stopper checks the validation MRR, and does what the stopping rule says.
 type stopper struct {
 	*trainer
-	ranker   *ranker // nil if there is too little to judge by
+	ranker   *ranker // nil if there is too little to lossAndGradient by
 	interval int
 
 	rule       stopping.Rule
@@ -43,13 +43,13 @@ func newStopper(t *trainer, valid sdk.Examples) *stopper {
 	if t.projection != nil {
 		candidates, cost = maxProjectedCandidates, 8
 	}
-	s.ranker = newRanker(t.model, t.lessons, positives, maxValidPositives, candidates, parallel.Stream(t.seed, validStream))
+	s.ranker = newRanker(t.model, t.groups, positives, maxValidPositives, candidates, parallel.Stream(t.seed, validStream))
 	// A pair costs about six times as much in training, so this gives checks a tenth of the time.
 	trained := 0
-	for i := range t.lessons {
-		trained += len(t.lessons[i].examples) * max(t.chunk+t.negatives, 128)
+	for i := range t.groups {
+		trained += len(t.groups[i].examples) * max(t.chunk+t.negatives, 128)
 	}
-	s.interval = max(2, parallel.Count(2*cost*len(s.ranker.probes)*len(s.ranker.candidates), trained))
+	s.interval = max(2, parallel.Count(2*cost*len(s.ranker.queries)*len(s.ranker.candidates), trained))
 	return s
 }
 

@@ -13,15 +13,15 @@ import (
 )
 
 // A trainer fits a model in steps. A step takes a batch of chunks, which workers turn into
-// gradients side by side. A chunk's examples all ask the same question, so they can share their
+// gradients side by side. A chunk's examples all are of one query type, so they can share their
 // negatives, and those need projecting only once.
 type trainer struct {
 	*model
 	*settings
-	team    *parallel.Team
-	lessons []lesson
-	seed    uint64
-	report  sdk.Reporter
+	team   *parallel.Team
+	groups []queryGroup
+	seed   uint64
+	report sdk.Reporter
 
 	updater   *updater
 	workers   []*worker
@@ -36,24 +36,25 @@ type worker struct {
 }
 
 type chunk struct {
-	lesson   *lesson
+	group    *queryGroup
 	examples []example
 }
 
 // train fits a model to the graph of fit.
-func train(ctx context.Context, f form, s *settings, fit *sdk.ExtractorFit) (*model, error) {
+func train(ctx context.Context, f architecture, s *settings, fit *sdk.ExtractorFit) (*model, error) {
 	team := parallel.NewTeam(min(fit.Threads, s.batchChunks))
 	defer team.Close()
 	m := newModel(f, s.layout, fit.Graph.Relations)
-	if err := m.start(ctx, team, s, fit.Graph.NumNodes(), fit.Seed); err != nil || fit.Graph.Edges.Len() == 0 {
+	if err := m.initialize(ctx, team, s, fit.Graph.NumNodes(), fit.Seed); err != nil || fit.Graph.Edges.Len() == 0 {
 		return m, err
 	}
-	t := &trainer{model: m, settings: s, team: team, lessons: lessonsOf(m, fit.Graph), seed: fit.Seed, report: fit.Report}
+	t := &trainer{model: m, settings: s, team: team, groups: queryGroupsOf(m, fit.Graph), seed: fit.Seed, report: fit.Report}
 	var free []float32
 	if s.sparse {
-		free = m.freeCells(s, t.lessons, fit.Seed)
+		free = m.freeEntries(s, t.groups, fit.Seed)
 	}
-	t.updater, t.gradients = newUpdater(m, s, free, team.Size()), make([]gradient, s.batchChunks)
+	t.updater = newUpdater(m, s, free, team.Size())
+	t.gradients = make([]gradient, s.batchChunks)
 	for range team.Size() {
 		t.workers = append(t.workers, &worker{
 			sampler{settings: s, numNodes: fit.Graph.NumNodes()},
@@ -68,7 +69,8 @@ func (t *trainer) run(ctx context.Context, stopper *stopper) error {
 	projection := t.projection
 	for epoch := 0; epoch < t.schedule.end; epoch++ {
 		// The matrices start as identities, so leaving them out trains TransE.
-		if t.projection = projection; epoch < t.pretrain {
+		t.projection = projection
+		if epoch < t.pretrain {
 			t.projection = nil
 		}
 		loss, err := t.epoch(ctx, epoch)
@@ -102,7 +104,7 @@ func (s schedule) at(epoch float64) float64 {
 
 // epoch goes through the examples once, and returns their mean loss.
 func (t *trainer) epoch(ctx context.Context, epoch int) (float64, error) {
-	chunks := t.deal(epoch)
+	chunks := t.shuffledChunks(epoch)
 	var total, seen float64
 	for first := 0; first < len(chunks); first += t.batchChunks {
 		batch := chunks[first:min(first+t.batchChunks, len(chunks))]
@@ -137,7 +139,7 @@ func (t *trainer) step(ctx context.Context, batch []chunk, now float64, epoch, f
 	err := t.team.For(ctx, len(batch), func(worker, i int) {
 		w, c := t.workers[worker], batch[i]
 		r := parallel.Stream(t.seed, negativeStream, epoch, first+i)
-		w.pass.run(&t.gradients[i], c.lesson.question, w.sampler.draw(&r, c.lesson, c.examples, t.anchorIsRival(c.lesson)))
+		w.pass.run(&t.gradients[i], c.group.queryType, w.sampler.draw(&r, c.group, c.examples, t.anchorIsNegative(c.group)))
 	})
 	rate := t.rate
 	if t.decay {
@@ -146,24 +148,24 @@ func (t *trainer) step(ctx context.Context, batch []chunk, now float64, epoch, f
 	return cmp.Or(err, t.updater.step(ctx, t.team, t.gradients[:len(batch)], rate))
 }
 
-// anchorIsRival says whether an example's anchor should be among its negatives.
+// anchorIsNegative says whether an example's anchor should be among its negatives.
 // Under a symmetric relation, no distance can keep a node from being nearest to itself.
-func (t *trainer) anchorIsRival(l *lesson) bool {
-	nearestItself := t.distance && t.relations[l.relation].Symmetric
+func (t *trainer) anchorIsNegative(group *queryGroup) bool {
+	nearestItself := t.distance && t.relations[group.relation].Symmetric
 	return t.loss == softmaxLoss && !nearestItself
 }
 
-// deal cuts each lesson into chunks, and shuffles them.
-func (t *trainer) deal(epoch int) []chunk {
+// shuffledChunks cuts each query group into chunks, and shuffles them.
+func (t *trainer) shuffledChunks(epoch int) []chunk {
 	var chunks []chunk
-	for i := range t.lessons {
-		l := &t.lessons[i]
+	for i := range t.groups {
+		group := &t.groups[i]
 		r := parallel.Stream(t.seed, shuffleStream, epoch, i)
-		parallel.Shuffle(&r, l.examples)
-		n := int(math.Ceil(t.share(l) * float64(len(l.examples))))
+		parallel.Shuffle(&r, group.examples)
+		n := int(math.Ceil(t.epochShare(group) * float64(len(group.examples))))
 		count := parallel.Count(n, t.chunk)
 		for k := range count {
-			chunks = append(chunks, chunk{l, l.examples[k*n/count : (k+1)*n/count]})
+			chunks = append(chunks, chunk{group, group.examples[k*n/count : (k+1)*n/count]})
 		}
 	}
 	r := parallel.Stream(t.seed, orderStream, epoch)
@@ -171,16 +173,16 @@ func (t *trainer) deal(epoch int) []chunk {
 	return chunks
 }
 
-// share is the part of a lesson that an epoch takes. Shared negatives ask for both ends of every
+// epochShare is the part of a query group that an epoch takes. Shared negatives queryTypeOf for both ends of every
 // edge. The other samplers replace one end of each: Bernoulli's favours the side with fewer distinct
 // nodes, where a replacement is less likely to be a true but unknown link.
-func (t *trainer) share(l *lesson) float64 {
+func (t *trainer) epochShare(group *queryGroup) float64 {
 	switch {
 	case t.sampler == sharedSampler:
 		return 1
-	case t.sampler == bernoulliSampler && len(l.seen) > 0:
-		opposite := len(t.lessons[t.ask(l.relation, l.asked.other()).lesson()].seen)
-		return float64(opposite) / float64(opposite+len(l.seen))
+	case t.sampler == bernoulliSampler && len(group.seen) > 0:
+		opposite := len(t.groups[t.queryTypeOf(group.relation, group.predicted.other()).index()].seen)
+		return float64(opposite) / float64(opposite+len(group.seen))
 	default:
 		return 0.5
 	}

@@ -11,14 +11,14 @@ import (
 	"github.com/linklab/linklab/plugins/internal/parallel"
 )
 
-// An updater makes one step from the gradients of a batch's chunks. Rows are dealt out to shards
+// An updater makes one step from the gradients of a batch's chunks. Rows are divided among shards
 // that work side by side. Each row's gradients are added in the order of the chunks, so the number
 // of shards, like that of threads, leaves no trace in the result.
 type updater struct {
 	*model
 	unitBall   bool
 	optimizers [numTables]*optim.Optimizer
-	// free is 1 for each cell of the projections that may change, or empty if all may.
+	// free is 1 for each entry of the projections that may change, or empty if all may.
 	free   []float32
 	shift  int
 	shards []shard
@@ -26,7 +26,7 @@ type updater struct {
 
 type shard struct {
 	sums []rowSum
-	// sumOf is, for each of the shard's rows, 1 + its place in sums, or 0.
+	// sumOf is, for each of the shard's rows, 1 + its position in sums, or 0.
 	sumOf []int32
 	_     [64]byte // keeps shards out of each other's cache lines
 }
@@ -55,7 +55,8 @@ const projectionPace = 0.1
 
 func (u *updater) step(ctx context.Context, team *parallel.Team, gradients []gradient, rate float32) error {
 	for table, o := range u.optimizers {
-		if o.Rate = rate; table == projectionTable {
+		o.Rate = rate
+		if table == projectionTable {
 			o.Rate *= projectionPace
 		}
 		o.Begin()
@@ -73,15 +74,15 @@ func (u *updater) sum(shard, table int, gradients []gradient) []rowSum {
 	s.sums = s.sums[:0]
 	for i := range gradients {
 		part := &gradients[i].tables[table]
-		for slot, row := range part.rows {
+		for position, row := range part.rows {
 			if int(row)&mask != shard {
 				continue
 			}
 			if at := &s.sumOf[row>>u.shift]; *at == 0 {
-				s.sums = append(s.sums, rowSum{int(row), part.values.Row(slot)})
+				s.sums = append(s.sums, rowSum{int(row), part.values.Row(position)})
 				*at = int32(len(s.sums))
 			} else {
-				kernel.Axpy(s.sums[*at-1].grad, 1, part.values.Row(slot))
+				kernel.Axpy(s.sums[*at-1].grad, 1, part.values.Row(position))
 			}
 		}
 	}
@@ -118,9 +119,9 @@ func (m *model) constrain(table, row int, unitBall bool) {
 		}
 		return
 	case table == relationTable && m.relations[row%len(m.relations)].Symmetric:
-		m.motion.symmetrize(x)
+		m.relationOp.symmetrize(x)
 	}
-	if unitBall && (table == nodeTable || m.motion != rotation{}) {
+	if unitBall && (table == nodeTable || m.relationOp != rotation{}) {
 		if l := length(x); l > 1 {
 			kernel.Scale(x, 1/l, x)
 		}

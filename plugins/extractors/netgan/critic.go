@@ -7,25 +7,25 @@ import (
 	"github.com/linklab/linklab/plugins/internal/parallel"
 )
 
-// critic is the weights of the network that rates walks, or their gradient.
+// critic is the weights of the network that scores walks, or their gradient.
 type critic struct {
 	all []float32
-	// down has a column for each node. verdict is the last layer; a bias would cancel in the loss.
-	down, lstm, verdict kernel.View
+	// down has a column for each node. output is the last layer; a bias would cancel in the loss.
+	down, lstm, output kernel.View
 }
 
 func (s shape) newCritic() *critic {
 	c := &critic{}
-	c.all = carve([]*kernel.View{&c.down, &c.lstm, &c.verdict},
+	c.all = allocateViews([]*kernel.View{&c.down, &c.lstm, &c.output},
 		[2]int{s.dim, s.padded()}, lstmShape(s.dim, s.criticUnits), [2]int{1, s.criticUnits})
 	return c
 }
 
 func (c *critic) start(r *parallel.Rand, nodes int) {
 	xavier(r, c.down.ColRange(0, nodes))
-	// The critic speaks only after the last step, and must still remember the first.
+	// The critic scores only after the last step, and must still remember the first.
 	startLSTM(r, c.lstm, 3)
-	xavier(r, c.verdict)
+	xavier(r, c.output)
 }
 
 // perWalk is one number for each walk of a shard.
@@ -36,138 +36,140 @@ func each(value float32) (p perWalk) {
 	return p
 }
 
-// judge is one worker's space for running the critic.
+// criticPass is one worker's space for running the critic.
 //
 // Walks enter as their nodes' vectors, step after step, and never as one-hot rows. The first layer is
 // linear, so mixing two walks' vectors is mixing their one-hot rows.
-type judge struct {
+type criticPass struct {
 	*critic
 	shape
-	tape *tape
+	unrolled *unrolledLSTM
 	// Walks, and their gradients.
 	real, fake, mixed, moved     kernel.View
 	dReal, dFake, dMixed, dMoved kernel.View
 	direction, weighted, moments kernel.View
 }
 
-func newJudge(s shape, c *critic) *judge {
-	j := &judge{critic: c, shape: s, tape: newTape(s.length, s.dim, s.criticUnits)}
-	for _, v := range []*kernel.View{&j.real, &j.fake, &j.mixed, &j.moved, &j.dReal, &j.dFake, &j.dMixed, &j.dMoved, &j.direction, &j.weighted} {
+func newCriticPass(s shape, c *critic) *criticPass {
+	cp := &criticPass{critic: c, shape: s, unrolled: newUnrolledLSTM(s.length, s.dim, s.criticUnits)}
+	for _, v := range []*kernel.View{&cp.real, &cp.fake, &cp.mixed, &cp.moved, &cp.dReal, &cp.dFake, &cp.dMixed, &cp.dMoved, &cp.direction, &cp.weighted} {
 		*v = activations(s.length * s.dim)
 	}
-	j.moments = kernel.Shape(make([]float32, s.dim*s.dim), s.dim, s.dim)
-	return j
+	cp.moments = kernel.Shape(make([]float32, s.dim*s.dim), s.dim, s.dim)
+	return cp
 }
 
 // at is one step of walks.
 func (s shape) at(walks kernel.View, t int) kernel.View { return walks.RowRange(t*s.dim, (t+1)*s.dim) }
 
-func (j *judge) embed(dst kernel.View, walks walkSet) {
+func (cp *criticPass) embed(dst kernel.View, walks walkSet) {
 	for t := range walks {
-		lookUp(j.at(dst, t), j.down, &walks[t])
+		lookUp(cp.at(dst, t), cp.down, &walks[t])
 	}
 }
 
-// rate returns the weighted sum of the walks' ratings, and sets dWalks to its gradient. It adds the
-// weights' gradient to blamed, unless that is nil.
-func (j *judge) rate(dWalks, walks kernel.View, weights perWalk, blamed *critic) float64 {
-	for t := range j.length {
-		copy(flat(j.tape.input(t)), flat(j.at(walks, t)))
-		j.tape.forward(j.lstm, t)
+// score returns the weighted sum of the walks' scores, and sets dWalks to its gradient. It adds the
+// weights' gradient to grad, unless that is nil.
+func (cp *criticPass) score(dWalks, walks kernel.View, weights perWalk, grad *critic) float64 {
+	for t := range cp.length {
+		copy(flat(cp.unrolled.input(t)), flat(cp.at(walks, t)))
+		cp.unrolled.forward(cp.lstm, t)
 	}
-	j.tape.turn()
+	cp.unrolled.startBackward()
 	var total float64
-	for unit, weight := range j.verdict.Row(0) {
-		kernel.Scale(j.tape.dHidden().Row(unit), weight, weights[:])
-		activity := kernel.Dot(weights[:], j.tape.output(j.length-1).Row(unit))
-		if total += float64(weight * activity); blamed != nil {
-			blamed.verdict.Data[unit] += activity
+	for unit, weight := range cp.output.Row(0) {
+		kernel.Scale(cp.unrolled.dHidden().Row(unit), weight, weights[:])
+		activity := kernel.Dot(weights[:], cp.unrolled.output(cp.length-1).Row(unit))
+		total += float64(weight * activity)
+		if grad != nil {
+			grad.output.Data[unit] += activity
 		}
 	}
-	for t := j.length - 1; t >= 0; t-- {
-		if j.tape.backward(j.lstm, t); blamed != nil {
-			j.tape.blame(blamed.lstm, t)
+	for t := cp.length - 1; t >= 0; t-- {
+		cp.unrolled.backward(cp.lstm, t)
+		if grad != nil {
+			cp.unrolled.addWeightGradient(grad.lstm, t)
 		}
-		copy(flat(j.at(dWalks, t)), flat(j.tape.dInput()))
+		copy(flat(cp.at(dWalks, t)), flat(cp.unrolled.dInput()))
 	}
 	return total
 }
 
-// trial is a shard of the critic's batch.
-type trial struct {
+// criticBatch is a shard of the critic's batch.
+type criticBatch struct {
 	real, fake walkSet
-	// blend is how far from the real walk towards the fake one the penalty is taken.
-	blend perWalk
+	// interpolation is how far from the real walk towards the fake one the penalty is taken.
+	interpolation perWalk
 	// share is that of one walk in the batch.
 	share float32
-	// penalty is the weight of (the length of a rating's gradient − 1)².
+	// penalty is the weight of (the length of a score's gradient − 1)².
 	penalty float32
 	// gram is down·downᵀ.
 	gram kernel.View
 }
 
-// differentiate adds the gradient of the critic's loss to blamed. That loss is penalty − distance.
-func (j *judge) differentiate(blamed *critic, tr *trial) (distance, penalty float64) {
-	j.embed(j.real, tr.real)
-	j.embed(j.fake, tr.fake)
-	distance = -j.rate(j.dReal, j.real, each(-tr.share), blamed) - j.rate(j.dFake, j.fake, each(tr.share), blamed)
+// differentiate adds the gradient of the critic's loss to grad. That loss is penalty − distance.
+func (cp *criticPass) differentiate(grad *critic, batch *criticBatch) (distance, penalty float64) {
+	cp.embed(cp.real, batch.real)
+	cp.embed(cp.fake, batch.fake)
+	distance = -cp.score(cp.dReal, cp.real, each(-batch.share), grad) - cp.score(cp.dFake, cp.fake, each(batch.share), grad)
 
-	kernel.Sub(j.moved.Data, j.fake.Data, j.real.Data)
-	addByWalk(j.mixed, j.real, j.moved, tr.blend)
-	penalty = j.penalize(blamed, tr)
-	kernel.Add(j.dReal.Data, j.dReal.Data, j.dMixed.Data)
-	addByWalk(j.dFake, j.dFake, j.dMixed, tr.blend)
-	addByWalk(j.dReal, j.dReal, j.dMixed, tr.blend.times(-1))
-	for t := range j.length {
-		scatter(blamed.down, j.at(j.dReal, t), &tr.real[t])
-		scatter(blamed.down, j.at(j.dFake, t), &tr.fake[t])
+	kernel.Sub(cp.moved.Data, cp.fake.Data, cp.real.Data)
+	addByWalk(cp.mixed, cp.real, cp.moved, batch.interpolation)
+	penalty = cp.penalize(grad, batch)
+	kernel.Add(cp.dReal.Data, cp.dReal.Data, cp.dMixed.Data)
+	addByWalk(cp.dFake, cp.dFake, cp.dMixed, batch.interpolation)
+	addByWalk(cp.dReal, cp.dReal, cp.dMixed, batch.interpolation.times(-1))
+	for t := range cp.length {
+		scatter(grad.down, cp.at(cp.dReal, t), &batch.real[t])
+		scatter(grad.down, cp.at(cp.dFake, t), &batch.fake[t])
 	}
 	return distance, penalty
 }
 
-// penalize returns the penalty at the mixed walks, adds its gradient to blamed, and sets dMixed.
+// penalize returns the penalty at the mixed walks, adds its gradient to grad, and sets dMixed.
 //
-// If g is a rating's gradient in the vectors of one step, that in its one-hot row is downᵀ·g, whose
+// If g is a score's gradient in the vectors of one step, that in its one-hot row is downᵀ·g, whose
 // squared length is gᵀ·gram·g. So the penalty depends on down directly, and on all weights through g.
-func (j *judge) penalize(blamed *critic, tr *trial) (penalty float64) {
+func (cp *criticPass) penalize(grad *critic, batch *criticBatch) (penalty float64) {
 	const tiny = 1e-12
-	g := j.dMixed
-	j.rate(g, j.mixed, each(1), nil)
-	for t := range j.length {
-		kernel.Gemm(j.at(j.direction, t), tr.gram, j.at(g, t))
+	g := cp.dMixed
+	cp.score(g, cp.mixed, each(1), nil)
+	for t := range cp.length {
+		kernel.Gemm(cp.at(cp.direction, t), batch.gram, cp.at(g, t))
 	}
 	var pull perWalk
-	for walk, square := range dotByWalk(g, j.direction) {
+	for walk, square := range dotByWalk(g, cp.direction) {
 		length := math.Sqrt(max(float64(square), tiny))
-		penalty += float64(tr.penalty*tr.share) * (length - 1) * (length - 1)
-		pull[walk] = 2 * tr.penalty * tr.share * float32((length-1)/length)
+		penalty += float64(batch.penalty*batch.share) * (length - 1) * (length - 1)
+		pull[walk] = 2 * batch.penalty * batch.share * float32((length-1)/length)
 	}
-	clear(j.weighted.Data)
-	clear(j.moments.Data)
-	addByWalk(j.weighted, j.weighted, g, pull)
-	for t := range j.length {
-		kernel.GemmAdd(j.moments, j.at(j.weighted, t), j.at(g, t).T())
+	clear(cp.weighted.Data)
+	clear(cp.moments.Data)
+	addByWalk(cp.weighted, cp.weighted, g, pull)
+	for t := range cp.length {
+		kernel.GemmAdd(cp.moments, cp.at(cp.weighted, t), cp.at(g, t).T())
 	}
-	kernel.GemmAdd(blamed.down, j.moments, j.down)
-	j.differentiateSlope(blamed, pull)
+	kernel.GemmAdd(grad.down, cp.moments, cp.down)
+	cp.differentiateSlope(grad, pull)
 	return penalty
 }
 
-// differentiateSlope is for the weighted sum of the ratings' slopes along direction. A central
+// differentiateSlope is for the weighted sum of the scores' slopes along direction. A central
 // difference stands for each slope, so that two ordinary passes give the second derivative.
-func (j *judge) differentiateSlope(blamed *critic, weights perWalk) {
+func (cp *criticPass) differentiateSlope(grad *critic, weights perWalk) {
 	// At this distance, neither the curvature nor float32's rounding reaches a part in a thousand.
 	const reach, tiny = 0.01, 1e-20
 	var steps perWalk
-	for walk, square := range dotByWalk(j.direction, j.direction) {
+	for walk, square := range dotByWalk(cp.direction, cp.direction) {
 		steps[walk] = float32(reach / math.Sqrt(float64(square)+tiny))
 		weights[walk] /= 2 * steps[walk]
 	}
-	clear(j.dMixed.Data)
+	clear(cp.dMixed.Data)
 	for _, sign := range [...]float32{1, -1} {
-		addByWalk(j.moved, j.mixed, j.direction, steps.times(sign))
-		j.rate(j.dMoved, j.moved, weights.times(sign), blamed)
-		kernel.Add(j.dMixed.Data, j.dMixed.Data, j.dMoved.Data)
+		addByWalk(cp.moved, cp.mixed, cp.direction, steps.times(sign))
+		cp.score(cp.dMoved, cp.moved, weights.times(sign), grad)
+		kernel.Add(cp.dMixed.Data, cp.dMixed.Data, cp.dMoved.Data)
 	}
 }
 

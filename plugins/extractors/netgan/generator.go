@@ -14,22 +14,22 @@ const noiseDim = 16
 // generator is the weights of the network that makes walks, or their gradient.
 type generator struct {
 	all []float32
-	// The layers from the noise to the LSTM's starting output and cell.
-	intake, toHidden, toCell kernel.View
-	lstm                     kernel.View
+	// The layers from the noise to the LSTM's starting output and memory.
+	fromNoise, toHidden, toMemory kernel.View
+	lstm                          kernel.View
 	// Both have a column for each node. up makes the logits, and its last row is their bias.
 	up, down kernel.View
 }
 
 func (s shape) newGenerator() *generator {
 	g, square := &generator{}, [2]int{s.units, s.units + 1}
-	g.all = carve([]*kernel.View{&g.up, &g.down, &g.lstm, &g.intake, &g.toHidden, &g.toCell},
+	g.all = allocateViews([]*kernel.View{&g.up, &g.down, &g.lstm, &g.fromNoise, &g.toHidden, &g.toMemory},
 		[2]int{s.units + 1, s.padded()}, [2]int{s.dim, s.padded()}, lstmShape(s.dim, s.units), [2]int{s.units, noiseDim + 1}, square, square)
 	return g
 }
 
 func (g *generator) start(r *parallel.Rand, nodes int) {
-	for _, layer := range []kernel.View{g.intake, g.toHidden, g.toCell} {
+	for _, layer := range []kernel.View{g.fromNoise, g.toHidden, g.toMemory} {
 		startLayer(r, layer)
 	}
 	startLSTM(r, g.lstm, 1)
@@ -37,11 +37,11 @@ func (g *generator) start(r *parallel.Rand, nodes int) {
 	xavier(r, g.down.ColRange(0, nodes))
 }
 
-// forger is one worker's space for running the generator.
-type forger struct {
+// generatorPass is one worker's space for running the generator.
+type generatorPass struct {
 	*generator
 	shape
-	tape               *tape
+	unrolled           *unrolledLSTM
 	noise, seed, dSeed kernel.View
 	walks              walkSet
 	// These have a row for each walk and a column for each node. soft has the relaxed choice of each step.
@@ -49,32 +49,32 @@ type forger struct {
 	soft   []kernel.View
 }
 
-func newForger(s shape, g *generator) *forger {
+func newGeneratorPass(s shape, g *generator) *generatorPass {
 	byNode := func(nodes int) kernel.View { return kernel.Shape(kernel.Alloc(shardSize*nodes), shardSize, nodes) }
-	return &forger{
-		generator: g, shape: s, tape: newTape(s.length, s.dim, s.units), walks: make(walkSet, s.length),
+	return &generatorPass{
+		generator: g, shape: s, unrolled: newUnrolledLSTM(s.length, s.dim, s.units), walks: make(walkSet, s.length),
 		noise: withOnes(noiseDim), seed: withOnes(s.units), dSeed: activations(s.units),
 		logits: byNode(s.padded()), soft: series(s.length, s.padded(), byNode),
 	}
 }
 
 // run makes a shard of walks. choose turns the logits of one step of a walk into its node.
-func (f *forger) run(r *parallel.Rand, choose func(t, walk int, logits []float32) int32) {
+func (gp *generatorPass) run(r *parallel.Rand, choose func(t, walk int, logits []float32) int32) {
 	tanhLayer := func(dst []float32, layer, input kernel.View) {
 		kernel.Gemm(kernel.Shape(dst, layer.Rows, shardSize), layer, input)
 		kernel.Tanh(dst, dst)
 	}
-	r.FillNormal(f.noise.Data[:noiseDim*shardSize], 1)
-	tanhLayer(f.seed.Data[:f.units*shardSize], f.intake, f.noise)
-	tanhLayer(f.tape.hidden(-1), f.toHidden, f.seed)
-	tanhLayer(f.tape.cells[0].Data, f.toCell, f.seed)
-	for t := range f.length {
-		f.tape.forward(f.lstm, t)
-		kernel.Gemm(f.logits, f.tape.output(t).T(), f.up)
+	r.FillNormal(gp.noise.Data[:noiseDim*shardSize], 1)
+	tanhLayer(gp.seed.Data[:gp.units*shardSize], gp.fromNoise, gp.noise)
+	tanhLayer(gp.unrolled.hidden(-1), gp.toHidden, gp.seed)
+	tanhLayer(gp.unrolled.memories[0].Data, gp.toMemory, gp.seed)
+	for t := range gp.length {
+		gp.unrolled.forward(gp.lstm, t)
+		kernel.Gemm(gp.logits, gp.unrolled.output(t).T(), gp.up)
 		for walk := range shardSize {
-			f.walks[t][walk] = choose(t, walk, f.logits.Row(walk)[:f.nodes])
+			gp.walks[t][walk] = choose(t, walk, gp.logits.Row(walk)[:gp.nodes])
 		}
-		lookUp(f.tape.input(t+1), f.down, &f.walks[t])
+		lookUp(gp.unrolled.input(t+1), gp.down, &gp.walks[t])
 	}
 }
 
@@ -87,60 +87,60 @@ func draw(r *parallel.Rand, logits []float32) (int32, float32) {
 }
 
 // sample makes walks that need no gradient.
-func (f *forger) sample(r *parallel.Rand) {
-	f.run(r, func(_, _ int, logits []float32) int32 {
+func (gp *generatorPass) sample(r *parallel.Rand) {
+	gp.run(r, func(_, _ int, logits []float32) int32 {
 		node, _ := draw(r, logits)
 		return node
 	})
 }
 
-// sampleRelaxed makes walks by the Gumbel maximum, and keeps the softmax that stands for it on the way back.
-func (f *forger) sampleRelaxed(r *parallel.Rand, temperature float32) {
-	f.run(r, func(t, walk int, logits []float32) int32 {
+// sampleRelaxed makes walks by the Gumbel maximum, and keeps the softmax that stands for it in the backward pass.
+func (gp *generatorPass) sampleRelaxed(r *parallel.Rand, temperature float32) {
+	gp.run(r, func(t, walk int, logits []float32) int32 {
 		kernel.AddGumbel(logits, r.Uint64())
 		kernel.Scale(logits, 1/temperature, logits)
-		kernel.Softmax(f.soft[t].Row(walk)[:f.nodes], logits)
+		kernel.Softmax(gp.soft[t].Row(walk)[:gp.nodes], logits)
 		return int32(max(slices.Index(logits, kernel.Max(logits)), 0))
 	})
 }
 
-// differentiate adds to blamed the gradient of the generator's loss on a shard: the critic's ratings
+// differentiate adds to grad the gradient of the generator's loss on a shard: the critic's scores
 // of new walks, each times −share.
-func (f *forger) differentiate(blamed *generator, j *judge, r *parallel.Rand, temperature, share float32) {
-	f.sampleRelaxed(r, temperature)
-	j.embed(j.fake, f.walks)
-	j.rate(j.dFake, j.fake, each(-share), nil)
-	f.tape.turn()
-	for t := f.length - 1; t >= 0; t-- {
+func (gp *generatorPass) differentiate(grad *generator, cp *criticPass, r *parallel.Rand, temperature, share float32) {
+	gp.sampleRelaxed(r, temperature)
+	cp.embed(cp.fake, gp.walks)
+	cp.score(cp.dFake, cp.fake, each(-share), nil)
+	gp.unrolled.startBackward()
+	for t := gp.length - 1; t >= 0; t-- {
 		// The choice of this step went into the critic, and into the next step.
-		scatter(blamed.down, f.tape.dInput(), &f.walks[t])
-		dLogits := f.logits
-		kernel.Gemm(dLogits, f.at(j.dFake, t).T(), j.down)
-		kernel.GemmAdd(dLogits, f.tape.dInput().T(), f.down)
+		scatter(grad.down, gp.unrolled.dInput(), &gp.walks[t])
+		dLogits := gp.logits
+		kernel.Gemm(dLogits, gp.at(cp.dFake, t).T(), cp.down)
+		kernel.GemmAdd(dLogits, gp.unrolled.dInput().T(), gp.down)
 		for walk := range shardSize {
-			row, soft := dLogits.Row(walk), f.soft[t].Row(walk)
+			row, soft := dLogits.Row(walk), gp.soft[t].Row(walk)
 			kernel.Mul(row, row, soft)
 			kernel.Axpy(row, -kernel.Sum(row), soft)
 			kernel.Scale(row, 1/temperature, row)
 		}
-		kernel.GemmAdd(blamed.up, f.tape.output(t), dLogits)
-		kernel.GemmAdd(f.tape.dHidden(), f.up.RowRange(0, f.units), dLogits.T())
-		f.tape.backward(f.lstm, t)
-		f.tape.blame(blamed.lstm, t)
+		kernel.GemmAdd(grad.up, gp.unrolled.output(t), dLogits)
+		kernel.GemmAdd(gp.unrolled.dHidden(), gp.up.RowRange(0, gp.units), dLogits.T())
+		gp.unrolled.backward(gp.lstm, t)
+		gp.unrolled.addWeightGradient(grad.lstm, t)
 	}
-	f.blameStart(blamed)
+	gp.backwardToNoise(grad)
 }
 
-// blameStart ends the way back, through the layers that made the starting state.
-func (f *forger) blameStart(blamed *generator) {
+// backwardToNoise ends the backward pass, through the layers that made the starting state.
+func (gp *generatorPass) backwardToNoise(grad *generator) {
 	through := func(layer, dLayer, dOutput kernel.View, output []float32) {
-		f.tape.throughTanh(flat(dOutput), output)
-		kernel.GemmAdd(dLayer, dOutput, f.seed.T())
-		kernel.GemmAdd(f.dSeed, layer.ColRange(0, f.units).T(), dOutput)
+		gp.unrolled.throughTanh(flat(dOutput), output)
+		kernel.GemmAdd(dLayer, dOutput, gp.seed.T())
+		kernel.GemmAdd(gp.dSeed, layer.ColRange(0, gp.units).T(), dOutput)
 	}
-	clear(f.dSeed.Data)
-	through(f.toHidden, blamed.toHidden, f.tape.dHidden(), f.tape.hidden(-1))
-	through(f.toCell, blamed.toCell, f.tape.dCell, f.tape.cells[0].Data)
-	f.tape.throughTanh(f.dSeed.Data, f.seed.Data)
-	kernel.GemmAdd(blamed.intake, f.dSeed, f.noise.T())
+	clear(gp.dSeed.Data)
+	through(gp.toHidden, grad.toHidden, gp.unrolled.dHidden(), gp.unrolled.hidden(-1))
+	through(gp.toMemory, grad.toMemory, gp.unrolled.dMemory, gp.unrolled.memories[0].Data)
+	gp.unrolled.throughTanh(gp.dSeed.Data, gp.seed.Data)
+	kernel.GemmAdd(grad.fromNoise, gp.dSeed, gp.noise.T())
 }

@@ -37,21 +37,21 @@ func (p plain) layer(v kernel.View, inputs ...[]float64) []float64 {
 	return p.times(v, append(slices.Concat(inputs...), 1))
 }
 
-func (p plain) lstm(v kernel.View, x, hidden, cell []float64) {
-	sums, n := p.layer(v, x, hidden), len(cell)
+func (p plain) lstm(v kernel.View, x, hidden, memory []float64) {
+	sums, n := p.layer(v, x, hidden), len(memory)
 	sigmoid := func(x float64) float64 { return 1 / (1 + math.Exp(-x)) }
-	for k := range cell {
-		cell[k] = sigmoid(sums[n+k])*cell[k] + sigmoid(sums[k])*math.Tanh(sums[3*n+k])
-		hidden[k] = sigmoid(sums[2*n+k]) * math.Tanh(cell[k])
+	for k := range memory {
+		memory[k] = sigmoid(sums[n+k])*memory[k] + sigmoid(sums[k])*math.Tanh(sums[3*n+k])
+		hidden[k] = sigmoid(sums[2*n+k]) * math.Tanh(memory[k])
 	}
 }
 
 func (p plain) rating(c *critic, rows []float64) float64 {
-	hidden, cell := make([]float64, small.criticUnits), make([]float64, small.criticUnits)
+	hidden, memory := make([]float64, small.criticUnits), make([]float64, small.criticUnits)
 	for row := range slices.Chunk(rows, small.nodes) {
-		p.lstm(c.lstm, p.times(c.down, row), hidden, cell)
+		p.lstm(c.lstm, p.times(c.down, row), hidden, memory)
 	}
-	return p.times(c.verdict, hidden)[0]
+	return p.times(c.output, hidden)[0]
 }
 
 func widen(x []float32) []float64 {
@@ -79,7 +79,8 @@ func oneHot(walks walkSet, walk int) []float64 {
 
 // randomNetworks have weights large enough to bend every activation.
 func randomNetworks(r *parallel.Rand) (*generator, *critic) {
-	g, c := small.newGenerator(), small.newCritic()
+	g := small.newGenerator()
+	c := small.newCritic()
 	r.FillUniform(g.all, 1)
 	r.FillUniform(c.all, 1.5)
 	for _, table := range []kernel.View{g.up, g.down, c.down} {
@@ -107,9 +108,9 @@ func checkGradient(t *testing.T, got []float32, loss func([]float64) float64, we
 func TestCriticGradient(t *testing.T) {
 	r := parallel.Stream(1)
 	_, c := randomNetworks(&r)
-	tr := trial{real: make(walkSet, small.length), fake: make(walkSet, small.length), share: 1.0 / shardSize, penalty: 10}
+	tr := criticBatch{real: make(walkSet, small.length), fake: make(walkSet, small.length), share: 1.0 / shardSize, penalty: 10}
 	for walk := range shardSize {
-		tr.blend[walk] = r.Float32()
+		tr.interpolation[walk] = r.Float32()
 		for step := range small.length {
 			tr.real[step][walk], tr.fake[step][walk] = int32(r.IntN(small.nodes)), int32(r.IntN(small.nodes))
 		}
@@ -118,17 +119,17 @@ func TestCriticGradient(t *testing.T) {
 	kernel.Gemm(tr.gram, c.down, c.down.T())
 	loss := func(weights []float64) (total float64) {
 		rating := func(rows []float64) float64 { return plain{c.all, weights}.rating(c, rows) }
-		for walk, blend := range tr.blend {
+		for walk, interpolation := range tr.interpolation {
 			real, fake := oneHot(tr.real, walk), oneHot(tr.fake, walk)
 			total += rating(fake) - rating(real)
-			floats.Scale(1-float64(blend), real)
-			floats.AddScaled(real, float64(blend), fake)
+			floats.Scale(1-float64(interpolation), real)
+			floats.AddScaled(real, float64(interpolation), fake)
 			slope := fd.Gradient(nil, rating, real, &fd.Settings{Formula: fd.Central, Step: 1e-4})
 			total += 10 * math.Pow(floats.Norm(slope, 2)-1, 2)
 		}
 		return total / shardSize
 	}
-	j := newJudge(small, c)
+	j := newCriticPass(small, c)
 	j.differentiate(small.newCritic(), &tr) // what a pass leaves behind must not reach the next
 	got := small.newCritic()
 	distance, penalty := j.differentiate(got, &tr)
@@ -141,10 +142,12 @@ func TestCriticGradient(t *testing.T) {
 // relaxed makes one walk from given noise. Each choice is one-hot, plus how far its softmax has
 // moved from that in anchors; it returns the rows and the softmaxes.
 func (p plain) relaxed(g *generator, noise []float64, gumbels [][]float64, temperature float64, anchors [][]float64) (rows []float64, soft [][]float64) {
-	seed := tanh(p.layer(g.intake, noise))
-	hidden, cell, input := tanh(p.layer(g.toHidden, seed)), tanh(p.layer(g.toCell, seed)), make([]float64, small.dim)
+	seed := tanh(p.layer(g.fromNoise, noise))
+	hidden := tanh(p.layer(g.toHidden, seed))
+	memory := tanh(p.layer(g.toMemory, seed))
+	input := make([]float64, small.dim)
 	for t, gumbel := range gumbels {
-		p.lstm(g.lstm, input, hidden, cell)
+		p.lstm(g.lstm, input, hidden, memory)
 		y := p.layer(g.up.ColRange(0, small.nodes).T(), hidden)
 		for node := range y {
 			y[node] = math.Exp((y[node] + gumbel[node]) / temperature)
@@ -155,7 +158,8 @@ func (p plain) relaxed(g *generator, noise []float64, gumbels [][]float64, tempe
 			anchor = anchors[t]
 		}
 		floats.SubTo(row, y, anchor)[floats.MaxIdx(anchor)]++
-		rows, soft, input = append(rows, row...), append(soft, y), p.times(g.down, row)
+		rows, soft = append(rows, row...), append(soft, y)
+		input = p.times(g.down, row)
 	}
 	return rows, soft
 }
@@ -164,7 +168,9 @@ func TestGeneratorGradient(t *testing.T) {
 	const temperature = 1.7
 	r := parallel.Stream(2)
 	g, c := randomNetworks(&r)
-	f, j, got := newForger(small, g), newJudge(small, c), small.newGenerator()
+	f := newGeneratorPass(small, g)
+	j := newCriticPass(small, c)
+	got := small.newGenerator()
 	f.differentiate(small.newGenerator(), j, &r, temperature, 1) // what a pass leaves behind must not reach the next
 	replay := r
 	f.differentiate(got, j, &r, temperature, 1.0/shardSize)
@@ -186,11 +192,11 @@ func TestGeneratorGradient(t *testing.T) {
 			t.Fatalf("walk %d differs", walk)
 		}
 	}
-	judge := plain{c.all, widen(c.all)}
+	criticPass := plain{c.all, widen(c.all)}
 	checkGradient(t, got.all, func(weights []float64) (total float64) {
 		for walk := range shardSize {
 			rows, _ := plain{g.all, weights}.relaxed(g, noises[walk], gumbels[walk], temperature, anchors[walk])
-			total -= judge.rating(c, rows) / shardSize
+			total -= criticPass.rating(c, rows) / shardSize
 		}
 		return total
 	}, g.all)

@@ -8,7 +8,7 @@ import (
 )
 
 // shardSize is the number of walks that go through a network together. Activations have a row for
-// each feature and a column for each walk, so that a gate is one run of memory.
+// each feature and a column for each walk, so that a gate is one contiguous range.
 const shardSize = 32
 
 func activations(features int) kernel.View {
@@ -39,8 +39,8 @@ func fill(dst []float32, value float32) {
 	}
 }
 
-// carve makes views of the given shapes, which lie one after another in the array that it returns.
-func carve(views []*kernel.View, shapes ...[2]int) []float32 {
+// allocateViews makes views of the given shapes, which lie one after another in the array that it returns.
+func allocateViews(views []*kernel.View, shapes ...[2]int) []float32 {
 	size := 0
 	for _, shape := range shapes {
 		size += shape[0] * shape[1]
@@ -48,7 +48,8 @@ func carve(views []*kernel.View, shapes ...[2]int) []float32 {
 	all := make([]float32, size)
 	rest := all
 	for i, shape := range shapes {
-		*views[i], rest = kernel.Shape(rest, shape[0], shape[1]), rest[shape[0]*shape[1]:]
+		*views[i] = kernel.Shape(rest, shape[0], shape[1])
+		rest = rest[shape[0]*shape[1]:]
 	}
 	return all
 }
@@ -75,100 +76,102 @@ const (
 func lstmShape(dim, units int) [2]int { return [2]int{gateCount * units, dim + units + 1} }
 
 // startLSTM takes the forget gate's bias: the higher, the longer a new network remembers.
-func startLSTM(r *parallel.Rand, weights kernel.View, memory float32) {
+func startLSTM(r *parallel.Rand, weights kernel.View, forgetBias float32) {
 	startLayer(r, weights)
 	units := weights.Rows / gateCount
 	for unit := range units {
-		weights.Row(forgetGate*units + unit)[weights.Cols-1] = memory
+		weights.Row(forgetGate*units + unit)[weights.Cols-1] = forgetBias
 	}
 }
 
-// tape runs an LSTM over a shard of walks, and keeps what the way back needs.
-type tape struct {
+// unrolledLSTM runs an LSTM over a shard of walks, and keeps what the backward pass needs.
+type unrolledLSTM struct {
 	dim, units int
-	// For each step: what enters the layer, the gates, the cell before, and the tanh of the cell after.
-	entering, gates, cells, squashed []kernel.View
-	// The gradients at the step that the way back has reached.
-	dEntering, dGates, dCell kernel.View
-	scratch                  []float32
+	// For each step: what enters the layer, the gates, the memory before, and the tanh of the memory after.
+	entering, gates, memories, tanhMemories []kernel.View
+	// The gradients at the step that the backward pass has reached.
+	dEntering, dGates, dMemory kernel.View
+	scratch                    []float32
 }
 
-func newTape(steps, dim, units int) *tape {
-	return &tape{
+func newUnrolledLSTM(steps, dim, units int) *unrolledLSTM {
+	return &unrolledLSTM{
 		dim: dim, units: units,
 		entering: series(steps+1, dim+units, withOnes), gates: series(steps, gateCount*units, activations),
-		cells: series(steps+1, units, activations), squashed: series(steps, units, activations),
-		dEntering: activations(dim + units), dGates: activations(gateCount * units), dCell: activations(units),
+		memories: series(steps+1, units, activations), tanhMemories: series(steps, units, activations),
+		dEntering: activations(dim + units), dGates: activations(gateCount * units), dMemory: activations(units),
 		scratch: make([]float32, candidate*units*shardSize),
 	}
 }
 
 // input is where the caller puts the input of a step.
-func (p *tape) input(t int) kernel.View { return p.entering[t].RowRange(0, p.dim) }
+func (u *unrolledLSTM) input(t int) kernel.View { return u.entering[t].RowRange(0, u.dim) }
 
 // output is that of a step, with a row of ones. That of step −1 is the starting state.
-func (p *tape) output(t int) kernel.View { return p.entering[t+1].RowRange(p.dim, p.dim+p.units+1) }
+func (u *unrolledLSTM) output(t int) kernel.View {
+	return u.entering[t+1].RowRange(u.dim, u.dim+u.units+1)
+}
 
-func (p *tape) hidden(t int) []float32 { return flat(p.output(t).RowRange(0, p.units)) }
+func (u *unrolledLSTM) hidden(t int) []float32 { return flat(u.output(t).RowRange(0, u.units)) }
 
-func (p *tape) dInput() kernel.View { return p.dEntering.RowRange(0, p.dim) }
+func (u *unrolledLSTM) dInput() kernel.View { return u.dEntering.RowRange(0, u.dim) }
 
-func (p *tape) dHidden() kernel.View { return p.dEntering.RowRange(p.dim, p.dim+p.units) }
+func (u *unrolledLSTM) dHidden() kernel.View { return u.dEntering.RowRange(u.dim, u.dim+u.units) }
 
 // split parts the gates. sigmoids covers the first three.
-func (p *tape) split(gates kernel.View) (gate [gateCount][]float32, sigmoids []float32) {
+func (u *unrolledLSTM) split(gates kernel.View) (gate [gateCount][]float32, sigmoids []float32) {
 	for k := range gate {
-		gate[k] = flat(gates.RowRange(k*p.units, (k+1)*p.units))
+		gate[k] = flat(gates.RowRange(k*u.units, (k+1)*u.units))
 	}
-	return gate, flat(gates.RowRange(0, candidate*p.units))
+	return gate, flat(gates.RowRange(0, candidate*u.units))
 }
 
-func (p *tape) forward(weights kernel.View, t int) {
-	kernel.Gemm(p.gates[t], weights, p.entering[t])
-	gate, sigmoids := p.split(p.gates[t])
+func (u *unrolledLSTM) forward(weights kernel.View, t int) {
+	kernel.Gemm(u.gates[t], weights, u.entering[t])
+	gate, sigmoids := u.split(u.gates[t])
 	kernel.Sigmoid(sigmoids, sigmoids)
 	kernel.Tanh(gate[candidate], gate[candidate])
-	cell := p.cells[t+1].Data
-	kernel.Mul(cell, gate[forgetGate], p.cells[t].Data)
-	kernel.MulAdd(cell, gate[inputGate], gate[candidate])
-	kernel.Tanh(p.squashed[t].Data, cell)
-	kernel.Mul(p.hidden(t), gate[outputGate], p.squashed[t].Data)
+	memory := u.memories[t+1].Data
+	kernel.Mul(memory, gate[forgetGate], u.memories[t].Data)
+	kernel.MulAdd(memory, gate[inputGate], gate[candidate])
+	kernel.Tanh(u.tanhMemories[t].Data, memory)
+	kernel.Mul(u.hidden(t), gate[outputGate], u.tanhMemories[t].Data)
 }
 
-// turn starts the way back, with gradients of 0.
-func (p *tape) turn() {
-	clear(p.dEntering.Data)
-	clear(p.dCell.Data)
+// startBackward starts the backward pass, with gradients of 0.
+func (u *unrolledLSTM) startBackward() {
+	clear(u.dEntering.Data)
+	clear(u.dMemory.Data)
 }
 
-// backward takes dHidden and dCell from after a step to before it, and sets dInput.
-func (p *tape) backward(weights kernel.View, t int) {
-	gate, sigmoids := p.split(p.gates[t])
-	dGate, dSigmoids := p.split(p.dGates)
-	dHidden, dCell := flat(p.dHidden()), p.dCell.Data
-	kernel.Mul(dGate[outputGate], dHidden, p.squashed[t].Data)
+// backward takes dHidden and dMemory from after a step to before it, and sets dInput.
+func (u *unrolledLSTM) backward(weights kernel.View, t int) {
+	gate, sigmoids := u.split(u.gates[t])
+	dGate, dSigmoids := u.split(u.dGates)
+	dHidden, dMemory := flat(u.dHidden()), u.dMemory.Data
+	kernel.Mul(dGate[outputGate], dHidden, u.tanhMemories[t].Data)
 	kernel.Mul(dHidden, dHidden, gate[outputGate])
-	p.throughTanh(dHidden, p.squashed[t].Data)
-	kernel.Add(dCell, dCell, dHidden)
-	kernel.Mul(dGate[inputGate], dCell, gate[candidate])
-	kernel.Mul(dGate[forgetGate], dCell, p.cells[t].Data)
-	kernel.Mul(dGate[candidate], dCell, gate[inputGate])
-	kernel.Mul(dCell, dCell, gate[forgetGate])
-	p.throughTanh(dGate[candidate], gate[candidate])
+	u.throughTanh(dHidden, u.tanhMemories[t].Data)
+	kernel.Add(dMemory, dMemory, dHidden)
+	kernel.Mul(dGate[inputGate], dMemory, gate[candidate])
+	kernel.Mul(dGate[forgetGate], dMemory, u.memories[t].Data)
+	kernel.Mul(dGate[candidate], dMemory, gate[inputGate])
+	kernel.Mul(dMemory, dMemory, gate[forgetGate])
+	u.throughTanh(dGate[candidate], gate[candidate])
 	kernel.Mul(dSigmoids, dSigmoids, sigmoids)
-	kernel.Mul(p.scratch, dSigmoids, sigmoids)
-	kernel.Sub(dSigmoids, dSigmoids, p.scratch)
-	kernel.Gemm(p.dEntering, weights.ColRange(0, p.dim+p.units).T(), p.dGates)
+	kernel.Mul(u.scratch, dSigmoids, sigmoids)
+	kernel.Sub(dSigmoids, dSigmoids, u.scratch)
+	kernel.Gemm(u.dEntering, weights.ColRange(0, u.dim+u.units).T(), u.dGates)
 }
 
-// blame adds to the weights' gradient the part of the step that backward has just crossed.
-func (p *tape) blame(dWeights kernel.View, t int) {
-	kernel.GemmAdd(dWeights, p.dGates, p.entering[t].T())
+// addWeightGradient adds to the weights' gradient the part of the step that backward has just crossed.
+func (u *unrolledLSTM) addWeightGradient(dWeights kernel.View, t int) {
+	kernel.GemmAdd(dWeights, u.dGates, u.entering[t].T())
 }
 
 // throughTanh takes a gradient from after y = tanh x to before it.
-func (p *tape) throughTanh(gradient, y []float32) {
-	lost := p.scratch[:len(gradient)]
+func (u *unrolledLSTM) throughTanh(gradient, y []float32) {
+	lost := u.scratch[:len(gradient)]
 	kernel.Mul(lost, y, y)
 	kernel.Mul(lost, lost, gradient)
 	kernel.Sub(gradient, gradient, lost)
@@ -187,7 +190,7 @@ func lookUp(dst, table kernel.View, nodes *[shardSize]int32) {
 	}
 }
 
-// scatter is the way back through lookUp: it adds to the table's gradient.
+// scatter is the backward pass through lookUp: it adds to the table's gradient.
 func scatter(dTable, gradient kernel.View, nodes *[shardSize]int32) {
 	for k := range gradient.Rows {
 		row, values := gradient.Row(k), dTable.Row(k)

@@ -22,16 +22,18 @@ func (t *trainer) matrix(ctx context.Context) (*scorematrix.Matrix, error) {
 	shards := parallel.Count(t.Samples*len(t.starts), perShard)
 	sources, states := make([]int32, shards*perShard), sdk.NewMatrix(shards*perShard, t.units+1)
 	err := t.team.For(ctx, shards, func(worker, shard int) {
-		f, r, row := *t.workers[worker].forger, parallel.Stream(t.seed, forScores, shard), shard*perShard
-		f.generator = t.average
-		f.run(&r, func(step, walk int, logits []float32) int32 {
+		gp := *t.workers[worker].generatorPass
+		r := parallel.Stream(t.seed, forScores, shard)
+		row := shard * perShard
+		gp.generator = t.average
+		gp.run(&r, func(step, walk int, logits []float32) int32 {
 			node, logTotal := draw(&r, logits)
 			if step > 0 {
-				state, output := states.Row(row), f.tape.output(step)
+				state, output := states.Row(row), gp.unrolled.output(step)
 				for unit := range t.units {
 					state[unit] = output.Data[unit*shardSize+walk]
 				}
-				sources[row], state[t.units] = f.walks[step-1][walk], -logTotal
+				sources[row], state[t.units] = gp.walks[step-1][walk], -logTotal
 				row++
 			}
 			return node

@@ -19,12 +19,13 @@ func TestScoresAreTheCountsOfManyWalks(t *testing.T) {
 	const shards = 2000
 	g := sdktest.Graph("a b\nb c\nc d\nd e")
 	p := sdktest.Params(t, Plugin, `{"length": 4, "dim": 3, "units": 3, "samples": 1024}`).(*params)
-	tr, r := newTrainer(p, g.Neighbors(), parallel.NewTeam(1), 1), parallel.Stream(1)
+	tr := newTrainer(p, g.Neighbors(), parallel.NewTeam(1), 1)
+	r := parallel.Stream(1)
 	r.FillUniform(tr.generator.all, 1.5)
 	tr.updateAverage(1)
 
 	var counts [5][5]float64
-	f := tr.workers[0].forger
+	f := tr.workers[0].generatorPass
 	for range shards {
 		f.sampleRelaxed(&r, 1)
 		for step := range p.Length - 1 {

@@ -53,8 +53,8 @@ type trainer struct {
 }
 
 type worker struct {
-	forger *forger
-	judge  *judge
+	generatorPass *generatorPass
+	criticPass    *criticPass
 }
 
 func newTrainer(p *params, graph *sdk.Neighbors, team *parallel.Team, seed uint64) *trainer {
@@ -69,7 +69,7 @@ func newTrainer(p *params, graph *sdk.Neighbors, team *parallel.Team, seed uint6
 	t.critic.start(&r, s.nodes)
 	t.generatorAdam, t.criticAdam = newAdam(p.Rate, t.generator.all), newAdam(p.CriticRate, t.critic.all)
 	for range team.Size() {
-		t.workers = append(t.workers, worker{newForger(s, t.generator), newJudge(s, t.critic)})
+		t.workers = append(t.workers, worker{newGeneratorPass(s, t.generator), newCriticPass(s, t.critic)})
 	}
 	for range p.shards() {
 		t.dGenerators, t.dCritics = append(t.dGenerators, s.newGenerator()), append(t.dCritics, s.newCritic())
@@ -137,10 +137,12 @@ func (t *trainer) stepGenerator(ctx context.Context, iteration int) error {
 	temperature := float32(max(coldest, t.Temperature*math.Exp(-t.Cooling*float64(iteration))))
 	gradients := make([][]float32, t.shards())
 	err := t.team.For(ctx, t.shards(), func(worker, shard int) {
-		w, r, blamed := t.workers[worker], parallel.Stream(t.seed, forGenerator, iteration, shard), t.dGenerators[shard]
-		clear(blamed.all)
-		w.forger.differentiate(blamed, w.judge, &r, temperature, t.share())
-		gradients[shard] = blamed.all
+		w := t.workers[worker]
+		r := parallel.Stream(t.seed, forGenerator, iteration, shard)
+		grad := t.dGenerators[shard]
+		clear(grad.all)
+		w.generatorPass.differentiate(grad, w.criticPass, &r, temperature, t.share())
+		gradients[shard] = grad.all
 	})
 	if err != nil {
 		return err
@@ -150,17 +152,21 @@ func (t *trainer) stepGenerator(ctx context.Context, iteration int) error {
 
 func (t *trainer) stepCritic(ctx context.Context, iteration, step int) (distance, penalty float64, err error) {
 	kernel.Gemm(t.gram, t.critic.down, t.critic.down.T())
-	gradients, distances, penalties := make([][]float32, t.shards()), make([]float64, t.shards()), make([]float64, t.shards())
+	gradients := make([][]float32, t.shards())
+	distances := make([]float64, t.shards())
+	penalties := make([]float64, t.shards())
 	err = t.team.For(ctx, t.shards(), func(worker, shard int) {
-		w, r, blamed := t.workers[worker], parallel.Stream(t.seed, forCritic, iteration, step, shard), t.dCritics[shard]
-		w.forger.sample(&r)
-		tr := trial{real: t.realWalks(&r), fake: w.forger.walks, share: t.share(), penalty: t.Penalty, gram: t.gram}
-		for walk := range tr.blend {
-			tr.blend[walk] = r.Float32()
+		w := t.workers[worker]
+		r := parallel.Stream(t.seed, forCritic, iteration, step, shard)
+		grad := t.dCritics[shard]
+		w.generatorPass.sample(&r)
+		batch := criticBatch{real: t.realWalks(&r), fake: w.generatorPass.walks, share: t.share(), penalty: t.Penalty, gram: t.gram}
+		for walk := range batch.interpolation {
+			batch.interpolation[walk] = r.Float32()
 		}
-		clear(blamed.all)
-		distances[shard], penalties[shard] = w.judge.differentiate(blamed, &tr)
-		gradients[shard] = blamed.all
+		clear(grad.all)
+		distances[shard], penalties[shard] = w.criticPass.differentiate(grad, &batch)
+		gradients[shard] = grad.all
 	})
 	if err != nil {
 		return 0, 0, err

@@ -77,7 +77,8 @@ func newAdjacency(g *sdk.Graph, relations []int32, nodeBits int) *adjacency {
 func (a *adjacency) add(next []int, from, to []int32, l label) {
 	words, labels, above := a.words, a.labels, uint32(l)<<a.nodeBits
 	for i, node := range from {
-		if k := next[node]; node != to[i] {
+		if node != to[i] {
+			k := next[node]
 			words[k], next[node] = above|uint32(to[i]), k+1
 			if labels != nil {
 				labels[k] = l
@@ -141,8 +142,8 @@ func (a *adjacency) weighArcs() []float32 {
 	return weights
 }
 
-// relief is the factor by which the weight of a node's arcs with the label grows when one of them is left out.
-func (a *adjacency) relief(node int32, l label) float64 {
+// degreeCorrection is the factor by which the weight of a node's arcs with the label grows when one of them is left out.
+func (a *adjacency) degreeCorrection(node int32, l label) float64 {
 	degree := a.degreeIn(node, l)
 	return damp(degree-1) / damp(degree)
 }

@@ -28,12 +28,14 @@ func BenchmarkTransform(b *testing.B) {
 			for b.Loop() {
 				var err error
 				query := &sdk.Query{Graph: sdk.ReadGraph(schema, graphDir), Pairs: pairs, Training: columns == nil, Columns: columns}
-				if blocks, err = params.Transform(b.Context(), query); err != nil {
+				blocks, err = params.Transform(b.Context(), query)
+				if err != nil {
 					b.Fatal(err)
 				}
 			}
 		})
-		if sdk.WriteBlocks(dir, blocks); dir.Err() != nil || graphDir.Err() != nil {
+		sdk.WriteBlocks(dir, blocks)
+		if dir.Err() != nil || graphDir.Err() != nil {
 			b.Fatal(dir.Err(), graphDir.Err())
 		}
 		columns = []npy.Strings{blocks[0].Columns}

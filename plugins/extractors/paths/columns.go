@@ -27,7 +27,7 @@ type columnEntry struct {
 }
 
 // columnsOf numbers the patterns. Where a pattern is 0, its column stays empty.
-func (a *alphabet) columnsOf(patterns []pattern) *columns {
+func (a *encoding) columnsOf(patterns []pattern) *columns {
 	hashBits := bits.Len(uint(2 * len(patterns)))
 	c := &columns{len(patterns), make([]columnEntry, 1<<hashBits), hashBits, map[pattern]struct{}{}, map[pattern]struct{}{}}
 	for column, p := range patterns {
@@ -49,7 +49,7 @@ func (c *columns) entry(p pattern) *columnEntry {
 	}
 }
 
-func (a *alphabet) addStarts(starts map[pattern]struct{}, p pattern) {
+func (a *encoding) addStarts(starts map[pattern]struct{}, p pattern) {
 	for p, _ = a.cutLabel(p); p != 0; p, _ = a.cutLabel(p) {
 		starts[p] = struct{}{}
 		p, _ = a.cutClass(p)

@@ -15,12 +15,12 @@ import (
 // counter is all that calls with the same params on the same graph share.
 type counter struct {
 	Params
-	*spelling
-	graph   *adjacency
-	weights []float32  // for each arc; nil unless counts are degree-weighted
-	stating [][2]label // for each relation
-	walkers sync.Pool  // so that the tiles of a grid index its candidates once
-	named   atomic.Pointer[namedColumns]
+	*namer
+	graph     *adjacency
+	weights   []float32  // for each arc; nil unless counts are degree-weighted
+	ownLabels [][2]label // for each relation
+	walkers   sync.Pool  // so that the tiles of a grid index its candidates once
+	named     atomic.Pointer[namedColumns]
 }
 
 func (p *Params) counterOf(g *sdk.Graph) (*counter, error) {
@@ -28,16 +28,16 @@ func (p *Params) counterOf(g *sdk.Graph) (*counter, error) {
 	if c := latest.Load(); c != nil && c.Params == *p {
 		return c, nil
 	}
-	letters, err := newAlphabet(g.Schema, p.Patterns, p.MaxLength)
+	codes, err := newEncoding(g.Schema, p.Patterns, p.MaxLength)
 	if err != nil {
 		return nil, err
 	}
-	c := &counter{Params: *p, spelling: newSpelling(letters), graph: adjacencyOf(g)}
+	c := &counter{Params: *p, namer: newNamer(codes), graph: adjacencyOf(g)}
 	if p.Value == dwpc {
 		c.weights = c.graph.weights()
 	}
 	for relation := range g.Relations {
-		c.stating = append(c.stating, stating(g.Schema, int32(relation)))
+		c.ownLabels = append(c.ownLabels, ownLabels(g.Schema, int32(relation)))
 	}
 	c.walkers.New = func() any { return newWalker(c) }
 	latest.Store(c)
@@ -54,8 +54,8 @@ func (c *counter) weightOf(arc int) float64 {
 	return 1
 }
 
-// A tally is the count, plain or degree-weighted, of the paths of one pattern to one of a job's targets.
-type tally struct {
+// A pathCount is the count, plain or degree-weighted, of the paths of one pattern to one of a job's targets.
+type pathCount struct {
 	target int32
 	amount float64
 }
@@ -64,8 +64,8 @@ type tally struct {
 type sink interface {
 	// wants says whether any pattern of use starts so, read from the tail if fromTail is set.
 	wants(start pattern, fromTail bool) bool
-	// add takes all of a job's tallies of one pattern, which reads from head to tail.
-	add(p pattern, tallies []tally)
+	// add takes all of a job's pathCounts of one pattern, which reads from head to tail.
+	add(p pattern, pathCounts []pathCount)
 	// finish follows the job's last add.
 	finish(j *job)
 }
@@ -78,12 +78,13 @@ func run[S sink](ctx context.Context, c *counter, q *sdk.Query, jobs []job, newS
 	workers := max(1, min(q.Threads, len(jobs)))
 	sinks, walkers := make([]S, workers), make([]*walker, workers)
 	for i := range workers {
-		sinks[i], walkers[i] = newSink(memory), c.walkers.Get().(*walker)
+		sinks[i] = newSink(memory)
+		walkers[i] = c.walkers.Get().(*walker)
 	}
 	var done atomic.Int64
 	err := parallel.For(ctx, workers, len(jobs), func(worker, i int) {
-		if j := &jobs[i]; j.tape != nil {
-			j.tape.play(sinks[worker])
+		if j := &jobs[i]; j.buffer != nil {
+			j.buffer.replay(sinks[worker])
 		} else {
 			walkers[worker].walk(ctx, q.Pairs, j, sinks[worker])
 		}

@@ -27,11 +27,11 @@ func (c *counter) discover(ctx context.Context, q *sdk.Query, jobs []job, suppor
 		return nil, err
 	}
 	counters := unsafe.Slice((*atomic.Uint64)(unsafe.Pointer(&memory[0])), 1<<hashBits)
-	sieves, err := run(ctx, c, q, jobs, func(b *budget) *sieve {
-		return &sieve{counters: counters, hashBits: hashBits, support: uint64(support), budget: b, frequent: map[pattern]struct{}{}, room: tapeRoom}
+	filters, err := run(ctx, c, q, jobs, func(b *budget) *supportFilter {
+		return &supportFilter{counters: counters, hashBits: hashBits, support: uint64(support), budget: b, frequent: map[pattern]struct{}{}, room: bufferedCounts}
 	})
 	var patterns []pattern
-	for _, s := range sieves {
+	for _, s := range filters {
 		patterns = slices.AppendSeq(patterns, maps.Keys(s.frequent))
 	}
 	slices.Sort(patterns)
@@ -49,37 +49,39 @@ func (c *counter) counterBits(jobs []job) int {
 	return min(bits.Len(uint(steps)), mostCounterBits)
 }
 
-// sieve is the sink that keeps the patterns that may be frequent.
-type sieve struct {
+// supportFilter is the sink that keeps the patterns that may be frequent.
+type supportFilter struct {
 	// All workers share the counters. One that is high enough gives way to the mark of a stored pattern.
 	counters []atomic.Uint64
 	hashBits int
 	support  uint64
 	budget   *budget
 	frequent map[pattern]struct{}
-	pending  []sighting // whose counters are on their way from memory
-	tape     tape       // of the current job
-	room     int        // tallies that may still go on tape
+	pending  []occurrence // whose counters are on their way from memory
+	buffer   countBuffer  // of the current job
+	room     int          // pathCounts that may still be buffered
 }
 
-type sighting struct {
+type occurrence struct {
 	pattern pattern
 	rows    uint64
 }
 
-func (s *sieve) wants(pattern, bool) bool { return true }
+func (s *supportFilter) wants(pattern, bool) bool { return true }
 
-func (s *sieve) add(p pattern, tallies []tally) {
+func (s *supportFilter) add(p pattern, pathCounts []pathCount) {
 	huge.Prefetch(s.counters[p.hash(s.hashBits):][:1])
-	if s.pending = append(s.pending, sighting{p, uint64(len(tallies))}); len(s.pending) == lookupBatch {
-		s.sift()
+	s.pending = append(s.pending, occurrence{p, uint64(len(pathCounts))})
+	if len(s.pending) == lookupBatch {
+		s.flush()
 	}
-	if s.room -= len(tallies); s.room >= 0 {
-		s.tape.record(p, tallies)
+	s.room -= len(pathCounts)
+	if s.room >= 0 {
+		s.buffer.record(p, pathCounts)
 	}
 }
 
-func (s *sieve) sift() {
+func (s *supportFilter) flush() {
 	const bytesPerPattern = 200 // in this map, among the columns, and as a name
 	known := len(s.frequent)
 	for _, seen := range s.pending {
@@ -93,8 +95,8 @@ func (s *sieve) sift() {
 	}
 }
 
-// count adds a sighting to its counter, and says whether the pattern must be stored.
-func (s *sieve) count(seen sighting) bool {
+// count adds an occurrence to its counter, and says whether the pattern must be stored.
+func (s *supportFilter) count(seen occurrence) bool {
 	counter, mark := &s.counters[seen.pattern.hash(s.hashBits)], 1<<patternBits|uint64(seen.pattern)
 	for {
 		count := counter.Load()
@@ -110,11 +112,12 @@ func (s *sieve) count(seen sighting) bool {
 	}
 }
 
-func (s *sieve) finish(j *job) {
-	if s.sift(); s.room >= 0 {
-		j.tape = &tape{slices.Clone(s.tape.patterns), slices.Clone(s.tape.ends), slices.Clone(s.tape.tallies)}
+func (s *supportFilter) finish(j *job) {
+	s.flush()
+	if s.room >= 0 {
+		j.buffer = &countBuffer{slices.Clone(s.buffer.patterns), slices.Clone(s.buffer.ends), slices.Clone(s.buffer.pathCounts)}
 	}
-	s.tape = tape{s.tape.patterns[:0], s.tape.ends[:0], s.tape.tallies[:0]}
+	s.buffer = countBuffer{s.buffer.patterns[:0], s.buffer.ends[:0], s.buffer.pathCounts[:0]}
 }
 
 // dropRare removes the columns that fewer than support rows have, and gives the patterns of the rest.
@@ -127,7 +130,8 @@ func dropRare(table *sdk.CSR, patterns []pattern, support int) []pattern {
 	renumbered := make([]int32, len(patterns))
 	for column, p := range patterns {
 		if rows[column] >= support {
-			renumbered[column], kept = int32(len(kept)), append(kept, p)
+			renumbered[column] = int32(len(kept))
+			kept = append(kept, p)
 		}
 	}
 	if len(kept) == len(patterns) {

@@ -16,7 +16,7 @@ func (p *Params) Explain(ctx context.Context, q *sdk.Query) ([]sdk.Evidence, err
 	if err != nil || q.Pairs.Len() == 0 {
 		return nil, err
 	}
-	e := newExplorer(c, c.schema.Canonical(q.Pairs.At(0)), q.Limit)
+	e := newEnumerator(c, c.schema.Canonical(q.Pairs.At(0)), q.Limit)
 	if len(q.Columns) > 0 {
 		e.wanted = c.columnsNamed(q.Columns[0])
 	}
@@ -27,7 +27,8 @@ func (p *Params) Explain(ctx context.Context, q *sdk.Query) ([]sdk.Evidence, err
 	for _, p := range slices.Sorted(maps.Keys(e.found)) {
 		found := e.found[p]
 		found.Column = c.name(p)
-		if found.Paths = best(found.Paths, e.limit); e.pair != q.Pairs.At(0) {
+		found.Paths = best(found.Paths, e.limit)
+		if e.pair != q.Pairs.At(0) {
 			for _, path := range found.Paths {
 				slices.Reverse(path.Edges)
 			}
@@ -37,8 +38,8 @@ func (p *Params) Explain(ctx context.Context, q *sdk.Query) ([]sdk.Evidence, err
 	return evidence, ctx.Err()
 }
 
-// explorer visits the paths of one pair one by one.
-type explorer struct {
+// enumerator visits the paths of one pair one by one.
+type enumerator struct {
 	*counter
 	pair     sdk.Triple
 	limit    int
@@ -49,10 +50,10 @@ type explorer struct {
 	found    map[pattern]*sdk.Evidence
 }
 
-func newExplorer(c *counter, pair sdk.Triple, limit int) *explorer {
-	e := &explorer{counter: c, pair: pair, limit: max(limit, 0), entering: map[int32][]label{}, found: map[pattern]*sdk.Evidence{}}
+func newEnumerator(c *counter, pair sdk.Triple, limit int) *enumerator {
+	e := &enumerator{counter: c, pair: pair, limit: max(limit, 0), entering: map[int32][]label{}, found: map[pattern]*sdk.Evidence{}}
 	for _, arc := range c.graph.from(pair.Tail) {
-		if l := reverse(c.schema, arc.label); arc.to == pair.Head && slices.Contains(c.stating[pair.Relation][:], l) {
+		if l := reverse(c.schema, arc.label); arc.to == pair.Head && slices.Contains(c.ownLabels[pair.Relation][:], l) {
 			e.hidden = append(e.hidden, l)
 		} else {
 			e.entering[arc.to] = append(e.entering[arc.to], l)
@@ -62,11 +63,11 @@ func newExplorer(c *counter, pair sdk.Triple, limit int) *explorer {
 }
 
 // explore finds the paths that go on from the current one, which ends at node.
-func (e *explorer) explore(ctx context.Context, node int32) {
+func (e *enumerator) explore(ctx context.Context, node int32) {
 	length := len(e.path)
 	for _, l := range e.entering[node] {
 		e.path = append(e.path[:length], arc{e.pair.Tail, l})
-		e.spell(0, 0)
+		e.recordPatterns(0, 0)
 	}
 	if length+1 == e.MaxLength || ctx.Err() != nil {
 		return
@@ -80,19 +81,19 @@ func (e *explorer) explore(ctx context.Context, node int32) {
 	}
 }
 
-// spell files the current path under each of its patterns, of which start covers the arcs before arc i.
-func (e *explorer) spell(start pattern, i int) {
+// recordPatterns records the current path under each of its patterns, of which start covers the arcs before arc i.
+func (e *enumerator) recordPatterns(start pattern, i int) {
 	p := e.withLabel(start, e.path[i].label)
 	if i+1 == len(e.path) {
-		e.file(p)
+		e.record(p)
 		return
 	}
 	for _, class := range e.classesOf(e.path[i].to) {
-		e.spell(e.withClass(p, class), i+1)
+		e.recordPatterns(e.withClass(p, class), i+1)
 	}
 }
 
-func (e *explorer) file(p pattern) {
+func (e *enumerator) record(p pattern) {
 	if e.wanted != nil && e.wanted.entry(p).pattern != p {
 		return
 	}
@@ -102,13 +103,14 @@ func (e *explorer) file(p pattern) {
 		e.found[p] = found
 	}
 	found.Count++
-	if found.Paths = append(found.Paths, e.concrete()); len(found.Paths)/2 > e.limit {
+	found.Paths = append(found.Paths, e.concrete())
+	if len(found.Paths)/2 > e.limit {
 		found.Paths = best(found.Paths, e.limit)
 	}
 }
 
 // concrete is the current path as the graph's own edges.
-func (e *explorer) concrete() sdk.Path {
+func (e *enumerator) concrete() sdk.Path {
 	path := sdk.Path{Edges: make([]sdk.Triple, len(e.path)), Weight: 1}
 	from := e.pair.Head
 	for i, arc := range e.path {

@@ -8,19 +8,19 @@ import (
 	"github.com/linklab/linklab/plugins/sdk/npy"
 )
 
-// spelling turns patterns into names such as `-CbG-> Gene <-DaG-`, and back.
+// namer turns patterns into names such as `-CbG-> Gene <-DaG-`, and back.
 //
 // An arrow ends at the first "- " or "-> ", and a class at the first " -" or " <-". A relation or a
 // type that would upset this is quoted, with its spaces escaped.
-type spelling struct {
-	*alphabet
-	arrows, nouns []string // for each label and each class
-	labelOf       map[string]label
-	classOf       map[string]int32
+type namer struct {
+	*encoding
+	arrows, classNames []string // for each label and each class
+	labelOf            map[string]label
+	classOf            map[string]int32
 }
 
-func newSpelling(a *alphabet) *spelling {
-	s := &spelling{alphabet: a, arrows: make([]string, labelLimit(a.schema)), labelOf: map[string]label{}, classOf: map[string]int32{}}
+func newNamer(a *encoding) *namer {
+	s := &namer{encoding: a, arrows: make([]string, labelLimit(a.schema)), labelOf: map[string]label{}, classOf: map[string]int32{}}
 	for relation := range a.schema.Relations {
 		l := forward(int32(relation))
 		for _, l := range []label{l, reverse(a.schema, l)} {
@@ -29,13 +29,13 @@ func newSpelling(a *alphabet) *spelling {
 		}
 	}
 	for class := range int32(a.classes) {
-		s.nouns = append(s.nouns, a.noun(class))
-		s.classOf[s.nouns[class]] = class
+		s.classNames = append(s.classNames, a.className(class))
+		s.classOf[s.classNames[class]] = class
 	}
 	return s
 }
 
-func (a *alphabet) arrow(l label) string {
+func (a *encoding) arrow(l label) string {
 	relation := a.schema.Relations[l.relation()]
 	shaft := "-" + quoted(relation.Name, "") + "-"
 	switch {
@@ -47,7 +47,7 @@ func (a *alphabet) arrow(l label) string {
 	return shaft + ">"
 }
 
-func (a *alphabet) noun(class int32) string {
+func (a *encoding) className(class int32) string {
 	if a.kind == predicates {
 		return "*"
 	}
@@ -67,7 +67,7 @@ func (a *alphabet) noun(class int32) string {
 
 var (
 	arrowEnds = []string{"- ", "-> "}
-	nounEnds  = []string{" -", " <-"}
+	classEnds = []string{" -", " <-"}
 )
 
 // quoted leaves a name as it is if it is printable and holds no separator and none of the reserved characters.
@@ -75,13 +75,13 @@ func quoted(name, reserved string) string {
 	escaped := strconv.Quote(name)
 	holds := func(separator string) bool { return strings.Contains("-"+name, separator) }
 	if name != "" && escaped[1:len(escaped)-1] == name && strings.TrimSpace(name) == name && !strings.ContainsAny(name, reserved) &&
-		!slices.ContainsFunc(arrowEnds, holds) && !slices.ContainsFunc(nounEnds, holds) {
+		!slices.ContainsFunc(arrowEnds, holds) && !slices.ContainsFunc(classEnds, holds) {
 		return name
 	}
 	return strings.ReplaceAll(escaped, " ", `\x20`)
 }
 
-func (s *spelling) names(patterns []pattern) npy.Strings {
+func (s *namer) names(patterns []pattern) npy.Strings {
 	var names npy.Strings
 	for _, p := range patterns {
 		names.Append(s.name(p))
@@ -89,17 +89,17 @@ func (s *spelling) names(patterns []pattern) npy.Strings {
 	return names
 }
 
-func (s *spelling) name(p pattern) string {
+func (s *namer) name(p pattern) string {
 	p, l := s.cutLabel(p)
 	if p == 0 {
 		return s.arrows[l]
 	}
 	p, class := s.cutClass(p)
-	return s.name(p) + " " + s.nouns[class] + " " + s.arrows[l]
+	return s.name(p) + " " + s.classNames[class] + " " + s.arrows[l]
 }
 
 // parse gives the pattern of a name, or 0 if no pattern of at most maxLength edges has that name.
-func (s *spelling) parse(name string, maxLength int) pattern {
+func (s *namer) parse(name string, maxLength int) pattern {
 	var p pattern
 	for range maxLength {
 		arrow, rest := cutAtSpace(name, arrowEnds)
@@ -107,15 +107,17 @@ func (s *spelling) parse(name string, maxLength int) pattern {
 		if !ok {
 			break
 		}
-		if p = s.withLabel(p, l); rest == "" {
+		p = s.withLabel(p, l)
+		if rest == "" {
 			return p
 		}
-		noun, rest := cutAtSpace(rest, nounEnds)
-		class, ok := s.classOf[noun]
+		className, rest := cutAtSpace(rest, classEnds)
+		class, ok := s.classOf[className]
 		if !ok {
 			break
 		}
-		p, name = s.withClass(p, class), rest
+		p = s.withClass(p, class)
+		name = rest
 	}
 	return 0
 }

@@ -10,9 +10,9 @@ import (
 	"github.com/linklab/linklab/plugins/sdk/sdktest"
 )
 
-// tangle is a small dense graph with type sets, parallel edges, cycles and self-loops.
+// denseGraph is a small dense graph with type sets, parallel edges, cycles and self-loops.
 // r0 is symmetric, and r1 and r2 are each other's inverse.
-func tangle(seed uint64) *sdk.Graph {
+func denseGraph(seed uint64) *sdk.Graph {
 	random := rand.New(rand.NewPCG(seed, 1))
 	drawn := sdktest.Random(seed, sdktest.Shape{Nodes: 8, Edges: 8 + random.IntN(24), Relations: 4, Symmetric: 1, Types: 3})
 	drawn.Relations[1].Inverse, drawn.Relations[2].Inverse = "r2", "r1"
@@ -58,8 +58,8 @@ func bruteForce(g *sdk.Graph, p Params, pair sdk.Triple) map[string]float64 {
 			if c.to == pair.Tail {
 				values[name+c.arrow] += weight
 			} else if len(nodes) < p.MaxLength {
-				for _, noun := range nounsOf(g, p.Patterns, c.to) {
-					visit(append(slices.Clip(nodes), c.to), name+c.arrow+" "+noun+" ", weight)
+				for _, className := range nounsOf(g, p.Patterns, c.to) {
+					visit(append(slices.Clip(nodes), c.to), name+c.arrow+" "+className+" ", weight)
 				}
 			}
 		}
@@ -81,8 +81,8 @@ func crossingsWithout(g *sdk.Graph, pair sdk.Triple) [][]crossing {
 	for i := range g.Edges.Len() {
 		edge := g.Edges.At(i)
 		relation := g.Relations[edge.Relation]
-		isTwin := edge.Head == pair.Tail && edge.Tail == pair.Head && relation.Name == g.Relations[pair.Relation].Inverse
-		if edge == pair || isTwin || edge.Head == edge.Tail {
+		isReverse := edge.Head == pair.Tail && edge.Tail == pair.Head && relation.Name == g.Relations[pair.Relation].Inverse
+		if edge == pair || isReverse || edge.Head == edge.Tail {
 			continue
 		}
 		there, back := "-"+relation.Name+"-", "-"+relation.Name+"-"

@@ -49,7 +49,7 @@ const (
 // Fit has nothing to learn. It refuses a graph whose patterns cannot be told apart.
 func (p *Params) Fit(_ context.Context, fit *sdk.ExtractorFit) error {
 	edgeweights.NoteIgnored(fit, "paths")
-	_, err := newAlphabet(fit.Graph.Schema, p.Patterns, p.MaxLength)
+	_, err := newEncoding(fit.Graph.Schema, p.Patterns, p.MaxLength)
 	return err
 }
 

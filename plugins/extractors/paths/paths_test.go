@@ -52,7 +52,7 @@ func everyParams(t *testing.T, test func(t *testing.T, p Params, g *sdk.Graph, r
 			for _, value := range []string{logCount, rawCount, binary, dwpc} {
 				seed++
 				t.Run(fmt.Sprint(length, kind, value), func(t *testing.T) {
-					test(t, Params{length, kind, 3, value}, tangle(seed), rand.New(rand.NewPCG(seed, 2)))
+					test(t, Params{length, kind, 3, value}, denseGraph(seed), rand.New(rand.NewPCG(seed, 2)))
 				})
 			}
 		}
@@ -108,7 +108,7 @@ func TestHubsEqualBruteForce(t *testing.T) {
 }
 
 func TestLabelsThatDoNotFitAWordAreKeptApart(t *testing.T) {
-	g := tangle(1)
+	g := denseGraph(1)
 	packed, apart := wholeAdjacency(g, 8), wholeAdjacency(g, 30)
 	for k := range packed.words {
 		if packed.labels != nil || apart.at(k) != packed.at(k) {
@@ -131,7 +131,8 @@ func TestARevisedAdjacencyEqualsANewOne(t *testing.T) {
 		}
 		edges := whole.Edges.Filter(func(i int) bool { return whole.Edges.Relation[i] != thinned[0] || i%3 < int(round)%3 })
 		g := &sdk.Graph{Schema: whole.Schema, Edges: edges}
-		revised, before = revised.revise(g, changed, 8), thinned
+		revised = revised.revise(g, changed, 8)
+		before = thinned
 		if want := wholeAdjacency(g, 8); !slices.Equal(revised.start, want.start) || !slices.Equal(revised.words, want.words) {
 			t.Fatalf("round %d: the arcs differ", round)
 		}
@@ -184,12 +185,12 @@ func TestTrainingKeepsFrequentColumnsAndLaterCallsCountThem(t *testing.T) {
 	})
 }
 
-// The tangles fit on tape and have few patterns. Here jobs are walked twice, and patterns share counters.
+// The dense graphs fit the buffer and have few patterns. Here jobs are walked twice, and patterns share counters.
 func TestManyRarePatternsAreSiftedExactly(t *testing.T) {
 	g := sdktest.Random(1, sdktest.Shape{Nodes: 60, Edges: 1500, Relations: 12, Types: 4})
 	p, pairs := Params{3, compound, 6, rawCount}, randomList(g, rand.New(rand.NewPCG(1, 1)), 700)
 	all := transform(t, p, sdk.Query{Graph: g, Pairs: pairs})
-	if len(all.Sparse.Index) <= tapeRoom {
+	if len(all.Sparse.Index) <= bufferedCounts {
 		t.Fatalf("only %d values", len(all.Sparse.Index))
 	}
 	dropRare(all.Sparse, make([]pattern, all.Width()), p.MinSupport)
@@ -246,8 +247,8 @@ func TestAnyNamesParseBack(t *testing.T) {
 		for _, name := range distinctNames() {
 			schema.Relations = append(schema.Relations, sdk.Relation{Name: name, Symmetric: random.IntN(3) == 0})
 		}
-		letters, _ := newAlphabet(schema, compound, 3)
-		s := newSpelling(letters)
+		letters, _ := newEncoding(schema, compound, 3)
+		s := newNamer(letters)
 		labels := slices.Sorted(maps.Values(s.labelOf))
 		p := pattern(labels[random.IntN(len(labels))])
 		for range random.IntN(3) {
@@ -308,7 +309,7 @@ func checkChain(t *testing.T, g *sdk.Graph, pair sdk.Triple, path sdk.Path) {
 }
 
 func TestRefusesWhatDoesNotFit(t *testing.T) {
-	g, p := tangle(1), Params{3, compound, 1, logCount}
+	g, p := denseGraph(1), Params{3, compound, 1, logCount}
 	if _, err := p.Transform(t.Context(), &sdk.Query{Call: sdk.Call{Memory: 100}, Graph: g, Pairs: sdktest.Grid(g, 1, false)}); !problem.Is(err) {
 		t.Errorf("a table over its budget gives %v", err)
 	}

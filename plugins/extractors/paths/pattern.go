@@ -4,7 +4,7 @@ import (
 	"math/bits"
 
 	"github.com/linklab/linklab/internal/problem"
-	"github.com/linklab/linklab/plugins/extractors/internal/twin"
+	"github.com/linklab/linklab/plugins/extractors/internal/relations"
 	"github.com/linklab/linklab/plugins/sdk"
 )
 
@@ -31,9 +31,9 @@ func (p pattern) hash(bits int) int {
 	return int((p ^ p>>32) * golden >> (64 - bits))
 }
 
-// alphabet is what the patterns of one graph are spelled in. A class is what stands for an inner
+// encoding packs and unpacks the patterns of one graph. A class is what stands for an inner
 // node: a set of types, a type, or the one class that all nodes share.
-type alphabet struct {
+type encoding struct {
 	schema               *sdk.Schema
 	kind                 string
 	classes              int
@@ -41,14 +41,16 @@ type alphabet struct {
 	labelBits, classBits int
 }
 
-func newAlphabet(schema *sdk.Schema, kind string, maxLength int) (*alphabet, error) {
-	a := &alphabet{schema: schema, kind: kind, classes: 1, classesOfSet: make([][]int32, len(schema.TypeSets))}
+func newEncoding(schema *sdk.Schema, kind string, maxLength int) (*encoding, error) {
+	a := &encoding{schema: schema, kind: kind, classes: 1, classesOfSet: make([][]int32, len(schema.TypeSets))}
 	for set, types := range schema.TypeSets {
 		switch kind {
 		case compound:
-			a.classesOfSet[set], a.classes = []int32{int32(set)}, len(schema.TypeSets)
+			a.classesOfSet[set] = []int32{int32(set)}
+			a.classes = len(schema.TypeSets)
 		case primitive:
-			a.classesOfSet[set], a.classes = types, len(schema.Types)
+			a.classesOfSet[set] = types
+			a.classes = len(schema.Types)
 		default:
 			a.classesOfSet[set] = []int32{0}
 		}
@@ -72,25 +74,25 @@ func reverse(schema *sdk.Schema, l label) label {
 	return l ^ 1
 }
 
-func (a *alphabet) classesOf(node int32) []int32 { return a.classesOfSet[a.schema.TypeSetOf[node]] }
+func (a *encoding) classesOf(node int32) []int32 { return a.classesOfSet[a.schema.TypeSetOf[node]] }
 
 // stepBits is the size of a step: an inner node's class and the label that leaves it.
-func (a *alphabet) stepBits() int { return a.classBits + a.labelBits }
+func (a *encoding) stepBits() int { return a.classBits + a.labelBits }
 
-func (a *alphabet) withLabel(p pattern, l label) pattern { return p<<a.labelBits | pattern(l) }
+func (a *encoding) withLabel(p pattern, l label) pattern { return p<<a.labelBits | pattern(l) }
 
-func (a *alphabet) withClass(p pattern, class int32) pattern { return p<<a.classBits | pattern(class) }
+func (a *encoding) withClass(p pattern, class int32) pattern { return p<<a.classBits | pattern(class) }
 
-func (a *alphabet) cutLabel(p pattern) (pattern, label) {
+func (a *encoding) cutLabel(p pattern) (pattern, label) {
 	return p >> a.labelBits, label(p & (1<<a.labelBits - 1))
 }
 
-func (a *alphabet) cutClass(p pattern) (pattern, int32) {
+func (a *encoding) cutClass(p pattern) (pattern, int32) {
 	return p >> a.classBits, int32(p & (1<<a.classBits - 1))
 }
 
 // flip is the pattern of the same paths, read from their other end.
-func (a *alphabet) flip(p pattern) pattern {
+func (a *encoding) flip(p pattern) pattern {
 	var flipped pattern
 	for {
 		rest, l := a.cutLabel(p)
@@ -104,11 +106,11 @@ func (a *alphabet) flip(p pattern) pattern {
 	}
 }
 
-// stating gives the labels, from head to tail, of the edges that state a fact of the relation: its
+// ownLabels gives the labels, from head to tail, of the edges that state a fact of the relation: its
 // own and its inverse's, which is 0 if there is none. They are no evidence for the fact.
-func stating(schema *sdk.Schema, relation int32) [2]label {
+func ownLabels(schema *sdk.Schema, relation int32) [2]label {
 	labels := [2]label{forward(relation)}
-	if inverse, ok := twin.Relation(schema, relation); ok {
+	if inverse, ok := relations.Inverse(schema, relation); ok {
 		labels[1] = reverse(schema, forward(inverse))
 	}
 	return labels

@@ -18,8 +18,8 @@ type job struct {
 	offsets []int
 	// Targets outside of this range belong to another job.
 	lowest, highest int32
-	// tape, if set, holds all that an earlier walk found.
-	tape *tape
+	// buffer, if set, holds all that an earlier walk found.
+	buffer *countBuffer
 }
 
 func (j *job) row(target int32) int { return j.base + j.offsets[target] }

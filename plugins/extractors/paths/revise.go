@@ -16,7 +16,8 @@ func (a *adjacency) revise(g *sdk.Graph, changed []bool, nodeBits int) *adjacenc
 		all = append(all, relation)
 		if changed[relation] {
 			from, to := g.Edges.Span(relation)
-			revised, edges = append(revised, relation), edges+to-from
+			revised = append(revised, relation)
+			edges = edges + to - from
 		}
 	}
 	if a == nil || a.labels != nil || 4*edges > g.Edges.Len() {
@@ -24,8 +25,9 @@ func (a *adjacency) revise(g *sdk.Graph, changed []bool, nodeBits int) *adjacenc
 	}
 	fresh := newAdjacency(g, revised, nodeBits)
 	next := &adjacency{schema: g.Schema, start: make([]int, len(a.start)), nodeBits: a.nodeBits, spare: a.words}
-	next.weights, next.words = sync.OnceValue(next.weighArcs), slices.Grow(a.spare[:0], 2*g.Edges.Len())
-	copied := 0 // the words of a before this are dealt with
+	next.weights = sync.OnceValue(next.weighArcs)
+	next.words = slices.Grow(a.spare[:0], 2*g.Edges.Len())
+	copied := 0 // the words of a before this are done
 	for node := range int32(g.NumNodes()) {
 		for _, relation := range revised {
 			from, to := a.spanOf(node, relation)

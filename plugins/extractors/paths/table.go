@@ -32,13 +32,13 @@ func (c *counter) tabulate(ctx context.Context, q *sdk.Query, jobs []job, wanted
 	})
 }
 
-// A cell is a value with its target while a job runs, and with its column afterwards.
-type cell struct {
+// A nonzero is a value with its target while a job runs, and with its column afterwards.
+type nonzero struct {
 	index int32
 	value float32
 }
 
-// rowWriter is the sink that turns a job's tallies, which come column by column, into rows.
+// rowWriter is the sink that turns a job's pathCounts, which come column by column, into rows.
 type rowWriter struct {
 	*columns
 	value   string
@@ -46,13 +46,13 @@ type rowWriter struct {
 	budget  *budget
 	done    []jobRows
 
-	cells   []cell
-	runs    []columnRun
-	pending []pattern // of the last runs, whose columns are not looked up yet
-	next    []int
+	nonzeros []nonzero
+	runs     []columnRun
+	pending  []pattern // of the last runs, whose columns are not looked up yet
+	next     []int
 }
 
-// columnRun is where the cells of one column lie.
+// columnRun is where the nonzeros of one column lie.
 type columnRun struct {
 	column   int32
 	from, to int
@@ -60,17 +60,18 @@ type columnRun struct {
 
 // jobRows are the rows of a job's targets, one after another.
 type jobRows struct {
-	job   *job
-	cells []cell
+	job      *job
+	nonzeros []nonzero
 }
 
-func (w *rowWriter) add(p pattern, tallies []tally) {
+func (w *rowWriter) add(p pattern, pathCounts []pathCount) {
 	huge.Prefetch(w.entries[p.hash(w.hashBits):][:1])
-	from := len(w.cells)
-	w.cells = resize(w.cells, from+len(tallies))
-	setValues(w.cells[from:], tallies, w.value)
-	w.runs = append(w.runs, columnRun{from: from, to: len(w.cells)})
-	if w.pending = append(w.pending, p); len(w.pending) == lookupBatch {
+	from := len(w.nonzeros)
+	w.nonzeros = resize(w.nonzeros, from+len(pathCounts))
+	setValues(w.nonzeros[from:], pathCounts, w.value)
+	w.runs = append(w.runs, columnRun{from: from, to: len(w.nonzeros)})
+	w.pending = append(w.pending, p)
+	if len(w.pending) == lookupBatch {
 		w.lookUp()
 	}
 }
@@ -84,16 +85,17 @@ func (w *rowWriter) lookUp() {
 	runs, end := w.runs[:first], w.runs[first].from
 	for i, run := range w.runs[first:] {
 		if e := w.entry(w.pending[i]); e.pattern != 0 {
-			n := copy(w.cells[end:], w.cells[run.from:run.to])
-			runs, end = append(runs, columnRun{e.column, end, end + n}), end+n
+			n := copy(w.nonzeros[end:], w.nonzeros[run.from:run.to])
+			runs = append(runs, columnRun{e.column, end, end + n})
+			end = end + n
 		}
 	}
-	w.cells, w.runs, w.pending = w.cells[:end], runs, w.pending[:0]
+	w.nonzeros, w.runs, w.pending = w.nonzeros[:end], runs, w.pending[:0]
 }
 
-func setValues(cells []cell, tallies []tally, kind string) {
+func setValues(nonzeros []nonzero, pathCounts []pathCount, kind string) {
 	isLog, isBinary := kind == logCount, kind == binary
-	for i, t := range tallies {
+	for i, t := range pathCounts {
 		value := float32(t.amount)
 		switch {
 		case isLog && t.amount < float64(len(smallLogs)):
@@ -103,7 +105,7 @@ func setValues(cells []cell, tallies []tally, kind string) {
 		case isBinary:
 			value = 1
 		}
-		cells[i] = cell{t.target, value}
+		nonzeros[i] = nonzero{t.target, value}
 	}
 }
 
@@ -115,14 +117,15 @@ var smallLogs = func() (logs [1024]float32) {
 	return logs
 }()
 
-// finish sorts the cells by target and column.
+// finish sorts the nonzeros by target and column.
 func (w *rowWriter) finish(j *job) {
-	if w.lookUp(); len(w.cells) == 0 {
+	w.lookUp()
+	if len(w.nonzeros) == 0 {
 		return
 	}
 	next := resize(w.next, len(j.targets))
 	clear(next)
-	for _, c := range w.cells {
+	for _, c := range w.nonzeros {
 		next[c.index]++
 	}
 	total := 0
@@ -130,32 +133,33 @@ func (w *rowWriter) finish(j *job) {
 		if length > 0 {
 			w.lengths[j.row(int32(target))] = int64(length)
 		}
-		next[target], total = total, total+length
+		next[target] = total
+		total = total + length
 	}
 	slices.SortFunc(w.runs, func(a, b columnRun) int { return cmp.Compare(a.column, b.column) })
-	sorted := make([]cell, total)
+	sorted := make([]nonzero, total)
 	for _, run := range w.runs {
-		for _, c := range w.cells[run.from:run.to] {
-			sorted[next[c.index]] = cell{run.column, c.value}
+		for _, c := range w.nonzeros[run.from:run.to] {
+			sorted[next[c.index]] = nonzero{run.column, c.value}
 			next[c.index]++
 		}
 	}
 	w.done = append(w.done, jobRows{j, sorted})
-	w.cells, w.runs, w.next = w.cells[:0], w.runs[:0], next
-	const bytesPerCell = 16 // once with its job, and once in the table
-	w.budget.spend(total * bytesPerCell)
+	w.nonzeros, w.runs, w.next = w.nonzeros[:0], w.runs[:0], next
+	const bytesPerValue = 16 // once with its job, and once in the table
+	w.budget.spend(total * bytesPerValue)
 }
 
 func (r jobRows) copyInto(table *sdk.CSR) {
-	cells := r.cells
+	nonzeros := r.nonzeros
 	for target := range int32(len(r.job.targets)) {
 		if !r.job.covers(target) {
 			continue
 		}
 		columns, values := table.Row(r.job.row(target))
-		for k, c := range cells[:len(columns)] {
+		for k, c := range nonzeros[:len(columns)] {
 			columns[k], values[k] = c.index, c.value
 		}
-		cells = cells[len(columns):]
+		nonzeros = nonzeros[len(columns):]
 	}
 }

@@ -11,8 +11,8 @@ import (
 // nowhere stands for no node.
 const nowhere = -1
 
-// A stem is a simple path from the anchor that one more edge may complete.
-type stem struct {
+// A prefix is a simple path from the anchor that one more edge may complete.
+type prefix struct {
 	end int32
 	// The inner nodes, as far as there are any. As plain fields they stay in registers.
 	last, earlier int32
@@ -24,16 +24,16 @@ type walker struct {
 	*counter
 	*targetIndex
 	product
-	levels []level // for the stems of each length
+	levels []level // for the prefixes of each length
 
-	job     *job
-	sink    sink
-	tallies []tally
+	job        *job
+	sink       sink
+	pathCounts []pathCount
 	// hidden has, for each target, the labels from the anchor of the edges that state the pair itself.
 	hidden [][2]label
 }
 
-// level sorts the stems of one length by their last label, and those of one label by their end's class.
+// level sorts the prefixes of one length by their last label, and those of one label by their end's class.
 type level struct{ byLabel, byClass buckets }
 
 func newWalker(c *counter) *walker {
@@ -47,11 +47,11 @@ func newWalker(c *counter) *walker {
 func (w *walker) walk(ctx context.Context, pairs sdk.Pairs, j *job, out sink) {
 	w.job, w.sink = j, out
 	if w.graph.degree(j.anchor) > 0 {
-		w.aim(w.counter, j.targets)
+		w.indexTargets(w.counter, j.targets)
 		w.fit(w.targetIndex, w.weighted())
 		w.countEdges(pairs)
-		if w.MaxLength > 1 && len(w.gates) > 1 {
-			w.extend(ctx, 0, []stem{{j.anchor, nowhere, nowhere, 1}}, 0)
+		if w.MaxLength > 1 && len(w.neighbors) > 1 {
+			w.extend(ctx, 0, []prefix{{j.anchor, nowhere, nowhere, 1}}, 0)
 		}
 	}
 	w.job, w.sink = nil, nil
@@ -72,65 +72,65 @@ func (w *walker) countEdges(pairs sdk.Pairs) {
 			if w.job.fromTail {
 				fromHead = reverse(w.schema, arc.label)
 			}
-			if i := slices.Index(w.stating[pairs.At(w.job.row(t)).Relation][:], fromHead); i >= 0 {
+			if i := slices.Index(w.ownLabels[pairs.At(w.job.row(t)).Relation][:], fromHead); i >= 0 {
 				w.hidden[t][i] = arc.label
 			} else if w.job.covers(t) {
-				w.tallies = append(w.tallies, tally{t, w.weightOf(k)})
+				w.pathCounts = append(w.pathCounts, pathCount{t, w.weightOf(k)})
 			}
 		}
 	}
 	w.emit(pattern(current))
 }
 
-// emit hands the tallies of a pattern, which reads from the anchor, to the sink.
+// emit hands the pathCounts of a pattern, which reads from the anchor, to the sink.
 func (w *walker) emit(p pattern) {
-	if len(w.tallies) == 0 {
+	if len(w.pathCounts) == 0 {
 		return
 	}
 	if w.weighted() {
-		w.relieve(p)
+		w.correctDegrees(p)
 	}
 	if w.job.fromTail {
 		p = w.flip(p)
 	}
-	w.sink.add(p, w.tallies)
-	w.tallies = w.tallies[:0]
+	w.sink.add(p, w.pathCounts)
+	w.pathCounts = w.pathCounts[:0]
 }
 
-// extend counts all paths that go on from the stems, which share a pattern and have the given length.
-func (w *walker) extend(ctx context.Context, start pattern, stems []stem, length int) {
+// extend counts all paths that go on from the prefixes, which share a pattern and have the given length.
+func (w *walker) extend(ctx context.Context, start pattern, prefixes []prefix, length int) {
 	const ahead = 3
 	next, isLast := &w.levels[length], length+1 == len(w.levels)
-	for i, s := range stems {
-		if i+ahead < len(stems) {
-			w.graph.prefetch(stems[i+ahead].end)
+	for i, s := range prefixes {
+		if i+ahead < len(prefixes) {
+			w.graph.prefetch(prefixes[i+ahead].end)
 		}
 		w.branch(s, &next.byLabel, isLast)
 	}
-	for l, stems := range next.byLabel.drain {
+	for l, prefixes := range next.byLabel.drain {
 		start := w.withLabel(start, label(l))
 		if !w.sink.wants(start, w.job.fromTail) {
 			continue
 		}
-		w.complete(start, stems)
+		w.complete(start, prefixes)
 		if isLast {
 			continue
 		}
-		for _, s := range stems {
+		for _, s := range prefixes {
 			for _, class := range w.classesOf(s.end) {
 				next.byClass.add(class, s)
 			}
 		}
-		for class, stems := range next.byClass.drain {
+		for class, prefixes := range next.byClass.drain {
 			if start := w.withClass(start, class); w.sink.wants(start, w.job.fromTail) && ctx.Err() == nil {
-				w.extend(ctx, start, stems, length+1)
+				w.extend(ctx, start, prefixes, length+1)
 			}
 		}
 	}
 }
 
-// branch lengthens a stem by each of its end's arcs or, if onlyGates is set, by those that reach a gate.
-func (w *walker) branch(s stem, out *buckets, onlyGates bool) {
+// branch lengthens a prefix by each of its end's arcs or, if onlyNeighbors is set, by those that reach a target's neighbor.
+func (w *walker) branch(s prefix, out *buckets, onlyNeighbors bool) {
 	anchor, last := w.job.anchor, s.end
 	if last == anchor {
 		last = nowhere
@@ -139,8 +139,8 @@ func (w *walker) branch(s stem, out *buckets, onlyGates bool) {
 	for from := graph.start[s.end]; from < end; from += 64 {
 		words := graph.words[from:min(from+64, end)]
 		chosen := ^uint64(0) >> (64 - len(words))
-		if onlyGates {
-			chosen = arcsInto(w.isGate, words, graph.nodeMask())
+		if onlyNeighbors {
+			chosen = arcsInto(w.isNeighbor, words, graph.nodeMask())
 		}
 		for ; chosen != 0; chosen &= chosen - 1 {
 			k := from + bits.TrailingZeros64(chosen)
@@ -149,7 +149,7 @@ func (w *walker) branch(s stem, out *buckets, onlyGates bool) {
 				weight *= weights[k]
 			}
 			if arc.to != anchor && arc.to != s.last {
-				out.add(int32(arc.label), stem{arc.to, last, s.last, weight})
+				out.add(int32(arc.label), prefix{arc.to, last, s.last, weight})
 			}
 		}
 	}
@@ -169,27 +169,27 @@ func arcsInto(set []uint8, words []uint32, nodeMask uint32) (chosen uint64) {
 	return chosen
 }
 
-// buckets groups stems by a small number.
+// buckets groups prefixes by a small number.
 type buckets struct {
-	stems [][]stem
-	used  []int32
+	prefixes [][]prefix
+	used     []int32
 }
 
-func newBuckets(keys int) buckets { return buckets{stems: make([][]stem, keys)} }
+func newBuckets(keys int) buckets { return buckets{prefixes: make([][]prefix, keys)} }
 
-func (b *buckets) add(key int32, s stem) {
-	stems := &b.stems[key]
-	if len(*stems) == 0 {
+func (b *buckets) add(key int32, s prefix) {
+	prefixes := &b.prefixes[key]
+	if len(*prefixes) == 0 {
 		b.used = append(b.used, key)
 	}
-	*stems = append(*stems, s)
+	*prefixes = append(*prefixes, s)
 }
 
-// drain visits the buckets that hold stems, and empties them. A loop over it must not break.
-func (b *buckets) drain(visit func(key int32, stems []stem) bool) {
+// drain visits the buckets that hold prefixes, and empties them. A loop over it must not break.
+func (b *buckets) drain(visit func(key int32, prefixes []prefix) bool) {
 	for _, key := range b.used {
-		visit(key, b.stems[key])
-		b.stems[key] = b.stems[key][:0]
+		visit(key, b.prefixes[key])
+		b.prefixes[key] = b.prefixes[key][:0]
 	}
 	b.used = b.used[:0]
 }

@@ -94,7 +94,8 @@ func (b *batch) gather(nodes, sampled []int32) {
 		copy(b.decoders.Row(column), b.decoder(node))
 	}
 	e := &b.edges
-	e.Start, e.Index = append(e.Start[:0], 0), e.Index[:0]
+	e.Start = append(e.Start[:0], 0)
+	e.Index = e.Index[:0]
 	for i, node := range nodes {
 		b.positionOf[node] = int32(i + 1)
 		for _, neighbor := range b.graph.Of(node) {
@@ -160,7 +161,8 @@ func squaredErrors(sigmoids []float32, target, weight float32) float64 {
 	var sum float32
 	for k, s := range sigmoids {
 		sum += (s - target) * (s - target)
-		if sigmoids[k] = 2 * weight * (s - target) * s * (1 - s); s < negligible {
+		sigmoids[k] = 2 * weight * (s - target) * s * (1 - s)
+		if s < negligible {
 			sigmoids[k] = 0
 		}
 	}

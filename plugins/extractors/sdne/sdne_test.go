@@ -72,7 +72,8 @@ func TestGradientMatchesFiniteDifferences(t *testing.T) {
 		}
 		b := newBatch(n, parallel.NewTeam(1))
 		for _, size := range []int{18, 3} {
-			nodes, sampled := parallel.Sample(&r, slices.Clone(n.linked), size), parallel.Sample(&r, slices.Clone(n.linked), zeros)
+			nodes := parallel.Sample(&r, slices.Clone(n.linked), size)
+			sampled := parallel.Sample(&r, slices.Clone(n.linked), zeros)
 			got := make([]float32, len(weights))
 			loss, err := b.gradient(t.Context(), nodes, sampled, func(offset int, grad []float32) { copy(got[offset:], grad) })
 			if want, _ := plainLoss(n, weights, nodes, sampled); err != nil || math.Abs(loss-want) > 1e-4*want {

@@ -17,15 +17,15 @@ type chunk struct {
 	random parallel.Rand
 	copies kernel.SkipGram
 
-	// rows lists the table's rows by slot, and slots is a hash table of those slots, plus 1.
-	rows, slots []int32
-	// Step i pairs the slots inputs[ends[i-1]:ends[i]] with centres[i] and with its negatives.
+	// rows gives the table's row of each local row, and localOf is a hash table of the local rows, plus 1.
+	rows, localOf []int32
+	// Step i pairs the local rows inputs[ends[i-1]:ends[i]] with centres[i] and with its negatives.
 	inputs, ends, centres []int32
-	// pool holds the slots from which the steps take their negatives.
-	pool, outputs []int32
-	// factors holds the damping of each slot.
+	// noiseSample holds the local rows from which the steps take their negatives.
+	noiseSample, outputs []int32
+	// factors holds the damping of each local row.
 	factors []float32
-	// shards lists the slots by the shard of their rows.
+	// shards lists the local rows by the shard of their rows.
 	shards [mostChunks][]int32
 	// path and chances are scratch space for whoever plans the steps.
 	path    []int32
@@ -33,26 +33,28 @@ type chunk struct {
 }
 
 func newChunk(t *trainer) *chunk {
-	return &chunk{trainer: t, copies: kernel.SkipGram{Width: t.table.Cols}, slots: make([]int32, 1<<12)}
+	return &chunk{trainer: t, copies: kernel.SkipGram{Width: t.table.Cols}, localOf: make([]int32, 1<<12)}
 }
 
 func (c *chunk) reset(number int) {
 	c.random = parallel.Stream(c.seed, forChunk, number)
-	c.rows, c.inputs, c.ends, c.centres, c.pool = c.rows[:0], c.inputs[:0], c.ends[:0], c.centres[:0], c.pool[:0]
-	clear(c.slots)
+	c.rows, c.noiseSample = c.rows[:0], c.noiseSample[:0]
+	c.inputs, c.ends, c.centres = c.inputs[:0], c.ends[:0], c.centres[:0]
+	clear(c.localOf)
 }
 
-// slot is where the copy of a row will be.
-func (c *chunk) slot(row int32) int32 {
+// localRow is where the copy of a row will be.
+func (c *chunk) localRow(row int32) int32 {
 	entry := c.entry(row)
 	if *entry > 0 {
 		return *entry - 1
 	}
 	c.rows = append(c.rows, row)
-	if *entry = int32(len(c.rows)); 4*len(c.rows) > len(c.slots) {
-		c.slots = make([]int32, 2*len(c.slots))
-		for slot, row := range c.rows {
-			*c.entry(row) = int32(slot + 1)
+	*entry = int32(len(c.rows))
+	if 4*len(c.rows) > len(c.localOf) {
+		c.localOf = make([]int32, 2*len(c.localOf))
+		for local, row := range c.rows {
+			*c.entry(row) = int32(local + 1)
 		}
 	}
 	return int32(len(c.rows) - 1)
@@ -61,7 +63,7 @@ func (c *chunk) slot(row int32) int32 {
 func (c *chunk) entry(row int32) *int32 {
 	const golden = 0x9e3779b97f4a7c15
 	for i := uint64(row) * golden >> 32; ; i++ {
-		if entry := &c.slots[i&uint64(len(c.slots)-1)]; *entry == 0 || c.rows[*entry-1] == row {
+		if entry := &c.localOf[i&uint64(len(c.localOf)-1)]; *entry == 0 || c.rows[*entry-1] == row {
 			return entry
 		}
 	}
@@ -69,23 +71,23 @@ func (c *chunk) entry(row int32) *int32 {
 
 // endStep plans a step of the inputs added since the last one towards a centre.
 func (c *chunk) endStep(centre int32) {
-	c.ends, c.centres = append(c.ends, int32(len(c.inputs))), append(c.centres, c.slot(c.contexts+centre))
+	c.ends, c.centres = append(c.ends, int32(len(c.inputs))), append(c.centres, c.localRow(c.contexts+centre))
 }
 
-func (c *chunk) copyOf(slot int) []float32 {
-	return c.copies.Rows[slot*c.copies.Width:][:c.copies.Width]
+func (c *chunk) copyOf(local int) []float32 {
+	return c.copies.Rows[local*c.copies.Width:][:c.copies.Width]
 }
 
 // train takes the steps.
 //
-// Negatives come from a pool with one draw for each step. Every pair still meets its full number
+// Negatives come from a sample with one draw for each step. Every pair still meets its full number
 // of them, each drawn from the noise, but far fewer rows have to be fetched.
 func (c *chunk) train(rate float32) {
 	for range max(len(c.centres), c.negatives) {
-		c.pool = append(c.pool, c.noise.Draw(&c.random))
+		c.noiseSample = append(c.noiseSample, c.noise.Draw(&c.random))
 	}
-	for i, node := range c.pool {
-		c.pool[i] = c.slot(c.contexts + node)
+	for i, node := range c.noiseSample {
+		c.noiseSample[i] = c.localRow(c.contexts + node)
 	}
 	c.fetch()
 	from := int32(0)
@@ -94,7 +96,7 @@ func (c *chunk) train(rate float32) {
 		c.outputs = append(c.outputs[:0], centre)
 		for range c.negatives {
 			// With shared vectors, a node could be drawn against itself.
-			if negative := c.pool[c.random.IntN(len(c.pool))]; c.contexts > 0 || !slices.Contains(inputs, negative) {
+			if negative := c.noiseSample[c.random.IntN(len(c.noiseSample))]; c.contexts > 0 || !slices.Contains(inputs, negative) {
 				c.outputs = append(c.outputs, negative)
 			}
 		}
@@ -106,8 +108,8 @@ func (c *chunk) train(rate float32) {
 
 // keepChanges leaves in each copy its change, ready to be merged.
 func (c *chunk) keepChanges() {
-	for slot, row := range c.rows {
-		kernel.Sub(c.copyOf(slot), c.copyOf(slot), c.table.Row(int(row)))
+	for local, row := range c.rows {
+		kernel.Sub(c.copyOf(local), c.copyOf(local), c.table.Row(int(row)))
 	}
 	c.factors = c.factors[:0]
 	for _, row := range c.rows {
@@ -116,22 +118,22 @@ func (c *chunk) keepChanges() {
 	for shard := range c.shards {
 		c.shards[shard] = c.shards[shard][:0]
 	}
-	for slot, row := range c.rows {
+	for local, row := range c.rows {
 		shard := int(row) & (len(c.chunks) - 1)
-		c.shards[shard] = append(c.shards[shard], int32(slot))
+		c.shards[shard] = append(c.shards[shard], int32(local))
 	}
 }
 
 // merge adds the chunk's changes to one shard of the table's rows.
 func (c *chunk) merge(shard int) {
-	slots := c.shards[shard]
-	for i := -lookAhead; i < len(slots); i++ {
-		if i+lookAhead < len(slots) {
-			huge.Prefetch(c.table.Row(int(c.rows[slots[i+lookAhead]])))
-			huge.Prefetch(c.copyOf(int(slots[i+lookAhead])))
+	locals := c.shards[shard]
+	for i := -lookAhead; i < len(locals); i++ {
+		if i+lookAhead < len(locals) {
+			huge.Prefetch(c.table.Row(int(c.rows[locals[i+lookAhead]])))
+			huge.Prefetch(c.copyOf(int(locals[i+lookAhead])))
 		}
 		if i >= 0 {
-			kernel.Axpy(c.table.Row(int(c.rows[slots[i]])), c.factors[slots[i]], c.copyOf(int(slots[i])))
+			kernel.Axpy(c.table.Row(int(c.rows[locals[i]])), c.factors[locals[i]], c.copyOf(int(locals[i])))
 		}
 	}
 }
@@ -140,10 +142,10 @@ func (c *chunk) fetch() {
 	if need := len(c.rows) * c.copies.Width; need > len(c.copies.Rows) {
 		c.copies.Rows = make([]float32, need+need/4)
 	}
-	for slot, row := range c.rows {
-		if slot+lookAhead < len(c.rows) {
-			huge.Prefetch(c.table.Row(int(c.rows[slot+lookAhead])))
+	for local, row := range c.rows {
+		if local+lookAhead < len(c.rows) {
+			huge.Prefetch(c.table.Row(int(c.rows[local+lookAhead])))
 		}
-		copy(c.copyOf(slot), c.table.Row(int(row)))
+		copy(c.copyOf(local), c.table.Row(int(row)))
 	}
 }

@@ -69,9 +69,9 @@ func (c *corpus) frequencies(ctx context.Context, nodes int) ([]float32, error) 
 	return frequencies, err
 }
 
-// thinning is the chance that each node serves as a centre. As in word2vec, the most frequent
-// nodes often sit out.
-func thinning(frequencies []float32) []float32 {
+// subsampling is the chance that each node serves as a centre. As in word2vec, the most frequent
+// nodes are often skipped.
+func subsampling(frequencies []float32) []float32 {
 	const frequent = 1e-3
 	chances := make([]float32, len(frequencies))
 	for node, frequency := range frequencies {

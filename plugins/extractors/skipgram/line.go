@@ -66,9 +66,11 @@ func newEdgeSampler(graph *sdk.Neighbors) *edgeSampler {
 		_, weights := graph.Row(node)
 		var share float64
 		for _, weight := range weights {
-			s.from, share = append(s.from, int32(node)), share+float64(weight)/total
+			s.from = append(s.from, int32(node))
+			share = share + float64(weight)/total
 		}
-		s.frequencies[node], s.nodes = float32(share), s.nodes+min(len(weights), 1)
+		s.frequencies[node] = float32(share)
+		s.nodes = s.nodes + min(len(weights), 1)
 	}
 	return s
 }
@@ -81,7 +83,7 @@ func (s *edgeSampler) plan(c *chunk, _ int) {
 		c.path = append(c.path, s.from[edge], s.to[edge])
 	}
 	for i := 0; i < len(c.path); i += 2 {
-		c.inputs = append(c.inputs, c.slot(c.path[i]))
+		c.inputs = append(c.inputs, c.localRow(c.path[i]))
 		c.endStep(c.path[i+1])
 	}
 }

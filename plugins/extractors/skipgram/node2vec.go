@@ -74,7 +74,7 @@ func (p *walkParams) Fit(ctx context.Context, fit *sdk.ExtractorFit) error {
 	if err := t.start(ctx, frequencies); err != nil {
 		return err
 	}
-	if err := p.train(ctx, t, text, thinning(frequencies), fit.Report); err != nil {
+	if err := p.train(ctx, t, text, subsampling(frequencies), fit.Report); err != nil {
 		return err
 	}
 	// Negative sampling pushes all vectors one way, which would make any two nodes look alike.
@@ -92,7 +92,8 @@ func (p *walkParams) train(ctx context.Context, t *trainer, text *corpus, chance
 	for first := 0; first < rates.chunks; first += chunksPerBlock {
 		last := min(first+chunksPerBlock, rates.chunks)
 		var err error
-		if block, err = text.fill(ctx, block, first*perChunk, min(last*perChunk, text.count)); err != nil {
+		block, err = text.fill(ctx, block, first*perChunk, min(last*perChunk, text.count))
+		if err != nil {
 			return err
 		}
 		err = t.run(ctx, first, last, rates, func(c *chunk, number int) {
@@ -116,7 +117,7 @@ func (p *walkParams) planWalk(c *chunk, walk []int32, chances []float32) {
 		c.chances = append(c.chances, chances[node]) // in a loop of their own, the cache misses overlap
 	}
 	for _, node := range walk {
-		c.path = append(c.path, c.slot(node))
+		c.path = append(c.path, c.localRow(node))
 	}
 	for i, centre := range walk {
 		if c.random.Float32() >= c.chances[i] {

@@ -63,7 +63,8 @@ func TestStarReachesItsOptimum(t *testing.T) {
 func TestPairsFollowTheWindow(t *testing.T) {
 	const length, window, rounds = 12, 4, 4000
 	team := parallel.NewTeam(1)
-	frequencies, walk := slices.Repeat([]float32{1.0 / length}, length), make([]int32, length)
+	frequencies := slices.Repeat([]float32{1.0 / length}, length)
+	walk := make([]int32, length)
 	for i := range walk {
 		walk[i] = int32(i)
 	}

@@ -71,7 +71,8 @@ func newTrainer(team *parallel.Team, seed uint64, frequencies []float32, dim, ne
 	t.table = sdk.Matrix{Rows: rows, Cols: width(dim), Data: kernel.Alloc(rows * width(dim))}
 	seen, noise := 0, make([]float32, nodes)
 	for node, frequency := range frequencies {
-		if noise[node] = float32(math.Pow(float64(frequency), 0.75)); frequency > 0 {
+		noise[node] = float32(math.Pow(float64(frequency), 0.75))
+		if frequency > 0 {
 			seen++
 		}
 	}
@@ -124,7 +125,7 @@ func (s schedule) at(chunk int) float32 {
 
 // run trains on the chunks numbered from one up to another. plan gives each its steps.
 //
-// Changes are merged in as many turns as there are shards of rows. In a turn each chunk has a shard
+// Changes are merged in as many phases as there are shards of rows. In a phase each chunk has a shard
 // to itself, so its changes never leave the core that made them.
 func (t *trainer) run(ctx context.Context, from, to int, rates schedule, plan func(c *chunk, number int)) error {
 	shards := len(t.chunks)
@@ -135,8 +136,8 @@ func (t *trainer) run(ctx context.Context, from, to int, rates schedule, plan fu
 			plan(c, first+i)
 			c.train(rates.at(first + i))
 		})
-		for turn := 0; turn < shards && err == nil; turn++ {
-			err = t.eachChunk(ctx, count, func(c *chunk, i int) { c.merge((i + turn) % shards) })
+		for phase := 0; phase < shards && err == nil; phase++ {
+			err = t.eachChunk(ctx, count, func(c *chunk, i int) { c.merge((i + phase) % shards) })
 		}
 		if err != nil {
 			return err

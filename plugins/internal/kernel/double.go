@@ -17,7 +17,8 @@ func RowDots(dst []float64, rows []float32, weights []float64) {
 // ColumnMoments is plain[j] += Σᵢ a[i]·x, first[j] += Σᵢ b[i]·x and second[j] += Σᵢ b[i]·x², where
 // x = rows[i,j], in double precision. A row has len(plain) elements.
 func ColumnMoments(plain, first, second []float64, rows []float32, a, b []float64) {
-	if width := len(plain); len(a) > 0 {
+	if len(a) > 0 {
+		width := len(plain)
 		active.columnMoments(plain, first[:width], second[:width], rows[:len(a)*width], a, b[:len(a)])
 	}
 }

@@ -85,7 +85,8 @@ func tiled(t term, dst, a, b View, weights []float32, add bool) {
 		right := min(left+width, b.Cols)
 		for from := 0; from < a.Cols; from += maxDepth {
 			to := min(from+maxDepth, a.Cols)
-			if blk.add = add || from > 0; weights != nil {
+			blk.add = add || from > 0
+			if weights != nil {
 				blk.weights = weights[from:to]
 			}
 			blk.multiply(dst.ColRange(left, right), a.ColRange(from, to), b.RowRange(from, to).ColRange(left, right))

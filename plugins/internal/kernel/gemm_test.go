@@ -36,7 +36,9 @@ func TestTilesMatchPlainSums(t *testing.T) {
 		for _, kernel := range tileKernels {
 			for variant := range 4 * len(shapes) {
 				m, k, n := shapes[variant/4][0], shapes[variant/4][1], shapes[variant/4][2]
-				a, b, dst := randomView(r, m, k, variant&1 > 0), randomView(r, k, n, variant&2 > 0), randomView(r, m, n, false)
+				a := randomView(r, m, k, variant&1 > 0)
+				b := randomView(r, k, n, variant&2 > 0)
+				dst := randomView(r, m, n, false)
 				weights := [][]float32{nil, randomVector(r, k)}[r.IntN(2)]
 				want := slices.Clone(dst.Data)
 				for i := range m * n {
@@ -88,7 +90,9 @@ func BenchmarkGemm(b *testing.B) {
 	for _, active = range accelerated() {
 		for _, shape := range [][3]int{{1000, 200, 14541}, {64, 256, 128}, {64, 9, 2810}, {128, 40, 2810}} {
 			m, k, n := shape[0], shape[1], shape[2]
-			dst, x, y := Shape(make([]float32, m*n), m, n), Shape(randomVector(r, m*k), m, k), Shape(randomVector(r, n*k), n, k)
+			dst := Shape(make([]float32, m*n), m, n)
+			x := Shape(randomVector(r, m*k), m, k)
+			y := Shape(randomVector(r, n*k), n, k)
 			b.Run(fmt.Sprint(active.name, shape), func(b *testing.B) {
 				for b.Loop() {
 					Gemm(dst, x, y.T())

@@ -39,7 +39,8 @@ func (s *SkipGram) Step(inputs, outputs []int32, rate float32) {
 				s.outputs[i], s.rates[i] = outputs[at], rate
 			}
 		}
-		if s.labels[0] = 0; from == 0 {
+		s.labels[0] = 0
+		if from == 0 {
 			s.labels[0] = 1
 		}
 		for batch := range slices.Chunk(inputs, skipGramBatch) {

@@ -67,7 +67,9 @@ func TestGumbelNoiseMatchesItsDefinition(t *testing.T) {
 
 func TestGumbelMaximumDrawsFromTheSoftmax(t *testing.T) {
 	const draws = 100_000
-	r, logits, shares := rand.New(rand.NewPCG(1, 2)), []float32{0, 1, -2, 2, 0.5}, make([]float32, 5)
+	r := rand.New(rand.NewPCG(1, 2))
+	logits := []float32{0, 1, -2, 2, 0.5}
+	shares := make([]float32, 5)
 	Softmax(shares, logits)
 	for range draws {
 		noisy := slices.Clone(logits)

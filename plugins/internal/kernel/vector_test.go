@@ -122,7 +122,8 @@ func TestExponentialsOverTheirRange(t *testing.T) {
 				t.Errorf("sigmoid and tanh of %v are %v", extremes, got[:8])
 			}
 		}
-		if Softmax(got[:4], extremes); !slices.Equal(got[:4], []float32{0, 0, 0, 1}) {
+		Softmax(got[:4], extremes)
+		if !slices.Equal(got[:4], []float32{0, 0, 0, 1}) {
 			t.Errorf("softmax of %v is %v", extremes, got[:4])
 		}
 	})

@@ -1,4 +1,4 @@
-// Package nearest explains an embedding's verdict on a pair by the known links that resemble it.
+// Package nearest explains an embedding's score of a pair by the known links that resemble it.
 package nearest
 
 import (
@@ -30,8 +30,8 @@ func Links(query *sdk.Query, vectors sdk.Matrix) []sdk.Evidence {
 			continue
 		}
 		l := link{edge, (likeHead[edge.Head] + likeTail[edge.Tail]) / 2}
-		if mirrored := (likeHead[edge.Tail] + likeTail[edge.Head]) / 2; g.Relations[pair.Relation].Symmetric {
-			l.weight = max(l.weight, mirrored)
+		if g.Relations[pair.Relation].Symmetric {
+			l.weight = max(l.weight, (likeHead[edge.Tail]+likeTail[edge.Head])/2)
 		}
 		links = append(links, l)
 	}

@@ -22,7 +22,8 @@ func TestLinksComeNearestFirstWithoutThePairItself(t *testing.T) {
 		if diff := cmp.Diff(want, weights); diff != "" || evidence.Count != 2 {
 			t.Errorf("symmetric %q: %d links, %s", symmetric, evidence.Count, diff)
 		}
-		if query.Limit = 1; len(Links(query, vectors)[0].Paths) != 1 {
+		query.Limit = 1
+		if len(Links(query, vectors)[0].Paths) != 1 {
 			t.Error("the limit is ignored")
 		}
 	}

@@ -41,7 +41,7 @@ func write(model *sdk.Model, name string, vectors sdk.Matrix) error {
 // InverseLengths is what scales each vector to unit length, or 0 for a vector of zeros. It fails
 // if training has diverged.
 func InverseLengths(vectors sdk.Matrix) ([]float32, error) {
-	// No sound training comes near this squared length.
+	// No stable training comes near this squared length.
 	const diverged = 1e6
 	scales := make([]float32, vectors.Rows)
 	for node := range scales {

@@ -65,8 +65,8 @@ func Shuffle[T any](r *Rand, items []T) {
 	}
 }
 
-// Deal draws item i from those that are left, which follow it, and moves it into its place.
-func Deal[T any](r *Rand, items []T, i int) T {
+// DrawNext draws item i from those that are left, which follow it, and moves it into its place.
+func DrawNext[T any](r *Rand, items []T, i int) T {
 	j := i + r.IntN(len(items)-i)
 	items[i], items[j] = items[j], items[i]
 	return items[i]
@@ -76,7 +76,7 @@ func Deal[T any](r *Rand, items []T, i int) T {
 func Sample[T any](r *Rand, items []T, count int) []T {
 	count = min(count, len(items))
 	for i := range count {
-		Deal(r, items, i)
+		DrawNext(r, items, i)
 	}
 	return items[:count]
 }

@@ -81,7 +81,8 @@ func (m *Matrix) statesOf(node int32) sdk.Matrix {
 }
 
 func (m *Matrix) flow(from, to int32) (total float64) {
-	states, target, bias := m.statesOf(from), m.Targets.Row(int(to)), m.Targets.Cols-1
+	states := m.statesOf(from)
+	target, bias := m.Targets.Row(int(to)), m.Targets.Cols-1
 	for i := range states.Rows {
 		state := states.Row(i)
 		total += math.Exp(float64(kernel.Dot(state[:bias], target) + state[bias] + target[bias]))
@@ -104,7 +105,8 @@ func (m *Matrix) grid(dst kernel.View, anchors, candidates []int32) {
 		for i, anchor := range anchors {
 			row := tile.Row(i)
 			for j, candidate := range part {
-				if row[j] = (row[j] + back.Data[j*back.Cols+i]) / 2; anchor == candidate {
+				row[j] = (row[j] + back.Data[j*back.Cols+i]) / 2
+				if anchor == candidate {
 					row[j] = 0
 				}
 			}

@@ -39,8 +39,9 @@ func (m *Matrix) assemble(ctx context.Context, threads, edges int, seed uint64) 
 	for i := range nodes {
 		nodes[i] = int32(i)
 	}
-	partners, scratch := slices.Clone(nodes), sdk.NewMatrix(max(threads, 1), rowsAtOnce*len(nodes))
-	races := slices.Repeat([]race{{places: edges, cutoff: math.Inf(1)}}, scratch.Rows)
+	partners := slices.Clone(nodes)
+	scratch := sdk.NewMatrix(max(threads, 1), rowsAtOnce*len(nodes))
+	reservoirs := slices.Repeat([]reservoir{{size: edges, cutoff: math.Inf(1)}}, scratch.Rows)
 	err := parallel.Chunks(ctx, threads, len(nodes), rowsAtOnce, func(worker, from, to int) {
 		rows := kernel.Shape(scratch.Row(worker), to-from, len(nodes))
 		m.grid(rows, nodes[from:to], nodes)
@@ -49,20 +50,20 @@ func (m *Matrix) assemble(ctx context.Context, threads, edges int, seed uint64) 
 			if total := kernel.Sum(row); total > 0 {
 				partners[node] = Draw(&r, row, total)
 			}
-			races[worker].enter(&r, node, row)
+			reservoirs[worker].offer(&r, node, row)
 		}
 	})
-	drawn, final := map[edge]bool{}, race{places: edges}
+	drawn, final := map[edge]bool{}, reservoir{size: edges}
 	for _, node := range nodes {
 		if partner := partners[node]; partner != node {
 			drawn[edge{min(node, partner), max(node, partner)}] = true
 		}
 	}
-	for _, heat := range races {
-		final.arrivals = append(final.arrivals, heat.arrivals...)
+	for _, partial := range reservoirs {
+		final.items = append(final.items, partial.items...)
 	}
-	final.rank()
-	for _, a := range final.arrivals {
+	final.trim()
+	for _, a := range final.items {
 		if len(drawn) < edges {
 			drawn[a.edge] = true
 		}
@@ -70,40 +71,41 @@ func (m *Matrix) assemble(ctx context.Context, threads, edges int, seed uint64) 
 	return drawn, err
 }
 
-// race draws pairs without replacement: each arrives after an exponential time whose rate is its score.
-type race struct {
-	places   int
-	arrivals []arrival
-	cutoff   float64 // no later arrival can win a place
+// reservoir draws pairs without replacement (Efraimidis and Spirakis): it keeps those with the lowest keys,
+// each exponential with the pair's score as its rate.
+type reservoir struct {
+	size   int
+	items  []keyedEdge
+	cutoff float64 // no higher key can be kept
 }
 
-type arrival struct {
+type keyedEdge struct {
 	edge edge
-	time float64
+	key  float64
 }
 
-// enter starts the pairs of a node with all lower ones.
-func (c *race) enter(r *parallel.Rand, node int32, scores []float32) {
+// offer adds the pairs of a node with all lower ones.
+func (c *reservoir) offer(r *parallel.Rand, node int32, scores []float32) {
 	for other, score := range scores[:node] {
 		// As −ln(1 − u) ≥ u, few pairs need the logarithm.
 		if u := r.Float64(); u < c.cutoff*float64(score) {
-			c.arrivals = append(c.arrivals, arrival{edge{int32(other), node}, -math.Log1p(-u) / float64(score)})
+			c.items = append(c.items, keyedEdge{edge{int32(other), node}, -math.Log1p(-u) / float64(score)})
 		}
 	}
-	if len(c.arrivals) > 2*c.places {
-		c.rank()
+	if len(c.items) > 2*c.size {
+		c.trim()
 	}
 }
 
-func (c *race) rank() {
-	slices.SortFunc(c.arrivals, func(a, b arrival) int {
-		if a.time != b.time {
-			return cmp.Compare(a.time, b.time)
+func (c *reservoir) trim() {
+	slices.SortFunc(c.items, func(a, b keyedEdge) int {
+		if a.key != b.key {
+			return cmp.Compare(a.key, b.key)
 		}
 		return slices.Compare(a.edge[:], b.edge[:])
 	})
-	if len(c.arrivals) > c.places {
-		c.arrivals, c.cutoff = c.arrivals[:c.places], c.arrivals[c.places].time
+	if len(c.items) > c.size {
+		c.items, c.cutoff = c.items[:c.size], c.items[c.size].key
 	}
 }
 
@@ -115,7 +117,8 @@ func Draw(r *parallel.Rand, weights []float32, total float32) int32 {
 		chosen := 0
 		for from := 0; from < len(weights); from += stride {
 			if sum := kernel.Sum(weights[from:min(from+stride, len(weights))]); sum > 0 {
-				if chosen = from; left < sum {
+				chosen = from
+				if left < sum {
 					break
 				}
 				left -= sum

@@ -35,7 +35,8 @@ func plainScore(m *Matrix, a, b int32) (score float64) {
 func TestListsAndGridsMatchTheDefinition(t *testing.T) {
 	m, grid := randomMatrix(300), &sdk.Grid{}
 	for node := range int32(300) {
-		if grid.Candidates = append(grid.Candidates, node); node%3 == 0 {
+		grid.Candidates = append(grid.Candidates, node)
+		if node%3 == 0 {
 			grid.Anchors = append(grid.Anchors, 299-node)
 		}
 	}
@@ -52,7 +53,9 @@ func TestListsAndGridsMatchTheDefinition(t *testing.T) {
 
 func TestDrawFollowsTheWeights(t *testing.T) {
 	const draws = 20_000
-	r, weights, counts := parallel.Stream(1), make([]float32, 1100), map[int32]float64{}
+	r := parallel.Stream(1)
+	weights := make([]float32, 1100)
+	counts := map[int32]float64{}
 	weights[3], weights[40], weights[41], weights[1090] = 1, 2, 3, 4
 	for range draws {
 		counts[Draw(&r, weights, 10.01)]++
@@ -64,19 +67,21 @@ func TestDrawFollowsTheWeights(t *testing.T) {
 	}
 }
 
-func TestRaceIsWonInProportionToScore(t *testing.T) {
-	const races = 20_000
-	r, scores, wins := parallel.Stream(1), []float32{0.5, 0, 0.3, 0.2}, make([]float64, 4)
-	for range races {
-		c := race{places: 1, cutoff: math.Inf(1)}
+func TestReservoirDrawsInProportionToScore(t *testing.T) {
+	const draws = 20_000
+	r := parallel.Stream(1)
+	scores := []float32{0.5, 0, 0.3, 0.2}
+	shares := make([]float64, 4)
+	for range draws {
+		c := reservoir{size: 1, cutoff: math.Inf(1)}
 		for node := range int32(3) {
-			c.enter(&r, 4+node, append(slices.Clone(scores), 0, 0))
+			c.offer(&r, 4+node, append(slices.Clone(scores), 0, 0))
 		}
-		c.rank()
-		wins[c.arrivals[0].edge[0]] += 1.0 / races
+		c.trim()
+		shares[c.items[0].edge[0]] += 1.0 / draws
 	}
-	if !slices.EqualFunc(wins, scores, func(a float64, b float32) bool { return math.Abs(a-float64(b)) < 0.015 }) {
-		t.Errorf("the shares of wins are %.3f", wins)
+	if !slices.EqualFunc(shares, scores, func(a float64, b float32) bool { return math.Abs(a-float64(b)) < 0.015 }) {
+		t.Errorf("the shares are %.3f", shares)
 	}
 }
 

@@ -73,7 +73,8 @@ func thresholdsOf(scores []float32, labels []uint8) (thresholds []threshold, thr
 		t.from[labels[s.row]]++
 		thresholdOf[s.row] = int32(len(thresholds))
 		if i+1 == len(order) || order[i+1].score != s.score {
-			thresholds, t = append(thresholds, t), threshold{from: t.from}
+			thresholds = append(thresholds, t)
+			t = threshold{from: t.from}
 		}
 	}
 	return thresholds, thresholdOf

@@ -16,8 +16,8 @@ const (
 	clearErrors = 2
 	// peakErrors is the same for a stop, which has many chances to be wrong and cannot be taken back.
 	peakErrors = 3
-	// doubtFactor multiplies the patience where the checks show no clear peak.
-	doubtFactor = 5
+	// plateauFactor multiplies the patience where the checks show no clear peak.
+	plateauFactor = 5
 )
 
 // Rule follows the validation score of one training.
@@ -41,7 +41,8 @@ func (r *Rule) Observe(rows []float64) (isBest bool) {
 	if isBest {
 		r.best, r.bestCheck = rows, len(r.scores)
 	}
-	r.scores, r.latest = append(r.scores, score), rows
+	r.scores = append(r.scores, score)
+	r.latest = rows
 	return isBest
 }
 
@@ -56,7 +57,7 @@ func (r *Rule) Stop() bool {
 	recent := r.scores[last+1-r.Patience:]
 	recovering := r.scores[last] > (floats.Min(recent)+floats.Max(recent))/2
 	peaked := above(r.best, r.first, peakErrors) && above(r.best, r.latest, peakErrors)
-	return !recovering && (peaked || waited/doubtFactor >= r.Patience)
+	return !recovering && (peaked || waited/plateauFactor >= r.Patience)
 }
 
 // GoBack says that the best model is to be kept in place of the latest.

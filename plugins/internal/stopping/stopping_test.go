@@ -12,7 +12,9 @@ import (
 
 // train follows a curve of true scores through rows with noise, and gives the checks made and the one kept.
 func train(curve []float64, rows int, noise float32, seed uint64) (checks, kept int) {
-	rule, r, errs := Rule{Patience: 5}, parallel.Stream(seed), make([]float32, rows)
+	rule := Rule{Patience: 5}
+	r := parallel.Stream(seed)
+	errs := make([]float32, rows)
 	for checks < len(curve) && !rule.Stop() {
 		r.FillNormal(errs, noise)
 		values := make([]float64, rows)
@@ -98,12 +100,14 @@ func plainAreas(scores []float32, labels []uint8, weights []float64) (auroc, aup
 
 func TestAreasAndInfluencesMatchTheirDefinitions(t *testing.T) {
 	const rows, step = 60, 1e-6
-	r, scores, labels := parallel.Stream(1), make([]float32, rows), make([]uint8, rows)
+	r := parallel.Stream(1)
+	scores, labels := make([]float32, rows), make([]uint8, rows)
 	for i := range rows {
 		labels[i] = uint8(r.IntN(3) / 2)
 		scores[i] = float32(r.IntN(12) + 3*int(labels[i]))
 	}
-	got, weights := Measure(scores, labels), slices.Repeat([]float64{1}, rows)
+	got := Measure(scores, labels)
+	weights := slices.Repeat([]float64{1}, rows)
 	auroc, auprc := plainAreas(scores, labels, weights)
 	if math.Abs(got.AUROC-auroc)+math.Abs(got.AUPRC-auprc)+math.Abs(stat.Mean(got.Rows, nil)-auroc-auprc) > 1e-12 {
 		t.Errorf("AUROC %v and AUPRC %v, not %v and %v", got.AUROC, got.AUPRC, auroc, auprc)

@@ -93,7 +93,8 @@ func (w *Walker) propose(r *parallel.Rand, node int32) int32 {
 // as weighing every neighbour would, it does that instead. Either way the draw is exact.
 func (w *Walker) next(r *parallel.Rand, previous, node int32) int32 {
 	for range w.graph.Degree(node) {
-		x, u := w.propose(r, node), r.Float64()
+		x := w.propose(r, node)
+		u := r.Float64()
 		switch {
 		case x != previous && u >= max(w.near, w.far):
 		case x != previous && u < min(w.near, w.far), u < w.factor(previous, x):
@@ -104,7 +105,8 @@ func (w *Walker) next(r *parallel.Rand, previous, node int32) int32 {
 	chosen, total := previous, 0.0
 	for k, x := range neighbors {
 		weight := float64(weights[k]) * w.factor(previous, x)
-		if total += weight; r.Float64()*total < weight {
+		total += weight
+		if r.Float64()*total < weight {
 			chosen = x
 		}
 	}

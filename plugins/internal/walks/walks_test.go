@@ -46,8 +46,10 @@ func TestStepsFollowTheDefinition(t *testing.T) {
 			return 0
 		}
 		for _, pq := range [][2]float64{{1, 1}, {0.25, 4}, {4, 0.25}, {100, 100}, {100, 0.01}} {
-			w, r := New(g.Neighbors(), pq[0], pq[1]), parallel.Stream(2)
-			starts, walks := w.Starts(), make([]int32, length*count)
+			w := New(g.Neighbors(), pq[0], pq[1])
+			r := parallel.Stream(2)
+			starts := w.Starts()
+			walks := make([]int32, length*count)
 			if want := 6 - min(len(weights), 1); len(starts) != want {
 				t.Fatalf("%d starts, not %d", len(starts), want)
 			}
@@ -58,7 +60,8 @@ func TestStepsFollowTheDefinition(t *testing.T) {
 			for edge, counts := range transitions(walks, length, g.NumNodes()) {
 				want := make([]float64, len(counts))
 				for x := range int32(len(want)) {
-					switch want[x] = weight(edge[1], x); {
+					want[x] = weight(edge[1], x)
+					switch {
 					case x == edge[0]:
 						want[x] /= pq[0]
 					case weight(edge[0], x) == 0:

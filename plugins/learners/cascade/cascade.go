@@ -52,7 +52,8 @@ func (l *Learner) Fit(ctx context.Context, fit *sdk.LearnerFit) error {
 		if err != nil {
 			return err
 		}
-		if previous, err = s.score(ctx, fit.Threads, own, previous, len(fit.Train.Labels)); err != nil {
+		previous, err = s.score(ctx, fit.Threads, own, previous, len(fit.Train.Labels))
+		if err != nil {
 			return err
 		}
 		toProbabilities(previous)
@@ -89,7 +90,8 @@ func (*Learner) Score(ctx context.Context, query *sdk.LearnerQuery) ([]float32, 
 	var scores []float32
 	for k, s := range stages {
 		toProbabilities(scores)
-		if scores, err = s.score(ctx, query.Threads, features[k], scores, query.Pairs.Len()); err != nil {
+		scores, err = s.score(ctx, query.Threads, features[k], scores, query.Pairs.Len())
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -119,7 +121,8 @@ func (*Learner) Weigh(_ context.Context, query *sdk.LearnerQuery) (sdk.Weights, 
 	for k, s := range stages {
 		terms, slope := s.model, s.Slope
 		if query.Pairs.Len() > 0 {
-			terms, slope = s.model.Terms(features[k]), chord(weights.Bias, f64.Sum(weights.Columns))
+			terms = s.model.Terms(features[k])
+			slope = chord(weights.Bias, f64.Sum(weights.Columns))
 		}
 		f64.Scale(weights.Columns, weights.Columns, s.Link*slope)
 		weights.Columns = append(weights.Columns, terms.Columns()...)
@@ -130,7 +133,8 @@ func (*Learner) Weigh(_ context.Context, query *sdk.LearnerQuery) (sdk.Weights, 
 
 // chord is the sigmoid's mean slope over a distance from a logit.
 func chord(from, distance float64) float64 {
-	if p := sigmoid(from); math.Abs(distance) < 1e-7 {
+	if math.Abs(distance) < 1e-7 {
+		p := sigmoid(from)
 		return p * (1 - p)
 	}
 	return (sigmoid(from+distance) - sigmoid(from)) / distance

@@ -40,7 +40,8 @@ func startFromDual(ctx context.Context, data *objective, weights Model) {
 	count := len(data.labels)
 	d := dual{data, make([]dualRow, count), make([]int32, count), kernel.Alloc(data.width)}
 	for i := range count {
-		d.order[i], d.rows[i].squares = int32(i), 1
+		d.order[i] = int32(i)
+		d.rows[i].squares = 1
 		for _, p := range data.parts {
 			_, values := p.Sparse.Row(i)
 			d.rows[i].squares += float64(kernel.Dot(values, values))
@@ -50,7 +51,8 @@ func startFromDual(ctx context.Context, data *objective, weights Model) {
 	for gained, before := 0.0, math.Inf(1); ctx.Err() == nil; {
 		parallel.Shuffle(&random, d.order)
 		gain := d.sweep()
-		if gained += gain; !(gain > dualTolerance*gained && gain < dualCreep*before) {
+		gained += gain
+		if !(gain > dualTolerance*gained && gain < dualCreep*before) {
 			break
 		}
 		before = gain
@@ -72,7 +74,8 @@ func (d *dual) sweep() (gain float64) {
 		var share float64
 		row.logit, share = solveRow(row.logit, d.data.c*row.squares, sign*float64(logit)-row.squares*row.alpha)
 		by := d.data.c*share - row.alpha
-		row.alpha, gain = row.alpha+by, gain+row.squares*by*by
+		row.alpha = row.alpha + by
+		gain = gain + row.squares*by*by
 		step := float32(sign * by)
 		*bias += step
 		for _, p := range d.data.parts {
@@ -110,7 +113,8 @@ func solveRow(t, a, b float64) (root, sigmoid float64) {
 		t = side * max(side*t, 0)
 		sigmoid = 1 / (1 + math.Exp(-t))
 		step := (t + a*sigmoid + b) / (1 + a*sigmoid*(1-sigmoid))
-		if t -= step; math.Abs(step) < closeEnough {
+		t -= step
+		if math.Abs(step) < closeEnough {
 			return t, sigmoid * (1 - (1-sigmoid)*step)
 		}
 	}

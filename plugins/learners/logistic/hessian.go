@@ -162,7 +162,8 @@ func (h *hessian) draw() iter.Seq[weightedRow] {
 		pending := stride / 2
 		for row, c := range curvature {
 			if c < stride {
-				if pending += c; pending < stride {
+				pending += c
+				if pending < stride {
 					continue
 				}
 				pending, c = pending-stride, stride

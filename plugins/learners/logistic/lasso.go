@@ -11,8 +11,8 @@ import (
 )
 
 const (
-	maxSweeps     = 100
-	sweepsPerLeap = 16
+	maxSweeps      = 100
+	sweepsPerSolve = 16
 	// A quadratic is solved once a sweep gains less than this share of what all sweeps have gained.
 	sweepTolerance = 1e-2
 	// maxMatrixWidth is the width up to which the whole Hessian is quicker than sparse columns.
@@ -33,8 +33,8 @@ type quadratic interface {
 	reset(ctx context.Context) error
 	derivatives(j int) (slope, curvature float64)
 	move(j int, by float64)
-	// leap may move all of the point at once, to where coordinate descent would only creep.
-	leap(point []float64)
+	// solveActiveSet may move all of the point at once, to where coordinate descent would only creep.
+	solveActiveSet(point []float64)
 }
 
 func newLasso(data *objective) *lasso {
@@ -71,8 +71,8 @@ func (l *lasso) direction(ctx context.Context, step, weights Model, negligible f
 		gain := l.sweep(point, free)
 		gained += gain
 		settled := gain <= sweepTolerance*gained && sweep > 1
-		if settled || sweep%sweepsPerLeap == sweepsPerLeap-1 {
-			l.model.leap(point)
+		if settled || sweep%sweepsPerSolve == sweepsPerSolve-1 {
+			l.model.solveActiveSet(point)
 		}
 		if settled {
 			break

@@ -44,7 +44,8 @@ func (p Params) Train(ctx context.Context, call sdk.Call, features sdk.Features,
 	sample, sampleLabels := data.sample()
 	if sample != nil {
 		var err error
-		if start, err = p.Train(ctx, sdk.Call{Threads: call.Threads}, sample, sampleLabels); err != nil {
+		start, err = p.Train(ctx, sdk.Call{Threads: call.Threads}, sample, sampleLabels)
+		if err != nil {
 			return nil, cmp.Or(input.CheckFinite(features), err)
 		}
 	}

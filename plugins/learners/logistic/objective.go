@@ -18,12 +18,15 @@ const (
 	minSegment  = 2048
 	maxSegments = 64
 	columnChunk = 2048
-	// denseSpeedup is how much cheaper a dense cell is than a sparse one.
+	// denseSpeedup is how much cheaper a dense value is than a sparse one.
 	denseSpeedup = 8
 )
 
-// objective is the loss C·Σ ln(1 + exp(−y·w·x)), without the penalty. It computes in double
-// precision, which badly scaled columns need.
+// objective is the loss C·Σ ln(1 + exp(−y·w·x)), without the penalty. It computes in double precision, which badly
+// scaled columns need.
+//
+// Its derivatives are always those at the weights of the latest evaluate. The solvers read them and never write
+// them.
 type objective struct {
 	team     *parallel.Team
 	features sdk.Features
@@ -90,7 +93,8 @@ func newObjective(team *parallel.Team, features sdk.Features, labels []uint8, c 
 		p.Block = input.Densify(p.Block, denseSpeedup)
 		denseWidth := p.Width()
 		if p.Sparse != nil {
-			o.byColumn[k], denseWidth = input.Transpose(p.Sparse, team.Size()), 0
+			o.byColumn[k] = input.Transpose(p.Sparse, team.Size())
+			denseWidth = 0
 		}
 		for i := range o.segments {
 			o.segments[i].parts = append(o.segments[i].parts, newDerivatives(denseWidth))
@@ -106,7 +110,7 @@ func (o *objective) isDense() bool {
 	return !slices.ContainsFunc(o.parts, func(p part) bool { return p.Sparse != nil })
 }
 
-// passCost is the time of evaluate, in units of a dense cell.
+// passCost is the time of evaluate, in units of a dense value.
 func (o *objective) passCost() float64 {
 	const perRow = 100 // an exponential and a division
 	cost := perRow * len(o.labels)
@@ -156,7 +160,8 @@ func (o *objective) sumSegment(s *segment, from, to int, weights Model, readers 
 		}
 		s.loss += o.differentiate(logits, from)
 		for k, p := range o.parts {
-			if d := s.parts[k]; p.Sparse == nil {
+			if p.Sparse == nil {
+				d := s.parts[k]
 				kernel.ColumnMoments(d.gradient, d.coupling, d.diagonal, rows[k], o.slope[from:][:len(logits)], o.curvature[from:][:len(logits)])
 			}
 		}
@@ -165,7 +170,9 @@ func (o *objective) sumSegment(s *segment, from, to int, weights Model, readers 
 
 // differentiate sets the slope and the curvature of a tile's rows, and returns their loss.
 func (o *objective) differentiate(logits []float64, from int) float64 {
-	labels, slope, curvature := o.labels[from:][:len(logits)], o.slope[from:][:len(logits)], o.curvature[from:][:len(logits)]
+	labels := o.labels[from:][:len(logits)]
+	slope := o.slope[from:][:len(logits)]
+	curvature := o.curvature[from:][:len(logits)]
 	var odds [tileRows]float64
 	for i, logit := range logits {
 		odds[i] = -math.Abs(logit)

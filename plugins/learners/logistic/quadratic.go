@@ -30,7 +30,7 @@ func (m *matrixModel) derivatives(j int) (slope, curvature float64) { return m.s
 
 func (m *matrixModel) move(j int, by float64) { f64.AddScaled(m.slope, by, m.row(j)) }
 
-func (m *matrixModel) leap(point []float64) {
+func (m *matrixModel) solveActiveSet(point []float64) {
 	const attempts = 4
 	for range attempts {
 		if blocked := m.solve(point); !blocked {
@@ -145,4 +145,4 @@ func (m *columnModel) move(j int, by float64) {
 	}
 }
 
-func (*columnModel) leap([]float64) {}
+func (*columnModel) solveActiveSet([]float64) {}

@@ -27,14 +27,14 @@ type ridge struct {
 	factor   *cholesky
 	spent    float64 // since the Hessian was built
 	promised float64 // by the previous step
-	history  []change
-	last     change // the weights and the gradient themselves, at the latest call
-	spare    change
+	history  []correctionPair
+	last     correctionPair // the weights and the gradient themselves, at the latest call
+	spare    correctionPair
 	scratch  []float64
 }
 
-// change is a step and what it did to the gradient.
-type change struct {
+// correctionPair is a step and what it did to the gradient.
+type correctionPair struct {
 	weights, gradient []float64
 	curvature         float64 // their product
 }
@@ -43,7 +43,8 @@ type change struct {
 func newRidge(data *objective, nearMinimum bool) *ridge {
 	r := &ridge{data: data, hessian: newHessian(data), promised: math.Inf(-1), scratch: kernel.AllocOf[float64](data.width)}
 	if nearMinimum {
-		r.promised, r.spent = 0, r.hessian.cost()
+		r.promised = 0
+		r.spent = r.hessian.cost()
 	}
 	return r
 }
@@ -61,8 +62,10 @@ func (r *ridge) direction(ctx context.Context, step, weights Model, negligible f
 		promised = r.solve(step)
 	}
 	// A history of short steps promises too little, so the preconditioner must agree.
-	if r.promised = promised; -promised <= negligible {
-		if r.precondition(r.scratch, r.last.gradient); r.dot(r.scratch, r.last.gradient) <= 10*negligible {
+	r.promised = promised
+	if -promised <= negligible {
+		r.precondition(r.scratch, r.last.gradient)
+		if r.dot(r.scratch, r.last.gradient) <= 10*negligible {
 			return 0, nil
 		}
 	}
@@ -77,14 +80,15 @@ func (r *ridge) refresh(ctx context.Context) error {
 	for j := range r.data.width {
 		matrix[j*r.data.width+j]++
 	}
-	r.factor, r.history, r.spent = factorize(matrix, r.data.width), r.history[:0], 0
+	r.factor = factorize(matrix, r.data.width)
+	r.history, r.spent = r.history[:0], 0
 	return nil
 }
 
 func (r *ridge) remember(weights Model) {
 	now, latest := r.spare, r.last
 	if now.weights == nil {
-		now = change{weights: kernel.AllocOf[float64](len(weights)), gradient: kernel.AllocOf[float64](len(weights))}
+		now = correctionPair{weights: kernel.AllocOf[float64](len(weights)), gradient: kernel.AllocOf[float64](len(weights))}
 	}
 	latest.curvature = r.sum(func(from, to int) float64 {
 		copy(now.weights[from:to], weights[from:to])
@@ -97,7 +101,7 @@ func (r *ridge) remember(weights Model) {
 		f64.Sub(changed, now.gradient[from:to], changed)
 		return f64.DotProduct(moved, changed)
 	})
-	r.last, r.spare = now, change{}
+	r.last, r.spare = now, correctionPair{}
 	if latest.curvature > 0 {
 		r.history = append(r.history, latest)
 	}

@@ -16,7 +16,7 @@ const (
 	maxSample = 32 * maxBins
 )
 
-// levels are the quantiles at which to cut, and then 1. They crowd towards both ends: where no drawn
+// levels are the quantiles at which to cut, and then 1. They are densest at both ends: where no drawn
 // column is of use, a forest can then shave a few rows off a node, instead of halving it at random.
 var levels = func() (levels [quantiles]float64) {
 	for k := range levels {
@@ -66,9 +66,11 @@ func (b *binner) sortedSample(values []float32, rows int) (sample []float32, has
 			sample = append(sample, x)
 		}
 	}
-	b.sample, hasZero = sample, len(sample) < rows
+	b.sample = sample
+	hasZero = len(sample) < rows
 	if all := len(sample); all > maxSample {
-		low, high := f32.Min(sample), f32.Max(sample)
+		low := f32.Min(sample)
+		high := f32.Max(sample)
 		for i := range maxSample {
 			sample[i] = sample[i*all/maxSample]
 		}

@@ -43,7 +43,7 @@ func (p *boost) Fit(ctx context.Context, fit *sdk.LearnerFit) error {
 	}
 	team := parallel.NewTeam(fit.Threads)
 	defer team.Close()
-	s, err := newSubtractor(ctx, newBuilder(data, p.MaxDepth, p.Leaves), team)
+	s, err := newHistogramSearcher(ctx, newBuilder(data, p.MaxDepth, p.Leaves), team)
 	if err != nil {
 		return err
 	}
@@ -53,7 +53,7 @@ func (p *boost) Fit(ctx context.Context, fit *sdk.LearnerFit) error {
 	}
 	e := &ensemble{Width: data.width, Scale: 1, Bias: logOdds(fit.Train.Labels)}
 	loss := newResiduals(fit.Train.Labels, e.Bias)
-	var grown [][]vertex
+	var grown [][]treeNode
 	for len(grown) < p.Trees && !stopper.exhausted() && ctx.Err() == nil {
 		targetScale, weightScale := loss.quantize(ctx, team, s.stats)
 		s.criterion = p.criterion(minLeaf, targetScale, weightScale)
@@ -96,7 +96,7 @@ func logOdds(labels []uint8) float64 {
 	return math.Log(float64(positives) / float64(len(labels)-positives))
 }
 
-// residuals follows the training rows' logits, and turns the loss's derivatives into stats.
+// residuals follows the training rows' logits, and sparseSplits the loss's derivatives into stats.
 type residuals struct {
 	labels                []uint8
 	logits, probabilities []float32
@@ -140,7 +140,7 @@ func (r *residuals) at(row int) (residual, curvature float64) {
 }
 
 // advance adds the builder's last tree to the logits.
-func (r *residuals) advance(b *builder, tree []vertex) {
+func (r *residuals) advance(b *builder, tree []treeNode) {
 	for i, v := range tree {
 		if v.child == 0 {
 			for _, row := range b.rowsOf(&b.nodes[i]) {

@@ -7,6 +7,9 @@ import (
 )
 
 // builder grows one tree after another from the stats of the rows.
+//
+// The rows of a node are a range of order, which its children divide, and its total is the sum of their stats. Stats
+// are integers, so no sum depends on the order of the rows. A builder serves one tree at a time.
 type builder struct {
 	*table
 	criterion
@@ -21,7 +24,7 @@ type builder struct {
 	nodes    []node // of the last tree
 }
 
-// node is a vertex while its tree grows.
+// node is a node of the tree that is growing.
 type node struct {
 	from, to int32 // its rows in builder.order
 	depth    int32
@@ -47,18 +50,18 @@ func newBuilder(data *table, maxDepth, maxLeaves int) *builder {
 
 func (b *builder) rowsOf(n *node) []int32 { return b.order[n.from:n.to] }
 
-// open starts the contest of a node, unless it has to be a leaf.
-func (b *builder) open(n *node) (contest, bool) {
+// startSearch starts the split search of a node, unless it has to be a leaf.
+func (b *builder) startSearch(n *node) (splitSearch, bool) {
 	if n.depth > 0 && int(n.depth) == b.maxDepth {
-		return contest{}, false
+		return splitSearch{}, false
 	}
-	return b.criterion.open(n.total, n.size())
+	return b.criterion.startSearch(n.total, n.size())
 }
 
 // grow builds a tree: the best split first if leaves are limited, or else depth first.
 // If ctx is cancelled the tree is unfinished.
-func (b *builder) grow(ctx context.Context, s searcher) []vertex {
-	b.plant()
+func (b *builder) grow(ctx context.Context, s searcher) []treeNode {
+	b.initRoot()
 	s.search(ctx, -1, 0)
 	waiting := b.appendIfSplit(nil, 0)
 	for leaves := 1; len(waiting) > 0 && ctx.Err() == nil; {
@@ -69,16 +72,17 @@ func (b *builder) grow(ctx context.Context, s searcher) []vertex {
 		parent := waiting[next]
 		waiting = slices.Delete(waiting, next, next+1)
 		left := b.divide(parent)
-		if leaves++; leaves == b.maxLeaves {
+		leaves++
+		if leaves == b.maxLeaves {
 			break
 		}
 		s.search(ctx, parent, left, left+1)
 		waiting = b.appendIfSplit(b.appendIfSplit(waiting, left), left+1)
 	}
-	return b.vertices()
+	return b.treeNodes()
 }
 
-func (b *builder) plant() {
+func (b *builder) initRoot() {
 	order := slices.Grow(b.order[:0], b.rows)[:b.rows]
 	var root node
 	for row, s := range b.stats {
@@ -86,7 +90,8 @@ func (b *builder) plant() {
 		root.to += int32(oneIf(s != 0))
 		root.total += s
 	}
-	b.order, b.nodes = order[:root.to], append(b.nodes[:0], root)
+	b.order = order[:root.to]
+	b.nodes = append(b.nodes[:0], root)
 	for row := range b.position {
 		b.position[row] = -1
 	}
@@ -126,7 +131,7 @@ func (b *builder) divide(id int32) int32 {
 	if c := &b.columns[n.column]; c.rows == nil {
 		middle = b.partition(n, c.bins)
 	} else {
-		middle = b.peel(n, c)
+		middle = b.partitionSparse(n, c)
 	}
 	left := int32(len(b.nodes))
 	n.child = left
@@ -138,7 +143,8 @@ func (b *builder) divide(id int32) int32 {
 
 // partition keeps the rows of each side in order, so that they are read from memory in order.
 func (b *builder) partition(n *node, bins []uint8) (middle int32) {
-	rows, spare, low := b.rowsOf(n), b.spare, n.low
+	rows := b.rowsOf(n)
+	spare, low := b.spare, n.low
 	left := 0
 	for i, row := range rows {
 		rows[left], spare[i-left] = row, row
@@ -149,9 +155,9 @@ func (b *builder) partition(n *node, bins []uint8) (middle int32) {
 	return n.from + int32(left)
 }
 
-// peel moves only the rows that do not go the way of zero, so that splitting a few rows off a large
+// partitionSparse moves only the rows that do not go the way of zero, so that splitting a few rows off a large
 // node takes little time.
-func (b *builder) peel(n *node, c *column) (middle int32) {
+func (b *builder) partitionSparse(n *node, c *column) (middle int32) {
 	zeroGoesLeft := c.zero <= n.low
 	moving := b.spare[:0]
 	for row, bin := range b.listed(n, c) {
@@ -196,16 +202,16 @@ func (b *builder) listed(n *node, c *column) iter.Seq2[int32, uint8] {
 	}
 }
 
-func (b *builder) vertices() []vertex {
-	vertices := make([]vertex, len(b.nodes))
+func (b *builder) treeNodes() []treeNode {
+	treeNodes := make([]treeNode, len(b.nodes))
 	for i := range b.nodes {
 		n := &b.nodes[i]
-		vertices[i] = vertex{value: float32(b.value(n.total)), rows: int32(n.size())}
+		treeNodes[i] = treeNode{value: float32(b.value(n.total)), rows: int32(n.size())}
 		if n.child != 0 {
-			v, c := &vertices[i], &b.columns[n.column]
+			v, c := &treeNodes[i], &b.columns[n.column]
 			v.feature, v.child, v.gain = c.feature, n.child, float32(max(b.gain(n), 0)*b.gainUnit)
 			v.value = between(c.cuts[n.low], c.cuts[n.high-1])
 		}
 	}
-	return vertices
+	return treeNodes
 }

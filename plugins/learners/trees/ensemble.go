@@ -11,8 +11,8 @@ import (
 	"github.com/linklab/linklab/plugins/sdk/npy"
 )
 
-// vertex is a split or a leaf of a grown tree.
-type vertex struct {
+// treeNode is a split or a leaf of a grown tree.
+type treeNode struct {
 	feature int32
 	child   int32   // the left one, which the right one follows; 0 for a leaf
 	value   float32 // a leaf's output, or the largest value that a split sends to the left
@@ -20,7 +20,7 @@ type vertex struct {
 	gain    float32
 }
 
-// ensemble is a model: a row scores Bias + Scale·(the sum of its leaves). It holds the vertices of
+// ensemble is a model: a row scores Bias + Scale·(the sum of its leaves). It holds the nodes of
 // all trees by field, and a child comes after its parent.
 type ensemble struct {
 	Width int     `json:"width"`
@@ -32,7 +32,7 @@ type ensemble struct {
 	value, gain          []float32
 }
 
-func (e *ensemble) add(trees ...[]vertex) {
+func (e *ensemble) add(trees ...[]treeNode) {
 	count := 0
 	for _, tree := range trees {
 		count += len(tree)

@@ -31,15 +31,15 @@ func (t *tree) Fit(ctx context.Context, fit *sdk.LearnerFit) error {
 		b.stats[row] = statOf(int32(label), 1)
 	}
 	e := &ensemble{Width: data.width, Scale: 1}
-	vertices := b.grow(ctx, newSampler(b, len(data.columns)))
-	for i, v := range vertices {
+	treeNodes := b.grow(ctx, newColumnSearcher(b, len(data.columns)))
+	for i, v := range treeNodes {
 		if v.child == 0 {
 			const surest = 1e-6 // keeps a pure leaf finite
 			share := min(max(float64(v.value), surest), 1-surest)
-			vertices[i].value = float32(math.Log(share / (1 - share)))
+			treeNodes[i].value = float32(math.Log(share / (1 - share)))
 		}
 	}
-	e.add(vertices)
+	e.add(treeNodes)
 	return e.write(ctx, fit.Model)
 }
 
@@ -72,17 +72,18 @@ func (f *forest) Fit(ctx context.Context, fit *sdk.LearnerFit) error {
 	if f.Features == 0 {
 		draws = int(math.Sqrt(float64(len(data.columns))))
 	}
-	grown, samplers := make([][]vertex, f.Trees), make([]*sampler, max(fit.Threads, 1))
+	grown, searchers := make([][]treeNode, f.Trees), make([]*columnSearcher, max(fit.Threads, 1))
 	var done atomic.Int64
 	err = parallel.For(ctx, fit.Threads, f.Trees, func(worker, i int) {
-		if samplers[worker] == nil {
-			samplers[worker] = newSampler(f.builder(data), draws)
+		if searchers[worker] == nil {
+			searchers[worker] = newColumnSearcher(f.builder(data), draws)
 		}
-		s := samplers[worker]
+		s := searchers[worker]
 		s.reset(parallel.Stream(fit.Seed, i))
 		bootstrap(s.stats, fit.Train.Labels, &s.random)
 		grown[i] = s.grow(ctx, s)
-		if finished := done.Add(1); worker == 0 {
+		finished := done.Add(1)
+		if worker == 0 {
 			fit.Report.Progress(int(finished), f.Trees)
 		}
 	})

@@ -44,9 +44,9 @@ func newScorer(e *ensemble, features sdk.Features) *scorer {
 		rest = rest[block.Width():]
 	}
 	if usedSparse > maxTileWidth {
-		return &scorer{e, newCrowdWalker(e, places, int(used)).start, tileRows}
+		return &scorer{e, newMaskScorer(e, places, int(used)).start, tileRows}
 	}
-	w := newWalker(e, places, int(used))
+	w := newTileScorer(e, places, int(used))
 	return &scorer{e, w.start, w.tilesAtOnce() * tileRows}
 }
 

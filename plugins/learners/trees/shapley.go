@@ -27,21 +27,21 @@ type explainer struct {
 	*ensemble
 	row             []float32
 	points, weights []float64
-	passages        []passage // for each feature, on the way to the current vertex
+	pathFractions   []fractions // for each feature, on the way to the current node
 	buffers         [][]float64
 	result          sdk.Weights
 }
 
-type passage struct{ z, o float64 }
+type fractions struct{ z, o float64 }
 
-func (p passage) at(t float64) float64 { return p.z + (p.o-p.z)*t }
+func (p fractions) at(t float64) float64 { return p.z + (p.o-p.z)*t }
 
 func (e *ensemble) shapley(ctx context.Context, row []float32) (sdk.Weights, error) {
 	depth := e.depth()
 	count := min(depth/2+1, maxPoints)
 	x := &explainer{
 		ensemble: e, row: row, points: make([]float64, count), weights: make([]float64, count),
-		passages: slices.Repeat([]passage{{1, 1}}, e.Width), result: sdk.Weights{Columns: make([]float64, e.Width), Bias: e.Bias},
+		pathFractions: slices.Repeat([]fractions{{1, 1}}, e.Width), result: sdk.Weights{Columns: make([]float64, e.Width), Bias: e.Bias},
 	}
 	quad.Legendre{}.FixedLocations(x.points, x.weights, 0, 1)
 	for range depth + 1 {
@@ -70,14 +70,14 @@ func (x *explainer) visit(v int32, depth int, share float64) []float64 {
 	}
 	clear(sum)
 	feature := x.feature[v]
-	before := x.passages[feature]
+	before := x.pathFractions[feature]
 	for child := x.child[v]; child <= x.child[v]+1; child++ {
 		through := float64(x.rows[child]) / float64(x.rows[v])
-		after := passage{before.z * through, before.o * float64(oneIf(child == x.next(v, x.row[feature])))}
+		after := fractions{before.z * through, before.o * float64(oneIf(child == x.next(v, x.row[feature])))}
 		for k, t := range x.points {
 			x.buffers[depth+1][k] = product[k] * after.at(t) / before.at(t)
 		}
-		x.passages[feature] = after
+		x.pathFractions[feature] = after
 		// An earlier split on the feature credits these leaves too, with what this one replaces.
 		for k, below := range x.visit(child, depth+1, share*through) {
 			t := x.points[k]
@@ -85,7 +85,7 @@ func (x *explainer) visit(v int32, depth int, share float64) []float64 {
 			sum[k] += below
 		}
 	}
-	x.passages[feature] = before
+	x.pathFractions[feature] = before
 	return sum
 }
 

@@ -9,7 +9,7 @@ func statOf(target, weight int32) stat { return stat(target)<<32 + stat(weight) 
 func (s stat) target() int32 { return int32(s >> 32) }
 func (s stat) weight() int32 { return int32(s) }
 
-// criterion judges splits. A leaf's value is target/(weight + l2), and its score target times that.
+// criterion scores splits. A leaf's value is target/(weight + l2), and its score target times that.
 type criterion struct {
 	l2        float64
 	minWeight int32
@@ -17,7 +17,7 @@ type criterion struct {
 	minRows int
 	// untilPure splits even without gain, until all targets are 0 or equal to their weights.
 	untilPure bool
-	// unit and gainUnit turn values and gains of stats into those of the model.
+	// unit and gainUnit sparseSplit values and gains of stats into those of the model.
 	unit, gainUnit float64
 }
 
@@ -38,18 +38,18 @@ type split struct {
 	score     float64 // of both sides
 }
 
-// contest keeps the best of a node's splits.
-type contest struct {
+// splitSearch keeps the best of a node's splits.
+type splitSearch struct {
 	split
 	total     stat
 	minWeight int32
 	l2        float64
 }
 
-// open starts the contest of a node, unless it has to be a leaf.
-func (c *criterion) open(total stat, rows int) (contest, bool) {
+// startSearch starts the split search of a node, unless it has to be a leaf.
+func (c *criterion) startSearch(total stat, rows int) (splitSearch, bool) {
 	minWeight := max(int64(c.minWeight), int64(min(c.minRows, rows))*int64(total.weight())/int64(rows))
-	k := contest{total: total, minWeight: int32(minWeight), l2: c.l2}
+	k := splitSearch{total: total, minWeight: int32(minWeight), l2: c.l2}
 	possible := rows/2 >= max(c.minRows, 1) && int64(total.weight()) >= 2*minWeight
 	if c.untilPure {
 		k.score = -1
@@ -59,10 +59,10 @@ func (c *criterion) open(total stat, rows int) (contest, bool) {
 	return k, possible
 }
 
-// enter tries each cut of a column's histogram. It returns the position of the last bin to the left
+// tryCuts tries each cut of a column's histogram. It returns the position of the last bin to the left
 // if one is the best so far, or else −1, and whether any leaves enough weight on both sides.
-func (k *contest) enter(histogram []stat) (best int, possible bool) {
-	total, limit, l2, record := k.total, k.total.weight()-k.minWeight, k.l2, k.score
+func (k *splitSearch) tryCuts(histogram []stat) (best int, possible bool) {
+	total, limit, l2, bestScore := k.total, k.total.weight()-k.minWeight, k.l2, k.score
 	best = -1
 	var left stat
 	bin := 0
@@ -71,7 +71,8 @@ func (k *contest) enter(histogram []stat) (best int, possible bool) {
 	}
 	first := bin
 	for ; bin < len(histogram); bin++ {
-		if left += histogram[bin]; left.weight() > limit {
+		left += histogram[bin]
+		if left.weight() > limit {
 			break
 		}
 		right := total - left
@@ -79,21 +80,23 @@ func (k *contest) enter(histogram []stat) (best int, possible bool) {
 		rightTarget, rightWeight := float64(right.target()), float64(right.weight())+l2
 		// Cross-multiplied, as few cuts are worth a division.
 		above, below := leftTarget*leftTarget*rightWeight+rightTarget*rightTarget*leftWeight, leftWeight*rightWeight
-		if above > record*below && histogram[bin] != 0 {
-			best, record, k.left = bin, above/below, left
+		if above > bestScore*below && histogram[bin] != 0 {
+			best = bin
+			bestScore = above / below
+			k.left = left
 		}
 	}
-	k.score = record
+	k.score = bestScore
 	return best, bin > first
 }
 
-// award names the split that enter has just found.
-func (k *contest) award(column int32, low, high int) {
+// setSplit names the split that tryCuts has just found.
+func (k *splitSearch) setSplit(column int32, low, high int) {
 	k.found, k.column, k.low, k.high = true, column, uint8(low), uint8(high)
 }
 
-// enterColumn is enter for a histogram with all of a column's bins. Rows that it lacks are zeros.
-func (k *contest) enterColumn(j int32, c *column, histogram []stat) (possible bool) {
+// tryColumnCuts is tryCuts for a histogram with all of a column's bins. Rows that it lacks are zeros.
+func (k *splitSearch) tryColumnCuts(j int32, c *column, histogram []stat) (possible bool) {
 	if c.rows != nil {
 		missing := k.total
 		for _, s := range histogram {
@@ -101,13 +104,13 @@ func (k *contest) enterColumn(j int32, c *column, histogram []stat) (possible bo
 		}
 		histogram[c.zero] += missing
 	}
-	low, possible := k.enter(histogram)
+	low, possible := k.tryCuts(histogram)
 	if low >= 0 {
 		high := low + 1
 		for histogram[high] == 0 {
 			high++
 		}
-		k.award(j, low, high)
+		k.setSplit(j, low, high)
 	}
 	return possible
 }

@@ -30,7 +30,7 @@ func newStopper(fit *sdk.LearnerFit, patience int) (*stopper, error) {
 	return &stopper{fit: fit, rule: stopping.Rule{Patience: patience}, logits: logits}, input.CheckFinite(fit.Valid.Features)
 }
 
-func (s *stopper) observe(ctx context.Context, tree []vertex) {
+func (s *stopper) observe(ctx context.Context, tree []treeNode) {
 	if s.fit == nil {
 		return
 	}
@@ -49,7 +49,8 @@ func (s *stopper) observe(ctx context.Context, tree []vertex) {
 	}
 	s.trees++
 	if s.rule.Observe(likelihoods) {
-		s.bestTrees, s.bestLogits = s.trees, append(s.bestLogits[:0], s.logits...)
+		s.bestTrees = s.trees
+		s.bestLogits = append(s.bestLogits[:0], s.logits...)
 	}
 	s.fit.Report.Metric("valid_loss", s.trees, -floats.Sum(likelihoods)/float64(len(steps)))
 }
@@ -60,7 +61,7 @@ func (s *stopper) exhausted() bool {
 }
 
 // keep drops the trees after the best, if they clearly do harm.
-func (s *stopper) keep(trees [][]vertex) [][]vertex {
+func (s *stopper) keep(trees [][]treeNode) [][]treeNode {
 	if s.rule.GoBack() && s.bestOrdersBetter() {
 		return trees[:s.bestTrees]
 	}

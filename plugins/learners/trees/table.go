@@ -12,7 +12,7 @@ import (
 )
 
 const (
-	// A block with a value in one cell of denseSparsity is quicker to handle as a dense one.
+	// A block with a value in one entry of denseSparsity is quicker to handle as a dense one.
 	denseSparsity = 8
 	// maxDensified bounds its width, as a dense column has room for maxBins in every histogram.
 	maxDensified = 4096
@@ -27,8 +27,8 @@ type table struct {
 	rows, width int
 	columns     []column // the dense ones first
 	dense       int
-	// slots is the length of a histogram of all columns.
-	slots int
+	// totalBins is the length of a histogram of all columns.
+	totalBins int
 	// The sparse columns' values by row: those of row i are entries[start[i]:start[i+1]].
 	start   []int
 	entries []entry
@@ -37,17 +37,17 @@ type table struct {
 // column is a feature in bins. Bin b has the values above cuts[b−1] and up to cuts[b].
 type column struct {
 	feature int32 // among all blocks' columns
-	slot    int32 // of its first bin in a histogram
+	offset  int32 // of its first bin in a histogram
 	zero    uint8 // the bin of the rows that a sparse column does not list
 	cuts    []float32
 	rows    []int32 // ascending; nil if the column is dense
 	bins    []uint8 // of all rows, or of those listed
 }
 
-type entry struct{ column, slot int32 }
+type entry struct{ column, bin int32 }
 
 // in is the column's part of a histogram of all columns.
-func (c *column) in(histogram []stat) []stat { return histogram[c.slot:][:len(c.cuts)+1] }
+func (c *column) in(histogram []stat) []stat { return histogram[c.offset:][:len(c.cuts)+1] }
 
 // binTraining checks and bins the training rows. Sparse columns need minLeaf values to be kept.
 func binTraining(ctx context.Context, fit *sdk.LearnerFit, minLeaf int) (*table, error) {
@@ -74,8 +74,9 @@ func binTraining(ctx context.Context, fit *sdk.LearnerFit, minLeaf int) (*table,
 		}
 		t.width += block.Width()
 	}
-	t.dense, t.columns = len(t.columns), append(t.columns, sparse...)
-	t.assignSlots()
+	t.dense = len(t.columns)
+	t.columns = append(t.columns, sparse...)
+	t.assignOffsets()
 	t.indexRows()
 	return t, nil
 }
@@ -128,15 +129,16 @@ func (b *binner) column(feature int, values []float32, rows int) column {
 
 func isConstant(c column) bool { return len(c.cuts) == 0 }
 
-// assignSlots gives dense columns whole strips of maxBins each, and sparse ones what they need.
-func (t *table) assignSlots() {
-	t.slots = parallel.Count(t.dense, strip) * strip * maxBins
+// assignOffsets gives dense columns whole strips of maxBins each, and sparse ones what they need.
+func (t *table) assignOffsets() {
+	t.totalBins = parallel.Count(t.dense, strip) * strip * maxBins
 	for j := range t.columns {
-		if c := &t.columns[j]; j < t.dense {
-			c.slot = int32(j * maxBins)
+		c := &t.columns[j]
+		if j < t.dense {
+			c.offset = int32(j * maxBins)
 		} else {
-			c.slot = int32(t.slots)
-			t.slots += len(c.cuts) + 1
+			c.offset = int32(t.totalBins)
+			t.totalBins += len(c.cuts) + 1
 		}
 	}
 }
@@ -155,7 +157,7 @@ func (t *table) indexRows() {
 	next := slices.Clone(t.start)
 	for j, c := range t.columns {
 		for k, row := range c.rows {
-			t.entries[next[row]] = entry{int32(j), c.slot + int32(c.bins[k])}
+			t.entries[next[row]] = entry{int32(j), c.offset + int32(c.bins[k])}
 			next[row]++
 		}
 	}

@@ -48,7 +48,8 @@ func TestSplitsAreTheBestByGini(t *testing.T) {
 		var positives [2]float64
 		for _, i := range rows {
 			side := oneIf(table.Row(i)[feature] > threshold)
-			sides[side], positives[side] = append(sides[side], i), positives[side]+float64(examples.Labels[i])
+			sides[side] = append(sides[side], i)
+			positives[side] = positives[side] + float64(examples.Labels[i])
 		}
 		for side, rows := range sides {
 			if len(rows) < 2 {
@@ -134,7 +135,7 @@ func expectedScore(e *ensemble, row []float32, known func(feature int32) bool) f
 func TestScoresAreThoseOfAPlainWalk(t *testing.T) {
 	const short = "short rows, many alike"
 	for name, examples := range map[string]sdk.Examples{
-		"small trees": mixed(100), "large trees": mixed(4000), "crowds": wide(900), short: learnertest.Label(1, learnertest.Sparse(3, 600, 8, 0.15)),
+		"small trees": mixed(100), "large trees": mixed(4000), "masks": wide(900), short: learnertest.Label(1, learnertest.Sparse(3, 600, 8, 0.15)),
 	} {
 		if name != short {
 			examples.Features = append(examples.Features, learnertest.Dense(9, len(examples.Labels), 2))
@@ -192,7 +193,8 @@ func TestShapleyValuesOfVeryDeepTreesAddUp(t *testing.T) {
 
 // shifted has normal columns, each of which is higher by shift for the positives.
 func shifted(rows, columns int, shift float32) sdk.Examples {
-	r, x, labels := parallel.Stream(1), sdk.NewMatrix(rows, columns), make([]uint8, rows)
+	r := parallel.Stream(1)
+	x, labels := sdk.NewMatrix(rows, columns), make([]uint8, rows)
 	r.FillNormal(x.Data, 1)
 	for row := range rows {
 		labels[row] = uint8(row % 2)
@@ -222,7 +224,9 @@ func TestBoostStopsOnlyWithEnoughValidationRows(t *testing.T) {
 func TestBoostKeepsTreesThatOnlyMakeItOverconfident(t *testing.T) {
 	const rows = 4600
 	all := shifted(rows, 40, 0.13)
-	train, valid, test := learnertest.Part(all, 0, 600), learnertest.Part(all, 600, 1600), learnertest.Part(all, 1600, rows)
+	train := learnertest.Part(all, 0, 600)
+	valid := learnertest.Part(all, 600, 1600)
+	test := learnertest.Part(all, 1600, rows)
 	auroc := func(params string) float64 {
 		fitted, _ := fit(t, Boost, params, train, valid)
 		return learnertest.AUROC(fitted.Score(test.Features), test.Labels)

@@ -37,7 +37,8 @@ def describe(cls: type[Plugin]) -> Message:
     if inspect.isabstract(cls):
         raise TypeError(f"{cls.__name__} lacks the method {min(cls.__abstractmethods__)}")
     schema = schema_of(cls)
-    if taken := schema["properties"].keys() & inspect.get_annotations(Plugin).keys():
+    taken = schema["properties"].keys() & inspect.get_annotations(Plugin).keys()
+    if taken:
         raise TypeError(f"{min(taken)} cannot be a param; to describe the plugin, assign it without a type")
     base = Learner if issubclass(cls, Learner) else Extractor
     optional = {"score": "score", "explain": "explain", "weigh": "explain", "embeddings": "embed"}

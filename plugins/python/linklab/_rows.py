@@ -79,8 +79,10 @@ class Columns:
         if block.is_sparse != self.is_sparse or (not self.is_sparse and block.values.shape[1] != self.width):
             raise ValueError("an extractor gave a block of another kind or width than for the training rows")
         values = source.values(rows)
-        if self.is_sparse and (names := Strings.of(block.columns)) != self.names:
-            values = self._match(values, names)
+        if self.is_sparse:
+            names = Strings.of(block.columns)
+            if names != self.names:
+                values = self._match(values, names)
         return Block(values, self.names, extractor=self.extractor)
 
     def _match(self, values: Any, names: Strings) -> Any:

@@ -10,13 +10,13 @@ type Memo struct{ values sync.Map }
 
 // Once returns the memo's value of type T, and builds it if there is none. A failed build is not kept.
 func Once[T any](m *Memo, build func() (T, error)) (T, error) {
-	type slot struct {
+	type entry struct {
 		sync.Mutex
 		value T
 		built bool
 	}
-	stored, _ := m.values.LoadOrStore(reflect.TypeFor[T](), &slot{})
-	s := stored.(*slot)
+	stored, _ := m.values.LoadOrStore(reflect.TypeFor[T](), &entry{})
+	s := stored.(*entry)
 	s.Lock()
 	defer s.Unlock()
 	if !s.built {

@@ -36,8 +36,10 @@ func (g *Graph) bothWays() *block.CSR {
 	next := m.Allocate()
 	for i, head := range g.Edges.Head {
 		if tail := g.Edges.Tail[i]; head != tail {
-			m.Index[next[head]], m.Value[next[head]] = tail, g.Weight(i)
-			m.Index[next[tail]], m.Value[next[tail]] = head, g.Weight(i)
+			m.Index[next[head]] = tail
+			m.Value[next[head]] = g.Weight(i)
+			m.Index[next[tail]] = head
+			m.Value[next[tail]] = g.Weight(i)
 			next[head]++
 			next[tail]++
 		}
@@ -57,7 +59,8 @@ func mergeParallel(m *block.CSR) block.CSR {
 			m.Index[kept], m.Value[kept] = m.Index[k], m.Value[k]
 			kept++
 		}
-		m.Start[row+1], from = kept, to
+		m.Start[row+1] = kept
+		from = to
 	}
 	return block.CSR{Cols: m.Cols, Start: m.Start, Index: m.Index[:kept], Value: m.Value[:kept]}
 }

@@ -79,7 +79,7 @@ func (d *Dir) Close() error {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if d.worthKeeping() {
-		d.shelve()
+		d.keepMapped()
 	}
 	if err := d.unmap(); err != nil {
 		return errors.Join(d.err, err)

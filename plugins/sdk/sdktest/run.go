@@ -104,7 +104,8 @@ func blankTriples(n int) sdk.Triples {
 // fitModel runs fit on a new model, and returns a call that sees only the model's files, as another process would.
 func fitModel(t testing.TB, call *sdk.Call, fit func() error) sdk.Call {
 	t.Helper()
-	call.Model, call.Threads = sdk.ModelAt(t.TempDir()), max(call.Threads, 1)
+	call.Model = sdk.ModelAt(t.TempDir())
+	call.Threads = max(call.Threads, 1)
 	must(t, fit())
 	must(t, call.Model.Close())
 	later := *call

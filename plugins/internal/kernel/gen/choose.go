@@ -11,7 +11,8 @@ func init() { generators["choose"] = choose }
 func choose(s isa) {
 	const greater = 14
 	s.function("choose", "(dst, x []float32, threshold float32, below, above []float32)")
-	dst, x, threshold, end, i := base("dst"), base("x"), s.scalar("threshold"), length("dst"), GP64()
+	dst, x, threshold := base("dst"), base("x"), s.scalar("threshold")
+	end, i := length("dst"), GP64()
 	below, belowStep := s.repeatIfSingle("below")
 	above, aboveStep := s.repeatIfSingle("above")
 	XORQ(i, i)

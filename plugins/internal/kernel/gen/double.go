@@ -154,7 +154,8 @@ func columnMoments(s isa) {
 			row := GP64()
 			LEAQ(Mem{Base: rows, Index: j, Scale: 4}, row)
 			times(fmt.Sprintf("row%d", n), count, func(i reg.Register) {
-				ai, bi := s.broadcastDouble(Mem{Base: a, Index: i, Scale: 8}), s.broadcastDouble(Mem{Base: b, Index: i, Scale: 8})
+				ai := s.broadcastDouble(Mem{Base: a, Index: i, Scale: 8})
+				bi := s.broadcastDouble(Mem{Base: b, Index: i, Scale: 8})
 				for k, sum := range sums {
 					x := d.widen(Mem{Base: row}, k)
 					VFMADD231PD(x, ai, sum[0])
@@ -178,7 +179,8 @@ func columnMoments(s isa) {
 func gramRows(s isa) {
 	const height = 4
 	s.function("gramRows", "(dst, rows []float64, count, width, first int)")
-	rows, count, width, first := base("rows"), Load(Param("count"), GP64()), Load(Param("width"), GP64()), Load(Param("first"), GP64())
+	rows, count := base("rows"), Load(Param("count"), GP64())
+	width, first := Load(Param("width"), GP64()), Load(Param("first"), GP64())
 	dst, j, end := base("dst"), GP64(), GP64()
 	XORQ(j, j)
 	d := doubles{s, 2, s.lanes / 2}

@@ -10,7 +10,8 @@ func init() { generators["gather"] = gather }
 func gather(s isa) {
 	const width, rowShift = 32, 7 // a row has 2⁷ bytes
 	s.function("gather", "(dst []float32, keep, share float32, table []float32, rows []int32, weights []float32)")
-	dst, table, rows, weights, end, i := base("dst"), base("table"), base("rows"), base("weights"), length("rows"), GP64()
+	dst, table, rows, weights := base("dst"), base("table"), base("rows"), base("weights")
+	end, i := length("rows"), GP64()
 	sums := make([]vector, width/s.lanes)
 	for k := range sums {
 		sums[k] = s.zero()

@@ -117,7 +117,8 @@ func (l *loop) run(unroll int, body func(chain int)) {
 	left := l.vector()
 	VMOVD(l.left.(reg.GPVirtual).As32(), left.AsX())
 	VPBROADCASTD(left.AsX(), left)
-	if l.mask = left; l.wide() {
+	l.mask = left
+	if l.wide() {
 		l.mask = K()
 	}
 	VPCMPGTD(laneNumbers(), left, l.mask)

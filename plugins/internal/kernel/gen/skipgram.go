@@ -102,7 +102,8 @@ func (k *skipGramKernel) score() {
 func (k *skipGramKernel) totals(sums [groupSize]vector) reg.Register {
 	var y [groupSize]reg.Register
 	for i, sum := range sums {
-		if y[i] = sum.AsY(); k.wide() {
+		y[i] = sum.AsY()
+		if k.wide() {
 			upper := YMM()
 			VEXTRACTF64X4(U8(1), sum, upper)
 			VADDPS(upper, y[i], y[i])

@@ -33,7 +33,8 @@ func planted() (g *sdk.Graph, valid sdk.Examples) {
 	g = sdktest.Graph(lines.String() + "alone")
 	for _, pair := range missing {
 		valid.Append(sdktest.Triple(g, fmt.Sprint("n", pair[0]), "link", fmt.Sprint("n", pair[1])))
-		if valid.Labels = append(valid.Labels, 0); pair[0]%groups == pair[1]%groups {
+		valid.Labels = append(valid.Labels, 0)
+		if pair[0]%groups == pair[1]%groups {
 			valid.Labels[len(valid.Labels)-1] = 1
 		}
 	}

@@ -21,7 +21,8 @@ func Distinct(m *sdk.CSR) (distinct *sdk.CSR, places []int32) {
 		for k, column := range columns {
 			key = binary.LittleEndian.AppendUint64(key, uint64(column)<<32|uint64(math.Float32bits(values[k])))
 		}
-		if places[row] = placeOf[string(key)]; places[row] == 0 {
+		places[row] = placeOf[string(key)]
+		if places[row] == 0 {
 			places[row] = int32(distinct.Rows())
 			placeOf[string(key)] = places[row]
 			distinct.Index, distinct.Value = append(distinct.Index, columns...), append(distinct.Value, values...)

@@ -111,7 +111,7 @@ func Stored(block sdk.Block) int {
 	return block.Rows() * block.Width()
 }
 
-// Densify turns a sparse block into a dense one if at least one cell in sparsity holds a value.
+// Densify turns a sparse block into a dense one if at least one entry in sparsity holds a value.
 func Densify(block sdk.Block, sparsity int) sdk.Block {
 	rows, width := block.Rows(), block.Width()
 	if block.Sparse != nil && Stored(block)*sparsity >= rows*width {

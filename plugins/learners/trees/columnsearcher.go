@@ -7,13 +7,13 @@ import (
 	"github.com/linklab/linklab/plugins/internal/parallel"
 )
 
-// sampler searches some random columns for each node, or all. Its time follows the node's size and
+// columnSearcher searches some random columns for each node, or all. Its time follows the node's size and
 // not the number of bins, as deep trees need.
-type sampler struct {
+type columnSearcher struct {
 	*builder
-	draws  int
-	random parallel.Rand
-	deck   []int32 // all columns; a node's are the first few
+	draws       int
+	random      parallel.Rand
+	columnOrder []int32 // all columns; a node's are the first few
 
 	ordered []stat        // the stats of the node's rows
 	bins    [maxBins]stat // one column's histogram; empty between uses
@@ -35,27 +35,27 @@ const (
 	touched
 )
 
-func newSampler(b *builder, draws int) *sampler {
-	s := &sampler{builder: b, draws: draws, deck: make([]int32, len(b.columns)), ordered: make([]stat, b.rows)}
+func newColumnSearcher(b *builder, draws int) *columnSearcher {
+	s := &columnSearcher{builder: b, draws: draws, columnOrder: make([]int32, len(b.columns)), ordered: make([]stat, b.rows)}
 	if len(b.entries) > 0 {
-		s.histogram, s.marks = make([]stat, b.slots), make([]mark, len(b.columns))
+		s.histogram, s.marks = make([]stat, b.totalBins), make([]mark, len(b.columns))
 	}
 	s.reset(parallel.Rand{})
 	return s
 }
 
 // reset forgets all earlier trees.
-func (s *sampler) reset(random parallel.Rand) {
+func (s *columnSearcher) reset(random parallel.Rand) {
 	s.random = random
-	for j := range s.deck {
-		s.deck[j] = int32(j)
+	for j := range s.columnOrder {
+		s.columnOrder[j] = int32(j)
 	}
 }
 
-func (s *sampler) search(_ context.Context, _ int32, ids ...int32) {
+func (s *columnSearcher) search(_ context.Context, _ int32, ids ...int32) {
 	for _, id := range ids {
 		n := &s.nodes[id]
-		k, ok := s.open(n)
+		k, ok := s.startSearch(n)
 		if !ok {
 			continue
 		}
@@ -64,7 +64,7 @@ func (s *sampler) search(_ context.Context, _ int32, ids ...int32) {
 				s.ordered[i] = s.stats[row]
 			}
 		}
-		if s.draws < len(s.deck) {
+		if s.draws < len(s.columnOrder) {
 			s.trySome(&k, n)
 		} else {
 			s.tryAll(&k, n)
@@ -73,7 +73,7 @@ func (s *sampler) search(_ context.Context, _ int32, ids ...int32) {
 	}
 }
 
-func (s *sampler) tryAll(k *contest, n *node) {
+func (s *columnSearcher) tryAll(k *splitSearch, n *node) {
 	for j := range int32(s.dense) {
 		s.tryColumn(k, n, j)
 	}
@@ -81,12 +81,12 @@ func (s *sampler) tryAll(k *contest, n *node) {
 }
 
 // trySome goes past its draws if none of them can split the node.
-func (s *sampler) trySome(k *contest, n *node) {
+func (s *columnSearcher) trySome(k *splitSearch, n *node) {
 	sparse := len(s.columns) - s.dense
 	// A column costs its values and a few cache misses; a row only its values.
 	byRow := sparse > 0 && n.size()*len(s.entries)/s.rows < s.draws*(len(s.entries)/sparse+searchCost)
 	for i := range s.draws {
-		if j := parallel.Deal(&s.random, s.deck, i); byRow && int(j) >= s.dense {
+		if j := parallel.DrawNext(&s.random, s.columnOrder, i); byRow && int(j) >= s.dense {
 			s.marks[j] = drawn
 		} else {
 			s.tryColumn(k, n, j)
@@ -94,24 +94,24 @@ func (s *sampler) trySome(k *contest, n *node) {
 	}
 	if byRow {
 		s.tryByRow(k, n, drawn)
-		for _, j := range s.deck[:s.draws] {
+		for _, j := range s.columnOrder[:s.draws] {
 			s.marks[j] = ignored
 		}
 	}
 	if k.found {
 		return
 	}
-	rest := s.deck[s.draws:]
+	rest := s.columnOrder[s.draws:]
 	if sparse > 0 {
 		rest = s.present(n)
 	}
 	for i := 0; i < len(rest) && !k.found; i++ {
-		s.tryColumn(k, n, parallel.Deal(&s.random, rest, i))
+		s.tryColumn(k, n, parallel.DrawNext(&s.random, rest, i))
 	}
 }
 
 // present lists the dense columns, and the sparse ones that any of the node's rows has.
-func (s *sampler) present(n *node) []int32 {
+func (s *columnSearcher) present(n *node) []int32 {
 	s.touched = s.touched[:0]
 	for j := range int32(s.dense) {
 		s.touched = append(s.touched, j)
@@ -119,7 +119,8 @@ func (s *sampler) present(n *node) []int32 {
 	for _, row := range s.rowsOf(n) {
 		for _, e := range s.entriesOf(row) {
 			if s.marks[e.column] != touched {
-				s.marks[e.column], s.touched = touched, append(s.touched, e.column)
+				s.marks[e.column] = touched
+				s.touched = append(s.touched, e.column)
 			}
 		}
 	}
@@ -130,27 +131,28 @@ func (s *sampler) present(n *node) []int32 {
 }
 
 // tryByRow tries the sparse columns that have at least the given mark.
-func (s *sampler) tryByRow(k *contest, n *node, least mark) {
+func (s *columnSearcher) tryByRow(k *splitSearch, n *node, least mark) {
 	s.touched = s.touched[:0]
 	for _, row := range s.rowsOf(n) {
 		for _, e := range s.entriesOf(row) {
 			if m := s.marks[e.column]; m >= least {
 				if m != touched {
-					s.marks[e.column], s.touched = touched, append(s.touched, e.column)
+					s.marks[e.column] = touched
+					s.touched = append(s.touched, e.column)
 				}
-				s.histogram[e.slot] += s.stats[row]
+				s.histogram[e.bin] += s.stats[row]
 			}
 		}
 	}
 	for _, j := range s.touched {
 		c := &s.columns[j]
-		k.enterColumn(j, c, c.in(s.histogram))
+		k.tryColumnCuts(j, c, c.in(s.histogram))
 		clear(c.in(s.histogram))
 		s.marks[j] = ignored
 	}
 }
 
-func (s *sampler) tryColumn(k *contest, n *node, j int32) {
+func (s *columnSearcher) tryColumn(k *splitSearch, n *node, j int32) {
 	c := &s.columns[j]
 	switch rows := s.rowsOf(n); {
 	case c.rows != nil:
@@ -169,7 +171,7 @@ func (s *sampler) tryColumn(k *contest, n *node, j int32) {
 		addColumn(&s.bins, c.bins, rows, s.ordered)
 	}
 	histogram := s.bins[:len(c.cuts)+1]
-	k.enterColumn(j, c, histogram)
+	k.tryColumnCuts(j, c, histogram)
 	clear(histogram)
 }
 
@@ -181,7 +183,7 @@ func addColumn(histogram *[maxBins]stat, bins []uint8, rows []int32, stats []sta
 }
 
 // tryFewRows visits only the bins of a dense column that hold a row.
-func (s *sampler) tryFewRows(k *contest, rows []int32, j int32) {
+func (s *columnSearcher) tryFewRows(k *splitSearch, rows []int32, j int32) {
 	var occupied [maxBins / 64]uint64
 	bins, stats := s.columns[j].bins, s.ordered[:len(rows)]
 	for i, row := range rows {
@@ -197,7 +199,7 @@ func (s *sampler) tryFewRows(k *contest, rows []int32, j int32) {
 			count++
 		}
 	}
-	if best, _ := k.enter(s.packed[:count]); best >= 0 {
-		k.award(j, int(s.packedBins[best]), int(s.packedBins[best+1]))
+	if best, _ := k.tryCuts(s.packed[:count]); best >= 0 {
+		k.setSplit(j, int(s.packedBins[best]), int(s.packedBins[best+1]))
 	}
 }

@@ -8,9 +8,9 @@ import (
 )
 
 const (
-	shelfPlaces = 32
+	cachedDirs = 32
 	// Mapping a larger directory again costs little beside reading it.
-	largestShelved = 4 << 20
+	largestCached = 4 << 20
 )
 
 // Identity tells a directory from a later one at the same path.
@@ -29,8 +29,8 @@ func Identify(path string) Identity {
 	return Identity{path, info.Sys().(*syscall.Stat_t).Ino, info.ModTime().UnixNano()}
 }
 
-// shelf keeps small directories mapped between their uses, the latest last.
-var shelf struct {
+// mapCache keeps small directories mapped between their uses, the latest last.
+var mapCache struct {
 	sync.Mutex
 	dirs []*Dir
 }
@@ -39,34 +39,36 @@ var shelf struct {
 // a sweep. Its arrays may still be mapped from an earlier use.
 func Borrow(path string) *Dir {
 	d := &Dir{Path: path, borrowed: Identify(path)}
-	shelf.Lock()
-	defer shelf.Unlock()
-	if at := slices.IndexFunc(shelf.dirs, func(kept *Dir) bool { return kept.borrowed == d.borrowed }); at >= 0 {
-		d.files = shelf.dirs[at].files
-		shelf.dirs = slices.Delete(shelf.dirs, at, at+1)
+	mapCache.Lock()
+	defer mapCache.Unlock()
+	if at := slices.IndexFunc(mapCache.dirs, func(kept *Dir) bool { return kept.borrowed == d.borrowed }); at >= 0 {
+		d.files = mapCache.dirs[at].files
+		mapCache.dirs = slices.Delete(mapCache.dirs, at, at+1)
 	}
 	return d
 }
 
-// shelve moves the directory's mappings to the shelf.
-func (d *Dir) shelve() {
-	shelf.Lock()
-	defer shelf.Unlock()
-	shelf.dirs, d.files = append(shelf.dirs, &Dir{borrowed: d.borrowed, files: d.files}), files{}
-	if len(shelf.dirs) > shelfPlaces {
-		_ = shelf.dirs[0].unmap()
-		shelf.dirs = slices.Delete(shelf.dirs, 0, 1)
+// keepMapped moves the directory's mappings to the cache.
+func (d *Dir) keepMapped() {
+	mapCache.Lock()
+	defer mapCache.Unlock()
+	mapCache.dirs = append(mapCache.dirs, &Dir{borrowed: d.borrowed, files: d.files})
+	d.files = files{}
+	if len(mapCache.dirs) > cachedDirs {
+		_ = mapCache.dirs[0].unmap()
+		mapCache.dirs = slices.Delete(mapCache.dirs, 0, 1)
 	}
 }
 
-// worthKeeping asks for read-only files, which are the cache's. Others are about to be deleted,
+// worthKeeping asks for read-only files, which are the workspace's. Others are about to be deleted,
 // and a network file system refuses that while they are mapped.
 func (d *Dir) worthKeeping() bool {
 	var size int64
 	for _, m := range d.latest {
-		if size += m.info.Size(); m.info.Mode()&0o222 != 0 {
+		size += m.info.Size()
+		if m.info.Mode()&0o222 != 0 {
 			return false
 		}
 	}
-	return d.borrowed.inode != 0 && d.err == nil && size > 0 && size <= largestShelved
+	return d.borrowed.inode != 0 && d.err == nil && size > 0 && size <= largestCached
 }

@@ -16,9 +16,9 @@ const (
 	maxKeptBytes = 256 << 20
 )
 
-// subtractor searches with histograms of all columns, on all threads. It sums the rows of the smaller
+// histogramSearcher searches with histograms of all columns, on all threads. It sums the rows of the smaller
 // of two siblings only: the larger has what remains of their parent's histogram.
-type subtractor struct {
+type histogramSearcher struct {
 	*builder
 	team *parallel.Team
 	// candidates are the columns that the next tree may use.
@@ -26,19 +26,19 @@ type subtractor struct {
 
 	strips  int
 	byRow   [][strip]uint8 // the dense bins: strips for each row
-	workers []summer
-	kept    map[int32]survey // by node
+	workers []partialHistogram
+	kept    map[int32]searchState // by node
 	free    [][]stat
 }
 
-// survey is what a node's search leaves to that of its children.
-type survey struct {
+// searchState is what a node's search leaves to that of its children.
+type searchState struct {
 	histogram []stat  // nil if there was no room to keep it
 	columns   []int32 // those that can still split
 }
 
-// summer is a worker's share of a histogram.
-type summer struct {
+// partialHistogram is a worker's share of a histogram.
+type partialHistogram struct {
 	histogram []stat
 	used      bool
 	bins      [][strip]uint8
@@ -49,12 +49,12 @@ type summer struct {
 type sibling struct {
 	id        int32
 	open      bool
-	contest   contest
+	search    splitSearch
 	histogram []stat
 }
 
-func newSubtractor(ctx context.Context, b *builder, team *parallel.Team) (*subtractor, error) {
-	s := &subtractor{builder: b, team: team, strips: parallel.Count(b.dense, strip), workers: make([]summer, team.Size()), kept: map[int32]survey{}}
+func newHistogramSearcher(ctx context.Context, b *builder, team *parallel.Team) (*histogramSearcher, error) {
+	s := &histogramSearcher{builder: b, team: team, strips: parallel.Count(b.dense, strip), workers: make([]partialHistogram, team.Size()), kept: map[int32]searchState{}}
 	s.byRow = kernel.AllocOf[[strip]uint8](b.rows * s.strips)
 	return s, team.Chunks(ctx, b.rows, rowChunk/8, func(_, from, to int) {
 		for j, c := range b.columns[:b.dense] {
@@ -65,12 +65,12 @@ func newSubtractor(ctx context.Context, b *builder, team *parallel.Team) (*subtr
 	})
 }
 
-func (s *subtractor) search(ctx context.Context, parent int32, ids ...int32) {
+func (s *histogramSearcher) search(ctx context.Context, parent int32, ids ...int32) {
 	inherited := s.inherit(parent)
 	siblings := make([]sibling, len(ids))
 	for i, id := range ids {
 		siblings[i].id = id
-		siblings[i].contest, siblings[i].open = s.open(&s.nodes[id])
+		siblings[i].search, siblings[i].open = s.startSearch(&s.nodes[id])
 	}
 	if !siblings[0].open && !siblings[len(ids)-1].open {
 		s.release(inherited.histogram)
@@ -87,7 +87,7 @@ func (s *subtractor) search(ctx context.Context, parent int32, ids ...int32) {
 	s.scan(ctx, siblings, inherited)
 }
 
-func (s *subtractor) inherit(parent int32) survey {
+func (s *histogramSearcher) inherit(parent int32) searchState {
 	if parent >= 0 {
 		defer delete(s.kept, parent)
 		return s.kept[parent]
@@ -96,30 +96,31 @@ func (s *subtractor) inherit(parent int32) survey {
 		s.release(left.histogram)
 	}
 	clear(s.kept)
-	return survey{columns: s.candidates}
+	return searchState{columns: s.candidates}
 }
 
-func (s *subtractor) release(histogram []stat) {
+func (s *histogramSearcher) release(histogram []stat) {
 	if histogram != nil {
 		s.free = append(s.free, histogram)
 	}
 }
 
 // sum builds the histogram of a node's rows.
-func (s *subtractor) sum(ctx context.Context, n *node) []stat {
+func (s *histogramSearcher) sum(ctx context.Context, n *node) []stat {
 	if len(s.free) == 0 {
-		s.release(kernel.AllocOf[stat](s.slots))
+		s.release(kernel.AllocOf[stat](s.totalBins))
 	}
 	first := &s.workers[0]
-	first.histogram, first.used, s.free = s.free[len(s.free)-1], true, s.free[:len(s.free)-1]
+	first.histogram, first.used = s.free[len(s.free)-1], true
+	s.free = s.free[:len(s.free)-1]
 	clear(first.histogram)
 	rows := s.rowsOf(n)
 	_ = s.team.Chunks(ctx, len(rows), rowChunk, func(worker, from, to int) { s.addRows(&s.workers[worker], rows[from:to]) })
 	for i := 1; i < len(s.workers); i++ {
 		if w := &s.workers[i]; w.used {
 			total := first.histogram[:len(w.histogram)]
-			for slot, share := range w.histogram {
-				total[slot] += share
+			for bin, share := range w.histogram {
+				total[bin] += share
 			}
 			w.used = false
 		}
@@ -127,9 +128,9 @@ func (s *subtractor) sum(ctx context.Context, n *node) []stat {
 	return first.histogram
 }
 
-func (s *subtractor) addRows(w *summer, rows []int32) {
+func (s *histogramSearcher) addRows(w *partialHistogram, rows []int32) {
 	if !w.used {
-		w.histogram, w.used = slices.Grow(w.histogram[:0], s.slots)[:s.slots], true
+		w.histogram, w.used = slices.Grow(w.histogram[:0], s.totalBins)[:s.totalBins], true
 		clear(w.histogram)
 	}
 	stats := w.stats[:len(rows)]
@@ -146,14 +147,14 @@ func (s *subtractor) addRows(w *summer, rows []int32) {
 		histogram := w.histogram
 		for i, row := range rows {
 			for _, e := range s.entriesOf(row) {
-				histogram[e.slot] += stats[i]
+				histogram[e.bin] += stats[i]
 			}
 		}
 	}
 }
 
 // gather copies the rows' dense bins together, by strip.
-func (s *subtractor) gather(w *summer, rows []int32) [][strip]uint8 {
+func (s *histogramSearcher) gather(w *partialHistogram, rows []int32) [][strip]uint8 {
 	const batch = 128
 	w.bins = slices.Grow(w.bins[:0], len(rows)*s.strips)[:len(rows)*s.strips]
 	bins, byRow, strips := w.bins, s.byRow, s.strips
@@ -193,16 +194,16 @@ func addStrip(h *[strip * maxBins]stat, bins [][strip]uint8, stats []stat) {
 	}
 }
 
-// finding is the outcome of some columns for one node.
-type finding struct {
-	contest
+// partialSearch is the outcome of some columns for one node.
+type partialSearch struct {
+	splitSearch
 	columns []int32
 }
 
 // scan finds the siblings' splits among their parent's columns.
-func (s *subtractor) scan(ctx context.Context, siblings []sibling, parent survey) {
-	size := max(1, scanChunk*len(s.columns)/max(s.slots, 1))
-	findings := make([][2]finding, parallel.Count(len(parent.columns), size))
+func (s *histogramSearcher) scan(ctx context.Context, siblings []sibling, parent searchState) {
+	size := max(1, scanChunk*len(s.columns)/max(s.totalBins, 1))
+	partials := make([][2]partialSearch, parallel.Count(len(parent.columns), size))
 	_ = s.team.Chunks(ctx, len(parent.columns), size, func(_, from, to int) {
 		columns := parent.columns[from:to]
 		if parent.histogram != nil {
@@ -210,20 +211,20 @@ func (s *subtractor) scan(ctx context.Context, siblings []sibling, parent survey
 		}
 		for i := range siblings {
 			if siblings[i].open {
-				findings[from/size][i] = s.examine(&siblings[i], columns)
+				partials[from/size][i] = s.examine(&siblings[i], columns)
 			}
 		}
 	})
 	for i, sibling := range siblings {
-		n, result := &s.nodes[sibling.id], survey{}
-		for _, chunk := range findings {
+		n, result := &s.nodes[sibling.id], searchState{}
+		for _, chunk := range partials {
 			f := &chunk[i]
 			if f.found && (!n.found || f.score > n.score) {
 				n.split = f.split
 			}
 			result.columns = append(result.columns, f.columns...)
 		}
-		if n.found && (len(s.kept)+1)*s.slots*8 <= maxKeptBytes {
+		if n.found && (len(s.kept)+1)*s.totalBins*8 <= maxKeptBytes {
 			result.histogram = sibling.histogram
 		} else {
 			s.release(sibling.histogram)
@@ -234,7 +235,7 @@ func (s *subtractor) scan(ctx context.Context, siblings []sibling, parent survey
 	}
 }
 
-func (s *subtractor) subtract(dst, part []stat, columns []int32) {
+func (s *histogramSearcher) subtract(dst, part []stat, columns []int32) {
 	for _, j := range columns {
 		c := &s.columns[j]
 		bins := c.in(dst)
@@ -244,10 +245,10 @@ func (s *subtractor) subtract(dst, part []stat, columns []int32) {
 	}
 }
 
-func (s *subtractor) examine(node *sibling, columns []int32) finding {
-	f := finding{node.contest, make([]int32, 0, len(columns))}
+func (s *histogramSearcher) examine(node *sibling, columns []int32) partialSearch {
+	f := partialSearch{node.search, make([]int32, 0, len(columns))}
 	for _, j := range columns {
-		if c := &s.columns[j]; f.enterColumn(j, c, c.in(node.histogram)) {
+		if c := &s.columns[j]; f.tryColumnCuts(j, c, c.in(node.histogram)) {
 			f.columns = append(f.columns, j)
 		}
 	}

@@ -7,14 +7,15 @@ import (
 	"github.com/linklab/linklab/plugins/sdk"
 )
 
-// A motion is how a relation's vector r carries a head to where its tails should be.
-// With back it carries a tail to its heads, so that the triple's score is the same.
-type motion interface {
-	// move sets each row of dst from that row of x.
-	move(dst, x sdk.Matrix, r []float32, back bool)
-	// moveGrad adds to dx and dr their share of grad, the gradient of move's result.
-	moveGrad(dx sdk.Matrix, dr []float32, grad, x sdk.Matrix, r []float32, back bool)
-	// symmetrize makes r the nearest vector that moves the same way forth and back.
+// A relationOperator maps a head's vector to the predicted tail by the relation's vector r: h + r (TransE), h∘r
+// (DistMult, ComplEx) or a rotation (RotatE). With back it maps a tail to the predicted head, so that the triple's
+// score is the same.
+type relationOperator interface {
+	// apply sets each row of dst from that row of x.
+	apply(dst, x sdk.Matrix, r []float32, back bool)
+	// applyGrad adds to dx and dr their share of grad, the gradient of apply's result.
+	applyGrad(dx sdk.Matrix, dr []float32, grad, x sdk.Matrix, r []float32, back bool)
+	// symmetrize makes r the nearest vector that acts the same way forth and back.
 	symmetrize(r []float32)
 }
 
@@ -28,14 +29,14 @@ func direction(back bool) float32 {
 	return 1
 }
 
-func (translation) move(dst, x sdk.Matrix, r []float32, back bool) {
+func (translation) apply(dst, x sdk.Matrix, r []float32, back bool) {
 	copy(dst.Data, x.Data)
 	for i := range x.Rows {
 		kernel.Axpy(dst.Row(i), direction(back), r)
 	}
 }
 
-func (translation) moveGrad(dx sdk.Matrix, dr []float32, grad, _ sdk.Matrix, _ []float32, back bool) {
+func (translation) applyGrad(dx sdk.Matrix, dr []float32, grad, _ sdk.Matrix, _ []float32, back bool) {
 	kernel.Add(dx.Data, dx.Data, grad.Data)
 	for i := range grad.Rows {
 		kernel.Axpy(dr, direction(back), grad.Row(i))
@@ -47,13 +48,13 @@ func (translation) symmetrize(r []float32) { clear(r) }
 // scaling is x·r, element by element.
 type scaling struct{}
 
-func (scaling) move(dst, x sdk.Matrix, r []float32, _ bool) {
+func (scaling) apply(dst, x sdk.Matrix, r []float32, _ bool) {
 	for i := range x.Rows {
 		kernel.Mul(dst.Row(i), x.Row(i), r)
 	}
 }
 
-func (scaling) moveGrad(dx sdk.Matrix, dr []float32, grad, x sdk.Matrix, r []float32, _ bool) {
+func (scaling) applyGrad(dx sdk.Matrix, dr []float32, grad, x sdk.Matrix, r []float32, _ bool) {
 	for i := range x.Rows {
 		kernel.MulAdd(dx.Row(i), grad.Row(i), r)
 		kernel.MulAdd(dr, grad.Row(i), x.Row(i))
@@ -65,14 +66,14 @@ func (scaling) symmetrize([]float32) {}
 // complexScaling is x·r for complex vectors.
 type complexScaling struct{}
 
-func (complexScaling) move(dst, x sdk.Matrix, r []float32, back bool) {
+func (complexScaling) apply(dst, x sdk.Matrix, r []float32, back bool) {
 	clear(dst.Data)
 	for i := range x.Rows {
 		kernel.ComplexMulAdd(dst.Row(i), x.Row(i), r, back)
 	}
 }
 
-func (complexScaling) moveGrad(dx sdk.Matrix, dr []float32, grad, x sdk.Matrix, r []float32, back bool) {
+func (complexScaling) applyGrad(dx sdk.Matrix, dr []float32, grad, x sdk.Matrix, r []float32, back bool) {
 	for i := range x.Rows {
 		kernel.ComplexMulAdd(dx.Row(i), grad.Row(i), r, !back)
 		if back {
@@ -97,14 +98,15 @@ func onUnitCircle(angles []float32) []float32 {
 	return z
 }
 
-func (rotation) move(dst, x sdk.Matrix, r []float32, back bool) {
-	complexScaling{}.move(dst, x, onUnitCircle(r), back)
+func (rotation) apply(dst, x sdk.Matrix, r []float32, back bool) {
+	complexScaling{}.apply(dst, x, onUnitCircle(r), back)
 }
 
-func (rotation) moveGrad(dx sdk.Matrix, dr []float32, grad, x sdk.Matrix, r []float32, back bool) {
+func (rotation) applyGrad(dx sdk.Matrix, dr []float32, grad, x sdk.Matrix, r []float32, back bool) {
 	n := len(r)
-	z, dz := onUnitCircle(r), make([]float32, 2*n)
-	complexScaling{}.moveGrad(dx, dz, grad, x, z, back)
+	z := onUnitCircle(r)
+	dz := make([]float32, 2*n)
+	complexScaling{}.applyGrad(dx, dz, grad, x, z, back)
 	for k := range dr {
 		dr[k] += dz[n+k]*z[k] - dz[k]*z[n+k]
 	}

@@ -1,5 +1,5 @@
-// Package twin finds the relation that states the same facts as another, from tail to head.
-package twin
+// Package relations finds the relation that states the same facts as another, from tail to head.
+package relations
 
 import (
 	"slices"
@@ -7,8 +7,8 @@ import (
 	"github.com/linklab/linklab/plugins/sdk"
 )
 
-// Relation gives the number of a relation's inverse, if it has one.
-func Relation(schema *sdk.Schema, relation int32) (int32, bool) {
+// Inverse gives the number of a relation's inverse, if it has one.
+func Inverse(schema *sdk.Schema, relation int32) (int32, bool) {
 	name := schema.Relations[relation].Inverse
 	if name == "" {
 		return 0, false

@@ -5,9 +5,9 @@ import (
 	"github.com/linklab/linklab/plugins/sdk"
 )
 
-// A metric scores a query, which is a moved node, against a key, which is a candidate.
+// A similarity scores a query, which is an anchor after its relation's operator, against a key, which is a candidate.
 // The gradient methods add to dq and dk, given the gradients of the scores.
-type metric interface {
+type similarity interface {
 	pair(q, k []float32) float32
 	pairGrad(dq, dk, q, k []float32, grad float32)
 	// grid scores each row of q against each row of k.
@@ -116,9 +116,9 @@ func (m complexManhattan) gridGrad(dq, dk, q, k sdk.Matrix, grads kernel.View) {
 	pairByPair(m, dq, dk, q, k, grads)
 }
 
-// pairByPair is gridGrad for a metric whose gradient is no matrix product. Most negatives are
+// pairByPair is gridGrad for a similarity whose gradient is no matrix product. Most negatives are
 // easy, and it skips those whose share of a positive's gradient is too small to matter.
-func pairByPair(m metric, dq, dk, q, k sdk.Matrix, grads kernel.View) {
+func pairByPair(m similarity, dq, dk, q, k sdk.Matrix, grads kernel.View) {
 	negligible := 1e-2 / float32(k.Rows)
 	for i := range q.Rows {
 		for j, grad := range grads.Row(i) {

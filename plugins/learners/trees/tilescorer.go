@@ -14,33 +14,33 @@ const (
 	tileStride = tileRows + 16
 )
 
-// walker scores a tile of rows at a time, so that no row waits for a load or a mispredicted branch.
-type walker struct {
+// tileScorer scores a tile of rows at a time, so that no row waits for a load or a mispredicted branch.
+type tileScorer struct {
 	*ensemble
 	// places gives each column's place in a tile. All that no split uses share place 0.
 	places []int32
 	width  int
-	forks  []fork // each at half its left child's number, which leaves no gaps for the leaves
+	packed []packedSplit // each at half its left child's number, which leaves no gaps for the leaves
 }
 
-// fork is a split, laid out for walking.
-type fork struct {
+// packedSplit is a split, laid out for walking.
+type packedSplit struct {
 	place     int32 // times tileStride
 	threshold float32
 	children  [2]int32 // the complement of those that are leaves
 }
 
-func newWalker(e *ensemble, places []int32, used int) *walker {
-	w := &walker{ensemble: e, places: places, width: used + 1, forks: kernel.AllocOf[fork](len(e.child) / 2)}
+func newTileScorer(e *ensemble, places []int32, used int) *tileScorer {
+	w := &tileScorer{ensemble: e, places: places, width: used + 1, packed: kernel.AllocOf[packedSplit](len(e.child) / 2)}
 	for v, child := range e.child {
 		if child != 0 {
-			w.forks[child/2] = fork{places[e.feature[v]] * tileStride, e.value[v], [2]int32{w.link(child), w.link(child + 1)}}
+			w.packed[child/2] = packedSplit{places[e.feature[v]] * tileStride, e.value[v], [2]int32{w.reference(child), w.reference(child + 1)}}
 		}
 	}
 	return w
 }
 
-func (w *walker) link(v int32) int32 {
+func (w *tileScorer) reference(v int32) int32 {
 	if w.child[v] == 0 {
 		return ^v
 	}
@@ -48,18 +48,18 @@ func (w *walker) link(v int32) int32 {
 }
 
 // tilesAtOnce is how many tiles meet a tree while it is in the cache. More than one pays only if the trees outgrow that.
-func (w *walker) tilesAtOnce() int {
-	const cachedForks, most = 1 << 14, 4
-	return max(1, min(len(w.forks)/cachedForks, most))
+func (w *tileScorer) tilesAtOnce() int {
+	const cachedSplits, most = 1 << 14, 4
+	return max(1, min(len(w.packed)/cachedSplits, most))
 }
 
-func (w *walker) start() func([]float64, sdk.Features, int) {
+func (w *tileScorer) start() func([]float64, sdk.Features, int) {
 	tiles := sdk.NewMatrix(w.tilesAtOnce(), w.width*tileStride)
 	stack := make([]float32, (mostSplits()+1)*tileRows)
 	var reader input.Reader
 	return func(sums []float64, features sdk.Features, first int) {
 		for from := 0; from < len(sums); from += tileRows {
-			w.spread(tiles.Row(from/tileRows), features, first+from, min(tileRows, len(sums)-from), &reader)
+			w.fillTile(tiles.Row(from/tileRows), features, first+from, min(tileRows, len(sums)-from), &reader)
 		}
 		for tree := range w.Roots {
 			for from := 0; from < len(sums); from += tileRows {
@@ -73,28 +73,28 @@ func (w *walker) start() func([]float64, sdk.Features, int) {
 // vectors than AVX2's gain little, as the calls then cost more than the work.
 func mostSplits() int { return 20 * min(kernel.ChooseLanes(), 8) }
 
-func (w *walker) addTree(sums []float64, tree int, tile, stack []float32) {
+func (w *tileScorer) addTree(sums []float64, tree int, tile, stack []float32) {
 	if splits := w.splits(tree); splits > 0 && splits <= mostSplits() {
 		padded := parallel.Count(len(sums), kernel.ChooseStep) * kernel.ChooseStep
-		for i, value := range w.evaluate(w.link(w.Roots[tree]), tile, stack, padded)[:len(sums)] {
+		for i, value := range w.evaluate(w.reference(w.Roots[tree]), tile, stack, padded)[:len(sums)] {
 			sums[i] += float64(value)
 		}
 		return
 	}
 	var at [tileRows]int32
-	descend(&at, len(sums), w.link(w.Roots[tree]), w.forks, tile)
+	descend(&at, len(sums), w.reference(w.Roots[tree]), w.packed, tile)
 	for i := range sums {
 		sums[i] += float64(w.value[^at[i]])
 	}
 }
 
-// evaluate tries all splits below a link on all rows. It gives a leaf's one value, or else the rows'
+// evaluate tries all splits below a reference on all rows. It gives a leaf's one value, or else the rows'
 // values at the start of stack.
-func (w *walker) evaluate(link int32, tile, stack []float32, count int) []float32 {
-	if link < 0 {
-		return w.value[^link:][:1]
+func (w *tileScorer) evaluate(ref int32, tile, stack []float32, count int) []float32 {
+	if ref < 0 {
+		return w.value[^ref:][:1]
 	}
-	f := &w.forks[link]
+	f := &w.packed[ref]
 	below := w.evaluate(f.children[0], tile, stack, count)
 	// A leaf takes no room on the stack.
 	above := w.evaluate(f.children[1], tile, stack[count*oneIf(f.children[0] >= 0):], count)
@@ -102,8 +102,8 @@ func (w *walker) evaluate(link int32, tile, stack []float32, count int) []float3
 	return stack[:count]
 }
 
-// spread copies the used columns of some rows into a tile, column after column.
-func (w *walker) spread(tile []float32, features sdk.Features, first, count int, reader *input.Reader) {
+// fillTile copies the used columns of some rows into a tile, column after column.
+func (w *tileScorer) fillTile(tile []float32, features sdk.Features, first, count int, reader *input.Reader) {
 	if slices.ContainsFunc(features, func(b sdk.Block) bool { return b.Sparse != nil }) {
 		clear(tile)
 	}
@@ -130,7 +130,7 @@ func (w *walker) spread(tile []float32, features sdk.Features, first, count int,
 }
 
 // descend takes the rows down level by level, and sets at[i] to the complement of row i's leaf.
-func descend(at *[tileRows]int32, count int, root int32, forks []fork, tile []float32) {
+func descend(at *[tileRows]int32, count int, root int32, packed []packedSplit, tile []float32) {
 	var active [tileRows]uint8
 	for i := range count {
 		at[i], active[i] = root, uint8(i)
@@ -138,7 +138,7 @@ func descend(at *[tileRows]int32, count int, root int32, forks []fork, tile []fl
 	for count > 0 && root >= 0 {
 		kept := 0
 		for _, i := range active[:count] {
-			f := &forks[at[i]]
+			f := &packed[at[i]]
 			next := f.children[oneIf(tile[int(f.place)+int(i)] > f.threshold)&1]
 			at[i], active[uint8(kept)] = next, i
 			kept += int(uint32(^next) >> 31)

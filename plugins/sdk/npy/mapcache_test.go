@@ -20,23 +20,23 @@ func stored(t *testing.T, path string, value int32, mode os.FileMode) string {
 }
 
 // borrow reads that value, and says whether it was still mapped.
-func borrow(t *testing.T, path string) (value int32, shelved bool) {
+func borrow(t *testing.T, path string) (value int32, cached bool) {
 	t.Helper()
 	d := Borrow(path)
-	shelved = len(d.mappings) > 0
+	cached = len(d.mappings) > 0
 	value = Read[int32](d, "x")[0]
 	if err := d.Close(); err != nil {
 		t.Fatal(err)
 	}
-	return value, shelved
+	return value, cached
 }
 
 func TestOnlyReadOnlyDirectoriesStayMapped(t *testing.T) {
 	for mode, want := range map[os.FileMode]bool{0o444: true, 0o644: false} {
 		path := stored(t, t.TempDir(), 7, mode)
 		borrow(t, path)
-		if value, shelved := borrow(t, path); value != 7 || shelved != want {
-			t.Errorf("mode %o: read %d, and shelved is %v", mode, value, shelved)
+		if value, cached := borrow(t, path); value != 7 || cached != want {
+			t.Errorf("mode %o: read %d, and cached is %v", mode, value, cached)
 		}
 	}
 }
@@ -52,17 +52,17 @@ func TestAReplacedDirectoryIsReadAnew(t *testing.T) {
 	}
 }
 
-func TestAFullShelfDropsTheOldestAndSparesWhatIsInUse(t *testing.T) {
+func TestAFullCacheDropsTheOldestAndSparesWhatIsInUse(t *testing.T) {
 	root := t.TempDir()
 	oldest, used := stored(t, filepath.Join(root, "oldest"), 1, 0o444), stored(t, filepath.Join(root, "used"), 2, 0o444)
 	borrow(t, oldest)
 	borrow(t, used)
 	d := Borrow(used)
 	values := Read[int32](d, "x")
-	for i := range shelfPlaces {
+	for i := range cachedDirs {
 		borrow(t, stored(t, filepath.Join(root, strconv.Itoa(i)), 0, 0o444))
 	}
-	if _, shelved := borrow(t, oldest); shelved || values[0] != 2 || d.Close() != nil {
-		t.Errorf("the oldest is shelved: %v", shelved)
+	if _, cached := borrow(t, oldest); cached || values[0] != 2 || d.Close() != nil {
+		t.Errorf("the oldest is cached: %v", cached)
 	}
 }
