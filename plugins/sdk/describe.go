@@ -37,7 +37,8 @@ func (p Plugin) describe() (*wire.Description, error) {
 		d.UsesTrain = true
 		d.Calls = append([]string{wire.Score}, offers[Weigher](params, wire.Explain)...)
 	default:
-		return nil, fmt.Errorf("%s: New returns a %T, which is neither an sdk.Extractor nor an sdk.Learner", p.Name, params)
+		return nil, fmt.Errorf("%s: New returns a %T, which is neither an sdk.Extractor nor an sdk.Learner",
+			p.Name, params)
 	}
 	return d, nil
 }

@@ -71,7 +71,9 @@ func (j *job) query(request *wire.Query) (*Query, error) {
 		return nil, err
 	}
 	j.Model = &j.open.modelOf(request).Model
-	query := &Query{Call: j.Call, Graph: g, Pairs: j.pairs(request.Rows), Training: request.Training, Limit: int(request.Limit)}
+	query := &Query{
+		Call: j.Call, Graph: g, Pairs: j.pairs(request.Rows), Training: request.Training, Limit: int(request.Limit),
+	}
 	if request.Columns != "" {
 		for _, block := range ReadBlocks(j.inputs.at(request.Columns)) {
 			query.Columns = append(query.Columns, block.Columns)

@@ -46,7 +46,8 @@ func (g grouping) split(pairs Pairs) [][]int32 {
 func group(train Examples) (grouping, [][]int32, error) {
 	all := upTo(train.Len())
 	if smallerClass(train.Labels, all) == 0 {
-		return grouping{}, nil, fmt.Errorf("a learner needs positive and negative training rows, and the %d rows lack one of the two", train.Len())
+		return grouping{}, nil, fmt.Errorf("a learner needs positive and negative training rows, "+
+			"and the %d rows lack one of the two", train.Len())
 	}
 	byRelation := map[int32][]int32{}
 	for i, relation := range train.Relation {

@@ -55,7 +55,9 @@ func (j *job) fitLearner(request *wire.FitRequest) error {
 	}
 	for model, validRows := range groups.split(Pairs{List: valid.Triples}) {
 		columns := j.chooseColumns(model, train.sources, trainRows[model])
-		fit := &LearnerFit{Call: j.Call, Train: train.cut(trainRows[model], columns, j.plugin.Factored), Seed: j.seed(request)}
+		fit := &LearnerFit{
+			Call: j.Call, Train: train.cut(trainRows[model], columns, j.plugin.Factored), Seed: j.seed(request),
+		}
 		// Rows of one class cannot tell a better model from a worse one.
 		if smallerClass(valid.Labels, validRows) > 0 {
 			fit.Valid = valid.cut(validRows, columns, j.plugin.Factored)
@@ -203,7 +205,8 @@ func (w Weights) named(features Features) Explanation {
 		for column := range b.Width() {
 			if w.Columns[at] != 0 || values[at] != 0 {
 				e.Weights = append(e.Weights, ColumnWeight{
-					Extractor: b.Extractor, Column: b.ColumnName(column), Weight: w.Columns[at], Value: float64(values[at]),
+					Extractor: b.Extractor, Column: b.ColumnName(column), Weight: w.Columns[at],
+					Value: float64(values[at]),
 				})
 			}
 			at++

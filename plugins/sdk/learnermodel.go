@@ -61,7 +61,8 @@ func readLearnerModel(open *openModel) (*learnerModel, error) {
 		m := &learnerModel{parts: map[int]*part{}}
 		open.ReadJSON("learner", m)
 		for i := range m.Blocks {
-			m.training = append(m.training, trainingColumns{names: npy.ReadStrings(open.Dir, strconv.Itoa(i)+".columns")})
+			names := npy.ReadStrings(open.Dir, strconv.Itoa(i)+".columns")
+			m.training = append(m.training, trainingColumns{names: names})
 		}
 		return m, open.Err()
 	})
@@ -69,7 +70,9 @@ func readLearnerModel(open *openModel) (*learnerModel, error) {
 
 func (m *learnerModel) part(open *openModel, model int) (*part, error) {
 	if m.parts[model] == nil {
-		p := &part{model: &Model{Dir: open.dirs.at(open.File(strconv.Itoa(model)))}, columns: make([]columnSet, len(m.Blocks))}
+		p := &part{
+			model: &Model{Dir: open.dirs.at(open.File(strconv.Itoa(model)))}, columns: make([]columnSet, len(m.Blocks)),
+		}
 		for i, shape := range m.Blocks {
 			if shape.Sparse {
 				p.columns[i] = columnsAt(npy.Read[int32](open.Dir, keptName(model, i)), m.training[i].names)
@@ -83,11 +86,13 @@ func (m *learnerModel) part(open *openModel, model int) (*part, error) {
 // match checks that sources are blocks like those of the training rows, and finds their columns.
 func (m *learnerModel) match(sources []*source) error {
 	if len(sources) != len(m.Blocks) {
-		return fmt.Errorf("the extractors gave %d blocks for the training rows and %d for these: they must always give the same", len(m.Blocks), len(sources))
+		return fmt.Errorf("the extractors gave %d blocks for the training rows and %d for these: "+
+			"they must always give the same", len(m.Blocks), len(sources))
 	}
 	for i, s := range sources {
 		if shape := shapeOf(s.Block); shape != m.Blocks[i] {
-			return fmt.Errorf("block %d was %v for the training rows and is %v for these: its extractor must always give the same", i, m.Blocks[i], shape)
+			return fmt.Errorf("block %d was %v for the training rows and is %v for these: "+
+				"its extractor must always give the same", i, m.Blocks[i], shape)
 		}
 		if s.Sparse != nil {
 			s.located = m.training[i].locate(s.Columns)

@@ -16,7 +16,8 @@ import (
 // Serve answers linklab's calls on the plugins, one call at a time. It never returns.
 func Serve(plugins ...Plugin) {
 	if os.Getenv(wire.Handshake.MagicCookieKey) != wire.Handshake.MagicCookieValue {
-		fmt.Fprintf(os.Stderr, "This is a linklab plugin. Name it in a spec, or try `linklab plugin check %s`.\n", os.Args[0])
+		fmt.Fprintf(os.Stderr, "This is a linklab plugin. Name it in a spec, or try `linklab plugin check %s`.\n",
+			os.Args[0])
 		os.Exit(2)
 	}
 	if fd, err := strconv.Atoi(os.Getenv(wire.LifelineVariable)); err == nil {

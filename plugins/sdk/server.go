@@ -63,7 +63,9 @@ func (s *server) Check(_ context.Context, request *wire.CheckRequest) (*wire.Che
 	params, err := p.Params(request.Params)
 	if estimator, ok := params.(Estimator); ok && err == nil && request.Size != nil {
 		size := request.Size
-		reply.Memory, err = estimator.Estimate(Size{int(size.Nodes), int(size.Relations), int(size.Edges), int(size.Rows)})
+		reply.Memory, err = estimator.Estimate(Size{
+			int(size.Nodes), int(size.Relations), int(size.Edges), int(size.Rows),
+		})
 	}
 	if err != nil {
 		reply.Refusal = err.Error()

@@ -16,7 +16,9 @@ import (
 
 // Plugin is Cross-Entropy Low-rank Logits.
 var Plugin = sdk.Plugin{
-	Name: "cell", Summary: "How often a low-rank model of the graph's random walk crosses between two nodes (Rendsburg et al. 2020)",
+	Name: "cell",
+	Summary: "How often a low-rank model of the graph's random walk crosses between two nodes " +
+		"(Rendsburg et al. 2020)",
 	New: func() any {
 		return &params{
 			Rank: 9, Steps: 100, Rate: 0.05, Decay: 1e-6, NearWeight: 1,
@@ -87,7 +89,9 @@ func (*params) Embeddings(_ context.Context, q *sdk.Query) ([]sdk.Embedding, err
 	if err != nil {
 		return nil, err
 	}
-	return []sdk.Embedding{{Name: "nodes", Vectors: withoutBias(m.States)}, {Name: "contexts", Vectors: withoutBias(m.Targets)}}, nil
+	return []sdk.Embedding{
+		{Name: "nodes", Vectors: withoutBias(m.States)}, {Name: "contexts", Vectors: withoutBias(m.Targets)},
+	}, nil
 }
 
 // Explain lists the known links that are most like the pair.
@@ -110,5 +114,6 @@ func withoutBias(table sdk.Matrix) sdk.Matrix {
 // Estimate counts the graph, an assembled one, and the copies of both factors. It is time that limits the nodes.
 func (p *params) Estimate(size sdk.Size) (int64, error) {
 	const mostNodes, tables, bytesPerEdge = 100_000, 16, 200
-	return 4*tables*int64(size.Nodes)*int64(p.Rank+1) + bytesPerEdge*int64(size.Edges), scorematrix.CheckSize("cell", size, mostNodes)
+	bytes := 4*tables*int64(size.Nodes)*int64(p.Rank+1) + bytesPerEdge*int64(size.Edges)
+	return bytes, scorematrix.CheckSize("cell", size, mostNodes)
 }

@@ -42,7 +42,8 @@ func newTrainer(p *params, graph *sdk.Neighbors, team *parallel.Team, seed uint6
 	for _, weight := range graph.Value {
 		volume += float64(weight)
 	}
-	r, deviation := parallel.Stream(seed), float32(math.Sqrt(2/float64(nodes+p.Rank)))
+	r := parallel.Stream(seed)
+	deviation := float32(math.Sqrt(2 / float64(nodes+p.Rank)))
 	for node := range nodes {
 		r.FillNormal(t.from.Row(node)[:p.Rank], deviation)
 		r.FillNormal(t.to.Row(node)[:p.Rank], deviation)
@@ -52,7 +53,9 @@ func newTrainer(p *params, graph *sdk.Neighbors, team *parallel.Team, seed uint6
 		}
 	}
 	for range team.Size() {
-		t.rewards = append(t.rewards, &rewards{graph: graph, volume: volume, hops: p.Near, bonus: p.NearWeight, seen: make([]bool, nodes)})
+		t.rewards = append(t.rewards, &rewards{
+			graph: graph, volume: volume, hops: p.Near, bonus: p.NearWeight, seen: make([]bool, nodes),
+		})
 	}
 	return t
 }
@@ -100,7 +103,8 @@ func (t *trainer) reward(b *rewards, node int) {
 		mass += float64(reward)
 	})
 	own := t.from.Row(node)
-	t.masses[node], t.losses[node] = float32(mass), -float64(kernel.Dot(next, own))-mass*float64(own[t.Rank])
+	t.masses[node] = float32(mass)
+	t.losses[node] = -float64(kernel.Dot(next, own)) - mass*float64(own[t.Rank])
 }
 
 // finish turns what the walk expects of a row into its gradient. Adam leaves the bias alone.

@@ -79,7 +79,10 @@ func (w walk) stationary(ctx context.Context, team *parallel.Team, visits []floa
 
 // matrix has one state for each node.
 func (w walk) matrix(visits []float32) *scorematrix.Matrix {
-	m := &scorematrix.Matrix{Start: make([]int64, len(visits)+1), States: sdk.NewMatrix(w.from.Rows, w.from.Cols), Targets: w.to, Visits: visits}
+	m := &scorematrix.Matrix{
+		Start: make([]int64, len(visits)+1), States: sdk.NewMatrix(w.from.Rows, w.from.Cols),
+		Targets: w.to, Visits: visits,
+	}
 	for node := range m.Start {
 		m.Start[node] = int64(node)
 	}

@@ -105,8 +105,11 @@ type nodeCounts struct {
 	distinct int
 }
 
+// smallTable is the length of a table that is allowed for any list.
+var smallTable = 1 << 16
+
 func countNodes(nodes []int32) (c nodeCounts) {
-	if len(nodes) == 0 || int(slices.Max(nodes)) > 1<<16+16*len(nodes) {
+	if len(nodes) == 0 || int(slices.Max(nodes)) > smallTable+16*len(nodes) {
 		c.sparse = map[int32]int32{}
 		for _, node := range nodes {
 			c.sparse[node]++

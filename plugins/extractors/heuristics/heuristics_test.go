@@ -39,7 +39,8 @@ func without(g *sdk.Graph, pair sdk.Triple) *sdk.Graph {
 	rest := &sdk.Graph{Schema: g.Schema}
 	for i := range g.Edges.Len() {
 		edge := g.Edges.At(i)
-		isReverse := edge.Head == pair.Tail && edge.Tail == pair.Head && g.Relations[edge.Relation].Name == g.Relations[pair.Relation].Inverse
+		isReverse := edge.Head == pair.Tail &&
+			edge.Tail == pair.Head && g.Relations[edge.Relation].Name == g.Relations[pair.Relation].Inverse
 		if edge != g.Canonical(pair) && !isReverse {
 			rest.Edges.Append(edge)
 			rest.Weights = append(rest.Weights, g.Weight(i))
@@ -58,8 +59,11 @@ func adjacencyMatrix(g *sdk.Graph) *mat.SymDense {
 	return a
 }
 
-// checkScores compares every pair's score, in lists and both kinds of grid, with the oracle's on the graph without that pair.
-func checkScores(t *testing.T, plugin sdk.Plugin, params string, tolerance float64, oracle func(*sdk.Graph, sdk.Triple) float64) {
+// checkScores compares every pair's score, in lists and both kinds of grid, with the oracle's on the graph without
+// that pair.
+func checkScores(
+	t *testing.T, plugin sdk.Plugin, params string, tolerance float64, oracle func(*sdk.Graph, sdk.Triple) float64,
+) {
 	t.Helper()
 	for seed := range uint64(6) {
 		g := sample(seed)
@@ -100,7 +104,8 @@ func TestDegreeEqualsCounting(t *testing.T) {
 }
 
 func TestFewEdgesAmongManyNodesAreCounted(t *testing.T) {
-	if c := countNodes([]int32{1 << 20, 5, 1 << 20}); c.table != nil || c.at(1<<20) != 2 || c.at(6) != 0 || c.distinct != 2 {
+	c := countNodes([]int32{1 << 20, 5, 1 << 20})
+	if c.table != nil || c.at(1<<20) != 2 || c.at(6) != 0 || c.distinct != 2 {
 		t.Errorf("got %+v", c)
 	}
 }
@@ -116,7 +121,9 @@ func TestNeighborsEqualTheirDefinitions(t *testing.T) {
 					union++
 				}
 				if head && tail && pair.Head != pair.Tail {
-					degree := float64(len(slices.DeleteFunc(mat.Row(nil, node, a), func(w float64) bool { return w == 0 })))
+					degree := float64(len(slices.DeleteFunc(mat.Row(nil, node, a), func(w float64) bool {
+						return w == 0
+					})))
 					sums["common"]++
 					sums["adamic-adar"] += 1 / math.Log(degree)
 					sums["resource"] += 1 / degree
@@ -168,7 +175,9 @@ func TestFeaturesOfAnEdgeAreThoseWithoutIt(t *testing.T) {
 			for row := range g.Edges.Len() {
 				edge := g.Edges.At(row)
 				want := features(t, plugin, without(g, edge), 1, sdktest.List(edge)).Data
-				if !slices.EqualFunc(all.Row(row), want, func(a, b float32) bool { return math.Abs(float64(a-b)) < 1e-3 }) {
+				if !slices.EqualFunc(all.Row(row), want, func(a, b float32) bool {
+					return math.Abs(float64(a-b)) < 1e-3
+				}) {
 					t.Errorf("%s, %v: got %v, want %v", plugin.Name, edge, all.Row(row), want)
 				}
 			}
@@ -185,7 +194,8 @@ func TestRowsDependOnNeitherOrderOfEndsNorBatchNorThreads(t *testing.T) {
 			t.Errorf("%s differs with the ends swapped, on five threads", plugin.Name)
 		}
 		for row := 0; row < pairs.Len(); row += 331 {
-			if alone := features(t, plugin, g, 1, sdktest.List(pairs.At(row))); !slices.Equal(alone.Data, all.Row(row)) {
+			alone := features(t, plugin, g, 1, sdktest.List(pairs.At(row)))
+			if !slices.Equal(alone.Data, all.Row(row)) {
 				t.Errorf("%s gives %v alone and %v among others", plugin.Name, alone.Data, all.Row(row))
 			}
 		}

@@ -51,7 +51,8 @@ func (p *plainGraph) ownEdges(pair sdk.Triple) (own ownEdges) {
 	}
 	take(pair)
 	if inverse, ok := relations.Inverse(p.graph.Schema, pair.Relation); ok {
-		if other := (sdk.Triple{Head: pair.Tail, Relation: inverse, Tail: pair.Head}); p.graph.Canonical(other) != p.graph.Canonical(pair) {
+		other := sdk.Triple{Head: pair.Tail, Relation: inverse, Tail: pair.Head}
+		if p.graph.Canonical(other) != p.graph.Canonical(pair) {
 			take(other)
 		}
 	}

@@ -28,7 +28,9 @@ var roles = []string{"head", "tail", "either end"}
 
 func profilesOf(g *sdk.Graph) *profiles {
 	p, _ := sdk.Once(&g.Memo, func() (*profiles, error) {
-		bySide := sdk.Revise(g, func(old *sideDegrees, changed []bool) *sideDegrees { return countSides(g, old, changed) })
+		bySide := sdk.Revise(g, func(old *sideDegrees, changed []bool) *sideDegrees {
+			return countSides(g, old, changed)
+		})
 		return &profiles{g, bySide.Transpose(), profileColumns(g.Schema)}, nil
 	})
 	return p
@@ -150,7 +152,8 @@ func (p *profiles) describe(list []entry, node int32, role int, own int32) []ent
 }
 
 // smallLogs spares the usual degrees their logarithm.
-var smallLogs = func() (logs [256]float32) {
+var smallLogs = func() []float32 {
+	logs := make([]float32, 256)
 	for n := range logs {
 		logs[n] = float32(math.Log1p(float64(n)))
 	}

@@ -68,8 +68,11 @@ func TestProfilesAreASumOverTheEnds(t *testing.T) {
 
 func TestRevisedDegreesEqualNewOnes(t *testing.T) {
 	g, all := sample(6), []bool{true, true, true}
-	thinned := &sdk.Graph{Schema: g.Schema, Edges: g.Edges.Filter(func(i int) bool { return g.Edges.Relation[i] != 1 || i%2 == 0 })}
-	if got := countSides(thinned, countSides(g, nil, all), []bool{false, true, false}); !reflect.DeepEqual(got, countSides(thinned, nil, all)) {
+	thinned := &sdk.Graph{Schema: g.Schema, Edges: g.Edges.Filter(func(i int) bool {
+		return g.Edges.Relation[i] != 1 || i%2 == 0
+	})}
+	got := countSides(thinned, countSides(g, nil, all), []bool{false, true, false})
+	if !reflect.DeepEqual(got, countSides(thinned, nil, all)) {
 		t.Errorf("got %+v", got)
 	}
 }

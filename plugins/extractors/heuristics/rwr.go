@@ -46,7 +46,9 @@ func (r rwr) Transform(ctx context.Context, q *sdk.Query) ([]sdk.Block, error) {
 // Score adds the probabilities of both directions.
 func (r rwr) Score(ctx context.Context, q *sdk.Query) ([]float32, error) {
 	scores := make([]float32, q.Pairs.Len())
-	return scores, r.walksOn(q.Graph).each(ctx, q, func(row int, _ sdk.Triple, v visits) { scores[row] = float32(v.fromHead + v.fromTail) })
+	return scores, r.walksOn(q.Graph).each(ctx, q, func(row int, _ sdk.Triple, v visits) {
+		scores[row] = float32(v.fromHead + v.fromTail)
+	})
 }
 
 // Estimate counts the plain graph, the tables of a few workers, and the rows.

@@ -50,7 +50,9 @@ func (r rwr) walksOn(g *sdk.Graph) *walks {
 }
 
 // solve finds the column of G of each source, in batches, and hands it to use.
-func (w *walks) solve(ctx context.Context, q *sdk.Query, sources []int32, use func(source int32, green func(node int32) float64)) error {
+func (w *walks) solve(
+	ctx context.Context, q *sdk.Query, sources []int32, use func(source int32, green func(node int32) float64),
+) error {
 	var done atomic.Int64
 	return parallel.Chunks(ctx, q.Threads, len(sources), kernel.GatherWidth, func(_, from, to int) {
 		memory := w.tables.Get().(*[]float32)

@@ -1,7 +1,6 @@
 package kge
 
 import (
-	"github.com/linklab/linklab/internal/huge"
 	"github.com/linklab/linklab/plugins/sdk"
 )
 
@@ -27,12 +26,8 @@ func (b *buffer) gather(table sdk.Matrix, rows []int32) sdk.Matrix {
 	if len(rows) > 0 && consecutive(rows) {
 		return table.Slice(int(rows[0]), int(rows[0])+len(rows))
 	}
-	const ahead = 2
 	m := b.shape(len(rows), table.Cols)
 	for i, row := range rows {
-		if i+ahead < len(rows) {
-			huge.Prefetch(table.Row(int(rows[i+ahead])))
-		}
 		copy(m.Row(i), table.Row(int(row)))
 	}
 	return m
@@ -58,7 +53,8 @@ func (e *encoder) keys(q queryType, nodes []int32) sdk.Matrix {
 }
 
 func (e *encoder) queries(q queryType, nodes []int32) sdk.Matrix {
-	return e.applyRelation(&e.applied, e.project(&e.projected, e.gathered.gather(e.tables[nodeTable], nodes), q, q.predicted.other()), q)
+	anchors := e.project(&e.projected, e.gathered.gather(e.tables[nodeTable], nodes), q, q.predicted.other())
+	return e.applyRelation(&e.applied, anchors, q)
 }
 
 func (m *model) encoders(threads int) []encoder {

@@ -62,7 +62,9 @@ func (p *pass) run(g *gradient, q queryType, s *sample) {
 }
 
 // predictAnswers takes the sample's vectors x through the model and the loss, and back again.
-func (p *pass) predictAnswers(g *gradient, dx sdk.Matrix, dr []float32, x sdk.Matrix, r []float32, q queryType, s *sample) float64 {
+func (p *pass) predictAnswers(
+	g *gradient, dx sdk.Matrix, dr []float32, x sdk.Matrix, r []float32, q queryType, s *sample,
+) float64 {
 	n := s.examples()
 	keys, dKeys := p.project(&p.keys, x, q, q.predicted), dx
 	if p.projection != nil {
@@ -90,7 +92,8 @@ func (p *pass) predictAnswers(g *gradient, dx sdk.Matrix, dr []float32, x sdk.Ma
 	}
 	dp := g.start(p.model, projectionTable, rows...)
 	for i, grad := range []sdk.Matrix{dKeys, dProjected}[:len(rows)] {
-		p.projection.projectGrad(dx.Slice(0, grad.Rows), dp.Row(i), grad, x.Slice(0, grad.Rows), p.tables[projectionTable].Row(int(rows[i])))
+		p.projection.projectGrad(dx.Slice(0, grad.Rows), dp.Row(i), grad, x.Slice(0, grad.Rows),
+			p.tables[projectionTable].Row(int(rows[i])))
 	}
 	return total
 }
@@ -104,12 +107,14 @@ func (p *pass) lossAndGradient(dQueries, dKeys, queries, keys sdk.Matrix, s *sam
 		total += float64(p.loss.apply(grads))
 		for j, position := range s.ownOf(i) {
 			if grad := grads[s.shared+j]; grad != 0 && position != none {
-				p.similarity.pairGrad(dQueries.Row(i), dKeys.Row(int(position)), queries.Row(i), keys.Row(int(position)), grad)
+				p.similarity.pairGrad(dQueries.Row(i), dKeys.Row(int(position)), queries.Row(i),
+					keys.Row(int(position)), grad)
 			}
 		}
 	}
 	if s.shared > 0 {
-		p.similarity.gridGrad(dQueries, dKeys.Slice(n, n+s.shared), queries, keys.Slice(n, n+s.shared), scores.ColRange(0, s.shared))
+		p.similarity.gridGrad(dQueries, dKeys.Slice(n, n+s.shared), queries, keys.Slice(n, n+s.shared),
+			scores.ColRange(0, s.shared))
 	}
 	return total
 }
@@ -139,7 +144,9 @@ func (p *pass) score(queries, keys sdk.Matrix, s *sample) kernel.View {
 }
 
 // eachEnd sums a penalty over the anchor and the answer of each example.
-func eachEnd(s *sample, dAnchors, anchors, dAnswers, answers sdk.Matrix, penalty func(grad, x []float32) float32) (total float64) {
+func eachEnd(
+	s *sample, dAnchors, anchors, dAnswers, answers sdk.Matrix, penalty func(grad, x []float32) float32,
+) (total float64) {
 	for i := range s.examples() {
 		answer := s.answer(i)
 		total += float64(penalty(dAnchors.Row(i), anchors.Row(i)) + penalty(dAnswers.Row(answer), answers.Row(answer)))

@@ -43,7 +43,8 @@ func TestGradientsMatchFiniteDifferences(t *testing.T) {
 			`"loss": "self-adversarial", "sampler": "shared", "temperature": 1e-6`,
 			`"relation_weight": 0.7, "reciprocal": true`,
 		} {
-			if _, err := plugin.Params("{" + changes + "}"); err != nil && plugin.Name != "complex" && plugin.Name != "distmult" {
+			if _, err := plugin.Params("{" + changes + "}"); err != nil &&
+				plugin.Name != "complex" && plugin.Name != "distmult" {
 				continue
 			}
 			t.Run(plugin.Name+" "+changes, func(t *testing.T) {
@@ -51,7 +52,8 @@ func TestGradientsMatchFiniteDifferences(t *testing.T) {
 				for i := range groups {
 					if l := &groups[i]; len(l.examples) > 0 {
 						r := parallel.Stream(3)
-						checkGradient(t, newPass(m, s), l.queryType, (&sampler{settings: s, numNodes: 14}).draw(&r, l, l.examples[:4], true))
+						checkGradient(t, newPass(m, s), l.queryType,
+							(&sampler{settings: s, numNodes: 14}).draw(&r, l, l.examples[:4], true))
 					}
 				}
 			})
@@ -99,7 +101,9 @@ func TestLossesFollowTheirFormulas(t *testing.T) {
 	}
 	sum := math.Exp(a) + math.Exp(b) + math.Exp(positive)
 	for kind, want := range map[string][]float64{
-		softmaxLoss:     {math.Log(sum) - positive, math.Exp(a) / sum, 0, math.Exp(b) / sum, math.Exp(positive)/sum - 1},
+		softmaxLoss: {
+			math.Log(sum) - positive, math.Exp(a) / sum, 0, math.Exp(b) / sum, math.Exp(positive)/sum - 1,
+		},
 		marginLoss:      {(margin - positive + a) / 2, 0.5, 0, 0, -0.5},
 		logisticLoss:    logistic(0.5),
 		adversarialLoss: logistic(sigmoid(temperature * (a - b))),
@@ -130,7 +134,8 @@ func TestNegativesAreNoKnownAnswers(t *testing.T) {
 				t.Errorf("%s: %d negatives", name, len(positions))
 			}
 			for _, position := range positions {
-				if node := sample.nodes[position]; contains(l.answersTo(e.anchor), node) || name == typedSampler && !contains(l.typed, node) {
+				node := sample.nodes[position]
+				if contains(l.answersTo(e.anchor), node) || name == typedSampler && !contains(l.typed, node) {
 					t.Errorf("%s: node %d is a negative of %v", name, node, e)
 				}
 			}
@@ -161,7 +166,8 @@ func TestBernoulliReplacesTheSideWithFewerNodes(t *testing.T) {
 	tr := &trainer{model: &model{relations: g.Relations}, settings: &settings{sampler: bernoulliSampler}}
 	tr.groups = queryGroupsOf(tr.model, g)
 	// Three tails for each head and one head for each tail: 3/(3 + 1).
-	if heads, tails := tr.epochShare(&tr.groups[head]), tr.epochShare(&tr.groups[tail]); heads != 0.75 || tails != 0.25 {
+	heads, tails := tr.epochShare(&tr.groups[head]), tr.epochShare(&tr.groups[tail])
+	if heads != 0.75 || tails != 0.25 {
 		t.Errorf("heads are replaced in %v of the edges and tails in %v", heads, tails)
 	}
 }

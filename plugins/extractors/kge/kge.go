@@ -45,7 +45,10 @@ type extractor struct {
 }
 
 func newExtractor(f architecture) *extractor {
-	p := params{Loss: softmaxLoss, Norm: 2, Temperature: 1, Penalty: n3Penalty, Optimizer: optim.Adagrad, Decay: true, Patience: 5}
+	p := params{
+		Loss: softmaxLoss, Norm: 2, Temperature: 1, Penalty: n3Penalty, Optimizer: optim.Adagrad,
+		Decay: true, Patience: 5,
+	}
 	if f.distance {
 		p.Penalty = l2Penalty
 	}
@@ -73,7 +76,9 @@ type transR struct {
 }
 
 func newTransR() *transR {
-	return &transR{extractor: *newExtractor(architecture{relationOp: translation{}, projection: linearMap{}, distance: true})}
+	return &transR{
+		extractor: *newExtractor(architecture{relationOp: translation{}, projection: linearMap{}, distance: true}),
+	}
 }
 
 func (e *transR) settings(size sdk.Size) *settings {
@@ -121,7 +126,8 @@ func (e *extractor) fit(ctx context.Context, fit *sdk.ExtractorFit, settle func(
 		return err
 	}
 	if fit.Memory > 0 && need > fit.Memory {
-		return tooLarge(humanize.Bytes(uint64(need))+" of memory, and "+humanize.Bytes(uint64(fit.Memory))+" are allowed", s)
+		allowed := humanize.Bytes(uint64(fit.Memory))
+		return tooLarge(humanize.Bytes(uint64(need))+" of memory, and "+allowed+" are allowed", s)
 	}
 	edgeweights.NoteIgnored(fit, "knowledge-graph embeddings")
 	m, err := train(ctx, e.architecture, s, fit)
@@ -132,7 +138,8 @@ func (e *extractor) fit(ctx context.Context, fit *sdk.ExtractorFit, settle func(
 }
 
 func tooLarge(need string, s *settings) error {
-	return problem.New("the model needs %s; lower dim (%d), batch (%d) or negatives (%d)", need, s.Dim, s.chunk*s.batchChunks, s.negatives)
+	return problem.New("the model needs %s; lower dim (%d), batch (%d) or negatives (%d)",
+		need, s.Dim, s.chunk*s.batchChunks, s.negatives)
 }
 
 // estimate is the peak in bytes.
@@ -159,7 +166,8 @@ func (e *extractor) estimate(size sdk.Size, s *settings) (int64, error) {
 	// Each chunk has its gradient and, if a worker is free for it, about as much again to work in.
 	floats += float64(s.batchChunks) * (3*float64(nodes)*float64(shapes[nodeTable][1]) + float64(scores))
 	// Features have a query and a key for each distinct node under each relation.
-	features := 2 * min(float64(size.Rows), float64(size.Nodes)*float64(shapes[relationTable][0])) * float64(shapes[nodeTable][1])
+	distinct := min(float64(size.Rows), float64(size.Nodes)*float64(shapes[relationTable][0]))
+	features := 2 * distinct * float64(shapes[nodeTable][1])
 	bytes := 4*max(floats, features) + perEdge*float64(size.Edges)
 	if bytes > beyondAnyMachine {
 		return 0, tooLarge(humanize.SIWithDigits(bytes, 1, "B")+" of memory", s)

@@ -41,7 +41,9 @@ func families() (*sdk.Graph, sdk.Examples) {
 	return g, valid
 }
 
-func fitted(t *testing.T, plugin sdk.Plugin, changes string, fit sdk.ExtractorFit) (*sdktest.Extractor, map[string]sdk.Matrix) {
+func fitted(
+	t *testing.T, plugin sdk.Plugin, changes string, fit sdk.ExtractorFit,
+) (*sdktest.Extractor, map[string]sdk.Matrix) {
 	t.Helper()
 	params := sdktest.Params(t, plugin, changes)
 	e := sdktest.FitExtractor(t, params, fit)
@@ -113,7 +115,8 @@ func TestThreadsLeaveNoTrace(t *testing.T) {
 		for _, changes := range []string{`"negatives": 9`, `"loss": "margin", "optimizer": "adam"`} {
 			var scores [][]float32
 			for _, threads := range []int{1, 3} {
-				e, _ := fitted(t, plugin, `{"dim": 9, "epochs": 3, `+changes+`}`, sdk.ExtractorFit{Call: sdk.Call{Threads: threads}, Graph: g, Valid: valid})
+				e, _ := fitted(t, plugin, `{"dim": 9, "epochs": 3, `+changes+`}`,
+					sdk.ExtractorFit{Call: sdk.Call{Threads: threads}, Graph: g, Valid: valid})
 				scores = append(scores, e.Score(sdktest.Grid(g, 0, true)))
 			}
 			if !slices.Equal(scores[0], scores[1]) {
@@ -175,8 +178,10 @@ func TestScoresAndFeaturesAreTheTextbooksFromEverySide(t *testing.T) {
 					for _, term := range rows.Row(i) {
 						sum += term * direction(features[0].Factored.Operator != sdk.Product)
 					}
-					if want := float32(textbook(plugin.Name, tables, g.Canonical(pairs.At(i)))); !close32(score, want) || !close32(sum, want) {
-						t.Fatalf("%s, %v: score %v, features add up to %v, want %v", plugin.Name, pairs.At(i), score, sum, want)
+					want := float32(textbook(plugin.Name, tables, g.Canonical(pairs.At(i))))
+					if !close32(score, want) || !close32(sum, want) {
+						t.Fatalf("%s, %v: score %v, features add up to %v, want %v",
+							plugin.Name, pairs.At(i), score, sum, want)
 					}
 				}
 			}
@@ -196,7 +201,8 @@ func TestReciprocalListsHaveTheMeanOfBothGrids(t *testing.T) {
 				t.Fatalf("%s: pair %d has %v, want %v", plugin.Name, i, score, mean)
 			}
 		}
-		if !slices.EqualFunc(sdktest.Dense(e.Transform(forHeads)).Data, sdktest.Dense(e.Transform(sdktest.AsList(forHeads))).Data, close32) {
+		if !slices.EqualFunc(sdktest.Dense(e.Transform(forHeads)).Data,
+			sdktest.Dense(e.Transform(sdktest.AsList(forHeads))).Data, close32) {
 			t.Errorf("%s: a grid's features differ from a list's", plugin.Name)
 		}
 	}
@@ -205,7 +211,8 @@ func TestReciprocalListsHaveTheMeanOfBothGrids(t *testing.T) {
 func TestTranSparseKeepsItsZeros(t *testing.T) {
 	g := sdktest.Graph("a big b\n b big c\n c big d\n d big a\n a small c")
 	for _, pattern := range []string{"structured", "unstructured"} {
-		_, tables := fitted(t, TranSparse, `{"dim": 8, "matrices": "share", "min_sparseness": 0.5, "pattern": "`+pattern+`"}`, sdk.ExtractorFit{Graph: g})
+		changes := `{"dim": 8, "matrices": "share", "min_sparseness": 0.5, "pattern": "` + pattern + `"}`
+		_, tables := fitted(t, TranSparse, changes, sdk.ExtractorFit{Graph: g})
 		for relation, want := range []int{32, 8} {
 			entries, farthest := 0, 0
 			for entry, weight := range tables["projections"].Row(relation) {
@@ -214,7 +221,8 @@ func TestTranSparseKeepsItsZeros(t *testing.T) {
 				}
 			}
 			if entries != want || (farthest > 2) != (pattern == "unstructured" && want > 8) {
-				t.Errorf("%s, relation %d: %d entries up to %d from the diagonal, want %d", pattern, relation, entries, farthest, want)
+				t.Errorf("%s, relation %d: %d entries up to %d from the diagonal, want %d",
+					pattern, relation, entries, farthest, want)
 			}
 		}
 	}
@@ -243,7 +251,8 @@ func TestTrainingStopsWhenValidationDoes(t *testing.T) {
 				curves[e.Point.Name] = append(curves[e.Point.Name], e.Point.Value)
 			}
 		}
-		e, _ := fitted(t, plugin, `{"dim": 8, "epochs": 100000}`, sdk.ExtractorFit{Call: sdk.Call{Report: report}, Graph: g, Valid: valid})
+		e, _ := fitted(t, plugin, `{"dim": 8, "epochs": 100000}`,
+			sdk.ExtractorFit{Call: sdk.Call{Report: report}, Graph: g, Valid: valid})
 		if epochs := len(curves["loss"]); epochs < 10 || epochs > 500 {
 			t.Errorf("%s ran %d epochs", plugin.Name, epochs)
 		}
@@ -306,8 +315,14 @@ func TestFitRefusesWithAdvice(t *testing.T) {
 		isProblem       bool
 	}{
 		{`{"lr": 1e6, "dim": 8}`, "lower lr", sdk.ExtractorFit{Graph: g}, false},
-		{`{"lr": 1e30, "dim": 8, "optimizer": "sgd", "batch": 100000, "epochs": 1}`, "lower lr", sdk.ExtractorFit{Graph: g}, false},
-		{`{"dim": 1000000}`, "GB of memory, and 1.0 GB are allowed; lower dim", sdk.ExtractorFit{Call: sdk.Call{Memory: 1e9}, Graph: g}, true},
+		{
+			`{"lr": 1e30, "dim": 8, "optimizer": "sgd", "batch": 100000, "epochs": 1}`, "lower lr",
+			sdk.ExtractorFit{Graph: g}, false,
+		},
+		{
+			`{"dim": 1000000}`, "GB of memory, and 1.0 GB are allowed; lower dim",
+			sdk.ExtractorFit{Call: sdk.Call{Memory: 1e9}, Graph: g}, true,
+		},
 		{`{"dim": 1000000000, "batch": 1000000}`, "PB of memory; lower dim", sdk.ExtractorFit{Graph: g}, true},
 	} {
 		for _, plugin := range []sdk.Plugin{TransE, ComplEx} {
@@ -324,7 +339,8 @@ func TestCancellingEndsTraining(t *testing.T) {
 	g, _ := families()
 	ctx, cancel := context.WithCancel(t.Context())
 	fit := &sdk.ExtractorFit{Call: sdk.Call{Threads: 2, Report: func(sdk.Event) { cancel() }}, Graph: g}
-	if err := sdktest.Params(t, TransE, `{"epochs": 100000}`).(sdk.Extractor).Fit(ctx, fit); !errors.Is(err, context.Canceled) {
+	endless := sdktest.Params(t, TransE, `{"epochs": 100000}`).(sdk.Extractor)
+	if err := endless.Fit(ctx, fit); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
 }

@@ -54,7 +54,7 @@ type tables [numTables]sdk.Matrix
 type layout struct {
 	Dim  int `json:"dim"`
 	Norm int `json:"norm"`
-	// Reciprocal gives each relation a second set of weights, for anchored about heads.
+	// Reciprocal gives each relation a second set of weights, for predicting heads.
 	Reciprocal bool `json:"reciprocal"`
 	// Separate gives heads and tails a projection each.
 	Separate bool `json:"separate"`

@@ -166,7 +166,9 @@ func (e *extractor) Embeddings(_ context.Context, query *sdk.Query) ([]sdk.Embed
 		for relation := range rows {
 			rows[relation] = int32(rowOf(int32(relation)))
 		}
-		embeddings = append(embeddings, sdk.Embedding{Name: name, OfRelations: true, Vectors: new(buffer).gather(m.tables[table], rows)})
+		embeddings = append(embeddings, sdk.Embedding{
+			Name: name, OfRelations: true, Vectors: new(buffer).gather(m.tables[table], rows),
+		})
 	}
 	for _, predicted := range m.views() {
 		prefix := map[side]string{head: "reciprocal_"}[predicted]

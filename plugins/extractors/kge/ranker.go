@@ -29,7 +29,9 @@ type validQuery struct {
 }
 
 // newRanker draws at most so many positives and candidates.
-func newRanker(m *model, groups []queryGroup, positives []sdk.Triple, maxPositives, maxCandidates int, r parallel.Rand) *ranker {
+func newRanker(
+	m *model, groups []queryGroup, positives []sdk.Triple, maxPositives, maxCandidates int, r parallel.Rand,
+) *ranker {
 	k := &ranker{model: m, candidates: make([]int32, m.tables[nodeTable].Rows)}
 	for i := range k.candidates {
 		k.candidates[i] = int32(i)
@@ -80,7 +82,8 @@ func (m *model) queriesOf(triples []sdk.Triple) []validQuery {
 			validQuery{queryType: m.queryTypeOf(t.Relation, head), anchor: t.Tail, answer: t.Head})
 	}
 	slices.SortFunc(queries, func(a, b validQuery) int {
-		return cmp.Or(cmp.Compare(a.index(), b.index()), cmp.Compare(a.anchor, b.anchor), cmp.Compare(a.answer, b.answer))
+		return cmp.Or(cmp.Compare(a.index(), b.index()), cmp.Compare(a.anchor, b.anchor),
+			cmp.Compare(a.answer, b.answer))
 	})
 	return queries
 }

@@ -77,7 +77,8 @@ func (s *sampler) addOwn(node int32) {
 		s.own = append(s.own, none)
 		return
 	}
-	s.own, s.nodes = append(s.own, int32(len(s.nodes))), append(s.nodes, node)
+	s.own = append(s.own, int32(len(s.nodes)))
+	s.nodes = append(s.nodes, node)
 }
 
 func (s *sampler) corrupt(r *parallel.Rand, group *queryGroup, e example) int32 {
@@ -195,7 +196,8 @@ func (s *sampler) fillColumns(r *parallel.Rand, group *queryGroup, examples []ex
 			expected += rounds / float64(len(group.typed))
 		}
 		if i, found := slices.BinarySearch(group.seen, node); found {
-			expected += rounds/float64(len(group.seen)) + float64(len(examples))*float64(group.counts[i])/float64(len(group.answers))
+			expected += rounds/float64(len(group.seen)) +
+				float64(len(examples))*float64(group.counts[i])/float64(len(group.answers))
 		}
 		chance := -math.Expm1(-expected)
 		s.bias = append(s.bias, -float32(math.Log(chance)))

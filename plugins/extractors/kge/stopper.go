@@ -20,7 +20,7 @@ const (
 // A stopper checks the validation MRR, and does what the stopping rule says.
 type stopper struct {
 	*trainer
-	ranker   *ranker // nil if there is too little to lossAndGradient by
+	ranker   *ranker // nil if there is too little to judge by
 	interval int
 
 	rule       stopping.Rule
@@ -43,7 +43,8 @@ func newStopper(t *trainer, valid sdk.Examples) *stopper {
 	if t.projection != nil {
 		candidates, cost = maxProjectedCandidates, 8
 	}
-	s.ranker = newRanker(t.model, t.groups, positives, maxValidPositives, candidates, parallel.Stream(t.seed, validStream))
+	s.ranker = newRanker(t.model, t.groups, positives, maxValidPositives, candidates,
+		parallel.Stream(t.seed, validStream))
 	// A pair costs about six times as much in training, so this gives checks a tenth of the time.
 	trained := 0
 	for i := range t.groups {

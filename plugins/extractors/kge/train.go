@@ -13,7 +13,7 @@ import (
 )
 
 // A trainer fits a model in steps. A step takes a batch of chunks, which workers turn into
-// gradients side by side. A chunk's examples all are of one query type, so they can share their
+// gradients side by side. A chunk's examples are all of one query type, so they can share their
 // negatives, and those need projecting only once.
 type trainer struct {
 	*model
@@ -48,7 +48,9 @@ func train(ctx context.Context, f architecture, s *settings, fit *sdk.ExtractorF
 	if err := m.initialize(ctx, team, s, fit.Graph.NumNodes(), fit.Seed); err != nil || fit.Graph.Edges.Len() == 0 {
 		return m, err
 	}
-	t := &trainer{model: m, settings: s, team: team, groups: queryGroupsOf(m, fit.Graph), seed: fit.Seed, report: fit.Report}
+	t := &trainer{
+		model: m, settings: s, team: team, groups: queryGroupsOf(m, fit.Graph), seed: fit.Seed, report: fit.Report,
+	}
 	var free []float32
 	if s.sparse {
 		free = m.freeEntries(s, t.groups, fit.Seed)
@@ -120,7 +122,8 @@ func (t *trainer) epoch(ctx context.Context, epoch int) (float64, error) {
 		}
 		const blownUp = 100
 		if !(total/seen < blownUp*(1+t.firstLoss)) {
-			return 0, t.diverged(fmt.Sprintf("the loss went from %.3g to %.3g in epoch %d", t.firstLoss, total/seen, epoch+1))
+			return 0, t.diverged(fmt.Sprintf("the loss went from %.3g to %.3g in epoch %d",
+				t.firstLoss, total/seen, epoch+1))
 		}
 		if first%(256*t.batchChunks) == 0 {
 			t.report.Progress(int(1000*now)/t.schedule.end, 1000)
@@ -139,7 +142,8 @@ func (t *trainer) step(ctx context.Context, batch []chunk, now float64, epoch, f
 	err := t.team.For(ctx, len(batch), func(worker, i int) {
 		w, c := t.workers[worker], batch[i]
 		r := parallel.Stream(t.seed, negativeStream, epoch, first+i)
-		w.pass.run(&t.gradients[i], c.group.queryType, w.sampler.draw(&r, c.group, c.examples, t.anchorIsNegative(c.group)))
+		sample := w.sampler.draw(&r, c.group, c.examples, t.anchorIsNegative(c.group))
+		w.pass.run(&t.gradients[i], c.group.queryType, sample)
 	})
 	rate := t.rate
 	if t.decay {
@@ -173,7 +177,7 @@ func (t *trainer) shuffledChunks(epoch int) []chunk {
 	return chunks
 }
 
-// epochShare is the part of a query group that an epoch takes. Shared negatives queryTypeOf for both ends of every
+// epochShare is the part of a query group that an epoch takes. Shared negatives predict both ends of every
 // edge. The other samplers replace one end of each: Bernoulli's favours the side with fewer distinct
 // nodes, where a replacement is less likely to be a true but unknown link.
 func (t *trainer) epochShare(group *queryGroup) float64 {

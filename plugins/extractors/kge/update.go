@@ -5,7 +5,6 @@ import (
 	"math"
 	"math/bits"
 
-	"github.com/linklab/linklab/internal/huge"
 	"github.com/linklab/linklab/plugins/internal/kernel"
 	"github.com/linklab/linklab/plugins/internal/optim"
 	"github.com/linklab/linklab/plugins/internal/parallel"
@@ -93,13 +92,8 @@ func (u *updater) sum(shard, table int, gradients []gradient) []rowSum {
 }
 
 func (u *updater) apply(table int, sums []rowSum) {
-	const ahead, longestPrefetch = 2, 512
 	o, width := u.optimizers[table], u.tables[table].Cols
-	for i, sum := range sums {
-		if i+ahead < len(sums) && width <= longestPrefetch {
-			o.Prefetch(sums[i+ahead].row*width, width)
-			huge.Prefetch(sums[i+ahead].grad)
-		}
+	for _, sum := range sums {
 		if table == projectionTable && len(u.free) > 0 {
 			kernel.Mul(sum.grad, sum.grad, u.free[sum.row*width:])
 		}

@@ -52,7 +52,10 @@ type criticPass struct {
 
 func newCriticPass(s shape, c *critic) *criticPass {
 	cp := &criticPass{critic: c, shape: s, unrolled: newUnrolledLSTM(s.length, s.dim, s.criticUnits)}
-	for _, v := range []*kernel.View{&cp.real, &cp.fake, &cp.mixed, &cp.moved, &cp.dReal, &cp.dFake, &cp.dMixed, &cp.dMoved, &cp.direction, &cp.weighted} {
+	for _, v := range []*kernel.View{
+		&cp.real, &cp.fake, &cp.mixed, &cp.moved, &cp.dReal, &cp.dFake, &cp.dMixed, &cp.dMoved,
+		&cp.direction, &cp.weighted,
+	} {
 		*v = activations(s.length * s.dim)
 	}
 	cp.moments = kernel.Shape(make([]float32, s.dim*s.dim), s.dim, s.dim)
@@ -112,7 +115,8 @@ type criticBatch struct {
 func (cp *criticPass) differentiate(grad *critic, batch *criticBatch) (distance, penalty float64) {
 	cp.embed(cp.real, batch.real)
 	cp.embed(cp.fake, batch.fake)
-	distance = -cp.score(cp.dReal, cp.real, each(-batch.share), grad) - cp.score(cp.dFake, cp.fake, each(batch.share), grad)
+	distance = -cp.score(cp.dReal, cp.real, each(-batch.share), grad) -
+		cp.score(cp.dFake, cp.fake, each(batch.share), grad)
 
 	kernel.Sub(cp.moved.Data, cp.fake.Data, cp.real.Data)
 	addByWalk(cp.mixed, cp.real, cp.moved, batch.interpolation)

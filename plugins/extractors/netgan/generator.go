@@ -24,7 +24,8 @@ type generator struct {
 func (s shape) newGenerator() *generator {
 	g, square := &generator{}, [2]int{s.units, s.units + 1}
 	g.all = allocateViews([]*kernel.View{&g.up, &g.down, &g.lstm, &g.fromNoise, &g.toHidden, &g.toMemory},
-		[2]int{s.units + 1, s.padded()}, [2]int{s.dim, s.padded()}, lstmShape(s.dim, s.units), [2]int{s.units, noiseDim + 1}, square, square)
+		[2]int{s.units + 1, s.padded()}, [2]int{s.dim, s.padded()}, lstmShape(s.dim, s.units),
+		[2]int{s.units, noiseDim + 1}, square, square)
 	return g
 }
 

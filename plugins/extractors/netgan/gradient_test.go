@@ -108,7 +108,9 @@ func checkGradient(t *testing.T, got []float32, loss func([]float64) float64, we
 func TestCriticGradient(t *testing.T) {
 	r := parallel.Stream(1)
 	_, c := randomNetworks(&r)
-	tr := criticBatch{real: make(walkSet, small.length), fake: make(walkSet, small.length), share: 1.0 / shardSize, penalty: 10}
+	tr := criticBatch{
+		real: make(walkSet, small.length), fake: make(walkSet, small.length), share: 1.0 / shardSize, penalty: 10,
+	}
 	for walk := range shardSize {
 		tr.interpolation[walk] = r.Float32()
 		for step := range small.length {
@@ -141,7 +143,9 @@ func TestCriticGradient(t *testing.T) {
 
 // relaxed makes one walk from given noise. Each choice is one-hot, plus how far its softmax has
 // moved from that in anchors; it returns the rows and the softmaxes.
-func (p plain) relaxed(g *generator, noise []float64, gumbels [][]float64, temperature float64, anchors [][]float64) (rows []float64, soft [][]float64) {
+func (p plain) relaxed(
+	g *generator, noise []float64, gumbels [][]float64, temperature float64, anchors [][]float64,
+) (rows []float64, soft [][]float64) {
 	seed := tanh(p.layer(g.fromNoise, noise))
 	hidden := tanh(p.layer(g.toHidden, seed))
 	memory := tanh(p.layer(g.toMemory, seed))

@@ -13,7 +13,9 @@ import (
 
 // Plugin is NetGAN: a Wasserstein GAN with a gradient penalty, and straight-through Gumbel sampling.
 var Plugin = sdk.Plugin{
-	Name: "netgan", Summary: "How often the walks of a generative adversarial network cross between two nodes (Bojchevski et al. 2018)",
+	Name: "netgan",
+	Summary: "How often the walks of a generative adversarial network cross between two nodes " +
+		"(Bojchevski et al. 2018)",
 	New: func() any {
 		return &params{
 			P: 1, Q: 1, Iterations: 1000, Rate: 0.02, CriticRate: 0.01, Penalty: 0.1, Batch: 128, Length: 16,
@@ -75,5 +77,6 @@ func (p *params) Estimate(size sdk.Size) (int64, error) {
 	weights := nodes*int64(p.Units+1+2*p.Dim) + 2*gateCount*units*(units+int64(p.Dim))
 	activations := shardSize * int64(p.Length+1) * (nodes + 12*int64(p.Dim) + 7*units)
 	states := nodes * int64(p.Samples+3*min(p.Samples, mostStates)) * int64(p.Units+2)
-	return 4*((4+shards)*weights+shards*activations+states) + bytesPerEdge*int64(size.Edges), scorematrix.CheckSize("netgan", size, mostNodes)
+	bytes := 4*((4+shards)*weights+shards*activations+states) + bytesPerEdge*int64(size.Edges)
+	return bytes, scorematrix.CheckSize("netgan", size, mostNodes)
 }

@@ -42,7 +42,8 @@ func TestScoresAreTheCountsOfManyWalks(t *testing.T) {
 	scores, err := m.Scores(t.Context(), 1, grid)
 	for row, got := range scores {
 		i, j := grid.At(row).Head, grid.At(row).Tail
-		if want := (counts[i][j] + counts[j][i]) / 2; err != nil || i != j && math.Abs(float64(got)-want) > 0.15*want+0.003 {
+		want := (counts[i][j] + counts[j][i]) / 2
+		if err != nil || i != j && math.Abs(float64(got)-want) > 0.15*want+0.003 {
 			t.Errorf("(%d, %d) scores %v, and is counted as %v (%v)", i, j, got, want, err)
 		}
 	}

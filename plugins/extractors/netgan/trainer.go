@@ -60,8 +60,9 @@ type worker struct {
 func newTrainer(p *params, graph *sdk.Neighbors, team *parallel.Team, seed uint64) *trainer {
 	s := p.shapeFor(graph.Rows())
 	t := &trainer{
-		params: p, shape: s, seed: seed, team: team, walker: walks.New(graph, p.P, p.Q), volume: float32(len(graph.Index)),
-		generator: s.newGenerator(), average: s.newGenerator(), critic: s.newCritic(), gram: kernel.Shape(make([]float32, s.dim*s.dim), s.dim, s.dim),
+		params: p, shape: s, seed: seed, team: team, walker: walks.New(graph, p.P, p.Q),
+		generator: s.newGenerator(), average: s.newGenerator(), critic: s.newCritic(),
+		gram: kernel.Shape(make([]float32, s.dim*s.dim), s.dim, s.dim), volume: float32(len(graph.Index)),
 	}
 	t.starts = t.walker.Starts()
 	r := parallel.Stream(seed, forStart)
@@ -160,7 +161,9 @@ func (t *trainer) stepCritic(ctx context.Context, iteration, step int) (distance
 		r := parallel.Stream(t.seed, forCritic, iteration, step, shard)
 		grad := t.dCritics[shard]
 		w.generatorPass.sample(&r)
-		batch := criticBatch{real: t.realWalks(&r), fake: w.generatorPass.walks, share: t.share(), penalty: t.Penalty, gram: t.gram}
+		batch := criticBatch{
+			real: t.realWalks(&r), fake: w.generatorPass.walks, share: t.share(), penalty: t.Penalty, gram: t.gram,
+		}
 		for walk := range batch.interpolation {
 			batch.interpolation[walk] = r.Float32()
 		}

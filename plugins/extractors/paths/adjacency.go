@@ -8,7 +8,6 @@ import (
 	"sort"
 	"sync"
 
-	"github.com/linklab/linklab/internal/huge"
 	"github.com/linklab/linklab/plugins/sdk"
 )
 
@@ -79,7 +78,8 @@ func (a *adjacency) add(next []int, from, to []int32, l label) {
 	for i, node := range from {
 		if node != to[i] {
 			k := next[node]
-			words[k], next[node] = above|uint32(to[i]), k+1
+			words[k] = above | uint32(to[i])
+			next[node] = k + 1
 			if labels != nil {
 				labels[k] = l
 			}
@@ -111,12 +111,6 @@ func (a *adjacency) from(node int32) iter.Seq2[int, arc] {
 
 func (a *adjacency) degree(node int32) int { return a.start[node+1] - a.start[node] }
 
-// prefetch starts to load a node's first arcs. A walk jumps about, and would otherwise wait for each list.
-func (a *adjacency) prefetch(node int32) {
-	words := a.wordsOf(node)
-	huge.Prefetch(words[:min(len(words), 256)])
-}
-
 // degreeIn is the number of a node's arcs that have the label.
 func (a *adjacency) degreeIn(node int32, l label) int {
 	below := func(l label) int {
@@ -142,7 +136,7 @@ func (a *adjacency) weighArcs() []float32 {
 	return weights
 }
 
-// degreeCorrection is the factor by which the weight of a node's arcs with the label grows when one of them is left out.
+// degreeCorrection is the factor by which a node's arcs with the label gain weight when one of them is left out.
 func (a *adjacency) degreeCorrection(node int32, l label) float64 {
 	degree := a.degreeIn(node, l)
 	return damp(degree-1) / damp(degree)

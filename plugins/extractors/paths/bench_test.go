@@ -27,7 +27,9 @@ func BenchmarkTransform(b *testing.B) {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
 				var err error
-				query := &sdk.Query{Graph: sdk.ReadGraph(schema, graphDir), Pairs: pairs, Training: columns == nil, Columns: columns}
+				query := &sdk.Query{
+					Graph: sdk.ReadGraph(schema, graphDir), Pairs: pairs, Training: columns == nil, Columns: columns,
+				}
 				blocks, err = params.Transform(b.Context(), query)
 				if err != nil {
 					b.Fatal(err)

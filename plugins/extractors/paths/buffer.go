@@ -1,12 +1,12 @@
 package paths
 
-// bufferedCounts bounds the pathCounts that a worker keeps, so that small calls need not walk twice.
-const bufferedCounts = 1 << 20
+// bufferedCounts bounds the counts that a worker keeps, so that small calls need not walk twice.
+var bufferedCounts = 1 << 20
 
 // countBuffer keeps the path counts of the pass that discovers the patterns, for the pass that fills the table.
 type countBuffer struct {
 	patterns   []pattern
-	ends       []int32 // of each pattern's pathCounts
+	ends       []int32 // of each pattern's counts
 	pathCounts []pathCount
 }
 

@@ -24,7 +24,9 @@ type counter struct {
 }
 
 func (p *Params) counterOf(g *sdk.Graph) (*counter, error) {
-	latest, _ := sdk.Once(&g.Memo, func() (*atomic.Pointer[counter], error) { return new(atomic.Pointer[counter]), nil })
+	latest, _ := sdk.Once(&g.Memo, func() (*atomic.Pointer[counter], error) {
+		return new(atomic.Pointer[counter]), nil
+	})
 	if c := latest.Load(); c != nil && c.Params == *p {
 		return c, nil
 	}
@@ -64,7 +66,7 @@ type pathCount struct {
 type sink interface {
 	// wants says whether any pattern of use starts so, read from the tail if fromTail is set.
 	wants(start pattern, fromTail bool) bool
-	// add takes all of a job's pathCounts of one pattern, which reads from head to tail.
+	// add takes all of a job's counts of one pattern, which reads from head to tail.
 	add(p pattern, pathCounts []pathCount)
 	// finish follows the job's last add.
 	finish(j *job)
@@ -111,7 +113,7 @@ type budget struct {
 
 func (b *budget) spend(bytes int) {
 	if b.limit > 0 && b.used.Add(int64(bytes)) > b.limit {
-		b.stop(problem.New("paths: the features need more than %s of memory: raise min_support, lower max_length, or use fewer pairs",
-			humanize.IBytes(uint64(b.limit))))
+		b.stop(problem.New("paths: the features need more than %s of memory: "+
+			"raise min_support, lower max_length, or use fewer pairs", humanize.IBytes(uint64(b.limit))))
 	}
 }

@@ -28,7 +28,10 @@ func (c *counter) discover(ctx context.Context, q *sdk.Query, jobs []job, suppor
 	}
 	counters := unsafe.Slice((*atomic.Uint64)(unsafe.Pointer(&memory[0])), 1<<hashBits)
 	filters, err := run(ctx, c, q, jobs, func(b *budget) *supportFilter {
-		return &supportFilter{counters: counters, hashBits: hashBits, support: uint64(support), budget: b, frequent: map[pattern]struct{}{}, room: bufferedCounts}
+		return &supportFilter{
+			counters: counters, hashBits: hashBits, support: uint64(support), budget: b,
+			frequent: map[pattern]struct{}{}, room: bufferedCounts,
+		}
 	})
 	var patterns []pattern
 	for _, s := range filters {
@@ -40,7 +43,10 @@ func (c *counter) discover(ctx context.Context, q *sdk.Query, jobs []job, suppor
 
 const mostCounterBits = 25
 
-// counterBits sizes the counters by the work, since a pair has hardly more patterns than a walk from its anchor has steps.
+// lookupBatch is how many patterns wait together for their counters, which the cache cannot hold.
+var lookupBatch = 32
+
+// counterBits sizes the counters by the work: a pair has hardly more patterns than a walk from its anchor has steps.
 func (c *counter) counterBits(jobs []job) int {
 	steps := 0.0
 	for i := 0; i < len(jobs) && steps < 1<<mostCounterBits; i++ {
@@ -59,7 +65,7 @@ type supportFilter struct {
 	frequent map[pattern]struct{}
 	pending  []occurrence // whose counters are on their way from memory
 	buffer   countBuffer  // of the current job
-	room     int          // pathCounts that may still be buffered
+	room     int          // counts that may still be buffered
 }
 
 type occurrence struct {
@@ -115,7 +121,9 @@ func (s *supportFilter) count(seen occurrence) bool {
 func (s *supportFilter) finish(j *job) {
 	s.flush()
 	if s.room >= 0 {
-		j.buffer = &countBuffer{slices.Clone(s.buffer.patterns), slices.Clone(s.buffer.ends), slices.Clone(s.buffer.pathCounts)}
+		j.buffer = &countBuffer{
+			slices.Clone(s.buffer.patterns), slices.Clone(s.buffer.ends), slices.Clone(s.buffer.pathCounts),
+		}
 	}
 	s.buffer = countBuffer{s.buffer.patterns[:0], s.buffer.ends[:0], s.buffer.pathCounts[:0]}
 }

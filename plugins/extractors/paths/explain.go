@@ -51,7 +51,9 @@ type enumerator struct {
 }
 
 func newEnumerator(c *counter, pair sdk.Triple, limit int) *enumerator {
-	e := &enumerator{counter: c, pair: pair, limit: max(limit, 0), entering: map[int32][]label{}, found: map[pattern]*sdk.Evidence{}}
+	e := &enumerator{
+		counter: c, pair: pair, limit: max(limit, 0), entering: map[int32][]label{}, found: map[pattern]*sdk.Evidence{},
+	}
 	for _, arc := range c.graph.from(pair.Tail) {
 		if l := reverse(c.schema, arc.label); arc.to == pair.Head && slices.Contains(c.ownLabels[pair.Relation][:], l) {
 			e.hidden = append(e.hidden, l)
@@ -94,8 +96,10 @@ func (e *enumerator) recordPatterns(start pattern, i int) {
 }
 
 func (e *enumerator) record(p pattern) {
-	if e.wanted != nil && e.wanted.entry(p).pattern != p {
-		return
+	if e.wanted != nil {
+		if _, ok := e.wanted.columnOf[p]; !ok {
+			return
+		}
 	}
 	found := e.found[p]
 	if found == nil {

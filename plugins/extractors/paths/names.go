@@ -20,7 +20,10 @@ type namer struct {
 }
 
 func newNamer(a *encoding) *namer {
-	s := &namer{encoding: a, arrows: make([]string, labelLimit(a.schema)), labelOf: map[string]label{}, classOf: map[string]int32{}}
+	s := &namer{
+		encoding: a, arrows: make([]string, labelLimit(a.schema)), labelOf: map[string]label{},
+		classOf: map[string]int32{},
+	}
 	for relation := range a.schema.Relations {
 		l := forward(int32(relation))
 		for _, l := range []label{l, reverse(a.schema, l)} {
@@ -74,7 +77,8 @@ var (
 func quoted(name, reserved string) string {
 	escaped := strconv.Quote(name)
 	holds := func(separator string) bool { return strings.Contains("-"+name, separator) }
-	if name != "" && escaped[1:len(escaped)-1] == name && strings.TrimSpace(name) == name && !strings.ContainsAny(name, reserved) &&
+	if name != "" && escaped[1:len(escaped)-1] == name && strings.TrimSpace(name) == name &&
+		!strings.ContainsAny(name, reserved) &&
 		!slices.ContainsFunc(arrowEnds, holds) && !slices.ContainsFunc(classEnds, holds) {
 		return name
 	}

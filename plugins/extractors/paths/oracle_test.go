@@ -14,7 +14,9 @@ import (
 // r0 is symmetric, and r1 and r2 are each other's inverse.
 func denseGraph(seed uint64) *sdk.Graph {
 	random := rand.New(rand.NewPCG(seed, 1))
-	drawn := sdktest.Random(seed, sdktest.Shape{Nodes: 8, Edges: 8 + random.IntN(24), Relations: 4, Symmetric: 1, Types: 3})
+	drawn := sdktest.Random(seed, sdktest.Shape{
+		Nodes: 8, Edges: 8 + random.IntN(24), Relations: 4, Symmetric: 1, Types: 3,
+	})
 	drawn.Relations[1].Inverse, drawn.Relations[2].Inverse = "r2", "r1"
 	var edges []sdk.Triple
 	for i := range drawn.Edges.Len() {
@@ -24,7 +26,8 @@ func denseGraph(seed uint64) *sdk.Graph {
 		case 0:
 			edges = append(edges, sdk.Triple{Head: edge.Head, Relation: edge.Relation, Tail: edge.Head})
 		case 1, 2:
-			edges = append(edges, drawn.Canonical(sdk.Triple{Head: edge.Tail, Relation: 3 - edge.Relation, Tail: edge.Head}))
+			edges = append(edges,
+				drawn.Canonical(sdk.Triple{Head: edge.Tail, Relation: 3 - edge.Relation, Tail: edge.Head}))
 		}
 	}
 	slices.SortFunc(edges, sdk.Triple.Compare)
@@ -81,7 +84,8 @@ func crossingsWithout(g *sdk.Graph, pair sdk.Triple) [][]crossing {
 	for i := range g.Edges.Len() {
 		edge := g.Edges.At(i)
 		relation := g.Relations[edge.Relation]
-		isReverse := edge.Head == pair.Tail && edge.Tail == pair.Head && relation.Name == g.Relations[pair.Relation].Inverse
+		isReverse := edge.Head == pair.Tail &&
+			edge.Tail == pair.Head && relation.Name == g.Relations[pair.Relation].Inverse
 		if edge == pair || isReverse || edge.Head == edge.Tail {
 			continue
 		}

@@ -79,7 +79,8 @@ func (p *Params) Transform(ctx context.Context, q *sdk.Query) ([]sdk.Block, erro
 	}
 	patterns = dropRare(table, patterns, support)
 	if q.Training && len(patterns) == 0 {
-		q.Report.Logf("no pattern joins at least %d of the %d training pairs: lower min_support or raise max_length", support, q.Pairs.Len())
+		q.Report.Logf("no pattern joins at least %d of the %d training pairs: lower min_support or raise max_length",
+			support, q.Pairs.Len())
 	}
 	return []sdk.Block{{Sparse: table, Columns: c.names(patterns), MinSupport: p.MinSupport}}, nil
 }
@@ -96,5 +97,6 @@ func (p *Params) Estimate(size sdk.Size) (int64, error) {
 	}
 	perRow := int64(1 + min(paths, patterns, mostPerRow))
 	counters := int64(min(float64(os.Getpagesize())*patterns, 8<<mostCounterBits))
-	return counters + bytesPerEdge*int64(size.Edges) + bytesPerNode*int64(size.Nodes) + bytesPerValue*perRow*int64(size.Rows), nil
+	return counters + bytesPerEdge*int64(size.Edges) +
+		bytesPerNode*int64(size.Nodes) + bytesPerValue*perRow*int64(size.Rows), nil
 }

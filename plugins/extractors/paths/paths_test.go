@@ -63,7 +63,9 @@ func randomList(g *sdk.Graph, random *rand.Rand, n int) sdk.Pairs {
 	var list sdk.Triples
 	for range n {
 		nodes := int32(g.NumNodes())
-		list.Append(sdk.Triple{Head: random.Int32N(nodes), Relation: random.Int32N(int32(len(g.Relations))), Tail: random.Int32N(nodes)})
+		list.Append(sdk.Triple{
+			Head: random.Int32N(nodes), Relation: random.Int32N(int32(len(g.Relations))), Tail: random.Int32N(nodes),
+		})
 	}
 	return sdk.Pairs{List: list}
 }
@@ -129,11 +131,14 @@ func TestARevisedAdjacencyEqualsANewOne(t *testing.T) {
 		for _, relation := range slices.Concat(thinned, before) {
 			changed[relation] = true
 		}
-		edges := whole.Edges.Filter(func(i int) bool { return whole.Edges.Relation[i] != thinned[0] || i%3 < int(round)%3 })
+		edges := whole.Edges.Filter(func(i int) bool {
+			return whole.Edges.Relation[i] != thinned[0] || i%3 < int(round)%3
+		})
 		g := &sdk.Graph{Schema: whole.Schema, Edges: edges}
 		revised = revised.revise(g, changed, 8)
 		before = thinned
-		if want := wholeAdjacency(g, 8); !slices.Equal(revised.start, want.start) || !slices.Equal(revised.words, want.words) {
+		want := wholeAdjacency(g, 8)
+		if !slices.Equal(revised.start, want.start) || !slices.Equal(revised.words, want.words) {
 			t.Fatalf("round %d: the arcs differ", round)
 		}
 	}
@@ -144,7 +149,8 @@ func TestRowsHaveTheSameBitsInAnyCall(t *testing.T) {
 		grid := sdktest.Grid(g, random.Int32N(4), true)
 		whole := transform(t, p, sdk.Query{Graph: g, Pairs: grid})
 		listed := transform(t, p, sdk.Query{Call: sdk.Call{Threads: 3}, Graph: g, Pairs: sdktest.AsList(grid)})
-		if !slices.Equal(whole.Sparse.Index, listed.Sparse.Index) || !slices.Equal(whole.Sparse.Value, listed.Sparse.Value) ||
+		if !slices.Equal(whole.Sparse.Index, listed.Sparse.Index) ||
+			!slices.Equal(whole.Sparse.Value, listed.Sparse.Value) ||
 			string(whole.Columns.Bytes) != string(listed.Columns.Bytes) {
 			t.Fatal("a list on three threads differs from the grid on one")
 		}
@@ -194,9 +200,12 @@ func TestManyRarePatternsAreSiftedExactly(t *testing.T) {
 		t.Fatalf("only %d values", len(all.Sparse.Index))
 	}
 	dropRare(all.Sparse, make([]pattern, all.Width()), p.MinSupport)
-	sifted := transform(t, p, sdk.Query{Call: sdk.Call{Threads: 2}, Graph: g, Pairs: pairs, Training: true})
-	if want, got := all.Sparse, sifted.Sparse; !slices.Equal(got.Start, want.Start) || !slices.Equal(got.Index, want.Index) || !slices.Equal(got.Value, want.Value) {
-		t.Errorf("%d columns with %d values, where %d with %d are due", got.Cols, len(got.Index), want.Cols, len(want.Index))
+	filtered := transform(t, p, sdk.Query{Call: sdk.Call{Threads: 2}, Graph: g, Pairs: pairs, Training: true})
+	want, got := all.Sparse, filtered.Sparse
+	if !slices.Equal(got.Start, want.Start) ||
+		!slices.Equal(got.Index, want.Index) || !slices.Equal(got.Value, want.Value) {
+		t.Errorf("%d columns with %d values, where %d with %d are due",
+			got.Cols, len(got.Index), want.Cols, len(want.Index))
 	}
 }
 
@@ -280,7 +289,8 @@ func TestExplainListsThePathsBehindEachColumn(t *testing.T) {
 						t.Errorf("%s does not start with its most specific path", e.Column)
 					}
 				}
-				if diff := cmp.Diff(sdk.Evidence{Column: e.Column, Count: int64(len(e.Paths)), Paths: e.Paths[:1]}, few[i]); diff != "" {
+				diff := cmp.Diff(sdk.Evidence{Column: e.Column, Count: int64(len(e.Paths)), Paths: e.Paths[:1]}, few[i])
+				if diff != "" {
 					t.Error(diff)
 				}
 			}
@@ -310,7 +320,8 @@ func checkChain(t *testing.T, g *sdk.Graph, pair sdk.Triple, path sdk.Path) {
 
 func TestRefusesWhatDoesNotFit(t *testing.T) {
 	g, p := denseGraph(1), Params{3, compound, 1, logCount}
-	if _, err := p.Transform(t.Context(), &sdk.Query{Call: sdk.Call{Memory: 100}, Graph: g, Pairs: sdktest.Grid(g, 1, false)}); !problem.Is(err) {
+	tight := &sdk.Query{Call: sdk.Call{Memory: 100}, Graph: g, Pairs: sdktest.Grid(g, 1, false)}
+	if _, err := p.Transform(t.Context(), tight); !problem.Is(err) {
 		t.Errorf("a table over its budget gives %v", err)
 	}
 	vast := &sdk.Graph{Schema: &sdk.Schema{Relations: make([]sdk.Relation, 5000), TypeSets: make([][]int32, 5000)}}

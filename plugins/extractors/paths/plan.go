@@ -140,7 +140,10 @@ func (c *counter) planProduct(heads, tails side, upwards bool) []job {
 	}
 	jobs := make([]job, len(anchors.nodes))
 	for i, anchor := range anchors.nodes {
-		j := job{anchor: anchor, fromTail: fromTail, targets: targets.nodes, base: anchors.offsets[i], offsets: targets.offsets, highest: math.MaxInt32}
+		j := job{
+			anchor: anchor, fromTail: fromTail, targets: targets.nodes, base: anchors.offsets[i],
+			offsets: targets.offsets, highest: math.MaxInt32,
+		}
 		if upwards && fromTail {
 			j.highest = anchor
 		} else if upwards {

@@ -35,17 +35,9 @@ func (w *walker) complete(start pattern, prefixes []prefix) {
 			w.neighborWeight[neighbor] = 0
 		}
 	}
-	// Once a good share of the endings has been hit, it is quicker to look afterwards which ones were.
-	reached := w.reached
-	for edges := 0; len(reached) > 0 && edges < len(w.endingCount)/4; reached = reached[1:] {
-		neighbor := reached[0]
+	for _, neighbor := range w.reached {
 		w.scatter(w.start[neighbor], w.start[neighbor+1], w.neighborCount[neighbor])
 		w.neighborCount[neighbor] = 0
-		edges += w.start[neighbor+1] - w.start[neighbor]
-	}
-	if len(reached) > 0 {
-		w.scatterUnmarked(reached)
-		markPositive(w.touched, w.endingCount)
 	}
 	w.collect(start)
 }
@@ -66,7 +58,8 @@ func (w *walker) gather(prefixes []prefix) {
 	counts[0] = 1
 	for _, neighbor := range reached {
 		count := counts[neighbor]
-		counts[neighbor], reached[n] = count+1, neighbor
+		counts[neighbor] = count + 1
+		reached[n] = neighbor
 		n += int(uint64(count-1) >> 63) // 1 if the neighbor is new
 	}
 	counts[0] = 0
@@ -122,36 +115,6 @@ func (w *walker) scatter(from, to int, count int64) {
 	}
 }
 
-// scatterUnmarked adds the neighbors' counts to their endings, and empties the neighbors.
-func (w *walker) scatterUnmarked(neighbors []int32) {
-	start, neighborCount, counts := w.start, w.neighborCount, w.endingCount
-	for _, neighbor := range neighbors {
-		endings, count := w.endings[start[neighbor]:start[neighbor+1]], neighborCount[neighbor]
-		neighborCount[neighbor] = 0
-		for ; len(endings) >= 4; endings = endings[4:] {
-			a, b, c, d := endings[0], endings[1], endings[2], endings[3]
-			counts[a] += count
-			counts[b] += count
-			counts[c] += count
-			counts[d] += count
-		}
-		for _, ending := range endings {
-			counts[ending] += count
-		}
-	}
-}
-
-func markPositive(marks []uint64, counts []int64) {
-	for word := range marks {
-		var positive uint64
-		some := counts[64*word : min(64*word+64, len(counts))]
-		for k := len(some) - 1; k >= 0; k-- {
-			positive = 2*positive + uint64(-some[k])>>63
-		}
-		marks[word] |= positive
-	}
-}
-
 func (w *walker) scatterWeight(from, to int, weight float64) {
 	for k := from; k < to; k++ {
 		w.endingWeight[w.endings[k]] += weight * float64(w.edgeWeights[k])
@@ -185,7 +148,7 @@ func (w *walker) collect(start pattern) {
 	clear(w.touched)
 }
 
-// correctDegrees reweighs the pathCounts of a pattern as if the edges that state their pairs were not in the
+// correctDegrees reweighs the counts of a pattern as if the edges that state their pairs were not in the
 // graph: such an edge counts in the degrees at the two ends of a path.
 func (w *walker) correctDegrees(p pattern) {
 	for i, t := range w.pathCounts {

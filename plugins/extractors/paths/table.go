@@ -6,7 +6,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/linklab/linklab/internal/huge"
 	"github.com/linklab/linklab/plugins/internal/parallel"
 	"github.com/linklab/linklab/plugins/sdk"
 )
@@ -38,7 +37,7 @@ type nonzero struct {
 	value float32
 }
 
-// rowWriter is the sink that turns a job's pathCounts, which come column by column, into rows.
+// rowWriter is the sink that turns a job's counts, which come column by column, into rows.
 type rowWriter struct {
 	*columns
 	value   string
@@ -48,7 +47,6 @@ type rowWriter struct {
 
 	nonzeros []nonzero
 	runs     []columnRun
-	pending  []pattern // of the last runs, whose columns are not looked up yet
 	next     []int
 }
 
@@ -65,32 +63,14 @@ type jobRows struct {
 }
 
 func (w *rowWriter) add(p pattern, pathCounts []pathCount) {
-	huge.Prefetch(w.entries[p.hash(w.hashBits):][:1])
+	column, ok := w.columnOf[p]
+	if !ok {
+		return
+	}
 	from := len(w.nonzeros)
 	w.nonzeros = resize(w.nonzeros, from+len(pathCounts))
 	setValues(w.nonzeros[from:], pathCounts, w.value)
-	w.runs = append(w.runs, columnRun{from: from, to: len(w.nonzeros)})
-	w.pending = append(w.pending, p)
-	if len(w.pending) == lookupBatch {
-		w.lookUp()
-	}
-}
-
-// lookUp gives the pending runs their columns, and drops those that have none.
-func (w *rowWriter) lookUp() {
-	if len(w.pending) == 0 {
-		return
-	}
-	first := len(w.runs) - len(w.pending)
-	runs, end := w.runs[:first], w.runs[first].from
-	for i, run := range w.runs[first:] {
-		if e := w.entry(w.pending[i]); e.pattern != 0 {
-			n := copy(w.nonzeros[end:], w.nonzeros[run.from:run.to])
-			runs = append(runs, columnRun{e.column, end, end + n})
-			end = end + n
-		}
-	}
-	w.nonzeros, w.runs, w.pending = w.nonzeros[:end], runs, w.pending[:0]
+	w.runs = append(w.runs, columnRun{column, from, len(w.nonzeros)})
 }
 
 func setValues(nonzeros []nonzero, pathCounts []pathCount, kind string) {
@@ -110,7 +90,8 @@ func setValues(nonzeros []nonzero, pathCounts []pathCount, kind string) {
 }
 
 // smallLogs holds log(1 + n).
-var smallLogs = func() (logs [1024]float32) {
+var smallLogs = func() []float32 {
+	logs := make([]float32, 1024)
 	for n := range logs {
 		logs[n] = float32(math.Log1p(float64(n)))
 	}
@@ -119,7 +100,6 @@ var smallLogs = func() (logs [1024]float32) {
 
 // finish sorts the nonzeros by target and column.
 func (w *rowWriter) finish(j *job) {
-	w.lookUp()
 	if len(w.nonzeros) == 0 {
 		return
 	}

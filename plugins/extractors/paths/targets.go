@@ -39,7 +39,10 @@ type lastEdge struct {
 
 func newTargetIndex(c *counter) *targetIndex {
 	nodes := c.schema.NumNodes()
-	x := &targetIndex{neighbors: []int32{0}, targetAt: make([]int32, nodes), neighborAt: make([]int32, nodes), isNeighbor: make([]uint8, nodes)}
+	x := &targetIndex{
+		neighbors: []int32{0}, targetAt: make([]int32, nodes), neighborAt: make([]int32, nodes),
+		isNeighbor: make([]uint8, nodes),
+	}
 	x.scratch.open = make([]int32, c.classes)
 	return x
 }
@@ -69,10 +72,7 @@ func (x *targetIndex) indexTargets(c *counter, targets []int32) {
 func (x *targetIndex) numberNeighbors(graph *adjacency) {
 	neighbors, isNeighbor := x.neighbors[:1], x.isNeighbor
 	nodeMask := graph.nodeMask()
-	for i, node := range x.targets {
-		if i+1 < len(x.targets) {
-			graph.prefetch(x.targets[i+1])
-		}
+	for _, node := range x.targets {
 		n := len(neighbors)
 		neighbors = resize(neighbors, n+graph.degree(node))
 		for _, word := range graph.wordsOf(node) {
@@ -114,7 +114,8 @@ func (x *targetIndex) addLastEdges(c *counter, target, node int32) {
 		for _, class := range classesOfSet[setOf[arc.to]] {
 			if open[class] <= firstEnding {
 				step := c.withLabel(pattern(class), reverse(c.schema, current))
-				s.order, s.owner = append(s.order, uint64(step)<<32|uint64(len(s.owner))), append(s.owner, target)
+				s.order = append(s.order, uint64(step)<<32|uint64(len(s.owner)))
+				s.owner = append(s.owner, target)
 				open[class] = int32(len(s.owner))
 			}
 			edges = append(edges, lastEdge{neighborAt[arc.to], open[class] - 1, uint32(k)})
@@ -150,7 +151,8 @@ func (x *targetIndex) sortEdges(weights []float32) {
 	}
 	for _, l := range edges {
 		k := start[l.neighbor+1]
-		start[l.neighbor+1], endings[k] = k+1, l.ending
+		endings[k] = l.ending
+		start[l.neighbor+1]++
 		if weights != nil {
 			x.edgeWeights[k] = weights[l.arc]
 		}

@@ -82,7 +82,7 @@ func (w *walker) countEdges(pairs sdk.Pairs) {
 	w.emit(pattern(current))
 }
 
-// emit hands the pathCounts of a pattern, which reads from the anchor, to the sink.
+// emit hands the counts of a pattern, which reads from the anchor, to the sink.
 func (w *walker) emit(p pattern) {
 	if len(w.pathCounts) == 0 {
 		return
@@ -99,12 +99,8 @@ func (w *walker) emit(p pattern) {
 
 // extend counts all paths that go on from the prefixes, which share a pattern and have the given length.
 func (w *walker) extend(ctx context.Context, start pattern, prefixes []prefix, length int) {
-	const ahead = 3
 	next, isLast := &w.levels[length], length+1 == len(w.levels)
-	for i, s := range prefixes {
-		if i+ahead < len(prefixes) {
-			w.graph.prefetch(prefixes[i+ahead].end)
-		}
+	for _, s := range prefixes {
 		w.branch(s, &next.byLabel, isLast)
 	}
 	for l, prefixes := range next.byLabel.drain {
@@ -129,7 +125,7 @@ func (w *walker) extend(ctx context.Context, start pattern, prefixes []prefix, l
 	}
 }
 
-// branch lengthens a prefix by each of its end's arcs or, if onlyNeighbors is set, by those that reach a target's neighbor.
+// branch lengthens a prefix by each of its end's arcs or, with onlyNeighbors, by those to a target's neighbor.
 func (w *walker) branch(s prefix, out *buckets, onlyNeighbors bool) {
 	anchor, last := w.job.anchor, s.end
 	if last == anchor {

@@ -55,7 +55,9 @@ func newBatch(n *network, team *parallel.Team) *batch {
 
 // gradient hands apply each touched part of the gradient, with its offset in the weights, perhaps
 // from several threads. apply may change that part of the weights. The loss leaves out the penalty.
-func (b *batch) gradient(ctx context.Context, nodes, sampled []int32, apply func(offset int, grad []float32)) (loss float64, err error) {
+func (b *batch) gradient(
+	ctx context.Context, nodes, sampled []int32, apply func(offset int, grad []float32),
+) (loss float64, err error) {
 	b.gather(nodes, sampled)
 	if err := b.team.For(ctx, len(nodes), func(_, i int) {
 		b.encode(b.codes.Row(i)[:b.Dim], nodes[i])
@@ -63,7 +65,8 @@ func (b *batch) gradient(ctx context.Context, nodes, sampled []int32, apply func
 	}); err != nil {
 		return 0, err
 	}
-	if err := b.team.Chunks(ctx, len(nodes), nodesAtOnce, func(_, from, to int) { b.backToCodes(from, to) }); err != nil {
+	err = b.team.Chunks(ctx, len(nodes), nodesAtOnce, func(_, from, to int) { b.backToCodes(from, to) })
+	if err != nil {
 		return 0, err
 	}
 	byColumn := b.edges.Transpose()

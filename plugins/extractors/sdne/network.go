@@ -34,7 +34,8 @@ func newNetwork(p params, graph *sdk.Neighbors, seed uint64) *network {
 	}
 	n.meanWeight = float32(total / float64(len(graph.Value)))
 	n.Beta = p.beta(len(n.linked), len(graph.Index))
-	r, limit := parallel.Stream(seed, forStart), float32(math.Sqrt(6/float64(len(n.linked)+p.Dim)))
+	r := parallel.Stream(seed, forStart)
+	limit := float32(math.Sqrt(6 / float64(len(n.linked)+p.Dim)))
 	for _, node := range n.linked {
 		r.FillUniform(n.weights.Row(int(node))[:2*p.Dim], limit)
 	}

@@ -42,7 +42,8 @@ func plainLoss(n *network, weights []float64, nodes, sampled []int32) (loss, pen
 			if k := slices.Index(neighbors, j); k >= 0 {
 				loss += float64(n.Alpha) * math.Pow(float64(n.Beta)*(rebuilt-1), 2)
 				if slices.Contains(nodes, j) {
-					loss += float64(n.Gamma*edgeWeights[k]/n.meanWeight) * math.Pow(floats.Distance(code(i), code(j), 2), 2)
+					distance := floats.Distance(code(i), code(j), 2)
+					loss += float64(n.Gamma*edgeWeights[k]/n.meanWeight) * math.Pow(distance, 2)
 				}
 			} else if slices.Contains(sampled, j) {
 				loss += float64(n.Alpha) * rebuilt * rebuilt * float64(len(n.linked)) / float64(len(sampled))
@@ -75,7 +76,9 @@ func TestGradientMatchesFiniteDifferences(t *testing.T) {
 			nodes := parallel.Sample(&r, slices.Clone(n.linked), size)
 			sampled := parallel.Sample(&r, slices.Clone(n.linked), zeros)
 			got := make([]float32, len(weights))
-			loss, err := b.gradient(t.Context(), nodes, sampled, func(offset int, grad []float32) { copy(got[offset:], grad) })
+			loss, err := b.gradient(t.Context(), nodes, sampled, func(offset int, grad []float32) {
+				copy(got[offset:], grad)
+			})
 			if want, _ := plainLoss(n, weights, nodes, sampled); err != nil || math.Abs(loss-want) > 1e-4*want {
 				t.Errorf("the loss is %v, not %v (%v)", loss, want, err)
 			}

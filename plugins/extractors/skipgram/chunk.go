@@ -3,13 +3,9 @@ package skipgram
 import (
 	"slices"
 
-	"github.com/linklab/linklab/internal/huge"
 	"github.com/linklab/linklab/plugins/internal/kernel"
 	"github.com/linklab/linklab/plugins/internal/parallel"
 )
-
-// lookAhead is how many rows ahead of their use are fetched from memory.
-const lookAhead = 4
 
 // chunk is a piece of work: some steps, and private copies of the rows that they touch.
 type chunk struct {
@@ -96,7 +92,8 @@ func (c *chunk) train(rate float32) {
 		c.outputs = append(c.outputs[:0], centre)
 		for range c.negatives {
 			// With shared vectors, a node could be drawn against itself.
-			if negative := c.noiseSample[c.random.IntN(len(c.noiseSample))]; c.contexts > 0 || !slices.Contains(inputs, negative) {
+			negative := c.noiseSample[c.random.IntN(len(c.noiseSample))]
+			if c.contexts > 0 || !slices.Contains(inputs, negative) {
 				c.outputs = append(c.outputs, negative)
 			}
 		}
@@ -126,15 +123,8 @@ func (c *chunk) keepChanges() {
 
 // merge adds the chunk's changes to one shard of the table's rows.
 func (c *chunk) merge(shard int) {
-	locals := c.shards[shard]
-	for i := -lookAhead; i < len(locals); i++ {
-		if i+lookAhead < len(locals) {
-			huge.Prefetch(c.table.Row(int(c.rows[locals[i+lookAhead]])))
-			huge.Prefetch(c.copyOf(int(locals[i+lookAhead])))
-		}
-		if i >= 0 {
-			kernel.Axpy(c.table.Row(int(c.rows[locals[i]])), c.factors[locals[i]], c.copyOf(int(locals[i])))
-		}
+	for _, local := range c.shards[shard] {
+		kernel.Axpy(c.table.Row(int(c.rows[local])), c.factors[local], c.copyOf(int(local)))
 	}
 }
 
@@ -143,9 +133,6 @@ func (c *chunk) fetch() {
 		c.copies.Rows = make([]float32, need+need/4)
 	}
 	for local, row := range c.rows {
-		if local+lookAhead < len(c.rows) {
-			huge.Prefetch(c.table.Row(int(c.rows[local+lookAhead])))
-		}
 		copy(c.copyOf(local), c.table.Row(int(row)))
 	}
 }

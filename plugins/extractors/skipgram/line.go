@@ -57,7 +57,10 @@ type edgeSampler struct {
 }
 
 func newEdgeSampler(graph *sdk.Neighbors) *edgeSampler {
-	s := &edgeSampler{to: graph.Index, from: make([]int32, 0, len(graph.Index)), alias: walks.NewAlias(graph.Value), frequencies: make([]float32, graph.Rows())}
+	s := &edgeSampler{
+		to: graph.Index, from: make([]int32, 0, len(graph.Index)), alias: walks.NewAlias(graph.Value),
+		frequencies: make([]float32, graph.Rows()),
+	}
 	var total float64
 	for _, weight := range graph.Value {
 		total += float64(weight)
@@ -102,7 +105,8 @@ func (p *lineParams) Fit(ctx context.Context, fit *sdk.ExtractorFit) error {
 	rates := schedule{p.Rate, parallel.Count(p.samples(sampler.nodes, edges), chunkCentres)}
 	parts := p.parts()
 	for i, part := range parts {
-		t := newTrainer(team, fit.Seed+uint64(i)<<32, sampler.frequencies, part.to-part.from, p.Negatives, part.firstOrder)
+		t := newTrainer(team, fit.Seed+uint64(i)<<32, sampler.frequencies, part.to-part.from, p.Negatives,
+			part.firstOrder)
 		err := t.start(ctx, sampler.frequencies)
 		for first := 0; first < rates.chunks && err == nil; first += chunksPerReport {
 			last := min(first+chunksPerReport, rates.chunks)

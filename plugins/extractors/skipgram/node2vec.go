@@ -84,7 +84,9 @@ func (p *walkParams) Fit(ctx context.Context, fit *sdk.ExtractorFit) error {
 }
 
 // train goes through the corpus a block of walks at a time.
-func (p *walkParams) train(ctx context.Context, t *trainer, text *corpus, chances []float32, report sdk.Reporter) error {
+func (p *walkParams) train(
+	ctx context.Context, t *trainer, text *corpus, chances []float32, report sdk.Reporter,
+) error {
 	const chunksPerBlock = 512
 	perChunk := max(chunkCentres/p.Length, 1)
 	rates := schedule{p.Rate, parallel.Count(text.count, perChunk)}

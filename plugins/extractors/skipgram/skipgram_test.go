@@ -18,7 +18,9 @@ import (
 
 func TestExtractors(t *testing.T) {
 	t.Run("deepwalk", func(t *testing.T) { vectortest.Run(t, DeepWalk, `{"dim": 16}`) })
-	t.Run("node2vec", func(t *testing.T) { vectortest.Run(t, Node2Vec, `{"dim": 21, "p": 4, "q": 0.5, "negatives": 7}`) })
+	t.Run("node2vec", func(t *testing.T) {
+		vectortest.Run(t, Node2Vec, `{"dim": 21, "p": 4, "q": 0.5, "negatives": 7}`)
+	})
 	t.Run("line", func(t *testing.T) { vectortest.Run(t, Line, `{"dim": 21}`) })
 }
 
@@ -31,7 +33,8 @@ func TestHubsStaySteady(t *testing.T) {
 		g.Edges.Append(sdk.Triple{Head: leaf, Tail: hub(leaf, leaf/3)})
 		g.Edges.Append(sdk.Triple{Head: leaf, Tail: hub(leaf, leaf/30)})
 	}
-	e := sdktest.FitExtractor(t, sdktest.Params(t, DeepWalk, `{"dim": 16, "walks": 3, "window": 10}`), sdk.ExtractorFit{Graph: g})
+	e := sdktest.FitExtractor(t, sdktest.Params(t, DeepWalk, `{"dim": 16, "walks": 3, "window": 10}`),
+		sdk.ExtractorFit{Graph: g})
 	if s := e.Score(sdktest.List(sdk.Triple{Tail: hub(0, 5)}, sdk.Triple{Tail: hub(1, 5)})); s[0] < s[1]+0.2 {
 		t.Errorf("a leaf scores %v with a hub of its own group, and %v with another", s[0], s[1])
 	}
@@ -45,7 +48,8 @@ func TestStarReachesItsOptimum(t *testing.T) {
 	}
 	sampler := newEdgeSampler(g.Neighbors())
 	tr := newTrainer(parallel.NewTeam(1), 1, sampler.frequencies, 16, negatives, false)
-	if err := errors.Join(tr.start(t.Context(), sampler.frequencies), tr.run(t.Context(), 0, chunks, schedule{0.1, chunks}, sampler.plan)); err != nil {
+	if err := errors.Join(tr.start(t.Context(), sampler.frequencies),
+		tr.run(t.Context(), 0, chunks, schedule{0.1, chunks}, sampler.plan)); err != nil {
 		t.Fatal(err)
 	}
 	vectors, contexts := tr.finish()
@@ -100,7 +104,8 @@ func TestFrequenciesFollowDegrees(t *testing.T) {
 	text.count = 1000
 	frequencies, err := text.frequencies(t.Context(), g.NumNodes())
 	for node, got := range frequencies {
-		if want := float64(g.Neighbors().Degree(int32(node))) / 8; err != nil || math.Abs(float64(got)-want) > 0.03*want {
+		want := float64(g.Neighbors().Degree(int32(node))) / 8
+		if err != nil || math.Abs(float64(got)-want) > 0.03*want {
 			t.Errorf("node %d has %v, not %v (%v)", node, got, want, err)
 		}
 	}
@@ -113,7 +118,8 @@ func TestFailures(t *testing.T) {
 			call := sdk.Call{Model: sdk.ModelAt(t.TempDir()), Threads: 1}
 			return sdktest.Params(t, plugin, params).(sdk.Extractor).Fit(ctx, &sdk.ExtractorFit{Call: call, Graph: g})
 		}
-		if err := fit(t.Context(), `{"dim": 16, "lr": 10}`); err == nil || !strings.Contains(err.Error(), "lower `lr`") {
+		if err := fit(t.Context(), `{"dim": 16, "lr": 10}`); err == nil ||
+			!strings.Contains(err.Error(), "lower `lr`") {
 			t.Errorf("%s with a huge rate: %v", plugin.Name, err)
 		}
 		cancelled, cancel := context.WithCancel(t.Context())

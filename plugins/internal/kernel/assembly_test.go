@@ -26,7 +26,8 @@ func TestKernelsUseOnlyWhatTheirSetIsChosenFor(t *testing.T) {
 			t.Fatal(err)
 		}
 		kernels := function.FindAllStringSubmatch(string(source), -1)
-		if text := string(source); len(kernels) != strings.Count(text, "\nTEXT ") || len(kernels) != strings.Count(text, "\tRET\n") {
+		text := string(source)
+		if len(kernels) != strings.Count(text, "\nTEXT ") || len(kernels) != strings.Count(text, "\tRET\n") {
 			t.Errorf("%s: some code lies outside the %d kernels that were read", file, len(kernels))
 		}
 		for _, kernel := range kernels {

@@ -26,7 +26,8 @@ func TestDoubleKernelsEqualTheirReferences(t *testing.T) {
 			RowDots(got[3*room:][:count], rows, got[:width])
 			ColumnMoments(got[:width], got[room:], got[2*room:], rows, got[3*room:][:count], got[4*room:])
 			rowDotsGo(want[3*room:][:count], rows, want[:width])
-			columnMomentsGo(want[:width], want[room:][:width], want[2*room:], rows, want[3*room:][:count], want[4*room:])
+			columnMomentsGo(want[:width], want[room:][:width], want[2*room:], rows,
+				want[3*room:][:count], want[4*room:])
 			if !floats.EqualApprox(got, want, 1e-12) {
 				t.Fatalf("%d rows of %d: got %v, want %v", count, width, got, want)
 			}

@@ -9,7 +9,9 @@ func Gather(dst []float32, keep, share float32, table []float32, rows []int32, w
 	active.gather(dst[:GatherWidth], keep, share, table, rows, weights[:len(rows)])
 }
 
-func gatherBy(axpy func(dst []float32, alpha float32, x []float32)) func([]float32, float32, float32, []float32, []int32, []float32) {
+func gatherBy(
+	axpy func(dst []float32, alpha float32, x []float32),
+) func([]float32, float32, float32, []float32, []int32, []float32) {
 	return func(dst []float32, keep, share float32, table []float32, rows []int32, weights []float32) {
 		scaleGo(dst, keep, dst)
 		for k, row := range rows {

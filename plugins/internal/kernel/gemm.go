@@ -39,7 +39,9 @@ const (
 
 // A stripKernel computes tiles that stand side by side, one for each panel of b's columns.
 // Steps count float32s, and depth is the length of the inner index. With add it starts from dst.
-type stripKernel func(dst, a, b, weights *float32, dstStep, aRowStep, aColStep, bStep, panelStep, depth, panels int, add bool)
+type stripKernel func(
+	dst, a, b, weights *float32, dstStep, aRowStep, aColStep, bStep, panelStep, depth, panels int, add bool,
+)
 
 const (
 	maxDepth    = 256     // a strip of a stays in the first cache
@@ -64,7 +66,8 @@ var (
 
 func tiled(t term, dst, a, b View, weights []float32, add bool) {
 	if dst.Rows != a.Rows || dst.Cols != b.Cols || a.Cols != b.Rows || dst.ColStep != 1 && dst.Cols > 1 {
-		panic(fmt.Sprintf("kernel: %d×%d by %d×%d into %d×%d with column step %d", a.Rows, a.Cols, b.Rows, b.Cols, dst.Rows, dst.Cols, dst.ColStep))
+		panic(fmt.Sprintf("kernel: %d×%d by %d×%d into %d×%d with column step %d",
+			a.Rows, a.Cols, b.Rows, b.Cols, dst.Rows, dst.Cols, dst.ColStep))
 	}
 	if dst.Rows == 0 || dst.Cols == 0 {
 		return

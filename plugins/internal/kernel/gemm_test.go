@@ -24,13 +24,18 @@ var tileKernels = []struct {
 	term func(a, b, weight float64) float64
 }{
 	{"Gemm", func(dst, a, b View, _ []float32) { Gemm(dst, a, b) }, func(a, b, _ float64) float64 { return a * b }},
-	{"GemmAdd", func(dst, a, b View, _ []float32) { GemmAdd(dst, a, b) }, func(a, b, _ float64) float64 { return a * b }},
+	{"GemmAdd", func(dst, a, b View, _ []float32) { GemmAdd(dst, a, b) }, func(a, b, _ float64) float64 {
+		return a * b
+	}},
 	{"AbsDistances", AbsDistances, func(a, b, w float64) float64 { return w * math.Abs(a-b) }},
 	{"SquaredDistances", SquaredDistances, func(a, b, w float64) float64 { return w * (a - b) * (a - b) }},
 }
 
 func TestTilesMatchPlainSums(t *testing.T) {
-	shapes := [][3]int{{1, 1, 1}, {3, 0, 5}, {0, 4, 4}, {8, 9, 32}, {13, 40, 70}, {9, 300, 33}, {5, 260, 290}, {100, 7, 64}, {17, 3, 2100}, {20, 31, 1}}
+	shapes := [][3]int{
+		{1, 1, 1}, {3, 0, 5}, {0, 4, 4}, {8, 9, 32}, {13, 40, 70}, {9, 300, 33}, {5, 260, 290}, {100, 7, 64},
+		{17, 3, 2100}, {20, 31, 1},
+	}
 	eachSet(t, func(t *testing.T) {
 		r := rand.New(rand.NewPCG(1, 2))
 		for _, kernel := range tileKernels {
@@ -56,7 +61,9 @@ func TestTilesMatchPlainSums(t *testing.T) {
 					want[place] = float32(sum)
 				}
 				kernel.run(dst, a, b, weights)
-				if !slices.EqualFunc(dst.Data, want, func(x, y float32) bool { return near(float64(x), float64(y), 2e-4) }) {
+				if !slices.EqualFunc(dst.Data, want, func(x, y float32) bool {
+					return near(float64(x), float64(y), 2e-4)
+				}) {
 					t.Fatalf("%s of %d×%d by %d×%d, variant %d, is wrong", kernel.name, m, k, k, n, variant%4)
 				}
 			}
@@ -74,7 +81,8 @@ func TestAnElementDoesNotDependOnItsCall(t *testing.T) {
 			kernel.run(whole, a, b, nil)
 			for _, rows := range [][2]int{{0, 1}, {1, 12}, {12, m}} {
 				for _, cols := range [][2]int{{0, 3}, {3, 35}, {35, n}} {
-					kernel.run(pieces.RowRange(rows[0], rows[1]).ColRange(cols[0], cols[1]), a.RowRange(rows[0], rows[1]), b.ColRange(cols[0], cols[1]), nil)
+					kernel.run(pieces.RowRange(rows[0], rows[1]).ColRange(cols[0], cols[1]),
+						a.RowRange(rows[0], rows[1]), b.ColRange(cols[0], cols[1]), nil)
 				}
 			}
 			if !slices.Equal(whole.Data, pieces.Data) {

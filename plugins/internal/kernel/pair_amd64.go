@@ -17,9 +17,6 @@ func absGradAVX2(da []float32, db []float32, a []float32, b []float32, weight fl
 func squaredGradAVX2(da []float32, db []float32, a []float32, b []float32, weight float32)
 
 //go:noescape
-func divAVX2(dst []float32, a []float32, b []float32)
-
-//go:noescape
 func complexMulAddAVX2(dst []float32, a []float32, b []float32, sign float32)
 
 //go:noescape
@@ -45,9 +42,6 @@ func absGradAVX512(da []float32, db []float32, a []float32, b []float32, weight 
 
 //go:noescape
 func squaredGradAVX512(da []float32, db []float32, a []float32, b []float32, weight float32)
-
-//go:noescape
-func divAVX512(dst []float32, a []float32, b []float32)
 
 //go:noescape
 func complexMulAddAVX512(dst []float32, a []float32, b []float32, sign float32)

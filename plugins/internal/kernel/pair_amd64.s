@@ -299,41 +299,6 @@ DATA x40000000<>+48(SB)/8, $0x4000000040000000
 DATA x40000000<>+56(SB)/8, $0x4000000040000000
 GLOBL x40000000<>(SB), RODATA|NOPTR, $64
 
-// func divAVX2(dst []float32, a []float32, b []float32)
-// Requires: AVX, AVX2
-TEXT ·divAVX2(SB), NOSPLIT, $0-72
-	MOVQ dst_len+8(FP), CX
-	MOVQ dst_base+0(FP), DX
-	MOVQ a_base+24(FP), BX
-	MOVQ b_base+48(FP), SI
-	XORQ AX, AX
-	JMP  single_test
-
-single:
-	VMOVUPS (BX)(AX*4), Y0
-	VMOVUPS (SI)(AX*4), Y1
-	VDIVPS  Y1, Y0, Y0
-	VMOVUPS Y0, (DX)(AX*4)
-	ADDQ    $0x08, AX
-	SUBQ    $0x08, CX
-
-single_test:
-	CMPQ         CX, $0x08
-	JGE          single
-	TESTQ        CX, CX
-	JZ           done
-	VMOVD        CX, X0
-	VPBROADCASTD X0, Y0
-	VPCMPGTD     lanes<>+0(SB), Y0, Y0
-	VMASKMOVPS   (BX)(AX*4), Y0, Y1
-	VMASKMOVPS   (SI)(AX*4), Y0, Y2
-	VDIVPS       Y2, Y1, Y1
-	VMASKMOVPS   Y1, Y0, (DX)(AX*4)
-
-done:
-	VZEROUPPER
-	RET
-
 // func complexMulAddAVX2(dst []float32, a []float32, b []float32, sign float32)
 // Requires: AVX, AVX2, FMA3
 TEXT ·complexMulAddAVX2(SB), NOSPLIT, $0-76
@@ -977,41 +942,6 @@ single_test:
 	VMOVUPS.Z    (BX)(AX*4), K1, Z1
 	VSUBPS       Z0, Z1, Z0
 	VMOVUPS      Z0, K1, (BX)(AX*4)
-
-done:
-	VZEROUPPER
-	RET
-
-// func divAVX512(dst []float32, a []float32, b []float32)
-// Requires: AVX, AVX512F
-TEXT ·divAVX512(SB), NOSPLIT, $0-72
-	MOVQ dst_len+8(FP), CX
-	MOVQ dst_base+0(FP), DX
-	MOVQ a_base+24(FP), BX
-	MOVQ b_base+48(FP), SI
-	XORQ AX, AX
-	JMP  single_test
-
-single:
-	VMOVUPS (BX)(AX*4), Z0
-	VMOVUPS (SI)(AX*4), Z1
-	VDIVPS  Z1, Z0, Z0
-	VMOVUPS Z0, (DX)(AX*4)
-	ADDQ    $0x10, AX
-	SUBQ    $0x10, CX
-
-single_test:
-	CMPQ         CX, $0x10
-	JGE          single
-	TESTQ        CX, CX
-	JZ           done
-	VMOVD        CX, X0
-	VPBROADCASTD X0, Z0
-	VPCMPGTD     lanes<>+0(SB), Z0, K1
-	VMOVUPS.Z    (BX)(AX*4), K1, Z0
-	VMOVUPS.Z    (SI)(AX*4), K1, Z1
-	VDIVPS       Z1, Z0, Z0
-	VMOVUPS      Z0, K1, (DX)(AX*4)
 
 done:
 	VZEROUPPER

@@ -9,7 +9,7 @@ var reference = set{
 	name: "go",
 	dot:  dotGo, sum: sumGo, max: maxGo,
 	axpy: axpyGo, scale: scaleGo,
-	add: addGo, sub: subGo, mul: mulGo, div: divGo, mulAdd: mulAddGo,
+	add: addGo, sub: subGo, mul: mulGo, mulAdd: mulAddGo,
 	expSum: expSumGo, sigmoid: sigmoidGo, tanh: tanhGo,
 	adagrad: adagradGo, adam: adamGo,
 	absDistance: absDistanceGo, squaredDistance: squaredDistanceGo, modulusDistance: modulusDistanceGo,
@@ -76,12 +76,6 @@ func subGo(dst, a, b []float32) {
 func mulGo(dst, a, b []float32) {
 	for i := range dst {
 		dst[i] = a[i] * b[i]
-	}
-}
-
-func divGo(dst, a, b []float32) {
-	for i := range dst {
-		dst[i] = a[i] / b[i]
 	}
 }
 
@@ -220,7 +214,8 @@ func stripGo(t term) stripKernel {
 		}
 		for panel := range panels {
 			for k, weight := range unsafe.Slice(weights, depth) {
-				t.accumulate(out[panel*goTileCols:], row[k*aStep], columns[panel*panelStep+k*bStep:][:goTileCols], weight)
+				t.accumulate(out[panel*goTileCols:], row[k*aStep],
+					columns[panel*panelStep+k*bStep:][:goTileCols], weight)
 			}
 		}
 	}

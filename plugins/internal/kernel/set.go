@@ -16,15 +16,15 @@ package kernel
 type set struct {
 	name string
 
-	dot                func(a, b []float32) float32
-	sum, max           func(x []float32) float32
-	axpy, scale        func(dst []float32, alpha float32, x []float32)
-	add, sub, mul, div func(dst, a, b []float32)
-	mulAdd             func(dst, a, b []float32)
-	expSum             func(dst, x []float32, shift, floor float32) float32
-	sigmoid, tanh      func(dst, x []float32)
-	adagrad            func(weights, grad, squares []float32, rate float32)
-	adam               func(weights, grad, mean, squares []float32, rate, beta1, beta2, epsilon float32)
+	dot           func(a, b []float32) float32
+	sum, max      func(x []float32) float32
+	axpy, scale   func(dst []float32, alpha float32, x []float32)
+	add, sub, mul func(dst, a, b []float32)
+	mulAdd        func(dst, a, b []float32)
+	expSum        func(dst, x []float32, shift, floor float32) float32
+	sigmoid, tanh func(dst, x []float32)
+	adagrad       func(weights, grad, squares []float32, rate float32)
+	adam          func(weights, grad, mean, squares []float32, rate, beta1, beta2, epsilon float32)
 
 	absDistance, squaredDistance, modulusDistance func(a, b []float32) float32
 	absGrad, squaredGrad, modulusGrad             func(da, db, a, b []float32, weight float32)

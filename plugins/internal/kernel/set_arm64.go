@@ -13,7 +13,7 @@ func accelerated() []set {
 	s := reference
 	s.name = "neon"
 	s.dot, s.sum = f32.DotProduct, f32.Sum
-	s.add, s.sub, s.mul, s.div, s.mulAdd = f32.Add, f32.Sub, f32.Mul, f32.Div, f32.MulAdd
+	s.add, s.sub, s.mul, s.mulAdd = f32.Add, f32.Sub, f32.Mul, f32.MulAdd
 	s.axpy, s.sigmoid, s.tanh = f32.AddScaled, f32.Sigmoid, f32.Tanh
 	s.scale = func(dst []float32, alpha float32, x []float32) { f32.Scale(dst, x, alpha) }
 	s.max, s.expSum, s.adagrad = f32.Max, expSumNEON, adagradNEON
@@ -47,10 +47,16 @@ func adagradNEON(weights, grad, squares []float32, rate float32) {
 func adagradQuads(weights, grad, squares *float32, quads int, rate, least float32)
 
 //go:noescape
-func productsNEON(dst, a, b, weights *float32, dstStep, aRowStep, aColStep, bStep, panelStep, depth, panels int, add bool)
+func productsNEON(
+	dst, a, b, weights *float32, dstStep, aRowStep, aColStep, bStep, panelStep, depth, panels int, add bool,
+)
 
 //go:noescape
-func absolutesNEON(dst, a, b, weights *float32, dstStep, aRowStep, aColStep, bStep, panelStep, depth, panels int, add bool)
+func absolutesNEON(
+	dst, a, b, weights *float32, dstStep, aRowStep, aColStep, bStep, panelStep, depth, panels int, add bool,
+)
 
 //go:noescape
-func squaresNEON(dst, a, b, weights *float32, dstStep, aRowStep, aColStep, bStep, panelStep, depth, panels int, add bool)
+func squaresNEON(
+	dst, a, b, weights *float32, dstStep, aRowStep, aColStep, bStep, panelStep, depth, panels int, add bool,
+)

@@ -65,7 +65,9 @@ func TestSkipGramEqualsItsReference(t *testing.T) {
 			results = append(results, s.Rows)
 		})
 		for _, got := range results {
-			if !slices.EqualFunc(got, results[len(results)-1], func(a, b float32) bool { return near(float64(a), float64(b), 1e-5) }) {
+			if !slices.EqualFunc(got, results[len(results)-1], func(a, b float32) bool {
+				return near(float64(a), float64(b), 1e-5)
+			}) {
 				t.Errorf("width %d differs", width)
 			}
 		}

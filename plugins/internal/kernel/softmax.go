@@ -25,7 +25,8 @@ const (
 func ExpMix(dst, queries, keys sdk.Matrix) {
 	width := queries.Cols
 	if width < 2 || keys.Cols != width || dst.Rows != queries.Rows || dst.Cols != width && dst.Cols != 1 {
-		panic(fmt.Sprintf("kernel: %d×%d queries and keys of %d into %d×%d", queries.Rows, width, keys.Cols, dst.Rows, dst.Cols))
+		panic(fmt.Sprintf("kernel: %d×%d queries and keys of %d into %d×%d",
+			queries.Rows, width, keys.Cols, dst.Rows, dst.Cols))
 	}
 	scratch := workspaces.Get().(*workspace)
 	defer workspaces.Put(scratch)

@@ -41,7 +41,8 @@ func TestExpMix(t *testing.T) {
 				want := plainMix(queries.Row(i), keys)
 				for k, got := range mixes.Row(i) {
 					if total := want[width-1]; !near(float64(got)/total, want[k]/total, 3e-5) {
-						t.Fatalf("%d keys of %d: query %d has %v in column %d, not %v", count, width, i, got, k, want[k])
+						t.Fatalf("%d keys of %d: query %d has %v in column %d, not %v",
+							count, width, i, got, k, want[k])
 					}
 				}
 				if sums.Data[i] != mixes.Row(i)[width-1] {

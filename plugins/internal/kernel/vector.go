@@ -28,9 +28,6 @@ func Sub(dst, a, b []float32) { active.sub(dst, a[:len(dst)], b[:len(dst)]) }
 // Mul is dst = a·b.
 func Mul(dst, a, b []float32) { active.mul(dst, a[:len(dst)], b[:len(dst)]) }
 
-// Div is dst = a/b.
-func Div(dst, a, b []float32) { active.div(dst, a[:len(dst)], b[:len(dst)]) }
-
 // MulAdd is dst += a·b.
 func MulAdd(dst, a, b []float32) { active.mulAdd(dst, a[:len(dst)], b[:len(dst)]) }
 

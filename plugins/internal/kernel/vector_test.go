@@ -53,7 +53,6 @@ var elementwise = map[string]func(v vectors){
 	"Add":           func(v vectors) { Add(v[0], v[0], v[1]) },
 	"Sub":           func(v vectors) { Sub(v[0], v[1], v[2]) },
 	"Mul":           func(v vectors) { Mul(v[0], v[1], v[2]) },
-	"Div":           func(v vectors) { Div(v[0], v[1], v[2]) },
 	"MulAdd":        func(v vectors) { MulAdd(v[0], v[1], v[2]) },
 	"Sigmoid":       func(v vectors) { Sigmoid(v[0], v[1]) },
 	"Tanh":          func(v vectors) { Tanh(v[0], v[1]) },

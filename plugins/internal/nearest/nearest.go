@@ -35,7 +35,9 @@ func Links(query *sdk.Query, vectors sdk.Matrix) []sdk.Evidence {
 		}
 		links = append(links, l)
 	}
-	slices.SortFunc(links, func(a, b link) int { return cmp.Or(cmp.Compare(b.weight, a.weight), a.edge.Compare(b.edge)) })
+	slices.SortFunc(links, func(a, b link) int {
+		return cmp.Or(cmp.Compare(b.weight, a.weight), a.edge.Compare(b.edge))
+	})
 	evidence := sdk.Evidence{Column: Column, Count: int64(len(links))}
 	for _, l := range links[:min(query.Limit, len(links))] {
 		evidence.Paths = append(evidence.Paths, sdk.Path{Edges: []sdk.Triple{l.edge}, Weight: l.weight})

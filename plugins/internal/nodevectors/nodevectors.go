@@ -21,7 +21,10 @@ var Default = Params{Dim: 128, Operator: sdk.Product}
 // Transform gives one factored block, which points into the model's own table.
 func (p *Params) Transform(_ context.Context, q *sdk.Query) ([]sdk.Block, error) {
 	m, err := load(q.Model)
-	block := &sdk.Factored{Left: m.vectors.Matrix, Right: m.vectors.Matrix, LeftIndex: q.Pairs.List.Head, RightIndex: q.Pairs.List.Tail, Operator: p.Operator}
+	block := &sdk.Factored{
+		Left: m.vectors.Matrix, Right: m.vectors.Matrix, LeftIndex: q.Pairs.List.Head, RightIndex: q.Pairs.List.Tail,
+		Operator: p.Operator,
+	}
 	if grid := q.Pairs.Grid; grid != nil {
 		block.LeftIndex, block.RightIndex, block.Grid = grid.Anchors, grid.Candidates, true
 	}

@@ -33,8 +33,9 @@ func addList(ctx context.Context, q *sdk.Query, scores []float32, left, right ta
 	return parallel.Chunks(ctx, q.Threads, len(scores), 1<<12, func(_, from, to int) {
 		for i := from; i < to; i++ {
 			head, tail := q.Pairs.List.Head[i], q.Pairs.List.Tail[i]
+			dot := kernel.Dot(left.Row(int(head)), right.Row(int(tail)))
 			// The conversion forbids a fused add, so that a pair and its mirror get the same bits.
-			scores[i] += float32(kernel.Dot(left.Row(int(head)), right.Row(int(tail))) * (left.scales[head] * right.scales[tail]))
+			scores[i] += float32(dot * (left.scales[head] * right.scales[tail]))
 		}
 	})
 }

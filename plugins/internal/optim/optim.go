@@ -4,7 +4,6 @@ package optim
 import (
 	"math"
 
-	"github.com/linklab/linklab/internal/huge"
 	"github.com/linklab/linklab/plugins/internal/kernel"
 )
 
@@ -82,14 +81,5 @@ func (o *Optimizer) Update(offset int, grad []float32) {
 		kernel.AdamStep(weights, grad, o.mean[offset:], o.squares[offset:], rate, o.Beta1, o.Beta2, epsilon*o.rootShare)
 	default:
 		kernel.Axpy(weights, -o.Rate, grad)
-	}
-}
-
-// Prefetch brings what [Optimizer.Update] needs for n weights into the cache.
-func (o *Optimizer) Prefetch(offset, n int) {
-	for _, array := range [...][]float32{o.weights, o.squares, o.mean} {
-		if array != nil {
-			huge.Prefetch(array[offset : offset+n])
-		}
 	}
 }

@@ -64,7 +64,9 @@ func (t *Team) For(ctx context.Context, items int, work func(worker, item int)) 
 		}
 		return ctx.Err()
 	}
-	j := &job{ctx: ctx, items: int64(items), work: work, taken: make([]atomic.Int64, t.Size()), finished: make(chan struct{})}
+	j := &job{
+		ctx: ctx, items: int64(items), work: work, taken: make([]atomic.Int64, t.Size()), finished: make(chan struct{}),
+	}
 	t.current.Store(j)
 	for _, wake := range t.wake {
 		select {

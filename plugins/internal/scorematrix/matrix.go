@@ -36,8 +36,8 @@ func CheckSize(method string, size sdk.Size, limit int) error {
 	if size.Nodes <= limit {
 		return nil
 	}
-	return fmt.Errorf("%s weighs every pair of nodes, and takes at most %d nodes, but the graph has %d: use a part of it, or rwr or node2vec, which grow with the edges",
-		method, limit, size.Nodes)
+	return fmt.Errorf("%s weighs every pair of nodes, and takes at most %d nodes, but the graph has %d: "+
+		"use a part of it, or rwr or node2vec, which grow with the edges", method, limit, size.Nodes)
 }
 
 // Save ends a Fit.
@@ -52,7 +52,10 @@ func (m *Matrix) Save(model *sdk.Model) {
 func Load(model *sdk.Model) (*Matrix, error) {
 	return sdk.Once(&model.Memo, func() (*Matrix, error) {
 		d := model.Dir
-		m := &Matrix{npy.Read[int64](d, "start"), sdk.ReadMatrix(d, "states"), sdk.ReadMatrix(d, "targets"), npy.Read[float32](d, "visits")}
+		m := &Matrix{
+			npy.Read[int64](d, "start"), sdk.ReadMatrix(d, "states"), sdk.ReadMatrix(d, "targets"),
+			npy.Read[float32](d, "visits"),
+		}
 		return m, d.Err()
 	})
 }

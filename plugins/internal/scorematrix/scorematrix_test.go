@@ -95,6 +95,7 @@ func TestAssemblyCoversEveryNodeWhateverTheThreads(t *testing.T) {
 		covered[e[0]], covered[e[1]] = true, true
 	}
 	if err != nil || len(drawn) != edges || len(covered) != nodes || !maps.Equal(drawn, again) {
-		t.Errorf("%d edges cover %d nodes; the same on three threads: %v (%v)", len(drawn), len(covered), maps.Equal(drawn, again), err)
+		t.Errorf("%d edges cover %d nodes; the same on three threads: %v (%v)",
+			len(drawn), len(covered), maps.Equal(drawn, again), err)
 	}
 }

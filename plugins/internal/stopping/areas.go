@@ -40,7 +40,8 @@ func Measure(scores []float32, labels []uint8) Areas {
 		a.AUROC += t.at[0] * t.above(1) / (total[0] * total[1])
 		a.AUPRC += t.at[1] * t.precision() / total[1]
 	}
-	// An influence is the derivative by the row's weight. A row moves the precision of each positive that is not above it.
+	// An influence is the derivative by the row's weight.
+	// A row moves the precision of each positive that is not above it.
 	influences := make([][2]float64, len(thresholds))
 	var lowers, raises float64
 	for i, t := range slices.Backward(thresholds) {

@@ -63,7 +63,8 @@ func TestStoppingLosesNothingToTrainingOn(t *testing.T) {
 }
 
 func TestAClearPeakIsKeptAndEndsTraining(t *testing.T) {
-	if checks, kept := train(slices.Concat(line(0.5, 0.8, 4), line(0.8, 0.2, 16)), 1000, 0.05, 1); checks != 9 || kept != 3 {
+	checks, kept := train(slices.Concat(line(0.5, 0.8, 4), line(0.8, 0.2, 16)), 1000, 0.05, 1)
+	if checks != 9 || kept != 3 {
 		t.Errorf("kept check %d of %d", kept, checks)
 	}
 }

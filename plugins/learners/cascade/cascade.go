@@ -67,7 +67,8 @@ func (l *Learner) Fit(ctx context.Context, fit *sdk.LearnerFit) error {
 func (l *Learner) train(ctx context.Context, fit *sdk.LearnerFit, own sdk.Features, previous []float32) (stage, error) {
 	features := own
 	if previous != nil {
-		features = append(slices.Clone(own), sdk.Block{Dense: &sdk.Matrix{Rows: len(previous), Cols: 1, Data: previous}})
+		features = append(slices.Clone(own),
+			sdk.Block{Dense: &sdk.Matrix{Rows: len(previous), Cols: 1, Data: previous}})
 	}
 	model, err := l.Train(ctx, fit.Call, features, fit.Train.Labels)
 	if err != nil || previous == nil {
@@ -98,7 +99,9 @@ func (*Learner) Score(ctx context.Context, query *sdk.LearnerQuery) ([]float32, 
 	return scores, nil
 }
 
-func (s stage) score(ctx context.Context, threads int, own sdk.Features, previous []float32, rows int) ([]float32, error) {
+func (s stage) score(
+	ctx context.Context, threads int, own sdk.Features, previous []float32, rows int,
+) ([]float32, error) {
 	logits, err := s.model.Score(ctx, threads, own, rows)
 	if err != nil {
 		return nil, err

@@ -15,8 +15,10 @@ const (
 	dualTolerance = 2e-6
 	// Sweeps also end once one gains more than this share of the one before: they have begun to creep.
 	dualCreep = 0.75
-	rowsAhead = 2
 )
+
+// rowsAhead is how long before its step a row is prefetched.
+var rowsAhead = 2
 
 // dual is coordinate ascent on the dual problem of the L2 penalty (Yu, Huang and Lin 2011). Rows with
 // columns of their own hardly interact, so a few sweeps do the work of many passes over the primal.

@@ -39,7 +39,9 @@ type entry struct {
 
 func newHessian(data *objective) *hessian {
 	rows := len(data.labels)
-	h := &hessian{data: data, padded: parallel.Count(data.width, kernel.GramStep) * kernel.GramStep, rowCost: math.Inf(1)}
+	h := &hessian{
+		data: data, padded: parallel.Count(data.width, kernel.GramStep) * kernel.GramStep, rowCost: math.Inf(1),
+	}
 	if data.width > maxHessianWidth {
 		return h
 	}
@@ -125,7 +127,8 @@ func (h *hessian) addDense(ctx context.Context, rows []weightedRow) error {
 	h.batch = slices.Grow(h.batch[:0], len(rows)*padded)[:len(rows)*padded]
 	_ = h.data.team.Chunks(ctx, len(rows), tileRows, func(worker, from, to int) {
 		for i := from; i < to; i++ {
-			h.readRow(h.batch[i*padded:][:h.data.width], rows[i].row, math.Sqrt(rows[i].weight), &h.data.readers[worker][0])
+			h.readRow(h.batch[i*padded:][:h.data.width], rows[i].row, math.Sqrt(rows[i].weight),
+				&h.data.readers[worker][0])
 		}
 	})
 	return h.data.team.Chunks(ctx, padded, kernel.GramStep, func(_, from, to int) {

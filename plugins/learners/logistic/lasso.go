@@ -80,7 +80,8 @@ func (l *lasso) direction(ctx context.Context, step, weights Model, negligible f
 		free = slices.DeleteFunc(free, func(j int) bool { return point[j] == 0 && weights[j] == 0 })
 	}
 	f64.Sub(step, point, weights)
-	if promised := f64.DotProduct(step, l.data.gradient) + l.penalty(point) - l.penalty(weights); -promised > negligible {
+	promised := f64.DotProduct(step, l.data.gradient) + l.penalty(point) - l.penalty(weights)
+	if -promised > negligible {
 		return promised, ctx.Err()
 	}
 	return 0, ctx.Err()

@@ -61,12 +61,16 @@ func TestReachesTheMinimum(t *testing.T) {
 				row[j] = row[j-1] + row[j]/100
 			}
 		}),
-		"long":         distorted(70000, 4, func(row []float32) { row[1] += 30 * row[0] }),
-		"duplicated":   distorted(500, 6, func(row []float32) { row[0] *= 1000; row[3], row[4], row[5] = row[0], 0, 1 }),
-		"separable":    distorted(20, 40, func([]float32) {}),
-		"counts":       heavyCounts(600, 100, 0.2),
-		"wide counts":  heavyCounts(400, 3000, 0.01),
-		"two wide":     learnertest.Label(1, learnertest.Sparse(2, 300, 2000, 0.01), learnertest.Sparse(3, 300, 900, 0.02)),
+		"long": distorted(70000, 4, func(row []float32) { row[1] += 30 * row[0] }),
+		"duplicated": distorted(500, 6, func(row []float32) {
+			row[0] *= 1000
+			row[3], row[4], row[5] = row[0], 0, 1
+		}),
+		"separable":   distorted(20, 40, func([]float32) {}),
+		"counts":      heavyCounts(600, 100, 0.2),
+		"wide counts": heavyCounts(400, 3000, 0.01),
+		"two wide": learnertest.Label(1, learnertest.Sparse(2, 300, 2000, 0.01),
+			learnertest.Sparse(3, 300, 900, 0.02)),
 		"wide, sparse": learnertest.Label(1, learnertest.Sparse(2, 500, 3000, 0.01), learnertest.Dense(3, 500, 4)),
 	}
 	for name, examples := range problems {
@@ -105,7 +109,8 @@ func TestWideRowsOfHugeValuesAreStillFitted(t *testing.T) {
 		for k := range values {
 			values[k] = float32(math.Pow(largest, float64(k%11)/10))
 		}
-		model, err := Defaults.Train(t.Context(), sdk.Call{Threads: 1, Report: func(sdk.Event) {}}, examples.Features, examples.Labels)
+		model, err := Defaults.Train(t.Context(), sdk.Call{Threads: 1, Report: func(sdk.Event) {}}, examples.Features,
+			examples.Labels)
 		// The penalty at the minimum is at most the loss at zero.
 		if penalty := floats.Dot(model, model) / 2; err != nil || !(penalty < 200*math.Ln2) {
 			t.Fatalf("values up to %g: the penalty is %g; %v", largest, penalty, err)
@@ -159,7 +164,8 @@ func TestWeightsAgreeWithScikitLearn(t *testing.T) {
 	examples := learnertest.Label(1, learnertest.Sparse(2, 800, 60, 0.05), learnertest.Dense(3, 800, 9))
 	want := learnertest.Python(t, examples, `
 from sklearn.linear_model import LogisticRegression
-models = [LogisticRegression(C=3, l1_ratio=r, solver="liblinear", tol=1e-8, max_iter=1000, random_state=0).fit(x, y) for r in (0, 1)]
+models = [LogisticRegression(C=3, l1_ratio=r, solver="liblinear", tol=1e-8, max_iter=1000, random_state=0).fit(x, y)
+          for r in (0, 1)]
 result = np.concatenate([np.append(m.coef_, m.intercept_) for m in models])`)
 	got := append(train(t, Params{3, "l2"}, examples), train(t, Params{3, "l1"}, examples)...)
 	if distance := floats.Distance(got, want, math.Inf(1)); distance > 2e-3 {

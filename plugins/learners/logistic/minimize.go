@@ -34,7 +34,8 @@ func minimize(ctx context.Context, data *objective, m method, weights Model, rep
 	trial, step := kernel.AllocOf[float64](data.width), kernel.AllocOf[float64](data.width)
 	value, err := data.evaluate(ctx, weights)
 	// From a start that is worse than none, as huge values can give, the descent may stall.
-	if atZero := data.c * float64(len(data.labels)) * math.Ln2; err == nil && !(value+m.penalty(weights) <= atZero*(1+tolerance)) {
+	atZero := data.c * float64(len(data.labels)) * math.Ln2
+	if err == nil && !(value+m.penalty(weights) <= atZero*(1+tolerance)) {
 		clear(weights)
 		value, err = data.evaluate(ctx, weights)
 	}
@@ -60,9 +61,11 @@ func minimize(ctx context.Context, data *objective, m method, weights Model, rep
 		if err != nil || reached >= value { // only rounding is left
 			return weights, err
 		}
-		weights, trial, value = trial, weights, reached
+		weights, trial = trial, weights
+		value = reached
 	}
-	report.Logf("logistic regression had not converged after %d iterations; lower c, or use features of like scale", maxIterations)
+	report.Logf("logistic regression had not converged after %d iterations; lower c, or use features of like scale",
+		maxIterations)
 	return weights, nil
 }
 

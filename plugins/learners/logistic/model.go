@@ -66,7 +66,8 @@ func (m Model) Score(ctx context.Context, threads int, features sdk.Features, ro
 
 // notFinite explains a result that is infinite or NaN.
 func notFinite(features sdk.Features) error {
-	return cmp.Or(input.CheckFinite(features), errors.New("the features are too large to compute with; scale them down"))
+	return cmp.Or(input.CheckFinite(features),
+		errors.New("the features are too large to compute with; scale them down"))
 }
 
 func (m Model) scoreList(scores []float32, first int, parts []part, reader *input.Reader) {

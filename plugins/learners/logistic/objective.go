@@ -162,7 +162,8 @@ func (o *objective) sumSegment(s *segment, from, to int, weights Model, readers 
 		for k, p := range o.parts {
 			if p.Sparse == nil {
 				d := s.parts[k]
-				kernel.ColumnMoments(d.gradient, d.coupling, d.diagonal, rows[k], o.slope[from:][:len(logits)], o.curvature[from:][:len(logits)])
+				kernel.ColumnMoments(d.gradient, d.coupling, d.diagonal, rows[k], o.slope[from:][:len(logits)],
+					o.curvature[from:][:len(logits)])
 			}
 		}
 	}

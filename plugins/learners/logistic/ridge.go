@@ -41,7 +41,9 @@ type correctionPair struct {
 
 // newRidge begins with the whole Hessian if the start is near the minimum, where it will stay valid.
 func newRidge(data *objective, nearMinimum bool) *ridge {
-	r := &ridge{data: data, hessian: newHessian(data), promised: math.Inf(-1), scratch: kernel.AllocOf[float64](data.width)}
+	r := &ridge{
+		data: data, hessian: newHessian(data), promised: math.Inf(-1), scratch: kernel.AllocOf[float64](data.width),
+	}
 	if nearMinimum {
 		r.promised = 0
 		r.spent = r.hessian.cost()
@@ -88,7 +90,9 @@ func (r *ridge) refresh(ctx context.Context) error {
 func (r *ridge) remember(weights Model) {
 	now, latest := r.spare, r.last
 	if now.weights == nil {
-		now = correctionPair{weights: kernel.AllocOf[float64](len(weights)), gradient: kernel.AllocOf[float64](len(weights))}
+		now = correctionPair{
+			weights: kernel.AllocOf[float64](len(weights)), gradient: kernel.AllocOf[float64](len(weights)),
+		}
 	}
 	latest.curvature = r.sum(func(from, to int) float64 {
 		copy(now.weights[from:to], weights[from:to])
@@ -160,7 +164,9 @@ func (r *ridge) sum(term func(from, to int) float64) float64 {
 		return term(0, r.data.width)
 	}
 	terms := make([]float64, parallel.Count(r.data.width, vectorChunk))
-	_ = r.data.team.Chunks(context.Background(), r.data.width, vectorChunk, func(_, from, to int) { terms[from/vectorChunk] = term(from, to) })
+	_ = r.data.team.Chunks(context.Background(), r.data.width, vectorChunk, func(_, from, to int) {
+		terms[from/vectorChunk] = term(from, to)
+	})
 	return f64.Sum(terms)
 }
 

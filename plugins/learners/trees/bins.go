@@ -96,9 +96,12 @@ func between(low, high float32) float32 {
 	return low
 }
 
+// batchedValues is the length from which a column is searched in batches.
+var batchedValues = maxBins
+
 // assignBins sets each bin to the number of cuts below its value.
 func assignBins(bins []uint8, values, cuts []float32) {
-	if len(values) < maxBins {
+	if len(values) < batchedValues {
 		for i, x := range values {
 			bin, _ := slices.BinarySearch(cuts, x)
 			bins[i] = uint8(bin)

@@ -96,7 +96,7 @@ func logOdds(labels []uint8) float64 {
 	return math.Log(float64(positives) / float64(len(labels)-positives))
 }
 
-// residuals follows the training rows' logits, and sparseSplits the loss's derivatives into stats.
+// residuals follows the training rows' logits, and turns the loss's derivatives into stats.
 type residuals struct {
 	labels                []uint8
 	logits, probabilities []float32
@@ -108,7 +108,9 @@ func newResiduals(labels []uint8, bias float64) *residuals {
 
 // quantize sets each row's target to its residual and its weight to its curvature, each times the
 // scale that it returns.
-func (r *residuals) quantize(ctx context.Context, team *parallel.Team, stats []stat) (targetScale, weightScale float64) {
+func (r *residuals) quantize(
+	ctx context.Context, team *parallel.Team, stats []stat,
+) (targetScale, weightScale float64) {
 	const chunk = 4 * rowChunk
 	sums := make([][2]float64, parallel.Count(len(stats), chunk))
 	_ = team.Chunks(ctx, len(stats), chunk, func(_, from, to int) {

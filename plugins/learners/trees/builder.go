@@ -41,7 +41,10 @@ type searcher interface {
 }
 
 func newBuilder(data *table, maxDepth, maxLeaves int) *builder {
-	b := &builder{table: data, maxDepth: maxDepth, maxLeaves: maxLeaves, stats: make([]stat, data.rows), spare: make([]int32, data.rows)}
+	b := &builder{
+		table: data, maxDepth: maxDepth, maxLeaves: maxLeaves, stats: make([]stat, data.rows),
+		spare: make([]int32, data.rows),
+	}
 	if len(data.entries) > 0 {
 		b.position = make([]int32, data.rows)
 	}
@@ -180,7 +183,7 @@ func (b *builder) partitionSparse(n *node, c *column) (middle int32) {
 }
 
 // searchCost is what it costs to look a row up in a column, in steps of a walk along the column.
-const searchCost = 32
+var searchCost = 32
 
 // listed yields the node's rows that a sparse column lists, with their bins.
 func (b *builder) listed(n *node, c *column) iter.Seq2[int32, uint8] {

@@ -36,7 +36,9 @@ const (
 )
 
 func newColumnSearcher(b *builder, draws int) *columnSearcher {
-	s := &columnSearcher{builder: b, draws: draws, columnOrder: make([]int32, len(b.columns)), ordered: make([]stat, b.rows)}
+	s := &columnSearcher{
+		builder: b, draws: draws, columnOrder: make([]int32, len(b.columns)), ordered: make([]stat, b.rows),
+	}
 	if len(b.entries) > 0 {
 		s.histogram, s.marks = make([]stat, b.totalBins), make([]mark, len(b.columns))
 	}
@@ -164,7 +166,7 @@ func (s *columnSearcher) tryColumn(k *splitSearch, n *node, j int32) {
 		if !seen {
 			return
 		}
-	case len(rows) < len(c.cuts):
+	case len(rows) < min(len(c.cuts), fewRows):
 		s.tryFewRows(k, rows, j)
 		return
 	default:
@@ -182,6 +184,9 @@ func addColumn(histogram *[maxBins]stat, bins []uint8, rows []int32, stats []sta
 	}
 }
 
+// fewRows bounds the nodes that take tryFewRows.
+var fewRows = maxBins
+
 // tryFewRows visits only the bins of a dense column that hold a row.
 func (s *columnSearcher) tryFewRows(k *splitSearch, rows []int32, j int32) {
 	var occupied [maxBins / 64]uint64
@@ -195,7 +200,8 @@ func (s *columnSearcher) tryFewRows(k *splitSearch, rows []int32, j int32) {
 	for word, set := range occupied {
 		for ; set != 0; set &= set - 1 {
 			bin := uint8(word*64 + bits.TrailingZeros64(set))
-			s.packed[count], s.packedBins[count], s.bins[bin] = s.bins[bin], bin, 0
+			s.packed[count], s.packedBins[count] = s.bins[bin], bin
+			s.bins[bin] = 0
 			count++
 		}
 	}

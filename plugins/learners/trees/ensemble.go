@@ -84,8 +84,8 @@ func load(query *sdk.LearnerQuery) (*ensemble, error) {
 	e, err := sdk.Once(&query.Model.Memo, func() (*ensemble, error) {
 		d := query.Model.Dir
 		e := &ensemble{
-			feature: npy.Read[int32](d, "feature"), child: npy.Read[int32](d, "child"), rows: npy.Read[int32](d, "rows"),
-			value: npy.Read[float32](d, "value"), gain: npy.Read[float32](d, "gain"),
+			feature: npy.Read[int32](d, "feature"), child: npy.Read[int32](d, "child"),
+			rows: npy.Read[int32](d, "rows"), value: npy.Read[float32](d, "value"), gain: npy.Read[float32](d, "gain"),
 		}
 		d.ReadJSON("ensemble", e)
 		return e, d.Err()

@@ -54,7 +54,10 @@ type sibling struct {
 }
 
 func newHistogramSearcher(ctx context.Context, b *builder, team *parallel.Team) (*histogramSearcher, error) {
-	s := &histogramSearcher{builder: b, team: team, strips: parallel.Count(b.dense, strip), workers: make([]partialHistogram, team.Size()), kept: map[int32]searchState{}}
+	s := &histogramSearcher{
+		builder: b, team: team, strips: parallel.Count(b.dense, strip), workers: make([]partialHistogram, team.Size()),
+		kept: map[int32]searchState{},
+	}
 	s.byRow = kernel.AllocOf[[strip]uint8](b.rows * s.strips)
 	return s, team.Chunks(ctx, b.rows, rowChunk/8, func(_, from, to int) {
 		for j, c := range b.columns[:b.dense] {
@@ -115,7 +118,9 @@ func (s *histogramSearcher) sum(ctx context.Context, n *node) []stat {
 	s.free = s.free[:len(s.free)-1]
 	clear(first.histogram)
 	rows := s.rowsOf(n)
-	_ = s.team.Chunks(ctx, len(rows), rowChunk, func(worker, from, to int) { s.addRows(&s.workers[worker], rows[from:to]) })
+	_ = s.team.Chunks(ctx, len(rows), rowChunk, func(worker, from, to int) {
+		s.addRows(&s.workers[worker], rows[from:to])
+	})
 	for i := 1; i < len(s.workers); i++ {
 		if w := &s.workers[i]; w.used {
 			total := first.histogram[:len(w.histogram)]

@@ -95,7 +95,8 @@ func (w *maskTraversal) descend(v int32, rows rowMask) {
 		}
 		var leaving rowMask
 		for rest := rowsWith[t.place] & rows; rest != 0; rest &= rest - 1 {
-			if i := bits.TrailingZeros64(rest); w.next(v, input.At(w.features, w.first+i, int(w.feature[v]))) != t.zeroChild {
+			i := bits.TrailingZeros64(rest)
+			if w.next(v, input.At(w.features, w.first+i, int(w.feature[v]))) != t.zeroChild {
 				leaving |= 1 << i
 			}
 		}

@@ -8,19 +8,16 @@ import (
 	"github.com/linklab/linklab/plugins/sdk"
 )
 
-const (
-	tileRows = 256
-	// maxTileWidth is the number of used columns above which sparse rows are not worth spreading out.
-	maxTileWidth = 512
-)
+const tileRows = 256
+
+// maxTileWidth is the number of used columns above which sparse rows are not worth a dense tile.
+var maxTileWidth = 512
 
 // scorer finds the rows' leaves. Both of its ways add them up in the order of the trees.
 type scorer struct {
 	*ensemble
-	// start returns a worker's function that adds up the leaves of the rows from first on.
+	// start returns a worker's function that adds up the leaves of up to tileRows rows from first on.
 	start func() func(sums []float64, features sdk.Features, first int)
-	// rowsAtOnce is the most rows that this function takes.
-	rowsAtOnce int
 }
 
 // newScorer prepares for features of the given kinds.
@@ -44,10 +41,9 @@ func newScorer(e *ensemble, features sdk.Features) *scorer {
 		rest = rest[block.Width():]
 	}
 	if usedSparse > maxTileWidth {
-		return &scorer{e, newMaskScorer(e, places, int(used)).start, tileRows}
+		return &scorer{e, newMaskScorer(e, places, int(used)).start}
 	}
-	w := newTileScorer(e, places, int(used))
-	return &scorer{e, w.start, w.tilesAtOnce() * tileRows}
+	return &scorer{e, newTileScorer(e, places, int(used)).start}
 }
 
 // score takes short sparse rows once each: most candidates of a ranking have no path, or the same few.
@@ -68,7 +64,7 @@ func (s *scorer) score(ctx context.Context, threads int, features sdk.Features, 
 func (s *scorer) scoreEach(ctx context.Context, threads int, features sdk.Features, rows int) ([]float32, error) {
 	scores := make([]float32, rows)
 	workers := make([]func([]float64, sdk.Features, int), max(threads, 1))
-	return scores, parallel.Chunks(ctx, threads, rows, s.rowsAtOnce, func(worker, from, to int) {
+	return scores, parallel.Chunks(ctx, threads, rows, tileRows, func(worker, from, to int) {
 		if workers[worker] == nil {
 			workers[worker] = s.start()
 		}

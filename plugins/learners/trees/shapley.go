@@ -41,7 +41,8 @@ func (e *ensemble) shapley(ctx context.Context, row []float32) (sdk.Weights, err
 	count := min(depth/2+1, maxPoints)
 	x := &explainer{
 		ensemble: e, row: row, points: make([]float64, count), weights: make([]float64, count),
-		pathFractions: slices.Repeat([]fractions{{1, 1}}, e.Width), result: sdk.Weights{Columns: make([]float64, e.Width), Bias: e.Bias},
+		pathFractions: slices.Repeat([]fractions{{1, 1}}, e.Width),
+		result:        sdk.Weights{Columns: make([]float64, e.Width), Bias: e.Bias},
 	}
 	quad.Legendre{}.FixedLocations(x.points, x.weights, 0, 1)
 	for range depth + 1 {

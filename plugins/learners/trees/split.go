@@ -17,7 +17,7 @@ type criterion struct {
 	minRows int
 	// untilPure splits even without gain, until all targets are 0 or equal to their weights.
 	untilPure bool
-	// unit and gainUnit sparseSplit values and gains of stats into those of the model.
+	// unit and gainUnit turn values and gains of stats into those of the model.
 	unit, gainUnit float64
 }
 

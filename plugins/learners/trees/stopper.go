@@ -27,7 +27,8 @@ func newStopper(fit *sdk.LearnerFit, patience int) (*stopper, error) {
 	}
 	// The validation rows may have another class ratio than the training rows, so they start from their own.
 	logits := slices.Repeat([]float32{float32(logOdds(labels))}, len(labels))
-	return &stopper{fit: fit, rule: stopping.Rule{Patience: patience}, logits: logits}, input.CheckFinite(fit.Valid.Features)
+	s := &stopper{fit: fit, rule: stopping.Rule{Patience: patience}, logits: logits}
+	return s, input.CheckFinite(fit.Valid.Features)
 }
 
 func (s *stopper) observe(ctx context.Context, tree []treeNode) {

@@ -9,10 +9,8 @@ import (
 	"github.com/linklab/linklab/plugins/sdk"
 )
 
-const (
-	// tileStride keeps a tile's columns from falling on the same sets of the cache.
-	tileStride = tileRows + 16
-)
+// tileStride keeps a tile's columns from falling on the same sets of the cache.
+const tileStride = tileRows + 16
 
 // tileScorer scores a tile of rows at a time, so that no row waits for a load or a mispredicted branch.
 type tileScorer struct {
@@ -31,10 +29,14 @@ type packedSplit struct {
 }
 
 func newTileScorer(e *ensemble, places []int32, used int) *tileScorer {
-	w := &tileScorer{ensemble: e, places: places, width: used + 1, packed: kernel.AllocOf[packedSplit](len(e.child) / 2)}
+	w := &tileScorer{
+		ensemble: e, places: places, width: used + 1, packed: kernel.AllocOf[packedSplit](len(e.child) / 2),
+	}
 	for v, child := range e.child {
 		if child != 0 {
-			w.packed[child/2] = packedSplit{places[e.feature[v]] * tileStride, e.value[v], [2]int32{w.reference(child), w.reference(child + 1)}}
+			w.packed[child/2] = packedSplit{
+				places[e.feature[v]] * tileStride, e.value[v], [2]int32{w.reference(child), w.reference(child + 1)},
+			}
 		}
 	}
 	return w
@@ -47,34 +49,24 @@ func (w *tileScorer) reference(v int32) int32 {
 	return w.child[v] / 2
 }
 
-// tilesAtOnce is how many tiles meet a tree while it is in the cache. More than one pays only if the trees outgrow that.
-func (w *tileScorer) tilesAtOnce() int {
-	const cachedSplits, most = 1 << 14, 4
-	return max(1, min(len(w.packed)/cachedSplits, most))
-}
-
 func (w *tileScorer) start() func([]float64, sdk.Features, int) {
-	tiles := sdk.NewMatrix(w.tilesAtOnce(), w.width*tileStride)
-	stack := make([]float32, (mostSplits()+1)*tileRows)
+	tile := make([]float32, w.width*tileStride)
+	stack := make([]float32, (mostSplits+1)*tileRows)
 	var reader input.Reader
 	return func(sums []float64, features sdk.Features, first int) {
-		for from := 0; from < len(sums); from += tileRows {
-			w.fillTile(tiles.Row(from/tileRows), features, first+from, min(tileRows, len(sums)-from), &reader)
-		}
+		w.fillTile(tile, features, first, len(sums), &reader)
 		for tree := range w.Roots {
-			for from := 0; from < len(sums); from += tileRows {
-				w.addTree(sums[from:min(from+tileRows, len(sums))], tree, tiles.Row(from/tileRows), stack)
-			}
+			w.addTree(sums, tree, tile, stack)
 		}
 	}
 }
 
 // mostSplits bounds the trees in which trying all splits with vectors beats finding the way. Wider
 // vectors than AVX2's gain little, as the calls then cost more than the work.
-func mostSplits() int { return 20 * min(kernel.ChooseLanes(), 8) }
+var mostSplits = 20 * min(kernel.ChooseLanes(), 8)
 
 func (w *tileScorer) addTree(sums []float64, tree int, tile, stack []float32) {
-	if splits := w.splits(tree); splits > 0 && splits <= mostSplits() {
+	if splits := w.splits(tree); splits > 0 && splits <= mostSplits {
 		padded := parallel.Count(len(sums), kernel.ChooseStep) * kernel.ChooseStep
 		for i, value := range w.evaluate(w.reference(w.Roots[tree]), tile, stack, padded)[:len(sums)] {
 			sums[i] += float64(value)

@@ -23,7 +23,8 @@ func TestContract(t *testing.T) {
 
 func fit(t *testing.T, plugin sdk.Plugin, changes string, train, valid sdk.Examples) (*sdktest.Learner, *ensemble) {
 	t.Helper()
-	fitted := sdktest.FitLearner(t, sdktest.Params(t, plugin, changes), sdk.LearnerFit{Train: train, Valid: valid, Seed: 1})
+	fitted := sdktest.FitLearner(t, sdktest.Params(t, plugin, changes),
+		sdk.LearnerFit{Train: train, Valid: valid, Seed: 1})
 	e, err := load(fitted.Query(nil))
 	if err != nil {
 		t.Fatal(err)
@@ -32,7 +33,8 @@ func fit(t *testing.T, plugin sdk.Plugin, changes string, train, valid sdk.Examp
 }
 
 func mixed(rows int) sdk.Examples {
-	return learnertest.Label(1, learnertest.Sparse(2, rows, 30, 0.1), learnertest.Dense(3, rows, 3), learnertest.Sparse(4, rows, 20, 0.05))
+	return learnertest.Label(1, learnertest.Sparse(2, rows, 30, 0.1), learnertest.Dense(3, rows, 3),
+		learnertest.Sparse(4, rows, 20, 0.05))
 }
 
 func wide(rows int) sdk.Examples {
@@ -69,7 +71,8 @@ func TestSplitsAreTheBestByGini(t *testing.T) {
 			}
 		}
 		if e.child[v] == 0 {
-			if pure := isSure(e.value[v], 0) || isSure(e.value[v], 1); !pure && !math.IsInf(best, 1) || len(rows) != int(e.rows[v]) {
+			pure := isSure(e.value[v], 0) || isSure(e.value[v], 1)
+			if !pure && !math.IsInf(best, 1) || len(rows) != int(e.rows[v]) {
 				t.Errorf("leaf %d of %d rows could be split, or counts %d", v, len(rows), e.rows[v])
 			}
 			return
@@ -95,7 +98,9 @@ func isSure(logit float32, label uint8) bool {
 
 func TestFullTreeFitsItsRows(t *testing.T) {
 	xor := sdk.Matrix{Rows: 4, Cols: 2, Data: []float32{0, 0, 0, 1, 1, 0, 1, 1}}
-	extremes := sdk.Matrix{Rows: 6, Cols: 1, Data: []float32{-math.MaxFloat32, 0, 1e-45, 1, math.Nextafter32(1, 2), math.MaxFloat32}}
+	extremes := sdk.Matrix{
+		Rows: 6, Cols: 1, Data: []float32{-math.MaxFloat32, 0, 1e-45, 1, math.Nextafter32(1, 2), math.MaxFloat32},
+	}
 	rare, rareLabels := sdk.Matrix{Rows: 30000, Cols: 1, Data: slices.Repeat([]float32{2}, 30000)}, make([]uint8, 30000)
 	rare.Data[20002], rareLabels[20002] = 3, 1
 	for name, examples := range map[string]sdk.Examples{
@@ -121,7 +126,8 @@ func expected(e *ensemble, v int32, row []float32, known func(feature int32) boo
 	case known(e.feature[v]):
 		return expected(e, e.next(v, row[e.feature[v]]), row, known)
 	}
-	return (float64(e.rows[left])*expected(e, left, row, known) + float64(e.rows[left+1])*expected(e, left+1, row, known)) / float64(e.rows[v])
+	weighted := func(child int32) float64 { return float64(e.rows[child]) * expected(e, child, row, known) }
+	return (weighted(left) + weighted(left+1)) / float64(e.rows[v])
 }
 
 func expectedScore(e *ensemble, row []float32, known func(feature int32) bool) float64 {
@@ -135,12 +141,14 @@ func expectedScore(e *ensemble, row []float32, known func(feature int32) bool) f
 func TestScoresAreThoseOfAPlainWalk(t *testing.T) {
 	const short = "short rows, many alike"
 	for name, examples := range map[string]sdk.Examples{
-		"small trees": mixed(100), "large trees": mixed(4000), "masks": wide(900), short: learnertest.Label(1, learnertest.Sparse(3, 600, 8, 0.15)),
+		"small trees": mixed(100), "large trees": mixed(4000), "masks": wide(900),
+		short: learnertest.Label(1, learnertest.Sparse(3, 600, 8, 0.15)),
 	} {
 		if name != short {
 			examples.Features = append(examples.Features, learnertest.Dense(9, len(examples.Labels), 2))
 		}
-		fitted, e := fit(t, Forest, `{"trees": 100, "min_leaf": 1}`, learnertest.Part(examples, 0, len(examples.Labels)*2/3), sdk.Examples{})
+		fitted, e := fit(t, Forest, `{"trees": 100, "min_leaf": 1}`,
+			learnertest.Part(examples, 0, len(examples.Labels)*2/3), sdk.Examples{})
 		table := sdktest.Dense(examples.Features)
 		for i, score := range fitted.Score(examples.Features) {
 			if want := float32(expectedScore(e, table.Row(i), func(int32) bool { return true })); score != want {
@@ -165,7 +173,8 @@ func TestShapleyValuesEqualBruteForce(t *testing.T) {
 			for set := range worth {
 				for j := range want {
 					if set>>j&1 == 0 {
-						want[j] += (worth[set|1<<j] - worth[set]) / float64(width*combin.Binomial(width-1, bits.OnesCount(uint(set))))
+						orders := width * combin.Binomial(width-1, bits.OnesCount(uint(set)))
+						want[j] += (worth[set|1<<j] - worth[set]) / float64(orders)
 					}
 				}
 			}
@@ -213,7 +222,9 @@ func TestBoostStopsOnlyWithEnoughValidationRows(t *testing.T) {
 		t.Errorf("kept %d trees of a model that soon overfits", len(e.Roots))
 	}
 	oneClass := sdktest.Examples(make([]uint8, 2000), valid.Features...)
-	for name, valid := range map[string]sdk.Examples{"no": {}, "few": learnertest.Part(valid, 0, 12), "negative": oneClass} {
+	for name, valid := range map[string]sdk.Examples{
+		"no": {}, "few": learnertest.Part(valid, 0, 12), "negative": oneClass,
+	} {
 		if _, e := fit(t, Boost, params, train, valid); len(e.Roots) != 200 {
 			t.Errorf("kept %d trees with %s validation rows", len(e.Roots), name)
 		}
@@ -258,7 +269,10 @@ from threadpoolctl import threadpool_limits
 models = Tree(max_depth=5, random_state=0), Forest(random_state=0), Boost(max_iter=40, l2_regularization=1)
 with threadpool_limits(1):
     result = [roc_auc_score(y[2000:], m.fit(x[:2000], y[:2000]).predict_proba(x[2000:])[:, 1]) for m in models]`)
-	params := []string{`{"max_depth": 5}`, `{"trees": 100, "min_leaf": 1}`, `{"trees": 40, "l2": 1, "features": 1, "min_leaf": 20, "leaves": 31}`}
+	params := []string{
+		`{"max_depth": 5}`, `{"trees": 100, "min_leaf": 1}`,
+		`{"trees": 40, "l2": 1, "features": 1, "min_leaf": 20, "leaves": 31}`,
+	}
 	for i, plugin := range []sdk.Plugin{Tree, Forest, Boost} {
 		fitted, _ := fit(t, plugin, params[i], train, sdk.Examples{})
 		if got := learnertest.AUROC(fitted.Score(test.Features), test.Labels); math.Abs(got-want[i]) > 0.003 {

@@ -44,7 +44,8 @@ func writeBlock(d *npy.Dir, prefix string, b Block) blockEntry {
 	case b.Sparse != nil:
 		entry.Kind = sparseKind
 		if b.Sparse.Cols != b.Columns.Len() {
-			d.Fail(fmt.Errorf("a sparse block has %d columns and %d names: name each column", b.Sparse.Cols, b.Columns.Len()))
+			d.Fail(fmt.Errorf("a sparse block has %d columns and %d names: name each column",
+				b.Sparse.Cols, b.Columns.Len()))
 		}
 		start := b.Sparse.Start
 		if len(start) == 0 {

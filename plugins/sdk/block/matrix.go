@@ -74,7 +74,7 @@ func (m *CSR) Transpose() *CSR {
 	return t
 }
 
-// Allocate turns the row lengths in Start[1:] into offsets, makes room for the values, and returns a cursor for each row.
+// Allocate turns the row lengths in Start[1:] into offsets, makes room for the values, and gives each row's cursor.
 func (m *CSR) Allocate() []int64 {
 	for row := range m.Rows() {
 		m.Start[row+1] += m.Start[row]

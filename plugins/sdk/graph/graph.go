@@ -87,7 +87,9 @@ func (s *Schema) Write(d *npy.Dir) {
 
 // ReadSchema maps what [Schema.Write] stored.
 func ReadSchema(d *npy.Dir) *Schema {
-	s := &Schema{IDs: npy.ReadStrings(d, "ids"), Names: npy.ReadStrings(d, "names"), TypeSetOf: npy.Read[int32](d, "type_set")}
+	s := &Schema{
+		IDs: npy.ReadStrings(d, "ids"), Names: npy.ReadStrings(d, "names"), TypeSetOf: npy.Read[int32](d, "type_set"),
+	}
 	d.ReadJSON("schema", s)
 	return s
 }

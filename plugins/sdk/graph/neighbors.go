@@ -19,7 +19,9 @@ func (n *Neighbors) Degree(node int32) int { return int(n.Start[node+1] - n.Star
 
 // Neighbors builds the undirected view on first use.
 func (g *Graph) Neighbors() *Neighbors {
-	n, _ := Once(&g.Memo, func() (*Neighbors, error) { return &Neighbors{mergeParallel(g.bothWays().Transpose())}, nil })
+	n, _ := Once(&g.Memo, func() (*Neighbors, error) {
+		return &Neighbors{mergeParallel(g.bothWays().Transpose())}, nil
+	})
 	return n
 }
 

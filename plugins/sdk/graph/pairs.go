@@ -84,7 +84,9 @@ func (ts Triples) Write(d *npy.Dir, prefix string) {
 
 // ReadTriples maps what [Triples.Write] stored.
 func ReadTriples(d *npy.Dir, prefix string) Triples {
-	ts := Triples{npy.Read[int32](d, prefix+"head"), npy.Read[int32](d, prefix+"relation"), npy.Read[int32](d, prefix+"tail")}
+	ts := Triples{
+		npy.Read[int32](d, prefix+"head"), npy.Read[int32](d, prefix+"relation"), npy.Read[int32](d, prefix+"tail"),
+	}
 	if len(ts.Relation) != ts.Len() || len(ts.Tail) != ts.Len() {
 		d.Fail(fmt.Errorf("%s: heads, relations and tails differ in number", d.Path))
 		return Triples{}
@@ -165,7 +167,8 @@ func ReadPairs(d *npy.Dir) Pairs {
 // Pick is some of the rows, given in ascending order. Whole rows of a grid stay a grid.
 func (p Pairs) Pick(rows []int32) Pairs {
 	if p.Grid == nil {
-		return Pairs{List: Triples{index.Pick(p.List.Head, rows), index.Pick(p.List.Relation, rows), index.Pick(p.List.Tail, rows)}}
+		l := p.List
+		return Pairs{List: Triples{index.Pick(l.Head, rows), index.Pick(l.Relation, rows), index.Pick(l.Tail, rows)}}
 	}
 	g := *p.Grid
 	if width := len(g.Candidates); index.IsRun(rows) && int(rows[0])%width == 0 && len(rows)%width == 0 {

@@ -54,7 +54,8 @@ func digestsOf(g *Graph) []uint64 {
 	type digests []uint64
 	all, _ := Once(&g.Memo, func() (digests, error) {
 		digest := func(nodes []int32) uint64 {
-			return maphash.Bytes(digestSeed, unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(nodes))), 4*len(nodes)))
+			return maphash.Bytes(digestSeed,
+				unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(nodes))), 4*len(nodes)))
 		}
 		all := make(digests, len(g.Relations))
 		for r, relation := range g.Relations {

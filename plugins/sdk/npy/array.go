@@ -85,7 +85,8 @@ func view[T Element](h Header, body []byte) ([]T, []int, error) {
 		return nil, nil, fmt.Errorf("holds %s values where %s are due", h.Type, want)
 	}
 	if want := h.Count() * sizeOf[T](); len(body) != want {
-		return nil, nil, fmt.Errorf("is truncated or damaged: shape %v needs %d bytes, and it has %d", h.Shape, want, len(body))
+		return nil, nil, fmt.Errorf("is truncated or damaged: shape %v needs %d bytes, and it has %d",
+			h.Shape, want, len(body))
 	}
 	if len(body) == 0 {
 		return []T{}, h.Shape, nil

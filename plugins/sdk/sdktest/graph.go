@@ -165,7 +165,8 @@ func Grid(g *sdk.Graph, relation int32, anchorsAreTails bool) sdk.Pairs {
 	for i := range nodes {
 		nodes[i] = int32(i)
 	}
-	return sdk.Pairs{Grid: &sdk.Grid{Relation: relation, AnchorsAreTails: anchorsAreTails, Anchors: nodes, Candidates: nodes}}
+	grid := sdk.Grid{Relation: relation, AnchorsAreTails: anchorsAreTails, Anchors: nodes, Candidates: nodes}
+	return sdk.Pairs{Grid: &grid}
 }
 
 // AsList lists the rows of pairs one by one.

@@ -24,7 +24,8 @@ type Extractor struct {
 	Call sdk.Call
 }
 
-// FitExtractor fits params, which must be an [sdk.Extractor]. It supplies fit's Model, and one thread if fit names none.
+// FitExtractor fits params, which must be an [sdk.Extractor].
+// It supplies fit's Model, and one thread if fit names none.
 func FitExtractor(t testing.TB, params any, fit sdk.ExtractorFit) *Extractor {
 	t.Helper()
 	method := params.(sdk.Extractor)

@@ -31,7 +31,9 @@ const (
 )
 
 // Handshake is what go-plugin compares between the two sides.
-var Handshake = plugin.HandshakeConfig{ProtocolVersion: Version, MagicCookieKey: "LINKLAB_PLUGIN", MagicCookieValue: "1"}
+var Handshake = plugin.HandshakeConfig{
+	ProtocolVersion: Version, MagicCookieKey: "LINKLAB_PLUGIN", MagicCookieValue: "1",
+}
 
 // Set offers the service to go-plugin. The host has no server, and passes nil.
 func Set(server PluginServer) plugin.PluginSet {

@@ -193,7 +193,9 @@ func gramRows(s isa) {
 		row := GP64()
 		MOVQ(rows, row)
 		times("row", count, func(reg.Register) {
-			right := []vector{d.load(Mem{Base: row, Index: j, Scale: 8}, 0), d.load(Mem{Base: row, Index: j, Scale: 8}, 1)}
+			right := []vector{
+				d.load(Mem{Base: row, Index: j, Scale: 8}, 0), d.load(Mem{Base: row, Index: j, Scale: 8}, 1),
+			}
 			for r := range sums {
 				left := s.broadcastDouble(Mem{Base: row, Index: first, Scale: 8, Disp: 8 * r})
 				for k, sum := range sums[r] {

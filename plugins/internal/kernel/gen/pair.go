@@ -33,9 +33,6 @@ func realPairs(s isa) {
 	l = s.loop("squaredGrad", "(da, db, a, b []float32, weight float32)", "da", "db", "a", "b")
 	weight = l.mul(l.scalar("weight"), constant(2))
 	l.each(func() { l.oppose("da", "db", l.mul(weight, l.sub(l.load("a"), l.load("b")))) })
-
-	l = s.loop("div", "(dst, a, b []float32)", "dst", "a", "b")
-	l.each(func() { l.store("dst", l.div(l.load("a"), l.load("b"))) })
 }
 
 // oppose adds v to one slice and takes it from another.

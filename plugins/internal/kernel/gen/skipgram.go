@@ -23,7 +23,8 @@ type skipGramKernel struct {
 }
 
 func skipGram(s isa) {
-	s.function("skipGram", "(rows *float32, width int, inputs []int32, outputs *[6]int32, labels, rates *[8]float32, steps *float32)")
+	s.function("skipGram",
+		"(rows *float32, width int, inputs []int32, outputs *[6]int32, labels, rates *[8]float32, steps *float32)")
 	k := &skipGramKernel{isa: s, rows: Load(Param("rows"), GP64()), rowBytes: Load(Param("width"), GP64())}
 	SHLQ(U8(2), k.rowBytes)
 	outputs := Load(Param("outputs"), GP64())

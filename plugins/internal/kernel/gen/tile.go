@@ -68,7 +68,8 @@ func (r rowsAt) advance(by Op) {
 
 // strip emits a stripKernel of package kernel. Its tile is two vectors wide, and stays in registers.
 func strip(s isa, name string, weighted bool, accumulate func(total, a, b, weight vector)) {
-	s.function(name, "(dst, a, b, weights *float32, dstStep, aRowStep, aColStep, bStep, panelStep, depth, panels int, add bool)")
+	s.function(name,
+		"(dst, a, b, weights *float32, dstStep, aRowStep, aColStep, bStep, panelStep, depth, panels int, add bool)")
 	rows := s.lanes / 2
 	totals := make([]vector, 2*rows)
 	dst, panel, panels := Load(Param("dst"), GP64()), Load(Param("b"), GP64()), Load(Param("panels"), GP64())

@@ -79,10 +79,12 @@ func steps(s isa) {
 		grad := l.load("grad")
 		squares := l.mulAdd(grad, grad, l.load("squares"))
 		l.store("squares", squares)
-		l.store("weights", l.mulSub(l.mul(grad, l.inverseRoot(l.add(squares, constant(tiny)))), rate, l.load("weights")))
+		l.store("weights",
+			l.mulSub(l.mul(grad, l.inverseRoot(l.add(squares, constant(tiny)))), rate, l.load("weights")))
 	})
 
-	l = s.loop("adam", "(weights, grad, mean, squares []float32, rate, beta1, beta2, epsilon float32)", "weights", "grad", "mean", "squares")
+	l = s.loop("adam", "(weights, grad, mean, squares []float32, rate, beta1, beta2, epsilon float32)",
+		"weights", "grad", "mean", "squares")
 	rate, beta1, beta2, epsilon := l.scalar("rate"), l.scalar("beta1"), l.scalar("beta2"), l.scalar("epsilon")
 	rest1, rest2 := l.sub(l.read(constant(1)), beta1), l.sub(l.read(constant(1)), beta2)
 	l.each(func() {

@@ -19,7 +19,8 @@ const drugs, groups = 100, 5
 func Run(t *testing.T, plugin sdk.Plugin, params string) {
 	fit := func(t *testing.T, g *sdk.Graph, threads int, seed uint64) (*sdktest.Extractor, any) {
 		method := sdktest.Params(t, plugin, params)
-		return sdktest.FitExtractor(t, method, sdk.ExtractorFit{Call: sdk.Call{Threads: threads}, Graph: g, Seed: seed}), method
+		input := sdk.ExtractorFit{Call: sdk.Call{Threads: threads}, Graph: g, Seed: seed}
+		return sdktest.FitExtractor(t, method, input), method
 	}
 	g := planted()
 	e, method := fit(t, g, 1, 1)
@@ -40,7 +41,8 @@ func Run(t *testing.T, plugin sdk.Plugin, params string) {
 			g := sdktest.Graph("a b\nb c\nc weightless\nalone", "link")
 			g.Weights = weights
 			e, _ := fit(t, g, 1, 1)
-			scores := e.Score(sdktest.List(sdktest.Triple(g, "c", "link", "weightless"), sdktest.Triple(g, "alone", "link", "a")))
+			scores := e.Score(sdktest.List(sdktest.Triple(g, "c", "link", "weightless"),
+				sdktest.Triple(g, "alone", "link", "a")))
 			if !slices.Equal(scores, []float32{0, 0}) {
 				t.Errorf("weights %v give %v", weights, scores)
 			}
@@ -104,7 +106,8 @@ func explainsAndExports(t *testing.T, g *sdk.Graph, e *sdktest.Extractor, method
 		t.Fatal(err)
 	}
 	var drug int
-	if _, err := fmt.Sscanf(g.IDs.At(int(evidence[0].Paths[0].Edges[0].Head)), "d%d", &drug); err != nil || drug%groups != 0 {
+	_, err = fmt.Sscanf(g.IDs.At(int(evidence[0].Paths[0].Edges[0].Head)), "d%d", &drug)
+	if err != nil || drug%groups != 0 {
 		t.Errorf("the nearest link is of drug %d, from another group", drug)
 	}
 	tables, err := method.(sdk.Embedder).Embeddings(t.Context(), query)

@@ -15,7 +15,8 @@ import (
 	"github.com/linklab/linklab/plugins/sdk/sdktest"
 )
 
-// planted has groups that are linked mostly within themselves. Its validation rows are the missing pairs, true within a group.
+// planted has groups that are linked mostly within themselves.
+// Its validation rows are the missing pairs, true within a group.
 func planted() (g *sdk.Graph, valid sdk.Examples) {
 	const nodes, groups = 45, 3
 	var lines strings.Builder
@@ -116,7 +117,8 @@ func (s suite) stopsAtOverlap(t *testing.T) {
 	const limit = 0.35
 	_, curves := s.fit(t, fmt.Sprint(`,"stop": "overlap", "overlap": `, limit), sdk.ExtractorFit{})
 	shares := curves["edge_overlap"]
-	if reached := slices.IndexFunc(shares, func(share float64) bool { return share >= limit }); reached < 1 || reached != len(shares)-1 {
+	reached := slices.IndexFunc(shares, func(share float64) bool { return share >= limit })
+	if reached < 1 || reached != len(shares)-1 {
 		t.Errorf("the overlaps were %.2f", shares)
 	}
 }

@@ -8,8 +8,9 @@ import (
 )
 
 // Distinct gives each distinct row of a sparse table once, and each row's place among those.
+// Place 0 is the empty row.
 func Distinct(m *sdk.CSR) (distinct *sdk.CSR, places []int32) {
-	distinct, places = &sdk.CSR{Cols: m.Cols, Start: []int64{0, 0}}, make([]int32, m.Rows()) // place 0 is the empty row
+	distinct, places = &sdk.CSR{Cols: m.Cols, Start: []int64{0, 0}}, make([]int32, m.Rows())
 	placeOf := map[string]int32{}
 	var key []byte
 	for row := range places {

@@ -16,7 +16,8 @@ func Check(fit *sdk.LearnerFit) error {
 	rows, positives := len(fit.Train.Labels), Positives(fit.Train.Labels)
 	switch {
 	case rows == 0:
-		return problem.New("there are no training rows; leave more positives for training (protocol.split, protocol.examples)")
+		return problem.New("there are no training rows; leave more positives for training " +
+			"(protocol.split, protocol.examples)")
 	case positives == 0 || positives == rows:
 		return problem.New("a learner needs both classes, but the training rows are %d positives and %d negatives; "+
 			"check the labels, protocol.negatives and protocol.imbalance", positives, rows-positives)

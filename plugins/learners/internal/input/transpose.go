@@ -18,7 +18,9 @@ func Transpose(m *sdk.CSR, threads int) *sdk.CSR {
 	}
 	cursors := make([][]int64, bands)
 	eachBand := func(work func(band, from, to int)) {
-		_ = parallel.For(context.Background(), bands, bands, func(_, band int) { work(band, band*m.Rows()/bands, (band+1)*m.Rows()/bands) })
+		_ = parallel.For(context.Background(), bands, bands, func(_, band int) {
+			work(band, band*m.Rows()/bands, (band+1)*m.Rows()/bands)
+		})
 	}
 	eachBand(func(band, from, to int) {
 		counts := kernel.AllocOf[int64](m.Cols)
@@ -27,7 +29,10 @@ func Transpose(m *sdk.CSR, threads int) *sdk.CSR {
 		}
 		cursors[band] = counts
 	})
-	t := &sdk.CSR{Cols: m.Rows(), Start: make([]int64, m.Cols+1), Index: kernel.AllocOf[int32](stored), Value: kernel.Alloc(stored)}
+	t := &sdk.CSR{
+		Cols: m.Rows(), Start: make([]int64, m.Cols+1), Index: kernel.AllocOf[int32](stored),
+		Value: kernel.Alloc(stored),
+	}
 	var next int64
 	for j := range m.Cols {
 		for _, cursor := range cursors {

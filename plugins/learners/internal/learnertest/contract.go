@@ -65,7 +65,8 @@ func Contract(t *testing.T, plugin sdk.Plugin, changes string) {
 	t.Run("weights", func(t *testing.T) { checkWeights(t, learner, fitted, blocks, scores) })
 	t.Run("no columns", func(t *testing.T) {
 		empty := Sparse(1, 4, 0, 0)
-		got := sdktest.FitLearner(t, learner, sdk.LearnerFit{Train: sdktest.Examples([]uint8{0, 1, 0, 0}, empty)}).Score(sdk.Features{empty})
+		train := sdktest.Examples([]uint8{0, 1, 0, 0}, empty)
+		got := sdktest.FitLearner(t, learner, sdk.LearnerFit{Train: train}).Score(train.Features)
 		if len(got) != 4 || slices.Min(got) != slices.Max(got) {
 			t.Errorf("scores %v, want four alike", got)
 		}
@@ -93,8 +94,10 @@ func Weigh(t testing.TB, learner any, fitted *sdktest.Learner, features sdk.Feat
 func checkWeights(t *testing.T, learner sdk.Learner, fitted *sdktest.Learner, features sdk.Features, scores []float32) {
 	for i := range 20 {
 		weights := Weigh(t, learner, fitted, Slice(features, i, i+1))
-		if sum := floats.Sum(weights.Columns) + weights.Bias; math.Abs(sum-float64(scores[i])) > 1e-4 || len(weights.Columns) != features.Width() {
-			t.Errorf("row %d: %d contributions add up to %v, but the score is %v", i, len(weights.Columns), sum, scores[i])
+		sum := floats.Sum(weights.Columns) + weights.Bias
+		if math.Abs(sum-float64(scores[i])) > 1e-4 || len(weights.Columns) != features.Width() {
+			t.Errorf("row %d: %d contributions add up to %v, but the score is %v",
+				i, len(weights.Columns), sum, scores[i])
 		}
 	}
 	global := Weigh(t, learner, fitted, nil).Columns
@@ -104,7 +107,8 @@ func checkWeights(t *testing.T, learner sdk.Learner, fitted *sdktest.Learner, fe
 }
 
 func checkBadInput(t *testing.T, learner sdk.Learner) {
-	for want, labels := range map[string][]uint8{"no training rows": {}, "0 positives": {0, 0, 0}, "0 negatives": {1, 1}} {
+	cases := map[string][]uint8{"no training rows": {}, "0 positives": {0, 0, 0}, "0 negatives": {1, 1}}
+	for want, labels := range cases {
 		err := tryFit(t.Context(), t, learner, sdktest.Examples(labels, Dense(1, len(labels), 2)))
 		if !problem.Is(err) || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want a problem about %q", err, want)
@@ -113,7 +117,8 @@ func checkBadInput(t *testing.T, learner sdk.Learner) {
 	for _, bad := range []float64{math.NaN(), math.Inf(-1)} {
 		examples := Label(1, Dense(1, 200, 3), Sparse(2, 200, 40, 0.03))
 		fitted := sdktest.FitLearner(t, learner, sdk.LearnerFit{Train: examples})
-		for _, value := range []*float32{&examples.Features[0].Dense.Data[100], &examples.Features[1].Sparse.Value[100]} {
+		dense, sparse := examples.Features[0].Dense, examples.Features[1].Sparse
+		for _, value := range []*float32{&dense.Data[100], &sparse.Value[100]} {
 			*value = float32(bad)
 			_, err := learner.Score(t.Context(), fitted.Query(examples.Features))
 			for _, err := range []error{err, tryFit(t.Context(), t, learner, examples)} {
@@ -142,7 +147,8 @@ func Python(t *testing.T, examples sdk.Examples, script string) []float64 {
 	sdktest.Dense(examples.Features).Write(dir, "x")
 	npy.Write(dir, "y", examples.Labels)
 	command := exec.CommandContext(t.Context(), python, "-c",
-		"import numpy as np\nx, y = np.load('x.npy'), np.load('y.npy')\n"+script+"\nnp.save('result.npy', np.asarray(result, float))")
+		"import numpy as np\nx, y = np.load('x.npy'), np.load('y.npy')\n"+
+			script+"\nnp.save('result.npy', np.asarray(result, float))")
 	command.Dir = dir.Path
 	if output, err := command.CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, output)

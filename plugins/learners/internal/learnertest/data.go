@@ -40,7 +40,10 @@ func Sparse(seed uint64, rows, cols int, share float32) sdk.Block {
 
 // Grid is a factored block of all anchors with all candidates.
 func Grid(seed uint64, anchors, candidates, cols int, op sdk.Operator) sdk.Block {
-	f := &sdk.Factored{Left: *Dense(seed, anchors, cols).Dense, Right: *Dense(seed+1, candidates, cols).Dense, Operator: op, Grid: true}
+	f := &sdk.Factored{
+		Left: *Dense(seed, anchors, cols).Dense, Right: *Dense(seed+1, candidates, cols).Dense,
+		Operator: op, Grid: true,
+	}
 	for i := range int32(anchors) {
 		f.LeftIndex = append(f.LeftIndex, int32(anchors)-1-i)
 	}
@@ -57,7 +60,9 @@ func Slice(features sdk.Features, from, to int) (sliced sdk.Features) {
 		case b.Dense != nil:
 			b.Dense = new(b.Dense.Slice(from, to))
 		case b.Sparse != nil:
-			b.Sparse = &sdk.CSR{Cols: b.Width(), Start: b.Sparse.Start[from : to+1], Index: b.Sparse.Index, Value: b.Sparse.Value}
+			b.Sparse = &sdk.CSR{
+				Cols: b.Width(), Start: b.Sparse.Start[from : to+1], Index: b.Sparse.Index, Value: b.Sparse.Value,
+			}
 		default:
 			grid := b.Factored
 			b.Factored = &sdk.Factored{Left: grid.Left, Right: grid.Right, Operator: grid.Operator}
