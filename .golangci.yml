@@ -75,7 +75,7 @@ linters:
     rules:
       # The folders whose lines all fit in 120 columns. Add a folder once it does.
       - linters: [lll]
-        path-except: ^(internal|registry|orchestrator/(engine|host|conformance))/
+        path-except: ^(examples|plugins|internal|registry|orchestrator/(engine|host|conformance))/
       - linters: [lll]
         source: '`json:.*`$' # a struct tag cannot be wrapped
 formatters:

@@ -43,7 +43,7 @@ func plainLoss(n *network, weights []float64, nodes, sampled []int32) (loss, pen
 				loss += float64(n.Alpha) * math.Pow(float64(n.Beta)*(rebuilt-1), 2)
 				if slices.Contains(nodes, j) {
 					distance := floats.Distance(code(i), code(j), 2)
-					loss += float64(n.Gamma*edgeWeights[k]/n.meanWeight) * math.Pow(distance, 2)
+					loss += float64(n.Gamma*edgeWeights[k]/n.meanWeight) * (distance * distance)
 				}
 			} else if slices.Contains(sampled, j) {
 				loss += float64(n.Alpha) * rebuilt * rebuilt * float64(len(n.linked)) / float64(len(sampled))
