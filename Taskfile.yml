@@ -29,6 +29,18 @@ tasks:
       - go test -timeout 14m ./...
       - go test -tags noasm ./plugins/internal/...
       - '"{{.VENV}}/bin/pytest" --quiet plugins/python'
+      - task: race
+
+  race:
+    desc: Run the concurrent packages and some whole commands under the race detector, which needs a C compiler
+    # Plugin processes are killed at the end, so a race must stop one at once to be seen.
+    env: {GORACE: halt_on_error=1 atexit_sleep_ms=0, CGO_ENABLED: "1"}
+    vars:
+      # Most of the time goes to compiling everything again, so this leaves out vet and the debug data.
+      TEST: go test -race -vet=off -gcflags=all=-dwarf=false
+    cmds:
+      - "{{.TEST}} ./orchestrator/engine/... ./orchestrator/host ./orchestrator/eval/ranking ./registry/datasets/table"
+      - "{{.TEST}} -run 'TestScripts/(quickstart|sharing|failing_trials|external)$|TestAnInterruptedRun' ."
 
   lint:
     desc: Run the linters and the type checkers
