@@ -6,7 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/linklab/linklab/internal/problem"
-	"github.com/linklab/linklab/orchestrator/discover"
+	"github.com/linklab/linklab/orchestrator/predict"
 )
 
 type explainOptions struct {
@@ -17,13 +17,13 @@ type explainOptions struct {
 func (a *app) explainCommand() *cobra.Command {
 	var options explainOptions
 	cmd := &cobra.Command{
-		Use:   "explain SPEC|RUN [--head ID --tail ID]",
+		Use:   "explain SPEC|RUN|MODEL.zip [--head ID --tail ID]",
 		Short: "Show a method's top patterns, or the evidence for one pair",
 		Long: `Show what a method has learned, or why it scores a pair as it does.
 
 Without a pair: the features of the highest mean weight, with their odds ratio (for a linear model),
-their stability (the share of the repeats that have them in their top 100) and the share of the test
-positives that have them.
+their stability (the share of the final models that have them in their top 100) and the share of the
+known links that have them.
 
 With a pair: the ensemble's verdict, and the exact reasons of its most typical member: what each
 feature adds to the score, and the paths behind it. An embedding shows the nearest known links.`,
@@ -49,6 +49,6 @@ feature adds to the score, and the paths behind it. An embedding shows the neare
 	}
 	options.addFlags(cmd, "features")
 	cmd.Flags().IntVar(&options.paths, "paths", 5, "the most paths to list for a feature")
-	cmd.Flags().IntVar(&options.repeat, "repeat", discover.Typical, "the repeat, from 0, whose model explains a pair; -1 is the most typical")
+	cmd.Flags().IntVar(&options.repeat, "repeat", predict.Typical, "the member of the ensemble, from 0, that explains a pair; -1 is the most typical")
 	return cmd
 }

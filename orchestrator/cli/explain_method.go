@@ -7,8 +7,8 @@ import (
 
 	"github.com/linklab/linklab/internal/text"
 	"github.com/linklab/linklab/orchestrator/compare"
-	"github.com/linklab/linklab/orchestrator/discover"
 	"github.com/linklab/linklab/orchestrator/eval/metrics"
+	"github.com/linklab/linklab/orchestrator/predict"
 	"github.com/linklab/linklab/orchestrator/record"
 )
 
@@ -20,14 +20,14 @@ type patternList struct {
 }
 
 func (q *question) explainMethod(ctx context.Context) error {
-	panel, err := q.panel(ctx)
+	predictor, err := q.ready(ctx)
 	if err != nil {
 		return err
 	}
 	var lists []patternList
 	for _, relation := range q.relations {
-		list := patternList{Relation: panel.Relations[relation].Name}
-		if list.Patterns, list.Coverage, err = panel.Patterns(ctx, relation, q.options.limit()); err != nil {
+		list := patternList{Relation: predictor.Relations[relation].Name}
+		if list.Patterns, list.Coverage, err = predictor.Patterns(ctx, relation, q.options.limit()); err != nil {
 			return err
 		}
 		lists = append(lists, list)
@@ -41,10 +41,13 @@ func (q *question) explainMethod(ctx context.Context) error {
 		}
 		return nil
 	}
-	document := map[string]any{"method": panel.Cell.Method, "members": len(panel.Members), "relations": lists}
+	document := struct {
+		modelSummary
+		Relations []patternList `json:"relations"`
+	}{q.summary(predictor), lists}
 	return q.answer(document, listing{rows: rows}, nil, func(w io.Writer) error {
 		for _, list := range lists {
-			if err := printPatterns(w, panel, list); err != nil {
+			if err := printPatterns(w, predictor, list); err != nil {
 				return err
 			}
 		}
@@ -52,8 +55,8 @@ func (q *question) explainMethod(ctx context.Context) error {
 	})
 }
 
-func printPatterns(w io.Writer, panel *discover.Panel, list patternList) error {
-	_, _ = fmt.Fprintf(w, "%s for %s, mean of %s\n\n", text.Line(panel.Cell.Method), text.Line(list.Relation), text.Count(len(panel.Members), "model"))
+func printPatterns(w io.Writer, predictor *predict.Predictor, list patternList) error {
+	_, _ = fmt.Fprintf(w, "%s for %s, mean of %s\n\n", text.Line(predictor.Name), text.Line(list.Relation), text.Count(len(predictor.Members), "model"))
 	rows := [][]string{{"pattern", "weight", "odds ratio", "stability", "coverage"}}
 	for _, p := range list.Patterns {
 		rows = append(rows, []string{p.Name, rounded(p.Weight), rounded(p.OddsRatio), compare.Percent(p.Stability), compare.Percent(p.Coverage)})
@@ -61,6 +64,6 @@ func printPatterns(w io.Writer, panel *discover.Panel, list patternList) error {
 	if err := text.Columns(w, "lrrrr", rows); err != nil {
 		return err
 	}
-	_, err := fmt.Fprintf(w, "\nThe top %d patterns cover %s of the test positives.\n", discover.TopPatterns, compare.Percent(list.Coverage))
+	_, err := fmt.Fprintf(w, "\nThe top %d patterns cover %s of the known links.\n", predict.TopPatterns, compare.Percent(list.Coverage))
 	return err
 }

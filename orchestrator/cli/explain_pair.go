@@ -9,9 +9,9 @@ import (
 
 	"github.com/linklab/linklab/internal/problem"
 	"github.com/linklab/linklab/internal/text"
-	"github.com/linklab/linklab/orchestrator/discover"
 	"github.com/linklab/linklab/orchestrator/eval/metrics"
 	"github.com/linklab/linklab/orchestrator/export"
+	"github.com/linklab/linklab/orchestrator/predict"
 	"github.com/linklab/linklab/orchestrator/record"
 	"github.com/linklab/linklab/plugins/sdk"
 )
@@ -21,14 +21,11 @@ func (q *question) explainPair(ctx context.Context, options explainOptions) erro
 	if err != nil {
 		return err
 	}
-	if repeats := len(q.Cell.Trials); options.repeat < discover.Typical || options.repeat >= repeats {
-		return problem.New("--repeat is from 0 to %d, not %d", repeats-1, options.repeat)
-	}
-	panel, err := q.panel(ctx)
+	predictor, err := q.ready(ctx)
 	if err != nil {
 		return err
 	}
-	c, err := panel.Explain(ctx, pair, options.repeat, options.paths)
+	c, err := predictor.Explain(ctx, pair, options.repeat, options.paths)
 	if err != nil {
 		return err
 	}
@@ -48,10 +45,10 @@ func (q *question) explainPair(ctx context.Context, options explainOptions) erro
 	document := struct {
 		Method string  `json:"method"`
 		Ratio  float64 `json:"ratio"`
-		discover.Case
-	}{panel.Cell.Method, panel.Ratio(pair.Relation), c}
+		predict.Explanation
+	}{predictor.Name, predictor.Ratio(pair.Relation), c}
 	return q.answer(document, listing{rows, func() *export.Network { return evidenceNetwork(c) }}, nil, func(w io.Writer) error {
-		return printCase(w, c, document.Ratio, q.options.limit())
+		return printExplanation(w, c, q.ratioNote(predictor, pair.Relation), q.options.limit())
 	})
 }
 
@@ -78,13 +75,13 @@ func (q *question) pair() (sdk.Triple, error) {
 	return fitting[0], err
 }
 
-func printCase(w io.Writer, c discover.Case, ratio float64, features int) error {
+func printExplanation(w io.Writer, c predict.Explanation, ratioNote string, features int) error {
 	lines := []string{
-		describePath(c.Head, []record.Link{c.Link}) + "  (" + novelty(c.Known) + ")",
-		fmt.Sprintf("probability %s ± %s, %d of %d models vote yes. %s", rounded(c.Probability), rounded(c.Spread), c.Votes, c.Members, ratioNote(ratio)),
-		"", fmt.Sprintf("The model of repeat %d gives it the score %.4g:", c.Repeat, c.Score),
+		describePath(c.Head, []record.Link{c.Link}) + "  (" + novelty(c.Known, c.RestatedBy) + ")",
+		fmt.Sprintf("probability %s ± %s, %d of %d models vote yes. %s", rounded(c.Probability), rounded(c.Spread), c.Votes, c.Members, ratioNote),
+		"", fmt.Sprintf("Model %d gives it the score %.4g:", c.Member, c.Score),
 	}
-	shown := discover.Foremost(c.Contributions, features)
+	shown := predict.Foremost(c.Contributions, features)
 	rest := metrics.Number(c.Score) - c.Bias
 	for _, f := range shown {
 		line := fmt.Sprintf("%9s  %s", signed(f.Weight), f.Feature)
@@ -103,7 +100,7 @@ func printCase(w io.Writer, c discover.Case, ratio float64, features int) error 
 		lines = append(lines, fmt.Sprintf("%9s  %s", signed(rest), text.Count(hidden, "other feature")))
 	}
 	if c.Bias.Defined() {
-		lines = append(lines, fmt.Sprintf("%9s  baseline", signed(c.Bias)))
+		lines = append(lines, fmt.Sprintf("%9s  bias", signed(c.Bias)))
 	}
 	for _, line := range lines {
 		if _, err := fmt.Fprintln(w, text.Line(line)); err != nil {
@@ -142,7 +139,7 @@ func describePath(from record.Entity, path []record.Link) string {
 	return line
 }
 
-func evidenceNetwork(c discover.Case) *export.Network {
+func evidenceNetwork(c predict.Explanation) *export.Network {
 	network := export.NewNetwork()
 	network.Add(c.Link, map[string]any{"role": "asked", "known": c.Known, "probability": c.Probability})
 	added := map[record.Link]bool{}

@@ -18,6 +18,8 @@ import (
 	"github.com/linklab/linklab/orchestrator/record"
 )
 
+var exportKinds = append(slices.Clip(export.Kinds), "model")
+
 type exportOptions struct {
 	targetOptions
 	out string
@@ -26,7 +28,7 @@ type exportOptions struct {
 func (a *app) exportCommand() *cobra.Command {
 	var options exportOptions
 	cmd := &cobra.Command{
-		Use:   "export SPEC|RUN folds|scores|features|embeddings --out DIR",
+		Use:   "export SPEC|RUN folds|scores|features|embeddings|model --out PATH",
 		Short: "Write plain files for other tools",
 		Long: `Write plain files for other tools, into a folder DIR/0, DIR/1, … for each repeat.
 
@@ -34,6 +36,7 @@ func (a *app) exportCommand() *cobra.Command {
   scores      scores.tsv of the test rows; for the task rank, ranks.tsv
   features    features.tsv of all rows, zeros left out
   embeddings  for each table NAME.npy, its identifiers in NAME.tsv, and NAME.txt in word2vec's format
+  model       the final model as one file, --out FILE.zip, for predict and explain
 
 It takes one method under one condition: narrow the spec with --method and --set.
 The scores of a run are those that it stored. All else that is not cached is computed.`,
@@ -43,27 +46,37 @@ The scores of a run are those that it stored. All else that is not cached is com
 			if len(args) == 0 {
 				return specFiles(cmd, args, word)
 			}
-			return export.Kinds, cobra.ShellCompDirectiveNoFileComp
+			return exportKinds, cobra.ShellCompDirectiveNoFileComp
 		},
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if !slices.Contains(export.Kinds, args[1]) {
-				return problem.New("%s", problem.Unknown("export", args[1], export.Kinds))
+			if !slices.Contains(exportKinds, args[1]) {
+				return problem.New("%s", problem.Unknown("export", args[1], exportKinds))
+			}
+			if args[1] == "model" && !namesModel(options.out) {
+				return problem.New("say where the model goes, with --out FILE.zip")
 			}
 			if options.out == "" {
 				return problem.New("say where the files go, with --out DIR")
 			}
-			if info, err := os.Stat(options.out); err == nil && !info.IsDir() {
+			if info, err := os.Stat(options.out); err == nil && !info.IsDir() && args[1] != "model" {
 				return problem.InFile(options.out, 0, "this is a file; give --out a folder")
 			}
 			return a.withLab(options.labOptions, func(s *session) error { return a.export(cmd.Context(), s, args[0], args[1], options) })
 		},
 	}
 	options.addFlags(cmd)
-	cmd.Flags().StringVar(&options.out, "out", "", "the folder to write to")
+	cmd.Flags().StringVar(&options.out, "out", "", "the folder to write to, or the model's file")
 	return cmd
 }
 
 func (a *app) export(ctx context.Context, s *session, name, kind string, options exportOptions) error {
+	if kind == "model" {
+		method, err := a.exportModel(ctx, s, name, options)
+		if err != nil {
+			return err
+		}
+		return a.printExport(s, exportResult{method, []string{options.out}}, text.Line(options.out))
+	}
 	if kind == "scores" && !namesSpec(name) {
 		done, err := a.exportStoredScores(ctx, s, name, options)
 		if done || err != nil {
@@ -86,7 +99,7 @@ func (a *app) export(ctx context.Context, s *session, name, kind string, options
 	if err := job.Write(ctx, kind); err != nil {
 		return err
 	}
-	return a.printExport(s, cell.Method, job)
+	return a.printJob(s, cell.Method, job)
 }
 
 // exportStoredScores reports false if --set asks for scores that the run does not have.
@@ -114,13 +127,24 @@ func (a *app) exportStoredScores(ctx context.Context, s *session, name string, o
 	if err := job.CopyScores(run, result); err != nil {
 		return false, err
 	}
-	return true, a.printExport(s, result.Method, job)
+	return true, a.printJob(s, result.Method, job)
 }
 
-func (a *app) printExport(s *session, method string, job *export.Job) error {
+// exportResult is what export gives under --json.
+type exportResult struct {
+	Method string   `json:"method"`
+	Files  []string `json:"files"`
+}
+
+func (a *app) printJob(s *session, method string, job *export.Job) error {
+	what := text.Count(len(job.Files), "file") + " under " + text.Line(job.Dir)
+	return a.printExport(s, exportResult{method, job.Files}, what)
+}
+
+func (a *app) printExport(s *session, result exportResult, what string) error {
 	s.display.Close()
-	return a.print(map[string]any{"method": method, "files": job.Files}, func(w io.Writer) error {
-		_, err := fmt.Fprintf(w, "wrote %s under %s\n", text.Count(len(job.Files), "file"), text.Line(job.Dir))
+	return a.print(result, func(w io.Writer) error {
+		_, err := fmt.Fprintln(w, "wrote", what)
 		return err
 	})
 }

@@ -6,9 +6,9 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/linklab/linklab/orchestrator/discover"
 	"github.com/linklab/linklab/orchestrator/experiment"
 	"github.com/linklab/linklab/orchestrator/plan"
+	"github.com/linklab/linklab/orchestrator/predict"
 	"github.com/linklab/linklab/orchestrator/record"
 )
 
@@ -24,7 +24,7 @@ func (a *app) findings(ctx context.Context, r *record.Record) error {
 		if err != nil {
 			return err
 		}
-		findings = &record.Findings{Degrees: discover.Histograms(e.Data[0].Dataset)}
+		findings = &record.Findings{Degrees: predict.Histograms(e.Data[0].Dataset)}
 		cells := underFirstCondition(e)
 		if len(cells) == 0 {
 			return nil
@@ -45,23 +45,23 @@ func (a *app) findings(ctx context.Context, r *record.Record) error {
 }
 
 func (t *target) findings(ctx context.Context, cells []*plan.Cell) (found record.ResultFindings, err error) {
-	panel, err := t.panel(ctx, cells)
+	predictor, cell, err := t.final(ctx, cells)
 	if err != nil {
 		return found, err
 	}
-	if found, err = panel.Findings(ctx); err != nil {
+	if found, err = predictor.Findings(ctx); err != nil {
 		return found, err
 	}
 	for i := range t.Past.Results {
-		if &t.Past.Results[i] == t.ResultOf(panel.Cell) {
+		if &t.Past.Results[i] == t.ResultOf(cell) {
 			found.Result = i
 		}
 	}
 	if len(cells) > 1 {
 		found.ChosenBy = cells[0].Select
 	}
-	found.NewFit, err = t.NewFit(ctx, panel.Members)
-	return found, err
+	found.NewFit = finalNote(predictor)
+	return found, nil
 }
 
 // underFirstCondition lists the cells that have a result under a run's first condition, the baseline aside.

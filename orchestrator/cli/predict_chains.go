@@ -9,8 +9,8 @@ import (
 
 	"github.com/linklab/linklab/internal/problem"
 	"github.com/linklab/linklab/internal/text"
-	"github.com/linklab/linklab/orchestrator/discover"
 	"github.com/linklab/linklab/orchestrator/export"
+	"github.com/linklab/linklab/orchestrator/predict"
 	"github.com/linklab/linklab/orchestrator/record"
 )
 
@@ -20,8 +20,8 @@ type predictedChain struct {
 	Links       []predictedLink `json:"links"`
 }
 
-func (q *question) chainQuery(o predictOptions) (query discover.ChainQuery, err error) {
-	query = discover.ChainQuery{Beam: o.beam, Top: o.top}
+func (q *question) chainQuery(o predictOptions) (query predict.ChainQuery, err error) {
+	query = predict.ChainQuery{Beam: o.beam, Top: o.top}
 	if query.Path, err = q.ParsePath(o.path); err != nil {
 		return query, err
 	}
@@ -45,18 +45,18 @@ func (q *question) predictChains(ctx context.Context, o predictOptions) error {
 	if err != nil {
 		return err
 	}
-	witness, err := q.ReadWitness(ctx, o.against, query.Relations())
+	reference, err := q.ReadReference(ctx, o.against, query.Relations())
 	if err != nil {
 		return err
 	}
-	panel, err := q.panel(ctx)
+	predictor, err := q.ready(ctx)
 	if err != nil {
 		return err
 	}
-	if err := q.needProbabilities(panel, "--path"); err != nil {
+	if err := q.needProbabilities(predictor, "--path"); err != nil {
 		return err
 	}
-	found, err := panel.Chains(ctx, query)
+	found, err := predictor.Chains(ctx, query)
 	if err != nil {
 		return err
 	}
@@ -67,10 +67,10 @@ func (q *question) predictChains(ctx context.Context, o predictOptions) error {
 			chains[i].Nodes = append(chains[i].Nodes, q.Entity(node))
 		}
 		for _, link := range chain.Links {
-			chains[i].Links = append(chains[i].Links, q.describe(link, witness))
+			chains[i].Links = append(chains[i].Links, describe(predictor, link, reference))
 		}
 	}
-	return q.answerPrediction(panel, witness, "chains", chains, chainListing(chains), func(w io.Writer) error { return printChains(w, chains) })
+	return q.answerPrediction(predictor, reference, predictResult{Chains: chains}, chainListing(chains), func(w io.Writer) error { return printChains(w, chains) })
 }
 
 // chainListing has a row for each link of each chain.

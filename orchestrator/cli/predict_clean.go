@@ -6,51 +6,50 @@ import (
 	"strings"
 
 	"github.com/linklab/linklab/internal/text"
-	"github.com/linklab/linklab/orchestrator/discover"
 	"github.com/linklab/linklab/orchestrator/export"
+	"github.com/linklab/linklab/orchestrator/predict"
 	"github.com/linklab/linklab/registry/datasets/readers"
 )
 
 func (q *question) cleanGraph(ctx context.Context, o predictOptions) error {
-	cut := discover.Cut{Keep: o.keep}
+	cut := predict.Cut{Keep: o.keep}
 	if o.topGiven {
 		cut.Top = o.limit()
 	}
 	if err := q.CheckCut(cut); err != nil && !o.assemble {
 		return err
 	}
-	panel, err := q.panel(ctx)
+	predictor, err := q.ready(ctx)
 	if err != nil {
 		return err
 	}
 	if o.assemble {
-		findings, err := panel.Assemble(ctx, cut)
+		findings, err := predictor.Assemble(ctx, cut)
 		if err != nil {
 			return err
 		}
-		return q.answerLinks(panel, findings, nil)
+		return q.answerLinks(predictor, findings, nil)
 	}
-	rulings, err := panel.Clean(ctx, cut)
+	decisions, err := predictor.Clean(ctx, cut)
 	if err != nil {
 		return err
 	}
 	kept := 0
-	for _, r := range rulings {
+	for _, r := range decisions {
 		if r.Keep {
 			kept++
 		}
 	}
 	file := listing{
-		rows:    func(add func(...string)) error { return q.listRulings(ctx, rulings, add) },
-		network: func() *export.Network { return q.keptNetwork(rulings) },
+		rows:    func(add func(...string)) error { return q.listDecisions(ctx, decisions, add) },
+		network: func() *export.Network { return q.keptNetwork(decisions) },
 	}
-	ratio := panel.Ratio(q.relations[0])
-	document := map[string]any{"method": panel.Cell.Method, "members": len(panel.Members), "ratio": ratio, "kept": kept, "dropped": len(rulings) - kept}
+	document := cleanResult{modelSummary: q.summary(predictor), Kept: kept, Dropped: len(decisions) - kept}
 	if q.app.json && o.out == "" {
-		document["edges"] = q.describeRulings(rulings)
+		document.Edges = describeDecisions(predictor, decisions)
 	}
-	q.session.display.Close()
-	q.app.notef("%s: kept %d of %s. %s", heading(panel), kept, text.Count(len(rulings), "edge"), q.ratiosNote(panel))
+	q.quiet()
+	q.app.notef("%s: kept %d of %s. %s", heading(predictor), kept, text.Count(len(decisions), "edge"), q.ratioNote(predictor, q.relations...))
 	return q.answer(document, file, nil, file.print)
 }
 
@@ -61,29 +60,44 @@ func decision(keep bool) string {
 	return "drop"
 }
 
-func reason(r discover.Ruling) string {
+func reason(r predict.EdgeDecision) string {
 	if r.Label != "" {
 		return "labelled " + r.Label
 	}
 	return "scored"
 }
 
-// listRulings gives every row of the user's files, as it was and with the ruling on its edge.
-func (q *question) listRulings(ctx context.Context, rulings []discover.Ruling, add func(...string)) error {
+// listDecisions gives every row of the user's files, as it was and with the decision on its edge.
+func (q *question) listDecisions(ctx context.Context, decisions []predict.EdgeDecision, add func(...string)) error {
 	headed := false
-	return readers.Restream(ctx, q.Cell.Dataset, q.Dataset, func(row readers.Row) error {
+	return q.eachRow(ctx, func(row readers.Row) error {
 		if !headed {
 			add(slices.Concat(row.Header, unusedNames(row.Header, "score", "probability", "decision", "reason"))...)
 			headed = true
 		}
 		verdict := []string{"", "", decision(true), "not a target relation"}
-		if at, ruled := slices.BinarySearchFunc(rulings, q.Edges.At(row.Edge), discover.Ruling.Compare); ruled {
-			r := rulings[at]
+		if at, ruled := slices.BinarySearchFunc(decisions, q.Edges.At(row.Edge), predict.EdgeDecision.Compare); ruled {
+			r := decisions[at]
 			verdict = []string{exact(r.Score), exact(r.Probability), decision(r.Keep), reason(r)}
 		}
 		add(slices.Concat(row.Cells, verdict)...)
 		return nil
 	})
+}
+
+// eachRow visits the rows of the graph's files or, if it came with a saved model, its edges.
+func (q *question) eachRow(ctx context.Context, visit func(readers.Row) error) error {
+	if q.source != nil {
+		return readers.Restream(ctx, *q.source, q.Dataset, visit)
+	}
+	header := []string{"head", "relation", "tail"}
+	for i := range q.Edges.Len() {
+		link := q.Link(q.Edges.At(i))
+		if err := visit(readers.Row{Header: header, Cells: []string{link.Head.ID, link.Relation, link.Tail.ID}, Edge: i}); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // unusedNames keeps our columns apart from the user's.
@@ -96,9 +110,9 @@ func unusedNames(header []string, names ...string) []string {
 	return names
 }
 
-func (q *question) keptNetwork(rulings []discover.Ruling) *export.Network {
+func (q *question) keptNetwork(decisions []predict.EdgeDecision) *export.Network {
 	network := export.NewNetwork()
-	for _, r := range rulings {
+	for _, r := range decisions {
 		if r.Keep {
 			network.Add(q.Link(r.Triple), map[string]any{"score": r.Score, "probability": r.Probability, "reason": reason(r)})
 		}
@@ -106,15 +120,24 @@ func (q *question) keptNetwork(rulings []discover.Ruling) *export.Network {
 	return network
 }
 
-func (q *question) describeRulings(rulings []discover.Ruling) []any {
-	type ruledLink struct {
-		predictedLink
-		Decision string `json:"decision"`
-		Reason   string `json:"reason"`
-	}
-	edges := make([]any, len(rulings))
-	for i, r := range rulings {
-		edges[i] = ruledLink{q.describe(r.Finding, nil), decision(r.Keep), reason(r)}
+// cleanResult is what predict gives under --json for a cleaned graph.
+type cleanResult struct {
+	modelSummary
+	Kept    int           `json:"kept"`
+	Dropped int           `json:"dropped"`
+	Edges   []decidedLink `json:"edges,omitzero"`
+}
+
+type decidedLink struct {
+	predictedLink
+	Decision string `json:"decision"`
+	Reason   string `json:"reason"`
+}
+
+func describeDecisions(p *predict.Predictor, decisions []predict.EdgeDecision) []decidedLink {
+	edges := make([]decidedLink, len(decisions))
+	for i, r := range decisions {
+		edges[i] = decidedLink{describe(p, r.Prediction, nil), decision(r.Keep), reason(r)}
 	}
 	return edges
 }

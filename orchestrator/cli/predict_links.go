@@ -5,12 +5,11 @@ import (
 	"fmt"
 	"io"
 	"strconv"
-	"strings"
 
 	"github.com/linklab/linklab/internal/text"
-	"github.com/linklab/linklab/orchestrator/discover"
-	"github.com/linklab/linklab/orchestrator/ensemble"
 	"github.com/linklab/linklab/orchestrator/export"
+	"github.com/linklab/linklab/orchestrator/model"
+	"github.com/linklab/linklab/orchestrator/predict"
 	"github.com/linklab/linklab/orchestrator/protocol"
 	"github.com/linklab/linklab/orchestrator/record"
 	"github.com/linklab/linklab/plugins/sdk"
@@ -19,7 +18,7 @@ import (
 // predictedLink is a finding in the dataset's own words.
 type predictedLink struct {
 	record.Link
-	ensemble.Verdict
+	model.Verdict
 	Known bool `json:"known"`
 	// Refuted says that dataset.labels calls it false.
 	Refuted bool `json:"refuted,omitempty"`
@@ -29,13 +28,12 @@ type predictedLink struct {
 	Confirmed *bool `json:"confirmed,omitempty"`
 }
 
-func (q *question) describe(f discover.Finding, witness *discover.Witness) predictedLink {
-	link := predictedLink{Link: q.Link(f.Triple), Verdict: f.Verdict, Known: f.Known}
-	isTrue, labelled := protocol.LabelOf(q.Dataset, f.Triple)
+func describe(p *predict.Predictor, f predict.Prediction, reference *predict.Reference) predictedLink {
+	link := predictedLink{Link: p.Link(f.Triple), Verdict: f.Verdict, Known: f.Known, RestatedBy: p.RestatedBy(f.Triple)}
+	isTrue, labelled := protocol.LabelOf(p.Dataset, f.Triple)
 	link.Refuted = labelled && !isTrue
-	link.RestatedBy = protocol.RestatedBy(q.Dataset, q.Cell.Protocol)(f.Triple)
-	if witness != nil {
-		link.Confirmed = new(witness.Hear(f))
+	if reference != nil {
+		link.Confirmed = new(reference.Confirm(f))
 	}
 	return link
 }
@@ -44,12 +42,10 @@ func (l predictedLink) status() string {
 	switch {
 	case l.Refuted:
 		return "labelled false"
-	case !l.Known && l.RestatedBy != nil:
-		return "restated by " + strings.Join(l.RestatedBy, ", ")
-	case !l.Known && l.Confirmed != nil && *l.Confirmed:
+	case !l.Known && l.RestatedBy == nil && l.Confirmed != nil && *l.Confirmed:
 		return "new, confirmed"
 	}
-	return novelty(l.Known)
+	return novelty(l.Known, l.RestatedBy)
 }
 
 // shownVotes has none for a method without a threshold, which has no probability either.
@@ -73,14 +69,14 @@ func (l predictedLink) addTo(network *export.Network) {
 	network.Add(l.Link, map[string]any{"probability": l.Probability, "score": l.Score, "votes": l.Votes, "status": l.status()})
 }
 
-// finder finds the links that the flags ask for, once there is a panel.
-type finder func(*discover.Panel) ([]discover.Finding, error)
+// finder finds the links that the flags ask for, once there is a predictor.
+type finder func(*predict.Predictor) ([]predict.Prediction, error)
 
 func (q *question) finder(ctx context.Context, o predictOptions) (finder, error) {
-	sieve := o.sieve
-	sieve.Top = o.top
+	filter := o.filter
+	filter.Top = o.top
 	var pairs sdk.Triples
-	var scope discover.Scope
+	var scope predict.Scope
 	var err error
 	switch {
 	case o.pairs != "":
@@ -97,14 +93,14 @@ func (q *question) finder(ctx context.Context, o predictOptions) (finder, error)
 		scope, err = q.Everything(q.relations)
 	}
 	if scope != nil {
-		return func(p *discover.Panel) ([]discover.Finding, error) { return p.Best(ctx, scope, sieve) }, err
+		return func(p *predict.Predictor) ([]predict.Prediction, error) { return p.Best(ctx, scope, filter) }, err
 	}
-	if sieve.Known = true; !o.topGiven {
-		sieve.Top = 0
+	if filter.Known = true; !o.topGiven {
+		filter.Top = 0
 	}
-	return func(p *discover.Panel) ([]discover.Finding, error) {
+	return func(p *predict.Predictor) ([]predict.Prediction, error) {
 		findings, err := p.Rate(ctx, pairs)
-		return sieve.Apply(findings), err
+		return filter.Apply(findings), err
 	}, err
 }
 
@@ -113,30 +109,30 @@ func (q *question) predictLinks(ctx context.Context, o predictOptions) error {
 	if err != nil {
 		return err
 	}
-	witness, err := q.ReadWitness(ctx, o.against, q.relations)
+	reference, err := q.ReadReference(ctx, o.against, q.relations)
 	if err != nil {
 		return err
 	}
-	panel, err := q.panel(ctx)
+	predictor, err := q.ready(ctx)
 	if err != nil {
 		return err
 	}
-	if o.sieve.MinVotes > 0 || o.sieve.MinProbability > 0 {
-		if err := q.needProbabilities(panel, "a least vote or probability"); err != nil {
+	if o.filter.MinVotes > 0 || o.filter.MinProbability > 0 {
+		if err := q.needProbabilities(predictor, "a least vote or probability"); err != nil {
 			return err
 		}
 	}
-	findings, err := find(panel)
+	findings, err := find(predictor)
 	if err != nil {
 		return err
 	}
-	return q.answerLinks(panel, findings, witness)
+	return q.answerLinks(predictor, findings, reference)
 }
 
-func (q *question) answerLinks(panel *discover.Panel, findings []discover.Finding, witness *discover.Witness) error {
+func (q *question) answerLinks(predictor *predict.Predictor, findings []predict.Prediction, reference *predict.Reference) error {
 	links := make([]predictedLink, len(findings))
 	for i, f := range findings {
-		links[i] = q.describe(f, witness)
+		links[i] = describe(predictor, f, reference)
 	}
 	file := listing{
 		rows: func(add func(...string)) error {
@@ -154,29 +150,49 @@ func (q *question) answerLinks(panel *discover.Panel, findings []discover.Findin
 			return network
 		},
 	}
-	return q.answerPrediction(panel, witness, "predictions", links, file, func(w io.Writer) error { return printLinks(w, links) })
+	return q.answerPrediction(predictor, reference, predictResult{Predictions: links}, file, func(w io.Writer) error { return printLinks(w, links) })
+}
+
+// modelSummary says who made a prediction, and at which class ratio its first relation's probabilities hold.
+type modelSummary struct {
+	Method  string  `json:"method"`
+	Members int     `json:"members"`
+	Ratio   float64 `json:"ratio"`
+}
+
+func (q *question) summary(p *predict.Predictor) modelSummary {
+	return modelSummary{p.Name, len(p.Members), p.Ratio(q.relations[0])}
+}
+
+// predictResult is what predict gives under --json: links or chains.
+type predictResult struct {
+	modelSummary
+	Predictions []predictedLink         `json:"predictions,omitzero"`
+	Chains      []predictedChain        `json:"chains,omitzero"`
+	Confirmed   []predict.Confirmations `json:"confirmed,omitzero"`
 }
 
 // answerPrediction adds what all predictions say beside their items: who made them, at which class
 // ratio their probabilities hold, and what an outside source confirms.
-func (q *question) answerPrediction(panel *discover.Panel, witness *discover.Witness, key string, items any, file listing, plain func(io.Writer) error) error {
-	ratio := panel.Ratio(q.relations[0])
-	document := map[string]any{"method": panel.Cell.Method, "members": len(panel.Members), "ratio": ratio, key: items}
-	notes := []string{q.ratiosNote(panel)}
-	if witness != nil {
-		document["confirmed"] = witness.Counts
-		for _, c := range witness.Counts {
+func (q *question) answerPrediction(
+	predictor *predict.Predictor, reference *predict.Reference, document predictResult, file listing, plain func(io.Writer) error,
+) error {
+	document.modelSummary = q.summary(predictor)
+	notes := []string{q.ratioNote(predictor, q.relations...)}
+	if reference != nil {
+		document.Confirmed = reference.Counts
+		for _, c := range reference.Counts {
 			notes = append(notes, fmt.Sprintf("%s: %d of %s confirmed", c.Relation, c.Confirmed, text.Count(c.New, "new link")))
 		}
 	}
 	return q.answer(document, file, notes, func(w io.Writer) error {
-		_, _ = fmt.Fprintf(w, "%s\n\n", text.Line(heading(panel)))
+		_, _ = fmt.Fprintf(w, "%s\n\n", text.Line(heading(predictor)))
 		return plain(w)
 	})
 }
 
 func printLinks(w io.Writer, links []predictedLink) error {
-	rows := [][]string{{"head", "relation", "tail", "probability", "spread", "votes", "score", ""}}
+	rows := [][]string{{"head", "relation", "tail", "probability", "spread", "votes", "score", "status"}}
 	for _, l := range links {
 		rows = append(rows, []string{
 			nameAndID(l.Head), l.Relation, nameAndID(l.Tail), rounded(l.Probability), rounded(l.Spread),

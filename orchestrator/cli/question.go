@@ -5,14 +5,19 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"slices"
 	"strings"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/linklab/linklab/orchestrator/protocol"
+	"github.com/linklab/linklab/registry/datasets/readers"
 
 	"github.com/spf13/cobra"
 
 	"github.com/linklab/linklab/internal/problem"
 	"github.com/linklab/linklab/internal/text"
-	"github.com/linklab/linklab/orchestrator/discover"
-	"github.com/linklab/linklab/orchestrator/plan"
+	"github.com/linklab/linklab/orchestrator/predict"
 )
 
 // questionOptions are the flags that predict and explain share.
@@ -20,6 +25,8 @@ type questionOptions struct {
 	targetOptions
 	head, tail, relation, out string
 	top                       int
+	ratio, graph              string
+	trust                     bool
 	// topGiven says that --top was typed. Otherwise a result that has a natural size is not cut.
 	topGiven bool
 	// otherInputs are files that the command reads beside the spec and its data.
@@ -34,6 +41,9 @@ func (o *questionOptions) addFlags(cmd *cobra.Command, items string) {
 	flags.StringVar(&o.relation, "relation", "", "one of the target relations (default: all that fit)")
 	flags.IntVar(&o.top, "top", 20, "the number of "+items+" to list; 0 lists all")
 	flags.StringVar(&o.out, "out", "", "write to a `FILE`: .tsv, .csv for a spreadsheet, or .graphml for Cytoscape")
+	flags.StringVar(&o.ratio, "ratio", "", "give probabilities at this ratio of true to false pairs, such as `1:10`")
+	flags.StringVar(&o.graph, "graph", "", "with a saved model: score the graph in this `FILE` in place of its own")
+	flags.BoolVar(&o.trust, "trust", false, "let a saved model run its commands and load its pickles")
 }
 
 func (o *questionOptions) limit() int {
@@ -45,36 +55,101 @@ func (o *questionOptions) limit() int {
 
 // question is a predict or an explain whose names are resolved.
 type question struct {
-	discover.Subject
+	predict.Target
 	options    *questionOptions
 	relations  []int32
 	head, tail *int32
 
-	app     *app
-	session *session
-	target  *target
-	cells   []*plan.Cell
+	app *app
+	// predictor gives the model, and trains it if need be.
+	predictor func(context.Context) (*predict.Predictor, error)
+	// source is where the graph was read from, unless it came with a saved model.
+	source *readers.Source
+	// read lists the files that no output may replace, and quiet ends the progress display.
+	read  []string
+	quiet func()
 }
 
 // ask resolves all that the flags name before any model is needed.
 func (a *app) ask(cmd *cobra.Command, name string, options *questionOptions, answer func(context.Context, *question) error) error {
-	if options.topGiven = cmd.Flags().Changed("top"); options.top < 0 {
-		return problem.New("--top is a number of rows, not %d", options.top)
+	options.topGiven = cmd.Flags().Changed("top")
+	if err := options.check(name); err != nil {
+		return err
 	}
-	return a.withLab(options.labOptions, func(s *session) (err error) {
-		q := &question{options: options, app: a, session: s}
-		if q.target, err = a.openTarget(cmd.Context(), s, name); err != nil {
-			return err
-		}
-		if q.cells, err = q.target.Narrow(options.method); err != nil {
-			return err
-		}
-		q.Subject = discover.SubjectOf(q.target.Experiment, q.cells[0])
+	ctx := cmd.Context()
+	resolved := func(q *question) error {
+		q.options, q.app = options, a
 		if err := q.resolve(); err != nil {
 			return err
 		}
-		return answer(cmd.Context(), q)
+		return answer(ctx, q)
+	}
+	if namesModel(name) {
+		return a.withSaved(ctx, name, options, resolved)
+	}
+	return a.withLab(options.labOptions, func(s *session) error {
+		t, err := a.openTarget(ctx, s, name)
+		if err != nil {
+			return err
+		}
+		cells, err := t.Narrow(options.method)
+		if err != nil {
+			return err
+		}
+		train := func(ctx context.Context) (*predict.Predictor, error) {
+			p, _, err := t.final(ctx, cells)
+			if err == nil && t.Past != nil && finalNote(p) != "" {
+				t.Notef("%s", finalNote(p))
+			}
+			return p, err
+		}
+		return resolved(&question{
+			Target: t.subject(cells[0]), predictor: train, source: &cells[0].Dataset, read: t.inputs(), quiet: s.display.Close,
+		})
 	})
+}
+
+func (o *questionOptions) check(name string) error {
+	switch saved := namesModel(name); {
+	case o.top < 0:
+		return problem.New("--top is a number of rows, not %d", o.top)
+	case !saved && o.graph != "":
+		return problem.New("--graph is for a saved model; make one with `linklab export %s model --out model.zip`", name)
+	case saved && o.method != "":
+		return problem.New("a saved model has one method; remove --method")
+	case saved && o.graph == "" && o.sets != nil:
+		return problem.New("a saved model has no spec to change; --set says how to read --graph")
+	case o.ratio == "":
+		return nil
+	}
+	if _, err := protocol.Ratio(o.ratio).Odds(); err != nil {
+		return problem.New("--ratio: %v", err)
+	}
+	return nil
+}
+
+// ready gives the model, with its probabilities at the ratio that was asked for.
+func (q *question) ready(ctx context.Context) (*predict.Predictor, error) {
+	p, err := q.predictor(ctx)
+	if err != nil || q.options.ratio == "" {
+		return p, err
+	}
+	odds, err := protocol.Ratio(q.options.ratio).Odds()
+	for _, relation := range p.Targets() {
+		if p.Ratio(relation) == 0 {
+			return nil, problem.New("--ratio needs probabilities, and %s has no rows to be calibrated on", p.Name)
+		}
+		p.SetRatio(relation, odds)
+	}
+	return p, err
+}
+
+// finalNote keeps a run's figures apart from the model that answers.
+func finalNote(p *predict.Predictor) string {
+	if p.Protocol.Task == protocol.Denoise {
+		return ""
+	}
+	return "This is a new fit of " + p.Name + ", with the settings that the run chose, on all known links."
 }
 
 func (q *question) resolve() (err error) {
@@ -86,11 +161,13 @@ func (q *question) resolve() (err error) {
 			return err
 		}
 	}
-	if q.relations = q.Targets(); q.options.relation != "" {
-		q.relations = []int32{0}
-		if q.relations[0], err = q.Target(q.options.relation); err != nil {
+	q.relations = q.Targets()
+	if q.options.relation != "" {
+		relation, err := q.Relation(q.options.relation)
+		if err != nil {
 			return err
 		}
+		q.relations = []int32{relation}
 	}
 	if q.head, err = q.entity(q.options.head, false); err != nil {
 		return err
@@ -99,7 +176,7 @@ func (q *question) resolve() (err error) {
 	return err
 }
 
-func (q *question) inputs() []string { return append(q.target.inputs(), q.options.otherInputs...) }
+func (q *question) inputs() []string { return slices.Concat(q.read, q.options.otherInputs) }
 
 func (q *question) entity(name string, asTail bool) (*int32, error) {
 	if name == "" {
@@ -109,14 +186,10 @@ func (q *question) entity(name string, asTail bool) (*int32, error) {
 	return &node, err
 }
 
-func (q *question) panel(ctx context.Context) (*discover.Panel, error) {
-	return q.target.panel(ctx, q.cells)
-}
-
 // answer writes the result to --out or else to standard output, and then the notes that go with it.
 // Under --json standard output has the document in either case.
 func (q *question) answer(document any, file listing, notes []string, plain func(io.Writer) error) error {
-	q.session.display.Close()
+	q.quiet()
 	if path := q.options.out; path != "" {
 		if err := q.app.writeOut(path, q.inputs(), func(w io.Writer) error { return file.write(w, path) }); err != nil {
 			return err
@@ -135,28 +208,39 @@ func (q *question) answer(document any, file listing, notes []string, plain func
 	})
 }
 
-func novelty(known bool) string {
-	if known {
+func novelty(known bool, restatedBy []string) string {
+	switch {
+	case known:
 		return "known"
+	case restatedBy != nil:
+		return "restated by " + strings.Join(restatedBy, ", ")
 	}
 	return "new"
 }
 
-func ratioNote(ratio float64) string {
-	if ratio == 0 {
-		return "Probabilities are not calibrated on validation rows, so the class ratio at which they hold is not known."
+// ratioNote says at which class ratio the probabilities of the question's relations hold.
+func (q *question) ratioNote(p *predict.Predictor, relations ...int32) string {
+	least, most := math.Inf(1), 0.0
+	for _, relation := range relations {
+		least, most = min(least, p.Ratio(relation)), max(most, p.Ratio(relation))
 	}
-	return fmt.Sprintf("Probabilities hold where there are %.3g false pairs for each true one.", ratio)
+	note := fmt.Sprintf("Probabilities hold at a ratio of 1 true pair to %s false", roundedRatio(least))
+	switch {
+	case least == 0:
+		return "Probabilities are not calibrated on validation rows, so the class ratio at which they hold is not known."
+	case most >= 1.05*least:
+		note = fmt.Sprintf("Probabilities hold at ratios of 1 true pair to between %s and %s false, by relation",
+			roundedRatio(least), roundedRatio(most))
+	}
+	if q.options.ratio == "" && p.Protocol.Task != protocol.Denoise {
+		note += ": that of the pairs that are not known, if a fifth of the true links are among them"
+	}
+	return note + "."
 }
 
-// ratiosNote is ratioNote for all relations of the question. With the data's own negatives, each has its own ratio.
-func (q *question) ratiosNote(panel *discover.Panel) string {
-	least, most := math.Inf(1), 0.0
-	for _, relation := range q.relations {
-		least, most = min(least, panel.Ratio(relation)), max(most, panel.Ratio(relation))
+func roundedRatio(ratio float64) string {
+	if ratio < 100 {
+		return fmt.Sprintf("%.3g", ratio)
 	}
-	if least == 0 || most < 1.05*least {
-		return ratioNote(least)
-	}
-	return fmt.Sprintf("Probabilities hold at a ratio that differs by relation, from %.3g to %.3g false pairs for each true one.", least, most)
+	return humanize.Comma(int64(math.Round(ratio)))
 }

@@ -2,17 +2,18 @@ package cli
 
 import (
 	"context"
-	"math"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/linklab/linklab/orchestrator/model"
+
 	"github.com/spf13/cobra"
 
-	"github.com/linklab/linklab/orchestrator/discover"
 	"github.com/linklab/linklab/orchestrator/experiment"
 	"github.com/linklab/linklab/orchestrator/plan"
+	"github.com/linklab/linklab/orchestrator/predict"
 	"github.com/linklab/linklab/orchestrator/record"
 	"github.com/linklab/linklab/registry/datasets"
 )
@@ -62,18 +63,21 @@ func (t *target) inputs() []string {
 	return filesRead(".", t.Spec.File, data, t.UsedPlugins(), t.ParamFiles())
 }
 
-// panel readies the ensemble of one of the cells: the one that is best on validation data.
-func (t *target) panel(ctx context.Context, cells []*plan.Cell) (*discover.Panel, error) {
-	if err := t.Check(ctx, cells, math.MaxInt); err != nil {
-		return nil, err
-	}
+// final readies the final model of one of the cells: the one that is best on validation data.
+func (t *target) final(ctx context.Context, cells []*plan.Cell) (*predict.Predictor, *plan.Cell, error) {
 	best, err := t.Best(ctx, cells)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	members, err := t.Members(ctx, best)
+	ensemble, err := t.Final(ctx, best)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	return discover.NewPanel(t.Experiment, members), nil
+	return predict.New(t.subject(best), ensemble), best, nil
+}
+
+func (t *target) subject(cell *plan.Cell) predict.Target {
+	return predict.Target{
+		Subject: model.Subject{Dataset: t.DataOf(cell).Dataset, Protocol: cell.Protocol, Seed: cell.Seed}, Notef: t.Notef,
+	}
 }

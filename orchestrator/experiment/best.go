@@ -3,6 +3,7 @@ package experiment
 import (
 	"cmp"
 	"context"
+	"math"
 
 	"github.com/linklab/linklab/internal/problem"
 	"github.com/linklab/linklab/orchestrator/engine/runner"
@@ -23,6 +24,9 @@ func (e *Experiment) Best(ctx context.Context, cells []*plan.Cell) (*plan.Cell, 
 	merits, ok := e.recordedMerits(cells, metric)
 	var failure error
 	if !ok {
+		if err := e.Check(ctx, cells, math.MaxInt); err != nil {
+			return nil, err
+		}
 		for i, cell := range cells {
 			var err error
 			merits[i], err = e.merit(ctx, cell, metric)

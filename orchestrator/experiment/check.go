@@ -27,6 +27,10 @@ func (e *Experiment) Check(ctx context.Context, cells []*plan.Cell, repeats int)
 	for _, cell := range cells {
 		trials = append(trials, slices.Concat(cell.Trials[:min(repeats, len(cell.Trials))]...)...)
 	}
+	return e.checkTrials(ctx, trials)
+}
+
+func (e *Experiment) checkTrials(ctx context.Context, trials []*plan.Trial) error {
 	for _, t := range trials {
 		e.Runner.Start(ctx, t.Fold)
 	}

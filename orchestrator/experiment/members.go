@@ -11,6 +11,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/linklab/linklab/internal/problem"
+	"github.com/linklab/linklab/orchestrator/model"
 	"github.com/linklab/linklab/orchestrator/plan"
 	"github.com/linklab/linklab/orchestrator/protocol"
 	"github.com/linklab/linklab/orchestrator/stages"
@@ -19,7 +20,7 @@ import (
 // Member is the winning model of one repeat.
 type Member struct {
 	*plan.Trial
-	Model *stages.Model
+	Model *model.Model
 	stages.Validation
 	// Audit is that of its fold.
 	Audit protocol.Audit
@@ -119,16 +120,25 @@ func (e *Experiment) members(ctx context.Context, cell *plan.Cell) ([]*Member, e
 			if choice.Winner == nil {
 				return fmt.Errorf("%s, repeat %d: %w", cell.Method, repeat, choice.Err())
 			}
-			paths, err := e.Runner.Paths(ctx, choice.Winner.Method.Inputs())
+			trained, err := e.trained(ctx, choice.Winner.Method)
 			if err != nil {
 				return err
 			}
 			audit, err := e.audit(ctx, choice.Winner)
-			members[repeat] = &Member{choice.Winner, e.Model(choice.Winner.Method, paths, max(e.Cores/len(members), 1)), choice.Best, audit}
+			members[repeat] = &Member{choice.Winner, trained, choice.Best, audit}
 			return err
 		})
 	}
 	return members, group.Wait()
+}
+
+// trained readies a method, and computes what the cache lacks.
+func (e *Experiment) trained(ctx context.Context, m stages.Method) (*model.Model, error) {
+	paths, err := e.Runner.Paths(ctx, m.Inputs())
+	if err != nil {
+		return nil, err
+	}
+	return e.Model(m, paths, e.Cores)
 }
 
 func sameJSON(a, b any) bool {

@@ -6,9 +6,11 @@ import (
 	"strconv"
 
 	"github.com/linklab/linklab/orchestrator/experiment"
+	"github.com/linklab/linklab/orchestrator/model"
 	"github.com/linklab/linklab/orchestrator/protocol"
 	"github.com/linklab/linklab/orchestrator/record"
 	"github.com/linklab/linklab/plugins/sdk"
+	"github.com/linklab/linklab/plugins/sdk/wire"
 )
 
 // writeFeatures lists the values that are not zero, of the columns that a learner would see.
@@ -26,12 +28,33 @@ func (j *Job) writeFeatures(ctx context.Context, member *experiment.Member) erro
 					table.TripleRow(schema, pair, feature, strconv.FormatFloat(float64(value), 'g', -1, 32))
 				}
 			}
-			if err := member.Model.EachTrainingValue(ctx, fold.Train.Triples, count); err != nil {
+			m := member.Model
+			if err := j.eachTrainingValue(ctx, member, fold, count); err != nil {
 				return err
 			}
-			err := errors.Join(member.Model.EachTrainingValue(ctx, fold.Train.Triples, write),
-				member.Model.EachValue(ctx, fold.Valid.Triples, write), member.Model.EachValue(ctx, fold.Test.Triples, write))
+			err := errors.Join(j.eachTrainingValue(ctx, member, fold, write),
+				m.EachBlock(ctx, fold.Valid.Triples, m.Values(write)), m.EachBlock(ctx, fold.Test.Triples, m.Values(write)))
 			return err
 		})
 	})
+}
+
+// eachTrainingValue visits the feature values that the learner was fitted to. Rows that rotate have theirs from the
+// graphs of their parts, so they cannot be asked for again.
+func (j *Job) eachTrainingValue(
+	ctx context.Context, member *experiment.Member, fold *protocol.Fold, visit model.ValueVisitor,
+) error {
+	m := member.Model
+	if member.Audit.Parts == 0 {
+		return m.EachBlock(ctx, fold.Train.Triples, m.Values(visit))
+	}
+	entry, err := j.Runner.Get(ctx, member.Method.Rows)
+	if err != nil {
+		return err
+	}
+	rows := &wire.Rows{Pairs: entry.Path(member.Method.Train)}
+	for _, e := range m.Parts[0].Extractors {
+		rows.Blocks = append(rows.Blocks, &wire.Blocks{Dir: e.Columns})
+	}
+	return model.ReadBlocks(rows, m.Values(visit))
 }

@@ -14,6 +14,7 @@ type planner struct {
 	plan *Plan
 	*Trial
 	request protocol.Request
+	seed    uint64
 }
 
 func (p planner) add(s *runner.Stage) *runner.Stage { return p.Trial.add(p.plan, s) }
@@ -27,22 +28,15 @@ func (p planner) parts() (parts []int) {
 }
 
 func (p planner) method(c spec.Candidate) stages.Method {
-	m := stages.Method{Dataset: p.Cell.Data, Rows: p.Fold, Train: stages.AllRows, Learner: c.Learner, Additive: c.Additive}
 	if c.Learner == nil {
-		m.Extractors = []stages.Extractor{p.extractor(c.Extractors[0], nil)}
-		return m
+		return p.extractor(c.Extractors[0], nil).Alone().On(p.Cell.Data, p.Fold)
 	}
-	parts := p.parts()
-	var first stages.Extractor
-	if c.Rerank > 0 {
-		first = p.extractor(c.Extractors[0], parts)
-		m.Rows = p.add(stages.Rivals(first, c.Rerank, p.Cell.Data, p.Fold, p.Cell.Protocol, p.seed()))
+	members, first := p.features(c)
+	for i := range members {
+		members[i].Learned = p.add(stages.Learn(members[i], p.seed))
 	}
-	if parts == nil || !slices.ContainsFunc(c.Extractors, spec.Step.FeaturesPerFit) {
-		m = p.learner(m, c, parts)
-	} else {
-		m = p.learnerForEachPart(m, c, parts)
-	}
+	m := members[0]
+	m.Others = members[1:]
 	if c.Rerank > 0 {
 		m.Reranking, m.First = c.Reranking, new(first.Alone())
 	}
@@ -52,39 +46,43 @@ func (p planner) method(c spec.Candidate) stages.Method {
 	return m
 }
 
-// learner completes a method with one learner of all its rows.
-func (p planner) learner(m stages.Method, c spec.Candidate, parts []int) stages.Method {
-	for _, step := range c.Extractors {
-		m.Extractors = append(m.Extractors, p.extractor(step, parts))
+// features lays out all but the learners: one method for all rows or, where features differ from fit to fit, one for
+// each part. New pairs then get those features from that part's fit too. first makes a reranker's shortlists.
+func (p planner) features(c spec.Candidate) (members []stages.Method, first stages.Extractor) {
+	m := stages.Method{Learner: c.Learner, Additive: c.Additive}.On(p.Cell.Data, p.Fold)
+	parts := p.parts()
+	if c.Rerank > 0 {
+		first = p.extractor(c.Extractors[0], parts)
+		m.Rows = p.add(stages.Rivals(first, c.Rerank, p.Cell.Data, p.Fold, p.Cell.Protocol, p.seed))
 	}
-	return p.learn(m)
-}
-
-// learnerForEachPart averages learners that each know one part's rows. Where features differ from fit to fit, new
-// pairs get theirs from that part's fit too.
-func (p planner) learnerForEachPart(m stages.Method, c spec.Candidate, parts []int) stages.Method {
-	members := slices.Repeat([]stages.Method{m}, len(parts))
-	for i, k := range parts {
-		members[i].Train = stages.PartRows(k)
+	if parts == nil || !slices.ContainsFunc(c.Extractors, spec.Step.FeaturesPerFit) {
+		for _, step := range c.Extractors {
+			m.Extractors = append(m.Extractors, p.extractor(step, parts))
+		}
+		return []stages.Method{p.extract(m)}, first
+	}
+	for _, k := range parts {
+		member := m
+		member.Train = stages.PartRows(k)
 		for _, step := range c.Extractors {
 			e := stages.Extractor{Step: step, Fits: []stages.Fitted{p.fitOnPart(step, k)}}
 			if !step.FeaturesPerFit() {
 				e = p.extractor(step, []int{k})
 			}
-			members[i].Extractors = append(members[i].Extractors, e)
+			member.Extractors = append(member.Extractors, e)
 		}
-		members[i] = p.learn(members[i])
+		members = append(members, p.extract(member))
 	}
-	members[0].Others = members[1:]
-	return members[0]
+	return members, first
 }
 
-func (p planner) learn(m stages.Method) stages.Method {
-	pooled := p.Cell.Protocol.Graph == protocol.WithoutExamples && p.Cell.Protocol.Task == protocol.Classify
+func (p planner) extract(m stages.Method) stages.Method {
 	for i := range m.Extractors {
-		m.Extractors[i].Features = p.add(stages.Extract(m, i, pooled))
+		if p.Cell.Protocol.Graph == protocol.WithoutExamples && p.Cell.Protocol.Task == protocol.Classify {
+			m.Extractors[i].Pool = stages.FoldPool
+		}
+		m.Extractors[i].Features = p.add(stages.Extract(m, i))
 	}
-	m.Learned = p.add(stages.Learn(m, p.seed()))
 	return m
 }
 
@@ -109,9 +107,9 @@ func (p planner) fitOnPart(step spec.Step, part int) stages.Fitted {
 
 func (p planner) fit(step spec.Step, graph *runner.Stage, hidden *runner.Input) stages.Fitted {
 	fold := p.Fold
-	if step.Plugin.Uses.Train && p.parts() != nil { // it learns from all training positives, as it would without a learner
+	if step.Plugin.Uses.Train && p.parts() != nil && !p.request.Final { // it learns from all training positives, as it would without a learner
 		fold = p.add(stages.Fold(p.Cell.Data, p.Cell.Protocol, protocol.Request{Seed: p.Cell.Seed, Repeat: p.Repeat, Rows: true}))
 	}
 	graph = p.add(graph)
-	return stages.Fitted{Graph: graph, Model: p.add(stages.Fit(step, fold, graph, hidden, p.seed()))}
+	return stages.Fitted{Graph: graph, Model: p.add(stages.Fit(step, fold, graph, hidden, p.seed))}
 }

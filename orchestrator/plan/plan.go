@@ -83,7 +83,7 @@ func (p *Plan) trials(cell *Cell, repeat int) []*Trial {
 			folds[request] = t.add(p, stages.Fold(cell.Data, cell.Protocol, request))
 		}
 		t.Fold = folds[request]
-		t.Method = planner{p, t, request}.method(candidate)
+		t.Method = planner{p, t, request, t.seed()}.method(candidate)
 		t.Validate = t.add(p, stages.Validate(t.Method, t.Fold, cell.Protocol, len(cell.Candidates) > 1))
 		trials[i] = t
 	}
@@ -117,8 +117,14 @@ func (p *Plan) External(members []*Trial) *runner.Stage {
 }
 
 func (t *Trial) add(p *Plan, s *runner.Stage) *runner.Stage {
+	if t.Repeat == finalRepeat {
+		return p.Add(s, ", final model")
+	}
 	return p.Add(s, fmt.Sprintf(", repeat %d", t.Repeat))
 }
+
+// finalRepeat stands for the repeat in the trial of a final model.
+const finalRepeat = -1
 
 // request asks for the trial's fold. A learner always gets training rows, and other methods if rows is set.
 func (t *Trial) request(rows bool) protocol.Request {

@@ -62,6 +62,10 @@ type Audit struct {
 	Unit Unit `json:"unit,omitempty"`
 	// Parts is the number of parts of the training rows, under `graph: rotate`.
 	Parts int `json:"parts,omitempty"`
+	// Restating names the relations whose edges left the graph with the held-out links that they restate, and Evidence
+	// those that stayed all the same. A target stands for its own reversed edges.
+	Restating []string `json:"restating,omitempty"`
+	Evidence  []string `json:"evidence,omitempty"`
 	// Overlap is test positives over the others: the term by which Nadeau and Bengio widen intervals.
 	Overlap float64  `json:"overlap"`
 	Notes   []string `json:"notes,omitempty"`
@@ -81,6 +85,8 @@ type Request struct {
 	Learner bool `json:"learner"`
 	// Baseline says that the method is the baseline, whose rows rotate also under `graph: train`, and are fewer at a high imbalance.
 	Baseline bool `json:"baseline"`
+	// Final asks for the fold of a final model, under [Config.Final].
+	Final bool `json:"final,omitempty"`
 	// Rows says that the method takes training rows even if it has no learner.
 	Rows bool `json:"rows"`
 }

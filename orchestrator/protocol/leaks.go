@@ -66,7 +66,8 @@ func (s *source) tieAsGiven(c Config) {
 		s.whole.keeps = func(mention int) bool { return s.Mentions.Split[mention]&datasets.Train != 0 }
 	}
 	// Partial mirrors count as restatements here, so that the held-out negatives do not depend on them.
-	restated := links{Dataset: s.Dataset, restating: restatingOf(s.Dataset, c, overlapsOf(s.Dataset, c))}
+	overlaps, _ := overlapsOf(s.Dataset, c)
+	restated := links{Dataset: s.Dataset, restating: restatingOf(s.Dataset, c, overlaps)}
 	share := func(list []sdk.Triple) float64 {
 		list = sampleOf(sdk.TriplesOf(list...), stream(0, everyRepeat, "leaks"))
 		leaked := filter(list, func(t sdk.Triple) bool { return some(restated.restatements(t), s.trained) })

@@ -30,7 +30,10 @@ func Make(d *datasets.Dataset, c Config, r Request) (*Fold, error) {
 		return pooledFold(s, c, r)
 	}
 	m := newMaker(s, c, r)
-	if c.Task == Denoise {
+	switch {
+	case r.Final:
+		return m.final()
+	case c.Task == Denoise:
 		return m.denoise()
 	}
 	return m.predict()
@@ -182,6 +185,7 @@ func (m *maker) fold(edits Edits, overlap float64) (*Fold, error) {
 			Graph: m.mode(), GraphEdges: m.Edges.Len() - len(edits.Removed) + edits.Added.Len(),
 			Train: m.train.counts(), Valid: m.valid.counts(), Test: m.test.counts(),
 			Unseen: m.unseen(), Unmatched: len(m.unmatched), Unit: m.splitter().unit(m),
+			Restating: m.restatementsHeld, Evidence: m.restatementsKept,
 			Overlap: overlap, Notes: m.notes,
 		},
 	}

@@ -129,6 +129,10 @@ func (m *maker) addNegativesIn(p *rowSet, parts []nodeLists, ratio Ratio) error 
 			m.notef("only %d of the %d training negatives that imbalance asks for are to be had", len(p.negatives), want)
 		}
 	}
+	if len(p.negatives) == 0 && p != &m.valid && parts[0].rows.cover != nil && m.config.Negatives == GivenNegatives {
+		return atKey("split.cover", "the %d %s positives get none of the data's negatives, as each has an end without an edge: "+
+			"set split.cover: false", positives, p.name)
+	}
 	if len(p.negatives) == 0 && p != &m.valid {
 		return atKey(m.imbalanceKey(p), "the %d %s positives get no negative: raise the ratio, hold out more, or choose other negatives", positives, p.name)
 	}
@@ -146,11 +150,18 @@ func (m *maker) dealNegatives(p *rowSet, positives int, ratio Ratio) error {
 	stock := filter(m.negatives, func(t sdk.Triple) bool {
 		return p.claims(t) && m.cold.fits(p, t) && !m.inUse(t) && m.paths.joins(t)
 	})
-	want := nearest(p.share * float64(len(stock)))
+	all := len(stock)
+	stock = filter(stock, func(t sdk.Triple) bool { return m.fits(p, t) })
+	if p == &m.test && len(stock) < all {
+		m.notef("split.cover leaves out %d of the data's %d negatives, as it does positives: one of their ends has no edge; "+
+			"split.cover: false keeps them", all-len(stock), all)
+	}
+	// The rows keep the data's own ratio, as far as that leaves enough for the other rows.
+	const mostOverShare = 1.5
+	want := nearest(p.share * min(float64(all), mostOverShare*float64(len(stock))))
 	if ratio != "" {
 		want = ratio.times(positives)
 	}
-	stock = filter(stock, func(t sdk.Triple) bool { return m.fits(p, t) })
 	if ratio != "" && want > len(stock) && m.part == 0 {
 		return atKey(m.imbalanceKey(p), "%s needs %d %s negatives, but the data has %d left for that part: "+
 			"lower the ratio, remove it to use the data's own, or set negatives: typed", ratio, want, p.name, len(stock))

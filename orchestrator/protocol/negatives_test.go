@@ -205,3 +205,13 @@ func TestCorruptNegativesReplaceTheSoughtEnd(t *testing.T) {
 		}
 	}
 }
+
+func TestTheNegativesThatCoverAllowsAreSharedAmongAllRows(t *testing.T) {
+	d := datasetOf(sdktest.Random(1, sdktest.Shape{Nodes: 3000, Edges: 2500}))
+	others := sdktest.Random(2, sdktest.Shape{Nodes: 3000, Edges: 2000}).Edges
+	d.Negatives = others.Filter(func(i int) bool { return !d.Edges.Contains(others.At(i)) })
+	a := foldOf(t, d, "split: {test: 0.1, valid: 0.1}", learner).Audit
+	if a.Valid.Negatives < a.Test.Negatives*2/3 || a.Train.Negatives < 2*a.Test.Negatives || !strings.Contains(a.Notes[0], "split.cover leaves out") {
+		t.Errorf("got %+v", a)
+	}
+}

@@ -30,8 +30,8 @@ type overlap struct {
 	share float64
 }
 
-// positivesIn lists a relation's positives.
-func positivesIn(d *datasets.Dataset, relation int32) sdk.Triples {
+// PositivesIn lists a relation's positives.
+func PositivesIn(d *datasets.Dataset, relation int32) sdk.Triples {
 	if from, to := d.Labels.Span(relation); slices.Contains(d.Labels.Labels[from:to], 1) {
 		return d.Labels.Slice(from, to).Filter(func(i int) bool { return d.Labels.Labels[from+i] == 1 })
 	}
@@ -114,7 +114,7 @@ func sampleOf(list sdk.Triples, rng *rand.Rand) (sample []sdk.Triple) {
 func (p probes) addTarget(target int32) {
 	const controlsPerPair, tries = 8, 8
 	rng := stream(0, everyRepeat, "overlaps", p.Relations[target].Name)
-	sample := sampleOf(positivesIn(p.Dataset, target), rng)
+	sample := sampleOf(PositivesIn(p.Dataset, target), rng)
 	for _, t := range sample {
 		p.add(t, false)
 	}

@@ -21,5 +21,5 @@ func (randomSplitter) split(m *maker, positives []sdk.Triple) error {
 }
 
 func (randomSplitter) parts(m *maker, count, want int) []*maker {
-	return m.partsByPair(count, want, m.test.cover != nil)
+	return m.partsByPair(count, want, m.config.Split.Cover && m.config.Unlabelled != NoEdges)
 }

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/linklab/linklab/internal/text"
+
 	"github.com/linklab/linklab/plugins/sdk"
 	"github.com/linklab/linklab/registry/datasets"
 )
@@ -58,7 +60,7 @@ func findLinks(d *datasets.Dataset, c Config) links {
 			l.inverses[r], l.inverses[inverse] = -1, -1
 		}
 	}
-	overlaps := overlapsOf(d, c)
+	overlaps, _ := overlapsOf(d, c)
 	for _, o := range overlaps {
 		if o.relation == o.target {
 			l.mirrors[o.target] = true
@@ -74,17 +76,22 @@ func findLinks(d *datasets.Dataset, c Config) links {
 	return l
 }
 
-// overlapsOf lists the restatements of the targets, without those that `evidence` keeps.
-func overlapsOf(d *datasets.Dataset, c Config) []overlap {
+// overlapsOf lists the restatements of the targets: those that are held out, and those that `evidence` keeps.
+func overlapsOf(d *datasets.Dataset, c Config) (held, kept []overlap) {
 	targets := c.Targets(d.Schema)
 	found, _ := remembered(d, fmt.Sprint("overlaps", targets), func() ([]overlap, error) {
 		return findOverlaps(d, targets), nil
 	})
-	kept := func(relation int32) bool { return slices.Contains(c.Evidence, d.Relations[relation].Name) }
-	return filter(found, func(o overlap) bool {
+	isEvidence := func(relation int32) bool { return slices.Contains(c.Evidence, d.Relations[relation].Name) }
+	for _, o := range found {
 		// Two targets share their pairs' fate, so keeping either unties both.
-		return !kept(o.relation) && (!kept(o.target) || !slices.Contains(targets, o.relation))
-	})
+		if isEvidence(o.relation) || isEvidence(o.target) && slices.Contains(targets, o.relation) {
+			kept = append(kept, o)
+		} else {
+			held = append(held, o)
+		}
+	}
+	return held, kept
 }
 
 // restatingOf sorts overlaps by target. One between two targets holds both ways.
@@ -121,28 +128,42 @@ func restatingOf(d *datasets.Dataset, c Config, overlaps []overlap) map[int32][]
 }
 
 // noteOverlaps says what was found, the largest first.
-func (s *source) noteOverlaps(overlaps []overlap) {
+func (s *source) noteOverlaps(held, kept []overlap) {
 	const mostNamed = 5
-	slices.SortStableFunc(overlaps, func(a, b overlap) int { return cmp.Compare(b.share, a.share) })
-	for _, o := range overlaps[:min(len(overlaps), mostNamed)] {
-		name, target := s.Relations[o.relation].Name, s.Relations[o.target].Name
-		all := positivesIn(s.Dataset, o.target)
-		shared := countIn(all, func(t sdk.Triple) bool { return s.isEdge(o.of(s.Schema, t)) })
-		switch {
-		case o.relation == o.target:
-			s.notef("%d of the %d edges of %q stand in both directions, so an edge is held out with its reverse; "+
-				"protocol.evidence: [%s] keeps the reverse", shared, all.Len(), target, name)
-		case o.reversed:
-			s.notef("%q, reversed, restates %d of the %d pairs of %q, so its edges are held out with them; "+
-				"protocol.evidence: [%s] keeps them", name, shared, all.Len(), target, name)
-		default:
-			s.notef("%q restates %d of the %d pairs of %q, so its edges are held out with them; "+
-				"protocol.evidence: [%s] keeps them", name, shared, all.Len(), target, name)
+	note := func(overlaps []overlap, fate func(overlap) string) (relations []string) {
+		slices.SortStableFunc(overlaps, func(a, b overlap) int { return cmp.Compare(b.share, a.share) })
+		for i, o := range overlaps {
+			relations = append(relations, s.Relations[o.relation].Name)
+			if i < mostNamed {
+				s.notef("%s, %s", s.describe(o), fate(o))
+			}
 		}
+		if more := len(overlaps) - mostNamed; more > 0 {
+			s.notef("the same holds for %s", text.Count(more, "smaller restatement"))
+		}
+		return slices.Compact(slices.Sorted(slices.Values(relations)))
 	}
-	if more := len(overlaps) - mostNamed; more > 0 {
-		s.notef("%d more restatements of a target are held out in the same way", more)
+	s.restatementsHeld = note(held, func(o overlap) string {
+		return fmt.Sprintf("so those edges are held out together; protocol.evidence: [%s] keeps them", s.Relations[o.relation].Name)
+	})
+	s.restatementsKept = note(kept, func(overlap) string { return "and protocol.evidence keeps those edges in the graph" })
+}
+
+func (s *source) describe(o overlap) string {
+	name, target := s.Relations[o.relation].Name, s.Relations[o.target].Name
+	all := PositivesIn(s.Dataset, o.target)
+	shared := countIn(all, func(t sdk.Triple) bool { return s.isEdge(o.of(s.Schema, t)) })
+	if o.relation == o.target {
+		return fmt.Sprintf("%d of the %d edges of %q stand in both directions", shared, all.Len(), target)
 	}
+	subject, implies := fmt.Sprintf("%q", name), ""
+	if o.reversed {
+		subject += ", reversed,"
+	}
+	if o.implies {
+		implies = " and nearly implies it"
+	}
+	return fmt.Sprintf("%s restates %d of the %d pairs of %q%s", subject, shared, all.Len(), target, implies)
 }
 
 func countIn(list sdk.Triples, test func(sdk.Triple) bool) (n int) {

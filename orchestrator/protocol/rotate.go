@@ -49,7 +49,7 @@ func (c Config) usualTrainingRatio(d *datasets.Dataset) Ratio {
 func (c Config) trainingPositives(d *datasets.Dataset) int {
 	total := 0
 	for _, target := range c.Targets(d.Schema) {
-		total += positivesIn(d, target).Len()
+		total += PositivesIn(d, target).Len()
 	}
 	switch {
 	case c.Task == Denoise:

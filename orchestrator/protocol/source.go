@@ -22,6 +22,8 @@ type source struct {
 	// inDocuments says that co-occurrences state the positives, which are then held out with their documents.
 	// byDocument says that the positives are those co-occurrences themselves.
 	inDocuments, byDocument bool
+	// restatementsHeld and restatementsKept name the relations that restate a target.
+	restatementsHeld, restatementsKept []string
 	// untestable counts the positives that a cover never lets out of the graph.
 	untestable func() int
 	notes      []string

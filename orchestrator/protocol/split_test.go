@@ -106,7 +106,7 @@ func TestColdNodesBelongToOnePart(t *testing.T) {
 				}
 			}
 		}
-		if len(f.Parts) != 5 || f.Audit.Train.Positives+f.Audit.Valid.Positives+f.Audit.Test.Positives != positivesIn(d, treats).Len() {
+		if len(f.Parts) != 5 || f.Audit.Train.Positives+f.Audit.Valid.Positives+f.Audit.Test.Positives != PositivesIn(d, treats).Len() {
 			t.Errorf("%s: not every positive is a row: %+v", kind, f.Audit)
 		}
 	}

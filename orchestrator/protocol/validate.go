@@ -62,6 +62,8 @@ func (c Config) Validate() error {
 	oneOf(&m, "unlabelled", c.Unlabelled, AllEdges, UntestedEdges, NoEdges)
 	oneOf(&m, "side", c.Side, BothSides, HeadSide, TailSide)
 	m.when(c.Parts < 0 || c.Parts > mostParts, "parts", "give a number from 1 to %d", mostParts)
+	m.when(c.Parts != 0 && !c.rotates() && c.Graph != TrainGraph, "parts",
+		"graph: %s has no parts: remove this key, or set graph: rotate", c.Graph)
 	m.amount("examples", c.Examples)
 	m.ratio("noise", c.Noise, true)
 	m.ratio("annotation", c.Annotation, false)

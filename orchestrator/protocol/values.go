@@ -2,6 +2,7 @@ package protocol
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"math"
 	"strconv"
@@ -52,6 +53,15 @@ func (r Ratio) times(n int) int {
 		return 0
 	}
 	return nearest(float64(n) * right / left)
+}
+
+// Odds is how many of the right side go with one of the left.
+func (r Ratio) Odds() (float64, error) {
+	left, right, err := r.parts()
+	if err == nil && right == 0 {
+		err = errors.New(`both sides of the ratio must be above 0, like "1:10"`)
+	}
+	return right / left, err
 }
 
 // UnmarshalJSON takes a string or a number.

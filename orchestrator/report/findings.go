@@ -28,7 +28,7 @@ func (b *builder) findings() (findings, error) {
 	f := findings{
 		degrees: chapter{ID: "degrees", Title: "Degrees", Lead: "How edges are spread over nodes. The more uneven, the more a method gains from popularity alone."},
 		patterns: chapter{ID: "patterns", Title: "Patterns", Search: "Search patterns",
-			Lead: "What the models weigh most. Stability is the share of repeats that have a pattern among their top ones, and coverage the share of positives that have it."},
+			Lead: "What the models weigh most. Stability is the share of the final models that have a pattern among their top ones, and coverage the share of the known links that have it."},
 		predictions: chapter{ID: "predictions", Title: "Predictions",
 			Lead: "The likeliest new links, by the mean of the repeats' models. They are hypotheses to test. Open one for its evidence."},
 	}
@@ -93,7 +93,7 @@ func (f *findings) add(e *compare.Entry, found record.ResultFindings) {
 func patternTable(found record.ResultFindings) table {
 	t := newTable("", "lrrrr", "pattern", "weight", "odds ratio", "stability", "coverage")
 	if found.Coverage.Defined() {
-		t.Caption = fmt.Sprintf("The top %d cover %s of the positives", len(found.Patterns), compare.Percent(found.Coverage))
+		t.Caption = fmt.Sprintf("The top %d cover %s of the known links", len(found.Patterns), compare.Percent(found.Coverage))
 	}
 	for _, p := range first(found.Patterns, mostPatterns) {
 		name := p.Name

@@ -128,6 +128,11 @@ func describeRows(entries []*compare.Entry) []string {
 	say(denoises, "The labelled edges were divided %s into training and test, and beside the training edges the graph held %s.", p.Annotation, unlabelledPhrases[p.Unlabelled])
 	say(!denoises, "Validation and test positives were removed from the graph.")
 	e := entries[0]
+	audit := e.Repeats[0].Audit
+	say(audit.Restating != nil, "Edges of %s that restate a held-out link were removed with it, and no pair with such an "+
+		"edge was a negative.", listed(first(audit.Restating, mostNamed)))
+	say(audit.Evidence != nil, "Edges of %s restate some held-out links, and were kept in the graph as evidence.",
+		listed(first(audit.Evidence, mostNamed)))
 	say(unitPhrases[e.Unit()] != "", "%s", unitPhrases[e.Unit()])
 	say(e.Untested() != "", "So that every node kept an edge in the graph, we never tested %s.", e.Untested())
 	for _, e := range entries {

@@ -4,10 +4,10 @@ import (
 	"context"
 	"errors"
 	"math"
-	"os"
 
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/linklab/linklab/orchestrator/model"
 	"github.com/linklab/linklab/plugins/sdk"
 )
 
@@ -17,24 +17,24 @@ var errUnlikeParts = errors.New("its features mean something else in each fit, a
 
 // checkComparable keeps a learner from pooling coordinates that turn from fit to fit, which a plugin need not have
 // declared. Other columns have much the same values for held-out pairs, in a part's fit and in the whole.
-func (j *job) checkComparable(ctx context.Context, model *Model) error {
+func (j *job) checkComparable(ctx context.Context, r recipe) error {
 	const mostRows, leastCorrelation = 1000, 0.5
-	part := model.onPart(0)
+	whole, part := j.model(r, ""), j.model(r, partPrefix(0))
 	heldOut := partValid
 	if j.Inputs[heldOut] == "" {
 		heldOut = partTest
 	}
-	learned, _ := os.ReadDir(part.inputs[modelInput(0, 0)])
-	if len(learned) == 0 || j.Inputs[heldOut] == "" {
-		return nil
+	learned, err := part.Parts[0].Extractors[0].Fits[0].Learned()
+	if !learned || j.Inputs[heldOut] == "" {
+		return err
 	}
 	pairs := sdk.ReadTriples(j.in(heldOut), "")
 	pairs = pairs.Filter(func(i int) bool { return i%(pairs.Len()/mostRows+1) == 0 })
-	ofPart, err := part.denseColumns(ctx, pairs)
+	ofPart, err := denseColumns(ctx, part, pairs)
 	if err != nil {
 		return err
 	}
-	ofWhole, err := model.denseColumns(ctx, pairs)
+	ofWhole, err := denseColumns(ctx, whole, pairs)
 	if err != nil {
 		return err
 	}
@@ -54,8 +54,8 @@ func (j *job) checkComparable(ctx context.Context, model *Model) error {
 }
 
 // denseColumns gives the values of some pairs in each column that is not sparse.
-func (m *Model) denseColumns(ctx context.Context, pairs sdk.Triples) (columns [][]float64, err error) {
-	err = m.eachBlock(ctx, sdk.Pairs{List: pairs}, func(_ int, b sdk.Block) {
+func denseColumns(ctx context.Context, m *model.Model, pairs sdk.Triples) (columns [][]float64, err error) {
+	err = m.EachBlock(ctx, pairs, func(_ sdk.Pairs, _ int, b sdk.Block) {
 		if b.Sparse != nil {
 			return
 		}
@@ -63,7 +63,7 @@ func (m *Model) denseColumns(ctx context.Context, pairs sdk.Triples) (columns []
 		for range b.Width() {
 			columns = append(columns, make([]float64, pairs.Len()))
 		}
-		eachValue(b, func(row, column int, value float32) { columns[first+column][row] = float64(value) })
+		model.EachNonZero(b, func(row, column int, value float32) { columns[first+column][row] = float64(value) })
 	})
 	return columns, err
 }

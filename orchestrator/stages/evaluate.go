@@ -6,6 +6,7 @@ import (
 	"github.com/linklab/linklab/orchestrator/engine/cache"
 	"github.com/linklab/linklab/orchestrator/engine/runner"
 	"github.com/linklab/linklab/orchestrator/eval/metrics"
+	"github.com/linklab/linklab/orchestrator/model"
 	"github.com/linklab/linklab/orchestrator/protocol"
 	"github.com/linklab/linklab/orchestrator/record"
 	"github.com/linklab/linklab/plugins/sdk"
@@ -94,16 +95,16 @@ func rankingOf(config protocol.Config) *protocol.Config {
 }
 
 func (j *job) validate(ctx context.Context, args evaluateArgs) error {
-	model, valid := j.model(args.Recipe), metrics.Scored{Examples: j.rows(partValid)}
+	m, valid := j.model(args.Recipe, ""), metrics.Scored{Examples: j.rows(partValid)}
 	var err error
-	if valid.Scores, err = j.scorePart(ctx, model, partValid, valid.Triples); err != nil {
+	if valid.Scores, err = j.scorePart(ctx, m, "", partValid, valid.Triples); err != nil {
 		return err
 	}
 	metric, probability := args.Threshold.Rule()
 	decision := metrics.Decide(metric, probability, valid, args.Logits)
 	result := Validation{metrics.Overall(valid, decision), decision}
 	if args.Ranking != nil {
-		dataset, ranked, err := j.rankOnce(ctx, model, *args.Ranking, j.rows(rankedInput).Positives())
+		dataset, ranked, err := j.rankOnce(ctx, m, *args.Ranking, j.rows(rankedInput).Positives())
 		if err != nil {
 			return err
 		}
@@ -114,12 +115,12 @@ func (j *job) validate(ctx context.Context, args evaluateArgs) error {
 }
 
 func (j *job) test(ctx context.Context, args evaluateArgs) error {
-	model := j.model(args.Recipe)
+	m := j.model(args.Recipe, "")
 	test, matched := readAnswers(j.in(partAnswers))
 	if args.Ranking == nil {
-		return j.classify(ctx, model, test, matched)
+		return j.classify(ctx, m, test, matched)
 	}
-	dataset, ranked, err := j.rankOnce(ctx, model, *args.Ranking, test.Positives())
+	dataset, ranked, err := j.rankOnce(ctx, m, *args.Ranking, test.Positives())
 	if err != nil {
 		return err
 	}
@@ -127,7 +128,7 @@ func (j *job) test(ctx context.Context, args evaluateArgs) error {
 	return record.WriteRanks(j.out(ScoresPart).Path, dataset.Schema, ranked)
 }
 
-func (j *job) classify(ctx context.Context, model *Model, test, matched sdk.Examples) error {
+func (j *job) classify(ctx context.Context, m *model.Model, test, matched sdk.Examples) error {
 	dataset, err := j.dataset()
 	if err != nil {
 		return err
@@ -135,7 +136,7 @@ func (j *job) classify(ctx context.Context, model *Model, test, matched sdk.Exam
 	var validation Validation
 	j.in("validation").ReadJSON("validation", &validation)
 	pairs := sdk.ReadTriples(j.in(partTest), "")
-	scores, err := j.scorePart(ctx, model, partTest, pairs)
+	scores, err := j.scorePart(ctx, m, "", partTest, pairs)
 	if err != nil {
 		return err
 	}
@@ -154,20 +155,15 @@ func (j *job) classify(ctx context.Context, model *Model, test, matched sdk.Exam
 	return record.WriteScores(j.out(ScoresPart).Path, dataset.Schema, scored[0], against)
 }
 
-// scorePart scores a part of the rows, whose features are already extracted if there is a learner.
-func (j *job) scorePart(ctx context.Context, model *Model, part string, pairs sdk.Triples) ([]float32, error) {
-	scores := make([]float32, pairs.Len())
-	switch err := j.dirs.err(); {
-	case err != nil || pairs.Len() == 0:
+// scorePart scores some rows of the inputs under a prefix. It takes their features if these are ready.
+func (j *job) scorePart(ctx context.Context, m *model.Model, prefix, part string, rows sdk.Triples) ([]float32, error) {
+	pairs, scores := sdk.Pairs{List: rows}, make([]float32, rows.Len())
+	if err := j.dirs.err(); err != nil || rows.Len() == 0 {
 		return scores, err
-	case model.Learner == nil:
-		return scores, model.Score(ctx, sdk.Pairs{List: pairs}, scores)
 	}
-	err := model.average(scores, func(member *Model, scores []float32) error {
-		return member.learnerScore(ctx, member.extracted(part, j.Inputs[part]), scores)
-	})
-	if err != nil {
-		return nil, err
+	in := paths(j.Inputs).under(prefix)
+	if in[blocksInput(0, part)] == "" && in[part+poolRowsOf] == "" {
+		return scores, m.Score(ctx, pairs, scores)
 	}
-	return scores, model.blend(ctx, sdk.Pairs{List: pairs}, scores)
+	return scores, m.ScoreExtracted(ctx, pairs, in.extracted(part, len(m.Extractors)), scores)
 }

@@ -6,8 +6,8 @@ import (
 
 	"github.com/linklab/linklab/orchestrator/engine/cache"
 	"github.com/linklab/linklab/orchestrator/engine/runner"
-	"github.com/linklab/linklab/orchestrator/ensemble"
 	"github.com/linklab/linklab/orchestrator/eval/metrics"
+	"github.com/linklab/linklab/orchestrator/model"
 	"github.com/linklab/linklab/orchestrator/record"
 	"github.com/linklab/linklab/plugins/sdk"
 	"github.com/linklab/linklab/plugins/sdk/npy"
@@ -29,7 +29,7 @@ func External(m Method, outside *runner.Stage) *runner.Stage {
 func (j *job) scoreExternal(ctx context.Context, args externalArgs) error {
 	pairs := sdk.ReadPairs(j.in(partTest))
 	scores := make([]float32, pairs.Len())
-	if err := j.model(args.Recipe).Score(ctx, pairs, scores); err != nil {
+	if err := j.model(args.Recipe, "").Score(ctx, pairs, scores); err != nil {
 		return err
 	}
 	sdk.WriteScores(j.out(""), scores)
@@ -49,11 +49,11 @@ func Ensemble(outside *runner.Stage, scores, validations []*runner.Stage) *runne
 
 func (j *job) judgeEnsemble(_ context.Context, members int) error {
 	pairs := sdk.ReadPairs(j.in(partTest))
-	tally := ensemble.NewTally(pairs)
+	tally := model.NewTally(pairs)
 	for member := range members {
 		var validation Validation
 		j.in(fmt.Sprint("validation.", member)).ReadJSON("validation", &validation)
-		tally.Add(sdk.ReadScores(j.in(fmt.Sprint("scores.", member))), validation.Decision)
+		tally.Add(sdk.ReadScores(j.in(fmt.Sprint("scores.", member))), validation.Decision, nil)
 	}
 	results := ExternalResults{Values: map[string]metrics.Values{}}
 	j.in(partAnswers).ReadJSON("sets", &results.Sets)
@@ -64,13 +64,13 @@ func (j *job) judgeEnsemble(_ context.Context, members int) error {
 		if err != nil {
 			return err
 		}
-		results.Values[counts.Name] = measureVerdicts(set, func(i int) ensemble.Verdict { return tally.At(int(rows[i])) })
+		results.Values[counts.Name] = measureVerdicts(set, func(i int) model.Verdict { return tally.At(int(rows[i])) })
 	}
 	j.out("").WriteJSON("external", results)
 	return nil
 }
 
-func measureVerdicts(set sdk.Examples, verdict func(row int) ensemble.Verdict) metrics.Values {
+func measureVerdicts(set sdk.Examples, verdict func(row int) model.Verdict) metrics.Values {
 	merits, votes := make([]float32, set.Len()), make([]float32, set.Len())
 	calibrated := true
 	for i := range merits {

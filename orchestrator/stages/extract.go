@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 
 	"github.com/linklab/linklab/orchestrator/engine/runner"
+	"github.com/linklab/linklab/orchestrator/model"
 	"github.com/linklab/linklab/plugins/sdk"
 	"github.com/linklab/linklab/plugins/sdk/npy"
 )
@@ -18,13 +19,13 @@ type extractArgs struct {
 
 func (a extractArgs) withoutPaths() any { return extractArgs{a.Recipe.anywhere(), a.Parts, a.Guessed} }
 
-// Extract makes one extractor's features of the method's rows. If they are pooled it takes the pool
+// Extract makes one extractor's features of the method's rows. If they are those of the fold's pool it takes that
 // alone, so that all repeats with the same graph and model share its output.
-func Extract(m Method, extractor int, pooled bool) *runner.Stage {
+func Extract(m Method, extractor int) *runner.Stage {
 	e := m.Extractors[extractor]
 	alone := e.Alone()
 	in := alone.Inputs()
-	if pooled {
+	if e.Pool == FoldPool {
 		in[partPool] = m.Rows.Part(partPool)
 	} else {
 		in[partTrain], in[partValid], in[partTest] = m.Rows.Part(m.Train), m.Rows.Part(partValid), m.Rows.Part(partTest)
@@ -41,23 +42,23 @@ func Extract(m Method, extractor int, pooled bool) *runner.Stage {
 const fewRows = 20_000
 
 func (j *job) extract(ctx context.Context, args extractArgs) error {
-	model := j.model(args.Recipe)
+	m := j.model(args.Recipe, "")
 	if args.Parts == 0 {
-		return j.extractRows(ctx, model, columnHint{training: true}, partPool, partTrain, partValid, partTest)
+		return j.extractRows(ctx, m, model.ColumnHint{Training: true}, partPool, partTrain, partValid, partTest)
 	}
 	if args.Guessed {
-		if err := j.checkComparable(ctx, model); err != nil {
+		if err := j.checkComparable(ctx, args.Recipe); err != nil {
 			return err
 		}
 	}
-	if err := j.extractParts(ctx, model, args.Parts); err != nil {
+	if err := j.extractParts(ctx, args.Recipe, args.Parts); err != nil {
 		return err
 	}
-	return j.extractRows(ctx, model, columnHint{blocks: filepath.Join(j.Output, partTrain)}, partValid, partTest)
+	return j.extractRows(ctx, m, model.ColumnHint{Blocks: filepath.Join(j.Output, partTrain)}, partValid, partTest)
 }
 
 // extractRows transforms those of some lists of rows that exist. A training hint holds for the first.
-func (j *job) extractRows(ctx context.Context, model *Model, hint columnHint, names ...string) error {
+func (j *job) extractRows(ctx context.Context, m *model.Model, hint model.ColumnHint, names ...string) error {
 	var parts []string
 	var lists []sdk.Triples
 	rows := 0
@@ -68,25 +69,25 @@ func (j *job) extractRows(ctx context.Context, model *Model, hint columnHint, na
 		}
 	}
 	if len(parts) > 1 && rows <= fewRows {
-		return j.extractAtOnce(ctx, model, parts, lists, hint)
+		return j.extractAtOnce(ctx, m, parts, lists, hint)
 	}
 	for _, part := range parts {
 		output := filepath.Join(j.Output, part)
-		if err := model.transform(ctx, 0, j.Inputs[part], output, hint); err != nil {
+		if err := transform(ctx, m, j.Inputs[part], output, hint); err != nil {
 			return err
 		}
-		if hint.training {
-			hint = columnHint{blocks: output}
+		if hint.Training {
+			hint = model.ColumnHint{Blocks: output}
 		}
 	}
 	return nil
 }
 
-func (j *job) extractAtOnce(ctx context.Context, model *Model, parts []string, lists []sdk.Triples, hint columnHint) error {
+func (j *job) extractAtOnce(ctx context.Context, m *model.Model, parts []string, lists []sdk.Triples, hint model.ColumnHint) error {
 	all := sdk.Union(lists...)
-	return model.withPairs(sdk.Pairs{List: all}, func(dir string) error {
+	return m.WithPairs(sdk.Pairs{List: all}, func(dir string) error {
 		whole := j.dirs.keep(npy.At(filepath.Join(dir, "blocks")))
-		if err := model.transform(ctx, 0, dir, whole.Path, hint); err != nil {
+		if err := transform(ctx, m, dir, whole.Path, hint); err != nil {
 			return err
 		}
 		blocks := sdk.ReadBlocks(whole)
@@ -103,4 +104,9 @@ func (j *job) extractAtOnce(ctx context.Context, model *Model, parts []string, l
 		}
 		return nil
 	})
+}
+
+// transform has the one extractor of a model describe the pairs in a folder.
+func transform(ctx context.Context, m *model.Model, pairsDir, output string, hint model.ColumnHint) error {
+	return m.Transform(ctx, m.Extractors[0], m.Parts[0].Extractors[0].Fits, pairsDir, output, hint)
 }

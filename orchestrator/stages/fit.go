@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"github.com/linklab/linklab/orchestrator/engine/runner"
+	"github.com/linklab/linklab/orchestrator/model"
 	"github.com/linklab/linklab/orchestrator/spec"
 	"github.com/linklab/linklab/plugins/sdk"
 	"github.com/linklab/linklab/plugins/sdk/npy"
@@ -12,11 +13,11 @@ import (
 )
 
 type fitArgs struct {
-	Step step
+	Step model.Step
 	Seed uint64
 }
 
-func (a fitArgs) withoutPaths() any { return fitArgs{a.Step.anywhere(), a.Seed} }
+func (a fitArgs) withoutPaths() any { return fitArgs{anywhere(a.Step), a.Seed} }
 
 // hiddenInput holds the rows that a fit must not learn from, as it will give them their features.
 const hiddenInput = "hidden"
@@ -38,16 +39,16 @@ func Fit(extractor spec.Step, fold, graph *runner.Stage, hidden *runner.Input, s
 	if !uses.Seed {
 		seed = 0
 	}
-	s := newStage(KindFit, extractor.Plugin.Name, fitArgs{stepOf(extractor), seed}, in)
+	s := newStage(KindFit, extractor.Plugin.Name, fitArgs{fitStep(extractor), seed}, in)
 	s.Parallel = true
 	return s
 }
 
 func (j *job) fit(ctx context.Context, args fitArgs) error {
-	model := j.model(recipe{})
+	runtime := j.runtime()
 	request := &wire.FitRequest{
-		Call:  model.call(args.Step, j.Output),
-		Graph: graphAt(j.Inputs["graph"]),
+		Call:  runtime.Call(args.Step, j.Output),
+		Graph: model.GraphAt(j.Inputs["graph"]),
 		Train: j.labelledRows(partTrain, &wire.Rows{}),
 		Valid: j.labelledRows(partValid, &wire.Rows{}),
 		Seed:  args.Seed,
@@ -56,8 +57,8 @@ func (j *job) fit(ctx context.Context, args fitArgs) error {
 		return j.train(ctx, args.Step, request)
 	}
 	rows := j.visibleRows()
-	return model.withPairs(sdk.Pairs{List: rows.Triples}, func(pairs string) error {
-		return model.withScratch(func(labels *npy.Dir) error {
+	return runtime.WithPairs(sdk.Pairs{List: rows.Triples}, func(pairs string) error {
+		return runtime.WithScratch(func(labels *npy.Dir) error {
 			sdk.WriteLabels(labels, rows.Labels)
 			request.Train = &wire.Rows{Pairs: pairs, Labels: labels.Path}
 			return j.train(ctx, args.Step, request)
@@ -77,7 +78,7 @@ func (j *job) visibleRows() (visible sdk.Examples) {
 	return visible
 }
 
-func (j *job) train(ctx context.Context, s step, request *wire.FitRequest) error {
+func (j *job) train(ctx context.Context, s model.Step, request *wire.FitRequest) error {
 	if s.Fault != "" {
 		return errors.New(s.Fault)
 	}
@@ -91,4 +92,10 @@ func (j *job) labelledRows(part string, rows *wire.Rows) *wire.Rows {
 	}
 	rows.Pairs, rows.Labels = j.Inputs[part], j.Inputs[part+labelsOf]
 	return rows
+}
+
+// fitStep leaves out how a step is used, on which its fit does not depend.
+func fitStep(s spec.Step) model.Step {
+	s.AsScore = false
+	return stepOf(s)
 }

@@ -2,24 +2,15 @@ package stages
 
 import (
 	"context"
-	"math/rand/v2"
 
 	"github.com/linklab/linklab/orchestrator/engine/runner"
+	"github.com/linklab/linklab/orchestrator/model"
 	"github.com/linklab/linklab/plugins/sdk"
-	"github.com/linklab/linklab/plugins/sdk/wire"
 )
 
 // Share is one of the equal parts into which cross-fitting divides all pairs of nodes.
 // The zero value divides nothing.
 type Share struct{ Index, Of int }
-
-// shareOf ignores relation and direction, so that an edge's mirror and its twin leave with it.
-func shareOf(t sdk.Triple, shares int) int {
-	var mixer rand.PCG
-	mixer.Seed(uint64(min(t.Head, t.Tail)), uint64(max(t.Head, t.Tail)))
-	mixer.Uint64()
-	return int(mixer.Uint64() % uint64(shares))
-}
 
 // Graph writes the graph that plugins get in a fold, less the edges of a share, with its own schema.
 func Graph(dataset, fold *runner.Stage, without Share) *runner.Stage {
@@ -56,13 +47,10 @@ func (j *job) makeGraph(_ context.Context, without Share) error {
 	return nil
 }
 
-// graphAt names the output of a graph stage.
-func graphAt(dir string) *wire.Graph { return &wire.Graph{Schema: dir, Edges: dir} }
-
 func withoutShare(g *sdk.Graph, share Share) *sdk.Graph {
 	kept := &sdk.Graph{Schema: g.Schema}
 	for i := range g.Edges.Len() {
-		if edge := g.Edges.At(i); shareOf(edge, share.Of) != share.Index {
+		if edge := g.Edges.At(i); model.ShareOf(edge, share.Of) != share.Index {
 			kept.Edges.Append(edge)
 			if g.Weights != nil {
 				kept.Weights = append(kept.Weights, g.Weights[i])

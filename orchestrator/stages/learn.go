@@ -5,16 +5,17 @@ import (
 	"errors"
 
 	"github.com/linklab/linklab/orchestrator/engine/runner"
+	"github.com/linklab/linklab/orchestrator/model"
 	"github.com/linklab/linklab/plugins/sdk/wire"
 )
 
 type learnArgs struct {
-	Learner    step
+	Learner    model.Step
 	Extractors int
 	Seed       uint64
 }
 
-func (a learnArgs) withoutPaths() any { return learnArgs{a.Learner.anywhere(), a.Extractors, a.Seed} }
+func (a learnArgs) withoutPaths() any { return learnArgs{anywhere(a.Learner), a.Extractors, a.Seed} }
 
 // Learn fits the method's learner to the features of its training rows.
 func Learn(m Method, seed uint64) *runner.Stage {
@@ -33,11 +34,11 @@ func Learn(m Method, seed uint64) *runner.Stage {
 }
 
 func (j *job) learn(ctx context.Context, args learnArgs) error {
-	model := j.model(recipe{Extractors: make([]step, args.Extractors)})
+	in := paths(j.Inputs)
 	request := &wire.FitRequest{
-		Call:  model.call(args.Learner, j.Output),
-		Train: j.labelledRows(partTrain, model.extracted(partTrain, j.Inputs[partTrain])),
-		Valid: j.labelledRows(partValid, model.extracted(partValid, j.Inputs[partValid])),
+		Call:  j.runtime().Call(args.Learner, j.Output),
+		Train: j.labelledRows(partTrain, in.extracted(partTrain, args.Extractors)[0]),
+		Valid: j.labelledRows(partValid, in.extracted(partValid, args.Extractors)[0]),
 		Seed:  args.Seed,
 	}
 	if request.Train == nil {

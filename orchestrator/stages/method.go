@@ -1,12 +1,13 @@
 package stages
 
 import (
-	"encoding/json"
+	"cmp"
 	"fmt"
 	"maps"
 	"strings"
 
 	"github.com/linklab/linklab/orchestrator/engine/runner"
+	"github.com/linklab/linklab/orchestrator/model"
 	"github.com/linklab/linklab/orchestrator/spec"
 	"github.com/linklab/linklab/registry/plugins"
 )
@@ -43,6 +44,8 @@ type Extractor struct {
 	Parts []Fitted
 	// Features is nil without a learner.
 	Features *runner.Stage
+	// Pool names the output of Features in which the method's rows are found by their indexes, if they are.
+	Pool string
 }
 
 // Fitted is an extractor's model and the graph that it was fitted on.
@@ -80,6 +83,12 @@ func (e Extractor) Alone() Method {
 	return Method{Extractors: []Extractor{{Step: e.Step, Fits: e.Fits}}}
 }
 
+// On is the method as it learns from all training rows of a fold.
+func (m Method) On(dataset, fold *runner.Stage) Method {
+	m.Dataset, m.Rows, m.Train = dataset, fold, AllRows
+	return m
+}
+
 // Inputs names all that is needed to score new pairs.
 func (m Method) Inputs() map[string]runner.Input {
 	in := inputs{}
@@ -88,8 +97,7 @@ func (m Method) Inputs() map[string]runner.Input {
 			in[graphInput(i, share)], in[modelInput(i, share)] = fit.Graph.Part(""), fit.Model.Part("")
 		}
 		if e.Features != nil {
-			in[blocksInput(i, partTrain)], in[blocksInput(i, partPool)] = e.Features.Part(partTrain), e.Features.Part(partPool)
-			in[partTrain] = m.Rows.Part(m.Train)
+			in[columnsInput(i)] = e.Features.Part(cmp.Or(e.Pool, partTrain))
 		}
 	}
 	if m.Learned != nil {
@@ -120,9 +128,12 @@ func (m Method) withFeatures(in inputs, parts ...string) inputs {
 		if e.Features == nil {
 			continue
 		}
-		in[blocksInput(i, partPool)] = e.Features.Part(partPool)
 		for _, part := range parts {
-			in[blocksInput(i, part)], in[part+poolRowsOf] = e.Features.Part(part), m.Rows.Part(part+poolRowsOf)
+			if e.Pool == "" {
+				in[blocksInput(i, part)] = e.Features.Part(part)
+			} else {
+				in[blocksInput(i, partPool)], in[part+poolRowsOf] = e.Features.Part(e.Pool), m.Rows.Part(part+poolRowsOf)
+			}
 		}
 	}
 	for i, other := range m.Others {
@@ -148,56 +159,43 @@ func graphInput(extractor, share int) string { return fmt.Sprintf("graph.%d.%d",
 
 func modelInput(extractor, share int) string { return fmt.Sprintf("model.%d.%d", extractor, share) }
 
+func columnsInput(extractor int) string { return fmt.Sprint("columns.", extractor) }
+
 func blocksInput(extractor int, part string) string {
 	return fmt.Sprintf("blocks.%d.%s", extractor, part)
 }
 
-// step is a plugin with its params, as a task carries it.
-type step struct {
-	Plugin   string
-	Checksum string
-	Command  plugins.Command
-	Params   json.RawMessage
-	Files    []string `json:",omitempty"`
-	Fault    string   `json:",omitempty"`
-	AsScore  bool     `json:",omitempty"`
-	Shares   int      `json:",omitempty"`
-}
-
-func stepOf(s spec.Step) step {
+func stepOf(s spec.Step) model.Step {
 	var files []string
 	for _, file := range s.Files {
 		files = append(files, file.SHA256)
 	}
-	return step{Plugin: s.Plugin.Name, Checksum: s.Plugin.Identity(), Command: s.Plugin.Command, Params: s.Params, Files: files, Fault: s.Plugin.Fault}
+	p := s.Plugin
+	return model.Step{
+		Plugin: p.Name, Checksum: p.Identity(), Command: p.Command, Params: s.Params,
+		Calls: p.Calls, Files: files, Fault: p.Fault, AsScore: s.AsScore,
+	}
 }
 
 // anywhere drops the plugin's place on disk: its checksum says what it is.
-func (s step) anywhere() step {
+func anywhere(s model.Step) model.Step {
 	s.Command = plugins.Command{}
 	return s
 }
 
 // recipe is a method as a task carries it.
 type recipe struct {
-	Extractors []step
-	Learner    *step
-	// Others counts the further members of an average, which have the same steps.
-	Others   int  `json:",omitempty"`
-	Additive bool `json:",omitempty"`
-	spec.Reranking
+	model.Method
+	Blend float64 `json:",omitempty"`
 }
 
 func (m Method) recipe() recipe {
-	r := recipe{Others: len(m.Others), Additive: m.Additive, Reranking: m.Reranking}
+	r := recipe{model.Method{Additive: m.Additive, Rerank: m.Rerank}, m.Blend}
 	for _, e := range m.Extractors {
-		s := stepOf(e.Step)
-		s.AsScore, s.Shares = e.AsScore, len(e.Fits)
-		r.Extractors = append(r.Extractors, s)
+		r.Extractors = append(r.Extractors, stepOf(e.Step))
 	}
 	if m.Learner != nil {
-		learner := stepOf(*m.Learner)
-		r.Learner = &learner
+		r.Learner = new(stepOf(*m.Learner))
 	}
 	return r
 }
@@ -206,11 +204,10 @@ func (r recipe) anywhere() recipe {
 	moved := r
 	moved.Extractors = nil
 	for _, s := range r.Extractors {
-		moved.Extractors = append(moved.Extractors, s.anywhere())
+		moved.Extractors = append(moved.Extractors, anywhere(s))
 	}
 	if r.Learner != nil {
-		learner := r.Learner.anywhere()
-		moved.Learner = &learner
+		moved.Learner = new(anywhere(*r.Learner))
 	}
 	return moved
 }

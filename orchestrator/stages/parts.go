@@ -6,12 +6,16 @@ import (
 	"path/filepath"
 
 	"github.com/linklab/linklab/orchestrator/engine/runner"
+	"github.com/linklab/linklab/orchestrator/model"
 	"github.com/linklab/linklab/plugins/sdk"
 	"github.com/linklab/linklab/plugins/sdk/npy"
 )
 
-// AllRows names all training rows of a fold.
-const AllRows = partTrain
+// AllRows names all training rows of a fold, and FoldPool the rows of all its repeats.
+const (
+	AllRows  = partTrain
+	FoldPool = partPool
+)
 
 // PartRows names the rows of one part of the training rows.
 func PartRows(part int) string { return fmt.Sprint(partTrain, ".", part) }
@@ -29,20 +33,16 @@ func (e Extractor) withParts(in inputs, rows *runner.Stage) {
 	}
 }
 
-// onPart is the same model as it was fitted on the graph of a part.
-func (m *Model) onPart(part int) *Model {
-	return m.model(m.recipe, nested(m.inputs, partPrefix(part)))
-}
-
 // extractParts gives each part's rows their features on the part's graph, and joins them as the training rows'.
-func (j *job) extractParts(ctx context.Context, model *Model, parts int) error {
+func (j *job) extractParts(ctx context.Context, r recipe, parts int) error {
+	m := j.model(r, "")
 	output := filepath.Join(j.Output, partTrain)
 	if parts == 1 {
-		return model.onPart(0).transform(ctx, 0, j.Inputs[partTrain], output, columnHint{training: true})
+		return transform(ctx, j.model(r, partPrefix(0)), j.Inputs[partTrain], output, model.ColumnHint{Training: true})
 	}
 	all := sdk.ReadTriples(j.in(partTrain), "")
-	return model.withScratch(func(scratch *npy.Dir) error {
-		hint, err := j.commonColumns(ctx, model, all, scratch)
+	return m.WithScratch(func(scratch *npy.Dir) error {
+		hint, err := j.commonColumns(ctx, m, all, scratch)
 		if err != nil {
 			return err
 		}
@@ -52,7 +52,7 @@ func (j *job) extractParts(ctx context.Context, model *Model, parts int) error {
 			if j.Inputs[rows] == "" {
 				continue
 			}
-			if err := model.onPart(k).transform(ctx, 0, j.Inputs[rows], dir, hint); err != nil {
+			if err := transform(ctx, j.model(r, partPrefix(k)), j.Inputs[rows], dir, hint); err != nil {
 				return err
 			}
 			p := piece{blocks: sdk.ReadBlocks(j.dirs.keep(npy.At(dir)))}
@@ -72,15 +72,15 @@ func (j *job) extractParts(ctx context.Context, model *Model, parts int) error {
 
 // commonColumns spares the parts of many rows their rare sparse columns, which no part can tell by itself. On the
 // whole graph, which holds each part's, a column has no less support. With few rows, that call costs more than it saves.
-func (j *job) commonColumns(ctx context.Context, model *Model, rows sdk.Triples, scratch *npy.Dir) (columnHint, error) {
+func (j *job) commonColumns(ctx context.Context, m *model.Model, rows sdk.Triples, scratch *npy.Dir) (model.ColumnHint, error) {
 	if rows.Len() <= 5*fewRows {
-		return columnHint{}, nil
+		return model.ColumnHint{}, nil
 	}
 	prunes := false
-	err := model.eachBlock(ctx, sdk.Pairs{List: rows.Slice(0, 1)}, func(_ int, b sdk.Block) { prunes = prunes || b.MinSupport > 1 })
+	err := m.EachBlock(ctx, rows.Slice(0, 1), func(_ sdk.Pairs, _ int, b sdk.Block) { prunes = prunes || b.MinSupport > 1 })
 	if err != nil || !prunes {
-		return columnHint{}, err
+		return model.ColumnHint{}, err
 	}
-	hint := columnHint{blocks: scratch.File("whole")}
-	return hint, model.transform(ctx, 0, j.Inputs[partTrain], hint.blocks, columnHint{training: true})
+	hint := model.ColumnHint{Blocks: scratch.File("whole")}
+	return hint, transform(ctx, m, j.Inputs[partTrain], hint.Blocks, model.ColumnHint{Training: true})
 }

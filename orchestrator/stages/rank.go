@@ -5,18 +5,15 @@ import (
 
 	"github.com/linklab/linklab/orchestrator/eval/metrics"
 	"github.com/linklab/linklab/orchestrator/eval/ranking"
+	"github.com/linklab/linklab/orchestrator/model"
 	"github.com/linklab/linklab/orchestrator/protocol"
 	"github.com/linklab/linklab/plugins/sdk"
 	"github.com/linklab/linklab/registry/datasets"
 )
 
 // rankOnce ranks with the model's own blend.
-func (j *job) rankOnce(ctx context.Context, model *Model, config protocol.Config, positives sdk.Triples) (*datasets.Dataset, metrics.Ranked, error) {
-	blend, err := model.blendWeight()
-	if err != nil {
-		return nil, metrics.Ranked{}, err
-	}
-	dataset, rankings, err := j.rank(ctx, model, config, positives, float32(blend))
+func (j *job) rankOnce(ctx context.Context, m *model.Model, config protocol.Config, positives sdk.Triples) (*datasets.Dataset, metrics.Ranked, error) {
+	dataset, rankings, err := j.rank(ctx, m, config, positives, float32(m.Blend))
 	if err != nil {
 		return nil, metrics.Ranked{}, err
 	}
@@ -24,15 +21,15 @@ func (j *job) rankOnce(ctx context.Context, model *Model, config protocol.Config
 }
 
 // rank gives a ranking for each blend.
-func (j *job) rank(ctx context.Context, model *Model, config protocol.Config, positives sdk.Triples, blends ...float32) (*datasets.Dataset, []metrics.Ranked, error) {
+func (j *job) rank(ctx context.Context, m *model.Model, config protocol.Config, positives sdk.Triples, blends ...float32) (*datasets.Dataset, []metrics.Ranked, error) {
 	dataset, err := j.dataset()
 	if err != nil {
 		return nil, nil, err
 	}
-	search, rerank := j.search(model, dataset, config), ranking.Rerank{}
+	search, rerank := j.search(m, dataset, config), ranking.Rerank{}
 	search.Known = protocol.Known(dataset, config)
-	if model.Rerank > 0 {
-		search.Score, rerank = model.FirstScore, ranking.Rerank{Top: model.Rerank, Score: model.unblended, Blends: blends}
+	if m.Rerank > 0 {
+		search.Score, rerank = m.FirstScore, ranking.Rerank{Top: m.Rerank, Score: m.LearnerScore, Blends: blends}
 	}
 	rankings, err := search.Rank(ctx, positives, rerank)
 	return dataset, rankings, err
@@ -40,18 +37,18 @@ func (j *job) rank(ctx context.Context, model *Model, config protocol.Config, po
 
 // search shares the job's cores among tiles. Each tile in flight has a plugin process with its own
 // indexes of the graph, so beyond a few the cores go to threads. The caller says what is known.
-func (j *job) search(model *Model, dataset *datasets.Dataset, config protocol.Config) *ranking.Search {
+func (j *job) search(m *model.Model, dataset *datasets.Dataset, config protocol.Config) *ranking.Search {
 	const mostWorkers = 4
 	workers := min(j.Threads, mostWorkers)
-	model.threads = j.Threads / workers
-	model.report = func(event sdk.Event) {
+	m.Threads = j.Threads / workers
+	m.Report = func(event sdk.Event) {
 		if event.Log != "" {
 			j.Report(event)
 		}
 	}
 	search := &ranking.Search{
 		Schema: dataset.Schema, Typed: config.Candidates == protocol.TypedCandidates,
-		SparesAnchor: config.Split.Kind != protocol.Given, Score: model.Score, Workers: workers, Report: j.Report,
+		SparesAnchor: config.Split.Kind != protocol.Given, Score: m.Score, Workers: workers, Report: j.Report,
 	}
 	if config.Side != protocol.BothSides {
 		var turned sdk.Triples

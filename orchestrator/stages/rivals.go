@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/linklab/linklab/orchestrator/engine/runner"
+	"github.com/linklab/linklab/orchestrator/model"
 	"github.com/linklab/linklab/orchestrator/protocol"
 	"github.com/linklab/linklab/plugins/sdk"
 )
@@ -43,17 +44,17 @@ func (j *job) findRivals(ctx context.Context, args rivalsArgs) error {
 	if err != nil {
 		return err
 	}
-	model := j.model(args.Recipe)
-	search := j.search(model, dataset, args.Protocol)
+	m := j.model(args.Recipe, "")
+	search := j.search(m, dataset, args.Protocol)
 	// Rivals are most of what a held-out pair will be ranked against. If held-out pairs were spared,
 	// a learner would find them as the ones that it never saw as false.
 	known := []sdk.Triples{j.rows(partTrain).Positives()}
-	for share := range args.Recipe.Extractors[0].Shares {
+	for share := range m.Parts[0].Extractors[0].Fits {
 		known = append(known, sdk.ReadTriples(j.in(graphInput(0, share)), ""))
 	}
 	search.Known = protocol.Stated(dataset, args.Protocol, sdk.Union(known...))
-	find := func(model *Model, from, to string) (sdk.Examples, error) {
-		search.Score = model.Score
+	find := func(fitted *model.Model, from, to string) (sdk.Examples, error) {
+		fitted.Runtime, search.Score = m.Runtime, fitted.Score
 		reached, rivals, err := search.Rivals(ctx, j.rows(from).Positives(), args.Top, rivalsPerQuery, args.Seed)
 		rows := sdk.Labelled(reached.Unpack(), rivals.Unpack())
 		j.writeRows(to, rows)
@@ -61,7 +62,7 @@ func (j *job) findRivals(ctx context.Context, args rivalsArgs) error {
 	}
 	var classes [2][]sdk.Triple
 	for k := range args.Parts {
-		rows, err := find(model.onPart(k), partPrefix(k)+partTrain, PartRows(k))
+		rows, err := find(j.model(args.Recipe, partPrefix(k)), partPrefix(k)+partTrain, PartRows(k))
 		if err != nil {
 			return err
 		}
@@ -72,7 +73,7 @@ func (j *job) findRivals(ctx context.Context, args rivalsArgs) error {
 	rows := sdk.Labelled(classes[1], classes[0])
 	if args.Parts > 0 {
 		j.writeRows(partTrain, rows)
-	} else if rows, err = find(model, partTrain, partTrain); err != nil {
+	} else if rows, err = find(m, partTrain, partTrain); err != nil {
 		return err
 	}
 	if rows.Len() == 0 {
@@ -80,6 +81,6 @@ func (j *job) findRivals(ctx context.Context, args rivalsArgs) error {
 			"raise rerank, or put another extractor first", args.Top, args.Recipe.Extractors[0].Plugin)
 	}
 	search.Known = sdk.Union(search.Known, protocol.Stated(dataset, args.Protocol, j.rows(partValid).Positives()))
-	_, err = find(model, partValid, partValid)
+	_, err = find(m, partValid, partValid)
 	return err
 }

@@ -20,25 +20,27 @@ import (
 
 // The kinds of stage, in the order in which data flows through them.
 const (
-	KindDataset  = "dataset"
-	KindFold     = "fold"
-	KindGraph    = "graph"
-	KindFit      = "fit"
-	KindRivals   = "rivals"
-	KindExtract  = "extract"
-	KindLearn    = "learn"
-	KindBlend    = "blend"
-	KindValidate = "validate"
-	KindTest     = "test"
-	KindOutside  = "external-pairs"
-	KindExternal = "external"
-	KindEnsemble = "ensemble"
+	KindDataset   = "dataset"
+	KindFold      = "fold"
+	KindGraph     = "graph"
+	KindFit       = "fit"
+	KindRivals    = "rivals"
+	KindExtract   = "extract"
+	KindLearn     = "learn"
+	KindBlend     = "blend"
+	KindValidate  = "validate"
+	KindTest      = "test"
+	KindOutside   = "external-pairs"
+	KindExternal  = "external"
+	KindEnsemble  = "ensemble"
+	KindHoldout   = "holdout"
+	KindCalibrate = "calibrate"
 )
 
 // Kinds lists them in that order.
 var Kinds = []string{
 	KindDataset, KindFold, KindGraph, KindFit, KindRivals, KindExtract, KindLearn, KindBlend,
-	KindValidate, KindTest, KindOutside, KindExternal, KindEnsemble,
+	KindValidate, KindTest, KindOutside, KindExternal, KindEnsemble, KindHoldout, KindCalibrate,
 }
 
 // Worker does the work of stages in one process.
@@ -53,14 +55,16 @@ type Worker struct {
 // Do is a runner.Worker.
 func (w *Worker) Do(ctx context.Context, work *runner.Work) error {
 	j := &job{Work: work, worker: w}
-	return errors.Join(j.dispatch(ctx), j.dirs.close())
+	err := j.dispatch(ctx)
+	return errors.Join(err, j.failure, j.dirs.close())
 }
 
 // job is a stage at work.
 type job struct {
 	*runner.Work
-	worker *Worker
-	dirs   openDirs
+	worker  *Worker
+	dirs    openDirs
+	failure error
 }
 
 func (j *job) dispatch(ctx context.Context) error {
@@ -89,6 +93,10 @@ func (j *job) dispatch(ctx context.Context) error {
 		return withArgs(ctx, j, j.listOutside)
 	case KindExternal:
 		return withArgs(ctx, j, j.scoreExternal)
+	case KindHoldout:
+		return withArgs(ctx, j, j.holdOut)
+	case KindCalibrate:
+		return withArgs(ctx, j, j.calibrate)
 	case KindEnsemble:
 		return withArgs(ctx, j, j.judgeEnsemble)
 	}

@@ -3,6 +3,8 @@ package stages
 import (
 	"fmt"
 
+	"github.com/linklab/linklab/orchestrator/model"
+
 	"github.com/linklab/linklab/plugins/sdk/wire"
 	"github.com/linklab/linklab/registry/plugins"
 )
@@ -13,11 +15,11 @@ import (
 const callVersion = 1
 
 // pluginWork is the arguments of a stage whose output is that of one plugin.
-type pluginWork interface{ plugin() step }
+type pluginWork interface{ plugin() model.Step }
 
-func (a fitArgs) plugin() step     { return a.Step }
-func (a extractArgs) plugin() step { return a.Recipe.Extractors[0] }
-func (a learnArgs) plugin() step   { return a.Learner }
+func (a fitArgs) plugin() model.Step     { return a.Step }
+func (a extractArgs) plugin() model.Step { return a.Recipe.Extractors[0] }
+func (a learnArgs) plugin() model.Step   { return a.Learner }
 
 // codeVersion identifies linklab's code in a stage's key. An outside plugin's work, which can take days, outlasts
 // a new build. The plugin's own code is in the arguments, as its checksum.

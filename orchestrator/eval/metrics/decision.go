@@ -1,6 +1,9 @@
 package metrics
 
-import "math"
+import (
+	"maps"
+	"math"
+)
 
 // enoughRows is how many validation rows of each class a relation needs for a rule of its own,
 // and how many it takes to overrule a model's own probabilities.
@@ -103,6 +106,26 @@ func (d Decision) RuleOf(relation int32) Rule {
 		return own
 	}
 	return d.Rule
+}
+
+// AtRatio is the same decision with a relation's probabilities moved, by Bayes' rule, to another number of negatives
+// for each positive. It is d itself if that relation's own number is not known.
+func (d Decision) AtRatio(relation int32, ratio float64) Decision {
+	rule := d.RuleOf(relation)
+	if rule.Calibration == nil || rule.Calibration.Ratio == 0 {
+		return d
+	}
+	moved := *rule.Calibration
+	moved.Intercept += math.Log(moved.Ratio / ratio)
+	moved.Ratio = ratio
+	return d.with(relation, &moved)
+}
+
+func (d Decision) with(relation int32, c *Calibration) Decision {
+	relations := map[int32]Rule{}
+	maps.Copy(relations, d.Relations)
+	relations[relation] = Rule{d.RuleOf(relation).Cut, c}
+	return Decision{d.Rule, relations}
 }
 
 // Probability is the chance that a pair with this score is a link, at the class ratio that

@@ -1,4 +1,4 @@
-package discover
+package predict
 
 import (
 	"github.com/linklab/linklab/internal/problem"
@@ -13,7 +13,7 @@ type Scope []*sdk.Grid
 const mostPairs = 2_000_000_000
 
 // Everything is the scope of all typed pairs of the relations.
-func (s Subject) Everything(relations []int32) (Scope, error) {
+func (s Target) Everything(relations []int32) (Scope, error) {
 	var scope Scope
 	pairs := 0
 	for _, relation := range relations {
@@ -27,7 +27,7 @@ func (s Subject) Everything(relations []int32) (Scope, error) {
 }
 
 // Around is the scope of one head, or one tail, under those of the relations that it fits.
-func (s Subject) Around(anchor int32, asTail bool, relations []int32) (Scope, error) {
+func (s Target) Around(anchor int32, asTail bool, relations []int32) (Scope, error) {
 	var scope Scope
 	for _, relation := range relations {
 		if s.Fits(anchor, []int32{relation}, asTail) {
@@ -45,7 +45,7 @@ func (s Subject) Around(anchor int32, asTail bool, relations []int32) (Scope, er
 	return scope, nil
 }
 
-func (s Subject) grid(relation int32, anchorsAreTails bool, anchors ...int32) *sdk.Grid {
+func (s Target) grid(relation int32, anchorsAreTails bool, anchors ...int32) *sdk.Grid {
 	candidates := ranking.Candidates(s.Schema, relation, anchorsAreTails, true)
 	return &sdk.Grid{Relation: relation, AnchorsAreTails: anchorsAreTails, Anchors: anchors, Candidates: candidates}
 }

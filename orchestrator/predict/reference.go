@@ -1,4 +1,4 @@
-package discover
+package predict
 
 import (
 	"context"
@@ -11,7 +11,7 @@ import (
 	"github.com/linklab/linklab/registry/datasets/readers"
 )
 
-func (s Subject) readPairs(ctx context.Context, file string, relations []int32) (sdk.Examples, []error, error) {
+func (s Target) readPairs(ctx context.Context, file string, relations []int32) (sdk.Examples, []error, error) {
 	relation := int32(-1)
 	if len(relations) == 1 {
 		relation = relations[0]
@@ -20,7 +20,7 @@ func (s Subject) readPairs(ctx context.Context, file string, relations []int32) 
 }
 
 // ReadPairs reads the pairs to score. A file without relations has the only one of those given.
-func (s Subject) ReadPairs(ctx context.Context, file string, relations []int32) (sdk.Triples, error) {
+func (s Target) ReadPairs(ctx context.Context, file string, relations []int32) (sdk.Triples, error) {
 	pairs, unmatched, err := s.readPairs(ctx, file, relations)
 	if more := len(unmatched) - mostListed; more > 0 {
 		unmatched = append(unmatched[:mostListed], problem.InFile(file, 0, "and %s", text.Count(more, "more row")))
@@ -29,21 +29,21 @@ func (s Subject) ReadPairs(ctx context.Context, file string, relations []int32) 
 		return sdk.Triples{}, err
 	}
 	for _, relation := range slices.Compact(slices.Clone(pairs.Relation)) {
-		if _, err := s.Target(s.Relations[relation].Name); err != nil {
+		if _, err := s.Relation(s.Relations[relation].Name); err != nil {
 			return sdk.Triples{}, problem.InFile(file, 0, "%v", err)
 		}
 	}
 	return pairs.Triples, nil
 }
 
-// Witness is an outside source of links, which counts how many of the new ones it confirms.
-type Witness struct {
-	// Counts has an entry for each relation heard of.
+// Reference is an outside source of links, which counts how many of the new ones it confirms.
+type Reference struct {
+	// Counts has an entry for each relation that was asked about.
 	Counts []Confirmations
 
-	schema *sdk.Schema
-	links  map[sdk.Triple]bool
-	heard  map[sdk.Triple]bool
+	schema  *sdk.Schema
+	links   map[sdk.Triple]bool
+	counted map[sdk.Triple]bool
 }
 
 // Confirmations counts the distinct new links of a relation.
@@ -53,41 +53,42 @@ type Confirmations struct {
 	Confirmed int    `json:"confirmed"`
 }
 
-// ReadWitness reads a file of links, or gives nil for no file. If the file names no relations, its
+// ReadReference reads a file of links, or gives nil for no file. If the file names no relations, its
 // pairs stand for each of those given. Rows about entities that the dataset lacks can confirm nothing.
-func (s Subject) ReadWitness(ctx context.Context, file string, relations []int32) (*Witness, error) {
+func (s Target) ReadReference(ctx context.Context, file string, relations []int32) (*Reference, error) {
 	if file == "" {
 		return nil, nil
 	}
-	w := &Witness{Counts: []Confirmations{}, schema: s.Schema, links: map[sdk.Triple]bool{}, heard: map[sdk.Triple]bool{}}
+	r := &Reference{Counts: []Confirmations{}, schema: s.Schema, links: map[sdk.Triple]bool{}, counted: map[sdk.Triple]bool{}}
 	for i, relation := range relations {
 		pairs, unmatched, err := s.readPairs(ctx, file, []int32{relation})
 		if err != nil {
 			return nil, err
 		}
 		if len(unmatched) > 0 && i == 0 {
-			s.Experiment.Notef("left out %s with an entity that the dataset lacks; the first: %v", text.Count(len(unmatched), "row"), unmatched[0])
+			s.Notef("left out %s with an entity that the dataset lacks; the first: %v", text.Count(len(unmatched), "row"), unmatched[0])
 		}
 		for _, link := range pairs.Positives().Unpack() {
-			w.links[s.Canonical(link)] = true
+			r.links[s.Canonical(link)] = true
 		}
 	}
-	return w, nil
+	return r, nil
 }
 
-// Hear reports whether the witness has a link, and counts it if it is new.
-func (w *Witness) Hear(f Finding) bool {
-	t := w.schema.Canonical(f.Triple)
-	if !f.Known && !w.heard[t] {
-		w.heard[t] = true
-		name := w.schema.Relations[t.Relation].Name
-		i := slices.IndexFunc(w.Counts, func(c Confirmations) bool { return c.Relation == name })
+// Confirm reports whether the reference has a link, and counts it if it is new.
+func (r *Reference) Confirm(f Prediction) bool {
+	t := r.schema.Canonical(f.Triple)
+	if !f.Known && !r.counted[t] {
+		r.counted[t] = true
+		name := r.schema.Relations[t.Relation].Name
+		i := slices.IndexFunc(r.Counts, func(c Confirmations) bool { return c.Relation == name })
 		if i < 0 {
-			i, w.Counts = len(w.Counts), append(w.Counts, Confirmations{Relation: name})
+			i, r.Counts = len(r.Counts), append(r.Counts, Confirmations{Relation: name})
 		}
-		if w.Counts[i].New++; w.links[t] {
-			w.Counts[i].Confirmed++
+		r.Counts[i].New++
+		if r.links[t] {
+			r.Counts[i].Confirmed++
 		}
 	}
-	return w.links[t]
+	return r.links[t]
 }

@@ -1,4 +1,4 @@
-package discover
+package predict
 
 import (
 	"cmp"
@@ -11,7 +11,7 @@ import (
 
 // draw is a pair in a race whose winners are a sample in proportion to weight (Efraimidis and Spirakis 2006).
 type draw struct {
-	Finding
+	Prediction
 	key float64
 }
 
@@ -20,16 +20,16 @@ func earlierDraw(a, b draw) int { return cmp.Or(cmp.Compare(b.key, a.key), a.Com
 // Assemble samples a fresh graph from the matrix of scores, as NetGAN and CELL do: an edge for each
 // node, then further pairs until there are as many as cut says, by default as many as there were.
 // Each draw is in proportion to the pair's score or, where scores can be negative, to its odds.
-func (p *Panel) Assemble(ctx context.Context, cut Cut) ([]Finding, error) {
+func (p *Predictor) Assemble(ctx context.Context, cut Cut) ([]Prediction, error) {
 	scope, err := p.Everything(p.Targets())
 	if err != nil {
 		return nil, err
 	}
 	edges := cut.count(p.targetEdges().Len())
 	byScore, byOdds := newAssembly(p, edges), newAssembly(p, edges)
-	signed := p.Members[0].Method.Logits()
+	signed := p.Logits
 	for _, grid := range scope {
-		err := p.sweep(ctx, grid, func(f Finding) {
+		err := p.sweep(ctx, grid, func(f Prediction) {
 			if signed = signed || f.Score < 0; !signed {
 				byScore.offer(grid, f, f.Score)
 			}
@@ -46,19 +46,19 @@ func (p *Panel) Assemble(ctx context.Context, cut Cut) ([]Finding, error) {
 }
 
 type assembly struct {
-	panel  *Panel
-	random *rand.Rand
+	predictor *Predictor
+	random    *rand.Rand
 	// own has each node's draw among its pairs, and rest the draws among all pairs.
 	own  map[int32]draw
-	rest leaders[draw]
+	rest topK[draw]
 }
 
-func newAssembly(p *Panel, edges int) *assembly {
-	return &assembly{p, rand.New(rand.NewPCG(uint64(p.Cell.Seed), 0)), map[int32]draw{}, leaders[draw]{top: max(edges, 1), compare: earlierDraw}}
+func newAssembly(p *Predictor, edges int) *assembly {
+	return &assembly{p, rand.New(rand.NewPCG(uint64(p.Seed), 0)), map[int32]draw{}, topK[draw]{top: max(edges, 1), compare: earlierDraw}}
 }
 
-func (a *assembly) offer(grid *sdk.Grid, f Finding, weight float64) {
-	if !(weight > 0) || a.panel.mirrored(grid, f.Triple) {
+func (a *assembly) offer(grid *sdk.Grid, f Prediction, weight float64) {
+	if !(weight > 0) || a.predictor.mirrored(grid, f.Triple) {
 		return
 	}
 	for _, node := range [2]int32{f.Head, f.Tail} {
@@ -69,20 +69,20 @@ func (a *assembly) offer(grid *sdk.Grid, f Finding, weight float64) {
 	a.rest.add(draw{f, weight / a.random.ExpFloat64()})
 }
 
-func (a *assembly) graph(edges int) []Finding {
-	chosen := map[sdk.Triple]Finding{}
+func (a *assembly) graph(edges int) []Prediction {
+	chosen := map[sdk.Triple]Prediction{}
 	for _, d := range a.own {
-		chosen[d.Triple] = d.Finding
+		chosen[d.Triple] = d.Prediction
 	}
 	for _, d := range a.rest.sorted() {
 		if len(chosen) < edges {
-			chosen[d.Triple] = d.Finding
+			chosen[d.Triple] = d.Prediction
 		}
 	}
-	var findings []Finding
+	var predictions []Prediction
 	for _, f := range chosen {
-		findings = append(findings, f)
+		predictions = append(predictions, f)
 	}
-	slices.SortFunc(findings, likelierFirst)
-	return findings
+	slices.SortFunc(predictions, likelierFirst)
+	return predictions
 }

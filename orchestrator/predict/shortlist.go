@@ -1,23 +1,17 @@
-package discover
+package predict
 
 import (
 	"context"
 	"slices"
 
 	"github.com/linklab/linklab/orchestrator/eval/ranking"
-	"github.com/linklab/linklab/orchestrator/experiment"
 	"github.com/linklab/linklab/orchestrator/protocol"
-	"github.com/linklab/linklab/orchestrator/stages"
 	"github.com/linklab/linklab/plugins/sdk"
 )
 
-func (p *Panel) reranks() bool {
-	return !slices.ContainsFunc(p.Members, func(m *experiment.Member) bool { return m.Method.Rerank == 0 })
-}
-
-// shortlist lists the pairs of a grid that some member would rerank, and the known ones.
+// shortlist lists the pairs of a grid that the members would rerank, and the known ones.
 // A reranker has learned only from such pairs, and was measured only on them.
-func (p *Panel) shortlist(ctx context.Context, grid *sdk.Grid) (sdk.Triples, error) {
+func (p *Predictor) shortlist(ctx context.Context, grid *sdk.Grid) (sdk.Triples, error) {
 	var pairs []sdk.Triple
 	add := func(anchor, candidate int32) {
 		if _, wanted := slices.BinarySearch(grid.Candidates, candidate); !wanted {
@@ -29,12 +23,12 @@ func (p *Panel) shortlist(ctx context.Context, grid *sdk.Grid) (sdk.Triples, err
 		}
 	}
 	tile := *grid
-	tile.Candidates = ranking.Candidates(p.Schema, grid.Relation, grid.AnchorsAreTails, p.Cell.Protocol.Candidates == protocol.TypedCandidates)
+	tile.Candidates = ranking.Candidates(p.Schema, grid.Relation, grid.AnchorsAreTails, p.Protocol.Candidates == protocol.TypedCandidates)
 	width := len(tile.Candidates)
 	for anchors := range slices.Chunk(grid.Anchors, max(p.tileRows()/max(width, 1), 1)) {
 		tile.Anchors = anchors
-		scores, err := p.scoresBy(ctx, sdk.Pairs{Grid: &tile}, (*stages.Model).FirstScore)
-		if err != nil {
+		scores := make([]float32, len(anchors)*width)
+		if err := p.Members[0].FirstScore(ctx, sdk.Pairs{Grid: &tile}, scores); err != nil {
 			return sdk.Triples{}, err
 		}
 		for i, anchor := range anchors {
@@ -47,23 +41,21 @@ func (p *Panel) shortlist(ctx context.Context, grid *sdk.Grid) (sdk.Triples, err
 					add(anchor, candidate)
 				}
 			}
-			for member, m := range p.Members {
-				for _, at := range ranking.Best(scores[member][i*width:][:width], settled, m.Method.Rerank) {
-					add(anchor, tile.Candidates[at])
-				}
+			for _, at := range ranking.Best(scores[i*width:][:width], settled, p.Members[0].Rerank) {
+				add(anchor, tile.Candidates[at])
 			}
 		}
 	}
 	return sdk.SortedSet(pairs), nil
 }
 
-func (p *Panel) sweepShortlist(ctx context.Context, grid *sdk.Grid, visit func(Finding)) error {
+func (p *Predictor) sweepShortlist(ctx context.Context, grid *sdk.Grid, visit func(Prediction)) error {
 	pairs, err := p.shortlist(ctx, grid)
 	if err != nil {
 		return err
 	}
-	findings, err := p.Rate(ctx, pairs)
-	for _, f := range findings {
+	predictions, err := p.Rate(ctx, pairs)
+	for _, f := range predictions {
 		visit(f)
 	}
 	return err

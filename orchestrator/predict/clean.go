@@ -1,4 +1,4 @@
-package discover
+package predict
 
 import (
 	"cmp"
@@ -10,9 +10,9 @@ import (
 	"github.com/linklab/linklab/plugins/sdk"
 )
 
-// Ruling is what becomes of an edge.
-type Ruling struct {
-	Finding
+// EdgeDecision is what becomes of an edge.
+type EdgeDecision struct {
+	Prediction
 	// Label is "true" or "false" if the user labelled the edge or a twin of it. The label then decides.
 	Label string
 	Keep  bool
@@ -37,7 +37,7 @@ func (c Cut) count(edges int) int {
 	return min(cmp.Or(c.Top, edges), edges)
 }
 
-func (s Subject) targetEdges() (edges sdk.Triples) {
+func (s Target) targetEdges() (edges sdk.Triples) {
 	for _, relation := range s.Targets() {
 		from, to := s.Edges.Span(relation)
 		for i := from; i < to; i++ {
@@ -47,21 +47,21 @@ func (s Subject) targetEdges() (edges sdk.Triples) {
 	return edges
 }
 
-// Clean rules on every edge of the target relations, in their sorted order.
-func (p *Panel) Clean(ctx context.Context, cut Cut) ([]Ruling, error) {
+// Clean decides on every edge of the target relations, in their sorted order.
+func (p *Predictor) Clean(ctx context.Context, cut Cut) ([]EdgeDecision, error) {
 	if err := p.CheckCut(cut); err != nil {
 		return nil, err
 	}
-	findings, err := p.Rate(ctx, p.targetEdges())
+	predictions, err := p.Rate(ctx, p.targetEdges())
 	if err != nil {
 		return nil, err
 	}
-	rulings := make([]Ruling, len(findings))
-	var open []*Ruling
+	decisions := make([]EdgeDecision, len(predictions))
+	var open []*EdgeDecision
 	kept := 0
-	for i, f := range findings {
-		r := &rulings[i]
-		r.Finding = f
+	for i, f := range predictions {
+		r := &decisions[i]
+		r.Prediction = f
 		switch isTrue, labelled := protocol.LabelOf(p.Dataset, f.Triple); {
 		case !labelled:
 			open = append(open, r)
@@ -72,19 +72,19 @@ func (p *Panel) Clean(ctx context.Context, cut Cut) ([]Ruling, error) {
 			r.Label = "false"
 		}
 	}
-	stay := cut.count(len(rulings)) - kept
+	stay := cut.count(len(decisions)) - kept
 	if cut == (Cut{}) && len(open) > 0 {
-		share, err := p.falseShare(ctx, open)
+		share, err := p.falseShare(open)
 		if err != nil {
 			return nil, err
 		}
-		p.Experiment.Notef("by the labelled edges, an estimated %.1f%% of the others are false; "+
+		p.Notef("by the labelled edges, an estimated %.1f%% of the others are false; "+
 			"--keep overrules that", 100*share)
 		stay = int(math.Round((1 - share) * float64(len(open))))
 	}
-	slices.SortFunc(open, func(a, b *Ruling) int { return likelierFirst(a.Finding, b.Finding) })
+	slices.SortFunc(open, func(a, b *EdgeDecision) int { return likelierFirst(a.Prediction, b.Prediction) })
 	for _, r := range open[:min(len(open), max(stay, 0))] {
 		r.Keep = true
 	}
-	return rulings, nil
+	return decisions, nil
 }

@@ -1,4 +1,4 @@
-package discover
+package predict
 
 import (
 	"cmp"
@@ -24,10 +24,10 @@ const (
 )
 
 // Findings gathers a report's patterns and predictions, for the target relation with the most edges.
-func (p *Panel) Findings(ctx context.Context) (f record.ResultFindings, err error) {
+func (p *Predictor) Findings(ctx context.Context) (f record.ResultFindings, err error) {
 	relation := slices.MaxFunc(p.Targets(), func(a, b int32) int { return cmp.Compare(p.edgesOf(a), p.edgesOf(b)) })
 	f.Ratio, f.Coverage = p.Ratio(relation), metrics.Undefined()
-	if p.Weighs() {
+	if p.Members[0].Weighs() {
 		if f.Patterns, f.Coverage, err = p.Patterns(ctx, relation, TopPatterns); err != nil {
 			return f, err
 		}
@@ -37,20 +37,20 @@ func (p *Panel) Findings(ctx context.Context) (f record.ResultFindings, err erro
 			}
 		}
 	}
-	if p.Cell.Protocol.Task == protocol.Denoise {
+	if p.Protocol.Task == protocol.Denoise {
 		return f, nil // its models tell a graph's edges apart, and have not learned what new ones look like
 	}
-	best, err := p.Best(ctx, Scope{p.busiest(relation)}, Sieve{Top: reportedPredictions})
+	best, err := p.Best(ctx, Scope{p.busiest(relation)}, Filter{Top: reportedPredictions})
 	if err != nil {
 		return f, err
 	}
-	for _, finding := range best {
+	for _, prediction := range best {
 		// One member explains them all, so that its plugins open one graph.
-		reasons, _, err := p.reasons(ctx, p.Members[0], p.Canonical(finding.Triple), reportedPaths)
+		reasons, _, err := p.reasons(ctx, p.Members[0].Model, p.Canonical(prediction.Triple), reportedPaths)
 		if err != nil {
 			return f, err
 		}
-		prediction := p.prediction(finding)
+		prediction := p.prediction(prediction)
 		prediction.Contributions = Foremost(reasons, reportedFeatures)
 		f.Predictions = append(f.Predictions, prediction)
 	}
@@ -68,13 +68,13 @@ func Foremost(contributions []record.Contribution, count int) []record.Contribut
 	return kept
 }
 
-func (s Subject) edgesOf(relation int32) int {
+func (s Target) edgesOf(relation int32) int {
 	from, to := s.Edges.Span(relation)
 	return to - from
 }
 
 // busiest is the grid of a relation or, if that is too large, of its best-connected heads.
-func (s Subject) busiest(relation int32) *sdk.Grid {
+func (s Target) busiest(relation int32) *sdk.Grid {
 	heads, tails := s.Sides(relation)
 	all := degrees(s.Dataset)
 	busy := make([]int, len(heads))

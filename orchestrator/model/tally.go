@@ -1,5 +1,4 @@
-// Package ensemble joins the verdicts of the repeats' models on the same pairs.
-package ensemble
+package model
 
 import (
 	"math"
@@ -31,24 +30,27 @@ func (v Verdict) Accepted() bool { return 2*v.Votes >= v.Members }
 
 // Tally adds up members' verdicts, row by row.
 type Tally struct {
-	pairs   sdk.Pairs
-	rows    []sums
-	members int
+	pairs sdk.Pairs
+	rows  []sums
 }
 
 type sums struct {
 	score, probability, square float64
-	votes                      int
+	votes, members             int
 }
 
 // NewTally starts a tally of some pairs.
 func NewTally(pairs sdk.Pairs) *Tally { return &Tally{pairs: pairs, rows: make([]sums, pairs.Len())} }
 
-// Add counts one member's scores. The same order of members gives the same bits.
-func (t *Tally) Add(scores []float32, decision metrics.Decision) {
-	t.members++
+// Add counts one member's scores, but for the rows that skip, unless nil, picks. The same order of members gives
+// the same bits.
+func (t *Tally) Add(scores []float32, decision metrics.Decision, skip func(row int) bool) {
 	for i, score := range scores {
+		if skip != nil && skip(i) {
+			continue
+		}
 		relation, row := t.pairs.At(i).Relation, &t.rows[i]
+		row.members++
 		p := decision.Probability(relation, score)
 		row.score += float64(score)
 		row.probability += p
@@ -61,10 +63,11 @@ func (t *Tally) Add(scores []float32, decision metrics.Decision) {
 
 // At is the verdict on row i.
 func (t *Tally) At(i int) Verdict {
-	row, n := t.rows[i], float64(t.members)
+	row, n := t.rows[i], float64(t.rows[i].members)
 	mean := row.probability / n
 	return Verdict{
-		Score: row.score / n, Probability: metrics.Number(mean), Spread: metrics.Number(math.Sqrt(max(row.square/n-mean*mean, 0))),
-		Votes: row.votes, Members: t.members,
+		Score: row.score / n, Probability: metrics.Number(mean),
+		Spread: metrics.Number(math.Sqrt(max(row.square/n-mean*mean, 0))),
+		Votes:  row.votes, Members: row.members,
 	}
 }

@@ -1,4 +1,4 @@
-package stages
+package model
 
 import (
 	"slices"
@@ -8,29 +8,43 @@ import (
 )
 
 const (
-	chunkBytes     = 128 << 20
+	chunkBytes = 128 << 20
+	// unmeasuredRows make a chunk where no training rows tell their size, and fewRows always fit in one.
 	unmeasuredRows = 1 << 15
+	fewRows        = 256
 )
 
-// measureChunk judges by the training rows how many rows' features fill a chunk.
-func (m *Model) measureChunk() int {
+// chunkRows is how many of some rows' features fill a chunk.
+func (p Part) chunkRows(rows int) int {
+	if rows <= fewRows {
+		return fewRows
+	}
 	rowBytes := 4
-	for i := range m.Extractors {
-		if m.trainingBlocks(i) == "" {
+	for _, e := range p.Extractors {
+		if e.Columns == "" {
 			return unmeasuredRows
 		}
-		d := npy.At(m.trainingBlocks(i))
-		for _, block := range sdk.ReadBlocks(d) {
-			switch {
-			case block.Dense != nil:
-				rowBytes += 4 * block.Width()
-			case block.Sparse != nil:
-				rowBytes += 8 + 8*len(block.Sparse.Index)/max(block.Rows(), 1)
-			}
-		}
-		_ = d.Close() // blocks that cannot be read fail the call that needs them
+		rowBytes += e.rowBytes()
 	}
 	return max(chunkBytes/rowBytes, 1)
+}
+
+// rowBytes judges by the training rows how large a row's features are.
+func (e Extractor) rowBytes() (size int) {
+	if e.RowBytes > 0 {
+		return e.RowBytes
+	}
+	d := npy.At(e.Columns)
+	for _, block := range sdk.ReadBlocks(d) {
+		switch {
+		case block.Dense != nil:
+			size += 4 * block.Width()
+		case block.Sparse != nil:
+			size += 8 + 8*len(block.Sparse.Index)/max(block.Rows(), 1)
+		}
+	}
+	_ = d.Close() // blocks that cannot be read fail the call that needs them
+	return max(size, 1)
 }
 
 // Chunks cuts pairs into consecutive runs of at most the given number of rows.

@@ -1,4 +1,4 @@
-package discover
+package predict
 
 import (
 	"bytes"
@@ -13,7 +13,7 @@ import (
 )
 
 // Entity describes a node.
-func (s Subject) Entity(node int32) record.Entity {
+func (s Target) Entity(node int32) record.Entity {
 	var types []string
 	for _, t := range s.TypesOf(node) {
 		types = append(types, s.Types[t])
@@ -21,7 +21,7 @@ func (s Subject) Entity(node int32) record.Entity {
 	return record.Entity{ID: s.IDs.At(int(node)), Name: string(s.nameOf(int(node))), Type: strings.Join(types, "|")}
 }
 
-func (s Subject) nameOf(node int) []byte {
+func (s Target) nameOf(node int) []byte {
 	if s.Names.Len() == 0 {
 		return nil
 	}
@@ -29,14 +29,14 @@ func (s Subject) nameOf(node int) []byte {
 }
 
 // Link describes a triple.
-func (s Subject) Link(t sdk.Triple) record.Link {
+func (s Target) Link(t sdk.Triple) record.Link {
 	relation := s.Relations[t.Relation]
 	return record.Link{Head: s.Entity(t.Head), Relation: relation.Name, Tail: s.Entity(t.Tail), Symmetric: relation.Symmetric}
 }
 
 // Find gives the node with an identifier or else a name, in which letter case matters only if it
 // tells nodes apart. Of several nodes of one name, it takes the only one that fits.
-func (s Subject) Find(text string, fits func(node int32) bool) (int32, error) {
+func (s Target) Find(text string, fits func(node int32) bool) (int32, error) {
 	want := []byte(text)
 	for _, matches := range []func(node int) bool{
 		func(node int) bool { return bytes.Equal(s.IDs.View(node), want) },
@@ -65,7 +65,7 @@ func (s Subject) Find(text string, fits func(node int32) bool) (int32, error) {
 
 const mostListed = 5
 
-func (s Subject) nearest(text string, fits func(node int32) bool) []int {
+func (s Target) nearest(text string, fits func(node int32) bool) []int {
 	closeness := make([]float64, s.NumNodes())
 	for node := range closeness {
 		closeness[node] = -min(remoteness(text, s.IDs.At(node)), remoteness(text, string(s.nameOf(node))))
@@ -88,7 +88,7 @@ func remoteness(text, name string) float64 {
 	return edits
 }
 
-func (s Subject) list(nodes []int) string {
+func (s Target) list(nodes []int) string {
 	var lines strings.Builder
 	for _, node := range nodes[:min(len(nodes), 2*mostListed)] {
 		e := s.Entity(int32(node))
@@ -98,7 +98,7 @@ func (s Subject) list(nodes []int) string {
 }
 
 // Fits reports whether a node's types suit a side of one of the relations.
-func (s Subject) Fits(node int32, relations []int32, asTail bool) bool {
+func (s Target) Fits(node int32, relations []int32, asTail bool) bool {
 	side := 0
 	if asTail {
 		side = 1

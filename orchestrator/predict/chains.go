@@ -1,4 +1,4 @@
-package discover
+package predict
 
 import (
 	"cmp"
@@ -22,7 +22,7 @@ func (s Step) triple(from, to int32) sdk.Triple {
 
 // ParsePath reads relations joined by "/", each with "^" before it if it is followed backwards.
 // A relation's own name may hold slashes: the longest name that fits is taken.
-func (s Subject) ParsePath(path string) ([]Step, error) {
+func (s Target) ParsePath(path string) ([]Step, error) {
 	var steps []Step
 	for rest, more := path, true; more; {
 		var step Step
@@ -33,7 +33,7 @@ func (s Subject) ParsePath(path string) ([]Step, error) {
 			name = cmp.Or(s.leadingRelation(rest), first)
 		}
 		var err error
-		if step.Relation, err = s.Target(name); err != nil {
+		if step.Relation, err = s.Relation(name); err != nil {
 			return nil, err
 		}
 		steps = append(steps, step)
@@ -42,7 +42,7 @@ func (s Subject) ParsePath(path string) ([]Step, error) {
 	return steps, nil
 }
 
-func (s Subject) leadingRelation(path string) (longest string) {
+func (s Target) leadingRelation(path string) (longest string) {
 	for _, relation := range s.Relations {
 		if len(relation.Name) > len(longest) && strings.HasPrefix(path+"/", relation.Name+"/") {
 			longest = relation.Name
@@ -54,7 +54,7 @@ func (s Subject) leadingRelation(path string) (longest string) {
 // Chain is a path of links from a head, and then the link that closes it, if one is asked for.
 type Chain struct {
 	Nodes []int32
-	Links []Finding
+	Links []Prediction
 	// Reliability is the product of the links' probabilities.
 	Reliability float64
 }
@@ -83,7 +83,7 @@ func (q ChainQuery) Relations() (relations []int32) {
 const mostChains = 5_000_000
 
 // CheckChains refuses a query whose steps do not join, or that would give too many chains.
-func (s Subject) CheckChains(q *ChainQuery) error {
+func (s Target) CheckChains(q *ChainQuery) error {
 	first := q.Path[0]
 	if q.Heads == nil {
 		q.Heads = s.grid(first.Relation, !first.Backward).Candidates
@@ -112,7 +112,7 @@ func (s Subject) CheckChains(q *ChainQuery) error {
 }
 
 // Chains finds the most reliable chains that have a new link.
-func (p *Panel) Chains(ctx context.Context, q ChainQuery) ([]Chain, error) {
+func (p *Predictor) Chains(ctx context.Context, q ChainQuery) ([]Chain, error) {
 	var chains []Chain
 	for _, head := range q.Heads {
 		chains = append(chains, Chain{Nodes: []int32{head}, Reliability: 1})
@@ -128,11 +128,11 @@ func (p *Panel) Chains(ctx context.Context, q ChainQuery) ([]Chain, error) {
 			return nil, err
 		}
 	}
-	best := leaders[Chain]{top: q.Top, compare: func(a, b Chain) int {
+	best := topK[Chain]{top: q.Top, compare: func(a, b Chain) int {
 		return cmp.Or(cmp.Compare(b.Reliability, a.Reliability), slices.Compare(a.Nodes, b.Nodes))
 	}}
 	for _, chain := range chains {
-		if slices.ContainsFunc(chain.Links, func(f Finding) bool { return !f.Known }) {
+		if slices.ContainsFunc(chain.Links, func(f Prediction) bool { return !f.Known }) {
 			best.add(chain)
 		}
 	}
@@ -141,24 +141,24 @@ func (p *Panel) Chains(ctx context.Context, q ChainQuery) ([]Chain, error) {
 
 func (c Chain) end() int32 { return c.Nodes[len(c.Nodes)-1] }
 
-func (c Chain) with(link Finding) Chain {
+func (c Chain) with(link Prediction) Chain {
 	return Chain{c.Nodes, append(slices.Clip(c.Links), link), c.Reliability * float64(link.Probability)}
 }
 
-func (p *Panel) extend(ctx context.Context, chains []Chain, step Step, beam int) ([]Chain, error) {
-	next := map[int32]*leaders[Finding]{}
+func (p *Predictor) extend(ctx context.Context, chains []Chain, step Step, beam int) ([]Chain, error) {
+	next := map[int32]*topK[Prediction]{}
 	var anchors []int32
 	for _, chain := range chains {
 		if next[chain.end()] == nil {
-			next[chain.end()], anchors = &leaders[Finding]{top: beam, compare: likelierFirst}, append(anchors, chain.end())
+			next[chain.end()], anchors = &topK[Prediction]{top: beam, compare: likelierFirst}, append(anchors, chain.end())
 		}
 	}
-	ends := func(f Finding) (from, to int32) {
+	ends := func(f Prediction) (from, to int32) {
 		t := step.triple(f.Head, f.Tail) // swapping is its own inverse
 		return t.Head, t.Tail
 	}
 	slices.Sort(anchors)
-	err := p.sweep(ctx, p.grid(step.Relation, step.Backward, anchors...), func(f Finding) {
+	err := p.sweep(ctx, p.grid(step.Relation, step.Backward, anchors...), func(f Prediction) {
 		from, _ := ends(f)
 		next[from].add(f)
 	})
@@ -175,7 +175,7 @@ func (p *Panel) extend(ctx context.Context, chains []Chain, step Step, beam int)
 	return longer, err
 }
 
-func (p *Panel) close(ctx context.Context, chains []Chain, closing Step) error {
+func (p *Predictor) close(ctx context.Context, chains []Chain, closing Step) error {
 	var pairs sdk.Triples
 	for _, chain := range chains {
 		pairs.Append(closing.triple(chain.Nodes[0], chain.end()))

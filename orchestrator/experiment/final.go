@@ -1,0 +1,162 @@
+package experiment
+
+import (
+	"context"
+	"errors"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/linklab/linklab/orchestrator/eval/metrics"
+	"github.com/linklab/linklab/orchestrator/model"
+	"github.com/linklab/linklab/orchestrator/plan"
+	"github.com/linklab/linklab/orchestrator/protocol"
+	"github.com/linklab/linklab/orchestrator/spec"
+	"github.com/linklab/linklab/orchestrator/stages"
+	"github.com/linklab/linklab/plugins/sdk"
+)
+
+// Final gives the model that answers questions about a cell, and computes what the cache lacks. It has the settings
+// that validation chose, and is trained on all known links. Its probabilities hold at each target's prior.
+//
+// The models of the task denoise judge the graph's own edges, and have seen them all already: it is those.
+func (e *Experiment) Final(ctx context.Context, cell *plan.Cell) (*model.Ensemble, error) {
+	if cell.Protocol.Task == protocol.Denoise {
+		return e.denoisers(ctx, cell)
+	}
+	data := e.DataOf(cell).Dataset
+	config, err := cell.Protocol.Final(data)
+	if err != nil {
+		return nil, e.Spec.Locate(err)
+	}
+	candidate, err := e.settings(ctx, cell)
+	if err != nil {
+		return nil, err
+	}
+	final := e.Plan.Final(cell, config, candidate)
+	if err := e.checkTrials(ctx, []*plan.Trial{final.Trial}); err != nil {
+		return nil, err
+	}
+	e.Runner.Expect(final.Calibrate)
+	e.Runner.Start(ctx, final.Calibrate)
+	ensemble := &model.Ensemble{Name: cell.Method, Logits: final.Method.Logits()}
+	for _, m := range final.Members {
+		member, err := e.finalMember(ctx, final, m)
+		if err != nil {
+			return nil, err
+		}
+		ensemble.Members = append(ensemble.Members, member)
+	}
+	for _, relation := range config.Targets(data.Schema) {
+		prior := protocol.Prior(data, relation)
+		for i, m := range ensemble.Members {
+			ensemble.Members[i].Decision = m.Decision.AtPrior(relation, prior)
+		}
+	}
+	return ensemble, nil
+}
+
+func (e *Experiment) finalMember(ctx context.Context, final *plan.Final, m stages.Method) (member model.Member, err error) {
+	member.Model, err = e.trained(ctx, m)
+	if err != nil {
+		return member, err
+	}
+	calibrated, err := e.Runner.Get(ctx, final.Calibrate)
+	if err != nil {
+		return member, err
+	}
+	member.Decision, err = stages.ReadDecision(calibrated)
+	if err != nil || m.Learner == nil {
+		return member, err
+	}
+	err = e.WithFold(ctx, m.Rows, func(fold *protocol.Fold) error {
+		member.Learned = sdk.Triples{
+			Head: slices.Clone(fold.Train.Head), Relation: slices.Clone(fold.Train.Relation), Tail: slices.Clone(fold.Train.Tail),
+		}
+		return nil
+	})
+	return member, err
+}
+
+// settings is the candidate that most repeats chose, the first of equals, with the median of their blends.
+func (e *Experiment) settings(ctx context.Context, cell *plan.Cell) (spec.Candidate, error) {
+	if len(cell.Candidates) == 1 && !cell.Candidates[0].TuneBlend {
+		return cell.Candidates[0], nil
+	}
+	if err := e.Check(ctx, []*plan.Cell{cell}, math.MaxInt); err != nil {
+		return spec.Candidate{}, err
+	}
+	members, err := e.members(ctx, cell)
+	if err != nil {
+		return spec.Candidate{}, err
+	}
+	blends := make([][]float64, len(cell.Candidates))
+	for _, m := range members {
+		blends[m.Candidate] = append(blends[m.Candidate], m.Model.Blend)
+	}
+	best := 0
+	for i := range blends {
+		if len(blends[i]) > len(blends[best]) {
+			best = i
+		}
+	}
+	c := cell.Candidates[best]
+	slices.Sort(blends[best])
+	c.Blend, c.TuneBlend = blends[best][len(blends[best])/2], false
+	return c, nil
+}
+
+func (e *Experiment) denoisers(ctx context.Context, cell *plan.Cell) (*model.Ensemble, error) {
+	if err := e.Check(ctx, []*plan.Cell{cell}, math.MaxInt); err != nil {
+		return nil, err
+	}
+	members, err := e.Members(ctx, cell)
+	if err != nil {
+		return nil, err
+	}
+	ensemble := &model.Ensemble{Name: cell.Method, Logits: members[0].Method.Logits()}
+	for _, m := range members {
+		ensemble.Members = append(ensemble.Members, model.Member{Model: m.Model, Decision: withRatio(m)})
+	}
+	if ensemble.Calibrated() && slices.Contains(e.DataOf(cell).Labels.Labels, 0) {
+		ensemble.Labelled, err = e.validationMoments(ctx, members)
+	}
+	return ensemble, err
+}
+
+// withRatio says at which ratio a learner's own probabilities hold: that of its training rows.
+func withRatio(m *Member) metrics.Decision {
+	d := m.Decision
+	if d.Calibration != nil && d.Calibration.Ratio == 0 && m.Method.Learner != nil {
+		own := *d.Calibration
+		own.Ratio = float64(m.Audit.Train.Negatives) / float64(m.Audit.Train.Positives)
+		d.Calibration = &own
+	}
+	return d
+}
+
+// validationMoments describes the members' probabilities of their validation rows, by label. It is nil for too few.
+func (e *Experiment) validationMoments(ctx context.Context, members []*Member) (*[2]model.Moments, error) {
+	var byLabel [2][]float64
+	var failure error
+	for _, m := range members {
+		failure = errors.Join(failure, e.WithFold(ctx, m.Fold, func(fold *protocol.Fold) error {
+			scores := make([]float32, fold.Valid.Len())
+			err := m.Model.Score(ctx, sdk.Pairs{List: fold.Valid.Triples}, scores)
+			for i, label := range fold.Valid.Labels {
+				byLabel[label] = append(byLabel[label], m.Decision.Probability(fold.Valid.Relation[i], scores[i]))
+			}
+			return err
+		}))
+	}
+	if failure != nil || min(len(byLabel[0]), len(byLabel[1])) < 2 {
+		return nil, failure
+	}
+	var moments [2]model.Moments
+	for label, all := range byLabel {
+		mean, variance := stat.MeanVariance(all, nil)
+		moments[label] = model.Moments{Mean: mean, Variance: variance / float64(len(all))}
+	}
+	return &moments, nil
+}

@@ -1,0 +1,161 @@
+package model
+
+import (
+	"context"
+	"reflect"
+	"slices"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/linklab/linklab/orchestrator/eval/metrics"
+	"github.com/linklab/linklab/plugins/sdk"
+	"github.com/linklab/linklab/plugins/sdk/wire"
+)
+
+// Ensemble is the models of one method that answer together.
+//
+// Its members have the same steps. A pair is judged by the members that did not learn from it, of which there is
+// always one, and by nothing but the pair itself: so it has one verdict, however it was asked for.
+type Ensemble struct {
+	// Name is that of the method, and Logits says whether its scores are logits.
+	Name    string
+	Logits  bool
+	Members []Member
+	// Labelled, for the task denoise, describes the probabilities of the false and of the true validation edges.
+	Labelled *[2]Moments
+
+	once sync.Once
+	// learners has, for each training row, a bit for each member that learned from it.
+	learners map[sdk.Triple]uint64
+}
+
+// Member is a model with the rule that turns its scores into probabilities and votes.
+type Member struct {
+	*Model
+	Decision metrics.Decision
+	// Learned are the sorted rows that it was trained on, if it is to judge none of them.
+	Learned sdk.Triples
+}
+
+// Moments are a mean and the variance of that mean.
+type Moments struct {
+	Mean     float64 `json:"mean"`
+	Variance float64 `json:"variance"`
+}
+
+// Calibrated reports whether the members' scores can be turned into probabilities.
+func (e *Ensemble) Calibrated() bool {
+	return !slices.ContainsFunc(e.Members, func(m Member) bool { return m.Decision.Calibration == nil })
+}
+
+// Ratio is the number of false pairs for each true one at which a relation's probabilities hold, or 0 if unknown.
+func (e *Ensemble) Ratio(relation int32) float64 {
+	sum := 0.0
+	for _, m := range e.Members {
+		calibration := m.Decision.RuleOf(relation).Calibration
+		if calibration == nil || calibration.Ratio == 0 {
+			return 0
+		}
+		sum += calibration.Ratio
+	}
+	return sum / float64(len(e.Members))
+}
+
+// SetRatio makes a relation's probabilities hold at another ratio. Their order and the votes stay.
+func (e *Ensemble) SetRatio(relation int32, ratio float64) {
+	for i := range e.Members {
+		e.Members[i].Decision = e.Members[i].Decision.AtRatio(relation, ratio)
+	}
+}
+
+// Abstains reports whether a member learned from a canonical pair.
+func (e *Ensemble) Abstains(member int, pair sdk.Triple) bool {
+	return e.learnersOf(pair)>>member&1 == 1
+}
+
+func (e *Ensemble) learnersOf(pair sdk.Triple) uint64 {
+	e.once.Do(func() {
+		e.learners = make(map[sdk.Triple]uint64, e.Members[0].Learned.Len())
+		for i, m := range e.Members {
+			for row := range m.Learned.Len() {
+				e.learners[m.Learned.At(row)] |= 1 << i
+			}
+		}
+	})
+	return e.learners[pair]
+}
+
+// Judge gives the verdicts on some pairs.
+func (e *Ensemble) Judge(ctx context.Context, schema *sdk.Schema, pairs sdk.Pairs) (*Tally, error) {
+	scores, err := e.Scores(ctx, pairs)
+	if err != nil {
+		return nil, err
+	}
+	return e.Tally(schema, pairs, scores), nil
+}
+
+// Tally joins the members' scores.
+func (e *Ensemble) Tally(schema *sdk.Schema, pairs sdk.Pairs, scores [][]float32) *Tally {
+	learners := make([]uint64, pairs.Len())
+	for row := range learners {
+		learners[row] = e.learnersOf(schema.Canonical(pairs.At(row)))
+	}
+	tally := NewTally(pairs)
+	for i, m := range e.Members {
+		tally.Add(scores[i], m.Decision, func(row int) bool { return learners[row]>>i&1 == 1 })
+	}
+	return tally
+}
+
+// Scores gives each member's scores of some pairs. Members that differ in their learners alone share the features.
+func (e *Ensemble) Scores(ctx context.Context, pairs sdk.Pairs) ([][]float32, error) {
+	first := e.Members[0]
+	differs := func(m Member) bool {
+		return len(m.Parts) > 1 || !reflect.DeepEqual(m.Parts[0].Extractors, first.Parts[0].Extractors)
+	}
+	if first.Learner == nil || first.Additive || slices.ContainsFunc(e.Members, differs) {
+		return e.ScoresBy(ctx, pairs, (*Model).Score)
+	}
+	scores := e.newScores(pairs)
+	return scores, first.eachChunk(ctx, first.Parts[0], pairs, func(chunk sdk.Pairs, from int, rows *wire.Rows) error {
+		for i, m := range e.Members {
+			if err := m.ScoreExtracted(ctx, chunk, []*wire.Rows{rows}, scores[i][from:][:chunk.Len()]); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// ScoresBy has each member score some pairs in one way.
+func (e *Ensemble) ScoresBy(
+	ctx context.Context, pairs sdk.Pairs, score func(*Model, context.Context, sdk.Pairs, []float32) error,
+) ([][]float32, error) {
+	scores := e.newScores(pairs)
+	return scores, e.EachMember(ctx, func(ctx context.Context, i int, m *Model) error {
+		return score(m, ctx, pairs, scores[i])
+	})
+}
+
+func (e *Ensemble) newScores(pairs sdk.Pairs) [][]float32 {
+	scores := make([][]float32, len(e.Members))
+	for i := range scores {
+		scores[i] = make([]float32, pairs.Len())
+	}
+	return scores
+}
+
+// EachMember runs do for the members side by side, with the threads divided among them.
+func (e *Ensemble) EachMember(ctx context.Context, do func(ctx context.Context, i int, m *Model) error) error {
+	runtime := *e.Members[0].Runtime
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(max(runtime.Threads, 1))
+	runtime.Threads = max(runtime.Threads/len(e.Members), 1)
+	for i, member := range e.Members {
+		m := *member.Model
+		m.Runtime = &runtime
+		group.Go(func() error { return do(ctx, i, &m) })
+	}
+	return group.Wait()
+}

@@ -1,0 +1,170 @@
+package model
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/linklab/linklab/internal/problem"
+	"github.com/linklab/linklab/orchestrator/protocol"
+	"github.com/linklab/linklab/plugins/sdk"
+	"github.com/linklab/linklab/plugins/sdk/npy"
+	"github.com/linklab/linklab/registry/datasets"
+	"github.com/linklab/linklab/registry/plugins"
+)
+
+// Saved is a model that was read from a file. Its arrays stay mapped until the process ends.
+type Saved struct {
+	Subject
+	*Ensemble
+	dir string
+}
+
+// Open unpacks a saved model into a folder of the runtime's, which the caller removes after its use. A model that
+// would start a command is refused unless it is trusted: all pickles are read by commands.
+func Open(file string, runtime *Runtime, trusted bool) (*Saved, error) {
+	info, err := os.Stat(file)
+	if err != nil {
+		return nil, problem.InFile(file, 0, "%v", errors.Unwrap(err))
+	}
+	saved, err := open(file, info.Size(), runtime, trusted)
+	if err != nil {
+		return nil, problem.InFile(file, 0, "%v", err)
+	}
+	return saved, nil
+}
+
+func open(file string, size int64, runtime *Runtime, trusted bool) (*Saved, error) {
+	a, err := openArchive(file, size)
+	if err != nil {
+		return nil, err
+	}
+	defer a.Close()
+	if err := a.checkShape(); err != nil {
+		return nil, err
+	}
+	if commands := a.commands(); commands != nil && !trusted {
+		return nil, fmt.Errorf("it would run %s with your rights, and that may load pickles from the file; "+
+			"add --trust if you trust its maker", strings.Join(commands, " and "))
+	}
+	dir, err := runtime.TempDir()
+	if err != nil {
+		return nil, err
+	}
+	if err := a.unpack(dir, runtime.Threads); err != nil {
+		return nil, err
+	}
+	return a.load(dir, runtime)
+}
+
+func (m savedMember) steps() []savedStep {
+	if m.Learner == nil {
+		return m.Extractors
+	}
+	return append(slices.Clip(m.Extractors), *m.Learner)
+}
+
+func (m manifest) commands() (commands []string) {
+	for _, member := range m.Members {
+		for _, step := range member.steps() {
+			command := fmt.Sprintf("%q", strings.Join(step.Command, " "))
+			if len(step.Command) > 0 && !slices.Contains(commands, command) {
+				commands = append(commands, command)
+			}
+		}
+	}
+	return commands
+}
+
+// checkShape holds a manifest to the invariants of [Model] and [Ensemble].
+func (m manifest) checkShape() error {
+	const mostMembers = 10_000
+	sound := len(m.Members) > 0 && len(m.Members) <= mostMembers
+	isFolder := func(dir string) string {
+		sound = sound && (dir == "" || filepath.IsLocal(dir))
+		return dir
+	}
+	isFolder(m.Data)
+	isFolder(m.Labels)
+	for _, member := range m.Members {
+		member.moved(isFolder)
+		sound = sound && len(member.Extractors) > 0 && len(member.Parts) > 0
+		sound = sound && (len(member.First) > 0 || member.Rerank == 0 && member.Blend == 0)
+		for _, part := range member.Parts {
+			sound = sound && len(part.Extractors) == len(member.Extractors) &&
+				!slices.ContainsFunc(part.Extractors, func(e Extractor) bool { return len(e.Fits) == 0 })
+		}
+	}
+	if !sound {
+		return damaged("%s describes no model", manifestEntry)
+	}
+	return nil
+}
+
+func (m manifest) load(dir string, runtime *Runtime) (*Saved, error) {
+	var failure error
+	place := func(name string) string {
+		if name == "" {
+			return ""
+		}
+		path := filepath.Join(dir, name)
+		failure = errors.Join(failure, os.MkdirAll(path, 0o777)) // a fit may have written nothing
+		return path
+	}
+	read := func(path string, use func(*npy.Dir)) {
+		if path != "" {
+			d := npy.At(path)
+			use(d)
+			failure = errors.Join(failure, d.Err())
+		}
+	}
+	data := &datasets.Dataset{Inverse: m.Inverse, Mirrored: m.Mirrored, InferredTypes: m.InferredTypes}
+	read(place(m.Data), func(d *npy.Dir) { data.Graph = sdk.ReadGraph(sdk.ReadSchema(d), d) })
+	read(place(m.Labels), func(d *npy.Dir) {
+		data.Labels = sdk.Examples{Triples: sdk.ReadTriples(d, ""), Labels: sdk.ReadLabels(d)}
+	})
+	config := protocol.Default()
+	config.Task, config.Candidates = protocol.Task(m.Task), protocol.Candidates(m.Candidates)
+	config.Relations, config.Evidence = m.Relations, m.Evidence
+	ensemble := &Ensemble{Name: m.Method, Logits: m.Logits, Labelled: m.Labelled}
+	for _, saved := range m.Members {
+		saved = saved.moved(place)
+		member := Member{Model: saved.model(runtime), Decision: saved.Decision}
+		read(saved.Learned, func(d *npy.Dir) { member.Learned = sdk.ReadTriples(d, "") })
+		ensemble.Members = append(ensemble.Members, member)
+	}
+	if failure != nil || data.Graph == nil {
+		return nil, damaged("%v", failure)
+	}
+	return &Saved{Subject{data, config, m.Seed}, ensemble, dir}, nil
+}
+
+func (m savedMember) model(runtime *Runtime) *Model {
+	model := &Model{Runtime: runtime, Parts: m.Parts, First: m.First, Blend: m.Blend}
+	model.Additive, model.Rerank = m.Additive, m.Rerank
+	for _, step := range m.Extractors {
+		model.Extractors, model.Names = append(model.Extractors, step.step()), append(model.Names, step.Name)
+	}
+	if m.Learner != nil {
+		model.Learner = new(m.Learner.step())
+	}
+	return model
+}
+
+// step runs a command where it ran in training or, on another machine, in the working directory. An installed plugin
+// that is not at its old path is sought by its name.
+func (s savedStep) step() Step {
+	command := plugins.Command{Args: slices.Clone(s.Command)}
+	if _, err := os.Stat(s.Dir); err == nil && len(s.Command) > 0 {
+		command.Dir = s.Dir
+	}
+	if len(s.Command) > 0 && filepath.IsAbs(s.Command[0]) {
+		if _, err := os.Stat(s.Command[0]); err != nil {
+			command.Args[0] = filepath.Base(s.Command[0])
+		}
+	}
+	return Step{Plugin: s.Plugin, Command: command, Params: s.Params, Calls: s.Calls, AsScore: s.Score}
+}

@@ -1,0 +1,114 @@
+package model
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/linklab/linklab/plugins/sdk"
+)
+
+// giveTypes takes the types that the new graph states, if the model's were stated too. Otherwise an old node keeps
+// its own, and a new one gets those that most old nodes have at its place in an edge.
+func (a *alignment) giveTypes(g *sdk.Graph) {
+	if !a.old.InferredTypes && !a.new.InferredTypes {
+		a.takeStatedTypes()
+		return
+	}
+	setOf := slices.Repeat([]int32{-1}, g.NumNodes())
+	for node, number := range a.nodes {
+		if number >= 0 {
+			setOf[number] = a.old.TypeSetOf[node]
+		}
+	}
+	var usual map[place]int32
+	if slices.Contains(setOf, -1) {
+		usual = usualTypes(a.old.Graph)
+	}
+	// First by the type of the other end, which tells the sides of a symmetric relation apart.
+	for _, byOtherEnd := range []bool{true, false} {
+		eachEnd(g, func(node, other int32, at place) {
+			if setOf[node] >= 0 {
+				return
+			}
+			if byOtherEnd {
+				at.other = setOf[other]
+			}
+			if set, found := usual[at]; found && (!byOtherEnd || at.other >= 0) {
+				setOf[node] = set
+			}
+		})
+	}
+	for node, set := range setOf {
+		if set < 0 {
+			set = a.typeSet([]string{"unknown"})
+		}
+		a.schema.TypeSetOf[node] = set
+	}
+}
+
+func (a *alignment) takeStatedTypes() {
+	sets := make([]int32, len(a.new.TypeSets))
+	for set, types := range a.new.TypeSets {
+		var names []string
+		for _, t := range types {
+			names = append(names, a.new.Types[t])
+		}
+		sets[set] = a.typeSet(names)
+	}
+	for node, set := range a.new.TypeSetOf {
+		a.schema.TypeSetOf[node] = sets[set]
+	}
+}
+
+// typeSet numbers a set of types, and adds to the schema what it lacks.
+func (a *alignment) typeSet(names []string) int32 {
+	s := a.schema
+	var set []int32
+	for _, name := range names {
+		if !slices.Contains(s.Types, name) {
+			s.Types = append(s.Types, name)
+		}
+		set = append(set, int32(slices.Index(s.Types, name)))
+	}
+	slices.Sort(set)
+	number := slices.IndexFunc(s.TypeSets, func(other []int32) bool { return slices.Equal(other, set) })
+	if number < 0 {
+		number = len(s.TypeSets)
+		s.TypeSets = append(s.TypeSets, set)
+	}
+	return int32(number)
+}
+
+// place is an end of a relation, opposite a set of types or, with -1, any.
+type place struct {
+	relation int32
+	isTail   bool
+	other    int32
+}
+
+func eachEnd(g *sdk.Graph, visit func(node, other int32, at place)) {
+	for i := range g.Edges.Len() {
+		t := g.Edges.At(i)
+		visit(t.Head, t.Tail, place{t.Relation, false, -1})
+		visit(t.Tail, t.Head, place{t.Relation, !g.Relations[t.Relation].Symmetric, -1})
+	}
+}
+
+// usualTypes gives the commonest set of types at each place.
+func usualTypes(g *sdk.Graph) map[place]int32 {
+	counts := map[place]map[int32]int{}
+	eachEnd(g, func(node, other int32, at place) {
+		for _, at.other = range [2]int32{-1, g.TypeSetOf[other]} {
+			if counts[at] == nil {
+				counts[at] = map[int32]int{}
+			}
+			counts[at][g.TypeSetOf[node]]++
+		}
+	})
+	usual := map[place]int32{}
+	for at, sets := range counts {
+		usual[at] = slices.MaxFunc(slices.Sorted(maps.Keys(sets)), func(a, b int32) int { return cmp.Compare(sets[a], sets[b]) })
+	}
+	return usual
+}

@@ -1,0 +1,97 @@
+package plan
+
+import (
+	"slices"
+
+	"github.com/linklab/linklab/orchestrator/engine/runner"
+	"github.com/linklab/linklab/orchestrator/protocol"
+	"github.com/linklab/linklab/orchestrator/spec"
+	"github.com/linklab/linklab/orchestrator/stages"
+)
+
+// finalLearners each leave out one share of the rows, on which they are then calibrated.
+const finalLearners = 5
+
+// Final is the stages of a model that is trained on all known links.
+type Final struct {
+	// Trial has the fold, and the first member as its method.
+	*Trial
+	Members   []stages.Method
+	Calibrate *runner.Stage
+}
+
+// Final lays out the final model of a cell's candidate, whose blend is settled, under [protocol.Config.Final].
+func (p *Plan) Final(of *Cell, config protocol.Config, c spec.Candidate) *Final {
+	cell := &Cell{Cell: of.Cell, Data: of.Data}
+	cell.Protocol, cell.Candidates = config, []spec.Candidate{c}
+	t := &Trial{Cell: cell, Repeat: finalRepeat}
+	own := planner{p, t, protocol.Request{Seed: cell.Seed, Learner: true, Final: true}, t.seed()}
+	t.Fold = own.add(stages.Fold(cell.Data, config, own.request))
+	f := &Final{Trial: t}
+	var unseen []stages.Unseen
+	if c.Learner == nil {
+		f.Members, unseen = own.finalExtractors(c.Extractors[0])
+	} else {
+		f.Members, unseen = own.finalLearners(c)
+	}
+	t.Method = f.Members[0]
+	f.Calibrate = own.add(stages.Calibrate(unseen, config.Threshold))
+	return f
+}
+
+// finalExtractors fits an extractor on the whole graph, with a seed for each part if it uses one. Each part's rows are
+// unseen by the fit without them.
+func (p planner) finalExtractors(step spec.Step) (members []stages.Method, unseen []stages.Unseen) {
+	for _, k := range p.parts() {
+		if k == 0 || step.Plugin.Uses.Seed {
+			members = append(members, p.extractor(step, nil).Alone())
+		}
+		without := stages.Extractor{Step: step, Fits: []stages.Fitted{p.fitOnPart(step, k)}}
+		rows := p.add(stages.Holdout(p.Fold, stages.PartRows(k), stages.Share{Of: 1}))
+		unseen = append(unseen, stages.Unseen{Method: without.Alone(), Holdout: rows})
+		p.seed++
+	}
+	return members, unseen
+}
+
+func (p planner) finalLearners(c spec.Candidate) (members []stages.Method, unseen []stages.Unseen) {
+	sources, first := p.features(c)
+	for k := range max(finalLearners, len(sources)) {
+		m, share := sources[k%len(sources)], stages.Share{Index: k % finalLearners, Of: finalLearners}
+		source := m.Train
+		m.Rows, m.Train = p.add(stages.Holdout(m.Rows, source, share)), stages.AllRows
+		m.Extractors = slices.Clone(m.Extractors)
+		for i := range m.Extractors {
+			m.Extractors[i].Pool = stages.AllRows
+		}
+		m.Learned = p.add(stages.Learn(m, p.seed+uint64(k)))
+		if c.Rerank == 0 {
+			unseen = append(unseen, stages.Unseen{Method: m, Holdout: m.Rows})
+		} else {
+			m.Reranking, m.First = c.Reranking, new(first.Alone())
+			unseen = append(unseen, p.unseenByReranker(m, first, source, share)...)
+		}
+		members = append(members, m)
+	}
+	return members, unseen
+}
+
+// unseenByReranker gives a reranker the fold's own rows, on the graphs of their parts. Its training rows will not do
+// for a calibration: their negatives are no sample of all pairs.
+func (p planner) unseenByReranker(m stages.Method, first stages.Extractor, source string, share stages.Share) []stages.Unseen {
+	var unseen []stages.Unseen
+	for _, k := range p.parts() {
+		rows := stages.PartRows(k)
+		if source != stages.AllRows && source != rows {
+			continue
+		}
+		without := m
+		without.Extractors = slices.Clone(m.Extractors)
+		for i, e := range without.Extractors {
+			without.Extractors[i].Fits = []stages.Fitted{p.fitOnPart(e.Step, k)}
+		}
+		without.First = new(stages.Extractor{Step: first.Step, Fits: first.Parts[k : k+1]}.Alone())
+		unseen = append(unseen, stages.Unseen{Method: without, Holdout: p.add(stages.Holdout(p.Fold, rows, share))})
+	}
+	return unseen
+}

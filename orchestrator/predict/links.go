@@ -1,0 +1,115 @@
+package predict
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/linklab/linklab/orchestrator/model"
+	"github.com/linklab/linklab/plugins/sdk"
+)
+
+// Prediction is a pair with the ensemble's verdict on it.
+type Prediction struct {
+	sdk.Triple
+	model.Verdict
+	Known bool
+}
+
+func likelierFirst(a, b Prediction) int {
+	return cmp.Or(cmp.Compare(b.Merit(), a.Merit()), cmp.Compare(b.Score, a.Score), a.Compare(b.Triple))
+}
+
+// Filter says which predictions are wanted.
+type Filter struct {
+	// Top is their number; 0 means all.
+	Top int
+	// Known keeps the links that the dataset has.
+	Known bool
+	// MinVotes is the least share of the members that call the pair a link.
+	MinVotes, MinProbability float64
+}
+
+func (s Filter) passes(f Prediction) bool {
+	const slack = 1e-9 // 0.9 of 10 members is 9
+	return (s.Known || !f.Known) && float64(f.Votes) >= s.MinVotes*float64(f.Members)-slack &&
+		(s.MinProbability == 0 || float64(f.Probability) >= s.MinProbability)
+}
+
+// Best finds the likeliest links of a scope. A symmetric link stands once.
+func (p *Predictor) Best(ctx context.Context, scope Scope, filter Filter) ([]Prediction, error) {
+	best := topK[Prediction]{top: filter.Top, compare: likelierFirst}
+	for _, grid := range scope {
+		err := p.sweep(ctx, grid, func(f Prediction) {
+			if filter.passes(f) && !p.mirrored(grid, f.Triple) {
+				best.add(f)
+			}
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	return best.sorted(), nil
+}
+
+// mirrored reports whether the grid also holds a symmetric pair the other way round, which stands for both.
+func (p *Predictor) mirrored(grid *sdk.Grid, t sdk.Triple) bool {
+	if p.Canonical(t) == t || grid.AnchorsAreTails {
+		return false
+	}
+	_, anchored := slices.BinarySearch(grid.Anchors, t.Tail)
+	return anchored
+}
+
+// sweep judges a grid tile by tile, but for the pairs of a node with itself.
+func (p *Predictor) sweep(ctx context.Context, grid *sdk.Grid, visit func(Prediction)) error {
+	if p.Members[0].Rerank > 0 {
+		return p.sweepShortlist(ctx, grid, visit)
+	}
+	for _, tile := range model.Chunks(sdk.Pairs{Grid: grid}, p.tileRows()) {
+		tally, err := p.Judge(ctx, p.Schema, tile)
+		if err != nil {
+			return err
+		}
+		for row := range tile.Len() {
+			if t := tile.At(row); t.Head != t.Tail {
+				visit(Prediction{t, tally.At(row), p.Known(t)})
+			}
+		}
+	}
+	return nil
+}
+
+// Rate judges given pairs, and keeps their order.
+func (p *Predictor) Rate(ctx context.Context, pairs sdk.Triples) ([]Prediction, error) {
+	predictions, canonical := make([]Prediction, pairs.Len()), make([]sdk.Triple, pairs.Len())
+	for i := range canonical {
+		canonical[i] = p.Canonical(pairs.At(i))
+	}
+	list := sdk.SortedSet(canonical)
+	verdicts := make([]model.Verdict, 0, list.Len())
+	for _, chunk := range model.Chunks(sdk.Pairs{List: list}, p.tileRows()) {
+		tally, err := p.Judge(ctx, p.Schema, chunk)
+		if err != nil {
+			return nil, err
+		}
+		for row := range chunk.Len() {
+			verdicts = append(verdicts, tally.At(row))
+		}
+	}
+	for i := range predictions {
+		t := pairs.At(i)
+		row, _ := list.Search(p.Canonical(t))
+		predictions[i] = Prediction{t, verdicts[row], p.Known(t)}
+	}
+	return predictions, nil
+}
+
+// Apply drops the predictions that are not wanted and, if Top is set, keeps the likeliest.
+func (s Filter) Apply(predictions []Prediction) []Prediction {
+	predictions = slices.DeleteFunc(predictions, func(f Prediction) bool { return !s.passes(f) })
+	if s.Top == 0 {
+		return predictions
+	}
+	return (&topK[Prediction]{top: s.Top, compare: likelierFirst, items: predictions}).sorted()
+}

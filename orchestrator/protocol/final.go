@@ -1,0 +1,80 @@
+package protocol
+
+import (
+	"fmt"
+
+	"github.com/linklab/linklab/registry/datasets"
+)
+
+const (
+	// finalNegatives bounds the negatives of a final model, and mostFinalRatio those for each positive.
+	finalNegatives = 100_000
+	mostFinalRatio = 150
+	// unknownShare is the share of all true links that a final model's probabilities take to be still unknown.
+	unknownShare = 0.2
+)
+
+// Final is the protocol of a model that is to search all candidates for new links, from a resolved one. It is for
+// [Request.Final], which holds nothing out. The evaluation's conditions, such as noise, are no part of it.
+func (c Config) Final(d *datasets.Dataset) (Config, error) {
+	final := Default()
+	final.Task, final.Relations, final.Evidence = c.Task, c.Relations, c.Evidence
+	final.Candidates, final.Threshold = c.Candidates, c.Threshold
+	final.Graph, final.Negatives = Rotate, TypedNegatives
+	final.Split = Split{Kind: Random, Cover: true, Test: 1, Repeats: 1}
+	if c.rotates() && c.Examples != 1 {
+		final.Examples, final.Parts = c.Examples, c.Parts
+	}
+	final.resolveRotation(d)
+	ratio := finalNegatives / final.examplesOf(final.trainingPositives(d))
+	final.Imbalance.Train = Ratio(fmt.Sprint("1:", max(min(ratio, mostFinalRatio), 1)))
+	return final.Resolve(d)
+}
+
+// final makes the fold in which every positive is an edge and a training row.
+func (m *maker) final() (*Fold, error) {
+	m.train.positives = m.positives
+	m.dropDocumentsOf(m.negatives)
+	if err := m.holdOutParts(); err != nil {
+		return nil, err
+	}
+	if err := m.addTrainingNegatives(); err != nil {
+		return nil, err
+	}
+	return m.fold(m.graph.edits(), 0)
+}
+
+// Prior is the number of false pairs for each true one among a relation's free typed pairs, if unknownShare of its
+// true links are among these.
+func Prior(d *datasets.Dataset, relation int32) float64 {
+	sizes := make([]float64, len(d.Types))
+	for node := range int32(d.NumNodes()) {
+		for _, t := range d.TypesOf(node) {
+			sizes[t]++
+		}
+	}
+	pairs := 0.0
+	for _, join := range d.Relations[relation].Joins {
+		pairs += sizes[join[0]] * sizes[join[1]]
+		if join[0] == join[1] {
+			pairs -= sizes[join[0]]
+		}
+	}
+	if d.Relations[relation].Symmetric || d.Mirrored != nil && d.Mirrored[relation] {
+		pairs /= 2
+	}
+	known := float64(max(PositivesIn(d, relation).Len(), 1))
+	unknown := known * unknownShare / (1 - unknownShare)
+	const leastRatio = 0.1 // where nearly every pair is known
+	return max((pairs-known-unknown)/unknown, leastRatio)
+}
+
+// WholeGraph gives the edits that make the graph of a final model: curated labels overrule the edges.
+func WholeGraph(d *datasets.Dataset, c Config) (Edits, error) {
+	c.Task, c.Split.Kind = Classify, Random
+	s, err := sourceOf(d, c)
+	if err != nil {
+		return Edits{}, err
+	}
+	return s.whole.edits(), nil
+}
