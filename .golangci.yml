@@ -40,10 +40,6 @@ linters:
           list-mode: lax
           files: ["**/orchestrator/model/**", "**/orchestrator/predict/**"]
           deny:
-            - pkg: github.com/linklab/linklab/orchestrator/stages
-              desc: a trained model is used without a plan
-            - pkg: github.com/linklab/linklab/orchestrator/plan
-              desc: a trained model is used without a plan
             - pkg: github.com/linklab/linklab/orchestrator/pipeline
               desc: a trained model is used without a plan
             - pkg: github.com/linklab/linklab/orchestrator/experiment

@@ -93,8 +93,8 @@ func (a *app) loadOfSpec(ctx context.Context, file string, sets []string) (sourc
 		if err != nil {
 			return err
 		}
-		source = loaded.Cells[0].Dataset
-		if slices.ContainsFunc(loaded.Cells, func(c spec.Cell) bool { return !reflect.DeepEqual(c.Dataset, source) }) {
+		source = loaded.Studies[0].Dataset
+		if slices.ContainsFunc(loaded.Studies, func(c spec.Study) bool { return !reflect.DeepEqual(c.Dataset, source) }) {
 			s.display.Notef("the spec sweeps over datasets; this is the first")
 		}
 		data, err := s.Load(ctx, source)

@@ -14,7 +14,7 @@ import (
 	"github.com/linklab/linklab/internal/text"
 	"github.com/linklab/linklab/orchestrator/experiment"
 	"github.com/linklab/linklab/orchestrator/export"
-	"github.com/linklab/linklab/orchestrator/plan"
+	"github.com/linklab/linklab/orchestrator/pipeline/plan"
 	"github.com/linklab/linklab/orchestrator/record"
 )
 
@@ -87,19 +87,19 @@ func (a *app) export(ctx context.Context, s *session, name, kind string, options
 	if err != nil {
 		return err
 	}
-	cell, err := t.One(options.method)
+	study, err := t.One(options.method)
 	if err != nil {
 		return err
 	}
-	if err := t.Check(ctx, []*plan.Cell{cell}, math.MaxInt); err != nil {
+	if err := t.Check(ctx, []*plan.Study{study}, math.MaxInt); err != nil {
 		return err
 	}
-	job := &export.Job{Experiment: t.Experiment, Cell: cell, Dir: options.out, Notef: s.Notef}
+	job := &export.Job{Experiment: t.Experiment, Study: study, Dir: options.out, Notef: s.Notef}
 	job.Guard = func(path string) error { return a.checkOut(path, t.inputs()) }
 	if err := job.Write(ctx, kind); err != nil {
 		return err
 	}
-	return a.printJob(s, cell.Method, job)
+	return a.printJob(s, study.Method, job)
 }
 
 // exportStoredScores reports false if --set asks for scores that the run does not have.

@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/linklab/linklab/orchestrator/experiment"
-	"github.com/linklab/linklab/orchestrator/plan"
+	"github.com/linklab/linklab/orchestrator/pipeline/plan"
 	"github.com/linklab/linklab/orchestrator/predict"
 	"github.com/linklab/linklab/orchestrator/record"
 )
@@ -25,11 +25,11 @@ func (a *app) findings(ctx context.Context, r *record.Record) error {
 			return err
 		}
 		findings = &record.Findings{Degrees: predict.Histograms(e.Data[0].Dataset)}
-		cells := underFirstCondition(e)
-		if len(cells) == 0 {
+		studies := underFirstCondition(e)
+		if len(studies) == 0 {
 			return nil
 		}
-		found, err := (&target{e}).findings(ctx, cells)
+		found, err := (&target{e}).findings(ctx, studies)
 		if errors.Is(err, experiment.ErrNoValidation) {
 			a.notef("the report of %s has no patterns and predictions: "+
 				"there are no validation rows to choose a method on", r.Run)
@@ -44,8 +44,8 @@ func (a *app) findings(ctx context.Context, r *record.Record) error {
 	return record.WriteFindings(r.Dir, findings)
 }
 
-func (t *target) findings(ctx context.Context, cells []*plan.Cell) (found record.ResultFindings, err error) {
-	predictor, cell, err := t.final(ctx, cells)
+func (t *target) findings(ctx context.Context, studies []*plan.Study) (found record.ResultFindings, err error) {
+	predictor, study, err := t.final(ctx, studies)
 	if err != nil {
 		return found, err
 	}
@@ -53,26 +53,26 @@ func (t *target) findings(ctx context.Context, cells []*plan.Cell) (found record
 		return found, err
 	}
 	for i := range t.Past.Results {
-		if &t.Past.Results[i] == t.ResultOf(cell) {
+		if &t.Past.Results[i] == t.ResultOf(study) {
 			found.Result = i
 		}
 	}
-	if len(cells) > 1 {
-		found.ChosenBy = cells[0].Select
+	if len(studies) > 1 {
+		found.ChosenBy = studies[0].Select
 	}
 	found.NewFit = finalNote(predictor)
 	return found, nil
 }
 
-// underFirstCondition lists the cells that have a result under a run's first condition, the baseline aside.
-func underFirstCondition(e *experiment.Experiment) []*plan.Cell {
-	cells := slices.DeleteFunc(slices.Clone(e.Cells), func(cell *plan.Cell) bool {
-		result := e.ResultOf(cell)
-		return cell.Baseline || result == nil || !result.Scored()
+// underFirstCondition lists the studies that have a result under a run's first condition, the baseline aside.
+func underFirstCondition(e *experiment.Experiment) []*plan.Study {
+	studies := slices.DeleteFunc(slices.Clone(e.Studies), func(study *plan.Study) bool {
+		result := e.ResultOf(study)
+		return study.Baseline || result == nil || !result.Scored()
 	})
-	if len(cells) == 0 {
+	if len(studies) == 0 {
 		return nil
 	}
-	first := cells[0].Condition
-	return slices.DeleteFunc(cells, func(cell *plan.Cell) bool { return !reflect.DeepEqual(cell.Condition, first) })
+	first := studies[0].Condition
+	return slices.DeleteFunc(studies, func(study *plan.Study) bool { return !reflect.DeepEqual(study.Condition, first) })
 }

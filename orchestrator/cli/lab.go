@@ -74,7 +74,7 @@ func parseBytes(what, size string) (int64, error) {
 
 // session is a lab with its progress display.
 type session struct {
-	*experiment.Lab
+	*experiment.Workspace
 	display *progress.Display
 	options labOptions
 }
@@ -87,7 +87,7 @@ func (a *app) withLab(options labOptions, use func(*session) error) error {
 	}
 	display := progress.Show(a.stderr)
 	defer display.Close()
-	lab, err := experiment.OpenLab(a.workspace, budget, display.Notef)
+	lab, err := experiment.OpenWorkspace(a.workspace, budget, display.Notef)
 	if err != nil {
 		return err
 	}

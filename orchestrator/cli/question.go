@@ -92,19 +92,19 @@ func (a *app) ask(cmd *cobra.Command, name string, options *questionOptions, ans
 		if err != nil {
 			return err
 		}
-		cells, err := t.Narrow(options.method)
+		studies, err := t.Narrow(options.method)
 		if err != nil {
 			return err
 		}
 		train := func(ctx context.Context) (*predict.Predictor, error) {
-			p, _, err := t.final(ctx, cells)
+			p, _, err := t.final(ctx, studies)
 			if err == nil && t.Past != nil && finalNote(p) != "" {
 				t.Notef("%s", finalNote(p))
 			}
 			return p, err
 		}
 		return resolved(&question{
-			Target: t.subject(cells[0]), predictor: train, source: &cells[0].Dataset, read: t.inputs(), quiet: s.display.Close,
+			Target: t.subject(studies[0]), predictor: train, source: &studies[0].Dataset, read: t.inputs(), quiet: s.display.Close,
 		})
 	})
 }

@@ -64,7 +64,7 @@ func (a *app) run(ctx context.Context, s *session, file string, options runOptio
 	} else if cluster != nil {
 		e.StageMemory = cluster.Memory
 	}
-	if err := e.Check(ctx, e.Cells, math.MaxInt); err != nil {
+	if err := e.Check(ctx, e.Studies, math.MaxInt); err != nil {
 		return err
 	}
 	r := e.NewRecord(started, version())

@@ -26,14 +26,14 @@ func (a *app) exportModel(ctx context.Context, s *session, name string, options 
 	if err != nil {
 		return "", err
 	}
-	cells, err := t.Narrow(options.method)
+	studies, err := t.Narrow(options.method)
 	if err != nil {
 		return "", err
 	}
 	if err := a.checkOut(options.out, t.inputs()); err != nil {
 		return "", err
 	}
-	p, _, err := t.final(ctx, cells)
+	p, _, err := t.final(ctx, studies)
 	if err != nil {
 		return "", err
 	}

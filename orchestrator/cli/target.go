@@ -12,7 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/linklab/linklab/orchestrator/experiment"
-	"github.com/linklab/linklab/orchestrator/plan"
+	"github.com/linklab/linklab/orchestrator/pipeline/plan"
 	"github.com/linklab/linklab/orchestrator/predict"
 	"github.com/linklab/linklab/orchestrator/record"
 	"github.com/linklab/linklab/registry/datasets"
@@ -63,9 +63,9 @@ func (t *target) inputs() []string {
 	return filesRead(".", t.Spec.File, data, t.UsedPlugins(), t.ParamFiles())
 }
 
-// final readies the final model of one of the cells: the one that is best on validation data.
-func (t *target) final(ctx context.Context, cells []*plan.Cell) (*predict.Predictor, *plan.Cell, error) {
-	best, err := t.Best(ctx, cells)
+// final readies the final model of one of the studies: the one that is best on validation data.
+func (t *target) final(ctx context.Context, studies []*plan.Study) (*predict.Predictor, *plan.Study, error) {
+	best, err := t.Best(ctx, studies)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -76,8 +76,8 @@ func (t *target) final(ctx context.Context, cells []*plan.Cell) (*predict.Predic
 	return predict.New(t.subject(best), ensemble), best, nil
 }
 
-func (t *target) subject(cell *plan.Cell) predict.Target {
+func (t *target) subject(study *plan.Study) predict.Target {
 	return predict.Target{
-		Subject: model.Subject{Dataset: t.DataOf(cell).Dataset, Protocol: cell.Protocol, Seed: cell.Seed}, Notef: t.Notef,
+		Subject: model.Subject{Dataset: t.DataOf(study).Dataset, Protocol: study.Protocol, Seed: study.Seed}, Notef: t.Notef,
 	}
 }

@@ -11,7 +11,7 @@ import (
 
 	"github.com/linklab/linklab/internal/text"
 	"github.com/linklab/linklab/orchestrator/experiment"
-	"github.com/linklab/linklab/orchestrator/stages"
+	"github.com/linklab/linklab/orchestrator/pipeline/stages"
 	"github.com/linklab/linklab/orchestrator/tracking"
 )
 
@@ -43,15 +43,15 @@ func (a *app) validate(ctx context.Context, s *session, file string) error {
 	if _, err := tracking.URI(e.Spec.Tracking.URI); err != nil {
 		return e.Spec.Locate(err)
 	}
-	if err := errors.Join(e.Check(ctx, e.Cells, 1), e.Faults()); err != nil {
+	if err := errors.Join(e.Check(ctx, e.Studies, 1), e.Faults()); err != nil {
 		return err
 	}
-	outlook := e.Outlook()
+	dryRun := e.DryRun()
 	s.display.Close()
-	return a.print(outlook, func(w io.Writer) error { return printOutlook(w, outlook) })
+	return a.print(dryRun, func(w io.Writer) error { return printDryRun(w, dryRun) })
 }
 
-func printOutlook(w io.Writer, o experiment.Outlook) error {
+func printDryRun(w io.Writer, o experiment.DryRun) error {
 	head := o.Name + " is valid\n"
 	for _, d := range o.Datasets {
 		head += fmt.Sprintf("%s: %s, %s, %s\n", d.Name, text.Count(d.Nodes, "node"), text.Count(d.Edges, "edge"), text.Count(d.Relations, "relation"))

@@ -8,28 +8,28 @@ import (
 	"github.com/linklab/linklab/internal/problem"
 	"github.com/linklab/linklab/orchestrator/engine/runner"
 	"github.com/linklab/linklab/orchestrator/eval/metrics"
-	"github.com/linklab/linklab/orchestrator/plan"
+	"github.com/linklab/linklab/orchestrator/pipeline/plan"
 )
 
 // ErrNoValidation is why no method is the best.
 var ErrNoValidation error = problem.New("there are no validation rows to choose a method on; pick one with --method")
 
-// Best picks the method that predict, explain and the report use: the cell with the best mean on
-// validation data, in the metric by which the first cell selects. The first of the best wins.
-func (e *Experiment) Best(ctx context.Context, cells []*plan.Cell) (*plan.Cell, error) {
-	if len(cells) == 1 {
-		return cells[0], nil
+// Best picks the method that predict, explain and the report use: the study with the best mean on
+// validation data, in the metric by which the first study selects. The first of the best wins.
+func (e *Experiment) Best(ctx context.Context, studies []*plan.Study) (*plan.Study, error) {
+	if len(studies) == 1 {
+		return studies[0], nil
 	}
-	metric := cells[0].Select
-	merits, ok := e.recordedMerits(cells, metric)
+	metric := studies[0].Select
+	merits, ok := e.recordedMerits(studies, metric)
 	var failure error
 	if !ok {
-		if err := e.Check(ctx, cells, math.MaxInt); err != nil {
+		if err := e.Check(ctx, studies, math.MaxInt); err != nil {
 			return nil, err
 		}
-		for i, cell := range cells {
+		for i, study := range studies {
 			var err error
-			merits[i], err = e.merit(ctx, cell, metric)
+			merits[i], err = e.merit(ctx, study, metric)
 			failure = cmp.Or(failure, err)
 		}
 	}
@@ -42,15 +42,15 @@ func (e *Experiment) Best(ctx context.Context, cells []*plan.Cell) (*plan.Cell, 
 	if !merits[best].Defined() || ctx.Err() != nil {
 		return nil, cmp.Or(ctx.Err(), failure, ErrNoValidation)
 	}
-	e.Notef("using %s, the best on validation data (%s %.3f)", cells[best].Method, metric, merits[best])
-	return cells[best], nil
+	e.Notef("using %s, the best on validation data (%s %.3f)", studies[best].Method, metric, merits[best])
+	return studies[best], nil
 }
 
 // recordedMerits are the figures of the run that was reopened, if it has them for all that did not fail.
-func (e *Experiment) recordedMerits(cells []*plan.Cell, metric string) (merits []metrics.Number, ok bool) {
-	merits = make([]metrics.Number, len(cells))
-	for i, cell := range cells {
-		result := e.ResultOf(cell)
+func (e *Experiment) recordedMerits(studies []*plan.Study, metric string) (merits []metrics.Number, ok bool) {
+	merits = make([]metrics.Number, len(studies))
+	for i, study := range studies {
+		result := e.ResultOf(study)
 		if result == nil {
 			return merits, false
 		}
@@ -67,15 +67,15 @@ func (e *Experiment) recordedMerits(cells []*plan.Cell, metric string) (merits [
 	return merits, ok
 }
 
-// merit is the mean validation figure of a cell's winners, for any metric of their task.
-func (e *Experiment) merit(ctx context.Context, cell *plan.Cell, metric string) (metrics.Number, error) {
-	members, err := e.members(ctx, cell)
+// merit is the mean validation figure of a study's winners, for any metric of their task.
+func (e *Experiment) merit(ctx context.Context, study *plan.Study, metric string) (metrics.Number, error) {
+	members, err := e.members(ctx, study)
 	if err != nil {
 		return metrics.Undefined(), err
 	}
 	var contests []*runner.Stage
 	for _, m := range members {
-		contests = append(contests, e.Plan.Contest(m.Trial))
+		contests = append(contests, e.Plan.FullValidation(m.Trial))
 	}
 	e.Runner.Start(ctx, contests...)
 	var values []metrics.Number

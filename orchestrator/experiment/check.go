@@ -10,10 +10,10 @@ import (
 
 	"github.com/linklab/linklab/internal/problem"
 	"github.com/linklab/linklab/orchestrator/engine/runner"
-	"github.com/linklab/linklab/orchestrator/plan"
+	"github.com/linklab/linklab/orchestrator/pipeline/plan"
+	"github.com/linklab/linklab/orchestrator/pipeline/stages"
 	"github.com/linklab/linklab/orchestrator/protocol"
 	"github.com/linklab/linklab/orchestrator/spec"
-	"github.com/linklab/linklab/orchestrator/stages"
 	"github.com/linklab/linklab/plugins/sdk/wire"
 )
 
@@ -21,11 +21,11 @@ import (
 const leastToSelect = 10
 
 // Check finds, before any method runs, what the data makes impossible in the first repeats of the
-// cells: a split, a ratio, a choice on too few rows, a model too large for the memory.
-func (e *Experiment) Check(ctx context.Context, cells []*plan.Cell, repeats int) error {
+// studies: a split, a ratio, a choice on too few rows, a model too large for the memory.
+func (e *Experiment) Check(ctx context.Context, studies []*plan.Study, repeats int) error {
 	var trials []*plan.Trial
-	for _, cell := range cells {
-		trials = append(trials, slices.Concat(cell.Trials[:min(repeats, len(cell.Trials))]...)...)
+	for _, study := range studies {
+		trials = append(trials, slices.Concat(study.Trials[:min(repeats, len(study.Trials))]...)...)
 	}
 	return e.checkTrials(ctx, trials)
 }
@@ -56,14 +56,14 @@ func (e *Experiment) checkFold(ctx context.Context, t *plan.Trial) (*wire.Size, 
 	if err != nil {
 		return nil, err
 	}
-	if n := audit.Valid.Positives; len(t.Cell.Candidates) > 1 && n < leastToSelect {
+	if n := audit.Valid.Positives; len(t.Study.Candidates) > 1 && n < leastToSelect {
 		return nil, problem.AtKey("sweep", "choosing among candidates needs at least %d validation positives, and there are %d; "+
 			"raise protocol.split.valid, or set sweep.select to none to report every setting", leastToSelect, n)
 	}
 	if err := e.checkPool(ctx, t); err != nil {
 		return nil, err
 	}
-	data := e.DataOf(t.Cell)
+	data := e.DataOf(t.Study)
 	return &wire.Size{
 		Nodes: int64(data.NumNodes()), Relations: int64(len(data.Relations)),
 		Edges: int64(audit.GraphEdges), Rows: int64(audit.Train.Positives + audit.Train.Negatives),
@@ -73,13 +73,13 @@ func (e *Experiment) checkFold(ctx context.Context, t *plan.Trial) (*wire.Size, 
 // checkPool refuses to train an embedding on a graph from which the examples took a whole relation.
 func (e *Experiment) checkPool(ctx context.Context, t *plan.Trial) error {
 	embedder := slices.IndexFunc(t.Method.Extractors, func(e stages.Extractor) bool { return e.Plugin.Has("embed") })
-	if t.Cell.Protocol.Graph != protocol.WithoutExamples || embedder < 0 || t.Repeat > 0 {
+	if t.Study.Protocol.Graph != protocol.WithoutExamples || embedder < 0 || t.Repeat > 0 {
 		return nil
 	}
-	data := e.DataOf(t.Cell)
+	data := e.DataOf(t.Study)
 	return e.WithFold(ctx, t.Fold, func(fold *protocol.Fold) error {
 		edges := fold.Edits.Apply(data.Graph).Edges
-		for _, relation := range t.Cell.Protocol.Targets(data.Schema) {
+		for _, relation := range t.Study.Protocol.Targets(data.Schema) {
 			if from, to := edges.Span(relation); from == to {
 				return problem.AtKey("protocol.graph", "without-examples leaves %s no edge of %s to learn from; set protocol.examples to a part of them, or use rotate",
 					t.Method.Extractors[embedder].Name, data.Relations[relation].Name)
@@ -93,7 +93,7 @@ func (e *Experiment) checkPool(ctx context.Context, t *plan.Trial) error {
 func (e *Experiment) checkMemory(ctx context.Context, t *plan.Trial, size *wire.Size, estimates map[string]int64) error {
 	check := func(step spec.Step, needy ...*runner.Stage) error {
 		// Repeats are of one size, so a plugin is asked once for them all.
-		key := fmt.Sprintf("%p %s %s %s", t.Cell, step.Plugin.Name, step.Plugin.Checksum, step.Params)
+		key := fmt.Sprintf("%p %s %s %s", t.Study, step.Plugin.Name, step.Plugin.Checksum, step.Params)
 		need, asked := estimates[key]
 		if !asked {
 			var err error

@@ -6,11 +6,11 @@ import (
 
 	"github.com/linklab/linklab/orchestrator/engine/runner"
 	"github.com/linklab/linklab/orchestrator/eval/metrics"
-	"github.com/linklab/linklab/orchestrator/plan"
-	"github.com/linklab/linklab/orchestrator/stages"
+	"github.com/linklab/linklab/orchestrator/pipeline/plan"
+	"github.com/linklab/linklab/orchestrator/pipeline/stages"
 )
 
-// Choice is what the validation rows of one repeat say of a cell's candidates.
+// Choice is what the validation rows of one repeat say of a study's candidates.
 type Choice struct {
 	// Validations and Errors have an entry for each candidate.
 	Validations []stages.Validation
@@ -42,7 +42,7 @@ func choose(trials []*plan.Trial, validate func(*plan.Trial) (stages.Validation,
 		if c.Validations[i], c.Errors[i] = validate(t); c.Errors[i] != nil {
 			continue
 		}
-		metric := t.Cell.Select
+		metric := t.Study.Select
 		if c.Winner == nil || metrics.Better(metric, c.Validations[i].Values[metric], c.Best.Values[metric]) {
 			c.Winner, c.Best = t, c.Validations[i]
 		}

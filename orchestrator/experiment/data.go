@@ -6,9 +6,9 @@ import (
 	"slices"
 
 	"github.com/linklab/linklab/orchestrator/engine/runner"
-	"github.com/linklab/linklab/orchestrator/plan"
+	"github.com/linklab/linklab/orchestrator/pipeline/plan"
+	"github.com/linklab/linklab/orchestrator/pipeline/stages"
 	"github.com/linklab/linklab/orchestrator/protocol"
-	"github.com/linklab/linklab/orchestrator/stages"
 	"github.com/linklab/linklab/registry/datasets"
 	"github.com/linklab/linklab/registry/datasets/readers"
 )
@@ -20,17 +20,17 @@ type Data struct {
 }
 
 // Load reads a dataset, or maps it from the cache.
-func (l *Lab) Load(ctx context.Context, source readers.Source) (*Data, error) {
-	content, err := readers.Identify(ctx, source, readers.Options{Threads: l.Cores, Notef: l.Notef})
+func (w *Workspace) Load(ctx context.Context, source readers.Source) (*Data, error) {
+	content, err := readers.Identify(ctx, source, readers.Options{Threads: w.Cores, Notef: w.Notef})
 	if err != nil {
 		return nil, err
 	}
-	stage := l.Plan.Add(stages.Dataset(source, content), "")
-	entry, err := l.Runner.Get(ctx, stage)
+	stage := w.Plan.Add(stages.Dataset(source, content), "")
+	entry, err := w.Runner.Get(ctx, stage)
 	if err != nil {
 		return nil, err
 	}
-	cached, err := l.Open(entry.Dir)
+	cached, err := w.Open(entry.Dir)
 	if err != nil {
 		return nil, err
 	}
@@ -46,8 +46,8 @@ func (l *Lab) Load(ctx context.Context, source readers.Source) (*Data, error) {
 }
 
 // WithFold maps the rows of a fold for the length of a call to use.
-func (l *Lab) WithFold(ctx context.Context, stage *runner.Stage, use func(*protocol.Fold) error) error {
-	entry, err := l.Runner.Get(ctx, stage)
+func (w *Workspace) WithFold(ctx context.Context, stage *runner.Stage, use func(*protocol.Fold) error) error {
+	entry, err := w.Runner.Get(ctx, stage)
 	if err != nil {
 		return err
 	}
@@ -58,8 +58,8 @@ func (l *Lab) WithFold(ctx context.Context, stage *runner.Stage, use func(*proto
 	return errors.Join(err, release())
 }
 
-func (l *Lab) audit(ctx context.Context, t *plan.Trial) (protocol.Audit, error) {
-	fold, err := l.Runner.Get(ctx, t.Fold)
+func (w *Workspace) audit(ctx context.Context, t *plan.Trial) (protocol.Audit, error) {
+	fold, err := w.Runner.Get(ctx, t.Fold)
 	if err != nil {
 		return protocol.Audit{}, err
 	}

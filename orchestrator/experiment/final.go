@@ -10,37 +10,37 @@ import (
 
 	"github.com/linklab/linklab/orchestrator/eval/metrics"
 	"github.com/linklab/linklab/orchestrator/model"
-	"github.com/linklab/linklab/orchestrator/plan"
+	"github.com/linklab/linklab/orchestrator/pipeline/plan"
+	"github.com/linklab/linklab/orchestrator/pipeline/stages"
 	"github.com/linklab/linklab/orchestrator/protocol"
 	"github.com/linklab/linklab/orchestrator/spec"
-	"github.com/linklab/linklab/orchestrator/stages"
 	"github.com/linklab/linklab/plugins/sdk"
 )
 
-// Final gives the model that answers questions about a cell, and computes what the cache lacks. It has the settings
+// Final gives the model that answers questions about a study, and computes what the cache lacks. It has the settings
 // that validation chose, and is trained on all known links. Its probabilities hold at each target's prior.
 //
 // The models of the task denoise judge the graph's own edges, and have seen them all already: it is those.
-func (e *Experiment) Final(ctx context.Context, cell *plan.Cell) (*model.Ensemble, error) {
-	if cell.Protocol.Task == protocol.Denoise {
-		return e.denoisers(ctx, cell)
+func (e *Experiment) Final(ctx context.Context, study *plan.Study) (*model.Ensemble, error) {
+	if study.Protocol.Task == protocol.Denoise {
+		return e.denoisers(ctx, study)
 	}
-	data := e.DataOf(cell).Dataset
-	config, err := cell.Protocol.Final(data)
+	data := e.DataOf(study).Dataset
+	config, err := study.Protocol.Final(data)
 	if err != nil {
 		return nil, e.Spec.Locate(err)
 	}
-	candidate, err := e.settings(ctx, cell)
+	candidate, err := e.settings(ctx, study)
 	if err != nil {
 		return nil, err
 	}
-	final := e.Plan.Final(cell, config, candidate)
+	final := e.Plan.Final(study, config, candidate)
 	if err := e.checkTrials(ctx, []*plan.Trial{final.Trial}); err != nil {
 		return nil, err
 	}
 	e.Runner.Expect(final.Calibrate)
 	e.Runner.Start(ctx, final.Calibrate)
-	ensemble := &model.Ensemble{Name: cell.Method, Logits: final.Method.Logits()}
+	ensemble := &model.Ensemble{Name: study.Method, Logits: final.Method.Logits()}
 	for _, m := range final.Members {
 		member, err := e.finalMember(ctx, final, m)
 		if err != nil {
@@ -80,18 +80,18 @@ func (e *Experiment) finalMember(ctx context.Context, final *plan.Final, m stage
 }
 
 // settings is the candidate that most repeats chose, the first of equals, with the median of their blends.
-func (e *Experiment) settings(ctx context.Context, cell *plan.Cell) (spec.Candidate, error) {
-	if len(cell.Candidates) == 1 && !cell.Candidates[0].TuneBlend {
-		return cell.Candidates[0], nil
+func (e *Experiment) settings(ctx context.Context, study *plan.Study) (spec.Candidate, error) {
+	if len(study.Candidates) == 1 && !study.Candidates[0].TuneBlend {
+		return study.Candidates[0], nil
 	}
-	if err := e.Check(ctx, []*plan.Cell{cell}, math.MaxInt); err != nil {
+	if err := e.Check(ctx, []*plan.Study{study}, math.MaxInt); err != nil {
 		return spec.Candidate{}, err
 	}
-	members, err := e.members(ctx, cell)
+	members, err := e.members(ctx, study)
 	if err != nil {
 		return spec.Candidate{}, err
 	}
-	blends := make([][]float64, len(cell.Candidates))
+	blends := make([][]float64, len(study.Candidates))
 	for _, m := range members {
 		blends[m.Candidate] = append(blends[m.Candidate], m.Model.Blend)
 	}
@@ -101,25 +101,25 @@ func (e *Experiment) settings(ctx context.Context, cell *plan.Cell) (spec.Candid
 			best = i
 		}
 	}
-	c := cell.Candidates[best]
+	c := study.Candidates[best]
 	slices.Sort(blends[best])
 	c.Blend, c.TuneBlend = blends[best][len(blends[best])/2], false
 	return c, nil
 }
 
-func (e *Experiment) denoisers(ctx context.Context, cell *plan.Cell) (*model.Ensemble, error) {
-	if err := e.Check(ctx, []*plan.Cell{cell}, math.MaxInt); err != nil {
+func (e *Experiment) denoisers(ctx context.Context, study *plan.Study) (*model.Ensemble, error) {
+	if err := e.Check(ctx, []*plan.Study{study}, math.MaxInt); err != nil {
 		return nil, err
 	}
-	members, err := e.Members(ctx, cell)
+	members, err := e.Members(ctx, study)
 	if err != nil {
 		return nil, err
 	}
-	ensemble := &model.Ensemble{Name: cell.Method, Logits: members[0].Method.Logits()}
+	ensemble := &model.Ensemble{Name: study.Method, Logits: members[0].Method.Logits()}
 	for _, m := range members {
 		ensemble.Members = append(ensemble.Members, model.Member{Model: m.Model, Decision: withRatio(m)})
 	}
-	if ensemble.Calibrated() && slices.Contains(e.DataOf(cell).Labels.Labels, 0) {
+	if ensemble.Calibrated() && slices.Contains(e.DataOf(study).Labels.Labels, 0) {
 		ensemble.Labelled, err = e.validationMoments(ctx, members)
 	}
 	return ensemble, err

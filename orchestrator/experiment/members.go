@@ -12,9 +12,9 @@ import (
 
 	"github.com/linklab/linklab/internal/problem"
 	"github.com/linklab/linklab/orchestrator/model"
-	"github.com/linklab/linklab/orchestrator/plan"
+	"github.com/linklab/linklab/orchestrator/pipeline/plan"
+	"github.com/linklab/linklab/orchestrator/pipeline/stages"
 	"github.com/linklab/linklab/orchestrator/protocol"
-	"github.com/linklab/linklab/orchestrator/stages"
 )
 
 // Member is the winning model of one repeat.
@@ -26,51 +26,51 @@ type Member struct {
 	Audit protocol.Audit
 }
 
-// Narrow lists the cells of the method with a name or, without one, of all methods but the baseline.
-func (e *Experiment) Narrow(method string) ([]*plan.Cell, error) { return narrow(e.Cells, method) }
+// Narrow lists the studies of the method with a name or, without one, of all methods but the baseline.
+func (e *Experiment) Narrow(method string) ([]*plan.Study, error) { return narrow(e.Studies, method) }
 
-func isOf(method string) func(*plan.Cell) bool {
-	return func(cell *plan.Cell) bool { return cell.Method == method || (method == "" && !cell.Baseline) }
+func isOf(method string) func(*plan.Study) bool {
+	return func(study *plan.Study) bool { return study.Method == method || (method == "" && !study.Baseline) }
 }
 
-func narrow(all []*plan.Cell, method string) ([]*plan.Cell, error) {
-	var cells []*plan.Cell
+func narrow(all []*plan.Study, method string) ([]*plan.Study, error) {
+	var studies []*plan.Study
 	var names []string
-	for _, cell := range all {
-		if isOf(method)(cell) {
-			cells = append(cells, cell)
+	for _, study := range all {
+		if isOf(method)(study) {
+			studies = append(studies, study)
 		}
-		if !slices.Contains(names, cell.Method) {
-			names = append(names, cell.Method)
+		if !slices.Contains(names, study.Method) {
+			names = append(names, study.Method)
 		}
 	}
-	if len(cells) == 0 {
+	if len(studies) == 0 {
 		return nil, problem.New("--method: %s", problem.Unknown("method", method, names))
 	}
-	for _, cell := range cells {
-		if cell.Method == cells[0].Method && cell != cells[0] {
-			return nil, problem.New("the spec has several conditions; pick one, as in %s", setFlags(cells[0].Condition))
+	for _, study := range studies {
+		if study.Method == studies[0].Method && study != studies[0] {
+			return nil, problem.New("the spec has several conditions; pick one, as in %s", setFlags(studies[0].Condition))
 		}
 	}
-	return cells, nil
+	return studies, nil
 }
 
-// One is the only cell that Narrow leaves.
-func (e *Experiment) One(method string) (*plan.Cell, error) { return one(e.Cells, method) }
+// One is the only study that Narrow leaves.
+func (e *Experiment) One(method string) (*plan.Study, error) { return one(e.Studies, method) }
 
-func one(all []*plan.Cell, method string) (*plan.Cell, error) {
-	cells, err := narrow(all, method)
+func one(all []*plan.Study, method string) (*plan.Study, error) {
+	studies, err := narrow(all, method)
 	if err != nil {
 		return nil, err
 	}
-	if len(cells) > 1 {
+	if len(studies) > 1 {
 		var names []string
-		for _, cell := range cells {
-			names = append(names, cell.Method)
+		for _, study := range studies {
+			names = append(names, study.Method)
 		}
 		return nil, problem.New("the spec has several methods; pick one with --method: %s", strings.Join(names, ", "))
 	}
-	return cells[0], nil
+	return studies[0], nil
 }
 
 func setFlags(condition map[string]any) string {
@@ -81,10 +81,10 @@ func setFlags(condition map[string]any) string {
 	return strings.Join(flags, " ")
 }
 
-// Members readies the winners of a cell's repeats, and computes what the cache lacks. It tells the
+// Members readies the winners of a study's repeats, and computes what the cache lacks. It tells the
 // user if they are not the models of the run that was reopened.
-func (e *Experiment) Members(ctx context.Context, cell *plan.Cell) ([]*Member, error) {
-	members, err := e.members(ctx, cell)
+func (e *Experiment) Members(ctx context.Context, study *plan.Study) ([]*Member, error) {
+	members, err := e.members(ctx, study)
 	if err != nil {
 		return nil, err
 	}
@@ -96,14 +96,14 @@ func (e *Experiment) Members(ctx context.Context, cell *plan.Cell) ([]*Member, e
 }
 
 // members does not seek again the candidates that a reopened run chose.
-func (e *Experiment) members(ctx context.Context, cell *plan.Cell) ([]*Member, error) {
-	recorded := e.ResultOf(cell)
-	members := make([]*Member, len(cell.Trials))
-	contenders := slices.Clone(cell.Trials)
+func (e *Experiment) members(ctx context.Context, study *plan.Study) ([]*Member, error) {
+	recorded := e.ResultOf(study)
+	members := make([]*Member, len(study.Trials))
+	contenders := slices.Clone(study.Trials)
 	for repeat, trials := range contenders {
 		if recorded != nil && repeat < len(recorded.Chosen) {
 			chosen := slices.IndexFunc(trials, func(t *plan.Trial) bool {
-				return sameJSON(orEmpty(cell.Candidates[t.Candidate].Params), recorded.Chosen[repeat])
+				return sameJSON(orEmpty(study.Candidates[t.Candidate].Params), recorded.Chosen[repeat])
 			})
 			if chosen >= 0 {
 				contenders[repeat] = trials[chosen : chosen+1]
@@ -118,7 +118,7 @@ func (e *Experiment) members(ctx context.Context, cell *plan.Cell) ([]*Member, e
 		group.Go(func() error {
 			choice := e.Choose(ctx, trials)
 			if choice.Winner == nil {
-				return fmt.Errorf("%s, repeat %d: %w", cell.Method, repeat, choice.Err())
+				return fmt.Errorf("%s, repeat %d: %w", study.Method, repeat, choice.Err())
 			}
 			trained, err := e.trained(ctx, choice.Winner.Method)
 			if err != nil {

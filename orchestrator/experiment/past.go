@@ -11,7 +11,7 @@ import (
 
 	"github.com/linklab/linklab/orchestrator/compare"
 	"github.com/linklab/linklab/orchestrator/eval/metrics"
-	"github.com/linklab/linklab/orchestrator/plan"
+	"github.com/linklab/linklab/orchestrator/pipeline/plan"
 	"github.com/linklab/linklab/orchestrator/protocol"
 	"github.com/linklab/linklab/orchestrator/record"
 	"github.com/linklab/linklab/orchestrator/spec"
@@ -58,31 +58,31 @@ func namesFiles(r *record.Record, key string) bool {
 		slices.ContainsFunc(r.Datasets, func(d datasets.Summary) bool { return slices.ContainsFunc(d.Files, isRole) })
 }
 
-// One is the only result of a method, as [Experiment.One] finds its cell. It is nil if the flags
+// One is the only result of a method, as [Experiment.One] finds its study. It is nil if the flags
 // ask for what the run does not have.
 func (p *Past) One(method string) (*record.Result, error) {
-	cells := make([]*plan.Cell, len(p.results))
+	studies := make([]*plan.Study, len(p.results))
 	for i, r := range p.results {
-		cells[i] = &plan.Cell{Cell: spec.Cell{Method: r.Method, Baseline: r.Baseline, Condition: r.Condition}}
+		studies[i] = &plan.Study{Study: spec.Study{Method: r.Method, Baseline: r.Baseline, Condition: r.Condition}}
 	}
-	if len(cells) < len(p.Results) && !slices.ContainsFunc(cells, isOf(method)) {
+	if len(studies) < len(p.Results) && !slices.ContainsFunc(studies, isOf(method)) {
 		return nil, nil
 	}
-	cell, err := one(cells, method)
+	study, err := one(studies, method)
 	if err != nil {
 		return nil, err
 	}
-	return p.results[slices.Index(cells, cell)], nil
+	return p.results[slices.Index(studies, study)], nil
 }
 
-// ResultOf finds a cell in the run that was reopened. It is nil if there is no such run or result.
-func (e *Experiment) ResultOf(cell *plan.Cell) *record.Result {
+// ResultOf finds a study in the run that was reopened. It is nil if there is no such run or result.
+func (e *Experiment) ResultOf(study *plan.Study) *record.Result {
 	if e.Past == nil {
 		return nil
 	}
 	for _, result := range e.Past.results {
-		fits := result.Method == cell.Method
-		for key, value := range cell.Condition {
+		fits := result.Method == study.Method
+		for key, value := range study.Condition {
 			fits = fits && sameJSON(result.Condition[key], value)
 		}
 		if fits {
@@ -95,8 +95,8 @@ func (e *Experiment) ResultOf(cell *plan.Cell) *record.Result {
 // NewFit says that members are not the models of the run that was reopened, and how that shows.
 // It is empty if they are, or if there is no such run.
 func (e *Experiment) NewFit(ctx context.Context, members []*Member) (string, error) {
-	cell := members[0].Cell
-	results, err := e.resultsOnSameRows(ctx, cell)
+	study := members[0].Study
+	results, err := e.resultsOnSameRows(ctx, study)
 	if e.Past == nil || err != nil {
 		return "", err
 	}
@@ -105,19 +105,19 @@ func (e *Experiment) NewFit(ctx context.Context, members []*Member) (string, err
 	case len(results) == 0:
 		why = "its test rows differ"
 	case members[0].Audit.Valid.Positives == 0:
-		if e.Past.Format == record.Format && slices.Contains(results, e.ResultOf(cell)) {
+		if e.Past.Format == record.Format && slices.Contains(results, e.ResultOf(study)) {
 			return "", nil
 		}
 		why = "it has no validation rows to be checked on, and may differ"
 	case slices.ContainsFunc(results, func(r *record.Result) bool { return sameModels(members, r) }):
 		return "", nil
 	}
-	return e.newFit(cell, "fit", why), nil
+	return e.newFit(study, "fit", why), nil
 }
 
-// NoteNewFolds tells the user if a cell's folds are not those of the run that was reopened.
-func (e *Experiment) NoteNewFolds(ctx context.Context, cell *plan.Cell) error {
-	results, err := e.resultsOnSameRows(ctx, cell)
+// NoteNewFolds tells the user if a study's folds are not those of the run that was reopened.
+func (e *Experiment) NoteNewFolds(ctx context.Context, study *plan.Study) error {
+	results, err := e.resultsOnSameRows(ctx, study)
 	if e.Past == nil || err != nil {
 		return err
 	}
@@ -125,7 +125,7 @@ func (e *Experiment) NoteNewFolds(ctx context.Context, cell *plan.Cell) error {
 	if len(results) == 0 {
 		why = "its test rows differ"
 	}
-	for repeat, trials := range cell.Trials {
+	for repeat, trials := range study.Trials {
 		now, err := e.audit(ctx, trials[0])
 		if err != nil {
 			return err
@@ -135,31 +135,31 @@ func (e *Experiment) NoteNewFolds(ctx context.Context, cell *plan.Cell) error {
 		})
 	}
 	if len(results) == 0 {
-		e.Notef("%s", e.newFit(cell, "split", why))
+		e.Notef("%s", e.newFit(study, "split", why))
 	}
 	return nil
 }
 
-func (e *Experiment) newFit(cell *plan.Cell, what, why string) string {
+func (e *Experiment) newFit(study *plan.Study, what, why string) string {
 	return fmt.Sprintf("This is a new %s for %s: %s from what the run %s recorded, "+
-		"so the run's figures do not describe it.", what, cell.Method, why, e.Past.Run)
+		"so the run's figures do not describe it.", what, study.Method, why, e.Past.Run)
 }
 
 func sameSizes(a, b protocol.Audit) bool {
 	return a.Graph == b.Graph && a.GraphEdges == b.GraphEdges && a.Train == b.Train && a.Valid == b.Valid
 }
 
-// resultsOnSameRows lists the run's results of a cell's method that had the test rows which the cell has now.
-func (e *Experiment) resultsOnSameRows(ctx context.Context, cell *plan.Cell) ([]*record.Result, error) {
+// resultsOnSameRows lists the run's results of a study's method that had the test rows which the study has now.
+func (e *Experiment) resultsOnSameRows(ctx context.Context, study *plan.Study) ([]*record.Result, error) {
 	if e.Past == nil {
 		return nil, nil
 	}
-	candidates := []*record.Result{e.ResultOf(cell)}
+	candidates := []*record.Result{e.ResultOf(study)}
 	if candidates[0] == nil {
 		candidates = PastOf(e.Past.Record, nil).results
 	}
-	now := make([]record.Digests, len(cell.Trials))
-	for repeat, trials := range cell.Trials {
+	now := make([]record.Digests, len(study.Trials))
+	for repeat, trials := range study.Trials {
 		var err error
 		if now[repeat], err = e.digests(ctx, trials[0]); err != nil {
 			return nil, err
@@ -167,7 +167,7 @@ func (e *Experiment) resultsOnSameRows(ctx context.Context, cell *plan.Cell) ([]
 	}
 	var results []*record.Result
 	for _, result := range candidates {
-		if result.Method != cell.Method {
+		if result.Method != study.Method {
 			continue
 		}
 		then, err := e.Past.DigestsOf(result)

@@ -7,16 +7,16 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/linklab/linklab/orchestrator/plan"
+	"github.com/linklab/linklab/orchestrator/pipeline/plan"
 	"github.com/linklab/linklab/orchestrator/spec"
 )
 
 // Experiment is a spec with its data read and its stages laid out.
 type Experiment struct {
-	*Lab
-	Spec  *spec.Spec
-	Data  []*Data
-	Cells []*plan.Cell
+	*Workspace
+	Spec    *spec.Spec
+	Data    []*Data
+	Studies []*plan.Study
 	// Past is the run that was reopened, or nil.
 	Past *Past
 	// digested has the digests of the test rows of fold stages.
@@ -24,39 +24,39 @@ type Experiment struct {
 }
 
 // Prepare reads the spec's data and lays out its stages.
-func (l *Lab) Prepare(ctx context.Context, s *spec.Spec) (*Experiment, error) {
-	e := &Experiment{Lab: l, Spec: s}
+func (w *Workspace) Prepare(ctx context.Context, s *spec.Spec) (*Experiment, error) {
+	e := &Experiment{Workspace: w, Spec: s}
 	loaded := map[string]*Data{}
 	var mistakes distinctErrors
-	for _, cell := range s.Cells {
-		source, err := json.Marshal(cell.Dataset)
+	for _, study := range s.Studies {
+		source, err := json.Marshal(study.Dataset)
 		if err != nil {
 			return nil, err
 		}
 		data := loaded[string(source)]
 		if data == nil {
-			if data, err = l.Load(ctx, cell.Dataset); err != nil {
+			if data, err = w.Load(ctx, study.Dataset); err != nil {
 				return nil, s.Locate(err)
 			}
 			loaded[string(source)], e.Data = data, append(e.Data, data)
 		}
-		cell.Protocol, err = cell.Protocol.Resolve(data.Dataset)
+		study.Protocol, err = study.Protocol.Resolve(data.Dataset)
 		mistakes.add(err)
-		e.Cells = append(e.Cells, &plan.Cell{Cell: cell, Data: data.Stage})
+		e.Studies = append(e.Studies, &plan.Study{Study: study, Data: data.Stage})
 	}
 	if len(mistakes) > 0 {
 		return nil, s.Locate(errors.Join(mistakes...))
 	}
-	l.Plan.Fill(e.Cells)
+	w.Plan.Fill(e.Studies)
 	return e, nil
 }
 
-func (e *Experiment) dataIndex(cell *plan.Cell) int {
-	return slices.IndexFunc(e.Data, func(d *Data) bool { return d.Stage == cell.Data })
+func (e *Experiment) dataIndex(study *plan.Study) int {
+	return slices.IndexFunc(e.Data, func(d *Data) bool { return d.Stage == study.Data })
 }
 
-// DataOf is a cell's dataset.
-func (e *Experiment) DataOf(cell *plan.Cell) *Data { return e.Data[e.dataIndex(cell)] }
+// DataOf is a study's dataset.
+func (e *Experiment) DataOf(study *plan.Study) *Data { return e.Data[e.dataIndex(study)] }
 
 // distinctErrors collects errors, each message once.
 type distinctErrors []error

@@ -9,7 +9,7 @@ import (
 
 	"github.com/linklab/linklab/orchestrator/engine/cache"
 	"github.com/linklab/linklab/orchestrator/eval/metrics"
-	"github.com/linklab/linklab/orchestrator/plan"
+	"github.com/linklab/linklab/orchestrator/pipeline/plan"
 	"github.com/linklab/linklab/orchestrator/record"
 	"github.com/linklab/linklab/orchestrator/spec"
 	"github.com/linklab/linklab/registry/plugins"
@@ -26,8 +26,8 @@ func (e *Experiment) NewRecord(started time.Time, version string) *record.Record
 	for _, data := range e.Data {
 		r.Datasets, identity = append(r.Datasets, data.Summary), append(identity, data.Stage.Identity)
 	}
-	for _, cell := range e.Cells {
-		r.Results = append(r.Results, e.newResult(cell))
+	for _, study := range e.Studies {
+		r.Results = append(r.Results, e.newResult(study))
 	}
 	for _, plugin := range r.Plugins {
 		identity = append(identity, plugin.Checksum)
@@ -76,8 +76,8 @@ func (e *Experiment) ParamFiles() (files []plugins.ParamFile) {
 
 // steps yields those of all candidates.
 func (e *Experiment) steps(yield func(spec.Step) bool) {
-	for _, cell := range e.Cells {
-		for _, candidate := range cell.Candidates {
+	for _, study := range e.Studies {
+		for _, candidate := range study.Candidates {
 			for _, step := range stepsOf(candidate) {
 				if !yield(step) {
 					return
@@ -94,18 +94,18 @@ func stepsOf(c spec.Candidate) []spec.Step {
 	return append(slices.Clip(c.Extractors), *c.Learner)
 }
 
-func (e *Experiment) newResult(cell *plan.Cell) record.Result {
+func (e *Experiment) newResult(study *plan.Study) record.Result {
 	result := record.Result{
-		Method: cell.Method, Condition: orEmpty(cell.Condition), Baseline: cell.Baseline, Dataset: e.dataIndex(cell),
-		Protocol: cell.Protocol, Seed: cell.Seed, Select: cell.Select, Chosen: []map[string]any{},
+		Method: study.Method, Condition: orEmpty(study.Condition), Baseline: study.Baseline, Dataset: e.dataIndex(study),
+		Protocol: study.Protocol, Seed: study.Seed, Select: study.Select, Chosen: []map[string]any{},
 	}
 	result.Metrics = metrics.Estimates{}
-	for _, candidate := range cell.Candidates {
+	for _, candidate := range study.Candidates {
 		result.Candidates = append(result.Candidates, record.Candidate{Params: orEmpty(candidate.Params)})
 	}
-	first := cell.Candidates[0]
+	first := study.Candidates[0]
 	result.Rerank, result.Blend, result.TunedBlend = first.Rerank, first.Blend, first.TuneBlend
-	result.LearnerPerPart = len(cell.Trials[0][0].Method.Others) > 0
+	result.LearnerPerPart = len(study.Trials[0][0].Method.Others) > 0
 	for i, step := range stepsOf(first) {
 		recorded := record.Step{Name: step.Name, Plugin: step.Plugin.Name}
 		_ = json.Unmarshal(step.Params, &recorded.Params) // the spec wrote it

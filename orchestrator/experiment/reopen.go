@@ -16,21 +16,21 @@ import (
 )
 
 // Reopen lays out the experiment of a past run from its record, once the data's checksums agree.
-func (l *Lab) Reopen(ctx context.Context, r *record.Record, sets []string) (*Experiment, error) {
+func (w *Workspace) Reopen(ctx context.Context, r *record.Record, sets []string) (*Experiment, error) {
 	file := filepath.Join(r.Dir, record.SpecFile)
 	if _, err := os.Stat(file); err != nil {
 		return nil, problem.InFile(file, 0, "the run record lacks its spec; restore it from a copy, or run the spec again")
 	}
-	s, err := spec.Load(ctx, file, sets, l.Plugins)
+	s, err := spec.Load(ctx, file, sets, w.Plugins)
 	if err != nil {
 		return nil, err
 	}
 	if r.Format == 1 {
-		for i := range s.Cells {
-			keepDefaultsOfFormat1(&s.Cells[i])
+		for i := range s.Studies {
+			keepDefaultsOfFormat1(&s.Studies[i])
 		}
 	}
-	e, err := l.Prepare(ctx, s)
+	e, err := w.Prepare(ctx, s)
 	if err != nil {
 		return nil, err
 	}
@@ -46,18 +46,18 @@ func (l *Lab) Reopen(ctx context.Context, r *record.Record, sets []string) (*Exp
 	for _, now := range e.UsedPlugins() {
 		changed := func(then plugins.Plugin) bool { return then.Name == now.Name && now.ChangedSince(then) }
 		if slices.ContainsFunc(r.Plugins, changed) {
-			l.Notef("the plugin %s has changed since this run, so its scores may differ from the recorded ones", now.Name)
+			w.Notef("the plugin %s has changed since this run, so its scores may differ from the recorded ones", now.Name)
 		}
 	}
-	l.noteChangedFiles(r.ParamFiles, e.ParamFiles())
+	w.noteChangedFiles(r.ParamFiles, e.ParamFiles())
 	return e, nil
 }
 
 // noteChangedFiles goes by content, since a run and its files may have been moved.
-func (l *Lab) noteChangedFiles(then, now []plugins.ParamFile) {
+func (w *Workspace) noteChangedFiles(then, now []plugins.ParamFile) {
 	note := func(file plugins.ParamFile, others []plugins.ParamFile) {
 		if !slices.ContainsFunc(others, func(other plugins.ParamFile) bool { return other.SHA256 == file.SHA256 }) {
-			l.Notef("%s is not as it was in this run, so scores may differ from the recorded ones", file.Path)
+			w.Notef("%s is not as it was in this run, so scores may differ from the recorded ones", file.Path)
 		}
 	}
 	for _, file := range now {
@@ -77,17 +77,17 @@ func hasRead(r *record.Record, file datasets.File) bool {
 }
 
 // keepDefaultsOfFormat1 spells out the defaults that have changed since.
-func keepDefaultsOfFormat1(cell *spec.Cell) {
-	for i := range cell.Candidates {
-		cell.Candidates[i].TuneBlend = false
+func keepDefaultsOfFormat1(study *spec.Study) {
+	for i := range study.Candidates {
+		study.Candidates[i].TuneBlend = false
 	}
-	p := &cell.Protocol
+	p := &study.Protocol
 	if p.Task == protocol.Rank && p.Side == "" {
 		p.Side = protocol.BothSides
 	}
-	learns := !slices.ContainsFunc(cell.Candidates, func(c spec.Candidate) bool { return c.Learner == nil })
+	learns := !slices.ContainsFunc(study.Candidates, func(c spec.Candidate) bool { return c.Learner == nil })
 	keepsAllEdges := p.Task == protocol.Denoise && cmp.Or(p.Unlabelled, protocol.AllEdges) == protocol.AllEdges
-	if p.Graph == protocol.Auto && learns && !keepsAllEdges && (!cell.Baseline || p.Task == protocol.Denoise) {
+	if p.Graph == protocol.Auto && learns && !keepsAllEdges && (!study.Baseline || p.Task == protocol.Denoise) {
 		p.Graph = protocol.Disjoint
 	}
 }

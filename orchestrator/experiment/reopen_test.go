@@ -19,15 +19,15 @@ func TestARunOfFormat1KeepsItsDefaults(t *testing.T) {
 		{protocol.Classify, spec.Candidate{}, protocol.TrainGraph, ""},
 		{protocol.Denoise, spec.Candidate{Learner: &spec.Step{}}, protocol.TrainGraph, ""},
 	} {
-		cell := spec.Cell{Protocol: protocol.Default(), Candidates: []spec.Candidate{c.candidate}}
-		cell.Protocol.Task = c.task
+		study := spec.Study{Protocol: protocol.Default(), Candidates: []spec.Candidate{c.candidate}}
+		study.Protocol.Task = c.task
 		if c.task == protocol.Denoise {
-			cell.Protocol.Unlabelled = protocol.AllEdges
+			study.Protocol.Unlabelled = protocol.AllEdges
 		}
-		keepDefaultsOfFormat1(&cell)
-		graph := cell.Protocol.Mode(protocol.Request{Learner: c.candidate.Learner != nil})
-		if graph != c.graph || cell.Protocol.Side != c.side || cell.Candidates[0].Blends() {
-			t.Errorf("%s: graph %s, side %q, %+v", c.task, graph, cell.Protocol.Side, cell.Candidates[0].Reranking)
+		keepDefaultsOfFormat1(&study)
+		graph := study.Protocol.Mode(protocol.Request{Learner: c.candidate.Learner != nil})
+		if graph != c.graph || study.Protocol.Side != c.side || study.Candidates[0].Blends() {
+			t.Errorf("%s: graph %s, side %q, %+v", c.task, graph, study.Protocol.Side, study.Candidates[0].Reranking)
 		}
 	}
 }

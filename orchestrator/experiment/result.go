@@ -10,10 +10,10 @@ import (
 	"github.com/linklab/linklab/orchestrator/engine/cache"
 	"github.com/linklab/linklab/orchestrator/engine/runner"
 	"github.com/linklab/linklab/orchestrator/eval/metrics"
-	"github.com/linklab/linklab/orchestrator/plan"
+	"github.com/linklab/linklab/orchestrator/pipeline/plan"
+	"github.com/linklab/linklab/orchestrator/pipeline/stages"
 	"github.com/linklab/linklab/orchestrator/protocol"
 	"github.com/linklab/linklab/orchestrator/record"
-	"github.com/linklab/linklab/orchestrator/stages"
 )
 
 func messageOf(err error) *string {
@@ -25,9 +25,9 @@ func messageOf(err error) *string {
 
 // complete fills in the figures of the record's result i.
 func (e *Experiment) complete(ctx context.Context, r *record.Record, i int, o outcome) error {
-	cell, result := e.Cells[i], &r.Results[i]
-	e.account(cell, o, result)
-	overlap, err := e.overlap(ctx, cell)
+	study, result := e.Studies[i], &r.Results[i]
+	e.account(study, o, result)
+	overlap, err := e.overlap(ctx, study)
 	if err != nil {
 		return err
 	}
@@ -62,16 +62,16 @@ func (e *Experiment) complete(ctx context.Context, r *record.Record, i int, o ou
 	return nil
 }
 
-func (e *Experiment) overlap(ctx context.Context, cell *plan.Cell) (float64, error) {
+func (e *Experiment) overlap(ctx context.Context, study *plan.Study) (float64, error) {
 	var sum float64
-	for _, trials := range cell.Trials {
+	for _, trials := range study.Trials {
 		audit, err := e.audit(ctx, trials[0])
 		if err != nil {
 			return 0, err
 		}
 		sum += audit.Overlap
 	}
-	return sum / float64(len(cell.Trials)), nil
+	return sum / float64(len(study.Trials)), nil
 }
 
 // recordRepeat gathers what a repeat rests on, and copies its scores to a subfolder of the record.
@@ -83,7 +83,7 @@ func (e *Experiment) recordRepeat(ctx context.Context, choice Choice, test *runn
 	}
 	r = record.Repeat{
 		Candidate: winner.Candidate, Decision: choice.Best.Decision,
-		Scores: path.Join(subfolder, ScoresFile(winner.Cell)), Curves: e.curves(winner),
+		Scores: path.Join(subfolder, ScoresFile(winner.Study)), Curves: e.curves(winner),
 	}
 	if r.Audit, err = e.audit(ctx, winner); err != nil {
 		return r, evaluation, err
@@ -103,16 +103,16 @@ func (e *Experiment) digests(ctx context.Context, t *plan.Trial) (digests record
 		return known.(record.Digests), nil
 	}
 	err = e.WithFold(ctx, t.Fold, func(fold *protocol.Fold) error {
-		digests = record.DigestFold(e.DataOf(t.Cell).Schema, fold)
+		digests = record.DigestFold(e.DataOf(t.Study).Schema, fold)
 		e.digested.Store(t.Fold, digests)
 		return nil
 	})
 	return digests, err
 }
 
-// ScoresFile is the name of the file in which a cell's tests list their rows.
-func ScoresFile(cell *plan.Cell) string {
-	if metrics.TaskOf(cell.Protocol.Task).Ranks {
+// ScoresFile is the name of the file in which a study's tests list their rows.
+func ScoresFile(study *plan.Study) string {
+	if metrics.TaskOf(study.Protocol.Task).Ranks {
 		return record.RanksFile
 	}
 	return record.ScoresFile
@@ -152,14 +152,14 @@ func (e *Experiment) recordExternal(ctx context.Context, ensemble *runner.Stage,
 }
 
 // account adds up the time and the notes of all stages behind a result.
-func (e *Experiment) account(cell *plan.Cell, o outcome, result *record.Result) {
+func (e *Experiment) account(study *plan.Study, o outcome, result *record.Result) {
 	const mostNotes = 20
 	seconds := map[string]*float64{
-		stages.KindFit: &result.Seconds.Extract, stages.KindRivals: &result.Seconds.Extract, stages.KindExtract: &result.Seconds.Extract,
+		stages.KindFit: &result.Seconds.Extract, stages.KindHardNegatives: &result.Seconds.Extract, stages.KindExtract: &result.Seconds.Extract,
 		stages.KindLearn: &result.Seconds.Learn, stages.KindBlend: &result.Seconds.Learn,
 		stages.KindValidate: &result.Seconds.Evaluate, stages.KindTest: &result.Seconds.Evaluate,
 	}
-	seen, counted := map[*runner.Stage]bool{cell.Data: true, nil: true}, map[*cache.Journal]bool{nil: true}
+	seen, counted := map[*runner.Stage]bool{study.Data: true, nil: true}, map[*cache.Journal]bool{nil: true}
 	add := func(s *runner.Stage) {
 		journal := e.Runner.Journal(s)
 		if counted[journal] {
@@ -175,7 +175,7 @@ func (e *Experiment) account(cell *plan.Cell, o outcome, result *record.Result) 
 		}
 	}
 	plan.Walk(o.ensemble, seen, add)
-	for repeat, trials := range cell.Trials {
+	for repeat, trials := range study.Trials {
 		plan.Walk(o.tests[repeat], seen, add)
 		for _, t := range trials {
 			plan.Walk(t.Validate, seen, add)

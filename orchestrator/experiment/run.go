@@ -13,11 +13,11 @@ import (
 	"github.com/linklab/linklab/orchestrator/compare"
 	"github.com/linklab/linklab/orchestrator/engine/cache"
 	"github.com/linklab/linklab/orchestrator/engine/runner"
-	"github.com/linklab/linklab/orchestrator/plan"
+	"github.com/linklab/linklab/orchestrator/pipeline/plan"
 	"github.com/linklab/linklab/orchestrator/record"
 )
 
-// outcome is what became of a cell.
+// outcome is what became of a study.
 type outcome struct {
 	choices []Choice
 	// tests and errors have an entry for each repeat.
@@ -45,8 +45,8 @@ func (e *Experiment) Run(ctx context.Context, r *record.Record, options RunOptio
 	e.Runner.Observer = watcher
 
 	var all []*runner.Stage
-	for _, cell := range e.Cells {
-		for _, trials := range cell.Trials {
+	for _, study := range e.Studies {
+		for _, trials := range study.Trials {
 			for _, t := range trials {
 				all = append(all, t.Validate)
 			}
@@ -55,22 +55,22 @@ func (e *Experiment) Run(ctx context.Context, r *record.Record, options RunOptio
 	}
 	e.Runner.Expect(all...)
 
-	outcomes := make([]outcome, len(e.Cells))
-	var cells sync.WaitGroup
-	for i, cell := range e.Cells {
-		cells.Go(func() { outcomes[i] = e.runCell(ctx, cell) })
+	outcomes := make([]outcome, len(e.Studies))
+	var studies sync.WaitGroup
+	for i, study := range e.Studies {
+		studies.Go(func() { outcomes[i] = e.runStudy(ctx, study) })
 	}
-	if cells.Wait(); ctx.Err() != nil {
+	if studies.Wait(); ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
 	return e.store(ctx, r, options.RunsDir, outcomes)
 }
 
-func (e *Experiment) runCell(ctx context.Context, cell *plan.Cell) outcome {
-	n := len(cell.Trials)
+func (e *Experiment) runStudy(ctx context.Context, study *plan.Study) outcome {
+	n := len(study.Trials)
 	o := outcome{choices: make([]Choice, n), tests: make([]*runner.Stage, n), errors: make([]error, n)}
 	var repeats sync.WaitGroup
-	for repeat, trials := range cell.Trials {
+	for repeat, trials := range study.Trials {
 		repeats.Go(func() {
 			choice, test := e.Choose(ctx, trials), e.Plan.Test(trials[0])
 			if choice.Winner != nil && choice.Winner != trials[0] {
@@ -84,7 +84,7 @@ func (e *Experiment) runCell(ctx context.Context, cell *plan.Cell) outcome {
 		})
 	}
 	repeats.Wait()
-	if o.err() == nil && len(e.DataOf(cell).External) > 0 {
+	if o.err() == nil && len(e.DataOf(study).External) > 0 {
 		var winners []*plan.Trial
 		for _, choice := range o.choices {
 			winners = append(winners, choice.Winner)

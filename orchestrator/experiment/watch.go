@@ -29,8 +29,8 @@ func (e *Experiment) newWatcher(sink CurveSink) *watcher {
 	if sink == nil {
 		return w
 	}
-	for result, cell := range e.Cells {
-		for _, trials := range cell.Trials {
+	for result, study := range e.Studies {
+		for _, trials := range study.Trials {
 			for _, t := range trials {
 				trainers(t, func(step string, s *runner.Stage) {
 					w.curves[s.Order] = append(w.curves[s.Order], curveOwner{result, t.Candidate, t.Repeat, step})

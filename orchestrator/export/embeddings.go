@@ -24,8 +24,8 @@ import (
 func embeds(step spec.Step) bool { return step.Plugin.Has("embed") }
 
 func (j *Job) checkEmbedders() error {
-	if !slices.ContainsFunc(j.Cell.Candidates[0].Extractors, embeds) {
-		return problem.New("no extractor of the method %s has embeddings; `export features` gives what it does have", j.Cell.Method)
+	if !slices.ContainsFunc(j.Study.Candidates[0].Extractors, embeds) {
+		return problem.New("no extractor of the method %s has embeddings; `export features` gives what it does have", j.Study.Method)
 	}
 	return nil
 }
@@ -48,7 +48,7 @@ func (j *Job) writeEmbeddings(ctx context.Context, member *experiment.Member) er
 
 // writeTable writes NAME.npy, its rows' identifiers in NAME.tsv, and both in word2vec's format in NAME.txt.
 func (j *Job) writeTable(repeat int, name string, table sdk.Embedding) error {
-	schema := j.DataOf(j.Cell).Schema
+	schema := j.DataOf(j.Study).Schema
 	id, rows := schema.IDs.At, schema.NumNodes()
 	if table.OfRelations {
 		id, rows = func(i int) string { return schema.Relations[i].Name }, len(schema.Relations)

@@ -9,9 +9,9 @@ import (
 	"strconv"
 
 	"github.com/linklab/linklab/orchestrator/experiment"
-	"github.com/linklab/linklab/orchestrator/plan"
+	"github.com/linklab/linklab/orchestrator/pipeline/plan"
+	"github.com/linklab/linklab/orchestrator/pipeline/stages"
 	"github.com/linklab/linklab/orchestrator/record"
-	"github.com/linklab/linklab/orchestrator/stages"
 )
 
 // Kinds lists what can be exported.
@@ -20,8 +20,8 @@ var Kinds = []string{"folds", "scores", "features", "embeddings"}
 // Job is the export of one method under one condition.
 type Job struct {
 	*experiment.Experiment
-	Cell *plan.Cell
-	Dir  string
+	Study *plan.Study
+	Dir   string
 	// Guard refuses a path that must not be written to.
 	Guard func(path string) error
 	// Notef tells the user what is going on.
@@ -32,14 +32,14 @@ type Job struct {
 
 // Write exports one of Kinds into a folder for each repeat.
 func (j *Job) Write(ctx context.Context, kind string) error {
-	j.noteLeftovers(len(j.Cell.Trials))
+	j.noteLeftovers(len(j.Study.Trials))
 	if kind == "folds" {
-		for _, trials := range j.Cell.Trials {
+		for _, trials := range j.Study.Trials {
 			if err := j.writeFold(ctx, trials[0]); err != nil {
 				return err
 			}
 		}
-		return j.NoteNewFolds(ctx, j.Cell)
+		return j.NoteNewFolds(ctx, j.Study)
 	}
 	write := map[string]func(context.Context, *experiment.Member) error{
 		"scores": j.writeScores, "features": j.writeFeatures, "embeddings": j.writeEmbeddings,
@@ -49,7 +49,7 @@ func (j *Job) Write(ctx context.Context, kind string) error {
 			return err
 		}
 	}
-	members, err := j.Members(ctx, j.Cell)
+	members, err := j.Members(ctx, j.Study)
 	if err != nil {
 		return err
 	}
@@ -96,7 +96,7 @@ func (j *Job) writeScores(ctx context.Context, member *experiment.Member) error 
 	if err != nil {
 		return err
 	}
-	name := experiment.ScoresFile(j.Cell)
+	name := experiment.ScoresFile(j.Study)
 	scores, err := os.ReadFile(filepath.Join(entry.Path(stages.ScoresPart), name))
 	if err != nil {
 		return err

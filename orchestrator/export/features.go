@@ -15,7 +15,7 @@ import (
 
 // writeFeatures lists the values that are not zero, of the columns that a learner would see.
 func (j *Job) writeFeatures(ctx context.Context, member *experiment.Member) error {
-	schema, rows := j.DataOf(j.Cell).Schema, member.Method.Rows
+	schema, rows := j.DataOf(j.Study).Schema, member.Method.Rows
 	if member.Method.Learner == nil {
 		rows = j.Plan.WholeFold(member.Trial)
 	}

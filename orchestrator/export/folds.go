@@ -5,7 +5,7 @@ import (
 	"errors"
 	"strconv"
 
-	"github.com/linklab/linklab/orchestrator/plan"
+	"github.com/linklab/linklab/orchestrator/pipeline/plan"
 	"github.com/linklab/linklab/orchestrator/protocol"
 	"github.com/linklab/linklab/orchestrator/record"
 	"github.com/linklab/linklab/plugins/sdk"
@@ -13,7 +13,7 @@ import (
 
 // writeFold writes the graph of the test rows, and all rows. Training rows that do not rotate are all part 0.
 func (j *Job) writeFold(ctx context.Context, t *plan.Trial) error {
-	data := j.DataOf(j.Cell)
+	data := j.DataOf(j.Study)
 	return j.WithFold(ctx, j.Plan.WholeFold(t), func(fold *protocol.Fold) error {
 		edges := fold.Edits.Apply(data.Graph).Edges
 		err := j.table(t.Repeat, "graph.tsv", nil, func(table *record.Table) error {

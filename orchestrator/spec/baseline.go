@@ -12,10 +12,10 @@ const (
 	baselineLearner   = "logistic"
 )
 
-// baselines makes a cell for each condition that wants the baseline and does not list it itself. Where `degree` is
+// baselines makes a study for each condition that wants the baseline and does not list it itself. Where `degree` is
 // listed without a learner, it gets the baseline's, so that the name means one thing in every table.
-func (l *loader) baselines(cells []Cell, at place) []Cell {
-	if !slices.ContainsFunc(cells, func(cell Cell) bool { return cell.Protocol.WantsBaseline() }) {
+func (l *loader) baselines(studies []Study, at place) []Study {
+	if !slices.ContainsFunc(studies, func(study Study) bool { return study.Protocol.WantsBaseline() }) {
 		return nil
 	}
 	params := newMap(at).with("relations", newText(at, "all"))
@@ -26,34 +26,34 @@ func (l *loader) baselines(cells []Cell, at place) []Cell {
 	}
 	baseline := []Candidate{{Params: map[string]any{}, Extractors: []Step{*extractor}, Learner: learner, Additive: true}}
 	covered := map[string]bool{}
-	for i, cell := range cells {
-		if cell.Method != baselineExtractor {
+	for i, study := range studies {
+		if study.Method != baselineExtractor {
 			continue
 		}
-		covered[string(mustMarshal(cell.Condition))] = true
-		if cell.Protocol.WantsBaseline() && len(cell.Candidates) == 1 && cell.Candidates[0].Learner == nil {
-			cells[i].Candidates = baseline
+		covered[string(mustMarshal(study.Condition))] = true
+		if study.Protocol.WantsBaseline() && len(study.Candidates) == 1 && study.Candidates[0].Learner == nil {
+			studies[i].Candidates = baseline
 		}
 	}
-	var baselines []Cell
-	for _, cell := range cells {
-		condition := string(mustMarshal(cell.Condition))
-		if covered[condition] || !cell.Protocol.WantsBaseline() {
+	var baselines []Study
+	for _, study := range studies {
+		condition := string(mustMarshal(study.Condition))
+		if covered[condition] || !study.Protocol.WantsBaseline() {
 			continue
 		}
 		covered[condition] = true
-		cell.Method, cell.Baseline, cell.Candidates = baselineExtractor, true, baseline
-		baselines = append(baselines, cell)
+		study.Method, study.Baseline, study.Candidates = baselineExtractor, true, baseline
+		baselines = append(baselines, study)
 	}
 	return baselines
 }
 
 // checkBaselineName keeps a method that knows more than degrees from passing for the baseline.
-func (l *loader) checkBaselineName(m *method, cell Cell) {
-	if cell.Method != baselineExtractor || !cell.Protocol.WantsBaseline() {
+func (l *loader) checkBaselineName(m *method, study Study) {
+	if study.Method != baselineExtractor || !study.Protocol.WantsBaseline() {
 		return
 	}
-	for _, candidate := range cell.Candidates {
+	for _, candidate := range study.Candidates {
 		if slices.ContainsFunc(candidate.Extractors, func(s Step) bool { return s.Plugin.Name != baselineExtractor }) {
 			l.add(m.written.problem("name", "%q is the name of the baseline; choose another", baselineExtractor))
 		}

@@ -15,44 +15,44 @@ import (
 
 // Limits on a sweep, over all methods.
 const (
-	maxCells    = 10_000
+	maxStudies  = 10_000
 	maxSettings = 100_000
 )
 
 const defaultSeed = 1
 
-// cells expands the methods' sweeps, and adds the baseline.
-func (l *loader) cells(methods []*method) []Cell {
+// studies expands the methods' sweeps, and adds the baseline.
+func (l *loader) studies(methods []*method) []Study {
 	conditions, candidates := make([][]factor, len(methods)), make([][]factor, len(methods))
-	var cellCount, settingCount float64
+	var studyCount, settingCount float64
 	for i, m := range methods {
 		conditions[i], candidates[i] = l.divide(m)
-		cellCount += size(conditions[i])
+		studyCount += size(conditions[i])
 		settingCount += size(conditions[i]) * size(candidates[i])
-		if cellCount > maxCells || settingCount > maxSettings {
+		if studyCount > maxStudies || settingCount > maxSettings {
 			at := cmp.Or(m.written.get("sweep"), m.setting.get("sweep"))
 			l.add(at.problem("sweep", "makes %.6g settings in %.6g results; the limits are %d and %d. Shorten its lists, or draw from them with `random`",
-				settingCount, cellCount, maxSettings, maxCells))
+				settingCount, studyCount, maxSettings, maxStudies))
 			return nil
 		}
 	}
-	var cells []Cell
+	var studies []Study
 	taken := map[string]*method{}
 	for i, m := range methods {
 		for point := range combinations(conditions[i]) {
-			cell := l.cell(m, point, candidates[i])
-			id := cell.Method + "\x00" + string(mustMarshal(cell.Condition))
-			if other := taken[id]; other != nil && other != m && cell.Method != "" {
-				l.add(m.written.problem("methods", "two methods are called %q (the other on line %d); give one a `name`", cell.Method, other.written.line))
+			study := l.study(m, point, candidates[i])
+			id := study.Method + "\x00" + string(mustMarshal(study.Condition))
+			if other := taken[id]; other != nil && other != m && study.Method != "" {
+				l.add(m.written.problem("methods", "two methods are called %q (the other on line %d); give one a `name`", study.Method, other.written.line))
 			}
-			taken[id], cells = m, append(cells, cell)
-			l.checkBaselineName(m, cell)
+			taken[id], studies = m, append(studies, study)
+			l.checkBaselineName(m, study)
 		}
 	}
 	if len(l.found) > 0 || l.failure != nil {
 		return nil
 	}
-	return append(cells, l.baselines(cells, methods[0].written.place)...)
+	return append(studies, l.baselines(studies, methods[0].written.place)...)
 }
 
 // divide tells the axes that are reported apart from those that are chosen on validation data.
@@ -70,21 +70,21 @@ func (l *loader) divide(m *method) (conditions, candidates []factor) {
 	return l.factors(apart, seed), l.factors(chosen, seed)
 }
 
-func (l *loader) cell(m *method, point []assignment, candidates []factor) Cell {
+func (l *loader) study(m *method, point []assignment, candidates []factor) Study {
 	setting, condition := l.apply(m.setting, point)
-	cell := Cell{Condition: condition, Protocol: l.protocol(setting)}
-	cell.Dataset = l.dataset(setting).ForRelations(cell.Protocol.Relations)
+	study := Study{Condition: condition, Protocol: l.protocol(setting)}
+	study.Dataset = l.dataset(setting).ForRelations(study.Protocol.Relations)
 	l.part(setting, "seed")
-	cell.Seed = setting.intOf("seed", defaultSeed)
-	cell.Select = l.metric(m, cell.Protocol.Task)
+	study.Seed = setting.intOf("seed", defaultSeed)
+	study.Select = l.metric(m, study.Protocol.Task)
 	for point := range combinations(candidates) {
 		chosen, params := l.apply(setting, point)
 		candidate := l.candidate(m, chosen)
-		candidate.Params, candidate.Reranking = params, l.reranking(m, chosen, candidate, cell.Protocol.Task)
-		cell.Candidates = append(cell.Candidates, candidate)
+		candidate.Params, candidate.Reranking = params, l.reranking(m, chosen, candidate, study.Protocol.Task)
+		study.Candidates = append(study.Candidates, candidate)
 	}
-	cell.Method = cmp.Or(m.name, defaultName(cell.Candidates))
-	return cell
+	study.Method = cmp.Or(m.name, defaultName(study.Candidates))
+	return study
 }
 
 // part checks one key of a setting, which an axis may have changed. It is nil without a usable value.

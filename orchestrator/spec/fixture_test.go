@@ -66,7 +66,7 @@ func tryLoad(t testing.TB, text string, sets ...string) (*Spec, error) {
 	return Load(t.Context(), file, sets, testPlugins)
 }
 
-// load also checks that the resolved spec, in another folder, gives the same cells.
+// load also checks that the resolved spec, in another folder, gives the same studies.
 func load(t testing.TB, text string, sets ...string) *Spec {
 	t.Helper()
 	s, err := tryLoad(t, text, sets...)
@@ -83,17 +83,17 @@ func checkRoundTrip(t testing.TB, s *Spec) {
 	if err != nil {
 		t.Fatalf("%v in\n%s", err, s.Resolved())
 	}
-	if diff := cmp.Diff(string(mustMarshal(s.Cells)), string(mustMarshal(again.Cells))); diff != "" {
-		t.Fatalf("the resolved spec gives other cells:\n%s\n%s", diff, s.Resolved())
+	if diff := cmp.Diff(string(mustMarshal(s.Studies)), string(mustMarshal(again.Studies))); diff != "" {
+		t.Fatalf("the resolved spec gives other studies:\n%s\n%s", diff, s.Resolved())
 	}
 }
 
-// outlineOf has a line for each cell: its method, its condition and its candidates' params.
+// outlineOf has a line for each study: its method, its condition and its candidates' params.
 func outlineOf(s *Spec) string {
 	var lines []string
-	for _, cell := range s.Cells {
-		line := fmt.Sprintf("%s %v:", cell.Method, cell.Condition)
-		for _, c := range cell.Candidates {
+	for _, study := range s.Studies {
+		line := fmt.Sprintf("%s %v:", study.Method, study.Condition)
+		for _, c := range study.Candidates {
 			line += " "
 			for _, step := range c.Extractors {
 				line += string(step.Params)

@@ -12,7 +12,7 @@ import (
 )
 
 // Resolved is the spec as it ran: --set applied, defaults filled in, paths absolute, and no
-// credentials. Loading it, from any folder, gives the same cells.
+// credentials. Loading it, from any folder, gives the same studies.
 func (s *Spec) Resolved() []byte {
 	var text bytes.Buffer
 	encoder := yaml.NewEncoder(&text)

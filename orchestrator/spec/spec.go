@@ -1,5 +1,5 @@
 // Package spec reads an experiment's YAML file, checks it against the schemas of its plugins, and
-// expands its methods and sweeps into cells.
+// expands its methods and sweeps into studies.
 package spec
 
 import (
@@ -22,8 +22,8 @@ type Spec struct {
 	Dir      string   `koanf:"base_dir"`
 	Tracking Tracking `koanf:"tracking"`
 	Slurm    Slurm    `koanf:"slurm"`
-	// Cells come in the order of the methods, the baseline last.
-	Cells []Cell `koanf:"-"`
+	// Studies come in the order of the methods, the baseline last.
+	Studies []Study `koanf:"-"`
 
 	written, resolved *node
 }
@@ -85,7 +85,7 @@ func Load(ctx context.Context, file string, sets []string, registry Registry) (*
 	}
 	methods := l.methods(root)
 	l.reranks = slices.ContainsFunc(methods, func(m *method) bool { return m.has("rerank") })
-	s.Cells = l.cells(methods)
+	s.Studies = l.studies(methods)
 	if err := l.err(); err != nil {
 		return nil, err
 	}

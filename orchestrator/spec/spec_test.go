@@ -15,12 +15,12 @@ import (
 
 func TestDefaults(t *testing.T) {
 	s := load(t, "dataset: demo\nextractor: transe\n")
-	cell := s.Cells[0]
-	if s.Name != "spec" || cell.Seed != 1 || cell.Select != "auprc" || cell.Dataset.Name != "demo" || cell.Baseline || !s.Cells[1].Baseline {
-		t.Errorf("got %s with %+v", s.Name, s.Cells)
+	study := s.Studies[0]
+	if s.Name != "spec" || study.Seed != 1 || study.Select != "auprc" || study.Dataset.Name != "demo" || study.Baseline || !s.Studies[1].Baseline {
+		t.Errorf("got %s with %+v", s.Name, s.Studies)
 	}
-	if cell := load(t, "{dataset: demo, extractor: transe, seed: 0, protocol: {task: rank}}").Cells[0]; cell.Seed != 0 || cell.Select != "mrr" {
-		t.Errorf("got seed %d and select %s", cell.Seed, cell.Select)
+	if study := load(t, "{dataset: demo, extractor: transe, seed: 0, protocol: {task: rank}}").Studies[0]; study.Seed != 0 || study.Select != "mrr" {
+		t.Errorf("got seed %d and select %s", study.Seed, study.Select)
 	}
 }
 
@@ -28,7 +28,7 @@ func TestSpellingChangesNoParams(t *testing.T) {
 	const want = `{"dim":1000,"lr":0.001,"margin":1}`
 	for _, params := range []string{"{dim: 1000}", "{dim: 1e3, lr: 1e-3}", "{margin: 1.0, lr: 0.001, dim: 1000.0}", "{lr: .00100, dim: 1_000, margin: null}"} {
 		s := load(t, "dataset: demo\nextractor: {plugin: transe, params: "+params+"}")
-		if got := string(s.Cells[0].Candidates[0].Extractors[0].Params); got != want {
+		if got := string(s.Studies[0].Candidates[0].Extractors[0].Params); got != want {
 			t.Errorf("%s gives %s", params, got)
 		}
 	}
@@ -41,14 +41,14 @@ dataset: {edges: 1.10, label_values: {positive: [1.0, True]}}
 extractor: degree
 protocol: {relations: [007, 1e5, 1.10, NA, no, true, 0x1F, .inf], imbalance: 1:10}
 `)
-	cell := s.Cells[0]
-	if want := []string{"007", "1e5", "1.10", "NA", "no", "true", "0x1F", ".inf"}; !slices.Equal(cell.Protocol.Relations, want) {
-		t.Errorf("relations %q", cell.Protocol.Relations)
+	study := s.Studies[0]
+	if want := []string{"007", "1e5", "1.10", "NA", "no", "true", "0x1F", ".inf"}; !slices.Equal(study.Protocol.Relations, want) {
+		t.Errorf("relations %q", study.Protocol.Relations)
 	}
-	if got := fmt.Sprint(s.Name, " ", cell.Dataset.LabelValues.Positive, " ", cell.Protocol.Imbalance.Test); got != "2024-01-01 [1.0 True] 1:10" {
+	if got := fmt.Sprint(s.Name, " ", study.Dataset.LabelValues.Positive, " ", study.Protocol.Imbalance.Test); got != "2024-01-01 [1.0 True] 1:10" {
 		t.Error(got)
 	}
-	if got := cell.Dataset.Edges.File; got != filepath.Join(s.Dir, "1.10") {
+	if got := study.Dataset.Edges.File; got != filepath.Join(s.Dir, "1.10") {
 		t.Errorf("edges %s", got)
 	}
 }
@@ -56,28 +56,28 @@ protocol: {relations: [007, 1e5, 1.10, NA, no, true, 0x1F, .inf], imbalance: 1:1
 func TestYAMLAsEditorsSaveIt(t *testing.T) {
 	s := load(t, "\ufeff---\r\ndataset: demo\r\nmethods:\r\n- &a {extractor: paths, learner: tree}\r\n- &b {<<: *a, learner: logistic}\r\n- {<<: *b, name: again}\r\n---\r\n")
 	var names []string
-	for _, cell := range s.Cells {
-		names = append(names, cell.Method)
+	for _, study := range s.Studies {
+		names = append(names, study.Method)
 	}
-	if want := []string{"paths+tree", "paths+logistic", "again", "degree"}; !slices.Equal(names, want) || s.Cells[2].Candidates[0].Learner.Name != "logistic" {
+	if want := []string{"paths+tree", "paths+logistic", "again", "degree"}; !slices.Equal(names, want) || s.Studies[2].Candidates[0].Learner.Name != "logistic" {
 		t.Errorf("got %q", names)
 	}
 }
 
 func TestCommandStartsBesideTheSpec(t *testing.T) {
 	s := load(t, "dataset: demo\nextractor: paths\nlearner: {command: [python, 01.py], params: {limit: null, options: {b: 1.00, a: 007, c: 1e3}}}")
-	learner := s.Cells[0].Candidates[0].Learner
+	learner := s.Studies[0].Candidates[0].Learner
 	if command := learner.Plugin.Command; command.Dir != filepath.Dir(s.File) || !slices.Equal(command.Args, []string{"python", "01.py"}) {
 		t.Errorf("command %+v", command)
 	}
-	if got := s.Cells[0].Method + string(learner.Params); got != `paths+mine{"limit":null,"options":{"a":"007","b":1.0,"c":1000}}` {
+	if got := s.Studies[0].Method + string(learner.Params); got != `paths+mine{"limit":null,"options":{"a":"007","b":1.0,"c":1000}}` {
 		t.Error(got)
 	}
 }
 
 func TestLabelsTakeTheOneTarget(t *testing.T) {
 	s := load(t, "dataset: {edges: e.tsv, labels: l.tsv}\nextractor: degree\nsweep: {grid: {protocol.relations: [[a], [b]]}}")
-	if a, b := s.Cells[0].Dataset.Labels.Relation, s.Cells[1].Dataset.Labels.Relation; a != "a" || b != "b" {
+	if a, b := s.Studies[0].Dataset.Labels.Relation, s.Studies[1].Dataset.Labels.Relation; a != "a" || b != "b" {
 		t.Errorf("got %q and %q", a, b)
 	}
 }
@@ -96,9 +96,9 @@ tracking: {uri: "https://user:secret@example.org/mlflow?token=secret", experimen
 	if want := (Slurm{Partition: "cpu", Time: "1:30:00", Memory: "16G", CPUs: 8, MaxJobs: 100}); s.Slurm != want || s.Tracking.Experiment != "2024" {
 		t.Errorf("got %+v and %+v", s.Slurm, s.Tracking)
 	}
-	c := s.Cells[0].Candidates[0]
-	if first := c.Extractors[0]; s.Cells[0].Method != "first+paths+tree" || !first.AsScore || first.CrossFit != 3 || c.Rerank != 100 || s.Cells[1].Candidates[0].Rerank != 0 {
-		t.Errorf("got %+v", s.Cells)
+	c := s.Studies[0].Candidates[0]
+	if first := c.Extractors[0]; s.Studies[0].Method != "first+paths+tree" || !first.AsScore || first.CrossFit != 3 || c.Rerank != 100 || s.Studies[1].Candidates[0].Rerank != 0 {
+		t.Errorf("got %+v", s.Studies)
 	}
 	if resolved := string(s.Resolved()); strings.Contains(resolved, "secret") || !strings.Contains(resolved, "https://example.org/mlflow") {
 		t.Error(resolved)

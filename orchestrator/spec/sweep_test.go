@@ -79,9 +79,9 @@ func TestSweeps(t *testing.T) {
 }
 
 func TestSettingOneKeyKeepsAShorthand(t *testing.T) {
-	cell := load(t, "dataset: edges.tsv\nextractor: degree\nprotocol: {imbalance: '1:10'}",
-		"protocol.imbalance.train=1:4", "dataset.edges.format=csv").Cells[0]
-	if im, edges := cell.Protocol.Imbalance, cell.Dataset.Edges; im.Train != "1:4" || im.Test != "1:10" || edges.Format != "csv" || !strings.HasSuffix(edges.File, "/edges.tsv") {
+	study := load(t, "dataset: edges.tsv\nextractor: degree\nprotocol: {imbalance: '1:10'}",
+		"protocol.imbalance.train=1:4", "dataset.edges.format=csv").Studies[0]
+	if im, edges := study.Protocol.Imbalance, study.Dataset.Edges; im.Train != "1:4" || im.Test != "1:10" || edges.Format != "csv" || !strings.HasSuffix(edges.File, "/edges.tsv") {
 		t.Errorf("got %+v and %+v", im, edges)
 	}
 }
@@ -93,13 +93,13 @@ func TestRandomSearch(t *testing.T) {
 	const dim, lr = "extractor.params.dim: {min: 2, max: 5}", "extractor.params.lr: {min: 1e-4, max: 1, log: true}"
 	s := search(1, 400, dim+", "+lr)
 	dims, small := map[int64]int{}, 0
-	for _, c := range s.Cells[0].Candidates {
+	for _, c := range s.Studies[0].Candidates {
 		dims[c.Params["extractor.params.dim"].(int64)]++
 		if lr, _ := c.Params["extractor.params.lr"].(float64); lr < 0.01 {
 			small++
 		}
 	}
-	if len(s.Cells[0].Candidates) != 400 || len(dims) != 4 || min(dims[2], dims[5]) < 70 || small < 160 || small > 240 {
+	if len(s.Studies[0].Candidates) != 400 || len(dims) != 4 || min(dims[2], dims[5]) < 70 || small < 160 || small > 240 {
 		t.Errorf("dims %v; %d rates in the lower half", dims, small)
 	}
 	first, _, _ := strings.Cut(outlineOf(search(1, 10, lr+", "+dim)), "\n")
@@ -109,9 +109,9 @@ func TestRandomSearch(t *testing.T) {
 	if strings.HasPrefix(outlineOf(search(2, 10, dim+", "+lr)), first) {
 		t.Error("the draws ignore the seed")
 	}
-	for _, cell := range search(1, 50, dim+", seed: [1, 2]").Cells[:2] {
-		if len(cell.Candidates) != 4 {
-			t.Errorf("%v has %d candidates, not all 4", cell.Condition, len(cell.Candidates))
+	for _, study := range search(1, 50, dim+", seed: [1, 2]").Studies[:2] {
+		if len(study.Candidates) != 4 {
+			t.Errorf("%v has %d candidates, not all 4", study.Condition, len(study.Candidates))
 		}
 	}
 }

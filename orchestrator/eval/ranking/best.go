@@ -39,9 +39,9 @@ func Best[S cmp.Ordered](scores []S, excluded []int, k int) []int {
 	return best
 }
 
-// Rivals returns what a reranker is to learn from: those of the sorted positives that reach a
+// HardNegatives returns what a reranker is to learn from: those of the sorted positives that reach a
 // shortlist of top candidates, and for each up to count others from that shortlist. No rival is a known triple.
-func (s *Search) Rivals(ctx context.Context, positives sdk.Triples, top, count int, seed uint64) (reached, rivals sdk.Triples, err error) {
+func (s *Search) HardNegatives(ctx context.Context, positives sdk.Triples, top, count int, seed uint64) (reached, rivals sdk.Triples, err error) {
 	var mu sync.Mutex
 	var good, bad []sdk.Triple
 	err = s.sweep(ctx, positives, func(_ context.Context, t tile, scores []float32) error {

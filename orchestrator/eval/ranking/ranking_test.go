@@ -124,7 +124,7 @@ func TestRerankingOrdersTheShortlistAlone(t *testing.T) {
 func TestRivalsAreNeverKnown(t *testing.T) {
 	schema, known, positives := world(rand.New(rand.NewPCG(1, 2)))
 	search := &Search{Schema: schema, Known: known, Score: randomScores(schema, 1, 1000).scorer, Workers: 2}
-	reached, rivals, err := search.Rivals(t.Context(), positives, 10, 3, 1)
+	reached, rivals, err := search.HardNegatives(t.Context(), positives, 10, 3, 1)
 	if err != nil || reached.Len() == 0 || rivals.Len() < reached.Len() {
 		t.Fatalf("%d positives, %d rivals, error %v", reached.Len(), rivals.Len(), err)
 	}

@@ -4,9 +4,9 @@ import (
 	"slices"
 
 	"github.com/linklab/linklab/orchestrator/engine/runner"
+	"github.com/linklab/linklab/orchestrator/pipeline/stages"
 	"github.com/linklab/linklab/orchestrator/protocol"
 	"github.com/linklab/linklab/orchestrator/spec"
-	"github.com/linklab/linklab/orchestrator/stages"
 )
 
 // finalLearners each leave out one share of the rows, on which they are then calibrated.
@@ -20,13 +20,13 @@ type Final struct {
 	Calibrate *runner.Stage
 }
 
-// Final lays out the final model of a cell's candidate, whose blend is settled, under [protocol.Config.Final].
-func (p *Plan) Final(of *Cell, config protocol.Config, c spec.Candidate) *Final {
-	cell := &Cell{Cell: of.Cell, Data: of.Data}
-	cell.Protocol, cell.Candidates = config, []spec.Candidate{c}
-	t := &Trial{Cell: cell, Repeat: finalRepeat}
-	own := planner{p, t, protocol.Request{Seed: cell.Seed, Learner: true, Final: true}, t.seed()}
-	t.Fold = own.add(stages.Fold(cell.Data, config, own.request))
+// Final lays out the final model of a study's candidate, whose blend is settled, under [protocol.Config.Final].
+func (p *Plan) Final(of *Study, config protocol.Config, c spec.Candidate) *Final {
+	study := &Study{Study: of.Study, Data: of.Data}
+	study.Protocol, study.Candidates = config, []spec.Candidate{c}
+	t := &Trial{Study: study, Repeat: finalRepeat}
+	own := planner{p, t, protocol.Request{Seed: study.Seed, Learner: true, Final: true}, t.seed()}
+	t.Fold = own.add(stages.Fold(study.Data, config, own.request))
 	f := &Final{Trial: t}
 	var unseen []stages.Unseen
 	if c.Learner == nil {

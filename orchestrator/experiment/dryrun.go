@@ -5,13 +5,13 @@ import (
 	"slices"
 
 	"github.com/linklab/linklab/orchestrator/engine/runner"
-	"github.com/linklab/linklab/orchestrator/plan"
-	"github.com/linklab/linklab/orchestrator/stages"
+	"github.com/linklab/linklab/orchestrator/pipeline/plan"
+	"github.com/linklab/linklab/orchestrator/pipeline/stages"
 	"github.com/linklab/linklab/registry/datasets"
 )
 
-// Outlook is what a run would do.
-type Outlook struct {
+// DryRun is what a run would do.
+type DryRun struct {
 	Name     string             `json:"name"`
 	Datasets []datasets.Summary `json:"datasets"`
 	Methods  []MethodOutlook    `json:"methods"`
@@ -28,23 +28,23 @@ type MethodOutlook struct {
 	Trials     int    `json:"trials"`
 }
 
-// Outlook counts the trials and the stages of a run, and the stages that are cached.
-func (e *Experiment) Outlook() Outlook {
+// DryRun counts the trials and the stages of a run, and the stages that are cached.
+func (e *Experiment) DryRun() DryRun {
 	forecast := runner.NewForecast(e.Cache)
-	o := Outlook{Name: e.Spec.Name, ByKind: forecast.Kinds}
+	o := DryRun{Name: e.Spec.Name, ByKind: forecast.Kinds}
 	for _, data := range e.Data {
 		o.Datasets = append(o.Datasets, data.Summary)
 	}
-	for _, cell := range e.Cells {
-		i := slices.IndexFunc(o.Methods, func(m MethodOutlook) bool { return m.Method == cell.Method })
+	for _, study := range e.Studies {
+		i := slices.IndexFunc(o.Methods, func(m MethodOutlook) bool { return m.Method == study.Method })
 		if i < 0 {
-			i, o.Methods = len(o.Methods), append(o.Methods, MethodOutlook{Method: cell.Method, Candidates: len(cell.Candidates)})
+			i, o.Methods = len(o.Methods), append(o.Methods, MethodOutlook{Method: study.Method, Candidates: len(study.Candidates)})
 		}
-		trials := len(cell.Trials) * len(cell.Candidates)
+		trials := len(study.Trials) * len(study.Candidates)
 		o.Methods[i].Conditions++
 		o.Methods[i].Trials += trials
 		o.Trials += trials
-		e.forecastCell(forecast, cell)
+		e.forecastStudy(forecast, study)
 	}
 	for _, tally := range o.ByKind {
 		o.Stages += tally.Stages
@@ -55,9 +55,9 @@ func (e *Experiment) Outlook() Outlook {
 
 var errNotCached = errors.New("not cached")
 
-func (e *Experiment) forecastCell(forecast *runner.Forecast, cell *plan.Cell) {
+func (e *Experiment) forecastStudy(forecast *runner.Forecast, study *plan.Study) {
 	var winners []*plan.Trial
-	for _, trials := range cell.Trials {
+	for _, trials := range study.Trials {
 		choice := choose(trials, func(t *plan.Trial) (stages.Validation, error) {
 			if entry := forecast.Add(t.Validate); entry != nil {
 				return stages.ReadValidation(entry)
@@ -70,7 +70,7 @@ func (e *Experiment) forecastCell(forecast *runner.Forecast, cell *plan.Cell) {
 		forecast.Add(e.Plan.Test(choice.Winner))
 		winners = append(winners, choice.Winner)
 	}
-	if len(e.DataOf(cell).External) > 0 {
+	if len(e.DataOf(study).External) > 0 {
 		forecast.Add(e.Plan.External(winners))
 	}
 }

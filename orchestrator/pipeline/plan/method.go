@@ -4,9 +4,9 @@ import (
 	"slices"
 
 	"github.com/linklab/linklab/orchestrator/engine/runner"
+	"github.com/linklab/linklab/orchestrator/pipeline/stages"
 	"github.com/linklab/linklab/orchestrator/protocol"
 	"github.com/linklab/linklab/orchestrator/spec"
-	"github.com/linklab/linklab/orchestrator/stages"
 )
 
 // planner adds the stages of one trial's method to a plan.
@@ -21,7 +21,7 @@ func (p planner) add(s *runner.Stage) *runner.Stage { return p.Trial.add(p.plan,
 
 // parts lists the parts of the training rows: none, unless they rotate.
 func (p planner) parts() (parts []int) {
-	for k := 0; p.Cell.Protocol.Mode(p.request) == protocol.Rotate && k < p.Cell.Protocol.Parts; k++ {
+	for k := 0; p.Study.Protocol.Mode(p.request) == protocol.Rotate && k < p.Study.Protocol.Parts; k++ {
 		parts = append(parts, k)
 	}
 	return parts
@@ -29,7 +29,7 @@ func (p planner) parts() (parts []int) {
 
 func (p planner) method(c spec.Candidate) stages.Method {
 	if c.Learner == nil {
-		return p.extractor(c.Extractors[0], nil).Alone().On(p.Cell.Data, p.Fold)
+		return p.extractor(c.Extractors[0], nil).Alone().On(p.Study.Data, p.Fold)
 	}
 	members, first := p.features(c)
 	for i := range members {
@@ -41,7 +41,7 @@ func (p planner) method(c spec.Candidate) stages.Method {
 		m.Reranking, m.First = c.Reranking, new(first.Alone())
 	}
 	if c.TuneBlend {
-		m.Tuned = p.add(stages.Blend(m, p.Fold, p.Cell.Protocol))
+		m.Tuned = p.add(stages.Blend(m, p.Fold, p.Study.Protocol))
 	}
 	return m
 }
@@ -49,11 +49,11 @@ func (p planner) method(c spec.Candidate) stages.Method {
 // features lays out all but the learners: one method for all rows or, where features differ from fit to fit, one for
 // each part. New pairs then get those features from that part's fit too. first makes a reranker's shortlists.
 func (p planner) features(c spec.Candidate) (members []stages.Method, first stages.Extractor) {
-	m := stages.Method{Learner: c.Learner, Additive: c.Additive}.On(p.Cell.Data, p.Fold)
+	m := stages.Method{Learner: c.Learner, Additive: c.Additive}.On(p.Study.Data, p.Fold)
 	parts := p.parts()
 	if c.Rerank > 0 {
 		first = p.extractor(c.Extractors[0], parts)
-		m.Rows = p.add(stages.Rivals(first, c.Rerank, p.Cell.Data, p.Fold, p.Cell.Protocol, p.seed))
+		m.Rows = p.add(stages.HardNegatives(first, c.Rerank, p.Study.Data, p.Fold, p.Study.Protocol, p.seed))
 	}
 	if parts == nil || !slices.ContainsFunc(c.Extractors, spec.Step.FeaturesPerFit) {
 		for _, step := range c.Extractors {
@@ -78,7 +78,7 @@ func (p planner) features(c spec.Candidate) (members []stages.Method, first stag
 
 func (p planner) extract(m stages.Method) stages.Method {
 	for i := range m.Extractors {
-		if p.Cell.Protocol.Graph == protocol.WithoutExamples && p.Cell.Protocol.Task == protocol.Classify {
+		if p.Study.Protocol.Graph == protocol.WithoutExamples && p.Study.Protocol.Task == protocol.Classify {
 			m.Extractors[i].Pool = stages.FoldPool
 		}
 		m.Extractors[i].Features = p.add(stages.Extract(m, i))
@@ -94,13 +94,13 @@ func (p planner) extractor(step spec.Step, parts []int) stages.Extractor {
 		e.Parts, shares = append(e.Parts, p.fitOnPart(step, k)), 0
 	}
 	for index := range max(shares, 1) {
-		e.Fits = append(e.Fits, p.fit(step, stages.Graph(p.Cell.Data, p.Fold, stages.Share{Index: index, Of: shares}), nil))
+		e.Fits = append(e.Fits, p.fit(step, stages.Graph(p.Study.Data, p.Fold, stages.Share{Index: index, Of: shares}), nil))
 	}
 	return e
 }
 
 func (p planner) fitOnPart(step spec.Step, part int) stages.Fitted {
-	fitted := p.fit(step, stages.PartGraph(p.Cell.Data, p.Fold, part), new(p.Fold.Part(stages.PartRows(part))))
+	fitted := p.fit(step, stages.PartGraph(p.Study.Data, p.Fold, part), new(p.Fold.Part(stages.PartRows(part))))
 	fitted.Rows = stages.PartRows(part)
 	return fitted
 }
@@ -108,7 +108,7 @@ func (p planner) fitOnPart(step spec.Step, part int) stages.Fitted {
 func (p planner) fit(step spec.Step, graph *runner.Stage, hidden *runner.Input) stages.Fitted {
 	fold := p.Fold
 	if step.Plugin.Uses.Train && p.parts() != nil && !p.request.Final { // it learns from all training positives, as it would without a learner
-		fold = p.add(stages.Fold(p.Cell.Data, p.Cell.Protocol, protocol.Request{Seed: p.Cell.Seed, Repeat: p.Repeat, Rows: true}))
+		fold = p.add(stages.Fold(p.Study.Data, p.Study.Protocol, protocol.Request{Seed: p.Study.Seed, Repeat: p.Repeat, Rows: true}))
 	}
 	graph = p.add(graph)
 	return stages.Fitted{Graph: graph, Model: p.add(stages.Fit(step, fold, graph, hidden, p.seed))}

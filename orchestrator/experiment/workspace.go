@@ -8,8 +8,8 @@ import (
 	"github.com/linklab/linklab/orchestrator/engine/cache"
 	"github.com/linklab/linklab/orchestrator/engine/runner"
 	"github.com/linklab/linklab/orchestrator/host"
-	"github.com/linklab/linklab/orchestrator/plan"
-	"github.com/linklab/linklab/orchestrator/stages"
+	"github.com/linklab/linklab/orchestrator/pipeline/plan"
+	"github.com/linklab/linklab/orchestrator/pipeline/stages"
 	"github.com/linklab/linklab/registry/plugins"
 )
 
@@ -20,8 +20,8 @@ type Budget struct {
 	Memory, CacheSize int64
 }
 
-// Lab is the equipment of one command: the cache, the plugin processes and the runner.
-type Lab struct {
+// Workspace is the equipment of one command: the cache, the plugin processes and the runner.
+type Workspace struct {
 	Budget
 	*stages.Worker
 	Plugins *plugins.Registry
@@ -33,8 +33,8 @@ type Lab struct {
 	Notef func(format string, args ...any)
 }
 
-// OpenLab opens the workspace at dir.
-func OpenLab(dir string, budget Budget, notef func(string, ...any)) (*Lab, error) {
+// OpenWorkspace opens the workspace at dir.
+func OpenWorkspace(dir string, budget Budget, notef func(string, ...any)) (*Workspace, error) {
 	store, err := cache.Open(dir)
 	if err != nil {
 		return nil, err
@@ -42,7 +42,7 @@ func OpenLab(dir string, budget Budget, notef func(string, ...any)) (*Lab, error
 	worker := &stages.Worker{Cache: store, Processes: host.NewProcesses()}
 	registry := plugins.NewRegistry(worker.Processes)
 	registry.Cache, registry.Outputs = store.Dir(), []string{store.Dir(), filepath.Join(dir, "runs")}
-	return &Lab{
+	return &Workspace{
 		Budget: budget, Worker: worker, Plugins: registry, Plan: plan.New(),
 		Runner:      runner.New(store, runner.NewLocal(store, worker.Do, budget.Cores, budget.Memory)),
 		StageMemory: budget.Memory, Notef: notef,
@@ -50,7 +50,7 @@ func OpenLab(dir string, budget Budget, notef func(string, ...any)) (*Lab, error
 }
 
 // Close ends the plugin processes, and keeps the cache under its cap.
-func (l *Lab) Close() error {
-	l.Processes.Close()
-	return errors.Join(l.Cache.Trim(l.CacheSize), l.Cache.Close())
+func (w *Workspace) Close() error {
+	w.Processes.Close()
+	return errors.Join(w.Cache.Trim(w.CacheSize), w.Cache.Close())
 }

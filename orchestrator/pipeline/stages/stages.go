@@ -20,27 +20,27 @@ import (
 
 // The kinds of stage, in the order in which data flows through them.
 const (
-	KindDataset   = "dataset"
-	KindFold      = "fold"
-	KindGraph     = "graph"
-	KindFit       = "fit"
-	KindRivals    = "rivals"
-	KindExtract   = "extract"
-	KindLearn     = "learn"
-	KindBlend     = "blend"
-	KindValidate  = "validate"
-	KindTest      = "test"
-	KindOutside   = "external-pairs"
-	KindExternal  = "external"
-	KindEnsemble  = "ensemble"
-	KindHoldout   = "holdout"
-	KindCalibrate = "calibrate"
+	KindDataset       = "dataset"
+	KindFold          = "fold"
+	KindGraph         = "graph"
+	KindFit           = "fit"
+	KindHardNegatives = "rivals"
+	KindExtract       = "extract"
+	KindLearn         = "learn"
+	KindBlend         = "blend"
+	KindValidate      = "validate"
+	KindTest          = "test"
+	KindExternalPairs = "external-pairs"
+	KindExternal      = "external"
+	KindEnsemble      = "ensemble"
+	KindHoldout       = "holdout"
+	KindCalibrate     = "calibrate"
 )
 
 // Kinds lists them in that order.
 var Kinds = []string{
-	KindDataset, KindFold, KindGraph, KindFit, KindRivals, KindExtract, KindLearn, KindBlend,
-	KindValidate, KindTest, KindOutside, KindExternal, KindEnsemble, KindHoldout, KindCalibrate,
+	KindDataset, KindFold, KindGraph, KindFit, KindHardNegatives, KindExtract, KindLearn, KindBlend,
+	KindValidate, KindTest, KindExternalPairs, KindExternal, KindEnsemble, KindHoldout, KindCalibrate,
 }
 
 // Worker does the work of stages in one process.
@@ -77,7 +77,7 @@ func (j *job) dispatch(ctx context.Context) error {
 		return withArgs(ctx, j, j.makeGraph)
 	case KindFit:
 		return withArgs(ctx, j, j.fit)
-	case KindRivals:
+	case KindHardNegatives:
 		return withArgs(ctx, j, j.findRivals)
 	case KindExtract:
 		return withArgs(ctx, j, j.extract)
@@ -89,7 +89,7 @@ func (j *job) dispatch(ctx context.Context) error {
 		return withArgs(ctx, j, j.validate)
 	case KindTest:
 		return withArgs(ctx, j, j.test)
-	case KindOutside:
+	case KindExternalPairs:
 		return withArgs(ctx, j, j.listOutside)
 	case KindExternal:
 		return withArgs(ctx, j, j.scoreExternal)

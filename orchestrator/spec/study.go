@@ -8,8 +8,8 @@ import (
 	"github.com/linklab/linklab/registry/plugins"
 )
 
-// Cell is one method under one condition: a row of a comparison.
-type Cell struct {
+// Study is one method under one condition: a row of a comparison.
+type Study struct {
 	Method   string
 	Baseline bool
 	// Condition holds the values of the axes that are reported apart.

@@ -16,11 +16,11 @@ import (
 // mostTypedPairs bounds the typed pairs that stand in for an external set's negatives.
 const mostTypedPairs = 1_000_000
 
-// Outside lists the pairs of all external sets as one list, and apart from it each set's rows and labels.
-func Outside(dataset *runner.Stage, config protocol.Config) *runner.Stage {
+// ExternalPairs lists the pairs of all external sets as one list, and apart from it each set's rows and labels.
+func ExternalPairs(dataset *runner.Stage, config protocol.Config) *runner.Stage {
 	in := datasetInputs(dataset)
 	in["external"] = dataset.Part("external")
-	return newStage(KindOutside, "", config.ForFold(), in)
+	return newStage(KindExternalPairs, "", config.ForFold(), in)
 }
 
 func (j *job) listOutside(_ context.Context, config protocol.Config) error {

@@ -10,15 +10,15 @@ import (
 	"sync"
 
 	"github.com/linklab/linklab/orchestrator/engine/runner"
+	"github.com/linklab/linklab/orchestrator/pipeline/stages"
 	"github.com/linklab/linklab/orchestrator/protocol"
 	"github.com/linklab/linklab/orchestrator/spec"
-	"github.com/linklab/linklab/orchestrator/stages"
 )
 
-// Cell is a method under a condition, with its trials.
-type Cell struct {
-	// Cell has a resolved protocol.
-	spec.Cell
+// Study is a method under a condition, with its trials.
+type Study struct {
+	// Study has a resolved protocol.
+	spec.Study
 	Data *runner.Stage
 	// Trials holds, for each repeat, a trial of each candidate.
 	Trials [][]*Trial
@@ -26,7 +26,7 @@ type Cell struct {
 
 // Trial is one candidate in one repeat.
 type Trial struct {
-	Cell              *Cell
+	Study             *Study
 	Repeat, Candidate int
 	Fold              *runner.Stage
 	Method            stages.Method
@@ -60,31 +60,31 @@ func (p *Plan) Add(s *runner.Stage, label string) *runner.Stage {
 	return s
 }
 
-// Fill gives the cells their trials. It goes repeat by repeat, so that stages on the same graph run
+// Fill gives the studies their trials. It goes repeat by repeat, so that stages on the same graph run
 // one after another, while plugins still have it open.
-func (p *Plan) Fill(cells []*Cell) {
+func (p *Plan) Fill(studies []*Study) {
 	for repeat, more := 0, true; more; repeat++ {
 		more = false
-		for _, cell := range cells {
-			if repeat < cell.Protocol.Repeats() {
-				cell.Trials, more = append(cell.Trials, p.trials(cell, repeat)), true
+		for _, study := range studies {
+			if repeat < study.Protocol.Repeats() {
+				study.Trials, more = append(study.Trials, p.trials(study, repeat)), true
 			}
 		}
 	}
 }
 
-func (p *Plan) trials(cell *Cell, repeat int) []*Trial {
+func (p *Plan) trials(study *Study, repeat int) []*Trial {
 	folds := map[protocol.Request]*runner.Stage{}
-	trials := make([]*Trial, len(cell.Candidates))
-	for i, candidate := range cell.Candidates {
-		t := &Trial{Cell: cell, Repeat: repeat, Candidate: i}
+	trials := make([]*Trial, len(study.Candidates))
+	for i, candidate := range study.Candidates {
+		t := &Trial{Study: study, Repeat: repeat, Candidate: i}
 		request := t.request(candidate.Extractors[0].Plugin.Uses.Train)
 		if folds[request] == nil {
-			folds[request] = t.add(p, stages.Fold(cell.Data, cell.Protocol, request))
+			folds[request] = t.add(p, stages.Fold(study.Data, study.Protocol, request))
 		}
 		t.Fold = folds[request]
 		t.Method = planner{p, t, request, t.seed()}.method(candidate)
-		t.Validate = t.add(p, stages.Validate(t.Method, t.Fold, cell.Protocol, len(cell.Candidates) > 1))
+		t.Validate = t.add(p, stages.Validate(t.Method, t.Fold, study.Protocol, len(study.Candidates) > 1))
 		trials[i] = t
 	}
 	return trials
@@ -92,28 +92,28 @@ func (p *Plan) trials(cell *Cell, repeat int) []*Trial {
 
 // WholeFold is a trial's fold with its training rows, even if the method takes none.
 func (p *Plan) WholeFold(t *Trial) *runner.Stage {
-	return t.add(p, stages.Fold(t.Cell.Data, t.Cell.Protocol, t.request(true)))
+	return t.add(p, stages.Fold(t.Study.Data, t.Study.Protocol, t.request(true)))
 }
 
-// Contest is the stage that validates a trial as if it had rivals, with every metric of its task.
-func (p *Plan) Contest(t *Trial) *runner.Stage {
-	return t.add(p, stages.Validate(t.Method, t.Fold, t.Cell.Protocol, true))
+// FullValidation is the stage that validates a trial as if it had rivals, with every metric of its task.
+func (p *Plan) FullValidation(t *Trial) *runner.Stage {
+	return t.add(p, stages.Validate(t.Method, t.Fold, t.Study.Protocol, true))
 }
 
 // Test is the stage that tests a trial.
 func (p *Plan) Test(t *Trial) *runner.Stage {
-	return t.add(p, stages.Test(t.Method, t.Fold, t.Validate, t.Cell.Protocol))
+	return t.add(p, stages.Test(t.Method, t.Fold, t.Validate, t.Study.Protocol))
 }
 
-// External is the stage that measures the ensemble of some trials of one cell on the external sets.
+// External is the stage that measures the ensemble of some trials of one study on the external sets.
 func (p *Plan) External(members []*Trial) *runner.Stage {
-	cell := members[0].Cell
-	outside := p.Add(stages.Outside(cell.Data, cell.Protocol), "")
+	study := members[0].Study
+	outside := p.Add(stages.ExternalPairs(study.Data, study.Protocol), "")
 	var scores, validations []*runner.Stage
 	for _, t := range members {
 		scores, validations = append(scores, t.add(p, stages.External(t.Method, outside))), append(validations, t.Validate)
 	}
-	return p.Add(stages.Ensemble(outside, scores, validations), " "+cell.Method)
+	return p.Add(stages.Ensemble(outside, scores, validations), " "+study.Method)
 }
 
 func (t *Trial) add(p *Plan, s *runner.Stage) *runner.Stage {
@@ -128,18 +128,18 @@ const finalRepeat = -1
 
 // request asks for the trial's fold. A learner always gets training rows, and other methods if rows is set.
 func (t *Trial) request(rows bool) protocol.Request {
-	candidate := t.Cell.Candidates[t.Candidate]
+	candidate := t.Study.Candidates[t.Candidate]
 	learner := candidate.Learner != nil
 	return protocol.Request{
-		Seed: t.Cell.Seed, Repeat: t.Repeat, Learner: learner, Rows: rows && !learner,
-		Baseline: candidate.Additive && t.Cell.Protocol.BaselineDiffers(), // elsewhere it shares the others' folds
+		Seed: t.Study.Seed, Repeat: t.Repeat, Learner: learner, Rows: rows && !learner,
+		Baseline: candidate.Additive && t.Study.Protocol.BaselineDiffers(), // elsewhere it shares the others' folds
 	}
 }
 
 // seed is the plugins' seed. It is the same for all methods and candidates of a repeat, so that
 // they share what they have in common.
 func (t *Trial) seed() uint64 {
-	return rand.New(rand.NewPCG(uint64(t.Cell.Seed), uint64(t.Repeat))).Uint64()
+	return rand.New(rand.NewPCG(uint64(t.Study.Seed), uint64(t.Repeat))).Uint64()
 }
 
 // Walk visits a stage and all that it needs, each once for each set of seen stages.

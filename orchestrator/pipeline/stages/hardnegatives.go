@@ -26,15 +26,15 @@ func (a rivalsArgs) withoutPaths() any {
 	return a
 }
 
-// Rivals makes a reranker's rows. It will only ever see the first extractor's best candidates, so
+// HardNegatives makes a reranker's rows. It will only ever see the first extractor's best candidates, so
 // its negatives are drawn from those, in place of the fold's random ones.
-func Rivals(first Extractor, top int, dataset, fold *runner.Stage, config protocol.Config, seed uint64) *runner.Stage {
+func HardNegatives(first Extractor, top int, dataset, fold *runner.Stage, config protocol.Config, seed uint64) *runner.Stage {
 	alone := first.Alone()
 	alone.Dataset = dataset
 	in := withRows(alone.withDataset(alone.Inputs()), fold, partTrain, partValid)
 	in[partTurned] = fold.Part(partTurned)
 	first.withParts(in, fold)
-	s := newStage(KindRivals, alone.Name(), rivalsArgs{alone.recipe(), config.ForFold(), top, len(first.Parts), seed}, in)
+	s := newStage(KindHardNegatives, alone.Name(), rivalsArgs{alone.recipe(), config.ForFold(), top, len(first.Parts), seed}, in)
 	s.Parallel = true
 	return s
 }
@@ -55,7 +55,7 @@ func (j *job) findRivals(ctx context.Context, args rivalsArgs) error {
 	search.Known = protocol.Stated(dataset, args.Protocol, sdk.Union(known...))
 	find := func(fitted *model.Model, from, to string) (sdk.Examples, error) {
 		fitted.Runtime, search.Score = m.Runtime, fitted.Score
-		reached, rivals, err := search.Rivals(ctx, j.rows(from).Positives(), args.Top, rivalsPerQuery, args.Seed)
+		reached, rivals, err := search.HardNegatives(ctx, j.rows(from).Positives(), args.Top, rivalsPerQuery, args.Seed)
 		rows := sdk.Labelled(reached.Unpack(), rivals.Unpack())
 		j.writeRows(to, rows)
 		return rows, err
