@@ -56,7 +56,7 @@ func (e *Experiment) checkFold(ctx context.Context, t *plan.Trial) (*wire.Size, 
 	if err != nil {
 		return nil, err
 	}
-	if n := audit.Valid.Positives; len(t.Study.Candidates) > 1 && n < leastToSelect {
+	if n := audit.Valid.Positives; len(t.Study.Candidates) > 1 && !t.Method.Additive && n < leastToSelect {
 		return nil, problem.AtKey("sweep", "choosing among candidates needs at least %d validation positives, and there are %d; "+
 			"raise protocol.split.valid, or set sweep.select to none to report every setting", leastToSelect, n)
 	}

@@ -3,6 +3,8 @@ package spec
 import (
 	"slices"
 
+	"github.com/linklab/linklab/orchestrator/protocol"
+
 	"github.com/linklab/linklab/registry/plugins"
 )
 
@@ -18,13 +20,20 @@ func (l *loader) baselines(studies []Study, at place) []Study {
 	if !slices.ContainsFunc(studies, func(study Study) bool { return study.Protocol.WantsBaseline() }) {
 		return nil
 	}
-	params := newMap(at).with("relations", newText(at, "all"))
-	extractor := l.step(newMap(at).with("plugin", newText(at, baselineExtractor)).with("params", params), plugins.Extractor)
-	learner := l.step(newText(at, baselineLearner), plugins.Learner)
-	if extractor == nil || learner == nil {
+	narrow, wide := l.baseline(at, "target"), l.baseline(at, "all")
+	if narrow == nil || wide == nil {
 		return nil
 	}
-	baseline := []Candidate{{Params: map[string]any{}, Extractors: []Step{*extractor}, Learner: learner, Additive: true}}
+	candidatesOf := func(study Study) []Candidate {
+		// Fitted to tell random pairs from true ones, many columns can blur the order of the few most popular nodes,
+		// on which a rank rests. So validation data chooses.
+		if study.Protocol.Task == protocol.Rank {
+			return []Candidate{*narrow, *wide}
+		}
+		only := *wide
+		only.Params = map[string]any{}
+		return []Candidate{only}
+	}
 	covered := map[string]bool{}
 	for i, study := range studies {
 		if study.Method != baselineExtractor {
@@ -32,7 +41,7 @@ func (l *loader) baselines(studies []Study, at place) []Study {
 		}
 		covered[string(mustMarshal(study.Condition))] = true
 		if study.Protocol.WantsBaseline() && len(study.Candidates) == 1 && study.Candidates[0].Learner == nil {
-			studies[i].Candidates = baseline
+			studies[i].Candidates = candidatesOf(study)
 		}
 	}
 	var baselines []Study
@@ -42,10 +51,24 @@ func (l *loader) baselines(studies []Study, at place) []Study {
 			continue
 		}
 		covered[condition] = true
-		study.Method, study.Baseline, study.Candidates = baselineExtractor, true, baseline
+		study.Method, study.Baseline, study.Candidates = baselineExtractor, true, candidatesOf(study)
 		baselines = append(baselines, study)
 	}
 	return baselines
+}
+
+// baseline is the baseline's learner on the degrees of some relations.
+func (l *loader) baseline(at place, relations string) *Candidate {
+	params := newMap(at).with("relations", newText(at, relations))
+	written := newMap(at).with("plugin", newText(at, baselineExtractor)).with("params", params)
+	extractor, learner := l.step(written, plugins.Extractor), l.step(newText(at, baselineLearner), plugins.Learner)
+	if extractor == nil || learner == nil {
+		return nil
+	}
+	return &Candidate{
+		Params:     map[string]any{"extractor.params.relations": relations},
+		Extractors: []Step{*extractor}, Learner: learner, Additive: true,
+	}
 }
 
 // checkBaselineName keeps a method that knows more than degrees from passing for the baseline.

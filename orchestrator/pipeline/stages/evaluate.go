@@ -104,7 +104,12 @@ func (j *job) validate(ctx context.Context, args evaluateArgs) error {
 	decision := metrics.Decide(metric, probability, valid, args.Logits)
 	result := Validation{metrics.Overall(valid, decision), decision}
 	if args.Ranking != nil {
-		dataset, ranked, err := j.rankOnce(ctx, m, *args.Ranking, j.rows(rankedInput).Positives())
+		positives := j.rows(rankedInput).Positives()
+		if m.Additive {
+			const enoughForBaseline = 300 // its two candidates are far apart, or else either will do
+			positives = positives.Filter(func(i int) bool { return i%(positives.Len()/enoughForBaseline+1) == 0 })
+		}
+		dataset, ranked, err := j.rankOnce(ctx, m, *args.Ranking, positives)
 		if err != nil {
 			return err
 		}

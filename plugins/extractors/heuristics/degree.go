@@ -19,7 +19,7 @@ var Degree = sdk.Plugin{
 }
 
 type degree struct {
-	Relations string `json:"relations" jsonschema:"enum=own,enum=all" jsonschema_description:"Whose degrees are features: those of the pair's own relation, or those of every relation, as the baseline has them."`
+	Relations string `json:"relations" jsonschema:"enum=own,enum=target,enum=all" jsonschema_description:"Whose degrees are features: own has those of the pair's relation without the pair itself. The baseline takes target, which has these with it, or all, which adds every other relation's."`
 }
 
 // Fit has nothing to learn.
@@ -30,8 +30,8 @@ func (degree) Fit(_ context.Context, fit *sdk.ExtractorFit) error {
 
 // Transform gives log(1 + degree) of both ends.
 func (d degree) Transform(ctx context.Context, q *sdk.Query) ([]sdk.Block, error) {
-	if d.Relations == "all" {
-		return profilesOf(q.Graph).transform(ctx, q.Pairs)
+	if d.Relations == "all" || d.Relations == "target" {
+		return profilesOf(q.Graph).transform(ctx, q.Pairs, d.Relations == "all")
 	}
 	block := newBlock(q.Pairs.Len(), "log head degree", "log tail degree")
 	degrees := degreesOf(q.Graph)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/linklab/linklab/plugins/sdk"
 	"github.com/linklab/linklab/plugins/sdk/npy"
@@ -102,18 +103,23 @@ func profileColumns(schema *sdk.Schema) (names npy.Strings) {
 	return names
 }
 
-func (p *profiles) transform(ctx context.Context, pairs sdk.Pairs) ([]sdk.Block, error) {
+// transform gives all features or else just the logarithms of the degrees in the pair's own relation.
+func (p *profiles) transform(ctx context.Context, pairs sdk.Pairs, all bool) ([]sdk.Block, error) {
 	table := &sdk.CSR{Cols: p.names.Len(), Start: make([]int64, 1, pairs.Len()+1)}
 	var head, tail []entry
+	describe := p.describeOwn
+	if all {
+		describe = p.describe
+	}
 	for row := range pairs.Len() {
 		if row%(1<<16) == 0 && ctx.Err() != nil {
 			return nil, ctx.Err()
 		}
 		t := pairs.At(row)
 		if p.graph.Relations[t.Relation].Symmetric {
-			head, tail = p.describe(head[:0], t.Head, 2, 2*t.Relation), p.describe(tail[:0], t.Tail, 2, 2*t.Relation)
+			head, tail = describe(head[:0], t.Head, 2, 2*t.Relation), describe(tail[:0], t.Tail, 2, 2*t.Relation)
 		} else {
-			head, tail = p.describe(head[:0], t.Head, 0, 2*t.Relation), p.describe(tail[:0], t.Tail, 1, 2*t.Relation+1)
+			head, tail = describe(head[:0], t.Head, 0, 2*t.Relation), describe(tail[:0], t.Tail, 1, 2*t.Relation+1)
 		}
 		appendSum(table, head, tail)
 	}
@@ -123,6 +129,15 @@ func (p *profiles) transform(ctx context.Context, pairs sdk.Pairs) ([]sdk.Block,
 type entry struct {
 	column int32
 	value  float32
+}
+
+// describeOwn appends the first of the features that describe does.
+func (p *profiles) describeOwn(list []entry, node int32, role int, own int32) []entry {
+	columns, degrees := p.degrees.Row(int(node))
+	if k, found := slices.BinarySearch(columns, own); found {
+		return append(list, entry{int32(role * p.names.Len() / len(roles)), log1p(degrees[k])})
+	}
+	return list
 }
 
 // describe appends the features of a node in a role, in ascending order. own is its column of degrees in the pair.
