@@ -27,8 +27,8 @@ func (l *loader) studies(methods []*method) []Study {
 	var studyCount, settingCount float64
 	for i, m := range methods {
 		conditions[i], candidates[i] = l.divide(m)
-		studyCount += size(conditions[i])
-		settingCount += size(conditions[i]) * size(candidates[i])
+		studyCount += product(conditions[i]).Size()
+		settingCount += product(conditions[i]).Size() * product(candidates[i]).Size()
 		if studyCount > maxStudies || settingCount > maxSettings {
 			at := cmp.Or(m.written.get("sweep"), m.setting.get("sweep"))
 			l.add(at.problem("sweep", "makes %.6g settings in %.6g results; the limits are %d and %d. Shorten its lists, or draw from them with `random`",

@@ -75,11 +75,11 @@ func (l *loader) pin(holder *node, set address) *node {
 	for _, axis := range axisNodes(sweep) {
 		switch swept, fixed := l.spelledOut(holder, axis.path), l.spelledOut(holder, set.path); {
 		case within(swept, fixed):
-			search := sweep.get(axis.search).with(axis.key, nil)
-			if len(search.keys) == 0 || slices.Equal(search.keys, []string{"trials"}) {
-				search = nil
+			block := sweep.get(axis.strategy).with(axis.key, nil)
+			if len(block.keys) == 0 || slices.Equal(block.keys, []string{"trials"}) {
+				block = nil
 			}
-			sweep = sweep.with(axis.search, search)
+			sweep = sweep.with(axis.strategy, block)
 			holder = holder.with("sweep", sweep)
 		case within(fixed, swept):
 			l.add(set.problem("", "the sweep sets all of %s; set that key too, or change the axis", axis.key))

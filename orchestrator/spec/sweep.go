@@ -5,13 +5,14 @@ import (
 	"slices"
 
 	"github.com/linklab/linklab/internal/problem"
+	"github.com/linklab/linklab/orchestrator/search"
 )
 
 // axis is a key that a sweep varies.
 type axis struct {
 	address
-	// search is "grid" or "random".
-	search string
+	// strategy is one of [search.Names].
+	strategy string
 	// values is a list, or for a random search perhaps a range.
 	values *node
 	// draws is the number of trials of its random search.
@@ -48,14 +49,16 @@ func (a *axis) choices() []assignment {
 // axisNodes lists the axes of a sweep as they are written.
 func axisNodes(sweep *node) []*axis {
 	var axes []*axis
-	for _, search := range []string{"grid", "random"} {
-		block := sweep.get(search)
+	for _, strategy := range search.Names() {
+		block := sweep.get(strategy)
 		if !block.is(mapping) {
 			continue
 		}
 		for _, key := range block.keys {
-			if values := block.get(key); values != nil && (search == "grid" || key != "trials") {
-				axes = append(axes, &axis{address: addressOf(values.place, key), search: search, values: values, draws: block.get("trials")})
+			if values := block.get(key); values != nil && (strategy == search.Grid || key != "trials") {
+				axes = append(axes, &axis{
+					address: addressOf(values.place, key), strategy: strategy, values: values, draws: block.get("trials"),
+				})
 			}
 		}
 	}
@@ -65,18 +68,19 @@ func axisNodes(sweep *node) []*axis {
 // axes lists the axes of a sweep that can be used, and reports the others.
 func (l *loader) axes(sweep *node) []*axis {
 	all := axisNodes(sweep)
-	if random := sweep.get("random"); random.is(mapping) && !slices.ContainsFunc(all, func(a *axis) bool { return a.search == "random" }) {
+	isRandom := func(a *axis) bool { return a.strategy == search.Random }
+	if random := sweep.get(search.Random); random.is(mapping) && !slices.ContainsFunc(all, isRandom) {
 		l.add(random.problem("sweep.random", "has no axis; add one beside `trials`, such as `learner.params.c: {min: 0.01, max: 100, log: true}`"))
 	}
 	return slices.DeleteFunc(all, func(a *axis) bool {
 		switch {
-		case a.values.faulty || sweep.get(a.search).faulty:
+		case a.values.faulty || sweep.get(a.strategy).faulty:
 		case !slices.Contains(sweptKeys, a.path[0]):
 			l.add(a.problem(a.key, "%s", problem.Unknown("start of an axis", a.path[0], sweptKeys)))
 		case slices.Contains(a.path, "") || len(a.path) > maxDepth:
-			l.add(a.problem("sweep."+a.search, "%.60q is not a dotted key, such as learner.params.c", a.key))
+			l.add(a.problem("sweep."+a.strategy, "%.60q is not a dotted key, such as learner.params.c", a.key))
 		default:
-			return a.search == "random" && !l.drawable(a)
+			return isRandom(a) && !l.drawable(a)
 		}
 		return true
 	})
@@ -85,41 +89,54 @@ func (l *loader) axes(sweep *node) []*axis {
 // factor lists the points of one grid axis, or of one random search. A point assigns each of its axes.
 type factor [][]assignment
 
-// factors groups axes into what multiplies.
+// factors groups axes into what multiplies. The axes of a grid stay apart, so that a sweep's size is known, and can be
+// refused, before its points are listed.
 func (l *loader) factors(axes []*axis, seed int64) []factor {
 	var factors []factor
 	for i, a := range axes {
-		together := func(b *axis) bool { return b.search == "random" && b.draws == a.draws }
+		together := func(b *axis) bool { return b.strategy == a.strategy && b.draws == a.draws }
 		switch {
-		case a.search == "grid":
-			factors = append(factors, slices.Collect(slices.Chunk(a.choices(), 1)))
+		case a.strategy == search.Grid:
+			factors = append(factors, l.propose(axes[i:i+1], search.Options{}))
 		case !slices.ContainsFunc(axes[:i], together):
-			search := slices.DeleteFunc(slices.Clone(axes), func(b *axis) bool { return !together(b) })
-			factors = append(factors, l.draw(search, seed))
+			group := slices.DeleteFunc(slices.Clone(axes), func(b *axis) bool { return !together(b) })
+			factors = append(factors, l.propose(group, search.Options{Trials: int(a.draws.value.(int64)), Seed: seed}))
 		}
 	}
 	return factors
 }
 
-// size is the number of combinations. As a float it cannot wrap around.
-func size(factors []factor) float64 {
-	product := 1.0
-	for _, f := range factors {
-		product *= float64(len(f))
+// propose lists the points of some axes that have one strategy.
+func (l *loader) propose(axes []*axis, options search.Options) (points factor) {
+	space, assign := make(search.Space, len(axes)), make([]func(float64) assignment, len(axes))
+	for i, a := range axes {
+		space[i], assign[i] = l.searchAxis(a)
 	}
-	return product
+	for values := range search.Points(search.Strategies[axes[0].strategy](space, options)) {
+		point := make([]assignment, len(axes))
+		for i, value := range values {
+			point[i] = assign[i](value)
+		}
+		points = append(points, point)
+	}
+	return points
+}
+
+// product is the space whose choices are the points of each factor.
+func product(factors []factor) (space search.Space) {
+	for _, f := range factors {
+		space = append(space, search.Axis{Choices: len(f)})
+	}
+	return space
 }
 
 // combinations gives each combination of the factors' points, the last factor changing fastest.
 func combinations(factors []factor) iter.Seq[[]assignment] {
 	return func(yield func([]assignment) bool) {
-		total := int(size(factors))
-		for index := range total {
+		for indexes := range search.Points(search.Strategies[search.Grid](product(factors), search.Options{})) {
 			var point []assignment
-			stride := total
-			for _, f := range factors {
-				stride /= len(f)
-				point = append(point, f[index/stride%len(f)]...)
+			for i, f := range factors {
+				point = append(point, f[int(indexes[i])]...)
 			}
 			slices.SortStableFunc(point, func(a, b assignment) int { return outerFirst(a.address, b.address) })
 			if !yield(point) {
