@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/linklab/linklab/internal/convert"
 	"github.com/linklab/linklab/internal/output"
 	"github.com/linklab/linklab/internal/problem"
 	"github.com/linklab/linklab/orchestrator/record"
@@ -78,7 +79,8 @@ func realPath(path string) string {
 func inputsOf(records ...*record.Record) []string {
 	var inputs []string
 	for _, r := range records {
-		inputs = append(inputs, filesRead(r.SpecDir, r.Spec, r.Datasets, r.Plugins, r.ParamFiles)...)
+		used, named := convert.To[[]plugins.Plugin](r.Plugins), convert.To[[]plugins.ParamFile](r.ParamFiles)
+		inputs = append(inputs, filesRead(r.SpecDir, r.Spec, r.Datasets, used, named)...)
 	}
 	return inputs
 }

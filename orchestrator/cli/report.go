@@ -16,7 +16,6 @@ import (
 	"github.com/linklab/linklab/orchestrator/record"
 	"github.com/linklab/linklab/orchestrator/report"
 	"github.com/linklab/linklab/orchestrator/tracking"
-	"github.com/linklab/linklab/registry/plugins"
 )
 
 func (a *app) reportCommand() *cobra.Command {
@@ -101,7 +100,7 @@ func (a *app) tryFindings(ctx context.Context, r *record.Record) {
 		return
 	}
 	const without = "the report of %s has no patterns and predictions: %v"
-	if !a.isOwn(r) && slices.ContainsFunc(r.Plugins, func(p plugins.Plugin) bool { return len(p.Command.Args) > 0 }) {
+	if !a.isOwn(r) && slices.ContainsFunc(r.Plugins, func(p record.Plugin) bool { return len(p.Command.Args) > 0 }) {
 		a.notef(without, r.Run, "they would run its outside plugins; if you trust these, move the folder into "+a.runsDir())
 	} else if err := a.findings(ctx, r); err != nil && ctx.Err() == nil {
 		a.notef(without, r.Run, err)

@@ -18,7 +18,7 @@ type Data struct {
 // RunResult is a result and its run.
 type RunResult struct {
 	Run string `json:"run"`
-	*record.Result
+	record.StoredResult
 }
 
 // Unpaired says why some results are not paired, or is empty if all that belong together are.
@@ -41,7 +41,7 @@ func (d Document) Data() Data {
 	for _, r := range d.Records {
 		data.Runs = append(data.Runs, r.Run)
 		for i := range r.Results {
-			data.Results = append(data.Results, RunResult{r.Run, &r.Results[i]})
+			data.Results = append(data.Results, RunResult{r.Run, r.Results[i].Stored()})
 		}
 	}
 	for _, s := range d.Sections {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/linklab/linklab/internal/convert"
 	"github.com/linklab/linklab/orchestrator/engine/cache"
 	"github.com/linklab/linklab/orchestrator/eval/metrics"
 	"github.com/linklab/linklab/orchestrator/pipeline/plan"
@@ -19,7 +20,9 @@ import (
 func (e *Experiment) NewRecord(started time.Time, version string) *record.Record {
 	r := &record.Record{
 		Format: record.Format, Run: record.NewID(e.Spec.Name, started), Name: e.Spec.Name,
-		Started: started, Version: version, SpecDir: e.Spec.Dir, Plugins: e.UsedPlugins(), ParamFiles: e.ParamFiles(),
+		Started: started, Version: version, SpecDir: e.Spec.Dir,
+		Plugins:    convert.To[[]record.Plugin](e.UsedPlugins()),
+		ParamFiles: convert.To[[]record.ParamFile](e.ParamFiles()),
 	}
 	r.Spec, _ = filepath.Abs(e.Spec.File) // it has been read, so there is a working directory
 	identity := []string{plugins.BuildID(), string(e.Spec.Resolved())}

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/linklab/linklab/internal/convert"
 	"github.com/linklab/linklab/internal/problem"
 	"github.com/linklab/linklab/orchestrator/protocol"
 	"github.com/linklab/linklab/orchestrator/record"
@@ -45,11 +46,11 @@ func (w *Workspace) Reopen(ctx context.Context, r *record.Record, sets []string)
 	}
 	for _, now := range e.UsedPlugins() {
 		changed := func(then plugins.Plugin) bool { return then.Name == now.Name && now.ChangedSince(then) }
-		if slices.ContainsFunc(r.Plugins, changed) {
+		if slices.ContainsFunc(convert.To[[]plugins.Plugin](r.Plugins), changed) {
 			w.Notef("the plugin %s has changed since this run, so its scores may differ from the recorded ones", now.Name)
 		}
 	}
-	w.noteChangedFiles(r.ParamFiles, e.ParamFiles())
+	w.noteChangedFiles(convert.To[[]plugins.ParamFile](r.ParamFiles), e.ParamFiles())
 	return e, nil
 }
 

@@ -3,12 +3,15 @@ package model
 import (
 	"archive/zip"
 	"bytes"
+	"encoding/json"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 
+	"github.com/linklab/linklab/internal/convert"
 	"github.com/linklab/linklab/internal/problem"
 	"github.com/linklab/linklab/internal/testkit"
 )
@@ -84,5 +87,22 @@ func TestBadArchivesAreRefusedWithTheirCause(t *testing.T) {
 		if beside, _ := os.ReadDir(dir); len(beside) > 1 {
 			t.Errorf("%q: %v lie beside the model's folder", c.want, beside)
 		}
+	}
+}
+
+func TestTheManifestOfFormat1IsWrittenAsItWasRead(t *testing.T) {
+	a, err := openArchive("testdata/format1.zip", 0)
+	testkit.Must(t, err)
+	defer a.Close()
+	want, err := fs.ReadFile(a, manifestEntry)
+	testkit.Must(t, err)
+	got, err := json.MarshalIndent(a.manifest, "", " ")
+	if err != nil || string(got)+"\n" != string(want) {
+		t.Errorf("wrote\n%s\nwant\n%s%v", got, want, err)
+	}
+	moments := &[2]Moments{{1, 2}, {3, 4}} // only a model for denoise has them
+	got, err = json.Marshal(convert.To[*[2]savedMoments](moments))
+	if err != nil || string(got) != `[{"mean":1,"variance":2},{"mean":3,"variance":4}]` {
+		t.Errorf("wrote %s: %v", got, err)
 	}
 }

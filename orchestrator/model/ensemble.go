@@ -40,8 +40,8 @@ type Member struct {
 
 // Moments are a mean and the variance of that mean.
 type Moments struct {
-	Mean     float64 `json:"mean"`
-	Variance float64 `json:"variance"`
+	Mean     float64
+	Variance float64
 }
 
 // Calibrated reports whether the members' scores can be turned into probabilities.

@@ -55,24 +55,24 @@ type Model struct {
 
 // Part is a learner with the extractors that feed it.
 type Part struct {
-	Extractors []Extractor `json:"extractors"`
-	Learner    string      `json:"learner,omitempty"`
+	Extractors []Extractor
+	Learner    string
 }
 
 // Extractor is what one extractor needs to describe new pairs.
 type Extractor struct {
 	// Fits has one entry or, with cross_fit, one for each share of all pairs.
-	Fits []Fit `json:"fits"`
+	Fits []Fit
 	// Columns is the folder of blocks that have the learner's columns, if there is a learner.
-	Columns string `json:"columns,omitempty"`
+	Columns string
 	// RowBytes is the size of a row's features, if Columns does not show it.
-	RowBytes int `json:"row_bytes,omitempty"`
+	RowBytes int
 }
 
 // Fit is the folder that an extractor wrote, and that of the graph that it was fitted on.
 type Fit struct {
-	Graph string `json:"graph"`
-	Model string `json:"model"`
+	Graph string
+	Model string
 }
 
 // cacheManifest stands in the folder of each cached stage, and is no part of what a plugin wrote.

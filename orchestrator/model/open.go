@@ -8,7 +8,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/linklab/linklab/internal/convert"
 	"github.com/linklab/linklab/internal/problem"
+	"github.com/linklab/linklab/orchestrator/eval/metrics"
 	"github.com/linklab/linklab/orchestrator/protocol"
 	"github.com/linklab/linklab/plugins/sdk"
 	"github.com/linklab/linklab/plugins/sdk/npy"
@@ -95,7 +97,7 @@ func (m manifest) checkShape() error {
 		sound = sound && (len(member.First) > 0 || member.Rerank == 0 && member.Blend == 0)
 		for _, part := range member.Parts {
 			sound = sound && len(part.Extractors) == len(member.Extractors) &&
-				!slices.ContainsFunc(part.Extractors, func(e Extractor) bool { return len(e.Fits) == 0 })
+				!slices.ContainsFunc(part.Extractors, func(e savedExtractor) bool { return len(e.Fits) == 0 })
 		}
 	}
 	if !sound {
@@ -129,10 +131,10 @@ func (m manifest) load(dir string, runtime *Runtime) (*Saved, error) {
 	config := protocol.Default()
 	config.Task, config.Candidates = protocol.Task(m.Task), protocol.Candidates(m.Candidates)
 	config.Relations, config.Evidence = m.Relations, m.Evidence
-	ensemble := &Ensemble{Name: m.Method, Logits: m.Logits, Labelled: m.Labelled}
+	ensemble := &Ensemble{Name: m.Method, Logits: m.Logits, Labelled: convert.To[*[2]Moments](m.Labelled)}
 	for _, saved := range m.Members {
 		saved = saved.moved(place)
-		member := Member{Model: saved.model(runtime), Decision: saved.Decision}
+		member := Member{Model: saved.model(runtime), Decision: convert.To[metrics.Decision](saved.Decision)}
 		read(saved.Learned, func(d *npy.Dir) { member.Learned = sdk.ReadTriples(d, "") })
 		ensemble.Members = append(ensemble.Members, member)
 	}
@@ -143,7 +145,9 @@ func (m manifest) load(dir string, runtime *Runtime) (*Saved, error) {
 }
 
 func (m savedMember) model(runtime *Runtime) *Model {
-	model := &Model{Runtime: runtime, Parts: m.Parts, First: m.First, Blend: m.Blend}
+	model := &Model{Runtime: runtime, Blend: m.Blend}
+	model.Parts = convert.To[[]Part](m.Parts)
+	model.First = convert.To[[]Fit](m.First)
 	model.Additive, model.Rerank = m.Additive, m.Rerank
 	for _, step := range m.Extractors {
 		model.Extractors, model.Names = append(model.Extractors, step.step()), append(model.Names, step.Name)

@@ -6,6 +6,7 @@ import (
 	"io"
 	"slices"
 
+	"github.com/linklab/linklab/internal/convert"
 	"github.com/linklab/linklab/plugins/sdk"
 	"github.com/linklab/linklab/plugins/sdk/npy"
 )
@@ -15,7 +16,7 @@ func Save(w io.Writer, s Subject, e *Ensemble) error {
 	return e.Members[0].WithScratch(func(scratch *npy.Dir) error {
 		saver := &saver{scratch: scratch, names: map[string]string{"": ""}, columns: map[string]string{"": ""}}
 		m := manifest{
-			Format: Format, Method: e.Name, Logits: e.Logits, Labelled: e.Labelled,
+			Format: Format, Method: e.Name, Logits: e.Logits, Labelled: convert.To[*[2]savedMoments](e.Labelled),
 			Task: string(s.Protocol.Task), Relations: s.Protocol.Relations, Evidence: s.Protocol.Evidence,
 			Candidates: string(s.Protocol.Candidates), Seed: s.Seed,
 			Inverse: s.Inverse, Mirrored: s.Mirrored, InferredTypes: s.InferredTypes,
@@ -71,7 +72,9 @@ func (s *saver) write(fill func(*npy.Dir)) (dir string) {
 }
 
 func (s *saver) member(m Member) savedMember {
-	saved := savedMember{Additive: m.Additive, Rerank: m.Rerank, Blend: m.Blend, First: m.First, Decision: m.Decision}
+	saved := savedMember{Additive: m.Additive, Rerank: m.Rerank, Blend: m.Blend}
+	saved.First = convert.To[[]savedFit](m.First)
+	saved.Decision = convert.To[savedDecision](m.Decision)
 	for i, step := range m.Extractors {
 		saved.Extractors = append(saved.Extractors, saveStep(m.Names[i], step))
 	}
@@ -85,7 +88,7 @@ func (s *saver) member(m Member) savedMember {
 				part.Extractors[i] = Extractor{e.Fits, s.withoutRows(e.Columns), e.rowBytes()}
 			}
 		}
-		saved.Parts = append(saved.Parts, part)
+		saved.Parts = append(saved.Parts, convert.To[savedPart](part))
 	}
 	if m.Learned.Len() > 0 {
 		saved.Learned = s.write(func(d *npy.Dir) { m.Learned.Write(d, "") })

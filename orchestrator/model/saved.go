@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"slices"
 
-	"github.com/linklab/linklab/orchestrator/eval/metrics"
 	"github.com/linklab/linklab/orchestrator/protocol"
 	"github.com/linklab/linklab/registry/datasets"
 )
@@ -21,7 +20,7 @@ type Subject struct {
 }
 
 // manifest describes a saved model. Folders are named by their paths in it, and relations by their numbers in the
-// schema under Data.
+// schema under Data. It holds only types of this file, so that no change elsewhere reaches users' files.
 type manifest struct {
 	Format int    `json:"format"`
 	Method string `json:"method"`
@@ -39,24 +38,24 @@ type manifest struct {
 	Mirrored      []bool  `json:"mirrored"`
 	InferredTypes bool    `json:"inferred_types"`
 
-	Logits   bool          `json:"logits"`
-	Labelled *[2]Moments   `json:"labelled,omitempty"`
-	Members  []savedMember `json:"members"`
+	Logits   bool             `json:"logits"`
+	Labelled *[2]savedMoments `json:"labelled,omitempty"`
+	Members  []savedMember    `json:"members"`
 
 	// Files has the SHA-256 of each path. Its content is the archive's entry `files/` and that checksum.
 	Files map[string]string `json:"files"`
 }
 
 type savedMember struct {
-	Extractors []savedStep      `json:"extractors"`
-	Learner    *savedStep       `json:"learner,omitempty"`
-	Additive   bool             `json:"additive,omitempty"`
-	Rerank     int              `json:"rerank,omitempty"`
-	Blend      float64          `json:"blend,omitempty"`
-	First      []Fit            `json:"first,omitempty"`
-	Parts      []Part           `json:"parts"`
-	Decision   metrics.Decision `json:"decision"`
-	Learned    string           `json:"learned,omitempty"`
+	Extractors []savedStep   `json:"extractors"`
+	Learner    *savedStep    `json:"learner,omitempty"`
+	Additive   bool          `json:"additive,omitempty"`
+	Rerank     int           `json:"rerank,omitempty"`
+	Blend      float64       `json:"blend,omitempty"`
+	First      []savedFit    `json:"first,omitempty"`
+	Parts      []savedPart   `json:"parts"`
+	Decision   savedDecision `json:"decision"`
+	Learned    string        `json:"learned,omitempty"`
 }
 
 type savedStep struct {
@@ -70,20 +69,63 @@ type savedStep struct {
 	Dir     string   `json:"dir,omitempty"`
 }
 
+type savedPart struct {
+	Extractors []savedExtractor `json:"extractors"`
+	Learner    string           `json:"learner,omitempty"`
+}
+
+type savedExtractor struct {
+	Fits     []savedFit `json:"fits"`
+	Columns  string     `json:"columns,omitempty"`
+	RowBytes int        `json:"row_bytes,omitempty"`
+}
+
+type savedFit struct {
+	Graph string `json:"graph"`
+	Model string `json:"model"`
+}
+
+type savedMoments struct {
+	Mean     float64 `json:"mean"`
+	Variance float64 `json:"variance"`
+}
+
+type savedDecision struct {
+	Rule
+	Relations map[int32]Rule `json:"relations,omitempty"`
+}
+
+// Rule is a cut and a calibration as a manifest holds them.
+type Rule struct {
+	Cut         *float64          `json:"cut"`
+	Calibration *savedCalibration `json:"calibration"`
+}
+
+type savedCalibration struct {
+	Ratio     float64   `json:"ratio"`
+	Slope     float64   `json:"slope"`
+	Intercept float64   `json:"intercept"`
+	Scores    []float32 `json:"scores,omitempty"`
+	Quantiles []float32 `json:"quantiles,omitempty"`
+}
+
 // moved is the member with each of its folders replaced.
 func (m savedMember) moved(move func(dir string) string) savedMember {
-	moveFits := func(fits []Fit) []Fit {
+	moveFits := func(fits []savedFit) []savedFit {
 		fits = slices.Clone(fits)
 		for i, fit := range fits {
-			fits[i] = Fit{move(fit.Graph), move(fit.Model)}
+			fits[i] = savedFit{move(fit.Graph), move(fit.Model)}
 		}
 		return fits
 	}
-	m.First, m.Parts, m.Learned = moveFits(m.First), slices.Clone(m.Parts), move(m.Learned)
+	m.First = moveFits(m.First)
+	m.Learned = move(m.Learned)
+	m.Parts = slices.Clone(m.Parts)
 	for p, part := range m.Parts {
-		m.Parts[p] = Part{Learner: move(part.Learner)}
+		m.Parts[p] = savedPart{Learner: move(part.Learner)}
 		for _, e := range part.Extractors {
-			m.Parts[p].Extractors = append(m.Parts[p].Extractors, Extractor{moveFits(e.Fits), move(e.Columns), e.RowBytes})
+			e.Fits, e.Columns = moveFits(e.Fits), move(e.Columns)
+			m.Parts[p].Extractors = append(m.Parts[p].Extractors, e)
 		}
 	}
 	return m

@@ -1,4 +1,4 @@
-package record_test
+package record
 
 import (
 	"encoding/json"
@@ -9,23 +9,22 @@ import (
 
 	"github.com/linklab/linklab/internal/testkit"
 	"github.com/linklab/linklab/orchestrator/eval/metrics"
-	"github.com/linklab/linklab/orchestrator/record"
 )
 
 // format1 is a run on the synthetic demo graph. It stands for users' old records: never write it anew.
 const format1 = "testdata/format1"
 
 func TestFormat1KeepsAllItsKeys(t *testing.T) {
-	file, err := os.Open(filepath.Join(format1, record.File))
+	file, err := os.Open(filepath.Join(format1, File))
 	testkit.Must(t, err)
 	defer file.Close()
 	decoder := json.NewDecoder(file)
 	decoder.DisallowUnknownFields()
-	testkit.Must(t, decoder.Decode(&record.Record{}))
+	testkit.Must(t, decoder.Decode(&storedRecord{}))
 }
 
 func TestFormat1GivesItsMetricsAgain(t *testing.T) {
-	r, err := record.Open(format1)
+	r, err := Open(format1)
 	testkit.Must(t, err)
 	result := r.Results[0]
 	if result.Method != "paths+logistic" || result.Chosen[0]["learner.params.c"] != 0.1 || r.Comparisons[0].B != "degree" {

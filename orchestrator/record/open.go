@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/linklab/linklab/internal/convert"
 	"github.com/linklab/linklab/internal/problem"
 )
 
@@ -21,14 +22,16 @@ func Open(dir string) (*Record, error) {
 	if err != nil {
 		return nil, err
 	}
-	path, r := filepath.Join(dir, File), &Record{}
-	err = readVersioned(path, r, &r.Format)
+	path := filepath.Join(dir, File)
+	var stored storedRecord
+	err = readVersioned(path, &stored, &stored.Format)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, problem.InFile(dir, 0, "no run record here: %s is missing; `linklab runs` lists the runs", File)
 	}
 	if err != nil {
 		return nil, err
 	}
+	r := convert.To[*Record](&stored)
 	if err := r.check(); err != nil {
 		return nil, damaged(path, 0, err)
 	}

@@ -9,38 +9,41 @@ import (
 	"github.com/linklab/linklab/orchestrator/eval/metrics"
 	"github.com/linklab/linklab/orchestrator/protocol"
 	"github.com/linklab/linklab/registry/datasets"
-	"github.com/linklab/linklab/registry/plugins"
 )
 
 // Format is the version of the record's layout. Within a format, keys are only added, and a reader
 // passes over those that it does not know.
 const Format = 2
 
-// Record is one run of a spec. `run --json` prints it.
+// Record is one run of a spec. `run --json` prints it, with the keys of [storedRecord].
+//
+// A record that [Open] returns has a run and at least one result. Each result without an error names one of Datasets,
+// and each of its repeats names one of its candidates and a file of scores within Dir. Once it is committed, its
+// record.json and its scores never change. A record of an older format is migrated in memory, and keeps its Format.
 type Record struct {
 	// Format is that in which the record was written.
-	Format int    `json:"format"`
-	Run    string `json:"run"`
+	Format int
+	Run    string
 	// Dir is where the record was opened. It is not stored, so that the folder can be moved.
-	Dir  string `json:"dir,omitempty"`
-	Name string `json:"name"`
+	Dir  string
+	Name string
 	// Fingerprint is the same for all runs of one spec on the same data with the same code.
-	Fingerprint string    `json:"fingerprint"`
-	Started     time.Time `json:"started"`
-	Seconds     float64   `json:"seconds"`
-	Version     string    `json:"version"`
+	Fingerprint string
+	Started     time.Time
+	Seconds     float64
+	Version     string
 	// Spec is the file that was run.
-	Spec string `json:"spec,omitempty"`
+	Spec string
 	// SpecDir is the folder that the spec's paths and commands are relative to.
-	SpecDir string `json:"spec_dir"`
+	SpecDir string
 	// Tracking is the MLflow server that the run is meant for, without credentials.
-	Tracking    string              `json:"tracking,omitempty"`
-	Datasets    []datasets.Summary  `json:"datasets"`
-	Plugins     []plugins.Plugin    `json:"plugins"`
-	ParamFiles  []plugins.ParamFile `json:"param_files,omitempty"`
-	Stages      Stages              `json:"stages"`
-	Results     []Result            `json:"results"`
-	Comparisons []Comparison        `json:"comparisons"`
+	Tracking    string
+	Datasets    []datasets.Summary
+	Plugins     []Plugin
+	ParamFiles  []ParamFile
+	Stages      Stages
+	Results     []Result
+	Comparisons []Comparison
 }
 
 // Stages counts what the run did.
@@ -52,36 +55,36 @@ type Stages struct {
 
 // Result is one method under one condition.
 type Result struct {
-	Method    string         `json:"method"`
-	Condition map[string]any `json:"condition"`
-	Baseline  bool           `json:"baseline"`
-	Error     *string        `json:"error"`
+	Method    string
+	Condition map[string]any
+	Baseline  bool
+	Error     *string
 	metrics.Breakdown[metrics.Estimates]
-	External map[string]metrics.Estimates `json:"external,omitempty"`
+	External map[string]metrics.Estimates
 	// ExternalSets says what each of them was measured on.
-	ExternalSets []ExternalSet `json:"external_sets,omitempty"`
+	ExternalSets []ExternalSet
 	// Chosen has the params that won on validation data, for each repeat.
-	Chosen     []map[string]any `json:"chosen"`
-	Candidates []Candidate      `json:"candidates"`
-	Seconds    Seconds          `json:"seconds"`
+	Chosen     []map[string]any
+	Candidates []Candidate
+	Seconds    Seconds
 	// Dataset is a position in Record.Datasets.
-	Dataset  int             `json:"dataset"`
-	Protocol protocol.Config `json:"protocol"`
-	Seed     int64           `json:"seed"`
-	Select   string          `json:"select"`
+	Dataset  int
+	Protocol protocol.Config
+	Seed     int64
+	Select   string
 	// Extractors and Learner have the params of the first candidate.
-	Extractors []Step `json:"extractors"`
-	Learner    *Step  `json:"learner"`
+	Extractors []Step
+	Learner    *Step
 	// Rerank and Blend are the first candidate's too.
-	Rerank int     `json:"rerank,omitempty"`
-	Blend  float64 `json:"blend,omitempty"`
+	Rerank int
+	Blend  float64
 	// TunedBlend says that each repeat chose the blend on validation data.
-	TunedBlend bool `json:"tuned_blend,omitempty"`
+	TunedBlend bool
 	// LearnerPerPart says that each part of the training rows had its own learner, and that their scores were averaged.
-	LearnerPerPart bool     `json:"learner_per_part,omitempty"`
-	Repeats        []Repeat `json:"repeats"`
+	LearnerPerPart bool
+	Repeats        []Repeat
 	// Notes are what the plugins logged, and what was left out of the external sets.
-	Notes []string `json:"notes,omitempty"`
+	Notes []string
 }
 
 // ExternalSet counts the pairs of an external set that were scored, and those that were left out.
@@ -110,9 +113,9 @@ type Step struct {
 
 // Candidate is one setting that was tried.
 type Candidate struct {
-	Params map[string]any    `json:"params"`
-	Valid  metrics.Estimates `json:"valid"`
-	Error  *string           `json:"error"`
+	Params map[string]any
+	Valid  metrics.Estimates
+	Error  *string
 }
 
 // Seconds is the time that a result's stages took when they ran, cached since or not.
@@ -124,15 +127,15 @@ type Seconds struct {
 
 // Repeat is what one repeat of a result rests on.
 type Repeat struct {
-	Audit protocol.Audit `json:"audit"`
+	Audit protocol.Audit
 	// Digests of format 1 compare only within their run. [Record.DigestsOf] gives those that compare across runs.
 	Digests
 	// Candidate is the winner's position in Result.Candidates.
-	Candidate int              `json:"candidate"`
-	Decision  metrics.Decision `json:"decision"`
+	Candidate int
+	Decision  metrics.Decision
 	// Scores is the TSV file of the test scores or ranks, relative to the record's folder.
-	Scores string  `json:"scores"`
-	Curves []Curve `json:"curves,omitempty"`
+	Scores string
+	Curves []Curve
 }
 
 // Curve is a learning curve of the winner. Its name starts with the step's: "complex.loss".

@@ -1,0 +1,39 @@
+package record
+
+import "encoding/json"
+
+// Plugin is what the registry knew of a plugin when the run began.
+type Plugin struct {
+	Name     string          `json:"name"`
+	Kind     string          `json:"kind"`
+	Summary  string          `json:"summary"`
+	Version  string          `json:"version"`
+	Origin   string          `json:"origin"`
+	Checksum string          `json:"checksum"`
+	Command  Command         `json:"command"`
+	Schema   json.RawMessage `json:"schema,omitempty"`
+	Calls    []string        `json:"calls"`
+	Uses     Uses            `json:"uses"`
+	Logits   bool            `json:"logits"`
+	Fault    string          `json:"fault,omitempty"`
+}
+
+// Command starts a plugin. That of a built-in one has no Args.
+type Command struct {
+	Args         []string `json:"args,omitempty"`
+	Dir          string   `json:"dir,omitempty"`
+	Dependencies string   `json:"dependencies,omitempty"`
+}
+
+// Uses says what a plugin is given beside the graph.
+type Uses struct {
+	Train bool `json:"train"`
+	Valid bool `json:"valid"`
+	Seed  bool `json:"seed"`
+}
+
+// ParamFile is a file or folder that a plugin's params name.
+type ParamFile struct {
+	Path   string `json:"path"`
+	SHA256 string `json:"sha256"`
+}
