@@ -44,6 +44,26 @@ linters:
               desc: a trained model is used without a plan
             - pkg: github.com/linklab/linklab/orchestrator/experiment
               desc: a trained model is used without a plan
+        cli:
+          list-mode: lax
+          files: ["**/orchestrator/cli/**"]
+          deny:
+            - pkg: github.com/linklab/linklab/orchestrator/experiment
+              desc: cli reaches work only through app
+            - pkg: github.com/linklab/linklab/orchestrator/pipeline
+              desc: cli reaches work only through app
+            - pkg: github.com/linklab/linklab/orchestrator/search
+              desc: cli reaches work only through app
+            - pkg: github.com/linklab/linklab/orchestrator/host
+              desc: cli reaches work only through app
+            - pkg: github.com/linklab/linklab/orchestrator/engine
+              desc: cli reaches work only through app
+        app:
+          list-mode: lax
+          files: ["**/orchestrator/app/**"]
+          deny:
+            - pkg: github.com/spf13
+              desc: a request is typed, and has no flags
         registry:
           list-mode: lax
           files: ["**/registry/**", "!$test"]

@@ -11,18 +11,25 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/linklab/linklab/internal/text"
-	"github.com/linklab/linklab/orchestrator/engine/cache"
+	"github.com/linklab/linklab/orchestrator/app"
 )
 
-func (a *app) cacheCommand() *cobra.Command {
-	show := func(*cobra.Command, []string) error { return a.withCache(a.showCache) }
+func (c *console) cacheCommand() *cobra.Command {
+	show := func(*cobra.Command, []string) error {
+		use, err := c.app.ShowCache()
+		if err != nil {
+			return err
+		}
+		return c.print(use, func(w io.Writer) error { return printCache(w, use) })
+	}
 	cmd := &cobra.Command{
 		Use:   "cache",
 		Short: "Show or prune the stage cache",
 		Long: `Show or prune the stage cache.
 
 The cache holds only what can be computed again, and may be deleted at any time; run records are
-kept apart from it. After each command it is cut to LINKLAB_CACHE_SIZE (default ` + defaultCacheSize + `), the least
+kept apart from it. After each command it is cut to LINKLAB_CACHE_SIZE (default ` +
+			app.DefaultCacheSize + `), the least
 recently used first.`,
 		Example: "  linklab cache\n  linklab cache prune --keep 2GB\n  linklab cache prune",
 		Args:    cobra.NoArgs,
@@ -35,76 +42,31 @@ recently used first.`,
 		Example: "  linklab cache prune --keep 2GB",
 		Args:    cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
-			return a.withCache(func(store *cache.Cache) error { return a.pruneCache(store, keep) })
+			result, err := c.app.PruneCache(keep)
+			if err != nil {
+				return err
+			}
+			stages, size := text.Count(result.Dropped.Entries, "stage"), humanize.Bytes(uint64(result.Dropped.Bytes))
+			return c.print(result, line("dropped "+stages+", "+size))
 		},
 	}
 	prune.Flags().StringVar(&keep, "keep", "0", "the size to keep, such as 2GB")
-	cmd.AddCommand(prune, &cobra.Command{Use: "show", Short: "Show the cache's size by kind of stage", Example: "  linklab cache show", Args: cobra.NoArgs, RunE: show})
+	cmd.AddCommand(prune, &cobra.Command{
+		Use: "show", Short: "Show the cache's size by kind of stage", Example: "  linklab cache show",
+		Args: cobra.NoArgs, RunE: show,
+	})
 	return cmd
 }
 
-func (a *app) withCache(use func(*cache.Cache) error) error {
-	store, err := cache.Open(a.workspace)
-	if err != nil {
-		return err
+func printCache(w io.Writer, use *app.CacheResult) error {
+	row := func(name string, u app.CacheUse) []string {
+		size := humanize.Bytes(uint64(u.Bytes))
+		return []string{name, strconv.Itoa(u.Entries), size, fmt.Sprintf("%.1f s", u.Seconds)}
 	}
-	defer store.Close()
-	return use(store)
-}
-
-type cacheUse struct {
-	Entries int     `json:"entries"`
-	Bytes   int64   `json:"bytes"`
-	Seconds float64 `json:"seconds"` // that they took to compute
-}
-
-func (u cacheUse) with(item cache.Item) cacheUse {
-	return cacheUse{u.Entries + 1, u.Bytes + item.Size(), u.Seconds + item.Seconds}
-}
-
-func (u cacheUse) row(name string) []string {
-	return []string{name, strconv.Itoa(u.Entries), humanize.Bytes(uint64(u.Bytes)), fmt.Sprintf("%.1f s", u.Seconds)}
-}
-
-func (a *app) showCache(store *cache.Cache) error {
-	limit, err := cacheSize()
-	if err != nil {
-		return err
+	rows := [][]string{{"stage", "entries", "size", "work"}}
+	for _, kind := range slices.Sorted(maps.Keys(use.ByKind)) {
+		rows = append(rows, row(kind, use.ByKind[kind]))
 	}
-	use := struct {
-		Dir   string `json:"dir"`
-		Limit int64  `json:"limit"`
-		cacheUse
-		ByKind map[string]cacheUse `json:"by_kind"`
-	}{Dir: store.Dir(), Limit: limit, ByKind: map[string]cacheUse{}}
-	for _, item := range store.List() {
-		use.cacheUse, use.ByKind[item.Kind] = use.with(item), use.ByKind[item.Kind].with(item)
-	}
-	return a.print(use, func(w io.Writer) error {
-		rows := [][]string{{"stage", "entries", "size", "work"}}
-		for _, kind := range slices.Sorted(maps.Keys(use.ByKind)) {
-			rows = append(rows, use.ByKind[kind].row(kind))
-		}
-		_, _ = fmt.Fprintf(w, "%s, capped at %s\n\n", text.Line(use.Dir), humanize.Bytes(uint64(limit)))
-		return text.Columns(w, "lrrr", append(rows, use.row("all")))
-	})
-}
-
-func (a *app) pruneCache(store *cache.Cache, size string) error {
-	keep, err := parseBytes("--keep", size)
-	if err != nil {
-		return err
-	}
-	items, err := store.Prune(keep)
-	if err != nil {
-		return err
-	}
-	var dropped cacheUse
-	for _, item := range items {
-		dropped = dropped.with(item)
-	}
-	return a.print(map[string]cacheUse{"dropped": dropped}, func(w io.Writer) error {
-		_, err := fmt.Fprintf(w, "dropped %s, %s\n", text.Count(dropped.Entries, "stage"), humanize.Bytes(uint64(dropped.Bytes)))
-		return err
-	})
+	_, _ = fmt.Fprintf(w, "%s, capped at %s\n\n", text.Line(use.Dir), humanize.Bytes(uint64(use.Limit)))
+	return text.Columns(w, "lrrr", append(rows, row("all", use.CacheUse)))
 }

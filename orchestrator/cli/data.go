@@ -1,42 +1,43 @@
 package cli
 
 import (
-	"fmt"
 	"io"
 	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/linklab/linklab/internal/text"
-	"github.com/linklab/linklab/orchestrator/eval/metrics"
+	"github.com/linklab/linklab/orchestrator/app"
 	"github.com/linklab/linklab/registry/datasets"
 	"github.com/linklab/linklab/registry/datasets/readers"
 )
 
-func (a *app) dataCommand() *cobra.Command {
+func (c *console) dataCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "data", Short: "List, describe and download datasets"}
-	cmd.AddCommand(a.dataListCommand(), a.dataShowCommand(), a.dataFetchCommand())
-	cmd.Args, cmd.RunE = cobra.NoArgs, func(cmd *cobra.Command, _ []string) error { return cmd.Help() }
+	cmd.AddCommand(c.dataListCommand(), c.dataShowCommand(), c.dataFetchCommand())
+	cmd.Args = cobra.NoArgs
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error { return cmd.Help() }
 	return cmd
 }
 
-func (a *app) dataListCommand() *cobra.Command {
+func (c *console) dataListCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "list",
 		Short: "List the datasets that a spec can name",
 		Args:  cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
-			entries := readers.Catalogue()
+			list := app.ListData()
 			rows := [][]string{{"name", "here", "what", "licence"}}
-			for _, e := range entries {
-				rows = append(rows, []string{e.Name, map[bool]string{true: "yes", false: "no"}[e.Present], e.Summary, e.Licence})
+			for _, e := range list.Datasets {
+				here := map[bool]string{true: "yes", false: "no"}[e.Present]
+				rows = append(rows, []string{e.Name, here, e.Summary, e.Licence})
 			}
-			return a.print(map[string]any{"datasets": entries}, func(w io.Writer) error { return text.Columns(w, "llll", rows) })
+			return c.print(list, func(w io.Writer) error { return text.Columns(w, "llll", rows) })
 		},
 	}
 }
 
-func (a *app) dataFetchCommand() *cobra.Command {
+func (c *console) dataFetchCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "fetch NAME…",
 		Short: "Download datasets of the catalogue",
@@ -48,61 +49,50 @@ under LINKLAB_DATA is used in place of a download.`,
 		Args:      cobra.MinimumNArgs(1),
 		ValidArgs: readers.Names(),
 		RunE: func(cmd *cobra.Command, names []string) error {
-			files, rows := map[string][]string{}, [][]string{}
-			for _, name := range names {
-				if err := readers.Fetch(cmd.Context(), name, readers.Options{Notef: a.notef}); err != nil {
-					return err
-				}
-				for _, file := range (readers.Source{Name: name}).Files() {
-					files[name], rows = append(files[name], file.Path), append(rows, []string{name, file.Role, file.Path})
-				}
+			result, err := c.app.FetchData(cmd.Context(), names)
+			if err != nil {
+				return err
 			}
-			return a.print(map[string]any{"files": files}, func(w io.Writer) error { return text.Columns(w, "lll", rows) })
+			var rows [][]string
+			for _, file := range result.Files {
+				rows = append(rows, []string{file.Dataset, file.Role, file.Path})
+			}
+			return c.print(result, func(w io.Writer) error { return text.Columns(w, "lll", rows) })
 		},
 	}
 }
 
-func (a *app) dataShowCommand() *cobra.Command {
+func (c *console) dataShowCommand() *cobra.Command {
 	var sets []string
 	cmd := &cobra.Command{
 		Use:   "show NAME|FILE|FOLDER|SPEC",
 		Short: "Describe a dataset as linklab reads it",
 		Long: `Describe a dataset as linklab reads it: how its files were understood, its types, relations and
 degrees, its duplicates, self-loops and isolated nodes, and the leaks between its given splits.`,
-		Example: "  linklab data show hetionet\n  linklab data show edges.csv --set columns.head=drug --set nodes=nodes.csv",
-		Args:    cobra.ExactArgs(1),
+		Example: "  linklab data show hetionet\n" +
+			"  linklab data show edges.csv --set columns.head=drug --set nodes=nodes.csv",
+		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			load := a.loadNamed
-			if isSpec(args[0]) {
-				load = a.loadOfSpec
-			}
-			_, dataset, err := load(cmd.Context(), args[0], sets)
+			profile, err := c.app.ShowData(cmd.Context(), app.DataRequest{Name: args[0], Sets: sets})
 			if err != nil {
 				return err
 			}
-			profile := profileOf(dataset)
-			return a.print(profile, func(w io.Writer) error { return printProfile(w, profile) })
+			return c.print(profile, func(w io.Writer) error { return printProfile(w, profile) })
 		},
 	}
 	addDatasetFlag(cmd, &sets)
 	return cmd
 }
 
-func profileOf(dataset *datasets.Dataset) datasets.Profile {
-	categories := make(chan []string)
-	go func() { categories <- metrics.Categories(dataset.Graph) }()
-	profile := dataset.Profile()
-	for r, category := range <-categories {
-		profile.ByRelation[r].Category = category
-	}
-	return profile
-}
-
 // headline says what was read, and how.
 func headline(s datasets.Summary) string {
-	lines := fmt.Sprintf("%s: %s, %s, %s\n", text.Line(s.Name), text.Count(s.Nodes, "node"), text.Count(s.Edges, "edge"), text.Count(s.Relations, "relation"))
+	lines := text.Line(s.Name) + ": " + sizeOf(s) + "\n"
 	for _, line := range slices.Concat(s.Layouts, s.Notes) {
 		lines += "  " + text.Line(line) + "\n"
 	}
 	return lines
+}
+
+func sizeOf(s datasets.Summary) string {
+	return text.Count(s.Nodes, "node") + ", " + text.Count(s.Edges, "edge") + ", " + text.Count(s.Relations, "relation")
 }

@@ -8,22 +8,24 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/linklab/linklab/internal/text"
+	"github.com/linklab/linklab/orchestrator/app"
 	"github.com/linklab/linklab/registry/datasets"
-	"github.com/linklab/linklab/registry/datasets/readers"
 )
 
 func printProfile(w io.Writer, p datasets.Profile) error {
 	_, _ = fmt.Fprintf(w, "%s  %s, %s, %s%s%s\n", headline(p.Summary),
 		text.Count(p.Duplicates, "duplicate"), text.Count(p.SelfLoops, "self-loop"), text.Count(p.Isolated, "isolated node"),
-		map[bool]string{true: "; edges have weights"}[p.Weighted], map[bool]string{true: "; edges have times"}[p.Timed])
-	for _, entry := range readers.Catalogue() {
+		map[bool]string{true: "; edges have weights"}[p.Weighted],
+		map[bool]string{true: "; edges have times"}[p.Timed])
+	for _, entry := range app.ListData().Datasets {
 		if entry.Name == p.Name {
 			_, _ = fmt.Fprintf(w, "  from %s; licence: %s\n", entry.Credit, entry.Licence)
 		}
 	}
 	types := [][]string{{"type", "nodes", "isolated", "median degree", "mean", "max"}}
 	for _, t := range p.ByType {
-		types = append(types, append(countRow(t.Name, t.Nodes, t.Isolated, t.Degrees.Median), fmt.Sprintf("%.1f", t.Degrees.Mean), comma(t.Degrees.Max)))
+		row := countRow(t.Name, t.Nodes, t.Isolated, t.Degrees.Median)
+		types = append(types, append(row, fmt.Sprintf("%.1f", t.Degrees.Mean), comma(t.Degrees.Max)))
 	}
 	relations := [][]string{{"relation", "edges", "category", "joins", "mirror"}}
 	for _, r := range p.ByRelation {

@@ -1,50 +1,36 @@
 package cli
 
 import (
-	"encoding/json"
+	"cmp"
 	"fmt"
 	"io"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/linklab/linklab/internal/problem"
 	"github.com/linklab/linklab/internal/text"
+	"github.com/linklab/linklab/orchestrator/app"
 	"github.com/linklab/linklab/orchestrator/conformance"
 )
 
-func (a *app) pluginCheckCommand() *cobra.Command {
+func (c *console) pluginCheckCommand() *cobra.Command {
 	var params string
 	cmd := &cobra.Command{
-		Use:     "check NAME | FILE | [--] COMMAND…",
-		Short:   "Try whether a plugin keeps the contract, on a small synthetic problem",
-		Example: "  linklab plugin check python3 plugin.py\n  linklab plugin check logistic --params '{\"penalty\": \"l1\"}'",
-		Args:    cobra.MinimumNArgs(1),
+		Use:   "check NAME | FILE | [--] COMMAND…",
+		Short: "Try whether a plugin keeps the contract, on a small synthetic problem",
+		Example: "  linklab plugin check python3 plugin.py\n" +
+			"  linklab plugin check logistic --params '{\"penalty\": \"l1\"}'",
+		Args: cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if err := json.Unmarshal([]byte(params), &map[string]any{}); err != nil {
-				return problem.New(`--params takes a JSON object such as {"dim": 8}: %v`, err)
+			request := app.CheckRequest{Plugin: args, Params: params}
+			if !c.json {
+				request.Checked = func(r conformance.Result) { printCheck(c.stdout, r) }
 			}
-			p, err := pluginNamedBy(cmd.Context(), args)
-			if err != nil {
+			result, err := app.CheckPlugin(cmd.Context(), request)
+			if result == nil || !c.json {
 				return err
 			}
-			var results []conformance.Result
-			failed := 0
-			err = conformance.Run(cmd.Context(), p, params, func(r conformance.Result) {
-				if results = append(results, r); r.Status == conformance.Failed {
-					failed++
-				}
-				if !a.json {
-					printCheck(a.stdout, r)
-				}
-			})
-			if err == nil && a.json {
-				err = a.print(map[string]any{"plugin": p.Name, "passed": failed == 0, "checks": results}, nil)
-			}
-			if err == nil && failed > 0 {
-				err = fmt.Errorf("%s failed %s", p.Name, text.Count(failed, "check"))
-			}
-			return err
+			return cmp.Or(c.print(result, nil), err)
 		},
 	}
 	cmd.Flags().StringVar(&params, "params", "{}", "params as a JSON object")

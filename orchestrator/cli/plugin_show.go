@@ -6,21 +6,22 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/linklab/linklab/internal/text"
+	"github.com/linklab/linklab/orchestrator/app"
 	"github.com/linklab/linklab/registry/plugins"
 )
 
-func (a *app) pluginShowCommand() *cobra.Command {
+func (c *console) pluginShowCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:     "show NAME | FILE | [--] COMMAND…",
 		Short:   "Show a plugin's params, defaults, calls and origin",
 		Example: "  linklab plugin show paths\n  linklab plugin show python3 plugin.py",
 		Args:    cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			p, err := pluginNamedBy(cmd.Context(), args)
+			p, err := app.FindPlugin(cmd.Context(), args)
 			if err != nil {
 				return err
 			}
-			return a.print(p, func(w io.Writer) error { return showPlugin(w, p) })
+			return c.print(p, func(w io.Writer) error { return showPlugin(w, p) })
 		},
 	}
 }

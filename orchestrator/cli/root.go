@@ -1,4 +1,4 @@
-// Package cli holds the commands: one file for each, with the logic in the packages that they call.
+// Package cli holds the commands: each turns its flags into a request to package app, and renders the result.
 package cli
 
 import (
@@ -11,13 +11,12 @@ import (
 	"io/fs"
 	"os"
 	"os/signal"
-	"path/filepath"
 	"syscall"
 
 	"github.com/spf13/cobra"
 
 	"github.com/linklab/linklab/internal/problem"
-	"github.com/linklab/linklab/internal/text"
+	"github.com/linklab/linklab/orchestrator/app"
 )
 
 // Exit statuses.
@@ -35,84 +34,83 @@ Results go to standard output, progress to standard error.
 
 Exit status: 0 done, 1 something failed, 2 bad spec, data or usage, 130 interrupted.`
 
-// app is what all commands share.
-type app struct {
-	stdout, stderr io.Writer
-	workspace      string
-	json           bool
-	sdkSources     fs.FS
+// console is what all commands share. Results go to stdout, and all else to the Messages of app.
+type console struct {
+	app        *app.App
+	stdout     io.Writer
+	json       bool
+	sdkSources fs.FS
 	// started says that the command line was understood, so that a later error is not one of usage.
 	started bool
-}
-
-func (a *app) commands() []*cobra.Command {
-	all := []*cobra.Command{a.runCommand(), a.validateCommand(), a.predictCommand(), a.explainCommand(), a.exportCommand(), a.cacheCommand(), a.versionCommand(), a.jobCommand()}
-	all = append(all, a.compareCommand(), a.runsCommand(), a.reportCommand())
-	all = append(all, a.syncCommand())
-	all = append(all, a.schemaCommand())
-	all = append(all, a.initCommand(), a.dataCommand())
-	all = append(all, a.pluginCommand())
-	return all
 }
 
 // Main runs the command line and returns the exit status.
 func Main(args []string, sdkSources fs.FS) int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
-	a := &app{stdout: os.Stdout, stderr: os.Stderr, sdkSources: sdkSources}
-	root := a.rootCommand()
+	c := &console{app: &app.App{Messages: os.Stderr}, stdout: os.Stdout, sdkSources: sdkSources}
+	return c.execute(ctx, args)
+}
+
+func (c *console) execute(ctx context.Context, args []string) int {
+	root := c.rootCommand()
 	root.SetArgs(args)
 	err := root.ExecuteContext(ctx)
 	switch {
 	case err == nil:
 		return exitDone
 	case ctx.Err() != nil:
-		a.notef("interrupted; finished stages are kept, and the same command resumes")
+		c.app.Notef("interrupted; finished stages are kept, and the same command resumes")
 		return exitInterrupted
 	}
-	a.notef("%v", err)
-	if !a.started || problem.Is(err) {
+	c.app.Notef("%v", err)
+	if !c.started || problem.Is(err) {
 		return exitBadInput
 	}
 	return exitFailed
 }
 
-func (a *app) rootCommand() *cobra.Command {
+func (c *console) rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:              "linklab",
 		Short:            "Link-prediction experiments on knowledge graphs",
 		Long:             rootHelp,
 		SilenceErrors:    true,
 		SilenceUsage:     true,
-		PersistentPreRun: func(*cobra.Command, []string) { a.started = true },
+		PersistentPreRun: func(*cobra.Command, []string) { c.started = true },
 	}
-	root.SetOut(a.stdout)
-	root.SetErr(a.stderr)
+	root.SetOut(c.stdout)
+	root.SetErr(c.app.Messages)
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return errors.Join(err, fmt.Errorf("see `%s --help`", cmd.CommandPath()))
 	})
 	flags := root.PersistentFlags()
-	flags.StringVar(&a.workspace, "workspace", cmp.Or(os.Getenv("LINKLAB_WORKSPACE"), ".linklab"), "folder of the cache and the run records (LINKLAB_WORKSPACE)")
-	flags.BoolVar(&a.json, "json", false, "print one JSON document")
-	root.AddCommand(a.commands()...)
+	flags.StringVar(&c.app.Workspace, "workspace", cmp.Or(os.Getenv("LINKLAB_WORKSPACE"), ".linklab"),
+		"folder of the cache and the run records (LINKLAB_WORKSPACE)")
+	flags.BoolVar(&c.json, "json", false, "print one JSON document")
+	root.AddCommand(
+		c.runCommand(), c.validateCommand(), c.predictCommand(), c.explainCommand(), c.exportCommand(),
+		c.compareCommand(), c.runsCommand(), c.reportCommand(), c.syncCommand(), c.initCommand(), c.dataCommand(),
+		c.pluginCommand(), c.cacheCommand(), c.schemaCommand(), c.versionCommand(), c.jobCommand(),
+	)
 	return root
 }
 
-// runsDir is the folder of the run records.
-func (a *app) runsDir() string { return filepath.Join(a.workspace, "runs") }
-
-// notef writes a line to standard error.
-func (a *app) notef(format string, args ...any) {
-	_, _ = fmt.Fprintln(a.stderr, text.Lines(fmt.Sprintf(format, args...)))
-}
-
 // print writes a command's result: value under --json, and otherwise what plain writes.
-func (a *app) print(value any, plain func(io.Writer) error) error {
-	if !a.json {
-		return plain(a.stdout)
+func (c *console) print(value any, plain func(io.Writer) error) error {
+	if !c.json {
+		return plain(c.stdout)
 	}
-	encoder := json.NewEncoder(a.stdout)
+	encoder := json.NewEncoder(c.stdout)
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent("", "  ")
 	return encoder.Encode(value)
+}
+
+// line is the plain form of a result that is one line.
+func line(content string) func(io.Writer) error {
+	return func(w io.Writer) error {
+		_, err := fmt.Fprintln(w, content)
+		return err
+	}
 }

@@ -1,30 +1,18 @@
 package cli
 
 import (
-	"context"
-	"fmt"
 	"io"
-	"math"
-	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/linklab/linklab/internal/text"
+	"github.com/linklab/linklab/orchestrator/app"
 	"github.com/linklab/linklab/orchestrator/compare"
-	"github.com/linklab/linklab/orchestrator/engine/slurm"
-	"github.com/linklab/linklab/orchestrator/experiment"
 	"github.com/linklab/linklab/orchestrator/record"
-	"github.com/linklab/linklab/orchestrator/tracking"
 )
 
-type runOptions struct {
-	labOptions
-	executorOptions
-	failFast bool
-}
-
-func (a *app) runCommand() *cobra.Command {
-	var options runOptions
+func (c *console) runCommand() *cobra.Command {
+	request := app.RunRequest{Version: version(), Stored: c.printRun}
 	cmd := &cobra.Command{
 		Use:   "run SPEC",
 		Short: "Run what is not cached, and print the comparison",
@@ -39,63 +27,22 @@ changed. A trial that fails does so alone: the others finish, and the exit statu
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: specFiles,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return a.withLab(options.labOptions, func(s *session) error { return a.run(cmd.Context(), s, args[0], options) })
+			request.Spec = args[0]
+			_, err := c.app.Run(cmd.Context(), request)
+			return err
 		},
 	}
-	options.labOptions.addFlags(cmd)
-	options.executorOptions.addFlags(cmd)
-	cmd.Flags().BoolVar(&options.failFast, "fail-fast", false, "stop at the first trial that fails")
+	addOptionFlags(cmd, &request.Options)
+	addExecutorFlags(cmd, &request)
+	cmd.Flags().BoolVar(&request.FailFast, "fail-fast", false, "stop at the first trial that fails")
 	return cmd
 }
 
-func specFiles(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
-	return []string{"yaml", "yml"}, cobra.ShellCompDirectiveFilterFileExt
-}
-
-func (a *app) run(ctx context.Context, s *session, file string, options runOptions) error {
-	started := time.Now()
-	e, err := s.prepare(ctx, file)
-	if err != nil {
+func (c *console) printRun(r *record.Record) error {
+	if err := c.print(r, func(w io.Writer) error { return compare.Print(w, "text", r) }); err != nil {
 		return err
 	}
-	cluster, err := options.cluster(e.Spec.Slurm)
-	if err != nil {
-		return err
-	} else if cluster != nil {
-		e.StageMemory = cluster.Memory
-	}
-	if err := e.Check(ctx, e.Studies, math.MaxInt); err != nil {
-		return err
-	}
-	r := e.NewRecord(started, version())
-	if r.Tracking, err = tracking.URI(e.Spec.Tracking.URI); err != nil {
-		return e.Spec.Locate(err)
-	}
-	if cluster != nil {
-		executor, err := slurm.Start(e.Cache, r.Fingerprint, *cluster, s.Notef)
-		if err != nil {
-			return err
-		}
-		defer executor.Close()
-		e.Runner.Executor = executor
-	}
-	tracker := tracking.Start(ctx, r, e.Spec.Tracking.URI, e.Spec.Tracking.Experiment, s.Notef)
-	defer tracker.Abort()
-	if err := e.Run(ctx, r, experiment.RunOptions{RunsDir: a.runsDir(), FailFast: options.failFast, Curves: tracker.Point}); err != nil {
-		return err
-	}
-	s.display.Close()
-	if err := a.print(r, func(w io.Writer) error { return compare.Print(w, "text", r) }); err != nil {
-		return err
-	}
-	a.notef("%s run, %d cached in %.1f s; record: %s", text.Count(r.Stages.Run, "stage"), r.Stages.Cached, r.Seconds, r.Dir)
-	tracker.Finish(ctx, r)
-	return failuresOf(r)
-}
-
-func failuresOf(r *record.Record) error {
-	if r.Stages.Failed == 0 {
-		return nil
-	}
-	return fmt.Errorf("%s failed; the same command runs only what is missing", text.Count(r.Stages.Failed, "stage"))
+	c.app.Notef("%s run, %d cached in %.1f s; record: %s",
+		text.Count(r.Stages.Run, "stage"), r.Stages.Cached, r.Seconds, r.Dir)
+	return nil
 }

@@ -5,12 +5,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/linklab/linklab/orchestrator/host"
-	"github.com/linklab/linklab/orchestrator/spec"
-	"github.com/linklab/linklab/registry/plugins"
+	"github.com/linklab/linklab/orchestrator/app"
 )
 
-func (a *app) schemaCommand() *cobra.Command {
+func (c *console) schemaCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "schema",
 		Short: "Print the JSON Schema of a spec",
@@ -21,13 +19,11 @@ An editor with a YAML language server completes and checks a spec whose first li
 		Example: "  linklab schema > linklab.schema.json",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			processes := host.NewProcesses()
-			defer processes.Close()
-			schema, err := spec.Schema(cmd.Context(), plugins.NewRegistry(processes))
+			schema, err := app.Schema(cmd.Context())
 			if err != nil {
 				return err
 			}
-			_, err = fmt.Fprintf(a.stdout, "%s\n", schema)
+			_, err = fmt.Fprintf(c.stdout, "%s\n", schema)
 			return err
 		},
 	}

@@ -1,8 +1,6 @@
 package cli
 
 import (
-	"context"
-	"errors"
 	"fmt"
 	"io"
 	"strconv"
@@ -10,13 +8,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/linklab/linklab/internal/text"
-	"github.com/linklab/linklab/orchestrator/experiment"
-	"github.com/linklab/linklab/orchestrator/pipeline/stages"
-	"github.com/linklab/linklab/orchestrator/tracking"
+	"github.com/linklab/linklab/orchestrator/app"
 )
 
-func (a *app) validateCommand() *cobra.Command {
-	var options labOptions
+func (c *console) validateCommand() *cobra.Command {
+	var request app.ValidateRequest
 	cmd := &cobra.Command{
 		Use:   "validate SPEC",
 		Short: "Check a spec, its plugins and its data, and print the plan",
@@ -28,45 +24,36 @@ It runs no method.`,
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: specFiles,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return a.withLab(options, func(s *session) error { return a.validate(cmd.Context(), s, args[0]) })
+			request.Spec = args[0]
+			dryRun, err := c.app.Validate(cmd.Context(), request)
+			if err != nil {
+				return err
+			}
+			return c.print(dryRun, func(w io.Writer) error { return printDryRun(w, dryRun) })
 		},
 	}
-	options.addFlags(cmd)
+	addOptionFlags(cmd, &request.Options)
 	return cmd
 }
 
-func (a *app) validate(ctx context.Context, s *session, file string) error {
-	e, err := s.prepare(ctx, file)
-	if err != nil {
-		return err
-	}
-	if _, err := tracking.URI(e.Spec.Tracking.URI); err != nil {
-		return e.Spec.Locate(err)
-	}
-	if err := errors.Join(e.Check(ctx, e.Studies, 1), e.Faults()); err != nil {
-		return err
-	}
-	dryRun := e.DryRun()
-	s.display.Close()
-	return a.print(dryRun, func(w io.Writer) error { return printDryRun(w, dryRun) })
-}
-
-func printDryRun(w io.Writer, o experiment.DryRun) error {
+func printDryRun(w io.Writer, o app.DryRun) error {
 	head := o.Name + " is valid\n"
 	for _, d := range o.Datasets {
-		head += fmt.Sprintf("%s: %s, %s, %s\n", d.Name, text.Count(d.Nodes, "node"), text.Count(d.Edges, "edge"), text.Count(d.Relations, "relation"))
+		head += d.Name + ": " + sizeOf(d) + "\n"
 		for _, note := range d.Notes {
 			head += "  " + note + "\n"
 		}
 	}
 	methods := [][]string{{"method", "conditions", "candidates", "trials"}}
 	for _, m := range o.Methods {
-		methods = append(methods, []string{m.Method, strconv.Itoa(m.Conditions), strconv.Itoa(m.Candidates), strconv.Itoa(m.Trials)})
+		methods = append(methods, []string{
+			m.Method, strconv.Itoa(m.Conditions), strconv.Itoa(m.Candidates), strconv.Itoa(m.Trials),
+		})
 	}
 	kinds := [][]string{{"stage", "all", "cached"}}
-	for _, kind := range stages.Kinds {
-		if tally, planned := o.ByKind[kind]; planned {
-			kinds = append(kinds, []string{kind, strconv.Itoa(tally.Stages), strconv.Itoa(tally.Cached)})
+	for _, kind := range app.StageKinds {
+		if count, planned := o.ByKind[kind]; planned {
+			kinds = append(kinds, []string{kind, strconv.Itoa(count.Stages), strconv.Itoa(count.Cached)})
 		}
 	}
 	_, _ = fmt.Fprint(w, text.Lines(head))
@@ -76,6 +63,7 @@ func printDryRun(w io.Writer, o experiment.DryRun) error {
 			return err
 		}
 	}
-	_, err := fmt.Fprintf(w, "\n%s, %s, %d cached\n", text.Count(o.Trials, "trial"), text.Count(o.Stages, "stage"), o.Cached)
+	_, err := fmt.Fprintf(w, "\n%s, %s, %d cached\n",
+		text.Count(o.Trials, "trial"), text.Count(o.Stages, "stage"), o.Cached)
 	return err
 }

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"fmt"
-	"io"
 	"runtime"
 	"runtime/debug"
 
@@ -25,21 +24,26 @@ func version() string {
 	return "development"
 }
 
-func (a *app) versionCommand() *cobra.Command {
+func (c *console) versionCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:     "version",
 		Short:   "Print the version",
 		Example: "  linklab version --json",
 		Args:    cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
-			platform := runtime.GOOS + "/" + runtime.GOARCH
-			facts := map[string]any{
-				"version": version(), "build": plugins.BuildID(), "go": runtime.Version(), "platform": platform, "record_format": record.Format,
+			v := versionInfo{
+				Build: plugins.BuildID(), Go: runtime.Version(), Platform: runtime.GOOS + "/" + runtime.GOARCH,
+				RecordFormat: record.Format, Version: version(),
 			}
-			return a.print(facts, func(w io.Writer) error {
-				_, err := fmt.Fprintf(w, "linklab %s (%s, %s)\n", version(), runtime.Version(), platform)
-				return err
-			})
+			return c.print(v, line(fmt.Sprintf("linklab %s (%s, %s)", v.Version, v.Go, v.Platform)))
 		},
 	}
+}
+
+type versionInfo struct {
+	Build        string `json:"build"`
+	Go           string `json:"go"`
+	Platform     string `json:"platform"`
+	RecordFormat int    `json:"record_format"`
+	Version      string `json:"version"`
 }

@@ -23,14 +23,14 @@ import (
 
 func embeds(step spec.Step) bool { return step.Plugin.Has("embed") }
 
-func (j *Job) checkEmbedders() error {
-	if !slices.ContainsFunc(j.Study.Candidates[0].Extractors, embeds) {
-		return problem.New("no extractor of the method %s has embeddings; `export features` gives what it does have", j.Study.Method)
+func (j *job) checkEmbedders() error {
+	if !slices.ContainsFunc(j.study.Candidates[0].Extractors, embeds) {
+		return problem.New("no extractor of the method %s has embeddings; `export features` gives what it does have", j.study.Method)
 	}
 	return nil
 }
 
-func (j *Job) writeEmbeddings(ctx context.Context, member *experiment.Member) error {
+func (j *job) writeEmbeddings(ctx context.Context, member *experiment.Member) error {
 	for i, extractor := range member.Method.Extractors {
 		if !embeds(extractor.Step) {
 			continue
@@ -47,8 +47,8 @@ func (j *Job) writeEmbeddings(ctx context.Context, member *experiment.Member) er
 }
 
 // writeTable writes NAME.npy, its rows' identifiers in NAME.tsv, and both in word2vec's format in NAME.txt.
-func (j *Job) writeTable(repeat int, name string, table sdk.Embedding) error {
-	schema := j.DataOf(j.Study).Schema
+func (j *job) writeTable(repeat int, name string, table sdk.Embedding) error {
+	schema := j.experiment.DataOf(j.study).Schema
 	id, rows := schema.IDs.At, schema.NumNodes()
 	if table.OfRelations {
 		id, rows = func(i int) string { return schema.Relations[i].Name }, len(schema.Relations)

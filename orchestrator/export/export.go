@@ -17,10 +17,8 @@ import (
 // Kinds lists what can be exported.
 var Kinds = []string{"folds", "scores", "features", "embeddings"}
 
-// Job is the export of one method under one condition.
-type Job struct {
-	*experiment.Experiment
-	Study *plan.Study
+// Folder is where an export goes. Each file passes Guard before it is written, and is then listed in Files.
+type Folder struct {
 	Dir   string
 	// Guard refuses a path that must not be written to.
 	Guard func(path string) error
@@ -30,16 +28,24 @@ type Job struct {
 	Files []string
 }
 
+// job is the export of one method under one condition.
+type job struct {
+	*Folder
+	experiment *experiment.Experiment
+	study *plan.Study
+}
+
 // Write exports one of Kinds into a folder for each repeat.
-func (j *Job) Write(ctx context.Context, kind string) error {
-	j.noteLeftovers(len(j.Study.Trials))
+func (f *Folder) Write(ctx context.Context, e *experiment.Experiment, study *plan.Study, kind string) error {
+j := &job{f, e, study}
+	j.noteLeftovers(len(j.study.Trials))
 	if kind == "folds" {
-		for _, trials := range j.Study.Trials {
+		for _, trials := range j.study.Trials {
 			if err := j.writeFold(ctx, trials[0]); err != nil {
 				return err
 			}
 		}
-		return j.NoteNewFolds(ctx, j.Study)
+		return j.experiment.NoteNewFolds(ctx, j.study)
 	}
 	write := map[string]func(context.Context, *experiment.Member) error{
 		"scores": j.writeScores, "features": j.writeFeatures, "embeddings": j.writeEmbeddings,
@@ -49,7 +55,7 @@ func (j *Job) Write(ctx context.Context, kind string) error {
 			return err
 		}
 	}
-	members, err := j.Members(ctx, j.Study)
+	members, err := j.experiment.Members(ctx, j.study)
 	if err != nil {
 		return err
 	}
@@ -61,26 +67,26 @@ func (j *Job) Write(ctx context.Context, kind string) error {
 	return nil
 }
 
-func (j *Job) noteLeftovers(repeats int) {
-	if _, err := os.Stat(filepath.Join(j.Dir, strconv.Itoa(repeats))); err == nil {
-		j.Notef("the folders of %s from %d on are left from an earlier export, and are no part of this one",
-			j.Dir, repeats)
+func (f *Folder) noteLeftovers(repeats int) {
+	if _, err := os.Stat(filepath.Join(f.Dir, strconv.Itoa(repeats))); err == nil {
+		f.Notef("the folders of %s from %d on are left from an earlier export, and are no part of this one",
+			f.Dir, repeats)
 	}
 }
 
 // path clears a file of a repeat's folder for writing.
-func (j *Job) path(repeat int, name string) (string, error) {
-	path := filepath.Join(j.Dir, strconv.Itoa(repeat), name)
+func (f *Folder) path(repeat int, name string) (string, error) {
+	path := filepath.Join(f.Dir, strconv.Itoa(repeat), name)
 	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 		return "", err
 	}
-	j.Files = append(j.Files, path)
-	return path, j.Guard(path)
+	f.Files = append(f.Files, path)
+	return path, f.Guard(path)
 }
 
 // table writes a TSV file whose first columns are a triple.
-func (j *Job) table(repeat int, name string, columns []string, fill func(*record.Table) error) error {
-	path, err := j.path(repeat, name)
+func (f *Folder) table(repeat int, name string, columns []string, fill func(*record.Table) error) error {
+	path, err := f.path(repeat, name)
 	if err != nil {
 		return err
 	}
@@ -91,12 +97,12 @@ func (j *Job) table(repeat int, name string, columns []string, fill func(*record
 	return errors.Join(fill(table), table.Close())
 }
 
-func (j *Job) writeScores(ctx context.Context, member *experiment.Member) error {
-	entry, err := j.Runner.Get(ctx, j.Plan.Test(member.Trial))
+func (j *job) writeScores(ctx context.Context, member *experiment.Member) error {
+	entry, err := j.experiment.Runner.Get(ctx, j.experiment.Plan.Test(member.Trial))
 	if err != nil {
 		return err
 	}
-	name := experiment.ScoresFile(j.Study)
+	name := experiment.ScoresFile(j.study)
 	scores, err := os.ReadFile(filepath.Join(entry.Path(stages.ScoresPart), name))
 	if err != nil {
 		return err

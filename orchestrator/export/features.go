@@ -14,12 +14,12 @@ import (
 )
 
 // writeFeatures lists the values that are not zero, of the columns that a learner would see.
-func (j *Job) writeFeatures(ctx context.Context, member *experiment.Member) error {
-	schema, rows := j.DataOf(j.Study).Schema, member.Method.Rows
+func (j *job) writeFeatures(ctx context.Context, member *experiment.Member) error {
+	schema, rows := j.experiment.DataOf(j.study).Schema, member.Method.Rows
 	if member.Method.Learner == nil {
-		rows = j.Plan.WholeFold(member.Trial)
+		rows = j.experiment.Plan.WholeFold(member.Trial)
 	}
-	return j.WithFold(ctx, rows, func(fold *protocol.Fold) error {
+	return j.experiment.WithFold(ctx, rows, func(fold *protocol.Fold) error {
 		return j.table(member.Repeat, "features.tsv", []string{"feature", "value"}, func(table *record.Table) error {
 			support := map[string]int{}
 			count := func(_ sdk.Triple, feature string, _ float32, _ int) { support[feature]++ }
@@ -41,14 +41,14 @@ func (j *Job) writeFeatures(ctx context.Context, member *experiment.Member) erro
 
 // eachTrainingValue visits the feature values that the learner was fitted to. Rows that rotate have theirs from the
 // graphs of their parts, so they cannot be asked for again.
-func (j *Job) eachTrainingValue(
+func (j *job) eachTrainingValue(
 	ctx context.Context, member *experiment.Member, fold *protocol.Fold, visit model.ValueVisitor,
 ) error {
 	m := member.Model
 	if member.Audit.Parts == 0 {
 		return m.EachBlock(ctx, fold.Train.Triples, m.Values(visit))
 	}
-	entry, err := j.Runner.Get(ctx, member.Method.Rows)
+	entry, err := j.experiment.Runner.Get(ctx, member.Method.Rows)
 	if err != nil {
 		return err
 	}

@@ -12,9 +12,9 @@ import (
 )
 
 // writeFold writes the graph of the test rows, and all rows. Training rows that do not rotate are all part 0.
-func (j *Job) writeFold(ctx context.Context, t *plan.Trial) error {
-	data := j.DataOf(j.Study)
-	return j.WithFold(ctx, j.Plan.WholeFold(t), func(fold *protocol.Fold) error {
+func (j *job) writeFold(ctx context.Context, t *plan.Trial) error {
+	data := j.experiment.DataOf(j.study)
+	return j.experiment.WithFold(ctx, j.experiment.Plan.WholeFold(t), func(fold *protocol.Fold) error {
 		edges := fold.Edits.Apply(data.Graph).Edges
 		err := j.table(t.Repeat, "graph.tsv", nil, func(table *record.Table) error {
 			for i := range edges.Len() {

@@ -9,18 +9,18 @@ import (
 )
 
 // CopyScores exports the scores that a run stored. It needs neither the data nor the plugins.
-func (j *Job) CopyScores(run *record.Record, result *record.Result) error {
+func (f *Folder) CopyScores(run *record.Record, result *record.Result) error {
 	if len(result.Repeats) == 0 {
 		return problem.New("%s failed in the run %s, so it has no scores; `linklab compare` gives the cause",
 			result.Method, run.Run)
 	}
-	j.noteLeftovers(len(result.Repeats))
+	f.noteLeftovers(len(result.Repeats))
 	for i, repeat := range result.Repeats {
 		scores, err := run.ScoresText(repeat)
 		if err != nil {
 			return err
 		}
-		file, err := j.path(i, path.Base(repeat.Scores))
+		file, err := f.path(i, path.Base(repeat.Scores))
 		if err != nil {
 			return err
 		}

@@ -6,7 +6,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"github.com/linklab/linklab/plugins/sdk"
+	"github.com/linklab/linklab/plugins/sdk/graph"
 )
 
 // draw is a pair in a race whose winners are a sample in proportion to weight (Efraimidis and Spirakis 2006).
@@ -57,7 +57,7 @@ func newAssembly(p *Predictor, edges int) *assembly {
 	return &assembly{p, rand.New(rand.NewPCG(uint64(p.Seed), 0)), map[int32]draw{}, topK[draw]{top: max(edges, 1), compare: earlierDraw}}
 }
 
-func (a *assembly) offer(grid *sdk.Grid, f Prediction, weight float64) {
+func (a *assembly) offer(grid *graph.Grid, f Prediction, weight float64) {
 	if !(weight > 0) || a.predictor.mirrored(grid, f.Triple) {
 		return
 	}
@@ -70,7 +70,7 @@ func (a *assembly) offer(grid *sdk.Grid, f Prediction, weight float64) {
 }
 
 func (a *assembly) graph(edges int) []Prediction {
-	chosen := map[sdk.Triple]Prediction{}
+	chosen := map[graph.Triple]Prediction{}
 	for _, d := range a.own {
 		chosen[d.Triple] = d.Prediction
 	}

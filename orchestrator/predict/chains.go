@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/linklab/linklab/internal/problem"
-	"github.com/linklab/linklab/plugins/sdk"
+	"github.com/linklab/linklab/plugins/sdk/graph"
 )
 
 // Step is a relation, followed forwards or backwards.
@@ -16,24 +16,24 @@ type Step struct {
 	Backward bool
 }
 
-func (s Step) triple(from, to int32) sdk.Triple {
-	return (&sdk.Grid{Relation: s.Relation, AnchorsAreTails: s.Backward}).Triple(from, to)
+func (s Step) triple(from, to int32) graph.Triple {
+	return (&graph.Grid{Relation: s.Relation, AnchorsAreTails: s.Backward}).Triple(from, to)
 }
 
 // ParsePath reads relations joined by "/", each with "^" before it if it is followed backwards.
 // A relation's own name may hold slashes: the longest name that fits is taken.
-func (s Target) ParsePath(path string) ([]Step, error) {
+func (d Domain) ParsePath(path string) ([]Step, error) {
 	var steps []Step
 	for rest, more := path, true; more; {
 		var step Step
-		name := s.leadingRelation(rest)
+		name := d.leadingRelation(rest)
 		if name == "" {
 			rest, step.Backward = strings.CutPrefix(rest, "^")
 			first, _, _ := strings.Cut(rest, "/")
-			name = cmp.Or(s.leadingRelation(rest), first)
+			name = cmp.Or(d.leadingRelation(rest), first)
 		}
 		var err error
-		if step.Relation, err = s.Relation(name); err != nil {
+		if step.Relation, err = d.Relation(name); err != nil {
 			return nil, err
 		}
 		steps = append(steps, step)
@@ -42,8 +42,8 @@ func (s Target) ParsePath(path string) ([]Step, error) {
 	return steps, nil
 }
 
-func (s Target) leadingRelation(path string) (longest string) {
-	for _, relation := range s.Relations {
+func (d Domain) leadingRelation(path string) (longest string) {
+	for _, relation := range d.Relations {
 		if len(relation.Name) > len(longest) && strings.HasPrefix(path+"/", relation.Name+"/") {
 			longest = relation.Name
 		}
@@ -83,15 +83,15 @@ func (q ChainQuery) Relations() (relations []int32) {
 const mostChains = 5_000_000
 
 // CheckChains refuses a query whose steps do not join, or that would give too many chains.
-func (s Target) CheckChains(q *ChainQuery) error {
+func (d Domain) CheckChains(q *ChainQuery) error {
 	first := q.Path[0]
 	if q.Heads == nil {
-		q.Heads = s.grid(first.Relation, !first.Backward).Candidates
+		q.Heads = d.grid(first.Relation, !first.Backward).Candidates
 	}
 	nodes, chains := q.Heads, len(q.Heads)
 	enter := func(step Step, from []int32, backward bool) error {
-		if !slices.ContainsFunc(from, func(node int32) bool { return s.Fits(node, []int32{step.Relation}, backward) }) {
-			name := s.Relations[step.Relation].Name
+		if !slices.ContainsFunc(from, func(node int32) bool { return d.Fits(node, []int32{step.Relation}, backward) }) {
+			name := d.Relations[step.Relation].Name
 			return problem.New("the types at that point of the chain do not fit %s; ^%[1]s follows it backwards", name)
 		}
 		return nil
@@ -100,7 +100,7 @@ func (s Target) CheckChains(q *ChainQuery) error {
 		if err := enter(step, nodes, step.Backward); err != nil {
 			return err
 		}
-		nodes = s.grid(step.Relation, step.Backward).Candidates
+		nodes = d.grid(step.Relation, step.Backward).Candidates
 		if chains *= min(q.Beam, len(nodes)); chains > mostChains {
 			return problem.New("that would be over %d chains; lower --beam, or give a --head", mostChains)
 		}
@@ -176,7 +176,7 @@ func (p *Predictor) extend(ctx context.Context, chains []Chain, step Step, beam 
 }
 
 func (p *Predictor) close(ctx context.Context, chains []Chain, closing Step) error {
-	var pairs sdk.Triples
+	var pairs graph.Triples
 	for _, chain := range chains {
 		pairs.Append(closing.triple(chain.Nodes[0], chain.end()))
 	}

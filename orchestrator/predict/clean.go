@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/linklab/linklab/orchestrator/protocol"
-	"github.com/linklab/linklab/plugins/sdk"
+	"github.com/linklab/linklab/plugins/sdk/graph"
 )
 
 // EdgeDecision is what becomes of an edge.
@@ -37,11 +37,11 @@ func (c Cut) count(edges int) int {
 	return min(cmp.Or(c.Top, edges), edges)
 }
 
-func (s Target) targetEdges() (edges sdk.Triples) {
-	for _, relation := range s.Targets() {
-		from, to := s.Edges.Span(relation)
+func (d Domain) targetEdges() (edges graph.Triples) {
+	for _, relation := range d.Targets() {
+		from, to := d.Edges.Span(relation)
 		for i := from; i < to; i++ {
-			edges.Append(s.Edges.At(i))
+			edges.Append(d.Edges.At(i))
 		}
 	}
 	return edges

@@ -9,44 +9,44 @@ import (
 	"github.com/linklab/linklab/internal/problem"
 	"github.com/linklab/linklab/orchestrator/eval/ranking"
 	"github.com/linklab/linklab/orchestrator/record"
-	"github.com/linklab/linklab/plugins/sdk"
+	"github.com/linklab/linklab/plugins/sdk/graph"
 )
 
 // Entity describes a node.
-func (s Target) Entity(node int32) record.Entity {
+func (d Domain) Entity(node int32) record.Entity {
 	var types []string
-	for _, t := range s.TypesOf(node) {
-		types = append(types, s.Types[t])
+	for _, t := range d.TypesOf(node) {
+		types = append(types, d.Types[t])
 	}
-	return record.Entity{ID: s.IDs.At(int(node)), Name: string(s.nameOf(int(node))), Type: strings.Join(types, "|")}
+	return record.Entity{ID: d.IDs.At(int(node)), Name: string(d.nameOf(int(node))), Type: strings.Join(types, "|")}
 }
 
-func (s Target) nameOf(node int) []byte {
-	if s.Names.Len() == 0 {
+func (d Domain) nameOf(node int) []byte {
+	if d.Names.Len() == 0 {
 		return nil
 	}
-	return s.Names.View(node)
+	return d.Names.View(node)
 }
 
 // Link describes a triple.
-func (s Target) Link(t sdk.Triple) record.Link {
-	relation := s.Relations[t.Relation]
-	return record.Link{Head: s.Entity(t.Head), Relation: relation.Name, Tail: s.Entity(t.Tail), Symmetric: relation.Symmetric}
+func (d Domain) Link(t graph.Triple) record.Link {
+	relation := d.Relations[t.Relation]
+	return record.Link{Head: d.Entity(t.Head), Relation: relation.Name, Tail: d.Entity(t.Tail), Symmetric: relation.Symmetric}
 }
 
 // Find gives the node with an identifier or else a name, in which letter case matters only if it
 // tells nodes apart. Of several nodes of one name, it takes the only one that fits.
-func (s Target) Find(text string, fits func(node int32) bool) (int32, error) {
+func (d Domain) Find(text string, fits func(node int32) bool) (int32, error) {
 	want := []byte(text)
 	for _, matches := range []func(node int) bool{
-		func(node int) bool { return bytes.Equal(s.IDs.View(node), want) },
-		func(node int) bool { return len(want) > 0 && bytes.Equal(s.nameOf(node), want) },
+		func(node int) bool { return bytes.Equal(d.IDs.View(node), want) },
+		func(node int) bool { return len(want) > 0 && bytes.Equal(d.nameOf(node), want) },
 		func(node int) bool {
-			return len(want) > 0 && (bytes.EqualFold(s.nameOf(node), want) || bytes.EqualFold(s.IDs.View(node), want))
+			return len(want) > 0 && (bytes.EqualFold(d.nameOf(node), want) || bytes.EqualFold(d.IDs.View(node), want))
 		},
 	} {
 		var found []int
-		for node := range s.NumNodes() {
+		for node := range d.NumNodes() {
 			if matches(node) {
 				found = append(found, node)
 			}
@@ -57,18 +57,18 @@ func (s Target) Find(text string, fits func(node int32) bool) (int32, error) {
 		if len(found) == 1 {
 			return int32(found[0]), nil
 		} else if len(found) > 1 {
-			return 0, problem.New("%d entities are called %q; use an identifier:%s", len(found), text, s.list(found))
+			return 0, problem.New("%d entities are called %q; use an identifier:%s", len(found), text, d.list(found))
 		}
 	}
-	return 0, problem.New("no entity has the identifier or the name %q; the nearest are:%s", text, s.list(s.nearest(text, fits)))
+	return 0, problem.New("no entity has the identifier or the name %q; the nearest are:%s", text, d.list(d.nearest(text, fits)))
 }
 
 const mostListed = 5
 
-func (s Target) nearest(text string, fits func(node int32) bool) []int {
-	closeness := make([]float64, s.NumNodes())
+func (d Domain) nearest(text string, fits func(node int32) bool) []int {
+	closeness := make([]float64, d.NumNodes())
 	for node := range closeness {
-		closeness[node] = -min(remoteness(text, s.IDs.At(node)), remoteness(text, string(s.nameOf(node))))
+		closeness[node] = -min(remoteness(text, d.IDs.At(node)), remoteness(text, string(d.nameOf(node))))
 		if fits(int32(node)) {
 			closeness[node] += 0.5
 		}
@@ -88,23 +88,23 @@ func remoteness(text, name string) float64 {
 	return edits
 }
 
-func (s Target) list(nodes []int) string {
+func (d Domain) list(nodes []int) string {
 	var lines strings.Builder
 	for _, node := range nodes[:min(len(nodes), 2*mostListed)] {
-		e := s.Entity(int32(node))
+		e := d.Entity(int32(node))
 		fmt.Fprintf(&lines, "\n  %s", strings.TrimSpace(e.ID+"  "+e.Name))
 	}
 	return lines.String()
 }
 
 // Fits reports whether a node's types suit a side of one of the relations.
-func (s Target) Fits(node int32, relations []int32, asTail bool) bool {
+func (d Domain) Fits(node int32, relations []int32, asTail bool) bool {
 	side := 0
 	if asTail {
 		side = 1
 	}
 	for _, relation := range relations {
-		if slices.ContainsFunc(s.Relations[relation].Joins, func(join [2]int32) bool { return slices.Contains(s.TypesOf(node), join[side]) }) {
+		if slices.ContainsFunc(d.Relations[relation].Joins, func(join [2]int32) bool { return slices.Contains(d.TypesOf(node), join[side]) }) {
 			return true
 		}
 	}

@@ -11,7 +11,7 @@ import (
 	"github.com/linklab/linklab/orchestrator/eval/metrics"
 	"github.com/linklab/linklab/orchestrator/model"
 	"github.com/linklab/linklab/orchestrator/record"
-	"github.com/linklab/linklab/plugins/sdk"
+	"github.com/linklab/linklab/plugins/sdk/graph"
 )
 
 // Explanation is the ensemble's verdict on a pair, and one member's reasons.
@@ -31,12 +31,12 @@ type Explanation struct {
 const Typical = -1
 
 // Explain gives a member's reasons for a pair, with at most limit paths for each feature.
-func (p *Predictor) Explain(ctx context.Context, pair sdk.Triple, member, limit int) (Explanation, error) {
+func (p *Predictor) Explain(ctx context.Context, pair graph.Triple, member, limit int) (Explanation, error) {
 	if member < Typical || member >= len(p.Members) {
 		return Explanation{}, problem.New("--repeat is from 0 to %d, not %d", len(p.Members)-1, member)
 	}
 	pair = p.Canonical(pair)
-	pairs := sdk.Pairs{List: sdk.TriplesOf(pair)}
+	pairs := graph.Pairs{List: graph.TriplesOf(pair)}
 	scores, err := p.Scores(ctx, pairs)
 	if err != nil {
 		return Explanation{}, err
@@ -57,7 +57,7 @@ func (p *Predictor) prediction(f Prediction) record.Prediction {
 	return record.Prediction{Link: p.Link(f.Triple), Probability: f.Probability, Spread: f.Spread, Votes: f.Votes, Members: f.Members}
 }
 
-func (p *Predictor) typical(pairs sdk.Pairs, scores [][]float32, verdict model.Verdict) int {
+func (p *Predictor) typical(pairs graph.Pairs, scores [][]float32, verdict model.Verdict) int {
 	gaps := make([]float64, len(p.Members))
 	for i, m := range p.Members {
 		alone := model.NewTally(pairs)
@@ -72,7 +72,7 @@ func (p *Predictor) typical(pairs sdk.Pairs, scores [][]float32, verdict model.V
 
 // reasons joins the learner's contributions with the extractors' evidence, the weightiest first.
 // Evidence that no contribution stands for, such as an embedding's nearest links, comes last.
-func (p *Predictor) reasons(ctx context.Context, m *model.Model, pair sdk.Triple, limit int) ([]record.Contribution, metrics.Number, error) {
+func (p *Predictor) reasons(ctx context.Context, m *model.Model, pair graph.Triple, limit int) ([]record.Contribution, metrics.Number, error) {
 	contributions, bias := []record.Contribution{}, metrics.Undefined()
 	if m.Weighs() {
 		e, err := m.Contributions(ctx, pair)
@@ -113,7 +113,7 @@ func (p *Predictor) reasons(ctx context.Context, m *model.Model, pair sdk.Triple
 	return contributions, bias, nil
 }
 
-func (p *Predictor) paths(paths []sdk.Path) [][]record.Link {
+func (p *Predictor) paths(paths []graph.Path) [][]record.Link {
 	described := make([][]record.Link, len(paths))
 	for i, path := range paths {
 		for _, edge := range path.Edges {

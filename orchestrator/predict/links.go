@@ -6,12 +6,12 @@ import (
 	"slices"
 
 	"github.com/linklab/linklab/orchestrator/model"
-	"github.com/linklab/linklab/plugins/sdk"
+	"github.com/linklab/linklab/plugins/sdk/graph"
 )
 
 // Prediction is a pair with the ensemble's verdict on it.
 type Prediction struct {
-	sdk.Triple
+	graph.Triple
 	model.Verdict
 	Known bool
 }
@@ -53,7 +53,7 @@ func (p *Predictor) Best(ctx context.Context, scope Scope, filter Filter) ([]Pre
 }
 
 // mirrored reports whether the grid also holds a symmetric pair the other way round, which stands for both.
-func (p *Predictor) mirrored(grid *sdk.Grid, t sdk.Triple) bool {
+func (p *Predictor) mirrored(grid *graph.Grid, t graph.Triple) bool {
 	if p.Canonical(t) == t || grid.AnchorsAreTails {
 		return false
 	}
@@ -62,11 +62,11 @@ func (p *Predictor) mirrored(grid *sdk.Grid, t sdk.Triple) bool {
 }
 
 // sweep judges a grid tile by tile, but for the pairs of a node with itself.
-func (p *Predictor) sweep(ctx context.Context, grid *sdk.Grid, visit func(Prediction)) error {
+func (p *Predictor) sweep(ctx context.Context, grid *graph.Grid, visit func(Prediction)) error {
 	if p.Members[0].Rerank > 0 {
 		return p.sweepShortlist(ctx, grid, visit)
 	}
-	for _, tile := range model.Chunks(sdk.Pairs{Grid: grid}, p.tileRows()) {
+	for _, tile := range model.Chunks(graph.Pairs{Grid: grid}, p.tileRows()) {
 		tally, err := p.Judge(ctx, p.Schema, tile)
 		if err != nil {
 			return err
@@ -81,14 +81,14 @@ func (p *Predictor) sweep(ctx context.Context, grid *sdk.Grid, visit func(Predic
 }
 
 // Rate judges given pairs, and keeps their order.
-func (p *Predictor) Rate(ctx context.Context, pairs sdk.Triples) ([]Prediction, error) {
-	predictions, canonical := make([]Prediction, pairs.Len()), make([]sdk.Triple, pairs.Len())
+func (p *Predictor) Rate(ctx context.Context, pairs graph.Triples) ([]Prediction, error) {
+	predictions, canonical := make([]Prediction, pairs.Len()), make([]graph.Triple, pairs.Len())
 	for i := range canonical {
 		canonical[i] = p.Canonical(pairs.At(i))
 	}
-	list := sdk.SortedSet(canonical)
+	list := graph.SortedSet(canonical)
 	verdicts := make([]model.Verdict, 0, list.Len())
-	for _, chunk := range model.Chunks(sdk.Pairs{List: list}, p.tileRows()) {
+	for _, chunk := range model.Chunks(graph.Pairs{List: list}, p.tileRows()) {
 		tally, err := p.Judge(ctx, p.Schema, chunk)
 		if err != nil {
 			return nil, err

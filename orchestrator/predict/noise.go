@@ -17,8 +17,8 @@ func askForKeep(cause string) error {
 
 // CheckCut refuses to clean where the share of false edges is neither stated nor to be estimated.
 // Made false edges say what false ones look like, but not how many the graph has.
-func (s Target) CheckCut(cut Cut) error {
-	if cut == (Cut{}) && !slices.Contains(s.Labels.Labels, 0) {
+func (d Domain) CheckCut(cut Cut) error {
+	if cut == (Cut{}) && !slices.Contains(d.Labels.Labels, 0) {
 		return askForKeep("Without edges labelled false in dataset.labels, nothing tells")
 	}
 	return nil

@@ -13,7 +13,7 @@ import (
 	"github.com/linklab/linklab/orchestrator/eval/metrics"
 	"github.com/linklab/linklab/orchestrator/protocol"
 	"github.com/linklab/linklab/orchestrator/record"
-	"github.com/linklab/linklab/plugins/sdk"
+	"github.com/linklab/linklab/plugins/sdk/graph"
 )
 
 // TopPatterns is how many patterns count as the top ones, for coverage and stability.
@@ -25,7 +25,7 @@ func (p *Predictor) Patterns(ctx context.Context, relation int32, count int) ([]
 	if !p.Members[0].Weighs() {
 		return nil, 0, problem.New("%s has no learner that weighs features; explain a pair, with --head and --tail", p.Name)
 	}
-	explanations := make([]sdk.Explanation, len(p.Members))
+	explanations := make([]graph.Explanation, len(p.Members))
 	err := p.EachMember(ctx, func(ctx context.Context, i int, m *model.Model) (err error) {
 		explanations[i], err = m.Weights(ctx, relation)
 		return err
@@ -39,11 +39,11 @@ func (p *Predictor) Patterns(ctx context.Context, relation int32, count int) ([]
 	return patterns[:min(len(patterns), count)], coverage, err
 }
 
-func (p *Predictor) averagePatterns(explanations []sdk.Explanation) []record.Pattern {
+func (p *Predictor) averagePatterns(explanations []graph.Explanation) []record.Pattern {
 	sums, tops, linear := map[string]float64{}, map[string]int{}, true
 	for i, e := range explanations {
 		linear = linear && e.Linear
-		slices.SortStableFunc(e.Weights, func(a, b sdk.ColumnWeight) int { return cmp.Compare(b.Weight, a.Weight) })
+		slices.SortStableFunc(e.Weights, func(a, b graph.ColumnWeight) int { return cmp.Compare(b.Weight, a.Weight) })
 		for rank, w := range e.Weights {
 			name := p.Members[i].Model.FeatureName(w.Extractor, w.Column)
 			sums[name] += w.Weight
@@ -78,8 +78,8 @@ func (p *Predictor) cover(ctx context.Context, relation int32, patterns []record
 	}
 	all := protocol.PositivesIn(p.Dataset, relation)
 	links := all.Filter(func(i int) bool { return i%(all.Len()/mostCovered+1) == 0 })
-	m, covered := p.Members[0], map[sdk.Triple]bool{}
-	err := m.EachBlock(ctx, links, m.Values(func(pair sdk.Triple, feature string, _ float32, _ int) {
+	m, covered := p.Members[0], map[graph.Triple]bool{}
+	err := m.EachBlock(ctx, links, m.Values(func(pair graph.Triple, feature string, _ float32, _ int) {
 		rank, listed := ranks[feature]
 		if !listed {
 			return

@@ -7,30 +7,30 @@ import (
 
 	"github.com/linklab/linklab/internal/problem"
 	"github.com/linklab/linklab/internal/text"
-	"github.com/linklab/linklab/plugins/sdk"
+	"github.com/linklab/linklab/plugins/sdk/graph"
 	"github.com/linklab/linklab/registry/datasets/readers"
 )
 
-func (s Target) readPairs(ctx context.Context, file string, relations []int32) (sdk.Examples, []error, error) {
+func (d Domain) readPairs(ctx context.Context, file string, relations []int32) (graph.Examples, []error, error) {
 	relation := int32(-1)
 	if len(relations) == 1 {
 		relation = relations[0]
 	}
-	return readers.ReadPairs(ctx, s.Dataset, file, relation)
+	return readers.ReadPairs(ctx, d.Dataset, file, relation)
 }
 
 // ReadPairs reads the pairs to score. A file without relations has the only one of those given.
-func (s Target) ReadPairs(ctx context.Context, file string, relations []int32) (sdk.Triples, error) {
-	pairs, unmatched, err := s.readPairs(ctx, file, relations)
+func (d Domain) ReadPairs(ctx context.Context, file string, relations []int32) (graph.Triples, error) {
+	pairs, unmatched, err := d.readPairs(ctx, file, relations)
 	if more := len(unmatched) - mostListed; more > 0 {
 		unmatched = append(unmatched[:mostListed], problem.InFile(file, 0, "and %s", text.Count(more, "more row")))
 	}
 	if err := errors.Join(err, errors.Join(unmatched...)); err != nil {
-		return sdk.Triples{}, err
+		return graph.Triples{}, err
 	}
 	for _, relation := range slices.Compact(slices.Clone(pairs.Relation)) {
-		if _, err := s.Relation(s.Relations[relation].Name); err != nil {
-			return sdk.Triples{}, problem.InFile(file, 0, "%v", err)
+		if _, err := d.Relation(d.Relations[relation].Name); err != nil {
+			return graph.Triples{}, problem.InFile(file, 0, "%v", err)
 		}
 	}
 	return pairs.Triples, nil
@@ -41,9 +41,9 @@ type Reference struct {
 	// Counts has an entry for each relation that was asked about.
 	Counts []Confirmations
 
-	schema  *sdk.Schema
-	links   map[sdk.Triple]bool
-	counted map[sdk.Triple]bool
+	schema  *graph.Schema
+	links   map[graph.Triple]bool
+	counted map[graph.Triple]bool
 }
 
 // Confirmations counts the distinct new links of a relation.
@@ -55,21 +55,21 @@ type Confirmations struct {
 
 // ReadReference reads a file of links, or gives nil for no file. If the file names no relations, its
 // pairs stand for each of those given. Rows about entities that the dataset lacks can confirm nothing.
-func (s Target) ReadReference(ctx context.Context, file string, relations []int32) (*Reference, error) {
+func (d Domain) ReadReference(ctx context.Context, file string, relations []int32) (*Reference, error) {
 	if file == "" {
 		return nil, nil
 	}
-	r := &Reference{Counts: []Confirmations{}, schema: s.Schema, links: map[sdk.Triple]bool{}, counted: map[sdk.Triple]bool{}}
+	r := &Reference{Counts: []Confirmations{}, schema: d.Schema, links: map[graph.Triple]bool{}, counted: map[graph.Triple]bool{}}
 	for i, relation := range relations {
-		pairs, unmatched, err := s.readPairs(ctx, file, []int32{relation})
+		pairs, unmatched, err := d.readPairs(ctx, file, []int32{relation})
 		if err != nil {
 			return nil, err
 		}
 		if len(unmatched) > 0 && i == 0 {
-			s.Notef("left out %s with an entity that the dataset lacks; the first: %v", text.Count(len(unmatched), "row"), unmatched[0])
+			d.Notef("left out %s with an entity that the dataset lacks; the first: %v", text.Count(len(unmatched), "row"), unmatched[0])
 		}
 		for _, link := range pairs.Positives().Unpack() {
-			r.links[s.Canonical(link)] = true
+			r.links[d.Canonical(link)] = true
 		}
 	}
 	return r, nil

@@ -11,7 +11,7 @@ import (
 	"github.com/linklab/linklab/orchestrator/eval/ranking"
 	"github.com/linklab/linklab/orchestrator/protocol"
 	"github.com/linklab/linklab/orchestrator/record"
-	"github.com/linklab/linklab/plugins/sdk"
+	"github.com/linklab/linklab/plugins/sdk/graph"
 	"github.com/linklab/linklab/registry/datasets"
 )
 
@@ -68,20 +68,20 @@ func Foremost(contributions []record.Contribution, count int) []record.Contribut
 	return kept
 }
 
-func (s Target) edgesOf(relation int32) int {
-	from, to := s.Edges.Span(relation)
+func (d Domain) edgesOf(relation int32) int {
+	from, to := d.Edges.Span(relation)
 	return to - from
 }
 
 // busiest is the grid of a relation or, if that is too large, of its best-connected heads.
-func (s Target) busiest(relation int32) *sdk.Grid {
-	heads, tails := s.Sides(relation)
-	all := degrees(s.Dataset)
+func (d Domain) busiest(relation int32) *graph.Grid {
+	heads, tails := d.Sides(relation)
+	all := degrees(d.Dataset)
 	busy := make([]int, len(heads))
 	for i, head := range heads {
 		busy[i] = all[head]
 	}
-	grid := &sdk.Grid{Relation: relation, Candidates: tails}
+	grid := &graph.Grid{Relation: relation, Candidates: tails}
 	for _, i := range ranking.Best(busy, nil, max(reportedPairs/max(len(tails), 1), 1)) {
 		grid.Anchors = append(grid.Anchors, heads[i])
 	}

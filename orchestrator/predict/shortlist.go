@@ -6,13 +6,13 @@ import (
 
 	"github.com/linklab/linklab/orchestrator/eval/ranking"
 	"github.com/linklab/linklab/orchestrator/protocol"
-	"github.com/linklab/linklab/plugins/sdk"
+	"github.com/linklab/linklab/plugins/sdk/graph"
 )
 
 // shortlist lists the pairs of a grid that the members would rerank, and the known ones.
 // A reranker has learned only from such pairs, and was measured only on them.
-func (p *Predictor) shortlist(ctx context.Context, grid *sdk.Grid) (sdk.Triples, error) {
-	var pairs []sdk.Triple
+func (p *Predictor) shortlist(ctx context.Context, grid *graph.Grid) (graph.Triples, error) {
+	var pairs []graph.Triple
 	add := func(anchor, candidate int32) {
 		if _, wanted := slices.BinarySearch(grid.Candidates, candidate); !wanted {
 			return
@@ -28,8 +28,8 @@ func (p *Predictor) shortlist(ctx context.Context, grid *sdk.Grid) (sdk.Triples,
 	for anchors := range slices.Chunk(grid.Anchors, max(p.tileRows()/max(width, 1), 1)) {
 		tile.Anchors = anchors
 		scores := make([]float32, len(anchors)*width)
-		if err := p.Members[0].FirstScore(ctx, sdk.Pairs{Grid: &tile}, scores); err != nil {
-			return sdk.Triples{}, err
+		if err := p.Members[0].FirstScore(ctx, graph.Pairs{Grid: &tile}, scores); err != nil {
+			return graph.Triples{}, err
 		}
 		for i, anchor := range anchors {
 			var settled []int
@@ -46,10 +46,10 @@ func (p *Predictor) shortlist(ctx context.Context, grid *sdk.Grid) (sdk.Triples,
 			}
 		}
 	}
-	return sdk.SortedSet(pairs), nil
+	return graph.SortedSet(pairs), nil
 }
 
-func (p *Predictor) sweepShortlist(ctx context.Context, grid *sdk.Grid, visit func(Prediction)) error {
+func (p *Predictor) sweepShortlist(ctx context.Context, grid *graph.Grid, visit func(Prediction)) error {
 	pairs, err := p.shortlist(ctx, grid)
 	if err != nil {
 		return err

@@ -1,4 +1,4 @@
-package cli
+package app
 
 import (
 	"cmp"
@@ -17,7 +17,7 @@ import (
 )
 
 // writeOut writes the file that --out names, whole or not at all, unless checkOut refuses it.
-func (a *app) writeOut(path string, inputs []string, fill func(io.Writer) error) error {
+func (a *App) writeOut(path string, inputs []string, fill func(io.Writer) error) error {
 	if err := a.checkOut(path, inputs); err != nil {
 		return err
 	}
@@ -32,14 +32,14 @@ func (a *app) writeOut(path string, inputs []string, fill func(io.Writer) error)
 
 // checkOut refuses to let a file be written over one of inputs, a spec, a run record or the cache,
 // by whatever name or link. Commands call it before slow work, and for each file of a folder.
-func (a *app) checkOut(path string, inputs []string) error {
+func (a *App) checkOut(path string, inputs []string) error {
 	refuse := func(what string) error { return problem.InFile(path, 0, "this is %s; give --out another path", what) }
 	target := realPath(path)
 	info, err := os.Stat(target)
 	switch {
 	case record.Owns(target):
 		return refuse("part of a run record")
-	case strings.HasPrefix(target, realPath(filepath.Join(a.workspace, "cache"))+string(filepath.Separator)):
+	case strings.HasPrefix(target, realPath(filepath.Join(a.Workspace, "cache"))+string(filepath.Separator)):
 		return refuse("part of the cache")
 	case err != nil:
 		return nil
@@ -75,8 +75,8 @@ func realPath(path string) string {
 	return cmp.Or(resolved, joined)
 }
 
-// inputsOf lists the files that some runs read.
-func inputsOf(records ...*record.Record) []string {
+// inputsOfRuns lists the files that some runs read.
+func inputsOfRuns(records ...*record.Record) []string {
 	var inputs []string
 	for _, r := range records {
 		used, named := convert.To[[]plugins.Plugin](r.Plugins), convert.To[[]plugins.ParamFile](r.ParamFiles)

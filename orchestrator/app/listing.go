@@ -1,9 +1,7 @@
-package cli
+package app
 
 import (
-	"bufio"
 	"encoding/csv"
-	"errors"
 	"io"
 	"path/filepath"
 	"slices"
@@ -26,8 +24,10 @@ type listing struct {
 
 // checkListingName refuses a name that promises a format in which no listing is written.
 func checkListingName(path string) error {
-	if kind := strings.ToLower(filepath.Ext(path)); slices.Contains([]string{".xlsx", ".xls", ".json", ".parquet", ".gz", ".zip"}, kind) {
-		return problem.InFile(path, 0, "--out does not write %s files; end the name in .tsv, .csv or .graphml, or use --json", kind)
+	kind := strings.ToLower(filepath.Ext(path))
+	if slices.Contains([]string{".xlsx", ".xls", ".json", ".parquet", ".gz", ".zip"}, kind) {
+		return problem.InFile(path, 0,
+			"--out does not write %s files; end the name in .tsv, .csv or .graphml, or use --json", kind)
 	}
 	return nil
 }
@@ -52,22 +52,11 @@ func (l listing) write(w io.Writer, path string) error {
 		}
 		_ = table.Write(cells) // Flush reports it
 	})
-	if table.Flush(); err != nil {
+	table.Flush()
+	if err != nil {
 		return err
 	}
 	return table.Error()
-}
-
-// print writes the rows as tab-separated lines that a terminal only shows.
-func (l listing) print(w io.Writer) error {
-	buffer := bufio.NewWriter(w)
-	err := l.rows(func(cells ...string) {
-		for i := range cells {
-			cells[i] = text.Line(cells[i])
-		}
-		_, _ = buffer.WriteString(strings.Join(cells, "\t") + "\n") // Flush reports it
-	})
-	return errors.Join(err, buffer.Flush())
 }
 
 // exact writes a number for a file; an undefined one leaves the cell empty.
@@ -76,12 +65,4 @@ func exact[N ~float64](n N) string {
 		return ""
 	}
 	return strconv.FormatFloat(float64(n), 'g', 7, 64)
-}
-
-// rounded writes a number for a reader.
-func rounded[N ~float64](n N) string {
-	if !metrics.Number(n).Defined() {
-		return "-"
-	}
-	return strconv.FormatFloat(float64(n), 'f', 3, 64)
 }

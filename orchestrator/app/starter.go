@@ -1,4 +1,4 @@
-package cli
+package app
 
 import (
 	"cmp"
@@ -44,14 +44,18 @@ func newStarter(name string, source readers.Source, d *datasets.Dataset) *starte
 	s.Dataset = strings.Split(strings.TrimSpace(string(written)), "\n")
 	if d.Splits == nil && d.Labels.Len() == 0 {
 		positives := s.chooseTarget()
-		if s.Sampled = positives > quickPositives; s.Sampled {
-			s.Protocol.Split.Test, s.Protocol.Split.Valid, s.Protocol.Examples = quickPositives/5, quickPositives/10, quickPositives/4
+		s.Sampled = positives > quickPositives
+		if s.Sampled {
+			s.Protocol.Split.Test, s.Protocol.Split.Valid = quickPositives/5, quickPositives/10
+			s.Protocol.Examples = quickPositives / 4
 		}
 	}
 	if err := s.tryFold(d); err != nil {
 		// A graph as sparse as a tree cannot spare an edge unless some node loses its last.
-		if s.Protocol.Split.Cover = false; s.tryFold(d) != nil {
-			s.Protocol.Split.Cover, s.Obstacle = true, err.Error()
+		s.Protocol.Split.Cover = false
+		if s.tryFold(d) != nil {
+			s.Protocol.Split.Cover = true
+			s.Obstacle = err.Error()
 		}
 	}
 	return s
@@ -64,7 +68,9 @@ func (s *starter) chooseTarget() int {
 	relations := slices.Clone(s.Profile.ByRelation)
 	slices.SortStableFunc(relations, func(a, b datasets.RelationProfile) int { return cmp.Compare(b.Edges, a.Edges) })
 	treats := regexp.MustCompile(`(?i)^CtD$|(^|[:/#]|^may_)(treats?|indication)(:|$)`)
-	at := slices.IndexFunc(relations, func(r datasets.RelationProfile) bool { return r.Edges >= fewest && treats.MatchString(r.Name) })
+	at := slices.IndexFunc(relations, func(r datasets.RelationProfile) bool {
+		return r.Edges >= fewest && treats.MatchString(r.Name)
+	})
 	if len(relations) == 1 || at < 0 && s.Profile.Edges <= quickPositives {
 		return s.Profile.Edges
 	}

@@ -1,0 +1,76 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"reflect"
+	"slices"
+
+	"github.com/linklab/linklab/orchestrator/experiment"
+	"github.com/linklab/linklab/orchestrator/pipeline/plan"
+	"github.com/linklab/linklab/orchestrator/predict"
+	"github.com/linklab/linklab/orchestrator/record"
+)
+
+// storeFindings stores the patterns and the predictions of a run's best method with its record.
+func (a *App) storeFindings(ctx context.Context, r *record.Record) error {
+	s, err := a.open(Options{})
+	if err != nil {
+		return err
+	}
+	defer s.close()
+	e, err := s.workspace.Reopen(ctx, r, nil)
+	if err != nil {
+		return err
+	}
+	findings := &record.Findings{Degrees: predict.Histograms(e.Data[0].Dataset)}
+	if studies := underFirstCondition(e); len(studies) > 0 {
+		found, err := findingsOf(ctx, e, studies)
+		switch {
+		case errors.Is(err, experiment.ErrNoValidation):
+			s.display.Notef("the report of %s has no patterns and predictions: "+
+				"there are no validation rows to choose a method on", r.Run)
+		case err != nil:
+			return err
+		default:
+			findings.Results = append(findings.Results, found)
+		}
+	}
+	return record.WriteFindings(r.Dir, findings)
+}
+
+func findingsOf(ctx context.Context, e *experiment.Experiment, studies []*plan.Study) (record.ResultFindings, error) {
+	predictor, study, err := finalModel(ctx, e, studies)
+	if err != nil {
+		return record.ResultFindings{}, err
+	}
+	found, err := predictor.Findings(ctx)
+	if err != nil {
+		return found, err
+	}
+	for i := range e.Past.Results {
+		if &e.Past.Results[i] == e.ResultOf(study) {
+			found.Result = i
+		}
+	}
+	if len(studies) > 1 {
+		found.ChosenBy = studies[0].Select
+	}
+	found.NewFit = finalNote(predictor)
+	return found, nil
+}
+
+// underFirstCondition lists the studies that have a result under a run's first condition, the baseline aside.
+func underFirstCondition(e *experiment.Experiment) []*plan.Study {
+	studies := slices.DeleteFunc(slices.Clone(e.Studies), func(study *plan.Study) bool {
+		result := e.ResultOf(study)
+		return study.Baseline || result == nil || !result.Scored()
+	})
+	if len(studies) == 0 {
+		return nil
+	}
+	first := studies[0].Condition
+	return slices.DeleteFunc(studies, func(study *plan.Study) bool {
+		return !reflect.DeepEqual(study.Condition, first)
+	})
+}

@@ -1,0 +1,85 @@
+package app
+
+import (
+	"context"
+	"os"
+	"strings"
+	"sync"
+
+	"github.com/linklab/linklab/internal/problem"
+	"github.com/linklab/linklab/orchestrator/host"
+	"github.com/linklab/linklab/orchestrator/model"
+	"github.com/linklab/linklab/orchestrator/predict"
+	"github.com/linklab/linklab/registry/datasets"
+	"github.com/linklab/linklab/registry/datasets/readers"
+	"github.com/linklab/linklab/registry/plugins"
+)
+
+// withSavedModel opens a saved model for the length of a call to use. It needs no workspace.
+func (q *query) withSavedModel(ctx context.Context, use func() error) error {
+	budget, err := q.request.Target.Options.budget()
+	if err != nil {
+		return err
+	}
+	scratch, err := os.MkdirTemp("", "linklab-model-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(scratch)
+	processes := host.NewProcesses()
+	defer processes.Close()
+	// The built-ins' process starts while the file is unpacked. A later call gets any error.
+	var starting sync.WaitGroup
+	starting.Go(func() { _, _ = processes.Describe(ctx, plugins.Command{}) })
+	defer starting.Wait()
+	runtime := &model.Runtime{
+		Caller: processes, Threads: budget.Cores, Memory: budget.Memory,
+		TempDir: func() (string, error) { return os.MkdirTemp(scratch, "") },
+	}
+	saved, err := model.Open(q.request.Target.Name, runtime, q.request.Trust)
+	if err != nil {
+		return err
+	}
+	q.inputs = append(q.inputs, q.request.Target.Name)
+	if q.request.Graph != "" {
+		files, err := q.useGraph(ctx, saved, budget.Cores)
+		if err != nil {
+			return err
+		}
+		for _, f := range files {
+			q.inputs = append(q.inputs, f.Path)
+		}
+	}
+	q.domain = predict.Domain{Subject: saved.Subject, Notef: q.app.Notef}
+	q.predictor = func(context.Context) (*predict.Predictor, error) {
+		p := predict.New(q.domain, saved.Ensemble)
+		starting.Wait()
+		return p, nil
+	}
+	return use()
+}
+
+// useGraph moves a saved model to the graph that --graph names, and lists that graph's files.
+func (q *query) useGraph(ctx context.Context, saved *model.Saved, threads int) ([]datasets.File, error) {
+	if err := saved.CheckInductive(); err != nil {
+		return nil, err
+	}
+	source, err := DataRequest{Name: q.request.Graph, Sets: q.request.Target.Options.Sets}.source()
+	if err != nil {
+		return nil, err
+	}
+	source.Symmetric = readers.Symmetry{All: new(false)} // the model says which relations have no direction
+	other, err := readers.Load(ctx, source, readers.Options{Threads: threads, Notef: q.app.Notef})
+	if err != nil {
+		return nil, err
+	}
+	unknown, err := saved.UseGraph(other)
+	if err != nil {
+		return nil, problem.InFile(q.request.Graph, 0, "%v", err)
+	}
+	if unknown != nil {
+		q.app.Notef("the model does not know these relations, and leaves their edges out: %s",
+			strings.Join(unknown, ", "))
+	}
+	return other.Summary.Files, nil
+}

@@ -1,0 +1,108 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"os"
+	"runtime"
+	"sync"
+
+	"github.com/KimMachineGun/automemlimit/memlimit"
+	"github.com/dustin/go-humanize"
+
+	"github.com/linklab/linklab/internal/problem"
+	"github.com/linklab/linklab/orchestrator/engine/progress"
+	"github.com/linklab/linklab/orchestrator/experiment"
+	"github.com/linklab/linklab/orchestrator/spec"
+)
+
+// DefaultCacheSize caps the cache unless LINKLAB_CACHE_SIZE is set.
+const DefaultCacheSize = "20GB"
+
+// Options are part of every request that may run stages.
+type Options struct {
+	// Sets change keys of the spec, each as key=value.
+	Sets []string
+	// Jobs is the number of cores; 0 means all.
+	Jobs int
+	// Memory is a size such as 16GB; empty means four fifths of the machine's.
+	Memory string
+}
+
+func (o Options) budget() (b experiment.Budget, err error) {
+	if o.Jobs < 0 {
+		return b, problem.New("--jobs is a number of cores, not %d", o.Jobs)
+	}
+	b.Cores = cmp.Or(o.Jobs, runtime.GOMAXPROCS(0))
+	b.Memory = machineMemory() / 5 * 4
+	if o.Memory != "" {
+		b.Memory, err = parseBytes("--memory", o.Memory)
+		if err != nil {
+			return b, err
+		}
+	}
+	b.CacheSize, err = cacheSize()
+	return b, err
+}
+
+func cacheSize() (int64, error) {
+	return parseBytes("LINKLAB_CACHE_SIZE", cmp.Or(os.Getenv("LINKLAB_CACHE_SIZE"), DefaultCacheSize))
+}
+
+// session is the workspace as one request has it open, with its progress display.
+type session struct {
+	workspace *experiment.Workspace
+	display   *progress.Display
+	sets      []string
+}
+
+func (a *App) open(options Options) (*session, error) {
+	budget, err := options.budget()
+	if err != nil {
+		return nil, err
+	}
+	display := progress.Show(a.Messages)
+	workspace, err := experiment.OpenWorkspace(a.Workspace, budget, display.Notef)
+	if err != nil {
+		display.Close()
+		return nil, err
+	}
+	workspace.Runner.Observer = display
+	return &session{workspace, display, options.Sets}, nil
+}
+
+func (s *session) close() {
+	s.display.Close()
+	if err := s.workspace.Close(); err != nil {
+		s.display.Notef("the cache could not be tidied: %v", err)
+	}
+}
+
+func machineMemory() int64 {
+	total, _ := memlimit.FromSystem()
+	if limit, err := memlimit.FromCgroup(); err == nil && limit > 0 {
+		total = min(total, limit)
+	}
+	return int64(total)
+}
+
+func parseBytes(what, size string) (int64, error) {
+	bytes, err := humanize.ParseBytes(size)
+	if err != nil || int64(bytes) < 0 {
+		return 0, problem.New("%s is a size such as 16GB, not %q", what, size)
+	}
+	return int64(bytes), nil
+}
+
+// prepare reads a spec and its data.
+func (s *session) prepare(ctx context.Context, file string) (*experiment.Experiment, error) {
+	// The plugin process starts while the spec is parsed. Load asks again, and gets any error.
+	var starting sync.WaitGroup
+	starting.Go(func() { _, _ = s.workspace.Plugins.Builtins(ctx) })
+	defer starting.Wait()
+	loaded, err := spec.Load(ctx, file, s.sets, s.workspace.Plugins)
+	if err != nil {
+		return nil, err
+	}
+	return s.workspace.Prepare(ctx, loaded)
+}
