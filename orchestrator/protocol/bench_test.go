@@ -1,6 +1,7 @@
 package protocol
 
 import (
+	"errors"
 	"math"
 	"math/rand/v2"
 	"os"
@@ -8,6 +9,7 @@ import (
 
 	"github.com/linklab/linklab/internal/testkit"
 	"github.com/linklab/linklab/plugins/sdk"
+	"github.com/linklab/linklab/plugins/sdk/npy"
 	"github.com/linklab/linklab/registry/datasets"
 	"github.com/linklab/linklab/registry/datasets/readers"
 )
@@ -71,6 +73,29 @@ func BenchmarkPoolOfAHundredRepeats(b *testing.B) {
 		b.Run(name+"/further", func(b *testing.B) {
 			for r := learner; b.Loop(); r.Repeat = (r.Repeat + 1) % 100 {
 				foldOf(b, d, config, r)
+			}
+		})
+	}
+}
+
+// BenchmarkWriteApplied stores a graph of SemMedDB's size, less a thousand edges.
+func BenchmarkWriteApplied(b *testing.B) {
+	g := literature().Graph
+	var edits Edits
+	for position := 0; position < g.Edges.Len(); position += g.Edges.Len() / 1000 {
+		edits.Removed = append(edits.Removed, int32(position))
+	}
+	for name, write := range map[string]func(*npy.Dir){
+		"pieces": func(d *npy.Dir) { edits.WriteApplied(g, d) },
+		"copy":   func(d *npy.Dir) { edits.Apply(g).WriteEdges(d) },
+	} {
+		b.Run(name, func(b *testing.B) {
+			b.ReportAllocs()
+			path := b.TempDir()
+			for b.Loop() {
+				d := npy.Create(path)
+				write(d)
+				testkit.Must(b, errors.Join(d.Close(), os.RemoveAll(path)))
 			}
 		})
 	}
