@@ -248,3 +248,36 @@ func TestAColdSplitOfFewNodesIsRemarkedOn(t *testing.T) {
 	r := completed(t, recordtest.Run{Split: protocol.ColdTail, Repeats: 1, Positives: 20, Methods: threeMethods})
 	wantLines(t, printed(t, "text", r), `^The test rests on \d+ held-out nodes`, "rows that share a node")
 }
+
+func TestSeveralRunsAreNamedWithTheKeysInWhichTheyDiffer(t *testing.T) {
+	run := func(name string, task protocol.Task, change func(*protocol.Config)) *record.Record {
+		r := completed(t, recordtest.Run{Name: name, Task: task, Repeats: 2, Methods: threeMethods})
+		for i := range r.Results {
+			config := &r.Results[i].Protocol
+			change(config)
+			r.Results[i].Repeats[0].Audit.Graph = config.Mode(protocol.Request{Learner: true})
+		}
+		return r
+	}
+	same := func(*protocol.Config) {}
+	plain := run("plain", protocol.Classify, same)
+	other := run("other", protocol.Classify, func(c *protocol.Config) {
+		c.Graph, c.Evidence, c.Split.Valid = protocol.Disjoint, []string{"r"}, 0.2
+	})
+	rotating := run("rotating", protocol.Classify, func(c *protocol.Config) { c.Graph = protocol.Rotate })
+	old, err := record.Open("../record/testdata/format1")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for want, second := range map[string]*record.Record{
+		`\(graph: rotate, split.valid: 0.1\); \[2\] other \(evidence: \["r"\], graph: disjoint, split.valid: 0.2\)`: other,
+		`; \[2\] rotating\.$`:                                                  rotating,
+		`\(task: classify\); \[2\] ranks \(task: rank\)`:                       run("ranks", protocol.Rank, same),
+		`model of degrees, graph: rotate.*product of degrees.*graph: disjoint`: old,
+	} {
+		wantLines(t, printed(t, "text", plain, second), `^Runs: \[1\] plain.*`+want)
+	}
+	if out := printed(t, "text", plain); strings.Contains(out, "Runs:") {
+		t.Error("a single run has a line of runs")
+	}
+}

@@ -26,7 +26,8 @@ func entriesOf(records ...*record.Record) []*Entry {
 				e.digests = append(e.digests, repeat.Digests)
 			}
 			if len(records) > 1 {
-				e.Label, e.run = fmt.Sprintf("%s [%d]", e.Method, number+1), r.Run
+				e.run, e.runNumber = r.Run, number+1
+				e.Label = fmt.Sprintf("%s [%d]", e.Method, e.runNumber)
 			}
 			entries = append(entries, e)
 		}

@@ -33,6 +33,9 @@ func Counts(d datasets.Summary) string {
 // Notes are what a section's figures should be read with.
 func (s *Section) Notes() []string {
 	var notes []string
+	if runs := runsLine(s.Entries); runs != "" {
+		notes = append(notes, runs)
+	}
 	if !s.Paired {
 		notes = append(notes, NotPaired)
 	}

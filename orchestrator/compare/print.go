@@ -92,7 +92,7 @@ func (d Document) write(out style) {
 	}
 	block(Legend(d.Sections))
 	if d.Unpaired() == runsApart {
-		shared = append(shared, runsApart)
+		shared = append(shared, runsLine(entriesOf(d.Records...)), runsApart)
 	}
 	block(shared)
 }

@@ -32,10 +32,11 @@ type Entry struct {
 	Record *record.Record
 	// Label is the method's name and, among several runs, the number of its run.
 	Label string
-	// run is the run's identifier among several runs, and otherwise empty.
-	run     string
-	digests []record.Digests
-	overlap float64
+	// run and runNumber, which counts from 1, are set among several runs.
+	run       string
+	runNumber int
+	digests   []record.Digests
+	overlap   float64
 	// sample is set once the rows of a single split have been read.
 	sample *metrics.Sample
 }
