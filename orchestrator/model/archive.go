@@ -121,10 +121,14 @@ func (a *archive) check(mostBytes uint64) error {
 	if err := a.readManifest(); err != nil {
 		return err
 	}
-	if len(a.Files) > mostFiles {
-		return fmt.Errorf("it unpacks to more than %d files", mostFiles)
-	}
+	made := map[string]bool{}
 	for name, sum := range a.Files {
+		for at := name; at != "." && at != "/" && !made[at]; at = path.Dir(at) {
+			made[at] = true
+		}
+		if len(made) > mostFiles {
+			return fmt.Errorf("it unpacks to more than %d files and folders", mostFiles)
+		}
 		if !filepath.IsLocal(name) {
 			return fmt.Errorf("its entry %q would land outside its folder", name)
 		}

@@ -73,6 +73,9 @@ func TestBadArchivesAreRefusedWithTheirCause(t *testing.T) {
 		{"upgrade linklab", inManifest(`"format": 1`, `"format": 2`), nil},
 		{"would land outside", inManifest(`"0/head.npy"`, `"../head.npy"`), nil},
 		{"describes no model", inManifest(`"data": "0"`, `"data": "../0"`), nil},
+		{"its task or its relations", inManifest(`"task": "classify"`, `"task": "zz"`), nil},
+		{"its task or its relations", inManifest(`"links"`, `"zz"`), nil},
+		{"do not fit each other", inManifest(`"quantiles": [`, `"quantiles": [0,`), nil},
 		{"add --trust", inManifest(`"plugin": "paths"`, `"command": ["true"], "plugin": "paths"`), nil},
 		{"would land outside", same, func(w *zip.Writer) { _, _ = w.Create("../escaped") }},
 		{"unpacks to more than", same, func(w *zip.Writer) {

@@ -15,7 +15,7 @@ import (
 
 // Ensemble is the models of one method that answer together.
 //
-// Its members have the same steps. A pair is judged by the members that did not learn from it, of which there is
+// A pair is judged by the members that did not learn from it, of which there is
 // always one, and by nothing but the pair itself: so it has one verdict, however it was asked for.
 type Ensemble struct {
 	// Name is that of the method, and Logits says whether its scores are logits.
@@ -112,9 +112,9 @@ func (e *Ensemble) Tally(schema *sdk.Schema, pairs sdk.Pairs, scores [][]float32
 func (e *Ensemble) Scores(ctx context.Context, pairs sdk.Pairs) ([][]float32, error) {
 	first := e.Members[0]
 	differs := func(m Member) bool {
-		return len(m.Parts) > 1 || !reflect.DeepEqual(m.Parts[0].Extractors, first.Parts[0].Extractors)
+		return m.Learner == nil || len(m.Parts) > 1 || !reflect.DeepEqual(m.Parts[0].Extractors, first.Parts[0].Extractors)
 	}
-	if first.Learner == nil || first.Additive || slices.ContainsFunc(e.Members, differs) {
+	if first.Additive || slices.ContainsFunc(e.Members, differs) {
 		return e.ScoresBy(ctx, pairs, (*Model).Score)
 	}
 	scores := e.newScores(pairs)

@@ -39,6 +39,9 @@ func (s *Saved) UseGraph(other *datasets.Dataset) (unknown []string, err error) 
 	}
 	data.Labels = a.labels()
 	a.giveTypes(data.Graph)
+	if err := checkTypes(data.Graph, s.Protocol.Targets(data.Schema)); err != nil {
+		return nil, err
+	}
 	edits, err := protocol.WholeGraph(data, s.Protocol)
 	if err != nil {
 		return nil, problem.New("the graph has no link of the relations that the model predicts")

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -72,7 +73,7 @@ func (m savedMember) steps() []savedStep {
 func (m manifest) commands() (commands []string) {
 	for _, member := range m.Members {
 		for _, step := range member.steps() {
-			command := fmt.Sprintf("%q", strings.Join(step.Command, " "))
+			command := fmt.Sprintf("%q in %q", strings.Join(step.Command, " "), cmp.Or(step.step().Command.Dir, "."))
 			if len(step.Command) > 0 && !slices.Contains(commands, command) {
 				commands = append(commands, command)
 			}
@@ -141,7 +142,11 @@ func (m manifest) load(dir string, runtime *Runtime) (*Saved, error) {
 	if failure != nil || data.Graph == nil {
 		return nil, damaged("%v", failure)
 	}
-	return &Saved{Subject{data, config, m.Seed}, ensemble, dir}, nil
+	saved := &Saved{Subject{data, config, m.Seed}, ensemble, dir}
+	if wrong := saved.inconsistency(); wrong != "" {
+		return nil, damaged("%s", wrong)
+	}
+	return saved, nil
 }
 
 func (m savedMember) model(runtime *Runtime) *Model {

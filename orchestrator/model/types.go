@@ -5,6 +5,8 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/linklab/linklab/internal/problem"
+
 	"github.com/linklab/linklab/plugins/sdk"
 )
 
@@ -111,4 +113,26 @@ func usualTypes(g *sdk.Graph) map[place]int32 {
 		usual[at] = slices.MaxFunc(slices.Sorted(maps.Keys(sets)), func(a, b int32) int { return cmp.Compare(sets[a], sets[b]) })
 	}
 	return usual
+}
+
+// checkTypes refuses a graph in which most links of a target have other types than the model knows it to join.
+func checkTypes(g *sdk.Graph, targets []int32) error {
+	for _, target := range targets {
+		heads, tails := g.Sides(target)
+		links := g.Edges.Slice(g.Edges.Span(target))
+		misfits := links.Filter(func(i int) bool {
+			_, isHead := slices.BinarySearch(heads, links.Head[i])
+			_, isTail := slices.BinarySearch(tails, links.Tail[i])
+			return !isHead || !isTail
+		})
+		if 2*misfits.Len() <= links.Len() || len(g.Relations[target].Joins) == 0 {
+			continue
+		}
+		relation, t := g.Relations[target], misfits.At(0)
+		typeOf := func(node int32) string { return g.Types[g.TypesOf(node)[0]] }
+		return problem.New("the model knows %q to lead from %s to %s, and here %d of its %d links do not, as from %s to %s; "+
+			"rename the types, or turn the ends round", relation.Name, g.Types[relation.Joins[0][0]],
+			g.Types[relation.Joins[0][1]], misfits.Len(), links.Len(), typeOf(t.Head), typeOf(t.Tail))
+	}
+	return nil
 }

@@ -63,7 +63,9 @@ func Prior(d *datasets.Dataset, relation int32) float64 {
 	if d.Relations[relation].Symmetric || d.Mirrored != nil && d.Mirrored[relation] {
 		pairs /= 2
 	}
-	known := float64(max(PositivesIn(d, relation).Len(), 1))
+	all := positivesOf(d)
+	from, to := all.Span(relation)
+	known := float64(max(to-from, 1))
 	unknown := known * unknownShare / (1 - unknownShare)
 	const leastRatio = 0.1 // where nearly every pair is known
 	return max((pairs-known-unknown)/unknown, leastRatio)

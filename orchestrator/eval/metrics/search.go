@@ -5,11 +5,8 @@ import (
 	"slices"
 )
 
-// leastInBin is how many rows of each class a bin of scores needs for its odds to be worth a knot.
-const leastInBin = 20
-
 // DecideForSearch is [Decide] for probabilities that are to hold among the very highest scores. One sigmoid follows the
-// bulk of the rows, and overstates those many times. So, where the rows allow it, the calibration goes through the
+// bulk of the rows, and overstates those many times. So the calibration goes through the
 // odds of bins of scores instead (isotonic regression). It always has a ratio.
 func DecideForSearch(metric string, unseen Scored, logits bool) Decision {
 	d, rows := Decide(metric, 0, unseen, logits), descending(unseen, Matched{})
@@ -44,29 +41,31 @@ func (b bin) centre() float64 {
 }
 
 func (r Rule) binned(rows []row) Rule {
-	const leastBins = 3
 	if r.Calibration == nil {
 		return r
 	}
 	positives, negatives := countClasses(rows)
-	c := *r.Calibration
-	c.Ratio = negatives / positives
-	if bins := binsOf(rows); len(bins) >= leastBins {
-		c = Calibration{Ratio: c.Ratio, Slope: 1}
-		for _, b := range slices.Backward(bins) {
-			c.Scores, c.Quantiles = append(c.Scores, float32(b.centre())), append(c.Quantiles, float32(b.logOdds()))
-		}
+	c := Calibration{Ratio: negatives / max(positives, 1), Slope: 1}
+	// A bin needs about 20 rows of each class for steady odds. Few rows make do with less.
+	var least [2]float64
+	least[positive], least[negative] = min(max(positives/30, 1), 20), min(max(negatives/100, 1), 20)
+	for _, b := range slices.Backward(binsOf(rows, least)) {
+		c.Scores = append(c.Scores, float32(b.centre()))
+		c.Quantiles = append(c.Quantiles, float32(b.logOdds()))
+	}
+	// The rows do not show that scores above the highest bin's are any likelier.
+	if last := len(c.Scores) - 1; c.Scores[last] < math.MaxFloat32 {
+		c.Scores, c.Quantiles = append(c.Scores, math.MaxFloat32), append(c.Quantiles, c.Quantiles[last])
 	}
 	return Rule{r.Cut, &c}
 }
 
 // binsOf cuts rows, by falling score, into bins whose odds fall too.
-func binsOf(rows []row) (bins []bin) {
+func binsOf(rows []row, least [2]float64) (bins []bin) {
 	add := func(b bin) {
 		for len(bins) > 0 {
 			last := bins[len(bins)-1]
-			full := min(b.weight[positive], b.weight[negative]) >= leastInBin
-			if full && b.logOdds() < last.logOdds() && float32(b.centre()) < float32(last.centre()) {
+			if b.logOdds() < last.logOdds() && float32(b.centre()) < float32(last.centre()) {
 				break
 			}
 			b, bins = last.join(b), bins[:len(bins)-1]
@@ -79,24 +78,30 @@ func binsOf(rows []row) (bins []bin) {
 			open.weight[class] += l.weight[class]
 			open.sums[class] += l.weight[class] * l.score
 		}
-		if min(open.weight[positive], open.weight[negative]) >= leastInBin {
+		if open.weight[positive] >= least[positive] && open.weight[negative] >= least[negative] {
 			add(open)
 			open = bin{}
 		}
 	}
-	if open != (bin{}) {
-		add(open)
+	if open == (bin{}) {
+		return bins
 	}
+	for class, weight := range open.weight {
+		if weight == 0 { // half a row keeps the odds finite
+			open.weight[class], open.sums[class] = 0.5, 0.5*open.sums[1-class]/open.weight[1-class]
+		}
+	}
+	add(open)
 	return bins
 }
 
-// AtPrior is [Decision.AtRatio] for negatives that were drawn from pairs of which one in 1 + ratio is an unknown
+// AtPrior is [Decision.AtRatio] for a result of [DecideForSearch], whose negatives were drawn from pairs of which one in 1 + ratio is an unknown
 // positive. Odds against such negatives give the chance of a positive, and not its odds, which matters where it is high.
 func (d Decision) AtPrior(relation int32, ratio float64) Decision {
 	const highest = 0.999
 	c := d.RuleOf(relation).Calibration
-	if c == nil || c.Slope != 1 || c.Intercept != 0 || c.Scores == nil {
-		return d.AtRatio(relation, ratio)
+	if c == nil {
+		return d
 	}
 	moved := Calibration{Ratio: ratio, Slope: 1, Scores: c.Scores}
 	for _, logOdds := range c.Quantiles {

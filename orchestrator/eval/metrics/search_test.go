@@ -34,3 +34,16 @@ func TestSearchProbabilitiesHoldAtTheTop(t *testing.T) {
 		}
 	}
 }
+
+func TestFewRowsClaimNoMoreThanTheyShow(t *testing.T) {
+	var rows Scored
+	for i := range 1030 {
+		rows.Append(sdk.Triple{Head: int32(i)})
+		rows.Labels, rows.Scores = append(rows.Labels, uint8(i/1000)), append(rows.Scores, float32(i))
+	}
+	// All 30 positives lie above the 1,000 negatives, but those are a sample of ten million pairs with 100 links.
+	d := DecideForSearch(F1, rows, true).AtPrior(0, 100_000)
+	if low, high := d.Probability(0, 500), d.Probability(0, 1e6); !(low < high && high <= 0.001) {
+		t.Errorf("the probabilities go from %v to %v", low, high)
+	}
+}

@@ -24,7 +24,7 @@ func BenchmarkSpeedup(b *testing.B) {
 		})
 	})
 	b.Run("table of logarithms", func(b *testing.B) {
-		benchtest.Toggle(b, &smallLogs, nil, func() { _, _ = profilesOf(g).transform(b.Context(), grid) })
+		benchtest.Toggle(b, &smallLogs, nil, func() { _, _ = profilesOf(g).transform(b.Context(), grid, true) })
 	})
 	b.Run("revised profiles", func(b *testing.B) {
 		var revisions graph.Revisions
