@@ -2,6 +2,7 @@
 
 python bench/semmeddb.py            a tenth of the size
 python bench/semmeddb.py 0.1 1      and then the full size: 3 million nodes, 14 million edges, 77,000 pairs
+python bench/semmeddb.py --rotate   one split under the default protocol, in place of the paper's 100 of one pool
 """
 
 from __future__ import annotations
@@ -81,16 +82,16 @@ def generate(folder: Path, scale: float) -> str:
     return f"{nodes:,} nodes, {len(table):,} edges, {hub:,} at the largest hub, {11 * positives:,} pairs"
 
 
-def write_spec(folder: Path, scale: float) -> Path:
+def write_spec(folder: Path, scale: float, rotate: bool) -> Path:
     spec = {
         "name": "synthetic-semmeddb",
         "dataset": {"edges": "edges.tsv", "nodes": "nodes.tsv", "labels": "labels.tsv"},
         "protocol": {
             "relations": [f"P{TREATS}"],
-            "graph": "without-examples",
+            "graph": "auto" if rotate else "without-examples",
             "negatives": "typed",
             "imbalance": "1:10",
-            "split": {"repeats": SPLITS},
+            "split": {"repeats": 1 if rotate else SPLITS},
         },
         "extractor": {"plugin": "paths", "params": {"min_support": max(1, round(scale * MIN_SUPPORT))}},
         "learner": "logistic",
@@ -99,21 +100,24 @@ def write_spec(folder: Path, scale: float) -> Path:
     return folder / "spec.yaml"
 
 
-def measure(scale: float) -> None:
+def measure(scale: float, rotate: bool) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         shape = generate(folder, scale)
         harness.binary()
         with memory.Watch(0.2) as watch:
-            run = harness.linklab("run", write_spec(folder, scale), "--jobs", "2")
+            run = harness.linklab("run", write_spec(folder, scale, rotate), "--jobs", "2")
     result = run.json()["results"][0]
     steps = ", ".join(f"{step} {seconds:.0f} s" for step, seconds in result["seconds"].items())
     quality = f"{watch.peak_mb:,.0f} MB in all; {steps}; auroc {result['metrics']['auroc']['mean']:.3f}"
-    print(f"| synthetic SemMedDB: {shape}, {SPLITS} splits | {run.seconds:.3g} s | | | {quality} |", flush=True)
+    splits = "one split in rotation" if rotate else f"{SPLITS} splits"
+    print(f"| synthetic SemMedDB: {shape}, {splits} | {run.seconds:.3g} s | | | {quality} |", flush=True)
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("scales", nargs="*", type=float, default=[0.1], help="shares of SemMedDB's size")
-    for share in parser.parse_args().scales:
-        measure(share)
+    parser.add_argument("--rotate", action="store_true")
+    given = parser.parse_args()
+    for share in given.scales:
+        measure(share, given.rotate)

@@ -42,7 +42,7 @@ func (j *job) extractParts(ctx context.Context, r recipe, parts int) error {
 	}
 	all := sdk.ReadTriples(j.in(partTrain), "")
 	return m.WithScratch(func(scratch *npy.Dir) error {
-		hint, err := j.commonColumns(ctx, m, all, scratch)
+		hint, err := j.commonColumns(ctx, r, all, scratch)
 		if err != nil {
 			return err
 		}
@@ -70,17 +70,19 @@ func (j *job) extractParts(ctx context.Context, r recipe, parts int) error {
 	})
 }
 
-// commonColumns spares the parts of many rows their rare sparse columns, which no part can tell by itself. On the
-// whole graph, which holds each part's, a column has no less support. With few rows, that call costs more than it saves.
-func (j *job) commonColumns(ctx context.Context, m *model.Model, rows sdk.Triples, scratch *npy.Dir) (model.ColumnHint, error) {
-	if rows.Len() <= 5*fewRows {
-		return model.ColumnHint{}, nil
-	}
+// commonColumns spares the parts their rare sparse columns, which no part can tell by itself. On the whole graph,
+// which holds each part's, a column has no less support. That call pays only where a few rows already have many
+// columns: `bench/semmeddb.py --rotate` takes a third of the CPU time with it, and Hetionet would take longer.
+func (j *job) commonColumns(ctx context.Context, r recipe, rows sdk.Triples, scratch *npy.Dir) (model.ColumnHint, error) {
+	const sampled, manyColumns = 16, 1000
+	sample := rows.Filter(func(i int) bool { return i%(rows.Len()/sampled+1) == 0 })
 	prunes := false
-	err := m.EachBlock(ctx, rows.Slice(0, 1), func(_ sdk.Pairs, _ int, b sdk.Block) { prunes = prunes || b.MinSupport > 1 })
+	err := j.model(r, partPrefix(0)).EachBlock(ctx, sample, func(_ sdk.Pairs, _ int, b sdk.Block) {
+		prunes = prunes || b.MinSupport > 1 && b.Width() > manyColumns
+	})
 	if err != nil || !prunes {
 		return model.ColumnHint{}, err
 	}
 	hint := model.ColumnHint{Blocks: scratch.File("whole")}
-	return hint, transform(ctx, m, j.Inputs[partTrain], hint.Blocks, model.ColumnHint{Training: true})
+	return hint, transform(ctx, j.model(r, ""), j.Inputs[partTrain], hint.Blocks, model.ColumnHint{Training: true})
 }
