@@ -21,7 +21,7 @@ func (e *Experiment) Best(ctx context.Context, studies []*plan.Study) (*plan.Stu
 		return studies[0], nil
 	}
 	metric := studies[0].Select
-	merits, ok := e.recordedMerits(studies, metric)
+	means, ok := e.recordedMeans(studies, metric)
 	var failure error
 	if !ok {
 		if err := e.Check(ctx, studies, math.MaxInt); err != nil {
@@ -29,58 +29,58 @@ func (e *Experiment) Best(ctx context.Context, studies []*plan.Study) (*plan.Stu
 		}
 		for i, study := range studies {
 			var err error
-			merits[i], err = e.merit(ctx, study, metric)
+			means[i], err = e.validationMean(ctx, study, metric)
 			failure = cmp.Or(failure, err)
 		}
 	}
 	best := 0
-	for i, merit := range merits {
-		if metrics.Better(metric, merit, merits[best]) {
+	for i, mean := range means {
+		if metrics.Better(metric, mean, means[best]) {
 			best = i
 		}
 	}
-	if !merits[best].Defined() || ctx.Err() != nil {
+	if !means[best].Defined() || ctx.Err() != nil {
 		return nil, cmp.Or(ctx.Err(), failure, ErrNoValidation)
 	}
-	e.Notef("using %s, the best on validation data (%s %.3f)", studies[best].Method, metric, merits[best])
+	e.Notef("using %s, the best on validation data (%s %.3f)", studies[best].Method, metric, means[best])
 	return studies[best], nil
 }
 
-// recordedMerits are the figures of the run that was reopened, if it has them for all that did not fail.
-func (e *Experiment) recordedMerits(studies []*plan.Study, metric string) (merits []metrics.Number, ok bool) {
-	merits = make([]metrics.Number, len(studies))
+// recordedMeans are the figures of the run that was reopened, if it has them for all that did not fail.
+func (e *Experiment) recordedMeans(studies []*plan.Study, metric string) (means []metrics.Number, ok bool) {
+	means = make([]metrics.Number, len(studies))
 	for i, study := range studies {
 		result := e.ResultOf(study)
 		if result == nil {
-			return merits, false
+			return means, false
 		}
 		var values []metrics.Number
 		for repeat := range result.Repeats {
 			values = append(values, result.Validation(repeat, metric))
 		}
-		merits[i] = metrics.Mean(values)
-		if result.Scored() && !merits[i].Defined() {
-			return merits, false
+		means[i] = metrics.Mean(values)
+		if result.Scored() && !means[i].Defined() {
+			return means, false
 		}
 		ok = ok || result.Scored()
 	}
-	return merits, ok
+	return means, ok
 }
 
-// merit is the mean validation figure of a study's winners, for any metric of their task.
-func (e *Experiment) merit(ctx context.Context, study *plan.Study, metric string) (metrics.Number, error) {
+// validationMean is the mean validation figure of a study's winners, for any metric of their task.
+func (e *Experiment) validationMean(ctx context.Context, study *plan.Study, metric string) (metrics.Number, error) {
 	members, err := e.members(ctx, study)
 	if err != nil {
 		return metrics.Undefined(), err
 	}
-	var contests []*runner.Stage
+	var validations []*runner.Stage
 	for _, m := range members {
-		contests = append(contests, e.Plan.FullValidation(m.Trial))
+		validations = append(validations, e.Plan.FullValidation(m.Trial))
 	}
-	e.Runner.Start(ctx, contests...)
+	e.Runner.Start(ctx, validations...)
 	var values []metrics.Number
-	for _, contest := range contests {
-		validation, err := e.validation(ctx, contest)
+	for _, stage := range validations {
+		validation, err := e.validation(ctx, stage)
 		if err != nil {
 			return metrics.Undefined(), err
 		}

@@ -57,8 +57,9 @@ func (e *Experiment) checkFold(ctx context.Context, t *plan.Trial) (*wire.Size, 
 		return nil, err
 	}
 	if n := audit.Valid.Positives; len(t.Study.Candidates) > 1 && !t.Method.Additive && n < leastToSelect {
-		return nil, problem.AtKey("sweep", "choosing among candidates needs at least %d validation positives, and there are %d; "+
-			"raise protocol.split.valid, or set sweep.select to none to report every setting", leastToSelect, n)
+		return nil, problem.AtKey("sweep",
+			"choosing among candidates needs at least %d validation positives, and there are %d; "+
+				"raise protocol.split.valid, or set sweep.select to none to report every setting", leastToSelect, n)
 	}
 	if err := e.checkPool(ctx, t); err != nil {
 		return nil, err
@@ -81,7 +82,9 @@ func (e *Experiment) checkPool(ctx context.Context, t *plan.Trial) error {
 		edges := fold.Edits.Apply(data.Graph).Edges
 		for _, relation := range t.Study.Protocol.Targets(data.Schema) {
 			if from, to := edges.Span(relation); from == to {
-				return problem.AtKey("protocol.graph", "without-examples leaves %s no edge of %s to learn from; set protocol.examples to a part of them, or use rotate",
+				return problem.AtKey("protocol.graph",
+					"without-examples leaves %s no edge of %s to learn from; "+
+						"set protocol.examples to a part of them, or use rotate",
 					t.Method.Extractors[embedder].Name, data.Relations[relation].Name)
 			}
 		}
@@ -90,19 +93,22 @@ func (e *Experiment) checkPool(ctx context.Context, t *plan.Trial) error {
 }
 
 // checkMemory asks each plugin of a trial whether it can do the job, and notes its need on its stages.
-func (e *Experiment) checkMemory(ctx context.Context, t *plan.Trial, size *wire.Size, estimates map[string]int64) error {
-	check := func(step spec.Step, needy ...*runner.Stage) error {
+func (e *Experiment) checkMemory(
+	ctx context.Context, t *plan.Trial, size *wire.Size, estimates map[string]int64,
+) error {
+	check := func(step spec.Step, needing ...*runner.Stage) error {
 		// Repeats are of one size, so a plugin is asked once for them all.
 		key := fmt.Sprintf("%p %s %s %s", t.Study, step.Plugin.Name, step.Plugin.Checksum, step.Params)
 		need, asked := estimates[key]
 		if !asked {
 			var err error
 			need, err = e.estimate(ctx, step, size)
-			if estimates[key] = need; err != nil {
+			estimates[key] = need
+			if err != nil {
 				return err
 			}
 		}
-		for _, s := range needy {
+		for _, s := range needing {
 			if s != nil {
 				s.Memory = max(s.Memory, need)
 			}
@@ -116,11 +122,11 @@ func (e *Experiment) checkMemory(ctx context.Context, t *plan.Trial, size *wire.
 			extractors = slices.Concat(extractors, m.First.Extractors)
 		}
 		for _, extractor := range extractors {
-			needy := []*runner.Stage{extractor.Features}
+			needing := []*runner.Stage{extractor.Features}
 			for _, fit := range slices.Concat(extractor.Fits, extractor.Parts) {
-				needy = append(needy, fit.Model)
+				needing = append(needing, fit.Model)
 			}
-			err = errors.Join(err, check(extractor.Step, needy...))
+			err = errors.Join(err, check(extractor.Step, needing...))
 		}
 		if m.Learner != nil {
 			err = errors.Join(err, check(*m.Learner, m.Learned))
@@ -133,15 +139,19 @@ func (e *Experiment) estimate(ctx context.Context, step spec.Step, size *wire.Si
 	if step.Plugin.Fault != "" {
 		return 0, nil
 	}
-	reply, err := e.Processes.Check(ctx, step.Plugin.Command, &wire.CheckRequest{Plugin: step.Plugin.Name, Params: string(step.Params), Size: size})
+	request := &wire.CheckRequest{Plugin: step.Plugin.Name, Params: string(step.Params), Size: size}
+	reply, err := e.Caller.Check(ctx, step.Plugin.Command, request)
 	switch {
 	case err != nil:
 		return 0, nil // a plugin that cannot answer fails its own trials, and no others
 	case reply.GetRefusal() != "":
 		return 0, problem.InFile(e.Spec.File, 0, "%s: %s", step.Name, reply.GetRefusal())
 	case e.StageMemory > 0 && reply.GetMemory() > e.StageMemory:
-		return 0, problem.InFile(e.Spec.File, 0, "%s needs about %s of memory for %d nodes and %d edges, and the budget is %s; make the model smaller, or raise --memory",
-			step.Name, humanize.Bytes(uint64(reply.GetMemory())), size.GetNodes(), size.GetEdges(), humanize.Bytes(uint64(e.StageMemory)))
+		return 0, problem.InFile(e.Spec.File, 0,
+			"%s needs about %s of memory for %d nodes and %d edges, and the budget is %s; "+
+				"make the model smaller, or raise --memory",
+			step.Name, humanize.Bytes(uint64(reply.GetMemory())), size.GetNodes(), size.GetEdges(),
+			humanize.Bytes(uint64(e.StageMemory)))
 	}
 	return reply.GetMemory(), nil
 }

@@ -39,7 +39,8 @@ func (e *Experiment) validation(ctx context.Context, stage *runner.Stage) (stage
 func choose(trials []*plan.Trial, validate func(*plan.Trial) (stages.Validation, error)) Choice {
 	c := Choice{Validations: make([]stages.Validation, len(trials)), Errors: make([]error, len(trials))}
 	for i, t := range trials {
-		if c.Validations[i], c.Errors[i] = validate(t); c.Errors[i] != nil {
+		c.Validations[i], c.Errors[i] = validate(t)
+		if c.Errors[i] != nil {
 			continue
 		}
 		metric := t.Study.Select

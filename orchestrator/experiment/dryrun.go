@@ -14,14 +14,14 @@ import (
 type DryRun struct {
 	Name     string             `json:"name"`
 	Datasets []datasets.Summary `json:"datasets"`
-	Methods  []MethodOutlook    `json:"methods"`
+	Methods  []MethodTrials     `json:"methods"`
 	Trials   int                `json:"trials"`
 	runner.KindCount
 	ByKind map[string]runner.KindCount `json:"by_kind"`
 }
 
-// MethodOutlook counts a method's trials: conditions × candidates × repeats.
-type MethodOutlook struct {
+// MethodTrials counts a method's trials: conditions × candidates × repeats.
+type MethodTrials struct {
 	Method     string `json:"method"`
 	Conditions int    `json:"conditions"`
 	Candidates int    `json:"candidates"`
@@ -31,26 +31,27 @@ type MethodOutlook struct {
 // DryRun counts the trials and the stages of a run, and the stages that are cached.
 func (e *Experiment) DryRun() DryRun {
 	forecast := runner.NewForecast(e.Cache)
-	o := DryRun{Name: e.Spec.Name, ByKind: forecast.Kinds}
+	d := DryRun{Name: e.Spec.Name, ByKind: forecast.Kinds}
 	for _, data := range e.Data {
-		o.Datasets = append(o.Datasets, data.Summary)
+		d.Datasets = append(d.Datasets, data.Summary)
 	}
 	for _, study := range e.Studies {
-		i := slices.IndexFunc(o.Methods, func(m MethodOutlook) bool { return m.Method == study.Method })
+		i := slices.IndexFunc(d.Methods, func(m MethodTrials) bool { return m.Method == study.Method })
 		if i < 0 {
-			i, o.Methods = len(o.Methods), append(o.Methods, MethodOutlook{Method: study.Method, Candidates: len(study.Candidates)})
+			i = len(d.Methods)
+			d.Methods = append(d.Methods, MethodTrials{Method: study.Method, Candidates: len(study.Candidates)})
 		}
 		trials := len(study.Trials) * len(study.Candidates)
-		o.Methods[i].Conditions++
-		o.Methods[i].Trials += trials
-		o.Trials += trials
+		d.Methods[i].Conditions++
+		d.Methods[i].Trials += trials
+		d.Trials += trials
 		e.forecastStudy(forecast, study)
 	}
-	for _, tally := range o.ByKind {
-		o.Stages += tally.Stages
-		o.Cached += tally.Cached
+	for _, count := range d.ByKind {
+		d.Stages += count.Stages
+		d.Cached += count.Cached
 	}
-	return o
+	return d
 }
 
 var errNotCached = errors.New("not cached")

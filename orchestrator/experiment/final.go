@@ -14,7 +14,7 @@ import (
 	"github.com/linklab/linklab/orchestrator/pipeline/stages"
 	"github.com/linklab/linklab/orchestrator/protocol"
 	"github.com/linklab/linklab/orchestrator/spec"
-	"github.com/linklab/linklab/plugins/sdk"
+	"github.com/linklab/linklab/plugins/sdk/graph"
 )
 
 // Final gives the model that answers questions about a study, and computes what the cache lacks. It has the settings
@@ -57,7 +57,9 @@ func (e *Experiment) Final(ctx context.Context, study *plan.Study) (*model.Ensem
 	return ensemble, nil
 }
 
-func (e *Experiment) finalMember(ctx context.Context, final *plan.Final, m stages.Method) (member model.Member, err error) {
+func (e *Experiment) finalMember(
+	ctx context.Context, final *plan.Final, m stages.Method,
+) (member model.Member, err error) {
 	member.Model, err = e.trained(ctx, m)
 	if err != nil {
 		return member, err
@@ -71,8 +73,9 @@ func (e *Experiment) finalMember(ctx context.Context, final *plan.Final, m stage
 		return member, err
 	}
 	err = e.WithFold(ctx, m.Rows, func(fold *protocol.Fold) error {
-		member.Learned = sdk.Triples{
-			Head: slices.Clone(fold.Train.Head), Relation: slices.Clone(fold.Train.Relation), Tail: slices.Clone(fold.Train.Tail),
+		member.Learned = graph.Triples{
+			Head: slices.Clone(fold.Train.Head), Relation: slices.Clone(fold.Train.Relation),
+			Tail: slices.Clone(fold.Train.Tail),
 		}
 		return nil
 	})
@@ -143,7 +146,7 @@ func (e *Experiment) validationMoments(ctx context.Context, members []*Member) (
 	for _, m := range members {
 		failure = errors.Join(failure, e.WithFold(ctx, m.Fold, func(fold *protocol.Fold) error {
 			scores := make([]float32, fold.Valid.Len())
-			err := m.Model.Score(ctx, sdk.Pairs{List: fold.Valid.Triples}, scores)
+			err := m.Model.Score(ctx, graph.Pairs{List: fold.Valid.Triples}, scores)
 			for i, label := range fold.Valid.Labels {
 				byLabel[label] = append(byLabel[label], m.Decision.Probability(fold.Valid.Relation[i], scores[i]))
 			}

@@ -49,7 +49,8 @@ func narrow(all []*plan.Study, method string) ([]*plan.Study, error) {
 	}
 	for _, study := range studies {
 		if study.Method == studies[0].Method && study != studies[0] {
-			return nil, problem.New("the spec has several conditions; pick one, as in %s", setFlags(studies[0].Condition))
+			return nil, problem.New("the spec has several conditions; pick one, as in %s",
+				setFlags(studies[0].Condition))
 		}
 	}
 	return studies, nil

@@ -161,7 +161,8 @@ func (e *Experiment) resultsOnSameRows(ctx context.Context, study *plan.Study) (
 	now := make([]record.Digests, len(study.Trials))
 	for repeat, trials := range study.Trials {
 		var err error
-		if now[repeat], err = e.digests(ctx, trials[0]); err != nil {
+		now[repeat], err = e.digests(ctx, trials[0])
+		if err != nil {
 			return nil, err
 		}
 	}

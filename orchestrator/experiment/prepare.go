@@ -12,6 +12,9 @@ import (
 )
 
 // Experiment is a spec with its data read and its stages laid out.
+//
+// Studies has those of the spec, in their order, each with a resolved protocol and with its dataset among Data. A
+// record's results have the same order. Every choice, among candidates or among methods, is made on validation rows.
 type Experiment struct {
 	*Workspace
 	Spec    *spec.Spec
@@ -35,10 +38,12 @@ func (w *Workspace) Prepare(ctx context.Context, s *spec.Spec) (*Experiment, err
 		}
 		data := loaded[string(source)]
 		if data == nil {
-			if data, err = w.Load(ctx, study.Dataset); err != nil {
+			data, err = w.Load(ctx, study.Dataset)
+			if err != nil {
 				return nil, s.Locate(err)
 			}
-			loaded[string(source)], e.Data = data, append(e.Data, data)
+			loaded[string(source)] = data
+			e.Data = append(e.Data, data)
 		}
 		study.Protocol, err = study.Protocol.Resolve(data.Dataset)
 		mistakes.add(err)
@@ -63,7 +68,8 @@ type distinctErrors []error
 
 func (d *distinctErrors) add(err error) {
 	const most = 20
-	if err != nil && len(*d) < most && !slices.ContainsFunc(*d, func(other error) bool { return other.Error() == err.Error() }) {
+	same := func(other error) bool { return other.Error() == err.Error() }
+	if err != nil && len(*d) < most && !slices.ContainsFunc(*d, same) {
 		*d = append(*d, err)
 	}
 }

@@ -27,7 +27,8 @@ func (e *Experiment) NewRecord(started time.Time, version string) *record.Record
 	r.Spec, _ = filepath.Abs(e.Spec.File) // it has been read, so there is a working directory
 	identity := []string{plugins.BuildID(), string(e.Spec.Resolved())}
 	for _, data := range e.Data {
-		r.Datasets, identity = append(r.Datasets, data.Summary), append(identity, data.Stage.Identity)
+		r.Datasets = append(r.Datasets, data.Summary)
+		identity = append(identity, data.Stage.Identity)
 	}
 	for _, study := range e.Studies {
 		r.Results = append(r.Results, e.newResult(study))
@@ -57,7 +58,8 @@ func (e *Experiment) Faults() error {
 func (e *Experiment) UsedPlugins() (used []plugins.Plugin) {
 	for step := range e.steps {
 		plugin := *step.Plugin
-		if !slices.ContainsFunc(used, func(p plugins.Plugin) bool { return p.Name == plugin.Name && p.Checksum == plugin.Checksum }) {
+		same := func(p plugins.Plugin) bool { return p.Name == plugin.Name && p.Checksum == plugin.Checksum }
+		if !slices.ContainsFunc(used, same) {
 			plugin.Schema = nil
 			used = append(used, plugin)
 		}
@@ -99,8 +101,9 @@ func stepsOf(c spec.Candidate) []spec.Step {
 
 func (e *Experiment) newResult(study *plan.Study) record.Result {
 	result := record.Result{
-		Method: study.Method, Condition: orEmpty(study.Condition), Baseline: study.Baseline, Dataset: e.dataIndex(study),
-		Protocol: study.Protocol, Seed: study.Seed, Select: study.Select, Chosen: []map[string]any{},
+		Method: study.Method, Condition: orEmpty(study.Condition), Baseline: study.Baseline,
+		Dataset: e.dataIndex(study), Protocol: study.Protocol, Seed: study.Seed, Select: study.Select,
+		Chosen: []map[string]any{},
 	}
 	result.Metrics = metrics.Estimates{}
 	for _, candidate := range study.Candidates {

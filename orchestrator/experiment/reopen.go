@@ -20,7 +20,8 @@ import (
 func (w *Workspace) Reopen(ctx context.Context, r *record.Record, sets []string) (*Experiment, error) {
 	file := filepath.Join(r.Dir, record.SpecFile)
 	if _, err := os.Stat(file); err != nil {
-		return nil, problem.InFile(file, 0, "the run record lacks its spec; restore it from a copy, or run the spec again")
+		return nil, problem.InFile(file, 0,
+			"the run record lacks its spec; restore it from a copy, or run the spec again")
 	}
 	s, err := spec.Load(ctx, file, sets, w.Plugins)
 	if err != nil {
@@ -47,7 +48,8 @@ func (w *Workspace) Reopen(ctx context.Context, r *record.Record, sets []string)
 	for _, now := range e.UsedPlugins() {
 		changed := func(then plugins.Plugin) bool { return then.Name == now.Name && now.ChangedSince(then) }
 		if slices.ContainsFunc(convert.To[[]plugins.Plugin](r.Plugins), changed) {
-			w.Notef("the plugin %s has changed since this run, so its scores may differ from the recorded ones", now.Name)
+			w.Notef("the plugin %s has changed since this run, so its scores may differ from the recorded ones",
+				now.Name)
 		}
 	}
 	w.noteChangedFiles(convert.To[[]plugins.ParamFile](r.ParamFiles), e.ParamFiles())
@@ -72,9 +74,8 @@ func (w *Workspace) noteChangedFiles(then, now []plugins.ParamFile) {
 }
 
 func hasRead(r *record.Record, file datasets.File) bool {
-	return slices.ContainsFunc(r.Datasets, func(d datasets.Summary) bool {
-		return slices.ContainsFunc(d.Files, func(f datasets.File) bool { return f.Role == file.Role && f.SHA256 == file.SHA256 })
-	})
+	same := func(f datasets.File) bool { return f.Role == file.Role && f.SHA256 == file.SHA256 }
+	return slices.ContainsFunc(r.Datasets, func(d datasets.Summary) bool { return slices.ContainsFunc(d.Files, same) })
 }
 
 // keepDefaultsOfFormat1 spells out the defaults that have changed since.

@@ -3,6 +3,7 @@ package experiment
 import (
 	"context"
 	"fmt"
+	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -41,16 +42,19 @@ func (e *Experiment) complete(ctx context.Context, r *record.Record, i int, o ou
 		}
 		result.Candidates[c].Valid = metrics.CombineValues(values, overlap)
 	}
-	if result.Error = messageOf(o.err()); result.Error != nil {
+	result.Error = messageOf(o.err())
+	if result.Error != nil {
 		return nil
 	}
 	var evaluations []metrics.Evaluation
 	for repeat, choice := range o.choices {
-		recorded, evaluation, err := e.recordRepeat(ctx, choice, o.tests[repeat], r.Dir, fmt.Sprintf("%s/%d/%d", record.ScoresDir, i, repeat))
+		subfolder := fmt.Sprintf("%s/%d/%d", record.ScoresDir, i, repeat)
+		recorded, evaluation, err := e.recordRepeat(ctx, choice, o.tests[repeat], r.Dir, subfolder)
 		if err != nil {
 			return err
 		}
-		result.Repeats, evaluations = append(result.Repeats, recorded), append(evaluations, evaluation)
+		result.Repeats = append(result.Repeats, recorded)
+		evaluations = append(evaluations, evaluation)
 		result.Chosen = append(result.Chosen, result.Candidates[choice.Winner.Candidate].Params)
 	}
 	result.Breakdown = metrics.Combine(evaluations, overlap)
@@ -75,7 +79,9 @@ func (e *Experiment) overlap(ctx context.Context, study *plan.Study) (float64, e
 }
 
 // recordRepeat gathers what a repeat rests on, and copies its scores to a subfolder of the record.
-func (e *Experiment) recordRepeat(ctx context.Context, choice Choice, test *runner.Stage, dir, subfolder string) (r record.Repeat, evaluation metrics.Evaluation, err error) {
+func (e *Experiment) recordRepeat(
+	ctx context.Context, choice Choice, test *runner.Stage, dir, subfolder string,
+) (r record.Repeat, evaluation metrics.Evaluation, err error) {
 	winner := choice.Winner
 	tested, err := e.Runner.Get(ctx, test)
 	if err != nil {
@@ -85,16 +91,19 @@ func (e *Experiment) recordRepeat(ctx context.Context, choice Choice, test *runn
 		Candidate: winner.Candidate, Decision: choice.Best.Decision,
 		Scores: path.Join(subfolder, ScoresFile(winner.Study)), Curves: e.curves(winner),
 	}
-	if r.Audit, err = e.audit(ctx, winner); err != nil {
+	r.Audit, err = e.audit(ctx, winner)
+	if err != nil {
 		return r, evaluation, err
 	}
-	if r.Digests, err = e.digests(ctx, winner); err != nil {
+	r.Digests, err = e.digests(ctx, winner)
+	if err != nil {
 		return r, evaluation, err
 	}
-	if evaluation, err = stages.ReadEvaluation(tested); err != nil {
+	evaluation, err = stages.ReadEvaluation(tested)
+	if err != nil {
 		return r, evaluation, err
 	}
-	return r, evaluation, copyPart(tested, stages.ScoresPart, filepath.Join(dir, subfolder))
+	return r, evaluation, os.CopyFS(filepath.Join(dir, subfolder), os.DirFS(tested.Path(stages.ScoresDir)))
 }
 
 // digests hashes the test rows of a trial's fold, once for all methods that share it.
@@ -144,7 +153,8 @@ func (e *Experiment) recordExternal(ctx context.Context, ensemble *runner.Stage,
 		return err
 	}
 	external, err := stages.ReadEnsemble(entry)
-	result.External, result.ExternalSets = map[string]metrics.Estimates{}, external.Sets
+	result.External = map[string]metrics.Estimates{}
+	result.ExternalSets = external.Sets
 	for name, values := range external.Values {
 		result.External[name] = metrics.CombineValues([]metrics.Values{values}, 0)
 	}
@@ -155,9 +165,13 @@ func (e *Experiment) recordExternal(ctx context.Context, ensemble *runner.Stage,
 func (e *Experiment) account(study *plan.Study, o outcome, result *record.Result) {
 	const mostNotes = 20
 	seconds := map[string]*float64{
-		stages.KindFit: &result.Seconds.Extract, stages.KindHardNegatives: &result.Seconds.Extract, stages.KindExtract: &result.Seconds.Extract,
-		stages.KindLearn: &result.Seconds.Learn, stages.KindBlend: &result.Seconds.Learn,
-		stages.KindValidate: &result.Seconds.Evaluate, stages.KindTest: &result.Seconds.Evaluate,
+		stages.KindFit:           &result.Seconds.Extract,
+		stages.KindHardNegatives: &result.Seconds.Extract,
+		stages.KindExtract:       &result.Seconds.Extract,
+		stages.KindLearn:         &result.Seconds.Learn,
+		stages.KindBlend:         &result.Seconds.Learn,
+		stages.KindValidate:      &result.Seconds.Evaluate,
+		stages.KindTest:          &result.Seconds.Evaluate,
 	}
 	seen, counted := map[*runner.Stage]bool{study.Data: true, nil: true}, map[*cache.Journal]bool{nil: true}
 	add := func(s *runner.Stage) {
@@ -165,7 +179,8 @@ func (e *Experiment) account(study *plan.Study, o outcome, result *record.Result
 		if counted[journal] {
 			return
 		}
-		if counted[journal] = true; seconds[s.Kind] != nil {
+		counted[journal] = true
+		if seconds[s.Kind] != nil {
 			*seconds[s.Kind] += journal.Seconds
 		}
 		for _, note := range journal.Notes {

@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"github.com/linklab/linklab/orchestrator/compare"
-	"github.com/linklab/linklab/orchestrator/engine/cache"
 	"github.com/linklab/linklab/orchestrator/engine/runner"
 	"github.com/linklab/linklab/orchestrator/pipeline/plan"
 	"github.com/linklab/linklab/orchestrator/record"
@@ -60,7 +59,8 @@ func (e *Experiment) Run(ctx context.Context, r *record.Record, options RunOptio
 	for i, study := range e.Studies {
 		studies.Go(func() { outcomes[i] = e.runStudy(ctx, study) })
 	}
-	if studies.Wait(); ctx.Err() != nil {
+	studies.Wait()
+	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
 	return e.store(ctx, r, options.RunsDir, outcomes)
@@ -78,7 +78,8 @@ func (e *Experiment) runStudy(ctx context.Context, study *plan.Study) outcome {
 				test = e.Plan.Test(choice.Winner)
 			}
 			o.choices[repeat], o.tests[repeat] = choice, test
-			if _, o.errors[repeat] = e.Runner.Get(ctx, test); choice.Winner == nil {
+			_, o.errors[repeat] = e.Runner.Get(ctx, test)
+			if choice.Winner == nil {
 				o.errors[repeat] = choice.Err()
 			}
 		})
@@ -115,14 +116,11 @@ func (e *Experiment) store(ctx context.Context, r *record.Record, runsDir string
 			return err
 		}
 	}
-	if err := errors.Join(os.WriteFile(filepath.Join(r.Dir, record.SpecFile), e.Spec.Resolved(), 0o666), compare.Complete(r)); err != nil {
+	err = os.WriteFile(filepath.Join(r.Dir, record.SpecFile), e.Spec.Resolved(), 0o666)
+	if err := errors.Join(err, compare.Complete(r)); err != nil {
 		return err
 	}
-	r.Stages, r.Seconds = record.Stages(e.Runner.Counts()), time.Since(r.Started).Seconds()
+	r.Stages = record.Stages(e.Runner.Counts())
+	r.Seconds = time.Since(r.Started).Seconds()
 	return draft.Commit()
-}
-
-// copyPart copies the files of a part of an entry, so that a record outlives the cache.
-func copyPart(entry *cache.Entry, part, dir string) error {
-	return os.CopyFS(dir, os.DirFS(entry.Path(part)))
 }

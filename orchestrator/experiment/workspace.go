@@ -20,7 +20,10 @@ type Budget struct {
 	Memory, CacheSize int64
 }
 
-// Workspace is the equipment of one command: the cache, the plugin processes and the runner.
+// Workspace is the cache, the plugin processes and the runner of one command.
+//
+// All its experiments add to one plan and run through one runner, so a stage that they share runs once. The folders
+// of stages, and the models that read them, are valid until Close.
 type Workspace struct {
 	Budget
 	*stages.Worker
@@ -31,6 +34,8 @@ type Workspace struct {
 	StageMemory int64
 	// Notef tells the user what is going on.
 	Notef func(format string, args ...any)
+
+	processes *host.Processes
 }
 
 // OpenWorkspace opens the workspace at dir.
@@ -39,18 +44,20 @@ func OpenWorkspace(dir string, budget Budget, notef func(string, ...any)) (*Work
 	if err != nil {
 		return nil, err
 	}
-	worker := &stages.Worker{Cache: store, Processes: host.NewProcesses()}
-	registry := plugins.NewRegistry(worker.Processes)
-	registry.Cache, registry.Outputs = store.Dir(), []string{store.Dir(), filepath.Join(dir, "runs")}
+	processes := host.NewProcesses()
+	worker := &stages.Worker{Cache: store, Caller: processes}
+	registry := plugins.NewRegistry(processes)
+	registry.Cache = store.Dir()
+	registry.Outputs = []string{store.Dir(), filepath.Join(dir, "runs")}
 	return &Workspace{
 		Budget: budget, Worker: worker, Plugins: registry, Plan: plan.New(),
 		Runner:      runner.New(store, runner.NewLocal(store, worker.Do, budget.Cores, budget.Memory)),
-		StageMemory: budget.Memory, Notef: notef,
+		StageMemory: budget.Memory, Notef: notef, processes: processes,
 	}, nil
 }
 
 // Close ends the plugin processes, and keeps the cache under its cap.
 func (w *Workspace) Close() error {
-	w.Processes.Close()
+	w.processes.Close()
 	return errors.Join(w.Cache.Trim(w.CacheSize), w.Cache.Close())
 }

@@ -16,7 +16,8 @@ func (l *loader) candidate(m *method, setting *node) Candidate {
 		c.Learner = l.step(learner, plugins.Learner)
 	}
 	if len(extractors.each()) == 0 && (extractors == nil || !extractors.faulty) {
-		l.add(m.written.problem("", "there is no `extractor`; name one from `linklab plugin list`, such as `extractor: rwr`"))
+		l.add(m.written.problem("",
+			"there is no `extractor`; name one from `linklab plugin list`, such as `extractor: rwr`"))
 	}
 	for _, n := range extractors.each() {
 		step := l.step(n, plugins.Extractor)
@@ -27,16 +28,20 @@ func (l *loader) candidate(m *method, setting *node) Candidate {
 			l.add(n.problem(plugins.Extractor, "two extractors are called %q; give one a `name`", step.Name))
 		}
 		if step.CrossFit > 0 && learner != nil && !step.AsScore {
-			l.add(n.get("cross_fit").problem("extractor.cross_fit", "the features of different models cannot be mixed; add `use: score`"))
+			l.add(n.get("cross_fit").problem("extractor.cross_fit",
+				"the features of different models cannot be mixed; add `use: score`"))
 		}
 		c.Extractors = append(c.Extractors, *step)
 	}
 	switch {
 	case learner != nil || len(c.Extractors) == 0:
 	case len(c.Extractors) > 1:
-		l.add(extractors.problem(plugins.Extractor, "several extractors need a learner to join them, such as `learner: logistic`; to compare them, list them under `methods`"))
+		l.add(extractors.problem(plugins.Extractor,
+			"several extractors need a learner to join them, such as `learner: logistic`; "+
+				"to compare them, list them under `methods`"))
 	case !c.Extractors[0].Plugin.Has("score"):
-		l.add(extractors.problem(plugins.Extractor, "%s has no score of its own; add a learner, such as `learner: logistic`", c.Extractors[0].Plugin.Name))
+		l.add(extractors.problem(plugins.Extractor,
+			"%s has no score of its own; add a learner, such as `learner: logistic`", c.Extractors[0].Plugin.Name))
 	}
 	return c
 }
@@ -70,7 +75,9 @@ func (l *loader) rerank(m *method, setting *node, c Candidate, task protocol.Tas
 	case !hasLearner:
 		l.add(at.problem("rerank", "needs a learner to order the candidates anew; add one, or remove this key"))
 	case len(c.Extractors) > 0 && !c.Extractors[0].Plugin.Has("score"):
-		l.add(at.problem("rerank", "the first extractor picks the candidates, and %s has no score of its own; put one that has first", c.Extractors[0].Name))
+		l.add(at.problem("rerank",
+			"the first extractor picks the candidates, and %s has no score of its own; put one that has first",
+			c.Extractors[0].Name))
 	}
 	return count
 }

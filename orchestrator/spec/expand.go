@@ -31,7 +31,9 @@ func (l *loader) studies(methods []*method) []Study {
 		settingCount += product(conditions[i]).Size() * product(candidates[i]).Size()
 		if studyCount > maxStudies || settingCount > maxSettings {
 			at := cmp.Or(m.written.get("sweep"), m.setting.get("sweep"))
-			l.add(at.problem("sweep", "makes %.6g settings in %.6g results; the limits are %d and %d. Shorten its lists, or draw from them with `random`",
+			l.add(at.problem("sweep",
+				"makes %.6g settings in %.6g results; the limits are %d and %d. "+
+					"Shorten its lists, or draw from them with `random`",
 				settingCount, studyCount, maxSettings, maxStudies))
 			return nil
 		}
@@ -43,9 +45,12 @@ func (l *loader) studies(methods []*method) []Study {
 			study := l.study(m, point, candidates[i])
 			id := study.Method + "\x00" + string(mustMarshal(study.Condition))
 			if other := taken[id]; other != nil && other != m && study.Method != "" {
-				l.add(m.written.problem("methods", "two methods are called %q (the other on line %d); give one a `name`", study.Method, other.written.line))
+				l.add(m.written.problem("methods",
+					"two methods are called %q (the other on line %d); give one a `name`",
+					study.Method, other.written.line))
 			}
-			taken[id], studies = m, append(studies, study)
+			taken[id] = m
+			studies = append(studies, study)
 			l.checkBaselineName(m, study)
 		}
 	}
@@ -80,7 +85,8 @@ func (l *loader) study(m *method, point []assignment, candidates []factor) Study
 	for point := range combinations(candidates) {
 		chosen, params := l.apply(setting, point)
 		candidate := l.candidate(m, chosen)
-		candidate.Params, candidate.Reranking = params, l.reranking(m, chosen, candidate, study.Protocol.Task)
+		candidate.Params = params
+		candidate.Reranking = l.reranking(m, chosen, candidate, study.Protocol.Task)
 		study.Candidates = append(study.Candidates, candidate)
 	}
 	study.Method = cmp.Or(m.name, defaultName(study.Candidates))
@@ -110,7 +116,8 @@ func (l *loader) decodePart(setting *node, key string, into interface{ Validate(
 	}
 	// A value that was left out for its own mistake would be missed here.
 	for _, err := range unjoin(into.Validate()) {
-		if p, ok := errors.AsType[*problem.Problem](err); !ok || !setting.closest(strings.Split(p.Key, ".")).holdsFault() {
+		p, ok := errors.AsType[*problem.Problem](err)
+		if !ok || !setting.closest(strings.Split(p.Key, ".")).holdsFault() {
 			l.add(locate(err, func(path []string) place { return setting.closest(path).place }))
 		}
 	}
@@ -118,7 +125,8 @@ func (l *loader) decodePart(setting *node, key string, into interface{ Validate(
 
 func (l *loader) dataset(setting *node) readers.Source {
 	if setting.get("dataset") == nil {
-		l.add(place{file: setting.file}.problem("", "the spec has no `dataset`; give it a file of edges or a name from `linklab data list`"))
+		l.add(place{file: setting.file}.problem("",
+			"the spec has no `dataset`; give it a file of edges or a name from `linklab data list`"))
 	}
 	var source readers.Source
 	l.decodePart(setting, "dataset", &source)
@@ -138,7 +146,8 @@ func (l *loader) metric(m *method, task protocol.Task) string {
 		return valid[0]
 	}
 	if !slices.Contains(valid, m.metric.text) {
-		l.add(m.metric.problem("sweep.select", "for the task %s, %s", task, problem.Unknown("validation metric", m.metric.text, append(valid, "none"))))
+		l.add(m.metric.problem("sweep.select", "for the task %s, %s",
+			task, problem.Unknown("validation metric", m.metric.text, append(valid, "none"))))
 	}
 	return m.metric.text
 }

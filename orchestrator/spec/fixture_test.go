@@ -24,9 +24,14 @@ func described(name, kind, properties string, calls ...string) *plugins.Plugin {
 
 var testPlugins = catalogue{
 	described("degree", plugins.Extractor, `"relations": {"type": "string", "default": "own"}`, "score"),
-	described("paths", plugins.Extractor, `"max_length": {"type": "integer", "minimum": 1, "default": 3}, "value": {"type": "string", "enum": ["log", "count"], "default": "log"}`),
-	described("transe", plugins.Extractor, `"dim": {"type": "integer", "default": 64}, "margin": {"type": "number", "default": 1.0}, "lr": {"type": "number", "default": 1e-3}`, "score"),
-	described("node2vec", plugins.Extractor, `"dim": {"type": "integer", "default": 128}, "q": {"type": "number", "default": 1}`, "score"),
+	described("paths", plugins.Extractor,
+		`"max_length": {"type": "integer", "minimum": 1, "default": 3}, `+
+			`"value": {"type": "string", "enum": ["log", "count"], "default": "log"}`),
+	described("transe", plugins.Extractor,
+		`"dim": {"type": "integer", "default": 64}, "margin": {"type": "number", "default": 1.0}, `+
+			`"lr": {"type": "number", "default": 1e-3}`, "score"),
+	described("node2vec", plugins.Extractor,
+		`"dim": {"type": "integer", "default": 128}, "q": {"type": "number", "default": 1}`, "score"),
 	described("logistic", plugins.Learner, `"c": {"type": "number", "exclusiveMinimum": 0, "default": 1}`),
 	described("tree", plugins.Learner, `"max_depth": {"type": "integer", "default": 8}`),
 }
@@ -52,7 +57,8 @@ func (c catalogue) Find(_ context.Context, name, _ string) (*plugins.Plugin, err
 }
 
 func (c catalogue) FromCommand(_ context.Context, command plugins.Command) (*plugins.Plugin, error) {
-	p := described("mine", plugins.Learner, `"options": {"type": "object"}, "limit": {"type": ["integer", "null"], "default": 5}`)
+	p := described("mine", plugins.Learner,
+		`"options": {"type": "object"}, "limit": {"type": ["integer", "null"], "default": 5}`)
 	p.Command = command
 	return p, nil
 }

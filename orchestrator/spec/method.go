@@ -25,7 +25,9 @@ func (m *method) selects() bool { return m.metric == nil || m.metric.text != "no
 
 // states reports whether the method itself, and not the top level, sets or sweeps a key.
 func (m *method) states(key string) bool {
-	return m.written.get(key) != nil || slices.ContainsFunc(m.axes, func(a *axis) bool { return a.key == key && !a.shared })
+	return m.written.get(key) != nil || slices.ContainsFunc(m.axes, func(a *axis) bool {
+		return a.key == key && !a.shared
+	})
 }
 
 // has is states, with what the method inherits.
@@ -53,10 +55,13 @@ func (l *loader) methods(root *node) []*method {
 		if !entry.sound() {
 			continue
 		}
-		setting := root.with(plugins.Extractor, entry.get(plugins.Extractor)).with(plugins.Learner, entry.get(plugins.Learner)).
-			with("rerank", cmp.Or(entry.get("rerank"), root.get("rerank"))).with("blend", cmp.Or(entry.get("blend"), root.get("blend")))
+		setting := root.with(plugins.Extractor, entry.get(plugins.Extractor)).
+			with(plugins.Learner, entry.get(plugins.Learner)).
+			with("rerank", cmp.Or(entry.get("rerank"), root.get("rerank"))).
+			with("blend", cmp.Or(entry.get("blend"), root.get("blend")))
 		methods = append(methods, &method{
-			written: entry, setting: setting, name: entry.textOf("name"), metric: cmp.Or(selectOf(entry), selectOf(root)),
+			written: entry, setting: setting, name: entry.textOf("name"),
+			metric: cmp.Or(selectOf(entry), selectOf(root)),
 		})
 		own = append(own, l.axes(entry.get("sweep")))
 	}
@@ -110,7 +115,8 @@ func (l *loader) findTargets(m *method) {
 		spelled := l.spelledOut(probes[0], a.path)
 		for _, earlier := range m.axes[:i] {
 			if slices.Equal(spelled, l.spelledOut(probes[0], earlier.path)) {
-				l.add(a.problem(a.key, "is swept twice for one method; remove this axis or the one on line %d", earlier.line))
+				l.add(a.problem(a.key, "is swept twice for one method; remove this axis or the one on line %d",
+					earlier.line))
 			}
 		}
 		if a.idle || slices.Contains(a.path, "params") || a.values.kind != list || a.isProtocol() {

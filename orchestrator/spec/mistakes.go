@@ -50,7 +50,8 @@ func (m *mistakes) reject(n *node, key, format string, args ...any) {
 // err joins the mistakes in the order of their lines.
 func (m *mistakes) err() error {
 	sorted := slices.SortedFunc(maps.Keys(m.found), func(a, b problem.Problem) int {
-		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Key, b.Key), cmp.Compare(a.Message, b.Message))
+		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Key, b.Key),
+			cmp.Compare(a.Message, b.Message))
 	})
 	var all []error
 	for i := range sorted[:min(len(sorted), maxMistakesShown)] {

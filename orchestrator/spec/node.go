@@ -48,7 +48,8 @@ func (n *node) sound() bool { return !n.isNull() && !n.faulty }
 
 // holdsFault reports whether n, or a value in it, has a known mistake.
 func (n *node) holdsFault() bool {
-	return n.faulty || slices.ContainsFunc(slices.AppendSeq(slices.Clip(n.items), maps.Values(n.fields)), (*node).holdsFault)
+	return n.faulty ||
+		slices.ContainsFunc(slices.AppendSeq(slices.Clip(n.items), maps.Values(n.fields)), (*node).holdsFault)
 }
 
 // get is the value of a key; nil if it is absent or null.

@@ -21,7 +21,8 @@ func (l *loader) parseOverrides(sets []string) []assignment {
 		case err != nil:
 			l.add(err)
 		case a.node == nil || slices.Contains(a.path, "") || len(a.path) > maxDepth:
-			l.add(at.problem("", "%.60q is not key=value, such as protocol.split.repeats=3; the value null removes a key", key))
+			l.add(at.problem("",
+				"%.60q is not key=value, such as protocol.split.repeats=3; the value null removes a key", key))
 		default:
 			a.place = a.node.place
 			overrides = append(overrides, a)

@@ -33,13 +33,15 @@ var (
 func (m *mistakes) read(file string) (*node, error) {
 	text, err := readAtMost(file, maxBytes+1)
 	if failure, ok := errors.AsType[*fs.PathError](err); ok {
-		return nil, problem.InFile(file, 0, "cannot read the spec: %v; name a YAML file, or write one with `linklab init`", failure.Err)
+		return nil, problem.InFile(file, 0,
+			"cannot read the spec: %v; name a YAML file, or write one with `linklab init`", failure.Err)
 	}
 	if err != nil {
 		return nil, err
 	}
 	if len(text) > maxBytes {
-		return nil, problem.InFile(file, 0, "a spec may have at most %d MiB; if this is a data file, name it under `dataset` in a spec", maxBytes>>20)
+		return nil, problem.InFile(file, 0,
+			"a spec may have at most %d MiB; if this is a data file, name it under `dataset` in a spec", maxBytes>>20)
 	}
 	root, err := m.parse(text, func(line int) place { return place{file, line} })
 	switch {
@@ -88,7 +90,8 @@ func (m *mistakes) parse(text []byte, at func(line int) place) (*node, error) {
 		case root.isNull():
 			root = next
 		case !next.isNull():
-			return nil, at(document.Line).problem("", "a second YAML document starts here; a spec is one document, and `methods` compares several methods")
+			return nil, at(document.Line).problem("",
+				"a second YAML document starts here; a spec is one document, and `methods` compares several methods")
 		}
 	}
 }
@@ -99,7 +102,8 @@ func (p *parser) explain(err error) error {
 		return p.at(0).problem("", "not valid YAML: %v", err)
 	}
 	line, _ := strconv.Atoi(parts[1])
-	advice := "on this line and those beside it, check brackets, quotes and blanks (plain spaces only: no tabs, no non-breaking spaces)"
+	advice := "on this line and those beside it, check brackets, quotes and blanks (plain spaces only: no tabs, " +
+		"no non-breaking spaces)"
 	switch cause := parts[2]; {
 	case strings.Contains(cause, "UTF-8") || strings.Contains(cause, "control characters"):
 		advice = "save the spec as UTF-8 text"
@@ -119,7 +123,8 @@ func (p *parser) convert(y *yaml.Node, line, depth int) (*node, error) {
 	case depth > maxDepth:
 		return nil, at.problem("", "values nest more than %d deep; does an alias refer to itself?", maxDepth)
 	case p.values > maxValues || p.bytes > maxBytes:
-		return nil, at.problem("", "with its aliases written out, a spec may have at most %d values and %d MiB", maxValues, maxBytes>>20)
+		return nil, at.problem("", "with its aliases written out, a spec may have at most %d values and %d MiB",
+			maxValues, maxBytes>>20)
 	}
 	switch y.Kind {
 	case yaml.AliasNode:
@@ -159,9 +164,11 @@ func (p *parser) convertMap(y *yaml.Node, at place, depth int) (*node, error) {
 		case key.ShortTag() == "!!merge":
 			merged = append(merged, value.each()...)
 		case first != nil:
-			p.add(value.problem("", "the key %q is already on line %d; keep one of them", key.Value, max(first.line, 1)))
+			p.add(value.problem("", "the key %q is already on line %d; keep one of them",
+				key.Value, max(first.line, 1)))
 		default:
-			n.keys, n.fields[key.Value] = append(n.keys, key.Value), value
+			n.keys = append(n.keys, key.Value)
+			n.fields[key.Value] = value
 		}
 	}
 	for _, source := range merged {
@@ -170,7 +177,8 @@ func (p *parser) convertMap(y *yaml.Node, at place, depth int) (*node, error) {
 		}
 		for _, key := range source.keys {
 			if n.fields[key] == nil {
-				n.keys, n.fields[key] = append(n.keys, key), source.fields[key]
+				n.keys = append(n.keys, key)
+				n.fields[key] = source.fields[key]
 			}
 		}
 	}

@@ -66,7 +66,8 @@ func (l *loader) resolveSteps(holder *node, m *method) *node {
 			if step == nil || len(l.found) > 0 {
 				continue
 			}
-			if n = stepMap(n).with("params", l.nodeOf(step.Params)); steps.kind == list {
+			n = stepMap(n).with("params", l.nodeOf(step.Params))
+			if steps.kind == list {
 				n = steps.withItem(i, n)
 			}
 			steps = n

@@ -42,7 +42,9 @@ func Schema(ctx context.Context, registry Registry) ([]byte, error) {
 		appendTo(step, "examples", plugin.Name)
 		appendTo(step["properties"].(object)["plugin"].(object), "examples", plugin.Name)
 		appendTo(step, "allOf", object{
-			"if":   object{"required": []string{"plugin"}, "properties": object{"plugin": object{"const": plugin.Name}}},
+			"if": object{
+				"required": []string{"plugin"}, "properties": object{"plugin": object{"const": plugin.Name}},
+			},
 			"then": object{"properties": object{"params": params}},
 		})
 	}

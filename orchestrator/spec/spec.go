@@ -14,6 +14,9 @@ import (
 )
 
 // Spec is a checked experiment.
+//
+// Its plugins have been found, its params fit their schemas and have their defaults, and its sweeps are expanded. No
+// data has been read, so what depends on the data is still to be checked. [Spec.Resolved] loads as the same studies.
 type Spec struct {
 	Name string `koanf:"name"`
 	// File is the path as the user gave it.
@@ -69,13 +72,17 @@ type loader struct {
 // Load reads a spec, with each of sets (key=value) applied. Its error joins all the mistakes that
 // show without the data, each with its file and line.
 func Load(ctx context.Context, file string, sets []string, registry Registry) (*Spec, error) {
-	l := &loader{ctx: ctx, registry: registry, plugins: map[string]*pluginInfo{}, steps: map[stepKey]*Step{}, checksums: map[string]string{}}
+	l := &loader{
+		ctx: ctx, registry: registry, plugins: map[string]*pluginInfo{}, steps: map[stepKey]*Step{},
+		checksums: map[string]string{},
+	}
 	root, err := l.read(file)
 	if err != nil {
 		return nil, err
 	}
 	overrides := l.parseOverrides(sets)
-	if l.dir, err = baseDir(file, root, overrides); err != nil {
+	l.dir, err = baseDir(file, root, overrides)
+	if err != nil {
 		return nil, err
 	}
 	root = l.override(root, overrides)

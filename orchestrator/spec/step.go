@@ -72,12 +72,15 @@ func (l *loader) find(step *node) *pluginInfo {
 	default:
 		return found
 	}
-	if failure, ok := errors.AsType[*plugins.StartError](found.err); ok && !problem.Is(found.err) && l.ctx.Err() == nil {
+	failure, ok := errors.AsType[*plugins.StartError](found.err)
+	if ok && !problem.Is(found.err) && l.ctx.Err() == nil {
 		found.plugin, found.err = plugins.Faulty(failure.Name, failure.Command, failure.Cause), nil
 	}
 	if found.err == nil {
-		if found.schema, found.err = compile(found.plugin.Schema); found.err != nil {
-			found.err = fmt.Errorf("the plugin %s describes its params with a faulty JSON Schema: %w", found.plugin.Name, found.err)
+		found.schema, found.err = compile(found.plugin.Schema)
+		if found.err != nil {
+			found.err = fmt.Errorf("the plugin %s describes its params with a faulty JSON Schema: %w",
+				found.plugin.Name, found.err)
 		}
 	}
 	return found
@@ -164,7 +167,8 @@ func (l *loader) whyNotFound(source *node, role string, err error) error {
 	if !problem.Is(err) {
 		return err
 	}
-	if names, failure := l.registry.Names(l.ctx, role); failure == nil && source.kind == scalar && !slices.Contains(names, source.text) {
+	names, failure := l.registry.Names(l.ctx, role)
+	if failure == nil && source.kind == scalar && !slices.Contains(names, source.text) {
 		return source.problem(role, "%s", problem.Unknown(role, source.text, names))
 	}
 	return source.problem(role, "%v", err)

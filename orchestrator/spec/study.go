@@ -9,6 +9,9 @@ import (
 )
 
 // Study is one method under one condition: a row of a comparison.
+//
+// It has one candidate or more. They share the dataset, the protocol and the seed, so that their validation figures
+// can be compared: an axis that changes one of these makes another study. Their order breaks ties.
 type Study struct {
 	Method   string
 	Baseline bool

@@ -40,7 +40,8 @@ func (a *axis) choices() []assignment {
 	for _, item := range a.values.items {
 		choice := a.assignment(item)
 		if id := string(mustMarshal(choice.value)); !seen[id] {
-			seen[id], choices = true, append(choices, choice)
+			seen[id] = true
+			choices = append(choices, choice)
 		}
 	}
 	return choices
@@ -57,7 +58,8 @@ func axisNodes(sweep *node) []*axis {
 		for _, key := range block.keys {
 			if values := block.get(key); values != nil && (strategy == search.Grid || key != "trials") {
 				axes = append(axes, &axis{
-					address: addressOf(values.place, key), strategy: strategy, values: values, draws: block.get("trials"),
+					address: addressOf(values.place, key), strategy: strategy, values: values,
+					draws: block.get("trials"),
 				})
 			}
 		}
@@ -70,7 +72,8 @@ func (l *loader) axes(sweep *node) []*axis {
 	all := axisNodes(sweep)
 	isRandom := func(a *axis) bool { return a.strategy == search.Random }
 	if random := sweep.get(search.Random); random.is(mapping) && !slices.ContainsFunc(all, isRandom) {
-		l.add(random.problem("sweep.random", "has no axis; add one beside `trials`, such as `learner.params.c: {min: 0.01, max: 100, log: true}`"))
+		l.add(random.problem("sweep.random",
+			"has no axis; add one beside `trials`, such as `learner.params.c: {min: 0.01, max: 100, log: true}`"))
 	}
 	return slices.DeleteFunc(all, func(a *axis) bool {
 		switch {
@@ -150,7 +153,8 @@ func combinations(factors []factor) iter.Seq[[]assignment] {
 func (l *loader) apply(setting *node, point []assignment) (*node, map[string]any) {
 	values := make(map[string]any, len(point))
 	for _, a := range point {
-		setting, values[a.key] = l.assign(setting, a), a.value
+		setting = l.assign(setting, a)
+		values[a.key] = a.value
 	}
 	return setting, values
 }

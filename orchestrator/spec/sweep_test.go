@@ -39,14 +39,16 @@ methods:
 - {extractor: [degree, node2vec], learner: logistic, sweep: {grid: {extractor.node2vec.params.q: [2, 4]}}}
 - {extractor: degree, learner: tree}
 sweep: {grid: {learner.params.c: [5, 6]}}`, want: `
-degree+node2vec+logistic []: {relations:own}{dim:128,q:2}{c:5} {relations:own}{dim:128,q:4}{c:5} {relations:own}{dim:128,q:2}{c:6} {relations:own}{dim:128,q:4}{c:6}
+degree+node2vec+logistic []: {relations:own}{dim:128,q:2}{c:5} {relations:own}{dim:128,q:4}{c:5} ` +
+		`{relations:own}{dim:128,q:2}{c:6} {relations:own}{dim:128,q:4}{c:6}
 degree+tree []: {relations:own}{max_depth:8}`},
 	{name: "a swept plugin keeps the shared params only", spec: `
 extractor: {plugin: transe, params: {dim: 8, margin: 2}}
 sweep: {grid: {extractor.plugin: [transe, node2vec]}}`, want: `
 transe|node2vec []: {dim:8,lr:0.001,margin:2} {dim:8,q:1}
 degree []: {relations:all}{c:1}`},
-	{name: "a swept plugin has its own defaults", spec: "extractor: transe\nsweep: {grid: {extractor.plugin: [node2vec]}}", want: `
+	{name: "a swept plugin has its own defaults", spec: "extractor: transe\n" +
+		"sweep: {grid: {extractor.plugin: [node2vec]}}", want: `
 node2vec []: {dim:128,q:1}
 degree []: {relations:all}{c:1}`},
 	{name: "the baseline of denoise", spec: "extractor: node2vec\nprotocol: {task: denoise}", want: `
@@ -61,8 +63,11 @@ degree []: {relations:all}{c:1}`},
 	{name: "set switches a plugin", spec: "extractor: degree\nlearner: {plugin: logistic, params: {c: 3}}",
 		sets: []string{"learner.params.max_depth=2", "learner.plugin=tree", "protocol.baseline=false"}, want: `
 degree+tree []: {relations:own}{max_depth:2}`},
-	{name: "set reaches methods and sweeps", spec: "methods: [{extractor: degree, learner: logistic}, {extractor: node2vec, learner: tree}]",
-		sets: []string{"learner.params.c=4", "methods.node2vec+tree.learner=null", "sweep.grid.extractor.params.q=[5,6]"}, want: `
+	{name: "set reaches methods and sweeps", spec: "methods: [{extractor: degree, learner: logistic}, " +
+		"{extractor: node2vec, learner: tree}]",
+		sets: []string{
+			"learner.params.c=4", "methods.node2vec+tree.learner=null", "sweep.grid.extractor.params.q=[5,6]",
+		}, want: `
 degree+logistic []: {relations:own}{c:4}
 node2vec []: {dim:128,q:5} {dim:128,q:6}
 degree []: {relations:all}{c:1}`},
@@ -71,7 +76,8 @@ degree []: {relations:all}{c:1}`},
 func TestSweeps(t *testing.T) {
 	for _, c := range sweepCases {
 		t.Run(c.name, func(t *testing.T) {
-			if diff := cmp.Diff(strings.TrimSpace(c.want), outlineOf(load(t, "dataset: demo\n"+c.spec, c.sets...))); diff != "" {
+			diff := cmp.Diff(strings.TrimSpace(c.want), outlineOf(load(t, "dataset: demo\n"+c.spec, c.sets...)))
+			if diff != "" {
 				t.Error(diff)
 			}
 		})
@@ -81,14 +87,16 @@ func TestSweeps(t *testing.T) {
 func TestSettingOneKeyKeepsAShorthand(t *testing.T) {
 	study := load(t, "dataset: edges.tsv\nextractor: degree\nprotocol: {imbalance: '1:10'}",
 		"protocol.imbalance.train=1:4", "dataset.edges.format=csv").Studies[0]
-	if im, edges := study.Protocol.Imbalance, study.Dataset.Edges; im.Train != "1:4" || im.Test != "1:10" || edges.Format != "csv" || !strings.HasSuffix(edges.File, "/edges.tsv") {
+	im, edges := study.Protocol.Imbalance, study.Dataset.Edges
+	if im.Train != "1:4" || im.Test != "1:10" || edges.Format != "csv" || !strings.HasSuffix(edges.File, "/edges.tsv") {
 		t.Errorf("got %+v and %+v", im, edges)
 	}
 }
 
 func TestRandomSearch(t *testing.T) {
 	search := func(seed, trials int, axes string) *Spec {
-		return load(t, fmt.Sprintf("dataset: demo\nextractor: transe\nseed: %d\nsweep: {random: {trials: %d, %s}}", seed, trials, axes))
+		return load(t, fmt.Sprintf("dataset: demo\nextractor: transe\nseed: %d\nsweep: {random: {trials: %d, %s}}",
+			seed, trials, axes))
 	}
 	const dim, lr = "extractor.params.dim: {min: 2, max: 5}", "extractor.params.lr: {min: 1e-4, max: 1, log: true}"
 	s := search(1, 400, dim+", "+lr)
@@ -99,7 +107,8 @@ func TestRandomSearch(t *testing.T) {
 			small++
 		}
 	}
-	if len(s.Studies[0].Candidates) != 400 || len(dims) != 4 || min(dims[2], dims[5]) < 70 || small < 160 || small > 240 {
+	if len(s.Studies[0].Candidates) != 400 ||
+		len(dims) != 4 || min(dims[2], dims[5]) < 70 || small < 160 || small > 240 {
 		t.Errorf("dims %v; %d rates in the lower half", dims, small)
 	}
 	first, _, _ := strings.Cut(outlineOf(search(1, 10, lr+", "+dim)), "\n")

@@ -13,6 +13,9 @@ import (
 const finalLearners = 5
 
 // Final is the stages of a model that is trained on all known links.
+//
+// Calibrate scores each row with a model whose graph and learner both lacked it. Those models are the members
+// themselves or, for an extractor alone and a reranker, fits without the row's part.
 type Final struct {
 	// Trial has the fold, and the first member as its method.
 	*Trial
@@ -23,7 +26,8 @@ type Final struct {
 // Final lays out the final model of a study's candidate, whose blend is settled, under [protocol.Config.Final].
 func (p *Plan) Final(of *Study, config protocol.Config, c spec.Candidate) *Final {
 	study := &Study{Study: of.Study, Data: of.Data}
-	study.Protocol, study.Candidates = config, []spec.Candidate{c}
+	study.Protocol = config
+	study.Candidates = []spec.Candidate{c}
 	t := &Trial{Study: study, Repeat: finalRepeat}
 	own := planner{p, t, protocol.Request{Seed: study.Seed, Learner: true, Final: true}, t.seed()}
 	t.Fold = own.add(stages.Fold(study.Data, config, own.request))
@@ -59,10 +63,11 @@ func (p planner) finalLearners(c spec.Candidate) (members []stages.Method, unsee
 	for k := range max(finalLearners, len(sources)) {
 		m, share := sources[k%len(sources)], stages.Share{Index: k % finalLearners, Of: finalLearners}
 		source := m.Train
-		m.Rows, m.Train = p.add(stages.Holdout(m.Rows, source, share)), stages.AllRows
+		m.Rows = p.add(stages.Holdout(m.Rows, source, share))
+		m.Train = stages.AllRows
 		m.Extractors = slices.Clone(m.Extractors)
 		for i := range m.Extractors {
-			m.Extractors[i].Pool = stages.AllRows
+			m.Extractors[i].IndexInto = stages.AllRows
 		}
 		m.Learned = p.add(stages.Learn(m, p.seed+uint64(k)))
 		if c.Rerank == 0 {
@@ -78,7 +83,9 @@ func (p planner) finalLearners(c spec.Candidate) (members []stages.Method, unsee
 
 // unseenByReranker gives a reranker the fold's own rows, on the graphs of their parts. Its training rows will not do
 // for a calibration: their negatives are no sample of all pairs.
-func (p planner) unseenByReranker(m stages.Method, first stages.Extractor, source string, share stages.Share) []stages.Unseen {
+func (p planner) unseenByReranker(
+	m stages.Method, first stages.Extractor, source string, share stages.Share,
+) []stages.Unseen {
 	var unseen []stages.Unseen
 	for _, k := range p.parts() {
 		rows := stages.PartRows(k)

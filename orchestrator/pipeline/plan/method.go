@@ -79,7 +79,7 @@ func (p planner) features(c spec.Candidate) (members []stages.Method, first stag
 func (p planner) extract(m stages.Method) stages.Method {
 	for i := range m.Extractors {
 		if p.Study.Protocol.Graph == protocol.WithoutExamples && p.Study.Protocol.Task == protocol.Classify {
-			m.Extractors[i].Pool = stages.FoldPool
+			m.Extractors[i].IndexInto = stages.FoldPool
 		}
 		m.Extractors[i].Features = p.add(stages.Extract(m, i))
 	}
@@ -91,10 +91,12 @@ func (p planner) extract(m stages.Method) stages.Method {
 func (p planner) extractor(step spec.Step, parts []int) stages.Extractor {
 	e, shares := stages.Extractor{Step: step}, step.CrossFit
 	for _, k := range parts {
-		e.Parts, shares = append(e.Parts, p.fitOnPart(step, k)), 0
+		e.Parts = append(e.Parts, p.fitOnPart(step, k))
+		shares = 0
 	}
 	for index := range max(shares, 1) {
-		e.Fits = append(e.Fits, p.fit(step, stages.Graph(p.Study.Data, p.Fold, stages.Share{Index: index, Of: shares}), nil))
+		e.Fits = append(e.Fits,
+			p.fit(step, stages.Graph(p.Study.Data, p.Fold, stages.Share{Index: index, Of: shares}), nil))
 	}
 	return e
 }
@@ -107,8 +109,10 @@ func (p planner) fitOnPart(step spec.Step, part int) stages.Fitted {
 
 func (p planner) fit(step spec.Step, graph *runner.Stage, hidden *runner.Input) stages.Fitted {
 	fold := p.Fold
-	if step.Plugin.Uses.Train && p.parts() != nil && !p.request.Final { // it learns from all training positives, as it would without a learner
-		fold = p.add(stages.Fold(p.Study.Data, p.Study.Protocol, protocol.Request{Seed: p.Study.Seed, Repeat: p.Repeat, Rows: true}))
+	if step.Plugin.Uses.Train && p.parts() != nil && !p.request.Final {
+		// It learns from all training positives, as it would without a learner.
+		request := protocol.Request{Seed: p.Study.Seed, Repeat: p.Repeat, Rows: true}
+		fold = p.add(stages.Fold(p.Study.Data, p.Study.Protocol, request))
 	}
 	graph = p.add(graph)
 	return stages.Fitted{Graph: graph, Model: p.add(stages.Fit(step, fold, graph, hidden, p.seed))}

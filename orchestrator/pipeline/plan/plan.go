@@ -25,6 +25,9 @@ type Study struct {
 }
 
 // Trial is one candidate in one repeat.
+//
+// Its stages end at validation, and none of them reads a test label. [Plan.Test] adds the test, which is run only for
+// the trial that validation chose.
 type Trial struct {
 	Study             *Study
 	Repeat, Candidate int
@@ -33,7 +36,10 @@ type Trial struct {
 	Validate          *runner.Stage
 }
 
-// Plan holds each distinct stage once. It is safe for concurrent use.
+// Plan holds each distinct stage once.
+//
+// Two stages are the same if their kinds, identities and inputs are, so trials that share work hold the same pointer.
+// A stage is added after its inputs, and is never removed. Adding one runs nothing. A Plan is safe for concurrent use.
 type Plan struct {
 	mu     sync.Mutex
 	stages map[string]*runner.Stage
@@ -45,18 +51,19 @@ func New() *Plan { return &Plan{stages: map[string]*runner.Stage{}} }
 // Add returns the plan's stage that equals s, which is s itself if it is new. Stages run in the
 // order in which they were added.
 func (p *Plan) Add(s *runner.Stage, label string) *runner.Stage {
-	shape := []byte(s.Kind + s.Identity)
+	key := []byte(s.Kind + s.Identity)
 	for _, name := range slices.Sorted(maps.Keys(s.Inputs)) {
 		in := s.Inputs[name]
-		shape = fmt.Appendf(shape, "\x00%s\x00%s\x00%d", name, in.Part, in.Stage.Order)
+		key = fmt.Appendf(key, "\x00%s\x00%s\x00%d", name, in.Part, in.Stage.Order)
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if known := p.stages[string(shape)]; known != nil {
+	if known := p.stages[string(key)]; known != nil {
 		return known
 	}
-	s.Order, s.Label = len(p.stages), s.Label+label
-	p.stages[string(shape)] = s
+	s.Order = len(p.stages)
+	s.Label += label
+	p.stages[string(key)] = s
 	return s
 }
 
@@ -67,7 +74,8 @@ func (p *Plan) Fill(studies []*Study) {
 		more = false
 		for _, study := range studies {
 			if repeat < study.Protocol.Repeats() {
-				study.Trials, more = append(study.Trials, p.trials(study, repeat)), true
+				study.Trials = append(study.Trials, p.trials(study, repeat))
+				more = true
 			}
 		}
 	}
@@ -95,7 +103,8 @@ func (p *Plan) WholeFold(t *Trial) *runner.Stage {
 	return t.add(p, stages.Fold(t.Study.Data, t.Study.Protocol, t.request(true)))
 }
 
-// FullValidation is the stage that validates a trial as if it had rivals, with every metric of its task.
+// FullValidation is the stage that validates a trial with every metric of its task. A study of one candidate
+// otherwise skips the ranks.
 func (p *Plan) FullValidation(t *Trial) *runner.Stage {
 	return t.add(p, stages.Validate(t.Method, t.Fold, t.Study.Protocol, true))
 }
@@ -108,12 +117,13 @@ func (p *Plan) Test(t *Trial) *runner.Stage {
 // External is the stage that measures the ensemble of some trials of one study on the external sets.
 func (p *Plan) External(members []*Trial) *runner.Stage {
 	study := members[0].Study
-	outside := p.Add(stages.ExternalPairs(study.Data, study.Protocol), "")
+	pairs := p.Add(stages.ExternalPairs(study.Data, study.Protocol), "")
 	var scores, validations []*runner.Stage
 	for _, t := range members {
-		scores, validations = append(scores, t.add(p, stages.External(t.Method, outside))), append(validations, t.Validate)
+		scores = append(scores, t.add(p, stages.External(t.Method, pairs)))
+		validations = append(validations, t.Validate)
 	}
-	return p.Add(stages.Ensemble(outside, scores, validations), " "+study.Method)
+	return p.Add(stages.Ensemble(pairs, scores, validations), " "+study.Method)
 }
 
 func (t *Trial) add(p *Plan, s *runner.Stage) *runner.Stage {

@@ -8,27 +8,28 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/linklab/linklab/orchestrator/model"
-	"github.com/linklab/linklab/plugins/sdk"
+	"github.com/linklab/linklab/plugins/sdk/block"
+	"github.com/linklab/linklab/plugins/sdk/graph"
 )
 
 var errUnlikeParts = errors.New("its features mean something else in each fit, as an embedding's do, so one learner " +
-	"cannot pool the parts of the training rows: set `features: per-fit` on the extractor, which trains a learner for each, " +
-	"or `features: shared` to pool them all the same")
+	"cannot pool the parts of the training rows: set `features: per-fit` on the extractor, " +
+	"which trains a learner for each, or `features: shared` to pool them all the same")
 
-// checkComparable keeps a learner from pooling coordinates that turn from fit to fit, which a plugin need not have
+// checkComparable keeps a learner from mixing coordinates that turn from fit to fit, which a plugin need not have
 // declared. Other columns have much the same values for held-out pairs, in a part's fit and in the whole.
 func (j *job) checkComparable(ctx context.Context, r recipe) error {
 	const mostRows, leastCorrelation = 1000, 0.5
 	whole, part := j.model(r, ""), j.model(r, partPrefix(0))
-	heldOut := partValid
+	heldOut := validDir
 	if j.Inputs[heldOut] == "" {
-		heldOut = partTest
+		heldOut = testDir
 	}
 	learned, err := part.Parts[0].Extractors[0].Fits[0].Learned()
 	if !learned || j.Inputs[heldOut] == "" {
 		return err
 	}
-	pairs := sdk.ReadTriples(j.in(heldOut), "")
+	pairs := graph.ReadTriples(j.in(heldOut), "")
 	pairs = pairs.Filter(func(i int) bool { return i%(pairs.Len()/mostRows+1) == 0 })
 	ofPart, err := denseColumns(ctx, part, pairs)
 	if err != nil {
@@ -54,8 +55,8 @@ func (j *job) checkComparable(ctx context.Context, r recipe) error {
 }
 
 // denseColumns gives the values of some pairs in each column that is not sparse.
-func denseColumns(ctx context.Context, m *model.Model, pairs sdk.Triples) (columns [][]float64, err error) {
-	err = m.EachBlock(ctx, pairs, func(_ sdk.Pairs, _ int, b sdk.Block) {
+func denseColumns(ctx context.Context, m *model.Model, pairs graph.Triples) (columns [][]float64, err error) {
+	err = m.EachBlock(ctx, pairs, func(_ graph.Pairs, _ int, b block.Block) {
 		if b.Sparse != nil {
 			return
 		}

@@ -16,7 +16,7 @@ type datasetArgs struct {
 	Content string
 }
 
-func (a datasetArgs) withoutPaths() any { return a.Content }
+func (a datasetArgs) cacheIdentity() any { return a.Content }
 
 // Dataset reads a source whose files and settings hash to content.
 func Dataset(source readers.Source, content string) *runner.Stage {

@@ -9,7 +9,7 @@ import (
 	"github.com/linklab/linklab/orchestrator/model"
 	"github.com/linklab/linklab/orchestrator/protocol"
 	"github.com/linklab/linklab/orchestrator/record"
-	"github.com/linklab/linklab/plugins/sdk"
+	"github.com/linklab/linklab/plugins/sdk/graph"
 )
 
 // Validation is what the validation rows say of a candidate.
@@ -30,8 +30,8 @@ func ReadEvaluation(entry *cache.Entry) (e metrics.Evaluation, err error) {
 	return e, err
 }
 
-// ScoresPart is the directory of a test stage's output that holds its TSV files.
-const ScoresPart = "scores"
+// ScoresDir is the directory of a test stage's output that holds its TSV files.
+const ScoresDir = "scores"
 
 type evaluateArgs struct {
 	Recipe    recipe
@@ -41,8 +41,8 @@ type evaluateArgs struct {
 	Ranking *protocol.Config
 }
 
-func (a evaluateArgs) withoutPaths() any {
-	a.Recipe = a.Recipe.anywhere()
+func (a evaluateArgs) cacheIdentity() any {
+	a.Recipe = a.Recipe.cacheIdentity()
 	return a
 }
 
@@ -54,7 +54,7 @@ func Validate(m Method, fold *runner.Stage, config protocol.Config, toChoose boo
 	if m.Learned != nil && !m.Blends() && !ranks {
 		in = inputs{learnerInput: m.Learned.Part("")} // the features are ready
 	}
-	m.withFeatures(withRows(in, m.Rows, partValid), partValid)
+	m.withFeatures(withRows(in, m.Rows, validDir), validDir)
 	if ranks {
 		args.Ranking = rankingOf(config)
 		withRanked(m.withDataset(in), fold)
@@ -68,8 +68,8 @@ const rankedInput = "ranked"
 
 // withRanked adds the fold's own validation rows, whose positives are to be ranked.
 func withRanked(in inputs, fold *runner.Stage) inputs {
-	in[rankedInput], in[rankedInput+labelsOf] = fold.Part(partValid), fold.Part(partValid+labelsOf)
-	in[partTurned] = fold.Part(partTurned)
+	in[rankedInput], in[rankedInput+labelsSuffix] = fold.Part(validDir), fold.Part(validDir+labelsSuffix)
+	in[turnedDir] = fold.Part(turnedDir)
 	return in
 }
 
@@ -77,12 +77,12 @@ func withRanked(in inputs, fold *runner.Stage) inputs {
 func Test(m Method, fold, validation *runner.Stage, config protocol.Config) *runner.Stage {
 	args := evaluateArgs{Recipe: m.recipe()}
 	in := m.withDataset(m.Inputs())
-	in[partAnswers] = fold.Part(partAnswers)
+	in[answersDir] = fold.Part(answersDir)
 	if config.Task == protocol.Rank {
-		args.Ranking, in[partTurned] = rankingOf(config), fold.Part(partTurned)
+		args.Ranking, in[turnedDir] = rankingOf(config), fold.Part(turnedDir)
 	} else {
-		in[partTest], in["validation"] = fold.Part(partTest), validation.Part("")
-		m.withFeatures(in, partTest)
+		in[testDir], in["validation"] = fold.Part(testDir), validation.Part("")
+		m.withFeatures(in, testDir)
 	}
 	s := newStage(KindTest, m.Name(), args, in)
 	s.Parallel = true
@@ -95,9 +95,10 @@ func rankingOf(config protocol.Config) *protocol.Config {
 }
 
 func (j *job) validate(ctx context.Context, args evaluateArgs) error {
-	m, valid := j.model(args.Recipe, ""), metrics.Scored{Examples: j.rows(partValid)}
+	m, valid := j.model(args.Recipe, ""), metrics.Scored{Examples: j.rows(validDir)}
 	var err error
-	if valid.Scores, err = j.scorePart(ctx, m, "", partValid, valid.Triples); err != nil {
+	valid.Scores, err = j.scoreRows(ctx, m, "", validDir, valid.Triples)
+	if err != nil {
 		return err
 	}
 	metric, probability := args.Threshold.Rule()
@@ -121,7 +122,7 @@ func (j *job) validate(ctx context.Context, args evaluateArgs) error {
 
 func (j *job) test(ctx context.Context, args evaluateArgs) error {
 	m := j.model(args.Recipe, "")
-	test, matched := readAnswers(j.in(partAnswers))
+	test, matched := readAnswers(j.in(answersDir))
 	if args.Ranking == nil {
 		return j.classify(ctx, m, test, matched)
 	}
@@ -130,18 +131,18 @@ func (j *job) test(ctx context.Context, args evaluateArgs) error {
 		return err
 	}
 	j.out("").WriteJSON("evaluation", metrics.Rank(dataset.Graph, ranked))
-	return record.WriteRanks(j.out(ScoresPart).Path, dataset.Schema, ranked)
+	return record.WriteRanks(j.out(ScoresDir).Path, dataset.Schema, ranked)
 }
 
-func (j *job) classify(ctx context.Context, m *model.Model, test, matched sdk.Examples) error {
+func (j *job) classify(ctx context.Context, m *model.Model, test, matched graph.Examples) error {
 	dataset, err := j.dataset()
 	if err != nil {
 		return err
 	}
 	var validation Validation
 	j.in("validation").ReadJSON("validation", &validation)
-	pairs := sdk.ReadTriples(j.in(partTest), "")
-	scores, err := j.scorePart(ctx, m, "", partTest, pairs)
+	pairs := graph.ReadTriples(j.in(testDir), "")
+	scores, err := j.scoreRows(ctx, m, "", testDir, pairs)
 	if err != nil {
 		return err
 	}
@@ -155,20 +156,22 @@ func (j *job) classify(ctx context.Context, m *model.Model, test, matched sdk.Ex
 			scored[i].Scores = append(scored[i].Scores, scores[row])
 		}
 	}
-	against := metrics.Matched{Scored: scored[1], Unmatched: sdk.ReadTriples(j.in(partAnswers), "unmatched-")}
+	against := metrics.Matched{Scored: scored[1], Unmatched: graph.ReadTriples(j.in(answersDir), "unmatched-")}
 	j.out("").WriteJSON("evaluation", metrics.Classify(dataset.Graph, scored[0], against, validation.Decision))
-	return record.WriteScores(j.out(ScoresPart).Path, dataset.Schema, scored[0], against)
+	return record.WriteScores(j.out(ScoresDir).Path, dataset.Schema, scored[0], against)
 }
 
-// scorePart scores some rows of the inputs under a prefix. It takes their features if these are ready.
-func (j *job) scorePart(ctx context.Context, m *model.Model, prefix, part string, rows sdk.Triples) ([]float32, error) {
-	pairs, scores := sdk.Pairs{List: rows}, make([]float32, rows.Len())
+// scoreRows scores some rows of the inputs under a prefix. It takes their features if these are ready.
+func (j *job) scoreRows(
+	ctx context.Context, m *model.Model, prefix, dir string, rows graph.Triples,
+) ([]float32, error) {
+	pairs, scores := graph.Pairs{List: rows}, make([]float32, rows.Len())
 	if err := j.dirs.err(); err != nil || rows.Len() == 0 {
 		return scores, err
 	}
 	in := paths(j.Inputs).under(prefix)
-	if in[blocksInput(0, part)] == "" && in[part+poolRowsOf] == "" {
+	if in[blocksInput(0, dir)] == "" && in[dir+indexSuffix] == "" {
 		return scores, m.Score(ctx, pairs, scores)
 	}
-	return scores, m.ScoreExtracted(ctx, pairs, in.extracted(part, len(m.Extractors)), scores)
+	return scores, m.ScoreExtracted(ctx, pairs, in.extracted(dir, len(m.Extractors)), scores)
 }

@@ -6,7 +6,8 @@ import (
 
 	"github.com/linklab/linklab/orchestrator/engine/runner"
 	"github.com/linklab/linklab/orchestrator/model"
-	"github.com/linklab/linklab/plugins/sdk"
+	"github.com/linklab/linklab/plugins/sdk/block"
+	"github.com/linklab/linklab/plugins/sdk/graph"
 	"github.com/linklab/linklab/plugins/sdk/npy"
 )
 
@@ -17,7 +18,9 @@ type extractArgs struct {
 	Guessed bool `json:",omitempty"`
 }
 
-func (a extractArgs) withoutPaths() any { return extractArgs{a.Recipe.anywhere(), a.Parts, a.Guessed} }
+func (a extractArgs) cacheIdentity() any {
+	return extractArgs{a.Recipe.cacheIdentity(), a.Parts, a.Guessed}
+}
 
 // Extract makes one extractor's features of the method's rows. If they are those of the fold's pool it takes that
 // alone, so that all repeats with the same graph and model share its output.
@@ -25,10 +28,10 @@ func Extract(m Method, extractor int) *runner.Stage {
 	e := m.Extractors[extractor]
 	alone := e.Alone()
 	in := alone.Inputs()
-	if e.Pool == FoldPool {
-		in[partPool] = m.Rows.Part(partPool)
+	if e.IndexInto == FoldPool {
+		in[poolDir] = m.Rows.Part(poolDir)
 	} else {
-		in[partTrain], in[partValid], in[partTest] = m.Rows.Part(m.Train), m.Rows.Part(partValid), m.Rows.Part(partTest)
+		in[trainDir], in[validDir], in[testDir] = m.Rows.Part(m.Train), m.Rows.Part(validDir), m.Rows.Part(testDir)
 	}
 	e.withParts(in, m.Rows)
 	guessed := len(e.Parts) > 0 && !e.AsScore && e.FeatureKind == ""
@@ -44,7 +47,7 @@ const fewRows = 20_000
 func (j *job) extract(ctx context.Context, args extractArgs) error {
 	m := j.model(args.Recipe, "")
 	if args.Parts == 0 {
-		return j.extractRows(ctx, m, model.ColumnHint{Training: true}, partPool, partTrain, partValid, partTest)
+		return j.extractRows(ctx, m, model.ColumnHint{Training: true}, poolDir, trainDir, validDir, testDir)
 	}
 	if args.Guessed {
 		if err := j.checkComparable(ctx, args.Recipe); err != nil {
@@ -54,26 +57,28 @@ func (j *job) extract(ctx context.Context, args extractArgs) error {
 	if err := j.extractParts(ctx, args.Recipe, args.Parts); err != nil {
 		return err
 	}
-	return j.extractRows(ctx, m, model.ColumnHint{Blocks: filepath.Join(j.Output, partTrain)}, partValid, partTest)
+	return j.extractRows(ctx, m, model.ColumnHint{Blocks: filepath.Join(j.Output, trainDir)}, validDir, testDir)
 }
 
 // extractRows transforms those of some lists of rows that exist. A training hint holds for the first.
 func (j *job) extractRows(ctx context.Context, m *model.Model, hint model.ColumnHint, names ...string) error {
-	var parts []string
-	var lists []sdk.Triples
+	var dirs []string
+	var lists []graph.Triples
 	rows := 0
-	for _, part := range names {
-		if j.Inputs[part] != "" {
-			list := sdk.ReadTriples(j.in(part), "")
-			parts, lists, rows = append(parts, part), append(lists, list), rows+list.Len()
+	for _, dir := range names {
+		if j.Inputs[dir] != "" {
+			list := graph.ReadTriples(j.in(dir), "")
+			dirs = append(dirs, dir)
+			lists = append(lists, list)
+			rows += list.Len()
 		}
 	}
-	if len(parts) > 1 && rows <= fewRows {
-		return j.extractAtOnce(ctx, m, parts, lists, hint)
+	if len(dirs) > 1 && rows <= fewRows {
+		return j.extractAtOnce(ctx, m, dirs, lists, hint)
 	}
-	for _, part := range parts {
-		output := filepath.Join(j.Output, part)
-		if err := transform(ctx, m, j.Inputs[part], output, hint); err != nil {
+	for _, dir := range dirs {
+		output := filepath.Join(j.Output, dir)
+		if err := transform(ctx, m, j.Inputs[dir], output, hint); err != nil {
 			return err
 		}
 		if hint.Training {
@@ -83,24 +88,26 @@ func (j *job) extractRows(ctx context.Context, m *model.Model, hint model.Column
 	return nil
 }
 
-func (j *job) extractAtOnce(ctx context.Context, m *model.Model, parts []string, lists []sdk.Triples, hint model.ColumnHint) error {
-	all := sdk.Union(lists...)
-	return m.WithPairs(sdk.Pairs{List: all}, func(dir string) error {
-		whole := j.dirs.keep(npy.At(filepath.Join(dir, "blocks")))
-		if err := transform(ctx, m, dir, whole.Path, hint); err != nil {
+func (j *job) extractAtOnce(
+	ctx context.Context, m *model.Model, dirs []string, lists []graph.Triples, hint model.ColumnHint,
+) error {
+	all := graph.Union(lists...)
+	return m.WithPairs(graph.Pairs{List: all}, func(pairs string) error {
+		whole := j.dirs.keep(npy.At(filepath.Join(pairs, "blocks")))
+		if err := transform(ctx, m, pairs, whole.Path, hint); err != nil {
 			return err
 		}
-		blocks := sdk.ReadBlocks(whole)
-		for i, part := range parts {
+		blocks := block.ReadBlocks(whole)
+		for i, dir := range dirs {
 			rows, err := positions(lists[i], all)
 			if err != nil {
 				return err
 			}
-			picked := make([]sdk.Block, len(blocks))
-			for b, block := range blocks {
-				picked[b] = block.Pick(rows)
+			picked := make([]block.Block, len(blocks))
+			for b := range blocks {
+				picked[b] = blocks[b].Pick(rows)
 			}
-			sdk.WriteBlocks(j.out(part), picked)
+			block.WriteBlocks(j.out(dir), picked)
 		}
 		return nil
 	})

@@ -10,21 +10,22 @@ import (
 	"github.com/linklab/linklab/orchestrator/eval/metrics"
 	"github.com/linklab/linklab/orchestrator/model"
 	"github.com/linklab/linklab/orchestrator/protocol"
-	"github.com/linklab/linklab/plugins/sdk"
+	"github.com/linklab/linklab/plugins/sdk/block"
+	"github.com/linklab/linklab/plugins/sdk/graph"
 )
 
 // Holdout divides some training rows: those of one share of all pairs become validation rows. Both have their indexes
 // among the given rows, so that they need no features of their own.
 func Holdout(rows *runner.Stage, name string, share Share) *runner.Stage {
-	in := inputs{partTrain: rows.Part(name), partTrain + labelsOf: rows.Part(name + labelsOf)}
+	in := inputs{trainDir: rows.Part(name), trainDir + labelsSuffix: rows.Part(name + labelsSuffix)}
 	return newStage(KindHoldout, "", share, in)
 }
 
 func (j *job) holdOut(_ context.Context, share Share) error {
-	all := j.rows(partTrain)
-	var sets [2]sdk.Examples
+	all := j.rows(trainDir)
+	var sets [2]graph.Examples
 	var indexes [2][]int32
-	// Where negatives abound, a learner takes only some, so that most learners are left to judge each.
+	// Where negatives abound, a learner takes only some, so that most learners are left to score each.
 	const plenty, plentyShares = 10, 2
 	negativeShares := share.Of
 	if all.Len() > (1+plenty)*all.Positives().Len() {
@@ -41,10 +42,10 @@ func (j *job) holdOut(_ context.Context, share Share) error {
 		sets[set].Labels = append(sets[set].Labels, label)
 		indexes[set] = append(indexes[set], int32(i))
 	}
-	for set, name := range []string{partTrain, partValid} {
+	for set, name := range []string{trainDir, validDir} {
 		if sets[set].Len() > 0 {
 			j.writeRows(name, sets[set])
-			sdk.WriteRowIndex(j.out(name+poolRowsOf), indexes[set])
+			block.WriteRowIndex(j.out(name+indexSuffix), indexes[set])
 		}
 	}
 	return nil
@@ -63,8 +64,8 @@ type calibrateArgs struct {
 	Threshold protocol.Threshold
 }
 
-func (a calibrateArgs) withoutPaths() any {
-	a.Recipe = a.Recipe.anywhere()
+func (a calibrateArgs) cacheIdentity() any {
+	a.Recipe = a.Recipe.cacheIdentity()
 	return a
 }
 
@@ -74,23 +75,24 @@ func setPrefix(i int) string { return fmt.Sprintf("set.%d/", i) }
 func Calibrate(sets []Unseen, threshold protocol.Threshold) *runner.Stage {
 	in := inputs{}
 	for i, set := range sets {
-		own := withRows(set.Inputs(), set.Holdout, partValid)
+		own := withRows(set.Inputs(), set.Holdout, validDir)
 		if set.Rows == set.Holdout {
-			set.withFeatures(own, partValid)
+			set.withFeatures(own, validDir)
 		}
 		nest(in, setPrefix(i), own)
 	}
-	s := newStage(KindCalibrate, sets[0].Name(), calibrateArgs{sets[0].recipe(), len(sets), sets[0].Logits(), threshold}, in)
+	s := newStage(KindCalibrate, sets[0].Name(),
+		calibrateArgs{sets[0].recipe(), len(sets), sets[0].Logits(), threshold}, in)
 	s.Parallel = true
 	return s
 }
 
 func (j *job) calibrate(ctx context.Context, args calibrateArgs) error {
 	var all metrics.Scored
-	seen := map[sdk.Triple]bool{}
+	seen := map[graph.Triple]bool{}
 	for i := range args.Sets {
-		rows := j.rows(setPrefix(i) + partValid)
-		scores, err := j.scorePart(ctx, j.model(args.Recipe, setPrefix(i)), setPrefix(i), partValid, rows.Triples)
+		rows := j.rows(setPrefix(i) + validDir)
+		scores, err := j.scoreRows(ctx, j.model(args.Recipe, setPrefix(i)), setPrefix(i), validDir, rows.Triples)
 		if err != nil {
 			return err
 		}
@@ -98,7 +100,8 @@ func (j *job) calibrate(ctx context.Context, args calibrateArgs) error {
 			if !seen[rows.At(row)] { // parts may stand in for each other
 				seen[rows.At(row)] = true
 				all.Append(rows.At(row))
-				all.Labels, all.Scores = append(all.Labels, label), append(all.Scores, scores[row])
+				all.Labels = append(all.Labels, label)
+				all.Scores = append(all.Scores, scores[row])
 			}
 		}
 	}

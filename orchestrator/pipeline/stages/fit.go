@@ -7,7 +7,7 @@ import (
 	"github.com/linklab/linklab/orchestrator/engine/runner"
 	"github.com/linklab/linklab/orchestrator/model"
 	"github.com/linklab/linklab/orchestrator/spec"
-	"github.com/linklab/linklab/plugins/sdk"
+	"github.com/linklab/linklab/plugins/sdk/graph"
 	"github.com/linklab/linklab/plugins/sdk/npy"
 	"github.com/linklab/linklab/plugins/sdk/wire"
 )
@@ -17,7 +17,7 @@ type fitArgs struct {
 	Seed uint64
 }
 
-func (a fitArgs) withoutPaths() any { return fitArgs{anywhere(a.Step), a.Seed} }
+func (a fitArgs) cacheIdentity() any { return fitArgs{cacheIdentity(a.Step), a.Seed} }
 
 // hiddenInput holds the rows that a fit must not learn from, as it will give them their features.
 const hiddenInput = "hidden"
@@ -28,13 +28,13 @@ func Fit(extractor spec.Step, fold, graph *runner.Stage, hidden *runner.Input, s
 	uses := extractor.Plugin.Uses
 	in := inputs{"graph": graph.Part("")}
 	if uses.Train {
-		withRows(in, fold, partTrain)
+		withRows(in, fold, trainDir)
 	}
 	if uses.Train && hidden != nil {
 		in[hiddenInput] = *hidden
 	}
 	if uses.Valid {
-		withRows(in, fold, partValid)
+		withRows(in, fold, validDir)
 	}
 	if !uses.Seed {
 		seed = 0
@@ -49,17 +49,17 @@ func (j *job) fit(ctx context.Context, args fitArgs) error {
 	request := &wire.FitRequest{
 		Call:  runtime.Call(args.Step, j.Output),
 		Graph: model.GraphAt(j.Inputs["graph"]),
-		Train: j.labelledRows(partTrain, &wire.Rows{}),
-		Valid: j.labelledRows(partValid, &wire.Rows{}),
+		Train: j.labelledRows(trainDir, &wire.Rows{}),
+		Valid: j.labelledRows(validDir, &wire.Rows{}),
 		Seed:  args.Seed,
 	}
 	if j.Inputs[hiddenInput] == "" {
 		return j.train(ctx, args.Step, request)
 	}
 	rows := j.visibleRows()
-	return runtime.WithPairs(sdk.Pairs{List: rows.Triples}, func(pairs string) error {
+	return runtime.WithPairs(graph.Pairs{List: rows.Triples}, func(pairs string) error {
 		return runtime.WithScratch(func(labels *npy.Dir) error {
-			sdk.WriteLabels(labels, rows.Labels)
+			graph.WriteLabels(labels, rows.Labels)
 			request.Train = &wire.Rows{Pairs: pairs, Labels: labels.Path}
 			return j.train(ctx, args.Step, request)
 		})
@@ -67,8 +67,9 @@ func (j *job) fit(ctx context.Context, args fitArgs) error {
 }
 
 // visibleRows are the training rows, less the hidden ones and the positives that left the graph with those.
-func (j *job) visibleRows() (visible sdk.Examples) {
-	all, hidden, edges := j.rows(partTrain), sdk.ReadTriples(j.in(hiddenInput), ""), sdk.ReadTriples(j.in("graph"), "")
+func (j *job) visibleRows() (visible graph.Examples) {
+	all := j.rows(trainDir)
+	hidden, edges := graph.ReadTriples(j.in(hiddenInput), ""), graph.ReadTriples(j.in("graph"), "")
 	for i, label := range all.Labels {
 		if t := all.At(i); !hidden.Contains(t) && (label == 0 || edges.Contains(t)) {
 			visible.Append(t)
@@ -82,15 +83,15 @@ func (j *job) train(ctx context.Context, s model.Step, request *wire.FitRequest)
 	if s.Fault != "" {
 		return errors.New(s.Fault)
 	}
-	return j.worker.Processes.Fit(ctx, s.Command, request, j.Report)
+	return j.worker.Caller.Fit(ctx, s.Command, request, j.Report)
 }
 
-// labelledRows completes rows with the pairs and the labels of a part, or is nil if there are none.
-func (j *job) labelledRows(part string, rows *wire.Rows) *wire.Rows {
-	if j.Inputs[part] == "" {
+// labelledRows completes rows with the pairs and the labels in an input, or is nil if there are none.
+func (j *job) labelledRows(dir string, rows *wire.Rows) *wire.Rows {
+	if j.Inputs[dir] == "" {
 		return nil
 	}
-	rows.Pairs, rows.Labels = j.Inputs[part], j.Inputs[part+labelsOf]
+	rows.Pairs, rows.Labels = j.Inputs[dir], j.Inputs[dir+labelsSuffix]
 	return rows
 }
 

@@ -8,22 +8,23 @@ import (
 	"github.com/linklab/linklab/orchestrator/engine/cache"
 	"github.com/linklab/linklab/orchestrator/engine/runner"
 	"github.com/linklab/linklab/orchestrator/protocol"
-	"github.com/linklab/linklab/plugins/sdk"
+	"github.com/linklab/linklab/plugins/sdk/block"
+	"github.com/linklab/linklab/plugins/sdk/graph"
 	"github.com/linklab/linklab/plugins/sdk/npy"
 )
 
-// The parts of a fold. Pairs and labels lie in different directories, so that a plugin which is
+// The folders of a fold. Pairs and labels lie in different ones, so that a plugin which is
 // handed the one is not handed the other. No plugin is handed the answers or the edits.
 const (
-	partTrain   = "train"
-	partValid   = "valid"
-	partTest    = "test" // the test rows and the matched negatives, as one sorted list
-	partPool    = "pool"
-	partAnswers = "answers"
-	partEdits   = "edits"
-	partTurned  = "turned"
-	labelsOf    = "-labels"
-	poolRowsOf  = "-rows"
+	trainDir     = "train"
+	validDir     = "valid"
+	testDir      = "test" // the test rows and the matched negatives, as one sorted list
+	poolDir      = "pool"
+	answersDir   = "answers"
+	editsDir     = "edits"
+	turnedDir    = "turned"
+	labelsSuffix = "-labels"
+	indexSuffix  = "-rows"
 )
 
 type foldArgs struct {
@@ -48,68 +49,68 @@ func (j *job) makeFold(_ context.Context, args foldArgs) error {
 		return err
 	}
 	j.out("").WriteJSON("audit", fold.Audit)
-	writeEdits(j.out(partEdits), fold.Edits)
+	writeEdits(j.out(editsDir), fold.Edits)
 	// The plan counts on all parts, so where there are fewer, they stand in for the others.
 	for k := 0; fold.Parts != nil && k < args.Protocol.Parts; k++ {
 		part := fold.Parts[k%len(fold.Parts)]
-		writeEdits(j.out(partEditsOf(k)), part.Edits)
+		writeEdits(j.out(partEditsDir(k)), part.Edits)
 		j.writeRows(PartRows(k), part.Rows)
 	}
-	j.writeRows(partTurned, sdk.Examples{Triples: fold.Turned})
-	answers := j.out(partAnswers)
+	j.writeRows(turnedDir, graph.Examples{Triples: fold.Turned})
+	answers := j.out(answersDir)
 	fold.Test.Write(answers, "")
-	sdk.WriteLabels(answers, fold.Test.Labels)
+	graph.WriteLabels(answers, fold.Test.Labels)
 	fold.Matched.Write(answers, "matched-")
 	fold.Unmatched.Write(answers, "unmatched-")
 
 	if fold.Pool.Len() > 0 {
-		fold.Pool.Write(j.out(partPool), "")
+		fold.Pool.Write(j.out(poolDir), "")
 	}
-	rows := map[string]sdk.Examples{partTrain: fold.Train, partValid: fold.Valid}
+	rows := map[string]graph.Examples{trainDir: fold.Train, validDir: fold.Valid}
 	if args.Protocol.Task != protocol.Rank {
-		rows[partTest] = sdk.Examples{Triples: sdk.Union(fold.Test.Triples, fold.Matched)}
+		rows[testDir] = graph.Examples{Triples: graph.Union(fold.Test.Triples, fold.Matched)}
 	}
-	for part, examples := range rows {
-		j.writeRows(part, examples)
+	for dir, examples := range rows {
+		j.writeRows(dir, examples)
 		if fold.Pool.Len() > 0 && examples.Len() > 0 {
 			index, err := positions(examples.Triples, fold.Pool)
 			if err != nil {
 				return err
 			}
-			sdk.WriteRowIndex(j.out(part+poolRowsOf), index)
+			block.WriteRowIndex(j.out(dir+indexSuffix), index)
 		}
 	}
 	return nil
 }
 
-// writeRows writes nothing if there are no rows, and the part is then absent from later stages' inputs.
-func (j *job) writeRows(part string, rows sdk.Examples) {
+// writeRows writes nothing if there are no rows, and the folder is then absent from later stages' inputs.
+func (j *job) writeRows(dir string, rows graph.Examples) {
 	if rows.Len() > 0 {
-		rows.Write(j.out(part), "")
+		rows.Write(j.out(dir), "")
 	}
 	if len(rows.Labels) > 0 {
-		sdk.WriteLabels(j.out(part+labelsOf), rows.Labels)
+		graph.WriteLabels(j.out(dir+labelsSuffix), rows.Labels)
 	}
 }
 
-// withRows adds the pairs and the labels of some parts of a fold to the inputs.
-func withRows(in inputs, fold *runner.Stage, parts ...string) inputs {
-	for _, part := range parts {
-		in[part], in[part+labelsOf] = fold.Part(part), fold.Part(part+labelsOf)
+// withRows adds the pairs and the labels of some lists of a fold to the inputs.
+func withRows(in inputs, fold *runner.Stage, dirs ...string) inputs {
+	for _, dir := range dirs {
+		in[dir], in[dir+labelsSuffix] = fold.Part(dir), fold.Part(dir+labelsSuffix)
 	}
 	return in
 }
 
-func (j *job) rows(part string) sdk.Examples {
-	if j.Inputs[part] == "" {
-		return sdk.Examples{}
+func (j *job) rows(dir string) graph.Examples {
+	if j.Inputs[dir] == "" {
+		return graph.Examples{}
 	}
-	return sdk.Examples{Triples: sdk.ReadTriples(j.in(part), ""), Labels: sdk.ReadLabels(j.in(part + labelsOf))}
+	return graph.Examples{Triples: graph.ReadTriples(j.in(dir), ""), Labels: graph.ReadLabels(j.in(dir + labelsSuffix))}
 }
 
-func readAnswers(d *npy.Dir) (test, matched sdk.Examples) {
-	test = sdk.Examples{Triples: sdk.ReadTriples(d, ""), Labels: sdk.ReadLabels(d)}
-	matched.Triples = sdk.ReadTriples(d, "matched-")
+func readAnswers(d *npy.Dir) (test, matched graph.Examples) {
+	test = graph.Examples{Triples: graph.ReadTriples(d, ""), Labels: graph.ReadLabels(d)}
+	matched.Triples = graph.ReadTriples(d, "matched-")
 	matched.Labels = make([]uint8, matched.Len())
 	return test, matched
 }
@@ -126,7 +127,7 @@ func writeEdits(d *npy.Dir, edits protocol.Edits) {
 }
 
 func readEdits(d *npy.Dir) protocol.Edits {
-	edits := protocol.Edits{Removed: npy.Read[int32](d, "removed"), Added: sdk.ReadTriples(d, "")}
+	edits := protocol.Edits{Removed: npy.Read[int32](d, "removed"), Added: graph.ReadTriples(d, "")}
 	if d.Has("weight") {
 		edits.AddedWeights = npy.Read[float32](d, "weight")
 	}
@@ -139,23 +140,26 @@ func readEdits(d *npy.Dir) protocol.Edits {
 // ReadAudit reads the audit of a fold stage's output, and the digest of its test rows.
 func ReadAudit(fold *cache.Entry) (audit protocol.Audit, rows string, err error) {
 	err = fold.ReadJSON("audit.json", &audit)
-	return audit, fold.Digest(partAnswers), err
+	return audit, fold.Digest(answersDir), err
 }
 
-// ReadFold maps the output of a fold stage, or the rows of a rivals stage, until release is called.
+// ReadFold maps the output of a fold stage, or the rows that [HardNegatives] makes, until release is called.
 func ReadFold(entry *cache.Entry) (fold *protocol.Fold, release func() error, err error) {
 	j := &job{Work: &runner.Work{Task: &runner.Task{Inputs: map[string]string{}}}}
 	for _, file := range entry.Files {
-		part := filepath.Dir(file.Name)
-		j.Inputs[part] = entry.Path(part)
+		dir := filepath.Dir(file.Name)
+		j.Inputs[dir] = entry.Path(dir)
 	}
-	fold = &protocol.Fold{Train: j.rows(partTrain), Valid: j.rows(partValid)}
+	fold = &protocol.Fold{Train: j.rows(trainDir), Valid: j.rows(validDir)}
 	if entry.Kind == KindFold {
-		test, matched := readAnswers(j.in(partAnswers))
-		fold.Edits, fold.Test, fold.Matched = readEdits(j.in(partEdits)), test, matched.Triples
+		test, matched := readAnswers(j.in(answersDir))
+		fold.Edits = readEdits(j.in(editsDir))
+		fold.Test, fold.Matched = test, matched.Triples
 		err = entry.ReadJSON("audit.json", &fold.Audit)
 		for k := range fold.Audit.Parts {
-			fold.Parts = append(fold.Parts, protocol.Part{Rows: j.rows(PartRows(k)), Edits: readEdits(j.in(partEditsOf(k)))})
+			fold.Parts = append(fold.Parts, protocol.Part{
+				Rows: j.rows(PartRows(k)), Edits: readEdits(j.in(partEditsDir(k))),
+			})
 		}
 	}
 	return fold, j.dirs.close, errors.Join(err, j.dirs.err())

@@ -5,13 +5,13 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/linklab/linklab/plugins/sdk"
+	"github.com/linklab/linklab/plugins/sdk/block"
 	"github.com/linklab/linklab/plugins/sdk/npy"
 )
 
 // piece is one extractor's blocks of some of the rows.
 type piece struct {
-	blocks []sdk.Block
+	blocks []block.Block
 	// rows has the position among all rows of each of its own.
 	rows []int32
 }
@@ -20,7 +20,7 @@ type piece struct {
 type origin struct{ piece, row int }
 
 // join puts together the blocks of pieces that hold all rows between them. Of two that hold a row, the last counts.
-func join(pieces []piece, rows int) ([]sdk.Block, error) {
+func join(pieces []piece, rows int) ([]block.Block, error) {
 	if len(pieces) == 0 {
 		return nil, errors.New("there are no training rows to learn from")
 	}
@@ -33,9 +33,9 @@ func join(pieces []piece, rows int) ([]sdk.Block, error) {
 			origins[at] = origin{p, row}
 		}
 	}
-	joined := make([]sdk.Block, len(pieces[0].blocks))
+	joined := make([]block.Block, len(pieces[0].blocks))
 	for b := range joined {
-		blocks := make([]sdk.Block, len(pieces))
+		blocks := make([]block.Block, len(pieces))
 		for p, piece := range pieces {
 			blocks[p] = piece.blocks[b]
 		}
@@ -48,26 +48,26 @@ func join(pieces []piece, rows int) ([]sdk.Block, error) {
 	return joined, nil
 }
 
-func alike(a, b sdk.Block) bool {
+func alike(a, b block.Block) bool {
 	if a.Sparse != nil || b.Sparse != nil {
 		return a.Sparse != nil && b.Sparse != nil
 	}
 	return a.Width() == b.Width() && slices.Equal(a.Columns.Bytes, b.Columns.Bytes)
 }
 
-func joinDense(blocks []sdk.Block, origins []origin) sdk.Block {
-	table := sdk.NewMatrix(len(origins), blocks[0].Width())
+func joinDense(blocks []block.Block, origins []origin) block.Block {
+	table := block.NewMatrix(len(origins), blocks[0].Width())
 	for row, from := range origins {
 		blocks[from.piece].Row(from.row, table.Row(row))
 	}
-	return sdk.Block{Dense: &table, Columns: blocks[0].Columns}
+	return block.Block{Dense: &table, Columns: blocks[0].Columns}
 }
 
 // joinSparse matches columns by name, and leaves out those that too few rows have for a learner to see them.
-func joinSparse(blocks []sdk.Block, origins []origin) sdk.Block {
+func joinSparse(blocks []block.Block, origins []origin) block.Block {
 	counts := make([][]int, len(blocks))
-	for p, block := range blocks {
-		counts[p] = make([]int, block.Width())
+	for p, b := range blocks {
+		counts[p] = make([]int, b.Width())
 	}
 	values := 0
 	for _, from := range origins {
@@ -78,25 +78,28 @@ func joinSparse(blocks []sdk.Block, origins []origin) sdk.Block {
 		}
 	}
 	support := map[string]int{}
-	for p, block := range blocks {
+	for p, b := range blocks {
 		for column, count := range counts[p] {
-			support[block.Columns.At(column)] += count
+			support[b.Columns.At(column)] += count
 		}
 	}
 	maps.DeleteFunc(support, func(_ string, count int) bool { return count < max(blocks[0].MinSupport, 1) })
 	names := slices.Sorted(maps.Keys(support))
 	numbers := make([][]int32, len(blocks))
-	for p, block := range blocks {
-		numbers[p] = slices.Repeat([]int32{-1}, block.Width())
+	for p, b := range blocks {
+		numbers[p] = slices.Repeat([]int32{-1}, b.Width())
 		for column := range numbers[p] {
-			if at, kept := slices.BinarySearch(names, block.Columns.At(column)); kept {
+			if at, kept := slices.BinarySearch(names, b.Columns.At(column)); kept {
 				numbers[p][column] = int32(at)
 			}
 		}
 	}
-	table := &sdk.CSR{Cols: len(names), Start: make([]int64, 1, len(origins)+1), Index: make([]int32, 0, values), Value: make([]float32, 0, values)}
+	table := &block.CSR{
+		Cols: len(names), Start: make([]int64, 1, len(origins)+1), Index: make([]int32, 0, values),
+		Value: make([]float32, 0, values),
+	}
 	for _, from := range origins {
 		table.AppendRow(blocks[from.piece].Sparse, from.row, numbers[from.piece])
 	}
-	return sdk.Block{Sparse: table, Columns: npy.StringsOf(names...), MinSupport: blocks[0].MinSupport}
+	return block.Block{Sparse: table, Columns: npy.StringsOf(names...), MinSupport: blocks[0].MinSupport}
 }

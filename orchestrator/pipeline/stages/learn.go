@@ -15,19 +15,21 @@ type learnArgs struct {
 	Seed       uint64
 }
 
-func (a learnArgs) withoutPaths() any { return learnArgs{anywhere(a.Learner), a.Extractors, a.Seed} }
+func (a learnArgs) cacheIdentity() any {
+	return learnArgs{cacheIdentity(a.Learner), a.Extractors, a.Seed}
+}
 
 // Learn fits the method's learner to the features of its training rows.
 func Learn(m Method, seed uint64) *runner.Stage {
-	uses, parts := m.Learner.Plugin.Uses, []string{partTrain}
+	uses, dirs := m.Learner.Plugin.Uses, []string{trainDir}
 	if uses.Valid {
-		parts = append(parts, partValid)
+		dirs = append(dirs, validDir)
 	}
 	if !uses.Seed {
 		seed = 0
 	}
-	in := m.withFeatures(withRows(inputs{}, m.Rows, parts...), parts...)
-	in[partTrain], in[partTrain+labelsOf] = m.Rows.Part(m.Train), m.Rows.Part(m.Train+labelsOf)
+	in := m.withFeatures(withRows(inputs{}, m.Rows, dirs...), dirs...)
+	in[trainDir], in[trainDir+labelsSuffix] = m.Rows.Part(m.Train), m.Rows.Part(m.Train+labelsSuffix)
 	s := newStage(KindLearn, m.Name(), learnArgs{stepOf(*m.Learner), len(m.Extractors), seed}, in)
 	s.Parallel = true
 	return s
@@ -37,8 +39,8 @@ func (j *job) learn(ctx context.Context, args learnArgs) error {
 	in := paths(j.Inputs)
 	request := &wire.FitRequest{
 		Call:  j.runtime().Call(args.Learner, j.Output),
-		Train: j.labelledRows(partTrain, in.extracted(partTrain, args.Extractors)[0]),
-		Valid: j.labelledRows(partValid, in.extracted(partValid, args.Extractors)[0]),
+		Train: j.labelledRows(trainDir, in.extracted(trainDir, args.Extractors)[0]),
+		Valid: j.labelledRows(validDir, in.extracted(validDir, args.Extractors)[0]),
 		Seed:  args.Seed,
 	}
 	if request.Train == nil {

@@ -16,10 +16,12 @@ import (
 //
 // An extractor is fitted on the fold's graph to serve new pairs. If the learner's rows rotate, it is also fitted on
 // the graph of each part, to give that part's rows their features. Features that mean something else in each fit
-// cannot be pooled: then each part has a learner of its own, the Method is that of the first, and Others has the rest.
+// cannot be joined: then each part has a learner of its own, the Method is that of the first, and Others has the rest.
+// A Method holds no data: it is a value, and copies share their stages.
 type Method struct {
 	Dataset *runner.Stage
-	// Rows holds the learner's rows: the fold or, for a reranker, its rivals. Train names those that it learns from.
+	// Rows holds the learner's rows: the fold or, for a reranker, its hard negatives.
+	// Train names those that it learns from.
 	Rows       *runner.Stage
 	Train      string
 	Extractors []Extractor
@@ -44,8 +46,8 @@ type Extractor struct {
 	Parts []Fitted
 	// Features is nil without a learner.
 	Features *runner.Stage
-	// Pool names the output of Features in which the method's rows are found by their indexes, if they are.
-	Pool string
+	// IndexInto names the output of Features in which the method's rows are found by their indexes, if they are.
+	IndexInto string
 }
 
 // Fitted is an extractor's model and the graph that it was fitted on.
@@ -97,7 +99,7 @@ func (m Method) Inputs() map[string]runner.Input {
 			in[graphInput(i, share)], in[modelInput(i, share)] = fit.Graph.Part(""), fit.Model.Part("")
 		}
 		if e.Features != nil {
-			in[columnsInput(i)] = e.Features.Part(cmp.Or(e.Pool, partTrain))
+			in[columnsInput(i)] = e.Features.Part(cmp.Or(e.IndexInto, trainDir))
 		}
 	}
 	if m.Learned != nil {
@@ -122,22 +124,23 @@ func nest(in inputs, prefix string, inner inputs) {
 	}
 }
 
-// withFeatures adds the blocks of some parts of the rows to the inputs.
-func (m Method) withFeatures(in inputs, parts ...string) inputs {
+// withFeatures adds the blocks of some lists of rows to the inputs.
+func (m Method) withFeatures(in inputs, dirs ...string) inputs {
 	for i, e := range m.Extractors {
 		if e.Features == nil {
 			continue
 		}
-		for _, part := range parts {
-			if e.Pool == "" {
-				in[blocksInput(i, part)] = e.Features.Part(part)
+		for _, dir := range dirs {
+			if e.IndexInto == "" {
+				in[blocksInput(i, dir)] = e.Features.Part(dir)
 			} else {
-				in[blocksInput(i, partPool)], in[part+poolRowsOf] = e.Features.Part(e.Pool), m.Rows.Part(part+poolRowsOf)
+				in[blocksInput(i, poolDir)] = e.Features.Part(e.IndexInto)
+				in[dir+indexSuffix] = m.Rows.Part(dir + indexSuffix)
 			}
 		}
 	}
 	for i, other := range m.Others {
-		nest(in, otherPrefix(i), other.withFeatures(inputs{learnerInput: other.Learned.Part("")}, parts...))
+		nest(in, otherPrefix(i), other.withFeatures(inputs{learnerInput: other.Learned.Part("")}, dirs...))
 	}
 	return in
 }
@@ -161,8 +164,8 @@ func modelInput(extractor, share int) string { return fmt.Sprintf("model.%d.%d",
 
 func columnsInput(extractor int) string { return fmt.Sprint("columns.", extractor) }
 
-func blocksInput(extractor int, part string) string {
-	return fmt.Sprintf("blocks.%d.%s", extractor, part)
+func blocksInput(extractor int, dir string) string {
+	return fmt.Sprintf("blocks.%d.%s", extractor, dir)
 }
 
 func stepOf(s spec.Step) model.Step {
@@ -177,8 +180,8 @@ func stepOf(s spec.Step) model.Step {
 	}
 }
 
-// anywhere drops the plugin's place on disk: its checksum says what it is.
-func anywhere(s model.Step) model.Step {
+// cacheIdentity drops the plugin's place on disk: its checksum says what it is.
+func cacheIdentity(s model.Step) model.Step {
 	s.Command = plugins.Command{}
 	return s
 }
@@ -200,14 +203,14 @@ func (m Method) recipe() recipe {
 	return r
 }
 
-func (r recipe) anywhere() recipe {
-	moved := r
-	moved.Extractors = nil
+func (r recipe) cacheIdentity() recipe {
+	identity := r
+	identity.Extractors = nil
 	for _, s := range r.Extractors {
-		moved.Extractors = append(moved.Extractors, anywhere(s))
+		identity.Extractors = append(identity.Extractors, cacheIdentity(s))
 	}
 	if r.Learner != nil {
-		moved.Learner = new(anywhere(*r.Learner))
+		identity.Learner = new(cacheIdentity(*r.Learner))
 	}
-	return moved
+	return identity
 }

@@ -14,7 +14,8 @@ type paths map[string]string
 
 // Model readies a method, given the paths of its [Method.Inputs].
 func (w *Worker) Model(m Method, inputs map[string]string, threads int) (*model.Model, error) {
-	ready, err := paths(inputs).model(m.recipe(), &model.Runtime{Caller: w.Processes, TempDir: w.Cache.TempDir, Threads: threads})
+	runtime := &model.Runtime{Caller: w.Caller, TempDir: w.Cache.TempDir, Threads: threads}
+	ready, err := paths(inputs).model(m.recipe(), runtime)
 	for _, e := range m.Extractors {
 		ready.Names = append(ready.Names, e.Name)
 	}
@@ -23,7 +24,8 @@ func (w *Worker) Model(m Method, inputs map[string]string, threads int) (*model.
 
 func (j *job) runtime() *model.Runtime {
 	return &model.Runtime{
-		Caller: j.worker.Processes, TempDir: j.worker.Cache.TempDir, Threads: j.Threads, Memory: j.Budget, Report: j.Report,
+		Caller: j.worker.Caller, TempDir: j.worker.Cache.TempDir, Threads: j.Threads, Memory: j.Budget,
+		Report: j.Report,
 	}
 }
 
@@ -84,8 +86,8 @@ func (p paths) extracted(name string, extractors int) (all []*wire.Rows) {
 		rows := &wire.Rows{Pairs: p[name]}
 		for i := range extractors {
 			blocks := &wire.Blocks{Dir: own[blocksInput(i, name)]}
-			if pool := own[blocksInput(i, partPool)]; pool != "" {
-				blocks = &wire.Blocks{Dir: pool, Rows: own[name+poolRowsOf]}
+			if pool := own[blocksInput(i, poolDir)]; pool != "" {
+				blocks = &wire.Blocks{Dir: pool, Rows: own[name+indexSuffix]}
 			}
 			rows.Blocks = append(rows.Blocks, blocks)
 		}

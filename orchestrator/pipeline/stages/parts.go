@@ -7,20 +7,21 @@ import (
 
 	"github.com/linklab/linklab/orchestrator/engine/runner"
 	"github.com/linklab/linklab/orchestrator/model"
-	"github.com/linklab/linklab/plugins/sdk"
+	"github.com/linklab/linklab/plugins/sdk/block"
+	"github.com/linklab/linklab/plugins/sdk/graph"
 	"github.com/linklab/linklab/plugins/sdk/npy"
 )
 
 // AllRows names all training rows of a fold, and FoldPool the rows of all its repeats.
 const (
-	AllRows  = partTrain
-	FoldPool = partPool
+	AllRows  = trainDir
+	FoldPool = poolDir
 )
 
 // PartRows names the rows of one part of the training rows.
-func PartRows(part int) string { return fmt.Sprint(partTrain, ".", part) }
+func PartRows(part int) string { return fmt.Sprint(trainDir, ".", part) }
 
-func partEditsOf(part int) string { return fmt.Sprint(partEdits, ".", part) }
+func partEditsDir(part int) string { return fmt.Sprint(editsDir, ".", part) }
 
 func partPrefix(part int) string { return fmt.Sprintf("part.%d/", part) }
 
@@ -28,7 +29,7 @@ func partPrefix(part int) string { return fmt.Sprintf("part.%d/", part) }
 func (e Extractor) withParts(in inputs, rows *runner.Stage) {
 	for k, fit := range e.Parts {
 		inner := Extractor{Step: e.Step, Fits: []Fitted{fit}}.Alone().Inputs()
-		inner[partTrain], inner[partTrain+labelsOf] = rows.Part(fit.Rows), rows.Part(fit.Rows+labelsOf)
+		inner[trainDir], inner[trainDir+labelsSuffix] = rows.Part(fit.Rows), rows.Part(fit.Rows+labelsSuffix)
 		nest(in, partPrefix(k), inner)
 	}
 }
@@ -36,11 +37,11 @@ func (e Extractor) withParts(in inputs, rows *runner.Stage) {
 // extractParts gives each part's rows their features on the part's graph, and joins them as the training rows'.
 func (j *job) extractParts(ctx context.Context, r recipe, parts int) error {
 	m := j.model(r, "")
-	output := filepath.Join(j.Output, partTrain)
+	output := filepath.Join(j.Output, trainDir)
 	if parts == 1 {
-		return transform(ctx, j.model(r, partPrefix(0)), j.Inputs[partTrain], output, model.ColumnHint{Training: true})
+		return transform(ctx, j.model(r, partPrefix(0)), j.Inputs[trainDir], output, model.ColumnHint{Training: true})
 	}
-	all := sdk.ReadTriples(j.in(partTrain), "")
+	all := graph.ReadTriples(j.in(trainDir), "")
 	return m.WithScratch(func(scratch *npy.Dir) error {
 		hint, err := j.commonColumns(ctx, r, all, scratch)
 		if err != nil {
@@ -48,15 +49,16 @@ func (j *job) extractParts(ctx context.Context, r recipe, parts int) error {
 		}
 		var pieces []piece
 		for k := range parts {
-			rows, dir := partPrefix(k)+partTrain, scratch.File(fmt.Sprint(k))
+			rows, dir := partPrefix(k)+trainDir, scratch.File(fmt.Sprint(k))
 			if j.Inputs[rows] == "" {
 				continue
 			}
 			if err := transform(ctx, j.model(r, partPrefix(k)), j.Inputs[rows], dir, hint); err != nil {
 				return err
 			}
-			p := piece{blocks: sdk.ReadBlocks(j.dirs.keep(npy.At(dir)))}
-			if p.rows, err = positions(sdk.ReadTriples(j.in(rows), ""), all); err != nil {
+			p := piece{blocks: block.ReadBlocks(j.dirs.keep(npy.At(dir)))}
+			p.rows, err = positions(graph.ReadTriples(j.in(rows), ""), all)
+			if err != nil {
 				return err
 			}
 			pieces = append(pieces, p)
@@ -65,7 +67,7 @@ func (j *job) extractParts(ctx context.Context, r recipe, parts int) error {
 			return err
 		}
 		blocks, err := join(pieces, all.Len())
-		sdk.WriteBlocks(j.out(partTrain), blocks)
+		block.WriteBlocks(j.out(trainDir), blocks)
 		return err
 	})
 }
@@ -73,16 +75,18 @@ func (j *job) extractParts(ctx context.Context, r recipe, parts int) error {
 // commonColumns spares the parts their rare sparse columns, which no part can tell by itself. On the whole graph,
 // which holds each part's, a column has no less support. That call pays only where a few rows already have many
 // columns: `bench/semmeddb.py --rotate` takes a third of the CPU time with it, and Hetionet would take longer.
-func (j *job) commonColumns(ctx context.Context, r recipe, rows sdk.Triples, scratch *npy.Dir) (model.ColumnHint, error) {
+func (j *job) commonColumns(
+	ctx context.Context, r recipe, rows graph.Triples, scratch *npy.Dir,
+) (model.ColumnHint, error) {
 	const sampled, manyColumns = 16, 1000
 	sample := rows.Filter(func(i int) bool { return i%(rows.Len()/sampled+1) == 0 })
 	prunes := false
-	err := j.model(r, partPrefix(0)).EachBlock(ctx, sample, func(_ sdk.Pairs, _ int, b sdk.Block) {
+	err := j.model(r, partPrefix(0)).EachBlock(ctx, sample, func(_ graph.Pairs, _ int, b block.Block) {
 		prunes = prunes || b.MinSupport > 1 && b.Width() > manyColumns
 	})
 	if err != nil || !prunes {
 		return model.ColumnHint{}, err
 	}
 	hint := model.ColumnHint{Blocks: scratch.File("whole")}
-	return hint, transform(ctx, j.model(r, ""), j.Inputs[partTrain], hint.Blocks, model.ColumnHint{Training: true})
+	return hint, transform(ctx, j.model(r, ""), j.Inputs[trainDir], hint.Blocks, model.ColumnHint{Training: true})
 }

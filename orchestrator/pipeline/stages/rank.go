@@ -12,7 +12,9 @@ import (
 )
 
 // rankOnce ranks with the model's own blend.
-func (j *job) rankOnce(ctx context.Context, m *model.Model, config protocol.Config, positives sdk.Triples) (*datasets.Dataset, metrics.Ranked, error) {
+func (j *job) rankOnce(
+	ctx context.Context, m *model.Model, config protocol.Config, positives sdk.Triples,
+) (*datasets.Dataset, metrics.Ranked, error) {
 	dataset, rankings, err := j.rank(ctx, m, config, positives, float32(m.Blend))
 	if err != nil {
 		return nil, metrics.Ranked{}, err
@@ -21,15 +23,19 @@ func (j *job) rankOnce(ctx context.Context, m *model.Model, config protocol.Conf
 }
 
 // rank gives a ranking for each blend.
-func (j *job) rank(ctx context.Context, m *model.Model, config protocol.Config, positives sdk.Triples, blends ...float32) (*datasets.Dataset, []metrics.Ranked, error) {
+func (j *job) rank(
+	ctx context.Context, m *model.Model, config protocol.Config, positives sdk.Triples, blends ...float32,
+) (*datasets.Dataset, []metrics.Ranked, error) {
 	dataset, err := j.dataset()
 	if err != nil {
 		return nil, nil, err
 	}
-	search, rerank := j.search(m, dataset, config), ranking.Rerank{}
+	var rerank ranking.Rerank
+	search := j.search(m, dataset, config)
 	search.Known = protocol.Known(dataset, config)
 	if m.Rerank > 0 {
-		search.Score, rerank = m.FirstScore, ranking.Rerank{Top: m.Rerank, Score: m.LearnerScore, Blends: blends}
+		search.Score = m.FirstScore
+		rerank = ranking.Rerank{Top: m.Rerank, Score: m.LearnerScore, Blends: blends}
 	}
 	rankings, err := search.Rank(ctx, positives, rerank)
 	return dataset, rankings, err
@@ -52,8 +58,8 @@ func (j *job) search(m *model.Model, dataset *datasets.Dataset, config protocol.
 	}
 	if config.Side != protocol.BothSides {
 		var turned sdk.Triples
-		if j.Inputs[partTurned] != "" {
-			turned = sdk.ReadTriples(j.in(partTurned), "")
+		if j.Inputs[turnedDir] != "" {
+			turned = sdk.ReadTriples(j.in(turnedDir), "")
 		}
 		search.Seeks = func(t sdk.Triple, head bool) bool {
 			return head == (config.Side == protocol.HeadSide) != turned.Contains(t)

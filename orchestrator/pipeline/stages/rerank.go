@@ -30,7 +30,8 @@ func (j *job) chooseBlend(ctx context.Context, args evaluateArgs) error {
 		blends = append(blends, float32(math.Ldexp(1, exponent)))
 	}
 	blends = append(blends, 0)
-	dataset, rankings, err := j.rank(ctx, j.model(args.Recipe, ""), *args.Ranking, j.rows(rankedInput).Positives(), blends...)
+	dataset, rankings, err := j.rank(ctx, j.model(args.Recipe, ""), *args.Ranking,
+		j.rows(rankedInput).Positives(), blends...)
 	if err != nil {
 		return err
 	}

@@ -13,9 +13,12 @@ import (
 
 	"github.com/linklab/linklab/orchestrator/engine/cache"
 	"github.com/linklab/linklab/orchestrator/engine/runner"
-	"github.com/linklab/linklab/orchestrator/host"
+	"github.com/linklab/linklab/orchestrator/model"
+	"github.com/linklab/linklab/plugins/sdk"
 	"github.com/linklab/linklab/plugins/sdk/npy"
+	"github.com/linklab/linklab/plugins/sdk/wire"
 	"github.com/linklab/linklab/registry/datasets"
+	"github.com/linklab/linklab/registry/plugins"
 )
 
 // The kinds of stage, in the order in which data flows through them.
@@ -43,10 +46,21 @@ var Kinds = []string{
 	KindValidate, KindTest, KindExternalPairs, KindExternal, KindEnsemble, KindHoldout, KindCalibrate,
 }
 
+// Caller makes the calls to plugins that stages need. It is safe for concurrent use.
+type Caller interface {
+	model.Caller
+	Check(ctx context.Context, command plugins.Command, request *wire.CheckRequest) (*wire.CheckReply, error)
+	Fit(ctx context.Context, command plugins.Command, request *wire.FitRequest, report sdk.Reporter) error
+}
+
 // Worker does the work of stages in one process.
+//
+// A stage reads only its arguments and the folders of its inputs, and writes only its output, so any worker on any
+// machine gives the same files. Between stages a Worker keeps nothing but mapped datasets. It is safe for concurrent
+// use.
 type Worker struct {
-	Cache     *cache.Cache
-	Processes *host.Processes
+	Cache  *cache.Cache
+	Caller Caller
 
 	mu       sync.Mutex
 	datasets map[cache.Stamp]*datasets.Dataset
@@ -78,7 +92,7 @@ func (j *job) dispatch(ctx context.Context) error {
 	case KindFit:
 		return withArgs(ctx, j, j.fit)
 	case KindHardNegatives:
-		return withArgs(ctx, j, j.findRivals)
+		return withArgs(ctx, j, j.findHardNegatives)
 	case KindExtract:
 		return withArgs(ctx, j, j.extract)
 	case KindLearn:
@@ -90,7 +104,7 @@ func (j *job) dispatch(ctx context.Context) error {
 	case KindTest:
 		return withArgs(ctx, j, j.test)
 	case KindExternalPairs:
-		return withArgs(ctx, j, j.listOutside)
+		return withArgs(ctx, j, j.listExternalPairs)
 	case KindExternal:
 		return withArgs(ctx, j, j.scoreExternal)
 	case KindHoldout:
@@ -98,7 +112,7 @@ func (j *job) dispatch(ctx context.Context) error {
 	case KindCalibrate:
 		return withArgs(ctx, j, j.calibrate)
 	case KindEnsemble:
-		return withArgs(ctx, j, j.judgeEnsemble)
+		return withArgs(ctx, j, j.measureEnsemble)
 	}
 	return fmt.Errorf("unknown kind of stage %q", j.Kind)
 }
@@ -148,8 +162,8 @@ func (o openDirs) close() error {
 
 type inputs = map[string]runner.Input
 
-// launch holds what a stage needs to run but its output does not depend on, such as paths.
-type launch interface{ withoutPaths() any }
+// cacheIdentifier is arguments that hold more than the output depends on, such as paths. Only the rest enters the key.
+type cacheIdentifier interface{ cacheIdentity() any }
 
 func newStage(kind, subject string, args any, in inputs) *runner.Stage {
 	group := kind
@@ -158,8 +172,8 @@ func newStage(kind, subject string, args any, in inputs) *runner.Stage {
 	}
 	s := &runner.Stage{Job: runner.Job{Kind: kind, Group: group, Label: group, Args: mustJSON(args)}, Inputs: in}
 	identity := s.Args
-	if l, ok := args.(launch); ok {
-		identity = mustJSON(l.withoutPaths())
+	if a, ok := args.(cacheIdentifier); ok {
+		identity = mustJSON(a.cacheIdentity())
 	}
 	s.Identity = codeVersion(args) + string(identity)
 	return s

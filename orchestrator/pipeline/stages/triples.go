@@ -3,11 +3,11 @@ package stages
 import (
 	"errors"
 
-	"github.com/linklab/linklab/plugins/sdk"
+	"github.com/linklab/linklab/plugins/sdk/graph"
 )
 
 // positions finds each triple in a sorted list.
-func positions(triples, sorted sdk.Triples) ([]int32, error) {
+func positions(triples, sorted graph.Triples) ([]int32, error) {
 	index := make([]int32, triples.Len())
 	for i := range index {
 		at, found := sorted.Search(triples.At(i))

@@ -4,7 +4,6 @@ import (
 	"fmt"
 
 	"github.com/linklab/linklab/orchestrator/model"
-
 	"github.com/linklab/linklab/plugins/sdk/wire"
 	"github.com/linklab/linklab/registry/plugins"
 )
