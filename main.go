@@ -19,7 +19,8 @@ import (
 var sdkSources embed.FS
 
 // heapFloor is never touched, so it takes no memory. It keeps the collector from running after every
-// few megabytes while the heap is small, which costs a sweep of quick stages a tenth of its time.
+// few megabytes while the heap is small. Without it, `linklab run` of 30 settings of paths+logistic on the demo
+// graph, with 10 repeats and an empty cache, takes 3.7 s of CPU in place of 3.1 s.
 var heapFloor = make([]byte, 12<<20)
 
 func main() {

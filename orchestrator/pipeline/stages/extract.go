@@ -41,7 +41,9 @@ func Extract(m Method, extractor int) *runner.Stage {
 }
 
 // fewRows is how many rows are transformed in one call and then parted. With so few, the work that
-// an extractor does for each call outweighs a copy of their features.
+// an extractor does for each call outweighs a copy of their features. With 0 here, `linklab run
+// experiments/hetionet-treats.yaml --set protocol.graph=disjoint --set extractor=rwr --set protocol.split.repeats=2`
+// takes 3.9 s of CPU in place of 1.9 s, since rwr then walks from each source once for each list.
 const fewRows = 20_000
 
 func (j *job) extract(ctx context.Context, args extractArgs) error {

@@ -84,8 +84,9 @@ func (j *job) findHardNegatives(ctx context.Context, args hardNegativesArgs) err
 		}
 	}
 	if rows.Len() == 0 {
-		return fmt.Errorf("no training positive is among the %d best candidates of %s, so there is nothing to learn from: "+
-			"raise rerank, or put another extractor first", args.Top, args.Recipe.Extractors[0].Plugin)
+		return fmt.Errorf("no training positive is among the %d best candidates of %s, "+
+			"so there is nothing to learn from: raise rerank, or put another extractor first",
+			args.Top, args.Recipe.Extractors[0].Plugin)
 	}
 	search.Known = graph.Union(search.Known, protocol.Stated(dataset, args.Protocol, j.rows(validDir).Positives()))
 	_, err = find(m, validDir, validDir)
