@@ -1,0 +1,147 @@
+package experiment
+
+import (
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/linklab/linklab/internal/testkit"
+	"github.com/linklab/linklab/orchestrator/eval/metrics"
+	"github.com/linklab/linklab/orchestrator/protocol"
+	"github.com/linklab/linklab/plugins/sdk/block"
+	"github.com/linklab/linklab/plugins/sdk/graph"
+	"github.com/linklab/linklab/plugins/sdk/npy"
+)
+
+const oneRepeat = "protocol: {baseline: false, split: {repeats: 1, valid: 0.2, test: 0.2, cover: false}}\n"
+
+func TestEachRowGetsItsFeaturesFromItsOwnGraph(t *testing.T) {
+	e, _ := prepare(t, oneRepeat+"extractor: probe\nlearner: rote")
+	trial := e.Studies[0].Trials[0][0]
+	extracted, err := e.Runner.Get(t.Context(), trial.Method.Extractors[0].Features)
+	testkit.Must(t, err)
+	// expect finds some rows in a list, and compares their features with those on the edited graph.
+	expect := func(dir string, list, rows graph.Triples, edits protocol.Edits) {
+		d := npy.At(extracted.Path(dir))
+		defer d.Close()
+		table, edges := block.ReadBlocks(d)[0].Dense, edits.Apply(e.Data[0].Graph).Edges
+		for _, pair := range rows.Unpack() {
+			at, _ := list.Search(pair)
+			if want := features(pair, edges); !slices.Equal(table.Row(at), want) || edges.Contains(pair) {
+				t.Fatalf("%s: %v has %v, want %v from a graph without it", dir, pair, table.Row(at), want)
+			}
+		}
+	}
+	testkit.Must(t, e.WithFold(t.Context(), trial.Fold, func(fold *protocol.Fold) error {
+		rows := 0
+		for _, part := range fold.Parts {
+			expect("train", fold.Train.Triples, part.Rows.Triples, part.Edits)
+			rows += part.Rows.Len()
+		}
+		expect("valid", fold.Valid.Triples, fold.Valid.Triples, fold.Edits)
+		expect("test", graph.Union(fold.Test.Triples, fold.Matched), fold.Test.Triples, fold.Edits)
+		if len(fold.Parts) != 5 || rows != fold.Train.Len() || fold.Train.Positives().Len() != 120 {
+			t.Errorf("%d parts hold %d rows, of %+v", len(fold.Parts), rows, fold.Audit.Train)
+		}
+		return nil
+	}))
+}
+
+// knowAnswers makes the probe perfect on the rows that its param names, and constant on all others.
+func knowAnswers(t *testing.T, e *Experiment, fake *fakePlugins) (test graph.Triples) {
+	var valid graph.Triples
+	testkit.Must(t, e.WithFold(t.Context(), e.Studies[0].Trials[0][0].Fold, func(fold *protocol.Fold) error {
+		valid = graph.SortedSet(fold.Valid.Positives().Unpack())
+		test = graph.SortedSet(fold.Test.Positives().Unpack())
+		return nil
+	}))
+	fake.score = func(params string, pair graph.Triple) float32 {
+		if strings.Contains(params, "valid") && valid.Contains(pair) ||
+			strings.Contains(params, "test") && test.Contains(pair) {
+			return 1
+		}
+		return 0
+	}
+	return test
+}
+
+func TestACandidateIsChosenOnValidationRowsAndAloneTested(t *testing.T) {
+	e, fake := prepare(t, oneRepeat+"extractor: probe\nsweep: {grid: {extractor.params.knows: [test, valid, valid2]}}")
+	test := knowAnswers(t, e, fake)
+	r := e.NewRecord(time.Now(), "test")
+	testkit.Must(t, e.Run(t.Context(), r, RunOptions{RunsDir: t.TempDir()}))
+	result := r.Results[0]
+	if got := result.Chosen[0]["extractor.params.knows"]; got != "valid" {
+		t.Errorf("%v won, and not the first of the best on validation rows", got)
+	}
+	if got := result.Metrics.Get(metrics.AUROC).Mean; got != 0.5 {
+		t.Errorf("the winner knows no test row, and has the AUROC %v", got)
+	}
+	var tested []string
+	for _, c := range fake.calls {
+		if slices.ContainsFunc(c.pairs, test.Contains) {
+			tested = append(tested, c.params)
+		}
+	}
+	if !slices.Equal(tested, []string{`{"knows":"valid"}`}) {
+		t.Errorf("the test rows went to %v", tested)
+	}
+	if dryRun := e.DryRun(); dryRun.Trials != 3 || dryRun.Cached != dryRun.Stages {
+		t.Errorf("after the run, a dry run gives %+v", dryRun)
+	}
+}
+
+func TestTheBestMethodIsChosenOnValidationRows(t *testing.T) {
+	e, fake := prepare(t, oneRepeat+`methods:
+- {name: a, extractor: {plugin: probe, params: {knows: test}}}
+- {name: b, extractor: {plugin: probe, params: {knows: valid}}}`)
+	knowAnswers(t, e, fake)
+	best, err := e.Best(t.Context(), e.Studies)
+	testkit.Must(t, err)
+	if best.Method != "b" {
+		t.Errorf("%s is the best", best.Method)
+	}
+}
+
+func TestTheFinalModelIsCalibratedOnRowsThatItHasNotSeen(t *testing.T) {
+	for name, c := range map[string]struct{ spec, scorer string }{
+		"an extractor alone": {oneRepeat + "extractor: probe", "probe"},
+		"a learner":          {oneRepeat + "extractor: probe\nlearner: rote", "rote"},
+		"a learner per part": {oneRepeat + "extractor: {plugin: probe, features: per-fit}\nlearner: rote", "rote"},
+		"a reranker": {
+			"protocol: {baseline: false, task: rank, split: {cover: false}}\n" +
+				"extractor: probe\nlearner: rote\nrerank: 30\nblend: 0", "rote",
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			e, fake := prepare(t, c.spec)
+			ensemble, err := e.Final(t.Context(), e.Studies[0])
+			testkit.Must(t, err)
+			links, calibratedOn := e.Data[0].Graph.Edges, map[graph.Triple]bool{}
+			for _, call := range fake.calls {
+				for _, pair := range call.pairs {
+					// A reranker's shortlists are grids, which hold edges too.
+					if call.seen.Contains(pair) && (call.plugin == "rote" || name != "a reranker") {
+						t.Fatalf("%s was asked about %v, which it has seen", call.plugin, pair)
+					}
+					if call.plugin == c.scorer && links.Contains(pair) {
+						calibratedOn[pair] = true
+					}
+				}
+			}
+			if len(calibratedOn) < knownLinks/5 {
+				t.Errorf("%d links were scored", len(calibratedOn))
+			}
+			t.Log(len(calibratedOn), len(ensemble.Members))
+			for i, m := range ensemble.Members {
+				if m.Model.Learner == nil {
+					continue
+				}
+				if rows := readTriples(m.Model.Parts[0].Learner); !slices.Equal(rows.Unpack(), m.Learned.Unpack()) {
+					t.Errorf("member %d learned from %d rows, and lists %d others", i, rows.Len(), m.Learned.Len())
+				}
+			}
+		})
+	}
+}
