@@ -27,6 +27,12 @@ linters:
               desc: the engine knows nothing of graphs or experiments
             - pkg: github.com/linklab/linklab/registry
               desc: the engine knows nothing of graphs or experiments
+        search:
+          list-mode: lax
+          files: ["**/orchestrator/search/**"]
+          deny:
+            - pkg: github.com/linklab/linklab/orchestrator
+              desc: a strategy knows only its space and what it is told
         eval:
           list-mode: lax
           files: ["**/orchestrator/eval/**"]
@@ -91,7 +97,7 @@ linters:
     rules:
       # The folders whose lines all fit in 120 columns. Add a folder once it does.
       - linters: [lll]
-        path-except: ^(examples|plugins|internal|registry|orchestrator/(engine|host|conformance))/
+        path-except: ^(examples|plugins|internal|registry|orchestrator/(spec|search|pipeline|experiment|engine|host|conformance))/
       - linters: [lll]
         source: '`json:.*`$' # a struct tag cannot be wrapped
 formatters:

@@ -105,14 +105,17 @@ func TestTheBestMethodIsChosenOnValidationRows(t *testing.T) {
 }
 
 func TestTheFinalModelIsCalibratedOnRowsThatItHasNotSeen(t *testing.T) {
-	for name, c := range map[string]struct{ spec, scorer string }{
-		"an extractor alone": {oneRepeat + "extractor: probe", "probe"},
-		"a learner":          {oneRepeat + "extractor: probe\nlearner: rote", "rote"},
-		"a learner per part": {oneRepeat + "extractor: {plugin: probe, features: per-fit}\nlearner: rote", "rote"},
-		"a reranker": {
-			"protocol: {baseline: false, task: rank, split: {cover: false}}\n" +
-				"extractor: probe\nlearner: rote\nrerank: 30\nblend: 0", "rote",
+	const reranker = "protocol: {baseline: false, task: rank}\nextractor: probe\nlearner: rote\nrerank: 30\nblend: 0"
+	for name, c := range map[string]struct {
+		spec, scorer        string
+		members, leastLinks int
+	}{
+		"an extractor alone": {oneRepeat + "extractor: probe", "probe", 1, 180},
+		"a learner":          {oneRepeat + "extractor: probe\nlearner: rote", "rote", 5, 180},
+		"a learner per part": {
+			oneRepeat + "extractor: {plugin: probe, features: per-fit}\nlearner: rote", "rote", 5, 30,
 		},
+		"a reranker": {reranker, "rote", 5, 180},
 	} {
 		t.Run(name, func(t *testing.T) {
 			e, fake := prepare(t, c.spec)
@@ -120,20 +123,22 @@ func TestTheFinalModelIsCalibratedOnRowsThatItHasNotSeen(t *testing.T) {
 			testkit.Must(t, err)
 			links, calibratedOn := e.Data[0].Graph.Edges, map[graph.Triple]bool{}
 			for _, call := range fake.calls {
+				if call.plugin != c.scorer {
+					continue
+				}
 				for _, pair := range call.pairs {
-					// A reranker's shortlists are grids, which hold edges too.
-					if call.seen.Contains(pair) && (call.plugin == "rote" || name != "a reranker") {
+					if call.seen.Contains(pair) {
 						t.Fatalf("%s was asked about %v, which it has seen", call.plugin, pair)
 					}
-					if call.plugin == c.scorer && links.Contains(pair) {
+					if links.Contains(pair) {
 						calibratedOn[pair] = true
 					}
 				}
 			}
-			if len(calibratedOn) < knownLinks/5 {
-				t.Errorf("%d links were scored", len(calibratedOn))
+			// A node's last edge is in no part, and a part's own learner leaves out only a share of it.
+			if len(calibratedOn) < c.leastLinks || len(ensemble.Members) != c.members {
+				t.Errorf("%d members scored %d links", len(ensemble.Members), len(calibratedOn))
 			}
-			t.Log(len(calibratedOn), len(ensemble.Members))
 			for i, m := range ensemble.Members {
 				if m.Model.Learner == nil {
 					continue

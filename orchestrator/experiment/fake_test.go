@@ -2,11 +2,11 @@ package experiment
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -24,7 +24,8 @@ import (
 )
 
 // fakePlugins is the registry and the caller of two plugins. The extractor "probe" describes a pair by its head, its
-// tail and the fingerprint of the graph. The learner "rote" keeps its training rows.
+// tail, the fingerprint of the graph and whether that holds the pair. The learner "rote" keeps its training rows, and
+// fails if it is given the features of a pair from a graph that holds it.
 type fakePlugins struct {
 	stages.Caller
 	spec.Registry
@@ -65,12 +66,12 @@ func (*fakePlugins) Fit(_ context.Context, _ plugins.Command, request *wire.FitR
 	}
 	out := npy.At(request.Call.Output)
 	readTriples(request.Train.Pairs).Write(out, "")
-	return out.Close()
+	return errors.Join(out.Close(), checkNoEdges(request.Train))
 }
 
 func (f *fakePlugins) Transform(_ context.Context, _ plugins.Command, q *wire.Query, _ sdk.Reporter) error {
 	c := f.note(q, q.Graph.Edges)
-	table := block.NewMatrix(len(c.pairs), 3)
+	table := block.NewMatrix(len(c.pairs), 4)
 	for i, pair := range c.pairs {
 		copy(table.Row(i), features(pair, c.seen))
 	}
@@ -87,7 +88,7 @@ func (f *fakePlugins) Score(_ context.Context, _ plugins.Command, q *wire.Query,
 	for i, pair := range f.note(q, seen).pairs {
 		to[i] = f.score(q.Call.Params, pair)
 	}
-	return nil
+	return checkNoEdges(q.Rows)
 }
 
 func (f *fakePlugins) note(q *wire.Query, seen string) call {
@@ -109,24 +110,43 @@ func features(pair graph.Triple, edges graph.Triples) []float32 {
 	for _, edge := range edges.Unpack() {
 		fingerprint = (31*fingerprint + 100*int(edge.Head) + int(edge.Tail)) % 1_000_003
 	}
-	return []float32{float32(pair.Head), float32(pair.Tail), float32(fingerprint)}
+	row := []float32{float32(pair.Head), float32(pair.Tail), float32(fingerprint), 0}
+	if edges.Contains(pair) {
+		row[3] = 1
+	}
+	return row
+}
+
+func checkNoEdges(rows *wire.Rows) error {
+	for _, blocks := range rows.Blocks {
+		d, index := npy.At(blocks.Dir), npy.At(blocks.Rows)
+		defer d.Close()
+		defer index.Close()
+		b := block.ReadBlocks(d)[0]
+		if blocks.Rows != "" {
+			b = b.Pick(block.ReadRowIndex(index))
+		}
+		for i := range b.Rows() {
+			if row := b.Dense.Row(i); row[3] == 1 {
+				return fmt.Errorf("the features %v are those of an edge", row)
+			}
+		}
+	}
+	return nil
 }
 
 func readTriples(dir string) graph.Triples {
 	d := npy.At(dir)
 	defer d.Close()
-	return graph.TriplesOf(slices.Clone(graph.ReadTriples(d, "").Unpack())...)
+	return graph.TriplesOf(graph.ReadTriples(d, "").Unpack()...)
 }
 
-// knownLinks is the size of the synthetic graph, among 60 × 50 pairs.
-const knownLinks = 200
-
-// prepare lays out a spec on that graph.
+// prepare lays out a spec on a synthetic graph of 200 links.
 func prepare(t *testing.T, text string) (*Experiment, *fakePlugins) {
 	t.Helper()
 	var edges strings.Builder
 	edges.WriteString("head\trelation\ttail\n")
-	for _, i := range rand.New(rand.NewPCG(1, 1)).Perm(60 * 50)[:knownLinks] {
+	for _, i := range rand.New(rand.NewPCG(1, 1)).Perm(60 * 50)[:200] {
 		fmt.Fprintf(&edges, "drug%d\ttreats\tdisease%d\n", i/50, i%50)
 	}
 	dir := t.TempDir()

@@ -103,7 +103,7 @@ func (j *job) writeScores(ctx context.Context, member *experiment.Member) error 
 		return err
 	}
 	name := experiment.ScoresFile(j.study)
-	scores, err := os.ReadFile(filepath.Join(entry.Path(stages.ScoresPart), name))
+	scores, err := os.ReadFile(filepath.Join(entry.Path(stages.ScoresDir), name))
 	if err != nil {
 		return err
 	}

@@ -126,7 +126,8 @@ tracking: {uri: "https://user:secret@example.org/mlflow?token=secret", experimen
 
 func TestLocate(t *testing.T) {
 	s := load(t,
-		"dataset: demo\nextractor: degree\nprotocol:\n  relations: [x]\nsweep:\n  grid:\n    protocol.imbalance: ['1:1']\n")
+		"dataset: demo\nextractor: degree\nprotocol:\n  relations: [x]\n"+
+			"sweep:\n  grid:\n    protocol.imbalance: ['1:1']\n")
 	err := s.Locate(errors.Join(
 		problem.AtKey("protocol.relations", "a"), fmt.Errorf("repeat 2: %w",
 			problem.AtKey("protocol.imbalance.test", "b")),
