@@ -78,11 +78,13 @@ func TestEveryShippedSpecValidates(t *testing.T) {
 	needOwnData := []string{"semmeddb", "chem2bio2rdf"}
 	workspace := t.TempDir()
 	err := filepath.WalkDir("experiments", func(spec string, _ fs.DirEntry, err error) error {
-		if filepath.Ext(spec) != ".yaml" || slices.ContainsFunc(needOwnData, func(name string) bool { return strings.Contains(spec, name) }) {
+		if filepath.Ext(spec) != ".yaml" || slices.ContainsFunc(needOwnData,
+			func(name string) bool { return strings.Contains(spec, name) }) {
 			return err
 		}
 		t.Run(spec, func(t *testing.T) {
-			if text, _ := os.ReadFile(spec); os.Getenv("LINKLAB_DATA") == "" && !strings.Contains(string(text), "dataset: demo") {
+			if text, _ := os.ReadFile(spec); os.Getenv("LINKLAB_DATA") == "" &&
+				!strings.Contains(string(text), "dataset: demo") {
 				t.Skip("needs LINKLAB_DATA")
 			}
 			command(t, "", nil, "linklab", "validate", spec, "--workspace", workspace)

@@ -69,8 +69,10 @@ func TestInstallFromAnArchive(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	here := strings.NewReplacer("[linux, darwin]", "["+runtime.GOOS+"]", "[amd64, arm64]", "["+runtime.GOARCH+"]").Replace(string(settings))
-	command(t, checkout, nil, "goreleaser", "release", "--snapshot", "--config", writeFile(t, filepath.Join(t.TempDir(), "release.yaml"), here))
+	here := strings.NewReplacer("[linux, darwin]", "["+runtime.GOOS+"]", "[amd64, arm64]",
+		"["+runtime.GOARCH+"]").Replace(string(settings))
+	command(t, checkout, nil, "goreleaser", "release", "--snapshot", "--config",
+		writeFile(t, filepath.Join(t.TempDir(), "release.yaml"), here))
 	archives, _ := filepath.Glob(filepath.Join(checkout, "dist", "*.tar.gz"))
 	if len(archives) != 1 {
 		t.Fatalf("the archives are %v", archives)

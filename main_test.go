@@ -51,7 +51,9 @@ func TestScripts(t *testing.T) {
 			}
 			return os.Getenv(variable) != "", nil
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"status": checkStatus, "json": checkJSON, "jsonenv": setFromJSON},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){
+			"status": checkStatus, "json": checkJSON, "jsonenv": setFromJSON,
+		},
 	})
 }
 

@@ -27,7 +27,9 @@ var noSignalGraphs = []noSignalGraph{
 	}},
 	{"dense", func(rng *rand.Rand) []randomEdge { return randomEdges(rng, 3000, uniform("n", 160), uniform("n", 160)) }},
 	{"hubs", func(rng *rand.Rand) []randomEdge { return randomEdges(rng, 3000, skewed("n", 900), skewed("n", 900)) }},
-	{"two-sided", func(rng *rand.Rand) []randomEdge { return randomEdges(rng, 3000, skewed("c", 500), uniform("d", 120)) }},
+	{"two-sided", func(rng *rand.Rand) []randomEdge {
+		return randomEdges(rng, 3000, skewed("c", 500), uniform("d", 120))
+	}},
 	{"weighted", func(rng *rand.Rand) []randomEdge {
 		edges := plainEdges(rng)
 		for i := range edges {
@@ -114,7 +116,7 @@ func tableOf(edges []randomEdge) []byte {
 	return []byte(text.String())
 }
 
-// givenSplitsOf deals pairs of nodes, with all their edges, to the files of a split that does not leak.
+// givenSplitsOf assigns pairs of nodes, with all their edges, to the files of a split that does not leak.
 func givenSplitsOf(rng *rand.Rand, edges []randomEdge) map[string][]randomEdge {
 	files, fileOf := map[string][]randomEdge{}, map[[2]string]string{}
 	for _, e := range edges {

@@ -52,7 +52,8 @@ func noSignalCases() (cases []noSignalCase) {
 			for _, negatives := range []string{"typed", "any", "corrupt", "degree"} {
 				cases = append(cases, noSignalCase{graph, "classify", split, "negatives: " + negatives})
 			}
-			for _, more := range []string{"candidates: all, imbalance: '1:2'", "candidates: typed, negatives: typed, imbalance: '1:4'"} {
+			for _, more := range []string{"candidates: all, imbalance: '1:2'",
+				"candidates: typed, negatives: typed, imbalance: '1:4'"} {
 				cases = append(cases, noSignalCase{graph, "rank", split, more})
 			}
 			if split != "random" && split != "kfold" || documents {
@@ -91,7 +92,8 @@ func (c noSignalCase) write(t *testing.T, rng *rand.Rand) string {
 		methods += ", " + noSignalReranker
 	}
 	spec := fmt.Sprintf("dataset: {%s}\nseed: %d\nmethods: [%s]\n", strings.Join(dataset, ", "), *noSignalSeed, methods) +
-		fmt.Sprintf("protocol: {relations: [links], task: %s, split: {kind: %s, repeats: %d}, %s}\n", c.task, c.split, repeats, c.more)
+		fmt.Sprintf("protocol: {relations: [links], task: %s, split: {kind: %s, repeats: %d}, %s}\n",
+			c.task, c.split, repeats, c.more)
 	testkit.Must(t, os.WriteFile(filepath.Join(dir, "spec.yaml"), []byte(spec), 0o666))
 	return filepath.Join(dir, "spec.yaml")
 }
@@ -111,7 +113,8 @@ func TestNoSignal(t *testing.T) {
 				metric, mostLead = "mrr", 0.02
 			}
 			for method, mean := range means {
-				t.Logf("%s: %s leads by %.3f, matched_auroc %.3f", method, metric, mean[metric]-means["degree"][metric], mean["matched_auroc"])
+				t.Logf("%s: %s leads by %.3f, matched_auroc %.3f",
+					method, metric, mean[metric]-means["degree"][metric], mean["matched_auroc"])
 				if !(mean[metric]-means["degree"][metric] <= mostLead) {
 					t.Errorf("%s has the %s %.3f, and the baseline %.3f", method, metric, mean[metric], means["degree"][metric])
 				}

@@ -20,7 +20,9 @@ type shell struct {
 }
 
 func newShell(t *testing.T) *shell {
-	return &shell{t, t.TempDir(), append(os.Environ(), "LINKLAB_WORKSPACE="+t.TempDir(), "MLFLOW_TRACKING_URI=", "PYTHONPATH=")}
+	return &shell{
+		t, t.TempDir(), append(os.Environ(), "LINKLAB_WORKSPACE="+t.TempDir(), "MLFLOW_TRACKING_URI=", "PYTHONPATH="),
+	}
 }
 
 // withPython makes python3 the interpreter that a variable names.
@@ -38,7 +40,8 @@ func (s *shell) withPython(variable string) *shell {
 
 func (s *shell) inExample(name string) *shell {
 	repo, _ := os.Getwd()
-	s.dir, s.env = filepath.Join(repo, "examples", name), append(s.env, "PYTHONPATH="+filepath.Join(repo, "plugins", "python"))
+	s.dir = filepath.Join(repo, "examples", name)
+	s.env = append(s.env, "PYTHONPATH="+filepath.Join(repo, "plugins", "python"))
 	return s
 }
 
@@ -108,7 +111,8 @@ func TestGoExample(t *testing.T) {
 }
 
 func TestPythonExample(t *testing.T) {
-	newShell(t).withPython("LINKLAB_PYTHON").inExample("python-extractor").run("linklab plugin check plugin.py \n linklab run spec.yaml")
+	newShell(t).withPython("LINKLAB_PYTHON").inExample("python-extractor").run("linklab plugin check plugin.py \n " +
+		"linklab run spec.yaml")
 }
 
 func TestPyKEENExample(t *testing.T) {

@@ -31,7 +31,9 @@ func startProgram(t *testing.T, program string, args ...string) *invocation {
 	t.Helper()
 	in := &invocation{Cmd: exec.Command(program, append(args, "--json")...)}
 	in.mark = "LINKLAB_TEST_MARK=" + t.Name() + t.TempDir()
-	in.Env, in.Stdout, in.Stderr = append(os.Environ(), in.mark, "MLFLOW_TRACKING_URI="), &in.stdout, &in.stderr
+	in.Env = append(os.Environ(), in.mark, "MLFLOW_TRACKING_URI=")
+	in.Stdout = &in.stdout
+	in.Stderr = &in.stderr
 	if err := in.Start(); err != nil {
 		t.Fatal(err)
 	}

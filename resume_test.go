@@ -51,7 +51,8 @@ func TestAKilledRunResumesToTheSameBits(t *testing.T) {
 func TestTwoRunsShareAWorkspace(t *testing.T) {
 	t.Parallel()
 	spec, workspace := writeFile(t, filepath.Join(t.TempDir(), "spec.yaml"), sweepSpec), t.TempDir()
-	first, second := start(t, "run", spec, "--workspace", workspace, "--jobs", "1"), start(t, "run", spec, "--workspace", workspace, "--jobs", "3")
+	first := start(t, "run", spec, "--workspace", workspace, "--jobs", "1")
+	second := start(t, "run", spec, "--workspace", workspace, "--jobs", "3")
 	want := first.record(t)
 	requireSameBits(t, second.record(t), want)
 
@@ -65,7 +66,8 @@ func TestTwoRunsShareAWorkspace(t *testing.T) {
 		}
 	}
 	healed := start(t, "run", spec, "--workspace", workspace).record(t)
-	if requireSameBits(t, healed, want); healed.Stages.Run == 0 {
+	requireSameBits(t, healed, want)
+	if healed.Stages.Run == 0 {
 		t.Error("truncated files cost no recomputation")
 	}
 }
@@ -76,7 +78,8 @@ func TestAnInterruptedRunEndsWithStatus130(t *testing.T) {
 	in := start(t, "run", spec, "--workspace", workspace, "--set", "protocol.split.repeats=200")
 	testkit.Eventually(t, "it is under way", func() bool { return cachedStages(workspace) > 5 })
 	_ = in.Process.Signal(os.Interrupt)
-	if _ = in.Wait(); in.ProcessState.ExitCode() != 130 || len(in.survivors()) > 0 {
+	_ = in.Wait()
+	if in.ProcessState.ExitCode() != 130 || len(in.survivors()) > 0 {
 		t.Fatalf("exit status %d, survivors %v\n%s", in.ProcessState.ExitCode(), in.survivors(), &in.stderr)
 	}
 	if r := start(t, "run", spec, "--workspace", workspace).record(t); r.Stages.Cached == 0 {

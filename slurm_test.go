@@ -30,7 +30,8 @@ func onSlurm(t *testing.T, text string) (args []string, workspace string) {
 	}
 	dir := filepath.Join(t.TempDir(), `a "b" $(touch c) 'd' %j`)
 	workspace = filepath.Join(dir, "work $HOME")
-	return []string{"run", writeFile(t, filepath.Join(dir, "spec.yaml"), text), "--workspace", workspace, "--executor", "slurm"}, workspace
+	return []string{"run", writeFile(t, filepath.Join(dir, "spec.yaml"), text), "--workspace",
+		workspace, "--executor", "slurm"}, workspace
 }
 
 func queue(t *testing.T, states, format string) []string {
@@ -53,11 +54,13 @@ func TestSlurmCancelsItsJobsOnInterrupt(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer exec.Command("scancel", strings.TrimSpace(string(other))).Run() //nolint:errcheck // the cluster's end cancels it too
+	cancel := exec.Command("scancel", strings.TrimSpace(string(other)))
+	defer cancel.Run() //nolint:errcheck // the cluster's end cancels it too
 	in := start(t, args...)
 	testkit.Eventually(t, "a job runs", func() bool { return len(queue(t, "running", "%i")) > 0 })
 	_ = in.Process.Signal(os.Interrupt)
-	if _ = in.Wait(); in.ProcessState.ExitCode() != 130 {
+	_ = in.Wait()
+	if in.ProcessState.ExitCode() != 130 {
 		t.Fatalf("exit status %d\n%s", in.ProcessState.ExitCode(), &in.stderr)
 	}
 	if left := queue(t, "pending,running", "%i"); len(left) != 1 || left[0] != strings.TrimSpace(string(other)) {
@@ -68,7 +71,8 @@ func TestSlurmCancelsItsJobsOnInterrupt(t *testing.T) {
 func TestSlurmRefusesABadPartitionAtOnce(t *testing.T) {
 	args, _ := onSlurm(t, thousandTrials)
 	in := start(t, append(args, "--partition", "nowhere")...)
-	if _ = in.Wait(); in.ProcessState.ExitCode() != 2 || !strings.Contains(in.stderr.String(), "nowhere") {
+	_ = in.Wait()
+	if in.ProcessState.ExitCode() != 2 || !strings.Contains(in.stderr.String(), "nowhere") {
 		t.Fatalf("exit status %d\n%s", in.ProcessState.ExitCode(), &in.stderr)
 	}
 }
@@ -113,7 +117,8 @@ func killNode(t *testing.T, node string) {
 	pids := []string{strings.TrimSpace(string(daemon))}
 	ours := &invocation{mark: "SLURM_CONF=" + os.Getenv("SLURM_CONF")}
 	for _, pid := range ours.survivors() {
-		if environment, _ := os.ReadFile("/proc/" + pid + "/environ"); strings.Contains(string(environment), "SLURMD_NODENAME="+node+"\x00") {
+		if environment, _ := os.ReadFile("/proc/" + pid + "/environ"); strings.Contains(string(environment),
+			"SLURMD_NODENAME="+node+"\x00") {
 			pids = append(pids, pid)
 		}
 	}

@@ -64,7 +64,9 @@ func read(d *npy.Dir) sdk.Features {
 	if d.Has("dense") {
 		return sdk.Features{{Dense: new(sdk.ReadMatrix(d, "dense"))}}
 	}
-	m := &sdk.CSR{Start: npy.Read[int64](d, "start"), Index: npy.Read[int32](d, "index"), Value: npy.Read[float32](d, "value")}
+	m := &sdk.CSR{
+		Start: npy.Read[int64](d, "start"), Index: npy.Read[int32](d, "index"), Value: npy.Read[float32](d, "value"),
+	}
 	d.ReadJSON("width", &m.Cols)
 	return sdk.Features{{Sparse: m}}
 }

@@ -14,7 +14,9 @@ import (
 	"github.com/linklab/linklab/orchestrator/record/recordtest"
 )
 
-var threeMethods = []recordtest.Method{{Name: "degree", Skill: 0.5}, {Name: "good", Skill: 2}, {Name: "as-good", Skill: 2}}
+var threeMethods = []recordtest.Method{
+	{Name: "degree", Skill: 0.5}, {Name: "good", Skill: 2}, {Name: "as-good", Skill: 2},
+}
 
 func completed(t *testing.T, run recordtest.Run) *record.Record {
 	t.Helper()
@@ -66,7 +68,8 @@ func TestTiesAndRealDifferences(t *testing.T) {
 				t.Errorf("%s on a %s split: %v", task, split, got)
 			}
 			out := printed(t, "text", r)
-			wantLines(t, out, `^\* (as-)?good +0\.\d{3} ±0\.\d{3} .* best`, `^~ (as-)?good `, `^  degree .* -0\.\d{3} +(<0\.001|0\.0\d\d)`)
+			wantLines(t, out, `^\* (as-)?good +0\.\d{3} ±0\.\d{3} .* best`, `^~ (as-)?good `,
+				`^  degree .* -0\.\d{3} +(<0\.001|0\.0\d\d)`)
 			if wide := regexp.MustCompile(`.{81}`).FindString(out); wide != "" {
 				t.Errorf("wider than a terminal: %s", wide)
 			}
@@ -89,7 +92,8 @@ func TestPIsCorrectedForAllPairs(t *testing.T) {
 		if c.A == "degree" || c.Difference != gap.Mean {
 			t.Errorf("%+v, want the baseline second and a difference of %v", c, gap.Mean)
 		}
-		raw, got = append(raw, gap.P()), append(got, c.P)
+		raw = append(raw, gap.P())
+		got = append(got, c.P)
 	}
 	if len(got) != 3 || !slices.Equal(got, metrics.Holm(raw)) {
 		t.Errorf("p is %v, from %v", got, raw)
@@ -113,7 +117,9 @@ func TestSeedsOnOneSplitDoNotHideTheLuckOfItsRows(t *testing.T) {
 func TestRunsArePairedOnlyOnTheSameRows(t *testing.T) {
 	for _, split := range []protocol.SplitKind{protocol.Random, protocol.Given} {
 		run := func(seed uint64, skill float64) *record.Record {
-			return completed(t, recordtest.Run{Split: split, Repeats: 4, Seed: seed, Methods: []recordtest.Method{threeMethods[0], {Name: "m", Skill: skill}}})
+			return completed(t, recordtest.Run{
+				Split: split, Repeats: 4, Seed: seed, Methods: []recordtest.Method{threeMethods[0], {Name: "m", Skill: skill}},
+			})
 		}
 		first, same, other := run(1, 1.5), run(1, 3), run(2, 3)
 		if got := verdicts(t, first, same); !slices.Equal(got, []Verdict{Best, Worse, Worse}) {
@@ -154,31 +160,43 @@ func TestChoicesNotesAndFailures(t *testing.T) {
 	r.Results[0].Repeats[0].Audit.Unseen = 6
 	r.Results[0].Repeats[0].Audit.Unmatched = 60
 	r.Results[1].Chosen = []map[string]any{c(1), c(10), c(10)}
-	r.Results[1].Candidates = []record.Candidate{{Params: c(1)}, {Params: c(10)}, {Params: c(99), Error: new("a score is NaN")}}
-	r.Results[2] = record.Result{Method: "broken", Protocol: r.Results[2].Protocol, Error: new("signal: killed\nlast words")}
+	r.Results[1].Candidates = []record.Candidate{
+		{Params: c(1)}, {Params: c(10)}, {Params: c(99), Error: new("a score is NaN")},
+	}
+	r.Results[2] = record.Result{
+		Method: "broken", Protocol: r.Results[2].Protocol, Error: new("signal: killed\nlast words"),
+	}
 	if err := Complete(r); err != nil {
 		t.Fatal(err)
 	}
-	wantLines(t, printed(t, "text", r), `^synthetic: 300 nodes, 1,9\d\d edges, 2 relations$`, `12 duplicate lines`, `c=10 \(2/3\)$`,
+	wantLines(t, printed(t, "text", r), `^synthetic: 300 nodes, 1,9\d\d edges, 2 relations$`, `12 duplicate lines`,
+		`c=10 \(2/3\)$`,
 		`^degree: matched_auroc leaves out 20 of 100 test positives`,
-		`^degree: .*unseen in training: 2 of 100`, `^good: candidate c=99 failed: a score is NaN$`, `^  broken +failed$`, `^broken failed: signal: killed\n  last words$`)
+		`^degree: .*unseen in training: 2 of 100`, `^good: candidate c=99 failed: a score is NaN$`,
+		`^  broken +failed$`, `^broken failed: signal: killed\n  last words$`)
 }
 
 func TestNamesStayTextInEveryFormat(t *testing.T) {
 	const name = "=a|<b>_\\x\x1b"
-	r := completed(t, recordtest.Run{Repeats: 2, Methods: []recordtest.Method{{Name: name, Skill: 3, Condition: map[string]any{"k": name}}, threeMethods[0]}})
+	r := completed(t, recordtest.Run{
+		Repeats: 2, Methods: []recordtest.Method{
+			{Name: name, Skill: 3, Condition: map[string]any{"k": name}}, threeMethods[0],
+		},
+	})
 	for format, want := range map[string]string{
 		"text":     `=a|<b>_\x\x1b`,
 		"markdown": `=a\|&lt;b&gt;\_\\x\\x1b`,
 		"latex":    `=a\textbar{}\textless{}b\textgreater{}\_\textbackslash{}x\textbackslash{}x1b`,
 		"csv":      `'=a|<b>_\x\x1b`,
 	} {
-		if out := printed(t, format, r); strings.Count(out, want) != strings.Count(out, "=a") || !strings.Contains(out, want) {
+		if out := printed(t, format, r); strings.Count(out, want) != strings.Count(out, "=a") ||
+			!strings.Contains(out, want) {
 			t.Errorf("%s does not always have %s", format, want)
 		}
 	}
 	rows, err := csv.NewReader(strings.NewReader(printed(t, "csv", r))).ReadAll()
-	if err != nil || len(rows) != 3 || rows[1][slices.Index(rows[0], "auroc")] != exact(r.Results[0].Metrics[metrics.AUROC].Mean) {
+	if err != nil || len(rows) != 3 || rows[1][slices.Index(rows[0],
+		"auroc")] != exact(r.Results[0].Metrics[metrics.AUROC].Mean) {
 		t.Errorf("read %v: %v", rows, err)
 	}
 }
@@ -199,7 +217,9 @@ func TestAResultStandsOnlyUnderConditionsThatItRanUnder(t *testing.T) {
 			change(&r.Results[i], i)
 		}
 		// Format 1 stored such comparisons.
-		r.Comparisons = []record.Comparison{{A: "other", B: "swept", Metric: metrics.AUPRC, Condition: r.Results[0].Condition}}
+		r.Comparisons = []record.Comparison{
+			{A: "other", B: "swept", Metric: metrics.AUPRC, Condition: r.Results[0].Condition},
+		}
 		sections, err := Sections(r)
 		if err != nil || len(sections) != 3 {
 			t.Fatalf("%s: %d sections: %v", axis, len(sections), err)
@@ -262,7 +282,9 @@ func TestSeveralRunsAreNamedWithTheKeysInWhichTheyDiffer(t *testing.T) {
 	same := func(*protocol.Config) {}
 	plain := run("plain", protocol.Classify, same)
 	other := run("other", protocol.Classify, func(c *protocol.Config) {
-		c.Graph, c.Evidence, c.Split.Valid = protocol.Disjoint, []string{"r"}, 0.2
+		c.Graph = protocol.Disjoint
+		c.Evidence = []string{"r"}
+		c.Split.Valid = 0.2
 	})
 	rotating := run("rotating", protocol.Classify, func(c *protocol.Config) { c.Graph = protocol.Rotate })
 	old, err := record.Open("../record/testdata/format1")

@@ -22,7 +22,8 @@ func (d Document) writeCSV(w io.Writer) error {
 	for _, name := range names {
 		header = append(header, name, name+"_low", name+"_high")
 	}
-	rows := [][]string{append(header, "compared_on", "difference", "difference_low", "difference_high", "p", "verdict", "chosen", "seconds", "error")}
+	header = append(header, "compared_on", "difference", "difference_low", "difference_high", "p", "verdict")
+	rows := [][]string{append(header, "chosen", "seconds", "error")}
 	for _, s := range d.Sections {
 		for _, e := range s.Entries {
 			rows = append(rows, s.csvRow(e, axes, names))

@@ -112,7 +112,8 @@ func group(entries []*Entry) []*Section {
 		condition := Setting(own.Condition)
 		at := slices.IndexFunc(byCondition[condition], own.asksTheSame)
 		if at < 0 {
-			sections, byCondition[condition] = append(sections, own), append(byCondition[condition], own)
+			sections = append(sections, own)
+			byCondition[condition] = append(byCondition[condition], own)
 			continue
 		}
 		byCondition[condition][at].Entries = append(byCondition[condition][at].Entries, own.Entries...)
@@ -164,12 +165,13 @@ func spread(sections []*Section) []*Section {
 		widest = max(widest, len(s.Condition))
 	}
 	var kept []*Section
-	guests := map[*Section][]*Entry{}
+	joining := map[*Section][]*Entry{}
 	for _, s := range sections {
 		moved := false
-		for _, host := range sections {
-			if len(s.Condition) < widest && host.narrows(s) {
-				guests[host], moved = append(guests[host], s.Entries...), true
+		for _, narrower := range sections {
+			if len(s.Condition) < widest && narrower.narrows(s) {
+				joining[narrower] = append(joining[narrower], s.Entries...)
+				moved = true
 			}
 		}
 		if !moved {
@@ -177,7 +179,7 @@ func spread(sections []*Section) []*Section {
 		}
 	}
 	for _, s := range kept {
-		s.Entries = append(s.Entries, guests[s]...)
+		s.Entries = append(s.Entries, joining[s]...)
 	}
 	return kept
 }
@@ -206,20 +208,20 @@ func (s *Section) narrows(other *Section) bool {
 // ranUnder reports whether an entry that lacks one of a section's axes had the section's value for
 // it all the same, or is of a method that has no such setting.
 func (e *Entry) ranUnder(s *Section, axis string) bool {
-	path, host := strings.Split(axis, "."), s.typical()
+	path, narrower := strings.Split(axis, "."), s.typical()
 	switch path[0] {
 	case "seed":
-		return e.Seed == host.Seed
+		return e.Seed == narrower.Seed
 	case "dataset":
-		return e.sameData(host)
+		return e.sameData(narrower)
 	case "protocol":
-		return reflect.DeepEqual(valueAt(e.Protocol, path[1:]), valueAt(host.Protocol, path[1:]))
+		return reflect.DeepEqual(valueAt(e.Protocol, path[1:]), valueAt(narrower.Protocol, path[1:]))
 	}
 	if slices.ContainsFunc(e.Candidates, func(c record.Candidate) bool { return c.Params[axis] != nil }) {
 		return false
 	}
 	own := e.setting(path)
-	return e.Baseline || own == nil || reflect.DeepEqual(own, host.setting(path))
+	return e.Baseline || own == nil || reflect.DeepEqual(own, narrower.setting(path))
 }
 
 // setting is a method's value for a key of the spec, or nil.

@@ -27,7 +27,8 @@ const notedUnmatched = 0.05
 
 // Counts says how large a dataset is.
 func Counts(d datasets.Summary) string {
-	return fmt.Sprintf("%s: %s, %s, %s", d.Name, text.Count(d.Nodes, "node"), text.Count(d.Edges, "edge"), text.Count(d.Relations, "relation"))
+	return fmt.Sprintf("%s: %s, %s, %s", d.Name, text.Count(d.Nodes, "node"), text.Count(d.Edges, "edge"),
+		text.Count(d.Relations, "relation"))
 }
 
 // Notes are what a section's figures should be read with.
@@ -96,7 +97,8 @@ func (e *Entry) foldNotes() []string {
 	}
 	if unseen := e.MeanAudit(func(a protocol.Audit) float64 { return float64(a.Unseen) }); unseen > 0 {
 		all := e.MeanAudit(func(a protocol.Audit) float64 { return float64(a.Test.Positives) })
-		notes = append(notes, fmt.Sprintf("Test positives with an entity unseen in training: %s of %s (%.1f%%). They are scored like the rest.",
+		notes = append(notes, fmt.Sprintf("Test positives with an entity unseen in training: %s of %s (%.1f%%). "+
+			"They are scored like the rest.",
 			humanize.Commaf(min(math.Ceil(unseen*10)/10, math.Round(all))), humanize.Commaf(math.Round(all)), 100*unseen/all))
 	}
 	if unmatched := e.MeanAudit(func(a protocol.Audit) float64 { return float64(a.Unmatched) }); unmatched > 0 {
@@ -107,7 +109,8 @@ func (e *Entry) foldNotes() []string {
 		}
 	}
 	if undecided && !e.IsRanking() {
-		notes = append(notes, "No validation rows to set a threshold on, so precision, recall, f1 and accuracy are undefined.")
+		notes = append(notes, "No validation rows to set a threshold on, so precision, recall, "+
+			"f1 and accuracy are undefined.")
 	}
 	return notes
 }

@@ -40,7 +40,10 @@ func Summarize(records []*record.Record) []Run {
 	runs := []Run{}
 	for _, r := range records {
 		sections := group(entriesOf(r))
-		run := Run{Run: r.Run, Name: r.Name, Dir: r.Dir, Started: r.Started, Seconds: r.Seconds, Results: len(r.Results), Conditions: len(sections)}
+		run := Run{
+			Run: r.Run, Name: r.Name, Dir: r.Dir, Started: r.Started, Seconds: r.Seconds, Results: len(r.Results),
+			Conditions: len(sections),
+		}
 		for _, dataset := range r.Datasets {
 			if !slices.Contains(run.Datasets, dataset.Name) {
 				run.Datasets = append(run.Datasets, dataset.Name)

@@ -10,6 +10,9 @@ import (
 )
 
 // Section is the results of one task on one dataset under one condition: one table.
+//
+// It has at least one entry, and all ask the same question of the same relations. It has Comparisons and a best entry
+// only if it is Paired. Nothing in it changes the records that it was made of.
 type Section struct {
 	Condition map[string]any
 	// Metric orders the entries, the best first and the failed last.
@@ -103,7 +106,8 @@ func scored(entries []*Entry) []*Entry {
 func (s *Section) arrange() {
 	names := metrics.Names(s.First().Protocol.Task)
 	s.Metric = names[0]
-	if i := slices.IndexFunc(s.Entries, func(e *Entry) bool { return !e.Baseline && slices.Contains(names, e.Select) }); i >= 0 {
+	selects := func(e *Entry) bool { return !e.Baseline && slices.Contains(names, e.Select) }
+	if i := slices.IndexFunc(s.Entries, selects); i >= 0 {
 		s.Metric = s.Entries[i].Select
 	}
 	s.Paired = sameRows(s.Entries)

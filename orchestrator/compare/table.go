@@ -50,7 +50,8 @@ func (s *Section) Table(names []string) Table {
 	}
 	var t Table
 	for _, c := range columns {
-		t.Header, t.Align = append(t.Header, c.header), t.Align+c.align
+		t.Header = append(t.Header, c.header)
+		t.Align += c.align
 	}
 	for _, e := range s.Entries {
 		row := Row{Verdict: s.Verdict(e), Cells: make([]string, len(columns))}

@@ -116,7 +116,8 @@ func (e *Entry) Choice() string {
 	wins, winner := map[string]int{}, ""
 	for _, params := range e.Chosen {
 		setting := ShortSetting(params)
-		if wins[setting]++; wins[setting] > wins[winner] {
+		wins[setting]++
+		if wins[setting] > wins[winner] {
 			winner = setting
 		}
 	}

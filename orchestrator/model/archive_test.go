@@ -28,7 +28,8 @@ func rewritten(t *testing.T, change func(name string, content []byte) []byte, mo
 		testkit.Must(t, err)
 		content, err := io.ReadAll(reader)
 		testkit.Must(t, err)
-		if content = change(entry.Name, content); content != nil {
+		content = change(entry.Name, content)
+		if content != nil {
 			writer, err := out.Create(entry.Name)
 			testkit.Must(t, err)
 			_, err = writer.Write(content)

@@ -26,7 +26,9 @@ func (c *fakeCaller) Transform(context.Context, plugins.Command, *wire.Query, sd
 	return nil
 }
 
-func (c *fakeCaller) Score(_ context.Context, _ plugins.Command, q *wire.Query, _ sdk.Reporter, scores []float32) error {
+func (c *fakeCaller) Score(
+	_ context.Context, _ plugins.Command, q *wire.Query, _ sdk.Reporter, scores []float32,
+) error {
 	d := npy.At(q.Rows.Pairs)
 	pairs := sdk.ReadPairs(d)
 	for i := range scores {

@@ -85,23 +85,23 @@ func (m manifest) commands() (commands []string) {
 // checkShape holds a manifest to the invariants of [Model] and [Ensemble].
 func (m manifest) checkShape() error {
 	const mostMembers = 10_000
-	sound := len(m.Members) > 0 && len(m.Members) <= mostMembers
+	valid := len(m.Members) > 0 && len(m.Members) <= mostMembers
 	isFolder := func(dir string) string {
-		sound = sound && (dir == "" || filepath.IsLocal(dir))
+		valid = valid && (dir == "" || filepath.IsLocal(dir))
 		return dir
 	}
 	isFolder(m.Data)
 	isFolder(m.Labels)
 	for _, member := range m.Members {
 		member.moved(isFolder)
-		sound = sound && len(member.Extractors) > 0 && len(member.Parts) > 0
-		sound = sound && (len(member.First) > 0 || member.Rerank == 0 && member.Blend == 0)
+		valid = valid && len(member.Extractors) > 0 && len(member.Parts) > 0
+		valid = valid && (len(member.First) > 0 || member.Rerank == 0 && member.Blend == 0)
 		for _, part := range member.Parts {
-			sound = sound && len(part.Extractors) == len(member.Extractors) &&
+			valid = valid && len(part.Extractors) == len(member.Extractors) &&
 				!slices.ContainsFunc(part.Extractors, func(e savedExtractor) bool { return len(e.Fits) == 0 })
 		}
 	}
-	if !sound {
+	if !valid {
 		return damaged("%s describes no model", manifestEntry)
 	}
 	return nil
@@ -155,7 +155,8 @@ func (m savedMember) model(runtime *Runtime) *Model {
 	model.First = convert.To[[]Fit](m.First)
 	model.Additive, model.Rerank = m.Additive, m.Rerank
 	for _, step := range m.Extractors {
-		model.Extractors, model.Names = append(model.Extractors, step.step()), append(model.Names, step.Name)
+		model.Extractors = append(model.Extractors, step.step())
+		model.Names = append(model.Names, step.Name)
 	}
 	if m.Learner != nil {
 		model.Learner = new(m.Learner.step())

@@ -110,7 +110,9 @@ func usualTypes(g *sdk.Graph) map[place]int32 {
 	})
 	usual := map[place]int32{}
 	for at, sets := range counts {
-		usual[at] = slices.MaxFunc(slices.Sorted(maps.Keys(sets)), func(a, b int32) int { return cmp.Compare(sets[a], sets[b]) })
+		usual[at] = slices.MaxFunc(slices.Sorted(maps.Keys(sets)), func(a, b int32) int {
+			return cmp.Compare(sets[a], sets[b])
+		})
 	}
 	return usual
 }

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/linklab/linklab/internal/testkit"
-	"github.com/linklab/linklab/plugins/sdk"
+	"github.com/linklab/linklab/plugins/sdk/graph"
 	"github.com/linklab/linklab/plugins/sdk/npy"
 	"github.com/linklab/linklab/registry/datasets"
 	"github.com/linklab/linklab/registry/datasets/readers"
@@ -20,7 +20,8 @@ func BenchmarkHetionet(b *testing.B) {
 	}
 	d, err := readers.Load(b.Context(), readers.SourceOf("hetionet"), readers.Options{Threads: 1, Notef: b.Logf})
 	testkit.Must(b, err)
-	for name, config := range map[string]string{"treats": "relations: [CtD], imbalance: '1:10'", "all": "task: classify", "denoise": "task: denoise"} {
+	for name, config := range map[string]string{"treats": "relations: [CtD], imbalance: '1:10'", "all": "task: classify",
+		"denoise": "task: denoise"} {
 		b.Run(name, func(b *testing.B) {
 			for r := learner; b.Loop(); r.Repeat++ {
 				foldOf(b, d, config, r).Edits.Apply(d.Graph)
@@ -33,7 +34,7 @@ func BenchmarkHetionet(b *testing.B) {
 func literature() *datasets.Dataset {
 	const nodes, edges, relations, types, labels = 3_000_000, 14_000_000, 60, 130, 7000
 	rng := rand.New(rand.NewPCG(1, 1))
-	s := &sdk.Schema{Types: make([]string, types), Relations: make([]sdk.Relation, relations)}
+	s := &graph.Schema{Types: make([]string, types), Relations: make([]graph.Relation, relations)}
 	for t := range int32(types) {
 		s.TypeSets = append(s.TypeSets, []int32{t})
 		s.TypeSets = append(s.TypeSets, distinct([]int32{t, (t + 1) % types}))
@@ -46,17 +47,19 @@ func literature() *datasets.Dataset {
 		s.Relations[0].Joins = append(s.Relations[0].Joins, [2]int32{rng.Int32N(30), rng.Int32N(30)})
 	}
 	node := func() int32 { return int32(nodes * math.Pow(rng.Float64(), 3)) }
-	var list, positives []sdk.Triple
+	var list, positives []graph.Triple
 	for range edges {
-		list = append(list, sdk.Triple{Head: node(), Relation: rng.Int32N(relations), Tail: node()})
+		list = append(list, graph.Triple{Head: node(), Relation: rng.Int32N(relations), Tail: node()})
 	}
 	for len(positives) < labels {
-		t := sdk.Triple{Head: node(), Tail: node()}
+		t := graph.Triple{Head: node(), Tail: node()}
 		if join := s.Relations[0].Joins[rng.IntN(300)]; s.TypesOf(t.Head)[0] < 30 && s.TypesOf(t.Tail)[0] == join[1] {
 			positives = append(positives, t)
 		}
 	}
-	return &datasets.Dataset{Graph: &sdk.Graph{Schema: s, Edges: sdk.SortedSet(list)}, Labels: sdk.Labelled(positives, nil)}
+	return &datasets.Dataset{
+		Graph: &graph.Graph{Schema: s, Edges: graph.SortedSet(list)}, Labels: graph.Labelled(positives, nil),
+	}
 }
 
 func BenchmarkPoolOfAHundredRepeats(b *testing.B) {

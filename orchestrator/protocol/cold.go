@@ -3,7 +3,7 @@ package protocol
 import (
 	"slices"
 
-	"github.com/linklab/linklab/plugins/sdk"
+	"github.com/linklab/linklab/plugins/sdk/graph"
 )
 
 // level says how a node is held out in a cold split. A pair has the level of its cold end.
@@ -22,13 +22,13 @@ type coldSplit struct {
 	coldEnds [][2]bool
 	levels   []level
 	// pairsOf has the positives of which a node is a cold end, and rest those nodes that are not held out yet.
-	pairsOf map[int32][]sdk.Triple
+	pairsOf map[int32][]graph.Triple
 	rest    []int32
 	// owns, if set, picks the pairs that are rows of this part.
-	owns func(sdk.Triple) bool
+	owns func(graph.Triple) bool
 }
 
-func (c *coldSplit) ends(t sdk.Triple) []int32 {
+func (c *coldSplit) ends(t graph.Triple) []int32 {
 	switch cold := c.coldEnds[t.Relation]; {
 	case cold[0] && cold[1]:
 		return []int32{t.Head, t.Tail}
@@ -38,7 +38,7 @@ func (c *coldSplit) ends(t sdk.Triple) []int32 {
 	return []int32{t.Tail}
 }
 
-func (c *coldSplit) levelOf(t sdk.Triple) level {
+func (c *coldSplit) levelOf(t graph.Triple) level {
 	l := graphLevel
 	for _, node := range c.ends(t) {
 		l = max(l, c.levels[node])
@@ -47,12 +47,12 @@ func (c *coldSplit) levelOf(t sdk.Triple) level {
 }
 
 // tailIsColder reports whether a pair of which either end may be cold owes its level to its tail alone.
-func (c *coldSplit) tailIsColder(t sdk.Triple) bool {
+func (c *coldSplit) tailIsColder(t graph.Triple) bool {
 	return c != nil && len(c.ends(t)) == 2 && c.levels[t.Tail] > c.levels[t.Head]
 }
 
 // fits reports whether a pair belongs to a set of rows. Without a cold split, all do.
-func (c *coldSplit) fits(p *rowSet, t sdk.Triple) bool {
+func (c *coldSplit) fits(p *rowSet, t graph.Triple) bool {
 	return c == nil || p.levels[0] <= c.levelOf(t) && c.levelOf(t) <= p.levels[1] && (c.owns == nil || c.owns(t))
 }
 
@@ -73,8 +73,8 @@ func (c *coldSplit) eitherEnd(relation int32) bool {
 }
 
 // turned lists the positives whose colder end is not the one that the kind of split names.
-func (c *coldSplit) turned(kind SplitKind, positives []sdk.Triple) []sdk.Triple {
-	return filter(positives, func(t sdk.Triple) bool {
+func (c *coldSplit) turned(kind SplitKind, positives []graph.Triple) []graph.Triple {
+	return filter(positives, func(t graph.Triple) bool {
 		if kind == ColdTail {
 			t = reverse(t)
 		}
@@ -89,37 +89,38 @@ func (c *coldSplit) clone() *coldSplit {
 }
 
 // fill gives the next nodes to a level while that brings the number of its pairs nearer to want.
-func (c *coldSplit) fill(l level, want int) (pairs []sdk.Triple) {
+func (c *coldSplit) fill(l level, want int) (pairs []graph.Triple) {
 	for ; want > 0 && len(c.rest) > 0; c.rest = c.rest[1:] {
-		more := filter(c.pairsOf[c.rest[0]], func(t sdk.Triple) bool { return c.levelOf(t) == graphLevel })
+		more := filter(c.pairsOf[c.rest[0]], func(t graph.Triple) bool { return c.levelOf(t) == graphLevel })
 		if len(pairs) > 0 && 2*len(pairs)+len(more) > 2*want {
 			break
 		}
-		c.levels[c.rest[0]], pairs = l, append(pairs, more...)
+		c.levels[c.rest[0]] = l
+		pairs = append(pairs, more...)
 	}
 	return pairs
 }
 
 // coldEnds makes both ends of a target count if another target, or itself, states its facts the other way round.
-func (m *maker) coldEnds() [][2]bool {
-	both := make([]bool, len(m.Relations))
-	for r, relation := range m.Relations {
-		both[r] = relation.Symmetric || m.mirrored(int32(r)) || slices.Contains(m.targets, m.inverse(int32(r)))
+func (b *foldBuilder) coldEnds() [][2]bool {
+	both := make([]bool, len(b.Relations))
+	for r, relation := range b.Relations {
+		both[r] = relation.Symmetric || b.mirrored(int32(r)) || slices.Contains(b.targets, b.inverse(int32(r)))
 	}
 	turns := func(r restatement) bool {
-		return (r.reversed || both[r.relation]) && slices.Contains(m.targets, r.relation)
+		return (r.reversed || both[r.relation]) && slices.Contains(b.targets, r.relation)
 	}
 	for changed := true; changed; {
 		changed = false
-		for _, r := range m.targets {
-			if !both[r] && slices.ContainsFunc(m.restating[r], turns) {
+		for _, r := range b.targets {
+			if !both[r] && slices.ContainsFunc(b.restating[r], turns) {
 				both[r], changed = true, true
 			}
 		}
 	}
 	ends := make([][2]bool, len(both))
 	for r := range ends {
-		ends[r] = [2]bool{both[r] || m.config.Split.Kind == ColdHead, both[r] || m.config.Split.Kind == ColdTail}
+		ends[r] = [2]bool{both[r] || b.config.Split.Kind == ColdHead, both[r] || b.config.Split.Kind == ColdTail}
 	}
 	return ends
 }
@@ -127,22 +128,22 @@ func (m *maker) coldEnds() [][2]bool {
 // coldSplitter holds out all positives of some nodes.
 type coldSplitter struct{}
 
-func (coldSplitter) unit(m *maker) Unit {
+func (coldSplitter) unit(b *foldBuilder) Unit {
 	switch {
-	case slices.ContainsFunc(m.targets, m.cold.eitherEnd):
+	case slices.ContainsFunc(b.targets, b.cold.eitherEnd):
 		return NodeUnit
-	case m.config.Split.Kind == ColdHead:
+	case b.config.Split.Kind == ColdHead:
 		return HeadUnit
 	}
 	return TailUnit
 }
 
-func (coldSplitter) split(m *maker, positives []sdk.Triple) error {
-	test, valid, err := m.config.Split.sizes(len(positives))
+func (coldSplitter) split(b *foldBuilder, positives []graph.Triple) error {
+	test, valid, err := b.config.Split.sizes(len(positives))
 	if err != nil {
 		return err
 	}
-	c := &coldSplit{coldEnds: m.coldEnds(), levels: make([]level, m.NumNodes()), pairsOf: map[int32][]sdk.Triple{}}
+	c := &coldSplit{coldEnds: b.coldEnds(), levels: make([]level, b.NumNodes()), pairsOf: map[int32][]graph.Triple{}}
 	for _, t := range positives {
 		for _, node := range c.ends(t) {
 			if c.pairsOf[node] == nil {
@@ -151,43 +152,45 @@ func (coldSplitter) split(m *maker, positives []sdk.Triple) error {
 			c.pairsOf[node] = append(c.pairsOf[node], t)
 		}
 	}
-	c.rest = shuffled(c.rest, m.stream("split"))
-	m.test.positives = c.fill(testLevel, test)
-	m.valid.positives = c.fill(validLevel, valid)
-	m.train.positives = filter(positives, func(t sdk.Triple) bool { return c.levelOf(t) == graphLevel })
-	m.test.levels, m.valid.levels = [2]level{testLevel, testLevel}, [2]level{validLevel, validLevel}
-	m.test.share, m.valid.share, m.cold = 1, 1, c
-	m.holdOutAll(slices.Concat(m.test.positives, m.valid.positives))
-	if len(m.train.positives) == 0 {
+	c.rest = shuffled(c.rest, b.stream("split"))
+	b.test.positives = c.fill(testLevel, test)
+	b.valid.positives = c.fill(validLevel, valid)
+	b.train.positives = filter(positives, func(t graph.Triple) bool { return c.levelOf(t) == graphLevel })
+	b.test.levels, b.valid.levels = [2]level{testLevel, testLevel}, [2]level{validLevel, validLevel}
+	b.test.share = 1
+	b.valid.share = 1
+	b.cold = c
+	b.holdOutAll(slices.Concat(b.test.positives, b.valid.positives))
+	if len(b.train.positives) == 0 {
 		return atKey("split.kind", "the held-out nodes of a %s split have all the positives, which leaves none to train on: "+
-			"hold out fewer, or choose another kind", m.config.Split.Kind)
+			"hold out fewer, or choose another kind", b.config.Split.Kind)
 	}
 	return nil
 }
 
 // parts makes the nodes of each part cold. A pair with ends in two parts leaves both graphs, and is a row of one.
-func (coldSplitter) parts(m *maker, count, want int) []*maker {
-	partOf := m.cold.divide(m.train.positives, count, want)
-	ownerOf := func(t sdk.Triple) int {
-		ends := filter(m.cold.ends(t), func(node int32) bool { return partOf[node] >= 0 })
+func (coldSplitter) parts(b *foldBuilder, count, want int) []*foldBuilder {
+	partOf := b.cold.divide(b.train.positives, count, want)
+	ownerOf := func(t graph.Triple) int {
+		ends := filter(b.cold.ends(t), func(node int32) bool { return partOf[node] >= 0 })
 		if len(ends) == 0 {
 			return -1
 		}
-		pair := sdk.Triple{Head: min(t.Head, t.Tail), Tail: max(t.Head, t.Tail)}
+		pair := graph.Triple{Head: min(t.Head, t.Tail), Tail: max(t.Head, t.Tail)}
 		slices.Sort(ends)
 		return partOf[ends[hashOf(pair)%uint64(len(ends))]]
 	}
-	parts := make([]*maker, count)
+	parts := make([]*foldBuilder, count)
 	for k := range parts {
-		p := m.newPart(k)
-		p.cold = m.cold.clone()
-		p.cold.owns = func(t sdk.Triple) bool { return ownerOf(t) == k }
-		for _, node := range m.cold.rest {
+		p := b.newPart(k)
+		p.cold = b.cold.clone()
+		p.cold.owns = func(t graph.Triple) bool { return ownerOf(t) == k }
+		for _, node := range b.cold.rest {
 			if partOf[node] == k {
 				p.cold.levels[node] = rowLevel
 			}
 		}
-		held := filter(m.train.positives, func(t sdk.Triple) bool { return p.cold.levelOf(t) == rowLevel })
+		held := filter(b.train.positives, func(t graph.Triple) bool { return p.cold.levelOf(t) == rowLevel })
 		p.graph.remove(held...)
 		p.train.positives, p.train.levels = filter(held, p.cold.owns), [2]level{rowLevel, rowLevel}
 		parts[k] = p
@@ -196,7 +199,7 @@ func (coldSplitter) parts(m *maker, count, want int) []*maker {
 }
 
 // divide gives each node its part, or -1, so that the parts have about as many positives, and want in all.
-func (c *coldSplit) divide(positives []sdk.Triple, count, want int) (partOf []int) {
+func (c *coldSplit) divide(positives []graph.Triple, count, want int) (partOf []int) {
 	weights := make([]float64, len(c.levels))
 	for _, t := range positives {
 		for _, node := range c.ends(t) {

@@ -3,7 +3,7 @@ package protocol
 import (
 	"slices"
 
-	"github.com/linklab/linklab/plugins/sdk"
+	"github.com/linklab/linklab/plugins/sdk/graph"
 )
 
 // Config is a spec's `protocol`. A field that may be omitted has a default that depends on the task
@@ -86,7 +86,7 @@ func (c Config) rotates() bool { return c.Graph == Auto || c.Graph == Rotate }
 func (c Config) WantsBaseline() bool { return c.Baseline }
 
 // Targets lists, in ascending order, the relations to predict.
-func (c Config) Targets(schema *sdk.Schema) []int32 {
+func (c Config) Targets(schema *graph.Schema) []int32 {
 	var targets []int32
 	for r, relation := range schema.Relations {
 		if len(c.Relations) == 0 || slices.Contains(c.Relations, relation.Name) {

@@ -3,23 +3,23 @@ package protocol
 import (
 	"slices"
 
-	"github.com/linklab/linklab/plugins/sdk"
+	"github.com/linklab/linklab/plugins/sdk/graph"
 )
 
 // pathFinder tells whether a short path joins two nodes, whatever its relations and directions.
 // It is not safe for concurrent use.
 type pathFinder struct {
-	graph *draft
+	graph *workingGraph
 	// neighbors' values count the edges between two nodes.
-	neighbors *sdk.Neighbors
+	neighbors *graph.Neighbors
 	longest   int
 	// seen marks the nodes that a search has reached: with visit from one end, -visit from the other.
 	seen  []int32
 	visit int32
 }
 
-func newPathFinder(g *draft, longest int) *pathFinder {
-	unweighted := &sdk.Graph{Schema: g.Schema, Edges: g.Edges}
+func newPathFinder(g *workingGraph, longest int) *pathFinder {
+	unweighted := &graph.Graph{Schema: g.Schema, Edges: g.Edges}
 	return &pathFinder{graph: g, neighbors: g.edits().Apply(unweighted).Neighbors(), longest: longest}
 }
 
@@ -32,7 +32,8 @@ func (f *pathFinder) fork() *pathFinder {
 }
 
 func (f *pathFinder) begin() {
-	if f.visit++; f.seen == nil || f.visit < 0 {
+	f.visit++
+	if f.seen == nil || f.visit < 0 {
 		f.seen, f.visit = make([]int32, f.graph.NumNodes()), 1
 	}
 }
@@ -45,7 +46,7 @@ type frontier struct {
 }
 
 // joins reports whether a path other than the link itself joins its ends. A nil finder joins all.
-func (f *pathFinder) joins(t sdk.Triple) bool {
+func (f *pathFinder) joins(t graph.Triple) bool {
 	if f == nil {
 		return true
 	}
@@ -71,7 +72,7 @@ func (f *pathFinder) joins(t sdk.Triple) bool {
 
 // advance moves a frontier one edge on, and reports whether it met the other by any edge but one
 // between the ends of t. The last step only looks.
-func (f *pathFinder) advance(from *frontier, t sdk.Triple, last bool) bool {
+func (f *pathFinder) advance(from *frontier, t graph.Triple, last bool) bool {
 	next := frontier{mark: from.mark}
 	for _, node := range from.nodes {
 		for _, other := range f.neighbors.Of(node) {
@@ -82,7 +83,8 @@ func (f *pathFinder) advance(from *frontier, t sdk.Triple, last bool) bool {
 				}
 			case seen != from.mark && !last:
 				f.seen[other] = from.mark
-				next.nodes, next.edges = append(next.nodes, other), next.edges+f.neighbors.Degree(other)
+				next.nodes = append(next.nodes, other)
+				next.edges += f.neighbors.Degree(other)
 			}
 		}
 	}
@@ -96,7 +98,7 @@ func (f *pathFinder) around(node int32) (nodes []int32) {
 	f.seen[node] = f.visit
 	ring := frontier{nodes: []int32{node}, mark: f.visit}
 	for length := 1; length <= f.longest && len(ring.nodes) > 0; length++ {
-		f.advance(&ring, sdk.Triple{}, false)
+		f.advance(&ring, graph.Triple{}, false)
 		nodes = append(nodes, ring.nodes...)
 	}
 	return nodes
@@ -104,30 +106,31 @@ func (f *pathFinder) around(node int32) (nodes []int32) {
 
 // findPaths seeks paths in the smallest graph on which any method is tested, so that they exist in all.
 // The modes that do not rotate agree on that of `disjoint`.
-func (m *maker) findPaths() {
-	if m.config.Connected == 0 {
+func (b *foldBuilder) findPaths() {
+	if b.config.Connected == 0 {
 		return
 	}
-	smallest := *m
-	smallest.graph = m.graph.clone()
-	if !m.config.rotates() {
+	smallest := *b
+	smallest.graph = b.graph.clone()
+	if !b.config.rotates() {
 		smallest.chooseRows()
 	}
-	m.paths = newPathFinder(smallest.graph, m.config.Connected)
+	b.paths = newPathFinder(smallest.graph, b.config.Connected)
 }
 
 // keepConnected drops the positives that no short path joins.
-func (m *maker) keepConnected(p *rowSet) {
-	if m.paths == nil {
+func (b *foldBuilder) keepConnected(p *rowSet) {
+	if b.paths == nil {
 		return
 	}
 	all := len(p.positives)
-	p.positives = filter(p.positives, m.paths.joins)
-	m.noteUnconnected(p, all)
+	p.positives = filter(p.positives, b.paths.joins)
+	b.noteUnconnected(p, all)
 }
 
-func (m *maker) noteUnconnected(p *rowSet, all int) {
+func (b *foldBuilder) noteUnconnected(p *rowSet, all int) {
 	if len(p.positives) < all {
-		m.notef("connected: %d of %d %s positives are left out, as no path of at most %d edges joins them", all-len(p.positives), all, p.name, m.paths.longest)
+		b.notef("connected: %d of %d %s positives are left out, as no path of at most %d edges joins them",
+			all-len(p.positives), all, p.name, b.paths.longest)
 	}
 }

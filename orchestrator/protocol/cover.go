@@ -4,28 +4,28 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"github.com/linklab/linklab/plugins/sdk"
+	"github.com/linklab/linklab/plugins/sdk/graph"
 )
 
 // cover takes some positives out of a graph, but never a node's last edge. That favours
-// positives with well-connected ends, so their negatives have to meet the same odds.
+// positives with well-connected ends, so their negatives have to be thinned alike.
 // The nil cover takes every link and spares none.
 type cover struct {
 	before []int32 // the degrees at the start
-	// odds has the nodes whose last edge was spared. If k edges of one came up, one
-	// more would have been taken with the chance k/(k+1): unless it came last.
-	odds map[int32]float64
+	// acceptProb has the nodes whose last edge was spared, which makes them rarer among positives. Negatives accept a
+	// node of k edges with probability k/(k+1) to match, or its degree would give the label away.
+	acceptProb map[int32]float64
 }
 
 // coverIf starts a cover, if one is wanted, after the one that last took links out of the graph.
-func (g *draft) coverIf(wanted bool) *cover {
+func (g *workingGraph) coverIf(wanted bool) *cover {
 	if !wanted {
 		return nil
 	}
-	c := &cover{before: slices.Clone(g.degree), odds: map[int32]float64{}}
+	c := &cover{before: slices.Clone(g.degree), acceptProb: map[int32]float64{}}
 	if g.lastCover != nil {
-		for node := range g.lastCover.odds {
-			c.odds[node] = 0
+		for node := range g.lastCover.acceptProb {
+			c.acceptProb[node] = 0
 		}
 	}
 	g.lastCover = c
@@ -33,13 +33,13 @@ func (g *draft) coverIf(wanted bool) *cover {
 }
 
 // remover gives a function that takes a link out, if the cover allows it, and reports whether it did.
-func (g *draft) remover(c *cover) func(sdk.Triple) bool {
-	return func(t sdk.Triple) bool {
+func (g *workingGraph) remover(c *cover) func(graph.Triple) bool {
+	return func(t graph.Triple) bool {
 		positions := g.positions(t, make([]int, 0, 4))
 		allowed := true
 		for _, node := range [2]int32{t.Head, t.Tail} {
 			if left := g.degree[node]; c != nil && int(left) <= len(positions) {
-				c.odds[node], allowed = float64(c.before[node])/float64(c.before[node]+max(left, 1)), false
+				c.acceptProb[node], allowed = float64(c.before[node])/float64(c.before[node]+max(left, 1)), false
 			}
 		}
 		if allowed {
@@ -53,14 +53,14 @@ func (g *draft) remover(c *cover) func(sdk.Triple) bool {
 
 // thin makes a space propose each node as often as the cover lets it be the end of a positive.
 func (c *cover) thin(s space) space {
-	if c == nil || len(c.odds) == 0 {
+	if c == nil || len(c.acceptProb) == 0 {
 		return s
 	}
 	draw := s.draw
 	s.draw = func(rng *rand.Rand, turn int) (int32, int32, bool) {
 		head, tail, ok := draw(rng, turn)
 		for _, node := range [2]int32{head, tail} {
-			if odds, spared := c.odds[node]; spared && rng.Float64() >= odds {
+			if acceptProb, spared := c.acceptProb[node]; spared && rng.Float64() >= acceptProb {
 				ok = false
 			}
 		}
@@ -83,8 +83,8 @@ func (s *source) countUntestable() (n int) {
 
 func checkCover(d *stratifiedSampler, found, want int) error {
 	if d.short {
-		return atKey("split.cover", "only %d of the %d pairs to hold out can leave the graph without taking a node's last edge: "+
-			"hold out fewer, or set split.cover: false", found, want)
+		return atKey("split.cover", "only %d of the %d pairs to hold out can leave the graph without taking "+
+			"a node's last edge: hold out fewer, or set split.cover: false", found, want)
 	}
 	return nil
 }

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/linklab/linklab/internal/problem"
-	"github.com/linklab/linklab/plugins/sdk"
+	"github.com/linklab/linklab/plugins/sdk/graph"
 )
 
 func atLabels(format string, args ...any) error {
@@ -12,58 +12,59 @@ func atLabels(format string, args ...any) error {
 }
 
 // denoise makes a fold of the task denoise, whose rows of both classes are edges, real or made.
-func (m *maker) denoise() (*Fold, error) {
-	everyLink, _ := m.rows(m.Edges, m.targets, always)
-	f := m.forgerOf(m.Graph, everyLink, func(t sdk.Triple) bool { return !m.isRestated(t) })
-	made, err := m.annotate(f)
+func (b *foldBuilder) denoise() (*Fold, error) {
+	everyLink, _ := b.rows(b.Edges, b.targets, always)
+	g := b.newNoiseGenerator(b.Graph, everyLink, func(t graph.Triple) bool { return !b.isRestated(t) })
+	made, err := b.annotate(g)
 	if err != nil {
 		return nil, err
 	}
-	overlap := m.overlap()
+	overlap := b.overlap()
 	labelled := set{}
-	for _, p := range []rowSet{m.train, m.valid, m.test} {
+	for _, p := range []rowSet{b.train, b.valid, b.test} {
 		for _, t := range slices.Concat(p.positives, p.negatives) {
-			labelled[m.key(t)] = true
+			labelled[b.key(t)] = true
 		}
 	}
-	unlabelled := func(t sdk.Triple) bool { return !labelled[m.key(t)] }
-	m.matchEdges(made[&m.test])
-	if m.config.Unlabelled == NoEdges {
-		m.graph.removeEdges(func(i int) bool { return some(m.twins(m.Edges.At(i)), m.isTarget) && unlabelled(m.Edges.At(i)) })
+	unlabelled := func(t graph.Triple) bool { return !labelled[b.key(t)] }
+	b.matchEdges(made[&b.test])
+	if b.config.Unlabelled == NoEdges {
+		b.graph.removeEdges(func(i int) bool { return some(b.twins(b.Edges.At(i)), b.isTarget) && unlabelled(b.Edges.At(i)) })
 	} else {
-		noise, err := f.forge(&rowSet{name: "unlabelled", positives: filter(everyLink, unlabelled)}, m.config.Noise)
+		noise, err := g.generate(&rowSet{name: "unlabelled", positives: filter(everyLink, unlabelled)}, b.config.Noise)
 		if err != nil {
 			return nil, err
 		}
-		f.plant(noise)
+		g.addToGraph(noise)
 	}
-	if m.config.Unlabelled == AllEdges {
-		f.plant(slices.Concat(made[&m.test], made[&m.valid]))
+	if b.config.Unlabelled == AllEdges {
+		g.addToGraph(slices.Concat(made[&b.test], made[&b.valid]))
 	}
-	if err := m.placeTrainingEdges(f, made[&m.train]); err != nil {
+	if err := b.placeTrainingEdges(g, made[&b.train]); err != nil {
 		return nil, err
 	}
-	return m.fold(m.graph.edits(), overlap)
+	return b.fold(b.graph.edits(), overlap)
 }
 
 // annotate fills the sets of rows with labelled edges, and returns the made ones of each.
-func (m *maker) annotate(f *forger) (made map[*rowSet][]forgery, err error) {
-	labelled := len(m.positives)
-	if !m.curated() {
-		labelled = nearest(m.config.Labelled * float64(labelled))
+func (b *foldBuilder) annotate(g *noiseGenerator) (made map[*rowSet][]falseLink, err error) {
+	labelled := len(b.positives)
+	if !b.curated() {
+		labelled = nearest(b.config.Labelled * float64(labelled))
 	}
-	if err := m.divide("true", m.positives, labelled, &m.train, &m.valid, &m.test); err != nil {
+	if err := b.divide("true", b.positives, labelled, &b.train, &b.valid, &b.test); err != nil {
 		return nil, err
 	}
-	if m.curated() {
+	if b.curated() {
 		var train, valid, test rowSet
-		err := m.divide("false", m.negatives, len(m.negatives), &train, &valid, &test)
-		m.train.negatives, m.valid.negatives, m.test.negatives = train.positives, valid.positives, test.positives
+		err := b.divide("false", b.negatives, len(b.negatives), &train, &valid, &test)
+		b.train.negatives, b.valid.negatives, b.test.negatives = train.positives, valid.positives, test.positives
 		return nil, err
 	}
-	made = map[*rowSet][]forgery{}
-	for _, p := range []*rowSet{&m.test, &m.valid, &m.train} {
-		if made[p], err = f.forge(p, "1:1"); err != nil {
+	made = map[*rowSet][]falseLink{}
+	for _, p := range []*rowSet{&b.test, &b.valid, &b.train} {
+		made[p], err = g.generate(p, "1:1")
+		if err != nil {
 			return nil, err
 		}
 		for _, link := range made[p] {
@@ -73,106 +74,111 @@ func (m *maker) annotate(f *forger) (made map[*rowSet][]forgery, err error) {
 	return made, nil
 }
 
-// divide labels n edges of a class, and deals them out as the positives of three sets of rows. Unless the
+// divide labels n edges of a class, and divides them into the positives of three sets of rows. Unless the
 // graph is to hold all edges, the validation and test ones leave it.
-func (m *maker) divide(class string, edges []sdk.Triple, n int, train, valid, test *rowSet) error {
-	deal := func(p *rowSet, d *stratifiedSampler, n int) {
-		if m.config.Unlabelled == AllEdges {
-			p.positives = d.deal(n, always)
+func (b *foldBuilder) divide(class string, edges []graph.Triple, n int, train, valid, test *rowSet) error {
+	fill := func(p *rowSet, d *stratifiedSampler, n int) {
+		if b.config.Unlabelled == AllEdges {
+			p.positives = d.take(n, always)
 		} else {
-			m.holdOut(p, d, n, m.config.Split.Cover && m.config.Unlabelled == UntestedEdges && m.config.Split.Kind == Random)
+			b.holdOut(p, d, n, b.config.Split.Cover && b.config.Unlabelled == UntestedEdges && b.config.Split.Kind == Random)
 		}
 	}
-	left, right, _ := m.config.Annotation.parts()
+	left, right, _ := b.config.Annotation.parts()
 	tested, key := nearest(float64(n)*right/(left+right)), "annotation"
-	d := m.stratified(edges, m.stream("split", class))
+	d := b.stratified(edges, b.stream("split", class))
 	tests := d
-	if m.config.Split.Kind == KFold {
-		fold, others := m.kfold(m.stratified(edges, stream(m.request.Seed, everyRepeat, "labelled")).deal(n, always))
-		tests, d = m.stratified(fold, d.rng), m.stratified(others, d.rng)
+	if b.config.Split.Kind == KFold {
+		fold, others := b.kfold(b.stratified(edges, stream(b.request.Seed, everyRepeat, "labelled")).take(n, always))
+		tests, d = b.stratified(fold, d.rng), b.stratified(others, d.rng)
 		tested, key = len(fold), "split.repeats"
 	}
 	if tested == 0 || tested >= n {
-		return atKey(key, "%d of the %d edges labelled %s are tested, but training and test each need some: change this, or label more edges", tested, n, class)
+		return atKey(key, "%d of the %d edges labelled %s are tested, but training and test each need some: change this, "+
+			"or label more edges", tested, n, class)
 	}
-	validated := m.validatedOf(n, n-tested)
+	validated := b.validatedOf(n, n-tested)
 	if validated >= n-tested {
-		return atKey("split.valid", "%d validation edges leave none of the %d training edges labelled %s: lower it", validated, n-tested, class)
+		return atKey("split.valid", "%d validation edges leave none of the %d training edges labelled %s: lower it",
+			validated, n-tested, class)
 	}
-	deal(test, tests, tested)
-	deal(valid, d, validated)
-	train.positives, train.cover = m.stratified(d.rest(), d.rng).deal(n-tested-validated, always), valid.cover
+	fill(test, tests, tested)
+	fill(valid, d, validated)
+	train.positives, train.cover = b.stratified(d.rest(), d.rng).take(n-tested-validated, always), valid.cover
 	return checkCover(d, len(test.positives)+len(valid.positives), tested+validated)
 }
 
 // validatedOf is how many of a class's labelled edges are for validation. A share takes at most
 // half of the training part; a count is that of the true edges, which the false ones follow.
-func (m *maker) validatedOf(labelled, training int) int {
-	valid := m.config.Split.Valid
+func (b *foldBuilder) validatedOf(labelled, training int) int {
+	valid := b.config.Split.Valid
 	switch {
 	case valid < 1:
 		return min(valid.Of(labelled), training/2)
-	case m.curated():
-		return nearest(float64(valid) * float64(labelled) / float64(len(m.positives)))
+	case b.curated():
+		return nearest(float64(valid) * float64(labelled) / float64(len(b.positives)))
 	}
 	return valid.Of(labelled)
 }
 
 // matchEdges finds the matched negatives. Where the test positives are edges of the graph, pairs that
 // are not would be told from them by that alone; only false edges made of their ends will do.
-func (m *maker) matchEdges(made []forgery) {
+func (b *foldBuilder) matchEdges(made []falseLink) {
 	switch {
-	case !m.curated() && m.config.NoiseKind == DegreeNoise:
-		models := set{}
+	case !b.curated() && b.config.NoiseKind == DegreeNoise:
+		templates := set{}
 		for _, link := range made {
 			if link.matched {
-				m.matched, models[link.model] = append(m.matched, link.Triple), true
+				b.matched = append(b.matched, link.Triple)
+				templates[link.template] = true
 			}
 		}
-		m.unmatched = filter(m.test.positives, func(t sdk.Triple) bool { return !models[t] })
-	case m.config.Unlabelled != AllEdges:
-		m.match(m.inUse)
+		b.unmatched = filter(b.test.positives, func(t graph.Triple) bool { return !templates[t] })
+	case b.config.Unlabelled != AllEdges:
+		b.match(b.inUse)
 	default:
-		m.notef("matched_auroc is undefined: the test edges are in the graph, and pairs made of their ends are not")
+		b.notef("matched_auroc is undefined: the test edges are in the graph, and pairs made of their ends are not")
 	}
 }
 
 // placeTrainingEdges settles which training edges are in the graph and which are rows.
-func (m *maker) placeTrainingEdges(f *forger, made []forgery) error {
-	if m.request.Learner && m.mode() == TrainGraph && m.config.Unlabelled == AllEdges {
-		f.plant(made)
+func (b *foldBuilder) placeTrainingEdges(g *noiseGenerator, made []falseLink) error {
+	if b.request.Learner && b.mode() == TrainGraph && b.config.Unlabelled == AllEdges {
+		g.addToGraph(made)
 		return nil
 	}
-	m.graph.remove(m.train.negatives...)
-	all := len(m.train.positives)
-	if err := m.holdOutRows(); err != nil {
+	b.graph.remove(b.train.negatives...)
+	all := len(b.train.positives)
+	if err := b.holdOutRows(); err != nil {
 		return err
 	}
-	d, perPositive := m.stratified(m.train.negatives, m.stream("false rows")), float64(len(m.train.negatives))/float64(all)
-	dealFalseRows := func(p *rowSet) { p.negatives = d.deal(max(1, nearest(perPositive*float64(len(p.positives)))), always) }
+	d, perPositive := b.stratified(b.train.negatives, b.stream("false rows")), float64(len(b.train.negatives))/float64(all)
+	takeFalseRows := func(p *rowSet) {
+		p.negatives = d.take(max(1, nearest(perPositive*float64(len(p.positives)))), always)
+	}
 	switch {
-	case m.mode() == Disjoint:
-		dealFalseRows(&m.train)
-	case m.mode() == Rotate && m.curated():
-		for _, p := range m.parts {
-			dealFalseRows(&p.train)
+	case b.mode() == Disjoint:
+		takeFalseRows(&b.train)
+	case b.mode() == Rotate && b.curated():
+		for _, p := range b.parts {
+			takeFalseRows(&p.train)
 		}
-		m.gatherParts()
-	case m.mode() == Rotate:
-		return m.forgeForParts(f)
+		b.gatherParts()
+	case b.mode() == Rotate:
+		return b.generateForParts(g)
 	}
 	return nil
 }
 
-// forgeForParts makes each part's false rows anew, of its own positives, as those of the test were made.
-func (m *maker) forgeForParts(f *forger) error {
-	for _, t := range m.train.negatives {
-		delete(m.taken, m.key(t))
+// generateForParts makes each part's false rows anew, of its own positives, as those of the test were made.
+func (b *foldBuilder) generateForParts(g *noiseGenerator) error {
+	for _, t := range b.train.negatives {
+		delete(b.taken, b.key(t))
 	}
-	for _, p := range m.parts {
-		own := *f
-		own.maker = p
-		made, err := own.forge(&p.train, "1:1")
+	for _, p := range b.parts {
+		own := *g
+		own.foldBuilder = p
+		made, err := own.generate(&p.train, "1:1")
 		if err != nil {
 			return err
 		}
@@ -180,6 +186,6 @@ func (m *maker) forgeForParts(f *forger) error {
 			p.train.negatives = append(p.train.negatives, link.Triple)
 		}
 	}
-	m.gatherParts()
+	b.gatherParts()
 	return nil
 }

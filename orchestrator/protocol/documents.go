@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/linklab/linklab/plugins/sdk"
+	"github.com/linklab/linklab/plugins/sdk/graph"
 )
 
 // cooccur reports whether an edge of one of the relations shares a document with another edge.
@@ -47,20 +47,20 @@ func (s *source) firstMentions(timeOf func(mention int) float64) timeline {
 }
 
 // dropDocuments takes out of the graph all mentions of the documents that pass the test.
-func (m *maker) dropDocuments(test func(document int) bool) {
-	m.graph.keepMentions(func(mention int) bool { return !test(int(m.Mentions.Document[mention])) })
+func (b *foldBuilder) dropDocuments(test func(document int) bool) {
+	b.graph.keepMentions(func(mention int) bool { return !test(int(b.Mentions.Document[mention])) })
 }
 
 // mentionsOf yields the mentions of a fact that the graph has left, also those too few to make an edge.
-func (m *maker) mentionsOf(t sdk.Triple) iter.Seq[int] {
+func (b *foldBuilder) mentionsOf(t graph.Triple) iter.Seq[int] {
 	return func(yield func(int) bool) {
-		for _, statement := range m.graph.fact(t, nil) {
-			edge, found := m.Edges.Search(statement)
+		for _, statement := range b.graph.fact(t, nil) {
+			edge, found := b.Edges.Search(statement)
 			if !found {
 				continue
 			}
-			for i, to := m.Mentions.Span(edge); i < to; i++ {
-				if (m.graph.keeps == nil || m.graph.keeps(i)) && !yield(i) {
+			for i, to := b.Mentions.Span(edge); i < to; i++ {
+				if (b.graph.keeps == nil || b.graph.keeps(i)) && !yield(i) {
 					return
 				}
 			}
@@ -68,41 +68,42 @@ func (m *maker) mentionsOf(t sdk.Triple) iter.Seq[int] {
 	}
 }
 
-func (m *maker) isMentioned(t sdk.Triple) bool {
-	for range m.mentionsOf(t) {
+func (b *foldBuilder) isMentioned(t graph.Triple) bool {
+	for range b.mentionsOf(t) {
 		return true
 	}
 	return false
 }
 
 // dropDocumentsOf takes out of the graph every document that still mentions one of some facts.
-func (m *maker) dropDocumentsOf(facts []sdk.Triple) {
-	if !m.inDocuments {
+func (b *foldBuilder) dropDocumentsOf(facts []graph.Triple) {
+	if !b.inDocuments {
 		return
 	}
 	mentioning := map[int]bool{}
 	for _, t := range facts {
-		for mention := range m.mentionsOf(t) {
-			mentioning[int(m.Mentions.Document[mention])] = true
+		for mention := range b.mentionsOf(t) {
+			mentioning[int(b.Mentions.Document[mention])] = true
 		}
 	}
 	if len(mentioning) > 0 {
-		m.dropDocuments(func(document int) bool { return mentioning[document] })
+		b.dropDocuments(func(document int) bool { return mentioning[document] })
 	}
 }
 
 // dropHeldOutDocuments completes a split that was not made by document or time. Edges that are labelled false have
 // left the graph too, so their documents must go as those of the positives do.
-func (m *maker) dropHeldOutDocuments() error {
-	if !m.inDocuments || m.config.Split.Kind == Given {
+func (b *foldBuilder) dropHeldOutDocuments() error {
+	if !b.inDocuments || b.config.Split.Kind == Given {
 		return nil
 	}
-	m.dropDocumentsOf(slices.Concat(m.test.positives, m.valid.positives, m.negatives))
-	if m.byDocument {
-		m.train.positives = filter(m.train.positives, m.graph.hasLink)
+	b.dropDocumentsOf(slices.Concat(b.test.positives, b.valid.positives, b.negatives))
+	if b.byDocument {
+		b.train.positives = filter(b.train.positives, b.graph.hasLink)
 	}
-	if len(m.train.positives) == 0 {
-		return atKey("split.test", "the documents of the held-out pairs have all other positives too, which leaves none to train on: hold out fewer")
+	if len(b.train.positives) == 0 {
+		return atKey("split.test", "the documents of the held-out pairs have all other positives too, "+
+			"which leaves none to train on: hold out fewer")
 	}
 	return nil
 }
@@ -111,52 +112,54 @@ func (m *maker) dropHeldOutDocuments() error {
 // occur in no other. That is a time split in which the documents appear in random order.
 type documentSplitter struct{}
 
-func (documentSplitter) unit(*maker) Unit { return DocumentUnit }
+func (documentSplitter) unit(*foldBuilder) Unit { return DocumentUnit }
 
-func (documentSplitter) split(m *maker, positives []sdk.Triple) error {
-	test, valid, err := m.config.Split.sizes(len(positives))
+func (documentSplitter) split(b *foldBuilder, positives []graph.Triple) error {
+	test, valid, err := b.config.Split.sizes(len(positives))
 	if err != nil {
 		return err
 	}
-	documents, folds := m.Mentions.Documents, m.config.Split.Repeats
-	order := m.stream("split").Perm(documents)
-	if m.config.Split.Kind == KFold {
-		for document, place := range stream(m.request.Seed, everyRepeat, "kfold").Perm(documents) {
-			if place%folds == m.request.Repeat {
+	documents, folds := b.Mentions.Documents, b.config.Split.Repeats
+	order := b.stream("split").Perm(documents)
+	if b.config.Split.Kind == KFold {
+		for document, place := range stream(b.request.Seed, everyRepeat, "kfold").Perm(documents) {
+			if place%folds == b.request.Repeat {
 				order[document] = documents
 			}
 		}
 	}
-	list := m.firstMentions(func(mention int) float64 { return float64(order[m.Mentions.Document[mention]]) }).date(positives)
-	if m.config.Split.Kind == KFold {
+	place := func(mention int) float64 { return float64(order[b.Mentions.Document[mention]]) }
+	list := b.firstMentions(place).date(positives)
+	if b.config.Split.Kind == KFold {
 		test = len(between(list, float64(documents), math.Inf(1)))
 	}
-	m.periods = choosePeriods(sortedTimes(list), test, valid)
-	if m.periods == nil || test == 0 {
+	b.periods = choosePeriods(sortedTimes(list), test, valid)
+	if b.periods == nil || test == 0 {
 		return atKey("split.kind", "co-occurrences are split by document, and no test pair is left that occurs in "+
 			"held-out documents alone: give more documents, or fewer folds")
 	}
-	m.dropDocuments(func(document int) bool { return float64(order[document]) >= m.periods.valid })
-	m.notef("the edges are co-occurrences, so whole documents are held out, and only pairs that no other document has are tested")
-	if err := m.splitByPeriods(list); err != nil {
+	b.dropDocuments(func(document int) bool { return float64(order[document]) >= b.periods.valid })
+	b.notef("the edges are co-occurrences, so whole documents are held out, " +
+		"and only pairs that no other document has are tested")
+	if err := b.splitByPeriods(list); err != nil {
 		return err
 	}
-	if m.config.Split.Kind == KFold {
-		m.foldNegatives()
+	if b.config.Split.Kind == KFold {
+		b.foldNegatives()
 	}
 	return nil
 }
 
-// parts deals out the training documents. A part's rows are the pairs that occur in no other training document.
-func (documentSplitter) parts(m *maker, count, want int) []*maker {
-	order := m.stream("rows").Perm(m.Mentions.Documents)
-	size := float64(len(order)) * float64(want) / float64(len(m.train.positives)*count)
-	parts := make([]*maker, count)
+// parts divides the training documents. A part's rows are the pairs that occur in no other training document.
+func (documentSplitter) parts(b *foldBuilder, count, want int) []*foldBuilder {
+	order := b.stream("rows").Perm(b.Mentions.Documents)
+	size := float64(len(order)) * float64(want) / float64(len(b.train.positives)*count)
+	parts := make([]*foldBuilder, count)
 	for k := range parts {
-		p := m.newPart(k)
+		p := b.newPart(k)
 		inPart := func(document int) bool { return int(float64(order[document])/size) == k }
 		p.dropDocuments(inPart)
-		p.train.positives = filter(m.train.positives, func(t sdk.Triple) bool { return !p.isMentioned(t) })
+		p.train.positives = filter(b.train.positives, func(t graph.Triple) bool { return !p.isMentioned(t) })
 		parts[k] = p
 	}
 	return parts

@@ -1,14 +1,14 @@
 package protocol
 
-import "github.com/linklab/linklab/plugins/sdk"
+import "github.com/linklab/linklab/plugins/sdk/graph"
 
 // draw is the drawing of negatives for one relation's positives in one set of rows.
 type draw struct {
 	nodeLists
-	positives []sdk.Triple
+	positives []graph.Triple
 	sampler   *sampler
-	// want is how many the sampler is to find, and stocked how many more the pool had.
-	want, stocked int
+	// want is how many the sampler is to find, and fromPool how many more the pool had.
+	want, fromPool int
 }
 
 // drawNegatives draws one relation's negatives for the parts of some rows. The parts take turns, so that they
@@ -48,9 +48,9 @@ func (d *draw) kind() NegativeKind {
 
 func (d *draw) start(ratio Ratio) {
 	relation, kind := d.positives[0].Relation, d.kind()
-	stocked := d.takeStocked(d.rows, relation, ratio.times(len(d.positives)))
-	d.rows.negatives = append(d.rows.negatives, stocked...)
-	d.want, d.stocked = ratio.times(len(d.positives))-len(stocked), len(stocked)
+	fromPool := d.takeFromPool(d.rows, relation, ratio.times(len(d.positives)))
+	d.rows.negatives = append(d.rows.negatives, fromPool...)
+	d.want, d.fromPool = ratio.times(len(d.positives))-len(fromPool), len(fromPool)
 	rng := d.stream("negatives", d.rows.name, relation)
 	if d.pool != nil && d.rows == &d.train {
 		rng = stream(d.request.Seed, everyRepeat, "more negatives", relation) // the same pairs again keep the pool small
@@ -62,9 +62,9 @@ func (d *draw) start(ratio Ratio) {
 	d.sampler.exhausted = !d.makesDo() && d.sampler.hopeless(d.want)
 }
 
-func (d *draw) admits(t sdk.Triple) bool {
+func (d *draw) admits(t graph.Triple) bool {
 	// Were a relation and its inverse to compete for training negatives, ratios would not nest.
-	competes := func(twin sdk.Triple) bool {
+	competes := func(twin graph.Triple) bool {
 		return d.rows == &d.train && twin.Relation != t.Relation && d.isTarget(twin)
 	}
 	return d.fits(d.rows, t) && d.leads(t, competes) && !d.isGiven(t) && !d.isRestated(t)
@@ -72,8 +72,8 @@ func (d *draw) admits(t sdk.Triple) bool {
 
 // isRestated reports whether a pair has an edge of a relation that restates its own. No held-out positive has
 // one any more, so no negative may.
-func (m *maker) isRestated(t sdk.Triple) bool {
-	return some(m.restatements(t), func(other sdk.Triple) bool { return m.isTrue(other) || m.noise[m.key(other)] })
+func (b *foldBuilder) isRestated(t graph.Triple) bool {
+	return some(b.restatements(t), func(other graph.Triple) bool { return b.isTrue(other) || b.noise[b.key(other)] })
 }
 
 // makesDo says that too few free pairs are no error. A rank does not depend on their number, and nor does the test
@@ -89,8 +89,10 @@ func (d *draw) finish(ratio Ratio) error {
 	if d.sampler.hopeless(d.want) {
 		found = d.sampler.size()
 	}
-	return atKey(d.imbalanceKey(d.rows), "too few negatives: at %s the %d %s positives of %q need %d, but at most %d %s pairs are free: %s",
-		ratio, len(d.positives), d.rows.name, d.Relations[d.sampler.relation].Name, d.stocked+d.want, d.stocked+found, d.kind(), d.advice())
+	return atKey(d.imbalanceKey(d.rows), "too few negatives: at %s the %d %s positives of %q need %d, "+
+		"but at most %d %s pairs are free: %s",
+		ratio, len(d.positives), d.rows.name, d.Relations[d.sampler.relation].Name,
+		d.fromPool+d.want, d.fromPool+found, d.kind(), d.advice())
 }
 
 func (d *draw) advice() string {

@@ -3,24 +3,26 @@ package protocol
 import (
 	"slices"
 
-	"github.com/linklab/linklab/plugins/sdk"
+	"github.com/linklab/linklab/plugins/sdk/graph"
 	"github.com/linklab/linklab/plugins/sdk/npy"
 )
 
 // Apply gives the edited graph. Added edges take their places in the order of all edges, so that
 // their position does not tell them from the others. Without edits, the result shares g's arrays.
-func (e Edits) Apply(g *sdk.Graph) *sdk.Graph {
+func (e Edits) Apply(g *graph.Graph) *graph.Graph {
 	if len(e.Removed) == 0 && e.Added.Len() == 0 {
-		return &sdk.Graph{Schema: g.Schema, Edges: g.Edges, Weights: e.weightsOf(g)}
+		return &graph.Graph{Schema: g.Schema, Edges: g.Edges, Weights: e.weightsOf(g)}
 	}
 	c := e.columns(g)
-	edges := sdk.Triples{Head: slices.Concat(c.head...), Relation: slices.Concat(c.relation...), Tail: slices.Concat(c.tail...)}
-	return &sdk.Graph{Schema: g.Schema, Edges: edges, Weights: slices.Concat(c.weight...)}
+	edges := graph.Triples{
+		Head: slices.Concat(c.head...), Relation: slices.Concat(c.relation...), Tail: slices.Concat(c.tail...),
+	}
+	return &graph.Graph{Schema: g.Schema, Edges: edges, Weights: slices.Concat(c.weight...)}
 }
 
-// WriteApplied stores the edges that Apply gives, as sdk.ReadGraph reads them, without a copy of them in memory.
+// WriteApplied stores the edges that Apply gives, as graph.ReadGraph reads them, without a copy of them in memory.
 // On 14 million edges that saves 168 MB and is 1.7 times as fast: see BenchmarkWriteApplied.
-func (e Edits) WriteApplied(g *sdk.Graph, d *npy.Dir) {
+func (e Edits) WriteApplied(g *graph.Graph, d *npy.Dir) {
 	c := e.columns(g)
 	npy.WritePieces(d, "head", c.head)
 	npy.WritePieces(d, "relation", c.relation)
@@ -30,7 +32,7 @@ func (e Edits) WriteApplied(g *sdk.Graph, d *npy.Dir) {
 	}
 }
 
-func (e Edits) weightsOf(g *sdk.Graph) []float32 {
+func (e Edits) weightsOf(g *graph.Graph) []float32 {
 	if e.Weights != nil {
 		return e.Weights
 	}
@@ -43,7 +45,7 @@ type editedColumns struct {
 	weight               [][]float32
 }
 
-func (e Edits) columns(g *sdk.Graph) editedColumns {
+func (e Edits) columns(g *graph.Graph) editedColumns {
 	places := make([]int, e.Added.Len())
 	for i := range places {
 		places[i], _ = g.Edges.Search(e.Added.At(i))

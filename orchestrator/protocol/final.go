@@ -18,7 +18,9 @@ const (
 // [Request.Final], which holds nothing out. The evaluation's conditions, such as noise, are no part of it.
 func (c Config) Final(d *datasets.Dataset) (Config, error) {
 	final := Default()
-	final.Task, final.Relations, final.Evidence = c.Task, c.Relations, c.Evidence
+	final.Task = c.Task
+	final.Relations = c.Relations
+	final.Evidence = c.Evidence
 	final.Candidates, final.Threshold = c.Candidates, c.Threshold
 	final.Graph, final.Negatives = Rotate, TypedNegatives
 	final.Split = Split{Kind: Random, Cover: true, Test: 1, Repeats: 1}
@@ -32,16 +34,16 @@ func (c Config) Final(d *datasets.Dataset) (Config, error) {
 }
 
 // final makes the fold in which every positive is an edge and a training row.
-func (m *maker) final() (*Fold, error) {
-	m.train.positives = m.positives
-	m.dropDocumentsOf(m.negatives)
-	if err := m.holdOutParts(); err != nil {
+func (b *foldBuilder) final() (*Fold, error) {
+	b.train.positives = b.positives
+	b.dropDocumentsOf(b.negatives)
+	if err := b.holdOutParts(); err != nil {
 		return nil, err
 	}
-	if err := m.addTrainingNegatives(); err != nil {
+	if err := b.addTrainingNegatives(); err != nil {
 		return nil, err
 	}
-	return m.fold(m.graph.edits(), 0)
+	return b.fold(b.graph.edits(), 0)
 }
 
 // Prior is the number of false pairs for each true one among a relation's free typed pairs, if unknownShare of its

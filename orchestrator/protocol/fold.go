@@ -2,35 +2,39 @@
 // dataset, the configuration and the seed.
 package protocol
 
-import "github.com/linklab/linklab/plugins/sdk"
+import "github.com/linklab/linklab/plugins/sdk/graph"
 
 // Fold is one repeat of an experiment. All lists are sorted and hold canonical triples.
-// Valid, Test and Matched are the same for every method.
+//
+// Valid, Test and Matched are the same for every method. In a split that linklab makes for classify or rank, the edited
+// graph has no validation or test positive, nor a twin of one, nor a restatement but in a relation that is evidence.
+// A fold follows from the dataset, the [Config] and the [Request] alone. It shares arrays with others, and
+// is only read.
 type Fold struct {
 	// Edits give the graph of the validation and test rows.
 	Edits Edits
 	// Parts, under `graph: rotate`, divide Train. Where the data is too little, there are fewer than Config.Parts.
 	Parts []Part
 	// Train is empty where neither a learner nor the extractor takes training rows.
-	Train, Valid sdk.Examples
+	Train, Valid graph.Examples
 	// Test holds only positives for the task rank.
-	Test sdk.Examples
+	Test graph.Examples
 	// Matched are negatives made of the test positives' own ends.
-	Matched sdk.Triples
+	Matched graph.Triples
 	// Unmatched are the test positives whose ends no matched negative stands for.
-	Unmatched sdk.Triples
+	Unmatched graph.Triples
 	// Turned are the positives of a cold split whose cold end is not on the side that the split names, which a relation
 	// without a direction allows. For these, `side` means the other end.
-	Turned sdk.Triples
+	Turned graph.Triples
 	// Pool, for `graph: without-examples`, holds every row of every repeat, Matched too.
 	// It is the same in all repeats, and so is Edits.
-	Pool  sdk.Triples
+	Pool  graph.Triples
 	Audit Audit
 }
 
 // Part is some training rows, and the graph without them, on which they get their features.
 type Part struct {
-	Rows  sdk.Examples
+	Rows  graph.Examples
 	Edits Edits
 }
 
@@ -39,7 +43,7 @@ type Edits struct {
 	// Removed are ascending positions in the dataset's edges.
 	Removed []int32
 	// Added are made edges, and AddedWeights their weights if the dataset has any.
-	Added        sdk.Triples
+	Added        graph.Triples
 	AddedWeights []float32
 	// Weights, unless nil, replace those of the dataset's edges.
 	Weights []float32
@@ -83,7 +87,8 @@ type Request struct {
 	Repeat int   `json:"repeat"`
 	// Learner says that the method has a learner, which decides what `graph: auto` means.
 	Learner bool `json:"learner"`
-	// Baseline says that the method is the baseline, whose rows rotate also under `graph: train`, and are fewer at a high imbalance.
+	// Baseline says that the method is the baseline, whose rows rotate also under `graph: train`, and are fewer
+	// at a high imbalance.
 	Baseline bool `json:"baseline"`
 	// Final asks for the fold of a final model, under [Config.Final].
 	Final bool `json:"final,omitempty"`

@@ -14,7 +14,7 @@ import (
 
 var update = flag.Bool("update", false, "write testdata/folds.golden anew")
 
-// withGivenSplits deals the edges of a dataset to given splits, twins apart.
+// withGivenSplits assigns the edges of a dataset to given splits, twins apart.
 func withGivenSplits(d *datasets.Dataset) *datasets.Dataset {
 	for i := range d.Edges.Len() {
 		split := []datasets.Split{datasets.Test, datasets.Valid, datasets.Train, datasets.Train, datasets.Train}[i%5]

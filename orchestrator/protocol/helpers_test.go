@@ -12,7 +12,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/linklab/linklab/internal/testkit"
-	"github.com/linklab/linklab/plugins/sdk"
+	"github.com/linklab/linklab/plugins/sdk/graph"
 	"github.com/linklab/linklab/plugins/sdk/sdktest"
 	"github.com/linklab/linklab/registry/datasets"
 )
@@ -38,7 +38,7 @@ func foldOf(t testing.TB, d *datasets.Dataset, config string, r Request) *Fold {
 
 var learner = Request{Seed: 1, Learner: true}
 
-func datasetOf(g *sdk.Graph) *datasets.Dataset { return &datasets.Dataset{Graph: g} }
+func datasetOf(g *graph.Graph) *datasets.Dataset { return &datasets.Dataset{Graph: g} }
 
 // The relations of the tangled dataset.
 const (
@@ -78,7 +78,7 @@ func tangled() *datasets.Dataset {
 }
 
 // linkOf names the link of a triple of the tangled dataset, without the code under test.
-func linkOf(t sdk.Triple) sdk.Triple {
+func linkOf(t graph.Triple) graph.Triple {
 	if t.Relation == treatedBy || t.Relation <= near && t.Head > t.Tail {
 		t.Head, t.Tail = t.Tail, t.Head
 	}
@@ -88,7 +88,7 @@ func linkOf(t sdk.Triple) sdk.Triple {
 	return t
 }
 
-func linkSet(list []sdk.Triple) set {
+func linkSet(list []graph.Triple) set {
 	s := set{}
 	for _, t := range list {
 		s[linkOf(t)] = true
@@ -96,7 +96,7 @@ func linkSet(list []sdk.Triple) set {
 	return s
 }
 
-func class(e sdk.Examples, label uint8) (list []sdk.Triple) {
+func class(e graph.Examples, label uint8) (list []graph.Triple) {
 	for i, l := range e.Labels {
 		if l == label {
 			list = append(list, e.At(i))
@@ -114,21 +114,22 @@ func withLabels(d *datasets.Dataset, beyondEdges bool) *datasets.Dataset {
 	if beyondEdges {
 		known := linkSet(d.Edges.Unpack())
 		heads, tails := d.Sides(treats)
-		var pairs []sdk.Triple
+		var pairs []graph.Triple
 		for _, head := range heads {
 			for _, tail := range tails {
-				pairs = append(pairs, sdk.Triple{Head: head, Relation: treats, Tail: tail})
+				pairs = append(pairs, graph.Triple{Head: head, Relation: treats, Tail: tail})
 			}
 		}
-		pairs = shuffled(filter(pairs, func(t sdk.Triple) bool { return !known[t] }), stream(0, 0))
-		yes, no = append(pairs[:70:70], yes...), append(pairs[70:700:700], no...)
+		pairs = shuffled(filter(pairs, func(t graph.Triple) bool { return !known[t] }), stream(0, 0))
+		yes = append(pairs[:70:70], yes...)
+		no = append(pairs[70:700:700], no...)
 	}
-	d.Labels = sdk.Labelled(yes, no)
+	d.Labels = graph.Labelled(yes, no)
 	return d
 }
 
 // neighbours is a graph as sets, without directions.
-func neighbours(edges []sdk.Triple) map[int32]map[int32]bool {
+func neighbours(edges []graph.Triple) map[int32]map[int32]bool {
 	n := map[int32]map[int32]bool{}
 	for _, t := range edges {
 		for _, ends := range [][2]int32{{t.Head, t.Tail}, {t.Tail, t.Head}} {
@@ -143,12 +144,13 @@ func neighbours(edges []sdk.Triple) map[int32]map[int32]bool {
 	return n
 }
 
-func auroc(positives, negatives []sdk.Triple, score func(sdk.Triple) float64) float64 {
+func auroc(positives, negatives []graph.Triple, score func(graph.Triple) float64) float64 {
 	var scores []float64
 	var labels []bool
-	for i, list := range [][]sdk.Triple{positives, negatives} {
+	for i, list := range [][]graph.Triple{positives, negatives} {
 		for _, t := range list {
-			scores, labels = append(scores, score(t)), append(labels, i == 0)
+			scores = append(scores, score(t))
+			labels = append(labels, i == 0)
 		}
 	}
 	stat.SortWeightedLabeled(scores, labels, nil)
@@ -156,7 +158,7 @@ func auroc(positives, negatives []sdk.Triple, score func(sdk.Triple) float64) fl
 	return integrate.Trapezoidal(fpr, tpr)
 }
 
-func degreeProduct(g *sdk.Graph) func(sdk.Triple) float64 {
+func degreeProduct(g *graph.Graph) func(graph.Triple) float64 {
 	n := g.Neighbors()
-	return func(t sdk.Triple) float64 { return float64((1 + n.Degree(t.Head)) * (1 + n.Degree(t.Tail))) }
+	return func(t graph.Triple) float64 { return float64((1 + n.Degree(t.Head)) * (1 + n.Degree(t.Tail))) }
 }

@@ -1,47 +1,48 @@
 package protocol
 
-import "github.com/linklab/linklab/plugins/sdk"
+import "github.com/linklab/linklab/plugins/sdk/graph"
 
 // kfoldSplitter tests each positive in one of the repeats.
 type kfoldSplitter struct{}
 
-func (kfoldSplitter) unit(*maker) Unit { return PairUnit }
+func (kfoldSplitter) unit(*foldBuilder) Unit { return PairUnit }
 
-func (kfoldSplitter) split(m *maker, positives []sdk.Triple) error {
-	_, valid, err := m.config.Split.sizes(len(positives))
+func (kfoldSplitter) split(b *foldBuilder, positives []graph.Triple) error {
+	_, valid, err := b.config.Split.sizes(len(positives))
 	if err != nil {
 		return err
 	}
-	m.test.positives, m.train.positives = m.kfold(positives)
-	m.holdOutAll(m.test.positives)
-	m.carveValidation(valid)
-	m.foldNegatives()
+	b.test.positives, b.train.positives = b.kfold(positives)
+	b.holdOutAll(b.test.positives)
+	b.carveValidation(valid)
+	b.foldNegatives()
 	return nil
 }
 
-func (kfoldSplitter) parts(m *maker, count, want int) []*maker {
-	return m.partsByPair(count, want, false)
+func (kfoldSplitter) parts(b *foldBuilder, count, want int) []*foldBuilder {
+	return b.partsByPair(count, want, false)
 }
 
 // foldNegatives has each of the data's own negatives tested in one of the repeats.
-func (m *maker) foldNegatives() {
-	fold, _ := m.kfold(m.negatives)
+func (b *foldBuilder) foldNegatives() {
+	fold, _ := b.kfold(b.negatives)
 	tested := setOf(fold)
-	m.test.claims, m.test.share = func(t sdk.Triple) bool { return tested[t] }, 1
+	b.test.eligible = func(t graph.Triple) bool { return tested[t] }
+	b.test.share = 1
 }
 
 // kfold gives this repeat's one of the equal, stratified folds of a list, and the others.
-func (m *maker) kfold(list []sdk.Triple) (fold, others []sdk.Triple) {
-	folds, before := m.config.Split.Repeats, 0
-	d := m.stratified(list, stream(m.request.Seed, everyRepeat, "kfold"))
+func (b *foldBuilder) kfold(list []graph.Triple) (fold, others []graph.Triple) {
+	folds, before := b.config.Split.Repeats, 0
+	d := b.stratified(list, stream(b.request.Seed, everyRepeat, "kfold"))
 	for _, stratum := range d.strata {
-		// upTo counts the triples of the earlier folds, were all strata dealt in turn as one.
+		// upTo counts the triples of the earlier folds, were all strata taken in turn as one.
 		upTo := func(k, n int) int { return n/folds*k + min(n%folds, k) }
-		from := upTo(m.request.Repeat, before+len(stratum)) - upTo(m.request.Repeat, before)
-		to := upTo(m.request.Repeat+1, before+len(stratum)) - upTo(m.request.Repeat+1, before)
+		from := upTo(b.request.Repeat, before+len(stratum)) - upTo(b.request.Repeat, before)
+		to := upTo(b.request.Repeat+1, before+len(stratum)) - upTo(b.request.Repeat+1, before)
 		fold = append(fold, stratum[from:to]...)
 		others = append(append(others, stratum[:from]...), stratum[to:]...)
 		before += len(stratum)
 	}
-	return d.withFollowers(fold), d.withFollowers(others)
+	return d.withSameFacts(fold), d.withSameFacts(others)
 }

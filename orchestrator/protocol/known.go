@@ -3,19 +3,19 @@ package protocol
 import (
 	"slices"
 
-	"github.com/linklab/linklab/plugins/sdk"
+	"github.com/linklab/linklab/plugins/sdk/graph"
 	"github.com/linklab/linklab/registry/datasets"
 )
 
-// Known lists, sorted and canonical, the pairs that are no one's rivals in a rank: what [Stated] makes of the
+// Known lists, sorted and canonical, the pairs that are filtered out of a rank: what [Stated] makes of the
 // positives of every split.
-func Known(d *datasets.Dataset, c Config) sdk.Triples {
+func Known(d *datasets.Dataset, c Config) graph.Triples {
 	return Stated(d, c, positivesOf(d))
 }
 
 // Stated adds to a sorted list of true triples their twins, and the pairs of the targets that they restate.
 // Given splits stay as given, so there it adds nothing.
-func Stated(d *datasets.Dataset, c Config, list sdk.Triples) sdk.Triples {
+func Stated(d *datasets.Dataset, c Config, list graph.Triples) graph.Triples {
 	c, _ = c.Resolve(d) // Make reports the mistakes
 	if c.Split.Kind == Given {
 		return list
@@ -25,14 +25,14 @@ func Stated(d *datasets.Dataset, c Config, list sdk.Triples) sdk.Triples {
 
 // Facts lists, sorted and canonical, all that a dataset holds to be true: its positives, their twins, and the
 // pairs of the targets that another relation nearly implies.
-func Facts(d *datasets.Dataset, c Config) sdk.Triples {
+func Facts(d *datasets.Dataset, c Config) graph.Triples {
 	return linksOf(d, c).complete(positivesOf(d), func(r restatement) bool { return r.implies })
 }
 
 // RestatedBy names the relations that restate a pair's own and have an edge between its ends.
-func RestatedBy(d *datasets.Dataset, c Config) func(sdk.Triple) []string {
+func RestatedBy(d *datasets.Dataset, c Config) func(graph.Triple) []string {
 	l := linksOf(d, c)
-	return func(t sdk.Triple) (names []string) {
+	return func(t graph.Triple) (names []string) {
 		for _, other := range l.restatements(t) {
 			if l.isPositive(other) {
 				names = append(names, d.Relations[other.Relation].Name)
@@ -43,7 +43,7 @@ func RestatedBy(d *datasets.Dataset, c Config) func(sdk.Triple) []string {
 }
 
 // LabelOf is the curated label of a triple or else of a twin.
-func LabelOf(d *datasets.Dataset, t sdk.Triple) (isTrue, labelled bool) {
+func LabelOf(d *datasets.Dataset, t graph.Triple) (isTrue, labelled bool) {
 	for _, twin := range twinsOf(d).twins(d.Canonical(t)) {
 		if i, found := d.Labels.Search(twin); found {
 			return d.Labels.Labels[i] == 1, true
@@ -52,18 +52,18 @@ func LabelOf(d *datasets.Dataset, t sdk.Triple) (isTrue, labelled bool) {
 	return false, false
 }
 
-func positivesOf(d *datasets.Dataset) sdk.Triples {
+func positivesOf(d *datasets.Dataset) graph.Triples {
 	if d.Labels.Len() == 0 {
 		return d.Edges
 	}
-	return sdk.Union(d.Edges, d.Labels.Positives())
+	return graph.Union(d.Edges, d.Labels.Positives())
 }
 
 // complete adds to a sorted list the twins of its triples, and the pairs that they restate in one of the ways
 // that pass the test.
-func (l links) complete(list sdk.Triples, counts func(restatement) bool) sdk.Triples {
-	var missing []sdk.Triple
-	add := func(t sdk.Triple) {
+func (l links) complete(list graph.Triples, counts func(restatement) bool) graph.Triples {
+	var missing []graph.Triple
+	add := func(t graph.Triple) {
 		for _, twin := range l.twins(t) {
 			if !list.Contains(twin) {
 				missing = append(missing, twin)
@@ -84,5 +84,5 @@ func (l links) complete(list sdk.Triples, counts func(restatement) bool) sdk.Tri
 			}
 		}
 	}
-	return Edits{Added: sdk.SortedSet(missing)}.Apply(&sdk.Graph{Schema: l.Schema, Edges: list}).Edges
+	return Edits{Added: graph.SortedSet(missing)}.Apply(&graph.Graph{Schema: l.Schema, Edges: list}).Edges
 }

@@ -4,7 +4,7 @@ import (
 	"iter"
 	"slices"
 
-	"github.com/linklab/linklab/plugins/sdk"
+	"github.com/linklab/linklab/plugins/sdk/graph"
 	"github.com/linklab/linklab/registry/datasets"
 )
 
@@ -43,9 +43,9 @@ func (l links) mirrored(relation int32) bool { return l.mirrors != nil && l.mirr
 func (l links) hasTwins(relation int32) bool { return l.mirrored(relation) || l.inverse(relation) >= 0 }
 
 // twins yields t and then its twins, canonical and distinct, in an order that depends on the relation alone.
-func (l links) twins(t sdk.Triple) iter.Seq2[int, sdk.Triple] {
-	return func(yield func(int, sdk.Triple) bool) {
-		all, n := [4]sdk.Triple{t}, 1
+func (l links) twins(t graph.Triple) iter.Seq2[int, graph.Triple] {
+	return func(yield func(int, graph.Triple) bool) {
+		all, n := [4]graph.Triple{t}, 1
 		if l.hasTwins(t.Relation) {
 			n = l.addTwins(&all)
 		}
@@ -57,10 +57,10 @@ func (l links) twins(t sdk.Triple) iter.Seq2[int, sdk.Triple] {
 	}
 }
 
-func (l links) addTwins(all *[4]sdk.Triple) int {
+func (l links) addTwins(all *[4]graph.Triple) int {
 	t, n := all[0], 1
 	add := func(head, relation, tail int32) {
-		if twin := l.Canonical(sdk.Triple{Head: head, Relation: relation, Tail: tail}); !slices.Contains(all[:n], twin) {
+		if twin := l.Canonical(graph.Triple{Head: head, Relation: relation, Tail: tail}); !slices.Contains(all[:n], twin) {
 			all[n] = twin
 			n++
 		}
@@ -81,8 +81,8 @@ func (l links) addTwins(all *[4]sdk.Triple) int {
 }
 
 // tied yields t and the twins that enter and leave a graph together with it.
-func (l links) tied(t sdk.Triple) iter.Seq2[int, sdk.Triple] {
-	return func(yield func(int, sdk.Triple) bool) {
+func (l links) tied(t graph.Triple) iter.Seq2[int, graph.Triple] {
+	return func(yield func(int, graph.Triple) bool) {
 		for i, twin := range l.twins(t) {
 			if !yield(i, twin) || l.untied {
 				return
@@ -92,8 +92,8 @@ func (l links) tied(t sdk.Triple) iter.Seq2[int, sdk.Triple] {
 }
 
 // restatements yields the triples that would restate t, in an order that depends on the relation alone.
-func (l links) restatements(t sdk.Triple) iter.Seq2[int, sdk.Triple] {
-	return func(yield func(int, sdk.Triple) bool) {
+func (l links) restatements(t graph.Triple) iter.Seq2[int, graph.Triple] {
+	return func(yield func(int, graph.Triple) bool) {
 		for i, r := range l.restating[t.Relation] {
 			if !yield(i, r.of(l.Schema, t)) {
 				return
@@ -103,7 +103,7 @@ func (l links) restatements(t sdk.Triple) iter.Seq2[int, sdk.Triple] {
 }
 
 // restatedBy lists the pairs of the targets that an edge restates.
-func (l links) restatedBy(edge sdk.Triple) (pairs []sdk.Triple) {
+func (l links) restatedBy(edge graph.Triple) (pairs []graph.Triple) {
 	for _, target := range l.restated[edge.Relation] {
 		pairs = append(pairs, target.pairsOf(l.Schema, edge)...)
 	}
@@ -112,7 +112,7 @@ func (l links) restatedBy(edge sdk.Triple) (pairs []sdk.Triple) {
 
 // fact appends to an empty list the triples that leave a graph with t: its twins, and the positives that restate
 // it. A restatement that is a target itself brings its own.
-func (l links) fact(t sdk.Triple, list []sdk.Triple) []sdk.Triple {
+func (l links) fact(t graph.Triple, list []graph.Triple) []graph.Triple {
 	for _, twin := range l.tied(t) {
 		list = append(list, twin)
 	}
@@ -129,7 +129,7 @@ func (l links) fact(t sdk.Triple, list []sdk.Triple) []sdk.Triple {
 }
 
 // key is the same for all triples of a link.
-func (l links) key(t sdk.Triple) sdk.Triple {
+func (l links) key(t graph.Triple) graph.Triple {
 	least := t
 	for _, twin := range l.twins(t) {
 		if twin.Compare(least) < 0 {
@@ -141,7 +141,7 @@ func (l links) key(t sdk.Triple) sdk.Triple {
 
 // leads reports whether t is the one triple that stands for its link, among those that pass the
 // test. A hash decides, so that a relation and its inverse each stand for half of their links.
-func (l links) leads(t sdk.Triple, among func(sdk.Triple) bool) bool {
+func (l links) leads(t graph.Triple, among func(graph.Triple) bool) bool {
 	for i, twin := range l.twins(t) {
 		if i > 0 && hashOf(twin) < hashOf(t) && among(twin) {
 			return false
@@ -152,8 +152,8 @@ func (l links) leads(t sdk.Triple, among func(sdk.Triple) bool) bool {
 
 // rows keeps, of a sorted list, one triple for each link that passes the test. Self-loops are left
 // out: no negative is one, so they would give their label away.
-func (l links) rows(list sdk.Triples, relations []int32, keep func(i int) bool) (rows []sdk.Triple, loops int) {
-	among := func(t sdk.Triple) bool {
+func (l links) rows(list graph.Triples, relations []int32, keep func(i int) bool) (rows []graph.Triple, loops int) {
+	among := func(t graph.Triple) bool {
 		i, found := list.Search(t)
 		return found && slices.Contains(relations, t.Relation) && keep(i)
 	}
@@ -172,17 +172,17 @@ func (l links) rows(list sdk.Triples, relations []int32, keep func(i int) bool) 
 	return rows, loops
 }
 
-func (l links) isEdge(t sdk.Triple) bool { return l.Edges.Contains(t) }
+func (l links) isEdge(t graph.Triple) bool { return l.Edges.Contains(t) }
 
-func (l links) labelledTrue(t sdk.Triple) bool {
+func (l links) labelledTrue(t graph.Triple) bool {
 	i, found := l.Labels.Search(t)
 	return found && l.Labels.Labels[i] == 1
 }
 
-func (l links) isPositive(t sdk.Triple) bool { return l.isEdge(t) || l.labelledTrue(t) }
+func (l links) isPositive(t graph.Triple) bool { return l.isEdge(t) || l.labelledTrue(t) }
 
 // some reports whether one of the triples passes the test.
-func some(triples iter.Seq2[int, sdk.Triple], test func(sdk.Triple) bool) bool {
+func some(triples iter.Seq2[int, graph.Triple], test func(graph.Triple) bool) bool {
 	for _, t := range triples {
 		if test(t) {
 			return true

@@ -7,7 +7,7 @@ import (
 
 	"github.com/zeebo/xxh3"
 
-	"github.com/linklab/linklab/plugins/sdk"
+	"github.com/linklab/linklab/plugins/sdk/graph"
 )
 
 // everyRepeat stands for the repeat in the streams that all repeats share.
@@ -19,7 +19,7 @@ func stream(seed int64, repeat int, purpose ...any) *rand.Rand {
 	return rand.New(rand.NewPCG(h.Hi, h.Lo))
 }
 
-func hashOf(t sdk.Triple) uint64 {
+func hashOf(t graph.Triple) uint64 {
 	return rand.NewPCG(uint64(t.Head)<<32|uint64(t.Tail), uint64(t.Relation)).Uint64()
 }
 
@@ -44,21 +44,21 @@ func filter[T any](list []T, keep func(T) bool) []T {
 func always[T any](T) bool { return true }
 
 // byRelation copies a list into one group for each relation that it holds, in their order.
-func byRelation(list []sdk.Triple) [][]sdk.Triple {
-	var groups [][]sdk.Triple
+func byRelation(list []graph.Triple) [][]graph.Triple {
+	var groups [][]graph.Triple
 	for _, t := range list {
 		for int(t.Relation) >= len(groups) {
 			groups = append(groups, nil)
 		}
 		groups[t.Relation] = append(groups[t.Relation], t)
 	}
-	return slices.DeleteFunc(groups, func(group []sdk.Triple) bool { return group == nil })
+	return slices.DeleteFunc(groups, func(group []graph.Triple) bool { return group == nil })
 }
 
 // set is a set of triples.
-type set map[sdk.Triple]bool
+type set map[graph.Triple]bool
 
-func setOf(list []sdk.Triple) set {
+func setOf(list []graph.Triple) set {
 	s := make(set, len(list))
 	for _, t := range list {
 		s[t] = true

@@ -6,7 +6,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"github.com/linklab/linklab/plugins/sdk"
+	"github.com/linklab/linklab/plugins/sdk/graph"
 	"github.com/linklab/linklab/registry/datasets"
 )
 
@@ -27,33 +27,33 @@ func Make(d *datasets.Dataset, c Config, r Request) (*Fold, error) {
 	// Documents take their nodes' last edges along all the same, and negatives must not be held to more than positives.
 	c.Split.Cover = c.Split.Cover && !s.inDocuments
 	if c.Graph == WithoutExamples {
-		return pooledFold(s, c, r)
+		return foldFromPool(s, c, r)
 	}
-	m := newMaker(s, c, r)
+	b := newFoldBuilder(s, c, r)
 	switch {
 	case r.Final:
-		return m.final()
+		return b.final()
 	case c.Task == Denoise:
-		return m.denoise()
+		return b.denoise()
 	}
-	return m.predict()
+	return b.predict()
 }
 
-// maker holds a fold while it is being made.
+// foldBuilder holds a fold while it is being made.
 //
 // The validation and test rows are settled first, and are the same for every method. All that differs between
 // methods comes after them and draws from streams of its own. Under `graph: rotate`, each part of the training rows
-// has a maker too: a copy with another graph.
-type maker struct {
+// has a builder too: a copy with another graph.
+type foldBuilder struct {
 	*source
 	config  Config
 	request Request
-	graph   *draft
+	graph   *workingGraph
 	// train holds all other positives at first, and in the end only those that are rows.
 	test, valid, train rowSet
-	matched, unmatched []sdk.Triple
+	matched, unmatched []graph.Triple
 	// isTrue says which triples are never drawn as false ones.
-	isTrue func(sdk.Triple) bool
+	isTrue func(graph.Triple) bool
 	// taken holds the keys of the false links that are rows, and noise of those that are edges of the graph.
 	taken, noise set
 	// heldOutNegatives holds the keys of the validation and test negatives while noise is made.
@@ -63,8 +63,8 @@ type maker struct {
 	cold    *coldSplit
 	periods *periods
 	pool    *pool
-	parts   []*maker
-	// part counts from 1 in the maker of a part.
+	parts   []*foldBuilder
+	// part counts from 1 in the builder of a part.
 	part  int
 	notes []string
 }
@@ -72,98 +72,100 @@ type maker struct {
 // rowSet is the training, validation or test rows.
 type rowSet struct {
 	name                 string
-	positives, negatives []sdk.Triple
+	positives, negatives []graph.Triple
 	// cover, if set, kept the ends of all positives an edge, so those of the negatives must have one too.
 	cover *cover
 	// levels are the least and the greatest level, in a cold split, of its pairs.
 	levels [2]level
-	// claims says which of the data's own negatives may go to these rows, and share how many of those
-	// that are left do. Rows without claims have their negatives drawn.
-	claims func(sdk.Triple) bool
-	share  float64
+	// eligible says which of the data's own negatives may go to these rows, and share how many of those
+	// that are left do. Rows without it have their negatives drawn.
+	eligible func(graph.Triple) bool
+	share    float64
 }
 
-func newMaker(s *source, c Config, r Request) *maker {
-	return &maker{
+func newFoldBuilder(s *source, c Config, r Request) *foldBuilder {
+	return &foldBuilder{
 		source: s, config: c, request: r, graph: s.whole.clone(), notes: slices.Clone(s.notes),
 		isTrue: s.isPositive, taken: set{},
-		test:  rowSet{name: "test", claims: always[sdk.Triple]},
-		valid: rowSet{name: "validation", claims: always[sdk.Triple]},
-		train: rowSet{name: "training", claims: always[sdk.Triple], share: 1},
+		test:  rowSet{name: "test", eligible: always[graph.Triple]},
+		valid: rowSet{name: "validation", eligible: always[graph.Triple]},
+		train: rowSet{name: "training", eligible: always[graph.Triple], share: 1},
 	}
 }
 
-func (m *maker) stream(purpose ...any) *rand.Rand {
-	if m.part > 0 {
-		purpose = append(purpose, "part", m.part)
+func (b *foldBuilder) stream(purpose ...any) *rand.Rand {
+	if b.part > 0 {
+		purpose = append(purpose, "part", b.part)
 	}
-	return stream(m.request.Seed, m.request.Repeat, purpose...)
+	return stream(b.request.Seed, b.request.Repeat, purpose...)
 }
 
-func (m *maker) notef(format string, args ...any) {
-	m.notes = append(m.notes, fmt.Sprintf(format, args...))
+func (b *foldBuilder) notef(format string, args ...any) {
+	b.notes = append(b.notes, fmt.Sprintf(format, args...))
 }
 
-func (m *maker) wantsRows() bool { return m.request.Learner || m.request.Rows }
+func (b *foldBuilder) wantsRows() bool { return b.request.Learner || b.request.Rows }
 
 // mode is the graph mode in force.
-func (m *maker) mode() GraphMode { return m.config.Mode(m.request) }
+func (b *foldBuilder) mode() GraphMode { return b.config.Mode(b.request) }
 
 // predict makes a fold of the tasks classify and rank.
-func (m *maker) predict() (*Fold, error) {
-	if err := m.splitter().split(m, m.positives); err != nil {
+func (b *foldBuilder) predict() (*Fold, error) {
+	if err := b.splitter().split(b, b.positives); err != nil {
 		return nil, err
 	}
-	if err := m.dropHeldOutDocuments(); err != nil {
+	if err := b.dropHeldOutDocuments(); err != nil {
 		return nil, err
 	}
-	overlap := m.overlap()
-	if m.mode() == ExamplesFromValid {
-		if err := m.takeRowsFromValid(); err != nil {
+	overlap := b.overlap()
+	if b.mode() == ExamplesFromValid {
+		if err := b.takeRowsFromValid(); err != nil {
 			return nil, err
 		}
 	}
-	m.findPaths()
-	m.keepConnected(&m.test)
-	m.keepConnected(&m.valid)
-	if err := m.addHeldOutNegatives(); err != nil {
+	b.findPaths()
+	b.keepConnected(&b.test)
+	b.keepConnected(&b.valid)
+	if err := b.addHeldOutNegatives(); err != nil {
 		return nil, err
 	}
-	m.heldOutNegatives = m.taken
-	m.blindToHeldOut()
-	if err := m.holdOutRows(); err != nil {
+	b.heldOutNegatives = b.taken
+	b.blindToHeldOut()
+	if err := b.holdOutRows(); err != nil {
 		return nil, err
 	}
-	for _, p := range append([]*maker{m}, m.parts...) {
+	for _, p := range append([]*foldBuilder{b}, b.parts...) {
 		if err := p.addNoise(); err != nil {
 			return nil, err
 		}
-		maps.Copy(p.noise, m.noise) // a part's negatives are no edges of the whole graph either
+		maps.Copy(p.noise, b.noise) // a part's negatives are no edges of the whole graph either
 	}
-	if err := m.addTrainingNegatives(); err != nil {
+	if err := b.addTrainingNegatives(); err != nil {
 		return nil, err
 	}
-	return m.fold(m.graph.edits(), overlap)
+	return b.fold(b.graph.edits(), overlap)
 }
 
 // holdOutRows takes a learner's positives out of the graph on which they get their features, if the mode does that.
-func (m *maker) holdOutRows() error {
-	if m.mode() == Rotate {
-		return m.holdOutParts()
+func (b *foldBuilder) holdOutRows() error {
+	if b.mode() == Rotate {
+		return b.holdOutParts()
 	}
-	if m.mode() == Disjoint {
-		return m.separateRows()
+	if b.mode() == Disjoint {
+		return b.separateRows()
 	}
 	return nil
 }
 
-func (m *maker) overlap() float64 {
-	return float64(len(m.test.positives)) / float64(len(m.valid.positives)+len(m.train.positives))
+func (b *foldBuilder) overlap() float64 {
+	return float64(len(b.test.positives)) / float64(len(b.valid.positives)+len(b.train.positives))
 }
 
 // unseen counts the test positives with a node that has no edge in the graph.
-func (m *maker) unseen() int {
-	return len(filter(m.test.positives, func(t sdk.Triple) bool { return !m.graph.hasEdge(t.Head) || !m.graph.hasEdge(t.Tail) }))
+func (b *foldBuilder) unseen() int {
+	return len(filter(b.test.positives, func(t graph.Triple) bool {
+		return !b.graph.hasEdge(t.Head) || !b.graph.hasEdge(t.Tail)
+	}))
 }
 
 // examplesOf is how many of some positives `examples` asks for: at least one.
@@ -174,43 +176,44 @@ func (c Config) examplesOf(total int) int {
 	return max(1, c.Examples.Of(total))
 }
 
-func (m *maker) fold(edits Edits, overlap float64) (*Fold, error) {
-	if !m.wantsRows() {
-		m.train = rowSet{}
+func (b *foldBuilder) fold(edits Edits, overlap float64) (*Fold, error) {
+	if !b.wantsRows() {
+		b.train = rowSet{}
 	}
 	f := &Fold{
-		Edits: edits, Matched: sdk.SortedSet(m.matched), Unmatched: sdk.SortedSet(m.unmatched), Turned: m.turned(),
-		Train: m.train.examples(), Valid: m.valid.examples(), Test: m.test.examples(),
+		Edits: edits, Matched: graph.SortedSet(b.matched), Unmatched: graph.SortedSet(b.unmatched), Turned: b.turned(),
+		Train: b.train.examples(), Valid: b.valid.examples(), Test: b.test.examples(),
 		Audit: Audit{
-			Graph: m.mode(), GraphEdges: m.Edges.Len() - len(edits.Removed) + edits.Added.Len(),
-			Train: m.train.counts(), Valid: m.valid.counts(), Test: m.test.counts(),
-			Unseen: m.unseen(), Unmatched: len(m.unmatched), Unit: m.splitter().unit(m),
-			Restating: m.restatementsHeld, Evidence: m.restatementsKept,
-			Overlap: overlap, Notes: m.notes,
+			Graph: b.mode(), GraphEdges: b.Edges.Len() - len(edits.Removed) + edits.Added.Len(),
+			Train: b.train.counts(), Valid: b.valid.counts(), Test: b.test.counts(),
+			Unseen: b.unseen(), Unmatched: len(b.unmatched), Unit: b.splitter().unit(b),
+			Restating: b.restatementsHeld, Evidence: b.restatementsKept,
+			Overlap: overlap, Notes: b.notes,
 		},
 	}
-	m.recordParts(f)
-	if m.test.cover != nil {
-		f.Audit.Untestable = m.untestable()
+	b.recordParts(f)
+	if b.test.cover != nil {
+		f.Audit.Untestable = b.untestable()
 	}
 	if f.Audit.GraphEdges == 0 {
-		return nil, atKey("examples", "with graph: %s the examples take every edge out of the graph: set examples to a smaller share, such as 0.3", m.mode())
+		return nil, atKey("examples", "with graph: %s the examples take every edge out of the graph: "+
+			"set examples to a smaller share, such as 0.3", b.mode())
 	}
 	return f, nil
 }
 
-func (m *maker) turned() sdk.Triples {
-	if m.cold == nil || m.config.Task != Rank {
-		return sdk.Triples{}
+func (b *foldBuilder) turned() graph.Triples {
+	if b.cold == nil || b.config.Task != Rank {
+		return graph.Triples{}
 	}
-	kind := m.config.Split.Kind
-	turned := m.cold.turned(kind, slices.Concat(m.test.positives, m.valid.positives, m.train.positives))
-	for _, p := range m.parts {
+	kind := b.config.Split.Kind
+	turned := b.cold.turned(kind, slices.Concat(b.test.positives, b.valid.positives, b.train.positives))
+	for _, p := range b.parts {
 		turned = append(turned, p.cold.turned(kind, p.train.positives)...)
 	}
-	return sdk.SortedSet(turned)
+	return graph.SortedSet(turned)
 }
 
-func (p rowSet) examples() sdk.Examples { return sdk.Labelled(p.positives, p.negatives) }
+func (p rowSet) examples() graph.Examples { return graph.Labelled(p.positives, p.negatives) }
 
 func (p rowSet) counts() Counts { return Counts{len(p.positives), len(p.negatives)} }

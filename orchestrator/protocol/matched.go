@@ -3,51 +3,53 @@ package protocol
 import (
 	"math/rand/v2"
 
-	"github.com/linklab/linklab/plugins/sdk"
+	"github.com/linklab/linklab/plugins/sdk/graph"
 )
 
 // match makes negatives of the test positives' own ends, for those positives that allow it. One may be a test
 // negative too, but never a training or validation row.
-func (m *maker) match(barred func(sdk.Triple) bool) {
-	apart := *m
+func (b *foldBuilder) match(barred func(graph.Triple) bool) {
+	apart := *b
 	apart.taken = set{}
-	admits := func(t sdk.Triple) bool { return !barred(t) && m.cold.fits(&m.test, t) && !m.isRestated(t) }
-	swapped, single := m.pool.swapTails(m.test.positives, admits)
-	m.matched = swapped
-	apart.use(m.matched...)
+	admits := func(t graph.Triple) bool { return !barred(t) && b.cold.fits(&b.test, t) && !b.isRestated(t) }
+	swapped, single := b.pool.swapTails(b.test.positives, admits)
+	b.matched = swapped
+	apart.use(b.matched...)
 	for _, group := range byRelation(single) {
-		made, unmatched := apart.permuteTails(group, m.stream("matched", group[0].Relation), admits)
-		m.unmatched = append(m.unmatched, unmatched...)
+		made, unmatched := apart.permuteTails(group, b.stream("matched", group[0].Relation), admits)
+		b.unmatched = append(b.unmatched, unmatched...)
 		for _, link := range made {
-			m.matched = append(m.matched, link.Triple)
+			b.matched = append(b.matched, link.Triple)
 		}
 	}
-	m.use(m.matched...)
+	b.use(b.matched...)
 }
 
 // permuteTails makes false links by exchanging the tails of one relation's positives, two at a time. So each node is
 // an end of just as many false links as of the positives that took part. The others are left unmatched.
-func (m *maker) permuteTails(positives []sdk.Triple, rng *rand.Rand, admits func(sdk.Triple) bool) (made []forgery, unmatched []sdk.Triple) {
-	s := m.newSampler(space{relation: positives[0].Relation, typed: true}, rng, admits, m.paths)
+func (b *foldBuilder) permuteTails(
+	positives []graph.Triple, rng *rand.Rand, admits func(graph.Triple) bool,
+) (made []falseLink, unmatched []graph.Triple) {
+	s := b.newSampler(space{relation: positives[0].Relation, typed: true}, rng, admits, b.paths)
 	positives = shuffled(positives, rng)
 	var groups [2][]int
-	pairs, moved := make([]sdk.Triple, len(positives)), make([]bool, len(positives))
+	pairs, moved := make([]graph.Triple, len(positives)), make([]bool, len(positives))
 	for i, t := range positives {
 		var group int
-		pairs[i], group = orient(m.Schema, m.cold, t, rng)
+		pairs[i], group = orient(b.Schema, b.cold, t, rng)
 		groups[group] = append(groups[group], i)
 	}
 	exchange := func(i, j int) {
 		one, other := s.pair(pairs[i].Head, pairs[j].Tail), s.pair(pairs[j].Head, pairs[i].Tail)
-		if !s.free(one) || !s.free(other) || m.key(one) == m.key(other) || !m.paths.joins(one) || !m.paths.joins(other) {
+		if !s.free(one) || !s.free(other) || b.key(one) == b.key(other) || !b.paths.joins(one) || !b.paths.joins(other) {
 			return
 		}
 		if moved[j] {
-			delete(m.taken, m.key(m.Canonical(pairs[j])))
+			delete(b.taken, b.key(b.Canonical(pairs[j])))
 		}
 		pairs[i].Tail, pairs[j].Tail = pairs[j].Tail, pairs[i].Tail
 		moved[i], moved[j] = true, true
-		m.use(one, other)
+		b.use(one, other)
 	}
 	for _, group := range groups {
 		for _, i := range group {
@@ -58,7 +60,7 @@ func (m *maker) permuteTails(positives []sdk.Triple, rng *rand.Rand, admits func
 	}
 	for i, t := range positives {
 		if moved[i] {
-			made = append(made, forgery{m.Canonical(pairs[i]), t, true})
+			made = append(made, falseLink{b.Canonical(pairs[i]), t, true})
 		} else {
 			unmatched = append(unmatched, t)
 		}

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/linklab/linklab/plugins/sdk"
+	"github.com/linklab/linklab/plugins/sdk/graph"
 	"github.com/linklab/linklab/plugins/sdk/sdktest"
 	"github.com/linklab/linklab/registry/datasets"
 )
@@ -36,10 +36,12 @@ func cooccurrences(minWeight float32) *datasets.Dataset {
 	for _, edge := range d.Edges.Unpack() {
 		documents := documentsOf[[2]string{d.IDs.At(int(edge.Head)), d.IDs.At(int(edge.Tail))}]
 		for _, document := range documents {
-			m.Document, m.Time = append(m.Document, document), append(m.Time, float64(document/10))
+			m.Document = append(m.Document, document)
+			m.Time = append(m.Time, float64(document/10))
 		}
 		m.Start = append(m.Start, int64(len(m.Document)))
-		d.Weights, d.Times = append(d.Weights, float32(len(documents))), append(d.Times, float64(documents[int(minWeight)-1]/10))
+		d.Weights = append(d.Weights, float32(len(documents)))
+		d.Times = append(d.Times, float64(documents[int(minWeight)-1]/10))
 	}
 	d.Mentions = m
 	return d
@@ -48,18 +50,19 @@ func cooccurrences(minWeight float32) *datasets.Dataset {
 func TestAHeldOutPairsDocumentsAreGone(t *testing.T) {
 	for _, minWeight := range []float32{1, 2} {
 		d := cooccurrences(minWeight)
-		documentsOf := func(t sdk.Triple) []int32 {
+		documentsOf := func(t graph.Triple) []int32 {
 			i, _ := d.Edges.Search(t)
 			from, to := d.Mentions.Span(i)
 			return d.Mentions.Document[from:to]
 		}
 		for _, config := range []string{
-			"split: {kind: random}", "split: {kind: kfold}", "split: {kind: time}", "split: {kind: cold-head, test: 0.05, valid: 0.05}",
+			"split: {kind: random}", "split: {kind: kfold}", "split: {kind: time}",
+			"split: {kind: cold-head, test: 0.05, valid: 0.05}",
 			"graph: without-examples, examples: 0.05", "labels: some",
 		} {
 			if strings.HasPrefix(config, "labels") {
 				d.Graph = Edits{}.Apply(d.Graph)
-				d.Labels = sdk.Labelled(shuffled(d.Edges.Unpack(), stream(0, 0))[:100], nil)
+				d.Labels = graph.Labelled(shuffled(d.Edges.Unpack(), stream(0, 0))[:100], nil)
 			}
 			f := foldOf(t, d, config, learner)
 			for _, part := range append(partsOf(f), Part{f.Test, f.Edits}, Part{f.Valid, f.Edits}) {
@@ -69,14 +72,14 @@ func TestAHeldOutPairsDocumentsAreGone(t *testing.T) {
 						gone[document] = true
 					}
 				}
-				graph := part.Edits.Apply(d.Graph)
-				for i, edge := range graph.Edges.Unpack() {
+				edited := part.Edits.Apply(d.Graph)
+				for i, edge := range edited.Edges.Unpack() {
 					others := filter(documentsOf(edge), func(document int32) bool { return !gone[document] })
-					if w := graph.Weights[i]; w > float32(len(others)) || w < minWeight {
+					if w := edited.Weights[i]; w > float32(len(others)) || w < minWeight {
 						t.Fatalf("%s: %v weighs %v, and has %d documents that are not held out", config, edge, w, len(others))
 					}
 				}
-				if len(gone) == 0 || graph.Edges.Len() == 0 {
+				if len(gone) == 0 || edited.Edges.Len() == 0 {
 					t.Errorf("%s: no row or no edge is left: %+v", config, f.Audit)
 				}
 			}
@@ -94,12 +97,13 @@ func TestATimeSplitWeighsEdgesAsTheyWereThen(t *testing.T) {
 			i, _ := d.Edges.Search(row)
 			times = append(times, d.Times[i])
 		}
-		cut, graph := slices.Min(times), part.Edits.Apply(d.Graph)
+		cut, edited := slices.Min(times), part.Edits.Apply(d.Graph)
 		for i, edge := range d.Edges.Unpack() {
 			from, to := d.Mentions.Span(i)
-			want, got := len(filter(d.Mentions.Time[from:to], func(time float64) bool { return time < cut })), float32(0)
-			if at, found := graph.Edges.Search(edge); found {
-				got = graph.Weights[at]
+			want := len(filter(d.Mentions.Time[from:to], func(time float64) bool { return time < cut }))
+			got := float32(0)
+			if at, found := edited.Edges.Search(edge); found {
+				got = edited.Weights[at]
 			}
 			if got != float32(want) {
 				t.Fatalf("before %v, %v weighs %v and has %d mentions", cut, edge, got, want)

@@ -3,14 +3,14 @@ package protocol
 import (
 	"math/rand/v2"
 
-	"github.com/linklab/linklab/plugins/sdk"
+	"github.com/linklab/linklab/plugins/sdk/graph"
 )
 
 const anyType = -1
 
 // nodeLists finds, and remembers, the nodes that may stand at an end of some rows' negatives.
 type nodeLists struct {
-	*maker
+	*foldBuilder
 	rows  *rowSet
 	found map[nodeQuery][]int32
 }
@@ -20,7 +20,7 @@ type nodeQuery struct {
 	levels [2]level
 }
 
-func (m *maker) nodesFor(p *rowSet) nodeLists { return nodeLists{m, p, map[nodeQuery][]int32{}} }
+func (b *foldBuilder) nodesFor(p *rowSet) nodeLists { return nodeLists{b, p, map[nodeQuery][]int32{}} }
 
 func (n nodeLists) at(relation int32, side int, ofType int32) []int32 {
 	q := nodeQuery{ofType, n.cold.levelsAt(n.rows, relation, side)}
@@ -40,26 +40,28 @@ func (n nodeLists) at(relation int32, side int, ofType int32) []int32 {
 		nodes = filter(nodes, n.graph.hasEdge)
 	}
 	if n.cold != nil {
-		nodes = filter(nodes, func(node int32) bool { return q.levels[0] <= n.cold.levels[node] && n.cold.levels[node] <= q.levels[1] })
+		nodes = filter(nodes, func(node int32) bool {
+			return q.levels[0] <= n.cold.levels[node] && n.cold.levels[node] <= q.levels[1]
+		})
 	}
 	n.found[q] = nodes
 	return nodes
 }
 
-func (n nodeLists) anyPairs(relation int32) block {
-	return block{n.at(relation, 0, anyType), n.at(relation, 1, anyType)}
+func (n nodeLists) anyPairs(relation int32) pairBlock {
+	return pairBlock{n.at(relation, 0, anyType), n.at(relation, 1, anyType)}
 }
 
-func (n nodeLists) typedPairs(relation int32) []block {
-	var blocks []block
+func (n nodeLists) typedPairs(relation int32) []pairBlock {
+	var blocks []pairBlock
 	for _, join := range n.Relations[relation].Joins {
-		blocks = append(blocks, block{n.at(relation, 0, join[0]), n.at(relation, 1, join[1])})
+		blocks = append(blocks, pairBlock{n.at(relation, 0, join[0]), n.at(relation, 1, join[1])})
 	}
 	return blocks
 }
 
 // space is where one kind of negatives comes from, for positives of one relation in random order.
-func (n nodeLists) space(kind NegativeKind, positives []sdk.Triple, rng *rand.Rand) space {
+func (n nodeLists) space(kind NegativeKind, positives []graph.Triple, rng *rand.Rand) space {
 	if kind == DegreeNegatives {
 		return rewiredSpace(n.Schema, n.cold, positives, rng)
 	}
@@ -67,17 +69,17 @@ func (n nodeLists) space(kind NegativeKind, positives []sdk.Triple, rng *rand.Ra
 }
 
 // openSpace is a space that has other nodes than those of the positives.
-func (n nodeLists) openSpace(kind NegativeKind, positives []sdk.Triple) space {
+func (n nodeLists) openSpace(kind NegativeKind, positives []graph.Triple) space {
 	relation, side := positives[0].Relation, n.config.Side
 	if n.cold.eitherEnd(relation) {
 		side = BothSides
 	}
 	switch {
 	case kind == AnyNegatives:
-		return uniformSpace(relation, []block{n.anyPairs(relation)}, func(_, _ int32) int { return 0 })
+		return uniformSpace(relation, []pairBlock{n.anyPairs(relation)}, func(_, _ int32) int { return 0 })
 	case kind == CorruptNegatives && n.config.Candidates == TypedCandidates:
 		heads, tails := n.Sides(relation)
-		s := corruptSpace(positives, block{heads, tails}, side)
+		s := corruptSpace(positives, pairBlock{heads, tails}, side)
 		s.typed = true
 		return s
 	case kind == CorruptNegatives:

@@ -3,113 +3,117 @@ package protocol
 import (
 	"slices"
 
-	"github.com/linklab/linklab/plugins/sdk"
+	"github.com/linklab/linklab/plugins/sdk/graph"
 )
 
-// forgery is a made link, and the real one whose weights and twins it copies.
-type forgery struct {
-	sdk.Triple
-	model sdk.Triple
-	// matched says that it is the matched negative of its model.
+// falseLink is a made link, and its template: the real one whose weights and twins it copies.
+type falseLink struct {
+	graph.Triple
+	template graph.Triple
+	// matched says that it is the matched negative of its template.
 	matched bool
 }
 
-// forger makes false links that resemble the real ones of a graph.
-type forger struct {
-	*maker
-	real *sdk.Graph
+// noiseGenerator makes false links that resemble the real ones of a graph.
+type noiseGenerator struct {
+	*foldBuilder
+	real *graph.Graph
 	// all has, for each relation, every real link.
-	all map[int32][]sdk.Triple
+	all map[int32][]graph.Triple
 	// admits is the caller's condition on a false link.
-	admits func(sdk.Triple) bool
+	admits func(graph.Triple) bool
 }
 
-func (m *maker) forgerOf(real *sdk.Graph, links []sdk.Triple, admits func(sdk.Triple) bool) *forger {
-	f := &forger{maker: m, real: real, all: map[int32][]sdk.Triple{}, admits: admits}
+func (b *foldBuilder) newNoiseGenerator(
+	real *graph.Graph, links []graph.Triple, admits func(graph.Triple) bool,
+) *noiseGenerator {
+	g := &noiseGenerator{foldBuilder: b, real: real, all: map[int32][]graph.Triple{}, admits: admits}
 	for _, group := range byRelation(links) {
-		f.all[group[0].Relation] = group
+		g.all[group[0].Relation] = group
 	}
-	return f
+	return g
 }
 
-// forge makes, relation by relation, false links at a ratio to some rows' positives, their models.
-func (f *forger) forge(p *rowSet, ratio Ratio) ([]forgery, error) {
-	models, nodes := p.positives, f.nodesFor(p)
-	if want := ratio.times(len(models)); want > mostDrawn {
+// generate makes, relation by relation, false links at a ratio to some rows' positives, their templates.
+func (g *noiseGenerator) generate(p *rowSet, ratio Ratio) ([]falseLink, error) {
+	templates, nodes := p.positives, g.nodesFor(p)
+	if want := ratio.times(len(templates)); want > mostDrawn {
 		return nil, atKey("noise", "%s asks for %d false edges, and the limit is %d: lower the ratio", ratio, want, mostDrawn)
 	}
-	var made []forgery
-	admits := func(t sdk.Triple) bool { return f.admits(t) && !f.isGiven(t) }
-	for _, group := range byRelation(models) {
+	var made []falseLink
+	admits := func(t graph.Triple) bool { return g.admits(t) && !g.isGiven(t) }
+	for _, group := range byRelation(templates) {
 		relation, want := group[0].Relation, ratio.times(len(group))
-		rng := f.stream("noise", p.name, relation)
-		collect := func(s *sampler, models []sdk.Triple) {
+		rng := g.stream("noise", p.name, relation)
+		collect := func(s *sampler, templates []graph.Triple) {
 			for i, t := range s.pairs {
-				made = append(made, forgery{t, models[s.turns[i]%len(models)], false})
+				made = append(made, falseLink{t, templates[s.turns[i]%len(templates)], false})
 			}
 		}
 		group = shuffled(group, rng)
 		found := 0
-		if f.config.NoiseKind == DegreeNoise {
-			// The models' own ends come first: then true and false links have the very same degrees.
+		if g.config.NoiseKind == DegreeNoise {
+			// The templates' own ends come first: then true and false links have the very same degrees.
 			before := len(made)
-			if p == &f.test {
-				matched, _ := f.permuteTails(group, rng, admits)
+			if p == &g.test {
+				matched, _ := g.permuteTails(group, rng, admits)
 				made = append(made, matched...)
-			} else if own := f.newSampler(rewiredSpace(f.Schema, nil, group, rng), rng, admits, nil); want <= own.size() {
+			} else if own := g.newSampler(rewiredSpace(g.Schema, nil, group, rng), rng, admits, nil); want <= own.size() {
 				own.takeTurns(want)
 				collect(own, group)
 			}
-			found, group = len(made)-before, shuffled(f.all[relation], rng)
+			found, group = len(made)-before, shuffled(g.all[relation], rng)
 		}
-		s := f.newSampler(nodes.space(f.config.NoiseKind.negatives(), group, rng), rng, admits, nil)
-		if found += s.fillExactly(want - found); found < want {
-			return nil, atKey("noise", "more noise than free pairs: %q needs %d more false edges, but at most %d pairs are free: %s",
-				f.Relations[relation].Name, want, found, f.advice())
+		s := g.newSampler(nodes.space(g.config.NoiseKind.negatives(), group, rng), rng, admits, nil)
+		found += s.fillExactly(want - found)
+		if found < want {
+			return nil, atKey("noise", "more noise than free pairs: %q needs %d more false edges, "+
+				"but at most %d pairs are free: %s",
+				g.Relations[relation].Name, want, found, g.advice())
 		}
 		collect(s, group)
 	}
 	return made, nil
 }
 
-func (f *forger) advice() string {
+func (g *noiseGenerator) advice() string {
 	advice := "lower the ratio"
-	if f.config.Labelled > 0 {
+	if g.config.Labelled > 0 {
 		advice += " or labelled, or leave the relation out of protocol.relations"
 	}
-	if f.config.NoiseKind == DegreeNoise {
+	if g.config.NoiseKind == DegreeNoise {
 		advice += ", or set noise_kind: uniform"
 	}
 	return advice
 }
 
-// plant adds made links to the graph, each with the twins, the restatements and the weights that its model has.
-func (f *forger) plant(made []forgery) {
+// addToGraph adds made links, each with the twins, the restatements and the weights that its template has.
+func (g *noiseGenerator) addToGraph(made []falseLink) {
 	for _, link := range made {
-		f.copyLink(link.model, link.Triple)
-		if f.config.Task != Denoise {
+		g.copyLink(link.template, link.Triple)
+		if g.config.Task != Denoise {
 			continue // only there is a false edge a row, which its lack of restatements would give away
 		}
-		var copied []sdk.Triple
-		for _, r := range f.restating[link.Relation] {
-			model, t := r.of(f.Schema, link.model), r.of(f.Schema, link.Triple)
-			if f.real.Edges.Contains(model) && !f.inUse(t) && !slices.Contains(copied, t) {
-				copied = append(copied, f.copyLink(model, t)...)
+		var copied []graph.Triple
+		for _, r := range g.restating[link.Relation] {
+			template, t := r.of(g.Schema, link.template), r.of(g.Schema, link.Triple)
+			if g.real.Edges.Contains(template) && !g.inUse(t) && !slices.Contains(copied, t) {
+				copied = append(copied, g.copyLink(template, t)...)
 			}
 		}
-		f.use(copied...)
+		g.use(copied...)
 	}
 }
 
-// copyLink adds t and its twins to the graph, as far as the model and its twins are in it, and lists all these.
-func (f *forger) copyLink(model, t sdk.Triple) (twins []sdk.Triple) {
-	var models [4]sdk.Triple
-	for i, twin := range f.tied(model) {
-		models[i] = twin
+// copyLink adds t and its twins to the graph, as far as the template and its twins are in it, and lists all these.
+func (g *noiseGenerator) copyLink(template, t graph.Triple) (twins []graph.Triple) {
+	var templates [4]graph.Triple
+	for i, twin := range g.tied(template) {
+		templates[i] = twin
 	}
-	for i, twin := range f.tied(t) {
-		if position, found := f.real.Edges.Search(models[i]); found {
-			f.graph.made = append(f.graph.made, weighted{twin, f.real.Weight(position)})
+	for i, twin := range g.tied(t) {
+		if position, found := g.real.Edges.Search(templates[i]); found {
+			g.graph.made = append(g.graph.made, weighted{twin, g.real.Weight(position)})
 		}
 		twins = append(twins, twin)
 	}
@@ -118,22 +122,25 @@ func (f *forger) copyLink(model, t sdk.Triple) (twins []sdk.Triple) {
 
 // addNoise adds false edges to every relation. They follow only the edges that are left in the
 // graph, or else they would give away the degrees of the held-out ones.
-func (m *maker) addNoise() error {
-	if m.config.Noise.times(mostDrawn) == 0 {
+func (b *foldBuilder) addNoise() error {
+	if b.config.Noise.times(mostDrawn) == 0 {
 		return nil
 	}
-	real := m.graph.edits().Apply(m.Graph)
-	models, _ := m.rows(real.Edges, Config{}.Targets(m.Schema), always)
-	apart := *m
-	apart.taken, apart.noise, apart.isTrue = set{}, nil, m.isPositive
+	real := b.graph.edits().Apply(b.Graph)
+	templates, _ := b.rows(real.Edges, Config{}.Targets(b.Schema), always)
+	apart := *b
+	apart.taken = set{}
+	apart.noise = nil
+	apart.isTrue = b.isPositive
 	// A false edge is on no row's pair, nor is one that would restate a row.
-	isRow := func(t sdk.Triple) bool { return m.heldOutNegatives[m.key(t)] || some(m.twins(t), m.isPositive) }
-	f := apart.forgerOf(real, models, func(t sdk.Triple) bool {
-		return !m.heldOutNegatives[m.key(t)] && !slices.ContainsFunc(m.restatedBy(t), isRow)
+	isRow := func(t graph.Triple) bool { return b.heldOutNegatives[b.key(t)] || some(b.twins(t), b.isPositive) }
+	g := apart.newNoiseGenerator(real, templates, func(t graph.Triple) bool {
+		return !b.heldOutNegatives[b.key(t)] && !slices.ContainsFunc(b.restatedBy(t), isRow)
 	})
-	made, err := f.forge(&rowSet{name: "graph", positives: models, levels: [2]level{graphLevel, testLevel}}, m.config.Noise)
-	f.plant(made)
-	m.noise = apart.taken
+	made, err := g.generate(&rowSet{name: "graph", positives: templates, levels: [2]level{graphLevel, testLevel}},
+		b.config.Noise)
+	g.addToGraph(made)
+	b.noise = apart.taken
 	return err
 }
 

@@ -5,7 +5,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"github.com/linklab/linklab/plugins/sdk"
+	"github.com/linklab/linklab/plugins/sdk/graph"
 	"github.com/linklab/linklab/registry/datasets"
 )
 
@@ -31,7 +31,7 @@ type overlap struct {
 }
 
 // PositivesIn lists a relation's positives.
-func PositivesIn(d *datasets.Dataset, relation int32) sdk.Triples {
+func PositivesIn(d *datasets.Dataset, relation int32) graph.Triples {
 	if from, to := d.Labels.Span(relation); slices.Contains(d.Labels.Labels[from:to], 1) {
 		return d.Labels.Slice(from, to).Filter(func(i int) bool { return d.Labels.Labels[from+i] == 1 })
 	}
@@ -59,7 +59,8 @@ func findOverlaps(d *datasets.Dataset, targets []int32) (found []overlap) {
 			if excess := (o.share - chance) / (1 - chance); o.implies || excess >= leastShare {
 				found = append(found, o)
 			} else {
-				minor, minorShare = append(minor, o), minorShare+excess
+				minor = append(minor, o)
+				minorShare += excess
 			}
 		}
 		if minorShare >= leastShare { // as where each source has a relation of its own
@@ -90,7 +91,7 @@ type probe struct {
 	control bool
 }
 
-func (p probes) add(t sdk.Triple, control bool) {
+func (p probes) add(t graph.Triple, control bool) {
 	ends, kind := [2]int32{t.Head, t.Tail}, probe{t.Relation, control}
 	p.at[ends] = append(p.at[ends], kind)
 	p.isEnd[t.Head], p.isEnd[t.Tail] = true, true
@@ -98,7 +99,7 @@ func (p probes) add(t sdk.Triple, control bool) {
 }
 
 // sampleOf takes up to mostProbes triples, evenly spread, and no self-loop.
-func sampleOf(list sdk.Triples, rng *rand.Rand) (sample []sdk.Triple) {
+func sampleOf(list graph.Triples, rng *rand.Rand) (sample []graph.Triple) {
 	n := min(list.Len(), mostProbes)
 	for i := range n {
 		from, to := i*list.Len()/n, (i+1)*list.Len()/n
@@ -129,7 +130,8 @@ func (p probes) addTarget(target int32) {
 				}
 				t.Tail = pick(tails, rng)
 			}
-			if t = p.Canonical(t); t.Head != t.Tail && !p.isPositive(t) {
+			t = p.Canonical(t)
+			if t.Head != t.Tail && !p.isPositive(t) {
 				p.add(t, true)
 				break
 			}
@@ -170,15 +172,17 @@ func (p probes) scan() map[int32][][2]int32 {
 
 // isTwin reports whether an overlap is the target itself, or a twin that the dataset names.
 func (p probes) isTwin(o overlap) bool {
-	t := sdk.Triple{Head: 0, Relation: o.target, Tail: 1}
+	t := graph.Triple{Head: 0, Relation: o.target, Tail: 1}
 	other := o.of(p.Schema, t)
-	return some(p.twins(t), func(twin sdk.Triple) bool { return twin == other })
+	return some(p.twins(t), func(twin graph.Triple) bool { return twin == other })
 }
 
 // precision is the share of a restatement's pairs that its target has.
 func (p probes) precision(o overlap) float64 {
 	back := restatement{relation: o.target, reversed: o.reversed}
 	sample := sampleOf(p.Edges.Slice(p.Edges.Span(o.relation)), stream(0, everyRepeat, "precision"))
-	shared := filter(sample, func(t sdk.Triple) bool { return slices.ContainsFunc(back.pairsOf(p.Schema, t), p.isPositive) })
+	shared := filter(sample, func(t graph.Triple) bool {
+		return slices.ContainsFunc(back.pairsOf(p.Schema, t), p.isPositive)
+	})
 	return float64(len(shared)) / float64(len(sample))
 }

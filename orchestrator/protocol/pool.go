@@ -6,34 +6,39 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"github.com/linklab/linklab/plugins/sdk"
+	"github.com/linklab/linklab/plugins/sdk/graph"
 )
 
 // pool is what the repeats of `without-examples` share: one graph, and examples that each repeat
-// only deals anew, so that their features are computed once.
+// only splits anew, so that their features are computed once.
+//
+// No example is an edge of that graph, and rows holds every row of every repeat. A pool never changes once it is made,
+// so repeats may use it side by side. The methods that the other graph modes reach take a nil pool.
 type pool struct {
 	// base has made the graph. Each repeat starts from a copy of it.
-	base      *maker
+	base      *foldBuilder
 	edits     Edits
-	positives []sdk.Triple
-	// stock has, for each relation, the negatives that repeats use before they draw any.
-	stock map[int32][]sdk.Triple
-	// mates couples positives that can swap tails. A couple is dealt as one, so all repeats use
-	// the same few matched negatives.
-	mates map[sdk.Triple]sdk.Triple
-	rows  sdk.Triples // of all repeats
+	positives []graph.Triple
+	// negatives has, for each relation, those that repeats use before they draw any.
+	negatives map[int32][]graph.Triple
+	// swapPartners pairs (a,b) with (c,d). Both go to one split, so their matched negatives (a,d) and (c,b) are the
+	// same in each repeat, and are extracted once.
+	swapPartners map[graph.Triple]graph.Triple
+	rows         graph.Triples // of all repeats
 }
 
-func pooledFold(s *source, c Config, r Request) (*Fold, error) {
-	p, err := remembered(s.Dataset, fmt.Sprintf("pool %d %#v", r.Seed, c.ForFold()), func() (*pool, error) { return newPool(s, c, r.Seed) })
+func foldFromPool(s *source, c Config, r Request) (*Fold, error) {
+	p, err := remembered(s.Dataset, fmt.Sprintf("pool %d %#v", r.Seed, c.ForFold()), func() (*pool, error) {
+		return newPool(s, c, r.Seed)
+	})
 	if err != nil {
 		return nil, err
 	}
-	m, err := p.deal(r)
+	b, err := p.splitRepeat(r)
 	if err != nil {
 		return nil, err
 	}
-	f, err := m.fold(p.edits, m.overlap())
+	f, err := b.fold(p.edits, b.overlap())
 	if err == nil {
 		f.Pool = p.rows
 	}
@@ -41,92 +46,95 @@ func pooledFold(s *source, c Config, r Request) (*Fold, error) {
 }
 
 func newPool(s *source, c Config, seed int64) (*pool, error) {
-	m := newMaker(s, c, Request{Seed: seed, Repeat: everyRepeat})
-	p := &pool{base: m}
+	b := newFoldBuilder(s, c, Request{Seed: seed, Repeat: everyRepeat})
+	p := &pool{base: b}
 	if err := p.choosePositives(); err != nil {
 		return nil, err
 	}
-	if err := m.addNoise(); err != nil {
+	if err := b.addNoise(); err != nil {
 		return nil, err
 	}
-	p.edits = m.graph.edits()
-	p.couple()
-	p.stockUp()
+	p.edits = b.graph.edits()
+	p.findSwapPartners()
+	p.drawSharedNegatives()
 	rows := set{}
 	for repeat := range c.Repeats() {
-		m, err := p.deal(Request{Seed: seed, Repeat: repeat, Rows: true})
+		b, err := p.splitRepeat(Request{Seed: seed, Repeat: repeat, Rows: true})
 		if err != nil {
 			return nil, err
 		}
-		for _, t := range slices.Concat(m.matched, m.test.negatives, m.valid.negatives, m.train.negatives) {
+		for _, t := range slices.Concat(b.matched, b.test.negatives, b.valid.negatives, b.train.negatives) {
 			rows[t] = true
 		}
 	}
-	p.rows = sdk.SortedSet(slices.AppendSeq(slices.Clone(p.positives), maps.Keys(rows)))
+	p.rows = graph.SortedSet(slices.AppendSeq(slices.Clone(p.positives), maps.Keys(rows)))
 	return p, nil
 }
 
 // choosePositives takes the pool's positives out of the graph.
 func (p *pool) choosePositives() error {
-	m, c := p.base, p.base.config
-	candidates := m.positives
-	var held []sdk.Triple
+	b, c := p.base, p.base.config
+	candidates := b.positives
+	var held []graph.Triple
 	if c.Split.Kind == Given {
-		candidates, held = filter(m.positives, m.trainsOnly), filter(m.positives, func(t sdk.Triple) bool { return !m.trainsOnly(t) })
-		m.graph.remove(held...)
+		candidates = filter(b.positives, b.trainsOnly)
+		held = filter(b.positives, func(t graph.Triple) bool { return !b.trainsOnly(t) })
+		b.graph.remove(held...)
 	}
 	want := c.examplesOf(len(candidates))
 	if want > len(candidates) {
-		return atKey("examples", "%d examples are more than the %d positives: lower the count, or give a share", want, len(candidates))
+		return atKey("examples", "%d examples are more than the %d positives: lower the count, or give a share",
+			want, len(candidates))
 	}
-	cover := m.graph.coverIf(c.Split.Cover && c.Split.Kind == Random && want < len(candidates))
-	d := m.stratified(candidates, m.stream("pool"))
-	all := rowSet{name: "pooled", positives: d.deal(want, m.graph.remover(cover))}
+	cover := b.graph.coverIf(c.Split.Cover && c.Split.Kind == Random && want < len(candidates))
+	d := b.stratified(candidates, b.stream("pool"))
+	all := rowSet{name: "pooled", positives: d.take(want, b.graph.remover(cover))}
 	if err := checkCover(d, len(all.positives), want); err != nil {
 		return err
 	}
 	all.positives = append(all.positives, held...)
 	if c.Split.Kind == Time { // settles the periods, and takes the future out of the graph
-		first := *m
+		first := *b
 		first.pool = p
 		if err := first.splitter().split(&first, all.positives); err != nil {
 			return err
 		}
-		m.periods = first.periods
+		b.periods = first.periods
 	}
 	if c.Split.Kind != Given {
-		m.dropDocumentsOf(slices.Concat(all.positives, m.negatives))
+		b.dropDocumentsOf(slices.Concat(all.positives, b.negatives))
 	}
 	if c.Connected > 0 {
-		m.paths = newPathFinder(m.graph, c.Connected)
-		if m.keepConnected(&all); len(all.positives) == 0 {
-			return atKey("connected", "no positive is joined by a path of at most %d edges once all examples have left the graph: "+
-				"raise the length, or lower examples", c.Connected)
+		b.paths = newPathFinder(b.graph, c.Connected)
+		b.keepConnected(&all)
+		if len(all.positives) == 0 {
+			return atKey("connected", "no positive is joined by a path of at most %d edges once all examples "+
+				"have left the graph: raise the length, or lower examples", c.Connected)
 		}
 	}
 	p.positives = all.positives
-	m.test.cover, m.valid.cover, m.train.cover = cover, cover, cover
+	b.test.cover, b.valid.cover, b.train.cover = cover, cover, cover
 	return nil
 }
 
-// couple finds mates for the positives.
-func (p *pool) couple() {
-	m := p.base
-	p.mates = map[sdk.Triple]sdk.Triple{}
-	if kind := m.config.Split.Kind; m.config.Task == Rank || kind != Random && kind != KFold {
+// findSwapPartners pairs the positives that can swap tails.
+func (p *pool) findSwapPartners() {
+	b := p.base
+	p.swapPartners = map[graph.Triple]graph.Triple{}
+	if kind := b.config.Split.Kind; b.config.Task == Rank || kind != Random && kind != KFold {
 		return
 	}
-	admits := func(t sdk.Triple) bool { return !m.isGiven(t) && !m.isRestated(t) }
+	admits := func(t graph.Triple) bool { return !b.isGiven(t) && !b.isRestated(t) }
 	for _, group := range byRelation(p.positives) {
-		rng := m.stream("mates", group[0].Relation)
-		s := m.newSampler(space{relation: group[0].Relation, typed: true}, rng, admits, m.paths)
+		rng := b.stream("mates", group[0].Relation) // a stream's name is a part of its seed, so it stays
+		s := b.newSampler(space{relation: group[0].Relation, typed: true}, rng, admits, b.paths)
 		for single := shuffled(group, rng); len(single) > 1; single = single[1:] {
 			for i := 1; i < min(len(single), triesPerTurn); i++ {
-				a, b := single[0], single[i]
-				one, other := p.swap(a, b), p.swap(b, a)
-				if s.free(one) && s.free(other) && m.paths.joins(one) && m.paths.joins(other) {
-					m.use(one, other)
-					p.mates[a], p.mates[b] = b, a
+				first, second := single[0], single[i]
+				one, other := p.swap(first, second), p.swap(second, first)
+				if s.free(one) && s.free(other) && b.paths.joins(one) && b.paths.joins(other) {
+					b.use(one, other)
+					p.swapPartners[first], p.swapPartners[second] = second, first
 					single[i] = single[1]
 					single = single[1:]
 					break
@@ -137,9 +145,9 @@ func (p *pool) couple() {
 }
 
 // swap pairs one end of a with the other end of b. Without a direction, a hash picks the ends.
-func (p *pool) swap(a, b sdk.Triple) sdk.Triple {
-	flipped := func(t sdk.Triple) bool { return p.base.Relations[t.Relation].Symmetric && hashOf(t)&1 == 0 }
-	t := sdk.Triple{Head: a.Head, Relation: a.Relation, Tail: b.Tail}
+func (p *pool) swap(a, b graph.Triple) graph.Triple {
+	flipped := func(t graph.Triple) bool { return p.base.Relations[t.Relation].Symmetric && hashOf(t)&1 == 0 }
+	t := graph.Triple{Head: a.Head, Relation: a.Relation, Tail: b.Tail}
 	if flipped(a) {
 		t.Head = a.Tail
 	}
@@ -149,15 +157,16 @@ func (p *pool) swap(a, b sdk.Triple) sdk.Triple {
 	return p.base.Canonical(t)
 }
 
-// swapTails gives the matched negatives of the couples in a list, and the positives without a mate there.
-func (p *pool) swapTails(positives []sdk.Triple, admits func(sdk.Triple) bool) (swapped, single []sdk.Triple) {
+// swapTails gives the matched negatives of the partners in a list, and the positives without a partner there.
+func (p *pool) swapTails(positives []graph.Triple, admits func(graph.Triple) bool) (swapped, single []graph.Triple) {
 	if p == nil {
 		return nil, positives
 	}
 	present := setOf(positives)
 	for _, t := range positives {
-		if mate, found := p.mates[t]; found && present[mate] && admits(p.swap(t, mate)) && admits(p.swap(mate, t)) {
-			swapped = append(swapped, p.swap(t, mate))
+		partner, found := p.swapPartners[t]
+		if found && present[partner] && admits(p.swap(t, partner)) && admits(p.swap(partner, t)) {
+			swapped = append(swapped, p.swap(t, partner))
 		} else {
 			single = append(single, t)
 		}
@@ -165,64 +174,70 @@ func (p *pool) swapTails(positives []sdk.Triple, admits func(sdk.Triple) bool) (
 	return swapped, single
 }
 
-// shuffled is a list in random order, with mates side by side.
-func (p *pool) shuffled(list []sdk.Triple, rng *rand.Rand) []sdk.Triple {
+// shuffled is a list in random order, with swap partners side by side.
+func (p *pool) shuffled(list []graph.Triple, rng *rand.Rand) []graph.Triple {
 	list = shuffled(list, rng)
 	if p == nil {
 		return list
 	}
-	present, order := setOf(list), make([]sdk.Triple, 0, len(list))
+	present, order := setOf(list), make([]graph.Triple, 0, len(list))
 	for _, t := range list {
-		switch mate, found := p.mates[t]; {
-		case !found || !present[mate]:
+		switch partner, found := p.swapPartners[t]; {
+		case !found || !present[partner]:
 			order = append(order, t)
-		case t.Compare(mate) < 0:
-			order = append(order, t, mate)
+		case t.Compare(partner) < 0:
+			order = append(order, t, partner)
 		}
 	}
 	return order
 }
 
-// stockUp draws the negatives for all positives at the test ratio, if they do not depend on the split.
-func (p *pool) stockUp() {
-	m := p.base
-	p.stock = map[int32][]sdk.Triple{}
-	if kind := m.config.Negatives; kind != TypedNegatives && kind != AnyNegatives || m.config.Imbalance.Test.times(len(p.positives)) > mostDrawn {
+// drawSharedNegatives draws the negatives for all positives at the test ratio, if they do not depend on the split.
+func (p *pool) drawSharedNegatives() {
+	b := p.base
+	p.negatives = map[int32][]graph.Triple{}
+	if kind := b.config.Negatives; kind != TypedNegatives && kind != AnyNegatives ||
+		b.config.Imbalance.Test.times(len(p.positives)) > mostDrawn {
 		return
 	}
-	nodes, admits := m.nodesFor(&m.test), func(t sdk.Triple) bool { return !m.isRestated(t) }
+	nodes := b.nodesFor(&b.test)
+	admits := func(t graph.Triple) bool { return !b.isRestated(t) }
 	for _, group := range byRelation(p.positives) {
-		rng := m.stream("stock", group[0].Relation)
-		s := m.newSampler(nodes.space(m.config.Negatives, group, rng), rng, admits, m.paths)
-		s.fillExactly(m.config.Imbalance.Test.times(len(group)))
-		p.stock[s.relation] = s.pairs
+		rng := b.stream("stock", group[0].Relation)
+		s := b.newSampler(nodes.space(b.config.Negatives, group, rng), rng, admits, b.paths)
+		s.fillExactly(b.config.Imbalance.Test.times(len(group)))
+		p.negatives[s.relation] = s.pairs
 	}
 }
 
-// takeStocked gives some rows up to n of the pool's negatives.
-func (m *maker) takeStocked(p *rowSet, relation int32, n int) (taken []sdk.Triple) {
-	if m.pool == nil || m.config.Task == Rank && p == &m.train { // the stock knows the held-out pairs
+// takeFromPool gives some rows up to n of the pool's negatives.
+func (b *foldBuilder) takeFromPool(p *rowSet, relation int32, n int) (taken []graph.Triple) {
+	if b.pool == nil || b.config.Task == Rank && p == &b.train { // the pool knows the held-out pairs
 		return nil
 	}
-	for _, t := range shuffled(m.pool.stock[relation], m.stream("stock", p.name, relation)) {
-		if len(taken) < n && !m.inUse(t) && m.cold.fits(p, t) {
-			m.use(t)
+	for _, t := range shuffled(b.pool.negatives[relation], b.stream("stock", p.name, relation)) {
+		if len(taken) < n && !b.inUse(t) && b.cold.fits(p, t) {
+			b.use(t)
 			taken = append(taken, t)
 		}
 	}
 	return taken
 }
 
-// deal makes the rows of one repeat.
-func (p *pool) deal(r Request) (*maker, error) {
-	m := *p.base
-	m.request, m.pool, m.taken, m.paths, m.notes = r, p, set{}, m.paths.fork(), slices.Clone(m.notes)
-	if err := m.splitter().split(&m, p.positives); err != nil {
+// splitRepeat makes the rows of one repeat.
+func (p *pool) splitRepeat(r Request) (*foldBuilder, error) {
+	b := *p.base
+	b.request = r
+	b.pool = p
+	b.taken = set{}
+	b.paths = b.paths.fork()
+	b.notes = slices.Clone(b.notes)
+	if err := b.splitter().split(&b, p.positives); err != nil {
 		return nil, err
 	}
-	if err := m.addHeldOutNegatives(); err != nil {
+	if err := b.addHeldOutNegatives(); err != nil {
 		return nil, err
 	}
-	m.blindToHeldOut()
-	return &m, m.addTrainingNegatives()
+	b.blindToHeldOut()
+	return &b, b.addTrainingNegatives()
 }

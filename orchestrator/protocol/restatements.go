@@ -7,7 +7,7 @@ import (
 
 	"github.com/linklab/linklab/internal/text"
 
-	"github.com/linklab/linklab/plugins/sdk"
+	"github.com/linklab/linklab/plugins/sdk/graph"
 	"github.com/linklab/linklab/registry/datasets"
 )
 
@@ -20,7 +20,7 @@ type restatement struct {
 }
 
 // of is the triple that would restate t.
-func (r restatement) of(schema *sdk.Schema, t sdk.Triple) sdk.Triple {
+func (r restatement) of(schema *graph.Schema, t graph.Triple) graph.Triple {
 	if r.reversed {
 		t = reverse(t)
 	}
@@ -29,21 +29,23 @@ func (r restatement) of(schema *sdk.Schema, t sdk.Triple) sdk.Triple {
 }
 
 // pairsOf is [restatement.of] for both directions of an edge that has none.
-func (r restatement) pairsOf(schema *sdk.Schema, edge sdk.Triple) []sdk.Triple {
+func (r restatement) pairsOf(schema *graph.Schema, edge graph.Triple) []graph.Triple {
 	if schema.Relations[edge.Relation].Symmetric {
-		return []sdk.Triple{r.of(schema, edge), r.of(schema, reverse(edge))}
+		return []graph.Triple{r.of(schema, edge), r.of(schema, reverse(edge))}
 	}
-	return []sdk.Triple{r.of(schema, edge)}
+	return []graph.Triple{r.of(schema, edge)}
 }
 
-func reverse(t sdk.Triple) sdk.Triple {
-	return sdk.Triple{Head: t.Tail, Relation: t.Relation, Tail: t.Head}
+func reverse(t graph.Triple) graph.Triple {
+	return graph.Triple{Head: t.Tail, Relation: t.Relation, Tail: t.Head}
 }
 
 // linksOf ties together what a generated split must hold out together: all twins and restatements but those of
 // the relations in `evidence`.
 func linksOf(d *datasets.Dataset, c Config) links {
-	l, _ := remembered(d, fmt.Sprintf("links %q %q", c.Relations, c.Evidence), func() (links, error) { return findLinks(d, c), nil })
+	l, _ := remembered(d, fmt.Sprintf("links %q %q", c.Relations, c.Evidence), func() (links, error) {
+		return findLinks(d, c), nil
+	})
 	return l
 }
 
@@ -144,7 +146,8 @@ func (s *source) noteOverlaps(held, kept []overlap) {
 		return slices.Compact(slices.Sorted(slices.Values(relations)))
 	}
 	s.restatementsHeld = note(held, func(o overlap) string {
-		return fmt.Sprintf("so those edges are held out together; protocol.evidence: [%s] keeps them", s.Relations[o.relation].Name)
+		return fmt.Sprintf("so those edges are held out together; protocol.evidence: [%s] keeps them",
+			s.Relations[o.relation].Name)
 	})
 	s.restatementsKept = note(kept, func(overlap) string { return "and protocol.evidence keeps those edges in the graph" })
 }
@@ -152,7 +155,7 @@ func (s *source) noteOverlaps(held, kept []overlap) {
 func (s *source) describe(o overlap) string {
 	name, target := s.Relations[o.relation].Name, s.Relations[o.target].Name
 	all := PositivesIn(s.Dataset, o.target)
-	shared := countIn(all, func(t sdk.Triple) bool { return s.isEdge(o.of(s.Schema, t)) })
+	shared := countIn(all, func(t graph.Triple) bool { return s.isEdge(o.of(s.Schema, t)) })
 	if o.relation == o.target {
 		return fmt.Sprintf("%d of the %d edges of %q stand in both directions", shared, all.Len(), target)
 	}
@@ -166,7 +169,7 @@ func (s *source) describe(o overlap) string {
 	return fmt.Sprintf("%s restates %d of the %d pairs of %q%s", subject, shared, all.Len(), target, implies)
 }
 
-func countIn(list sdk.Triples, test func(sdk.Triple) bool) (n int) {
+func countIn(list graph.Triples, test func(graph.Triple) bool) (n int) {
 	for i := range list.Len() {
 		if test(list.At(i)) {
 			n++

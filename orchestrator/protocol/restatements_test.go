@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/linklab/linklab/plugins/sdk"
+	"github.com/linklab/linklab/plugins/sdk/graph"
 	"github.com/linklab/linklab/plugins/sdk/sdktest"
 	"github.com/linklab/linklab/registry/datasets"
 )
@@ -25,32 +25,33 @@ const (
 func restated() *datasets.Dataset {
 	rng := rand.New(rand.NewPCG(5, 6))
 	var text strings.Builder
-	line := func(cell int, relation string) {
-		if drug, disease := fmt.Sprint("c", cell/200, ":drug"), fmt.Sprint("d", cell%200, ":disease"); relation == "contains" {
+	line := func(pair int, relation string) {
+		if drug, disease := fmt.Sprint("c", pair/200, ":drug"), fmt.Sprint("d",
+			pair%200, ":disease"); relation == "contains" {
 			fmt.Fprintln(&text, disease, relation, drug)
 		} else {
 			fmt.Fprintln(&text, drug, relation, disease)
 		}
 	}
-	cells := rng.Perm(400 * 200)
-	for i, cell := range cells[:6000] {
+	pairs := rng.Perm(400 * 200)
+	for i, pair := range pairs[:6000] {
 		for relation, has := range map[string]bool{
 			"treatment": i < 2000, "contains": i < 4000, "implying": i < 60,
 			"second": i >= 1800 && i < 2300, "biology": i >= 1980,
 		} {
 			if has {
-				line(cell, relation)
+				line(pair, relation)
 			}
 		}
 	}
-	for _, cell := range rng.Perm(400 * 200)[:20000] {
-		line(cell, "popular")
+	for _, pair := range rng.Perm(400 * 200)[:20000] {
+		line(pair, "popular")
 	}
 	return datasetOf(sdktest.Graph(text.String()))
 }
 
 // relationsOn gives, for each pair of nodes in either order, the relations that join it.
-func relationsOn(edges sdk.Triples) map[[2]int32][]int32 {
+func relationsOn(edges graph.Triples) map[[2]int32][]int32 {
 	on := map[[2]int32][]int32{}
 	for _, t := range edges.Unpack() {
 		on[pairOf(t)] = append(on[pairOf(t)], t.Relation)
@@ -58,7 +59,7 @@ func relationsOn(edges sdk.Triples) map[[2]int32][]int32 {
 	return on
 }
 
-func pairOf(t sdk.Triple) [2]int32 { return [2]int32{min(t.Head, t.Tail), max(t.Head, t.Tail)} }
+func pairOf(t graph.Triple) [2]int32 { return [2]int32{min(t.Head, t.Tail), max(t.Head, t.Tail)} }
 
 func TestRestatementsAreFoundInTheData(t *testing.T) {
 	got := linksOf(restated(), configOf(t, "relations: [treatment]")).restating[treatment]
@@ -82,7 +83,7 @@ func TestNoRowCarriesARestatement(t *testing.T) {
 		"graph: disjoint", "graph: without-examples, examples: 0.5", "task: denoise, unlabelled: untested", "task: rank",
 	} {
 		f := foldOf(t, d, "relations: [treatment], "+config, learner)
-		held := sdk.Examples{Triples: sdk.Union(f.Test.Triples, f.Valid.Triples, f.Matched)}
+		held := graph.Examples{Triples: graph.Union(f.Test.Triples, f.Valid.Triples, f.Matched)}
 		for _, part := range append(partsOf(f), Part{held, f.Edits}) {
 			on := relationsOn(part.Edits.Apply(d.Graph).Edges)
 			for _, row := range part.Rows.Unpack() {
@@ -91,7 +92,8 @@ func TestNoRowCarriesARestatement(t *testing.T) {
 				}
 			}
 		}
-		if !slices.ContainsFunc(f.Audit.Notes, func(note string) bool { return strings.Contains(note, `"second" restates 200 of the 2000`) }) {
+		if !slices.ContainsFunc(f.Audit.Notes,
+			func(note string) bool { return strings.Contains(note, `"second" restates 200 of the 2000`) }) {
 			t.Errorf("%s: the notes are %q", config, f.Audit.Notes)
 		}
 	}
@@ -127,12 +129,12 @@ func TestOverlappingTargetsAreSplitByPair(t *testing.T) {
 	}
 }
 
-func TestRestatedPairsAreNoRivalsAndImpliedOnesNoNews(t *testing.T) {
+func TestRestatedPairsAreNoCandidatesAndImpliedOnesNoNews(t *testing.T) {
 	d, c := restated(), configOf(t, "relations: [treatment]")
 	d.Edges = d.Edges.Filter(func(i int) bool { return d.Edges.Relation[i] != treatment || i%10 != 0 })
 	known, facts, restatedBy := Known(d, c), Facts(d, c), RestatedBy(d, c)
 	for pair, relations := range relationsOn(d.Edges) {
-		row := sdk.Triple{Head: pair[0], Relation: treatment, Tail: pair[1]}
+		row := graph.Triple{Head: pair[0], Relation: treatment, Tail: pair[1]}
 		has := func(relation int32) bool { return slices.Contains(relations, relation) }
 		if known.Contains(row) != has(contains) || facts.Contains(row) != (has(treatment) || has(implying)) ||
 			slices.Contains(restatedBy(row), "second") != has(second) {
@@ -146,15 +148,18 @@ func TestAGivenSplitCountsItsLeaksAndItsPartsLeakAlike(t *testing.T) {
 		d := restated()
 		for _, edge := range d.Edges.Unpack() {
 			if byPair {
-				edge = sdk.Triple{Head: pairOf(edge)[0], Tail: pairOf(edge)[1]}
+				edge = graph.Triple{Head: pairOf(edge)[0], Tail: pairOf(edge)[1]}
 			}
-			d.Splits = append(d.Splits, []datasets.Split{datasets.Test, datasets.Valid, datasets.Train, datasets.Train}[hashOf(edge)%4])
+			d.Splits = append(d.Splits, []datasets.Split{datasets.Test, datasets.Valid, datasets.Train,
+				datasets.Train}[hashOf(edge)%4])
 		}
 		f := foldOf(t, d, "relations: [treatment]", learner)
-		carrying := func(rows []sdk.Triple, edits Edits) int {
+		carrying := func(rows []graph.Triple, edits Edits) int {
 			on := relationsOn(edits.Apply(d.Graph).Edges)
-			return len(filter(rows, func(row sdk.Triple) bool {
-				return slices.ContainsFunc(on[pairOf(row)], func(r int32) bool { return r == contains || r == implying || r == second })
+			return len(filter(rows, func(row graph.Triple) bool {
+				return slices.ContainsFunc(on[pairOf(row)], func(r int32) bool {
+					return r == contains || r == implying || r == second
+				})
 			}))
 		}
 		leaks, notes := carrying(class(f.Test, 1), f.Edits), strings.Join(f.Audit.Notes, "\n")
@@ -170,8 +175,8 @@ func TestAGivenSplitCountsItsLeaksAndItsPartsLeakAlike(t *testing.T) {
 // restatedMany has a target that many relations restate a little, one of which has an inverse.
 func restatedMany() *datasets.Dataset {
 	var text strings.Builder
-	for i, cell := range rand.New(rand.NewPCG(1, 1)).Perm(90 * 60)[:1500] {
-		drug, disease := fmt.Sprint("c", cell/60, ":drug"), fmt.Sprint("d", cell%60, ":disease")
+	for i, pair := range rand.New(rand.NewPCG(1, 1)).Perm(90 * 60)[:1500] {
+		drug, disease := fmt.Sprint("c", pair/60, ":drug"), fmt.Sprint("d", pair%60, ":disease")
 		if i < 1000 {
 			fmt.Fprintln(&text, drug, "a_target", disease)
 		}
@@ -191,7 +196,8 @@ func TestSmallRestatementsCountTogetherAndNoiseKeepsOffTheRows(t *testing.T) {
 	f := foldOf(t, d, "relations: [a_target], noise: '1:1'", learner)
 	for _, part := range append(f.Parts, Part{f.Test, f.Edits}) {
 		on := relationsOn(part.Edits.Apply(d.Graph).Edges)
-		if carrying := filter(part.Rows.Unpack(), func(row sdk.Triple) bool { return on[pairOf(row)] != nil }); len(carrying) > 0 {
+		if carrying := filter(part.Rows.Unpack(),
+			func(row graph.Triple) bool { return on[pairOf(row)] != nil }); len(carrying) > 0 {
 			t.Fatalf("%d rows have an edge between their ends, such as %v", len(carrying), on[pairOf(carrying[0])])
 		}
 	}
@@ -202,7 +208,8 @@ func TestMadeEdgesHaveRestatementsLikeTrueOnes(t *testing.T) {
 	f := foldOf(t, d, "task: denoise, relations: [a_target]", learner)
 	on := relationsOn(f.Edits.Apply(d.Graph).Edges)
 	for _, row := range slices.Concat(f.Test.Unpack(), f.Train.Unpack()) {
-		if relations := on[pairOf(row)]; len(relations) < 2 || slices.Contains(relations, 1) != slices.Contains(relations, 31) {
+		if relations := on[pairOf(row)]; len(relations) < 2 ||
+			slices.Contains(relations, 1) != slices.Contains(relations, 31) {
 			t.Fatalf("the row %v has the relations %v", row, relations)
 		}
 	}

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/linklab/linklab/plugins/sdk"
+	"github.com/linklab/linklab/plugins/sdk/graph"
 	"github.com/linklab/linklab/registry/datasets"
 )
 
@@ -61,83 +61,88 @@ func (c Config) trainingPositives(d *datasets.Dataset) int {
 	return max(total, 1)
 }
 
-// newPart gives a maker of one part of the training rows, with a graph of its own. It shares the negatives in use.
-func (m *maker) newPart(k int) *maker {
-	p := *m
-	p.part, p.graph, p.notes, p.parts = k+1, m.graph.clone(), nil, nil
-	p.train.positives, p.train.negatives, p.train.cover = nil, nil, nil
+// newPart gives a builder of one part of the training rows, with a graph of its own. It shares the negatives in use.
+func (b *foldBuilder) newPart(k int) *foldBuilder {
+	p := *b
+	p.part = k + 1
+	p.graph = b.graph.clone()
+	p.notes = nil
+	p.parts = nil
+	p.train.positives = nil
+	p.train.negatives = nil
+	p.train.cover = nil
 	return &p
 }
 
 // holdOutParts divides the training positives into parts, each of which leaves a graph of its own.
-func (m *maker) holdOutParts() error {
-	count, all := m.config.Parts, len(m.train.positives)
+func (b *foldBuilder) holdOutParts() error {
+	count, all := b.config.Parts, len(b.train.positives)
 	// No part takes more than half, or its graph would be too unlike the whole.
-	want := max(min(m.config.examplesOf(all), all, count*all/2), 1)
-	m.parts = m.splitter().parts(m, count, want)
-	if m.rowsOfParts() == 0 && m.cold == nil {
-		m.parts = m.partsByPair(count, want, false)
+	want := max(min(b.config.examplesOf(all), all, count*all/2), 1)
+	b.parts = b.splitter().parts(b, count, want)
+	if b.rowsOfParts() == 0 && b.cold == nil {
+		b.parts = b.partsByPair(count, want, false)
 	}
-	m.parts = filter(m.parts, func(p *maker) bool { return len(p.train.positives) > 0 })
-	if m.parts == nil {
+	b.parts = filter(b.parts, func(p *foldBuilder) bool { return len(p.train.positives) > 0 })
+	if b.parts == nil {
 		return atKey("split.kind", "too few training positives are left to hold any out as a learner's rows: hold out fewer")
 	}
-	for _, p := range m.parts {
+	for _, p := range b.parts {
 		p.dropDocumentsOf(p.train.positives)
 	}
-	m.shareNegativesAmongParts()
+	b.shareNegativesAmongParts()
 	return nil
 }
 
-func (m *maker) rowsOfParts() (n int) {
-	for _, p := range m.parts {
+func (b *foldBuilder) rowsOfParts() (n int) {
+	for _, p := range b.parts {
 		n += len(p.train.positives)
 	}
 	return n
 }
 
 // partsByPair draws the parts at random. Under a cover, a positive that is a node's last edge is no row.
-func (m *maker) partsByPair(count, want int, covered bool) []*maker {
-	d := m.stratified(m.train.positives, m.stream("rows"))
-	parts := make([]*maker, count)
+func (b *foldBuilder) partsByPair(count, want int, covered bool) []*foldBuilder {
+	d := b.stratified(b.train.positives, b.stream("rows"))
+	parts := make([]*foldBuilder, count)
 	for k := range parts {
-		p := m.newPart(k)
+		p := b.newPart(k)
 		p.train.cover = p.graph.coverIf(covered)
-		dealt := d.deal(want*(k+1)/count-want*k/count, always)
-		p.train.positives, parts[k] = filter(dealt, p.graph.remover(p.train.cover)), p
+		taken := d.take(want*(k+1)/count-want*k/count, always)
+		p.train.positives, parts[k] = filter(taken, p.graph.remover(p.train.cover)), p
 	}
 	return parts
 }
 
 // shareNegativesAmongParts gives each part, by a hash, as many of the data's own negatives as its positives are due.
 // In a cold split the nodes decide.
-func (m *maker) shareNegativesAmongParts() {
-	if m.train.claims == nil || m.cold != nil {
+func (b *foldBuilder) shareNegativesAmongParts() {
+	if b.train.eligible == nil || b.cold != nil {
 		return
 	}
-	claims, rows, before := m.train.claims, m.rowsOfParts(), 0
-	for _, p := range m.parts {
+	eligible, rows, before := b.train.eligible, b.rowsOfParts(), 0
+	for _, p := range b.parts {
 		from, to := before, before+len(p.train.positives)
-		p.train.claims = func(t sdk.Triple) bool {
+		p.train.eligible = func(t graph.Triple) bool {
 			place := int(hashOf(t) % uint64(rows))
-			return from <= place && place < to && claims(t)
+			return from <= place && place < to && eligible(t)
 		}
-		p.train.share, before = float64(rows)/float64(len(m.train.positives)), to
+		p.train.share, before = float64(rows)/float64(len(b.train.positives)), to
 	}
 }
 
 // gatherParts makes the parts' rows the training rows.
-func (m *maker) gatherParts() {
-	m.train.positives, m.train.negatives = nil, nil
-	for _, p := range m.parts {
-		m.train.positives = append(m.train.positives, p.train.positives...)
-		m.train.negatives = append(m.train.negatives, p.train.negatives...)
+func (b *foldBuilder) gatherParts() {
+	b.train.positives, b.train.negatives = nil, nil
+	for _, p := range b.parts {
+		b.train.positives = append(b.train.positives, p.train.positives...)
+		b.train.negatives = append(b.train.negatives, p.train.negatives...)
 	}
 }
 
 // recordParts writes the parts into a fold.
-func (m *maker) recordParts(f *Fold) {
-	for _, p := range m.parts {
+func (b *foldBuilder) recordParts(f *Fold) {
+	for _, p := range b.parts {
 		f.Parts = append(f.Parts, Part{p.train.examples(), p.graph.edits()})
 	}
 	f.Audit.Parts = len(f.Parts)

@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"github.com/linklab/linklab/internal/testkit"
-	"github.com/linklab/linklab/plugins/sdk"
+	"github.com/linklab/linklab/plugins/sdk/graph"
 	"github.com/linklab/linklab/plugins/sdk/sdktest"
 	"github.com/linklab/linklab/registry/datasets"
 )
@@ -19,16 +19,19 @@ import (
 // protocols are the ways to classify and rank that every rule is tried on.
 var protocols = []string{
 	"task: classify", "relations: [treats]", "relations: [treated_by, near]", "split: {cover: false}",
-	"split: {kind: kfold}", "split: {kind: time}", "split: {kind: cold-head}", "split: {kind: cold-tail}, relations: [treats]",
+	"split: {kind: kfold}", "split: {kind: time}", "split: {kind: cold-head}",
+	"split: {kind: cold-tail}, relations: [treats]",
 	"negatives: any", "negatives: corrupt", "negatives: corrupt, candidates: typed", "negatives: degree",
 	"negatives: degree, split: {kind: cold-head}, relations: [treats]", "negatives: corrupt, split: {kind: cold-tail}",
 	"graph: disjoint", "graph: disjoint, split: {kind: cold-head}, connected: 4", "examples: 0.3, parts: 2",
 	"connected: 4", "noise: '1:1'", "noise: '2:1', noise_kind: uniform, relations: [binds]", "task: rank",
 	"graph: without-examples, relations: [treats]", "graph: without-examples, examples: 0.4, noise: '1:1'",
 	"graph: without-examples, examples: 0.5, split: {kind: kfold}, connected: 4",
-	"graph: without-examples, examples: 0.5, split: {kind: time}", "graph: without-examples, relations: [treats], split: {kind: cold-head}",
+	"graph: without-examples, examples: 0.5, split: {kind: time}",
+	"graph: without-examples, relations: [treats], split: {kind: cold-head}",
 	"graph: without-examples, relations: [treats], negatives: corrupt",
-	"labels: given", "labels: typed, negatives: typed", "labels: kfold, split: {kind: kfold}", "labels: cold, split: {kind: cold-head}",
+	"labels: given", "labels: typed, negatives: typed", "labels: kfold, split: {kind: kfold}",
+	"labels: cold, split: {kind: cold-head}",
 	"labels: pooled, graph: without-examples", "labels: noisy, noise: '1:1'",
 }
 
@@ -54,12 +57,12 @@ func TestNoHeldOutLinkIsInTheGraph(t *testing.T) {
 	forEachProtocol(t, func(t *testing.T, d *datasets.Dataset, config string) {
 		for _, r := range []Request{learner, {Seed: 2, Repeat: 3}} {
 			f := foldOf(t, d, config, r)
-			graph := graphLinks(d, f)
+			edited := graphLinks(d, f)
 			if f.Audit.Test.Positives == 0 || f.Audit.Valid.Positives == 0 {
 				t.Fatalf("nothing is held out: %+v", f.Audit)
 			}
 			for _, row := range slices.Concat(f.Test.Unpack(), f.Valid.Unpack(), f.Matched.Unpack()) {
-				if graph[linkOf(row)] {
+				if edited[linkOf(row)] {
 					t.Fatalf("the graph holds %v or a twin of it", row)
 				}
 			}
@@ -82,9 +85,9 @@ func TestALearnersRowsAreNotEdges(t *testing.T) {
 			if positives := len(class(part.Rows, 1)); positives == 0 || positives == part.Rows.Len() {
 				t.Fatalf("a class is missing: %+v", f.Audit.Train)
 			}
-			graph := linkSet(part.Edits.Apply(d.Graph).Edges.Unpack())
+			edited := linkSet(part.Edits.Apply(d.Graph).Edges.Unpack())
 			for _, row := range slices.Concat(part.Rows.Unpack(), class(f.Test, 1), class(f.Valid, 1)) {
-				if graph[linkOf(row)] {
+				if edited[linkOf(row)] {
 					t.Fatalf("the graph of a part holds its own or a held-out row %v, or a twin of it", row)
 				}
 			}
@@ -101,21 +104,22 @@ func TestNegativesAreFalseAndEachLinkIsOneRow(t *testing.T) {
 		f := foldOf(t, d, config, learner)
 		positive, overruled := linkSet(slices.Concat(d.Edges.Unpack(), class(d.Labels, 1))), linkSet(class(d.Labels, 0))
 		seen := set{}
-		check := func(row sdk.Triple, label uint8) {
-			if link := linkOf(row); seen[link] || row.Head == row.Tail || row != d.Canonical(row) || (positive[link] && !overruled[link]) != (label == 1) {
+		check := func(row graph.Triple, label uint8) {
+			if link := linkOf(row); seen[link] || row.Head == row.Tail || row != d.Canonical(row) ||
+				(positive[link] && !overruled[link]) != (label == 1) {
 				t.Fatalf("%v with label %d is repeated, a self-loop, not canonical or mislabelled", row, label)
 			}
 		}
-		for i, part := range []sdk.Examples{f.Train, f.Valid, f.Test} {
+		for i, part := range []graph.Examples{f.Train, f.Valid, f.Test} {
 			if i == 0 && config == "task: rank" { // its negatives are blind to held-out pairs
-				part = sdk.Labelled(class(part, 1), nil)
+				part = graph.Labelled(class(part, 1), nil)
 			}
 			if i == 2 { // matched negatives may be test rows, but no others
 				for _, row := range f.Matched.Unpack() {
 					check(row, 0)
 				}
 			}
-			if !slices.IsSortedFunc(part.Unpack(), sdk.Triple.Compare) {
+			if !slices.IsSortedFunc(part.Unpack(), graph.Triple.Compare) {
 				t.Fatal("the order of the rows can tell their labels")
 			}
 			for k, row := range part.Unpack() {
@@ -132,7 +136,7 @@ func TestTheMissingTwinOfAPositiveIsNoNegative(t *testing.T) {
 	for _, relation := range []string{"treated_by", "near"} {
 		for repeat := range 10 {
 			f := foldOf(t, d, "relations: ["+relation+"], imbalance: '1:30'", Request{Repeat: repeat})
-			if twins := filter(class(f.Test, 0), func(t sdk.Triple) bool { return known[linkOf(t)] }); len(twins) > 0 {
+			if twins := filter(class(f.Test, 0), func(t graph.Triple) bool { return known[linkOf(t)] }); len(twins) > 0 {
 				t.Fatalf("%v are twins of positives", twins)
 			}
 		}
@@ -141,7 +145,8 @@ func TestTheMissingTwinOfAPositiveIsNoNegative(t *testing.T) {
 
 func TestNegativesFitTheRelationsTypes(t *testing.T) {
 	d := tangled()
-	for _, config := range []string{"imbalance: '1:5'", "negatives: degree", "negatives: corrupt, candidates: typed", "noise: '1:2', noise_kind: uniform"} {
+	for _, config := range []string{"imbalance: '1:5'", "negatives: degree", "negatives: corrupt, candidates: typed",
+		"noise: '1:2', noise_kind: uniform"} {
 		f := foldOf(t, d, config, learner)
 		for _, row := range slices.Concat(class(f.Train, 0), class(f.Test, 0), f.Matched.Unpack(), f.Edits.Added.Unpack()) {
 			if !slices.Contains(d.Relations[row.Relation].Joins, [2]int32{d.TypesOf(row.Head)[0], d.TypesOf(row.Tail)[0]}) {
@@ -155,11 +160,12 @@ func TestTrainingNegativesNestAndLeaveTheRestAlone(t *testing.T) {
 	forEachProtocol(t, func(t *testing.T, d *datasets.Dataset, config string) {
 		few := foldOf(t, d, config+", imbalance: {train: '1:1', test: '1:1'}", learner)
 		many := foldOf(t, d, config+", imbalance: {train: '1:2', test: '1:1'}", learner)
-		if n := many.Audit.Train; n.Negatives > 2*n.Positives || n.Negatives < 2*n.Positives*99/100 || few.Audit.Train.Negatives != few.Audit.Train.Positives {
+		if n := many.Audit.Train; n.Negatives > 2*n.Positives || n.Negatives < 2*n.Positives*99/100 ||
+			few.Audit.Train.Negatives != few.Audit.Train.Positives {
 			t.Errorf("the ratios are %+v and %+v", few.Audit.Train, many.Audit.Train)
 		}
 		all := setOf(class(many.Train, 0))
-		if missing := filter(class(few.Train, 0), func(row sdk.Triple) bool { return !all[row] }); len(missing) > 0 {
+		if missing := filter(class(few.Train, 0), func(row graph.Triple) bool { return !all[row] }); len(missing) > 0 {
 			t.Errorf("1:2 lacks %v of 1:1", missing)
 		}
 		if !sameHeldOut(few, many) || !reflect.DeepEqual(few.Edits, many.Edits) {
@@ -176,7 +182,8 @@ func TestAllMethodsGetTheSameHeldOutRows(t *testing.T) {
 	forEachProtocol(t, func(t *testing.T, d *datasets.Dataset, config string) {
 		want := foldOf(t, d, config, learner)
 		variants := []*Fold{foldOf(t, d, config, Request{Seed: 1}), foldOf(t, d, config, Request{Seed: 1, Rows: true})}
-		if !strings.Contains(config, "graph") && !strings.Contains(config, "connected") && !strings.Contains(config, "examples") {
+		if !strings.Contains(config, "graph") && !strings.Contains(config, "connected") &&
+			!strings.Contains(config, "examples") {
 			for _, more := range []string{"graph: train", "graph: disjoint", "examples: 0.6", "parts: 3"} {
 				variants = append(variants, foldOf(t, d, config+", "+more, learner))
 			}
@@ -206,7 +213,8 @@ func TestAFoldDependsOnItsRequestAlone(t *testing.T) {
 		if !reflect.DeepEqual(alone, folds[2]) {
 			t.Error("the fold differs when it is made alone")
 		}
-		if reflect.DeepEqual(folds[0].Train, folds[1].Train) || reflect.DeepEqual(folds[0].Train, foldOf(t, d, config, learner).Train) {
+		if reflect.DeepEqual(folds[0].Train, folds[1].Train) ||
+			reflect.DeepEqual(folds[0].Train, foldOf(t, d, config, learner).Train) {
 			t.Error("another repeat or seed gives the same rows")
 		}
 	})
@@ -263,7 +271,8 @@ func TestMatchedNegativesTakePopularityAway(t *testing.T) {
 	}
 	for _, symmetric := range [][]string{nil, {"r"}} {
 		d := datasetOf(sdktest.Graph(text.String(), symmetric...))
-		for _, config := range []string{"task: classify", "graph: without-examples, examples: 0.4", "task: denoise, noise_kind: uniform, unlabelled: untested"} {
+		for _, config := range []string{"task: classify", "graph: without-examples, examples: 0.4",
+			"task: denoise, noise_kind: uniform, unlabelled: untested"} {
 			if plain, matched := meanAUROC(t, d, config, learner); plain < 0.65 || math.Abs(matched-0.5) > 0.03 {
 				t.Errorf("%s: degree has AUROC %.3f, and %.3f matched", config, plain, matched)
 			}

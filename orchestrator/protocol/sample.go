@@ -4,7 +4,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"github.com/linklab/linklab/plugins/sdk"
+	"github.com/linklab/linklab/plugins/sdk/graph"
 )
 
 const (
@@ -21,51 +21,57 @@ const (
 // sampler draws false pairs, each link once in a fold. What it has drawn at any point does not
 // depend on how many are wanted, so a smaller sample is part of a larger one.
 type sampler struct {
-	*maker
+	*foldBuilder
 	space
 	rng *rand.Rand
 	// admits is the caller's own condition on a pair.
-	admits func(sdk.Triple) bool
+	admits func(graph.Triple) bool
 	// joinedBy, if set, must find a path between the two ends.
 	joinedBy *pathFinder
 	joins    joinIndex
 
-	pairs []sdk.Triple
+	pairs []graph.Triple
 	turns []int // at which each pair was drawn
 	turn  int
 	// listed are the free pairs, in random order, once drawing has ceased to find any.
-	listed    []sdk.Triple
+	listed    []graph.Triple
 	isListed  bool
 	exhausted bool
 }
 
-func (m *maker) newSampler(s space, rng *rand.Rand, admits func(sdk.Triple) bool, joinedBy *pathFinder) *sampler {
-	return &sampler{maker: m, space: s, rng: rng, admits: admits, joinedBy: joinedBy, joins: joinsOf(m.Schema, s.relation)}
+func (b *foldBuilder) newSampler(
+	s space, rng *rand.Rand, admits func(graph.Triple) bool, joinedBy *pathFinder,
+) *sampler {
+	return &sampler{
+		foldBuilder: b, space: s, rng: rng, admits: admits, joinedBy: joinedBy, joins: joinsOf(b.Schema, s.relation),
+	}
 }
 
-func (s *sampler) pair(head, tail int32) sdk.Triple {
-	return s.Canonical(sdk.Triple{Head: head, Relation: s.relation, Tail: tail})
+func (s *sampler) pair(head, tail int32) graph.Triple {
+	return s.Canonical(graph.Triple{Head: head, Relation: s.relation, Tail: tail})
 }
 
-func (m *maker) inUse(t sdk.Triple) bool {
-	key := m.key(t)
-	return m.taken[key] || m.noise[key]
+func (b *foldBuilder) inUse(t graph.Triple) bool {
+	key := b.key(t)
+	return b.taken[key] || b.noise[key]
 }
 
-func (m *maker) use(list ...sdk.Triple) {
+func (b *foldBuilder) use(list ...graph.Triple) {
 	for _, t := range list {
-		m.taken[m.key(t)] = true
+		b.taken[b.key(t)] = true
 	}
 }
 
 // free reports whether a pair may be drawn, paths aside.
-func (s *sampler) free(t sdk.Triple) bool {
-	return t.Head != t.Tail && (!s.typed || s.joins.find(t.Head, t.Tail) >= 0) && s.admits(t) && !s.inUse(t) && !some(s.twins(t), s.isTrue)
+func (s *sampler) free(t graph.Triple) bool {
+	return t.Head != t.Tail && (!s.typed || s.joins.find(t.Head, t.Tail) >= 0) && s.admits(t) && !s.inUse(t) &&
+		!some(s.twins(t), s.isTrue)
 }
 
-func (s *sampler) accept(t sdk.Triple) {
+func (s *sampler) accept(t graph.Triple) {
 	s.use(t)
-	s.pairs, s.turns = append(s.pairs, t), append(s.turns, s.turn)
+	s.pairs = append(s.pairs, t)
+	s.turns = append(s.turns, s.turn)
 }
 
 // takeTurn tries to draw one pair, and reports whether it did.
@@ -111,8 +117,8 @@ func (s *sampler) fill(n int) {
 }
 
 // listFree lists the pairs that may still be drawn, or none if there are too many to look at.
-func (s *sampler) listFree() []sdk.Triple {
-	var free []sdk.Triple
+func (s *sampler) listFree() []graph.Triple {
+	var free []graph.Triple
 	budget := mostListed + 4*(s.Edges.Len()+len(s.taken))
 	if s.joinedBy == nil && s.size() > budget {
 		return nil
@@ -122,7 +128,8 @@ func (s *sampler) listFree() []sdk.Triple {
 			tails := b.tails
 			if s.joinedBy != nil {
 				near := s.joinedBy.around(head)
-				if budget -= len(near); budget < 0 {
+				budget -= len(near)
+				if budget < 0 {
 					return nil
 				}
 				tails = filter(near, func(node int32) bool { _, found := slices.BinarySearch(b.tails, node); return found })

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/linklab/linklab/plugins/sdk"
+	"github.com/linklab/linklab/plugins/sdk/graph"
 	"github.com/linklab/linklab/registry/datasets"
 )
 
@@ -15,9 +15,9 @@ type source struct {
 	links
 	targets []int32
 	// positives and negatives hold one triple for each link that the data gives as true or false.
-	positives, negatives []sdk.Triple
+	positives, negatives []graph.Triple
 	// whole is the graph before any split of ours.
-	whole       *draft
+	whole       *workingGraph
 	nodesOfType [][]int32
 	// inDocuments says that co-occurrences state the positives, which are then held out with their documents.
 	// byDocument says that the positives are those co-occurrences themselves.
@@ -31,8 +31,8 @@ type source struct {
 
 // remembered builds a value once for each dataset and key, also among concurrent callers.
 func remembered[T any](d *datasets.Dataset, key string, build func() (T, error)) (T, error) {
-	type shelf struct{ sync.Map }
-	s, _ := sdk.Once(&d.Memo, func() (*shelf, error) { return new(shelf), nil })
+	type memo struct{ sync.Map }
+	s, _ := graph.Once(&d.Memo, func() (*memo, error) { return new(memo), nil })
 	once, _ := s.LoadOrStore(key, sync.OnceValues(build))
 	return once.(func() (T, error))()
 }
@@ -69,16 +69,16 @@ func (s *source) notef(format string, args ...any) {
 
 func (s *source) curated() bool { return s.Labels.Len() > 0 }
 
-func (s *source) isTarget(t sdk.Triple) bool {
+func (s *source) isTarget(t graph.Triple) bool {
 	_, found := slices.BinarySearch(s.targets, t.Relation)
 	return found
 }
 
-func (s *source) labelled(label uint8) []sdk.Triple {
+func (s *source) labelled(label uint8) []graph.Triple {
 	return s.rowsOf(s.Labels.Triples, func(i int) bool { return s.Labels.Labels[i] == label })
 }
 
-func (s *source) rowsOf(list sdk.Triples, keep func(int) bool) []sdk.Triple {
+func (s *source) rowsOf(list graph.Triples, keep func(int) bool) []graph.Triple {
 	rows, loops := s.rows(list, s.targets, keep)
 	if loops > 0 {
 		s.notef("%d self-loops are never examples", loops)
@@ -103,11 +103,11 @@ func (s *source) readExamples(c Config) error {
 	if len(s.positives) == 0 {
 		return atKey("relations", "the data has no positive pair of these relations: name others, or check dataset.labels")
 	}
-	var absent []sdk.Triple
+	var absent []graph.Triple
 	if s.curated() {
-		absent = filter(s.positives, func(t sdk.Triple) bool { return !some(s.tied(t), s.isEdge) })
+		absent = filter(s.positives, func(t graph.Triple) bool { return !some(s.tied(t), s.isEdge) })
 	}
-	s.whole = newDraft(s.links, absent)
+	s.whole = newWorkingGraph(s.links, absent)
 	if s.untied {
 		s.whole.removeEdges(func(i int) bool { return s.Splits[i]&datasets.Train == 0 })
 		s.countLeaks(linksOf(s.Dataset, c))
@@ -122,12 +122,12 @@ func (s *source) readExamples(c Config) error {
 func (s *source) readNegatives() {
 	overruling, listed := s.labelled(0), s.rowsOf(s.Negatives, always)
 	given := len(overruling) + len(listed)
-	overruling = filter(overruling, func(t sdk.Triple) bool { return !some(s.tied(t), s.labelledTrue) })
-	listed = filter(listed, func(t sdk.Triple) bool { return !some(s.tied(t), s.isPositive) })
+	overruling = filter(overruling, func(t graph.Triple) bool { return !some(s.tied(t), s.labelledTrue) })
+	listed = filter(listed, func(t graph.Triple) bool { return !some(s.tied(t), s.isPositive) })
 	if dropped := given - len(overruling) - len(listed); dropped > 0 {
 		s.notef("%d of the data's negatives are left out: they, or their mirrors or inverses, are also positives", dropped)
 	}
-	if edges := filter(overruling, func(t sdk.Triple) bool { return some(s.tied(t), s.isEdge) }); len(edges) > 0 {
+	if edges := filter(overruling, func(t graph.Triple) bool { return some(s.tied(t), s.isEdge) }); len(edges) > 0 {
 		s.whole.remove(edges...)
 		s.notef("%d edges leave the graph because they are labelled false", len(edges))
 	}
@@ -135,10 +135,10 @@ func (s *source) readNegatives() {
 	for _, t := range overruling {
 		labelled[s.key(t)] = true
 	}
-	s.negatives = append(overruling, filter(listed, func(t sdk.Triple) bool { return !labelled[s.key(t)] })...)
+	s.negatives = append(overruling, filter(listed, func(t graph.Triple) bool { return !labelled[s.key(t)] })...)
 	// No held-out positive keeps a restatement, so one that stayed on a negative would give its label away.
 	all := len(s.negatives)
-	s.negatives = filter(s.negatives, func(t sdk.Triple) bool { return !some(s.restatements(t), s.whole.has) })
+	s.negatives = filter(s.negatives, func(t graph.Triple) bool { return !some(s.restatements(t), s.whole.has) })
 	if dropped := all - len(s.negatives); dropped > 0 {
 		s.notef("%d of the data's negatives are left out, as a relation that restates theirs joins their ends", dropped)
 	}
@@ -146,7 +146,7 @@ func (s *source) readNegatives() {
 
 // readAnnotations prepares the task denoise.
 func (s *source) readAnnotations() error {
-	s.whole = newDraft(s.links, nil)
+	s.whole = newWorkingGraph(s.links, nil)
 	if s.byDocument {
 		return atLabels("the edges are co-occurrences, and made false edges would be told from them by their lack of a " +
 			"document alone: label some edges true and some false")
@@ -158,11 +158,13 @@ func (s *source) readAnnotations() error {
 	s.positives, s.negatives = s.labelled(1), s.labelled(0)
 	if min(len(s.positives), len(s.negatives)) < 2 {
 		return atLabels("%d edges are labelled true and %d false, but training and test each need both classes: "+
-			"label more edges, check dataset.label_values, or remove the labels to have false edges made", len(s.positives), len(s.negatives))
+			"label more edges, check dataset.label_values, or remove the labels to have false edges made",
+			len(s.positives), len(s.negatives))
 	}
-	lacking := filter(slices.Concat(s.positives, s.negatives), func(t sdk.Triple) bool { return !s.isEdge(t) })
+	lacking := filter(slices.Concat(s.positives, s.negatives), func(t graph.Triple) bool { return !s.isEdge(t) })
 	if len(lacking) > 0 {
-		return atLabels("the graph lacks %d of the labelled edges, such as %s: denoise judges the graph's own edges, so add them to it or remove their labels",
+		return atLabels("the graph lacks %d of the labelled edges, such as %s: denoise judges the graph's own edges, "+
+			"so add them to it or remove their labels",
 			len(lacking), s.spell(lacking[0]))
 	}
 	for _, t := range s.negatives {
@@ -173,6 +175,6 @@ func (s *source) readAnnotations() error {
 	return nil
 }
 
-func (s *source) spell(t sdk.Triple) string {
+func (s *source) spell(t graph.Triple) string {
 	return fmt.Sprintf("(%q, %q, %q)", s.IDs.At(int(t.Head)), s.Relations[t.Relation].Name, s.IDs.At(int(t.Tail)))
 }

@@ -5,24 +5,24 @@ import (
 	"slices"
 	"sort"
 
-	"github.com/linklab/linklab/plugins/sdk"
+	"github.com/linklab/linklab/plugins/sdk/graph"
 )
 
 // space is a distribution over the pairs of one relation.
 type space struct {
 	relation int32
 	// blocks together hold every pair that draw can give.
-	blocks []block
+	blocks []pairBlock
 	// draw proposes a pair, or fails. A space that is built on positives goes through them by turns.
 	draw func(rng *rand.Rand, turn int) (head, tail int32, ok bool)
 	// typed says that only pairs whose types the relation joins count.
 	typed bool
 }
 
-// block pairs some heads with some tails, both ascending.
-type block struct{ heads, tails []int32 }
+// pairBlock pairs some heads with some tails, both ascending.
+type pairBlock struct{ heads, tails []int32 }
 
-func (b block) size() int { return len(b.heads) * len(b.tails) }
+func (b pairBlock) size() int { return len(b.heads) * len(b.tails) }
 
 // size is at least the number of pairs.
 func (s space) size() (n int) {
@@ -36,11 +36,11 @@ func pick(nodes []int32, rng *rand.Rand) int32 { return nodes[rng.IntN(len(nodes
 
 // joinIndex numbers the pairs of types that a relation joins.
 type joinIndex struct {
-	schema  *sdk.Schema
+	schema  *graph.Schema
 	numbers map[[2]int32]int
 }
 
-func joinsOf(schema *sdk.Schema, relation int32) joinIndex {
+func joinsOf(schema *graph.Schema, relation int32) joinIndex {
 	index := joinIndex{schema, map[[2]int32]int{}}
 	for i, join := range schema.Relations[relation].Joins {
 		index.numbers[join] = i
@@ -62,7 +62,7 @@ func (j joinIndex) find(head, tail int32) int {
 
 // uniformSpace gives each pair of the blocks the same chance. A pair that several blocks hold
 // counts only in the one that home names.
-func uniformSpace(relation int32, blocks []block, home func(head, tail int32) int) space {
+func uniformSpace(relation int32, blocks []pairBlock, home func(head, tail int32) int) space {
 	ends, total := make([]int, len(blocks)), 0
 	for i, b := range blocks {
 		total += b.size()
@@ -76,7 +76,7 @@ func uniformSpace(relation int32, blocks []block, home func(head, tail int32) in
 }
 
 // corruptSpace replaces one end of each positive in turn, on the given side, with one of the candidates.
-func corruptSpace(positives []sdk.Triple, candidates block, side Side) space {
+func corruptSpace(positives []graph.Triple, candidates pairBlock, side Side) space {
 	if side == HeadSide {
 		candidates.tails = nil
 	}
@@ -86,7 +86,7 @@ func corruptSpace(positives []sdk.Triple, candidates block, side Side) space {
 	own := endsOf(positives)
 	return space{
 		relation: positives[0].Relation,
-		blocks:   []block{{own.heads, candidates.tails}, {candidates.heads, own.tails}},
+		blocks:   []pairBlock{{own.heads, candidates.tails}, {candidates.heads, own.tails}},
 		draw: func(rng *rand.Rand, turn int) (int32, int32, bool) {
 			t := positives[turn%len(positives)]
 			switch side := rng.IntN(2); {
@@ -102,17 +102,19 @@ func corruptSpace(positives []sdk.Triple, candidates block, side Side) space {
 
 // rewiredSpace gives the head of each positive in turn the tail of another. Tails are drawn without
 // replacement, so one round uses each node as often as the positives do, and degree tells nothing.
-func rewiredSpace(schema *sdk.Schema, cold *coldSplit, positives []sdk.Triple, rng *rand.Rand) space {
-	s := space{relation: positives[0].Relation, blocks: []block{endsOf(positives)}, typed: true}
+func rewiredSpace(schema *graph.Schema, cold *coldSplit, positives []graph.Triple, rng *rand.Rand) space {
+	s := space{relation: positives[0].Relation, blocks: []pairBlock{endsOf(positives)}, typed: true}
 	if schema.Relations[s.relation].Symmetric {
 		nodes := distinct(slices.Concat(s.blocks[0].heads, s.blocks[0].tails))
-		s.blocks[0] = block{nodes, nodes}
+		s.blocks[0] = pairBlock{nodes, nodes}
 	}
-	var groups [2][]sdk.Triple
+	var groups [2][]graph.Triple
 	places := make([]struct{ group, at int }, len(positives))
 	for i, t := range positives {
 		t, group := orient(schema, cold, t, rng)
-		places[i].group, places[i].at, groups[group] = group, len(groups[group]), append(groups[group], t)
+		places[i].group = group
+		places[i].at = len(groups[group])
+		groups[group] = append(groups[group], t)
 	}
 	s.draw = func(rng *rand.Rand, turn int) (int32, int32, bool) {
 		place := places[turn%len(places)]
@@ -126,7 +128,7 @@ func rewiredSpace(schema *sdk.Schema, cold *coldSplit, positives []sdk.Triple, r
 
 // orient readies a positive to exchange its tail with another of its group. Without a direction, either end may be
 // the tail. In a cold split, a group's pairs have their cold end on the same side.
-func orient(schema *sdk.Schema, cold *coldSplit, t sdk.Triple, rng *rand.Rand) (oriented sdk.Triple, group int) {
+func orient(schema *graph.Schema, cold *coldSplit, t graph.Triple, rng *rand.Rand) (oriented graph.Triple, group int) {
 	symmetric := schema.Relations[t.Relation].Symmetric
 	if symmetric && rng.IntN(2) == 0 {
 		t = reverse(t)
@@ -140,9 +142,9 @@ func orient(schema *sdk.Schema, cold *coldSplit, t sdk.Triple, rng *rand.Rand) (
 	return t, 1
 }
 
-func endsOf(list []sdk.Triple) block {
-	columns := sdk.TriplesOf(list...)
-	return block{distinct(columns.Head), distinct(columns.Tail)}
+func endsOf(list []graph.Triple) pairBlock {
+	columns := graph.TriplesOf(list...)
+	return pairBlock{distinct(columns.Head), distinct(columns.Tail)}
 }
 
 func distinct(nodes []int32) []int32 {

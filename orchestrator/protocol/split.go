@@ -1,17 +1,17 @@
 package protocol
 
-import "github.com/linklab/linklab/plugins/sdk"
+import "github.com/linklab/linklab/plugins/sdk/graph"
 
 // splitter is one kind of split. It holds out the test and validation positives, and then parts of the training
 // positives in the same way, so that a learner's rows look like the test rows.
 type splitter interface {
-	// split divides the positives among the maker's sets of rows, and takes the held-out ones out of its graph.
-	split(m *maker, positives []sdk.Triple) error
-	// parts holds out up to count parts, of about want training positives in all. Each is made by [maker.newPart],
+	// split divides the positives among the builder's sets of rows, and takes the held-out ones out of its graph.
+	split(b *foldBuilder, positives []graph.Triple) error
+	// parts holds out up to count parts, of about want training positives in all. Each is made by [foldBuilder.newPart],
 	// and has its positives as its training rows, and out of its graph.
-	parts(m *maker, count, want int) []*maker
+	parts(b *foldBuilder, count, want int) []*foldBuilder
 	// unit is what is held out as a whole.
-	unit(m *maker) Unit
+	unit(b *foldBuilder) Unit
 }
 
 var splitters = map[SplitKind]splitter{
@@ -25,9 +25,9 @@ var splitters = map[SplitKind]splitter{
 
 // splitter is that of the split's kind. Co-occurrences are drawn by document in place of by pair. A pool has
 // left the graph with its documents already.
-func (m *maker) splitter() splitter {
-	kind := m.config.Split.Kind
-	if m.byDocument && m.config.Graph != WithoutExamples && (kind == Random || kind == KFold) {
+func (b *foldBuilder) splitter() splitter {
+	kind := b.config.Split.Kind
+	if b.byDocument && b.config.Graph != WithoutExamples && (kind == Random || kind == KFold) {
 		return documentSplitter{}
 	}
 	return splitters[kind]
@@ -51,32 +51,32 @@ func (s Split) sizes(total int) (test, valid int, err error) {
 	return test, valid, err
 }
 
-// holdOut deals a set of rows its positives, and takes them out of the graph. Those of a pool are out already.
-func (m *maker) holdOut(p *rowSet, d *stratifiedSampler, n int, covered bool) {
-	take := always[sdk.Triple]
-	if m.pool == nil {
-		p.cover = m.graph.coverIf(covered)
-		take = m.graph.remover(p.cover)
+// holdOut gives a set of rows its positives, and takes them out of the graph. Those of a pool are out already.
+func (b *foldBuilder) holdOut(p *rowSet, d *stratifiedSampler, n int, covered bool) {
+	accept := always[graph.Triple]
+	if b.pool == nil {
+		p.cover = b.graph.coverIf(covered)
+		accept = b.graph.remover(p.cover)
 	}
-	p.positives = d.deal(n, take)
+	p.positives = d.take(n, accept)
 }
 
-func (m *maker) holdOutAll(list []sdk.Triple) {
-	if m.pool == nil {
-		m.graph.remove(list...)
+func (b *foldBuilder) holdOutAll(list []graph.Triple) {
+	if b.pool == nil {
+		b.graph.remove(list...)
 	}
 }
 
 // shareNegatives gives each set of rows as large a share of the data's own negatives as it has of the positives.
-func (m *maker) shareNegatives() {
-	test, valid, train := float64(len(m.test.positives)), float64(len(m.valid.positives)), float64(len(m.train.positives))
-	m.test.share, m.valid.share = test/(test+valid+train), valid/(valid+train)
+func (b *foldBuilder) shareNegatives() {
+	test, valid, train := float64(len(b.test.positives)), float64(len(b.valid.positives)), float64(len(b.train.positives))
+	b.test.share, b.valid.share = test/(test+valid+train), valid/(valid+train)
 }
 
 // carveValidation takes the validation positives out of the training positives.
-func (m *maker) carveValidation(n int) {
-	d := m.stratified(m.train.positives, m.stream("validation"))
-	m.holdOut(&m.valid, d, n, false)
-	m.train.positives = d.rest()
-	m.shareNegatives()
+func (b *foldBuilder) carveValidation(n int) {
+	d := b.stratified(b.train.positives, b.stream("validation"))
+	b.holdOut(&b.valid, d, n, false)
+	b.train.positives = d.rest()
+	b.shareNegatives()
 }

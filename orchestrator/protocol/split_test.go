@@ -10,12 +10,12 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/linklab/linklab/plugins/sdk"
+	"github.com/linklab/linklab/plugins/sdk/graph"
 	"github.com/linklab/linklab/plugins/sdk/sdktest"
 	"github.com/linklab/linklab/registry/datasets"
 )
 
-func countByRelation(list []sdk.Triple) map[int32]int {
+func countByRelation(list []graph.Triple) map[int32]int {
 	counts := map[int32]int{}
 	for _, t := range list {
 		counts[t.Relation]++
@@ -30,8 +30,9 @@ func TestRandomSplitsHaveTheirSizesInEachRelation(t *testing.T) {
 	test, valid := int(math.Round(0.2*n)), int(math.Round(0.1*n))
 	rows := int(math.Round(0.3 * float64(int(n)-test-valid)))
 	want := Audit{
-		Graph: Disjoint, Unit: PairUnit, GraphEdges: int(n) - test - valid - rows, Overlap: float64(test) / (n - float64(test)),
-		Train: Counts{rows, 4 * rows}, Valid: Counts{valid, 10 * valid}, Test: Counts{test, 10 * test},
+		Graph: Disjoint, Unit: PairUnit, GraphEdges: int(n) - test - valid - rows,
+		Overlap: float64(test) / (n - float64(test)),
+		Train:   Counts{rows, 4 * rows}, Valid: Counts{valid, 10 * valid}, Test: Counts{test, 10 * test},
 	}
 	if !reflect.DeepEqual(f.Audit, want) {
 		t.Errorf("got %+v, want %+v", f.Audit, want)
@@ -45,7 +46,8 @@ func TestRandomSplitsHaveTheirSizesInEachRelation(t *testing.T) {
 			t.Errorf("%d of relation %d's %d edges are tested", got, relation, all)
 		}
 	}
-	if f := foldOf(t, d, "split: {test: 17, valid: 0}, examples: 9", learner).Audit; f.Test.Positives != 17 || f.Valid != (Counts{}) || f.Train.Positives != 9 {
+	if f := foldOf(t, d, "split: {test: 17, valid: 0}, examples: 9", learner).Audit; f.Test.Positives != 17 ||
+		f.Valid != (Counts{}) || f.Train.Positives != 9 {
 		t.Errorf("counts give %+v", f)
 	}
 	f = foldOf(t, d, "graph: train", learner)
@@ -75,29 +77,31 @@ func TestCoverLeavesEachNodeAnEdge(t *testing.T) {
 
 func TestKFoldTestsEachExampleOnce(t *testing.T) {
 	d := withLabels(tangled(), true)
-	var positives, negatives []sdk.Triple
+	var positives, negatives []graph.Triple
 	for repeat := range 7 {
 		f := foldOf(t, d, "split: {kind: kfold, repeats: 7}", Request{Repeat: repeat})
-		positives, negatives = append(positives, class(f.Test, 1)...), append(negatives, class(f.Test, 0)...)
+		positives = append(positives, class(f.Test, 1)...)
+		negatives = append(negatives, class(f.Test, 0)...)
 		if n := f.Audit.Test.Positives; n != 150/7 && n != 150/7+1 {
 			t.Errorf("fold %d has %d positives", repeat, n)
 		}
 	}
-	if !reflect.DeepEqual(sdk.Labelled(positives, negatives), d.Labels) || len(positives)+len(negatives) != d.Labels.Len() {
+	if !reflect.DeepEqual(graph.Labelled(positives, negatives), d.Labels) ||
+		len(positives)+len(negatives) != d.Labels.Len() {
 		t.Error("the folds are not a partition of the labels")
 	}
 }
 
 func TestColdNodesBelongToOnePart(t *testing.T) {
 	d := tangled()
-	for kind, end := range map[string]func(sdk.Triple) int32{
-		"cold-head": func(t sdk.Triple) int32 { return t.Head }, "cold-tail": func(t sdk.Triple) int32 { return t.Tail },
+	for kind, end := range map[string]func(graph.Triple) int32{
+		"cold-head": func(t graph.Triple) int32 { return t.Head }, "cold-tail": func(t graph.Triple) int32 { return t.Tail },
 	} {
 		f := foldOf(t, d, "relations: [treats], split: {kind: "+kind+"}", learner)
 		for _, part := range f.Parts {
-			graph := filter(part.Edits.Apply(d.Graph).Edges.Unpack(), func(t sdk.Triple) bool { return t.Relation == treats })
+			edited := filter(part.Edits.Apply(d.Graph).Edges.Unpack(), func(t graph.Triple) bool { return t.Relation == treats })
 			setOf := map[int32]int{}
-			for i, rows := range [][]sdk.Triple{graph, part.Rows.Unpack(), f.Valid.Unpack(), f.Test.Unpack()} {
+			for i, rows := range [][]graph.Triple{edited, part.Rows.Unpack(), f.Valid.Unpack(), f.Test.Unpack()} {
 				for _, row := range rows {
 					if other, found := setOf[end(row)]; found && other != i {
 						t.Fatalf("%s: node %d is in sets %d and %d", kind, end(row), other, i)
@@ -106,12 +110,15 @@ func TestColdNodesBelongToOnePart(t *testing.T) {
 				}
 			}
 		}
-		if len(f.Parts) != 5 || f.Audit.Train.Positives+f.Audit.Valid.Positives+f.Audit.Test.Positives != PositivesIn(d, treats).Len() {
+		if len(f.Parts) != 5 || f.Audit.Train.Positives+f.Audit.Valid.Positives+f.Audit.Test.Positives != PositivesIn(d,
+			treats).Len() {
 			t.Errorf("%s: not every positive is a row: %+v", kind, f.Audit)
 		}
 	}
 	f := foldOf(t, d, "relations: [binds], split: {kind: cold-head}", Request{})
-	bound := neighbours(filter(f.Edits.Apply(d.Graph).Edges.Unpack(), func(t sdk.Triple) bool { return t.Relation == binds }))
+	bound := neighbours(filter(f.Edits.Apply(d.Graph).Edges.Unpack(), func(t graph.Triple) bool {
+		return t.Relation == binds
+	}))
 	for _, row := range f.Test.Unpack() {
 		if len(bound[row.Head]) > 0 && len(bound[row.Tail]) > 0 {
 			t.Fatalf("neither end of the undirected pair %v is cold", row)
@@ -121,20 +128,21 @@ func TestColdNodesBelongToOnePart(t *testing.T) {
 
 func TestATimeSplitKeepsTheFutureOutOfEveryRelation(t *testing.T) {
 	d := tangled()
-	first := map[sdk.Triple]float64{}
+	first := map[graph.Triple]float64{}
 	for i, edge := range d.Edges.Unpack() {
 		if time, found := first[linkOf(edge)]; !found || d.Times[i] < time {
 			first[linkOf(edge)] = d.Times[i]
 		}
 	}
-	for _, graph := range []string{"auto", "without-examples, examples: 0.5"} {
-		f := foldOf(t, d, "relations: [treats], split: {kind: time}, graph: "+graph, learner)
+	for _, edited := range []string{"auto", "without-examples, examples: 0.5"} {
+		f := foldOf(t, d, "relations: [treats], split: {kind: time}, graph: "+edited, learner)
 		latest := -1.0
-		for _, period := range [][]sdk.Triple{append(f.Edits.Apply(d.Graph).Edges.Unpack(), class(f.Train, 1)...), class(f.Valid, 1), class(f.Test, 1)} {
+		for _, period := range [][]graph.Triple{append(f.Edits.Apply(d.Graph).Edges.Unpack(), class(f.Train, 1)...),
+			class(f.Valid, 1), class(f.Test, 1)} {
 			before := latest
 			for _, edge := range period {
 				if first[linkOf(edge)] <= before {
-					t.Fatalf("%s: %v is no later than the period before", graph, edge)
+					t.Fatalf("%s: %v is no later than the period before", edited, edge)
 				}
 				latest = max(latest, first[linkOf(edge)])
 			}
@@ -149,7 +157,7 @@ func withSplits(d *datasets.Dataset, pattern ...datasets.Split) *datasets.Datase
 	return d
 }
 
-func inSplit(list sdk.Triples, splits []datasets.Split, split datasets.Split) (in []sdk.Triple) {
+func inSplit(list graph.Triples, splits []datasets.Split, split datasets.Split) (in []graph.Triple) {
 	for i, t := range list.Unpack() {
 		if splits[i]&split != 0 {
 			in = append(in, t)
@@ -162,7 +170,8 @@ func TestGivenSplitsStayAsGiven(t *testing.T) {
 	d := withSplits(tangled(), datasets.Train, datasets.Train, datasets.Valid, datasets.Train, datasets.Test)
 	drawn := foldOf(t, d, "imbalance: '1:1'", Request{})
 	d = withSplits(tangled(), datasets.Train, datasets.Train, datasets.Valid, datasets.Train, datasets.Test)
-	d.Negatives = sdk.SortedSet(filter(slices.Concat(class(drawn.Valid, 0), class(drawn.Test, 0)), func(t sdk.Triple) bool { return t.Head%2 == 0 }))
+	d.Negatives = graph.SortedSet(filter(slices.Concat(class(drawn.Valid, 0), class(drawn.Test, 0)),
+		func(t graph.Triple) bool { return t.Head%2 == 0 }))
 	for _, negative := range d.Negatives.Unpack() {
 		split := datasets.Valid
 		if _, tested := drawn.Test.Search(negative); tested {
@@ -171,8 +180,9 @@ func TestGivenSplitsStayAsGiven(t *testing.T) {
 		d.NegativeSplits = append(d.NegativeSplits, split)
 	}
 	f := foldOf(t, d, "graph: train", learner)
-	for split, part := range map[datasets.Split]sdk.Examples{datasets.Valid: f.Valid, datasets.Test: f.Test} {
-		if !reflect.DeepEqual(part, sdk.Labelled(inSplit(d.Edges, d.Splits, split), inSplit(d.Negatives, d.NegativeSplits, split))) {
+	for split, part := range map[datasets.Split]graph.Examples{datasets.Valid: f.Valid, datasets.Test: f.Test} {
+		if !reflect.DeepEqual(part, graph.Labelled(inSplit(d.Edges, d.Splits, split),
+			inSplit(d.Negatives, d.NegativeSplits, split))) {
 			t.Errorf("split %d is not as given", split)
 		}
 	}
@@ -192,13 +202,15 @@ func TestGivenSplitsStayAsGiven(t *testing.T) {
 
 func TestRowsFromValidationLeaveTheGraphWholeAndAvoidTheTest(t *testing.T) {
 	const config = "graph: examples-from-valid"
-	d := withSplits(tangled(), datasets.Train, datasets.Train, datasets.Valid, datasets.Valid, datasets.Valid|datasets.Test, datasets.Test)
+	d := withSplits(tangled(), datasets.Train, datasets.Train, datasets.Valid, datasets.Valid,
+		datasets.Valid|datasets.Test, datasets.Test)
 	f := foldOf(t, d, config, learner)
 	if !slices.Equal(f.Edits.Apply(d.Graph).Edges.Unpack(), inSplit(d.Edges, d.Splits, datasets.Train)) {
 		t.Error("the graph is not the training split")
 	}
 	rows, valid := class(f.Train, 1), class(f.Valid, 1)
-	if all := sdk.SortedSet(inSplit(d.Edges, d.Splits, datasets.Valid)); len(rows)+len(valid) != all.Len() || !reflect.DeepEqual(sdk.SortedSet(slices.Concat(rows, valid)), all) {
+	if all := graph.SortedSet(inSplit(d.Edges, d.Splits, datasets.Valid)); len(rows)+len(valid) != all.Len() ||
+		!reflect.DeepEqual(graph.SortedSet(slices.Concat(rows, valid)), all) {
 		t.Error("training and validation positives do not divide the given validation split")
 	}
 	if len(rows) != (len(rows)+len(valid)+1)/2 || slices.ContainsFunc(rows, f.Test.Contains) {
@@ -212,8 +224,9 @@ func TestRowsFromValidationLeaveTheGraphWholeAndAvoidTheTest(t *testing.T) {
 func TestValidationIsCarvedFromAGivenSplitWithoutOne(t *testing.T) {
 	d := withSplits(tangled(), datasets.Train, datasets.Train, datasets.Test)
 	f := foldOf(t, d, "task: rank", Request{})
-	graph := setOf(f.Edits.Apply(d.Graph).Edges.Unpack())
-	if f.Audit.Valid.Positives == 0 || slices.ContainsFunc(f.Valid.Unpack(), func(t sdk.Triple) bool { return graph[t] }) {
+	edited := setOf(f.Edits.Apply(d.Graph).Edges.Unpack())
+	if f.Audit.Valid.Positives == 0 || slices.ContainsFunc(f.Valid.Unpack(),
+		func(t graph.Triple) bool { return edited[t] }) {
 		t.Error("the validation rows are missing, or are edges")
 	}
 	if !slices.Equal(f.Test.Unpack(), inSplit(d.Edges, d.Splits, datasets.Test)) || f.Matched.Len() > 0 {
@@ -224,16 +237,18 @@ func TestValidationIsCarvedFromAGivenSplitWithoutOne(t *testing.T) {
 func TestRowsTakeTheirTwinsOutOfAGivenSplitThatDoesNotLeak(t *testing.T) {
 	d := tangled()
 	for _, edge := range d.Edges.Unpack() {
-		d.Splits = append(d.Splits, []datasets.Split{datasets.Train, datasets.Train, datasets.Train, datasets.Test}[hashOf(linkOf(edge))%4])
+		d.Splits = append(d.Splits, []datasets.Split{datasets.Train, datasets.Train, datasets.Train,
+			datasets.Test}[hashOf(linkOf(edge))%4])
 	}
 	f := foldOf(t, d, "relations: [near, treats, treated_by], graph: disjoint", learner)
-	graph, valid := graphLinks(d, f), linkSet(class(f.Valid, 1))
+	edited, valid := graphLinks(d, f), linkSet(class(f.Valid, 1))
 	for _, row := range slices.Concat(class(f.Train, 1), class(f.Valid, 1)) {
-		if graph[linkOf(row)] {
+		if edited[linkOf(row)] {
 			t.Fatalf("the graph holds a twin of the row %v, as it does of no test row", row)
 		}
 	}
-	if len(valid) == 0 || slices.ContainsFunc(class(f.Train, 1), func(row sdk.Triple) bool { return valid[linkOf(row)] }) {
+	if len(valid) == 0 || slices.ContainsFunc(class(f.Train, 1),
+		func(row graph.Triple) bool { return valid[linkOf(row)] }) {
 		t.Error("the validation rows are missing, or are twins of training rows")
 	}
 }
@@ -241,9 +256,9 @@ func TestRowsTakeTheirTwinsOutOfAGivenSplitThatDoesNotLeak(t *testing.T) {
 func TestCuratedTrainingPositivesBecomeEdges(t *testing.T) {
 	d := withLabels(tangled(), true)
 	f := foldOf(t, d, "graph: train", learner)
-	graph := graphLinks(d, f)
-	if slices.ContainsFunc(class(f.Train, 1), func(t sdk.Triple) bool { return !graph[t] }) ||
-		slices.ContainsFunc(class(d.Labels, 0), func(t sdk.Triple) bool { return graph[t] }) {
+	edited := graphLinks(d, f)
+	if slices.ContainsFunc(class(f.Train, 1), func(t graph.Triple) bool { return !edited[t] }) ||
+		slices.ContainsFunc(class(d.Labels, 0), func(t graph.Triple) bool { return edited[t] }) {
 		t.Error("the graph disagrees with the training labels")
 	}
 	if rows := f.Train.Len() + f.Valid.Len() + f.Test.Len(); rows != d.Labels.Len() {
@@ -253,7 +268,7 @@ func TestCuratedTrainingPositivesBecomeEdges(t *testing.T) {
 
 func TestOnlyRelationsWithLabelsArePredicted(t *testing.T) {
 	d := datasetOf(sdktest.Graph("a binds b\na treats c\nb treats c\n"))
-	d.Labels = sdk.Labelled(d.Edges.Unpack()[1:], nil)
+	d.Labels = graph.Labelled(d.Edges.Unpack()[1:], nil)
 	if c, err := Default().Resolve(d); err != nil || !slices.Equal(c.Relations, []string{"treats"}) {
 		t.Errorf("the targets are %q, with the error %v", c.Relations, err)
 	}
@@ -264,10 +279,10 @@ func TestKnownHasLabelsAndTwins(t *testing.T) {
 	want := slices.Concat(d.Edges.Unpack(), class(d.Labels, 1))
 	for _, edge := range want {
 		if twin, has := map[int32]int32{near: near, treats: treatedBy, treatedBy: treats}[edge.Relation]; has {
-			want = append(want, sdk.Triple{Head: edge.Tail, Relation: twin, Tail: edge.Head})
+			want = append(want, graph.Triple{Head: edge.Tail, Relation: twin, Tail: edge.Head})
 		}
 	}
-	if !reflect.DeepEqual(Known(d, Default()), sdk.SortedSet(want)) {
+	if !reflect.DeepEqual(Known(d, Default()), graph.SortedSet(want)) {
 		t.Error("Known is not the edges and the true labels with their twins")
 	}
 }
@@ -275,14 +290,15 @@ func TestKnownHasLabelsAndTwins(t *testing.T) {
 func TestApplyEqualsFilterAndSort(t *testing.T) {
 	all := sdktest.Random(1, sdktest.Shape{Nodes: 6, Edges: 25, Relations: 2}).Edges.Unpack()
 	rapid.Check(t, func(t *rapid.T) {
-		g, want := &sdk.Graph{Weights: []float32{}}, &sdk.Graph{}
+		g, want := &graph.Graph{Weights: []float32{}}, &graph.Graph{}
 		var e Edits
 		for i, edge := range all {
 			fate, weight := rapid.SampledFrom([]string{"kept", "removed", "added", "absent"}).Draw(t, "fate"), float32(i)
 			if fate == "removed" {
 				e.Removed = append(e.Removed, int32(g.Edges.Len()))
 			}
-			for list, holds := range map[*sdk.Graph]bool{g: fate == "kept" || fate == "removed", want: fate == "kept" || fate == "added"} {
+			for list, holds := range map[*graph.Graph]bool{g: fate == "kept" || fate == "removed",
+				want: fate == "kept" || fate == "added"} {
 				if holds {
 					list.Edges.Append(edge)
 					list.Weights = append(list.Weights, weight)
@@ -293,7 +309,8 @@ func TestApplyEqualsFilterAndSort(t *testing.T) {
 				e.AddedWeights = append(e.AddedWeights, weight)
 			}
 		}
-		if got := e.Apply(g); !slices.Equal(got.Edges.Unpack(), want.Edges.Unpack()) || !slices.Equal(got.Weights, want.Weights) {
+		if got := e.Apply(g); !slices.Equal(got.Edges.Unpack(), want.Edges.Unpack()) ||
+			!slices.Equal(got.Weights, want.Weights) {
 			t.Fatalf("got %v, want %v", got.Edges, want.Edges)
 		}
 	})

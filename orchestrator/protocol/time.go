@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/linklab/linklab/plugins/sdk"
+	"github.com/linklab/linklab/plugins/sdk/graph"
 )
 
 // timeline says when each edge appears: by the data's times, or by an order of its documents.
@@ -15,7 +15,7 @@ type timeline struct {
 }
 
 // linkTime is when t or a twin first appears.
-func (l timeline) linkTime(t sdk.Triple) float64 {
+func (l timeline) linkTime(t graph.Triple) float64 {
 	first := math.Inf(1)
 	for _, twin := range l.twins(t) {
 		first = min(first, l.edgeTime(twin))
@@ -23,7 +23,7 @@ func (l timeline) linkTime(t sdk.Triple) float64 {
 	return first
 }
 
-func (l timeline) edgeTime(t sdk.Triple) float64 {
+func (l timeline) edgeTime(t graph.Triple) float64 {
 	if i, found := l.Edges.Search(t); found {
 		return l.edges[i]
 	}
@@ -32,11 +32,11 @@ func (l timeline) edgeTime(t sdk.Triple) float64 {
 
 // dated is a positive, the time of its link, and the time at which its fact was first stated in any way.
 type dated struct {
-	sdk.Triple
+	graph.Triple
 	time, stated float64
 }
 
-func (l timeline) date(positives []sdk.Triple) []dated {
+func (l timeline) date(positives []graph.Triple) []dated {
 	list := make([]dated, len(positives))
 	for i, t := range positives {
 		time := l.linkTime(t)
@@ -49,7 +49,7 @@ func (l timeline) date(positives []sdk.Triple) []dated {
 }
 
 // between lists the positives that appear in a period, and were not stated before it.
-func between(list []dated, from, to float64) (positives []sdk.Triple) {
+func between(list []dated, from, to float64) (positives []graph.Triple) {
 	for _, d := range list {
 		if from <= d.stated && (d.time < to || math.IsInf(to, 1)) {
 			positives = append(positives, d.Triple)
@@ -101,85 +101,88 @@ func choosePeriods(times []float64, test, valid int) *periods {
 	return &periods{times[validFrom], times[testFrom]}
 }
 
-// splitByPeriods deals out the positives, once the graph has lost all that comes after the training period.
-func (m *maker) splitByPeriods(list []dated) error {
-	m.train.positives = between(list, math.Inf(-1), m.periods.valid)
-	if m.pool == nil {
-		m.train.positives = filter(m.train.positives, m.graph.hasLink) // some have yet to reach min_weight
+// splitByPeriods divides the positives, once the graph has lost all that comes after the training period.
+func (b *foldBuilder) splitByPeriods(list []dated) error {
+	b.train.positives = between(list, math.Inf(-1), b.periods.valid)
+	if b.pool == nil {
+		b.train.positives = filter(b.train.positives, b.graph.hasLink) // some have yet to reach min_weight
 	}
-	m.valid.positives = between(list, m.periods.valid, m.periods.test)
-	m.test.positives = between(list, m.periods.test, math.Inf(1))
-	if left := len(list) - len(m.train.positives) - len(m.valid.positives) - len(m.test.positives); left > 0 {
-		m.notef("%d held-out positives are not tested, as the data states or mentions them before they are held out", left)
+	b.valid.positives = between(list, b.periods.valid, b.periods.test)
+	b.test.positives = between(list, b.periods.test, math.Inf(1))
+	if left := len(list) - len(b.train.positives) - len(b.valid.positives) - len(b.test.positives); left > 0 {
+		b.notef("%d held-out positives are not tested, as the data states or mentions them before they are held out", left)
 	}
-	if len(m.test.positives) == 0 || len(m.train.positives) == 0 {
-		return atKey("split.test", "the split leaves %d training and %d test positives that are not stated on both sides of it: "+
-			"change the share, or name the restating relations in protocol.evidence", len(m.train.positives), len(m.test.positives))
+	if len(b.test.positives) == 0 || len(b.train.positives) == 0 {
+		return atKey("split.test", "the split leaves %d training and %d test positives that are not stated on "+
+			"both sides of it: change the share, or name the restating relations in protocol.evidence",
+			len(b.train.positives), len(b.test.positives))
 	}
-	m.shareNegatives()
+	b.shareNegatives()
 	return nil
 }
 
 // timeSplitter holds out the latest positives, and all that any relation learns from then on.
 type timeSplitter struct{}
 
-func (timeSplitter) unit(*maker) Unit { return MomentUnit }
+func (timeSplitter) unit(*foldBuilder) Unit { return MomentUnit }
 
-func (timeSplitter) split(m *maker, positives []sdk.Triple) error {
-	test, valid, err := m.config.Split.sizes(len(positives))
+func (timeSplitter) split(b *foldBuilder, positives []graph.Triple) error {
+	test, valid, err := b.config.Split.sizes(len(positives))
 	if err != nil {
 		return err
 	}
-	list := m.timeline().date(positives)
-	if m.periods != nil {
-		return m.splitByPeriods(list)
+	list := b.timeline().date(positives)
+	if b.periods != nil {
+		return b.splitByPeriods(list)
 	}
-	m.periods = choosePeriods(sortedTimes(list), test, valid)
-	if m.periods == nil {
+	b.periods = choosePeriods(sortedTimes(list), test, valid)
+	if b.periods == nil {
 		return atKey("split.kind", "all positives have the same time, so none is later than the others: "+
 			"check dataset.columns.time, or use random")
 	}
-	if valid > 0 && m.periods.valid == m.periods.test {
-		m.notef("all positives before the test period have the same time, so there is no validation part")
+	if valid > 0 && b.periods.valid == b.periods.test {
+		b.notef("all positives before the test period have the same time, so there is no validation part")
 	}
-	m.graph.rewind(m.periods.valid)
-	return m.splitByPeriods(list)
+	b.graph.rewind(b.periods.valid)
+	return b.splitByPeriods(list)
 }
 
 // parts cuts the latest training positives into periods, each of which sees the graph as it was before.
 // The earliest positives stay, as the first period needs a graph too. Where a few moments hold most positives,
 // there are no such periods, and parts are drawn by pair.
-func (timeSplitter) parts(m *maker, count, want int) (parts []*maker) {
-	list := m.timeline().date(m.train.positives)
+func (timeSplitter) parts(b *foldBuilder, count, want int) (parts []*foldBuilder) {
+	list := b.timeline().date(b.train.positives)
 	times := sortedTimes(list)
 	starts, size := momentsOf(times), min(want/count, len(times)/(count+1))
 	starts = filter(starts, func(start int) bool { return 2*start >= size })
-	end, rows, largest := m.periods.valid, 0, 0
+	end, rows, largest := b.periods.valid, 0, 0
 	for k := 0; k < count && len(starts) > 0; k++ {
 		start := closest(starts, len(times)-(k+1)*size)
 		starts = starts[:slices.Index(starts, start)]
-		p := m.newPart(k)
+		p := b.newPart(k)
 		p.graph.rewind(times[start])
 		p.train.positives, end = between(list, times[start], end), times[start]
-		parts, rows, largest = append(parts, p), rows+len(p.train.positives), max(largest, len(p.train.positives))
+		parts = append(parts, p)
+		rows += len(p.train.positives)
+		largest = max(largest, len(p.train.positives))
 	}
 	if 2*rows < count*size || 2*largest > len(times) || parts == nil {
-		return m.partsByPair(count, want, false)
+		return b.partsByPair(count, want, false)
 	}
 	return parts
 }
 
 // timeline has the data's times. A co-occurrence counts from its first mention, even one below min_weight,
 // since the rest of that document tells of it.
-func (m *maker) timeline() timeline {
-	if m.inDocuments && m.Mentions.Time != nil {
-		return m.firstMentions(func(mention int) float64 { return m.Mentions.Time[mention] })
+func (b *foldBuilder) timeline() timeline {
+	if b.inDocuments && b.Mentions.Time != nil {
+		return b.firstMentions(func(mention int) float64 { return b.Mentions.Time[mention] })
 	}
-	return timeline{m.links, m.Times}
+	return timeline{b.links, b.Times}
 }
 
 // rewind makes the graph what it was just before a time.
-func (g *draft) rewind(time float64) {
+func (g *workingGraph) rewind(time float64) {
 	g.removeEdges(func(i int) bool { return g.Times[i] >= time })
 	if g.Mentions != nil && g.Mentions.Time != nil {
 		g.keepMentions(func(mention int) bool { return g.Mentions.Time[mention] < time })

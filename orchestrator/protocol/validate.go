@@ -74,7 +74,8 @@ func (c Config) Validate() error {
 		m.ratio("imbalance.test", c.Imbalance.Test, false)
 	}
 	m.when(c.Connected < 0, "connected", "give the length of the longest path that may join a pair, such as 3")
-	m.when(!(c.Labelled >= 0 && c.Labelled <= 1), "labelled", "%v is not a share: give a number above 0 and up to 1", c.Labelled)
+	m.when(!(c.Labelled >= 0 && c.Labelled <= 1), "labelled", "%v is not a share: give a number above 0 and up to 1",
+		c.Labelled)
 	metric, probability := c.Threshold.Rule()
 	oneOf(&m, "threshold", metric, "f1", "accuracy")
 	m.when(metric == "" && c.Threshold != "" && (probability <= 0 || probability >= 1), "threshold",
@@ -111,10 +112,12 @@ func (c Config) validateTask(m *mistakes) {
 	m.when(c.Negatives != "", "negatives", labelled+"; noise_kind says how false edges are made")
 	m.when(c.Imbalance != Imbalance{}, "imbalance", labelled+"; noise is the ratio of true to false edges")
 	m.when(c.Connected != 0, "connected", labelled)
-	m.when(c.Graph == WithoutExamples, "graph", "denoise has no pool of examples: use unlabelled: untested to keep test edges out of the graph")
+	m.when(c.Graph == WithoutExamples, "graph",
+		"denoise has no pool of examples: use unlabelled: untested to keep test edges out of the graph")
 	m.when(c.Split.Kind != "" && c.Split.Kind != Random && c.Split.Kind != KFold, "split.kind",
 		"denoise divides the labelled edges at random: use random or kfold")
-	m.when(c.Split.Test != Default().Split.Test, "split.test", `denoise takes the test share from annotation (training : test, like "4:1"): set that instead`)
+	m.when(c.Split.Test != Default().Split.Test, "split.test",
+		`denoise takes the test share from annotation (training : test, like "4:1"): set that instead`)
 }
 
 // Resolve fills the defaults that depend on the task and the data, and checks that the data has
@@ -222,10 +225,12 @@ func (c Config) checkAgainst(d *datasets.Dataset) error {
 	known("relations", c.Relations)
 	known("evidence", c.Evidence)
 	curated := d.Labels.Len() > 0
-	m.when(c.Split.Kind == Given && d.Splits == nil, "split.kind", "the dataset has no splits of its own: give dataset.train and dataset.test, or use random")
+	m.when(c.Split.Kind == Given && d.Splits == nil, "split.kind",
+		"the dataset has no splits of its own: give dataset.train and dataset.test, or use random")
 	m.when(c.Graph == ExamplesFromValid && (c.Split.Kind != Given || !slices.ContainsFunc(d.Splits, isValid)), "graph",
 		"examples-from-valid needs the dataset's own validation split: use rotate, which does the same for a generated one")
-	m.when(c.Split.Kind == Time && d.Times == nil, "split.kind", "the dataset has no times: name their column in dataset.columns.time, or use random")
+	m.when(c.Split.Kind == Time && d.Times == nil, "split.kind",
+		"the dataset has no times: name their column in dataset.columns.time, or use random")
 	m.when(curated && (c.Split.Kind == Given || c.Split.Kind == Time), "split.kind",
 		"dataset.labels has neither splits nor times: use random, kfold, cold-head or cold-tail")
 	m.when(len(m) == 0 && c.Negatives == GivenNegatives && !hasNegatives(d, c.Targets(d.Schema)), "negatives",

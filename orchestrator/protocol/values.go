@@ -39,7 +39,8 @@ func (r Ratio) parts() (left, right float64, err error) {
 	right, errRight := strconv.ParseFloat(strings.TrimSpace(b), 64)
 	switch {
 	case !found && errLeft == nil:
-		return 0, 0, fmt.Errorf(`%s is a bare number, not a ratio: write it in quotes, like "1:10" (YAML 1.1 tools turn an unquoted 1:10 into 70)`, a)
+		return 0, 0, fmt.Errorf(`%s is a bare number, not a ratio: write it in quotes, like "1:10" `+
+			`(YAML 1.1 tools turn an unquoted 1:10 into 70)`, a)
 	case errLeft != nil || errRight != nil || !(left > 0 && right >= 0) || math.IsInf(left+right, 0):
 		return 0, 0, fmt.Errorf(`%q is not a ratio: write two positive numbers and a colon, like "1:10"`, string(r))
 	}
@@ -92,8 +93,9 @@ func (im *Imbalance) UnmarshalJSON(data []byte) error {
 // JSONSchema describes both ways to write an imbalance.
 func (Imbalance) JSONSchema() *jsonschema.Schema {
 	s := &jsonschema.Schema{
-		Description: "Positives : negatives, as one ratio or one for train and one for test. Default: 1:1, or all of the data's own negatives; the learner of a rank gets up to 1:30.",
-		Extras:      ofTypes("string", "number", "object"), Examples: []any{"1:10"},
+		Description: "Positives : negatives, as one ratio or one for train and one for test. Default: 1:1, " +
+			"or all of the data's own negatives; the learner of a rank gets up to 1:30.",
+		Extras: ofTypes("string", "number", "object"), Examples: []any{"1:10"},
 		Properties: jsonschema.NewProperties(), AdditionalProperties: jsonschema.FalseSchema,
 	}
 	s.Properties.Set("train", Ratio("").JSONSchema())

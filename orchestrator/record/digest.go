@@ -9,7 +9,7 @@ import (
 	"slices"
 
 	"github.com/linklab/linklab/orchestrator/protocol"
-	"github.com/linklab/linklab/plugins/sdk"
+	"github.com/linklab/linklab/plugins/sdk/graph"
 )
 
 // Digests tell whether two repeats were measured on the same pairs. They are of identifiers, so
@@ -22,8 +22,8 @@ type Digests struct {
 }
 
 // DigestFold gives the digests of a fold's test rows.
-func DigestFold(schema *sdk.Schema, fold *protocol.Fold) Digests {
-	digest := func(triples sdk.Triples, isPositive func(row int) bool) string {
+func DigestFold(schema *graph.Schema, fold *protocol.Fold) Digests {
+	digest := func(triples graph.Triples, isPositive func(row int) bool) string {
 		var d digester
 		for i := range triples.Len() {
 			t := triples.At(i)

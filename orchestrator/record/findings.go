@@ -26,7 +26,7 @@ type Findings struct {
 type ResultFindings struct {
 	// Result is a position in Record.Results.
 	Result int `json:"result"`
-	// ChosenBy is the validation metric in which the result was the best, if it had rivals.
+	// ChosenBy is the validation metric in which the result was the best, if there were others.
 	ChosenBy string `json:"chosen_by,omitempty"`
 	// NewFit, if set, says that the models were fitted again and are not those that the run tested.
 	NewFit string `json:"new_fit,omitempty"`
@@ -114,7 +114,9 @@ type Histogram struct {
 // WriteFindings stores findings in a record's folder, whole or not at all.
 func WriteFindings(dir string, f *Findings) error {
 	f.Format = Format
-	return output.Replace(filepath.Join(dir, FindingsFile), func(w io.Writer) error { return json.NewEncoder(w).Encode(f) })
+	return output.Replace(filepath.Join(dir, FindingsFile), func(w io.Writer) error {
+		return json.NewEncoder(w).Encode(f)
+	})
 }
 
 // ReadFindings reads the findings in a record's folder, or returns nil if there are none.

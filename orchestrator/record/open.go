@@ -50,7 +50,8 @@ func readVersioned(path string, value any, format *int) error {
 	err = json.Unmarshal(data, value)
 	switch {
 	case *format > Format:
-		return problem.InFile(path, 0, "the run record has format %d, and this linklab reads up to format %d; update linklab", *format, Format)
+		return problem.InFile(path, 0, "the run record has format %d, and this linklab reads up to format %d; update linklab",
+			*format, Format)
 	case err != nil:
 		return damaged(path, 0, err)
 	case *format < 1:
@@ -92,7 +93,8 @@ func List(runsDir string) ([]*Record, error) {
 	records := make([]*Record, 0, len(ids))
 	for _, id := range ids {
 		r, openErr := Open(filepath.Join(runsDir, id))
-		if err = errors.Join(err, openErr); openErr == nil {
+		err = errors.Join(err, openErr)
+		if openErr == nil {
 			records = append(records, r)
 		}
 	}
@@ -137,18 +139,21 @@ func Find(runsDir, name string) (*Record, error) {
 	case len(matches) == 1:
 		return Open(filepath.Join(runsDir, matches[0]))
 	case len(matches) > 1:
-		return nil, problem.New("%d runs start with %q; give more of the identifier, as `linklab runs` lists it", len(matches), name)
+		return nil, problem.New("%d runs start with %q; give more of the identifier, as `linklab runs` lists it",
+			len(matches), name)
 	case exists(name):
 		return Open(name)
 	case len(ids) == 0:
-		return nil, problem.New("no run %s in %s; `linklab run SPEC` makes one, and --workspace names another workspace", cmp.Or(name, "record"), runsDir)
+		return nil, problem.New("no run %s in %s; `linklab run SPEC` makes one, and --workspace names another workspace",
+			cmp.Or(name, "record"), runsDir)
 	}
 	for _, id := range ids {
 		if _, slug, ok := parseID(id); ok {
 			ids = append(ids, slug)
 		}
 	}
-	return nil, problem.New("unknown run %q; did you mean %q? `linklab runs` lists them all", name, problem.Nearest(name, ids))
+	return nil, problem.New("unknown run %q; did you mean %q? `linklab runs` lists them all",
+		name, problem.Nearest(name, ids))
 }
 
 // latest gives the latest run of a name, or nil. If that run is damaged it fails, so that an older

@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/linklab/linklab/orchestrator/eval/metrics"
-	"github.com/linklab/linklab/plugins/sdk"
+	"github.com/linklab/linklab/plugins/sdk/graph"
 )
 
 // Reader reads the stored rows of the repeats of one result. It numbers nodes as they come, alike
@@ -25,8 +25,8 @@ func (r *Record) NewReader() *Reader {
 	return &Reader{record: r, nodes: numbering{}, relations: numbering{}}
 }
 
-func (r *Reader) triple(cells []string) sdk.Triple {
-	return sdk.Triple{Head: r.nodes.of(cells[0]), Relation: r.relations.of(cells[1]), Tail: r.nodes.of(cells[2])}
+func (r *Reader) triple(cells []string) graph.Triple {
+	return graph.Triple{Head: r.nodes.of(cells[0]), Relation: r.relations.of(cells[1]), Tail: r.nodes.of(cells[2])}
 }
 
 // beside is the path of a file in the folder of a repeat's scores.

@@ -100,7 +100,8 @@ type ExternalSet struct {
 }
 
 func (s ExternalSet) String() string {
-	return fmt.Sprintf("external set %s: %d positives against %d pairs (%s); left out: %d that the dataset knows, %d with a node that it lacks, %d of other relations",
+	return fmt.Sprintf("external set %s: %d positives against %d pairs (%s); left out: %d that the dataset knows, "+
+		"%d with a node that it lacks, %d of other relations",
 		s.Name, s.Positives, s.Negatives, s.Against, s.Known, s.Unmatched, s.OtherRelations)
 }
 

@@ -17,7 +17,7 @@ import (
 	"github.com/linklab/linklab/orchestrator/protocol"
 	"github.com/linklab/linklab/orchestrator/record"
 	"github.com/linklab/linklab/orchestrator/record/recordtest"
-	"github.com/linklab/linklab/plugins/sdk"
+	"github.com/linklab/linklab/plugins/sdk/graph"
 	"github.com/linklab/linklab/plugins/sdk/npy"
 	"github.com/linklab/linklab/plugins/sdk/sdktest"
 )
@@ -30,7 +30,9 @@ func wantProblem(t *testing.T, err error, words string) {
 }
 
 func begin(t *testing.T, runs, name string) (*record.Record, *record.Draft) {
-	return recordtest.Begin(t, runs, recordtest.Run{Name: name, Repeats: 1, Methods: []recordtest.Method{{Name: "a", Skill: 1}}})
+	return recordtest.Begin(t, runs, recordtest.Run{
+		Name: name, Repeats: 1, Methods: []recordtest.Method{{Name: "a", Skill: 1}},
+	})
 }
 
 func commit(t *testing.T, runs, name string) *record.Record {
@@ -118,16 +120,22 @@ func TestRecordsThatCannotBeRead(t *testing.T) {
 
 func TestScoresKeepIdentifiersAndBits(t *testing.T) {
 	r := &record.Record{Dir: t.TempDir()}
-	schema := &sdk.Schema{IDs: npy.StringsOf("007", "=a\t\"b\""), Relations: []sdk.Relation{{Name: "unused"}, {Name: "Gr>G"}}}
+	schema := &graph.Schema{
+		IDs: npy.StringsOf("007", "=a\t\"b\""), Relations: []graph.Relation{{Name: "unused"}, {Name: "Gr>G"}},
+	}
 	test := metrics.Scored{Scores: []float32{1e-30, 0.1}}
-	test.Triples, test.Labels = sdk.TriplesOf(sdk.Triple{Relation: 1}, sdk.Triple{Relation: 1, Tail: 1}), []uint8{1, 0}
+	test.Triples, test.Labels = graph.TriplesOf(graph.Triple{Relation: 1}, graph.Triple{Relation: 1, Tail: 1}), []uint8{1,
+		0}
 	testkit.Must(t, record.WriteScores(r.Dir, schema, test, metrics.Matched{Unmatched: test.Slice(0, 1)}))
 	path := filepath.Join(r.Dir, record.ScoresFile)
 	data, _ := os.ReadFile(path)
-	if want := "head\trelation\ttail\tlabel\tscore\n007\tGr>G\t007\t1\t1e-30\n007\tGr>G\t\"=a\t\"\"b\"\"\"\t0\t0.1\n"; string(data) != want {
+	want := "head\trelation\ttail\tlabel\tscore\n007\tGr>G\t007\t1\t1e-30\n007\tGr>G\t\"=a\t\"\"b\"\"\"\t0\t0.1\n"
+	if string(data) != want {
 		t.Errorf("wrote %q", data)
 	}
-	repeat := record.Repeat{Scores: record.ScoresFile, Audit: protocol.Audit{Test: protocol.Counts{Positives: 1, Negatives: 1}}}
+	repeat := record.Repeat{
+		Scores: record.ScoresFile, Audit: protocol.Audit{Test: protocol.Counts{Positives: 1, Negatives: 1}},
+	}
 	read, err := r.NewReader().Scores(repeat)
 	if err != nil || !slices.Equal(read.Scores, test.Scores) || !slices.Equal(read.Relation, test.Relation) {
 		t.Errorf("read %+v: %v", read, err)

@@ -7,7 +7,7 @@ import (
 	"strconv"
 
 	"github.com/linklab/linklab/orchestrator/eval/metrics"
-	"github.com/linklab/linklab/plugins/sdk"
+	"github.com/linklab/linklab/plugins/sdk/graph"
 )
 
 // The files of one repeat's test rows.
@@ -28,7 +28,7 @@ var (
 )
 
 // WriteScores stores a classification's test rows, its matched negatives and its unmatched positives in dir.
-func WriteScores(dir string, schema *sdk.Schema, test metrics.Scored, matched metrics.Matched) error {
+func WriteScores(dir string, schema *graph.Schema, test metrics.Scored, matched metrics.Matched) error {
 	matched.Labels = make([]uint8, matched.Len())
 	return errors.Join(
 		writeScored(filepath.Join(dir, ScoresFile), schema, test),
@@ -38,7 +38,7 @@ func WriteScores(dir string, schema *sdk.Schema, test metrics.Scored, matched me
 	)
 }
 
-func writeScored(path string, schema *sdk.Schema, s metrics.Scored) error {
+func writeScored(path string, schema *graph.Schema, s metrics.Scored) error {
 	table, err := NewTable(path, scoresHeader...)
 	if err != nil {
 		return err
@@ -49,7 +49,7 @@ func writeScored(path string, schema *sdk.Schema, s metrics.Scored) error {
 	return table.Close()
 }
 
-func writeTriples(path string, schema *sdk.Schema, triples sdk.Triples) error {
+func writeTriples(path string, schema *graph.Schema, triples graph.Triples) error {
 	table, err := NewTable(path, triplesHeader...)
 	if err != nil {
 		return err
@@ -60,7 +60,7 @@ func writeTriples(path string, schema *sdk.Schema, triples sdk.Triples) error {
 	return table.Close()
 }
 
-func writeRelations(path string, schema *sdk.Schema) error {
+func writeRelations(path string, schema *graph.Schema) error {
 	table, err := NewTable(path, relationsHeader...)
 	if err != nil {
 		return err
@@ -72,7 +72,7 @@ func writeRelations(path string, schema *sdk.Schema) error {
 }
 
 // WriteRanks stores a ranking's test rows in dir: one row for each end that was sought.
-func WriteRanks(dir string, schema *sdk.Schema, r metrics.Ranked) error {
+func WriteRanks(dir string, schema *graph.Schema, r metrics.Ranked) error {
 	table, err := NewTable(filepath.Join(dir, RanksFile), ranksHeader...)
 	if err != nil {
 		return err
@@ -90,7 +90,8 @@ func WriteRanks(dir string, schema *sdk.Schema, r metrics.Ranked) error {
 }
 
 // TripleRow adds a row that starts with a triple in the dataset's own identifiers.
-func (t *Table) TripleRow(schema *sdk.Schema, triple sdk.Triple, rest ...string) {
-	cells := append(make([]string, 0, 8), schema.IDs.At(int(triple.Head)), schema.Relations[triple.Relation].Name, schema.IDs.At(int(triple.Tail)))
+func (t *Table) TripleRow(schema *graph.Schema, triple graph.Triple, rest ...string) {
+	cells := append(make([]string, 0, 8), schema.IDs.At(int(triple.Head)), schema.Relations[triple.Relation].Name,
+		schema.IDs.At(int(triple.Tail)))
 	t.Row(append(cells, rest...)...)
 }

@@ -46,7 +46,9 @@ func readTable(path string, header []string, visit func(cells []string) error) e
 	}
 	defer file.Close()
 	reader := csv.NewReader(file)
-	reader.Comma, reader.FieldsPerRecord, reader.ReuseRecord = '\t', len(header), true
+	reader.Comma = '\t'
+	reader.FieldsPerRecord = len(header)
+	reader.ReuseRecord = true
 	if _, err := reader.Read(); err != nil {
 		return damaged(path, 0, err)
 	}
@@ -66,5 +68,6 @@ func readTable(path string, header []string, visit func(cells []string) error) e
 }
 
 func damaged(path string, line int, cause error) error {
-	return problem.InFile(path, line, "the run record is damaged (%v); restore it from a copy, or run the spec again", cause)
+	return problem.InFile(path, line, "the run record is damaged (%v); restore it from a copy, or run the spec again",
+		cause)
 }

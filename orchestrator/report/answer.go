@@ -41,7 +41,8 @@ func answerOf(sections []*compare.Section) answer {
 		Detail: interval(s.Metric, estimate.CI95) + " On " + best.Splits() + ", with " + best.TestRows() + " in a test set.",
 	}}}
 	if len(sections) > 1 {
-		a.Headline = fmt.Sprintf("%s has the best mean under %d of %s", best.Label, wins, text.Count(len(sections), "condition"))
+		a.Headline = fmt.Sprintf("%s has the best mean under %d of %s",
+			best.Label, wins, text.Count(len(sections), "condition"))
 		a.Scope = fmt.Sprintf("%s: %s.", scopeOf(s), headline(s))
 	}
 	if entries := s.Scored(); len(entries) > 1 {
@@ -130,7 +131,8 @@ func popularity(s *compare.Section) tile {
 		return t
 	}
 	leads := gap.P < metrics.Alpha
-	t.Detail = fmt.Sprintf("Degree alone has %s %s (%s).", nameOf(s.Metric), compare.Figure(s.Metric, baseline.Mean(s.Metric)), pOf(gap))
+	t.Detail = fmt.Sprintf("Degree alone has %s %s (%s).",
+		nameOf(s.Metric), compare.Figure(s.Metric, baseline.Mean(s.Metric)), pOf(gap))
 	if matched, ok := s.Gap(best, baseline, metrics.MatchedAUROC); ok && matched.P.Defined() {
 		t.Detail += fmt.Sprintf(" On negatives as popular as the positives, AUROC is %.3f against its %.3f (%s).",
 			best.Mean(metrics.MatchedAUROC), baseline.Mean(metrics.MatchedAUROC), pOf(matched))

@@ -32,11 +32,14 @@ func (b *builder) audit() chapter {
 	data.Notes = appendNew(data.Notes, shared...)
 	files.Folded, plugins.Folded = true, true
 	data.Tables = slices.DeleteFunc([]table{b.folds(), files, plugins}, func(t table) bool { return len(t.Rows) == 0 })
-	return chapter{ID: "audit", Title: "Data audit", Lead: "What was read, and what the methods were given.", Blocks: []block{data}}
+	return chapter{
+		ID: "audit", Title: "Data audit", Lead: "What was read, and what the methods were given.", Blocks: []block{data},
+	}
 }
 
 func (b *builder) folds() table {
-	t := newTable("Mean size of a repeat, as positives : negatives", "llrrrrr", "result", "graph", "edges", "training", "validation", "test", "unseen")
+	t := newTable("Mean size of a repeat, as positives : negatives", "llrrrrr", "result", "graph", "edges", "training",
+		"validation", "test", "unseen")
 	for _, s := range b.detailed() {
 		for _, e := range shown(s) {
 			mean := func(count func(protocol.Audit) int) string {
@@ -46,7 +49,8 @@ func (b *builder) folds() table {
 				if counts(e.Repeats[0].Audit) == (protocol.Counts{}) {
 					return compare.Missing
 				}
-				return mean(func(a protocol.Audit) int { return counts(a).Positives }) + " : " + mean(func(a protocol.Audit) int { return counts(a).Negatives })
+				return mean(func(a protocol.Audit) int { return counts(a).Positives }) + " : " +
+					mean(func(a protocol.Audit) int { return counts(a).Negatives })
 			}
 			t.add(e.Label+" "+compare.ShortSetting(s.Condition), string(e.Repeats[0].Audit.Graph),
 				mean(func(a protocol.Audit) int { return a.GraphEdges }),

@@ -31,7 +31,8 @@ func startChromium(t *testing.T) context.Context {
 		t.Skip("chromium is not installed")
 	}
 	ctx, stop := context.WithTimeout(context.Background(), 3*time.Minute)
-	ctx, release := chromedp.NewExecAllocator(ctx, append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(names[found]))...)
+	ctx, release := chromedp.NewExecAllocator(ctx,
+		append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(names[found]))...)
 	ctx, closeTab := chromedp.NewContext(ctx)
 	t.Cleanup(func() { closeTab(); release(); stop() })
 	return ctx
@@ -58,7 +59,8 @@ func (t tab) want(expression, want string) {
 
 func (t tab) emulate(media, scheme string) {
 	features := []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: scheme}}
-	_, err := chromedp.Call(t.ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Media: media, Features: features})
+	_, err := chromedp.Call(t.ctx, emulation.SetEmulatedMedia,
+		emulation.SetEmulatedMediaParams{Media: media, Features: features})
 	testkit.Must(t, err)
 }
 
@@ -66,7 +68,8 @@ func TestInChromium(t *testing.T) {
 	page := tab{t, startChromium(t)}
 	console := chromedp.Console(page.ctx)
 	page.open(render(t, everything(t, markup)))
-	page.want(`[...document.querySelectorAll("section")].map(s => s.id)`, "comparison,curves,conditions,sweeps,learning,parts,degrees,patterns,predictions,audit,methods")
+	page.want(`[...document.querySelectorAll("section")].map(s => s.id)`,
+		"comparison,curves,conditions,sweeps,learning,parts,degrees,patterns,predictions,audit,methods")
 	page.want(`performance.getEntriesByType("resource").length + document.images.length`, "0")
 	page.want(`document.querySelector(".prediction b").textContent`, markup)
 
@@ -87,7 +90,8 @@ func TestInChromium(t *testing.T) {
 
 func (t tab) checkKeyboardAndSearch() {
 	t.do(chromedp.SendKeys(chromedp.CSS("#patterns input"), "ASSOC binds"))
-	t.want(`[...document.querySelectorAll("#patterns tbody th")].filter(c => c.checkVisibility()).map(c => c.textContent)`, "-binds-> Gene <-associates-")
+	t.want(`[...document.querySelectorAll("#patterns tbody th")].filter(c => c.checkVisibility()).map(c => c.textContent)`,
+		"-binds-> Gene <-associates-")
 	t.want(`document.querySelector(".prediction svg").checkVisibility()`, "false")
 	t.do(chromedp.Focus(chromedp.CSS(".prediction summary")), chromedp.KeyEvent(kb.Enter))
 	t.want(`document.querySelector(".prediction svg").checkVisibility()`, "true")
@@ -95,12 +99,15 @@ func (t tab) checkKeyboardAndSearch() {
 
 func (t tab) checkSaving() {
 	dir := t.TempDir()
-	_, err := chromedp.Call(t.ctx, browser.SetDownloadBehavior, browser.SetDownloadBehaviorParams{Behavior: "allow", DownloadPath: dir, EventsEnabled: new(true)})
+	_, err := chromedp.Call(t.ctx, browser.SetDownloadBehavior, browser.SetDownloadBehaviorParams{
+		Behavior: "allow", DownloadPath: dir, EventsEnabled: new(true),
+	})
 	testkit.Must(t, err)
 	progress := chromedp.Events(t.ctx, browser.DownloadProgress)
 	t.do(chromedp.Focus(chromedp.CSS("#curves button")), chromedp.KeyEvent(kb.Enter))
 	for event, err := range progress {
-		if testkit.Must(t, err); event.State != browser.DownloadProgressStateInProgress {
+		testkit.Must(t, err)
+		if event.State != browser.DownloadProgressStateInProgress {
 			break
 		}
 	}
@@ -116,7 +123,8 @@ func (t tab) checkSaving() {
 }
 
 func (t tab) checkMedia() {
-	const colours = `[getComputedStyle(document.body).backgroundColor, getComputedStyle(document.querySelector("svg text")).fill]`
+	const colours = `[getComputedStyle(document.body).backgroundColor, ` +
+		`getComputedStyle(document.querySelector("svg text")).fill]`
 	const light, dark = "rgb(255, 255, 255),rgb(95, 107, 122)", "rgb(20, 24, 30),rgb(155, 167, 181)"
 	t.emulate("screen", "dark")
 	t.want(colours, dark)

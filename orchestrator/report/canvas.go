@@ -36,7 +36,9 @@ var (
 )
 
 // hues stand apart on light and dark, and for most who are colour-blind.
-var hues = []color.Color{rgb(0x2b7fd4), rgb(0xe0761a), rgb(0x14a07a), rgb(0xc45ba5), rgb(0xb89b00), rgb(0x8a6be0), rgb(0xd9484f)}
+var hues = []color.Color{
+	rgb(0x2b7fd4), rgb(0xe0761a), rgb(0x14a07a), rgb(0xc45ba5), rgb(0xb89b00), rgb(0x8a6be0), rgb(0xd9484f),
+}
 
 const (
 	textSize   = 11
@@ -63,7 +65,8 @@ func fit(name string, style draw.TextStyle, width vg.Length) string {
 
 // compact drops what vgsvg repeats for each label, which would be a third of the page.
 var compact = strings.NewReplacer(
-	"font-family:Liberation Sans;", "", "font-variant:normal;", "", "font-weight:normal;", "", "font-style:normal;", "", "\n\t", " ",
+	"font-family:Liberation Sans;", "", "font-variant:normal;", "", "font-weight:normal;", "", "font-style:normal;", "",
+	"\n\t", " ",
 )
 
 // paint draws a figure. vgsvg escapes all text.
@@ -73,7 +76,8 @@ func paint(title string, width, height vg.Length, content func(draw.Canvas)) fig
 	var out strings.Builder
 	_, _ = canvas.WriteTo(&out)
 	_, body, _ := strings.Cut(out.String(), "<g ")
-	svg := fmt.Sprintf(`<svg viewBox="0 0 %g %g" role="img" aria-label="%s" font-family="Liberation Sans, Arial, Helvetica, sans-serif"><g %s`,
+	svg := fmt.Sprintf(`<svg viewBox="0 0 %g %g" role="img" aria-label="%s" `+
+		`font-family="Liberation Sans, Arial, Helvetica, sans-serif"><g %s`,
 		width, height, html.EscapeString(text.Line(title)), compact.Replace(body))
 	return figure{Title: title, SVG: template.HTML(svg)}
 }

@@ -29,7 +29,10 @@ type pen struct {
 var glyphs = []draw.GlyphDrawer{draw.CircleGlyph{}, draw.BoxGlyph{}, draw.PyramidGlyph{}}
 
 func newPen(c color.Color, shape int, dashes ...vg.Length) pen {
-	return pen{draw.LineStyle{Color: c, Width: 1.8, Dashes: dashes}, draw.GlyphStyle{Color: c, Radius: 3, Shape: glyphs[shape%len(glyphs)]}}
+	return pen{
+		draw.LineStyle{Color: c, Width: 1.8, Dashes: dashes},
+		draw.GlyphStyle{Color: c, Radius: 3, Shape: glyphs[shape%len(glyphs)]},
+	}
 }
 
 // penOf gives the nth pen. Once the hues run out, they come again dotted.
@@ -125,9 +128,14 @@ func newPlot(x, y string) *plot.Plot {
 	for axis, label := range map[*plot.Axis]string{&p.X: x, &p.Y: y} {
 		style := lettering(muted, textSize)
 		axis.Label.Text = fit(label, style, chartHeight-30)
-		axis.Label.TextStyle.Font, axis.Label.TextStyle.Color, axis.Label.Padding = style.Font, muted, 3
+		axis.Label.TextStyle.Font = style.Font
+		axis.Label.TextStyle.Color = muted
+		axis.Label.Padding = 3
 		axis.Tick.Label.Font, axis.Tick.Label.Color = style.Font, muted
-		axis.Color, axis.Tick.Color, axis.Tick.Length, axis.Tick.Marker = rule, rule, 3, plot.TickerFunc(roundTicks)
+		axis.Color = rule
+		axis.Tick.Color = rule
+		axis.Tick.Length = 3
+		axis.Tick.Marker = plot.TickerFunc(roundTicks)
 	}
 	p.Add(&plotter.Grid{Horizontal: draw.LineStyle{Color: rule, Width: 0.6}})
 	return p
@@ -170,9 +178,13 @@ func nameTicks(axis *plot.Axis, names []string, width vg.Length) {
 	stride := int(math.Ceil(float64((min(widest, least) + gap) / each)))
 	var ticks plot.ConstantTicks
 	for i := 0; i < len(names); i += stride {
-		ticks = append(ticks, plot.Tick{Value: float64(i), Label: fit(names[i], axis.Tick.Label, each*vg.Length(stride)-gap/2)})
+		ticks = append(ticks, plot.Tick{
+			Value: float64(i), Label: fit(names[i], axis.Tick.Label, each*vg.Length(stride)-gap/2),
+		})
 	}
-	axis.Min, axis.Max, axis.Tick.Marker = -0.5, float64(len(names))-0.5, ticks
+	axis.Min = -0.5
+	axis.Max = float64(len(names)) - 0.5
+	axis.Tick.Marker = ticks
 }
 
 // nameRows names the positions of a vertical axis.
@@ -181,5 +193,7 @@ func nameRows(axis *plot.Axis, names []string) {
 	for i, name := range names {
 		ticks = append(ticks, plot.Tick{Value: float64(i), Label: fit(name, axis.Tick.Label, chartWidth*0.42)})
 	}
-	axis.Min, axis.Max, axis.Tick.Marker = -0.5, float64(len(names))-0.5, ticks
+	axis.Min = -0.5
+	axis.Max = float64(len(names)) - 0.5
+	axis.Tick.Marker = ticks
 }

@@ -13,7 +13,9 @@ import (
 )
 
 func (b *builder) comparison() chapter {
-	c := chapter{ID: "comparison", Title: "Comparison", Lead: strings.Join(compare.Legend(b.sections), ". ") + "." + b.omission()}
+	c := chapter{
+		ID: "comparison", Title: "Comparison", Lead: strings.Join(compare.Legend(b.sections), ". ") + "." + b.omission(),
+	}
 	own, _ := compare.SplitNotes(b.sections)
 	for i, s := range b.sections {
 		results := table{Caption: strings.Join(s.Caption(), "; "), Table: s.Table(s.Tested())}
@@ -52,7 +54,8 @@ func (b *builder) intervals(s *compare.Section, metric string) []figure {
 	var names []string
 	for _, e := range shown(s) {
 		line := b.seriesOf(e)
-		if line.addEstimate(float64(len(names)), e.Metrics.Get(metric)); len(line.points) == 0 {
+		line.addEstimate(float64(len(names)), e.Metrics.Get(metric))
+		if len(line.points) == 0 {
 			continue
 		}
 		for _, points := range append([]plotter.XYs{line.points}, line.whiskers...) {

@@ -10,7 +10,10 @@ import (
 
 // conditions draws the headline metrics along each axis, with the other axes held fixed.
 func (b *builder) conditions() chapter {
-	c := chapter{ID: "conditions", Title: "Conditions", Lead: "Test metrics with 95% intervals, as one setting varies and the others stay."}
+	c := chapter{
+		ID: "conditions", Title: "Conditions",
+		Lead: "Test metrics with 95% intervals, as one setting varies and the others stay.",
+	}
 	axes := compare.Axes(b.sections)
 	for _, axis := range first(axes, mostConditions) {
 		part, sweeps := block{Title: axis}, along(b.sections, axis)
@@ -25,7 +28,9 @@ func (b *builder) conditions() chapter {
 			}
 		}
 		if len(drawn) < len(sweeps) {
-			part.Notes = []string{fmt.Sprintf("The first %d of %d settings of the other axes are drawn.", len(drawn), len(sweeps))}
+			part.Notes = []string{
+				fmt.Sprintf("The first %d of %d settings of the other axes are drawn.", len(drawn), len(sweeps)),
+			}
 		}
 		c.Blocks = append(c.Blocks, part)
 	}
@@ -42,7 +47,8 @@ func along(sections []*compare.Section, axis string) [][]*compare.Section {
 		}
 		rest := s.Origin.Run + " " + others(s, axis)
 		if _, ok := position[rest]; !ok {
-			position[rest], groups = len(groups), append(groups, nil)
+			position[rest] = len(groups)
+			groups = append(groups, nil)
 		}
 		groups[position[rest]] = append(groups[position[rest]], s)
 	}
@@ -62,7 +68,9 @@ func (b *builder) conditionChart(sections []*compare.Section, axis, metric strin
 		c.title += " at " + rest
 	}
 	sections = slices.Clone(sections)
-	slices.SortStableFunc(sections, func(a, b *compare.Section) int { return byNumber(a.Condition[axis], b.Condition[axis]) })
+	slices.SortStableFunc(sections, func(a, b *compare.Section) int {
+		return byNumber(a.Condition[axis], b.Condition[axis])
+	})
 	for _, s := range sections {
 		c.categories = append(c.categories, compare.Value(s.Condition[axis]))
 	}
@@ -86,7 +94,8 @@ func methodsOf(sections []*compare.Section) []*compare.Entry {
 	var methods []*compare.Entry
 	for _, s := range sections {
 		for _, e := range shown(s) {
-			if len(methods) < mostSeries && !slices.ContainsFunc(methods, func(m *compare.Entry) bool { return m.Label == e.Label }) {
+			listed := slices.ContainsFunc(methods, func(m *compare.Entry) bool { return m.Label == e.Label })
+			if len(methods) < mostSeries && !listed {
 				methods = append(methods, e)
 			}
 		}

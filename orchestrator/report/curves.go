@@ -17,7 +17,10 @@ import (
 const mostCurveRepeats = 10
 
 func (b *builder) curves() (chapter, error) {
-	c := chapter{ID: "curves", Title: "Curves", Lead: fmt.Sprintf("Test rows, averaged over up to %d repeats.", mostCurveRepeats) + b.omission()}
+	c := chapter{
+		ID: "curves", Title: "Curves",
+		Lead: fmt.Sprintf("Test rows, averaged over up to %d repeats.", mostCurveRepeats) + b.omission(),
+	}
 	for _, s := range b.detailed() {
 		charts := b.classCurves
 		if s.First().IsRanking() {
@@ -35,7 +38,9 @@ func (b *builder) curves() (chapter, error) {
 func (b *builder) classCurves(s *compare.Section) ([]figure, error) {
 	roc := chart{title: "ROC", x: "false positive rate", y: "true positive rate", unit: true, diagonal: true}
 	precision := chart{title: "Precision and recall", x: "recall", y: "precision", unit: true}
-	calibration := chart{title: "Calibration", x: "predicted probability", y: "share that is true", unit: true, diagonal: true, marked: true}
+	calibration := chart{
+		title: "Calibration", x: "predicted probability", y: "share that is true", unit: true, diagonal: true, marked: true,
+	}
 	for _, e := range shown(s) {
 		var rocs, precisions [][]float64
 		var bins reliability
@@ -45,7 +50,8 @@ func (b *builder) classCurves(s *compare.Section) ([]figure, error) {
 				return nil, err
 			}
 			if r, p := metrics.Curves(test); r != nil {
-				rocs, precisions = append(rocs, r), append(precisions, p)
+				rocs = append(rocs, r)
+				precisions = append(precisions, p)
 			}
 			bins.add(test, repeat.Decision)
 		}
@@ -79,7 +85,9 @@ func (r *reliability) add(test metrics.Scored, d metrics.Decision) {
 	for i, score := range test.Scores {
 		if p := d.Probability(test.Relation[i], score); !math.IsNaN(p) {
 			bin := &r[min(int(p*float64(len(r))), len(r)-1)]
-			bin.rows, bin.predicted, bin.positives = bin.rows+1, bin.predicted+p, bin.positives+float64(test.Labels[i])
+			bin.rows++
+			bin.predicted += p
+			bin.positives += float64(test.Labels[i])
 		}
 	}
 }
@@ -97,8 +105,12 @@ func (r *reliability) curve(line series) series {
 func (b *builder) rankCurve(s *compare.Section) ([]figure, error) {
 	cuts := []float64{1, 2, 3, 5, 10, 20, 30, 50, 100, 200, 300, 500, 1000}
 	hits := chart{title: "Hits within rank k", x: "k", y: "hits@k", marked: true, adjust: func(p *plot.Plot) {
-		p.X.Scale, p.Y.Min, p.Y.Max = plot.LogScale{}, 0, 1
-		p.X.Tick.Marker = plot.ConstantTicks{{Value: 1, Label: "1"}, {Value: 10, Label: "10"}, {Value: 100, Label: "100"}, {Value: 1000, Label: "1000"}}
+		p.X.Scale = plot.LogScale{}
+		p.Y.Min = 0
+		p.Y.Max = 1
+		p.X.Tick.Marker = plot.ConstantTicks{
+			{Value: 1, Label: "1"}, {Value: 10, Label: "10"}, {Value: 100, Label: "100"}, {Value: 1000, Label: "1000"},
+		}
 	}}
 	for _, e := range shown(s) {
 		ranks, err := ranksOf(e.Record, first(e.Repeats, mostCurveRepeats))

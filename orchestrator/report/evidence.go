@@ -120,7 +120,8 @@ const (
 // drawChains gives each chain a lane between two pillars, the head and the tail, so that no edges cross.
 func drawChains(link record.Link, chains []chain) figure {
 	height := vg.Length(laneHeight * len(chains))
-	return paint(fmt.Sprintf("Evidence for %s %s %s", link.Head.Label(), link.Relation, link.Tail.Label()), drawingWidth, height, func(c draw.Canvas) {
+	title := fmt.Sprintf("Evidence for %s %s %s", link.Head.Label(), link.Relation, link.Tail.Label())
+	return paint(title, drawingWidth, height, func(c draw.Canvas) {
 		drawNode(c, link.Head, box(1, height/2, endWidth-1, height-4), true)
 		drawNode(c, link.Tail, box(drawingWidth-endWidth, height/2, endWidth-1, height-4), true)
 		for lane, chain := range chains {

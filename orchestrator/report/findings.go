@@ -26,11 +26,16 @@ type findings struct{ degrees, patterns, predictions chapter }
 
 func (b *builder) findings() (findings, error) {
 	f := findings{
-		degrees: chapter{ID: "degrees", Title: "Degrees", Lead: "How edges are spread over nodes. The more uneven, the more a method gains from popularity alone."},
+		degrees: chapter{
+			ID: "degrees", Title: "Degrees", Lead: "How edges are spread over nodes. The more uneven, " +
+				"the more a method gains from popularity alone.",
+		},
 		patterns: chapter{ID: "patterns", Title: "Patterns", Search: "Search patterns",
-			Lead: "What the models weigh most. Stability is the share of the final models that have a pattern among their top ones, and coverage the share of the known links that have it."},
+			Lead: "What the models weigh most. Stability is the share of the final models that have a pattern among their top " +
+				"ones, and coverage the share of the known links that have it."},
 		predictions: chapter{ID: "predictions", Title: "Predictions",
-			Lead: "The likeliest new links, by the mean of the repeats' models. They are hypotheses to test. Open one for its evidence."},
+			Lead: "The likeliest new links, by the mean of the repeats' models. They are hypotheses to test. " +
+				"Open one for its evidence."},
 	}
 	byResult := map[*record.Result]record.ResultFindings{}
 	var degrees []record.Histogram
@@ -93,14 +98,16 @@ func (f *findings) add(e *compare.Entry, found record.ResultFindings) {
 func patternTable(found record.ResultFindings) table {
 	t := newTable("", "lrrrr", "pattern", "weight", "odds ratio", "stability", "coverage")
 	if found.Coverage.Defined() {
-		t.Caption = fmt.Sprintf("The top %d cover %s of the known links", len(found.Patterns), compare.Percent(found.Coverage))
+		t.Caption = fmt.Sprintf("The top %d cover %s of the known links",
+			len(found.Patterns), compare.Percent(found.Coverage))
 	}
 	for _, p := range first(found.Patterns, mostPatterns) {
 		name := p.Name
 		if p.Relation != "" {
 			name = p.Relation + ": " + name
 		}
-		t.add(name, significant(p.Weight), significant(p.OddsRatio), compare.Percent(p.Stability), compare.Percent(p.Coverage))
+		t.add(name, significant(p.Weight), significant(p.OddsRatio), compare.Percent(p.Stability),
+			compare.Percent(p.Coverage))
 	}
 	return t
 }
@@ -115,7 +122,9 @@ func significant(n metrics.Number) string {
 func histograms(all []record.Histogram) block {
 	var part block
 	for i, h := range all {
-		repeated := slices.ContainsFunc(all[:i], func(other record.Histogram) bool { return other.Name == h.Name && slices.Equal(other.Counts, h.Counts) })
+		repeated := slices.ContainsFunc(all[:i], func(other record.Histogram) bool {
+			return other.Name == h.Name && slices.Equal(other.Counts, h.Counts)
+		})
 		switch {
 		case repeated:
 		case len(h.Counts) < 2:
@@ -131,12 +140,16 @@ func histogram(h record.Histogram) figure {
 	bars := &plotter.Histogram{FillColor: hues[0]}
 	var names []string
 	for bin, count := range h.Counts {
-		bars.Bins = append(bars.Bins, plotter.HistogramBin{Min: float64(bin) - 0.44, Max: float64(bin) + 0.44, Weight: float64(count)})
+		bars.Bins = append(bars.Bins, plotter.HistogramBin{
+			Min: float64(bin) - 0.44, Max: float64(bin) + 0.44, Weight: float64(count),
+		})
 		names = append(names, strconv.Itoa(1<<bin/2))
 	}
 	p := newPlot("degree, from", "nodes")
 	p.Add(bars)
 	p.Y.Min, p.Y.Max = 0, max(p.Y.Max, 5)
 	nameTicks(&p.X, names, chartWidth-60)
-	return paint(h.Name, chartWidth, chartHeight*0.75, func(c draw.Canvas) { p.Draw(draw.Crop(c, 0, -margin, 0, -margin)) })
+	return paint(h.Name, chartWidth, chartHeight*0.75, func(c draw.Canvas) {
+		p.Draw(draw.Crop(c, 0, -margin, 0, -margin))
+	})
 }

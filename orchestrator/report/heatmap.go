@@ -69,7 +69,8 @@ func paintCell(c draw.Canvas, cell vg.Rectangle, merit float64, label string) {
 	c.SetColor(color.RGBA{mix(226, 16), mix(238, 72), mix(250, 140), 255})
 	c.Fill(cell.Path())
 	style := lettering(rgb(0x0b1522), min(textSize, cell.Size().X/2.3))
-	if style.XAlign = draw.XCenter; merit > 0.6 {
+	style.XAlign = draw.XCenter
+	if merit > 0.6 {
 		style.Color = color.White
 	}
 	if style.Width(label) > cell.Size().X-4 {

@@ -13,7 +13,8 @@ const (
 )
 
 func (b *builder) learning() chapter {
-	return b.perEntry(chapter{ID: "learning", Title: "Learning curves", Lead: "One line for each repeat, with the params that it chose."}, b.learningFigures)
+	return b.perEntry(chapter{ID: "learning", Title: "Learning curves",
+		Lead: "One line for each repeat, with the params that it chose."}, b.learningFigures)
 }
 
 func (b *builder) learningFigures(e *compare.Entry) []figure {
@@ -22,7 +23,8 @@ func (b *builder) learningFigures(e *compare.Entry) []figure {
 		for _, curve := range repeat.Curves {
 			i := slices.IndexFunc(charts, func(c chart) bool { return c.y == curve.Name })
 			if i < 0 {
-				i, charts = len(charts), append(charts, chart{title: e.Label + ": " + curve.Name, x: "step", y: curve.Name})
+				i = len(charts)
+				charts = append(charts, chart{title: e.Label + ": " + curve.Name, x: "step", y: curve.Name})
 			}
 			charts[i].series = append(charts[i].series, thinned(b.seriesOf(e).pen, curve))
 		}

@@ -22,11 +22,14 @@ func (b *builder) methods() chapter {
 	var part block
 	for i, r := range b.records {
 		if entries := entriesOf(r); len(entries) > 0 {
-			sentences := slices.Concat(describeData(entries[0]), describeRows(entries), describeConditions(entries), describeMethods(entries), describeStatistics(entries))
+			sentences := slices.Concat(describeData(entries[0]), describeRows(entries), describeConditions(entries),
+				describeMethods(entries), describeStatistics(entries))
 			part.Paragraphs = append(part.Paragraphs, b.runNumber(i)+strings.Join(sentences, " "))
 		}
 	}
-	return chapter{ID: "methods", Title: "Methods", Lead: "Written from the run record, to adapt for a paper.", Blocks: []block{part}}
+	return chapter{
+		ID: "methods", Title: "Methods", Lead: "Written from the run record, to adapt for a paper.", Blocks: []block{part},
+	}
 }
 
 // entriesOf lists a run's scored results in the spec's order.
@@ -54,7 +57,8 @@ func describeData(e *compare.Entry) []string {
 	}
 	return []string{
 		fmt.Sprintf("We ran linklab %s with seed %d on the %s graph (%s, %s, %s).",
-			e.Record.Version, e.Seed, d.Name, text.Count(d.Nodes, "node"), text.Count(d.Edges, "edge"), text.Count(d.Relations, "relation")),
+			e.Record.Version, e.Seed, d.Name, text.Count(d.Nodes, "node"), text.Count(d.Edges, "edge"),
+			text.Count(d.Relations, "relation")),
 		fmt.Sprintf("The task was %s, for %s.", e.Task().Goal, relations),
 		fmt.Sprintf("We used %s, with %s in a test set.", e.Splits(), e.TestRows()),
 	}
@@ -69,10 +73,12 @@ var negativePhrases = map[protocol.NegativeKind]string{
 }
 
 var graphPhrases = map[protocol.GraphMode]string{
-	protocol.TrainGraph:        "Learners were trained on positives that were also edges of the graph.",
-	protocol.Disjoint:          "Learners were trained on positives that had been removed from the graph, so that training pairs resemble test pairs.",
-	protocol.WithoutExamples:   "No training example was an edge of the graph either.",
-	protocol.ExamplesFromValid: "Learners were trained on a part of the given validation split, and validated on the rest.",
+	protocol.TrainGraph: "Learners were trained on positives that were also edges of the graph.",
+	protocol.Disjoint: "Learners were trained on positives that had been removed from the graph, " +
+		"so that training pairs resemble test pairs.",
+	protocol.WithoutExamples: "No training example was an edge of the graph either.",
+	protocol.ExamplesFromValid: "Learners were trained on a part of the given validation split, " +
+		"and validated on the rest.",
 }
 
 // unitPhrases say what a split held out, where that is more than single pairs.
@@ -121,11 +127,14 @@ func describeRows(entries []*compare.Entry) []string {
 	}
 	p := entries[0].Protocol
 	denoises := p.Task == protocol.Denoise
-	say(negativePhrases[p.Negatives] != "" && !denoises && p.Task != protocol.Rank, "Negatives were %s.", negativePhrases[p.Negatives])
-	say(p.Imbalance.Test != "" && p.Task == protocol.Classify, "Positives stood to negatives as %s in training and %s in validation and test.", p.Imbalance.Train, p.Imbalance.Test)
+	say(negativePhrases[p.Negatives] != "" && !denoises && p.Task != protocol.Rank, "Negatives were %s.",
+		negativePhrases[p.Negatives])
+	say(p.Imbalance.Test != "" && p.Task == protocol.Classify,
+		"Positives stood to negatives as %s in training and %s in validation and test.", p.Imbalance.Train, p.Imbalance.Test)
 	say(p.Connected > 0, "Only pairs that a path of at most %s joins were kept.", text.Count(p.Connected, "edge"))
 	say(p.Noise != "", "False edges of the kind %s were added to the graph, at %s true to false.", p.NoiseKind, p.Noise)
-	say(denoises, "The labelled edges were divided %s into training and test, and beside the training edges the graph held %s.", p.Annotation, unlabelledPhrases[p.Unlabelled])
+	say(denoises, "The labelled edges were divided %s into training and test, "+
+		"and beside the training edges the graph held %s.", p.Annotation, unlabelledPhrases[p.Unlabelled])
 	say(!denoises, "Validation and test positives were removed from the graph.")
 	e := entries[0]
 	audit := e.Repeats[0].Audit
@@ -164,7 +173,8 @@ func describeAxes(settings []map[string]any) string {
 	for _, setting := range settings {
 		for key, value := range setting {
 			if id := [2]string{key, compare.Value(value)}; !seen[id] {
-				seen[id], values[key] = true, append(values[key], brief(value))
+				seen[id] = true
+				values[key] = append(values[key], brief(value))
 			}
 		}
 	}
@@ -182,7 +192,8 @@ func describeMethods(entries []*compare.Entry) []string {
 		if seen[e.Method] {
 			continue
 		}
-		seen[e.Method], methods = true, append(methods, describeMethod(e))
+		seen[e.Method] = true
+		methods = append(methods, describeMethod(e))
 		if e.LearnerPerPart {
 			details = append(details, "As some features of "+e.Method+" differ from fit to fit, each part had a learner "+
 				"of its own, which took these from that part's fit for validation and test pairs too; their scores were averaged.")
@@ -227,7 +238,8 @@ func describeMethod(e *compare.Entry) string {
 		describe(*e.Learner, "learner")
 	}
 	if e.Rerank > 0 && varied["rerank"] == nil {
-		steps = append(steps, fmt.Sprintf("the learner reranked the %d best candidates of %s", e.Rerank, e.Extractors[0].Name))
+		steps = append(steps, fmt.Sprintf("the learner reranked the %d best candidates of %s",
+			e.Rerank, e.Extractors[0].Name))
 	}
 	if e.TunedBlend {
 		steps = append(steps, "the score of "+e.Extractors[0].Name+" was added with a weight chosen on validation data")
@@ -275,7 +287,8 @@ func describeStatistics(entries []*compare.Entry) []string {
 	}
 	sentences = append(sentences, "We report means with 95% intervals from "+source+".")
 	if len(e.Record.Comparisons) > 0 {
-		sentences = append(sentences, "Methods were compared on the same test rows by paired two-sided tests, with Holm's (1979) correction for all pairs of methods.")
+		sentences = append(sentences, "Methods were compared on the same test rows by paired two-sided tests, "+
+			"with Holm's (1979) correction for all pairs of methods.")
 	}
 	return sentences
 }

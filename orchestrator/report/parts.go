@@ -41,7 +41,7 @@ func partTable(s *compare.Section, kind string, partsOf func(*compare.Entry) map
 		maps.Copy(all, partsOf(e))
 		header = append(header, e.Label)
 	}
-	metric := pooled(s.Metric)
+	metric := microOf(s.Metric)
 	t := newTable(nameOf(metric)+" by "+kind, "l"+strings.Repeat("r", len(entries)), header...)
 	if len(all) > mostParts {
 		t.Caption += fmt.Sprintf(" (the first %d of %d)", mostParts, len(all))
@@ -53,7 +53,8 @@ func partTable(s *compare.Section, kind string, partsOf func(*compare.Entry) map
 		}
 		t.add(cells...)
 	}
-	if !slices.ContainsFunc(t.Rows, func(row compare.Row) bool { return !slices.Equal(row.Cells[1:], t.Rows[0].Cells[1:]) }) {
+	differs := func(row compare.Row) bool { return !slices.Equal(row.Cells[1:], t.Rows[0].Cells[1:]) }
+	if !slices.ContainsFunc(t.Rows, differs) {
 		return nil
 	}
 	t.Folded = len(t.Rows) >= foldedFrom
@@ -61,7 +62,7 @@ func partTable(s *compare.Section, kind string, partsOf func(*compare.Entry) map
 }
 
 func (b *builder) degreeChart(s *compare.Section, metric string) chart {
-	metric = pooled(metric)
+	metric = microOf(metric)
 	c := chart{title: nameOf(metric) + " by degree", x: "degree", y: nameOf(metric), marked: true}
 	entries := shown(s)
 	for _, bin := range metrics.DegreeBins {

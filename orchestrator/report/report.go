@@ -49,7 +49,8 @@ func Write(w io.Writer, records ...*record.Record) error {
 	if err != nil {
 		return err
 	}
-	t, err := template.New("page").Funcs(template.FuncMap{"line": escaped(text.Line), "lines": escaped(text.Lines)}).Parse(pageTemplate)
+	funcs := template.FuncMap{"line": escaped(text.Line), "lines": escaped(text.Lines)}
+	t, err := template.New("page").Funcs(funcs).Parse(pageTemplate)
 	if err != nil {
 		return err
 	}
@@ -121,14 +122,16 @@ func (b *builder) page() (page, error) {
 	digest := sha256.Sum256([]byte(script))
 	p := page{
 		Answer: answerOf(b.sections), Style: template.CSS(styleSheet), Script: template.JS(script),
-		Policy: "default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'sha256-" + base64.StdEncoding.EncodeToString(digest[:]) + "'",
+		Policy: "default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'sha256-" +
+			base64.StdEncoding.EncodeToString(digest[:]) + "'",
 	}
 	var names []string
 	for i, r := range b.records {
 		if !slices.Contains(names, r.Name) {
 			names = append(names, r.Name)
 		}
-		p.Sources = append(p.Sources, b.runNumber(i)+fmt.Sprintf("Run %s, %s, linklab %s", r.Run, r.Started.UTC().Format("2 January 2006"), r.Version))
+		p.Sources = append(p.Sources, b.runNumber(i)+fmt.Sprintf("Run %s, %s, linklab %s",
+			r.Run, r.Started.UTC().Format("2 January 2006"), r.Version))
 	}
 	p.Title = strings.Join(names, ", ")
 	comparison := b.comparison()
@@ -144,7 +147,8 @@ func (b *builder) page() (page, error) {
 		comparison, curves, b.conditions(), b.sweeps(), b.learning(), b.parts(),
 		found.degrees, found.patterns, found.predictions, b.audit(), b.methods(),
 	} {
-		if c.Blocks = slices.DeleteFunc(c.Blocks, block.empty); len(c.Blocks) > 0 {
+		c.Blocks = slices.DeleteFunc(c.Blocks, block.empty)
+		if len(c.Blocks) > 0 {
 			p.Chapters = append(p.Chapters, c)
 		}
 	}
@@ -199,5 +203,5 @@ func first[T any](list []T, n int) []T { return list[:min(len(list), n)] }
 // nameOf is a metric as papers write it.
 func nameOf(metric string) string { return cmp.Or(metrics.Describe(metric).Title, metric) }
 
-// pooled is the metric of which a mean over relations is taken, or else the metric itself.
-func pooled(metric string) string { return cmp.Or(metrics.Describe(metric).MeanOf, metric) }
+// microOf is the metric of which a mean over relations is taken, or else the metric itself.
+func microOf(metric string) string { return cmp.Or(metrics.Describe(metric).MeanOf, metric) }

@@ -39,14 +39,19 @@ func everything(t testing.TB, name string) *record.Record {
 	run := recordtest.Run{Name: name, Repeats: 3}
 	for i, value := range []string{"1:1", "1:4", name} {
 		condition := map[string]any{"axis " + name: value}
-		run.Methods = append(run.Methods, recordtest.Method{Name: name, Skill: 2 + float64(i)/3, Condition: condition}, recordtest.Method{Name: "degree", Skill: 0.5, Condition: condition})
+		run.Methods = append(run.Methods, recordtest.Method{Name: name, Skill: 2 + float64(i)/3, Condition: condition},
+			recordtest.Method{Name: "degree", Skill: 0.5, Condition: condition})
 	}
 	r := completed(t, run)
 	r.Datasets[0].Name, r.Datasets[0].Notes = name, []string{name}
 	r.Results[0].Candidates = append(grid(name, 40), record.Candidate{Error: &name})
 	r.Results[0].ByRelation[name] = r.Results[0].Metrics
-	r.Results[0].Repeats[0].Curves = []record.Curve{{Name: name, Steps: []int64{1, 2, 3}, Values: []metrics.Number{3, metrics.Undefined(), 1}}}
-	drug, gene, disease := record.Entity{ID: "1", Name: name, Type: name}, record.Entity{ID: "2", Name: "PTGS2", Type: "Gene"}, record.Entity{ID: "3", Name: "gout"}
+	r.Results[0].Repeats[0].Curves = []record.Curve{
+		{Name: name, Steps: []int64{1, 2, 3}, Values: []metrics.Number{3, metrics.Undefined(), 1}},
+	}
+	drug := record.Entity{ID: "1", Name: name, Type: name}
+	gene := record.Entity{ID: "2", Name: "PTGS2", Type: "Gene"}
+	disease := record.Entity{ID: "3", Name: "gout"}
 	paths := [][]record.Link{
 		{{Head: drug, Relation: name, Tail: gene}, {Head: disease, Relation: "associates", Tail: gene}},
 		{{Head: record.Entity{ID: "4"}, Relation: "treats", Tail: disease}},
@@ -54,9 +59,12 @@ func everything(t testing.TB, name string) *record.Record {
 	testkit.Must(t, record.WriteFindings(r.Dir, &record.Findings{
 		Degrees: []record.Histogram{{Name: name, Counts: []int{3, 40, 25, 9, 1}}},
 		Results: []record.ResultFindings{{
-			Patterns: []record.Pattern{{Name: name}, {Name: "-binds-> Gene <-associates-"}, {Name: "-binds-> Gene -interacts- Gene"}},
+			Patterns: []record.Pattern{
+				{Name: name}, {Name: "-binds-> Gene <-associates-"}, {Name: "-binds-> Gene -interacts- Gene"},
+			},
 			Predictions: []record.Prediction{{
-				Link: record.Link{Head: drug, Relation: "treats", Tail: disease}, Contributions: []record.Contribution{{Feature: name, Paths: paths}},
+				Link:          record.Link{Head: drug, Relation: "treats", Tail: disease},
+				Contributions: []record.Contribution{{Feature: name, Paths: paths}},
 			}},
 		}},
 	}))
@@ -67,8 +75,13 @@ func everything(t testing.TB, name string) *record.Record {
 func grid(axis string, n int) []record.Candidate {
 	var candidates []record.Candidate
 	for i := range n {
-		params := map[string]any{"learner.params.c": math.Pow(10, float64(i%5-2)), axis: fmt.Sprint(i / 5 % 4), "learner.params.lr": float64(i/20+1) / 7}
-		candidates = append(candidates, record.Candidate{Params: params, Valid: metrics.Estimates{metrics.AUPRC: {Mean: metrics.Number(0.6 + math.Sin(float64(i))/5)}}})
+		params := map[string]any{
+			"learner.params.c": math.Pow(10, float64(i%5-2)), axis: fmt.Sprint(i / 5 % 4),
+			"learner.params.lr": float64(i/20+1) / 7,
+		}
+		candidates = append(candidates, record.Candidate{
+			Params: params, Valid: metrics.Estimates{metrics.AUPRC: {Mean: metrics.Number(0.6 + math.Sin(float64(i))/5)}},
+		})
 	}
 	return candidates
 }
@@ -99,7 +112,9 @@ func TestTheAnswer(t *testing.T) {
 }
 
 func TestALeadThatMatchedNegativesEraseIsNotCalledInsight(t *testing.T) {
-	r := completed(t, recordtest.Run{Repeats: 5, Methods: []recordtest.Method{{Name: "degree", Skill: 1}, {Name: "a", Skill: 3}}})
+	r := completed(t, recordtest.Run{
+		Repeats: 5, Methods: []recordtest.Method{{Name: "degree", Skill: 1}, {Name: "a", Skill: 3}},
+	})
 	r.Results[1].Metrics[metrics.MatchedAUROC] = r.Results[0].Metrics[metrics.MatchedAUROC]
 	testkit.Must(t, compare.Complete(r))
 	if !strings.Contains(render(t, r), `"value">Unclear<`) {
@@ -111,12 +126,14 @@ func TestRunsWithoutAWinner(t *testing.T) {
 	run := func(seed uint64) *record.Record {
 		return completed(t, recordtest.Run{Repeats: 2, Seed: seed, Methods: []recordtest.Method{{Name: "a", Skill: 1}}})
 	}
-	if page := render(t, run(1), run(2)); !strings.Contains(page, "No winner can be named") || !strings.Contains(page, compare.NotPaired) {
+	if page := render(t, run(1), run(2)); !strings.Contains(page, "No winner can be named") ||
+		!strings.Contains(page, compare.NotPaired) {
 		t.Error("runs with different test rows have a winner")
 	}
 	failed := run(1)
 	failed.Results[0] = record.Result{Method: "a", Error: new("signal: killed")}
-	if page := render(t, failed); !strings.Contains(page, "No method gave a result") || !strings.Contains(page, "signal: killed") {
+	if page := render(t, failed); !strings.Contains(page, "No method gave a result") ||
+		!strings.Contains(page, "signal: killed") {
 		t.Error("the failure is not told")
 	}
 }
@@ -148,7 +165,9 @@ func thousandTrials(t testing.TB) map[string]*record.Record {
 		},
 		"methods": func(r *record.Result, i int) { r.Method = fmt.Sprint("m", i) },
 	} {
-		r := completed(t, recordtest.Run{Repeats: 5, Positives: 400, Methods: []recordtest.Method{{Name: "a", Skill: 1}, {Name: "b", Skill: 2}}})
+		r := completed(t, recordtest.Run{
+			Repeats: 5, Positives: 400, Methods: []recordtest.Method{{Name: "a", Skill: 1}, {Name: "b", Skill: 2}},
+		})
 		for i := range 1000 {
 			r.Results = append(r.Results, r.Results[i%2])
 			vary(&r.Results[i+2], i)
@@ -183,7 +202,9 @@ func BenchmarkAThousandTrials(b *testing.B) {
 }
 
 func TestTheHeadingAndTheMethodsSayWhatWasAsked(t *testing.T) {
-	r := completed(t, recordtest.Run{Task: protocol.Rank, Repeats: 3, Methods: []recordtest.Method{{Name: "degree"}, {Name: "a", Skill: 2}}})
+	r := completed(t, recordtest.Run{
+		Task: protocol.Rank, Repeats: 3, Methods: []recordtest.Method{{Name: "degree"}, {Name: "a", Skill: 2}},
+	})
 	r.Results[1].Learner = &record.Step{Plugin: "logistic"}
 	r.Results[1].TunedBlend, r.Results[1].LearnerPerPart = true, true
 	for i := range r.Results {
@@ -191,7 +212,10 @@ func TestTheHeadingAndTheMethodsSayWhatWasAsked(t *testing.T) {
 		result.Protocol.Side, result.Protocol.Candidates = protocol.TailSide, protocol.TypedCandidates
 		for repeat := range result.Repeats {
 			audit := &result.Repeats[repeat].Audit
-			audit.Untestable, audit.Unit, audit.Graph, audit.Parts = 17, protocol.DocumentUnit, protocol.Rotate, 5
+			audit.Untestable = 17
+			audit.Unit = protocol.DocumentUnit
+			audit.Graph = protocol.Rotate
+			audit.Parts = 5
 		}
 	}
 	page := html.UnescapeString(render(t, r))
@@ -208,7 +232,10 @@ func TestTheHeadingAndTheMethodsSayWhatWasAsked(t *testing.T) {
 
 func TestAnOldRunIsDescribedAsItWas(t *testing.T) {
 	for folder, phrases := range map[string][]string{
-		"format1":       {"product of its ends' degrees", "had been removed from the graph", "bootstrap of the test rows", "any positive that is a node's only link"},
+		"format1": {
+			"product of its ends' degrees", "had been removed from the graph", "bootstrap of the test rows",
+			"any positive that is a node's only link",
+		},
 		"format1-given": {"heads and tails ranked among all nodes"},
 	} {
 		r, err := record.Open("../record/testdata/" + folder)

@@ -21,7 +21,8 @@ const (
 )
 
 func (b *builder) sweeps() chapter {
-	lead := "The mean on validation rows, on which each repeat chose its params. Where several candidates share a cell or a point, it shows the best."
+	lead := "The mean on validation rows, on which each repeat chose its params. " +
+		"Where several candidates share a cell or a point, it shows the best."
 	return b.perEntry(chapter{ID: "sweeps", Title: "Sweeps", Lead: lead}, b.sweepFigures)
 }
 
@@ -32,7 +33,8 @@ func (b *builder) perEntry(c chapter, figuresOf func(*compare.Entry) []figure) c
 		part := block{Title: s.Title()}
 		for _, e := range s.Scored() {
 			figures := figuresOf(e)
-			if count += len(figures); count > mostFigures {
+			count += len(figures)
+			if count > mostFigures {
 				c.Lead += " Later results are left out; the run record has them all."
 				c.Blocks = append(c.Blocks, part)
 				return c
@@ -53,7 +55,8 @@ func (b *builder) sweepFigures(e *compare.Entry) []figure {
 		for x, value := range bestCells(e, axes[0], sweepAxis{levels: []string{""}})[0] {
 			line.add(float64(x), float64(value))
 		}
-		return chart{title: title, x: axes[0].key, y: nameOf(e.Select), categories: axes[0].levels, series: []series{line}, marked: true}.figures()
+		return chart{title: title, x: axes[0].key, y: nameOf(e.Select), categories: axes[0].levels, series: []series{line},
+			marked: true}.figures()
 	}
 	var figures []figure
 	for i, x := range axes {
@@ -93,7 +96,8 @@ func axisOf(candidates []record.Candidate, key string) sweepAxis {
 	var values []any
 	for _, c := range candidates {
 		if _, seen := axis.levelOf[compare.Value(c.Params[key])]; !seen {
-			axis.levelOf[compare.Value(c.Params[key])], values = 0, append(values, c.Params[key])
+			axis.levelOf[compare.Value(c.Params[key])] = 0
+			values = append(values, c.Params[key])
 		}
 	}
 	slices.SortStableFunc(values, byNumber)

@@ -1,7 +1,7 @@
 // Package datasets has a dataset as a value, and stores it. The package readers makes one from a user's files.
 package datasets
 
-import "github.com/linklab/linklab/plugins/sdk"
+import "github.com/linklab/linklab/plugins/sdk/graph"
 
 // Dataset is a graph as it was read, with all that came with it.
 //
@@ -11,7 +11,7 @@ import "github.com/linklab/linklab/plugins/sdk"
 // stages share it without locks.
 type Dataset struct {
 	// Graph holds every true edge, of all given splits. An edge of several has the weight that the first gives it.
-	*sdk.Graph
+	*graph.Graph
 	// Inverse gives, for each relation, the relation whose edges mirror its own, or -1.
 	Inverse []int32
 	// Mirrored marks the relations that the data shows to be symmetric but that stay directed in
@@ -30,10 +30,10 @@ type Dataset struct {
 	// Splits has each edge's given splits, or is nil.
 	Splits []Split
 	// Negatives are the pairs that the data gives as false, and NegativeSplits their splits, if any.
-	Negatives      sdk.Triples
+	Negatives      graph.Triples
 	NegativeSplits []Split
 	// Labels are the curated examples of `dataset.labels`.
-	Labels   sdk.Examples
+	Labels   graph.Examples
 	External []External
 	Summary  Summary
 }
@@ -52,9 +52,9 @@ const (
 type External struct {
 	Name string
 	// Examples may hold positives alone.
-	sdk.Examples
+	graph.Examples
 	// Candidates, if the set names any, stand in for "the other typed pairs" as its negatives.
-	Candidates sdk.Triples
+	Candidates graph.Triples
 	// Known and Unmatched count the pairs left out: the dataset has them, or lacks one of their nodes.
 	Known, Unmatched int
 }

@@ -5,7 +5,7 @@ import (
 	"sort"
 	"strings"
 
-	"github.com/linklab/linklab/plugins/sdk"
+	"github.com/linklab/linklab/plugins/sdk/graph"
 )
 
 // FindNode gives the number of the node with an identifier.
@@ -16,21 +16,21 @@ func (d *Dataset) FindNode(id string) (int32, bool) {
 
 // FindRelation gives the number of the relation with a name.
 func (d *Dataset) FindRelation(name string) (int32, bool) {
-	relation, found := slices.BinarySearchFunc(d.Relations, name, func(r sdk.Relation, name string) int {
+	relation, found := slices.BinarySearchFunc(d.Relations, name, func(r graph.Relation, name string) int {
 		return strings.Compare(r.Name, name)
 	})
 	return int32(relation), found
 }
 
 // FindTriple gives the canonical triple of some names.
-func (d *Dataset) FindTriple(head, relation, tail string) (sdk.Triple, bool) {
+func (d *Dataset) FindTriple(head, relation, tail string) (graph.Triple, bool) {
 	h, hasHead := d.FindNode(head)
 	r, hasRelation := d.FindRelation(relation)
 	t, hasTail := d.FindNode(tail)
 	if !hasHead || !hasRelation || !hasTail {
-		return sdk.Triple{}, false
+		return graph.Triple{}, false
 	}
-	return d.Canonical(sdk.Triple{Head: h, Relation: r, Tail: t}), true
+	return d.Canonical(graph.Triple{Head: h, Relation: r, Tail: t}), true
 }
 
 // RelationNames lists the relations in their order.
@@ -42,20 +42,20 @@ func (d *Dataset) RelationNames() (names []string) {
 }
 
 // twins are the other triples that state the same fact.
-func (d *Dataset) twins(t sdk.Triple) (forms []sdk.Triple) {
+func (d *Dataset) twins(t graph.Triple) (forms []graph.Triple) {
 	if d.Mirrored[t.Relation] {
-		forms = append(forms, sdk.Triple{Head: t.Tail, Relation: t.Relation, Tail: t.Head})
+		forms = append(forms, graph.Triple{Head: t.Tail, Relation: t.Relation, Tail: t.Head})
 	}
 	if inverse := d.Inverse[t.Relation]; inverse >= 0 {
-		forms = append(forms, d.Canonical(sdk.Triple{Head: t.Tail, Relation: inverse, Tail: t.Head}))
+		forms = append(forms, d.Canonical(graph.Triple{Head: t.Tail, Relation: inverse, Tail: t.Head}))
 	}
 	return forms
 }
 
 // Knows reports whether a pair or a twin of it is an edge or an example of the dataset.
-func (d *Dataset) Knows(t sdk.Triple) bool {
+func (d *Dataset) Knows(t graph.Triple) bool {
 	for _, form := range append(d.twins(t), t) {
-		for _, list := range []sdk.Triples{d.Edges, d.Labels.Triples, d.Negatives} {
+		for _, list := range []graph.Triples{d.Edges, d.Labels.Triples, d.Negatives} {
 			if list.Contains(form) {
 				return true
 			}

@@ -3,7 +3,7 @@ package datasets
 import (
 	"math/bits"
 
-	"github.com/linklab/linklab/plugins/sdk"
+	"github.com/linklab/linklab/plugins/sdk/graph"
 	"github.com/linklab/linklab/registry/datasets/internal/bulk"
 	"github.com/linklab/linklab/registry/datasets/internal/radix"
 )
@@ -161,7 +161,7 @@ func (d *Dataset) splitProfiles() []SplitProfile {
 }
 
 // twinSplits gives the splits that restate an edge.
-func (d *Dataset) twinSplits(t sdk.Triple) (splits Split) {
+func (d *Dataset) twinSplits(t graph.Triple) (splits Split) {
 	for _, twin := range d.twins(t) {
 		if i, found := d.Edges.Search(twin); found {
 			splits |= d.Splits[i]

@@ -3,14 +3,14 @@ package datasets
 import (
 	"slices"
 
-	"github.com/linklab/linklab/plugins/sdk"
+	"github.com/linklab/linklab/plugins/sdk/graph"
 	"github.com/linklab/linklab/registry/datasets/internal/bulk"
 	"github.com/linklab/linklab/registry/datasets/internal/nodetypes"
 )
 
 // SchemaOf is the schema for plugins that get only some edges. All that the dataset's own schema
 // infers from all splits is inferred from these edges alone, so that it tells nothing of the others.
-func (d *Dataset) SchemaOf(edges sdk.Triples, threads int) *sdk.Schema {
+func (d *Dataset) SchemaOf(edges graph.Triples, threads int) *graph.Schema {
 	s := *d.Schema
 	s.Relations = slices.Clone(s.Relations)
 	if d.InferredTypes {
@@ -31,7 +31,7 @@ func (d *Dataset) SchemaOf(edges sdk.Triples, threads int) *sdk.Schema {
 	return &s
 }
 
-func (d *Dataset) typesShownBy(edges sdk.Triples) (names []string, typeOf []int32) {
+func (d *Dataset) typesShownBy(edges graph.Triples) (names []string, typeOf []int32) {
 	in := nodetypes.NewInference(d.NumNodes(), d.RelationNames())
 	for r, relation := range d.Relations {
 		own := edges.Slice(edges.Span(int32(r)))

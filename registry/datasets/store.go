@@ -4,7 +4,7 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/linklab/linklab/plugins/sdk"
+	"github.com/linklab/linklab/plugins/sdk/graph"
 	"github.com/linklab/linklab/plugins/sdk/npy"
 	"github.com/linklab/linklab/registry/datasets/internal/bulk"
 )
@@ -75,14 +75,14 @@ func Open(dir string) (*Dataset, error) {
 	var m manifest
 	data.ReadJSON("manifest", &m)
 	d := &Dataset{
-		Graph: &sdk.Graph{
-			Schema: sdk.ReadSchema(schema), Edges: sdk.ReadTriples(data, ""),
+		Graph: &graph.Graph{
+			Schema: graph.ReadSchema(schema), Edges: graph.ReadTriples(data, ""),
 			Weights: readOptional[float32](data, "weight", m.Weights),
 		},
 		Inverse: m.Inverse, Mirrored: m.Mirrored, InferredTypes: m.InferredTypes, StatedJoins: m.StatedJoins,
 		Times:          readOptional[float64](data, "time", m.Times),
 		Splits:         readOptional[Split](data, "split", m.Splits),
-		Negatives:      sdk.ReadTriples(data, "negatives."),
+		Negatives:      graph.ReadTriples(data, "negatives."),
 		NegativeSplits: readOptional[Split](data, "negatives.split", m.NegativeSplits),
 		Labels:         readExamples(data, "labels."), Mentions: readMentions(data, m),
 	}
@@ -94,7 +94,7 @@ func Open(dir string) (*Dataset, error) {
 		d.External = append(d.External, External{
 			Name: set.Name, Known: set.Known, Unmatched: set.Unmatched,
 			Examples:   readExamples(external, fmt.Sprint(i, ".")),
-			Candidates: sdk.ReadTriples(external, fmt.Sprint(i, ".candidates.")),
+			Candidates: graph.ReadTriples(external, fmt.Sprint(i, ".candidates.")),
 		})
 	}
 	if errors.Join(root.Err(), schema.Err(), data.Err(), external.Err()) != nil {
@@ -145,11 +145,11 @@ func readMentions(d *npy.Dir, m manifest) *Mentions {
 	}
 }
 
-func writeExamples(d *npy.Dir, prefix string, examples sdk.Examples) {
+func writeExamples(d *npy.Dir, prefix string, examples graph.Examples) {
 	examples.Write(d, prefix)
 	npy.Write(d, prefix+"label", examples.Labels)
 }
 
-func readExamples(d *npy.Dir, prefix string) sdk.Examples {
-	return sdk.Examples{Triples: sdk.ReadTriples(d, prefix), Labels: npy.Read[uint8](d, prefix+"label")}
+func readExamples(d *npy.Dir, prefix string) graph.Examples {
+	return graph.Examples{Triples: graph.ReadTriples(d, prefix), Labels: npy.Read[uint8](d, prefix+"label")}
 }

@@ -5,7 +5,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/linklab/linklab/plugins/sdk"
+	"github.com/linklab/linklab/plugins/sdk/graph"
 )
 
 // mostTypePairs bounds the groups of a graph whose nodes have many sets of types.
@@ -21,8 +21,8 @@ type scoring[R pair] struct {
 	addSizes func(Values, []R)
 }
 
-// pooled gives the metrics that pool the rows.
-func (s scoring[R]) pooled(rows []R) Values {
+// micro gives the micro averages: the metrics of all rows together.
+func (s scoring[R]) micro(rows []R) Values {
 	values := Values{}
 	for _, m := range s.measures {
 		if m.MeanOf == "" {
@@ -32,9 +32,9 @@ func (s scoring[R]) pooled(rows []R) Values {
 	return values
 }
 
-// overall gives the pooled metrics and the means over relations.
+// overall gives the micro averages and the means over relations.
 func (s scoring[R]) overall(rows []R) Values {
-	values, relations := s.pooled(rows), inOrder(byRelation(rows))
+	values, relations := s.micro(rows), inOrder(byRelation(rows))
 	for _, m := range s.measures {
 		if m.MeanOf == "" {
 			continue
@@ -55,13 +55,17 @@ func (s scoring[R]) formulaOf(name string) formula[R] {
 	return s.measures[slices.IndexFunc(s.measures, func(m measure[R]) bool { return m.Name == name })].formula
 }
 
-func (s scoring[R]) evaluate(all *sdk.Graph, rows []R) Evaluation {
-	e := Evaluation{Metrics: s.overall(rows), ByRelation: map[string]Values{}, ByGroup: map[string]Values{}, ByDegree: map[string]Values{}}
+func (s scoring[R]) evaluate(all *graph.Graph, rows []R) Evaluation {
+	e := Evaluation{
+		Metrics: s.overall(rows), ByRelation: map[string]Values{}, ByGroup: map[string]Values{},
+		ByDegree: map[string]Values{},
+	}
 	for relation, part := range byRelation(rows) {
-		e.ByRelation[all.Relations[relation].Name] = s.pooled(part)
+		e.ByRelation[all.Relations[relation].Name] = s.micro(part)
 	}
 	for types, part := range s.byTypes(all.Schema, rows) {
-		if e.ByGroup[types] = s.overall(s.ifEnough(part)); s.addSizes != nil {
+		e.ByGroup[types] = s.overall(s.ifEnough(part))
+		if s.addSizes != nil {
 			s.addSizes(e.ByGroup[types], part)
 		}
 	}
@@ -70,7 +74,7 @@ func (s scoring[R]) evaluate(all *sdk.Graph, rows []R) Evaluation {
 	}
 	shape := shapeOf(all)
 	for bin, part := range partition(rows, func(r R) int { return shape.degreeBin(all, r.triple()) }) {
-		e.ByDegree[DegreeBins[bin]] = s.pooled(s.ifEnough(part))
+		e.ByDegree[DegreeBins[bin]] = s.micro(s.ifEnough(part))
 	}
 	return e
 }
@@ -82,13 +86,13 @@ func (s scoring[R]) ifEnough(rows []R) []R {
 	return rows
 }
 
-func byCategory[R pair](all *sdk.Graph, rows []R) map[string][]R {
+func byCategory[R pair](all *graph.Graph, rows []R) map[string][]R {
 	categories := shapeOf(all).categories
 	return partition(rows, func(r R) string { return categories[r.triple().Relation] })
 }
 
 // byTypes groups rows by the types of their ends, and keeps the groups with the most positives.
-func (s scoring[R]) byTypes(schema *sdk.Schema, rows []R) map[string][]R {
+func (s scoring[R]) byTypes(schema *graph.Schema, rows []R) map[string][]R {
 	if len(schema.TypeSets) < 2 {
 		return nil
 	}

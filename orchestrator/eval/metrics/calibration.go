@@ -45,7 +45,7 @@ func calibrate(rows []row, logits bool) *Calibration {
 			hits:   high*l.weight[positive] + low*l.weight[negative],
 		})
 	}
-	c.Slope, c.Intercept = fitSigmoid(pool(points))
+	c.Slope, c.Intercept = fitSigmoid(mergePoints(points))
 	return c
 }
 

@@ -3,7 +3,7 @@ package metrics
 import (
 	"math"
 
-	"github.com/linklab/linklab/plugins/sdk"
+	"github.com/linklab/linklab/plugins/sdk/graph"
 )
 
 // Overall measures rows as a whole. It gives the metrics of [Names].
@@ -14,7 +14,7 @@ func Overall(s Scored, d Decision) Values {
 }
 
 // Classify measures test rows as a whole and by part. All is the dataset's graph.
-func Classify(all *sdk.Graph, test Scored, matched Matched, d Decision) Evaluation {
+func Classify(all *graph.Graph, test Scored, matched Matched, d Decision) Evaluation {
 	return classification.evaluate(all, d.judge(descending(test, matched)))
 }
 
@@ -37,30 +37,30 @@ func aurocAgainst(class uint8) formula[row] {
 		return l.weight[positive]
 	}
 	return func(rows []row, influence []float64) float64 {
-		var positives, rivals, wins float64
+		var positives, negatives, wins float64
 		for l := range levels(rows) {
 			wins += l.weight[class] * (2*positives + weight(l)) / 2
-			positives, rivals = positives+weight(l), rivals+l.weight[class]
+			positives, negatives = positives+weight(l), negatives+l.weight[class]
 		}
-		auroc := wins / (positives * rivals)
+		auroc := wins / (positives * negatives)
 		if influence == nil {
 			return auroc
 		}
 		// A row's placement is the share of the other class that it is in the right order with (DeLong et al. 1988).
-		var positivesAbove, rivalsAbove float64
+		var positivesAbove, negativesAbove float64
 		for l := range levels(rows) {
 			for i := l.from; i < l.to; i++ {
 				switch r := &rows[i]; r.class {
 				case positive:
-					influence[i] = (1 - (rivalsAbove+l.weight[class]/2)/rivals - auroc) / positives
+					influence[i] = (1 - (negativesAbove+l.weight[class]/2)/negatives - auroc) / positives
 					if class == matchedNegative {
 						influence[i] *= float64(r.matches)
 					}
 				case class:
-					influence[i] = ((positivesAbove+weight(l)/2)/positives - auroc) / rivals
+					influence[i] = ((positivesAbove+weight(l)/2)/positives - auroc) / negatives
 				}
 			}
-			positivesAbove, rivalsAbove = positivesAbove+weight(l), rivalsAbove+l.weight[class]
+			positivesAbove, negativesAbove = positivesAbove+weight(l), negativesAbove+l.weight[class]
 		}
 		return auroc
 	}

@@ -10,13 +10,14 @@ import (
 	"testing"
 
 	"github.com/linklab/linklab/orchestrator/protocol"
-	"github.com/linklab/linklab/plugins/sdk"
+	"github.com/linklab/linklab/plugins/sdk/graph"
 	"github.com/linklab/linklab/plugins/sdk/sdktest"
 )
 
-func (s *Scored) add(t sdk.Triple, label uint8, score float64) {
+func (s *Scored) add(t graph.Triple, label uint8, score float64) {
 	s.Append(t)
-	s.Labels, s.Scores = append(s.Labels, label), append(s.Scores, float32(score))
+	s.Labels = append(s.Labels, label)
+	s.Scores = append(s.Scores, float32(score))
 }
 
 // gaussian draws rows, one in four a positive, whose scores are shape(N(0, 1) + shift·label).
@@ -25,7 +26,7 @@ func gaussian(seed uint64, n int, shift float64, shape func(float64) float64) Sc
 	var s Scored
 	for i := range n {
 		label := indicator(i%4 == 0)
-		s.add(sdk.Triple{}, uint8(label), shape(random.NormFloat64()+shift*label))
+		s.add(graph.Triple{}, uint8(label), shape(random.NormFloat64()+shift*label))
 	}
 	return s
 }
@@ -88,7 +89,8 @@ func TestMetricsAgreeWithScikitLearn(t *testing.T) {
 		for i, label := range s.Labels {
 			labels[i] = int(label)
 		}
-		cases, input = append(cases, s), append(input, [2]any{labels, s.Scores})
+		cases = append(cases, s)
+		input = append(input, [2]any{labels, s.Scores})
 	}
 	data, _ := json.Marshal(input)
 	cmd := exec.CommandContext(t.Context(), python, "-c", scikitLearn)
@@ -109,7 +111,7 @@ func TestMetricsAgreeWithScikitLearn(t *testing.T) {
 func TestOneClassLeavesTheAreasUndefined(t *testing.T) {
 	for label := range uint8(2) {
 		var s Scored
-		s.add(sdk.Triple{}, label, 1)
+		s.add(graph.Triple{}, label, 1)
 		if got := Overall(s, cutAt(0)); got[AUROC].Defined() || got[AUPRC].Defined() {
 			t.Errorf("rows of class %d alone gave %v", label, got)
 		}
@@ -149,7 +151,7 @@ func TestPartsAndMacroMeans(t *testing.T) {
 func TestRanks(t *testing.T) {
 	g := sdktest.Graph("a r x\nb r x\nc s y")
 	r, s := sdktest.Triple(g, "a", "r", "x"), sdktest.Triple(g, "c", "s", "y")
-	e := Rank(g, Ranked{sdk.TriplesOf(r, r, s), []float64{1, 1.5, 20}, []float64{10, 3, 10.5}})
+	e := Rank(g, Ranked{graph.TriplesOf(r, r, s), []float64{1, 1.5, 20}, []float64{10, 3, 10.5}})
 	near(t, MR, e.Metrics[MR], 46.0/6, 1e-12)
 	near(t, MRR, e.Metrics[MRR], (1+1/1.5+1/20.0+1/10.0+1/3.0+1/10.5)/6, 1e-12)
 	near(t, Hits1, e.Metrics[Hits1], 1.0/6, 1e-12)
@@ -183,7 +185,7 @@ func TestMatchedAUROCLeavesOutUnmatchedPositives(t *testing.T) {
 	test.add(sdktest.Triple(g, "a", "r", "z"), 0, 2)
 	matched.add(sdktest.Triple(g, "a", "r", "y"), 0, 2)
 	matched.add(sdktest.Triple(g, "b", "r", "x"), 0, 2)
-	matched.Unmatched = sdk.TriplesOf(test.At(2))
+	matched.Unmatched = graph.TriplesOf(test.At(2))
 	got := Classify(g, test, matched, Decision{}).Metrics
 	near(t, MatchedAUROC, got[MatchedAUROC], 0.5, 0)
 	near(t, AUROC, got[AUROC], 2.0/3, 1e-12)

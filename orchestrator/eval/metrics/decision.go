@@ -9,7 +9,10 @@ import (
 // and how many it takes to overrule a model's own probabilities.
 const enoughRows = 10
 
-// Decision turns scores into verdicts and probabilities. It rests on validation rows alone.
+// Decision turns scores into verdicts and probabilities.
+//
+// It rests on validation rows alone. Within one relation, a higher score never gets a lower probability or a worse
+// verdict. Relations are known by their numbers in the schema of those rows, so it holds for no other numbering.
 type Decision struct {
 	// Rule holds for the relations that have none of their own.
 	Rule

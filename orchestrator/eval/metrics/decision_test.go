@@ -6,7 +6,7 @@ import (
 	"reflect"
 	"testing"
 
-	"github.com/linklab/linklab/plugins/sdk"
+	"github.com/linklab/linklab/plugins/sdk/graph"
 )
 
 func TestNoCutBeatsTheChosenOne(t *testing.T) {
@@ -26,8 +26,8 @@ func TestRelationsWithEnoughRowsGetTheirOwnCut(t *testing.T) {
 	var s Scored
 	for relation, rows := range []int{enoughRows, enoughRows, 1} {
 		for range rows {
-			s.add(sdk.Triple{Relation: int32(relation)}, 0, float64(100*relation))
-			s.add(sdk.Triple{Relation: int32(relation)}, 1, float64(100*relation+2))
+			s.add(graph.Triple{Relation: int32(relation)}, 0, float64(100*relation))
+			s.add(graph.Triple{Relation: int32(relation)}, 1, float64(100*relation+2))
 		}
 	}
 	d := Decide(Accuracy, 0, s, false)

@@ -71,7 +71,8 @@ func column(all []Values, name string) []Number {
 	numbers := make([]Number, len(all))
 	for i, values := range all {
 		var ok bool
-		if numbers[i], ok = values[name]; !ok {
+		numbers[i], ok = values[name]
+		if !ok {
 			numbers[i] = Undefined()
 		}
 	}

@@ -8,7 +8,7 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/linklab/linklab/orchestrator/protocol"
-	"github.com/linklab/linklab/plugins/sdk"
+	"github.com/linklab/linklab/plugins/sdk/graph"
 )
 
 func TestCorrectedIntervalByHand(t *testing.T) {
@@ -18,7 +18,8 @@ func TestCorrectedIntervalByHand(t *testing.T) {
 	near(t, "the mean", e.Mean, 0.8, 1e-12)
 	near(t, "the low end", e.CI95[0], 0.8-half, 1e-6)
 	near(t, "the high end", e.CI95[1], 1, 0)
-	near(t, "p at the interval's end", OverSplits([]Number{Number(half - 0.1), Number(half), Number(half + 0.1)}, 0.25).P(), Alpha, 1e-6)
+	near(t, "p at the interval's end", OverSplits([]Number{Number(half - 0.1), Number(half), Number(half + 0.1)},
+		0.25).P(), Alpha, 1e-6)
 	if one := CombineValues([]Values{{AUROC: 0.7}}, 0.25)[AUROC]; one.CI95 != nil {
 		t.Errorf("one repeat gave the interval %v", *one.CI95)
 	}
@@ -39,7 +40,8 @@ func TestHolm(t *testing.T) {
 }
 
 func TestBetter(t *testing.T) {
-	if !Better(MR, 2, 3) || !Better(MRR, 3, 2) || Better(MRR, 2, 2) || Better(MR, Undefined(), 9) || !Better(MR, 9, Undefined()) {
+	if !Better(MR, 2, 3) || !Better(MRR, 3, 2) || Better(MRR, 2, 2) || Better(MR, Undefined(), 9) ||
+		!Better(MR, 9, Undefined()) {
 		t.Error("wrong order")
 	}
 }
@@ -69,7 +71,7 @@ func twoMethods(random *rand.Rand) (aurocs [2][]Number) {
 				for f, value := range x[i][method] {
 					score += weights[f] * value
 				}
-				test.add(sdk.Triple{}, uint8(i%2), score)
+				test.add(graph.Triple{}, uint8(i%2), score)
 			}
 			aurocs[method] = append(aurocs[method], Overall(test, Decision{})[AUROC])
 		}
@@ -92,7 +94,8 @@ func TestEquallyGoodMethodsOnOverlappingSplits(t *testing.T) {
 		differences := Differences(aurocs[0], aurocs[1])
 		fired += indicator(OverSplits(differences, overlap).P() < Alpha) / experiments
 		firedUncorrected += indicator(OverSplits(differences, 0).P() < Alpha) / experiments
-		all, means = append(all, OverSplits(aurocs[0], overlap)), append(means, Mean(aurocs[0]))
+		all = append(all, OverSplits(aurocs[0], overlap))
+		means = append(means, Mean(aurocs[0]))
 	}
 	for _, inference := range all {
 		covered += covers(inference.Interval(), Mean(means)) / experiments
@@ -132,7 +135,7 @@ func TestEquallyGoodMethodsOnOneSplit(t *testing.T) {
 func TestRanksHaveTheErrorOfAMean(t *testing.T) {
 	var r Ranked
 	for i := range 400 {
-		r.Append(sdk.Triple{Relation: int32(i % 3)})
+		r.Append(graph.Triple{Relation: int32(i % 3)})
 		r.HeadRanks = append(r.HeadRanks, float64(1+20*(i%2)))
 	}
 	r.TailRanks = r.HeadRanks

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/linklab/linklab/orchestrator/protocol"
-	"github.com/linklab/linklab/plugins/sdk"
+	"github.com/linklab/linklab/plugins/sdk/graph"
 )
 
 // Sample is a method's test rows on one split, with what each row does to each metric.
@@ -127,7 +127,7 @@ func centred(influence []float64, class []uint8, scale float64) []float32 {
 
 // pair is a row of a classification or of a ranking.
 type pair interface {
-	triple() sdk.Triple
+	triple() graph.Triple
 	// position is the row's place among the stored rows.
 	position() int32
 }

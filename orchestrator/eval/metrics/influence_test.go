@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/linklab/linklab/orchestrator/protocol"
-	"github.com/linklab/linklab/plugins/sdk"
+	"github.com/linklab/linklab/plugins/sdk/graph"
 )
 
 // The jackknife needs only the metrics' values, so it checks every formula of an influence.
@@ -57,15 +57,15 @@ func TestSharedNodesAddTheProductsOfTheirRows(t *testing.T) {
 	var r Ranked
 	for range 1500 {
 		head, tail := random.Int32N(300), random.Int32N(300)
-		r.Append(sdk.Triple{Head: head, Tail: tail})
+		r.Append(graph.Triple{Head: head, Tail: tail})
 		r.TailRanks = append(r.TailRanks, float64(1+head%7+tail%7+random.Int32N(3)))
 	}
 	r.HeadRanks = slices.Repeat([]float64{math.NaN()}, r.Len())
-	mean := float64(ranking.pooled(r.queries())[MR])
-	for unit, share := range map[protocol.Unit]func(a, b sdk.Triple) bool{
-		protocol.HeadUnit: func(a, b sdk.Triple) bool { return a.Head == b.Head },
-		protocol.TailUnit: func(a, b sdk.Triple) bool { return a.Tail == b.Tail },
-		protocol.UnknownUnit: func(a, b sdk.Triple) bool {
+	mean := float64(ranking.micro(r.queries())[MR])
+	for unit, share := range map[protocol.Unit]func(a, b graph.Triple) bool{
+		protocol.HeadUnit: func(a, b graph.Triple) bool { return a.Head == b.Head },
+		protocol.TailUnit: func(a, b graph.Triple) bool { return a.Tail == b.Tail },
+		protocol.UnknownUnit: func(a, b graph.Triple) bool {
 			return a.Head == b.Head || a.Tail == b.Tail || a.Head == b.Tail || a.Tail == b.Head
 		},
 	} {
@@ -155,7 +155,7 @@ func (d design) draw(random *rand.Rand) (scored [2]Scored, ranked [2]Ranked) {
 		}
 		for i, nodes := range pairs {
 			label := indicator(i < len(positives))
-			triple := sdk.Triple{Head: nodes[0] + 200, Tail: nodes[1] + 200}
+			triple := graph.Triple{Head: nodes[0] + 200, Tail: nodes[1] + 200}
 			score := 1.5*label + 0.5*(1+label)*(part(nodes[0])+part(nodes[1])) + 0.7*random.NormFloat64()
 			scored[method].add(triple, uint8(label), score)
 			if r := &ranked[method]; label == 1 {

@@ -13,7 +13,8 @@ func TestAPartsIntervalAtChance(t *testing.T) {
 	if interval == nil || math.Abs(float64(interval[1])-0.5-want) > 1e-4 {
 		t.Errorf("the interval is %v, want 0.5 ± %v", interval, want)
 	}
-	if delete(part, Positives); s.AUROCInterval(part) != nil {
+	delete(part, Positives)
+	if s.AUROCInterval(part) != nil {
 		t.Error("a part without sizes has an interval")
 	}
 }

@@ -5,12 +5,12 @@ import "math"
 // point is a number of rows at one x, and how many of them are positive.
 type point struct{ x, weight, hits float64 }
 
-// pool merges neighbours among points that fall in x, so that a fit costs the same for any number
+// mergePoints merges neighbours among points that fall in x, so that a fit costs the same for any number
 // of rows. It overwrites points.
-func pool(points []point) []point {
+func mergePoints(points []point) []point {
 	const bins = 200
 	width := (points[0].x - points[len(points)-1].x) / bins
-	pooled := points[:0]
+	merged := points[:0]
 	for i := 0; i < len(points); {
 		var sum point
 		for start := points[i].x; i < len(points) && !(start-points[i].x > width); i++ {
@@ -18,9 +18,9 @@ func pool(points []point) []point {
 			sum = point{sum.x + p.weight*p.x, sum.weight + p.weight, sum.hits + p.hits}
 		}
 		sum.x /= sum.weight
-		pooled = append(pooled, sum)
+		merged = append(merged, sum)
 	}
-	return pooled
+	return merged
 }
 
 // fitSigmoid maximises the likelihood of sigmoid(slope·x + intercept) by damped Newton steps.

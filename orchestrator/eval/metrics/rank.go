@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/linklab/linklab/plugins/sdk"
+	"github.com/linklab/linklab/plugins/sdk/graph"
 )
 
 // The sides of a triple that are ranked.
@@ -16,20 +16,20 @@ const (
 // Ranked are test triples with the rank of each end among its candidates, from 1.
 // The rank of an end that was not sought is NaN. Each triple has at least one rank.
 type Ranked struct {
-	sdk.Triples
+	graph.Triples
 	HeadRanks, TailRanks []float64
 }
 
 // query is one end of a triple and its rank.
 type query struct {
-	sdk.Triple
+	graph.Triple
 	// place is the triple's position.
 	place  int32
 	isTail bool
 	rank   float64
 }
 
-func (q query) triple() sdk.Triple { return q.Triple }
+func (q query) triple() graph.Triple { return q.Triple }
 
 func (q query) position() int32 { return q.place }
 
@@ -59,7 +59,7 @@ func (r Ranked) Ranks() []float64 {
 
 // Rank measures ranks as a whole and by part. All is the dataset's graph. Beside each category
 // such as "1-N", ByGroup has its two sides, "1-N/head" and "1-N/tail", as papers report them.
-func Rank(all *sdk.Graph, r Ranked) Evaluation {
+func Rank(all *graph.Graph, r Ranked) Evaluation {
 	queries := r.queries()
 	e := ranking.evaluate(all, queries)
 	e.BySide = map[string]Values{}

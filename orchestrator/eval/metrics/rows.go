@@ -5,12 +5,12 @@ import (
 	"math"
 	"slices"
 
-	"github.com/linklab/linklab/plugins/sdk"
+	"github.com/linklab/linklab/plugins/sdk/graph"
 )
 
 // Scored are labelled pairs with a method's scores.
 type Scored struct {
-	sdk.Examples
+	graph.Examples
 	Scores []float32
 }
 
@@ -18,7 +18,7 @@ type Scored struct {
 type Matched struct {
 	Scored
 	// Unmatched are the test positives that no negative stands for, and that matched_auroc leaves out.
-	Unmatched sdk.Triples
+	Unmatched graph.Triples
 }
 
 // The classes of a row. The first two equal the labels.
@@ -31,7 +31,7 @@ const (
 
 // row is a scored pair.
 type row struct {
-	sdk.Triple
+	graph.Triple
 	score float32
 	// matches, for a positive, is the number of matched negatives that stand for it.
 	matches float32
@@ -69,8 +69,8 @@ func descending(s Scored, matched Matched) []row {
 
 // countMatches shares each relation's matched negatives among its matched positives, so that the
 // relation weighs as much in the one class as in the other.
-func countMatches(rows []row, unmatched sdk.Triples) {
-	leftOut := make(map[sdk.Triple]bool, unmatched.Len())
+func countMatches(rows []row, unmatched graph.Triples) {
+	leftOut := make(map[graph.Triple]bool, unmatched.Len())
 	for i := range unmatched.Len() {
 		leftOut[unmatched.At(i)] = true
 	}
@@ -147,7 +147,7 @@ func countClasses(rows []row) (positives, negatives float64) {
 
 func (r row) position() int32 { return r.place }
 
-func (r row) triple() sdk.Triple { return r.Triple }
+func (r row) triple() graph.Triple { return r.Triple }
 
 // partition groups rows by a key, and keeps their order within each group.
 func partition[R any, K comparable](rows []R, key func(R) K) map[K][]R {

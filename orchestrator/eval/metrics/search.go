@@ -55,7 +55,8 @@ func (r Rule) binned(rows []row) Rule {
 	}
 	// The rows do not show that scores above the highest bin's are any likelier.
 	if last := len(c.Scores) - 1; c.Scores[last] < math.MaxFloat32 {
-		c.Scores, c.Quantiles = append(c.Scores, math.MaxFloat32), append(c.Quantiles, c.Quantiles[last])
+		c.Scores = append(c.Scores, math.MaxFloat32)
+		c.Quantiles = append(c.Quantiles, c.Quantiles[last])
 	}
 	return Rule{r.Cut, &c}
 }
@@ -95,8 +96,9 @@ func binsOf(rows []row, least [2]float64) (bins []bin) {
 	return bins
 }
 
-// AtPrior is [Decision.AtRatio] for a result of [DecideForSearch], whose negatives were drawn from pairs of which one in 1 + ratio is an unknown
-// positive. Odds against such negatives give the chance of a positive, and not its odds, which matters where it is high.
+// AtPrior is [Decision.AtRatio] for a result of [DecideForSearch], whose negatives were drawn from pairs of which one
+// in 1 + ratio is an unknown positive. Odds against such negatives give the chance of a positive, and not its odds,
+// which matters where it is high.
 func (d Decision) AtPrior(relation int32, ratio float64) Decision {
 	const highest = 0.999
 	c := d.RuleOf(relation).Calibration

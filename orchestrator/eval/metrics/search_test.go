@@ -5,7 +5,7 @@ import (
 	"math/rand/v2"
 	"testing"
 
-	"github.com/linklab/linklab/plugins/sdk"
+	"github.com/linklab/linklab/plugins/sdk/graph"
 )
 
 // Among all pairs, scores are uniform on [0, 1), and the chance of a link is known: it rises steeply, and then stays at
@@ -16,8 +16,9 @@ func TestSearchProbabilitiesHoldAtTheTop(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 2))
 	var rows Scored
 	add := func(score float64, label uint8) {
-		rows.Append(sdk.Triple{Head: int32(rows.Len())})
-		rows.Labels, rows.Scores = append(rows.Labels, label), append(rows.Scores, float32(score))
+		rows.Append(graph.Triple{Head: int32(rows.Len())})
+		rows.Labels = append(rows.Labels, label)
+		rows.Scores = append(rows.Scores, float32(score))
 	}
 	for range 100_000 {
 		add(rng.Float64(), 0)
@@ -38,7 +39,7 @@ func TestSearchProbabilitiesHoldAtTheTop(t *testing.T) {
 func TestFewRowsClaimNoMoreThanTheyShow(t *testing.T) {
 	var rows Scored
 	for i := range 1030 {
-		rows.Append(sdk.Triple{Head: int32(i)})
+		rows.Append(graph.Triple{Head: int32(i)})
 		rows.Labels, rows.Scores = append(rows.Labels, uint8(i/1000)), append(rows.Scores, float32(i))
 	}
 	// All 30 positives lie above the 1,000 negatives, but those are a sample of ten million pairs with 100 links.

@@ -4,7 +4,7 @@ import (
 	"math/bits"
 	"strings"
 
-	"github.com/linklab/linklab/plugins/sdk"
+	"github.com/linklab/linklab/plugins/sdk/graph"
 )
 
 // DegreeBins are the keys of [Breakdown.ByDegree], in order.
@@ -20,8 +20,8 @@ type shape struct {
 	categories []string
 }
 
-func shapeOf(g *sdk.Graph) *shape {
-	s, _ := sdk.Once(&g.Memo, func() (*shape, error) {
+func shapeOf(g *graph.Graph) *shape {
+	s, _ := graph.Once(&g.Memo, func() (*shape, error) {
 		s := &shape{degrees: make([]uint32, g.NumNodes())}
 		for i, head := range g.Edges.Head {
 			s.degrees[head]++
@@ -34,7 +34,7 @@ func shapeOf(g *sdk.Graph) *shape {
 }
 
 // Categories says of each relation whether it is 1-1, 1-N, N-1 or N-N.
-func Categories(g *sdk.Graph) []string {
+func Categories(g *graph.Graph) []string {
 	seenIn := make([]int, g.NumNodes())
 	round := 0
 	multiplicity := func(ends ...[]int32) string {
@@ -66,7 +66,7 @@ func Categories(g *sdk.Graph) []string {
 }
 
 // degreeBin leaves out the pair's own edge, which would put positives in higher bins than negatives.
-func (s *shape) degreeBin(g *sdk.Graph, t sdk.Triple) int {
+func (s *shape) degreeBin(g *graph.Graph, t graph.Triple) int {
 	degree := min(s.degrees[t.Head], s.degrees[t.Tail])
 	bin := func(degree uint32) int { return min((bits.Len32(degree)+1)/2, len(DegreeBins)-1) }
 	if degree > 0 && bin(degree-1) != bin(degree) {
@@ -78,7 +78,7 @@ func (s *shape) degreeBin(g *sdk.Graph, t sdk.Triple) int {
 }
 
 // typeSetsOf gives the type sets of a pair's ends, in one order if its relation is symmetric.
-func typeSetsOf(schema *sdk.Schema, t sdk.Triple) [2]int32 {
+func typeSetsOf(schema *graph.Schema, t graph.Triple) [2]int32 {
 	head, tail := schema.TypeSetOf[t.Head], schema.TypeSetOf[t.Tail]
 	if head > tail && schema.Relations[t.Relation].Symmetric {
 		return [2]int32{tail, head}
@@ -86,7 +86,7 @@ func typeSetsOf(schema *sdk.Schema, t sdk.Triple) [2]int32 {
 	return [2]int32{head, tail}
 }
 
-func typeSetName(schema *sdk.Schema, set int32) string {
+func typeSetName(schema *graph.Schema, set int32) string {
 	var names []string
 	for _, t := range schema.TypeSets[set] {
 		names = append(names, schema.Types[t])

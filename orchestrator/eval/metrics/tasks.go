@@ -73,7 +73,7 @@ type Metric struct {
 	Name string
 	// Title is the name as papers write it, where that differs.
 	Title string
-	// MeanOf, if set, is the metric of which this is the mean over relations. All others pool the rows.
+	// MeanOf, if set, is the metric of which this is the mean over relations. All others take all rows together.
 	MeanOf string
 	// IsRank says that it starts at 1 and has no upper bound, and that less is better.
 	IsRank bool

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/linklab/linklab/plugins/sdk"
+	"github.com/linklab/linklab/plugins/sdk/graph"
 )
 
 // Best lists the positions of the k highest scores, the highest first and equal ones in their order.
@@ -22,7 +22,8 @@ func Best[S cmp.Ordered](scores []S, excluded []int, k int) []int {
 	trim := func() {
 		slices.SortFunc(best, func(a, b int) int { return cmp.Or(cmp.Compare(scores[b], scores[a]), a-b) })
 		if len(best) >= k {
-			best, floor, full = best[:k], scores[best[k-1]], true
+			best = best[:k]
+			floor, full = scores[best[k-1]], true
 		}
 	}
 	for at, score := range scores {
@@ -30,7 +31,8 @@ func Best[S cmp.Ordered](scores []S, excluded []int, k int) []int {
 			continue
 		}
 		if _, skip := slices.BinarySearch(excluded, at); !skip {
-			if best = append(best, at); len(best) == cap(best) {
+			best = append(best, at)
+			if len(best) == cap(best) {
 				trim()
 			}
 		}
@@ -40,10 +42,12 @@ func Best[S cmp.Ordered](scores []S, excluded []int, k int) []int {
 }
 
 // HardNegatives returns what a reranker is to learn from: those of the sorted positives that reach a
-// shortlist of top candidates, and for each up to count others from that shortlist. No rival is a known triple.
-func (s *Search) HardNegatives(ctx context.Context, positives sdk.Triples, top, count int, seed uint64) (reached, rivals sdk.Triples, err error) {
+// shortlist of top candidates, and for each up to count others from that shortlist. None of them is known.
+func (s *Search) HardNegatives(
+	ctx context.Context, positives graph.Triples, top, count int, seed uint64,
+) (reached, negatives graph.Triples, err error) {
 	var mu sync.Mutex
-	var good, bad []sdk.Triple
+	var good, bad []graph.Triple
 	err = s.sweep(ctx, positives, func(_ context.Context, t tile, scores []float32) error {
 		for i, q := range t.queries {
 			row := t.row(scores, i)
@@ -63,5 +67,5 @@ func (s *Search) HardNegatives(ctx context.Context, positives sdk.Triples, top, 
 		}
 		return nil
 	})
-	return sdk.SortedSet(good), sdk.SortedSet(bad), err
+	return graph.SortedSet(good), graph.SortedSet(bad), err
 }

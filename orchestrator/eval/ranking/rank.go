@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/linklab/linklab/orchestrator/eval/metrics"
-	"github.com/linklab/linklab/plugins/sdk"
+	"github.com/linklab/linklab/plugins/sdk/graph"
 )
 
 // Rerank orders the best candidates of a search anew. All others keep their rank.
@@ -19,9 +19,9 @@ type Rerank struct {
 }
 
 // Rank gives the filtered rank of the head and of the tail of each of the sorted triples:
-// 1 + the rivals that score higher + half of those that score the same. An end that is not sought has NaN.
+// 1 + the other candidates that score higher + half of those that score the same. An end that is not sought has NaN.
 // There is a ranking for each blend, or one without any.
-func (s *Search) Rank(ctx context.Context, triples sdk.Triples, rerank Rerank) ([]metrics.Ranked, error) {
+func (s *Search) Rank(ctx context.Context, triples graph.Triples, rerank Rerank) ([]metrics.Ranked, error) {
 	rankings := make([]metrics.Ranked, max(len(rerank.Blends), 1))
 	for i := range rankings {
 		unranked := slices.Repeat([]float64{math.NaN()}, triples.Len())
@@ -35,7 +35,7 @@ func (s *Search) Rank(ctx context.Context, triples sdk.Triples, rerank Rerank) (
 				ranks[i] = ranking.HeadRanks
 			}
 		}
-		var contests []contest
+		var targets []shortlisted
 		for i, q := range t.queries {
 			row := t.row(scores, i)
 			var shortlist []int
@@ -49,11 +49,11 @@ func (s *Search) Rank(ctx context.Context, triples sdk.Triples, rerank Rerank) (
 					if shortlist == nil {
 						shortlist = Best(row, q.known, rerank.Top-1)
 					}
-					contests = append(contests, contest{q.rows[k], q.anchor, target, shortlist, row})
+					targets = append(targets, shortlisted{q.rows[k], q.anchor, target, shortlist, row})
 				}
 			}
 		}
-		return s.settle(ctx, t.grid, contests, rerank, ranks)
+		return s.rerankShortlists(ctx, t.grid, targets, rerank, ranks)
 	})
 	return rankings, err
 }
@@ -65,9 +65,9 @@ func (p place) rank() float64 { return 1 + float64(p.better) + float64(p.tied)/2
 // placeAmong counts the scores above and equal to a score, but for those at the excluded positions.
 func placeAmong(scores []float32, excluded []int, score float32) place {
 	var better, atLeast int
-	for _, rival := range scores {
-		better += oneIf(rival > score)
-		atLeast += oneIf(rival >= score)
+	for _, other := range scores {
+		better += oneIf(other > score)
+		atLeast += oneIf(other >= score)
 	}
 	for _, at := range excluded {
 		better -= oneIf(scores[at] > score)
@@ -84,47 +84,49 @@ func oneIf(condition bool) int {
 	return 0
 }
 
-// contest sets a target against the shortlist of its query. Both are positions among the candidates.
-type contest struct {
+// shortlisted is a target and the others on the shortlist of its query. Both are positions among the candidates.
+type shortlisted struct {
 	row    int // among the triples
 	anchor int32
 	target int
-	rivals []int
+	others []int
 	// first are the search's scores of all candidates.
 	first []float32
 }
 
-// settle scores all pairs of a tile's contests in one sorted list, and replaces their ranks.
-func (s *Search) settle(ctx context.Context, grid *sdk.Grid, contests []contest, rerank Rerank, ranks [][]float64) error {
-	if len(contests) == 0 {
+// rerankShortlists scores all pairs of a tile's shortlists in one sorted list, and replaces their ranks.
+func (s *Search) rerankShortlists(
+	ctx context.Context, grid *graph.Grid, targets []shortlisted, rerank Rerank, ranks [][]float64,
+) error {
+	if len(targets) == 0 {
 		return nil
 	}
-	pair := func(c contest, at int) sdk.Triple {
+	pair := func(c shortlisted, at int) graph.Triple {
 		return s.Schema.Canonical(grid.Triple(c.anchor, grid.Candidates[at]))
 	}
-	var pairs []sdk.Triple
-	for _, c := range contests {
+	var pairs []graph.Triple
+	for _, c := range targets {
 		pairs = append(pairs, pair(c, c.target))
-		for _, rival := range c.rivals {
-			pairs = append(pairs, pair(c, rival))
+		for _, other := range c.others {
+			pairs = append(pairs, pair(c, other))
 		}
 	}
-	list := sdk.SortedSet(pairs)
+	list := graph.SortedSet(pairs)
 	scores := make([]float32, list.Len())
-	if err := rerank.Score(ctx, sdk.Pairs{List: list}, scores); err != nil {
+	if err := rerank.Score(ctx, graph.Pairs{List: list}, scores); err != nil {
 		return err
 	}
 	var second, blended []float32
-	for _, c := range contests {
-		entrants := append([]int{c.target}, c.rivals...)
+	for _, c := range targets {
+		candidates := append([]int{c.target}, c.others...)
 		second = second[:0]
-		for _, at := range entrants {
+		for _, at := range candidates {
 			row, _ := list.Search(pair(c, at))
 			second = append(second, scores[row])
 		}
 		for b, blend := range rerank.Blends {
 			blended = blended[:0]
-			for i, at := range entrants {
+			for i, at := range candidates {
 				blended = append(blended, second[i]+blend*c.first[at])
 			}
 			ranks[b][c.row] = placeAmong(blended[1:], nil, blended[0]).rank()

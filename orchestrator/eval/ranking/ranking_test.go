@@ -8,64 +8,69 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/linklab/linklab/plugins/sdk"
+	"github.com/linklab/linklab/plugins/sdk/graph"
 )
 
 const nodes = 23
 
 // world is a random graph of two types, with a directed and a symmetric relation.
-func world(random *rand.Rand) (schema *sdk.Schema, known, test sdk.Triples) {
-	schema = &sdk.Schema{
+func world(random *rand.Rand) (schema *graph.Schema, known, test graph.Triples) {
+	schema = &graph.Schema{
 		Types: []string{"a", "b"}, TypeSets: [][]int32{{0}, {1}},
-		Relations: []sdk.Relation{{Name: "r", Joins: [][2]int32{{0, 1}}}, {Name: "s", Symmetric: true, Joins: [][2]int32{{0, 0}}}},
+		Relations: []graph.Relation{
+			{Name: "r", Joins: [][2]int32{{0, 1}}}, {Name: "s", Symmetric: true, Joins: [][2]int32{{0, 0}}},
+		},
 	}
 	for node := range int32(nodes) {
 		schema.TypeSetOf = append(schema.TypeSetOf, node%2)
 	}
-	var all, some []sdk.Triple
+	var all, some []graph.Triple
 	for range 120 {
-		t := schema.Canonical(sdk.Triple{Head: random.Int32N(nodes), Relation: random.Int32N(2), Tail: random.Int32N(nodes)})
-		if all = append(all, t); random.IntN(3) == 0 {
+		t := schema.Canonical(graph.Triple{
+			Head: random.Int32N(nodes), Relation: random.Int32N(2), Tail: random.Int32N(nodes),
+		})
+		all = append(all, t)
+		if random.IntN(3) == 0 {
 			some = append(some, t)
 		}
 	}
-	return schema, sdk.SortedSet(all), sdk.SortedSet(some)
+	return schema, graph.SortedSet(all), graph.SortedSet(some)
 }
 
-type scoreFunc func(sdk.Triple) float32
+type scoreFunc func(graph.Triple) float32
 
-func randomScores(schema *sdk.Schema, seed uint64, levels int) scoreFunc {
-	return func(t sdk.Triple) float32 {
+func randomScores(schema *graph.Schema, seed uint64, levels int) scoreFunc {
+	return func(t graph.Triple) float32 {
 		t = schema.Canonical(t)
 		return float32(rand.New(rand.NewPCG(seed, uint64((t.Head*nodes+t.Tail)*2+t.Relation))).IntN(levels))
 	}
 }
 
-func (f scoreFunc) scorer(_ context.Context, pairs sdk.Pairs, scores []float32) error {
+func (f scoreFunc) scorer(_ context.Context, pairs graph.Pairs, scores []float32) error {
 	for i := range scores {
 		scores[i] = f(pairs.At(i))
 	}
 	return nil
 }
 
-// rivalsOf lists, by brute force, the triples that one end of t is ranked against.
-func rivalsOf(s *Search, t sdk.Triple, replaceHead bool) (rivals []sdk.Triple) {
+// othersOf lists, by brute force, the triples that one end of t is ranked against.
+func othersOf(s *Search, t graph.Triple, replaceHead bool) (others []graph.Triple) {
 	for _, node := range Candidates(s.Schema, t.Relation, replaceHead, s.Typed) {
-		rival := sdk.Triple{Head: t.Head, Relation: t.Relation, Tail: node}
+		other := graph.Triple{Head: t.Head, Relation: t.Relation, Tail: node}
 		if replaceHead {
-			rival = sdk.Triple{Head: node, Relation: t.Relation, Tail: t.Tail}
+			other = graph.Triple{Head: node, Relation: t.Relation, Tail: t.Tail}
 		}
-		if _, known := s.Known.Search(s.Schema.Canonical(rival)); !known {
-			rivals = append(rivals, rival)
+		if _, known := s.Known.Search(s.Schema.Canonical(other)); !known {
+			others = append(others, other)
 		}
 	}
-	return rivals
+	return others
 }
 
-func bruteRank(t sdk.Triple, rivals []sdk.Triple, score scoreFunc) float64 {
+func bruteRank(t graph.Triple, others []graph.Triple, score scoreFunc) float64 {
 	rank := 1.0
-	for _, rival := range rivals {
-		rank += float64(1+cmp.Compare(score(rival), score(t))) / 2
+	for _, other := range others {
+		rank += float64(1+cmp.Compare(score(other), score(t))) / 2
 	}
 	return rank
 }
@@ -82,11 +87,11 @@ func TestRanksEqualBruteForce(t *testing.T) {
 		ranked := rankings[0]
 		for i := range test.Len() {
 			for side, got := range []float64{ranked.HeadRanks[i], ranked.TailRanks[i]} {
-				rivals := rivalsOf(search, test.At(i), side == 0)
-				if want := bruteRank(test.At(i), rivals, score); got != want {
+				others := othersOf(search, test.At(i), side == 0)
+				if want := bruteRank(test.At(i), others, score); got != want {
 					t.Fatalf("seed %d, %v, side %d: rank %v, want %v", seed, test.At(i), side, got, want)
 				}
-				if n := float64(len(rivals) + 1); seed%3 == 0 && got != (n+1)/2 {
+				if n := float64(len(others) + 1); seed%3 == 0 && got != (n+1)/2 {
 					t.Fatalf("constant scores give the rank %v among %v", got, n)
 				}
 			}
@@ -101,18 +106,18 @@ func TestRerankingOrdersTheShortlistAlone(t *testing.T) {
 		first, second := randomScores(schema, seed, 1<<20), randomScores(schema, seed+100, 5)
 		search := &Search{Schema: schema, Known: known, Score: first.scorer}
 		blend := float32(seed%2) / (1 << 18)
-		blended := func(t sdk.Triple) float32 { return second(t) + blend*first(t) }
+		blended := func(t graph.Triple) float32 { return second(t) + blend*first(t) }
 		rankings, err := search.Rank(t.Context(), test, Rerank{top, second.scorer, []float32{1, blend}})
 		if err != nil {
 			t.Fatal(err)
 		}
 		ranked := rankings[1]
 		for i := range test.Len() {
-			rivals := rivalsOf(search, test.At(i), false)
-			want := bruteRank(test.At(i), rivals, first)
+			others := othersOf(search, test.At(i), false)
+			want := bruteRank(test.At(i), others, first)
 			if want <= top {
-				slices.SortFunc(rivals, func(a, b sdk.Triple) int { return cmp.Compare(first(b), first(a)) })
-				want = bruteRank(test.At(i), rivals[:top-1], blended)
+				slices.SortFunc(others, func(a, b graph.Triple) int { return cmp.Compare(first(b), first(a)) })
+				want = bruteRank(test.At(i), others[:top-1], blended)
 			}
 			if ranked.TailRanks[i] != want {
 				t.Fatalf("seed %d, %v: rank %v, want %v", seed, test.At(i), ranked.TailRanks[i], want)
@@ -121,16 +126,16 @@ func TestRerankingOrdersTheShortlistAlone(t *testing.T) {
 	}
 }
 
-func TestRivalsAreNeverKnown(t *testing.T) {
+func TestHardNegativesAreNeverKnown(t *testing.T) {
 	schema, known, positives := world(rand.New(rand.NewPCG(1, 2)))
 	search := &Search{Schema: schema, Known: known, Score: randomScores(schema, 1, 1000).scorer, Workers: 2}
-	reached, rivals, err := search.HardNegatives(t.Context(), positives, 10, 3, 1)
-	if err != nil || reached.Len() == 0 || rivals.Len() < reached.Len() {
-		t.Fatalf("%d positives, %d rivals, error %v", reached.Len(), rivals.Len(), err)
+	reached, others, err := search.HardNegatives(t.Context(), positives, 10, 3, 1)
+	if err != nil || reached.Len() == 0 || others.Len() < reached.Len() {
+		t.Fatalf("%d positives, %d negatives, error %v", reached.Len(), others.Len(), err)
 	}
-	for i := range rivals.Len() {
-		if _, found := known.Search(rivals.At(i)); found {
-			t.Errorf("the rival %v is a known triple", rivals.At(i))
+	for i := range others.Len() {
+		if _, found := known.Search(others.At(i)); found {
+			t.Errorf("the negative %v is a known triple", others.At(i))
 		}
 	}
 }
@@ -140,7 +145,8 @@ func TestBestEqualsSorting(t *testing.T) {
 	for range 200 {
 		var scores, excluded, want []int
 		for at := range random.IntN(40) {
-			if scores = append(scores, random.IntN(8)); random.IntN(4) == 0 {
+			scores = append(scores, random.IntN(8))
+			if random.IntN(4) == 0 {
 				excluded = append(excluded, at)
 			} else {
 				want = append(want, at)
@@ -154,14 +160,16 @@ func TestBestEqualsSorting(t *testing.T) {
 	}
 }
 
-func TestTheOwnNodeIsNoRivalAndOnlySoughtEndsAreRanked(t *testing.T) {
+func TestTheOwnNodeIsNoCandidateAndOnlySoughtEndsAreRanked(t *testing.T) {
 	schema, _, _ := world(rand.New(rand.NewPCG(1, 0)))
-	ownFirst := scoreFunc(func(t sdk.Triple) float32 { return float32(2*oneIf(t.Head == t.Tail) + oneIf(t.Head+t.Tail == 1)) })
-	test := sdk.TriplesOf(sdk.Triple{Head: 0, Tail: 1})
-	for known, want := range map[sdk.Triple]float64{{Head: 2, Tail: 3}: 1, {Head: 2, Tail: 2}: 2} {
+	ownFirst := scoreFunc(func(t graph.Triple) float32 {
+		return float32(2*oneIf(t.Head == t.Tail) + oneIf(t.Head+t.Tail == 1))
+	})
+	test := graph.TriplesOf(graph.Triple{Head: 0, Tail: 1})
+	for known, want := range map[graph.Triple]float64{{Head: 2, Tail: 3}: 1, {Head: 2, Tail: 2}: 2} {
 		search := &Search{
-			Schema: schema, Known: sdk.TriplesOf(known), Score: ownFirst.scorer, SparesAnchor: true,
-			Seeks: func(_ sdk.Triple, head bool) bool { return !head },
+			Schema: schema, Known: graph.TriplesOf(known), Score: ownFirst.scorer, SparesAnchor: true,
+			Seeks: func(_ graph.Triple, head bool) bool { return !head },
 		}
 		rankings, err := search.Rank(t.Context(), test, Rerank{})
 		if err != nil || rankings[0].TailRanks[0] != want || !math.IsNaN(rankings[0].HeadRanks[0]) {

@@ -10,27 +10,28 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/linklab/linklab/plugins/sdk"
+	"github.com/linklab/linklab/plugins/sdk/graph"
 )
 
 // Scorer writes the score of each pair into scores.
-type Scorer func(ctx context.Context, pairs sdk.Pairs, scores []float32) error
+type Scorer func(ctx context.Context, pairs graph.Pairs, scores []float32) error
 
 // Search says among what, and by what, ends are ranked.
 type Search struct {
-	Schema *sdk.Schema
-	// Known are the sorted positives that are no one's rivals: for a rank, those of all splits.
-	Known sdk.Triples
+	Schema *graph.Schema
+	// Known are the sorted positives that are filtered out of the candidates: for a rank, those of all splits.
+	Known graph.Triples
 	// Typed limits the candidates to the nodes whose types fit the relation.
 	Typed bool
 	// Seeks, unless nil, says whether the head or else the tail of a triple is sought.
-	Seeks func(t sdk.Triple, head bool) bool
-	// SparesAnchor says that a query's own node is no rival, unless its relation has a known self-loop.
+	Seeks func(t graph.Triple, head bool) bool
+	// SparesAnchor says that a query's own node is no candidate, unless its relation has a known self-loop.
 	SparesAnchor bool
 	Score        Scorer
 	// Workers is the number of tiles in flight.
 	Workers int
-	Report  sdk.Reporter
+	// Progress, unless nil, is told how much is done.
+	Progress func(done, total int)
 }
 
 // query is an anchor under a relation, with all the triples that ask about it.
@@ -44,7 +45,7 @@ type query struct {
 
 // tile is some queries on one side of one relation.
 type tile struct {
-	grid    *sdk.Grid
+	grid    *graph.Grid
 	queries []*query
 }
 
@@ -54,7 +55,9 @@ const (
 )
 
 // sweep scores every query of the sorted triples against its candidates, and hands the tiles to reduce.
-func (s *Search) sweep(ctx context.Context, triples sdk.Triples, reduce func(ctx context.Context, t tile, scores []float32) error) error {
+func (s *Search) sweep(
+	ctx context.Context, triples graph.Triples, reduce func(ctx context.Context, t tile, scores []float32) error,
+) error {
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(max(s.Workers, 1))
 	buffers := sync.Pool{New: func() any { return new([]float32) }}
@@ -64,7 +67,7 @@ func (s *Search) sweep(ctx context.Context, triples sdk.Triples, reduce func(ctx
 		_, to := triples.Span(triples.Relation[from])
 		for _, t := range append(s.tiles(triples, from, to, false), s.tiles(triples, from, to, true)...) {
 			group.Go(func() error {
-				pairs, buffer := sdk.Pairs{Grid: t.grid}, buffers.Get().(*[]float32)
+				pairs, buffer := graph.Pairs{Grid: t.grid}, buffers.Get().(*[]float32)
 				defer buffers.Put(buffer)
 				*buffer = slices.Grow((*buffer)[:0], pairs.Len())[:pairs.Len()]
 				if err := s.Score(ctx, pairs, *buffer); err != nil {
@@ -73,7 +76,9 @@ func (s *Search) sweep(ctx context.Context, triples sdk.Triples, reduce func(ctx
 				for _, q := range t.queries {
 					done.Add(int64(len(q.rows)))
 				}
-				s.Report.Progress(int(done.Load()), total)
+				if s.Progress != nil {
+					s.Progress(int(done.Load()), total)
+				}
 				return reduce(ctx, t, *buffer)
 			})
 		}
@@ -83,7 +88,7 @@ func (s *Search) sweep(ctx context.Context, triples sdk.Triples, reduce func(ctx
 }
 
 // sought counts the ends to rank.
-func (s *Search) sought(triples sdk.Triples) (ends int) {
+func (s *Search) sought(triples graph.Triples) (ends int) {
 	for i := range triples.Len() {
 		ends += oneIf(s.Seeks == nil || s.Seeks(triples.At(i), true)) + oneIf(s.Seeks == nil || s.Seeks(triples.At(i), false))
 	}
@@ -91,7 +96,7 @@ func (s *Search) sought(triples sdk.Triples) (ends int) {
 }
 
 // tiles lays out the queries on one side of triples[from:to], which share a relation.
-func (s *Search) tiles(triples sdk.Triples, from, to int, anchorsAreTails bool) []tile {
+func (s *Search) tiles(triples graph.Triples, from, to int, anchorsAreTails bool) []tile {
 	relation := triples.Relation[from]
 	anchors, targets := ends(triples, anchorsAreTails)
 	candidates, misfits := s.candidates(relation, anchorsAreTails, targets[from:to])
@@ -104,16 +109,19 @@ func (s *Search) tiles(triples sdk.Triples, from, to int, anchorsAreTails bool) 
 		q := byAnchor[anchors[row]]
 		if q == nil {
 			q = &query{anchor: anchors[row], known: slices.Clone(misfits)}
-			byAnchor[q.anchor], queries = q, append(queries, q)
+			byAnchor[q.anchor] = q
+			queries = append(queries, q)
 		}
 		target, _ := slices.BinarySearch(candidates, targets[row])
-		q.rows, q.targets, q.known = append(q.rows, row), append(q.targets, target), append(q.known, target)
+		q.rows = append(q.rows, row)
+		q.targets = append(q.targets, target)
+		q.known = append(q.known, target)
 	}
 	s.markKnown(relation, anchorsAreTails, candidates, byAnchor)
 
 	var tiles []tile
 	for chunk := range slices.Chunk(queries, max(1, min(mostTileScores/len(candidates), mostTileAnchors))) {
-		grid := &sdk.Grid{Relation: relation, AnchorsAreTails: anchorsAreTails, Candidates: candidates}
+		grid := &graph.Grid{Relation: relation, AnchorsAreTails: anchorsAreTails, Candidates: candidates}
 		for _, q := range chunk {
 			slices.Sort(q.known)
 			q.known = slices.Compact(q.known)
@@ -125,7 +133,7 @@ func (s *Search) tiles(triples sdk.Triples, from, to int, anchorsAreTails bool) 
 }
 
 // candidates lists the nodes to score. A target whose type does not fit is scored all the same, and
-// its position returned among the misfits, which are no one's rivals.
+// its position returned among the misfits, which count in no other rank.
 func (s *Search) candidates(relation int32, anchorsAreTails bool, targets []int32) (nodes []int32, misfits []int) {
 	fitting := Candidates(s.Schema, relation, anchorsAreTails, s.Typed)
 	var others []int32
@@ -146,7 +154,7 @@ func (s *Search) candidates(relation int32, anchorsAreTails bool, targets []int3
 }
 
 // Candidates lists the nodes that may stand opposite an anchor, in ascending order.
-func Candidates(schema *sdk.Schema, relation int32, anchorsAreTails, typed bool) []int32 {
+func Candidates(schema *graph.Schema, relation int32, anchorsAreTails, typed bool) []int32 {
 	if typed {
 		heads, tails := schema.Sides(relation)
 		if anchorsAreTails {
@@ -182,7 +190,7 @@ func (s *Search) markKnown(relation int32, anchorsAreTails bool, candidates []in
 	}
 }
 
-func hasSelfLoop(triples sdk.Triples) bool {
+func hasSelfLoop(triples graph.Triples) bool {
 	for i, head := range triples.Head {
 		if head == triples.Tail[i] {
 			return true
@@ -191,7 +199,7 @@ func hasSelfLoop(triples sdk.Triples) bool {
 	return false
 }
 
-func ends(triples sdk.Triples, anchorsAreTails bool) (anchors, others []int32) {
+func ends(triples graph.Triples, anchorsAreTails bool) (anchors, others []int32) {
 	if anchorsAreTails {
 		return triples.Tail, triples.Head
 	}

@@ -54,7 +54,8 @@ func (j *job) search(m *model.Model, dataset *datasets.Dataset, config protocol.
 	}
 	search := &ranking.Search{
 		Schema: dataset.Schema, Typed: config.Candidates == protocol.TypedCandidates,
-		SparesAnchor: config.Split.Kind != protocol.Given, Score: m.Score, Workers: workers, Report: j.Report,
+		SparesAnchor: config.Split.Kind != protocol.Given, Score: m.Score, Workers: workers,
+		Progress: j.Report.Progress,
 	}
 	if config.Side != protocol.BothSides {
 		var turned sdk.Triples

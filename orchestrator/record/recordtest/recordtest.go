@@ -15,7 +15,7 @@ import (
 	"github.com/linklab/linklab/orchestrator/eval/metrics"
 	"github.com/linklab/linklab/orchestrator/protocol"
 	"github.com/linklab/linklab/orchestrator/record"
-	"github.com/linklab/linklab/plugins/sdk"
+	"github.com/linklab/linklab/plugins/sdk/graph"
 	"github.com/linklab/linklab/plugins/sdk/sdktest"
 	"github.com/linklab/linklab/registry/datasets"
 )
@@ -48,7 +48,9 @@ func Begin(t testing.TB, runsDir string, run Run) (*record.Record, *record.Draft
 	started := time.Now()
 	r := &record.Record{
 		Run: record.NewID(run.Name, started), Name: run.Name, Started: started, Version: "test",
-		Datasets: []datasets.Summary{{Name: "synthetic", Nodes: g.NumNodes(), Edges: g.Edges.Len(), Relations: len(g.Relations)}},
+		Datasets: []datasets.Summary{
+			{Name: "synthetic", Nodes: g.NumNodes(), Edges: g.Edges.Len(), Relations: len(g.Relations)},
+		},
 	}
 	draft, err := record.Begin(runsDir, r)
 	if err != nil {
@@ -65,21 +67,26 @@ func Begin(t testing.TB, runsDir string, run Run) (*record.Record, *record.Draft
 	return r, draft
 }
 
-func (run Run) result(g *sdk.Graph, r *record.Record, method Method) (record.Result, error) {
+func (run Run) result(g *graph.Graph, r *record.Record, method Method) (record.Result, error) {
 	result := record.Result{
 		Method: method.Name, Baseline: method.Name == "degree", Condition: method.Condition, Protocol: protocol.Default(),
 		Select: metrics.Names(run.Task)[0], Seconds: record.Seconds{Extract: 1, Learn: 0.5},
 		Extractors: []record.Step{{Name: method.Name, Plugin: method.Name}}, Candidates: []record.Candidate{{}},
 	}
-	result.Protocol.Task, result.Protocol.Split.Kind = cmp.Or(run.Task, protocol.Classify), cmp.Or(run.Split, protocol.Random)
+	result.Protocol.Task = cmp.Or(run.Task, protocol.Classify)
+	result.Protocol.Split.Kind = cmp.Or(run.Split, protocol.Random)
 	var evaluations []metrics.Evaluation
 	for i := range run.Repeats {
 		rows := run.Seed << 32
 		if run.Split != protocol.Given {
 			rows += uint64(i)
 		}
-		source := source{g, rand.New(rand.NewPCG(rows, 0)), rand.New(rand.NewPCG(rows+uint64(i), uint64(len(r.Results)+1))), method.Skill}
-		repeat := record.Repeat{Digests: record.Digests{Rows: fmt.Sprint(rows)}, Audit: protocol.Audit{Graph: protocol.Disjoint, Overlap: 0.25}}
+		source := source{
+			g, rand.New(rand.NewPCG(rows, 0)), rand.New(rand.NewPCG(rows+uint64(i), uint64(len(r.Results)+1))), method.Skill,
+		}
+		repeat := record.Repeat{
+			Digests: record.Digests{Rows: fmt.Sprint(rows)}, Audit: protocol.Audit{Graph: protocol.Disjoint, Overlap: 0.25},
+		}
 		folder := path.Join(record.ScoresDir, fmt.Sprint(len(r.Results)), fmt.Sprint(i))
 		if err := os.MkdirAll(filepath.Join(r.Dir, folder), 0o777); err != nil {
 			return result, err
@@ -93,7 +100,8 @@ func (run Run) result(g *sdk.Graph, r *record.Record, method Method) (record.Res
 		if err != nil {
 			return result, err
 		}
-		evaluations, result.Repeats = append(evaluations, evaluation), append(result.Repeats, repeat)
+		evaluations = append(evaluations, evaluation)
+		result.Repeats = append(result.Repeats, repeat)
 	}
 	result.Breakdown = metrics.Combine(evaluations, 0.25)
 	return result, nil
@@ -101,7 +109,7 @@ func (run Run) result(g *sdk.Graph, r *record.Record, method Method) (record.Res
 
 // source draws rows that all methods share, and noise that is each one's own.
 type source struct {
-	graph       *sdk.Graph
+	graph       *graph.Graph
 	rows, noise *rand.Rand
 	skill       float64
 }
@@ -115,7 +123,8 @@ func (s source) scored(positives, negatives int) metrics.Scored {
 		}
 		scored.Append(s.graph.Edges.At(s.rows.IntN(s.graph.Edges.Len())))
 		score := s.skill*float64(label) + 0.9*s.rows.NormFloat64() + 0.4*s.noise.NormFloat64()
-		scored.Labels, scored.Scores = append(scored.Labels, label), append(scored.Scores, float32(score))
+		scored.Labels = append(scored.Labels, label)
+		scored.Scores = append(scored.Scores, float32(score))
 	}
 	return scored
 }
@@ -125,7 +134,8 @@ func (s source) classify(dir, folder string, repeat *record.Repeat) (metrics.Eva
 	repeat.Audit.Test.Negatives, repeat.Scores = 3*n, path.Join(folder, record.ScoresFile)
 	repeat.Decision = metrics.Decide(metrics.F1, 0, s.scored(n, 3*n), false)
 	test, matched := s.scored(n, 3*n), metrics.Matched{Scored: s.scored(0, n)}
-	return metrics.Classify(s.graph, test, matched, repeat.Decision), record.WriteScores(filepath.Join(dir, folder), s.graph.Schema, test, matched)
+	err := record.WriteScores(filepath.Join(dir, folder), s.graph.Schema, test, matched)
+	return metrics.Classify(s.graph, test, matched, repeat.Decision), err
 }
 
 func (s source) rank(dir, folder string, repeat *record.Repeat) (metrics.Evaluation, error) {
@@ -134,7 +144,8 @@ func (s source) rank(dir, folder string, repeat *record.Repeat) (metrics.Evaluat
 	ranked := metrics.Ranked{Triples: scored.Triples}
 	for _, score := range scored.Scores {
 		rank := math.Ceil(math.Exp(3 - float64(score)))
-		ranked.HeadRanks, ranked.TailRanks = append(ranked.HeadRanks, rank+0.5), append(ranked.TailRanks, rank)
+		ranked.HeadRanks = append(ranked.HeadRanks, rank+0.5)
+		ranked.TailRanks = append(ranked.TailRanks, rank)
 	}
 	return metrics.Rank(s.graph, ranked), record.WriteRanks(filepath.Join(dir, folder), s.graph.Schema, ranked)
 }

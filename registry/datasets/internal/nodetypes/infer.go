@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/linklab/linklab/plugins/sdk"
+	"github.com/linklab/linklab/plugins/sdk/graph"
 )
 
 const (
@@ -58,7 +58,7 @@ func (in *Inference) Merge(a, b int32) {
 }
 
 // Add merges the sides that some true edges show to share a node.
-func (in *Inference) Add(edges sdk.Triples) {
+func (in *Inference) Add(edges graph.Triples) {
 	if in.merges == len(in.parent)-1 { // one type is left, whatever follows
 		return
 	}
@@ -74,7 +74,7 @@ func (in *Inference) Add(edges sdk.Triples) {
 }
 
 // AddFalse merges no types, but a node that has nothing else takes the lowest side that it is on.
-func (in *Inference) AddFalse(parts []sdk.Triples) {
+func (in *Inference) AddFalse(parts []graph.Triples) {
 	typed := slices.Clone(in.sideOf)
 	for _, part := range parts {
 		for i, r := range part.Relation {

@@ -5,7 +5,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/linklab/linklab/plugins/sdk"
+	"github.com/linklab/linklab/plugins/sdk/graph"
 )
 
 // PairSet is a set of pairs of numbers.
@@ -19,7 +19,7 @@ func (p PairSet) Sorted() [][2]int32 {
 }
 
 // FindJoins notes the types that a relation links in some lists.
-func FindJoins(s *sdk.Schema, relation int, lists ...sdk.Triples) {
+func FindJoins(s *graph.Schema, relation int, lists ...graph.Triples) {
 	sets, joins := PairSet{}, PairSet{}
 	for _, list := range lists {
 		addSets(sets, s, list.Slice(list.Span(int32(relation))))
@@ -34,7 +34,7 @@ func FindJoins(s *sdk.Schema, relation int, lists ...sdk.Triples) {
 	SetJoins(&s.Relations[relation], joins)
 }
 
-func addSets(sets PairSet, s *sdk.Schema, list sdk.Triples) {
+func addSets(sets PairSet, s *graph.Schema, list graph.Triples) {
 	if len(s.TypeSets) == 1 {
 		list = list.Slice(0, min(1, list.Len()))
 	}
@@ -47,7 +47,7 @@ func addSets(sets PairSet, s *sdk.Schema, list sdk.Triples) {
 }
 
 // SetJoins gives a relation its joins, in both directions if it is symmetric.
-func SetJoins(relation *sdk.Relation, joins PairSet) {
+func SetJoins(relation *graph.Relation, joins PairSet) {
 	if relation.Symmetric {
 		for _, join := range joins.Sorted() {
 			joins[[2]int32{join[1], join[0]}] = true

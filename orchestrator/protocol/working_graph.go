@@ -4,15 +4,18 @@ import (
 	"math/bits"
 	"slices"
 
-	"github.com/linklab/linklab/plugins/sdk"
+	"github.com/linklab/linklab/plugins/sdk/graph"
 )
 
-// draft is the graph of a fold while it is being made.
-type draft struct {
+// workingGraph is the graph of a fold while it is being made.
+//
+// It never changes the dataset's arrays: it marks the edges that are removed and lists those that are made, and
+// [workingGraph.edits] gives the difference. An edge that was removed never returns. Made edges count in no degree.
+type workingGraph struct {
 	links
 	// curated are the labelled positives that the dataset's graph lacks. They count as edges, with
 	// positions after the dataset's own.
-	curated sdk.Triples
+	curated graph.Triples
 	// usualWeight is, for each relation with curated positives, the weight that these get.
 	usualWeight map[int32]float32
 	removed     []uint64 // a bit for each position
@@ -27,14 +30,16 @@ type draft struct {
 }
 
 type weighted struct {
-	sdk.Triple
+	graph.Triple
 	weight float32
 }
 
-func newDraft(l links, curated []sdk.Triple) *draft {
-	g := &draft{links: l, curated: sdk.SortedSet(curated), degree: make([]int32, l.NumNodes()), usualWeight: map[int32]float32{}}
+func newWorkingGraph(l links, curated []graph.Triple) *workingGraph {
+	g := &workingGraph{
+		links: l, curated: graph.SortedSet(curated), degree: make([]int32, l.NumNodes()), usualWeight: map[int32]float32{},
+	}
 	g.removed = make([]uint64, (l.Edges.Len()+g.curated.Len())/64+1)
-	for _, list := range []sdk.Triples{l.Edges, g.curated} {
+	for _, list := range []graph.Triples{l.Edges, g.curated} {
 		for i, head := range list.Head {
 			g.count(head, list.Tail[i], 1)
 		}
@@ -48,24 +53,26 @@ func newDraft(l links, curated []sdk.Triple) *draft {
 	return g
 }
 
-func (g *draft) clone() *draft {
+func (g *workingGraph) clone() *workingGraph {
 	c := *g
-	c.removed, c.degree, c.made = slices.Clone(g.removed), slices.Clone(g.degree), slices.Clone(g.made)
+	c.removed = slices.Clone(g.removed)
+	c.degree = slices.Clone(g.degree)
+	c.made = slices.Clone(g.made)
 	return &c
 }
 
-func (g *draft) count(head, tail, change int32) {
+func (g *workingGraph) count(head, tail, change int32) {
 	if head != tail {
 		g.degree[head] += change
 		g.degree[tail] += change
 	}
 }
 
-func (g *draft) holds(position int) bool { return g.removed[position/64]>>(position%64)&1 == 0 }
+func (g *workingGraph) holds(position int) bool { return g.removed[position/64]>>(position%64)&1 == 0 }
 
 // positions appends to found the positions of the fact's edges that are still in the graph.
-func (g *draft) positions(t sdk.Triple, found []int) []int {
-	for _, edge := range g.fact(t, make([]sdk.Triple, 0, 4)) {
+func (g *workingGraph) positions(t graph.Triple, found []int) []int {
+	for _, edge := range g.fact(t, make([]graph.Triple, 0, 4)) {
 		if position, ok := g.find(edge); ok {
 			found = append(found, position)
 		}
@@ -74,7 +81,7 @@ func (g *draft) positions(t sdk.Triple, found []int) []int {
 }
 
 // find gives the position of an edge, if it is still in the graph.
-func (g *draft) find(t sdk.Triple) (position int, found bool) {
+func (g *workingGraph) find(t graph.Triple) (position int, found bool) {
 	position, found = g.Edges.Search(t)
 	if !found {
 		position, found = g.curated.Search(t)
@@ -83,21 +90,21 @@ func (g *draft) find(t sdk.Triple) (position int, found bool) {
 	return position, found && g.holds(position)
 }
 
-func (g *draft) has(t sdk.Triple) bool {
+func (g *workingGraph) has(t graph.Triple) bool {
 	_, found := g.find(t)
 	return found
 }
 
 // hasLink reports whether the graph holds t or a twin.
-func (g *draft) hasLink(t sdk.Triple) bool { return some(g.tied(t), g.has) }
+func (g *workingGraph) hasLink(t graph.Triple) bool { return some(g.tied(t), g.has) }
 
-func (g *draft) removeAt(position int, t sdk.Triple) {
+func (g *workingGraph) removeAt(position int, t graph.Triple) {
 	g.removed[position/64] |= 1 << (position % 64)
 	g.count(t.Head, t.Tail, -1)
 }
 
 // removeEdges takes out the dataset's edges whose position passes the test.
-func (g *draft) removeEdges(test func(position int) bool) {
+func (g *workingGraph) removeEdges(test func(position int) bool) {
 	for i := range g.Edges.Len() {
 		if g.holds(i) && test(i) {
 			g.removeAt(i, g.Edges.At(i))
@@ -107,7 +114,7 @@ func (g *draft) removeEdges(test func(position int) bool) {
 
 // keepMentions weighs each edge anew from those of its mentions that pass the test, and takes out the edges that
 // then do not exist.
-func (g *draft) keepMentions(test func(mention int) bool) {
+func (g *workingGraph) keepMentions(test func(mention int) bool) {
 	keep := test
 	if before := g.keeps; before != nil {
 		keep = func(mention int) bool { return before(mention) && test(mention) }
@@ -124,16 +131,16 @@ func (g *draft) keepMentions(test func(mention int) bool) {
 }
 
 // remove takes facts out, twins and restatements too.
-func (g *draft) remove(list ...sdk.Triple) {
+func (g *workingGraph) remove(list ...graph.Triple) {
 	remove := g.remover(nil)
 	for _, t := range list {
 		remove(t)
 	}
 }
 
-func (g *draft) hasEdge(node int32) bool { return g.degree[node] > 0 }
+func (g *workingGraph) hasEdge(node int32) bool { return g.degree[node] > 0 }
 
-func (g *draft) edits() Edits {
+func (g *workingGraph) edits() Edits {
 	e := Edits{Weights: g.weights}
 	for word, set := range g.removed {
 		for ; set != 0; set &= set - 1 {
