@@ -101,25 +101,33 @@ func (c *client) experiment(ctx context.Context, name string) (string, error) {
 // search lists the runs that match a filter, oldest first.
 func (c *client) search(ctx context.Context, experiment, filter string) ([]*run, error) {
 	var runs []*run
-	request := map[string]any{"experiment_ids": []string{experiment}, "filter": filter, "max_results": 200, "order_by": []string{"attributes.start_time ASC"}}
+	request := map[string]any{
+		"experiment_ids": []string{experiment}, "filter": filter, "max_results": 200,
+		"order_by": []string{"attributes.start_time ASC"},
+	}
 	for {
 		var page struct {
 			Runs []*run `json:"runs"`
 			Next string `json:"next_page_token"`
 		}
 		err := c.post(ctx, "runs/search", request, &page)
-		if runs = append(runs, page.Runs...); err != nil || page.Next == "" {
+		runs = append(runs, page.Runs...)
+		if err != nil || page.Next == "" {
 			return runs, err
 		}
 		request["page_token"] = page.Next
 	}
 }
 
-func (c *client) create(ctx context.Context, experiment, name string, started time.Time, tags map[string]string) (*run, error) {
+func (c *client) create(
+	ctx context.Context, experiment, name string, started time.Time, tags map[string]string,
+) (*run, error) {
 	var reply struct {
 		Run run `json:"run"`
 	}
-	request := map[string]any{"experiment_id": experiment, "run_name": name, "start_time": started.UnixMilli(), "tags": pairsOf(tags)}
+	request := map[string]any{
+		"experiment_id": experiment, "run_name": name, "start_time": started.UnixMilli(), "tags": pairsOf(tags),
+	}
 	return &reply.Run, c.post(ctx, "runs/create", request, &reply)
 }
 
@@ -136,7 +144,9 @@ func (c *client) log(ctx context.Context, r *run, params []pair, metrics []metri
 	const mostParams, mostMetrics = 100, 800
 	for {
 		p, m := min(len(params), mostParams), min(len(metrics), mostMetrics)
-		batch := map[string]any{"run_id": r.Info.ID, "params": append([]pair{}, params[:p]...), "metrics": append([]metric{}, metrics[:m]...)}
+		batch := map[string]any{
+			"run_id": r.Info.ID, "params": append([]pair{}, params[:p]...), "metrics": append([]metric{}, metrics[:m]...),
+		}
 		params, metrics = params[p:], metrics[m:]
 		last := len(params)+len(metrics) == 0
 		if last && len(tags) > 0 {
@@ -168,7 +178,8 @@ func (c *client) logInputs(ctx context.Context, r *run, datasets []dataset) erro
 	return c.post(ctx, "runs/log-inputs", map[string]any{"run_id": r.Info.ID, "datasets": inputs}, nil)
 }
 
-var errNoArtifacts = errors.New("the experiment keeps its artifacts outside the server, so the spec and the report are not attached")
+var errNoArtifacts = errors.New(
+	"the experiment keeps its artifacts outside the server, so the spec and the report are not attached")
 
 func (c *client) upload(ctx context.Context, r *run, path string) error {
 	location, err := url.Parse(r.Info.ArtifactURI)
@@ -179,5 +190,6 @@ func (c *client) upload(ctx context.Context, r *run, path string) error {
 	if err != nil {
 		return err
 	}
-	return c.do(ctx, http.MethodPut, "mlflow-artifacts/artifacts"+location.EscapedPath()+"/"+filepath.Base(path), content, nil)
+	artifact := "mlflow-artifacts/artifacts" + location.EscapedPath() + "/" + filepath.Base(path)
+	return c.do(ctx, http.MethodPut, artifact, content, nil)
 }

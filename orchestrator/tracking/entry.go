@@ -65,7 +65,8 @@ func entriesOf(r *record.Record) *entry {
 		root.addDataset(summary)
 	}
 	for i := range r.Results {
-		if e := resultEntry(root, r, i); e.Status == failed || slices.ContainsFunc(e.Children, func(c *entry) bool { return c.Status == failed }) {
+		e := resultEntry(root, r, i)
+		if e.Status == failed || slices.ContainsFunc(e.Children, func(c *entry) bool { return c.Status == failed }) {
 			root.Status = failed
 		}
 	}
@@ -124,14 +125,16 @@ func (e *entry) addOutcome(result *record.Result) {
 		}
 	}
 	e.seconds = map[string]float64{
-		"seconds/extract": result.Seconds.Extract, "seconds/learn": result.Seconds.Learn, "seconds/evaluate": result.Seconds.Evaluate,
+		"seconds/extract": result.Seconds.Extract, "seconds/learn": result.Seconds.Learn,
+		"seconds/evaluate": result.Seconds.Evaluate,
 	}
 	slices.SortStableFunc(e.Series, byKey)
 }
 
 func (e *entry) addCandidate(result *record.Result, j int) {
 	candidate := result.Candidates[j]
-	child := newEntry(e, fmt.Sprint(e.Place, " candidate ", j), compare.Setting(candidate.Params), "candidate", candidate.Error)
+	place := fmt.Sprint(e.Place, " candidate ", j)
+	child := newEntry(e, place, compare.Setting(candidate.Params), "candidate", candidate.Error)
 	maps.Copy(child.Params, e.Params)
 	flatten(child.Params, "", candidate.Params)
 	if candidate.Error != nil {

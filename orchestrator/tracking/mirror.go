@@ -40,7 +40,9 @@ type mirror struct {
 	created      bool            // since the last look at the server
 }
 
-func newMirror(r *record.Record, uri, experiment string, timeout time.Duration, notef func(string, ...any)) (*mirror, error) {
+func newMirror(
+	r *record.Record, uri, experiment string, timeout time.Duration, notef func(string, ...any),
+) (*mirror, error) {
 	c, err := newClient(uri, timeout)
 	return &mirror{
 		client: c, experimentName: cmp.Or(experiment, os.Getenv("MLFLOW_EXPERIMENT_NAME"), r.Name, "linklab"),
@@ -124,7 +126,8 @@ func (r *run) complete() bool {
 // holds reports whether the server has all of an entry, or a success where the entry has a failure.
 func (m *mirror) holds(e *entry) bool {
 	r := m.runAt(e.Place)
-	return r.complete() && (r.Info.Status == e.Status && r.tag(loggedTag) == m.mark(e) || r.Info.Status == finished && e.Status == failed)
+	return r.complete() && (r.Info.Status == e.Status && r.tag(loggedTag) == m.mark(e) ||
+		r.Info.Status == finished && e.Status == failed)
 }
 
 // update brings the server up to a record, and reports whether it lacked anything.
@@ -133,7 +136,8 @@ func (m *mirror) update(ctx context.Context, r *record.Record) (changed bool, er
 	if _, err := m.look(ctx, false); err != nil {
 		return false, err
 	}
-	if changed = !m.holds(root); changed {
+	changed = !m.holds(root)
+	if changed {
 		var table strings.Builder
 		if compare.Print(&table, "markdown", r) == nil && text(table.String()) == table.String() {
 			root.about[descriptionTag] = table.String()
@@ -159,7 +163,8 @@ func (m *mirror) writeTree(ctx context.Context, root *entry, dir string) error {
 		if err == nil {
 			err = m.writeChildren(ctx, root)
 		}
-		if again = false; err == nil && m.created {
+		again = false
+		if err == nil && m.created {
 			again, err = m.look(ctx, true)
 		}
 		if err == nil && m.runAt(rootPlace) == nil {
@@ -188,7 +193,8 @@ func (m *mirror) writeChildren(ctx context.Context, root *entry) error {
 		group.SetLimit(parallelRuns)
 		var next []*entry
 		for _, e := range level {
-			if next = append(next, e.Children...); !m.holds(e) {
+			next = append(next, e.Children...)
+			if !m.holds(e) {
 				group.Go(func() error {
 					if healthy.Err() != nil {
 						return ctx.Err()
@@ -223,7 +229,10 @@ func (m *mirror) write(ctx context.Context, e *entry) error {
 		}
 	}
 	// A param cannot be changed, and an attempt to would lose the whole batch.
-	params := slices.DeleteFunc(pairsOf(e.Params), func(p pair) bool { _, present := valueOf(r.Data.Params, p.Key); return present })
+	params := slices.DeleteFunc(pairsOf(e.Params), func(p pair) bool {
+		_, present := valueOf(r.Data.Params, p.Key)
+		return present
+	})
 	if err := m.log(ctx, r, params, missingMetrics(r, e), pairsOf(tags)); err != nil {
 		return err
 	}
@@ -251,7 +260,8 @@ func (m *mirror) attachReport(ctx context.Context, dir string) (bool, error) {
 func (m *mirror) persist(ctx context.Context, r *record.Record) (changed bool, err error) {
 	const attempts, pause = 4, 200 * time.Millisecond
 	for attempt := 1; ; attempt++ {
-		if changed, err = m.update(ctx, r); err == nil || attempt == attempts || !mayPass(err) {
+		changed, err = m.update(ctx, r)
+		if err == nil || attempt == attempts || !mayPass(err) {
 			return changed, err
 		}
 		select {

@@ -25,7 +25,8 @@ var errNotHTTP = errors.New("not the address of an MLflow server: give one like 
 // parse splits an address into its public part and its credentials. Its errors never quote it.
 func parse(uri string) (string, *url.Userinfo, error) {
 	u, err := url.Parse(uri)
-	if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Host == "" || strings.Contains(u.Path+u.RawQuery+u.Fragment, "@") {
+	if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Host == "" ||
+		strings.Contains(u.Path+u.RawQuery+u.Fragment, "@") {
 		return "", nil, errNotHTTP
 	}
 	public := url.URL{Scheme: u.Scheme, Host: u.Host, Path: strings.TrimRight(u.Path, "/")}
@@ -51,7 +52,8 @@ func newClient(uri string, timeout time.Duration) (*client, error) {
 	if same, known, _ := parse(os.Getenv(uriVariable)); user == nil && same == address {
 		user = known
 	}
-	if name, password := os.Getenv("MLFLOW_TRACKING_USERNAME"), os.Getenv("MLFLOW_TRACKING_PASSWORD"); user == nil && name != "" && password != "" {
+	name, password := os.Getenv("MLFLOW_TRACKING_USERNAME"), os.Getenv("MLFLOW_TRACKING_PASSWORD")
+	if user == nil && name != "" && password != "" {
 		user = url.UserPassword(name, password)
 	}
 	if seconds, err := strconv.Atoi(os.Getenv("MLFLOW_HTTP_REQUEST_TIMEOUT")); err == nil && seconds > 0 {
@@ -59,7 +61,8 @@ func newClient(uri string, timeout time.Duration) (*client, error) {
 	}
 	transport := http.DefaultTransport.(*http.Transport).Clone()
 	transport.MaxIdleConnsPerHost = parallelRuns
-	if transport.TLSClientConfig, err = tlsConfig(); err != nil {
+	transport.TLSClientConfig, err = tlsConfig()
+	if err != nil {
 		return nil, err
 	}
 	// A redirect would take the credentials elsewhere, or turn a POST into a GET that logs nothing.
@@ -75,8 +78,10 @@ func tlsConfig() (*tls.Config, error) {
 	config.InsecureSkipVerify, _ = strconv.ParseBool(os.Getenv("MLFLOW_TRACKING_INSECURE_TLS"))
 	if path := os.Getenv("MLFLOW_TRACKING_SERVER_CERT_PATH"); path != "" {
 		pem, err := os.ReadFile(path)
-		if config.RootCAs = x509.NewCertPool(); err != nil || !config.RootCAs.AppendCertsFromPEM(pem) {
-			return nil, fmt.Errorf("MLFLOW_TRACKING_SERVER_CERT_PATH: %w", cmp.Or(err, errors.New("the file holds no PEM certificate")))
+		config.RootCAs = x509.NewCertPool()
+		if err != nil || !config.RootCAs.AppendCertsFromPEM(pem) {
+			return nil, fmt.Errorf("MLFLOW_TRACKING_SERVER_CERT_PATH: %w",
+				cmp.Or(err, errors.New("the file holds no PEM certificate")))
 		}
 	}
 	if path := os.Getenv("MLFLOW_TRACKING_CLIENT_CERT_PATH"); path != "" {

@@ -43,8 +43,10 @@ func startMLflow(t *testing.T) *url.URL {
 	address := &url.URL{Scheme: "http", Host: listener.Addr().String()}
 	testkit.Must(t, listener.Close())
 	bin, dir := filepath.Dir(python), t.TempDir()
-	server := exec.Command(filepath.Join(bin, "mlflow"), "server", "--host", "127.0.0.1", "--port", address.Port(), "--workers", "1",
-		"--backend-store-uri", "sqlite:///"+filepath.Join(dir, "mlflow.db"), "--artifacts-destination", filepath.Join(dir, "artifacts"))
+	server := exec.Command(filepath.Join(bin, "mlflow"), "server",
+		"--host", "127.0.0.1", "--port", address.Port(), "--workers", "1",
+		"--backend-store-uri", "sqlite:///"+filepath.Join(dir, "mlflow.db"),
+		"--artifacts-destination", filepath.Join(dir, "artifacts"))
 	server.Env = append(os.Environ(), "PATH="+bin+string(os.PathListSeparator)+os.Getenv("PATH"),
 		"MLFLOW_DISABLE_TELEMETRY=true", "DO_NOT_TRACK=true", "MLFLOW_SERVER_ENABLE_JOB_EXECUTION=false")
 	var output strings.Builder

@@ -54,7 +54,10 @@ func Start(ctx context.Context, r *record.Record, specURI, experiment string, no
 		notef("MLflow: nothing is logged: %v", err)
 		return &Session{}
 	}
-	s := &Session{mirror: m, root: entriesOf(r), points: make(chan livePoint, mostWaiting), stop: make(chan struct{}), done: make(chan struct{})}
+	s := &Session{
+		mirror: m, root: entriesOf(r), points: make(chan livePoint, mostWaiting),
+		stop: make(chan struct{}), done: make(chan struct{}),
+	}
 	ctx, s.cancel = context.WithCancel(ctx)
 	go s.follow(ctx)
 	return s
@@ -152,7 +155,8 @@ func (s *Session) Finish(ctx context.Context, r *record.Record) {
 		runs += len(result.Children)
 	}
 	slow := time.AfterFunc(noticeAfter, func() {
-		s.mirror.notef("MLflow: still logging %d runs; the record is saved, and Ctrl-C leaves the rest to `linklab sync`", runs)
+		s.mirror.notef("MLflow: still logging %d runs; the record is saved, and Ctrl-C leaves the rest to `linklab sync`",
+			runs)
 	})
 	defer slow.Stop()
 	ctx, cancel := context.WithTimeout(ctx, 2*s.mirror.http.Timeout+time.Duration(runs)*timePerRun)
@@ -165,7 +169,8 @@ func (s *Session) Finish(ctx context.Context, r *record.Record) {
 		_, err = s.mirror.persist(ctx, r)
 	}
 	if err != nil {
-		s.mirror.notef("MLflow at %s does not have all of this run: %v. The record is saved; `linklab sync` catches up.", s.mirror.address, err)
+		s.mirror.notef("MLflow at %s does not have all of this run: %v. The record is saved; `linklab sync` catches up.",
+			s.mirror.address, err)
 		return
 	}
 	s.mirror.notef("MLflow: %s", s.mirror.link())

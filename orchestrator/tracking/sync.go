@@ -51,7 +51,9 @@ func targetOf(r *record.Record) (Target, error) {
 
 // Sync logs what the servers lack of some records. A record goes to the override, or else to the
 // server of its spec, of the environment, or that it was first meant for.
-func Sync(ctx context.Context, records []*record.Record, override Target, notef func(string, ...any)) ([]Outcome, error) {
+func Sync(
+	ctx context.Context, records []*record.Record, override Target, notef func(string, ...any),
+) ([]Outcome, error) {
 	if _, _, err := parse(override.URI); err != nil && override.URI != "" {
 		return nil, problem.New("--uri: %v", err)
 	}
@@ -93,7 +95,8 @@ func (s syncer) sync(ctx context.Context, r *record.Record) (Outcome, error) {
 	changed, err := m.persist(ctx, r)
 	switch {
 	case err != nil:
-		if err = fmt.Errorf("%s: %w", m.address, err); timedOut(err) {
+		err = fmt.Errorf("%s: %w", m.address, err)
+		if timedOut(err) {
 			s.hanging[m.address] = err
 		}
 		return Outcome{}, err

@@ -31,7 +31,10 @@ func sample(t *testing.T) *record.Record {
 	estimate := func(values ...metrics.Number) metrics.Estimate {
 		return metrics.Estimate{Mean: metrics.Mean(values), CI95: &[2]metrics.Number{0.25, 1}, Values: values}
 	}
-	plain := record.Result{Method: "degree", Protocol: protocol.Default(), Seed: 1, Candidates: []record.Candidate{{}}, Repeats: make([]record.Repeat, 2)}
+	plain := record.Result{
+		Method: "degree", Protocol: protocol.Default(), Seed: 1, Candidates: []record.Candidate{{}},
+		Repeats: make([]record.Repeat, 2),
+	}
 	plain.Metrics = metrics.Estimates{"auroc": estimate(0.5, 1), "f1": estimate(metrics.Number(math.NaN()))}
 	plain.Extractors = []record.Step{{Name: "degree", Plugin: "degree"}}
 	swept := plain
@@ -44,8 +47,15 @@ func sample(t *testing.T) *record.Record {
 	swept.Repeats = []record.Repeat{{Candidate: 1}, {Candidate: 1}}
 	plain.Repeats[0].Curves = []record.Curve{{Name: "complex.loss", Steps: []int64{1, 2}, Values: []metrics.Number{3, 2}}}
 	r := &record.Record{
-		Run: "run", Name: t.Name(), Fingerprint: "f", Started: time.Now(), Dir: t.TempDir(), Results: []record.Result{plain, swept},
-		Datasets: []datasets.Summary{{Name: "demo", Files: []datasets.File{{Path: "edges.tsv", SHA256: strings.Repeat("a", 64)}}}},
+		Run: "run", Name: t.Name(), Fingerprint: "f", Started: time.Now(), Dir: t.TempDir(),
+		Results: []record.Result{plain, swept},
+		Datasets: []datasets.Summary{
+			{Name: "demo", Files: []datasets.File{{Path: "edges.tsv", SHA256: strings.Repeat("a", 64)}}},
+		},
+	}
+	// A run stores its comparisons. Without them, the table would be made from files of scores.
+	r.Comparisons = []record.Comparison{
+		{A: plain.Method, B: swept.Method, Condition: swept.Condition, Metric: "auroc", P: 1},
 	}
 	testkit.Must(t, os.WriteFile(filepath.Join(r.Dir, record.SpecFile), []byte("dataset: demo\n"), 0o666))
 	return r
@@ -95,7 +105,8 @@ func (r reader) at(place string) *run {
 func (r reader) wantHistory(run *run, key string, want ...float64) {
 	r.Helper()
 	var reply struct{ Metrics []metric }
-	testkit.Must(r.T, r.get(r.Context(), "metrics/get-history", url.Values{"run_id": {run.Info.ID}, "metric_key": {key}, "max_results": {"100"}}, &reply))
+	query := url.Values{"run_id": {run.Info.ID}, "metric_key": {key}, "max_results": {"100"}}
+	testkit.Must(r.T, r.get(r.Context(), "metrics/get-history", query, &reply))
 	slices.SortFunc(reply.Metrics, func(a, b metric) int { return int(a.Step - b.Step) })
 	if !slices.EqualFunc(reply.Metrics, want, func(m metric, value float64) bool { return m.Value == value }) {
 		r.Errorf("%s is %v, want %v", key, reply.Metrics, want)
@@ -104,10 +115,12 @@ func (r reader) wantHistory(run *run, key string, want ...float64) {
 
 func (r reader) wantComplete() {
 	r.Helper()
-	if all, done := r.runs(""), r.runs("attributes.status = 'FINISHED'"); len(all) != sampleRuns || len(done) != sampleRuns {
+	all, done := r.runs(""), r.runs("attributes.status = 'FINISHED'")
+	if len(all) != sampleRuns || len(done) != sampleRuns {
 		r.Fatalf("%d runs, %d of them finished", len(all), len(done))
 	}
-	for child, parent := range map[string]string{"result 0": rootPlace, "result 1": rootPlace, "result 1 candidate 1": "result 1"} {
+	parents := map[string]string{"result 0": rootPlace, "result 1": rootPlace, "result 1 candidate 1": "result 1"}
+	for child, parent := range parents {
 		if r.at(child).tag(parentTag) != r.at(parent).Info.ID {
 			r.Errorf("%s is not nested under %s", child, parent)
 		}
@@ -145,7 +158,10 @@ func testReadsBack(t *testing.T, g *gateway, read reader) {
 	t.Log(logRun(t, r, g.URL))
 	read.wantComplete()
 	result, candidate := read.at("result 1"), read.at("result 1 candidate 1")
-	for _, want := range []pair{{"learner.params.c", "10"}, {"learner.params.penalty", "l2"}, {"protocol.imbalance.train", "1:4"}, {"protocol.split.test", "0.2"}} {
+	for _, want := range []pair{
+		{"learner.params.c", "10"}, {"learner.params.penalty", "l2"},
+		{"protocol.imbalance.train", "1:4"}, {"protocol.split.test", "0.2"},
+	} {
 		if !slices.Contains(candidate.Data.Params, want) {
 			t.Errorf("the candidate lacks %v", want)
 		}
@@ -206,7 +222,10 @@ func testManyKeys(t *testing.T, g *gateway, read reader) {
 	r.Results = r.Results[:1]
 	result := &r.Results[0]
 	result.ByRelation, result.Extractors[0].Params = map[string]metrics.Estimates{}, map[string]any{}
-	names := []string{"Gr>G", "Gr<G", "Gr_G", "/film/genre", "..", "", "治疗", "a//b/", strings.Repeat("x", 300), strings.Repeat("x", 301)}
+	names := []string{
+		"Gr>G", "Gr<G", "Gr_G", "/film/genre", "..", "", "治疗", "a//b/",
+		strings.Repeat("x", 300), strings.Repeat("x", 301),
+	}
 	for i := range 2000 {
 		names = append(names, fmt.Sprint("r", i))
 	}
@@ -234,7 +253,9 @@ func testLiveCurves(t *testing.T, g *gateway, read reader) {
 	r := sample(t)
 	s := Start(t.Context(), r, g.URL, "", t.Logf)
 	s.Point(0, 0, 0, sdk.Point{Name: "complex.loss", Step: 1, Value: 3})
-	testkit.Eventually(t, "the curve shows", func() bool { return len(read.runs("metrics.`curves/complex.loss/repeat 0` = 3")) == 1 })
+	testkit.Eventually(t, "the curve shows", func() bool {
+		return len(read.runs("metrics.`curves/complex.loss/repeat 0` = 3")) == 1
+	})
 	s.Abort()
 	if open := read.runs("attributes.status = 'FINISHED'"); len(open) > 0 {
 		t.Errorf("%d runs of an interrupted experiment are finished", len(open))
@@ -303,7 +324,9 @@ func TestCredentialsAreSentAndNeverShown(t *testing.T) {
 		{withUser, basic, nil},
 		{"", basic, map[string]string{uriVariable: withUser}},
 		{server.URL, "Bearer s3cret", map[string]string{"MLFLOW_TRACKING_TOKEN": "s3cret"}},
-		{server.URL, basic, map[string]string{"MLFLOW_TRACKING_TOKEN": "other", "MLFLOW_TRACKING_USERNAME": "ann", "MLFLOW_TRACKING_PASSWORD": "s3cret"}},
+		{server.URL, basic, map[string]string{
+			"MLFLOW_TRACKING_TOKEN": "other", "MLFLOW_TRACKING_USERNAME": "ann", "MLFLOW_TRACKING_PASSWORD": "s3cret",
+		}},
 	} {
 		isolate(t)
 		for name, value := range c.environment {
@@ -312,7 +335,8 @@ func TestCredentialsAreSentAndNeverShown(t *testing.T) {
 		public, err := URI(c.spec)
 		testkit.Must(t, err)
 		note := logRun(t, sample(t), c.spec)
-		if public != server.URL || !strings.Contains(note, "401") || strings.Contains(note, "s3cret") || strings.Contains(note, basic) {
+		if public != server.URL || !strings.Contains(note, "401") ||
+			strings.Contains(note, "s3cret") || strings.Contains(note, basic) {
 			t.Errorf("the record gets %q, and the user %q", public, note)
 		}
 		for len(sent) > 0 {
@@ -321,7 +345,9 @@ func TestCredentialsAreSentAndNeverShown(t *testing.T) {
 			}
 		}
 	}
-	for _, uri := range []string{"postgresql://ann:s3cret@db/mlflow", "http://ann:s3cret%@127.0.0.1", "http://ann:12/s3cret@127.0.0.1"} {
+	for _, uri := range []string{
+		"postgresql://ann:s3cret@db/mlflow", "http://ann:s3cret%@127.0.0.1", "http://ann:12/s3cret@127.0.0.1",
+	} {
 		if _, err := URI(uri); err == nil || strings.Contains(err.Error(), "s3cret") {
 			t.Errorf("a bad address gives %v", err)
 		}
