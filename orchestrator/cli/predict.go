@@ -51,6 +51,11 @@ func (c *console) predictCommand() *cobra.Command {
 			return c.printRanking(request.Query, result.Ranking)
 		},
 	}
+	addPredictFlags(cmd, &request)
+	return cmd
+}
+
+func addPredictFlags(cmd *cobra.Command, request *app.PredictRequest) {
 	addQueryFlags(cmd, &request.Query, "links")
 	flags := cmd.Flags()
 	flags.StringVar(&request.Pairs, "pairs", "", "score the pairs in a `FILE` (head, [relation,] tail), in its order")
@@ -63,5 +68,4 @@ func (c *console) predictCommand() *cobra.Command {
 	flags.IntVar(&request.Beam, "beam", 10, "how many next nodes each node of a chain is followed to")
 	flags.Float64Var(&request.Keep, "keep", 0, "denoise: the share of the edges to keep, or their number if above 1")
 	flags.BoolVar(&request.Assemble, "assemble", false, "denoise: sample a fresh graph from the scores of all pairs")
-	return cmd
 }

@@ -17,7 +17,7 @@ import (
 	"github.com/linklab/linklab/orchestrator/experiment"
 	"github.com/linklab/linklab/orchestrator/record"
 	"github.com/linklab/linklab/orchestrator/spec"
-	"github.com/linklab/linklab/plugins/sdk"
+	"github.com/linklab/linklab/plugins/sdk/block"
 	"github.com/linklab/linklab/plugins/sdk/npy"
 )
 
@@ -25,7 +25,8 @@ func embeds(step spec.Step) bool { return step.Plugin.Has("embed") }
 
 func (j *job) checkEmbedders() error {
 	if !slices.ContainsFunc(j.study.Candidates[0].Extractors, embeds) {
-		return problem.New("no extractor of the method %s has embeddings; `export features` gives what it does have", j.study.Method)
+		return problem.New("no extractor of the method %s has embeddings; `export features` gives what it does have",
+			j.study.Method)
 	}
 	return nil
 }
@@ -35,7 +36,7 @@ func (j *job) writeEmbeddings(ctx context.Context, member *experiment.Member) er
 		if !embeds(extractor.Step) {
 			continue
 		}
-		err := member.Model.EachEmbedding(ctx, i, func(table sdk.Embedding) error {
+		err := member.Model.EachEmbedding(ctx, i, func(table block.Embedding) error {
 			// Names come from the spec and from a plugin, and must not lead out of the folder.
 			return j.writeTable(member.Repeat, url.PathEscape(extractor.Name+"."+table.Name), table)
 		})
@@ -47,7 +48,7 @@ func (j *job) writeEmbeddings(ctx context.Context, member *experiment.Member) er
 }
 
 // writeTable writes NAME.npy, its rows' identifiers in NAME.tsv, and both in word2vec's format in NAME.txt.
-func (j *job) writeTable(repeat int, name string, table sdk.Embedding) error {
+func (j *job) writeTable(repeat int, name string, table block.Embedding) error {
 	schema := j.experiment.DataOf(j.study).Schema
 	id, rows := schema.IDs.At, schema.NumNodes()
 	if table.OfRelations {
@@ -71,11 +72,12 @@ func (j *job) writeTable(repeat int, name string, table sdk.Embedding) error {
 	}
 	dir := npy.At(filepath.Dir(arrayPath))
 	table.Vectors.Write(dir, name)
-	return errors.Join(ids.Close(), dir.Close(), output.Write(textPath, func(w io.Writer) error { return writeWord2Vec(w, table.Vectors, id) }))
+	writeText := func(w io.Writer) error { return writeWord2Vec(w, table.Vectors, id) }
+	return errors.Join(ids.Close(), dir.Close(), output.Write(textPath, writeText))
 }
 
 // writeWord2Vec turns blanks in identifiers into underscores, as the format has no quoting.
-func writeWord2Vec(w io.Writer, vectors sdk.Matrix, id func(int) string) error {
+func writeWord2Vec(w io.Writer, vectors block.Matrix, id func(int) string) error {
 	unblank := func(r rune) rune {
 		if unicode.IsSpace(r) {
 			return '_'

@@ -19,7 +19,7 @@ var Kinds = []string{"folds", "scores", "features", "embeddings"}
 
 // Folder is where an export goes. Each file passes Guard before it is written, and is then listed in Files.
 type Folder struct {
-	Dir   string
+	Dir string
 	// Guard refuses a path that must not be written to.
 	Guard func(path string) error
 	// Notef tells the user what is going on.
@@ -32,12 +32,12 @@ type Folder struct {
 type job struct {
 	*Folder
 	experiment *experiment.Experiment
-	study *plan.Study
+	study      *plan.Study
 }
 
 // Write exports one of Kinds into a folder for each repeat.
 func (f *Folder) Write(ctx context.Context, e *experiment.Experiment, study *plan.Study, kind string) error {
-j := &job{f, e, study}
+	j := &job{f, e, study}
 	j.noteLeftovers(len(j.study.Trials))
 	if kind == "folds" {
 		for _, trials := range j.study.Trials {

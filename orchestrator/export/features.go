@@ -9,7 +9,7 @@ import (
 	"github.com/linklab/linklab/orchestrator/model"
 	"github.com/linklab/linklab/orchestrator/protocol"
 	"github.com/linklab/linklab/orchestrator/record"
-	"github.com/linklab/linklab/plugins/sdk"
+	"github.com/linklab/linklab/plugins/sdk/graph"
 	"github.com/linklab/linklab/plugins/sdk/wire"
 )
 
@@ -22,8 +22,8 @@ func (j *job) writeFeatures(ctx context.Context, member *experiment.Member) erro
 	return j.experiment.WithFold(ctx, rows, func(fold *protocol.Fold) error {
 		return j.table(member.Repeat, "features.tsv", []string{"feature", "value"}, func(table *record.Table) error {
 			support := map[string]int{}
-			count := func(_ sdk.Triple, feature string, _ float32, _ int) { support[feature]++ }
-			write := func(pair sdk.Triple, feature string, value float32, minSupport int) {
+			count := func(_ graph.Triple, feature string, _ float32, _ int) { support[feature]++ }
+			write := func(pair graph.Triple, feature string, value float32, minSupport int) {
 				if support[feature] >= minSupport {
 					table.TripleRow(schema, pair, feature, strconv.FormatFloat(float64(value), 'g', -1, 32))
 				}

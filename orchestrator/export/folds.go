@@ -8,7 +8,7 @@ import (
 	"github.com/linklab/linklab/orchestrator/pipeline/plan"
 	"github.com/linklab/linklab/orchestrator/protocol"
 	"github.com/linklab/linklab/orchestrator/record"
-	"github.com/linklab/linklab/plugins/sdk"
+	"github.com/linklab/linklab/plugins/sdk/graph"
 )
 
 // writeFold writes the graph of the test rows, and all rows. Training rows that do not rotate are all part 0.
@@ -35,8 +35,9 @@ func (j *job) writeFold(ctx context.Context, t *plan.Trial) error {
 			}
 			return nil
 		}))
-		for i, rows := range []sdk.Examples{fold.Valid, fold.Test} {
-			err = errors.Join(err, j.table(t.Repeat, []string{"valid.tsv", "test.tsv"}[i], []string{"label"}, func(table *record.Table) error {
+		for i, rows := range []graph.Examples{fold.Valid, fold.Test} {
+			name := []string{"valid.tsv", "test.tsv"}[i]
+			err = errors.Join(err, j.table(t.Repeat, name, []string{"label"}, func(table *record.Table) error {
 				for i, label := range rows.Labels {
 					table.TripleRow(data.Schema, rows.At(i), strconv.Itoa(int(label)))
 				}

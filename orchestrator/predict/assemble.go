@@ -9,13 +9,13 @@ import (
 	"github.com/linklab/linklab/plugins/sdk/graph"
 )
 
-// draw is a pair in a race whose winners are a sample in proportion to weight (Efraimidis and Spirakis 2006).
+// draw is a pair with a random key. The largest keys are a weighted sample (Efraimidis and Spirakis 2006).
 type draw struct {
 	Prediction
 	key float64
 }
 
-func earlierDraw(a, b draw) int { return cmp.Or(cmp.Compare(b.key, a.key), a.Compare(b.Triple)) }
+func largerKey(a, b draw) int { return cmp.Or(cmp.Compare(b.key, a.key), a.Compare(b.Triple)) }
 
 // Assemble samples a fresh graph from the matrix of scores, as NetGAN and CELL do: an edge for each
 // node, then further pairs until there are as many as cut says, by default as many as there were.
@@ -29,8 +29,9 @@ func (p *Predictor) Assemble(ctx context.Context, cut Cut) ([]Prediction, error)
 	byScore, byOdds := newAssembly(p, edges), newAssembly(p, edges)
 	signed := p.Logits
 	for _, grid := range scope {
-		err := p.sweep(ctx, grid, func(f Prediction) {
-			if signed = signed || f.Score < 0; !signed {
+		err := p.scan(ctx, grid, func(f Prediction) {
+			signed = signed || f.Score < 0
+			if !signed {
 				byScore.offer(grid, f, f.Score)
 			}
 			byOdds.offer(grid, f, float64(f.Probability/(1-f.Probability)))
@@ -40,9 +41,9 @@ func (p *Predictor) Assemble(ctx context.Context, cut Cut) ([]Prediction, error)
 		}
 	}
 	if signed {
-		return byOdds.graph(edges), nil
+		return byOdds.sample(edges), nil
 	}
-	return byScore.graph(edges), nil
+	return byScore.sample(edges), nil
 }
 
 type assembly struct {
@@ -54,7 +55,10 @@ type assembly struct {
 }
 
 func newAssembly(p *Predictor, edges int) *assembly {
-	return &assembly{p, rand.New(rand.NewPCG(uint64(p.Seed), 0)), map[int32]draw{}, topK[draw]{top: max(edges, 1), compare: earlierDraw}}
+	return &assembly{
+		predictor: p, random: rand.New(rand.NewPCG(uint64(p.Seed), 0)),
+		own: map[int32]draw{}, rest: topK[draw]{top: max(edges, 1), compare: largerKey},
+	}
 }
 
 func (a *assembly) offer(grid *graph.Grid, f Prediction, weight float64) {
@@ -69,7 +73,7 @@ func (a *assembly) offer(grid *graph.Grid, f Prediction, weight float64) {
 	a.rest.add(draw{f, weight / a.random.ExpFloat64()})
 }
 
-func (a *assembly) graph(edges int) []Prediction {
+func (a *assembly) sample(edges int) []Prediction {
 	chosen := map[graph.Triple]Prediction{}
 	for _, d := range a.own {
 		chosen[d.Triple] = d.Prediction

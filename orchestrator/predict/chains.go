@@ -33,7 +33,8 @@ func (d Domain) ParsePath(path string) ([]Step, error) {
 			name = cmp.Or(d.leadingRelation(rest), first)
 		}
 		var err error
-		if step.Relation, err = d.Relation(name); err != nil {
+		step.Relation, err = d.Relation(name)
+		if err != nil {
 			return nil, err
 		}
 		steps = append(steps, step)
@@ -101,7 +102,8 @@ func (d Domain) CheckChains(q *ChainQuery) error {
 			return err
 		}
 		nodes = d.grid(step.Relation, step.Backward).Candidates
-		if chains *= min(q.Beam, len(nodes)); chains > mostChains {
+		chains *= min(q.Beam, len(nodes))
+		if chains > mostChains {
 			return problem.New("that would be over %d chains; lower --beam, or give a --head", mostChains)
 		}
 	}
@@ -119,7 +121,8 @@ func (p *Predictor) Chains(ctx context.Context, q ChainQuery) ([]Chain, error) {
 	}
 	var err error
 	for _, step := range q.Path {
-		if chains, err = p.extend(ctx, chains, step, q.Beam); err != nil {
+		chains, err = p.extend(ctx, chains, step, q.Beam)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -150,7 +153,8 @@ func (p *Predictor) extend(ctx context.Context, chains []Chain, step Step, beam 
 	var anchors []int32
 	for _, chain := range chains {
 		if next[chain.end()] == nil {
-			next[chain.end()], anchors = &topK[Prediction]{top: beam, compare: likelierFirst}, append(anchors, chain.end())
+			next[chain.end()] = &topK[Prediction]{top: beam, compare: likelierFirst}
+			anchors = append(anchors, chain.end())
 		}
 	}
 	ends := func(f Prediction) (from, to int32) {
@@ -158,7 +162,7 @@ func (p *Predictor) extend(ctx context.Context, chains []Chain, step Step, beam 
 		return t.Head, t.Tail
 	}
 	slices.Sort(anchors)
-	err := p.sweep(ctx, p.grid(step.Relation, step.Backward, anchors...), func(f Prediction) {
+	err := p.scan(ctx, p.grid(step.Relation, step.Backward, anchors...), func(f Prediction) {
 		from, _ := ends(f)
 		next[from].add(f)
 	})

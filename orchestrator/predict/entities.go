@@ -31,7 +31,9 @@ func (d Domain) nameOf(node int) []byte {
 // Link describes a triple.
 func (d Domain) Link(t graph.Triple) record.Link {
 	relation := d.Relations[t.Relation]
-	return record.Link{Head: d.Entity(t.Head), Relation: relation.Name, Tail: d.Entity(t.Tail), Symmetric: relation.Symmetric}
+	return record.Link{
+		Head: d.Entity(t.Head), Relation: relation.Name, Tail: d.Entity(t.Tail), Symmetric: relation.Symmetric,
+	}
 }
 
 // Find gives the node with an identifier or else a name, in which letter case matters only if it
@@ -51,16 +53,19 @@ func (d Domain) Find(text string, fits func(node int32) bool) (int32, error) {
 				found = append(found, node)
 			}
 		}
-		if fitting := slices.DeleteFunc(slices.Clone(found), func(node int) bool { return !fits(int32(node)) }); len(fitting) > 0 {
+		fitting := slices.DeleteFunc(slices.Clone(found), func(node int) bool { return !fits(int32(node)) })
+		if len(fitting) > 0 {
 			found = fitting
 		}
 		if len(found) == 1 {
 			return int32(found[0]), nil
-		} else if len(found) > 1 {
+		}
+		if len(found) > 1 {
 			return 0, problem.New("%d entities are called %q; use an identifier:%s", len(found), text, d.list(found))
 		}
 	}
-	return 0, problem.New("no entity has the identifier or the name %q; the nearest are:%s", text, d.list(d.nearest(text, fits)))
+	return 0, problem.New("no entity has the identifier or the name %q; the nearest are:%s",
+		text, d.list(d.nearest(text, fits)))
 }
 
 const mostListed = 5
@@ -68,7 +73,7 @@ const mostListed = 5
 func (d Domain) nearest(text string, fits func(node int32) bool) []int {
 	closeness := make([]float64, d.NumNodes())
 	for node := range closeness {
-		closeness[node] = -min(remoteness(text, d.IDs.At(node)), remoteness(text, string(d.nameOf(node))))
+		closeness[node] = -min(nameDistance(text, d.IDs.At(node)), nameDistance(text, string(d.nameOf(node))))
 		if fits(int32(node)) {
 			closeness[node] += 0.5
 		}
@@ -76,8 +81,8 @@ func (d Domain) nearest(text string, fits func(node int32) bool) []int {
 	return ranking.Best(closeness, nil, mostListed)
 }
 
-// remoteness counts edits, but a name that holds the whole text is as near as one with a slip.
-func remoteness(text, name string) float64 {
+// nameDistance counts edits, but a name that holds the whole text is as near as one with a slip.
+func nameDistance(text, name string) float64 {
 	edits := float64(problem.Distance(text, name))
 	if name == "" {
 		return 2*edits + 1
@@ -103,8 +108,9 @@ func (d Domain) Fits(node int32, relations []int32, asTail bool) bool {
 	if asTail {
 		side = 1
 	}
+	fits := func(join [2]int32) bool { return slices.Contains(d.TypesOf(node), join[side]) }
 	for _, relation := range relations {
-		if slices.ContainsFunc(d.Relations[relation].Joins, func(join [2]int32) bool { return slices.Contains(d.TypesOf(node), join[side]) }) {
+		if slices.ContainsFunc(d.Relations[relation].Joins, fits) {
 			return true
 		}
 	}

@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/linklab/linklab/internal/problem"
-
 	"github.com/linklab/linklab/orchestrator/eval/metrics"
 	"github.com/linklab/linklab/orchestrator/model"
 	"github.com/linklab/linklab/orchestrator/record"
@@ -54,7 +53,9 @@ func (p *Predictor) Explain(ctx context.Context, pair graph.Triple, member, limi
 }
 
 func (p *Predictor) prediction(f Prediction) record.Prediction {
-	return record.Prediction{Link: p.Link(f.Triple), Probability: f.Probability, Spread: f.Spread, Votes: f.Votes, Members: f.Members}
+	return record.Prediction{
+		Link: p.Link(f.Triple), Probability: f.Probability, Spread: f.Spread, Votes: f.Votes, Members: f.Members,
+	}
 }
 
 func (p *Predictor) typical(pairs graph.Pairs, scores [][]float32, verdict model.Verdict) int {
@@ -72,7 +73,9 @@ func (p *Predictor) typical(pairs graph.Pairs, scores [][]float32, verdict model
 
 // reasons joins the learner's contributions with the extractors' evidence, the weightiest first.
 // Evidence that no contribution stands for, such as an embedding's nearest links, comes last.
-func (p *Predictor) reasons(ctx context.Context, m *model.Model, pair graph.Triple, limit int) ([]record.Contribution, metrics.Number, error) {
+func (p *Predictor) reasons(
+	ctx context.Context, m *model.Model, pair graph.Triple, limit int,
+) ([]record.Contribution, metrics.Number, error) {
 	contributions, bias := []record.Contribution{}, metrics.Undefined()
 	if m.Weighs() {
 		e, err := m.Contributions(ctx, pair)
@@ -82,7 +85,9 @@ func (p *Predictor) reasons(ctx context.Context, m *model.Model, pair graph.Trip
 		for _, w := range e.Weights {
 			if w.Weight != 0 || w.Value != 0 {
 				name := m.FeatureName(w.Extractor, w.Column)
-				contributions = append(contributions, record.Contribution{Feature: name, Value: metrics.Number(w.Value), Weight: metrics.Number(w.Weight)})
+				contributions = append(contributions, record.Contribution{
+					Feature: name, Value: metrics.Number(w.Value), Weight: metrics.Number(w.Weight),
+				})
 			}
 		}
 		slices.SortStableFunc(contributions, func(a, b record.Contribution) int { return cmp.Compare(b.Weight, a.Weight) })
@@ -105,7 +110,9 @@ func (p *Predictor) reasons(ctx context.Context, m *model.Model, pair graph.Trip
 			at, weighed := positions[name]
 			if !weighed {
 				at = len(contributions)
-				contributions = append(contributions, record.Contribution{Feature: name, Value: metrics.Undefined(), Weight: metrics.Undefined()})
+				contributions = append(contributions, record.Contribution{
+					Feature: name, Value: metrics.Undefined(), Weight: metrics.Undefined(),
+				})
 			}
 			contributions[at].Count, contributions[at].Paths = e.Count, p.paths(e.Paths)
 		}

@@ -40,7 +40,7 @@ func (s Filter) passes(f Prediction) bool {
 func (p *Predictor) Best(ctx context.Context, scope Scope, filter Filter) ([]Prediction, error) {
 	best := topK[Prediction]{top: filter.Top, compare: likelierFirst}
 	for _, grid := range scope {
-		err := p.sweep(ctx, grid, func(f Prediction) {
+		err := p.scan(ctx, grid, func(f Prediction) {
 			if filter.passes(f) && !p.mirrored(grid, f.Triple) {
 				best.add(f)
 			}
@@ -61,10 +61,10 @@ func (p *Predictor) mirrored(grid *graph.Grid, t graph.Triple) bool {
 	return anchored
 }
 
-// sweep judges a grid tile by tile, but for the pairs of a node with itself.
-func (p *Predictor) sweep(ctx context.Context, grid *graph.Grid, visit func(Prediction)) error {
+// scan judges a grid tile by tile, but for the pairs of a node with itself.
+func (p *Predictor) scan(ctx context.Context, grid *graph.Grid, visit func(Prediction)) error {
 	if p.Members[0].Rerank > 0 {
-		return p.sweepShortlist(ctx, grid, visit)
+		return p.scanShortlist(ctx, grid, visit)
 	}
 	for _, tile := range model.Chunks(graph.Pairs{Grid: grid}, p.tileRows()) {
 		tally, err := p.Judge(ctx, p.Schema, tile)

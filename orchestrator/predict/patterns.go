@@ -7,10 +7,9 @@ import (
 	"math"
 	"slices"
 
-	"github.com/linklab/linklab/orchestrator/model"
-
 	"github.com/linklab/linklab/internal/problem"
 	"github.com/linklab/linklab/orchestrator/eval/metrics"
+	"github.com/linklab/linklab/orchestrator/model"
 	"github.com/linklab/linklab/orchestrator/protocol"
 	"github.com/linklab/linklab/orchestrator/record"
 	"github.com/linklab/linklab/plugins/sdk/graph"
@@ -45,7 +44,7 @@ func (p *Predictor) averagePatterns(explanations []graph.Explanation) []record.P
 		linear = linear && e.Linear
 		slices.SortStableFunc(e.Weights, func(a, b graph.ColumnWeight) int { return cmp.Compare(b.Weight, a.Weight) })
 		for rank, w := range e.Weights {
-			name := p.Members[i].Model.FeatureName(w.Extractor, w.Column)
+			name := p.Members[i].FeatureName(w.Extractor, w.Column)
 			sums[name] += w.Weight
 			if rank < TopPatterns && w.Weight > 0 {
 				tops[name]++
@@ -53,11 +52,14 @@ func (p *Predictor) averagePatterns(explanations []graph.Explanation) []record.P
 		}
 	}
 	n := float64(len(explanations))
-	names := slices.SortedFunc(maps.Keys(sums), func(a, b string) int { return cmp.Or(cmp.Compare(sums[b], sums[a]), cmp.Compare(a, b)) })
+	names := slices.SortedFunc(maps.Keys(sums), func(a, b string) int {
+		return cmp.Or(cmp.Compare(sums[b], sums[a]), cmp.Compare(a, b))
+	})
 	patterns := make([]record.Pattern, len(names))
 	for i, name := range names {
 		patterns[i] = record.Pattern{
-			Name: name, Weight: metrics.Number(sums[name] / n), OddsRatio: metrics.Undefined(), Stability: metrics.Number(float64(tops[name]) / n),
+			Name: name, Weight: metrics.Number(sums[name] / n), OddsRatio: metrics.Undefined(),
+			Stability: metrics.Number(float64(tops[name]) / n),
 		}
 		if linear {
 			patterns[i].OddsRatio = metrics.Number(math.Exp(sums[name] / n))

@@ -37,6 +37,10 @@ func (d Domain) Relation(name string) (int32, error) {
 }
 
 // Predictor is a model with its graph.
+//
+// A pair has one verdict, whether it is found by a search, given in a list or part of a chain, and a symmetric pair
+// has the same from both ends. A search never gives the pair of a node with itself. Ties are broken by the triple,
+// so the order of results does not depend on how the pairs were divided into tiles.
 type Predictor struct {
 	Domain
 	*model.Ensemble

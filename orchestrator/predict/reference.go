@@ -59,14 +59,17 @@ func (d Domain) ReadReference(ctx context.Context, file string, relations []int3
 	if file == "" {
 		return nil, nil
 	}
-	r := &Reference{Counts: []Confirmations{}, schema: d.Schema, links: map[graph.Triple]bool{}, counted: map[graph.Triple]bool{}}
+	r := &Reference{
+		Counts: []Confirmations{}, schema: d.Schema, links: map[graph.Triple]bool{}, counted: map[graph.Triple]bool{},
+	}
 	for i, relation := range relations {
 		pairs, unmatched, err := d.readPairs(ctx, file, []int32{relation})
 		if err != nil {
 			return nil, err
 		}
 		if len(unmatched) > 0 && i == 0 {
-			d.Notef("left out %s with an entity that the dataset lacks; the first: %v", text.Count(len(unmatched), "row"), unmatched[0])
+			d.Notef("left out %s with an entity that the dataset lacks; the first: %v",
+				text.Count(len(unmatched), "row"), unmatched[0])
 		}
 		for _, link := range pairs.Positives().Unpack() {
 			r.links[d.Canonical(link)] = true
@@ -83,7 +86,8 @@ func (r *Reference) Confirm(f Prediction) bool {
 		name := r.schema.Relations[t.Relation].Name
 		i := slices.IndexFunc(r.Counts, func(c Confirmations) bool { return c.Relation == name })
 		if i < 0 {
-			i, r.Counts = len(r.Counts), append(r.Counts, Confirmations{Relation: name})
+			i = len(r.Counts)
+			r.Counts = append(r.Counts, Confirmations{Relation: name})
 		}
 		r.Counts[i].New++
 		if r.links[t] {

@@ -28,7 +28,8 @@ func (p *Predictor) Findings(ctx context.Context) (f record.ResultFindings, err 
 	relation := slices.MaxFunc(p.Targets(), func(a, b int32) int { return cmp.Compare(p.edgesOf(a), p.edgesOf(b)) })
 	f.Ratio, f.Coverage = p.Ratio(relation), metrics.Undefined()
 	if p.Members[0].Weighs() {
-		if f.Patterns, f.Coverage, err = p.Patterns(ctx, relation, TopPatterns); err != nil {
+		f.Patterns, f.Coverage, err = p.Patterns(ctx, relation, TopPatterns)
+		if err != nil {
 			return f, err
 		}
 		for i := range f.Patterns {
@@ -40,7 +41,7 @@ func (p *Predictor) Findings(ctx context.Context) (f record.ResultFindings, err 
 	if p.Protocol.Task == protocol.Denoise {
 		return f, nil // its models tell a graph's edges apart, and have not learned what new ones look like
 	}
-	best, err := p.Best(ctx, Scope{p.busiest(relation)}, Filter{Top: reportedPredictions})
+	best, err := p.Best(ctx, Scope{p.hubGrid(relation)}, Filter{Top: reportedPredictions})
 	if err != nil {
 		return f, err
 	}
@@ -73,16 +74,16 @@ func (d Domain) edgesOf(relation int32) int {
 	return to - from
 }
 
-// busiest is the grid of a relation or, if that is too large, of its best-connected heads.
-func (d Domain) busiest(relation int32) *graph.Grid {
+// hubGrid is the grid of a relation or, if that is too large, of its best-connected heads.
+func (d Domain) hubGrid(relation int32) *graph.Grid {
 	heads, tails := d.Sides(relation)
 	all := degrees(d.Dataset)
-	busy := make([]int, len(heads))
+	headDegrees := make([]int, len(heads))
 	for i, head := range heads {
-		busy[i] = all[head]
+		headDegrees[i] = all[head]
 	}
 	grid := &graph.Grid{Relation: relation, Candidates: tails}
-	for _, i := range ranking.Best(busy, nil, max(reportedPairs/max(len(tails), 1), 1)) {
+	for _, i := range ranking.Best(headDegrees, nil, max(reportedPairs/max(len(tails), 1), 1)) {
 		grid.Anchors = append(grid.Anchors, heads[i])
 	}
 	slices.Sort(grid.Anchors)
@@ -110,7 +111,9 @@ func Histograms(d *datasets.Dataset) []record.Histogram {
 			sizes[t]++
 		}
 	}
-	types := slices.SortedFunc(maps.Keys(bins), func(a, b int32) int { return cmp.Or(cmp.Compare(sizes[b], sizes[a]), cmp.Compare(a, b)) })
+	types := slices.SortedFunc(maps.Keys(bins), func(a, b int32) int {
+		return cmp.Or(cmp.Compare(sizes[b], sizes[a]), cmp.Compare(a, b))
+	})
 	var histograms []record.Histogram
 	for _, t := range types[:min(len(types), mostTypes)] {
 		histograms = append(histograms, record.Histogram{Name: d.Types[t], Counts: bins[t]})

@@ -18,10 +18,12 @@ func (d Domain) Everything(relations []int32) (Scope, error) {
 	pairs := 0
 	for _, relation := range relations {
 		heads, tails := d.Sides(relation)
-		scope, pairs = append(scope, &graph.Grid{Relation: relation, Anchors: heads, Candidates: tails}), pairs+len(heads)*len(tails)
+		scope = append(scope, &graph.Grid{Relation: relation, Anchors: heads, Candidates: tails})
+		pairs += len(heads) * len(tails)
 	}
 	if pairs > mostPairs {
-		return nil, problem.New("there are %d pairs to score, and the limit is %d; narrow them with --relation, --head, --tail or --pairs", pairs, mostPairs)
+		return nil, problem.New("there are %d pairs to score, and the limit is %d; "+
+			"narrow them with --relation, --head, --tail or --pairs", pairs, mostPairs)
 	}
 	return scope, nil
 }
@@ -40,7 +42,8 @@ func (d Domain) Around(anchor int32, asTail bool, relations []int32) (Scope, err
 			side, other = "tail", "--head"
 		}
 		e := d.Entity(anchor)
-		return nil, problem.New("%s is of type %s, which is never the %s of %s; did you mean %s?", e.Label(), e.Type, side, d.Relations[relations[0]].Name, other)
+		return nil, problem.New("%s is of type %s, which is never the %s of %s; did you mean %s?",
+			e.Label(), e.Type, side, d.Relations[relations[0]].Name, other)
 	}
 	return scope, nil
 }

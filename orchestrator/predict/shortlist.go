@@ -23,7 +23,8 @@ func (p *Predictor) shortlist(ctx context.Context, grid *graph.Grid) (graph.Trip
 		}
 	}
 	tile := *grid
-	tile.Candidates = ranking.Candidates(p.Schema, grid.Relation, grid.AnchorsAreTails, p.Protocol.Candidates == protocol.TypedCandidates)
+	typed := p.Protocol.Candidates == protocol.TypedCandidates
+	tile.Candidates = ranking.Candidates(p.Schema, grid.Relation, grid.AnchorsAreTails, typed)
 	width := len(tile.Candidates)
 	for anchors := range slices.Chunk(grid.Anchors, max(p.tileRows()/max(width, 1), 1)) {
 		tile.Anchors = anchors
@@ -49,7 +50,7 @@ func (p *Predictor) shortlist(ctx context.Context, grid *graph.Grid) (graph.Trip
 	return graph.SortedSet(pairs), nil
 }
 
-func (p *Predictor) sweepShortlist(ctx context.Context, grid *graph.Grid, visit func(Prediction)) error {
+func (p *Predictor) scanShortlist(ctx context.Context, grid *graph.Grid, visit func(Prediction)) error {
 	pairs, err := p.shortlist(ctx, grid)
 	if err != nil {
 		return err
