@@ -121,7 +121,7 @@ func TestTheFinalModelIsCalibratedOnRowsThatItHasNotSeen(t *testing.T) {
 			e, fake := prepare(t, c.spec)
 			ensemble, err := e.Final(t.Context(), e.Studies[0])
 			testkit.Must(t, err)
-			links, calibratedOn := e.Data[0].Graph.Edges, map[graph.Triple]bool{}
+			links, calibratedOn := e.Data[0].Edges, map[graph.Triple]bool{}
 			for _, call := range fake.calls {
 				if call.plugin != c.scorer {
 					continue
@@ -140,7 +140,7 @@ func TestTheFinalModelIsCalibratedOnRowsThatItHasNotSeen(t *testing.T) {
 				t.Errorf("%d members scored %d links", len(ensemble.Members), len(calibratedOn))
 			}
 			for i, m := range ensemble.Members {
-				if m.Model.Learner == nil {
+				if m.Learner == nil {
 					continue
 				}
 				if rows := readTriples(m.Model.Parts[0].Learner); !slices.Equal(rows.Unpack(), m.Learned.Unpack()) {

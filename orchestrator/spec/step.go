@@ -105,7 +105,8 @@ func (l *loader) newStep(n *node, role string) *Step {
 	if n.faulty {
 		return nil
 	}
-	if l.check(n, stepSchema(role), role, "key"); n.faulty {
+	l.check(n, stepSchema(role), role, "key")
+	if n.faulty {
 		return nil
 	}
 	n = stepMap(n)
