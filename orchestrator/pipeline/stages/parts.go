@@ -43,7 +43,7 @@ func (j *job) extractParts(ctx context.Context, r recipe, parts int) error {
 	}
 	all := graph.ReadTriples(j.in(trainDir), "")
 	return m.WithScratch(func(scratch *npy.Dir) error {
-		hint, err := j.commonColumns(ctx, r, all, scratch)
+		hint, err := j.commonColumns(ctx, r, scratch)
 		if err != nil {
 			return err
 		}
@@ -73,13 +73,12 @@ func (j *job) extractParts(ctx context.Context, r recipe, parts int) error {
 }
 
 // commonColumns spares the parts their rare sparse columns, which no part can tell by itself. On the whole graph,
-// which holds each part's, a column has no less support. That call pays only where a few rows already have many
+// which holds each part's, a column has no less support. That call pays only where a few positives already have many
 // columns: `bench/semmeddb.py --rotate` takes a third of the CPU time with it, and Hetionet would take longer.
-func (j *job) commonColumns(
-	ctx context.Context, r recipe, rows graph.Triples, scratch *npy.Dir,
-) (model.ColumnHint, error) {
-	const sampled, manyColumns = 16, 1000
-	sample := rows.Filter(func(i int) bool { return i%(rows.Len()/sampled+1) == 0 })
+func (j *job) commonColumns(ctx context.Context, r recipe, scratch *npy.Dir) (model.ColumnHint, error) {
+	const sampled, manyColumns = 24, 300
+	positives := j.rows(partPrefix(0) + trainDir).Positives()
+	sample := positives.Filter(func(i int) bool { return i%(positives.Len()/sampled+1) == 0 })
 	prunes := false
 	err := j.model(r, partPrefix(0)).EachBlock(ctx, sample, func(_ graph.Pairs, _ int, b block.Block) {
 		prunes = prunes || b.MinSupport > 1 && b.Width() > manyColumns
