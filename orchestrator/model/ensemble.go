@@ -86,26 +86,26 @@ func (e *Ensemble) learnersOf(pair sdk.Triple) uint64 {
 	return e.learners[pair]
 }
 
-// Judge gives the verdicts on some pairs.
-func (e *Ensemble) Judge(ctx context.Context, schema *sdk.Schema, pairs sdk.Pairs) (*Tally, error) {
+// Verdicts has the members score some pairs, and joins their scores.
+func (e *Ensemble) Verdicts(ctx context.Context, schema *sdk.Schema, pairs sdk.Pairs) (*Aggregate, error) {
 	scores, err := e.Scores(ctx, pairs)
 	if err != nil {
 		return nil, err
 	}
-	return e.Tally(schema, pairs, scores), nil
+	return e.Aggregate(schema, pairs, scores), nil
 }
 
-// Tally joins the members' scores.
-func (e *Ensemble) Tally(schema *sdk.Schema, pairs sdk.Pairs, scores [][]float32) *Tally {
+// Aggregate joins the members' scores.
+func (e *Ensemble) Aggregate(schema *sdk.Schema, pairs sdk.Pairs, scores [][]float32) *Aggregate {
 	learners := make([]uint64, pairs.Len())
 	for row := range learners {
 		learners[row] = e.learnersOf(schema.Canonical(pairs.At(row)))
 	}
-	tally := NewTally(pairs)
+	aggregate := NewAggregate(pairs)
 	for i, m := range e.Members {
-		tally.Add(scores[i], m.Decision, func(row int) bool { return learners[row]>>i&1 == 1 })
+		aggregate.Add(scores[i], m.Decision, func(row int) bool { return learners[row]>>i&1 == 1 })
 	}
-	return tally
+	return aggregate
 }
 
 // Scores gives each member's scores of some pairs. Members that differ in their learners alone share the features.

@@ -61,9 +61,9 @@ func TestAProbabilityByHand(t *testing.T) {
 	// At 1:10 the odds are e^(2·score − 1), and at 1:1000 a hundredth of that.
 	ofScore1, ofScore2 := 0.02718282/1.02718282, 0.20085537/1.20085537
 	for _, pairs := range []sdk.Pairs{list, grid} {
-		tally, err := e.Judge(t.Context(), schema, pairs)
+		aggregate, err := e.Verdicts(t.Context(), schema, pairs)
 		testkit.Must(t, err)
-		both, one := tally.At(0), tally.At(1)
+		both, one := aggregate.At(0), aggregate.At(1)
 		if math.Abs(float64(both.Probability)-(ofScore1+ofScore2)/2) > 1e-7 ||
 			math.Abs(float64(both.Spread)-(ofScore2-ofScore1)/2) > 1e-7 || both.Votes != 1 || both.Members != 2 {
 			t.Errorf("a new pair gets %+v", both)

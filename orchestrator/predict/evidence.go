@@ -40,7 +40,7 @@ func (p *Predictor) Explain(ctx context.Context, pair graph.Triple, member, limi
 	if err != nil {
 		return Explanation{}, err
 	}
-	verdict := p.Tally(p.Schema, pairs, scores).At(0)
+	verdict := p.Aggregate(p.Schema, pairs, scores).At(0)
 	if member == Typical {
 		member = p.typical(pairs, scores, verdict)
 	}
@@ -61,7 +61,7 @@ func (p *Predictor) prediction(f Prediction) record.Prediction {
 func (p *Predictor) typical(pairs graph.Pairs, scores [][]float32, verdict model.Verdict) int {
 	gaps := make([]float64, len(p.Members))
 	for i, m := range p.Members {
-		alone := model.NewTally(pairs)
+		alone := model.NewAggregate(pairs)
 		alone.Add(scores[i], m.Decision, nil)
 		gaps[i] = math.Abs(alone.At(0).Merit() - verdict.Merit())
 		if p.Abstains(i, pairs.At(0)) {

@@ -67,13 +67,13 @@ func (p *Predictor) scan(ctx context.Context, grid *graph.Grid, visit func(Predi
 		return p.scanShortlist(ctx, grid, visit)
 	}
 	for _, tile := range model.Chunks(graph.Pairs{Grid: grid}, p.tileRows()) {
-		tally, err := p.Judge(ctx, p.Schema, tile)
+		aggregate, err := p.Verdicts(ctx, p.Schema, tile)
 		if err != nil {
 			return err
 		}
 		for row := range tile.Len() {
 			if t := tile.At(row); t.Head != t.Tail {
-				visit(Prediction{t, tally.At(row), p.Known(t)})
+				visit(Prediction{t, aggregate.At(row), p.Known(t)})
 			}
 		}
 	}
@@ -89,12 +89,12 @@ func (p *Predictor) Rate(ctx context.Context, pairs graph.Triples) ([]Prediction
 	list := graph.SortedSet(canonical)
 	verdicts := make([]model.Verdict, 0, list.Len())
 	for _, chunk := range model.Chunks(graph.Pairs{List: list}, p.tileRows()) {
-		tally, err := p.Judge(ctx, p.Schema, chunk)
+		aggregate, err := p.Verdicts(ctx, p.Schema, chunk)
 		if err != nil {
 			return nil, err
 		}
 		for row := range chunk.Len() {
-			verdicts = append(verdicts, tally.At(row))
+			verdicts = append(verdicts, aggregate.At(row))
 		}
 	}
 	for i := range predictions {

@@ -51,11 +51,11 @@ func Ensemble(pairs *runner.Stage, scores, validations []*runner.Stage) *runner.
 
 func (j *job) measureEnsemble(_ context.Context, members int) error {
 	pairs := graph.ReadPairs(j.in(testDir))
-	tally := model.NewTally(pairs)
+	aggregate := model.NewAggregate(pairs)
 	for member := range members {
 		var validation Validation
 		j.in(fmt.Sprint("validation.", member)).ReadJSON("validation", &validation)
-		tally.Add(block.ReadScores(j.in(fmt.Sprint("scores.", member))), validation.Decision, nil)
+		aggregate.Add(block.ReadScores(j.in(fmt.Sprint("scores.", member))), validation.Decision, nil)
 	}
 	results := ExternalResults{Values: map[string]metrics.Values{}}
 	j.in(answersDir).ReadJSON("sets", &results.Sets)
@@ -66,7 +66,7 @@ func (j *job) measureEnsemble(_ context.Context, members int) error {
 		if err != nil {
 			return err
 		}
-		results.Values[counts.Name] = measureVerdicts(set, func(i int) model.Verdict { return tally.At(int(rows[i])) })
+		results.Values[counts.Name] = measureVerdicts(set, func(i int) model.Verdict { return aggregate.At(int(rows[i])) })
 	}
 	j.out("").WriteJSON("external", results)
 	return nil

@@ -28,8 +28,8 @@ func (v Verdict) Merit() float64 {
 // Accepted reports whether at least half of the members call the pair a link.
 func (v Verdict) Accepted() bool { return 2*v.Votes >= v.Members }
 
-// Tally adds up members' verdicts, row by row.
-type Tally struct {
+// Aggregate adds up members' verdicts, row by row.
+type Aggregate struct {
 	pairs sdk.Pairs
 	rows  []sums
 }
@@ -39,17 +39,17 @@ type sums struct {
 	votes, members             int
 }
 
-// NewTally starts a tally of some pairs.
-func NewTally(pairs sdk.Pairs) *Tally { return &Tally{pairs: pairs, rows: make([]sums, pairs.Len())} }
+// NewAggregate starts an aggregate of some pairs.
+func NewAggregate(pairs sdk.Pairs) *Aggregate { return &Aggregate{pairs: pairs, rows: make([]sums, pairs.Len())} }
 
 // Add counts one member's scores, but for the rows that skip, unless nil, picks. The same order of members gives
 // the same bits.
-func (t *Tally) Add(scores []float32, decision metrics.Decision, skip func(row int) bool) {
+func (a *Aggregate) Add(scores []float32, decision metrics.Decision, skip func(row int) bool) {
 	for i, score := range scores {
 		if skip != nil && skip(i) {
 			continue
 		}
-		relation, row := t.pairs.At(i).Relation, &t.rows[i]
+		relation, row := a.pairs.At(i).Relation, &a.rows[i]
 		row.members++
 		p := decision.Probability(relation, score)
 		row.score += float64(score)
@@ -62,8 +62,8 @@ func (t *Tally) Add(scores []float32, decision metrics.Decision, skip func(row i
 }
 
 // At is the verdict on row i.
-func (t *Tally) At(i int) Verdict {
-	row, n := t.rows[i], float64(t.rows[i].members)
+func (a *Aggregate) At(i int) Verdict {
+	row, n := a.rows[i], float64(a.rows[i].members)
 	mean := row.probability / n
 	return Verdict{
 		Score: row.score / n, Probability: metrics.Number(mean),
