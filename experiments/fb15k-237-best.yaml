@@ -1,5 +1,5 @@
 # Our best on FB15k-237: ComplEx's 50 best candidates, reranked with TransE and path patterns, and still ranked against
-# all entities. Test MRR 0.388, hits@10 0.564. The reranker learns from three quarters of the validation split, and the
+# all entities. Test MRR 0.389, hits@10 0.567. The reranker learns from three quarters of the validation split, and the
 # rest chose its settings. docs/papers.md says what that adds.
 name: fb15k-237-best
 dataset: fb15k-237

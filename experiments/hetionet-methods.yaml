@@ -1,6 +1,6 @@
 # The methods that count, side by side on Hetionet's treatments.
-# Reached, as AUROC and AUPRC: all extractors with a forest 0.956 and 0.818; paths with boost 0.953 and 0.811,
-# with forest 0.952 and 0.811, with logistic 0.940 and 0.786, with tree 0.803 and 0.442; degree 0.901 and 0.562;
+# Reached, as AUROC and AUPRC: all extractors with a forest 0.967 and 0.851; paths with boost 0.966 and 0.848,
+# with forest 0.964 and 0.846, with logistic 0.960 and 0.841, with tree 0.832 and 0.483; degree 0.924 and 0.605;
 # neighbors 0.890 and 0.518; rwr 0.882 and 0.385.
 name: hetionet-methods
 dataset:

@@ -1,8 +1,8 @@
 # The design of Bakal et al. (2018) on Hetionet's treatments: training ratios from 1:1 to 1:10 against a test
 # at 1:10, kinds of pattern, support thresholds, logistic regression and trees, cut at a probability of 0.5.
 #
-# Reached, as F1 with min_support 5 at the four ratios: logistic 0.572, 0.661, 0.711, 0.717 (precision rises from
-# 0.43 to 0.81, recall falls from 0.87 to 0.65); tree 0.474, 0.556, 0.603, 0.639; depth 5 0.537, 0.619, 0.678, 0.698.
+# Reached, as F1 with min_support 5 at the four ratios: logistic 0.637, 0.709, 0.756, 0.775 (precision rises from
+# 0.49 to 0.82, recall falls from 0.91 to 0.74); tree 0.524, 0.593, 0.639, 0.674; depth 5 0.592, 0.704, 0.728, 0.753.
 # On Hetionet a relation fixes the one type of each end, so all kinds of pattern give the same figures.
 name: hetionet-patterns
 dataset:

@@ -1,5 +1,5 @@
 # Which compound treats which disease? Path patterns and logistic regression on 19 of Hetionet's 24 edge types.
-# Reached: AUROC 0.940, AUPRC 0.786, matched AUROC 0.797 (degree: 0.901, 0.562, 0.513).
+# Reached: AUROC 0.960, AUPRC 0.841, matched AUROC 0.835 (degree: 0.924, 0.605, 0.510).
 name: hetionet-treats
 dataset:
   name: hetionet

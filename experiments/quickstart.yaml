@@ -1,5 +1,5 @@
 # Which drugs treat which diseases? `demo` is a small synthetic graph with planted mechanisms.
-# Reaches AUROC 0.98, where popularity alone has 0.58.
+# Reaches AUROC 0.98, where popularity alone has 0.62.
 name: quickstart
 dataset: demo
 protocol:

@@ -1,5 +1,5 @@
 # Our best on WN18RR: ComplEx's 100 best candidates, reranked with path patterns, and still ranked against all entities.
-# Test MRR 0.513, hits@10 0.608.
+# Test MRR 0.526, hits@10 0.620.
 name: wn18rr-best
 dataset: wn18rr
 protocol: {task: rank, examples: 0.03}

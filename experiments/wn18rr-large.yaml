@@ -1,4 +1,4 @@
-# A larger ComplEx on WN18RR, with reciprocal relations. Test MRR 0.476, hits@10 0.568.
+# A larger ComplEx on WN18RR, with reciprocal relations. Test MRR 0.475, hits@10 0.564.
 name: wn18rr-large
 dataset: wn18rr
 protocol: {task: rank}

@@ -1,5 +1,5 @@
 # The baselines of Liang et al. (2019) beside their cascade, on the graph of hetionet.yaml. The paper gives no settings.
-# Reaches the accuracies 0.636, 0.776, 0.901 and 0.885, in the order below.
+# Reaches the accuracies 0.636, 0.775, 0.900 and 0.883, in the order below.
 name: cascade-baselines
 dataset:
   name: hetionet

@@ -1,5 +1,5 @@
 # How the cascade of Liang et al. (2019) depends on node2vec's walks, on the graph of hetionet.yaml.
-# It hardly does: the accuracy is 0.873 to 0.882.
+# It hardly does: the accuracy is 0.869 to 0.880.
 name: cascade-node2vec
 dataset:
   name: hetionet

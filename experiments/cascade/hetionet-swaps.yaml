@@ -1,5 +1,5 @@
 # The cascade of Liang et al. (2019) with one of its two parts swapped, on the graph of hetionet.yaml.
-# Reaches the accuracy 0.864 to 0.882 and hits@10 0.315 to 0.364; docs/papers.md has the table.
+# Reaches the accuracy 0.863 to 0.877 and hits@10 0.338 to 0.373; docs/papers.md has the table.
 name: cascade-swaps
 dataset:
   name: hetionet

@@ -1,7 +1,7 @@
 # The main table of Liang et al. (2019), on 12 drug, gene and disease relations of Hetionet: triple classification
 # and entity ranking. `graph: train` is the paper's way, in which the embeddings have seen the learner's rows.
-# Reaches, for the cascade under `train` and `auto`: accuracy 0.882 and 0.885, hits@10 0.357 and 0.273. It does not win:
-# TransR alone has 0.877 and 0.381. docs/papers.md has the table.
+# Reaches, for the cascade under `train` and `auto`: accuracy 0.877 and 0.883, hits@10 0.373 and 0.306. It does not win:
+# TransR alone has 0.874 and 0.394, and degree the accuracy 0.885. docs/papers.md has the table.
 name: cascade-hetionet
 dataset:
   name: hetionet

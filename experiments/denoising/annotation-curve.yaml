@@ -1,5 +1,5 @@
 # How many labels does denoising need? The annotation curve of Jiang et al. 2022, with and without the unlabelled edges.
-# Reached AUROC, at 1:9, 1:1 and 9:1: cell 0.760, 0.827 and 0.866, stack 0.848, 0.904 and 0.933;
+# Reached AUROC, at 1:9, 1:1 and 9:1: cell 0.759, 0.827 and 0.866, stack 0.848, 0.904 and 0.933;
 # without the unlabelled edges, cell 0.454, 0.613 and 0.772, stack 0.660, 0.781 and 0.882.
 name: denoising-annotation-curve
 dataset: cora-ml

@@ -1,5 +1,5 @@
 # CELL on its authors' split of CORA-ML, without noise, with their params.
-# Reached AUROC 0.939 (the authors: 0.941); degree 0.841.
+# Reached AUROC 0.939 (the authors: 0.941); degree 0.839.
 name: denoising-cell-given-split
 dataset: cora-ml
 protocol:

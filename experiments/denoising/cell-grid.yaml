@@ -1,5 +1,5 @@
 # The grid of CELL's params in Jiang et al. 2022. Validation edges choose among them, and when to stop.
-# Reached AUROC 0.823; every repeat chose rank 9, and nine of ten a weight decay of 1e-5.
+# Reached AUROC 0.824; every repeat chose rank 9, and nine of ten a weight decay of 1e-5.
 name: denoising-cell-grid
 dataset: cora-ml
 protocol:

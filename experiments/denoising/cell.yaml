@@ -1,5 +1,5 @@
 # CELL under the protocol of Jiang et al. 2022: find held-out edges of CORA-ML among random pairs, from a noisy graph.
-# Reached AUROC 0.827 at 1:1 and 0.688 at 1:9 (the paper: 0.828 and about 0.7); degree 0.754 and 0.697.
+# Reached AUROC 0.827 at 1:1 and 0.688 at 1:9 (the paper: 0.828 and about 0.7); degree 0.759 and 0.714.
 name: denoising-cell
 dataset: cora-ml
 protocol:

@@ -1,5 +1,5 @@
 # The method of stack.yaml on the COVID-19 graph. It learns from the labels, so each is tested once, in five folds.
-# Reached AUROC 0.705 ±0.114, which these few labels cannot tell from rwr's 0.610 and degree's 0.613.
+# Reached AUROC 0.705 ±0.114, which these few labels cannot tell from rwr's 0.610 and degree's 0.650.
 name: denoising-covid-stack
 dataset: covid-cooccurrence
 protocol:

@@ -1,5 +1,5 @@
 # noise-curve.yaml for NetGAN.
-# Reached AUROC 0.744 at 1:1 and 0.673 at 1:9, below degree at each; 0.695 without the unlabelled edges.
+# Reached AUROC 0.752 at 1:1 and 0.675 at 1:9, below degree at each; 0.655 without the unlabelled edges.
 name: denoising-netgan-noise-curve
 dataset: cora-ml
 protocol:

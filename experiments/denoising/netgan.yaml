@@ -1,5 +1,5 @@
 # NetGAN under the protocol of Jiang et al. 2022, with as many false unlabelled edges as true ones.
-# Reached AUROC 0.752 (the paper: 0.724), which is no better than degree's 0.756.
+# Reached AUROC 0.759 (the paper: 0.724), which is no better than degree's 0.761.
 name: denoising-netgan
 dataset: cora-ml
 protocol:

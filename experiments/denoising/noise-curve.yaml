@@ -1,5 +1,5 @@
 # How much noise can denoising bear? The noise curve of Jiang et al. 2022, with and without the unlabelled edges.
-# Reached AUROC, from 1:1 to 1:9: cell 0.827 to 0.688, stack 0.904 to 0.814; without the unlabelled edges, 0.613 and 0.781.
+# Reached AUROC, from 1:1 to 1:9: cell 0.827 to 0.688, stack 0.904 to 0.815; without the unlabelled edges, 0.613 and 0.781.
 name: denoising-noise-curve
 dataset: cora-ml
 protocol:

@@ -1,6 +1,6 @@
 # The best denoiser that we have found: logistic regression on counts and walks, chosen with seed 101.
 # `untested` is the protocol of Jiang et al. 2022; under `all`, the tested edges are in the graph.
-# Reached, as AUROC at 1:1 and 1:9: 0.904 and 0.814 untested, 0.925 and 0.869 under all; rwr 0.886, 0.794, 0.918 and 0.850.
+# Reached, as AUROC at 1:1 and 1:9: 0.904 and 0.815 untested, 0.925 and 0.869 under all; rwr 0.886, 0.794, 0.918 and 0.850.
 name: denoising-stack
 dataset: cora-ml
 protocol:
