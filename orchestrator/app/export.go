@@ -39,7 +39,7 @@ func (r ExportRequest) check() error {
 	case !slices.Contains(ExportKinds, r.Kind):
 		return problem.New("%s", problem.Unknown("export", r.Kind, ExportKinds))
 	case r.Kind == ExportModel && !namesModel(r.Out):
-		return problem.New("say where the model goes, with --out FILE.zip")
+		return problem.New("say where the model goes, with --out FILE.zip; the name must end in .zip")
 	case r.Out == "":
 		return problem.New("say where the files go, with --out DIR")
 	case r.Kind != ExportModel && err == nil && !info.IsDir():

@@ -9,7 +9,6 @@ import (
 	"github.com/linklab/linklab/orchestrator/export"
 	"github.com/linklab/linklab/orchestrator/model"
 	"github.com/linklab/linklab/orchestrator/predict"
-	"github.com/linklab/linklab/orchestrator/protocol"
 	"github.com/linklab/linklab/orchestrator/record"
 	"github.com/linklab/linklab/plugins/sdk/graph"
 )
@@ -38,8 +37,7 @@ type Link struct {
 
 func describe(p *predict.Predictor, f predict.Prediction, reference *predict.Reference) Link {
 	link := Link{Link: p.Link(f.Triple), Verdict: f.Verdict, Known: f.Known, RestatedBy: p.RestatedBy(f.Triple)}
-	isTrue, labelled := protocol.LabelOf(p.Dataset, f.Triple)
-	link.Refuted = labelled && !isTrue
+	link.Refuted = p.Refuted(f.Triple)
 	if reference != nil {
 		link.Confirmed = new(reference.Confirm(f))
 	}

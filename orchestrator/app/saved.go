@@ -3,6 +3,7 @@ package app
 import (
 	"context"
 	"os"
+	"slices"
 	"strings"
 	"sync"
 
@@ -10,6 +11,7 @@ import (
 	"github.com/linklab/linklab/orchestrator/host"
 	"github.com/linklab/linklab/orchestrator/model"
 	"github.com/linklab/linklab/orchestrator/predict"
+	"github.com/linklab/linklab/plugins/sdk/graph"
 	"github.com/linklab/linklab/registry/datasets"
 	"github.com/linklab/linklab/registry/datasets/readers"
 	"github.com/linklab/linklab/registry/plugins"
@@ -80,6 +82,18 @@ func (q *query) useGraph(ctx context.Context, saved *model.Saved, threads int) (
 	if unknown != nil {
 		q.app.Notef("the model does not know these relations, and leaves their edges out: %s",
 			strings.Join(unknown, ", "))
+	}
+	var absent []string
+	for _, relation := range saved.Relations {
+		if !slices.ContainsFunc(other.Relations, func(r graph.Relation) bool { return r.Name == relation.Name }) {
+			absent = append(absent, relation.Name)
+		}
+	}
+	if absent != nil {
+		q.app.Notef("this graph lacks relations that the model was trained with: %s", strings.Join(absent, ", "))
+	}
+	if q.request.Ratio == "" {
+		q.app.Notef("the prior is that of the graph that the model was trained on; --ratio gives another")
 	}
 	return other.Summary.Files, nil
 }

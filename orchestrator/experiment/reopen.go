@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/linklab/linklab/internal/convert"
 	"github.com/linklab/linklab/internal/problem"
@@ -45,12 +46,16 @@ func (w *Workspace) Reopen(ctx context.Context, r *record.Record, sets []string)
 			}
 		}
 	}
+	var changed []string
 	for _, now := range e.UsedPlugins() {
-		changed := func(then plugins.Plugin) bool { return then.Name == now.Name && now.ChangedSince(then) }
-		if slices.ContainsFunc(convert.To[[]plugins.Plugin](r.Plugins), changed) {
-			w.Notef("the plugin %s has changed since this run, so its scores may differ from the recorded ones",
-				now.Name)
+		differs := func(then plugins.Plugin) bool { return then.Name == now.Name && now.ChangedSince(then) }
+		if slices.ContainsFunc(convert.To[[]plugins.Plugin](r.Plugins), differs) {
+			changed = append(changed, now.Name)
 		}
+	}
+	if changed != nil {
+		w.Notef("the code of %s has changed since this run, so scores may differ from the recorded ones",
+			strings.Join(changed, ", "))
 	}
 	w.noteChangedFiles(convert.To[[]plugins.ParamFile](r.ParamFiles), e.ParamFiles())
 	return e, nil

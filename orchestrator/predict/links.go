@@ -24,7 +24,7 @@ func likelierFirst(a, b Prediction) int {
 type Filter struct {
 	// Top is their number; 0 means all.
 	Top int
-	// Known keeps the links that the dataset has.
+	// Known keeps the links that the dataset has, and in a search those that it labels false.
 	Known bool
 	// MinVotes is the least share of the members that call the pair a link.
 	MinVotes, MinProbability float64
@@ -41,7 +41,7 @@ func (p *Predictor) Best(ctx context.Context, scope Scope, filter Filter) ([]Pre
 	best := topK[Prediction]{top: filter.Top, compare: likelierFirst}
 	for _, grid := range scope {
 		err := p.scan(ctx, grid, func(f Prediction) {
-			if filter.passes(f) && !p.mirrored(grid, f.Triple) {
+			if filter.passes(f) && !p.mirrored(grid, f.Triple) && (filter.Known || !p.Refuted(f.Triple)) {
 				best.add(f)
 			}
 		})

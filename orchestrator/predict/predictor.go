@@ -62,5 +62,14 @@ func New(domain Domain, ensemble *model.Ensemble) *Predictor {
 // Known reports whether the dataset has, in any split, a link, a twin of it, or an edge that nearly implies it.
 func (p *Predictor) Known(t graph.Triple) bool { return p.known.Contains(p.Canonical(t)) }
 
+// Refuted reports whether a curated label calls a link false.
+func (p *Predictor) Refuted(t graph.Triple) bool {
+	if p.Labels.Len() == 0 {
+		return false
+	}
+	isTrue, labelled := protocol.LabelOf(p.Dataset, t)
+	return labelled && !isTrue
+}
+
 // tileRows is how many pairs are judged at once: all members' scores of them take 128 MB at most.
 func (p *Predictor) tileRows() int { return min(1<<20, (32<<20)/len(p.Members)) }
