@@ -1,5 +1,5 @@
 # annotation-curve.yaml for NetGAN.
-# Reached AUROC 0.722 at 1:9 and 0.793 at 9:1; without the unlabelled edges, 0.636 and 0.713.
+# Reached AUROC 0.752 at 1:9 and 0.799 at 9:1; without the unlabelled edges, 0.634 and 0.709.
 name: denoising-netgan-annotation-curve
 dataset: cora-ml
 protocol:
