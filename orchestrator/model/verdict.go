@@ -40,7 +40,9 @@ type sums struct {
 }
 
 // NewAggregate starts an aggregate of some pairs.
-func NewAggregate(pairs sdk.Pairs) *Aggregate { return &Aggregate{pairs: pairs, rows: make([]sums, pairs.Len())} }
+func NewAggregate(pairs sdk.Pairs) *Aggregate {
+	return &Aggregate{pairs: pairs, rows: make([]sums, pairs.Len())}
+}
 
 // Add counts one member's scores, but for the rows that skip, unless nil, picks. The same order of members gives
 // the same bits.

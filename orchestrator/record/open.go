@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/linklab/linklab/internal/convert"
@@ -25,7 +26,7 @@ func Open(dir string) (*Record, error) {
 	path := filepath.Join(dir, File)
 	var stored storedRecord
 	err = readVersioned(path, &stored, &stored.Format)
-	if errors.Is(err, fs.ErrNotExist) {
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
 		return nil, problem.InFile(dir, 0, "no run record here: %s is missing; `linklab runs` lists the runs", File)
 	}
 	if err != nil {
