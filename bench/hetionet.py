@@ -123,7 +123,8 @@ def job() -> None:
 
 def exported_rows(folder: Path, part: str, table: pl.DataFrame) -> tuple[Array, Array]:
     rows = pl.read_csv(folder / f"{part}.tsv", separator="\t").join(table, on=["head", "tail"], how="left")
-    return rows.drop("head", "relation", "tail", "label", "part", strict=False).fill_null(0).to_numpy(), rows["label"].to_numpy()
+    values = rows.drop("head", "relation", "tail", "label", "part", strict=False).fill_null(0)
+    return values.to_numpy(), rows["label"].to_numpy()
 
 
 def learners() -> None:
