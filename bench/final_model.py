@@ -44,13 +44,13 @@ def write_spec(folder: Path, seed: int) -> tuple[Path, set[tuple[str, str]]]:
 def measure(seed: int) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         spec, hidden = write_spec(Path(scratch), seed)
-        for binary in filter(None, (harness.binary(), os.environ.get("LINKLAB_BEFORE"))):
+        for binary in filter(None, (str(harness.binary()), os.environ.get("LINKLAB_BEFORE"))):
             run = harness.timed([binary, "predict", spec, "--top", "500", "--json", "--workspace", Path(scratch) / "w"])
             links = run.json()["predictions"]
             found = [(link["head"]["id"], link["tail"]["id"]) in hidden for link in links]
             mean = sum(link["probability"] for link in links[:100]) / 100
             print(
-                f"| seed {seed}, {Path(binary).name} | {sum(found)} of {len(hidden)} in the top 500 | "
+                f"| seed {seed}, {binary} | {sum(found)} of {len(hidden)} in the top 500 | "
                 f"top 100: mean probability {mean:.2f}, found {sum(found[:100]) / 100:.2f} | {run.seconds:.2f} s |",
                 flush=True,
             )

@@ -176,7 +176,8 @@ class Fold:
 
     def graph(self, without: int = VALID) -> sparse.csr_array:
         edges = self.cells[self.labels & (self.parts < PARTS) & (self.parts != without)]
-        return incidence(*np.divmod(edges, self.shape[1]), self.shape).tocsr()
+        heads, tails = np.divmod(edges, self.shape[1])
+        return incidence(heads, tails, self.shape).tocsr()
 
 
 def draw_fold(treats: sparse.csr_array, seed: int) -> Fold:
@@ -212,7 +213,8 @@ def treatments(steps: list[Step]) -> sparse.csr_array:
 
 
 def log_degrees(steps: list[Step], kind: str) -> Array:
-    return np.log1p(np.column_stack([np.diff(step.matrix.indptr) for step in steps if step.source == kind]))
+    degrees = [np.diff(step.matrix.indptr) for step in steps if step.source == kind]
+    return np.asarray(np.log1p(np.column_stack(degrees)))
 
 
 def repeat(seed: int) -> dict[str, dict[str, float]]:
