@@ -57,9 +57,13 @@ func (ts Triples) Slice(from, to int) Triples {
 
 // Search finds t in a sorted list: its position, or where it would go.
 func (ts Triples) Search(t Triple) (int, bool) {
-	low, high := 0, ts.Len()
+	// Making folds is mostly such searches, so this reads a tail only where relation and head are equal.
+	start := func(relation, head int32) int64 { return int64(relation)<<32 + int64(head) }
+	want, low, high := start(t.Relation, t.Head), 0, len(ts.Head)
 	for low < high {
-		if mid := int(uint(low+high) >> 1); ts.At(mid).Compare(t) < 0 {
+		mid := int(uint(low+high) >> 1)
+		at := start(ts.Relation[mid], ts.Head[mid])
+		if at < want || at == want && ts.Tail[mid] < t.Tail {
 			low = mid + 1
 		} else {
 			high = mid
