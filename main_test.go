@@ -39,10 +39,11 @@ func TestScripts(t *testing.T) {
 			env.Setenv("HOME", filepath.Join(env.WorkDir, ".home"))
 			env.Setenv("PYTHON", os.Getenv("LINKLAB_PYTHON"))
 			if data := os.Getenv("LINKLAB_DATA"); data != "" {
-				data, err = filepath.Abs(data)
-				env.Setenv("LINKLAB_DATA", data)
+				absolute, err := filepath.Abs(data)
+				env.Setenv("LINKLAB_DATA", absolute)
+				return err
 			}
-			return err
+			return nil
 		},
 		Condition: func(name string) (bool, error) {
 			variable, known := map[string]string{"data": "LINKLAB_DATA", "python": "LINKLAB_PYTHON"}[name]
