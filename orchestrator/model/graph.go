@@ -14,6 +14,10 @@ import (
 // CheckInductive says why a model cannot score another graph: an extractor's fit wrote something, which can only be
 // about the nodes that it saw.
 func (s *Saved) CheckInductive() error {
+	if s.Protocol.Task == protocol.Denoise {
+		return problem.New("a denoise model holds for the graphs that it was trained on, with their share of false edges; " +
+			"run the spec on the new graph")
+	}
 	for _, m := range s.Members {
 		for i, e := range m.Parts[0].Extractors {
 			learned, err := e.Fits[0].Learned()
