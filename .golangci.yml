@@ -95,9 +95,6 @@ linters:
   exclusions:
     presets: [std-error-handling]
     rules:
-      # The folders whose lines all fit in 120 columns. Add a folder once it does.
-      - linters: [lll]
-        path-except: ^(examples|plugins|internal|registry|orchestrator/(app|cli|predict|export|tracking|spec|search|pipeline|experiment|engine|host|conformance|record|compare|report|protocol|eval|model)|bench)/|^[^/]+$
       - linters: [lll]
         source: '`json:.*`$' # a struct tag cannot be wrapped
 formatters:

@@ -161,7 +161,8 @@ def main() -> None:
         for name in chosen:
             if name in jobs:
                 jobs[name](b)
-        if models := [name for name in chosen if name in translations]:
+        models = [name for name in chosen if name in translations]
+        if models:
             against_fast_transx(b, models)
 
 

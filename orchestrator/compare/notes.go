@@ -50,7 +50,7 @@ func (s *Section) Notes() []string {
 	}
 	if e := s.First(); e.IsRanking() && e.Protocol.Split.Kind != protocol.Given &&
 		slices.ContainsFunc(entries, func(other *Entry) bool { return other.Record.Format != e.Record.Format }) {
-		notes = append(notes, "In runs of record format 1 a query's own node was among the rivals, "+
+		notes = append(notes, "In runs of record format 1 a query's own node was among the candidates, "+
 			"which lowers their figures.")
 	}
 	// A note that not all entries share names those that it is about.

@@ -10,37 +10,37 @@ import (
 	"github.com/linklab/linklab/plugins/sdk/graph"
 )
 
-// Step is a relation, followed forwards or backwards.
-type Step struct {
+// Hop is a relation, followed forwards or backwards.
+type Hop struct {
 	Relation int32
 	Backward bool
 }
 
-func (s Step) triple(from, to int32) graph.Triple {
-	return (&graph.Grid{Relation: s.Relation, AnchorsAreTails: s.Backward}).Triple(from, to)
+func (h Hop) triple(from, to int32) graph.Triple {
+	return (&graph.Grid{Relation: h.Relation, AnchorsAreTails: h.Backward}).Triple(from, to)
 }
 
 // ParsePath reads relations joined by "/", each with "^" before it if it is followed backwards.
 // A relation's own name may hold slashes: the longest name that fits is taken.
-func (d Domain) ParsePath(path string) ([]Step, error) {
-	var steps []Step
+func (d Domain) ParsePath(path string) ([]Hop, error) {
+	var hops []Hop
 	for rest, more := path, true; more; {
-		var step Step
+		var hop Hop
 		name := d.leadingRelation(rest)
 		if name == "" {
-			rest, step.Backward = strings.CutPrefix(rest, "^")
+			rest, hop.Backward = strings.CutPrefix(rest, "^")
 			first, _, _ := strings.Cut(rest, "/")
 			name = cmp.Or(d.leadingRelation(rest), first)
 		}
 		var err error
-		step.Relation, err = d.Relation(name)
+		hop.Relation, err = d.Relation(name)
 		if err != nil {
 			return nil, err
 		}
-		steps = append(steps, step)
+		hops = append(hops, hop)
 		rest, more = strings.CutPrefix(rest[len(name):], "/")
 	}
-	return steps, nil
+	return hops, nil
 }
 
 func (d Domain) leadingRelation(path string) (longest string) {
@@ -62,8 +62,8 @@ type Chain struct {
 
 // ChainQuery asks for chains along a path of relations.
 type ChainQuery struct {
-	Path    []Step
-	Closing *Step
+	Path    []Hop
+	Closing *Hop
 	// Heads are where chains start; nil means all nodes that fit.
 	Heads []int32
 	// Beam is how many of the likeliest next nodes each node is followed to.
@@ -72,8 +72,8 @@ type ChainQuery struct {
 
 // Relations lists the relations of the chains' links.
 func (q ChainQuery) Relations() (relations []int32) {
-	for _, step := range q.Path {
-		relations = append(relations, step.Relation)
+	for _, hop := range q.Path {
+		relations = append(relations, hop.Relation)
 	}
 	if q.Closing != nil {
 		relations = append(relations, q.Closing.Relation)
@@ -83,25 +83,25 @@ func (q ChainQuery) Relations() (relations []int32) {
 
 const mostChains = 5_000_000
 
-// CheckChains refuses a query whose steps do not join, or that would give too many chains.
+// CheckChains refuses a query whose hops do not join, or that would give too many chains.
 func (d Domain) CheckChains(q *ChainQuery) error {
 	first := q.Path[0]
 	if q.Heads == nil {
 		q.Heads = d.grid(first.Relation, !first.Backward).Candidates
 	}
 	nodes, chains := q.Heads, len(q.Heads)
-	enter := func(step Step, from []int32, backward bool) error {
-		if !slices.ContainsFunc(from, func(node int32) bool { return d.Fits(node, []int32{step.Relation}, backward) }) {
-			name := d.Relations[step.Relation].Name
+	enter := func(hop Hop, from []int32, backward bool) error {
+		if !slices.ContainsFunc(from, func(node int32) bool { return d.Fits(node, []int32{hop.Relation}, backward) }) {
+			name := d.Relations[hop.Relation].Name
 			return problem.New("the types at that point of the chain do not fit %s; ^%[1]s follows it backwards", name)
 		}
 		return nil
 	}
-	for _, step := range q.Path {
-		if err := enter(step, nodes, step.Backward); err != nil {
+	for _, hop := range q.Path {
+		if err := enter(hop, nodes, hop.Backward); err != nil {
 			return err
 		}
-		nodes = d.grid(step.Relation, step.Backward).Candidates
+		nodes = d.grid(hop.Relation, hop.Backward).Candidates
 		chains *= min(q.Beam, len(nodes))
 		if chains > mostChains {
 			return problem.New("that would be over %d chains; lower --beam, or give a --head", mostChains)
@@ -120,8 +120,8 @@ func (p *Predictor) Chains(ctx context.Context, q ChainQuery) ([]Chain, error) {
 		chains = append(chains, Chain{Nodes: []int32{head}, Reliability: 1})
 	}
 	var err error
-	for _, step := range q.Path {
-		chains, err = p.extend(ctx, chains, step, q.Beam)
+	for _, hop := range q.Path {
+		chains, err = p.extend(ctx, chains, hop, q.Beam)
 		if err != nil {
 			return nil, err
 		}
@@ -148,7 +148,7 @@ func (c Chain) with(link Prediction) Chain {
 	return Chain{c.Nodes, append(slices.Clip(c.Links), link), c.Reliability * float64(link.Probability)}
 }
 
-func (p *Predictor) extend(ctx context.Context, chains []Chain, step Step, beam int) ([]Chain, error) {
+func (p *Predictor) extend(ctx context.Context, chains []Chain, hop Hop, beam int) ([]Chain, error) {
 	next := map[int32]*topK[Prediction]{}
 	var anchors []int32
 	for _, chain := range chains {
@@ -158,11 +158,11 @@ func (p *Predictor) extend(ctx context.Context, chains []Chain, step Step, beam 
 		}
 	}
 	ends := func(f Prediction) (from, to int32) {
-		t := step.triple(f.Head, f.Tail) // swapping is its own inverse
+		t := hop.triple(f.Head, f.Tail) // swapping is its own inverse
 		return t.Head, t.Tail
 	}
 	slices.Sort(anchors)
-	err := p.scan(ctx, p.grid(step.Relation, step.Backward, anchors...), func(f Prediction) {
+	err := p.scan(ctx, p.grid(hop.Relation, hop.Backward, anchors...), func(f Prediction) {
 		from, _ := ends(f)
 		next[from].add(f)
 	})
@@ -179,7 +179,7 @@ func (p *Predictor) extend(ctx context.Context, chains []Chain, step Step, beam 
 	return longer, err
 }
 
-func (p *Predictor) close(ctx context.Context, chains []Chain, closing Step) error {
+func (p *Predictor) close(ctx context.Context, chains []Chain, closing Hop) error {
 	var pairs graph.Triples
 	for _, chain := range chains {
 		pairs.Append(closing.triple(chain.Nodes[0], chain.end()))

@@ -192,7 +192,7 @@ func TestChainsAreThoseOfBruteForce(t *testing.T) {
 	p := newPredictor(t)
 	path, err := p.ParsePath("treats/resembles")
 	testkit.Must(t, err)
-	query := ChainQuery{Path: path, Closing: &Step{Relation: treats}, Beam: 5}
+	query := ChainQuery{Path: path, Closing: &Hop{Relation: treats}, Beam: 5}
 	testkit.Must(t, p.CheckChains(&query))
 	chains, err := p.Chains(t.Context(), query)
 	testkit.Must(t, err)
@@ -211,14 +211,14 @@ func TestChainsAreThoseOfBruteForce(t *testing.T) {
 		t.Errorf("%d chains, %d of them distinct", len(chains), len(seen))
 	}
 
-	chains, err = p.Chains(t.Context(), ChainQuery{Path: []Step{{treats, true}}, Heads: []int32{b2}, Beam: 1})
+	chains, err = p.Chains(t.Context(), ChainQuery{Path: []Hop{{treats, true}}, Heads: []int32{b2}, Beam: 1})
 	testkit.Must(t, err)
 	best := bruteForce(func(t graph.Triple) bool { return t.Relation == treats && t.Tail == b2 })[:1]
 	if len(chains) != 1 {
 		t.Fatalf("a beam of 1 gives %v", chains)
 	}
 	expectLinks(t, chains[0].Links, best)
-	if err := p.CheckChains(&ChainQuery{Path: []Step{{treats, false}, {treats, false}}, Beam: 1}); !problem.Is(err) {
+	if err := p.CheckChains(&ChainQuery{Path: []Hop{{treats, false}, {treats, false}}, Beam: 1}); !problem.Is(err) {
 		t.Errorf("a disease that treats gives %v", err)
 	}
 }

@@ -1,6 +1,7 @@
 package record
 
 import (
+	"bytes"
 	"encoding/json"
 	"time"
 
@@ -10,7 +11,13 @@ import (
 )
 
 // MarshalJSON writes the keys of record.json.
-func (r Record) MarshalJSON() ([]byte, error) { return json.Marshal(convert.To[storedRecord](r)) }
+func (r Record) MarshalJSON() ([]byte, error) {
+	var data bytes.Buffer
+	encoder := json.NewEncoder(&data)
+	encoder.SetEscapeHTML(false) // the caller's encoder decides that
+	err := encoder.Encode(convert.To[storedRecord](r))
+	return data.Bytes(), err
+}
 
 // Stored is the result with the keys of record.json.
 func (r *Result) Stored() StoredResult { return convert.To[StoredResult](*r) }

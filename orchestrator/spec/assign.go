@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/linklab/linklab/internal/problem"
+	"github.com/linklab/linklab/orchestrator/search"
 	"github.com/linklab/linklab/registry/datasets/readers"
 	"github.com/linklab/linklab/registry/plugins"
 )
@@ -76,7 +77,8 @@ func (l *loader) assignBelow(n *node, done, rest []string, a assignment) *node {
 		return l.assignInSteps(n, role, rest, a)
 	case "methods":
 		return l.assignInMethods(n, rest, a)
-	case "grid", "random":
+	}
+	if slices.Contains(search.Names(), role) {
 		rest = []string{strings.Join(rest, ".")}
 	}
 	if n.is(list) {

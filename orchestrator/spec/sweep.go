@@ -83,7 +83,7 @@ func (l *loader) axes(sweep *node) []*axis {
 		case slices.Contains(a.path, "") || len(a.path) > maxDepth:
 			l.add(a.problem("sweep."+a.strategy, "%.60q is not a dotted key, such as learner.params.c", a.key))
 		default:
-			return isRandom(a) && !l.drawable(a)
+			return a.strategy != search.Grid && !l.drawable(a)
 		}
 		return true
 	})

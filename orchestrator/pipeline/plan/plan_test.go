@@ -76,7 +76,7 @@ func TestWhatEachKindOfMethodPlans(t *testing.T) {
 		{"an embedding has a learner for each part", protocol.Classify, protocol.Rotate,
 			[]spec.Candidate{method(embedding, "tree")}, "1 fold, 3 graph, 3 fit, 3 extract, 3 learn, 1 validate"},
 		{"a reranker finds its negatives and its blend", protocol.Rank, protocol.Rotate, []spec.Candidate{reranker},
-			"1 fold, 4 graph, 4 fit, 1 rivals, 1 extract, 1 learn, 1 blend, 1 validate"},
+			"1 fold, 4 graph, 4 fit, 1 hard-negatives, 1 extract, 1 learn, 1 blend, 1 validate"},
 	} {
 		if _, study := fill(c.task, c.mode, c.candidates...); census(study) != c.want {
 			t.Errorf("%s: got %s, want %s", c.name, census(study), c.want)

@@ -13,8 +13,8 @@ import (
 )
 
 var errUnlikeParts = errors.New("its features mean something else in each fit, as an embedding's do, so one learner " +
-	"cannot pool the parts of the training rows: set `features: per-fit` on the extractor, " +
-	"which trains a learner for each, or `features: shared` to pool them all the same")
+	"cannot join the parts of the training rows: set `features: per-fit` on the extractor, " +
+	"which trains a learner for each, or `features: shared` to join them all the same")
 
 // checkComparable keeps a learner from mixing coordinates that turn from fit to fit, which a plugin need not have
 // declared. Other columns have much the same values for held-out pairs, in a part's fit and in the whole.

@@ -27,7 +27,7 @@ const (
 	KindFold          = "fold"
 	KindGraph         = "graph"
 	KindFit           = "fit"
-	KindHardNegatives = "rivals"
+	KindHardNegatives = "hard-negatives"
 	KindExtract       = "extract"
 	KindLearn         = "learn"
 	KindBlend         = "blend"
