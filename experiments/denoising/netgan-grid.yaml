@@ -1,5 +1,5 @@
 # The grid of NetGAN's walks in Jiang et al. 2022. Validation edges choose among them, and when to stop.
-# Reached AUROC 0.770 with p and q of 10; degree 0.756.
+# Reached AUROC 0.782 with p and q of 1; degree 0.761.
 name: denoising-netgan-grid
 dataset: cora-ml
 protocol:
