@@ -17,6 +17,10 @@ type (
 	Grid         = graph.Grid
 	Pairs        = graph.Pairs
 	Examples     = graph.Examples
+	Table        = graph.Table
+	Tables       = graph.Tables
+	Attributes   = graph.Attributes
+	Similarity   = graph.Similarity
 	Memo         = graph.Memo
 	Evidence     = graph.Evidence
 	Path         = graph.Path

@@ -21,11 +21,12 @@ type Model struct {
 // ModelAt returns the model in the directory at path.
 func ModelAt(path string) *Model { return &Model{Dir: npy.At(path)} }
 
-// ExtractorFit is the input of [Extractor.Fit]. Train, Valid and Seed are set only as far as
-// [Plugin.Uses] declares them, and Valid may be empty even then.
+// ExtractorFit is the input of [Extractor.Fit]. Tables, Train, Valid and Seed are set only as far as
+// [Plugin.Uses] declares them, and Tables and Valid may be empty even then.
 type ExtractorFit struct {
 	Call
 	Graph        *Graph
+	Tables       Tables
 	Train, Valid Examples
 	Seed         uint64
 }
@@ -34,7 +35,9 @@ type ExtractorFit struct {
 type Query struct {
 	Call
 	Graph *Graph
-	Pairs Pairs
+	// Tables are those that Fit got.
+	Tables Tables
+	Pairs  Pairs
 	// Training says that the pairs include all training rows, so a sparse block may leave out
 	// columns that fewer than its MinSupport of them have.
 	Training bool

@@ -21,6 +21,8 @@ type Plugin struct {
 	// Uses is what Fit's result depends on beside the graph and the params. Fit gets nothing
 	// else, and stages that differ only in something else are computed once.
 	Uses Uses
+	// NeedsTables has a spec refused if its dataset has neither attributes nor similarities. It goes with Uses.Tables.
+	NeedsTables bool
 	// Logits says that scores are logits of a probability.
 	Logits bool
 	// Factored says that a learner takes factored blocks as they are. Otherwise the SDK builds
@@ -36,6 +38,10 @@ type Uses struct {
 	Train bool `json:"train"`
 	Valid bool `json:"valid"`
 	Seed  bool `json:"seed"`
+	// Tables asks for the dataset's attributes and similarities, in every call of an extractor. A param with the tag
+	// `jsonschema:"format=table"` names a table, or a list of them. If all such params are set, the extractor gets the
+	// tables that they name and depends on no other. Otherwise it gets all.
+	Tables bool `json:"tables,omitempty"`
 }
 
 // Extractor turns pairs of nodes into features.

@@ -20,6 +20,7 @@ type Extractor struct {
 	t      testing.TB
 	method sdk.Extractor
 	graph  *sdk.Graph
+	tables sdk.Tables
 	// Call is given to each later call.
 	Call sdk.Call
 }
@@ -30,12 +31,12 @@ func FitExtractor(t testing.TB, params any, fit sdk.ExtractorFit) *Extractor {
 	t.Helper()
 	method := params.(sdk.Extractor)
 	call := fitModel(t, &fit.Call, func() error { return method.Fit(t.Context(), &fit) })
-	return &Extractor{t, method, fit.Graph, call}
+	return &Extractor{t, method, fit.Graph, fit.Tables, call}
 }
 
 // Query asks about pairs, for calls that need more than Transform and Score offer.
 func (e *Extractor) Query(pairs sdk.Pairs) *sdk.Query {
-	return &sdk.Query{Call: e.Call, Graph: e.graph, Pairs: pairs}
+	return &sdk.Query{Call: e.Call, Graph: e.graph, Tables: e.tables, Pairs: pairs}
 }
 
 // Transform gives the features of pairs.
