@@ -10,6 +10,7 @@ import (
 
 	"github.com/knadh/koanf/v2"
 
+	"github.com/linklab/linklab/internal/paths"
 	"github.com/linklab/linklab/registry/plugins"
 )
 
@@ -108,6 +109,7 @@ func baseDir(file string, root *node, overrides []assignment) (string, error) {
 			dir = o.node.text
 		}
 	}
+	dir = paths.ExpandHome(dir)
 	if !filepath.IsAbs(dir) {
 		dir = filepath.Join(filepath.Dir(file), dir)
 	}

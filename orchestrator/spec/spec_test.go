@@ -55,7 +55,7 @@ protocol: {relations: [007, 1e5, 1.10, NA, no, true, 0x1F, .inf], imbalance: 1:1
 	if got != "2024-01-01 [1.0 True] 1:10" {
 		t.Error(got)
 	}
-	if got := study.Dataset.Edges.File; got != filepath.Join(s.Dir, "1.10") {
+	if got := study.Dataset.Edges[0].File; got != filepath.Join(s.Dir, "1.10") {
 		t.Errorf("edges %s", got)
 	}
 }
@@ -92,7 +92,7 @@ func TestCommandStartsBesideTheSpec(t *testing.T) {
 func TestLabelsTakeTheOneTarget(t *testing.T) {
 	s := load(t,
 		"dataset: {edges: e.tsv, labels: l.tsv}\nextractor: degree\nsweep: {grid: {protocol.relations: [[a], [b]]}}")
-	if a, b := s.Studies[0].Dataset.Labels.Relation, s.Studies[1].Dataset.Labels.Relation; a != "a" || b != "b" {
+	if a, b := s.Studies[0].Dataset.Labels[0].Relation, s.Studies[1].Dataset.Labels[0].Relation; a != "a" || b != "b" {
 		t.Errorf("got %q and %q", a, b)
 	}
 }

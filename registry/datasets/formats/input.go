@@ -2,6 +2,7 @@ package formats
 
 import (
 	"encoding/json"
+	"slices"
 
 	"github.com/invopop/jsonschema"
 
@@ -10,12 +11,21 @@ import (
 
 // Input is a file and how to read it. In JSON it is a map, or the path alone.
 type Input struct {
-	File string `json:"file" jsonschema_description:"The path, relative to the spec."`
+	File string `json:"file" jsonschema_description:"The path, relative to the spec. Under edges, also a name of the catalogue."`
+	Name string `json:"name,omitempty" jsonschema_description:"What a source of edges is called. Default: its name in the catalogue, or its file's."`
 	Layout
 	Relation  string            `json:"relation,omitempty" jsonschema_description:"The relation of all rows, for a file that names none."`
-	Negatives string            `json:"negatives,omitempty" jsonschema_description:"For an external set: a second file, laid out like the first, with its false pairs."`
+	Negatives Paths             `json:"negatives,omitempty" jsonschema_description:"For an external set: a second file, laid out like the first, with its false pairs."`
 	Rename    map[string]string `json:"rename,omitempty" jsonschema_description:"Keep only these relations of the file, each under the name given."`
+	// Catalogue is the entry that brought the file, if one stands among the sources.
+	Catalogue string `json:"catalogue,omitempty" jsonschema:"-"`
 }
+
+// Inputs are the files under one key. In JSON they are a list, or one alone.
+type Inputs = jsonform.OneOrMore[Input]
+
+// Paths are a list of paths, or one alone.
+type Paths = jsonform.OneOrMore[string]
 
 // Layout says how a file is laid out, where looking at it does not tell.
 type Layout struct {
@@ -59,6 +69,16 @@ type LabelValues struct {
 
 // Label is a label as a file has it. A spec may write it as a text, a number or a boolean.
 type Label string
+
+// MapPaths gives a copy of the input in which change has replaced each path.
+func (in Input) MapPaths(change func(string) string) Input {
+	in.File = change(in.File)
+	in.Negatives = slices.Clone(in.Negatives)
+	for i, path := range in.Negatives {
+		in.Negatives[i] = change(path)
+	}
+	return in
+}
 
 // UnmarshalJSON takes a map or a path.
 func (in *Input) UnmarshalJSON(data []byte) error {

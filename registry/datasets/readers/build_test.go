@@ -307,7 +307,7 @@ func TestReadPairsByIdentifierOrName(t *testing.T) {
 	treats, _ := d.FindRelation("treats")
 	file := sourceIn(t, "p", files{
 		"p": "head,tail,label\nDRUG002,disease 7,0\nnobody,DIS001,1\nDrug 1,DIS001,1\n",
-	}).Edges.File
+	}).Edges[0].File
 	pairs, unmatched, err := ReadPairs(t.Context(), d, file, treats)
 	expect(t, "pairs", examplesIn(d, must(pairs, err)), "DRUG002 -treats-> DIS007:0; DRUG001 -treats-> DIS001:1")
 	expect(t, "unmatched", strings.Contains(fmt.Sprint(unmatched), `p:3: no node has the identifier or the name "nobody"`),

@@ -28,7 +28,7 @@ func (d *draft) checkLabels(ctx context.Context, dataset *datasets.Dataset) erro
 		return nil
 	}
 	if at := slices.Index(d.curated.marks, markedTrue|markedFalse); at >= 0 {
-		return contradiction(ctx, dataset, in, d.curated.At(at))
+		return contradiction(ctx, dataset, d.with(roleLabels), d.curated.At(at))
 	}
 	linked := make([]bool, dataset.NumNodes())
 	for i, head := range dataset.Edges.Head {
@@ -55,21 +55,30 @@ func (d *draft) checkLabels(ctx context.Context, dataset *datasets.Dataset) erro
 }
 
 // contradiction finds the two lines that label a triple both ways.
-func contradiction(ctx context.Context, d *datasets.Dataset, in *input, t sdk.Triple) error {
+func contradiction(ctx context.Context, d *datasets.Dataset, labels []*input, t sdk.Triple) error {
+	var files [2]*input
 	var lines [2]int
-	err := in.statements(ctx, func(e *formats.Edge) error {
-		relation, err := in.relationOf(e, unnamedRelation(d, in))
-		if found, ok := d.FindTriple(e.Head.ID, relation, e.Tail.ID); ok && found == t {
-			lines[e.Class] = e.Line
+	last := formats.True
+	for _, in := range labels {
+		err := in.statements(ctx, func(e *formats.Edge) error {
+			relation, err := in.relationOf(e, unnamedRelation(d, in))
+			if found, ok := d.FindTriple(e.Head.ID, relation, e.Tail.ID); ok && found == t {
+				files[e.Class], lines[e.Class], last = in, e.Line, e.Class
+			}
+			return err
+		})
+		if err != nil {
+			return err
 		}
-		return err
-	})
-	if err != nil {
-		return err
 	}
-	return in.Problem(max(lines[0], lines[1]),
-		"contradictory labels: %s is true on line %d and false on line %d; keep one of them",
-		spell(d, t), lines[formats.True], lines[formats.False])
+	place := func(class formats.Class) string {
+		if files[class] == files[last] {
+			return fmt.Sprint("line ", lines[class])
+		}
+		return fmt.Sprintf("line %d of %s", lines[class], files[class].Name())
+	}
+	return files[last].Problem(lines[last], "contradictory labels: %s is true on %s and false on %s; keep one of them",
+		spell(d, t), place(formats.True), place(formats.False))
 }
 
 func spell(d *datasets.Dataset, t sdk.Triple) string {
@@ -79,7 +88,7 @@ func spell(d *datasets.Dataset, t sdk.Triple) string {
 func (b *builder) readExternal(ctx context.Context, d *datasets.Dataset) error {
 	for _, in := range b.inputs {
 		name, isExternal := strings.CutPrefix(in.Role, roleExternal)
-		if !isExternal {
+		if !isExternal || in != b.input(in.Role) {
 			continue
 		}
 		var read edgeList

@@ -31,15 +31,15 @@ func Discover(nameOrPath string) (Source, error) {
 			if entry.IsDir() || !slices.Contains(usualNames[slot.role], stem) {
 				continue
 			}
-			if slot.input.File != "" {
+			if *slot.inputs != nil {
 				return s, problem.InFile(nameOrPath, 0, "has both %s and %s; name the file that is meant",
-					filepath.Base(slot.input.File), entry.Name())
+					filepath.Base((*slot.inputs)[0].File), entry.Name())
 			}
-			slot.input.File = filepath.Join(nameOrPath, entry.Name())
+			*slot.inputs = filesAt(filepath.Join(nameOrPath, entry.Name()))
 		}
 	}
-	if s.Train.File != "" && s.Test.File != "" {
-		s.Edges = Input{}
+	if s.Train != nil && s.Test != nil {
+		s.Edges = nil
 	}
 	if s.Validate() != nil {
 		return s, problem.InFile(nameOrPath, 0,

@@ -29,21 +29,10 @@ func (b *builder) readAllowedTypes(ctx context.Context, d *datasets.Dataset) err
 		return nil
 	}
 	allowed := map[string]nodetypes.PairSet{}
-	err := in.statements(ctx, func(e *formats.Edge) error {
-		head, hasHead := typeNumber(d, e.Head)
-		tail, hasTail := typeNumber(d, e.Tail)
-		relation, err := in.relationOf(e, in.Settings.Relation)
-		relation = strings.ToLower(relation)
-		if hasHead && hasTail {
-			if allowed[relation] == nil {
-				allowed[strings.Clone(relation)] = nodetypes.PairSet{}
-			}
-			allowed[relation][[2]int32{head, tail}] = true
+	for _, file := range b.with(roleAllowedTypes) {
+		if err := readTypePairs(ctx, d, file, allowed); err != nil {
+			return err
 		}
-		return err
-	})
-	if err != nil {
-		return err
 	}
 	var replaced []string
 	for r, relation := range d.Relations {
@@ -59,6 +48,23 @@ func (b *builder) readAllowedTypes(ctx context.Context, d *datasets.Dataset) err
 	}
 	b.notef("allowed_types gives the types of the negatives of: %s", listed(replaced))
 	return nil
+}
+
+// readTypePairs adds a file's pairs of the graph's types to allowed, under their relations in lower case.
+func readTypePairs(ctx context.Context, d *datasets.Dataset, in *input, allowed map[string]nodetypes.PairSet) error {
+	return in.statements(ctx, func(e *formats.Edge) error {
+		head, hasHead := typeNumber(d, e.Head)
+		tail, hasTail := typeNumber(d, e.Tail)
+		relation, err := in.relationOf(e, in.Settings.Relation)
+		relation = strings.ToLower(relation)
+		if hasHead && hasTail {
+			if allowed[relation] == nil {
+				allowed[strings.Clone(relation)] = nodetypes.PairSet{}
+			}
+			allowed[relation][[2]int32{head, tail}] = true
+		}
+		return err
+	})
 }
 
 // typeNumber finds a type under either of the two names that it may have.

@@ -15,6 +15,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+	"strings"
 
 	"github.com/zeebo/xxh3"
 	"golang.org/x/sync/errgroup"
@@ -66,8 +67,10 @@ func Load(ctx context.Context, s Source, options Options) (*datasets.Dataset, er
 	var d *datasets.Dataset
 	group.Go(func() (err error) {
 		d, err = b.build(ctx)
-		if err == nil && p.entry != nil && p.entry.complete != nil {
-			err = p.entry.complete(ctx, d)
+		for _, e := range p.entries {
+			if err == nil && e.complete != nil {
+				err = e.complete(ctx, d)
+			}
 		}
 		return err
 	})
@@ -81,12 +84,23 @@ func Load(ctx context.Context, s Source, options Options) (*datasets.Dataset, er
 	return d, nil
 }
 
-// Title is the dataset's name in the catalogue, or else that of its file of edges or of training edges.
+// Title is the dataset's name in the catalogue, or else those of its sources, or that of its file of training edges.
 func (s Source) Title() string {
-	if s.Name == "" && s.Edges.File == "" {
-		return filepath.Join(filepath.Base(filepath.Dir(s.Train.File)), filepath.Base(s.Train.File))
+	switch {
+	case s.Name != "":
+		return s.Name
+	case len(s.Edges) == 0 && len(s.Train) > 0:
+		return withFolder(s.Train[0].File)
 	}
-	return cmp.Or(s.Name, filepath.Base(s.Edges.File))
+	var names []string
+	for _, in := range s.expanded().Edges {
+		names = append(names, cmp.Or(in.Name, filepath.Base(in.File)))
+	}
+	const most = 4
+	if names = slices.Compact(names); len(names) > most {
+		names = append(names[:most-1], fmt.Sprint(len(names)-most+1, " more"))
+	}
+	return strings.Join(names, " + ")
 }
 
 // Files lists all files that the dataset is read from, in the order of Summary.Files, without checksums.
@@ -116,8 +130,8 @@ func (p *plan) stored() (files []storedFile) {
 			add(in.Role+"."+role, in.Companions[role])
 		}
 	}
-	if p.entry != nil {
-		for _, name := range p.entry.alsoReads {
+	for _, e := range p.entries {
+		for _, name := range e.alsoReads {
 			add(filepath.Base(name), table.File{Path: locate(name)})
 		}
 	}

@@ -13,10 +13,10 @@ import (
 	"github.com/linklab/linklab/registry/datasets/table"
 )
 
-// plan is a source with its catalogue entry applied and its files found.
+// plan is a source with its catalogue entries applied and its files found.
 type plan struct {
 	Source
-	entry *entry
+	entries []*entry
 	// inputs start with the files of edges.
 	inputs []*input
 }
@@ -28,18 +28,18 @@ func (s Source) Validate() error {
 	}
 	s = s.expanded()
 	for _, slot := range s.slots() {
-		if slot.input.Negatives != "" {
+		if slices.ContainsFunc(*slot.inputs, func(in Input) bool { return in.Negatives != nil }) {
 			return problem.AtKey("dataset."+slot.role+".negatives",
 				"is for external sets; use a label column, or `test_negatives` and its like")
 		}
 	}
-	given := s.Train.File+s.Valid.File+s.Test.File != ""
+	given := len(s.Train)+len(s.Valid)+len(s.Test) > 0
 	switch {
-	case s.Edges.File != "" && given:
+	case len(s.Edges) > 0 && given:
 		return problem.AtKey("dataset", "has both `edges` and given splits; keep `edges`, or `train`, `valid` and `test`")
-	case s.Edges.File == "" && (s.Train.File == "" || s.Test.File == ""):
+	case len(s.Edges) == 0 && (len(s.Train) == 0 || len(s.Test) == 0):
 		return problem.AtKey("dataset", "needs a catalogue `name`, or `edges`, or `train` and `test`")
-	case !given && s.TrainNegatives.File+s.ValidNegatives.File+s.TestNegatives.File != "":
+	case !given && len(s.TrainNegatives)+len(s.ValidNegatives)+len(s.TestNegatives) > 0:
 		return problem.AtKey("dataset",
 			"has the negatives of given splits, but no `train` and `test`; add these, or give `edges` a label column")
 	case s.Relations != nil && len(s.Relations) == 0, s.NodeTypes != nil && len(s.NodeTypes) == 0:
@@ -50,26 +50,31 @@ func (s Source) Validate() error {
 
 // lay lists the files of a source without opening them.
 func (s Source) lay() *plan {
-	p := &plan{Source: s.expanded(), entry: findEntry(s.Name)}
+	p := &plan{Source: s.expanded(), entries: s.entries()}
 	var like *formats.File
 	p.mapInputs(func(role string, in Input) Input {
 		file := &formats.File{
 			File: table.File{Path: in.File}, Settings: in, Role: role, Shared: p.Layout, Purpose: purposeOf(role),
 			DropGeneric: p.DropGeneric,
 		}
-		if p.entry != nil && p.entry.generate != nil && strings.HasPrefix(in.File, synthetic) {
-			file.Data = p.entry.generate(filepath.Base(in.File))
+		if e := findEntry(in.Catalogue); e != nil {
+			file.Shared = e.source.Layout
+		}
+		for _, e := range p.entries {
+			if name, generated := strings.CutPrefix(in.File, synthetic+e.Name+"/"); generated && e.generate != nil {
+				file.Data = e.generate(name)
+			}
 		}
 		file.Like = like
 		if like == nil && file.Purpose <= formats.Split {
 			like = file
 		}
 		// The dataset's own column of labels is that of `labels`, if there is such a file.
-		file.OptionalLabel = role != roleLabels && (p.Labels.File != "" || file.Purpose > formats.Split)
+		file.OptionalLabel = role != roleLabels && (p.Labels != nil || file.Purpose > formats.Split)
 		p.inputs = append(p.inputs, &input{file})
-		if name, external := strings.CutPrefix(role, roleExternal); external && in.Negatives != "" {
+		for _, second := range in.Negatives {
 			negatives := *file
-			negatives.Path, negatives.Role = in.Negatives, roleFalseExternal+name
+			negatives.Path, negatives.Role = second, roleFalseExternal+strings.TrimPrefix(role, roleExternal)
 			p.inputs = append(p.inputs, &input{&negatives})
 		}
 		return in
@@ -96,8 +101,8 @@ func (s Source) prepare(ctx context.Context, options Options) (*plan, error) {
 	if err := s.Validate(); err != nil {
 		return nil, err
 	}
-	if s.Name != "" {
-		if err := Fetch(ctx, s.Name, options); err != nil {
+	for _, e := range s.entries() {
+		if err := Fetch(ctx, e.Name, options); err != nil {
 			return nil, err
 		}
 	}
@@ -131,7 +136,7 @@ func (p *plan) with(roles ...string) []*input {
 	return slices.DeleteFunc(slices.Clone(p.inputs), func(in *input) bool { return !slices.Contains(roles, in.Role) })
 }
 
-// input is the input with a role, or nil.
+// input is the first input with a role, or nil.
 func (p *plan) input(role string) *input {
 	if found := p.with(role); len(found) > 0 {
 		return found[0]

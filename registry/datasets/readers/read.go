@@ -71,7 +71,7 @@ func (b *builder) noteCount(count int, format string, args ...any) {
 // read takes in all files that add nodes or edges.
 func (b *builder) read(ctx context.Context) error {
 	for _, in := range b.inputs {
-		if in.Role == roleNodes || in.HasNodes() && b.input(roleNodes) == nil {
+		if in.Role == roleNodes || in.HasNodes() && (b.Nodes == nil || len(b.Edges) > 1) {
 			if err := b.readNodes(ctx, in); err != nil {
 				return err
 			}

@@ -25,12 +25,12 @@ var rephetioSetNames = []string{"drugcentral", "trials"}
 
 func rephetio() Source {
 	s := hetionet
-	s.External = map[string]Input{}
+	s.External = map[string]Inputs{}
 	for _, name := range rephetioSetNames {
-		s.External[name] = Input{File: rephetioSets, Relation: treats, Layout: formats.Layout{
+		s.External[name] = Inputs{{File: rephetioSets, Relation: treats, Layout: formats.Layout{
 			Columns:     formats.Columns{Head: named("compound"), Tail: named("disease"), Label: named("status_" + name)},
 			LabelValues: formats.LabelValues{Positive: []formats.Label{"1"}, Negative: []formats.Label{"0"}},
-		}}
+		}}}
 	}
 	return s
 }

@@ -2,10 +2,12 @@ package readers
 
 import (
 	"maps"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/linklab/linklab/internal/paths"
 	"github.com/linklab/linklab/registry/datasets/formats"
 )
 
@@ -13,19 +15,19 @@ import (
 type Source struct {
 	Name string `json:"name,omitempty" jsonschema_description:"A dataset of the catalogue (see 'linklab data list'). The other keys adjust it."`
 
-	Edges Input `json:"edges,omitzero" jsonschema_description:"The graph, to be split by the protocol."`
-	Train Input `json:"train,omitzero" jsonschema_description:"The training edges of a given split."`
-	Valid Input `json:"valid,omitzero" jsonschema_description:"The validation edges of a given split."`
-	Test  Input `json:"test,omitzero" jsonschema_description:"The test edges of a given split."`
+	Edges Inputs `json:"edges,omitzero" jsonschema_description:"The graph, to be split by the protocol: a file, or a list of files and names of the catalogue."`
+	Train Inputs `json:"train,omitzero" jsonschema_description:"The training edges of a given split."`
+	Valid Inputs `json:"valid,omitzero" jsonschema_description:"The validation edges of a given split."`
+	Test  Inputs `json:"test,omitzero" jsonschema_description:"The test edges of a given split."`
 
-	TrainNegatives Input `json:"train_negatives,omitzero" jsonschema_description:"False pairs for training."`
-	ValidNegatives Input `json:"valid_negatives,omitzero" jsonschema_description:"False pairs for validation."`
-	TestNegatives  Input `json:"test_negatives,omitzero" jsonschema_description:"False pairs for the test."`
+	TrainNegatives Inputs `json:"train_negatives,omitzero" jsonschema_description:"False pairs for training."`
+	ValidNegatives Inputs `json:"valid_negatives,omitzero" jsonschema_description:"False pairs for validation."`
+	TestNegatives  Inputs `json:"test_negatives,omitzero" jsonschema_description:"False pairs for the test."`
 
-	Nodes        Input            `json:"nodes,omitzero" jsonschema_description:"A table of id, name and types, or MRSTY.RRF. Without it, types come from the edges."`
-	Labels       Input            `json:"labels,omitzero" jsonschema_description:"Curated examples (head, [relation,] tail, label), or MRREL.RRF, in place of the graph's own edges."`
-	External     map[string]Input `json:"external,omitempty" jsonschema_description:"Pairs from other sources, by name, on which the trained models are scored."`
-	AllowedTypes Input            `json:"allowed_types,omitzero" jsonschema_description:"The type pairs that each relation may join, for negatives: SRSTR, or a table of type, relation, type."`
+	Nodes        Inputs            `json:"nodes,omitzero" jsonschema_description:"A table of id, name and types, or MRSTY.RRF. Without it, types come from the edges."`
+	Labels       Inputs            `json:"labels,omitzero" jsonschema_description:"Curated examples (head, [relation,] tail, label), or MRREL.RRF, in place of the graph's own edges."`
+	External     map[string]Inputs `json:"external,omitempty" jsonschema_description:"Pairs from other sources, by name, on which the trained models are scored."`
+	AllowedTypes Inputs            `json:"allowed_types,omitzero" jsonschema_description:"The type pairs that each relation may join, for negatives: SRSTR, or a table of type, relation, type."`
 
 	formats.Layout
 
@@ -42,6 +44,17 @@ type Source struct {
 
 // Input is a file and how to read it.
 type Input = formats.Input
+
+// Inputs are the files under one key.
+type Inputs = formats.Inputs
+
+// filesAt are files that need no settings.
+func filesAt(paths ...string) (inputs Inputs) {
+	for _, path := range paths {
+		inputs = append(inputs, Input{File: path})
+	}
+	return inputs
+}
 
 // Symmetry is a list of relations, or true or false for all of them.
 type Symmetry struct {
@@ -66,10 +79,10 @@ const (
 	roleFalseExternal = "negatives of external."
 )
 
-// slot is the place of a role's file in a source.
+// slot is the place of a role's files in a source.
 type slot struct {
-	role  string
-	input *Input
+	role   string
+	inputs *Inputs
 }
 
 func (s *Source) slots() []slot {
@@ -81,41 +94,57 @@ func (s *Source) slots() []slot {
 	}
 }
 
-// mapInputs gives a copy of s in which change has replaced each file that s names, in a fixed order.
-func (s Source) mapInputs(change func(role string, in Input) Input) Source {
+// mapLists gives a copy of s in which change has replaced the files of each role, in a fixed order.
+func (s Source) mapLists(change func(role string, list Inputs) Inputs) Source {
 	for _, slot := range s.slots() {
-		if slot.input.File != "" {
-			*slot.input = change(slot.role, *slot.input)
-		}
+		*slot.inputs = change(slot.role, slices.Clone(*slot.inputs))
 	}
 	s.External = maps.Clone(s.External)
 	for _, name := range slices.Sorted(maps.Keys(s.External)) {
-		s.External[name] = change(roleExternal+name, s.External[name])
+		s.External[name] = change(roleExternal+name, slices.Clone(s.External[name]))
 	}
 	return s
 }
 
-// Anchor makes the paths that are relative to dir absolute.
+// mapInputs gives a copy of s in which change has replaced each file that s names, in a fixed order.
+func (s Source) mapInputs(change func(role string, in Input) Input) Source {
+	return s.mapLists(func(role string, list Inputs) Inputs {
+		for i, in := range list {
+			list[i] = change(role, in)
+		}
+		return list
+	})
+}
+
+// Anchor makes the paths that are relative to dir or to ~ absolute. Under `edges`, a name of the catalogue stays,
+// unless dir has a file of that name.
 func (s Source) Anchor(dir string) Source {
 	if absolute, err := filepath.Abs(dir); err == nil {
 		dir = absolute
 	}
-	return s.mapPaths(func(path string) string {
-		if filepath.IsAbs(path) {
-			return path
+	return s.mapInputs(func(role string, in Input) Input {
+		name := in.File
+		in = in.MapPaths(func(path string) string { return anchor(dir, path) })
+		if role != roleEdges || findEntry(name) == nil {
+			return in
 		}
-		return filepath.Join(dir, path)
-	})
-}
-
-func (s Source) mapPaths(change func(string) string) Source {
-	return s.mapInputs(func(_ string, in Input) Input {
-		in.File = change(in.File)
-		if in.Negatives != "" {
-			in.Negatives = change(in.Negatives)
+		if info, err := os.Stat(in.File); err != nil || info.IsDir() {
+			in.File = name
 		}
 		return in
 	})
+}
+
+func anchor(dir, path string) string {
+	path = paths.ExpandHome(path)
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(dir, path)
+}
+
+func (s Source) mapPaths(change func(string) string) Source {
+	return s.mapInputs(func(_ string, in Input) Input { return in.MapPaths(change) })
 }
 
 // RelativeTo undoes Anchor: it writes absolute paths as seen from the absolute dir, if they share a folder below the

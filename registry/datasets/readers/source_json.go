@@ -26,7 +26,7 @@ func SourceOf(nameOrPath string) Source {
 	if slices.Contains(Names(), nameOrPath) {
 		return Source{Name: nameOrPath}
 	}
-	return Source{Edges: Input{File: nameOrPath}}
+	return Source{Edges: filesAt(nameOrPath)}
 }
 
 // JSONSchemaExtend admits a text beside the map.

@@ -4,6 +4,7 @@ package jsonform
 import (
 	"bytes"
 	"encoding/json"
+	"slices"
 
 	"github.com/invopop/jsonschema"
 )
@@ -19,4 +20,37 @@ func Decode(data []byte, value any) error {
 	decoder := json.NewDecoder(bytes.NewReader(data))
 	decoder.DisallowUnknownFields()
 	return decoder.Decode(value)
+}
+
+// OneOrMore is a list that may be written as its only item.
+type OneOrMore[T any] []T
+
+// MarshalJSON writes a lone item without brackets.
+func (l OneOrMore[T]) MarshalJSON() ([]byte, error) {
+	if len(l) == 1 {
+		return json.Marshal(l[0])
+	}
+	return json.Marshal([]T(l))
+}
+
+// UnmarshalJSON takes a list or an item.
+func (l *OneOrMore[T]) UnmarshalJSON(data []byte) error {
+	*l = nil
+	if bytes.HasPrefix(data, []byte("[")) || string(data) == "null" {
+		return json.Unmarshal(data, (*[]T)(l))
+	}
+	*l = make([]T, 1)
+	return json.Unmarshal(data, &(*l)[0])
+}
+
+// JSONSchemaExtend admits an item beside the list.
+func (OneOrMore[T]) JSONSchemaExtend(schema *jsonschema.Schema) {
+	item := schema.Items
+	types, admitsSeveral := item.Extras["type"].([]string)
+	if !admitsSeveral {
+		types = []string{item.Type}
+	}
+	*schema = *item
+	schema.Items, schema.MinItems = item, new(uint64(1))
+	Admit(schema, slices.Concat(types, []string{"array"})...)
 }

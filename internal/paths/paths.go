@@ -1,0 +1,17 @@
+// Package paths reads the paths that users write.
+package paths
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// ExpandHome puts the user's home folder in place of a leading ~, as a shell does.
+func ExpandHome(path string) string {
+	home, err := os.UserHomeDir()
+	if err != nil || path != "~" && !strings.HasPrefix(path, "~/") {
+		return path
+	}
+	return filepath.Join(home, path[1:])
+}
