@@ -128,7 +128,7 @@ func (blk *block) multiply(dst, a, b View) {
 	if wholeRows < dst.Rows {
 		padded := Shape(blk.a[:], rows, a.Cols)
 		clear(padded.Data)
-		copyView(padded, a.RowRange(wholeRows, a.Rows))
+		Copy(padded, a.RowRange(wholeRows, a.Rows))
 		blk.ragged(dst.RowRange(wholeRows, dst.Rows), padded, 0)
 	}
 }
@@ -139,11 +139,11 @@ func (blk *block) ragged(dst, a View, firstPanel int) {
 	whole := Shape(blk.dst[:], active.tileRows, panels*active.tileCols)
 	if blk.add {
 		clear(whole.Data)
-		copyView(whole, dst)
+		Copy(whole, dst)
 	}
 	blk.kernel(&whole.Data[0], &a.Data[0], &blk.panels[firstPanel*blk.panelStep], &blk.weights[0],
 		whole.RowStep, a.RowStep, a.ColStep, blk.bStep, blk.panelStep, a.Cols, panels, blk.add)
-	copyView(dst, whole.RowRange(0, dst.Rows).ColRange(0, dst.Cols))
+	Copy(dst, whole.RowRange(0, dst.Rows).ColRange(0, dst.Cols))
 }
 
 func (blk *block) pack(b View) {
@@ -154,12 +154,12 @@ func (blk *block) pack(b View) {
 		if left+cols > b.Cols {
 			clear(panel.Data)
 		}
-		copyView(panel, b.ColRange(left, min(left+cols, b.Cols)))
+		Copy(panel, b.ColRange(left, min(left+cols, b.Cols)))
 	}
 }
 
-// copyView copies src into the top left corner of dst, which is not transposed.
-func copyView(dst, src View) {
+// Copy copies src into the top left corner of dst, which is not transposed.
+func Copy(dst, src View) {
 	if src.ColStep == 1 {
 		for i := range src.Rows {
 			copy(dst.Data[i*dst.RowStep:], src.Data[i*src.RowStep:][:src.Cols])

@@ -17,6 +17,7 @@ var reference = set{
 	cubes: cubesGo, modulusCubes: modulusCubesGo, complexMulAdd: complexMulAddGo,
 	rowDots: rowDotsGo, columnMoments: columnMomentsGo, gramRows: gramRowsGo, expNegative: expNegativeGo,
 	choose: chooseGo, chooseLanes: 1, gather: gatherBy(axpyGo),
+	updateDot: updateDotGo, rotate: rotateGo, laneDots: laneDotsGo,
 	tileRows: goTileRows, tileCols: goTileCols,
 	strips: [terms]stripKernel{stripGo(product), stripGo(absolute), stripGo(square), stripGo(weightedSquare)},
 }

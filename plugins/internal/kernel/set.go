@@ -41,6 +41,10 @@ type set struct {
 
 	gather func(dst []float32, keep, share float32, table []float32, rows []int32, weights []float32)
 
+	updateDot func(row []float32, alpha float32, x []float32, beta float32, y, z []float32) float32
+	rotate    func(rows, rotations []float32)
+	laneDots  func(dst []float32, start float32, a, b []float32, step int)
+
 	tileRows, tileCols int
 	strips             [terms]stripKernel
 	// transpose, if there is one, turns 8 rows of 4·quads elements into columns.

@@ -28,6 +28,7 @@ var avx2 = set{
 	cubes: cubesAVX2, modulusCubes: modulusCubesAVX2, complexMulAdd: complexMulAddAVX2,
 	rowDots: rowDotsAVX2, columnMoments: columnMomentsAVX2, gramRows: gramRowsAVX2, expNegative: expNegativeAVX2,
 	choose: chooseAVX2, chooseLanes: 8, gather: gatherAVX2,
+	updateDot: updateDotAVX2, rotate: rotateAVX2, laneDots: laneDotsAVX2,
 	tileRows: 4, tileCols: 16, transpose: transposeAVX2,
 	strips: [terms]stripKernel{productsAVX2, absolutesAVX2, squaresAVX2, weightedSquaresAVX2},
 }
@@ -45,6 +46,7 @@ var avx512 = set{
 	rowDots: rowDotsAVX512, columnMoments: columnMomentsAVX512, gramRows: gramRowsAVX512,
 	expNegative: expNegativeAVX512,
 	choose:      chooseAVX512, chooseLanes: 16, gather: gatherAVX512,
+	updateDot: updateDotAVX512, rotate: rotateAVX512, laneDots: laneDotsAVX512,
 	tileRows: 8, tileCols: 32, transpose: transposeAVX2,
 	strips: [terms]stripKernel{productsAVX512, absolutesAVX512, squaresAVX512, weightedSquaresAVX512},
 }

@@ -22,7 +22,21 @@ const (
 // The last column of queries and of keys is a bias, and the others are a vector. A query gives each
 // key the weight e^(the product of their vectors + both biases). Its row of dst gets the weighted
 // sum of the keys' vectors, then the sum of the weights. A dst of one column gets the latter alone.
-func ExpMix(dst, queries, keys sdk.Matrix) {
+func ExpMix(dst, queries, keys sdk.Matrix) { mixAll(exponential, dst, queries, keys) }
+
+// SigmoidMix is as [ExpMix], with the sigmoid of a logit as its weight.
+func SigmoidMix(dst, queries, keys sdk.Matrix) { mixAll(sigmoid, dst, queries, keys) }
+
+// An activation turns a logit into a weight.
+type activation int
+
+const (
+	exponential activation = iota
+	sigmoid
+	activations
+)
+
+func mixAll(f activation, dst, queries, keys sdk.Matrix) {
 	width := queries.Cols
 	if width < 2 || keys.Cols != width || dst.Rows != queries.Rows || dst.Cols != width && dst.Cols != 1 {
 		panic(fmt.Sprintf("kernel: %d×%d queries and keys of %d into %d×%d",
@@ -37,14 +51,14 @@ func ExpMix(dst, queries, keys sdk.Matrix) {
 		to := min(from+MixQueries, queries.Rows)
 		clear(packed.Data)
 		clear(mixes.Data)
-		copyView(packed, Of(queries.Slice(from, to)).T())
+		Copy(packed, Of(queries.Slice(from, to)).T())
 		Scale(packed.Data, math.Log2E, packed.Data)
 		for _, part := range []sdk.Matrix{whole, rest} {
 			if part.Rows > 0 {
-				mix(mixes, packed, part)
+				mix(f, mixes, packed, part)
 			}
 		}
-		copyView(Of(dst.Slice(from, to)), mixes.ColRange(0, to-from).T())
+		Copy(Of(dst.Slice(from, to)), mixes.ColRange(0, to-from).T())
 	}
 }
 
@@ -63,9 +77,10 @@ func lastKeys(scratch []float32, keys sdk.Matrix) sdk.Matrix {
 }
 
 // mixUnfused adds to mixes, which like queries has a column for each query. Queries are in powers of 2.
-func mixUnfused(mixes, queries View, keys sdk.Matrix) {
+func mixUnfused(f activation, mixes, queries View, keys sdk.Matrix) {
 	const keysAtOnce, reach = 64, MixReach * math.Ln2
 	depth, mixed := keys.Cols-1, mixes.Rows-1
+	weigh := [activations]func(dst, x []float32){Exp, Sigmoid}[f]
 	scratch := workspaces.Get().(*workspace)
 	defer workspaces.Put(scratch)
 	for from := 0; from < keys.Rows; from += keysAtOnce {
@@ -77,7 +92,7 @@ func mixUnfused(mixes, queries View, keys sdk.Matrix) {
 			for i, bias := range queries.Row(depth) {
 				row[i] = min(max((row[i]+bias)*math.Ln2+keyBias, -reach), reach)
 			}
-			Exp(row, row)
+			weigh(row, row)
 			Add(mixes.Row(mixed), mixes.Row(mixed), row)
 		}
 		GemmAdd(mixes.RowRange(0, mixed), part.ColRange(0, mixed).T(), weights)

@@ -8,10 +8,16 @@ package kernel
 func expMixAVX2(mixes *float32, sums *float32, queries *float32, keys *float32, depth int, mixed int, count int)
 
 //go:noescape
+func sigmoidMixAVX2(mixes *float32, sums *float32, queries *float32, keys *float32, depth int, mixed int, count int)
+
+//go:noescape
 func addGumbelAVX2(dst []float32, start uint32, salt uint32)
 
 //go:noescape
 func expMixAVX512(mixes *float32, sums *float32, queries *float32, keys *float32, depth int, mixed int, count int)
+
+//go:noescape
+func sigmoidMixAVX512(mixes *float32, sums *float32, queries *float32, keys *float32, depth int, mixed int, count int)
 
 //go:noescape
 func addGumbelAVX512(dst []float32, start uint32, salt uint32)

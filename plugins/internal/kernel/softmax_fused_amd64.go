@@ -4,18 +4,25 @@ package kernel
 
 import "github.com/linklab/linklab/plugins/sdk"
 
-func mix(mixes, queries View, keys sdk.Matrix) {
+type mixKernel func(mixes, sums, queries, keys *float32, depth, mixed, count int)
+
+var (
+	mixAVX2   = [activations]mixKernel{expMixAVX2, sigmoidMixAVX2}
+	mixAVX512 = [activations]mixKernel{expMixAVX512, sigmoidMixAVX512}
+)
+
+func mix(f activation, mixes, queries View, keys sdk.Matrix) {
 	depth, mixed := keys.Cols-1, mixes.Rows-1
 	_, sums := keys.Row(keys.Rows-1), mixes.Row(mixed) // the assembly checks no bounds
 	switch active.name {
 	case "avx512":
-		expMixAVX512(&mixes.Data[0], &sums[0], &queries.Data[0], &keys.Data[0], depth, mixed, keys.Rows)
+		mixAVX512[f](&mixes.Data[0], &sums[0], &queries.Data[0], &keys.Data[0], depth, mixed, keys.Rows)
 	case "avx2":
 		for _, half := range []int{0, MixQueries / 2} {
-			expMixAVX2(&mixes.Data[half], &sums[half], &queries.Data[half], &keys.Data[0], depth, mixed, keys.Rows)
+			mixAVX2[f](&mixes.Data[half], &sums[half], &queries.Data[half], &keys.Data[0], depth, mixed, keys.Rows)
 		}
 	default:
-		mixUnfused(mixes, queries, keys)
+		mixUnfused(f, mixes, queries, keys)
 	}
 }
 

@@ -9,7 +9,7 @@ import (
 	"github.com/linklab/linklab/plugins/sdk"
 )
 
-func plainMix(query []float32, keys sdk.Matrix) []float64 {
+func plainMix(query []float32, keys sdk.Matrix, weigh func(power float64) float64) []float64 {
 	depth, want := keys.Cols-1, make([]float64, keys.Cols)
 	for j := range keys.Rows {
 		key := keys.Row(j)
@@ -17,7 +17,7 @@ func plainMix(query []float32, keys sdk.Matrix) []float64 {
 		for k := range depth {
 			logit += float64(query[k]) * float64(key[k])
 		}
-		weight := math.Exp2(min(max(logit*math.Log2E, -MixReach), MixReach))
+		weight := weigh(math.Exp2(min(max(logit*math.Log2E, -MixReach), MixReach)))
 		for k := range depth {
 			want[k] += weight * float64(key[k])
 		}
@@ -26,7 +26,13 @@ func plainMix(query []float32, keys sdk.Matrix) []float64 {
 	return want
 }
 
-func TestExpMix(t *testing.T) {
+func TestExpMix(t *testing.T) { testMix(t, ExpMix, func(power float64) float64 { return power }) }
+
+func TestSigmoidMix(t *testing.T) {
+	testMix(t, SigmoidMix, func(power float64) float64 { return power / (1 + power) })
+}
+
+func testMix(t *testing.T, mix func(dst, queries, keys sdk.Matrix), weigh func(power float64) float64) {
 	eachSet(t, func(t *testing.T) {
 		r := rand.New(rand.NewPCG(1, 2))
 		for range 60 {
@@ -35,10 +41,10 @@ func TestExpMix(t *testing.T) {
 			keys := sdk.Matrix{Rows: count, Cols: width, Data: randomVector(r, count*width)}
 			queries.Row(0)[width-1] = 1000
 			mixes, sums := sdk.NewMatrix(rows, width), sdk.NewMatrix(rows, 1)
-			ExpMix(mixes, queries, keys)
-			ExpMix(sums, queries, keys)
+			mix(mixes, queries, keys)
+			mix(sums, queries, keys)
 			for i := range rows {
-				want := plainMix(queries.Row(i), keys)
+				want := plainMix(queries.Row(i), keys, weigh)
 				for k, got := range mixes.Row(i) {
 					if total := want[width-1]; !near(float64(got)/total, want[k]/total, 3e-5) {
 						t.Fatalf("%d keys of %d: query %d has %v in column %d, not %v",

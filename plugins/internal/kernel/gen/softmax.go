@@ -10,7 +10,8 @@ import (
 
 func init() {
 	generators["softmax"] = func(s isa) {
-		expMix(s)
+		mix(s, "expMix", s.powerOfTwo)
+		mix(s, "sigmoidMix", s.sigmoidOfPower)
 		addGumbel(s)
 	}
 }
@@ -21,9 +22,9 @@ const (
 	mixReach   = 64
 )
 
-// expMix works on two vectors of queries. The exponentials of a tile of keys stay in registers.
-func expMix(s isa) {
-	s.function("expMix", "(mixes, sums, queries, keys *float32, depth, mixed, count int)")
+// mix works on two vectors of queries. The weights of a tile of keys stay in registers.
+func mix(s isa, name string, weigh func(logit vector)) {
+	s.function(name, "(mixes, sums, queries, keys *float32, depth, mixed, count int)")
 	tile := make([]vector, s.lanes)
 	keys, count, keyStep := Load(Param("keys"), GP64()), Load(Param("count"), GP64()), inBytes("depth")
 	ADDQ(U8(4), keyStep)
@@ -35,7 +36,7 @@ func expMix(s isa) {
 		place := Mem{Base: sums, Disp: half * s.bytes()}
 		total := s.zero()
 		for i := half; i < len(tile); i += 2 {
-			s.powerOfTwo(tile[i])
+			weigh(tile[i])
 			VADDPS(tile[i], total, total)
 		}
 		VMOVUPS(s.add(total, place), place)
@@ -107,6 +108,12 @@ func (s isa) powerOfTwo(x vector) {
 	}
 	VPSLLD(U8(23), power, power)
 	VPADDD(power, x, x)
+}
+
+// sigmoidOfPower turns x into 2^x/(1 + 2^x).
+func (s isa) sigmoidOfPower(x vector) {
+	s.powerOfTwo(x)
+	VDIVPS(s.add(x, constant(1)), x, x)
 }
 
 func addGumbel(s isa) {
