@@ -29,7 +29,8 @@ func printProfile(w io.Writer, p datasets.Profile) error {
 	}
 	relations := [][]string{{"relation", "edges", "category", "joins", "mirror"}}
 	for _, r := range p.ByRelation {
-		relations = append(relations, append(countRow(r.Name, r.Edges), r.Category, joinsOf(r), mirrorOf(r)))
+		row := countRow(p.Titles.Display(r.Name), r.Edges)
+		relations = append(relations, append(row, r.Category, joinsOf(r), mirrorOf(r, p.Titles)))
 	}
 	splits := [][]string{{"split", "edges", "negatives", "leak: repeated", "leak: mirrored", "unseen node"}}
 	for _, s := range p.Splits {
@@ -75,13 +76,13 @@ func joinsOf(r datasets.RelationProfile) string {
 	return strings.Join(joins, ", ")
 }
 
-func mirrorOf(r datasets.RelationProfile) string {
+func mirrorOf(r datasets.RelationProfile, titles datasets.Titles) string {
 	var parts []string
 	if r.Symmetric {
 		parts = append(parts, "symmetric")
 	}
 	if r.Inverse != "" {
-		parts = append(parts, "inverse of "+r.Inverse)
+		parts = append(parts, "inverse of "+titles.Display(r.Inverse))
 	}
 	return strings.Join(parts, ", ")
 }

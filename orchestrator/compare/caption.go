@@ -30,11 +30,24 @@ func (s *Section) Caption() []string {
 	return lines
 }
 
+// DisplayRelation is a relation of the entry's dataset as people are shown it.
+func (e *Entry) DisplayRelation(name string) string {
+	return e.Record.Datasets[e.Dataset].Titles.Display(name)
+}
+
+// DisplayRelations displays each of some relations.
+func (e *Entry) DisplayRelations(names []string) (relations []string) {
+	for _, name := range names {
+		relations = append(relations, e.DisplayRelation(name))
+	}
+	return relations
+}
+
 // task names what the entry predicts, and under how much noise.
 func (e *Entry) task() string {
 	task := string(e.Protocol.Task)
 	const mostNamed = 3
-	if relations := e.Protocol.Relations; len(relations) > mostNamed {
+	if relations := e.DisplayRelations(e.Protocol.Relations); len(relations) > mostNamed {
 		task += " " + text.Count(len(relations), "relation")
 	} else if len(relations) > 0 {
 		task += " " + strings.Join(relations, ", ")

@@ -91,7 +91,7 @@ func (d *draw) finish(ratio Ratio) error {
 	}
 	return atKey(d.imbalanceKey(d.rows), "too few negatives: at %s the %d %s positives of %q need %d, "+
 		"but at most %d %s pairs are free: %s",
-		ratio, len(d.positives), d.rows.name, d.Relations[d.sampler.relation].Name,
+		ratio, len(d.positives), d.rows.name, d.Relations[d.sampler.relation].Display(),
 		d.fromPool+d.want, d.fromPool+found, d.kind(), d.advice())
 }
 

@@ -69,7 +69,7 @@ func (g *noiseGenerator) generate(p *rowSet, ratio Ratio) ([]falseLink, error) {
 		if found < want {
 			return nil, atKey("noise", "more noise than free pairs: %q needs %d more false edges, "+
 				"but at most %d pairs are free: %s",
-				g.Relations[relation].Name, want, found, g.advice())
+				g.Relations[relation].Display(), want, found, g.advice())
 		}
 		collect(s, group)
 	}

@@ -153,7 +153,7 @@ func (s *source) noteOverlaps(held, kept []overlap) {
 }
 
 func (s *source) describe(o overlap) string {
-	name, target := s.Relations[o.relation].Name, s.Relations[o.target].Name
+	name, target := s.Relations[o.relation].Display(), s.Relations[o.target].Display()
 	all := PositivesIn(s.Dataset, o.target)
 	shared := countIn(all, func(t graph.Triple) bool { return s.isEdge(o.of(s.Schema, t)) })
 	if o.relation == o.target {

@@ -126,8 +126,7 @@ func (c Config) Resolve(d *datasets.Dataset) (Config, error) {
 	if err := c.Validate(); err != nil {
 		return c, err
 	}
-	c.Relations = slices.Compact(slices.Sorted(slices.Values(c.Relations)))
-	c.Evidence = slices.Compact(slices.Sorted(slices.Values(c.Evidence)))
+	c.Relations, c.Evidence = relationsCalled(d, c.Relations), relationsCalled(d, c.Evidence)
 	if c.Task == Denoise {
 		c.resolveDenoise(d)
 	} else {
@@ -184,6 +183,19 @@ func (c *Config) resolvePrediction(d *datasets.Dataset) {
 	}
 }
 
+// relationsCalled lists, sorted, the names that some names and titles stand for. What stands for none stays.
+func relationsCalled(d *datasets.Dataset, texts []string) []string {
+	var names []string
+	for _, text := range texts {
+		if relation, err := d.RelationCalled(text); err == nil {
+			text = d.Relations[relation].Name
+		}
+		names = append(names, text)
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
 // labelledRelations names the relations that have a true label, unless those are all or none.
 // No other is learned or tested, and so no other may be predicted.
 func labelledRelations(d *datasets.Dataset) (names []string) {
@@ -211,14 +223,10 @@ func isValid(splits datasets.Split) bool { return splits&datasets.Valid != 0 }
 
 func (c Config) checkAgainst(d *datasets.Dataset) error {
 	var m mistakes
-	names := make([]string, len(d.Relations))
-	for r, relation := range d.Relations {
-		names[r] = relation.Name
-	}
 	known := func(key string, listed []string) {
 		for _, name := range listed {
-			if !slices.Contains(names, name) {
-				m = append(m, atKey(key, "%s", problem.Unknown("relation", name, names)))
+			if _, err := d.RelationCalled(name); err != nil {
+				m = append(m, atKey(key, "%v", err))
 			}
 		}
 	}

@@ -180,14 +180,15 @@ type storedCalibration struct {
 }
 
 type storedDataset struct {
-	Name       string       `json:"name"`
-	Files      []storedFile `json:"files"`
-	Nodes      int          `json:"nodes"`
-	Edges      int          `json:"edges"`
-	Relations  int          `json:"relations"`
-	Duplicates int          `json:"duplicates,omitempty"`
-	Notes      []string     `json:"notes"`
-	Layouts    []string     `json:"layouts,omitempty"`
+	Name       string            `json:"name"`
+	Files      []storedFile      `json:"files"`
+	Nodes      int               `json:"nodes"`
+	Edges      int               `json:"edges"`
+	Relations  int               `json:"relations"`
+	Duplicates int               `json:"duplicates,omitempty"`
+	Notes      []string          `json:"notes"`
+	Layouts    []string          `json:"layouts,omitempty"`
+	Titles     map[string]string `json:"relation_names,omitempty"`
 }
 
 type storedFile struct {

@@ -52,7 +52,7 @@ func listed(items []string) string {
 
 func describeData(e *compare.Entry) []string {
 	d, relations := e.Record.Datasets[e.Dataset], "all relations"
-	if names := e.Protocol.Relations; len(names) > 0 {
+	if names := e.DisplayRelations(e.Protocol.Relations); len(names) > 0 {
 		relations = "the " + english.PluralWord(len(names), "relation", "") + " " + listed(names)
 	}
 	return []string{
@@ -139,7 +139,7 @@ func describeRows(entries []*compare.Entry) []string {
 	e := entries[0]
 	audit := e.Repeats[0].Audit
 	say(audit.Restating != nil, "Edges of %s that restate a held-out link were removed with it, and no pair with such an "+
-		"edge was a negative.", listed(first(audit.Restating, mostNamed)))
+		"edge was a negative.", listed(e.DisplayRelations(first(audit.Restating, mostNamed))))
 	say(audit.Evidence != nil, "Edges of %s restate some held-out links, and were kept in the graph as evidence.",
 		listed(first(audit.Evidence, mostNamed)))
 	say(unitPhrases[e.Unit()] != "", "%s", unitPhrases[e.Unit()])

@@ -21,7 +21,7 @@ func (b *builder) parts() chapter {
 	c := chapter{ID: "parts", Title: "By relation and degree", Lead: lead + b.omission()}
 	for _, s := range b.detailed() {
 		part := block{Title: s.Title(), Tables: slices.Concat(
-			partTable(s, "relation", func(e *compare.Entry) map[string]metrics.Estimates { return e.ByRelation }),
+			partTable(s, "relation", byDisplayedRelation),
 			partTable(s, "side", func(e *compare.Entry) map[string]metrics.Estimates { return e.BySide }),
 			partTable(s, "group", func(e *compare.Entry) map[string]metrics.Estimates { return e.ByGroup }),
 		)}
@@ -31,6 +31,14 @@ func (b *builder) parts() chapter {
 		c.Blocks = append(c.Blocks, part)
 	}
 	return c
+}
+
+func byDisplayedRelation(e *compare.Entry) map[string]metrics.Estimates {
+	parts := map[string]metrics.Estimates{}
+	for name, estimates := range e.ByRelation {
+		parts[e.DisplayRelation(name)] = estimates
+	}
+	return parts
 }
 
 // partTable gives one table, or none if no two parts differ.

@@ -72,6 +72,8 @@ type Summary struct {
 	Notes []string `json:"notes"`
 	// Layouts tell how each file was understood.
 	Layouts []string `json:"layouts,omitempty"`
+	// Titles are those of the relations.
+	Titles Titles `json:"relation_names,omitempty"`
 }
 
 // File is an input file and the SHA-256 of its bytes.

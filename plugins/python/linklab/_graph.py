@@ -92,6 +92,8 @@ class Relation:
     """The relation whose edge (tail, head) states the same fact, if there is one."""
     joins: list[list[int]] = field(default_factory=list)
     """The [head type, tail type] pairs that it links."""
+    title: str = ""
+    """What people call it, if its name is a code: "treats" for CtD."""
 
 
 @dataclass(eq=False)
@@ -153,7 +155,8 @@ def read_graph(schema_path: str, edges_path: str) -> Graph:
         type_sets=schema["type_sets"],
         type_set_of=nodes.load("type_set"),
         relations=[
-            Relation(r["name"], r["symmetric"], r.get("inverse", ""), r["joins"] or []) for r in schema["relations"]
+            Relation(r["name"], r["symmetric"], r.get("inverse", ""), r["joins"] or [], r.get("title", ""))
+            for r in schema["relations"]
         ],
         edges=read_pairs(edges_path),
         weights=edges.load("weight") if edges.has("weight") else None,

@@ -31,13 +31,24 @@ type Schema struct {
 
 // Relation is a kind of edge.
 type Relation struct {
-	Name      string `json:"name"`
+	// Name identifies the relation, as the data's files do.
+	Name string `json:"name"`
+	// Title is what people call it, if Name is a code: "treats" for CtD. Several relations may share one.
+	Title     string `json:"title,omitempty"`
 	Symmetric bool   `json:"symmetric"`
 	// Inverse names the relation whose edge (tail, head) states the same fact, if there is one.
 	// A directed relation whose edges are all mirrored names itself.
 	Inverse string `json:"inverse,omitempty"`
 	// Joins lists the (head type, tail type) pairs that the relation links; both ways if it is symmetric.
 	Joins [][2]int32 `json:"joins"`
+}
+
+// Display is the relation as people are shown it: "treats (CtD)", or its name alone if it has no title.
+func (r Relation) Display() string {
+	if r.Title == "" || r.Title == r.Name {
+		return r.Name
+	}
+	return r.Title + " (" + r.Name + ")"
 }
 
 // NumNodes is the number of nodes, with or without edges.

@@ -50,7 +50,7 @@ func (b *builder) build(ctx context.Context) (*datasets.Dataset, error) {
 	}
 	dataset.Summary = datasets.Summary{
 		Nodes: dataset.NumNodes(), Edges: dataset.Edges.Len(), Relations: len(dataset.Relations), Duplicates: d.duplicates,
-		Notes: append([]string{}, b.notes...),
+		Notes: append([]string{}, b.notes...), Titles: dataset.Titles(),
 	}
 	return dataset, nil
 }
@@ -178,7 +178,8 @@ func (d *draft) finish() *datasets.Dataset {
 		Labels: examplesOf(d.curated), InferredTypes: d.inferredTypes,
 	}
 	for _, r := range relations {
-		dataset.Relations = append(dataset.Relations, sdk.Relation{Name: d.names[r], Symmetric: d.symmetric[r]})
+		relation := sdk.Relation{Name: d.names[r], Title: d.RelationNames[d.names[r]], Symmetric: d.symmetric[r]}
+		dataset.Relations = append(dataset.Relations, relation)
 		dataset.Mirrored = append(dataset.Mirrored, d.mirrored[r])
 		dataset.Inverse = append(dataset.Inverse, -1)
 		if inverse := d.inverse[r]; inverse >= 0 {

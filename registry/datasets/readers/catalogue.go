@@ -45,7 +45,16 @@ func splitSource(folder, train, valid, test string) Source {
 	}
 }
 
-var hetionet = Source{Edges: filesAt("hetionet/edges.sif.gz"), Nodes: filesAt("hetionet/nodes.tsv")}
+var hetionet = Source{
+	Edges: filesAt("hetionet/edges.sif.gz"), Nodes: filesAt("hetionet/nodes.tsv"),
+	RelationNames: datasets.Titles{
+		"AdG": "downregulates", "AeG": "expresses", "AuG": "upregulates", "CbG": "binds", "CcSE": "causes",
+		"CdG": "downregulates", "CpD": "palliates", "CrC": "resembles", "CtD": "treats", "CuG": "upregulates",
+		"DaG": "associates", "DdG": "downregulates", "DlA": "localizes", "DpS": "presents", "DrD": "resembles",
+		"DuG": "upregulates", "GcG": "covaries", "GiG": "interacts", "GpBP": "participates", "GpCC": "participates",
+		"GpMF": "participates", "GpPW": "participates", "Gr>G": "regulates", "PCiC": "includes",
+	},
+}
 
 const (
 	hetionetCredit  = "Himmelstein et al., eLife 6:e26726, 2017"

@@ -17,11 +17,12 @@ const mirrorShare = 0.97
 // declareMirrors applies what the formats and the spec say of symmetric and inverse relations.
 func (d *draft) declareMirrors() error {
 	known := slices.Concat(d.names, slices.Sorted(maps.Keys(d.seen)))
-	if err := checkNames("symmetric", "relation", d.Symmetric.Relations, known); err != nil {
+	titled := d.RelationNames.WithTitles(known)
+	if err := checkNames("symmetric", "relation", d.Symmetric.Relations, titled); err != nil {
 		return err
 	}
 	for r, name := range d.names {
-		d.symmetric[r] = d.undirected[name] || slices.Contains(d.Symmetric.Relations, name)
+		d.symmetric[r] = d.undirected[name] || d.listsRelation(d.Symmetric.Relations, name)
 		if d.Symmetric.All != nil {
 			d.symmetric[r] = *d.Symmetric.All
 		}

@@ -107,7 +107,7 @@ func (s Source) prepare(ctx context.Context, options Options) (*plan, error) {
 		}
 	}
 	p := s.lay()
-	var errs []error
+	errs := []error{p.settleRelations()}
 	for _, in := range p.inputs {
 		errs = append(errs, p.detect(ctx, in))
 	}

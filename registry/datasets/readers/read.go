@@ -144,7 +144,7 @@ func (b *builder) addMentions(in *input, e *formats.Edge, relation int32, split 
 
 // keeps reports whether the spec keeps a relation of the edges.
 func (b *builder) keeps(name string) bool {
-	kept := !slices.Contains(b.DropRelations, name) && (b.Relations == nil || slices.Contains(b.Relations, name))
+	kept := !b.listsRelation(b.DropRelations, name) && (b.Relations == nil || b.listsRelation(b.Relations, name))
 	b.seen[name] = kept
 	return kept
 }
@@ -231,8 +231,12 @@ func (b *builder) describeEnds(in *input, e *formats.Edge) error {
 
 func (b *builder) checkRelations() error {
 	known := slices.Sorted(maps.Keys(b.seen))
-	err := cmp.Or(checkNames("relations", "relation", b.Relations, known),
-		checkNames("drop_relations", "relation", b.DropRelations, known))
+	titled := b.RelationNames.WithTitles(known)
+	err := cmp.Or(checkNames("relations", "relation", b.Relations, titled),
+		checkNames("drop_relations", "relation", b.DropRelations, titled), b.checkTitles(known))
+	for _, in := range b.inputs {
+		err = cmp.Or(err, in.settleRelation(b.RelationNames, known))
+	}
 	if err != nil {
 		return err
 	}

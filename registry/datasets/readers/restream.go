@@ -8,7 +8,6 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/linklab/linklab/internal/problem"
 	"github.com/linklab/linklab/plugins/sdk"
 	"github.com/linklab/linklab/registry/datasets"
 	"github.com/linklab/linklab/registry/datasets/formats"
@@ -109,10 +108,10 @@ func ReadPairs(
 			t.Tail, fault = find(e.Tail.ID)
 		}
 		if e.Relation != "" {
-			var known bool
-			t.Relation, known = d.FindRelation(e.Relation)
-			if !known {
-				return in.Problem(e.Line, "%s", problem.Unknown("relation", e.Relation, d.RelationNames()))
+			var err error
+			t.Relation, err = d.RelationCalled(e.Relation)
+			if err != nil {
+				return in.Problem(e.Line, "%v", err)
 			}
 		}
 		switch {

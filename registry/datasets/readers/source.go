@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/linklab/linklab/internal/paths"
+	"github.com/linklab/linklab/registry/datasets"
 	"github.com/linklab/linklab/registry/datasets/formats"
 )
 
@@ -33,6 +34,8 @@ type Source struct {
 
 	Symmetric Symmetry          `json:"symmetric,omitzero" jsonschema_description:"The relations that have no direction, or true for all. false keeps a plain edge list directed."`
 	Inverse   map[string]string `json:"inverse,omitempty" jsonschema_description:"Pairs of relations that state one fact in opposite directions."`
+
+	RelationNames datasets.Titles `json:"relation_names,omitempty" jsonschema_description:"What to call relations whose identifiers are codes, as in {CtD: treats}."`
 
 	Relations     []string `json:"relations,omitempty" jsonschema_description:"Keep only these relations."`
 	DropRelations []string `json:"drop_relations,omitempty" jsonschema_description:"Leave these relations out."`
