@@ -27,9 +27,10 @@ type Command struct {
 
 // Uses says what a plugin is given beside the graph.
 type Uses struct {
-	Train bool `json:"train"`
-	Valid bool `json:"valid"`
-	Seed  bool `json:"seed"`
+	Train  bool `json:"train"`
+	Valid  bool `json:"valid"`
+	Seed   bool `json:"seed"`
+	Tables bool `json:"tables,omitempty"`
 }
 
 // ParamFile is a file or folder that a plugin's params name.

@@ -41,6 +41,9 @@ type Relation struct {
 	Inverse string `json:"inverse,omitempty"`
 	// Joins lists the (head type, tail type) pairs that the relation links; both ways if it is symmetric.
 	Joins [][2]int32 `json:"joins"`
+	// Table names the table whose nearest neighbours its edges join, if they are no facts of the dataset. Such
+	// relations come after all others, and are never predicted.
+	Table string `json:"table,omitempty"`
 }
 
 // Display is the relation as people are shown it: "treats (CtD)", or its name alone if it has no title.

@@ -1,0 +1,65 @@
+package likeness
+
+import (
+	"context"
+	"slices"
+
+	"github.com/linklab/linklab/plugins/internal/parallel"
+	"github.com/linklab/linklab/plugins/sdk"
+)
+
+// Nearest gives the positions of the k largest positive values, the largest first, without those that skip marks.
+// skip may be nil. Of equal values the earlier stands, so that nothing but the order of the nodes breaks a tie.
+func Nearest(values []float32, k int, skip func(position int) bool) []int32 {
+	var best []int32
+	least := float32(0)
+	for j, value := range values {
+		if k == 0 || !(value > least) || skip != nil && skip(j) {
+			continue
+		}
+		at := len(best)
+		for at > 0 && values[best[at-1]] < value {
+			at--
+		}
+		best = slices.Insert(best, at, int32(j))
+		if len(best) >= k {
+			best = best[:k]
+			least = values[best[k-1]]
+		}
+	}
+	return best
+}
+
+// Neighbor is a node, and the likeness of another to it.
+type Neighbor struct {
+	Node     int32
+	Likeness float32
+}
+
+// Neighbors lists, for each row of the table, the k other nodes that are most like it, as [Nearest] finds them.
+func (m *Measure) Neighbors(ctx context.Context, threads, k int) ([][]Neighbor, error) {
+	nodes := m.Table.Nodes
+	found := make([][]Neighbor, len(nodes))
+	keep := func(row int, values []float32, rowAt func(position int) int) {
+		for _, j := range Nearest(values, k, func(j int) bool { return rowAt(j) == row }) {
+			found[row] = append(found[row], Neighbor{nodes[rowAt(int(j))], values[j]})
+		}
+	}
+	if s := m.Table.Similarity; s != nil && s.Sparse != nil {
+		for row := range nodes {
+			listed, values := s.Sparse.Row(row)
+			keep(row, values, func(j int) int { return int(listed[j]) })
+		}
+		return found, nil
+	}
+	all, scratch := m.Set(nodes), make([]sdk.Matrix, max(threads, 1))
+	return found, parallel.Chunks(ctx, threads, len(nodes), chunkRows, func(worker, from, to int) {
+		if scratch[worker].Data == nil {
+			scratch[worker] = sdk.NewMatrix(chunkRows, len(nodes))
+		}
+		m.Fill(scratch[worker].Slice(0, to-from), m.Set(nodes[from:to]), all)
+		for row := from; row < to; row++ {
+			keep(row, scratch[worker].Row(row-from), func(j int) int { return j })
+		}
+	})
+}
