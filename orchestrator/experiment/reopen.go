@@ -47,9 +47,10 @@ func (w *Workspace) Reopen(ctx context.Context, r *record.Record, sets []string)
 		}
 	}
 	var changed []string
+	recorded := convert.To[[]plugins.Plugin](r.Plugins)
 	for _, now := range e.UsedPlugins() {
 		differs := func(then plugins.Plugin) bool { return then.Name == now.Name && now.ChangedSince(then) }
-		if slices.ContainsFunc(convert.To[[]plugins.Plugin](r.Plugins), differs) {
+		if slices.ContainsFunc(recorded, differs) {
 			changed = append(changed, now.Name)
 		}
 	}

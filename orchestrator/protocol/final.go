@@ -3,6 +3,7 @@ package protocol
 import (
 	"fmt"
 
+	"github.com/linklab/linklab/plugins/sdk/graph"
 	"github.com/linklab/linklab/registry/datasets"
 )
 
@@ -43,7 +44,22 @@ func (b *foldBuilder) final() (*Fold, error) {
 	if err := b.addTrainingNegatives(); err != nil {
 		return nil, err
 	}
-	return b.fold(b.graph.edits(), 0)
+	f, err := b.fold(b.graph.edits(), 0)
+	if err != nil {
+		return nil, err
+	}
+	f.Free, err = b.freePairs()
+	return f, err
+}
+
+// freePairs draws as many pairs as there are training negatives. Those avoid the nodes that no row's positive can have,
+// so they are no sample of the pairs that a search goes through.
+func (b *foldBuilder) freePairs() (graph.Triples, error) {
+	p := b.newPart(b.config.Parts)
+	p.taken = set{}
+	p.train = rowSet{name: b.train.name, positives: b.train.positives}
+	err := p.addNegatives(&p.train, b.config.Imbalance.Train)
+	return graph.SortedSet(p.train.negatives), err
 }
 
 // Prior is the number of false pairs for each true one among a relation's free typed pairs, if unknownShare of its

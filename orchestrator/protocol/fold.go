@@ -26,6 +26,8 @@ type Fold struct {
 	// Turned are the positives of a cold split whose cold end is not on the side that the split names, which a relation
 	// without a direction allows. For these, `side` means the other end.
 	Turned graph.Triples
+	// Free, for a final model, is a uniform sample of the typed pairs that are not known.
+	Free graph.Triples
 	// Pool, for `graph: without-examples`, holds every row of every repeat, Matched too.
 	// It is the same in all repeats, and so is Edits.
 	Pool  graph.Triples

@@ -14,6 +14,13 @@ type Scored struct {
 	Scores []float32
 }
 
+// Add appends a row.
+func (s *Scored) Add(pair graph.Triple, label uint8, score float32) {
+	s.Append(pair)
+	s.Labels = append(s.Labels, label)
+	s.Scores = append(s.Scores, score)
+}
+
 // Matched are the negatives of matched_auroc, made of the test positives' own ends. Their labels are not read.
 type Matched struct {
 	Scored

@@ -39,7 +39,7 @@ func (p *Plan) Final(of *Study, config protocol.Config, c spec.Candidate) *Final
 		f.Members, unseen = own.finalLearners(c)
 	}
 	t.Method = f.Members[0]
-	f.Calibrate = own.add(stages.Calibrate(unseen, config.Threshold))
+	f.Calibrate = own.add(stages.Calibrate(unseen, t.Fold, config.Threshold))
 	return f
 }
 
@@ -52,7 +52,10 @@ func (p planner) finalExtractors(step spec.Step) (members []stages.Method, unsee
 		}
 		without := stages.Extractor{Step: step, Fits: []stages.Fitted{p.fitOnPart(step, k)}}
 		rows := p.add(stages.Holdout(p.Fold, stages.PartRows(k), stages.Share{Of: 1}))
-		unseen = append(unseen, stages.Unseen{Method: without.Alone(), Holdout: rows})
+		unseen = append(unseen, stages.Unseen{
+			Method: without.Alone(), Holdout: rows, Member: members[len(members)-1],
+			Share: stages.Share{Index: k, Of: len(p.parts())},
+		})
 		p.seed++
 	}
 	return members, unseen
@@ -70,11 +73,15 @@ func (p planner) finalLearners(c spec.Candidate) (members []stages.Method, unsee
 			m.Extractors[i].IndexInto = stages.AllRows
 		}
 		m.Learned = p.add(stages.Learn(m, p.seed+uint64(k)))
-		if c.Rerank == 0 {
-			unseen = append(unseen, stages.Unseen{Method: m, Holdout: m.Rows})
-		} else {
+		sets := []stages.Unseen{{Method: m, Holdout: m.Rows}}
+		if c.Rerank > 0 {
 			m.Reranking, m.First = c.Reranking, new(first.Alone())
-			unseen = append(unseen, p.unseenByReranker(m, first, source, share)...)
+			sets = p.unseenByReranker(m, first, source, share)
+		}
+		for _, set := range sets {
+			// A learner of one part has fewer rows, and so takes less of its share of the free pairs.
+			set.Member, set.Share = m, stages.Share{Index: k, Of: finalLearners * len(sources)}
+			unseen = append(unseen, set)
 		}
 		members = append(members, m)
 	}

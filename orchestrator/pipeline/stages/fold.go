@@ -23,6 +23,7 @@ const (
 	answersDir   = "answers"
 	editsDir     = "edits"
 	turnedDir    = "turned"
+	freeDir      = "free"
 	labelsSuffix = "-labels"
 	indexSuffix  = "-rows"
 )
@@ -57,6 +58,7 @@ func (j *job) makeFold(_ context.Context, args foldArgs) error {
 		j.writeRows(PartRows(k), part.Rows)
 	}
 	j.writeRows(turnedDir, graph.Examples{Triples: fold.Turned})
+	j.writeRows(freeDir, graph.Examples{Triples: fold.Free})
 	answers := j.out(answersDir)
 	fold.Test.Write(answers, "")
 	graph.WriteLabels(answers, fold.Test.Labels)
