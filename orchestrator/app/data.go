@@ -2,16 +2,11 @@ package app
 
 import (
 	"context"
-	"encoding/json"
-	"fmt"
 	"path/filepath"
 	"reflect"
 	"slices"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
-
-	"github.com/linklab/linklab/internal/problem"
 	"github.com/linklab/linklab/orchestrator/eval/metrics"
 	"github.com/linklab/linklab/orchestrator/spec"
 	"github.com/linklab/linklab/registry/datasets"
@@ -96,10 +91,6 @@ func (a *App) loadNamed(ctx context.Context, request DataRequest) (readers.Sourc
 	}
 	defer s.close()
 	data, err := s.workspace.Load(ctx, source)
-	if problem.Is(err) && strings.Contains(err.Error(), "`") {
-		const hint = "Without a spec, give such a key as in: --set columns.head=1 --set delimiter=comma"
-		err = fmt.Errorf("%w\n%s", err, hint)
-	}
 	if err != nil {
 		return source, nil, err
 	}
@@ -137,7 +128,7 @@ func (r DataRequest) source() (readers.Source, error) {
 	if err != nil {
 		return source, err
 	}
-	source, err = withKeys(source, r.Sets)
+	source, err = source.With(r.Sets)
 	if err != nil {
 		return source, err
 	}
@@ -145,48 +136,3 @@ func (r DataRequest) source() (readers.Source, error) {
 }
 
 func isSpec(path string) bool { return slices.Contains([]string{".yaml", ".yml"}, filepath.Ext(path)) }
-
-// withKeys applies settings such as columns.head=drug.
-func withKeys(source readers.Source, sets []string) (readers.Source, error) {
-	keys := keysOf(source)
-	for _, set := range sets {
-		path, written, found := strings.Cut(strings.TrimPrefix(set, "dataset."), "=")
-		var value any
-		if !found || yaml.Unmarshal([]byte(written), &value) != nil {
-			return source, problem.New("--set takes key=value, as in columns.head=drug, not %q", set)
-		}
-		steps, holder := strings.Split(path, "."), keys
-		for _, step := range steps[:len(steps)-1] {
-			inner, isMap := holder[step].(map[string]any)
-			if file, isPath := holder[step].(string); isPath {
-				inner = map[string]any{"file": file}
-			} else if !isMap {
-				inner = map[string]any{}
-			}
-			holder[step] = inner
-			holder = inner
-		}
-		holder[steps[len(steps)-1]] = value
-		data, err := json.Marshal(keys)
-		if err == nil {
-			err = json.Unmarshal(data, &source)
-		}
-		if err != nil {
-			return source, problem.New("--set %s: %s; `linklab schema` lists the keys of a dataset",
-				set, strings.TrimPrefix(err.Error(), "json: "))
-		}
-	}
-	return source, nil
-}
-
-// keysOf is a source as a spec has it.
-func keysOf(source readers.Source) (keys map[string]any) {
-	data, _ := json.Marshal(source) // a source is plain data
-	_ = json.Unmarshal(data, &keys)
-	for key, value := range keys {
-		if input, isMap := value.(map[string]any); isMap && len(input) == 1 && input["file"] != nil {
-			keys[key] = input["file"]
-		}
-	}
-	return keys
-}

@@ -40,7 +40,7 @@ type starter struct {
 
 func newStarter(name string, source readers.Source, d *datasets.Dataset) *starter {
 	s := &starter{Name: name, Profile: d.Profile(), Protocol: protocol.Default()}
-	written, _ := yaml.Marshal(keysOf(source)) // plain data
+	written, _ := yaml.Marshal(source.Keys()) // plain data
 	s.Dataset = strings.Split(strings.TrimSpace(string(written)), "\n")
 	if d.Splits == nil && d.Labels.Len() == 0 {
 		positives := s.chooseTarget()

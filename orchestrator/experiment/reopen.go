@@ -33,6 +33,9 @@ func (w *Workspace) Reopen(ctx context.Context, r *record.Record, sets []string)
 			keepDefaultsOfFormat1(&s.Studies[i])
 		}
 	}
+	for i := range s.Studies {
+		s.Studies[i].Dataset.EarlierRules = len(r.Datasets) > 0 && r.Datasets[0].Rules == 0
+	}
 	e, err := w.Prepare(ctx, s)
 	if err != nil {
 		return nil, err

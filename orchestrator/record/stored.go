@@ -188,6 +188,7 @@ type storedDataset struct {
 	Duplicates int               `json:"duplicates,omitempty"`
 	Notes      []string          `json:"notes"`
 	Layouts    []string          `json:"layouts,omitempty"`
+	Rules      int               `json:"rules,omitempty"`
 	Titles     map[string]string `json:"relation_names,omitempty"`
 }
 

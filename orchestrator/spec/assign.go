@@ -82,6 +82,9 @@ func (l *loader) assignBelow(n *node, done, rest []string, a assignment) *node {
 		rest = []string{strings.Join(rest, ".")}
 	}
 	if n.is(list) {
+		if i := indexOf(rest[0], make([]string, len(n.items))); i >= 0 && done[0] == "dataset" {
+			return n.withItem(i, l.assignBelow(n.items[i], append(slices.Clip(done), rest[0]), rest[1:], a))
+		}
 		l.add(a.problem(a.key, "%s is a list; give the whole of it, in brackets", strings.Join(done, ".")))
 		return n
 	}

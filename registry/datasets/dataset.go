@@ -72,6 +72,8 @@ type Summary struct {
 	Notes []string `json:"notes"`
 	// Layouts tell how each file was understood.
 	Layouts []string `json:"layouts,omitempty"`
+	// Rules is the version of the rules by which the files were read. It is 0 in runs from before there were questions.
+	Rules int `json:"rules,omitempty"`
 	// Titles are those of the relations.
 	Titles Titles `json:"relation_names,omitempty"`
 }

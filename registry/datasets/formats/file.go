@@ -77,6 +77,8 @@ type File struct {
 	LabelByNameOnly bool
 	// DropGeneric leaves out the statements about generic concepts.
 	DropGeneric bool
+	// EarlierRules reads the file as it was read before there were questions.
+	EarlierRules bool
 
 	// Format and Companions, the files that are read with this one, are set by Detect.
 	Format     string

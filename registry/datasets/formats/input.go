@@ -2,6 +2,7 @@ package formats
 
 import (
 	"encoding/json"
+	"errors"
 	"slices"
 
 	"github.com/invopop/jsonschema"
@@ -19,6 +20,8 @@ type Input struct {
 	Rename    map[string]string `json:"rename,omitempty" jsonschema_description:"Keep only these relations of the file, each under the name given."`
 	// Catalogue is the entry that brought the file, if one stands among the sources.
 	Catalogue string `json:"catalogue,omitempty" jsonschema:"-"`
+	// Key is where the spec has the file, once the dataset is laid out.
+	Key string `json:"key,omitempty" jsonschema:"-"`
 }
 
 // Inputs are the files under one key. In JSON they are a list, or one alone.
@@ -34,6 +37,8 @@ type Layout struct {
 	LabelValues LabelValues `json:"label_values,omitzero" jsonschema_description:"The labels that mean true and false. 1/0, true/false, T/F and yes/no need none."`
 	Delimiter   string      `json:"delimiter,omitempty" jsonschema:"enum=tab,enum=comma,enum=semicolon,enum=pipe,enum=blanks" jsonschema_description:"What separates the columns of a text table."`
 	Header      *bool       `json:"header,omitempty" jsonschema_description:"Whether the first row names the columns."`
+	Skip        int         `json:"skip,omitempty" jsonschema:"minimum=0" jsonschema_description:"How many lines at the top are neither the header nor rows."`
+	Missing     Marks       `json:"missing,omitzero" jsonschema_description:"The cells that mean no value, such as NA. A row without one of its ends is counted and left out."`
 	Sheet       string      `json:"sheet,omitempty" jsonschema_description:"The sheet of a workbook."`
 	Dates       string      `json:"dates,omitempty" jsonschema:"enum=day-first,enum=month-first" jsonschema_description:"How to read a date such as 03/04/2020."`
 }
@@ -69,6 +74,9 @@ type LabelValues struct {
 
 // Label is a label as a file has it. A spec may write it as a text, a number or a boolean.
 type Label string
+
+// Marks are the cells that mean "no value". An empty list, unlike nil, says that there are none.
+type Marks []Label
 
 // MapPaths gives a copy of the input in which change has replaced each path.
 func (in Input) MapPaths(change func(string) string) Input {
@@ -126,4 +134,25 @@ func (l *Label) UnmarshalJSON(data []byte) error {
 // JSONSchema admits any scalar.
 func (Label) JSONSchema() *jsonschema.Schema {
 	return jsonform.Admit(&jsonschema.Schema{}, "string", "number", "boolean")
+}
+
+// UnmarshalJSON takes a list, or one mark.
+func (m *Marks) UnmarshalJSON(data []byte) error {
+	var marks jsonform.OneOrMore[*Label]
+	if err := json.Unmarshal(data, &marks); err != nil {
+		return err
+	}
+	if marks == nil || slices.Contains(marks, nil) {
+		return errors.New(`YAML reads null as no text; put it in quotes, as in ["NULL"]`)
+	}
+	*m = Marks{}
+	for _, mark := range marks {
+		*m = append(*m, *mark)
+	}
+	return nil
+}
+
+// JSONSchemaExtend admits one mark beside the list.
+func (Marks) JSONSchemaExtend(schema *jsonschema.Schema) {
+	jsonform.Admit(schema, "string", "number", "array")
 }

@@ -16,9 +16,13 @@ func (f *File) layout() Layout {
 	if own.LabelValues.isZero() {
 		own.LabelValues = shared.LabelValues
 	}
+	if own.Missing == nil {
+		own.Missing = shared.Missing
+	}
 	own.Dates = cmp.Or(own.Dates, shared.Dates)
 	if f.Purpose == Graph || f.Purpose == Split {
 		own.Format, own.Sheet = cmp.Or(own.Format, shared.Format), cmp.Or(own.Sheet, shared.Sheet)
+		own.Skip = cmp.Or(own.Skip, shared.Skip)
 		own.Delimiter, own.Header = cmp.Or(own.Delimiter, shared.Delimiter), cmp.Or(own.Header, shared.Header)
 	}
 	return own

@@ -42,7 +42,7 @@ func (b *builder) build(ctx context.Context) (*datasets.Dataset, error) {
 	dataset := d.finish()
 	b.noteLookAlikes(dataset)
 	for _, step := range []func(context.Context, *datasets.Dataset) error{
-		d.checkLabels, b.checkDirections, b.readAllowedTypes, b.readExternal,
+		d.checkLabels, b.ask, b.readAllowedTypes, b.readExternal,
 	} {
 		if err := step(ctx, dataset); err != nil {
 			return nil, err

@@ -3,7 +3,6 @@ package readers
 import (
 	"cmp"
 	"context"
-	"sync"
 
 	"github.com/linklab/linklab/plugins/sdk"
 	"github.com/linklab/linklab/registry/datasets"
@@ -16,28 +15,19 @@ const fewestTurned = 10
 const nameColumns = "name its columns, as in `{file: …, columns: {head: 2, tail: 1}}`; " +
 	"named in the order in which they stand, they stay as they are"
 
-// checkDirections sets the labels, the given splits and their negatives against the edges to learn from.
-func (b *builder) checkDirections(_ context.Context, d *datasets.Dataset) error {
+// askDirection sets the labels, the given splits and their negatives against the edges to learn from.
+func (q *inquiry) askDirection(_ context.Context, in *input) error {
+	d := q.graph
 	inSplit := func(list sdk.Triples, splits []datasets.Split, split datasets.Split) sdk.Triples {
 		return list.Filter(func(i int) bool { return splits[i]&split != 0 })
 	}
-	train := sync.OnceValue(func() sdk.Triples { return inSplit(d.Edges, d.Splits, datasets.Train) })
-	for _, in := range b.inputs {
-		var err error
-		switch split := splitOf[in.Role]; in.Role {
-		case roleLabels:
-			err = checkClasses(d, in, d.Labels, d.Edges)
-			if err == nil {
-				err = checkReversedEdges(d, in)
-			}
-		case roleValid, roleTest:
-			err = checkDirection(d, in, inSplit(d.Edges, d.Splits, split), train())
-		case roleTrainNegatives, roleValidNegatives, roleTestNegatives:
-			err = checkDirection(d, in, inSplit(d.Negatives, d.NegativeSplits, split), d.Edges)
-		}
-		if err != nil {
-			return err
-		}
+	switch split := splitOf[in.Role]; in.Role {
+	case roleLabels:
+		return cmp.Or(checkClasses(d, in, d.Labels, d.Edges), checkReversedEdges(d, in))
+	case roleValid, roleTest:
+		return checkDirection(d, in, inSplit(d.Edges, d.Splits, split), inSplit(d.Edges, d.Splits, datasets.Train))
+	case roleTrainNegatives, roleValidNegatives, roleTestNegatives:
+		return checkDirection(d, in, inSplit(d.Negatives, d.NegativeSplits, split), d.Edges)
 	}
 	return nil
 }

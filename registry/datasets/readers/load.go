@@ -78,6 +78,9 @@ func Load(ctx context.Context, s Source, options Options) (*datasets.Dataset, er
 		return nil, err
 	}
 	d.Summary.Name, d.Summary.Files = s.Title(), files
+	if !s.EarlierRules {
+		d.Summary.Rules = rulesVersion
+	}
 	for _, in := range p.inputs {
 		d.Summary.Layouts = append(d.Summary.Layouts, in.Role+": "+in.Description)
 	}

@@ -50,12 +50,12 @@ func (s Source) Validate() error {
 
 // lay lists the files of a source without opening them.
 func (s Source) lay() *plan {
-	p := &plan{Source: s.expanded(), entries: s.entries()}
+	p := &plan{Source: s.keyed().expanded(), entries: s.entries()}
 	var like *formats.File
 	p.mapInputs(func(role string, in Input) Input {
 		file := &formats.File{
-			File: table.File{Path: in.File}, Settings: in, Role: role, Shared: p.Layout, Purpose: purposeOf(role),
-			DropGeneric: p.DropGeneric,
+			File: table.File{Path: in.File, Key: in.Key}, Settings: in, Role: role, Shared: p.Layout, Purpose: purposeOf(role),
+			DropGeneric: p.DropGeneric, EarlierRules: p.EarlierRules,
 		}
 		if e := findEntry(in.Catalogue); e != nil {
 			file.Shared = e.source.Layout

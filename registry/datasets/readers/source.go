@@ -43,6 +43,9 @@ type Source struct {
 	DropNodeTypes []string `json:"drop_node_types,omitempty" jsonschema_description:"Leave out nodes that have one of these types."`
 	MinWeight     float64  `json:"min_weight,omitempty" jsonschema:"minimum=0" jsonschema_description:"Leave out lighter edges. For SemMedDB and PubTator the weight is the number of mentions."`
 	DropGeneric   bool     `json:"drop_generic,omitempty" jsonschema_description:"SemMedDB: leave out predications about a generic concept (novelty 0)."`
+
+	// EarlierRules reopens the data of a run whose summary has no Rules: it asks nothing, and gives that run's graph.
+	EarlierRules bool `json:"earlier_rules,omitempty" jsonschema:"-"`
 }
 
 // Input is a file and how to read it.

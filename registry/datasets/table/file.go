@@ -32,6 +32,8 @@ type File struct {
 	Member string
 	// Data, unless it is nil, stands for the bytes at Path.
 	Data []byte
+	// Key is the file's dotted key under `dataset`, such as labels or edges.1. It is empty if no spec names the file.
+	Key string
 }
 
 // Name is what messages call the file.
