@@ -87,14 +87,12 @@ func (e *Experiment) recordRepeat(
 	if err != nil {
 		return r, evaluation, err
 	}
-	r = record.Repeat{
-		Candidate: winner.Candidate, Decision: choice.Best.Decision,
-		Scores: path.Join(subfolder, ScoresFile(winner.Study)), Curves: e.curves(winner),
-	}
+	r = record.Repeat{Candidate: winner.Candidate, Decision: choice.Best.Decision, Curves: e.curves(winner)}
 	r.Audit, err = e.audit(ctx, winner)
 	if err != nil {
 		return r, evaluation, err
 	}
+	r.Scores = path.Join(subfolder, record.ExportedFiles(winner.Study.Protocol, r.Audit)[0])
 	r.Digests, err = e.digests(ctx, winner)
 	if err != nil {
 		return r, evaluation, err
@@ -117,14 +115,6 @@ func (e *Experiment) digests(ctx context.Context, t *plan.Trial) (digests record
 		return nil
 	})
 	return digests, err
-}
-
-// ScoresFile is the name of the file in which a study's tests list their rows.
-func ScoresFile(study *plan.Study) string {
-	if metrics.TaskOf(study.Protocol.Task).Ranks {
-		return record.RanksFile
-	}
-	return record.ScoresFile
 }
 
 // trainers visits the stages in which a trial's plugins train, by the names of their steps.

@@ -102,14 +102,8 @@ func (j *job) writeScores(ctx context.Context, member *experiment.Member) error 
 	if err != nil {
 		return err
 	}
-	name := experiment.ScoresFile(j.study)
-	scores, err := os.ReadFile(filepath.Join(entry.Path(stages.ScoresDir), name))
-	if err != nil {
-		return err
+	read := func(name string) ([]byte, error) {
+		return os.ReadFile(filepath.Join(entry.Path(stages.ScoresDir), name))
 	}
-	path, err := j.path(member.Repeat, name)
-	if err != nil {
-		return err
-	}
-	return os.WriteFile(path, scores, 0o666)
+	return j.copyFiles(member.Repeat, record.ExportedFiles(j.study.Protocol, member.Audit), read)
 }

@@ -2,7 +2,6 @@ package export
 
 import (
 	"os"
-	"path"
 
 	"github.com/linklab/linklab/internal/problem"
 	"github.com/linklab/linklab/orchestrator/record"
@@ -16,15 +15,26 @@ func (f *Folder) CopyScores(run *record.Record, result *record.Result) error {
 	}
 	f.noteLeftovers(len(result.Repeats))
 	for i, repeat := range result.Repeats {
-		scores, err := run.ScoresText(repeat)
+		read := func(name string) ([]byte, error) { return run.ScoresText(repeat, name) }
+		if err := f.copyFiles(i, record.ExportedFiles(result.Protocol, repeat.Audit), read); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// copyFiles writes some files into a repeat's folder.
+func (f *Folder) copyFiles(repeat int, names []string, read func(name string) ([]byte, error)) error {
+	for _, name := range names {
+		text, err := read(name)
 		if err != nil {
 			return err
 		}
-		file, err := f.path(i, path.Base(repeat.Scores))
+		file, err := f.path(repeat, name)
 		if err != nil {
 			return err
 		}
-		if err := os.WriteFile(file, scores, 0o666); err != nil {
+		if err := os.WriteFile(file, text, 0o666); err != nil {
 			return err
 		}
 	}

@@ -76,7 +76,8 @@ const mostBaselineNegatives = 30
 
 // BaselineDiffers reports whether the baseline needs other training rows than other learners get.
 func (c Config) BaselineDiffers() bool {
-	return c.Graph == TrainGraph || c.Graph != WithoutExamples && c.Imbalance.Train.times(1) > mostBaselineNegatives
+	many := c.Imbalance.Train == AllPairs || c.Imbalance.Train.times(1) > mostBaselineNegatives
+	return c.Graph == TrainGraph || c.Graph != WithoutExamples && many
 }
 
 // rotates reports whether a learner's rows rotate, where the task allows it.

@@ -125,6 +125,7 @@ func (b *foldBuilder) keepConnected(p *rowSet) {
 	}
 	all := len(p.positives)
 	p.positives = filter(p.positives, b.paths.joins)
+	p.unconnected = all - len(p.positives)
 	b.noteUnconnected(p, all)
 }
 

@@ -67,7 +67,7 @@ func (d *draw) admits(t graph.Triple) bool {
 	competes := func(twin graph.Triple) bool {
 		return d.rows == &d.train && twin.Relation != t.Relation && d.isTarget(twin)
 	}
-	return d.fits(d.rows, t) && d.leads(t, competes) && !d.isGiven(t) && !d.isRestated(t)
+	return d.fits(d.rows, t) && d.leads(t, competes) && !d.isGiven(t) && !d.isRestated(t) && !d.inHeldOutPart(t)
 }
 
 // isRestated reports whether a pair has an edge of a relation that restates its own. No held-out positive has
@@ -78,7 +78,9 @@ func (b *foldBuilder) isRestated(t graph.Triple) bool {
 
 // makesDo says that too few free pairs are no error. A rank does not depend on their number, and nor does the test
 // of a learner that has all training positives as rows.
-func (d *draw) makesDo() bool { return d.config.Task == Rank || d.part > 0 }
+func (d *draw) makesDo() bool {
+	return d.config.Task == Rank || d.part > 0 || d.takesWhatIsFree(d.rows)
+}
 
 func (d *draw) finish(ratio Ratio) error {
 	found := len(d.sampler.pairs)

@@ -19,6 +19,8 @@ type Fold struct {
 	Train, Valid graph.Examples
 	// Test holds only positives for the task rank.
 	Test graph.Examples
+	// UnlistedValid and UnlistedTest are the negatives of `imbalance: all` that are too many to be rows.
+	UnlistedValid, UnlistedTest PairSet
 	// Matched are negatives made of the test positives' own ends.
 	Matched graph.Triples
 	// Unmatched are the test positives whose ends no matched negative stands for.
@@ -64,6 +66,8 @@ type Audit struct {
 	Untestable int `json:"untestable,omitempty"`
 	// Unmatched counts the test positives that have no matched negative.
 	Unmatched int `json:"unmatched,omitempty"`
+	// Unlisted counts the test negatives that are not rows, and are only counted by their scores.
+	Unlisted int `json:"unlisted,omitempty"`
 	// Unit is what the split held out as a whole.
 	Unit Unit `json:"unit,omitempty"`
 	// Parts is the number of parts of the training rows, under `graph: rotate`.

@@ -81,6 +81,11 @@ type rowSet struct {
 	// that are left do. Rows without it have their negatives drawn.
 	eligible func(graph.Triple) bool
 	share    float64
+	// Under `imbalance: all`, holds says which pairs belong to these rows, and unlisted has their further negatives.
+	holds    func(graph.Triple) bool
+	unlisted PairSet
+	// unconnected counts the positives that `connected` left out.
+	unconnected int
 }
 
 func newFoldBuilder(s *source, c Config, r Request) *foldBuilder {
@@ -183,12 +188,13 @@ func (b *foldBuilder) fold(edits Edits, overlap float64) (*Fold, error) {
 	f := &Fold{
 		Edits: edits, Matched: graph.SortedSet(b.matched), Unmatched: graph.SortedSet(b.unmatched), Turned: b.turned(),
 		Train: b.train.examples(), Valid: b.valid.examples(), Test: b.test.examples(),
+		UnlistedValid: b.valid.unlisted, UnlistedTest: b.test.unlisted,
 		Audit: Audit{
 			Graph: b.mode(), GraphEdges: b.Edges.Len() - len(edits.Removed) + edits.Added.Len(),
 			Train: b.train.counts(), Valid: b.valid.counts(), Test: b.test.counts(),
 			Unseen: b.unseen(), Unmatched: len(b.unmatched), Unit: b.splitter().unit(b),
 			Restating: b.restatementsHeld, Evidence: b.restatementsKept,
-			Overlap: overlap, Notes: b.notes,
+			Unlisted: b.test.unlisted.Len(), Overlap: overlap, Notes: b.notes,
 		},
 	}
 	b.recordParts(f)
@@ -216,4 +222,4 @@ func (b *foldBuilder) turned() graph.Triples {
 
 func (p rowSet) examples() graph.Examples { return graph.Labelled(p.positives, p.negatives) }
 
-func (p rowSet) counts() Counts { return Counts{len(p.positives), len(p.negatives)} }
+func (p rowSet) counts() Counts { return Counts{len(p.positives), len(p.negatives) + p.unlisted.Len()} }

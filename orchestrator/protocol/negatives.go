@@ -13,7 +13,7 @@ func (b *foldBuilder) addHeldOutNegatives() error {
 			"or remove the key", b.config.Connected)
 	}
 	if b.config.Task != Rank {
-		if err := b.addNegatives(&b.test, b.config.Imbalance.Test); err != nil {
+		if err := b.addHeldOut(&b.test); err != nil {
 			return err
 		}
 		b.match(b.isGivenElsewhere)
@@ -21,7 +21,7 @@ func (b *foldBuilder) addHeldOutNegatives() error {
 	if len(b.valid.positives) == 0 {
 		return nil
 	}
-	return b.addNegatives(&b.valid, b.config.Imbalance.Test)
+	return b.addHeldOut(&b.valid)
 }
 
 // isGivenElsewhere reports whether the data's own negatives hold a link that the test rows do not.
@@ -67,7 +67,7 @@ func (b *foldBuilder) addTrainingNegatives() error {
 	}
 	if b.parts == nil {
 		b.keepConnected(&b.train)
-		return b.addNegatives(&b.train, b.config.Imbalance.Train)
+		return b.addNegatives(&b.train, b.trainingRatio())
 	}
 	all := b.rowsOfParts()
 	var sets []nodeLists
@@ -80,7 +80,7 @@ func (b *foldBuilder) addTrainingNegatives() error {
 	}
 	b.gatherParts()
 	b.noteUnconnected(&b.train, all)
-	return b.addNegativesIn(&b.train, sets, b.config.Imbalance.Train)
+	return b.addNegativesIn(&b.train, sets, b.trainingRatio())
 }
 
 func (b *foldBuilder) addNegatives(p *rowSet, ratio Ratio) error {
@@ -131,7 +131,8 @@ func (b *foldBuilder) addNegativesIn(p *rowSet, parts []nodeLists, ratio Ratio) 
 		b.parts = filter(b.parts, func(part *foldBuilder) bool { return len(part.train.negatives) > 0 })
 		b.gatherParts()
 		want := ratio.times(len(p.positives))
-		if b.config.Task != Rank && len(p.negatives) < want*99/100-len(b.parts)*len(b.targets) {
+		short := len(p.negatives) < want*99/100-len(b.parts)*len(b.targets)
+		if short && b.config.Task != Rank && !b.takesWhatIsFree(p) {
 			b.notef("only %d of the %d training negatives that imbalance asks for are to be had", len(p.negatives), want)
 		}
 	}

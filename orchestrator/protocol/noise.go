@@ -133,9 +133,10 @@ func (b *foldBuilder) addNoise() error {
 	apart.noise = nil
 	apart.isTrue = b.isPositive
 	// A false edge is on no row's pair, nor is one that would restate a row.
-	isRow := func(t graph.Triple) bool { return b.heldOutNegatives[b.key(t)] || some(b.twins(t), b.isPositive) }
+	isHeldOut := func(t graph.Triple) bool { return b.heldOutNegatives[b.key(t)] || b.inHeldOutPart(t) }
+	isRow := func(t graph.Triple) bool { return isHeldOut(t) || some(b.twins(t), b.isPositive) }
 	g := apart.newNoiseGenerator(real, templates, func(t graph.Triple) bool {
-		return !b.heldOutNegatives[b.key(t)] && !slices.ContainsFunc(b.restatedBy(t), isRow)
+		return !isHeldOut(t) && !slices.ContainsFunc(b.restatedBy(t), isRow)
 	})
 	made, err := g.generate(&rowSet{name: "graph", positives: templates, levels: [2]level{graphLevel, testLevel}},
 		b.config.Noise)

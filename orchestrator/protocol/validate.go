@@ -51,6 +51,12 @@ func (m *mistakes) ratio(key string, r Ratio, mayBeNone bool) {
 	m.when(err == nil && right == 0 && !mayBeNone, key, `both sides of the ratio must be above 0, like "1:10"`)
 }
 
+func (m *mistakes) imbalance(key string, r Ratio) {
+	if r != AllPairs {
+		m.ratio(key, r, false)
+	}
+}
+
 // Validate finds the mistakes that show without the data.
 func (c Config) Validate() error {
 	var m mistakes
@@ -68,11 +74,12 @@ func (c Config) Validate() error {
 	m.ratio("noise", c.Noise, true)
 	m.ratio("annotation", c.Annotation, false)
 	if c.Imbalance.Train == c.Imbalance.Test {
-		m.ratio("imbalance", c.Imbalance.Test, false)
+		m.imbalance("imbalance", c.Imbalance.Test)
 	} else {
-		m.ratio("imbalance.train", c.Imbalance.Train, false)
-		m.ratio("imbalance.test", c.Imbalance.Test, false)
+		m.imbalance("imbalance.train", c.Imbalance.Train)
+		m.imbalance("imbalance.test", c.Imbalance.Test)
 	}
+	c.validateAllPairs(&m)
 	m.when(c.Connected < 0, "connected", "give the length of the longest path that may join a pair, such as 3")
 	m.when(!(c.Labelled >= 0 && c.Labelled <= 1), "labelled", "%v is not a share: give a number above 0 and up to 1",
 		c.Labelled)
@@ -176,7 +183,7 @@ func (c *Config) resolvePrediction(d *datasets.Dataset) {
 	case c.Negatives != "":
 	case c.Task == Rank:
 		c.Negatives = CorruptNegatives
-	case hasNegatives(d, c.Targets(d.Schema)):
+	case hasNegatives(d, c.Targets(d.Schema)) && !c.Imbalance.takesAll():
 		c.Negatives = GivenNegatives
 	default:
 		c.Negatives = TypedNegatives

@@ -93,9 +93,10 @@ func (im *Imbalance) UnmarshalJSON(data []byte) error {
 // JSONSchema describes both ways to write an imbalance.
 func (Imbalance) JSONSchema() *jsonschema.Schema {
 	s := &jsonschema.Schema{
-		Description: "Positives : negatives, as one ratio or one for train and one for test. Default: 1:1, " +
+		Description: "Positives : negatives, as one ratio or one for train and one for test. " +
+			"all takes every free typed pair. Default: 1:1, " +
 			"or all of the data's own negatives; the learner of a rank gets up to 1:30.",
-		Extras: ofTypes("string", "number", "object"), Examples: []any{"1:10"},
+		Extras: ofTypes("string", "number", "object"), Examples: []any{"1:10", "all"},
 		Properties: jsonschema.NewProperties(), AdditionalProperties: jsonschema.FalseSchema,
 	}
 	s.Properties.Set("train", Ratio("").JSONSchema())

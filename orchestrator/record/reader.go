@@ -34,11 +34,11 @@ func (r *Record) beside(repeat Repeat, name string) string {
 	return filepath.Join(filepath.Dir(r.path(repeat.Scores)), name)
 }
 
-// ScoresText is the TSV file of a repeat's scores or ranks.
-func (r *Record) ScoresText(repeat Repeat) ([]byte, error) {
-	text, err := os.ReadFile(r.path(repeat.Scores))
+// ScoresText is one of the TSV files in the folder of a repeat's scores.
+func (r *Record) ScoresText(repeat Repeat, name string) ([]byte, error) {
+	text, err := os.ReadFile(r.beside(repeat, name))
 	if err != nil {
-		return nil, damaged(r.path(repeat.Scores), 0, err)
+		return nil, damaged(r.beside(repeat, name), 0, err)
 	}
 	return text, nil
 }
@@ -47,8 +47,12 @@ func (r *Record) ScoresText(repeat Repeat) ([]byte, error) {
 func (r *Reader) Scores(repeat Repeat) (metrics.Scored, error) {
 	path := r.record.path(repeat.Scores)
 	test, err := r.scored(path)
-	if want := repeat.Audit.Test; err == nil && test.Len() != want.Positives+want.Negatives {
-		err = damaged(path, 0, fmt.Errorf("%d rows in place of %d", test.Len(), want.Positives+want.Negatives))
+	audit := repeat.Audit
+	if want := audit.Test.Positives + audit.Test.Negatives - audit.Unlisted; err == nil && test.Len() != want {
+		err = damaged(path, 0, fmt.Errorf("%d rows in place of %d", test.Len(), want))
+	}
+	if err == nil && audit.Unlisted > 0 {
+		err = r.unlisted(repeat, &test)
 	}
 	return test, err
 }

@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"github.com/linklab/linklab/orchestrator/eval/metrics"
+	"github.com/linklab/linklab/orchestrator/protocol"
 	"github.com/linklab/linklab/plugins/sdk/graph"
 )
 
@@ -27,11 +28,24 @@ var (
 	relationsHeader = []string{"relation"}
 )
 
+// ExportedFiles names the files of a repeat that `export scores` gives. The first lists the test rows.
+func ExportedFiles(config protocol.Config, audit protocol.Audit) []string {
+	files := []string{ScoresFile}
+	if metrics.TaskOf(config.Task).Ranks {
+		files[0] = RanksFile
+	}
+	if audit.Unlisted > 0 {
+		files = append(files, UnlistedFile)
+	}
+	return files
+}
+
 // WriteScores stores a classification's test rows, its matched negatives and its unmatched positives in dir.
 func WriteScores(dir string, schema *graph.Schema, test metrics.Scored, matched metrics.Matched) error {
 	matched.Labels = make([]uint8, matched.Len())
 	return errors.Join(
 		writeScored(filepath.Join(dir, ScoresFile), schema, test),
+		writeUnlisted(dir, schema, test),
 		writeScored(filepath.Join(dir, MatchedFile), schema, matched.Scored),
 		writeTriples(filepath.Join(dir, UnmatchedFile), schema, matched.Unmatched),
 		writeRelations(filepath.Join(dir, relationsFile), schema),
@@ -44,10 +58,12 @@ func writeScored(path string, schema *graph.Schema, s metrics.Scored) error {
 		return err
 	}
 	for i, score := range s.Scores {
-		table.TripleRow(schema, s.At(i), strconv.Itoa(int(s.Labels[i])), strconv.FormatFloat(float64(score), 'g', -1, 32))
+		table.TripleRow(schema, s.At(i), strconv.Itoa(int(s.Labels[i])), formatScore(score))
 	}
 	return table.Close()
 }
+
+func formatScore(score float32) string { return strconv.FormatFloat(float64(score), 'g', -1, 32) }
 
 func writeTriples(path string, schema *graph.Schema, triples graph.Triples) error {
 	table, err := NewTable(path, triplesHeader...)

@@ -147,6 +147,7 @@ type storedAudit struct {
 	Unseen     int          `json:"unseen"`
 	Untestable int          `json:"untestable,omitempty"`
 	Unmatched  int          `json:"unmatched,omitempty"`
+	Unlisted   int          `json:"unlisted,omitempty"`
 	Unit       string       `json:"unit,omitempty"`
 	Parts      int          `json:"parts,omitempty"`
 	Restating  []string     `json:"restating,omitempty"`

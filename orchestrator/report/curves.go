@@ -82,13 +82,19 @@ func meanCurve(line series, curves [][]float64) series {
 type reliability [10]struct{ rows, predicted, positives float64 }
 
 func (r *reliability) add(test metrics.Scored, d metrics.Decision) {
-	for i, score := range test.Scores {
-		if p := d.Probability(test.Relation[i], score); !math.IsNaN(p) {
+	add := func(p, rows, positives float64) {
+		if !math.IsNaN(p) {
 			bin := &r[min(int(p*float64(len(r))), len(r)-1)]
-			bin.rows++
-			bin.predicted += p
-			bin.positives += float64(test.Labels[i])
+			bin.rows += rows
+			bin.predicted += rows * p
+			bin.positives += positives
 		}
+	}
+	for i, score := range test.Scores {
+		add(d.Probability(test.Relation[i], score), 1, float64(test.Labels[i]))
+	}
+	for _, bin := range test.Unlisted {
+		add(d.Probability(bin.Relation, bin.Score), float64(bin.Count), 0)
 	}
 }
 

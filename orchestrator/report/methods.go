@@ -127,10 +127,15 @@ func describeRows(entries []*compare.Entry) []string {
 	}
 	p := entries[0].Protocol
 	denoises := p.Task == protocol.Denoise
-	say(negativePhrases[p.Negatives] != "" && !denoises && p.Task != protocol.Rank, "Negatives were %s.",
+	allPairs := p.Imbalance.Test == protocol.AllPairs
+	say(negativePhrases[p.Negatives] != "" && p.Task == protocol.Classify && !allPairs, "Negatives were %s.",
 		negativePhrases[p.Negatives])
+	say(allPairs, "The negatives of validation and test were all pairs of their part whose types the relation joins, "+
+		"and that are not known to be linked.")
 	say(p.Imbalance.Test != "" && p.Task == protocol.Classify,
-		"Positives stood to negatives as %s in training and %s in validation and test.", p.Imbalance.Train, p.Imbalance.Test)
+		"Positives stood to negatives as %s in training and %s in validation and test.",
+		describeRatio(entries, p.Imbalance.Train, func(a protocol.Audit) protocol.Counts { return a.Train }),
+		describeRatio(entries, p.Imbalance.Test, func(a protocol.Audit) protocol.Counts { return a.Test }))
 	say(p.Connected > 0, "Only pairs that a path of at most %s joins were kept.", text.Count(p.Connected, "edge"))
 	say(p.Noise != "", "False edges of the kind %s were added to the graph, at %s true to false.", p.NoiseKind, p.Noise)
 	say(denoises, "The labelled edges were divided %s into training and test, "+
@@ -155,6 +160,19 @@ func describeRows(entries []*compare.Entry) []string {
 	}
 	say(e.IsRanking(), "We report %s, without %s; ties took their mean rank.", e.Ranking(), filtered)
 	return sentences
+}
+
+// describeRatio turns `all` into the highest ratio that it gave in a first repeat.
+func describeRatio(entries []*compare.Entry, ratio protocol.Ratio, rows func(protocol.Audit) protocol.Counts) string {
+	if ratio != protocol.AllPairs {
+		return string(ratio)
+	}
+	highest := 0.0
+	for _, e := range entries {
+		counts := rows(e.Repeats[0].Audit)
+		highest = max(highest, float64(counts.Negatives)/float64(max(counts.Positives, 1)))
+	}
+	return fmt.Sprintf("about 1:%.0f", highest)
 }
 
 func describeConditions(entries []*compare.Entry) []string {

@@ -50,7 +50,8 @@ func calibrate(rows []row, logits bool) *Calibration {
 }
 
 func (c *Calibration) placeKnots(rows []row) {
-	total, above := float64(len(rows)), 0.0
+	positives, negatives := countClasses(rows)
+	total, above := positives+negatives, 0.0
 	// Odds spare a logarithm for each score that is not a knot.
 	nextOdds := math.Inf(1)
 	for l := range levels(rows) {

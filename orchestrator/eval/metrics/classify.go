@@ -123,7 +123,7 @@ func atThreshold(figure func(*confusion) float64) formula[row] {
 	return func(rows []row, influence []float64) float64 {
 		var c confusion
 		for i := range rows {
-			c[rows[i].verdict][rows[i].class]++
+			c[rows[i].verdict][rows[i].class] += float64(rows[i].count)
 		}
 		value := figure(&c)
 		for i := range influence {

@@ -22,15 +22,20 @@ type Sample struct {
 // SampleOfScores is the sample of a classification on a split that held out whole units.
 func SampleOfScores(test Scored, matched Matched, d Decision, unit protocol.Unit) *Sample {
 	rows := d.judge(descending(test, matched))
-	class := slices.Concat(test.Labels, slices.Repeat([]uint8{matchedNegative}, matched.Len()))
-	heads, tails := slices.Concat(test.Head, matched.Head), slices.Concat(test.Tail, matched.Tail)
+	// A node's sum over the unlisted negatives enters as one negative, a self-loop.
+	nodes := test.Sums.Nodes
+	class := slices.Concat(test.Labels, make([]uint8, len(nodes)), slices.Repeat([]uint8{matchedNegative}, matched.Len()))
+	heads, tails := slices.Concat(test.Head, nodes, matched.Head), slices.Concat(test.Tail, nodes, matched.Tail)
 	s := &Sample{
-		influence: classification.influences(rows, class), clusters: newClusters(heads, tails, class, unit),
+		influence: classification.influences(rows, len(rows)), clusters: newClusters(heads, tails, class, unit),
 		size: int(smallerClass(rows)), designEffect: 1,
 	}
 	for name, influence := range s.influence {
-		if name != MatchedAUROC {
-			s.influence[name] = influence[:test.Len()]
+		sums := make([]float32, len(nodes))
+		copy(sums, test.Sums.Influence[name])
+		s.influence[name] = slices.Concat(influence[:test.Len()], sums)
+		if name == MatchedAUROC {
+			s.influence[name] = append(s.influence[name], influence[test.Len()+len(test.Unlisted):]...)
 		}
 	}
 	clustered, _ := s.clusters.variance(s.influence[AUROC])
@@ -44,7 +49,7 @@ func SampleOfScores(test Scored, matched Matched, d Decision, unit protocol.Unit
 // SampleOfRanks is the sample of a ranking. A triple is one row, with both its ranks.
 func SampleOfRanks(r Ranked, unit protocol.Unit) *Sample {
 	class := slices.Repeat([]uint8{positive}, r.Len())
-	influence := ranking.influences(r.queries(), class)
+	influence := ranking.influences(r.queries(), r.Len())
 	return &Sample{influence: influence, clusters: newClusters(r.Head, r.Tail, class, unit), size: r.Len()}
 }
 
@@ -83,8 +88,12 @@ func (s *Sample) infer(influence []float32, values []Number) Inference {
 	return Inference{Mean: seeds.Mean, variance: variance, freedom: freedom}.On(float64(s.size))
 }
 
-// influences gives each metric's influences by the rows' places. Class has the class of each place.
-func (s scoring[R]) influences(rows []R, class []uint8) map[string][]float32 {
+// influences gives each metric's influences by the rows' places. That of a bin is that of one of its pairs.
+func (s scoring[R]) influences(rows []R, places int) map[string][]float32 {
+	class, count := make([]uint8, places), make([]float64, places)
+	for _, r := range rows {
+		class[r.position()], count[r.position()] = r.members()
+	}
 	all := map[string][]float32{}
 	relations, scratch := inOrder(byRelation(rows)), make([]float64, len(rows))
 	for _, m := range s.measures {
@@ -105,18 +114,18 @@ func (s scoring[R]) influences(rows []R, class []uint8) map[string][]float32 {
 			}
 		}
 		if defined > 0 {
-			all[m.Name] = centred(sum, class, 1/defined)
+			all[m.Name] = centred(sum, class, count, 1/defined)
 		}
 	}
 	return all
 }
 
 // centred takes away each class's mean, since the protocol fixes the ratio of the classes.
-func centred(influence []float64, class []uint8, scale float64) []float32 {
+func centred(influence []float64, class []uint8, count []float64, scale float64) []float32 {
 	var sums, counts [classes]float64
 	for i, x := range influence {
-		sums[class[i]] += x
-		counts[class[i]]++
+		sums[class[i]] += x * count[i]
+		counts[class[i]] += count[i]
 	}
 	result := make([]float32, len(influence))
 	for i, x := range influence {
@@ -130,4 +139,6 @@ type pair interface {
 	triple() graph.Triple
 	// position is the row's place among the stored rows.
 	position() int32
+	// members gives the class and the number of the pairs that the row stands for.
+	members() (class uint8, count float64)
 }

@@ -33,6 +33,8 @@ func (q query) triple() graph.Triple { return q.Triple }
 
 func (q query) position() int32 { return q.place }
 
+func (query) members() (class uint8, count float64) { return positive, 1 }
+
 func (q query) side() string {
 	if q.isTail {
 		return Tail

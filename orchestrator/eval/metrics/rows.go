@@ -12,6 +12,9 @@ import (
 type Scored struct {
 	graph.Examples
 	Scores []float32
+	// Unlisted are more negatives, and Sums what a single split's intervals need of them.
+	Unlisted []Bin
+	Sums     NodeSums
 }
 
 // Add appends a row.
@@ -36,32 +39,36 @@ const (
 	classes
 )
 
-// row is a scored pair.
+// row is a scored pair, or a bin of negatives.
 type row struct {
 	graph.Triple
 	score float32
 	// matches, for a positive, is the number of matched negatives that stand for it.
 	matches float32
-	// place is the row's position among the test rows and then the matched negatives, which is the same for all methods.
+	// place is the row's position among the test rows, the bins and the matched negatives.
 	place   int32
+	count   uint32
 	class   uint8
 	verdict uint8
 }
 
 // descending lists the rows by falling score.
 func descending(s Scored, matched Matched) []row {
-	rows := make([]row, 0, s.Len()+matched.Len())
+	rows := make([]row, 0, s.Len()+len(s.Unlisted)+matched.Len())
 	keys := make([]uint64, 0, cap(rows))
-	add := func(from Scored, i int, class uint8) {
-		score := finite(from.Scores[i])
+	add := func(t graph.Triple, score float32, class uint8, count uint32) {
+		score = finite(score)
 		keys = append(keys, uint64(^ordinal(score))<<32|uint64(len(rows)))
-		rows = append(rows, row{Triple: from.At(i), score: score, place: int32(len(rows)), class: class})
+		rows = append(rows, row{Triple: t, score: score, place: int32(len(rows)), count: count, class: class})
 	}
 	for i, label := range s.Labels {
-		add(s, i, label)
+		add(s.At(i), s.Scores[i], label, 1)
 	}
-	for i := range matched.Scores {
-		add(matched.Scored, i, matchedNegative)
+	for _, bin := range s.Unlisted {
+		add(bin.Triple, bin.Score, negative, bin.Count)
+	}
+	for i, score := range matched.Scores {
+		add(matched.At(i), score, matchedNegative, 1)
 	}
 	if matched.Len() > 0 {
 		countMatches(rows, matched.Unmatched)
@@ -132,7 +139,7 @@ func levels(rows []row) iter.Seq[level] {
 			score := rows[i].score
 			l := level{score: float64(score), from: i}
 			for ; i < len(rows) && (i == l.from || rows[i].score == score); i++ {
-				l.weight[rows[i].class]++
+				l.weight[rows[i].class] += float64(rows[i].count)
 				l.matches += float64(rows[i].matches)
 			}
 			l.to = i
@@ -147,12 +154,14 @@ func levels(rows []row) iter.Seq[level] {
 func countClasses(rows []row) (positives, negatives float64) {
 	var counts [classes]int
 	for i := range rows {
-		counts[rows[i].class]++
+		counts[rows[i].class] += int(rows[i].count)
 	}
 	return float64(counts[positive]), float64(counts[negative])
 }
 
 func (r row) position() int32 { return r.place }
+
+func (r row) members() (class uint8, count float64) { return r.class, float64(r.count) }
 
 func (r row) triple() graph.Triple { return r.Triple }
 

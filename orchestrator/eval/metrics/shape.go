@@ -67,15 +67,18 @@ func Categories(g *graph.Graph) []string {
 
 // degreeBin leaves out the pair's own edge, which would put positives in higher bins than negatives.
 func (s *shape) degreeBin(g *graph.Graph, t graph.Triple) int {
-	degree := min(s.degrees[t.Head], s.degrees[t.Tail])
-	bin := func(degree uint32) int { return min((bits.Len32(degree)+1)/2, len(DegreeBins)-1) }
-	if degree > 0 && bin(degree-1) != bin(degree) {
+	degree := s.lesserDegree(t)
+	if degree > 0 && binOfDegree(degree-1) != binOfDegree(degree) {
 		if _, isEdge := g.Find(t); isEdge {
 			degree--
 		}
 	}
-	return bin(degree)
+	return binOfDegree(degree)
 }
+
+func (s *shape) lesserDegree(t graph.Triple) uint32 { return min(s.degrees[t.Head], s.degrees[t.Tail]) }
+
+func binOfDegree(degree uint32) int { return min((bits.Len32(degree)+1)/2, len(DegreeBins)-1) }
 
 // typeSetsOf gives the type sets of a pair's ends, in one order if its relation is symmetric.
 func typeSetsOf(schema *graph.Schema, t graph.Triple) [2]int32 {

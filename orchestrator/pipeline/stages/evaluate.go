@@ -39,6 +39,8 @@ type evaluateArgs struct {
 	Threshold protocol.Threshold
 	// Ranking is set if the ends of the positives are to be ranked.
 	Ranking *protocol.Config
+	// OneSplit says that the intervals will come from the test rows, some of which may be unlisted.
+	OneSplit bool `json:",omitempty"`
 }
 
 func (a evaluateArgs) cacheIdentity() any {
@@ -51,7 +53,9 @@ func (a evaluateArgs) cacheIdentity() any {
 func Validate(m Method, fold *runner.Stage, config protocol.Config, toChoose bool) *runner.Stage {
 	args := evaluateArgs{Recipe: m.recipe(), Logits: m.Logits(), Threshold: config.Threshold}
 	in, ranks := m.Inputs(), config.Task == protocol.Rank && toChoose
-	if m.Learned != nil && !m.Blends() && !ranks {
+	if config.Imbalance.Test == protocol.AllPairs {
+		m.withDataset(in)[validDir+unlistedSuffix] = fold.Part(validDir + unlistedSuffix)
+	} else if m.Learned != nil && !m.Blends() && !ranks {
 		in = inputs{learnerInput: m.Learned.Part("")} // the features are ready
 	}
 	m.withFeatures(withRows(in, m.Rows, validDir), validDir)
@@ -84,6 +88,10 @@ func Test(m Method, fold, validation *runner.Stage, config protocol.Config) *run
 		in[testDir], in["validation"] = fold.Part(testDir), validation.Part("")
 		m.withFeatures(in, testDir)
 	}
+	if config.Imbalance.Test == protocol.AllPairs {
+		in[testDir+unlistedSuffix] = fold.Part(testDir + unlistedSuffix)
+		args.OneSplit = config.Repeats() == 1 || config.Split.Kind.SameEachRepeat()
+	}
 	s := newStage(KindTest, m.Name(), args, in)
 	s.Parallel = true
 	return s
@@ -98,6 +106,10 @@ func (j *job) validate(ctx context.Context, args evaluateArgs) error {
 	m, valid := j.model(args.Recipe, ""), metrics.Scored{Examples: j.rows(validDir)}
 	var err error
 	valid.Scores, err = j.scoreRows(ctx, m, "", validDir, valid.Triples)
+	if err != nil {
+		return err
+	}
+	valid, err = j.withUnlisted(ctx, m, validDir, valid, metrics.Decision{}, false)
 	if err != nil {
 		return err
 	}
@@ -124,7 +136,7 @@ func (j *job) test(ctx context.Context, args evaluateArgs) error {
 	m := j.model(args.Recipe, "")
 	test, matched := readAnswers(j.in(answersDir))
 	if args.Ranking == nil {
-		return j.classify(ctx, m, test, matched)
+		return j.classify(ctx, m, test, matched, args.OneSplit)
 	}
 	dataset, ranked, err := j.rankOnce(ctx, m, *args.Ranking, test.Positives())
 	if err != nil {
@@ -134,7 +146,7 @@ func (j *job) test(ctx context.Context, args evaluateArgs) error {
 	return record.WriteRanks(j.out(ScoresDir).Path, dataset.Schema, ranked)
 }
 
-func (j *job) classify(ctx context.Context, m *model.Model, test, matched graph.Examples) error {
+func (j *job) classify(ctx context.Context, m *model.Model, test, matched graph.Examples, oneSplit bool) error {
 	dataset, err := j.dataset()
 	if err != nil {
 		return err
@@ -155,6 +167,10 @@ func (j *job) classify(ctx context.Context, m *model.Model, test, matched graph.
 		for _, row := range rows {
 			scored[i].Scores = append(scored[i].Scores, scores[row])
 		}
+	}
+	scored[0], err = j.withUnlisted(ctx, m, testDir, scored[0], validation.Decision, oneSplit)
+	if err != nil {
+		return err
 	}
 	against := metrics.Matched{Scored: scored[1], Unmatched: graph.ReadTriples(j.in(answersDir), "unmatched-")}
 	j.out("").WriteJSON("evaluation", metrics.Classify(dataset.Graph, scored[0], against, validation.Decision))

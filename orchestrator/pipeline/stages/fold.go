@@ -64,6 +64,8 @@ func (j *job) makeFold(_ context.Context, args foldArgs) error {
 	graph.WriteLabels(answers, fold.Test.Labels)
 	fold.Matched.Write(answers, "matched-")
 	fold.Unmatched.Write(answers, "unmatched-")
+	j.writeUnlisted(validDir, fold.UnlistedValid, fold.Audit.Unit)
+	j.writeUnlisted(testDir, fold.UnlistedTest, fold.Audit.Unit)
 
 	if fold.Pool.Len() > 0 {
 		fold.Pool.Write(j.out(poolDir), "")

@@ -41,17 +41,20 @@ func (j *job) rank(
 	return dataset, rankings, err
 }
 
+// logsOnly passes on a plugin's notes, but not the progress of one call among many.
+func (j *job) logsOnly(event sdk.Event) {
+	if event.Log != "" {
+		j.Report(event)
+	}
+}
+
 // search shares the job's cores among tiles. Each tile in flight has a plugin process with its own
 // indexes of the graph, so beyond a few the cores go to threads. The caller says what is known.
 func (j *job) search(m *model.Model, dataset *datasets.Dataset, config protocol.Config) *ranking.Search {
 	const mostWorkers = 4
 	workers := min(j.Threads, mostWorkers)
 	m.Threads = j.Threads / workers
-	m.Report = func(event sdk.Event) {
-		if event.Log != "" {
-			j.Report(event)
-		}
-	}
+	m.Report = j.logsOnly
 	search := &ranking.Search{
 		Schema: dataset.Schema, Typed: config.Candidates == protocol.TypedCandidates,
 		SparesAnchor: config.Split.Kind != protocol.Given, Score: m.Score, Workers: workers,
