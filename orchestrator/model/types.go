@@ -120,13 +120,9 @@ func usualTypes(g *sdk.Graph) map[place]int32 {
 // checkTypes refuses a graph in which most links of a target have other types than the model knows it to join.
 func checkTypes(g *sdk.Graph, targets []int32) error {
 	for _, target := range targets {
-		heads, tails := g.Sides(target)
+		fitting := g.Fitting(target)
 		links := g.Edges.Slice(g.Edges.Span(target))
-		misfits := links.Filter(func(i int) bool {
-			_, isHead := slices.BinarySearch(heads, links.Head[i])
-			_, isTail := slices.BinarySearch(tails, links.Tail[i])
-			return !isHead || !isTail
-		})
+		misfits := links.Filter(func(i int) bool { return !fitting.Has(links.Head[i], links.Tail[i]) })
 		if 2*misfits.Len() <= links.Len() || len(g.Relations[target].Joins) == 0 {
 			continue
 		}

@@ -87,11 +87,11 @@ const mostChains = 5_000_000
 func (d Domain) CheckChains(q *ChainQuery) error {
 	first := q.Path[0]
 	if q.Heads == nil {
-		q.Heads = d.grid(first.Relation, !first.Backward).Candidates
+		q.Heads = d.starts(first)
 	}
 	nodes, chains := q.Heads, len(q.Heads)
 	enter := func(hop Hop, from []int32, backward bool) error {
-		if !slices.ContainsFunc(from, func(node int32) bool { return d.Fits(node, []int32{hop.Relation}, backward) }) {
+		if len(d.opposite(hop.Relation, from, backward)) == 0 {
 			name := d.Relations[hop.Relation].Name
 			return problem.New("the types at that point of the chain do not fit %s; ^%[1]s follows it backwards", name)
 		}
@@ -101,7 +101,7 @@ func (d Domain) CheckChains(q *ChainQuery) error {
 		if err := enter(hop, nodes, hop.Backward); err != nil {
 			return err
 		}
-		nodes = d.grid(hop.Relation, hop.Backward).Candidates
+		nodes = d.opposite(hop.Relation, nodes, hop.Backward)
 		chains *= min(q.Beam, len(nodes))
 		if chains > mostChains {
 			return problem.New("that would be over %d chains; lower --beam, or give a --head", mostChains)
@@ -162,10 +162,15 @@ func (p *Predictor) extend(ctx context.Context, chains []Chain, hop Hop, beam in
 		return t.Head, t.Tail
 	}
 	slices.Sort(anchors)
-	err := p.scan(ctx, p.grid(hop.Relation, hop.Backward, anchors...), func(f Prediction) {
-		from, _ := ends(f)
-		next[from].add(f)
-	})
+	for _, grid := range p.Fitting(hop.Relation).Around(anchors, hop.Backward) {
+		err := p.scan(ctx, grid, func(f Prediction) {
+			from, _ := ends(f)
+			next[from].add(f)
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
 	var longer []Chain
 	for _, chain := range chains {
 		for _, link := range next[chain.end()].sorted() {
@@ -176,7 +181,7 @@ func (p *Predictor) extend(ctx context.Context, chains []Chain, hop Hop, beam in
 			}
 		}
 	}
-	return longer, err
+	return longer, nil
 }
 
 func (p *Predictor) close(ctx context.Context, chains []Chain, closing Hop) error {

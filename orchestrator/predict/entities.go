@@ -101,18 +101,3 @@ func (d Domain) list(nodes []int) string {
 	}
 	return lines.String()
 }
-
-// Fits reports whether a node's types suit a side of one of the relations.
-func (d Domain) Fits(node int32, relations []int32, asTail bool) bool {
-	side := 0
-	if asTail {
-		side = 1
-	}
-	fits := func(join [2]int32) bool { return slices.Contains(d.TypesOf(node), join[side]) }
-	for _, relation := range relations {
-		if slices.ContainsFunc(d.Relations[relation].Joins, fits) {
-			return true
-		}
-	}
-	return false
-}

@@ -63,6 +63,9 @@ func (p *Predictor) mirrored(grid *graph.Grid, t graph.Triple) bool {
 
 // scan judges a grid tile by tile, but for the pairs of a node with itself.
 func (p *Predictor) scan(ctx context.Context, grid *graph.Grid, visit func(Prediction)) error {
+	if len(grid.Candidates) == 0 {
+		return nil
+	}
 	if p.Members[0].Rerank > 0 {
 		return p.scanShortlist(ctx, grid, visit)
 	}

@@ -11,7 +11,6 @@ import (
 	"github.com/linklab/linklab/orchestrator/eval/ranking"
 	"github.com/linklab/linklab/orchestrator/protocol"
 	"github.com/linklab/linklab/orchestrator/record"
-	"github.com/linklab/linklab/plugins/sdk/graph"
 	"github.com/linklab/linklab/registry/datasets"
 )
 
@@ -41,7 +40,7 @@ func (p *Predictor) Findings(ctx context.Context) (f record.ResultFindings, err 
 	if p.Protocol.Task == protocol.Denoise {
 		return f, nil // its models tell a graph's edges apart, and have not learned what new ones look like
 	}
-	best, err := p.Best(ctx, Scope{p.hubGrid(relation)}, Filter{Top: reportedPredictions})
+	best, err := p.Best(ctx, p.hubs(relation), Filter{Top: reportedPredictions})
 	if err != nil {
 		return f, err
 	}
@@ -74,20 +73,22 @@ func (d Domain) edgesOf(relation int32) int {
 	return to - from
 }
 
-// hubGrid is the grid of a relation or, if that is too large, of its best-connected heads.
-func (d Domain) hubGrid(relation int32) *graph.Grid {
-	heads, tails := d.Sides(relation)
-	all := degrees(d.Dataset)
-	headDegrees := make([]int, len(heads))
-	for i, head := range heads {
-		headDegrees[i] = all[head]
+// hubs is the scope of a relation or, if that is too large, of its best-connected heads.
+func (d Domain) hubs(relation int32) Scope {
+	scope, all := d.Fitting(relation).Grids(), degrees(d.Dataset)
+	for _, grid := range scope {
+		heads := grid.Anchors
+		headDegrees := make([]int, len(heads))
+		for i, head := range heads {
+			headDegrees[i] = all[head]
+		}
+		grid.Anchors = nil
+		for _, i := range ranking.Best(headDegrees, nil, max(reportedPairs/len(scope)/max(len(grid.Candidates), 1), 1)) {
+			grid.Anchors = append(grid.Anchors, heads[i])
+		}
+		slices.Sort(grid.Anchors)
 	}
-	grid := &graph.Grid{Relation: relation, Candidates: tails}
-	for _, i := range ranking.Best(headDegrees, nil, max(reportedPairs/max(len(tails), 1), 1)) {
-		grid.Anchors = append(grid.Anchors, heads[i])
-	}
-	slices.Sort(grid.Anchors)
-	return grid
+	return scope
 }
 
 func degrees(d *datasets.Dataset) []int {

@@ -1,8 +1,9 @@
 package predict
 
 import (
+	"slices"
+
 	"github.com/linklab/linklab/internal/problem"
-	"github.com/linklab/linklab/orchestrator/eval/ranking"
 	"github.com/linklab/linklab/plugins/sdk/graph"
 )
 
@@ -14,16 +15,17 @@ const mostPairs = 2_000_000_000
 
 // Everything is the scope of all typed pairs of the relations.
 func (d Domain) Everything(relations []int32) (Scope, error) {
-	var scope Scope
 	pairs := 0
 	for _, relation := range relations {
-		heads, tails := d.Sides(relation)
-		scope = append(scope, &graph.Grid{Relation: relation, Anchors: heads, Candidates: tails})
-		pairs += len(heads) * len(tails)
+		pairs += d.Fitting(relation).Count()
 	}
 	if pairs > mostPairs {
 		return nil, problem.New("there are %d pairs to score, and the limit is %d; "+
 			"narrow them with --relation, --head, --tail or --pairs", pairs, mostPairs)
+	}
+	var scope Scope
+	for _, relation := range relations {
+		scope = append(scope, d.Fitting(relation).Grids()...)
 	}
 	return scope, nil
 }
@@ -33,7 +35,7 @@ func (d Domain) Around(anchor int32, asTail bool, relations []int32) (Scope, err
 	var scope Scope
 	for _, relation := range relations {
 		if d.Fits(anchor, []int32{relation}, asTail) {
-			scope = append(scope, d.grid(relation, asTail, anchor))
+			scope = append(scope, d.Fitting(relation).Around([]int32{anchor}, asTail)...)
 		}
 	}
 	if len(scope) == 0 {
@@ -48,7 +50,33 @@ func (d Domain) Around(anchor int32, asTail bool, relations []int32) (Scope, err
 	return scope, nil
 }
 
-func (d Domain) grid(relation int32, anchorsAreTails bool, anchors ...int32) *graph.Grid {
-	candidates := ranking.Candidates(d.Schema, relation, anchorsAreTails, true)
-	return &graph.Grid{Relation: relation, AnchorsAreTails: anchorsAreTails, Anchors: anchors, Candidates: candidates}
+// Fits reports whether a node's types suit a side of one of the relations.
+func (d Domain) Fits(node int32, relations []int32, asTail bool) bool {
+	return slices.ContainsFunc(relations, func(r int32) bool { return d.Fitting(r).HasEnd(node, asTail) })
+}
+
+// opposite lists, in ascending order, the nodes that fit a relation with one of some anchors.
+func (d Domain) opposite(relation int32, anchors []int32, areTails bool) (nodes []int32) {
+	for _, grid := range d.Fitting(relation).Around(anchors, areTails) {
+		nodes = append(nodes, grid.Candidates...)
+	}
+	slices.Sort(nodes)
+	return slices.Compact(nodes)
+}
+
+// starts lists the nodes from which a hop may start. On a two-sided relation these are the heads, or else the tails.
+func (d Domain) starts(hop Hop) (nodes []int32) {
+	heads, tails := d.Sides(hop.Relation)
+	if d.Relations[hop.Relation].TwoSided() {
+		heads = nil
+		for _, grid := range d.Fitting(hop.Relation).Grids() {
+			heads = append(heads, grid.Anchors...)
+		}
+		slices.Sort(heads)
+		tails = d.opposite(hop.Relation, heads, false)
+	}
+	if hop.Backward {
+		return tails
+	}
+	return heads
 }

@@ -22,9 +22,9 @@ func (p *Predictor) shortlist(ctx context.Context, grid *graph.Grid) (graph.Trip
 			pairs = append(pairs, grid.Triple(candidate, anchor))
 		}
 	}
-	tile := *grid
 	typed := p.Protocol.Candidates == protocol.TypedCandidates
-	tile.Candidates = ranking.Candidates(p.Schema, grid.Relation, grid.AnchorsAreTails, typed)
+	// The anchors of a scope's grid all have the same candidates.
+	tile := *ranking.Grids(p.Schema, grid.Relation, grid.Anchors, grid.AnchorsAreTails, typed)[0]
 	width := len(tile.Candidates)
 	for anchors := range slices.Chunk(grid.Anchors, max(p.tileRows()/max(width, 1), 1)) {
 		tile.Anchors = anchors

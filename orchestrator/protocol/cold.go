@@ -18,6 +18,7 @@ const (
 
 // coldSplit divides nodes in place of pairs.
 type coldSplit struct {
+	schema *graph.Schema
 	// coldEnds says, for each relation, whether the head and the tail count.
 	coldEnds [][2]bool
 	levels   []level
@@ -29,6 +30,7 @@ type coldSplit struct {
 }
 
 func (c *coldSplit) ends(t graph.Triple) []int32 {
+	t = c.schema.Oriented(t)
 	switch cold := c.coldEnds[t.Relation]; {
 	case cold[0] && cold[1]:
 		return []int32{t.Head, t.Tail}
@@ -105,10 +107,11 @@ func (c *coldSplit) fill(l level, want int) (pairs []graph.Triple) {
 func (b *foldBuilder) coldEnds() [][2]bool {
 	both := make([]bool, len(b.Relations))
 	for r, relation := range b.Relations {
-		both[r] = relation.Symmetric || b.mirrored(int32(r)) || slices.Contains(b.targets, b.inverse(int32(r)))
+		both[r] = relation.Symmetric && !relation.TwoSided() || b.mirrored(int32(r)) ||
+			slices.Contains(b.targets, b.inverse(int32(r)))
 	}
 	turns := func(r restatement) bool {
-		return (r.reversed || both[r.relation]) && slices.Contains(b.targets, r.relation)
+		return (r.reversed || both[r.relation] || b.Relations[r.relation].Symmetric) && slices.Contains(b.targets, r.relation)
 	}
 	for changed := true; changed; {
 		changed = false
@@ -129,8 +132,10 @@ func (b *foldBuilder) coldEnds() [][2]bool {
 type coldSplitter struct{}
 
 func (coldSplitter) unit(b *foldBuilder) Unit {
+	// The rows of a two-sided relation have their lower node first, which may be either end.
+	twoSided := func(r int32) bool { return b.Relations[r].TwoSided() }
 	switch {
-	case slices.ContainsFunc(b.targets, b.cold.eitherEnd):
+	case slices.ContainsFunc(b.targets, b.cold.eitherEnd) || slices.ContainsFunc(b.targets, twoSided):
 		return NodeUnit
 	case b.config.Split.Kind == ColdHead:
 		return HeadUnit
@@ -143,7 +148,9 @@ func (coldSplitter) split(b *foldBuilder, positives []graph.Triple) error {
 	if err != nil {
 		return err
 	}
-	c := &coldSplit{coldEnds: b.coldEnds(), levels: make([]level, b.NumNodes()), pairsOf: map[int32][]graph.Triple{}}
+	c := &coldSplit{
+		schema: b.Schema, coldEnds: b.coldEnds(), levels: make([]level, b.NumNodes()), pairsOf: map[int32][]graph.Triple{},
+	}
 	for _, t := range positives {
 		for _, node := range c.ends(t) {
 			if c.pairsOf[node] == nil {

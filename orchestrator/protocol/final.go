@@ -65,20 +65,8 @@ func (b *foldBuilder) freePairs() (graph.Triples, error) {
 // Prior is the number of false pairs for each true one among a relation's free typed pairs, if unknownShare of its
 // true links are among these.
 func Prior(d *datasets.Dataset, relation int32) float64 {
-	sizes := make([]float64, len(d.Types))
-	for node := range int32(d.NumNodes()) {
-		for _, t := range d.TypesOf(node) {
-			sizes[t]++
-		}
-	}
-	pairs := 0.0
-	for _, join := range d.Relations[relation].Joins {
-		pairs += sizes[join[0]] * sizes[join[1]]
-		if join[0] == join[1] {
-			pairs -= sizes[join[0]]
-		}
-	}
-	if d.Relations[relation].Symmetric || d.Mirrored != nil && d.Mirrored[relation] {
+	pairs := float64(d.Fitting(relation).Count())
+	if !d.Relations[relation].Symmetric && d.Mirrored != nil && d.Mirrored[relation] {
 		pairs /= 2
 	}
 	all := positivesOf(d)

@@ -2,6 +2,7 @@ package protocol
 
 import (
 	"math/rand/v2"
+	"slices"
 
 	"github.com/linklab/linklab/plugins/sdk/graph"
 )
@@ -55,7 +56,11 @@ func (n nodeLists) anyPairs(relation int32) pairBlock {
 func (n nodeLists) typedPairs(relation int32) []pairBlock {
 	var blocks []pairBlock
 	for _, join := range n.Relations[relation].Joins {
-		blocks = append(blocks, pairBlock{n.at(relation, 0, join[0]), n.at(relation, 1, join[1])})
+		side := 0
+		if r := n.Relations[relation]; r.TwoSided() && !slices.Contains(r.HeadTypes, join[0]) {
+			side = 1
+		}
+		blocks = append(blocks, pairBlock{n.at(relation, side, join[0]), n.at(relation, 1-side, join[1])})
 	}
 	return blocks
 }
@@ -74,6 +79,10 @@ func (n nodeLists) openSpace(kind NegativeKind, positives []graph.Triple) space 
 	if n.cold.eitherEnd(relation) {
 		side = BothSides
 	}
+	positives = slices.Clone(positives)
+	for i, t := range positives {
+		positives[i] = n.Oriented(t)
+	}
 	switch {
 	case kind == AnyNegatives:
 		return uniformSpace(relation, []pairBlock{n.anyPairs(relation)}, func(_, _ int32) int { return 0 })
@@ -85,5 +94,5 @@ func (n nodeLists) openSpace(kind NegativeKind, positives []graph.Triple) space 
 	case kind == CorruptNegatives:
 		return corruptSpace(positives, n.anyPairs(relation), side)
 	}
-	return uniformSpace(relation, n.typedPairs(relation), joinsOf(n.Schema, relation).find)
+	return uniformSpace(relation, n.typedPairs(relation), n.Fitting(relation).Join)
 }

@@ -28,7 +28,7 @@ type sampler struct {
 	admits func(graph.Triple) bool
 	// joinedBy, if set, must find a path between the two ends.
 	joinedBy *pathFinder
-	joins    joinIndex
+	fitting  graph.Fitting
 
 	pairs []graph.Triple
 	turns []int // at which each pair was drawn
@@ -43,7 +43,7 @@ func (b *foldBuilder) newSampler(
 	s space, rng *rand.Rand, admits func(graph.Triple) bool, joinedBy *pathFinder,
 ) *sampler {
 	return &sampler{
-		foldBuilder: b, space: s, rng: rng, admits: admits, joinedBy: joinedBy, joins: joinsOf(b.Schema, s.relation),
+		foldBuilder: b, space: s, rng: rng, admits: admits, joinedBy: joinedBy, fitting: b.Fitting(s.relation),
 	}
 }
 
@@ -64,7 +64,7 @@ func (b *foldBuilder) use(list ...graph.Triple) {
 
 // free reports whether a pair may be drawn, paths aside.
 func (s *sampler) free(t graph.Triple) bool {
-	return t.Head != t.Tail && (!s.typed || s.joins.find(t.Head, t.Tail) >= 0) && s.admits(t) && !s.inUse(t) &&
+	return t.Head != t.Tail && (!s.typed || s.fitting.Has(t.Head, t.Tail)) && s.admits(t) && !s.inUse(t) &&
 		!some(s.twins(t), s.isTrue)
 }
 

@@ -83,6 +83,18 @@ func (s *source) rowsOf(list graph.Triples, keep func(int) bool) []graph.Triple 
 	if loops > 0 {
 		s.notef("%d self-loops are never examples", loops)
 	}
+	if s.untied {
+		return rows
+	}
+	// No typed negative is like a stray link, so it would give its label away.
+	for _, relation := range s.WithStrays {
+		fitting, all := s.Fitting(relation), len(rows)
+		rows = filter(rows, func(t graph.Triple) bool { return t.Relation != relation || fitting.Has(t.Head, t.Tail) })
+		if len(rows) < all {
+			s.notef("%d links that are at odds with the two sides of %q are never examples; dataset.allowed_types admits them",
+				all-len(rows), s.Relations[relation].Name)
+		}
+	}
 	return rows
 }
 

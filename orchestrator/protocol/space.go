@@ -34,32 +34,6 @@ func (s space) size() (n int) {
 
 func pick(nodes []int32, rng *rand.Rand) int32 { return nodes[rng.IntN(len(nodes))] }
 
-// joinIndex numbers the pairs of types that a relation joins.
-type joinIndex struct {
-	schema  *graph.Schema
-	numbers map[[2]int32]int
-}
-
-func joinsOf(schema *graph.Schema, relation int32) joinIndex {
-	index := joinIndex{schema, map[[2]int32]int{}}
-	for i, join := range schema.Relations[relation].Joins {
-		index.numbers[join] = i
-	}
-	return index
-}
-
-// find gives the number of a join that fits two nodes, always the same one, or -1.
-func (j joinIndex) find(head, tail int32) int {
-	for _, headType := range j.schema.TypesOf(head) {
-		for _, tailType := range j.schema.TypesOf(tail) {
-			if i, found := j.numbers[[2]int32{headType, tailType}]; found {
-				return i
-			}
-		}
-	}
-	return -1
-}
-
 // uniformSpace gives each pair of the blocks the same chance. A pair that several blocks hold
 // counts only in the one that home names.
 func uniformSpace(relation int32, blocks []pairBlock, home func(head, tail int32) int) space {

@@ -19,6 +19,10 @@ type Dataset struct {
 	Mirrored []bool
 	// InferredTypes says that the types come from the edges.
 	InferredTypes bool
+	// MixedOrder lists the relations whose two sides were inferred from rows that come in either order.
+	MixedOrder []int32
+	// WithStrays lists the two-sided relations with a few links that do not fit their joins.
+	WithStrays []int32
 	// StatedJoins lists the relations whose joins come from `allowed_types`.
 	StatedJoins []int32
 	// Times has the time from which each edge exists, which is when it first reaches `min_weight`, or is nil.

@@ -26,29 +26,71 @@ func (d *Dataset) SchemaOf(edges graph.Triples, threads int) *graph.Schema {
 		stand := slices.Contains(d.StatedJoins, int32(r)) || len(s.Relations[r].Joins) <= 1 && own.Len() > 0
 		if d.InferredTypes || !stand {
 			nodetypes.FindJoins(&s, r, own)
+			d.carryHeadTypes(&s, r, own)
 		}
 	})
 	return &s
 }
 
+// carryHeadTypes gives a two-sided relation the same head side in another schema.
+func (d *Dataset) carryHeadTypes(s *graph.Schema, relation int, edges graph.Triples) {
+	if !d.Relations[relation].TwoSided() {
+		return
+	}
+	leanings := make([]int, len(s.Types))
+	for i := range edges.Len() {
+		for _, t := range s.TypesOf(d.Oriented(edges.At(i)).Head) {
+			leanings[t]++
+		}
+	}
+	nodetypes.FindHeadTypes(s, relation, func(t int32) int { return leanings[t] })
+}
+
 func (d *Dataset) typesShownBy(edges graph.Triples) (names []string, typeOf []int32) {
 	in := nodetypes.NewInference(d.NumNodes(), d.RelationNames())
+	var mixed []graph.Triples
 	for r, relation := range d.Relations {
 		own := edges.Slice(edges.Span(int32(r)))
-		// A symmetric edge is stored with its lower node first. Its ends' types still say how the file had it.
 		switch {
-		case !relation.Symmetric || own.Len() == 0:
-		case d.TypeSetOf[own.Head[0]] == d.TypeSetOf[own.Tail[0]]:
+		case own.Len() == 0:
+		case slices.Contains(d.MixedOrder, int32(r)):
+			mixed = append(mixed, own)
+		case relation.Symmetric && !relation.TwoSided() && d.TypeSetOf[own.Head[0]] == d.TypeSetOf[own.Tail[0]]:
 			in.Merge(2*int32(r), 2*int32(r)+1)
+			in.Add(own)
 		default:
-			own.Head, own.Tail = slices.Clone(own.Head), slices.Clone(own.Tail)
-			for i, head := range own.Head {
-				if d.TypeSetOf[head] > d.TypeSetOf[own.Tail[i]] {
-					own.Head[i], own.Tail[i] = own.Tail[i], head
-				}
-			}
+			in.Add(d.inColumns(own))
 		}
-		in.Add(own)
 	}
+	isHead := func(relation, node int32) bool {
+		r := d.Relations[relation]
+		if r.TwoSided() {
+			return slices.Contains(r.HeadTypes, d.TypesOf(node)[0])
+		}
+		return r.Joins[0][0] == d.TypesOf(node)[0]
+	}
+	in.AddMixed(mixed, isHead, func(node int32) string { return d.IDs.At(int(node)) })
 	return in.Types()
+}
+
+// inColumns gives one relation's edges as the file had them, without strays. A symmetric edge is stored with its
+// lower node first, but the types of its ends still say which was the head.
+func (d *Dataset) inColumns(edges graph.Triples) graph.Triples {
+	relation := d.Relations[edges.Relation[0]]
+	hasStrays := slices.Contains(d.WithStrays, edges.Relation[0])
+	if !relation.Symmetric && !hasStrays {
+		return edges
+	}
+	var rows graph.Triples
+	fitting := d.Fitting(edges.Relation[0])
+	for i := range edges.Len() {
+		t := edges.At(i)
+		if relation.Symmetric && d.TypeSetOf[t.Head] > d.TypeSetOf[t.Tail] {
+			t.Head, t.Tail = t.Tail, t.Head
+		}
+		if !hasStrays || fitting.Has(t.Head, t.Tail) {
+			rows.Append(d.Oriented(t))
+		}
+	}
+	return rows
 }

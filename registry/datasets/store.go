@@ -14,6 +14,8 @@ type manifest struct {
 	Inverse        []int32 `json:"inverse"`
 	Mirrored       []bool  `json:"mirrored"`
 	InferredTypes  bool    `json:"inferred_types"`
+	MixedOrder     []int32 `json:"mixed_order,omitempty"`
+	WithStrays     []int32 `json:"with_strays,omitempty"`
 	StatedJoins    []int32 `json:"stated_joins"`
 	Weights        bool    `json:"weights"`
 	Times          bool    `json:"times"`
@@ -47,8 +49,8 @@ func (d *Dataset) Write(dir string) error {
 	d.Schema.Write(schema)
 
 	data.WriteJSON("manifest", manifest{
-		d.Inverse, d.Mirrored, d.InferredTypes, d.StatedJoins, d.Weights != nil, d.Times != nil, d.Splits != nil,
-		d.NegativeSplits != nil,
+		d.Inverse, d.Mirrored, d.InferredTypes, d.MixedOrder, d.WithStrays, d.StatedJoins,
+		d.Weights != nil, d.Times != nil, d.Splits != nil, d.NegativeSplits != nil,
 		writeMentions(data, d.Mentions),
 	})
 	d.WriteEdges(data)
@@ -80,6 +82,7 @@ func Open(dir string) (*Dataset, error) {
 			Weights: readOptional[float32](data, "weight", m.Weights),
 		},
 		Inverse: m.Inverse, Mirrored: m.Mirrored, InferredTypes: m.InferredTypes, StatedJoins: m.StatedJoins,
+		MixedOrder: m.MixedOrder, WithStrays: m.WithStrays,
 		Times:          readOptional[float64](data, "time", m.Times),
 		Splits:         readOptional[Split](data, "split", m.Splits),
 		Negatives:      graph.ReadTriples(data, "negatives."),

@@ -25,7 +25,7 @@ func (s *Search) Rank(ctx context.Context, triples graph.Triples, rerank Rerank)
 	rankings := make([]metrics.Ranked, max(len(rerank.Blends), 1))
 	for i := range rankings {
 		unranked := slices.Repeat([]float64{math.NaN()}, triples.Len())
-		rankings[i] = metrics.Ranked{Triples: triples, HeadRanks: unranked, TailRanks: slices.Clone(unranked)}
+		rankings[i] = metrics.Ranked{Triples: s.oriented(triples), HeadRanks: unranked, TailRanks: slices.Clone(unranked)}
 	}
 	err := s.sweep(ctx, triples, func(ctx context.Context, t tile, scores []float32) error {
 		ranks := make([][]float64, len(rankings))

@@ -55,12 +55,13 @@ func (f scoreFunc) scorer(_ context.Context, pairs graph.Pairs, scores []float32
 
 // othersOf lists, by brute force, the triples that one end of t is ranked against.
 func othersOf(s *Search, t graph.Triple, replaceHead bool) (others []graph.Triple) {
-	for _, node := range Candidates(s.Schema, t.Relation, replaceHead, s.Typed) {
+	for node := range int32(s.Schema.NumNodes()) {
 		other := graph.Triple{Head: t.Head, Relation: t.Relation, Tail: node}
 		if replaceHead {
 			other = graph.Triple{Head: node, Relation: t.Relation, Tail: t.Tail}
 		}
-		if _, known := s.Known.Search(s.Schema.Canonical(other)); !known {
+		if _, known := s.Known.Search(s.Schema.Canonical(other)); !known &&
+			(!s.Typed || s.Schema.Fitting(t.Relation).Has(other.Head, other.Tail)) {
 			others = append(others, other)
 		}
 	}

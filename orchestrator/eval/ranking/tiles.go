@@ -62,6 +62,7 @@ func (s *Search) sweep(
 	group.SetLimit(max(s.Workers, 1))
 	buffers := sync.Pool{New: func() any { return new([]float32) }}
 	var done atomic.Int64
+	triples = s.oriented(triples)
 	total := s.sought(triples)
 	for from := 0; from < triples.Len() && ctx.Err() == nil; {
 		_, to := triples.Span(triples.Relation[from])
@@ -96,32 +97,52 @@ func (s *Search) sought(triples graph.Triples) (ends int) {
 }
 
 // tiles lays out the queries on one side of triples[from:to], which share a relation.
-func (s *Search) tiles(triples graph.Triples, from, to int, anchorsAreTails bool) []tile {
-	relation := triples.Relation[from]
-	anchors, targets := ends(triples, anchorsAreTails)
-	candidates, misfits := s.candidates(relation, anchorsAreTails, targets[from:to])
-	byAnchor := map[int32]*query{}
-	var queries []*query
+func (s *Search) tiles(triples graph.Triples, from, to int, anchorsAreTails bool) (tiles []tile) {
+	anchorOf, _ := ends(triples, anchorsAreTails)
+	rowsOf := map[int32][]int{}
+	var anchors []int32
 	for row := from; row < to; row++ {
 		if s.Seeks != nil && !s.Seeks(triples.At(row), anchorsAreTails) {
 			continue
 		}
-		q := byAnchor[anchors[row]]
-		if q == nil {
-			q = &query{anchor: anchors[row], known: slices.Clone(misfits)}
-			byAnchor[q.anchor] = q
-			queries = append(queries, q)
+		if rowsOf[anchorOf[row]] == nil {
+			anchors = append(anchors, anchorOf[row])
 		}
-		target, _ := slices.BinarySearch(candidates, targets[row])
-		q.rows = append(q.rows, row)
-		q.targets = append(q.targets, target)
-		q.known = append(q.known, target)
+		rowsOf[anchorOf[row]] = append(rowsOf[anchorOf[row]], row)
 	}
-	s.markKnown(relation, anchorsAreTails, candidates, byAnchor)
+	for _, grid := range Grids(s.Schema, triples.Relation[from], anchors, anchorsAreTails, s.Typed) {
+		tiles = append(tiles, s.tilesOf(grid, triples, rowsOf)...)
+	}
+	return tiles
+}
 
-	var tiles []tile
+// tilesOf cuts a grid into tiles. A target that is not among its candidates is scored all the same, but counts in no
+// other rank.
+func (s *Search) tilesOf(whole *graph.Grid, triples graph.Triples, rowsOf map[int32][]int) (tiles []tile) {
+	_, targetOf := ends(triples, whole.AnchorsAreTails)
+	var targets []int32
+	for _, anchor := range whole.Anchors {
+		for _, row := range rowsOf[anchor] {
+			targets = append(targets, targetOf[row])
+		}
+	}
+	candidates, misfits := withTargets(whole.Candidates, targets)
+	byAnchor := map[int32]*query{}
+	var queries []*query
+	for _, anchor := range whole.Anchors {
+		q := &query{anchor: anchor, rows: rowsOf[anchor]}
+		for _, row := range q.rows {
+			target, _ := slices.BinarySearch(candidates, targetOf[row])
+			q.targets = append(q.targets, target)
+		}
+		q.known = slices.Concat(misfits, q.targets)
+		byAnchor[anchor] = q
+		queries = append(queries, q)
+	}
+	s.markKnown(whole.Relation, whole.AnchorsAreTails, candidates, byAnchor)
+
 	for chunk := range slices.Chunk(queries, max(1, min(mostTileScores/len(candidates), mostTileAnchors))) {
-		grid := &graph.Grid{Relation: relation, AnchorsAreTails: anchorsAreTails, Candidates: candidates}
+		grid := &graph.Grid{Relation: whole.Relation, AnchorsAreTails: whole.AnchorsAreTails, Candidates: candidates}
 		for _, q := range chunk {
 			slices.Sort(q.known)
 			q.known = slices.Compact(q.known)
@@ -132,20 +153,16 @@ func (s *Search) tiles(triples graph.Triples, from, to int, anchorsAreTails bool
 	return tiles
 }
 
-// candidates lists the nodes to score. A target whose type does not fit is scored all the same, and
-// its position returned among the misfits, which count in no other rank.
-func (s *Search) candidates(relation int32, anchorsAreTails bool, targets []int32) (nodes []int32, misfits []int) {
-	fitting := Candidates(s.Schema, relation, anchorsAreTails, s.Typed)
-	var others []int32
-	for _, target := range targets {
-		if _, fits := slices.BinarySearch(fitting, target); !fits {
-			others = append(others, target)
-		}
-	}
+// withTargets adds to sorted candidates the targets that they lack, and gives the positions of these.
+func withTargets(candidates, targets []int32) (nodes []int32, misfits []int) {
+	others := slices.DeleteFunc(targets, func(target int32) bool {
+		_, found := slices.BinarySearch(candidates, target)
+		return found
+	})
 	if len(others) == 0 {
-		return fitting, nil
+		return candidates, nil
 	}
-	nodes = slices.Compact(slices.Sorted(slices.Values(append(fitting, others...))))
+	nodes = slices.Compact(slices.Sorted(slices.Values(slices.Concat(candidates, others))))
 	for _, other := range others {
 		at, _ := slices.BinarySearch(nodes, other)
 		misfits = append(misfits, at)
@@ -153,20 +170,38 @@ func (s *Search) candidates(relation int32, anchorsAreTails bool, targets []int3
 	return nodes, misfits
 }
 
-// Candidates lists the nodes that may stand opposite an anchor, in ascending order.
-func Candidates(schema *graph.Schema, relation int32, anchorsAreTails, typed bool) []int32 {
-	if typed {
-		heads, tails := schema.Sides(relation)
-		if anchorsAreTails {
-			return heads
+// Grids sets some anchors against their candidates: all nodes or, if typed, those with which they fit the relation.
+// An anchor that fits with none gets all that fit with another, or it would have nothing to beat.
+func Grids(schema *graph.Schema, relation int32, anchors []int32, areTails, typed bool) []*graph.Grid {
+	if len(anchors) == 0 {
+		return nil
+	}
+	if !typed {
+		all := make([]int32, schema.NumNodes())
+		for node := range all {
+			all[node] = int32(node)
 		}
-		return tails
+		return []*graph.Grid{{Relation: relation, AnchorsAreTails: areTails, Anchors: anchors, Candidates: all}}
 	}
-	all := make([]int32, schema.NumNodes())
-	for node := range all {
-		all[node] = int32(node)
+	grids := schema.Fitting(relation).Around(anchors, areTails)
+	for _, grid := range grids {
+		switch {
+		case len(grid.Candidates) > 0:
+		case areTails:
+			grid.Candidates, _ = schema.Sides(relation)
+		default:
+			_, grid.Candidates = schema.Sides(relation)
+		}
 	}
-	return all
+	return grids
+}
+
+// oriented has each triple's head first, which a two-sided symmetric relation's sorted list has not.
+func (s *Search) oriented(triples graph.Triples) (list graph.Triples) {
+	for i := range triples.Len() {
+		list.Append(s.Schema.Oriented(triples.At(i)))
+	}
+	return list
 }
 
 func (s *Search) markKnown(relation int32, anchorsAreTails bool, candidates []int32, byAnchor map[int32]*query) {

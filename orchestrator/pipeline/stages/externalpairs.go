@@ -86,16 +86,22 @@ func typedPairs(schema *graph.Schema, relations []int32) (pairs graph.Triples, w
 	what = "the other typed pairs"
 	var all []graph.Triple
 	for _, relation := range relations {
-		heads, tails := schema.Sides(relation)
-		grid := graph.Pairs{Grid: &graph.Grid{Relation: relation, Anchors: heads, Candidates: tails}}
-		random, count := rand.New(rand.NewPCG(uint64(relation), 0)), min(grid.Len(), mostTypedPairs/len(relations))
-		for row := range count {
-			if count < grid.Len() {
-				row = random.IntN(grid.Len())
-				what = "a random sample of the other typed pairs"
-			}
-			if t := grid.At(row); t.Head != t.Tail {
-				all = append(all, schema.Canonical(t))
+		grids, total := schema.Fitting(relation).Grids(), 0
+		for _, grid := range grids {
+			total += graph.Pairs{Grid: grid}.Len()
+		}
+		random, share := rand.New(rand.NewPCG(uint64(relation), 0)), mostTypedPairs/len(relations)
+		for _, grid := range grids {
+			pairs := graph.Pairs{Grid: grid}
+			count := pairs.Len() * min(share, total) / max(total, 1)
+			for row := range count {
+				if count < pairs.Len() {
+					row = random.IntN(pairs.Len())
+					what = "a random sample of the other typed pairs"
+				}
+				if t := pairs.At(row); t.Head != t.Tail {
+					all = append(all, schema.Canonical(t))
+				}
 			}
 		}
 	}

@@ -41,6 +41,9 @@ type Relation struct {
 	Inverse string `json:"inverse,omitempty"`
 	// Joins lists the (head type, tail type) pairs that the relation links; both ways if it is symmetric.
 	Joins [][2]int32 `json:"joins"`
+	// HeadTypes, if a symmetric relation only joins two sides such as drugs and diseases, are the types of the side
+	// that counts as its heads.
+	HeadTypes []int32 `json:"head_types,omitempty"`
 	// Table names the table whose nearest neighbours its edges join, if they are no facts of the dataset. Such
 	// relations come after all others, and are never predicted.
 	Table string `json:"table,omitempty"`
@@ -66,29 +69,6 @@ func (s *Schema) Canonical(t Triple) Triple {
 		t.Head, t.Tail = t.Tail, t.Head
 	}
 	return t
-}
-
-// Sides lists, in ascending order, the nodes whose types fit the head and the tail of a relation.
-func (s *Schema) Sides(relation int32) (heads, tails []int32) {
-	var sides [2][]int32
-	for side := range sides {
-		joined := make([]bool, len(s.Types))
-		for _, join := range s.Relations[relation].Joins {
-			joined[join[side]] = true
-		}
-		fits := make([]bool, len(s.TypeSets))
-		for set, types := range s.TypeSets {
-			for _, t := range types {
-				fits[set] = fits[set] || joined[t]
-			}
-		}
-		for node, set := range s.TypeSetOf {
-			if fits[set] {
-				sides[side] = append(sides[side], int32(node))
-			}
-		}
-	}
-	return sides[0], sides[1]
 }
 
 // Write stores the schema in d.

@@ -19,6 +19,10 @@ type draft struct {
 	order, setOf  []int32
 	names         []string
 	inferredTypes bool
+	// mixedOrder names the relations whose two sides were inferred from rows in either order.
+	mixedOrder []string
+	// leanings says, by relation and type, by how many rows the type is more often the head than the tail.
+	leanings map[[2]string]int
 	// These have an entry for each relation.
 	symmetric, mirrored []bool
 	inverse             []int32
@@ -31,7 +35,7 @@ type draft struct {
 func (b *builder) build(ctx context.Context) (*datasets.Dataset, error) {
 	d := b.sorted()
 	steps := []func() error{
-		d.assignTypes, d.declareMirrors, d.settleDocuments, d.mergeAll, d.filterTypes, d.detectMirrors, d.countDocuments,
+		d.assignTypes, d.declareMirrors, d.countLeanings, d.settleDocuments, d.mergeAll, d.filterTypes, d.detectMirrors, d.countDocuments,
 		d.filterWeights, d.dropFalseNegatives,
 	}
 	for _, step := range steps {
@@ -42,7 +46,7 @@ func (b *builder) build(ctx context.Context) (*datasets.Dataset, error) {
 	dataset := d.finish()
 	b.noteLookAlikes(dataset)
 	for _, step := range []func(context.Context, *datasets.Dataset) error{
-		d.checkLabels, b.ask, b.readAllowedTypes, b.readExternal,
+		d.checkLabels, b.ask, d.readAllowedTypes, b.readExternal,
 	} {
 		if err := step(ctx, dataset); err != nil {
 			return nil, err
@@ -188,7 +192,7 @@ func (d *draft) finish() *datasets.Dataset {
 	}
 	dataset.Mentions = d.mentionsOf(dataset)
 	d.nameTwins(dataset)
-	findAllJoins(dataset, d.threads)
+	d.findAllJoins(dataset)
 	return dataset
 }
 

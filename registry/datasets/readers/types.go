@@ -158,13 +158,20 @@ func numberTypes(s *sdk.Schema, d *draft) {
 // inferTypes looks at all splits: a node that is new in the test needs a type too, or it would be in
 // no negative, and that would give its label away. Plugins get [datasets.Dataset.SchemaOf] instead.
 func (d *draft) inferTypes() {
-	in := nodetypes.NewInference(len(d.order), d.names)
+	var rows []sdk.Triples
 	for _, part := range d.edges.parts {
-		in.Add(part.Triples)
+		rows = append(rows, part.Triples)
 	}
 	for _, part := range d.labels.parts {
-		in.Add(part.Filter(func(i int) bool { return part.marks[i] == markedTrue }))
+		rows = append(rows, part.Filter(func(i int) bool { return part.marks[i] == markedTrue }))
 	}
+	idOf := func(node int32) string { return d.nodes.ids.Text(d.order[node]) }
+	in, found := nodetypes.Infer(len(d.order), d.names, rows, idOf)
+	for _, r := range found.Mixed {
+		d.mixedOrder = append(d.mixedOrder, d.names[r])
+		d.notef("the links of %q join two sides, although its rows have them in either order", d.names[r])
+	}
+	d.noteCount(found.Guessed, "nodes whose side is a guess, as no link joins them to the rest (`nodes` gives types)")
 	var others []sdk.Triples
 	for _, part := range slices.Concat(d.negatives.parts, d.labels.parts) {
 		others = append(others, part.Triples)

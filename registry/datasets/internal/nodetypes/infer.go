@@ -64,12 +64,17 @@ func (in *Inference) Add(edges graph.Triples) {
 	}
 	for end, nodes := range [...][]int32{edges.Head, edges.Tail} {
 		for i, node := range nodes {
-			if side, known := 2*edges.Relation[i]+int32(end), in.sideOf[node]; known == noSide {
-				in.sideOf[node] = side
-			} else {
-				in.Merge(side, known)
-			}
+			in.put(node, 2*edges.Relation[i]+int32(end))
 		}
+	}
+}
+
+// put notes that a node is on a side.
+func (in *Inference) put(node, side int32) {
+	if known := in.sideOf[node]; known == noSide {
+		in.sideOf[node] = side
+	} else {
+		in.Merge(side, known)
 	}
 }
 

@@ -1,0 +1,231 @@
+package nodetypes
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/linklab/linklab/plugins/sdk/graph"
+)
+
+const (
+	// fewestCycles is how many even cycles prove two sides: a graph of one type has that with a chance of 1 in 65,000.
+	fewestCycles = 16
+	// cyclesPerStray and repeatsPerStray say how much evidence for two sides outweighs one row against them.
+	cyclesPerStray  = 10
+	repeatsPerStray = 10
+)
+
+// Findings are what an inference has found about relations whose rows mix their two sides.
+type Findings struct {
+	// Mixed lists the two-sided relations whose rows come in either order.
+	Mixed []int32
+	// Guessed counts their nodes whose side nothing proves, as no link joins them to the rest.
+	Guessed int
+}
+
+// Infer infers the types from true rows, as they were written. A relation has two sides if its columns share no node
+// but for a few stray rows, or if its links prove two sides although its rows come in either order.
+func Infer(nodes int, relations []string, parts []graph.Triples, idOf func(node int32) string) (*Inference, Findings) {
+	plain := NewInference(nodes, relations)
+	for _, part := range parts {
+		plain.Add(part)
+	}
+	if !plain.hasRelationOfOneType() {
+		return plain, Findings{}
+	}
+	in := NewInference(nodes, relations)
+	columns := make([][2]int32, nodes)
+	var ofOneType []graph.Triples
+	var open []*colouring
+	hasStrays := false
+	for _, rows := range largestFirst(parts, len(relations)) {
+		if in.linksOneType(rows) {
+			ofOneType = append(ofOneType, rows)
+			continue
+		}
+		switch c, found := examine(rows, columns); found {
+		case asWritten:
+			in.Add(rows)
+		case inColumns:
+			in.addSides(c, slices.Concat(c.components...))
+			hasStrays = true
+		case inEitherOrder:
+			open = append(open, c)
+		}
+	}
+	var mixed []*colouring
+	for _, c := range open {
+		if !in.proves(c, idOf) {
+			ofOneType = append(ofOneType, c.written())
+			continue
+		}
+		leanings := c.leanings()
+		c.turnIf(c.components[0], c.vote(c.components[0], func(node int32) int { return leanings[node] }))
+		in.addSides(c, c.components[0])
+		mixed = append(mixed, c)
+	}
+	if mixed == nil && !hasStrays {
+		return plain, Findings{}
+	}
+	for _, rows := range ofOneType {
+		in.Add(rows)
+	}
+	var f Findings
+	for _, c := range mixed {
+		if guessed := in.align(c, idOf); in.find(2*c.relation) != in.find(2*c.relation+1) {
+			f.Mixed = append(f.Mixed, c.relation)
+			f.Guessed += guessed
+		}
+	}
+	slices.Sort(f.Mixed)
+	return in, f
+}
+
+func (in *Inference) hasRelationOfOneType() bool {
+	for r := range int32(len(in.relations)) {
+		if in.find(2*r) == in.find(2*r+1) {
+			return true
+		}
+	}
+	return false
+}
+
+// largestFirst gives the rows of each relation that has any.
+func largestFirst(parts []graph.Triples, relations int) []graph.Triples {
+	sizes := make([]int, relations)
+	for _, part := range parts {
+		for _, r := range part.Relation {
+			sizes[r]++
+		}
+	}
+	groups := make([]graph.Triples, relations)
+	for r, size := range sizes {
+		groups[r].Head, groups[r].Tail = make([]int32, 0, size), make([]int32, 0, size)
+		groups[r].Relation = slices.Repeat([]int32{int32(r)}, size)
+	}
+	for _, part := range parts {
+		for i, r := range part.Relation {
+			group := &groups[r]
+			group.Head, group.Tail = append(group.Head, part.Head[i]), append(group.Tail, part.Tail[i])
+		}
+	}
+	slices.SortStableFunc(groups, func(a, b graph.Triples) int { return cmp.Compare(b.Len(), a.Len()) })
+	return slices.DeleteFunc(groups, func(group graph.Triples) bool { return group.Len() == 0 })
+}
+
+func mostStrays(rows graph.Triples) int { return int(strayShare * float64(rows.Len())) }
+
+// typeOf is the side that stands for a node's type so far, or noSide.
+func (in *Inference) typeOf(node int32) int32 {
+	if in.sideOf[node] == noSide {
+		return noSide
+	}
+	return in.find(in.sideOf[node])
+}
+
+// linksOneType reports whether too many rows to be strays have two ends that are of one type already.
+func (in *Inference) linksOneType(rows graph.Triples) bool {
+	left := mostStrays(rows)
+	for i := 0; i < rows.Len() && left >= 0; i++ {
+		if t := in.typeOf(rows.Head[i]); t != noSide && t == in.typeOf(rows.Tail[i]) {
+			left--
+		}
+	}
+	return left < 0
+}
+
+// layout is how a relation's rows bear on the types.
+type layout int
+
+const (
+	// asWritten rows have two sides that share no node, or else one type.
+	asWritten layout = iota
+	// inColumns rows have a side in each column, but for a few.
+	inColumns
+	// inEitherOrder rows may have two sides, which the columns do not show.
+	inEitherOrder
+)
+
+// examine finds the layout of a relation's rows. It borrows columns, which has a zero entry for each node.
+func examine(rows graph.Triples, columns [][2]int32) (*colouring, layout) {
+	crossed := crossedRows(rows, columns)
+	if crossed == 0 || crossed > mostStrays(rows) && hasOddCycles(rows, len(columns)) {
+		return nil, asWritten
+	}
+	c := newColouring(rows)
+	// Where hardly a node has two rows, the columns share few by chance.
+	if repeats := 2*len(c.rows) - len(c.nodes); crossed <= min(mostStrays(rows), repeats/repeatsPerStray) {
+		if c.colourByColumns(); c.tally().twoSided() {
+			return c, inColumns
+		}
+	}
+	c.colourByLinks()
+	if t := c.tally(); t.twoSided() && t.strays() <= c.cycles()/cyclesPerStray {
+		return c, inEitherOrder
+	}
+	return nil, asWritten
+}
+
+// crossedRows counts how often a node stands in the column in which it is rarer. It stops when these are too many
+// to be strays.
+func crossedRows(rows graph.Triples, columns [][2]int32) (crossed int) {
+	seen := 0
+	for most := mostStrays(rows); seen < rows.Len() && crossed <= most; seen++ {
+		for end, node := range [2]int32{rows.Head[seen], rows.Tail[seen]} {
+			if columns[node][end] < columns[node][1-end] {
+				crossed++
+			}
+			columns[node][end]++
+		}
+	}
+	for i := range seen {
+		columns[rows.Head[i]], columns[rows.Tail[i]] = [2]int32{}, [2]int32{}
+	}
+	return crossed
+}
+
+// hasOddCycles tells from one neighbourhood that a large relation has no two sides, which spares colouring all of it.
+func hasOddCycles(rows graph.Triples, nodes int) bool {
+	const fewestRows, mostNodes, mostHops, plentyOfCycles = 100_000, 10_000, 8, 100
+	if rows.Len() < fewestRows {
+		return false
+	}
+	near := make([]bool, nodes)
+	near[slices.Min(rows.Head)] = true
+	for hop, room := 0, mostNodes; hop < mostHops && room > 0; hop++ {
+		next := make([]bool, nodes)
+		for i, head := range rows.Head {
+			if tail := rows.Tail[i]; near[head] != near[tail] {
+				next[head], next[tail] = true, true
+			}
+		}
+		for node := 0; node < nodes && room > 0; node++ {
+			if next[node] && !near[node] {
+				near[node] = true
+				room--
+			}
+		}
+	}
+	among := rows.Filter(func(i int) bool { return near[rows.Head[i]] && near[rows.Tail[i]] })
+	if among.Len() == 0 {
+		return false
+	}
+	c := newColouring(among)
+	c.colourByLinks()
+	return c.cycles() >= plentyOfCycles && c.tally().strays() > 2*c.cycles()/cyclesPerStray
+}
+
+// addSides adds some nodes of a relation, each on the side of its colour.
+func (in *Inference) addSides(c *colouring, nodes []int32) {
+	for _, node := range nodes {
+		in.put(c.nodes[node], c.side(node))
+	}
+}
+
+// written gives the rows back, in the graph's own numbers.
+func (c *colouring) written() (rows graph.Triples) {
+	for _, row := range c.rows {
+		rows.Append(graph.Triple{Head: c.nodes[row[0]], Relation: c.relation, Tail: c.nodes[row[1]]})
+	}
+	return rows
+}
