@@ -55,13 +55,18 @@ func (f scoreFunc) scorer(_ context.Context, pairs graph.Pairs, scores []float32
 
 // othersOf lists, by brute force, the triples that one end of t is ranked against.
 func othersOf(s *Search, t graph.Triple, replaceHead bool) (others []graph.Triple) {
+	fitting, anchor := s.Schema.Fitting(t.Relation), t.Head
+	if replaceHead {
+		anchor = t.Tail
+	}
 	for node := range int32(s.Schema.NumNodes()) {
 		other := graph.Triple{Head: t.Head, Relation: t.Relation, Tail: node}
 		if replaceHead {
 			other = graph.Triple{Head: node, Relation: t.Relation, Tail: t.Tail}
 		}
-		if _, known := s.Known.Search(s.Schema.Canonical(other)); !known &&
-			(!s.Typed || s.Schema.Fitting(t.Relation).Has(other.Head, other.Tail)) {
+		fits := fitting.Has(other.Head, other.Tail) ||
+			!fitting.HasEnd(anchor, replaceHead) && fitting.HasEnd(node, !replaceHead)
+		if _, known := s.Known.Search(s.Schema.Canonical(other)); !known && (fits || !s.Typed) {
 			others = append(others, other)
 		}
 	}
