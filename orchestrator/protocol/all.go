@@ -55,12 +55,12 @@ func (b *foldBuilder) addAllNegatives(p *rowSet) error {
 	if err != nil {
 		return err
 	}
-	joins := map[int32]joinIndex{}
+	fitting := map[int32]graph.Fitting{}
 	for _, relation := range b.targets {
-		joins[relation] = joinsOf(b.Schema, relation)
+		fitting[relation] = b.Fitting(relation)
 	}
 	competes := func(twin graph.Triple) bool {
-		return b.isTarget(twin) && joins[twin.Relation].find(twin.Head, twin.Tail) >= 0 && p.holds(twin)
+		return b.isTarget(twin) && fitting[twin.Relation].Has(twin.Head, twin.Tail) && p.holds(twin)
 	}
 	admits := func(t graph.Triple) bool { return b.leads(t, competes) && !b.isRestated(t) }
 	for _, grid := range grids {
