@@ -5,7 +5,9 @@ import (
 	"github.com/linklab/linklab/plugins/extractors/cell"
 	"github.com/linklab/linklab/plugins/extractors/heuristics"
 	"github.com/linklab/linklab/plugins/extractors/kge"
+	"github.com/linklab/linklab/plugins/extractors/kronrls"
 	"github.com/linklab/linklab/plugins/extractors/netgan"
+	"github.com/linklab/linklab/plugins/extractors/nrlmf"
 	"github.com/linklab/linklab/plugins/extractors/paths"
 	"github.com/linklab/linklab/plugins/extractors/sdne"
 	"github.com/linklab/linklab/plugins/extractors/skipgram"
@@ -39,6 +41,10 @@ var All = []sdk.Plugin{
 	sdne.Plugin,
 	cell.Plugin,
 	netgan.Plugin,
+
+	// Extractors that complete a relation's matrix from the similarities of its nodes.
+	kronrls.Plugin,
+	nrlmf.Plugin,
 
 	// Learners.
 	logistic.Plugin,

@@ -67,6 +67,8 @@ type LearnerQuery struct {
 type Size struct {
 	Nodes, Relations, Edges int
 	Rows                    int // training rows
+	// Heads and Tails count the nodes with a link at each end of the predicted relation that has the most.
+	Heads, Tails int
 }
 
 // Weights holds one weight for each column of the features, block after block.

@@ -64,7 +64,7 @@ func (s *server) Check(_ context.Context, request *wire.CheckRequest) (*wire.Che
 	if estimator, ok := params.(Estimator); ok && err == nil && request.Size != nil {
 		size := request.Size
 		reply.Memory, err = estimator.Estimate(Size{
-			int(size.Nodes), int(size.Relations), int(size.Edges), int(size.Rows),
+			Nodes: int(size.Nodes), Relations: int(size.Relations), Edges: int(size.Edges), Rows: int(size.Rows),
 		})
 	}
 	if err != nil {

@@ -1,4 +1,4 @@
-// Package nearest explains an embedding's score of a pair by the known links that resemble it.
+// Package nearest explains the score of a pair by the known links that resemble it.
 package nearest
 
 import (
@@ -13,12 +13,17 @@ import (
 // Column is what the evidence is called.
 const Column = "nearest known links"
 
-// Links lists the edges of the relation of the query's one pair that are most like that pair,
-// leaving out the pair itself. vectors has a row for each node. An edge's weight is the mean of two
-// cosines: between the heads, and between the tails.
+// Links is [LinksBy] the cosines of vectors, which have a row for each node.
 func Links(query *sdk.Query, vectors sdk.Matrix) []sdk.Evidence {
+	pair := query.Pairs.At(0)
+	return LinksBy(query, cosines(vectors, pair.Head), cosines(vectors, pair.Tail))
+}
+
+// LinksBy lists the edges of the relation of the query's one pair that are most like that pair,
+// leaving out the pair itself. It takes how like the pair's head and its tail each node is, and an
+// edge's weight is the mean of that for its two ends.
+func LinksBy(query *sdk.Query, likeHead, likeTail []float64) []sdk.Evidence {
 	g, pair := query.Graph, query.Pairs.At(0)
-	likeHead, likeTail := cosines(vectors, pair.Head), cosines(vectors, pair.Tail)
 	type link struct {
 		edge   sdk.Triple
 		weight float64

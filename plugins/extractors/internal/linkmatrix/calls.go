@@ -1,0 +1,58 @@
+package linkmatrix
+
+import (
+	"context"
+
+	"github.com/linklab/linklab/plugins/internal/parallel"
+	"github.com/linklab/linklab/plugins/sdk"
+	"github.com/linklab/linklab/plugins/sdk/npy"
+)
+
+// cell is a pair's place in its relation's matrix, which is nil if the pair has none.
+type cell struct {
+	*matrix
+	head, tail int
+	score      float32
+}
+
+// eachCell visits the query's pairs in parallel.
+func eachCell(ctx context.Context, q *sdk.Query, visit func(row int, pair sdk.Triple, c cell)) error {
+	fitted, err := load(q)
+	if err != nil {
+		return err
+	}
+	return parallel.Chunks(ctx, q.Threads, q.Pairs.Len(), 1<<14, func(_, from, to int) {
+		for row := from; row < to; row++ {
+			pair, c := q.Graph.Canonical(q.Pairs.At(row)), cell{score: fitted.unknown}
+			if m := fitted.matrices[pair.Relation]; m != nil {
+				if i, j := int(m.heads.placeOf[pair.Head]-1), int(m.tails.placeOf[pair.Tail]-1); min(i, j) >= 0 {
+					c = cell{m, i, j, m.scores.Row(i)[j]}
+				}
+			}
+			visit(row, pair, c)
+		}
+	})
+}
+
+// Score is the pair's entry of the completed matrix.
+func (*Params) Score(ctx context.Context, q *sdk.Query) ([]float32, error) {
+	scores := make([]float32, q.Pairs.Len())
+	return scores, eachCell(ctx, q, func(row int, _ sdk.Triple, c cell) { scores[row] = c.score })
+}
+
+// Transform gives the score, and how far it stands out among those of the head and among those of the tail. A
+// symmetric relation has no head, so there the higher of the two comes first.
+func (*Params) Transform(ctx context.Context, q *sdk.Query) ([]sdk.Block, error) {
+	columns := npy.StringsOf("score", "z-score for the head", "z-score for the tail")
+	features := sdk.NewMatrix(q.Pairs.Len(), columns.Len())
+	return []sdk.Block{{Dense: &features, Columns: columns}}, eachCell(ctx, q, func(row int, pair sdk.Triple, c cell) {
+		out := features.Row(row)
+		out[0] = c.score
+		if c.matrix != nil {
+			out[1], out[2] = c.heads.standardize(c.head, c.score), c.tails.standardize(c.tail, c.score)
+		}
+		if out[2] > out[1] && q.Graph.Relations[pair.Relation].Symmetric {
+			out[1], out[2] = out[2], out[1]
+		}
+	})
+}

@@ -1,0 +1,84 @@
+// Package nrlmf holds the extractor nrlmf: logistic matrix factorization that keeps the vectors of similar nodes close
+// (Liu, Wu, Miao, Zhao and Li, 2016).
+package nrlmf
+
+import (
+	"context"
+	"math"
+
+	"github.com/linklab/linklab/plugins/extractors/internal/linkmatrix"
+	"github.com/linklab/linklab/plugins/internal/kernel"
+	"github.com/linklab/linklab/plugins/internal/parallel"
+	"github.com/linklab/linklab/plugins/sdk"
+)
+
+// Plugin is Neighbourhood Regularised Logistic Matrix Factorization.
+var Plugin = sdk.Plugin{
+	Name:    "nrlmf",
+	Summary: "Logistic matrix factorization that keeps similar heads, and similar tails, close (Liu et al. 2016)",
+	New: func() any {
+		return &params{
+			Params: linkmatrix.Default, Rank: 50, Steps: 100, Rate: 0.5, C: 5, Lambda: 0.125, Alpha: 0.25, Beta: 0.125,
+			K: 5,
+		}
+	},
+	Uses: linkmatrix.Uses,
+}
+
+type params struct {
+	linkmatrix.Params
+	Rank   int     `json:"rank" jsonschema:"minimum=1,maximum=512" jsonschema_description:"The length of a node's vector."`
+	Steps  int     `json:"steps" jsonschema:"minimum=1,maximum=100000" jsonschema_description:"Steps of AdaGrad for each side, each on the whole matrix."`
+	Rate   float32 `json:"lr" jsonschema:"exclusiveMinimum=0,maximum=10" jsonschema_description:"AdaGrad's learning rate."`
+	C      float32 `json:"c" jsonschema:"minimum=1,maximum=10000" jsonschema_description:"How many times a link counts, where an unknown pair counts once."`
+	Lambda float32 `json:"lambda" jsonschema:"minimum=0,maximum=10000" jsonschema_description:"The weight of the L2 penalty."`
+	K      int     `json:"k" jsonschema:"minimum=0,maximum=1000" jsonschema_description:"How many of its most similar nodes each node is kept close to."`
+	Alpha  float32 `json:"alpha" jsonschema:"minimum=0,maximum=10000" jsonschema_description:"The weight of keeping similar heads close."`
+	Beta   float32 `json:"beta" jsonschema:"minimum=0,maximum=10000" jsonschema_description:"The weight of keeping similar tails close."`
+}
+
+// Fit factorizes each predicted relation.
+func (p *params) Fit(ctx context.Context, fit *sdk.ExtractorFit) error {
+	return p.FitEach(ctx, fit, "nrlmf", p)
+}
+
+// Estimate is for the largest predicted relation.
+func (p *params) Estimate(size sdk.Size) (int64, error) { return linkmatrix.Estimate(p, size), nil }
+
+// Unknown is the logit of about one in a million.
+func (*params) Unknown() float32 { return -14 }
+
+// Floats counts the scores, and for each node its vector, gradient, AdaGrad's state and neighbours.
+func (p *params) Floats(heads, tails, _ int64) int64 {
+	return heads*tails + (heads+tails)*int64(3*(p.Rank+1)+4*p.K)
+}
+
+// Complete gives the logits.
+func (p *params) Complete(ctx context.Context, team *parallel.Team, heads, tails *linkmatrix.Side) (kernel.View, error) {
+	u, v := p.newFactor(heads, p.Alpha, 0), p.newFactor(tails, p.Beta, 1)
+	for range p.Steps {
+		if err := u.step(ctx, team, v); err != nil {
+			return kernel.View{}, err
+		}
+		if err := v.step(ctx, team, u); err != nil {
+			return kernel.View{}, err
+		}
+	}
+	left, right := kernel.Of(u.vectors), kernel.Of(v.vectors)
+	heads.FillUnlinked(left, p.Neighbors)
+	tails.FillUnlinked(right, p.Neighbors)
+	logits := kernel.Of(sdk.NewMatrix(left.Rows, right.Rows))
+	return logits, team.Chunks(ctx, left.Rows, 256, func(_, from, to int) {
+		kernel.Gemm(logits.RowRange(from, to), left.RowRange(from, to), right.T())
+	})
+}
+
+// start draws the first vectors. They are the same in every fit: with no seed of its own, the extractor's scores on the
+// parts of a fold go to one learner.
+func (p *params) start(nodes, side int) sdk.Matrix {
+	vectors, random := sdk.NewMatrix(nodes, p.Rank+1), parallel.Stream(0, side)
+	for i := range nodes {
+		random.FillUniform(vectors.Row(i)[:p.Rank], float32(math.Sqrt(3/float64(p.Rank))))
+	}
+	return vectors
+}
