@@ -22,6 +22,12 @@ func printProfile(w io.Writer, p datasets.Profile) error {
 			_, _ = fmt.Fprintf(w, "  from %s; licence: %s\n", entry.Credit, entry.Licence)
 		}
 	}
+	sources := [][]string{
+		{"source", "rows kept", "filtered", "unmapped", "edges", "already known", "joined at both ends", "at one"},
+	}
+	for _, s := range p.Sources {
+		sources = append(sources, countRow(s.Name, s.Kept, s.Filtered, s.Unmapped, s.Edges, s.Known, s.Joined, s.HalfJoined))
+	}
 	types := [][]string{{"type", "nodes", "isolated", "median degree", "mean", "max"}}
 	for _, t := range p.ByType {
 		row := countRow(t.Name, t.Nodes, t.Isolated, t.Degrees.Median)
@@ -43,7 +49,7 @@ func printProfile(w io.Writer, p datasets.Profile) error {
 	for _, table := range []struct {
 		align string
 		rows  [][]string
-	}{{"lrrrrr", types}, {"lrlll", relations}, {"lrrrrr", splits}, {"lrr", examples}} {
+	}{{"lrrrrrrr", sources}, {"lrrrrr", types}, {"lrlll", relations}, {"lrrrrr", splits}, {"lrr", examples}} {
 		if len(table.rows) > 1 {
 			_, _ = fmt.Fprintln(w)
 			if err := text.Columns(w, table.align, table.rows); err != nil {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -52,8 +53,11 @@ func PastOf(r *record.Record, sets []string) *Past {
 	return p
 }
 
+var listPositions = regexp.MustCompile(`\.\d+\b`)
+
 func namesFiles(r *record.Record, key string) bool {
-	isRole := func(f datasets.File) bool { return strings.TrimSuffix(key, ".file") == "dataset."+f.Role }
+	role := listPositions.ReplaceAllString(strings.TrimSuffix(key, ".file"), "")
+	isRole := func(f datasets.File) bool { return role == "dataset."+f.Role }
 	return key == "base_dir" || key == "dataset" ||
 		slices.ContainsFunc(r.Datasets, func(d datasets.Summary) bool { return slices.ContainsFunc(d.Files, isRole) })
 }

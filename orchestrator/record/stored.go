@@ -191,6 +191,18 @@ type storedDataset struct {
 	Layouts    []string          `json:"layouts,omitempty"`
 	Rules      int               `json:"rules,omitempty"`
 	Titles     map[string]string `json:"relation_names,omitempty"`
+	Sources    []storedSource    `json:"sources,omitempty"`
+}
+
+type storedSource struct {
+	Name       string `json:"name"`
+	Kept       int    `json:"kept"`
+	Filtered   int    `json:"filtered"`
+	Unmapped   int    `json:"unmapped"`
+	Edges      int    `json:"edges"`
+	Known      int    `json:"known"`
+	Joined     int    `json:"joined"`
+	HalfJoined int    `json:"half_joined"`
 }
 
 type storedFile struct {

@@ -33,6 +33,8 @@ type Dataset struct {
 	Mentions *Mentions
 	// Splits has each edge's given splits, or is nil.
 	Splits []Split
+	// Sources is nil unless the edges come from several.
+	Sources *Sources
 	// Negatives are the pairs that the data gives as false, and NegativeSplits their splits, if any.
 	Negatives      graph.Triples
 	NegativeSplits []Split
@@ -80,6 +82,8 @@ type Summary struct {
 	Rules int `json:"rules,omitempty"`
 	// Titles are those of the relations.
 	Titles Titles `json:"relation_names,omitempty"`
+	// Sources is empty unless there are several.
+	Sources []SourceCounts `json:"sources,omitempty"`
 }
 
 // File is an input file and the SHA-256 of its bytes.

@@ -23,6 +23,7 @@ type manifest struct {
 	NegativeSplits bool    `json:"negative_splits"`
 
 	Mentions *mentionsManifest `json:"mentions,omitempty"`
+	Sources  *Sources          `json:"sources,omitempty"`
 }
 
 // mentionsManifest describes the mentions. They have times and splits if the edges do.
@@ -51,9 +52,12 @@ func (d *Dataset) Write(dir string) error {
 	data.WriteJSON("manifest", manifest{
 		d.Inverse, d.Mirrored, d.InferredTypes, d.MixedOrder, d.WithStrays, d.StatedJoins,
 		d.Weights != nil, d.Times != nil, d.Splits != nil, d.NegativeSplits != nil,
-		writeMentions(data, d.Mentions),
+		writeMentions(data, d.Mentions), d.Sources,
 	})
 	d.WriteEdges(data)
+	if d.Sources != nil {
+		npy.Write(data, "source_set", d.Sources.SetOf)
+	}
 	writeOptional(data, "time", d.Times)
 	writeOptional(data, "split", d.Splits)
 	d.Negatives.Write(data, "negatives.")
@@ -88,6 +92,10 @@ func Open(dir string) (*Dataset, error) {
 		Negatives:      graph.ReadTriples(data, "negatives."),
 		NegativeSplits: readOptional[Split](data, "negatives.split", m.NegativeSplits),
 		Labels:         readExamples(data, "labels."), Mentions: readMentions(data, m),
+	}
+	if m.Sources != nil {
+		d.Sources = m.Sources
+		d.Sources.SetOf = npy.Read[int32](data, "source_set")
 	}
 	root.ReadJSON("summary", &d.Summary)
 

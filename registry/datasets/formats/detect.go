@@ -68,6 +68,10 @@ func (f *File) reader() (reader, error) {
 
 // Detect settles the file's format and finds its companions, from its first bytes. An archive also needs Enter.
 func (f *File) Detect(ctx context.Context) error {
+	f.Encoding, f.Lenient = f.layout().Encoding, f.EarlierRules
+	if err := f.checkTranslations(); err != nil {
+		return err
+	}
 	start, err := f.Start(512)
 	if err != nil {
 		return err
@@ -198,6 +202,7 @@ func (f *File) adopt(role, name string) {
 		if f.Companions == nil {
 			f.Companions = map[string]table.File{}
 		}
+		file.Encoding, file.Lenient = f.Encoding, f.Lenient
 		f.Companions[role] = file
 	}
 }

@@ -85,6 +85,8 @@ type File struct {
 	Companions map[string]table.File
 	// members are the files of the archive that this one is in.
 	members []string
+	// translated is made at its first use.
+	translated []*translation
 
 	Findings
 }
@@ -102,8 +104,12 @@ type Findings struct {
 	// Symmetric lists the relations that the format defines as symmetric.
 	Symmetric []string
 	Notes     []string
+	// Filtered and Unmapped count the rows that `where` and `map` left out.
+	Filtered, Unmapped int
 
 	columns *columns
+	// filtersRows says that `where` is being applied.
+	filtersRows bool
 }
 
 func (f *File) notef(format string, args ...any) {
@@ -117,6 +123,27 @@ func (f *File) noteCount(count int, what string) {
 	}
 }
 
+// edgeSource reads a file's statements.
+type edgeSource func(visit func(*Edge) error) error
+
+// withSharedRows adds to a file's layout the dataset's keys about its text and rows. Identifiers are translated
+// alike in all files, while `encoding` and `where` are those of the edges.
+func (f *File) withSharedRows(own Layout) Layout {
+	if f.Purpose != TypePairs {
+		own.Prefix = cmp.Or(own.Prefix, f.Shared.Prefix)
+		if own.Map.isZero() {
+			own.Map = f.Shared.Map
+		}
+	}
+	if f.Purpose <= Split {
+		own.Encoding = cmp.Or(own.Encoding, f.Shared.Encoding)
+		if own.Where == nil {
+			own.Where = f.Shared.Where
+		}
+	}
+	return own
+}
+
 // Edges visits the file's statements. The visitor must not keep the Edge.
 func (f *File) Edges(ctx context.Context, visit func(*Edge) error) error {
 	r, err := f.reader()
@@ -124,7 +151,11 @@ func (f *File) Edges(ctx context.Context, visit func(*Edge) error) error {
 		return cmp.Or(err, f.Problem(0, "a file of the format %s holds no edges; give it as `nodes`", f.Format))
 	}
 	f.Findings = Findings{}
-	return r.edges(ctx, f, visit)
+	if err := f.readMappings(ctx); err != nil {
+		return err
+	}
+	read := func(visit func(*Edge) error) error { return r.edges(ctx, f, visit) }
+	return f.translateEdges(f.filterEdges(read))(visit)
 }
 
 // Nodes visits the nodes that the file lists.
@@ -134,7 +165,15 @@ func (f *File) Nodes(ctx context.Context, visit func(Node) error) error {
 		return cmp.Or(err,
 			f.Problem(0, "a file of the format %s is no list of nodes; `nodes` takes a table of id, name and types", f.Format))
 	}
-	return r.nodes(ctx, f, visit)
+	if err := f.readMappings(ctx); err != nil {
+		return err
+	}
+	f.Filtered, f.Unmapped = 0, 0
+	err = f.translateNodes(func(visit func(Node) error) error { return r.nodes(ctx, f, visit) }, visit)
+	if err == nil && f.Purpose == NodeList && f.Settings.Where != nil && !f.filtersRows {
+		return f.Problem(0, "`where` does not apply to the format %s; `node_types` picks nodes by type", f.Format)
+	}
+	return err
 }
 
 // HasNodes reports whether a file of edges also lists nodes.
@@ -144,5 +183,8 @@ func (f *File) HasNodes() bool {
 }
 
 // OnlyAnnotates reports whether the nodes that the file lists are part of the graph only if they have
-// an edge. MRSTY lists all of the UMLS, and RDF has labels for its relations too.
-func (f *File) OnlyAnnotates() bool { return f.Format == "mrsty" || f.Format == "ntriples" }
+// an edge. MRSTY lists all of the UMLS, and RDF has labels for its relations too. Where heads and tails are
+// translated apart, only an edge shows which of the two a node is.
+func (f *File) OnlyAnnotates() bool {
+	return f.Format == "mrsty" || f.Format == "ntriples" || f.translatesEndsApart()
+}

@@ -41,6 +41,11 @@ type Layout struct {
 	Missing     Marks       `json:"missing,omitzero" jsonschema_description:"The cells that mean no value, such as NA. A row without one of its ends is counted and left out."`
 	Sheet       string      `json:"sheet,omitempty" jsonschema_description:"The sheet of a workbook."`
 	Dates       string      `json:"dates,omitempty" jsonschema:"enum=day-first,enum=month-first" jsonschema_description:"How to read a date such as 03/04/2020."`
+	Encoding    string      `json:"encoding,omitempty" jsonschema_description:"That of a text file, such as windows-1252. Default: UTF-8, or what a byte-order mark says."`
+
+	Where  map[string]Condition `json:"where,omitempty" jsonschema_description:"Keep only the rows whose columns have a value, one of a list of values, or a number in a range."`
+	Map    Maps                 `json:"map,omitzero" jsonschema_description:"Tables of two columns, from and to, that turn the file's identifiers into the graph's."`
+	Prefix Prefixes             `json:"prefix,omitzero" jsonschema_description:"What to put before the file's identifiers, after map."`
 }
 
 // Columns gives each role its column.
@@ -80,7 +85,7 @@ type Marks []Label
 
 // MapPaths gives a copy of the input in which change has replaced each path.
 func (in Input) MapPaths(change func(string) string) Input {
-	in.File = change(in.File)
+	in.File, in.Map = change(in.File), in.Map.MapPaths(change)
 	in.Negatives = slices.Clone(in.Negatives)
 	for i, path := range in.Negatives {
 		in.Negatives[i] = change(path)

@@ -20,6 +20,7 @@ func (f *File) layout() Layout {
 		own.Missing = shared.Missing
 	}
 	own.Dates = cmp.Or(own.Dates, shared.Dates)
+	own = f.withSharedRows(own)
 	if f.Purpose == Graph || f.Purpose == Split {
 		own.Format, own.Sheet = cmp.Or(own.Format, shared.Format), cmp.Or(own.Sheet, shared.Sheet)
 		own.Skip = cmp.Or(own.Skip, shared.Skip)
@@ -69,7 +70,11 @@ func (f *File) openTable(ctx context.Context) (*table.Table, error) {
 func (f *File) eachRow(ctx context.Context, c *columns, required []role, visit func(table.Row) error) error {
 	required = slices.DeleteFunc(required, func(r role) bool { return !c.has(r) })
 	width, first := len(c.names()), required[0]
-	err := c.Rows(ctx, func(row table.Row) error {
+	filter, err := c.rowFilter(f)
+	if err != nil {
+		return err
+	}
+	err = c.Rows(ctx, func(row table.Row) error {
 		if row.Line < c.rows[0].Line {
 			return nil
 		}
@@ -77,6 +82,9 @@ func (f *File) eachRow(ctx context.Context, c *columns, required []role, visit f
 			return f.Problem(row.Line,
 				"has %d columns where the table has %d; put a value that holds the delimiter in quotes, or set `delimiter`",
 				row.Width(), width)
+		}
+		if !filter.keeps(row) {
+			return nil
 		}
 		for _, r := range required {
 			if row.Cell(c.of[r]) == "" {
@@ -88,10 +96,11 @@ func (f *File) eachRow(ctx context.Context, c *columns, required []role, visit f
 		}
 		return visit(row)
 	})
-	if err == nil {
-		f.noteCount(c.Comments, "comment lines skipped among the rows")
+	if err != nil {
+		return err
 	}
-	return err
+	f.noteCount(c.Comments, "comment lines skipped among the rows")
+	return filter.finish()
 }
 
 func (c *columns) lacks(row table.Row, r role) error {

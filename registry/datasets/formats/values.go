@@ -75,9 +75,7 @@ func (v LabelValues) lists(text string) bool { return v.knows(text) && !isBoolea
 
 // class reads a label, whatever its letter case. A class that is not listed has its usual labels.
 func (v LabelValues) class(text string) Class {
-	is := func(l Label) bool {
-		return strings.EqualFold(string(l), text) || isInteger(string(l)) && string(l)+".0" == text
-	}
+	is := func(l Label) bool { return l.matches(text) }
 	switch usual := booleanClass(text); {
 	case slices.ContainsFunc(v.Positive, is):
 		return True

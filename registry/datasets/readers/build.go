@@ -29,14 +29,15 @@ type draft struct {
 
 	graph, given, curated edgeList
 	duplicates            int
+	sources               *datasets.Sources
 }
 
 // build makes the dataset of what was read.
 func (b *builder) build(ctx context.Context) (*datasets.Dataset, error) {
 	d := b.sorted()
 	steps := []func() error{
-		d.assignTypes, d.declareMirrors, d.countLeanings, d.settleDocuments, d.mergeAll, d.filterTypes, d.detectMirrors, d.countDocuments,
-		d.filterWeights, d.dropFalseNegatives,
+		d.assignTypes, d.declareMirrors, d.countLeanings, d.settleDocuments, d.keepSourceRows, d.mergeAll,
+		d.filterTypes, d.detectMirrors, d.countDocuments, d.filterWeights, d.dropFalseNegatives, d.traceSources,
 	}
 	for _, step := range steps {
 		if err := cmp.Or(ctx.Err(), step()); err != nil {
@@ -45,6 +46,7 @@ func (b *builder) build(ctx context.Context) (*datasets.Dataset, error) {
 	}
 	dataset := d.finish()
 	b.noteLookAlikes(dataset)
+	b.countJoins(dataset)
 	for _, step := range []func(context.Context, *datasets.Dataset) error{
 		d.checkLabels, b.ask, d.readAllowedTypes, b.readExternal,
 	} {
@@ -54,7 +56,7 @@ func (b *builder) build(ctx context.Context) (*datasets.Dataset, error) {
 	}
 	dataset.Summary = datasets.Summary{
 		Nodes: dataset.NumNodes(), Edges: dataset.Edges.Len(), Relations: len(dataset.Relations), Duplicates: d.duplicates,
-		Notes: append([]string{}, b.notes...), Titles: dataset.Titles(),
+		Notes: append([]string{}, b.notes...), Titles: dataset.Titles(), Sources: b.sourceCounts(),
 	}
 	return dataset, nil
 }
@@ -179,7 +181,7 @@ func (d *draft) finish() *datasets.Dataset {
 	dataset := &datasets.Dataset{
 		Graph:  &sdk.Graph{Schema: d.schemaOf(nodes), Edges: d.graph.Triples, Weights: d.graph.weights},
 		Splits: d.graph.marks, Times: d.wholeTimes(), Negatives: d.given.Triples, NegativeSplits: d.given.marks,
-		Labels: examplesOf(d.curated), InferredTypes: d.inferredTypes,
+		Labels: examplesOf(d.curated), InferredTypes: d.inferredTypes, Sources: d.sources,
 	}
 	for _, r := range relations {
 		relation := sdk.Relation{Name: d.names[r], Title: d.RelationNames[d.names[r]], Symmetric: d.symmetric[r]}

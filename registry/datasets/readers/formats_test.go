@@ -95,9 +95,9 @@ func specimens(t testing.TB) []specimen {
 		{"semmeddb, common", "{edges: g, min_weight: 2}", files{"g": predications}, "C01 -TREATS-> C02=2", ""},
 		{"semmeddb, specific", "{edges: g, drop_generic: true}", files{"g": predications}, "C01 -TREATS-> C02=2", ""},
 		{
-			"semmeddb, exported", "g", files{
+			"semmeddb, exported", "{edges: g, encoding: latin1}", files{
 				"g": "OBJECT_CUI,PREDICATE,SUBJECT_CUI,SUBJECT_NAME\nC2,ISA,C1,caf\xe9\n",
-			}, "C1 -ISA-> C2=1", "C1(caf\uFFFD):ISA.head C2():ISA.tail",
+			}, "C1 -ISA-> C2=1", "C1(café):ISA.head C2():ISA.tail",
 		},
 		{"semmeddb, dumped", "g", files{"g": "-- MySQL dump\nINSERT INTO `PREDICATION` VALUES (1,2,'3','ISA','C1','a (b), " +
 			"c\\'s','t',1,'C2','d','u',1,NULL,NULL,NULL)," +

@@ -16,13 +16,25 @@ import (
 // input is a file in one of a dataset's roles.
 type input struct {
 	*formats.File
+	// offered counts the statements of the last reading, whatever their relation and label.
+	offered int
+}
+
+// title is the file's role, with its name if it is one of several.
+func (in *input) title(ofSeveral bool) string {
+	if !ofSeveral {
+		return in.Role
+	}
+	return in.Role + " (" + cmp.Or(in.Settings.Name, in.Settings.Catalogue, filepath.Base(in.Path)) + ")"
 }
 
 // statements visits the file's edges whose label is known, under the relations that `rename` gives them.
 func (in *input) statements(ctx context.Context, visit func(*formats.Edge) error) error {
 	rename, relations := in.Settings.Rename, map[string]bool{}
 	known, unknown, unknownLine := 0, 0, 0
+	in.offered = 0
 	err := in.Edges(ctx, func(e *formats.Edge) error {
+		in.offered++
 		if len(rename) > 0 {
 			if !relations[e.Relation] && len(relations) < maxRelations {
 				relations[strings.Clone(e.Relation)] = true

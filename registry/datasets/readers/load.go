@@ -82,7 +82,7 @@ func Load(ctx context.Context, s Source, options Options) (*datasets.Dataset, er
 		d.Summary.Rules = rulesVersion
 	}
 	for _, in := range p.inputs {
-		d.Summary.Layouts = append(d.Summary.Layouts, in.Role+": "+in.Description)
+		d.Summary.Layouts = append(d.Summary.Layouts, in.title(len(p.with(in.Role)) > 1)+": "+in.Description)
 	}
 	return d, nil
 }
@@ -129,6 +129,9 @@ func (p *plan) stored() (files []storedFile) {
 	}
 	for _, in := range p.inputs {
 		files = append(files, storedFile{in.File.File, in.Role})
+		in.EachMapping(func(role, path string) {
+			files = append(files, storedFile{table.File{Path: path}, in.Role + ".map." + role})
+		})
 		for _, role := range slices.Sorted(maps.Keys(in.Companions)) {
 			add(in.Role+"."+role, in.Companions[role])
 		}

@@ -18,6 +18,9 @@ const mirrorShare = 0.97
 func (d *draft) declareMirrors() error {
 	known := slices.Concat(d.names, slices.Sorted(maps.Keys(d.seen)))
 	titled := d.RelationNames.WithTitles(known)
+	for _, e := range d.entries {
+		titled = append(titled, e.source.Symmetric.Relations...) // `where` may have left them out
+	}
 	if err := checkNames("symmetric", "relation", d.Symmetric.Relations, titled); err != nil {
 		return err
 	}

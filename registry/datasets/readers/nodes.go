@@ -33,6 +33,7 @@ func newNodeSet() *nodeSet {
 	return s
 }
 
+// checkText is for the formats that are not text files, such as Parquet.
 func checkText(what, text string) error {
 	if !utf8.ValidString(text) {
 		return fmt.Errorf("the %s %.60q is not UTF-8 text; save the file as UTF-8", what, text)
@@ -71,8 +72,11 @@ func (s *nodeSet) describe(n formats.Node, listed bool) (*nodeFacts, error) {
 	facts.nameListed = facts.nameListed || listed && n.Name != ""
 	facts.typesListed = facts.typesListed || listed && n.Types != ""
 	if present := s.names.Text(facts.name); n.Name != "" && n.Name != present && listed == facts.nameListed {
-		if name := strings.ToValidUTF8(n.Name, "\uFFFD"); present == "" || name < present {
-			facts.name = s.names.Add(name)
+		if err := checkText("name", n.Name); err != nil {
+			return nil, err
+		}
+		if present == "" || n.Name < present {
+			facts.name = s.names.Add(n.Name)
 		}
 	}
 	var err error

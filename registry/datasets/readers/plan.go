@@ -71,11 +71,11 @@ func (s Source) lay() *plan {
 		}
 		// The dataset's own column of labels is that of `labels`, if there is such a file.
 		file.OptionalLabel = role != roleLabels && (p.Labels != nil || file.Purpose > formats.Split)
-		p.inputs = append(p.inputs, &input{file})
+		p.inputs = append(p.inputs, &input{File: file})
 		for _, second := range in.Negatives {
 			negatives := *file
 			negatives.Path, negatives.Role = second, roleFalseExternal+strings.TrimPrefix(role, roleExternal)
-			p.inputs = append(p.inputs, &input{&negatives})
+			p.inputs = append(p.inputs, &input{File: &negatives})
 		}
 		return in
 	})

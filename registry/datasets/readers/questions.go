@@ -18,6 +18,7 @@ type inquiry struct {
 // questions are asked of each file in this order, since a misread line or mark misleads the later ones.
 // Each gives nil where the file and the graph agree, and otherwise the file's Ask.
 var questions = []func(*inquiry, context.Context, *input) error{
+	(*inquiry).askSource,
 	(*inquiry).askDirection,
 }
 

@@ -40,6 +40,7 @@ type builder struct {
 	// undirected has the relations that their format defines as symmetric.
 	undirected map[string]bool
 	counted    bool
+	origins    []*origin
 	// statements counts the true rows of the files of edges.
 	statements int
 	// guessedDocuments has the titles of columns that may name documents. statedDocuments says that some file does.
@@ -78,7 +79,7 @@ func (b *builder) read(ctx context.Context) error {
 		}
 	}
 	for _, in := range b.with(roleEdges, roleTrain, roleValid, roleTest) {
-		if err := b.readEdges(ctx, in); err != nil {
+		if err := b.countSource(in, func() error { return b.readEdges(ctx, in) }); err != nil {
 			return err
 		}
 	}
@@ -95,14 +96,18 @@ func (b *builder) read(ctx context.Context) error {
 
 func (b *builder) readNodes(ctx context.Context, in *input) error {
 	stays := !in.OnlyAnnotates()
-	return in.Nodes(ctx, func(n formats.Node) error {
+	err := in.Nodes(ctx, func(n formats.Node) error {
 		facts, err := b.nodes.describe(n, true)
 		if err != nil {
 			return in.Problem(0, "%v", err)
 		}
-		facts.stays = stays
+		facts.stays = facts.stays || stays
 		return nil
 	})
+	if in.Role == roleNodes {
+		b.notes = append(b.notes, in.Notes...)
+	}
+	return err
 }
 
 func (b *builder) readEdges(ctx context.Context, in *input) error {

@@ -17,7 +17,8 @@ import (
 // Row is a row of one of a dataset's files of edges.
 type Row struct {
 	// Header and Cells are the user's own columns. The header is the same for all rows: that of the first
-	// file, whose columns other files match by name. A format without columns has head, relation and tail.
+	// file, whose columns other files match by name. A format without columns has head, relation and tail,
+	// and so have several sources.
 	Header, Cells []string
 	// Edge is the row's position in the dataset's edges. Rows that repeat or mirror each other share it.
 	Edge int
@@ -44,7 +45,7 @@ func Restream(ctx context.Context, s Source, d *datasets.Dataset, visit func(Row
 				row.Edge, found = d.Edges.Search(t)
 			}
 			header, own := in.Header, e.Row
-			if header == nil {
+			if header == nil || len(p.Edges) > 1 {
 				// Without columns of their own, repeats have nothing to add.
 				found = found && !seen[row.Edge]
 				header = []string{"head", "relation", "tail"}
@@ -91,7 +92,7 @@ func ReadPairs(
 	ctx context.Context, d *datasets.Dataset, file string, relation int32,
 ) (pairs sdk.Examples, unmatched []error, _ error) {
 	in := &input{
-		&formats.File{File: table.File{Path: file}, Role: "pairs", Purpose: formats.Examples, LabelByNameOnly: true},
+		File: &formats.File{File: table.File{Path: file}, Role: "pairs", Purpose: formats.Examples, LabelByNameOnly: true},
 	}
 	if err := in.Detect(ctx); err != nil {
 		return pairs, nil, err

@@ -128,6 +128,7 @@ func (s Source) Anchor(dir string) Source {
 	if absolute, err := filepath.Abs(dir); err == nil {
 		dir = absolute
 	}
+	s.Map = s.Map.MapPaths(func(path string) string { return anchor(dir, path) })
 	return s.mapInputs(func(role string, in Input) Input {
 		name := in.File
 		in = in.MapPaths(func(path string) string { return anchor(dir, path) })
@@ -150,6 +151,7 @@ func anchor(dir, path string) string {
 }
 
 func (s Source) mapPaths(change func(string) string) Source {
+	s.Map = s.Map.MapPaths(change)
 	return s.mapInputs(func(_ string, in Input) Input { return in.MapPaths(change) })
 }
 

@@ -181,7 +181,7 @@ func TestBadTablesAreRefusedWithLineAndCause(t *testing.T) {
 		{"two delimiters", "", "a,b;c\nd,e;f\n", "`delimiter`"},
 		{"unknown column", "columns: {head: drg}", "drug,tail\na,b\n", `did you mean "drug"`},
 		{"column past the end", "columns: {tail: 5}", "a,b\n", "has 2 columns"},
-		{"latin-1", "", "a,b\ncaf\xe9,b\n", "g:2: the identifier"},
+		{"latin-1", "", "a,b\ncaf\xe9,b\n", "g:2: has bytes"},
 		{"binary", "", "\x01\x00\x02\x00", "is not text"},
 		{"cut short", "", whole[:len(whole)-12], "damaged or cut short"},
 		{"endless row", "", strings.Repeat("a,", 20_000), "more columns than the limit"},

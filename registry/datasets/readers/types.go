@@ -20,7 +20,7 @@ func (d *draft) assignTypes() error {
 	switch {
 	case d.nodes.sets.types.Len() > 0:
 		for node, number := range d.order {
-			d.setOf[node] = d.nodes.of(number).types
+			d.setOf[node] = cmp.Or(d.nodes.of(number).types, d.statedTypeInPrefix(number))
 		}
 	case d.typesByPrefix():
 	default:
@@ -45,6 +45,18 @@ func (d *draft) checkNodeTable() error {
 	example := d.nodes.ids.Text(d.order[d.edges.parts[0].Head[0]])
 	return table.Problem(0,
 		"lists none of the edges' nodes, such as %.60q; name the column that has them with `columns: {id: …}`", example)
+}
+
+// statedTypeInPrefix is the set of the type that starts an identifier such as Gene::1017, if one of several sources
+// gives other nodes that type.
+func (d *draft) statedTypeInPrefix(number int32) int32 {
+	if len(d.Edges) < 2 {
+		return 0
+	}
+	if prefix, _, found := strings.Cut(d.nodes.ids.Text(number), "::"); found {
+		return d.nodes.sets.unions[union{0, prefix}]
+	}
+	return 0
 }
 
 // typesByPrefix reads the types from identifiers such as Gene::1017, if all are so.

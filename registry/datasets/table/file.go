@@ -34,6 +34,10 @@ type File struct {
 	Data []byte
 	// Key is the file's dotted key under `dataset`, such as labels or edges.1. It is empty if no spec names the file.
 	Key string
+	// Encoding is that of its text, if it is not UTF-8 and has no byte-order mark.
+	Encoding string
+	// Lenient replaces invalid bytes, as the runs did that are reopened under earlier rules.
+	Lenient bool
 }
 
 // Name is what messages call the file.

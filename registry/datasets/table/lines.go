@@ -7,9 +7,6 @@ import (
 	"io"
 	"strings"
 	"unsafe"
-
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 )
 
 // MaxLine is the longest line, in bytes.
@@ -44,9 +41,7 @@ func (f File) scan(ctx context.Context, use func(*scanner) error) error {
 	var readErr error
 	go func() {
 		defer close(chunks)
-		readErr = f.Read(func(content io.Reader) error {
-			return cutChunks(reading, transform.NewReader(content, unicode.BOMOverride(transform.Nop)), chunks)
-		})
+		readErr = f.ReadText(func(text io.Reader) error { return cutChunks(reading, text, chunks) })
 	}()
 	s := &scanner{chunks: chunks}
 	err := use(s)

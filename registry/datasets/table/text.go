@@ -5,6 +5,8 @@ import (
 	"context"
 	"slices"
 	"strings"
+
+	"github.com/linklab/linklab/registry/datasets/internal/advice"
 )
 
 // Delimiters are the delimiters by name.
@@ -17,7 +19,8 @@ func Text(ctx context.Context, file File, dialect Dialect) (*Table, error) {
 		return nil, err
 	}
 	if len(lines) > 0 && strings.Count(lines[0], "\x00") > 1 {
-		return nil, file.Problem(0, "is not text, or is UTF-16 without a byte-order mark; save it as UTF-8")
+		return nil, file.Ask(0, "is not text, as its first line has zero bytes",
+			advice.If("it is UTF-16 without a byte-order mark").Set("encoding", "utf-16le"))
 	}
 	if dialect.Delimiter == 0 {
 		dialect.Delimiter, err = findDelimiter(file, lines, dialect.Quoting)

@@ -1,0 +1,133 @@
+package readers
+
+import (
+	"slices"
+
+	"github.com/linklab/linklab/plugins/sdk"
+	"github.com/linklab/linklab/registry/datasets"
+)
+
+// origin is a source of edges: the files under `edges` that share a name.
+type origin struct {
+	datasets.SourceCounts
+	first *input
+	// from and to are the positions of its rows among those of all sources.
+	from, to int
+	rows     []edgeList
+}
+
+// countSource reads a file of edges, and counts its rows for its source. Files come in the order of their sources.
+func (b *builder) countSource(in *input, read func() error) error {
+	if len(b.origins) == 0 || b.origins[len(b.origins)-1].Name != in.Settings.Name {
+		counts := datasets.SourceCounts{Name: in.Settings.Name}
+		b.origins = append(b.origins, &origin{SourceCounts: counts, first: in, from: b.edges.size})
+	}
+	o, before := b.origins[len(b.origins)-1], b.statements
+	err := read()
+	kept := b.statements - before
+	o.to = b.edges.size
+	o.Kept += kept
+	o.Unmapped += in.Unmapped
+	o.Filtered += in.Filtered + in.offered - kept
+	return err
+}
+
+func (b *builder) hasSeveralSources() bool { return b.Edges != nil && len(b.origins) > 1 }
+
+// keepSourceRows holds on to the triples of each source, which merging lets go of.
+func (d *draft) keepSourceRows() error {
+	if !d.hasSeveralSources() {
+		return nil
+	}
+	for _, o := range d.origins {
+		for at := o.from; at < o.to; {
+			part, start := d.edges.parts[at/partSize], at%partSize
+			end := min(part.Len(), start+o.to-at)
+			o.rows = append(o.rows, edgeList{Triples: part.Slice(start, end)})
+			at += end - start
+		}
+	}
+	return nil
+}
+
+// traceSources finds the sources of each edge of the finished graph.
+func (d *draft) traceSources() error {
+	if !d.hasSeveralSources() {
+		return nil
+	}
+	s := &datasets.Sources{Sets: [][]int32{{}}, SetOf: make([]int32, d.graph.Len())}
+	for source, o := range d.origins {
+		s.Names = append(s.Names, o.Name)
+		own := merger{symmetric: d.symmetric, threads: d.threads}.merge(o.rows)
+		// with gives each earlier set the one that also has this source, or 0 until that is needed.
+		with, edge := make([]int32, len(s.Sets)), 0
+		for i := range own.Len() {
+			var found bool
+			edge, found = seek(d.graph.Triples, edge, own.At(i))
+			if !found {
+				continue
+			}
+			set := s.SetOf[edge]
+			if with[set] == 0 {
+				with[set] = int32(len(s.Sets))
+				s.Sets = append(s.Sets, append(slices.Clone(s.Sets[set]), int32(source)))
+			}
+			s.SetOf[edge] = with[set]
+		}
+	}
+	d.sources = s
+	return nil
+}
+
+// seek searches a sorted list for a triple that is most often the one after the last found.
+func seek(list sdk.Triples, last int, t sdk.Triple) (int, bool) {
+	if next := last + 1; next < list.Len() && list.At(next) == t {
+		return next, true
+	}
+	return list.Search(t)
+}
+
+// countJoins counts how each source meets the others.
+func (b *builder) countJoins(d *datasets.Dataset) {
+	if d.Sources == nil {
+		return
+	}
+	const unseen, several = -1, -2
+	s, ownerOf := d.Sources, slices.Repeat([]int32{unseen}, d.NumNodes())
+	for edge, set := range s.SetOf {
+		owner := s.Sets[set][0]
+		for _, node := range [...]int32{d.Edges.Head[edge], d.Edges.Tail[edge]} {
+			if len(s.Sets[set]) > 1 || ownerOf[node] != unseen && ownerOf[node] != owner {
+				ownerOf[node] = several
+			} else {
+				ownerOf[node] = owner
+			}
+		}
+	}
+	for edge, set := range s.SetOf {
+		head, tail := ownerOf[d.Edges.Head[edge]] == several, ownerOf[d.Edges.Tail[edge]] == several
+		for _, source := range s.Sets[set] {
+			o := b.origins[source]
+			o.Edges++
+			if len(s.Sets[set]) > 1 {
+				o.Known++
+			}
+			if head && tail {
+				o.Joined++
+			} else if head || tail {
+				o.HalfJoined++
+			}
+		}
+	}
+}
+
+// sourceCounts is nil for a single source.
+func (b *builder) sourceCounts() (counts []datasets.SourceCounts) {
+	if !b.hasSeveralSources() {
+		return nil
+	}
+	for _, o := range b.origins {
+		counts = append(counts, o.SourceCounts)
+	}
+	return counts
+}
