@@ -129,7 +129,7 @@ func (e *extractor) fit(ctx context.Context, fit *sdk.ExtractorFit, settle func(
 		allowed := humanize.Bytes(uint64(fit.Memory))
 		return tooLarge(humanize.Bytes(uint64(need))+" of memory, and "+allowed+" are allowed", s)
 	}
-	edgeweights.NoteIgnored(fit, "knowledge-graph embeddings")
+	edgeweights.NoteUnless(e.Weighted, fit, "knowledge-graph embeddings")
 	m, err := train(ctx, e.architecture, s, fit)
 	if err == nil {
 		m.write(fit.Model.Dir)

@@ -20,6 +20,7 @@ type params struct {
 	Norm           int          `json:"norm" jsonschema:"enum=1,enum=2" jsonschema_description:"The distance: 1 sums absolute differences, 2 squared ones. distmult and complex have none."`
 	Temperature    float32      `json:"temperature" jsonschema:"minimum=0.001,maximum=1000" jsonschema_description:"How strongly the self-adversarial loss favours negatives that score high."`
 	Reciprocal     bool         `json:"reciprocal" jsonschema_description:"Give each relation a second set of weights for finding heads. Ranking then scores each side with its own set; a listed pair gets the mean, and the features of both."`
+	Weighted       bool         `json:"weighted" jsonschema_description:"Train on each edge in proportion to its weight, among the edges of its relation."`
 	Penalty        string       `json:"penalty" jsonschema:"enum=n3,enum=l2" jsonschema_description:"What each edge pays for its three vectors: the sum of their cubes, or of their squares."`
 	PenaltyWeight  *float32     `json:"penalty_weight,omitempty" jsonschema:"minimum=0" jsonschema_description:"Default: from 0.01 on dense graphs to 0.1 on sparse ones; less for the logistic losses, and 0 with unit_ball."`
 	RelationWeight float32      `json:"relation_weight" jsonschema:"minimum=0" jsonschema_description:"The weight of a second loss, for naming an edge's relation from its ends. Only for distmult and complex."`
@@ -39,6 +40,7 @@ type settings struct {
 
 	sampler   string
 	negatives int
+	weighted  bool
 
 	loss                string
 	margin, temperature float32
@@ -63,7 +65,7 @@ func (p *params) resolve(f architecture, size sdk.Size) *settings {
 		layout: layout{Dim: cmp.Or(p.Dim, defaultDim(size)), Norm: p.Norm, Reciprocal: p.Reciprocal},
 		epochs: cmp.Or(p.Epochs, defaultEpochs(size)), patience: p.Patience,
 		loss: p.Loss, temperature: p.Temperature, penalty: p.Penalty, relationWeight: p.RelationWeight,
-		optimizer: p.Optimizer, decay: p.Decay, initRange: 0.01,
+		optimizer: p.Optimizer, decay: p.Decay, initRange: 0.01, weighted: p.Weighted,
 	}
 	batch := cmp.Or(p.Batch, defaultBatch(size))
 	s.chunk = min(max(batch/4, 1), 64)

@@ -10,16 +10,19 @@ import (
 
 // A queryGroup holds the training edges of one query type (a relation and a predicted side), indexed by anchor.
 //
-// Only the order of examples changes after it is built. A symmetric relation has both directions of each edge in its
+// Only the examples change after it is built. A symmetric relation has both directions of each edge in its
 // tail group, and an empty head group.
 type queryGroup struct {
 	queryType
 	// anchors and answers list the edges, sorted by anchor and then by answer.
 	anchors, answers []int32
-	// examples are the same edges, in the order of the present epoch.
+	// examples are the same edges, in the order of the present epoch. If there are weights, each epoch draws them anew.
 	examples []example
-	// seen lists the distinct answers in ascending order, and counts how often each occurs.
-	seen, counts []int32
+	// weights has one for each edge, with a mean of 1. It is nil if all edges count alike.
+	weights []float32
+	// seen lists the distinct answers in ascending order, and counts how often each is an example.
+	seen   []int32
+	counts []float32
 	// typed lists the nodes whose types fit the predicted side.
 	typed []int32
 	// selfLoops says that some node answers to itself.
@@ -72,7 +75,7 @@ func (group *queryGroup) collect(g *sdk.Graph) {
 	sorted := slices.Clone(group.answers)
 	slices.Sort(sorted)
 	for from, to := range runs(sorted) {
-		group.seen, group.counts = append(group.seen, sorted[from]), append(group.counts, int32(to-from))
+		group.seen, group.counts = append(group.seen, sorted[from]), append(group.counts, float32(to-from))
 	}
 }
 

@@ -51,6 +51,9 @@ func train(ctx context.Context, f architecture, s *settings, fit *sdk.ExtractorF
 	t := &trainer{
 		model: m, settings: s, team: team, groups: queryGroupsOf(m, fit.Graph), seed: fit.Seed, report: fit.Report,
 	}
+	for i := 0; s.weighted && i < len(t.groups); i++ {
+		t.groups[i].weigh(fit.Graph)
+	}
 	var free []float32
 	if s.sparse {
 		free = m.freeEntries(s, t.groups, fit.Seed)
@@ -165,6 +168,9 @@ func (t *trainer) shuffledChunks(epoch int) []chunk {
 	for i := range t.groups {
 		group := &t.groups[i]
 		r := parallel.Stream(t.seed, shuffleStream, epoch, i)
+		if group.weights != nil {
+			group.resample(&r)
+		}
 		parallel.Shuffle(&r, group.examples)
 		n := int(math.Ceil(t.epochShare(group) * float64(len(group.examples))))
 		count := parallel.Count(n, t.chunk)

@@ -1,6 +1,7 @@
 package paths
 
 import (
+	"cmp"
 	"context"
 	"sync"
 	"sync/atomic"
@@ -17,7 +18,7 @@ type counter struct {
 	Params
 	*namer
 	graph     *adjacency
-	weights   []float32  // for each arc; nil unless counts are degree-weighted
+	weights   []float32  // for each arc; nil unless counts are weighted, by degrees or by edges
 	ownLabels [][2]label // for each relation
 	walkers   sync.Pool  // so that the tiles of a grid index its candidates once
 	named     atomic.Pointer[namedColumns]
@@ -31,13 +32,11 @@ func (p *Params) counterOf(g *sdk.Graph) (*counter, error) {
 		return c, nil
 	}
 	codes, err := newEncoding(g.Schema, p.Patterns, p.MaxLength)
-	if err != nil {
+	if err := cmp.Or(err, p.checkWeights(g)); err != nil {
 		return nil, err
 	}
 	c := &counter{Params: *p, namer: newNamer(codes), graph: adjacencyOf(g)}
-	if p.Value == dwpc {
-		c.weights = c.graph.weights()
-	}
+	c.weights = p.arcWeights(g, c.graph)
 	for relation := range g.Relations {
 		c.ownLabels = append(c.ownLabels, ownLabels(g.Schema, int32(relation)))
 	}
@@ -56,7 +55,7 @@ func (c *counter) weightOf(arc int) float64 {
 	return 1
 }
 
-// A pathCount is the count, plain or degree-weighted, of the paths of one pattern to one of a job's targets.
+// A pathCount is the count, plain or weighted, of the paths of one pattern to one of a job's targets.
 type pathCount struct {
 	target int32
 	amount float64

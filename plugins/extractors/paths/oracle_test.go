@@ -55,6 +55,9 @@ func bruteForce(g *sdk.Graph, p Params, pair sdk.Triple) map[string]float64 {
 				continue
 			}
 			weight := weight
+			if p.Weighted {
+				weight *= c.weight
+			}
 			if p.Value == dwpc {
 				weight *= math.Pow(degree(from, c.arrow)*degree(c.to, c.back), -0.4)
 			}
@@ -77,6 +80,7 @@ func bruteForce(g *sdk.Graph, p Params, pair sdk.Triple) map[string]float64 {
 type crossing struct {
 	to          int32
 	arrow, back string
+	weight      float64
 }
 
 func crossingsWithout(g *sdk.Graph, pair sdk.Triple) [][]crossing {
@@ -93,8 +97,9 @@ func crossingsWithout(g *sdk.Graph, pair sdk.Triple) [][]crossing {
 		if !relation.Symmetric {
 			there, back = there+">", "<"+back
 		}
-		crossings[edge.Head] = append(crossings[edge.Head], crossing{edge.Tail, there, back})
-		crossings[edge.Tail] = append(crossings[edge.Tail], crossing{edge.Head, back, there})
+		weight := float64(g.Weight(i))
+		crossings[edge.Head] = append(crossings[edge.Head], crossing{edge.Tail, there, back, weight})
+		crossings[edge.Tail] = append(crossings[edge.Tail], crossing{edge.Head, back, there, weight})
 	}
 	return crossings
 }

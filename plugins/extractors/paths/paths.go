@@ -8,9 +8,11 @@
 package paths
 
 import (
+	"cmp"
 	"context"
 	"os"
 
+	"github.com/linklab/linklab/internal/problem"
 	"github.com/linklab/linklab/plugins/internal/edgeweights"
 	"github.com/linklab/linklab/plugins/sdk"
 )
@@ -29,6 +31,7 @@ type Params struct {
 	Patterns   string `json:"patterns" jsonschema:"enum=compound,enum=primitive,enum=predicates" jsonschema_description:"What stands for an inner node: its whole set of types, each of its types in turn, or nothing."`
 	MinSupport int    `json:"min_support" jsonschema:"minimum=1" jsonschema_description:"Keep a pattern only if it joins at least this many training pairs."`
 	Value      string `json:"value" jsonschema:"enum=log,enum=count,enum=binary,enum=dwpc" jsonschema_description:"A pattern's value: log(1 + count), the count of its paths, 1 if it has any, or the degree-weighted count."`
+	Weighted   bool   `json:"weighted" jsonschema_description:"Count each path as the product of its edges' weights."`
 }
 
 // The kinds of pattern.
@@ -46,11 +49,19 @@ const (
 	dwpc     = "dwpc"
 )
 
-// Fit has nothing to learn. It refuses a graph whose patterns cannot be told apart.
+// Validate refuses weights where they would change nothing.
+func (p *Params) Validate() error {
+	if p.Weighted && p.Value == binary {
+		return problem.New("weighted has no effect with `value: binary`; leave one of them out")
+	}
+	return nil
+}
+
+// Fit has nothing to learn. It refuses a graph whose patterns cannot be told apart, or whose weights are too large.
 func (p *Params) Fit(_ context.Context, fit *sdk.ExtractorFit) error {
-	edgeweights.NoteIgnored(fit, "paths")
+	edgeweights.NoteUnless(p.Weighted, fit, "paths")
 	_, err := newEncoding(fit.Graph.Schema, p.Patterns, p.MaxLength)
-	return err
+	return cmp.Or(err, p.checkWeights(fit.Graph))
 }
 
 // Transform gives one sparse block with a column for each pattern.

@@ -52,7 +52,7 @@ func everyParams(t *testing.T, test func(t *testing.T, p Params, g *sdk.Graph, r
 			for _, value := range []string{logCount, rawCount, binary, dwpc} {
 				seed++
 				t.Run(fmt.Sprint(length, kind, value), func(t *testing.T) {
-					test(t, Params{length, kind, 3, value}, denseGraph(seed), rand.New(rand.NewPCG(seed, 2)))
+					test(t, Params{length, kind, 3, value, false}, denseGraph(seed), rand.New(rand.NewPCG(seed, 2)))
 				})
 			}
 		}
@@ -99,7 +99,7 @@ func TestHubsEqualBruteForce(t *testing.T) {
 	grid := sdktest.Grid(g, 1, false)
 	grid.Grid.Anchors = []int32{sdktest.Node(g, "hub"), sdktest.Node(g, "n7")}
 	for _, value := range []string{rawCount, dwpc} {
-		p := Params{3, compound, 1, value}
+		p := Params{3, compound, 1, value, false}
 		block := transform(t, p, sdk.Query{Graph: g, Pairs: grid})
 		for row := range grid.Len() {
 			if got, want := rowOf(t, block, row), bruteForce(g, p, grid.At(row)); !agree(got, want) {
@@ -194,7 +194,7 @@ func TestTrainingKeepsFrequentColumnsAndLaterCallsCountThem(t *testing.T) {
 // The dense graphs fit the buffer and have few patterns. Here jobs are walked twice, and patterns share counters.
 func TestManyRarePatternsAreSiftedExactly(t *testing.T) {
 	g := sdktest.Random(1, sdktest.Shape{Nodes: 60, Edges: 1500, Relations: 12, Types: 4})
-	p, pairs := Params{3, compound, 6, rawCount}, randomList(g, rand.New(rand.NewPCG(1, 1)), 700)
+	p, pairs := Params{3, compound, 6, rawCount, false}, randomList(g, rand.New(rand.NewPCG(1, 1)), 700)
 	all := transform(t, p, sdk.Query{Graph: g, Pairs: pairs})
 	if len(all.Sparse.Index) <= bufferedCounts {
 		t.Fatalf("only %d values", len(all.Sparse.Index))
@@ -220,11 +220,11 @@ func TestThePapersExample(t *testing.T) {
 		params Params
 		want   map[string]float64
 	}{
-		{Params{3, primitive, 1, rawCount}, map[string]float64{
+		{Params{3, primitive, 1, rawCount, false}, map[string]float64{
 			"<-ingredient_of- oc -is_a-> ps -treats->": 1,
 			"<-ingredient_of- ps -is_a-> ps -treats->": 1,
 		}},
-		{Params{4, compound, 1, rawCount}, map[string]float64{
+		{Params{4, compound, 1, rawCount, false}, map[string]float64{
 			"<-ingredient_of- {oc,ps} -is_a-> ps -treats->":               1,
 			"<-ingredient_of- {oc,ps} -treats-> f <-treats- ps -treats->": 1,
 		}},
@@ -295,7 +295,7 @@ func TestExplainListsThePathsBehindEachColumn(t *testing.T) {
 				}
 			}
 			for value, got := range map[string]map[string]float64{rawCount: counts, dwpc: weights} {
-				want := bruteForce(g, Params{p.MaxLength, p.Patterns, 1, value}, pair)
+				want := bruteForce(g, Params{p.MaxLength, p.Patterns, 1, value, false}, pair)
 				if !agree(got, want) {
 					t.Error(cmp.Diff(want, got, cmpopts.EquateApprox(1e-6, 0)))
 				}
@@ -319,7 +319,7 @@ func checkChain(t *testing.T, g *sdk.Graph, pair sdk.Triple, path sdk.Path) {
 }
 
 func TestRefusesWhatDoesNotFit(t *testing.T) {
-	g, p := denseGraph(1), Params{3, compound, 1, logCount}
+	g, p := denseGraph(1), Params{3, compound, 1, logCount, false}
 	tight := &sdk.Query{Call: sdk.Call{Memory: 100}, Graph: g, Pairs: sdktest.Grid(g, 1, false)}
 	if _, err := p.Transform(t.Context(), tight); !problem.Is(err) {
 		t.Errorf("a table over its budget gives %v", err)

@@ -3,7 +3,7 @@ package paths
 import "math/bits"
 
 // product is the work space for multiplying the prefixes of one pattern with a [targetIndex].
-// All of its memory is zero between two patterns. The weights are used for degree-weighted counts only.
+// All of its memory is zero between two patterns. The weights are used for weighted counts only.
 type product struct {
 	reached                      []int32 // the neighbors at which prefixes end
 	neighborCount, endingCount   []int64
@@ -136,7 +136,7 @@ func (w *walker) collect(start pattern) {
 			amount := float64(count)
 			w.endingCount[ending] = 0
 			if w.weighted() {
-				amount = w.endingWeight[ending]
+				amount = max(w.endingWeight[ending], 0) // what was taken off may leave a rounding error
 				w.endingWeight[ending] = 0
 			}
 			if count > 0 && w.job.covers(target) {

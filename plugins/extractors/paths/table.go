@@ -14,7 +14,7 @@ import (
 func (c *counter) tabulate(ctx context.Context, q *sdk.Query, jobs []job, wanted *columns) (*sdk.CSR, error) {
 	table := &sdk.CSR{Cols: wanted.width, Start: make([]int64, q.Pairs.Len()+1)}
 	writers, err := run(ctx, c, q, jobs, func(b *budget) *rowWriter {
-		return &rowWriter{columns: wanted, value: c.Value, lengths: table.Start[1:], budget: b}
+		return &rowWriter{columns: wanted, value: c.Value, whole: !c.weighted(), lengths: table.Start[1:], budget: b}
 	})
 	if err != nil {
 		return nil, err
@@ -41,6 +41,7 @@ type nonzero struct {
 type rowWriter struct {
 	*columns
 	value   string
+	whole   bool    // the counts are whole numbers
 	lengths []int64 // of all rows; shared by all workers
 	budget  *budget
 	done    []jobRows
@@ -69,16 +70,16 @@ func (w *rowWriter) add(p pattern, pathCounts []pathCount) {
 	}
 	from := len(w.nonzeros)
 	w.nonzeros = resize(w.nonzeros, from+len(pathCounts))
-	setValues(w.nonzeros[from:], pathCounts, w.value)
+	setValues(w.nonzeros[from:], pathCounts, w.value, w.whole)
 	w.runs = append(w.runs, columnRun{column, from, len(w.nonzeros)})
 }
 
-func setValues(nonzeros []nonzero, pathCounts []pathCount, kind string) {
+func setValues(nonzeros []nonzero, pathCounts []pathCount, kind string, whole bool) {
 	isLog, isBinary := kind == logCount, kind == binary
 	for i, t := range pathCounts {
 		value := float32(t.amount)
 		switch {
-		case isLog && t.amount < float64(len(smallLogs)):
+		case isLog && whole && t.amount < float64(len(smallLogs)):
 			value = smallLogs[int(t.amount)]
 		case isLog:
 			value = float32(math.Log1p(t.amount))

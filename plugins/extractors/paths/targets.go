@@ -19,7 +19,7 @@ type targetIndex struct {
 	// Neighbor g leads to the endings endings[start[g]:start[g+1]].
 	start       []int
 	endings     []int32
-	edgeWeights []float32 // if counts are degree-weighted
+	edgeWeights []float32 // if counts are weighted
 	// For each ending.
 	endingTarget []int32
 	endingStep   []uint32

@@ -87,7 +87,7 @@ func (w *walker) emit(p pattern) {
 	if len(w.pathCounts) == 0 {
 		return
 	}
-	if w.weighted() {
+	if w.Value == dwpc {
 		w.correctDegrees(p)
 	}
 	if w.job.fromTail {

@@ -19,6 +19,7 @@ const (
 //
 //	α Σᵢ (β² Σⱼ (âᵢⱼ − 1)² over i's edges + Σⱼ âᵢⱼ² over its zeros) + γ Σᵢⱼ wᵢⱼ‖yᵢ − yⱼ‖² + ν/2 Σ weights²
 //
+// If Weighted is set, each edge's error also has the factor wᵢⱼ. These weights have a mean of 1.
 // The zeros are taken at sampled columns and scaled up, the second sum stays within the batch, and
 // the penalty covers the columns that the batch touches. So a step's cost does not grow with the graph.
 type batch struct {
@@ -150,7 +151,15 @@ func (b *batch) edgeLoss(i int) float64 {
 		values[k] = kernel.Dot(b.codes.Row(i), b.decoder(b.columns[column]))
 	}
 	kernel.Sigmoid(values, values)
-	loss := squaredErrors(values, 1, b.Alpha*b.Beta*b.Beta)
+	var loss float64
+	if weight := b.Alpha * b.Beta * b.Beta; b.Weighted {
+		_, weights := b.graph.Row(int(b.nodes[i]))
+		for k, own := range weights {
+			loss += squaredErrors(values[k:k+1], 1, weight*(own/b.meanWeight))
+		}
+	} else {
+		loss = squaredErrors(values, 1, weight)
+	}
 	for k, column := range columns {
 		kernel.Axpy(b.codeGrads.Row(i), values[k], b.decoder(b.columns[column]))
 	}

@@ -27,14 +27,15 @@ var Plugin = sdk.Plugin{
 
 type params struct {
 	nodevectors.Params
-	Epochs int     `json:"epochs" jsonschema:"minimum=0,maximum=100000" jsonschema_description:"Passes over the nodes. 0 chooses by the size of the graph."`
-	Rate   float32 `json:"lr" jsonschema:"exclusiveMinimum=0,maximum=10" jsonschema_description:"Adam's learning rate."`
-	Alpha  float32 `json:"alpha" jsonschema:"minimum=0,maximum=1000000" jsonschema_description:"The weight of rebuilding each node's row."`
-	Beta   float32 `json:"beta" jsonschema:"minimum=0,maximum=10000" jsonschema_description:"How many times an error on an edge counts, before it is squared. 0 chooses by the density of the graph."`
-	Gamma  float32 `json:"gamma" jsonschema:"minimum=0,maximum=1000000" jsonschema_description:"The weight of keeping the codes of neighbours in a batch close."`
-	Nu     float32 `json:"nu" jsonschema:"minimum=0,maximum=1000000" jsonschema_description:"The weight of the L2 penalty."`
-	Batch  int     `json:"batch" jsonschema:"minimum=1,maximum=8192" jsonschema_description:"Nodes in a step."`
-	Zeros  int     `json:"zeros" jsonschema:"minimum=1,maximum=1000000" jsonschema_description:"Columns that a step samples to stand for the rows' zeros. With as many as nodes, the loss is exact."`
+	Epochs   int     `json:"epochs" jsonschema:"minimum=0,maximum=100000" jsonschema_description:"Passes over the nodes. 0 chooses by the size of the graph."`
+	Rate     float32 `json:"lr" jsonschema:"exclusiveMinimum=0,maximum=10" jsonschema_description:"Adam's learning rate."`
+	Alpha    float32 `json:"alpha" jsonschema:"minimum=0,maximum=1000000" jsonschema_description:"The weight of rebuilding each node's row."`
+	Beta     float32 `json:"beta" jsonschema:"minimum=0,maximum=10000" jsonschema_description:"How many times an error on an edge counts, before it is squared. 0 chooses by the density of the graph."`
+	Gamma    float32 `json:"gamma" jsonschema:"minimum=0,maximum=1000000" jsonschema_description:"The weight of keeping the codes of neighbours in a batch close."`
+	Nu       float32 `json:"nu" jsonschema:"minimum=0,maximum=1000000" jsonschema_description:"The weight of the L2 penalty."`
+	Batch    int     `json:"batch" jsonschema:"minimum=1,maximum=8192" jsonschema_description:"Nodes in a step."`
+	Zeros    int     `json:"zeros" jsonschema:"minimum=1,maximum=1000000" jsonschema_description:"Columns that a step samples to stand for the rows' zeros. With as many as nodes, the loss is exact."`
+	Weighted bool    `json:"weighted" jsonschema_description:"Count the error in rebuilding an edge in proportion to its weight."`
 }
 
 // What a random stream is for.
@@ -57,7 +58,7 @@ func (p *params) beta(nodes, entries int) float32 {
 
 // Fit learns the vectors.
 func (p *params) Fit(ctx context.Context, fit *sdk.ExtractorFit) error {
-	edgeweights.NoteIgnored(fit, "the autoencoder of sdne")
+	edgeweights.NoteUnless(p.Weighted, fit, "the autoencoder of sdne")
 	team := parallel.NewTeam(fit.Threads)
 	defer team.Close()
 	net := newNetwork(*p, walks.Weighted(fit.Graph.Neighbors()), fit.Seed)

@@ -40,7 +40,11 @@ func plainLoss(n *network, weights []float64, nodes, sampled []int32) (loss, pen
 		for _, j := range n.linked {
 			rebuilt := sigmoid(floats.Dot(code(i), row(j)[n.Dim:]))
 			if k := slices.Index(neighbors, j); k >= 0 {
-				loss += float64(n.Alpha) * math.Pow(float64(n.Beta)*(rebuilt-1), 2)
+				factor := n.Alpha
+				if n.Weighted {
+					factor *= edgeWeights[k] / n.meanWeight
+				}
+				loss += float64(factor) * math.Pow(float64(n.Beta)*(rebuilt-1), 2)
 				if slices.Contains(nodes, j) {
 					distance := floats.Distance(code(i), code(j), 2)
 					loss += float64(n.Gamma*edgeWeights[k]/n.meanWeight) * (distance * distance)
@@ -63,8 +67,9 @@ func TestGradientMatchesFiniteDifferences(t *testing.T) {
 	for range g.Edges.Len() {
 		g.Weights = append(g.Weights, 0.5+r.Float32())
 	}
-	for _, zeros := range []int{5, 100} {
+	for _, zeros := range []int{5, 9, 100} {
 		p := params{Params: nodevectors.Params{Dim: 3}, Alpha: 2, Beta: 3, Gamma: 5, Nu: 0.7, Batch: 18, Zeros: zeros}
+		p.Weighted = zeros == 9
 		n := newNetwork(p, g.Neighbors(), 1)
 		r.FillUniform(n.weights.Data, 1)
 		weights := make([]float64, len(n.weights.Data))

@@ -15,9 +15,7 @@ import (
 // nodes with the same neighbours are (second order).
 var Line = sdk.Plugin{
 	Name: "line", Summary: "Node vectors that keep first- and second-order proximity (Tang et al. 2015)",
-	New: func() any {
-		return &lineParams{sampling: sampling{Params: nodevectors.Default, Negatives: 5, Rate: 0.025}, Order: "both"}
-	},
+	New:  func() any { return &lineParams{sampling: defaultSampling, Order: "both"} },
 	Uses: sdk.Uses{Seed: true},
 }
 
@@ -94,7 +92,7 @@ func (s *edgeSampler) plan(c *chunk, _ int) {
 // Fit learns the vectors, each part at unit length.
 func (p *lineParams) Fit(ctx context.Context, fit *sdk.ExtractorFit) error {
 	const chunksPerReport = 1 << 10
-	graph := walks.Weighted(fit.Graph.Neighbors())
+	graph := walks.Weighted(p.neighbors(fit.Graph))
 	vectors, contexts := sdk.NewMatrix(graph.Rows(), p.Dim), sdk.NewMatrix(graph.Rows(), p.Dim)
 	if len(graph.Index) == 0 {
 		return nodevectors.Save(fit.Model, vectors)

@@ -30,6 +30,17 @@ type sampling struct {
 	nodevectors.Params
 	Negatives int     `json:"negatives" jsonschema:"minimum=1,maximum=1000" jsonschema_description:"Random nodes that each pair is told apart from."`
 	Rate      float32 `json:"lr" jsonschema:"exclusiveMinimum=0,maximum=10" jsonschema_description:"The first learning rate. It falls linearly to 0."`
+	Weighted  bool    `json:"weighted" jsonschema_description:"Follow or draw edges in proportion to their weights."`
+}
+
+var defaultSampling = sampling{Params: nodevectors.Default, Negatives: 5, Rate: 0.025, Weighted: true}
+
+// neighbors is the graph to learn from.
+func (p *sampling) neighbors(g *sdk.Graph) *sdk.Neighbors {
+	if !p.Weighted && g.Weights != nil {
+		g = &sdk.Graph{Schema: g.Schema, Edges: g.Edges}
+	}
+	return g.Neighbors()
 }
 
 type walkParams struct {
@@ -42,10 +53,7 @@ type walkParams struct {
 	Epochs int     `json:"epochs" jsonschema:"minimum=1,maximum=10000" jsonschema_description:"Passes, each over fresh walks."`
 }
 
-var defaultWalks = walkParams{
-	sampling: sampling{Params: nodevectors.Default, Negatives: 5, Rate: 0.025},
-	P:        1, Q: 1, Length: 40, Window: 5, Epochs: 1,
-}
+var defaultWalks = walkParams{sampling: defaultSampling, P: 1, Q: 1, Length: 40, Window: 5, Epochs: 1}
 
 // walksPerNode is by default enough to visit each node a few hundred times, and in a dense graph
 // to cross each edge some twenty times.
@@ -58,7 +66,7 @@ func (p *walkParams) walksPerNode(nodes, edges int) int {
 func (p *walkParams) Fit(ctx context.Context, fit *sdk.ExtractorFit) error {
 	team := parallel.NewTeam(fit.Threads)
 	defer team.Close()
-	nodes, graph := fit.Graph.NumNodes(), fit.Graph.Neighbors()
+	nodes, graph := fit.Graph.NumNodes(), p.neighbors(fit.Graph)
 	text := newCorpus(team, fit.Seed, walks.New(graph, p.P, p.Q), p.Length)
 	if len(text.starts) == 0 {
 		return nodevectors.Save(fit.Model, sdk.NewMatrix(nodes, p.Dim))

@@ -7,11 +7,22 @@ import (
 	"github.com/linklab/linklab/plugins/sdk"
 )
 
+// Differ says whether some weights are not all equal.
+func Differ(weights []float32) bool {
+	return len(weights) > 0 && slices.Min(weights) < slices.Max(weights)
+}
+
 // NoteIgnored adds a note to the result, unless all weights are equal and so nothing is lost.
 // It names the method, because a result may combine several.
 func NoteIgnored(fit *sdk.ExtractorFit, method string) {
-	weights := fit.Graph.Weights
-	if len(weights) > 0 && slices.Min(weights) < slices.Max(weights) {
+	if Differ(fit.Graph.Weights) {
 		fit.Report.Logf("the weights of the edges are ignored by %s", method)
+	}
+}
+
+// NoteUnless is [NoteIgnored] for a method with the param `weighted`, if that is off.
+func NoteUnless(weighted bool, fit *sdk.ExtractorFit, method string) {
+	if !weighted {
+		NoteIgnored(fit, method+"; the param `weighted: true` uses them")
 	}
 }
