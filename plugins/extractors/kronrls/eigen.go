@@ -28,7 +28,7 @@ type tridiagonal struct{ diagonal, beside []float64 }
 // tridiagonalize finds T and Q with A = Q·T·Qᵀ. Each step takes v·wᵀ + w·vᵀ from the later rows, in the same pass
 // that multiplies them by the next step's vector.
 func tridiagonalize(ctx context.Context, team *parallel.Team, a kernel.View) (tridiagonal, reflectors, error) {
-	const rowsAtOnce, vectorLength = 128, 16
+	const vectorLength = 16
 	n := a.Rows
 	a = padded(a)
 	t := tridiagonal{make([]float64, n), make([]float64, n-1)}

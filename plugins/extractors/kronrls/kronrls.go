@@ -3,6 +3,7 @@
 package kronrls
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/linklab/linklab/plugins/extractors/internal/linkmatrix"
@@ -44,8 +45,13 @@ func (*params) Floats(heads, tails, threads int64) int64 {
 }
 
 // Complete gives the fitted values.
-func (p *params) Complete(ctx context.Context, team *parallel.Team, heads, tails *linkmatrix.Side) (kernel.View, error) {
-	byHead, byTail := p.profiles(heads, tails)
+func (p *params) Complete(
+	ctx context.Context, team *parallel.Team, heads, tails *linkmatrix.Side,
+) (kernel.View, error) {
+	byHead, byTail, err := p.profiles(ctx, team, heads, tails)
+	if err != nil {
+		return kernel.View{}, err
+	}
 	ofHeads, err := p.kernelOf(ctx, team, heads.Similarity, byHead, byTail)
 	if err != nil {
 		return kernel.View{}, err
@@ -61,18 +67,24 @@ func (p *params) Complete(ctx context.Context, team *parallel.Team, heads, tails
 }
 
 // profiles gives the matrix of links and its transpose, with the empty rows and then the empty columns filled in.
-func (p *params) profiles(heads, tails *linkmatrix.Side) (byHead, byTail kernel.View) {
+func (p *params) profiles(
+	ctx context.Context, team *parallel.Team, heads, tails *linkmatrix.Side,
+) (byHead, byTail kernel.View, err error) {
 	byHead, byTail = newTable(len(heads.Nodes), len(tails.Nodes)), newTable(len(tails.Nodes), len(heads.Nodes))
-	for i := range heads.Nodes {
-		for _, j := range heads.Partners(i) {
-			byHead.Row(i)[j] = 1
-		}
-	}
-	heads.FillUnlinked(byHead, p.Neighbors)
-	kernel.Copy(byTail, byHead.T())
-	tails.FillUnlinked(byTail, p.Neighbors)
-	kernel.Copy(byHead, byTail.T())
-	return byHead, byTail
+	// Each of these fails only if the call is cancelled, and the later ones then do nothing.
+	return byHead, byTail, cmp.Or(
+		team.Chunks(ctx, byHead.Rows, rowsAtOnce, func(_, from, to int) {
+			for i := from; i < to; i++ {
+				for _, j := range heads.Partners(i) {
+					byHead.Row(i)[j] = 1
+				}
+			}
+		}),
+		heads.FillUnlinked(ctx, team, byHead, p.Neighbors),
+		linkmatrix.Copy(ctx, team, byTail, byHead.T()),
+		tails.FillUnlinked(ctx, team, byTail, p.Neighbors),
+		linkmatrix.Copy(ctx, team, byHead, byTail.T()),
+	)
 }
 
 // kernelOf mixes a similarity, which may have no rows, with the profile kernel exp(−γ·‖yᵢ − yⱼ‖² / mean ‖y‖²).
@@ -85,7 +97,7 @@ func (p *params) kernelOf(
 		squares[i] = kernel.Dot(profiles.Row(i), profiles.Row(i))
 	}
 	scale := p.Gamma * float32(n) / kernel.Sum(squares)
-	return k, team.Chunks(ctx, n, 64, func(_, from, to int) {
+	return k, team.Chunks(ctx, n, rowsAtOnce, func(_, from, to int) {
 		for i := from; i < to; i++ {
 			row := k.Row(i)
 			addSparseProduct(row, profiles.Row(i), transposed)

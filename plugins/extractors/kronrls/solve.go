@@ -10,8 +10,12 @@ import (
 	"github.com/linklab/linklab/plugins/internal/parallel"
 )
 
-// largeSide is the number of nodes from which larger blocks pay.
-const largeSide = 1024
+const (
+	// largeSide is the number of nodes from which larger blocks pay.
+	largeSide = 1024
+	// rowsAtOnce is the rows that a worker takes at a time.
+	rowsAtOnce = 128
+)
 
 var errSingular = errors.New("kronrls: the system is too near to singular; raise `sigma`")
 
@@ -32,7 +36,7 @@ func smooth(ctx context.Context, team *parallel.Team, y, rows, columns kernel.Vi
 		return err
 	}
 	a := newTable(y.Rows, y.Cols)
-	err = team.Chunks(ctx, y.Rows, 64, func(_, from, to int) {
+	err = team.Chunks(ctx, y.Rows, rowsAtOnce, func(_, from, to int) {
 		for i := from; i < to; i++ {
 			addSparseProduct(a.Row(i), y.Row(i), vectors)
 		}

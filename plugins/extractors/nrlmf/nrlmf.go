@@ -3,6 +3,7 @@
 package nrlmf
 
 import (
+	"cmp"
 	"context"
 	"math"
 
@@ -54,7 +55,9 @@ func (p *params) Floats(heads, tails, _ int64) int64 {
 }
 
 // Complete gives the logits.
-func (p *params) Complete(ctx context.Context, team *parallel.Team, heads, tails *linkmatrix.Side) (kernel.View, error) {
+func (p *params) Complete(
+	ctx context.Context, team *parallel.Team, heads, tails *linkmatrix.Side,
+) (kernel.View, error) {
 	u, v := p.newFactor(heads, p.Alpha, 0), p.newFactor(tails, p.Beta, 1)
 	for range p.Steps {
 		if err := u.step(ctx, team, v); err != nil {
@@ -65,8 +68,10 @@ func (p *params) Complete(ctx context.Context, team *parallel.Team, heads, tails
 		}
 	}
 	left, right := kernel.Of(u.vectors), kernel.Of(v.vectors)
-	heads.FillUnlinked(left, p.Neighbors)
-	tails.FillUnlinked(right, p.Neighbors)
+	err := cmp.Or(heads.FillUnlinked(ctx, team, left, p.Neighbors), tails.FillUnlinked(ctx, team, right, p.Neighbors))
+	if err != nil {
+		return kernel.View{}, err
+	}
 	logits := kernel.Of(sdk.NewMatrix(left.Rows, right.Rows))
 	return logits, team.Chunks(ctx, left.Rows, 256, func(_, from, to int) {
 		kernel.Gemm(logits.RowRange(from, to), left.RowRange(from, to), right.T())

@@ -30,6 +30,10 @@ func (p *Params) Explain(ctx context.Context, q *sdk.Query) ([]sdk.Evidence, err
 		known[pair.Relation] = [2]*Side{heads, tails}
 	}
 	sides, nodes := known[pair.Relation], q.Graph.NumNodes()
+	fits := has(sides[0].Nodes, pair.Head) && has(sides[1].Nodes, pair.Tail)
+	if !fits && q.Graph.Relations[pair.Relation].Symmetric {
+		slices.Reverse(sides[:])
+	}
 	return nearest.LinksBy(q, sides[0].likenessTo(pair.Head, nodes), sides[1].likenessTo(pair.Tail, nodes)), nil
 }
 

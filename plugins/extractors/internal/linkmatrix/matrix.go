@@ -35,11 +35,13 @@ type axis struct {
 	placeOf []int32
 }
 
-// newMatrix keeps some scores. Under a symmetric relation, a pair gets the mean of its two.
+// newMatrix keeps some scores. Under a one-sided relation, a pair gets the mean of its two.
 func newMatrix(ctx context.Context, team *parallel.Team, scores kernel.View, heads, tails *Side) (*matrix, error) {
 	m := &matrix{heads: axis{nodes: heads.Nodes}, tails: axis{nodes: tails.Nodes}}
 	m.scores = sdk.NewMatrix(scores.Rows, scores.Cols)
-	kernel.Copy(kernel.Of(m.scores), scores)
+	if err := Copy(ctx, team, kernel.Of(m.scores), scores); err != nil {
+		return nil, err
+	}
 	if heads == tails {
 		if err := symmetrize(ctx, team, m.scores, slices.Repeat([]float32{1}, scores.Rows)); err != nil {
 			return nil, err
@@ -47,6 +49,13 @@ func newMatrix(ctx context.Context, team *parallel.Team, scores kernel.View, hea
 	}
 	m.findMoments(heads, tails)
 	return m, nil
+}
+
+// Copy is [kernel.Copy] in parallel.
+func Copy(ctx context.Context, team *parallel.Team, dst, src kernel.View) error {
+	return team.Chunks(ctx, dst.Rows, 64, func(_, from, to int) {
+		kernel.Copy(dst.RowRange(from, to), src.RowRange(from, to))
+	})
 }
 
 func (m *matrix) findMoments(heads, tails *Side) {

@@ -2,15 +2,17 @@ package linkmatrix
 
 import (
 	"cmp"
+	"context"
 	"slices"
 
 	"github.com/linklab/linklab/internal/problem"
 	"github.com/linklab/linklab/plugins/internal/kernel"
+	"github.com/linklab/linklab/plugins/internal/parallel"
 	"github.com/linklab/linklab/plugins/sdk"
 	"github.com/linklab/linklab/plugins/sdk/likeness"
 )
 
-// Side is the heads or the tails of a relation, numbered by their place in Nodes. A symmetric relation has one side,
+// Side is the heads or the tails of a relation, numbered by their place in Nodes. A one-sided relation has one Side,
 // which stands for both.
 type Side struct {
 	// Nodes are those with a link on this side, and those without one that the side's table has.
@@ -36,11 +38,11 @@ func (s *Side) Nearest(i, k int) []int32 {
 
 // FillUnlinked replaces the row of each node without links by the mean of the rows of its k most similar nodes that
 // have some, weighted by their similarity.
-func (s *Side) FillUnlinked(rows kernel.View, k int) {
+func (s *Side) FillUnlinked(ctx context.Context, team *parallel.Team, rows kernel.View, k int) error {
 	unlinked := func(i int) bool { return len(s.Partners(i)) == 0 }
-	for i := range s.Similarity.Rows {
+	return team.For(ctx, s.Similarity.Rows, func(_, i int) {
 		if !unlinked(i) {
-			continue
+			return
 		}
 		similarity := s.Similarity.Row(i)
 		nearest, total := likeness.Nearest(similarity, k, unlinked), float32(0)
@@ -53,16 +55,19 @@ func (s *Side) FillUnlinked(rows kernel.View, k int) {
 		for _, j := range nearest {
 			kernel.Axpy(rows.Row(i), similarity[j]/total, rows.Row(int(j)))
 		}
-	}
+	})
 }
+
+// oneSided says that a relation has no head and no tail, as among proteins that interact.
+func oneSided(r sdk.Relation) bool { return r.Symmetric && !r.TwoSided() }
 
 // sidesOf finds the sides of a relation, without their similarities. They have no nodes if it has no edges.
 func (p *Params) sidesOf(g *sdk.Graph, tables sdk.Tables, relation int32) (heads, tails *Side, err error) {
-	r, edges := g.Relations[relation], g.Edges.Slice(g.Edges.Span(relation))
+	r, edges := g.Relations[relation], orientedEdges(g, relation)
 	if edges.Len() == 0 {
 		return &Side{}, &Side{}, nil
 	}
-	typedHeads, typedTails := g.Sides(relation)
+	typedHeads, typedTails := typedSides(g, relation)
 	hasEdge := likeness.Linked(g)
 	newSide := func(param, name string, ends, fitting, opposite []int32) (*Side, error) {
 		linked := distinct(ends)
@@ -80,23 +85,47 @@ func (p *Params) sidesOf(g *sdk.Graph, tables sdk.Tables, relation int32) (heads
 		})
 		return &Side{Nodes: distinct(linked, belonging), table: table}, nil
 	}
-	if r.Symmetric {
-		edges.Head, edges.Tail = slices.Concat(edges.Head, edges.Tail), slices.Concat(edges.Tail, edges.Head)
-	}
-	if r.Symmetric && p.Head != "" && p.Tail != "" && p.Head != p.Tail {
-		return nil, nil, problem.New("%q is symmetric, so `head` and `tail` must name the same table", r.Name)
-	}
-	if r.Symmetric {
+	var tailErr error
+	switch {
+	case !oneSided(r):
+		heads, err = newSide("head", p.Head, edges.Head, typedHeads, typedTails)
+		tails, tailErr = newSide("tail", p.Tail, edges.Tail, typedTails, typedHeads)
+	case p.Head != "" && p.Tail != "" && p.Head != p.Tail:
+		err = problem.New("%q is symmetric, so `head` and `tail` must name the same table", r.Name)
+	default:
 		heads, err = newSide("head", cmp.Or(p.Head, p.Tail), edges.Head, typedHeads, typedTails)
 		tails = heads
-	} else if heads, err = newSide("head", p.Head, edges.Head, typedHeads, typedTails); err == nil {
-		tails, err = newSide("tail", p.Tail, edges.Tail, typedTails, typedHeads)
 	}
-	if err != nil {
+	if err := cmp.Or(err, tailErr); err != nil {
 		return nil, nil, err
 	}
 	link(heads, tails, edges)
 	return heads, tails, nil
+}
+
+// orientedEdges lists a relation's edges from head to tail, and both ways if it is one-sided.
+func orientedEdges(g *sdk.Graph, relation int32) (edges sdk.Triples) {
+	for i, end := g.Edges.Span(relation); i < end; i++ {
+		edge := g.Oriented(g.Edges.At(i))
+		edges.Append(edge)
+		if oneSided(g.Relations[relation]) {
+			edges.Append(sdk.Triple{Head: edge.Tail, Relation: relation, Tail: edge.Head})
+		}
+	}
+	return edges
+}
+
+// typedSides lists the nodes whose types fit the heads of a relation's oriented edges, and those that fit the tails.
+func typedSides(g *sdk.Graph, relation int32) (heads, tails []int32) {
+	heads, tails = g.Sides(relation)
+	if r := g.Relations[relation]; r.TwoSided() {
+		isHead := func(node int32) bool {
+			return slices.ContainsFunc(g.TypesOf(node), func(t int32) bool { return slices.Contains(r.HeadTypes, t) })
+		}
+		heads = slices.DeleteFunc(heads, func(node int32) bool { return !isHead(node) })
+		tails = slices.DeleteFunc(tails, isHead)
+	}
+	return heads, tails
 }
 
 // link gives both sides their links.

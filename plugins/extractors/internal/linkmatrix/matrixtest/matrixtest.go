@@ -85,6 +85,15 @@ func Run(t *testing.T, plugin sdk.Plugin) {
 			t.Error("the features differ")
 		}
 	})
+	t.Run("takes a symmetric relation of drugs and targets as its two sides", func(t *testing.T) {
+		schema := *g.Schema
+		schema.Relations = slices.Clone(g.Relations)
+		r := &schema.Relations[binds.Grid.Relation]
+		drug, target := r.Joins[0][0], r.Joins[0][1]
+		r.Symmetric, r.HeadTypes, r.Joins = true, []int32{target}, [][2]int32{{drug, target}, {target, drug}}
+		job := sdk.ExtractorFit{Graph: &sdk.Graph{Schema: &schema, Edges: g.Edges}, Tables: tables}
+		findsFamilies(t, g, sdktest.FitExtractor(t, sdktest.Params(t, plugin, ""), job))
+	})
 	t.Run("does with what similarities there are", func(t *testing.T) {
 		var notes string
 		few := sdktest.Similarity(g, "few", map[string][]float32{"d00": {1, 0.5}, "d03": {0.5, 1}})
