@@ -84,7 +84,8 @@ func TestACatalogueNameBringsItsNodesAndSettings(t *testing.T) {
 
 func TestANewNodeTakesTheTypeInItsPrefix(t *testing.T) {
 	d := load(t, "{edges: [a, b], nodes: n}", files{
-		"a": "Drug::1\tr\tGene::1\n", "b": "Drug::2\tr\tGene::1\n", "n": "id,type\nDrug::1,Drug\nGene::1,Gene\n",
+		"a": "head,tail\nDrug::1,Gene::1\n", "b": "head,tail\nDrug::2,Gene::1\n",
+		"n": "id,type\nDrug::1,Drug\nGene::1,Gene\n",
 	})
 	expect(t, "nodes", nodesOf(d), "Drug::1():Drug Drug::2():Drug Gene::1():Gene")
 }
