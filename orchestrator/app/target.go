@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/linklab/linklab/orchestrator/experiment"
-	"github.com/linklab/linklab/orchestrator/model"
 	"github.com/linklab/linklab/orchestrator/pipeline/plan"
 	"github.com/linklab/linklab/orchestrator/predict"
 	"github.com/linklab/linklab/orchestrator/protocol"
@@ -74,8 +73,7 @@ func finalModel(
 }
 
 func domainOf(e *experiment.Experiment, study *plan.Study) predict.Domain {
-	subject := model.Subject{Dataset: e.DataOf(study).Dataset, Protocol: study.Protocol, Seed: study.Seed}
-	return predict.Domain{Subject: subject, Notef: e.Notef}
+	return predict.Domain{Subject: e.Subject(study), Notef: e.Notef}
 }
 
 // finalNote keeps a run's figures apart from the model that answers.

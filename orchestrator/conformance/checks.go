@@ -217,7 +217,7 @@ func (h *harness) leavesInputs() error {
 func (h *harness) stopsWhenCancelled() error {
 	const largeSize, patience = 500, 200 * time.Millisecond
 	large := *h
-	large.problem, large.graph = planted(largeSize, 1), nil
+	large.problem, large.graph, large.tables = planted(largeSize, 1), nil, nil
 	request := large.fitRequest()
 	if err := h.acceptsParams(); err != nil { // leaves a process ready
 		return err

@@ -22,7 +22,8 @@ type harness struct {
 	problem   *problem
 	threads   int32
 
-	graph *wire.Graph
+	graph  *wire.Graph
+	tables []*wire.Table
 	// The first model, and what it says of the test pairs.
 	model string
 	first table
@@ -63,7 +64,7 @@ func (h *harness) labelled(examples sdk.Examples) *wire.Rows {
 func (h *harness) fitRequest() *wire.FitRequest {
 	return &wire.FitRequest{
 		Call: h.call(), Graph: h.writtenGraph(), Train: h.labelled(h.problem.train), Valid: h.labelled(h.problem.valid),
-		Seed: 1,
+		Seed: 1, Tables: h.writtenTables(),
 	}
 }
 
@@ -79,7 +80,7 @@ func (h *harness) fit(request *wire.FitRequest) (model string, err error) {
 }
 
 func (h *harness) query(model string, rows *wire.Rows) *wire.Query {
-	return &wire.Query{Call: h.call(), Model: model, Graph: h.writtenGraph(), Rows: rows}
+	return &wire.Query{Call: h.call(), Model: model, Graph: h.writtenGraph(), Tables: h.writtenTables(), Rows: rows}
 }
 
 // ask gives the features and the scores of some pairs, as far as the plugin has them.

@@ -55,6 +55,9 @@ func planted(communities int, seed uint64) *problem {
 		}
 	}
 	p.graph.Edges = sdk.SortedSet(edges)
+	for i := range p.graph.Edges.Len() {
+		p.graph.Times = append(p.graph.Times, float64(2000+i%20))
+	}
 	splits := []*sdk.Examples{&p.train, &p.train, &p.train, &p.valid, &p.test}
 	for _, t := range slices.SortedFunc(maps.Keys(examples), sdk.Triple.Compare) {
 		split := splits[random.IntN(len(splits))]

@@ -7,8 +7,10 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/linklab/linklab/orchestrator/model"
 	"github.com/linklab/linklab/orchestrator/pipeline/plan"
 	"github.com/linklab/linklab/orchestrator/spec"
+	"github.com/linklab/linklab/plugins/sdk/graph"
 )
 
 // Experiment is a spec with its data read and its stages laid out.
@@ -62,6 +64,16 @@ func (e *Experiment) dataIndex(study *plan.Study) int {
 
 // DataOf is a study's dataset.
 func (e *Experiment) DataOf(study *plan.Study) *Data { return e.Data[e.dataIndex(study)] }
+
+// Subject is what a study's models are trained on and asked about.
+func (e *Experiment) Subject(study *plan.Study) model.Subject {
+	data := e.DataOf(study)
+	subject := model.Subject{Dataset: data.Dataset, Protocol: study.Protocol, Seed: study.Seed}
+	for _, n := range study.Neighborhoods {
+		subject.Dataset = subject.Naming([]graph.Relation{n.Relation})
+	}
+	return subject
+}
 
 // distinctErrors collects errors, each message once.
 type distinctErrors []error

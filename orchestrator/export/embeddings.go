@@ -49,7 +49,7 @@ func (j *job) writeEmbeddings(ctx context.Context, member *experiment.Member) er
 
 // writeTable writes NAME.npy, its rows' identifiers in NAME.tsv, and both in word2vec's format in NAME.txt.
 func (j *job) writeTable(repeat int, name string, table block.Embedding) error {
-	schema := j.experiment.DataOf(j.study).Schema
+	schema := j.experiment.Subject(j.study).Schema
 	id, rows := schema.IDs.At, schema.NumNodes()
 	if table.OfRelations {
 		id, rows = func(i int) string { return schema.Relations[i].Name }, len(schema.Relations)
@@ -72,22 +72,43 @@ func (j *job) writeTable(repeat int, name string, table block.Embedding) error {
 	}
 	dir := npy.At(filepath.Dir(arrayPath))
 	table.Vectors.Write(dir, name)
-	writeText := func(w io.Writer) error { return writeWord2Vec(w, table.Vectors, id) }
+	writeText := func(w io.Writer) error { return writeWord2Vec(w, table.Vectors, word2VecKeys(id, rows)) }
 	return errors.Join(ids.Close(), dir.Close(), output.Write(textPath, writeText))
 }
 
-// writeWord2Vec turns blanks in identifiers into underscores, as the format has no quoting.
-func writeWord2Vec(w io.Writer, vectors block.Matrix, id func(int) string) error {
+// word2VecKeys turns blanks in identifiers into underscores, as the format has no quoting. Where that gives another
+// identifier's key, it adds ~2, ~3 and so on.
+func word2VecKeys(id func(int) string, rows int) []string {
 	unblank := func(r rune) rune {
 		if unicode.IsSpace(r) {
 			return '_'
 		}
 		return r
 	}
+	keys, taken := make([]string, rows), make(map[string]bool, rows)
+	for i := range keys {
+		keys[i] = id(i)
+		taken[keys[i]] = true
+	}
+	for i, own := range keys {
+		if !strings.ContainsFunc(own, unicode.IsSpace) {
+			continue
+		}
+		plain := strings.Map(unblank, own)
+		keys[i] = plain
+		for n := 2; taken[keys[i]]; n++ {
+			keys[i] = fmt.Sprint(plain, "~", n)
+		}
+		taken[keys[i]] = true
+	}
+	return keys
+}
+
+func writeWord2Vec(w io.Writer, vectors block.Matrix, keys []string) error {
 	_, err := fmt.Fprintln(w, vectors.Rows, vectors.Cols)
 	var line []byte
 	for i := 0; i < vectors.Rows && err == nil; i++ {
-		line = append(line[:0], strings.Map(unblank, id(i))...)
+		line = append(line[:0], keys[i]...)
 		for _, value := range vectors.Row(i) {
 			line = strconv.AppendFloat(append(line, ' '), float64(value), 'g', -1, 32)
 		}

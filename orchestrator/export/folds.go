@@ -3,25 +3,21 @@ package export
 import (
 	"context"
 	"errors"
+	"math"
 	"strconv"
 
 	"github.com/linklab/linklab/orchestrator/pipeline/plan"
 	"github.com/linklab/linklab/orchestrator/protocol"
 	"github.com/linklab/linklab/orchestrator/record"
 	"github.com/linklab/linklab/plugins/sdk/graph"
+	"github.com/linklab/linklab/plugins/sdk/npy"
 )
 
 // writeFold writes the graph of the test rows, and all rows. Training rows that do not rotate are all part 0.
 func (j *job) writeFold(ctx context.Context, t *plan.Trial) error {
 	data := j.experiment.DataOf(j.study)
 	return j.experiment.WithFold(ctx, j.experiment.Plan.WholeFold(t), func(fold *protocol.Fold) error {
-		edges := fold.Edits.Apply(data.Graph).Edges
-		err := j.table(t.Repeat, "graph.tsv", nil, func(table *record.Table) error {
-			for i := range edges.Len() {
-				table.TripleRow(data.Schema, edges.At(i))
-			}
-			return nil
-		})
+		err := j.writeGraph(ctx, t)
 		partOf := make([]int, fold.Train.Len())
 		for k, part := range fold.Parts {
 			for i := range part.Rows.Len() {
@@ -46,4 +42,45 @@ func (j *job) writeFold(ctx context.Context, t *plan.Trial) error {
 		}
 		return err
 	})
+}
+
+// writeGraph writes the graph as plugins get it, with the weights and the times that it has.
+func (j *job) writeGraph(ctx context.Context, t *plan.Trial) error {
+	entry, err := j.experiment.Runner.Get(ctx, j.experiment.Plan.TestGraph(t))
+	if err != nil {
+		return err
+	}
+	dir := npy.At(entry.Dir)
+	g := graph.ReadGraph(graph.ReadSchema(dir), dir)
+	if dir.Err() != nil {
+		return dir.Close()
+	}
+	var columns []string
+	if g.Weights != nil {
+		columns = append(columns, "weight")
+	}
+	if g.Times != nil {
+		columns = append(columns, "time")
+	}
+	err = j.table(t.Repeat, "graph.tsv", columns, func(table *record.Table) error {
+		for i := range g.Edges.Len() {
+			table.TripleRow(g.Schema, g.Edges.At(i), weightAndTime(g, i)...)
+		}
+		return nil
+	})
+	return errors.Join(err, dir.Close())
+}
+
+func weightAndTime(g *graph.Graph, edge int) (cells []string) {
+	if g.Weights != nil {
+		cells = append(cells, strconv.FormatFloat(float64(g.Weights[edge]), 'f', -1, 32))
+	}
+	switch {
+	case g.Times == nil:
+	case math.IsInf(g.Times[edge], 0):
+		cells = append(cells, "")
+	default:
+		cells = append(cells, strconv.FormatFloat(g.Times[edge], 'f', -1, 64))
+	}
+	return cells
 }

@@ -22,6 +22,8 @@ type Step struct {
 	Files   []string `json:",omitempty"`
 	Fault   string   `json:",omitempty"`
 	AsScore bool     `json:",omitempty"`
+	// Inductive says that what its fits write is about no node.
+	Inductive bool `json:",omitempty"`
 }
 
 // Has reports whether the plugin has an optional call.
@@ -69,10 +71,12 @@ type Extractor struct {
 	RowBytes int
 }
 
-// Fit is the folder that an extractor wrote, and that of the graph that it was fitted on.
+// Fit is the folder that an extractor wrote, and those of the graph and the tables that it was fitted on.
 type Fit struct {
 	Graph string
 	Model string
+	// Tables has the folders by the tables' names.
+	Tables map[string]string
 }
 
 // cacheManifest stands in the folder of each cached stage, and is no part of what a plugin wrote.

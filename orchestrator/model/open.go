@@ -176,5 +176,7 @@ func (s savedStep) step() Step {
 			command.Args[0] = filepath.Base(s.Command[0])
 		}
 	}
-	return Step{Plugin: s.Plugin, Command: command, Params: s.Params, Calls: s.Calls, AsScore: s.Score}
+	return Step{
+		Plugin: s.Plugin, Command: command, Params: s.Params, Calls: s.Calls, AsScore: s.Score, Inductive: s.Inductive,
+	}
 }

@@ -3,7 +3,9 @@ package model
 import (
 	"context"
 	"errors"
+	"maps"
 	"os"
+	"slices"
 
 	"github.com/linklab/linklab/plugins/sdk"
 	"github.com/linklab/linklab/plugins/sdk/npy"
@@ -65,7 +67,7 @@ func (r *Runtime) score(ctx context.Context, s Step, query *wire.Query, scores [
 }
 
 func (r *Runtime) query(s Step, fit Fit, pairsDir, output string) *wire.Query {
-	query := &wire.Query{Call: r.Call(s, output), Model: fit.Model, Graph: GraphAt(fit.Graph)}
+	query := &wire.Query{Call: r.Call(s, output), Model: fit.Model, Graph: GraphAt(fit.Graph), Tables: TablesAt(fit.Tables)}
 	if pairsDir != "" {
 		query.Rows = &wire.Rows{Pairs: pairsDir}
 	}
@@ -74,3 +76,11 @@ func (r *Runtime) query(s Step, fit Fit, pairsDir, output string) *wire.Query {
 
 // GraphAt names a folder that holds a graph with its schema.
 func GraphAt(dir string) *wire.Graph { return &wire.Graph{Schema: dir, Edges: dir} }
+
+// TablesAt lists the folders of some tables, which are given by their names.
+func TablesAt(dirs map[string]string) (tables []*wire.Table) {
+	for _, name := range slices.Sorted(maps.Keys(dirs)) {
+		tables = append(tables, &wire.Table{Name: name, Dir: dirs[name]})
+	}
+	return tables
+}

@@ -97,7 +97,7 @@ func (s *saver) member(m Member) savedMember {
 }
 
 func saveStep(name string, s Step) savedStep {
-	return savedStep{name, s.Plugin, s.Params, s.Calls, s.AsScore, s.Command.Args, s.Command.Dir}
+	return savedStep{name, s.Plugin, s.Params, s.Calls, s.AsScore, s.Inductive, s.Command.Args, s.Command.Dir}
 }
 
 // withoutRows gives blocks that have the columns of the training blocks, and none of their values.

@@ -2,6 +2,7 @@ package model
 
 import (
 	"encoding/json"
+	"maps"
 	"slices"
 
 	"github.com/linklab/linklab/orchestrator/protocol"
@@ -59,11 +60,12 @@ type savedMember struct {
 }
 
 type savedStep struct {
-	Name   string          `json:"name,omitempty"`
-	Plugin string          `json:"plugin"`
-	Params json.RawMessage `json:"params"`
-	Calls  []string        `json:"calls"`
-	Score  bool            `json:"use_score,omitempty"`
+	Name      string          `json:"name,omitempty"`
+	Plugin    string          `json:"plugin"`
+	Params    json.RawMessage `json:"params"`
+	Calls     []string        `json:"calls"`
+	Score     bool            `json:"use_score,omitempty"`
+	Inductive bool            `json:"inductive,omitempty"`
 	// Command starts a plugin that is not built in, and Dir is where it ran.
 	Command []string `json:"command,omitempty"`
 	Dir     string   `json:"dir,omitempty"`
@@ -81,8 +83,9 @@ type savedExtractor struct {
 }
 
 type savedFit struct {
-	Graph string `json:"graph"`
-	Model string `json:"model"`
+	Graph  string            `json:"graph"`
+	Model  string            `json:"model"`
+	Tables map[string]string `json:"tables,omitempty"`
 }
 
 type savedMoments struct {
@@ -114,7 +117,7 @@ func (m savedMember) moved(move func(dir string) string) savedMember {
 	moveFits := func(fits []savedFit) []savedFit {
 		fits = slices.Clone(fits)
 		for i, fit := range fits {
-			fits[i] = savedFit{move(fit.Graph), move(fit.Model)}
+			fits[i] = savedFit{move(fit.Graph), move(fit.Model), movedTables(fit.Tables, move)}
 		}
 		return fits
 	}
@@ -129,4 +132,12 @@ func (m savedMember) moved(move func(dir string) string) savedMember {
 		}
 	}
 	return m
+}
+
+func movedTables(dirs map[string]string, move func(dir string) string) map[string]string {
+	moved := maps.Clone(dirs)
+	for _, name := range slices.Sorted(maps.Keys(dirs)) {
+		moved[name] = move(dirs[name])
+	}
+	return moved
 }

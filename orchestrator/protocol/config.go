@@ -90,7 +90,7 @@ func (c Config) WantsBaseline() bool { return c.Baseline }
 func (c Config) Targets(schema *graph.Schema) []int32 {
 	var targets []int32
 	for r, relation := range schema.Relations {
-		if len(c.Relations) == 0 || slices.Contains(c.Relations, relation.Name) {
+		if relation.Table == "" && (len(c.Relations) == 0 || slices.Contains(c.Relations, relation.Name)) {
 			targets = append(targets, int32(r))
 		}
 	}

@@ -1,6 +1,7 @@
 package protocol
 
 import (
+	"math/rand/v2"
 	"slices"
 
 	"github.com/linklab/linklab/plugins/sdk/graph"
@@ -11,13 +12,13 @@ import (
 // their position does not tell them from the others. Without edits, the result shares g's arrays.
 func (e Edits) Apply(g *graph.Graph) *graph.Graph {
 	if len(e.Removed) == 0 && e.Added.Len() == 0 {
-		return &graph.Graph{Schema: g.Schema, Edges: g.Edges, Weights: e.weightsOf(g)}
+		return &graph.Graph{Schema: g.Schema, Edges: g.Edges, Weights: e.weightsOf(g), Times: e.timesOf(g)}
 	}
 	c := e.columns(g)
 	edges := graph.Triples{
 		Head: slices.Concat(c.head...), Relation: slices.Concat(c.relation...), Tail: slices.Concat(c.tail...),
 	}
-	return &graph.Graph{Schema: g.Schema, Edges: edges, Weights: slices.Concat(c.weight...)}
+	return &graph.Graph{Schema: g.Schema, Edges: edges, Weights: slices.Concat(c.weight...), Times: slices.Concat(c.time...)}
 }
 
 // WriteApplied stores the edges that Apply gives, as graph.ReadGraph reads them, without a copy of them in memory.
@@ -30,6 +31,9 @@ func (e Edits) WriteApplied(g *graph.Graph, d *npy.Dir) {
 	if g.Weights != nil {
 		npy.WritePieces(d, "weight", c.weight)
 	}
+	if g.Times != nil {
+		npy.WritePieces(d, "time", c.time)
+	}
 }
 
 func (e Edits) weightsOf(g *graph.Graph) []float32 {
@@ -39,10 +43,45 @@ func (e Edits) weightsOf(g *graph.Graph) []float32 {
 	return g.Weights
 }
 
+func (e Edits) timesOf(g *graph.Graph) []float64 {
+	if e.Times != nil {
+		return e.Times
+	}
+	return g.Times
+}
+
+// addedTimes gives each added edge the time of one of its relation's edges that stay, so that no time tells the two
+// apart, nor anything of an edge that was removed.
+func (e Edits) addedTimes(g *graph.Graph) []float64 {
+	times, staying := make([]float64, e.Added.Len()), map[int32][]float64{}
+	for i, t := range e.Added.Unpack() {
+		if staying[t.Relation] == nil {
+			staying[t.Relation] = e.stayingTimes(g, t.Relation)
+		}
+		random := rand.New(rand.NewPCG(uint64(t.Head), uint64(t.Tail)))
+		times[i] = staying[t.Relation][random.IntN(len(staying[t.Relation]))]
+	}
+	return times
+}
+
+// stayingTimes lists the times of a relation's edges that are not removed, or no time if there is none.
+func (e Edits) stayingTimes(g *graph.Graph, relation int32) (times []float64) {
+	for i, to := g.Edges.Span(relation); i < to; i++ {
+		if _, removed := slices.BinarySearch(e.Removed, int32(i)); !removed {
+			times = append(times, e.timesOf(g)[i])
+		}
+	}
+	if times == nil {
+		return []float64{graph.Undated}
+	}
+	return times
+}
+
 // editedColumns are the columns of the edited edges, each in pieces.
 type editedColumns struct {
 	head, relation, tail [][]int32
 	weight               [][]float32
+	time                 [][]float64
 }
 
 func (e Edits) columns(g *graph.Graph) editedColumns {
@@ -57,6 +96,9 @@ func (e Edits) columns(g *graph.Graph) editedColumns {
 	}
 	if g.Weights != nil {
 		c.weight = splice(e.weightsOf(g), e.Removed, e.AddedWeights, places)
+	}
+	if g.Times != nil {
+		c.time = splice(e.timesOf(g), e.Removed, e.addedTimes(g), places)
 	}
 	return c
 }

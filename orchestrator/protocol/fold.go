@@ -49,8 +49,9 @@ type Edits struct {
 	// Added are made edges, and AddedWeights their weights if the dataset has any.
 	Added        graph.Triples
 	AddedWeights []float32
-	// Weights, unless nil, replace those of the dataset's edges.
+	// Weights and Times, unless nil, replace those of the dataset's edges.
 	Weights []float32
+	Times   []float64
 }
 
 // Audit is what a reader of the results should know about a fold.

@@ -140,8 +140,27 @@ func (g *workingGraph) remove(list ...graph.Triple) {
 
 func (g *workingGraph) hasEdge(node int32) bool { return g.degree[node] > 0 }
 
+// times dates each edge by the mentions that are left. It is nil if no edge that is left then has another time.
+func (g *workingGraph) times() (times []float64) {
+	if g.keeps == nil || g.Mentions.Time == nil {
+		return nil
+	}
+	for i, whole := range g.Times {
+		if !g.holds(i) {
+			continue
+		}
+		if since := g.Mentions.Since(i, g.keeps); since != whole {
+			if times == nil {
+				times = slices.Clone(g.Times)
+			}
+			times[i] = since
+		}
+	}
+	return times
+}
+
 func (g *workingGraph) edits() Edits {
-	e := Edits{Weights: g.weights}
+	e := Edits{Weights: g.weights, Times: g.times()}
 	for word, set := range g.removed {
 		for ; set != 0; set &= set - 1 {
 			if position := word*64 + bits.TrailingZeros64(set); position < g.Edges.Len() {

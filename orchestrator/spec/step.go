@@ -124,6 +124,9 @@ func (l *loader) newStep(n *node, role string) *Step {
 		Params: mustMarshal(params), Files: files,
 		AsScore: n.textOf("use") == "score", CrossFit: int(n.intOf("cross_fit", 0)), FeatureKind: n.textOf("features"),
 	}
+	if step.FeatureKind == "" && step.Plugin.SharedFeatures {
+		step.FeatureKind = "shared"
+	}
 	if step.AsScore && !step.Plugin.Has("score") {
 		l.add(n.get("use").problem(role+".use", "%s has no score of its own; remove `use: score`", step.Plugin.Name))
 	}

@@ -2,6 +2,7 @@
 package builtin
 
 import (
+	"github.com/linklab/linklab/plugins/extractors/attributes"
 	"github.com/linklab/linklab/plugins/extractors/cell"
 	"github.com/linklab/linklab/plugins/extractors/heuristics"
 	"github.com/linklab/linklab/plugins/extractors/kge"
@@ -24,6 +25,9 @@ var All = []sdk.Plugin{
 	heuristics.Degree,
 	heuristics.Neighbors,
 	heuristics.RWR,
+
+	// Extractors that use what is known about nodes.
+	attributes.Plugin,
 
 	// Extractors that embed triples.
 	kge.TransE,

@@ -26,6 +26,8 @@ func (p Plugin) describe() (*wire.Description, error) {
 		Name: p.Name, Summary: p.Summary, Version: cmp.Or(p.Version, "1"), Schema: string(schema),
 		Files:     append([]string{executable}, p.DataFiles...),
 		UsesTrain: p.Uses.Train, UsesValid: p.Uses.Valid, UsesSeed: p.Uses.Seed, Logits: p.Logits,
+		UsesTables: p.Uses.Tables || p.NeedsTables, NeedsTables: p.NeedsTables, Inductive: p.Inductive,
+		SharedFeatures: p.SharedFeatures,
 	}
 	switch params.(type) {
 	case Extractor:

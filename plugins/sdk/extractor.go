@@ -27,6 +27,10 @@ func (j *job) fitExtractor(request *wire.FitRequest) error {
 	if err != nil {
 		return err
 	}
+	fit.Tables, err = j.open.tablesAt(request.Tables)
+	if err != nil {
+		return err
+	}
 	if j.plugin.Uses.Train {
 		fit.Train = j.examples(request.Train)
 	}
@@ -70,9 +74,14 @@ func (j *job) query(request *wire.Query) (*Query, error) {
 	if err != nil {
 		return nil, err
 	}
+	tables, err := j.open.tablesAt(request.Tables)
+	if err != nil {
+		return nil, err
+	}
 	j.Model = &j.open.modelOf(request).Model
 	query := &Query{
-		Call: j.Call, Graph: g, Pairs: j.pairs(request.Rows), Training: request.Training, Limit: int(request.Limit),
+		Call: j.Call, Graph: g, Tables: tables, Pairs: j.pairs(request.Rows), Training: request.Training,
+		Limit: int(request.Limit),
 	}
 	if request.Columns != "" {
 		for _, block := range ReadBlocks(j.inputs.at(request.Columns)) {

@@ -9,8 +9,11 @@ import (
 	"github.com/linklab/linklab/plugins/sdk/wire"
 )
 
-// keptModels is how many models a process keeps open between calls.
-const keptModels = 4
+// A process keeps so many models and tables open between calls.
+const (
+	keptModels = 4
+	keptTables = 16
+)
 
 // dirs are directories that are closed together.
 type dirs []*npy.Dir
@@ -35,12 +38,14 @@ func (ds dirs) close() (err error) {
 	return err
 }
 
-// openFiles keeps the latest graph and models mapped, and so their memos, from one call to the next.
+// openFiles keeps the latest graph, tables and models mapped, and so their memos, from one call to the next.
 type openFiles struct {
 	graph     *Graph
 	graphID   [2]npy.Identity
 	graphDirs dirs
 	revisions graph.Revisions
+	tables    map[tableKey]*Table
+	tableDirs dirs
 	models    []*openModel // the latest last
 }
 
@@ -48,13 +53,13 @@ type openModel struct {
 	Model
 	key  modelKey
 	dirs dirs // its own, and those inside it
-	// ofGraph says that its memo may point into the graph's files.
+	// ofGraph says that its memo may point into the files of the graph and the tables.
 	ofGraph bool
 }
 
 type modelKey struct {
-	dir            npy.Identity
-	plugin, params string
+	dir                    npy.Identity
+	plugin, params, tables string
 }
 
 func (o *openFiles) graphAt(paths *wire.Graph) (*Graph, error) {
@@ -68,8 +73,40 @@ func (o *openFiles) graphAt(paths *wire.Graph) (*Graph, error) {
 	return o.graph, o.graphDirs.err()
 }
 
+type tableKey struct {
+	dir  npy.Identity
+	name string
+}
+
+func (o *openFiles) tablesAt(paths []*wire.Table) (Tables, error) {
+	if len(o.tables) > max(keptTables, len(paths)) {
+		o.closeTables()
+	}
+	if o.tables == nil {
+		o.tables = map[tableKey]*Table{}
+	}
+	var tables Tables
+	for _, path := range paths {
+		key := tableKey{npy.Identify(path.Dir), path.Name}
+		if o.tables[key] == nil {
+			o.tables[key] = graph.ReadTable(path.Name, o.tableDirs.at(path.Dir))
+		}
+		tables = append(tables, o.tables[key])
+	}
+	return tables, o.tableDirs.err()
+}
+
+func (o *openFiles) closeTables() {
+	o.closeModels(func(m *openModel) bool { return m.ofGraph })
+	_ = o.tableDirs.close()
+	o.tables, o.tableDirs = nil, nil
+}
+
 func (o *openFiles) modelOf(query *wire.Query) *openModel {
-	key := modelKey{npy.Identify(query.Model), query.Call.Plugin, query.Call.Params}
+	key := modelKey{dir: npy.Identify(query.Model), plugin: query.Call.Plugin, params: query.Call.Params}
+	for _, table := range query.Tables {
+		key.tables += table.Dir + "\x00"
+	}
 	m := &openModel{key: key, ofGraph: query.Graph != nil}
 	if at := slices.IndexFunc(o.models, func(m *openModel) bool { return m.key == key }); at >= 0 {
 		m = o.models[at]
@@ -111,5 +148,6 @@ func (o *openFiles) closeGraph() {
 
 func (o *openFiles) close() {
 	o.closeGraph()
+	o.closeTables()
 	o.closeModels(func(*openModel) bool { return true })
 }

@@ -23,6 +23,10 @@ type Plugin struct {
 	Uses Uses
 	// NeedsTables has a spec refused if its dataset has neither attributes nor similarities. It goes with Uses.Tables.
 	NeedsTables bool
+	// Inductive says that what an extractor's Fit writes is about no node, so a saved model may score another graph.
+	Inductive bool
+	// SharedFeatures says that a column means the same in every fit, as `features: shared` does on a step.
+	SharedFeatures bool
 	// Logits says that scores are logits of a probability.
 	Logits bool
 	// Factored says that a learner takes factored blocks as they are. Otherwise the SDK builds

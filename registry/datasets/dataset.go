@@ -6,11 +6,12 @@ import "github.com/linklab/linklab/plugins/sdk/graph"
 // Dataset is a graph as it was read, with all that came with it.
 //
 // Nodes, types and relations are numbered in the order of their names. Each list of triples is sorted, holds a
-// triple once, and has a symmetric one with its lower node first. Times and Splits run parallel to the edges.
+// triple once, and has a symmetric one with its lower node first. Splits run parallel to the edges.
 // Nothing but Summary depends on the order of the input's lines. A Dataset is not changed once it is built, so
 // stages share it without locks.
 type Dataset struct {
 	// Graph holds every true edge, of all given splits. An edge of several has the weight that the first gives it.
+	// An edge's time is when it first reaches `min_weight`.
 	*graph.Graph
 	// Inverse gives, for each relation, the relation whose edges mirror its own, or -1.
 	Inverse []int32
@@ -25,9 +26,6 @@ type Dataset struct {
 	WithStrays []int32
 	// StatedJoins lists the relations whose joins come from `allowed_types`.
 	StatedJoins []int32
-	// Times has the time from which each edge exists, which is when it first reaches `min_weight`, or is nil.
-	// Times are seconds, or the file's own numbers.
-	Times []float64
 	// Mentions are the rows that were merged into each edge. It is nil unless there are documents,
 	// or there are times and some edge's weight changes with them.
 	Mentions *Mentions

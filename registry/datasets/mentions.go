@@ -5,6 +5,7 @@ import (
 	"math/bits"
 	"slices"
 
+	"github.com/linklab/linklab/plugins/sdk/graph"
 	"github.com/linklab/linklab/registry/datasets/internal/bulk"
 )
 
@@ -42,6 +43,21 @@ func (m *Mentions) Weigh(edge int, keep func(mention int) bool) (weight float32,
 	}
 	weight, splits := w.Result()
 	return weight, splits != 0
+}
+
+// Since is the time at which the mentions that pass the test first make an edge, in the given split that stands for it.
+func (m *Mentions) Since(edge int, keep func(mention int) bool) float64 {
+	w, since, standing := m.edgeWeight(), graph.Undated, bits.TrailingZeros8(0)
+	for i, to := m.Span(edge); i < to; i++ {
+		if !keep(i) {
+			continue
+		}
+		m.count(&w, i)
+		if _, splits := w.Result(); bits.TrailingZeros8(splits) < standing {
+			since, standing = m.Time[i], bits.TrailingZeros8(splits)
+		}
+	}
+	return since
 }
 
 func (m *Mentions) edgeWeight() EdgeWeight { return EdgeWeight{Weighing: Weighing{m.Sum, m.MinWeight}} }

@@ -58,7 +58,6 @@ func (d *Dataset) Write(dir string) error {
 	if d.Sources != nil {
 		npy.Write(data, "source_set", d.Sources.SetOf)
 	}
-	writeOptional(data, "time", d.Times)
 	writeOptional(data, "split", d.Splits)
 	d.Negatives.Write(data, "negatives.")
 	writeOptional(data, "negatives.split", d.NegativeSplits)
@@ -84,10 +83,10 @@ func Open(dir string) (*Dataset, error) {
 		Graph: &graph.Graph{
 			Schema: graph.ReadSchema(schema), Edges: graph.ReadTriples(data, ""),
 			Weights: readOptional[float32](data, "weight", m.Weights),
+			Times:   readOptional[float64](data, "time", m.Times),
 		},
 		Inverse: m.Inverse, Mirrored: m.Mirrored, InferredTypes: m.InferredTypes, StatedJoins: m.StatedJoins,
 		MixedOrder: m.MixedOrder, WithStrays: m.WithStrays,
-		Times:          readOptional[float64](data, "time", m.Times),
 		Splits:         readOptional[Split](data, "split", m.Splits),
 		Negatives:      graph.ReadTriples(data, "negatives."),
 		NegativeSplits: readOptional[Split](data, "negatives.split", m.NegativeSplits),

@@ -18,7 +18,8 @@ type property struct {
 	Enum                               []any
 	AnyOf, OneOf                       []property
 	Default                            json.RawMessage
-	Description                        string
+	Description, Format                string
+	Items                              *property
 	Minimum, Maximum                   json.Number
 	ExclusiveMinimum, ExclusiveMaximum json.Number
 }
@@ -68,9 +69,9 @@ func (p property) takes() string {
 // Declared lists what Fit depends on beside the graph and the params.
 func (p *Plugin) Declared() string {
 	var used []string
-	for i, declared := range []bool{p.Uses.Train, p.Uses.Valid, p.Uses.Seed} {
+	for i, declared := range []bool{p.Uses.Train, p.Uses.Valid, p.Uses.Seed, p.Uses.Tables} {
 		if declared {
-			used = append(used, []string{"training rows", "validation rows", "seed"}[i])
+			used = append(used, []string{"training rows", "validation rows", "seed", "tables"}[i])
 		}
 	}
 	return cmp.Or(strings.Join(used, ", "), "the graph alone")

@@ -172,7 +172,8 @@ func (r *Registry) describe(ctx context.Context, command Command) ([]*Plugin, er
 			Origin: command.String(), Checksum: sum, Command: command, Schema: json.RawMessage(d.Schema),
 			Calls: append([]string{}, d.Calls...), Uses: sdk.Uses{
 				Train: d.UsesTrain, Valid: d.UsesValid, Seed: d.UsesSeed,
-			}, Logits: d.Logits,
+				Tables: d.UsesTables && d.Kind == Extractor,
+			}, Logits: d.Logits, NeedsTables: d.NeedsTables, Inductive: d.Inductive, SharedFeatures: d.SharedFeatures,
 			outputs: r.Outputs,
 		})
 	}

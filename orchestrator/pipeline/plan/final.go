@@ -25,7 +25,8 @@ type Final struct {
 
 // Final lays out the final model of a study's candidate, whose blend is settled, under [protocol.Config.Final].
 func (p *Plan) Final(of *Study, config protocol.Config, c spec.Candidate) *Final {
-	study := &Study{Study: of.Study, Data: of.Data}
+	study := new(*of)
+	study.Trials = nil
 	study.Protocol = config
 	study.Candidates = []spec.Candidate{c}
 	t := &Trial{Study: study, Repeat: finalRepeat}

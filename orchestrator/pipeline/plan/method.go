@@ -96,13 +96,14 @@ func (p planner) extractor(step spec.Step, parts []int) stages.Extractor {
 	}
 	for index := range max(shares, 1) {
 		e.Fits = append(e.Fits,
-			p.fit(step, stages.Graph(p.Study.Data, p.Fold, stages.Share{Index: index, Of: shares}), nil))
+			p.fit(step, stages.Graph(p.Study.graphSource(), p.Fold, stages.Share{Index: index, Of: shares}), nil))
 	}
 	return e
 }
 
 func (p planner) fitOnPart(step spec.Step, part int) stages.Fitted {
-	fitted := p.fit(step, stages.PartGraph(p.Study.Data, p.Fold, part), new(p.Fold.Part(stages.PartRows(part))))
+	graph := stages.PartGraph(p.Study.graphSource(), p.Fold, part)
+	fitted := p.fit(step, graph, new(p.Fold.Part(stages.PartRows(part))))
 	fitted.Rows = stages.PartRows(part)
 	return fitted
 }
@@ -115,5 +116,7 @@ func (p planner) fit(step spec.Step, graph *runner.Stage, hidden *runner.Input) 
 		fold = p.add(stages.Fold(p.Study.Data, p.Study.Protocol, request))
 	}
 	graph = p.add(graph)
-	return stages.Fitted{Graph: graph, Model: p.add(stages.Fit(step, fold, graph, hidden, p.seed))}
+	tables := p.Study.Tables.ReadBy(step)
+	fit := p.add(stages.Fit(step, fold, graph, tables, hidden, p.seed))
+	return stages.Fitted{Graph: graph, Tables: tables, Model: fit}
 }

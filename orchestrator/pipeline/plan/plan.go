@@ -20,8 +20,15 @@ type Study struct {
 	// Study has a resolved protocol.
 	spec.Study
 	Data *runner.Stage
+	// Tables are the dataset's attributes and similarities, and Neighborhoods the relations that come from them.
+	Tables        stages.Tables
+	Neighborhoods []stages.Neighborhood
 	// Trials holds, for each repeat, a trial of each candidate.
 	Trials [][]*Trial
+}
+
+func (s *Study) graphSource() stages.GraphSource {
+	return stages.GraphSource{Dataset: s.Data, Neighborhoods: s.Neighborhoods}
 }
 
 // Trial is one candidate in one repeat.
@@ -101,6 +108,11 @@ func (p *Plan) trials(study *Study, repeat int) []*Trial {
 // WholeFold is a trial's fold with its training rows, even if the method takes none.
 func (p *Plan) WholeFold(t *Trial) *runner.Stage {
 	return t.add(p, stages.Fold(t.Study.Data, t.Study.Protocol, t.request(true)))
+}
+
+// TestGraph is the stage that writes the graph on which a trial's held-out rows are scored.
+func (p *Plan) TestGraph(t *Trial) *runner.Stage {
+	return t.add(p, stages.Graph(t.Study.graphSource(), t.Fold, stages.Share{}))
 }
 
 // FullValidation is the stage that validates a trial with every metric of its task. A study of one candidate

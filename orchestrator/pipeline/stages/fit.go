@@ -24,9 +24,12 @@ const hiddenInput = "hidden"
 
 // Fit trains an extractor on a graph. It gets, and so depends on, only what it declares. If it takes the fold's
 // training rows, it gets them without the hidden ones, which may be nil.
-func Fit(extractor spec.Step, fold, graph *runner.Stage, hidden *runner.Input, seed uint64) *runner.Stage {
+func Fit(
+	extractor spec.Step, fold, graph *runner.Stage, tables Tables, hidden *runner.Input, seed uint64,
+) *runner.Stage {
 	uses := extractor.Plugin.Uses
 	in := inputs{"graph": graph.Part("")}
+	nest(in, tablesPrefix(0), tables.inputs())
 	if uses.Train {
 		withRows(in, fold, trainDir)
 	}
@@ -47,11 +50,12 @@ func Fit(extractor spec.Step, fold, graph *runner.Stage, hidden *runner.Input, s
 func (j *job) fit(ctx context.Context, args fitArgs) error {
 	runtime := j.runtime()
 	request := &wire.FitRequest{
-		Call:  runtime.Call(args.Step, j.Output),
-		Graph: model.GraphAt(j.Inputs["graph"]),
-		Train: j.labelledRows(trainDir, &wire.Rows{}),
-		Valid: j.labelledRows(validDir, &wire.Rows{}),
-		Seed:  args.Seed,
+		Call:   runtime.Call(args.Step, j.Output),
+		Graph:  model.GraphAt(j.Inputs["graph"]),
+		Train:  j.labelledRows(trainDir, &wire.Rows{}),
+		Valid:  j.labelledRows(validDir, &wire.Rows{}),
+		Seed:   args.Seed,
+		Tables: model.TablesAt(paths(j.Inputs).under(tablesPrefix(0))),
 	}
 	if j.Inputs[hiddenInput] == "" {
 		return j.train(ctx, args.Step, request)

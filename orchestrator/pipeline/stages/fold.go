@@ -128,6 +128,9 @@ func writeEdits(d *npy.Dir, edits protocol.Edits) {
 	if edits.Weights != nil {
 		npy.Write(d, "reweighed", edits.Weights)
 	}
+	if edits.Times != nil {
+		npy.Write(d, "redated", edits.Times)
+	}
 }
 
 func readEdits(d *npy.Dir) protocol.Edits {
@@ -137,6 +140,9 @@ func readEdits(d *npy.Dir) protocol.Edits {
 	}
 	if d.Has("reweighed") {
 		edits.Weights = npy.Read[float32](d, "reweighed")
+	}
+	if d.Has("redated") {
+		edits.Times = npy.Read[float64](d, "redated")
 	}
 	return edits
 }

@@ -6,29 +6,46 @@ import (
 	"github.com/linklab/linklab/orchestrator/engine/runner"
 	"github.com/linklab/linklab/orchestrator/model"
 	"github.com/linklab/linklab/plugins/sdk/graph"
+	"github.com/linklab/linklab/registry/datasets"
 )
 
 // Share is one of the equal parts into which cross-fitting divides all pairs of nodes.
 // The zero value divides nothing.
 type Share struct{ Index, Of int }
 
+// GraphSource is what all graphs of a study are made from.
+type GraphSource struct {
+	Dataset *runner.Stage
+	// Neighborhoods are added to the dataset's relations, in this order.
+	Neighborhoods []Neighborhood
+}
+
+type graphArgs struct {
+	Without   Share
+	Neighbors []graph.Relation `json:",omitempty"`
+}
+
 // Graph writes the graph that plugins get in a fold, less the edges of a share, with its own schema.
-func Graph(dataset, fold *runner.Stage, without Share) *runner.Stage {
-	return graphStage(dataset, fold.Part(editsDir), without)
+func Graph(source GraphSource, fold *runner.Stage, without Share) *runner.Stage {
+	return graphStage(source, fold.Part(editsDir), without)
 }
 
 // PartGraph writes the graph on which a part of the training rows gets its features.
-func PartGraph(dataset, fold *runner.Stage, part int) *runner.Stage {
-	return graphStage(dataset, fold.Part(partEditsDir(part)), Share{})
+func PartGraph(source GraphSource, fold *runner.Stage, part int) *runner.Stage {
+	return graphStage(source, fold.Part(partEditsDir(part)), Share{})
 }
 
-func graphStage(dataset *runner.Stage, edits runner.Input, without Share) *runner.Stage {
-	in := datasetInputs(dataset)
+func graphStage(source GraphSource, edits runner.Input, without Share) *runner.Stage {
+	args, in := graphArgs{Without: without}, datasetInputs(source.Dataset)
 	in[editsDir] = edits
-	return newStage(KindGraph, "", without, in)
+	for _, n := range source.Neighborhoods {
+		args.Neighbors = append(args.Neighbors, n.Relation)
+		in[n.Name] = n.Edges.Part("")
+	}
+	return newStage(KindGraph, "", args, in)
 }
 
-func (j *job) makeGraph(_ context.Context, without Share) error {
+func (j *job) makeGraph(_ context.Context, args graphArgs) error {
 	dataset, err := j.dataset()
 	if err != nil {
 		return err
@@ -38,12 +55,21 @@ func (j *job) makeGraph(_ context.Context, without Share) error {
 		return err
 	}
 	out := j.out("")
-	if without.Of > 1 {
-		withoutShare(edits.Apply(dataset.Graph), without).WriteEdges(out)
-	} else {
+	if args.Without.Of <= 1 && args.Neighbors == nil {
 		edits.WriteApplied(dataset.Graph, out)
+		dataset.SchemaOf(graph.ReadTriples(out, ""), j.Threads).Write(out)
+		return nil
 	}
-	dataset.SchemaOf(graph.ReadTriples(out, ""), j.Threads).Write(out)
+	g := edits.Apply(dataset.Graph)
+	if args.Without.Of > 1 {
+		g = withoutShare(g, args.Without)
+	}
+	g.Schema = dataset.SchemaOf(g.Edges, j.Threads)
+	for _, relation := range args.Neighbors {
+		g = datasets.WithNeighbors(g, relation, graph.ReadGraph(nil, j.in(relation.Name)))
+	}
+	g.WriteEdges(out)
+	g.Schema.Write(out)
 	return nil
 }
 
@@ -54,6 +80,9 @@ func withoutShare(g *graph.Graph, share Share) *graph.Graph {
 			kept.Edges.Append(edge)
 			if g.Weights != nil {
 				kept.Weights = append(kept.Weights, g.Weights[i])
+			}
+			if g.Times != nil {
+				kept.Times = append(kept.Times, g.Times[i])
 			}
 		}
 	}

@@ -50,9 +50,10 @@ type Extractor struct {
 	IndexInto string
 }
 
-// Fitted is an extractor's model and the graph that it was fitted on.
+// Fitted is an extractor's model, and the graph and the tables that it was fitted on.
 type Fitted struct {
 	Graph, Model *runner.Stage
+	Tables       Tables
 	// Rows names the training rows that this graph lacks, in Parts.
 	Rows string
 }
@@ -97,6 +98,7 @@ func (m Method) Inputs() map[string]runner.Input {
 	for i, e := range m.Extractors {
 		for share, fit := range e.Fits {
 			in[graphInput(i, share)], in[modelInput(i, share)] = fit.Graph.Part(""), fit.Model.Part("")
+			nest(in, tablesPrefix(i), fit.Tables.inputs())
 		}
 		if e.Features != nil {
 			in[columnsInput(i)] = e.Features.Part(cmp.Or(e.IndexInto, trainDir))
@@ -162,6 +164,8 @@ func graphInput(extractor, share int) string { return fmt.Sprintf("graph.%d.%d",
 
 func modelInput(extractor, share int) string { return fmt.Sprintf("model.%d.%d", extractor, share) }
 
+func tablesPrefix(extractor int) string { return fmt.Sprintf("tables.%d/", extractor) }
+
 func columnsInput(extractor int) string { return fmt.Sprint("columns.", extractor) }
 
 func blocksInput(extractor int, dir string) string {
@@ -176,7 +180,7 @@ func stepOf(s spec.Step) model.Step {
 	p := s.Plugin
 	return model.Step{
 		Plugin: p.Name, Checksum: p.Identity(), Command: p.Command, Params: s.Params,
-		Calls: p.Calls, Files: files, Fault: p.Fault, AsScore: s.AsScore,
+		Calls: p.Calls, Files: files, Fault: p.Fault, AsScore: s.AsScore, Inductive: p.Inductive,
 	}
 }
 

@@ -75,7 +75,10 @@ func (p paths) ofParts() []paths {
 
 func (p paths) fits(extractor int) (fits []model.Fit) {
 	for share := 0; p[graphInput(extractor, share)] != ""; share++ {
-		fits = append(fits, model.Fit{Graph: p[graphInput(extractor, share)], Model: p[modelInput(extractor, share)]})
+		fits = append(fits, model.Fit{
+			Graph: p[graphInput(extractor, share)], Model: p[modelInput(extractor, share)],
+			Tables: p.under(tablesPrefix(extractor)),
+		})
 	}
 	return fits
 }

@@ -24,6 +24,8 @@ import (
 // The kinds of stage, in the order in which data flows through them.
 const (
 	KindDataset       = "dataset"
+	KindTable         = "table"
+	KindNeighbors     = "neighbors"
 	KindFold          = "fold"
 	KindGraph         = "graph"
 	KindFit           = "fit"
@@ -42,8 +44,8 @@ const (
 
 // Kinds lists them in that order.
 var Kinds = []string{
-	KindDataset, KindFold, KindGraph, KindFit, KindHardNegatives, KindExtract, KindLearn, KindBlend,
-	KindValidate, KindTest, KindExternalPairs, KindExternal, KindEnsemble, KindHoldout, KindCalibrate,
+	KindDataset, KindTable, KindNeighbors, KindFold, KindGraph, KindFit, KindHardNegatives, KindExtract, KindLearn,
+	KindBlend, KindValidate, KindTest, KindExternalPairs, KindExternal, KindEnsemble, KindHoldout, KindCalibrate,
 }
 
 // Caller makes the calls to plugins that stages need. It is safe for concurrent use.
@@ -85,6 +87,8 @@ func (j *job) dispatch(ctx context.Context) error {
 	switch j.Kind {
 	case KindDataset:
 		return withArgs(ctx, j, j.readDataset)
+	case KindNeighbors:
+		return withArgs(ctx, j, j.findNeighbors)
 	case KindFold:
 		return withArgs(ctx, j, j.makeFold)
 	case KindGraph:

@@ -24,8 +24,10 @@ from ._plugin import (
     Weights,
 )
 from ._server import serve
+from ._tables import Attributes, Similarity, Table
 
 __all__ = [
+    "Attributes",
     "Block",
     "Call",
     "Dir",
@@ -45,8 +47,10 @@ __all__ = [
     "Path",
     "Query",
     "Relation",
+    "Similarity",
     "Size",
     "Strings",
+    "Table",
     "Uses",
     "Weights",
     "param",

@@ -13,6 +13,7 @@ import sys
 import sysconfig
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -58,10 +59,19 @@ def describe(cls: type[Plugin]) -> Message:
         "uses_train": cls.uses.train or base is Learner,
         "uses_valid": cls.uses.valid,
         "uses_seed": cls.uses.seed,
+        "uses_tables": cls.uses.tables,
+        "needs_tables": cls.uses.tables and _declares(cls, "needs_tables", schema),
+        "inductive": _declares(cls, "inductive", schema),
+        "shared_features": _declares(cls, "shared_features", schema),
         "logits": cls.logits,
         "files": sorted(map(str, {*_code(cls, own), *(own.parent / file for file in cls.data_files)})),
         "libraries": [{"key": key, "value": value} for key, value in libraries.items()],
     }
+
+
+def _declares(cls: type[Plugin], name: str, schema: dict[str, Any]) -> bool:
+    """Whether the class sets a flag of extractors. A param of that name is the plugin's own matter."""
+    return name not in schema["properties"] and getattr(cls, name, False) is True
 
 
 def is_installed(file: Path) -> bool:

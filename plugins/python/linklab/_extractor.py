@@ -16,14 +16,14 @@ def _fit(job: Job) -> None:
     extractor, uses = job.new_instance(), job.plugin.uses
     train = read_examples(job.request["train"]) if uses.train else None
     valid = read_examples(job.request["valid"]) if uses.valid else None
-    extractor.fit(ExtractorFit(*job.call(job.output), train, valid, job.seed(), job.graph()))
+    extractor.fit(ExtractorFit(*job.call(job.output), train, valid, job.seed(), job.graph(), job.tables()))
     save_model(extractor, job.output)
 
 
 def _query(job: Job) -> tuple[Extractor, Query]:
     extractor, files = job.model()
     pairs = read_pairs(job.request["rows"].get("pairs", ""))
-    return extractor, Query(*job.call(files), job.graph(), pairs, job.request["limit"])
+    return extractor, Query(*job.call(files), job.graph(), pairs, job.request["limit"], job.tables())
 
 
 def _transform(job: Job) -> None:

@@ -94,6 +94,8 @@ class Relation:
     """The [head type, tail type] pairs that it links."""
     title: str = ""
     """What people call it, if its name is a code: "treats" for CtD."""
+    table: str = ""
+    """The table whose nearest neighbours its edges join, if they are no facts of the dataset."""
 
 
 @dataclass(eq=False)
@@ -111,6 +113,8 @@ class Graph:
     """Sorted by relation, head and tail. A symmetric relation has each edge once, with head <= tail."""
     weights: Array | None = None
     """One for each edge, or None if all are 1."""
+    times: Array | None = None
+    """When each edge came to exist (inf if unknown), or None: seconds since 1970, or the file's own numbers."""
     _adjacency: dict[int | None, csr_array] = field(default_factory=dict, repr=False)
 
     @property
@@ -155,9 +159,12 @@ def read_graph(schema_path: str, edges_path: str) -> Graph:
         type_sets=schema["type_sets"],
         type_set_of=nodes.load("type_set"),
         relations=[
-            Relation(r["name"], r["symmetric"], r.get("inverse", ""), r["joins"] or [], r.get("title", ""))
+            Relation(
+                r["name"], r["symmetric"], r.get("inverse", ""), r["joins"] or [], r.get("title", ""), r.get("table", "")
+            )
             for r in schema["relations"]
         ],
         edges=read_pairs(edges_path),
         weights=edges.load("weight") if edges.has("weight") else None,
+        times=edges.load("time") if edges.has("time") else None,
     )

@@ -16,9 +16,11 @@ from ._blocks import Features
 from ._graph import Graph, read_graph, read_pairs
 from ._params import with_params
 from ._plugin import Examples, Plugin, Report
+from ._tables import Table, read_table
 from ._wire import Message
 
 _KEPT_MODELS = 4
+_KEPT_TABLES = 16
 
 
 @dataclass(frozen=True)
@@ -49,6 +51,11 @@ class Job:
 
     def graph(self) -> Graph:
         return _open_graph(*(_identify(self.request["graph"][part]) for part in ("schema", "edges")))
+
+    def tables(self) -> dict[str, Table] | None:
+        if not self.plugin.uses.tables:
+            return None
+        return {table["name"]: _open_table(_identify(table["dir"])) for table in self.request["tables"]}
 
     def model(self) -> tuple[Any, Dir]:
         return _open_model(_identify(self.request["model"]))
@@ -90,6 +97,11 @@ def _open_graph(schema: _DirID, edges: _DirID) -> Graph:
     return read_graph(schema[0], edges[0])
 
 
+@functools.lru_cache(_KEPT_TABLES)
+def _open_table(table: _DirID) -> Table:
+    return read_table(table[0])
+
+
 @functools.lru_cache(_KEPT_MODELS)
 def _open_model(model: _DirID) -> tuple[Any, Dir]:
     files = Dir(model[0])
@@ -99,4 +111,5 @@ def _open_model(model: _DirID) -> tuple[Any, Dir]:
 def close_all() -> None:
     """Forget what a failed call may have left half changed."""
     _open_graph.cache_clear()
+    _open_table.cache_clear()
     _open_model.cache_clear()

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import abc
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, TypeVar
 
@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 from ._arrays import Array, Dir
 from ._blocks import Features
 from ._graph import Graph, Pairs
+from ._tables import Table
 
 T = TypeVar("T")
 Report = Callable[[dict[str, Any]], None]
@@ -27,6 +28,12 @@ class Uses:
     train: bool = False
     valid: bool = False
     seed: bool = False
+    tables: bool = False
+    """The dataset's attributes and similarities, in every call of an extractor.
+
+    A param with `format="table"` names a table, or a list of them. If all such params are set, the extractor gets
+    the tables that they name and depends on no other. Otherwise it gets all.
+    """
 
 
 @dataclass(frozen=True)
@@ -83,9 +90,9 @@ class _Fit(Call):
         return _declared("seed", self._seed)
 
 
-def _declared(name: str, value: T | None) -> T:
+def _declared(name: str, value: T | None, call: str = "fit") -> T:
     if value is None:
-        raise ValueError(f"to get fit.{name}, declare it in the class: uses = linklab.Uses({name}=True)")
+        raise ValueError(f"to get {call}.{name}, declare it in the class: uses = linklab.Uses({name}=True)")
     return value
 
 
@@ -94,6 +101,12 @@ class ExtractorFit(_Fit):
     """The input of `Extractor.fit`."""
 
     graph: Graph
+    _tables: Mapping[str, Table] | None = None
+
+    @property
+    def tables(self) -> Mapping[str, Table]:
+        """The attributes and the similarities, by name."""
+        return _declared("tables", self._tables)
 
 
 @dataclass(frozen=True)
@@ -109,6 +122,12 @@ class Query(Call):
     pairs: Pairs
     limit: int = 0
     """The most paths that `explain` lists for a column."""
+    _tables: Mapping[str, Table] | None = None
+
+    @property
+    def tables(self) -> Mapping[str, Table]:
+        """Those that `fit` got."""
+        return _declared("tables", self._tables, "query")
 
 
 @dataclass(frozen=True)
@@ -196,6 +215,13 @@ class Plugin:
 
 class Extractor(Plugin, abc.ABC):
     """Turns pairs of nodes into features. Only `transform` is required."""
+
+    needs_tables = False
+    """Whether a dataset with neither attributes nor similarities is refused. It goes with `Uses(tables=True)`."""
+    inductive = False
+    """Whether what `fit` keeps is about no node, so that a saved model may score another graph."""
+    shared_features = False
+    """Whether a column means the same in every fit, as `features: shared` says on a step."""
 
     def fit(self, fit: ExtractorFit) -> None:
         """Learn from the graph, and keep the result in attributes or in fit.files."""

@@ -17,17 +17,20 @@ MESSAGES = {
     "DescribeRequest": "",
     "DescribeReply": "plugins:[Description]",
     "Description": "name:string kind:string summary:string version:string schema:string calls:[string] "
-    "uses_train:bool uses_valid:bool uses_seed:bool logits:bool files:[string] libraries:[LibrariesEntry]",
+    "uses_train:bool uses_valid:bool uses_seed:bool logits:bool files:[string] libraries:[LibrariesEntry] "
+    "uses_tables:bool needs_tables:bool inductive:bool shared_features:bool",
     "LibrariesEntry": "key:string value:string",
     "CheckRequest": "plugin:string params:string size:Size",
     "Size": "nodes:int relations:int edges:int rows:int",
     "CheckReply": "refusal:string memory:int",
     "Call": "plugin:string params:string output:string threads:int memory:int",
     "Graph": "schema:string edges:string",
+    "Table": "name:string dir:string",
     "Rows": "pairs:string labels:string blocks:[Blocks]",
     "Blocks": "dir:string rows:string",
-    "FitRequest": "call:Call graph:Graph train:Rows valid:Rows seed:int",
-    "Query": "call:Call model:string graph:Graph rows:Rows training:bool columns:string limit:int relation:int",
+    "FitRequest": "call:Call graph:Graph train:Rows valid:Rows seed:int tables:[Table]",
+    "Query": "call:Call model:string graph:Graph rows:Rows training:bool columns:string limit:int relation:int "
+    "tables:[Table]",
     "Event": "done:int total:int log:string point:Point read:[bytes]",
     "Point": "name:string step:int value:double",
 }

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from ._blocks import as_features
 from ._graph import Graph, Pairs, Relation
 from ._job import as_scores, load_model, save_model
 from ._plugin import Examples, Extractor, ExtractorFit, Learner, LearnerFit, LearnerQuery, Query
+from ._tables import Attributes, Similarity, Table
 
 Folder = str | os.PathLike[str]
 
@@ -37,18 +39,38 @@ def pairs(graph: Graph, text: str) -> Pairs:
     return Pairs(*np.array(rows, np.int32).reshape(-1, 3).T)
 
 
-def fit_extractor(extractor: Extractor, graph: Graph, folder: Folder, train: Examples | None = None) -> FittedExtractor:
+def attributes(graph: Graph, rows: Mapping[str, ArrayLike]) -> Attributes:
+    """A table from the rows of some nodes, by their identifiers. Its columns are c0, c1 and so on."""
+    nodes, values = _rows(graph, rows)
+    return Attributes(nodes, Strings.of(f"c{i}" for i in range(values.shape[1])), values)
+
+
+def similarity(graph: Graph, rows: Mapping[str, ArrayLike]) -> Similarity:
+    """A table from the rows of some nodes. The columns are in the order of the sorted identifiers."""
+    return Similarity(*_rows(graph, rows))
+
+
+def fit_extractor(
+    extractor: Extractor,
+    graph: Graph,
+    folder: Folder,
+    train: Examples | None = None,
+    tables: Mapping[str, Table] | None = None,
+) -> FittedExtractor:
     """Fit an extractor with the seed 1. The folder takes its model."""
-    extractor.fit(ExtractorFit(*_call(folder), train, train, 1, graph))
-    return FittedExtractor(_reloaded(extractor, folder), graph, folder)
+    tables = (tables or {}) if extractor.uses.tables else None
+    extractor.fit(ExtractorFit(*_call(folder), train, train, 1, graph, tables))
+    return FittedExtractor(_reloaded(extractor, folder), graph, folder, tables)
 
 
 class FittedExtractor:
-    def __init__(self, extractor: Extractor, graph: Graph, folder: Folder) -> None:
-        self.extractor, self.graph, self.folder = extractor, graph, folder
+    def __init__(
+        self, extractor: Extractor, graph: Graph, folder: Folder, tables: Mapping[str, Table] | None = None
+    ) -> None:
+        self.extractor, self.graph, self.folder, self.tables = extractor, graph, folder, tables
 
     def query(self, text: str) -> Query:
-        return Query(*_call(self.folder), self.graph, pairs(self.graph, text))
+        return Query(*_call(self.folder), self.graph, pairs(self.graph, text), 0, self.tables)
 
     def transform(self, text: str) -> Array:
         """The features of lines of "head relation tail"."""
@@ -78,6 +100,12 @@ class FittedLearner:
 
 def _lines(text: str) -> list[list[str]]:
     return [line.split() for line in text.splitlines() if line.strip()]
+
+
+def _rows(graph: Graph, rows: Mapping[str, ArrayLike]) -> tuple[Array, Array]:
+    ids = list(graph.ids)
+    nodes = np.array([ids.index(node) for node in sorted(rows)], np.int32)
+    return nodes, np.array([rows[node] for node in sorted(rows)], np.float32)
 
 
 def _blank_pairs(rows: int) -> Pairs:

@@ -31,7 +31,7 @@ def test_requests_are_decoded(generated: Any) -> None:
     data = generated.FitRequest(call=call, train=train, seed=2**64 - 1).SerializeToString()
     from_a_later_version = b"\x78\x01" + b"\x72\x02hi" + b"\x69" + bytes(8)
     decoded = _wire.decode("FitRequest", from_a_later_version + data)
-    assert decoded == {"call": call, "graph": {}, "train": train, "valid": {}, "seed": 2**64 - 1}
+    assert decoded == {"call": call, "graph": {}, "train": train, "valid": {}, "seed": 2**64 - 1, "tables": []}
 
 
 def test_replies_are_encoded(generated: Any) -> None:

@@ -1,7 +1,11 @@
 // Package graph holds graphs, pairs of nodes and labelled examples, and their files. It does not import gRPC.
 package graph
 
-import "github.com/linklab/linklab/plugins/sdk/npy"
+import (
+	"math"
+
+	"github.com/linklab/linklab/plugins/sdk/npy"
+)
 
 // Graph is what a method may learn from: it lacks every validation and test positive.
 //
@@ -13,9 +17,15 @@ type Graph struct {
 	Edges Triples
 	// Weights has one weight for each edge, or is nil if all are 1.
 	Weights []float32
+	// Times has the time from which each edge exists, or is nil if the data has none. Times are seconds since 1970,
+	// or the file's own numbers. An edge without a time has [Undated].
+	Times []float64
 	Memo
 	revisions *Revisions
 }
+
+// Undated is the time of an edge that has none.
+var Undated = math.Inf(1)
 
 // Schema holds the nodes and the relations, which are the same in all graphs of a dataset. Joins, and
 // types that the data does not state, come from a graph's own edges.
@@ -47,6 +57,8 @@ type Relation struct {
 	// Table names the table whose nearest neighbours its edges join, if they are no facts of the dataset. Such
 	// relations come after all others, and are never predicted.
 	Table string `json:"table,omitempty"`
+	// Neighbors is how many nearest neighbours each node of that table is joined to.
+	Neighbors int `json:"neighbors,omitempty"`
 }
 
 // Display is the relation as people are shown it: "treats (CtD)", or its name alone if it has no title.
@@ -99,11 +111,14 @@ func (g *Graph) Weight(i int) float32 {
 	return g.Weights[i]
 }
 
-// WriteEdges stores the edges and their weights in d. The schema is stored apart.
+// WriteEdges stores the edges with their weights and times in d. The schema is stored apart.
 func (g *Graph) WriteEdges(d *npy.Dir) {
 	g.Edges.Write(d, "")
 	if g.Weights != nil {
 		npy.Write(d, "weight", g.Weights)
+	}
+	if g.Times != nil {
+		npy.Write(d, "time", g.Times)
 	}
 }
 
@@ -112,6 +127,9 @@ func ReadGraph(schema *Schema, edges *npy.Dir) *Graph {
 	g := &Graph{Schema: schema, Edges: ReadTriples(edges, "")}
 	if edges.Has("weight") {
 		g.Weights = npy.Read[float32](edges, "weight")
+	}
+	if edges.Has("time") {
+		g.Times = npy.Read[float64](edges, "time")
 	}
 	return g
 }

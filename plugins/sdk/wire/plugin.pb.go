@@ -9,12 +9,11 @@
 package wire
 
 import (
+	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
+	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
 	reflect "reflect"
 	sync "sync"
 	unsafe "unsafe"
-
-	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
-	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
 )
 
 const (
@@ -122,10 +121,18 @@ type Description struct {
 	Logits    bool     `protobuf:"varint,10,opt,name=logits,proto3" json:"logits,omitempty"`
 	// The files of its code, the files and folders that it declares, and its libraries with their versions.
 	// A change to either makes its stages run again.
-	Files         []string          `protobuf:"bytes,11,rep,name=files,proto3" json:"files,omitempty"`
-	Libraries     map[string]string `protobuf:"bytes,12,rep,name=libraries,proto3" json:"libraries,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Files     []string          `protobuf:"bytes,11,rep,name=files,proto3" json:"files,omitempty"`
+	Libraries map[string]string `protobuf:"bytes,12,rep,name=libraries,proto3" json:"libraries,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// An extractor gets the dataset's tables, or those that its params of the format "table" name if all are set.
+	UsesTables bool `protobuf:"varint,13,opt,name=uses_tables,json=usesTables,proto3" json:"uses_tables,omitempty"`
+	// A dataset without any table is refused.
+	NeedsTables bool `protobuf:"varint,14,opt,name=needs_tables,json=needsTables,proto3" json:"needs_tables,omitempty"`
+	// What Fit writes is about no node, so a saved model may score another graph.
+	Inductive bool `protobuf:"varint,15,opt,name=inductive,proto3" json:"inductive,omitempty"`
+	// A column means the same in every fit, so one learner may join the rows of several.
+	SharedFeatures bool `protobuf:"varint,16,opt,name=shared_features,json=sharedFeatures,proto3" json:"shared_features,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
 }
 
 func (x *Description) Reset() {
@@ -240,6 +247,34 @@ func (x *Description) GetLibraries() map[string]string {
 		return x.Libraries
 	}
 	return nil
+}
+
+func (x *Description) GetUsesTables() bool {
+	if x != nil {
+		return x.UsesTables
+	}
+	return false
+}
+
+func (x *Description) GetNeedsTables() bool {
+	if x != nil {
+		return x.NeedsTables
+	}
+	return false
+}
+
+func (x *Description) GetInductive() bool {
+	if x != nil {
+		return x.Inductive
+	}
+	return false
+}
+
+func (x *Description) GetSharedFeatures() bool {
+	if x != nil {
+		return x.SharedFeatures
+	}
+	return false
 }
 
 type CheckRequest struct {
@@ -557,6 +592,60 @@ func (x *Graph) GetEdges() string {
 	return ""
 }
 
+// The attributes or the similarities of some nodes.
+type Table struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Name  string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	// The directory of its arrays.
+	Dir           string `protobuf:"bytes,2,opt,name=dir,proto3" json:"dir,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Table) Reset() {
+	*x = Table{}
+	mi := &file_plugin_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Table) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Table) ProtoMessage() {}
+
+func (x *Table) ProtoReflect() protoreflect.Message {
+	mi := &file_plugin_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Table.ProtoReflect.Descriptor instead.
+func (*Table) Descriptor() ([]byte, []int) {
+	return file_plugin_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *Table) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *Table) GetDir() string {
+	if x != nil {
+		return x.Dir
+	}
+	return ""
+}
+
 type Rows struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The directory of a list or a grid.
@@ -571,7 +660,7 @@ type Rows struct {
 
 func (x *Rows) Reset() {
 	*x = Rows{}
-	mi := &file_plugin_proto_msgTypes[8]
+	mi := &file_plugin_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -583,7 +672,7 @@ func (x *Rows) String() string {
 func (*Rows) ProtoMessage() {}
 
 func (x *Rows) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[8]
+	mi := &file_plugin_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -596,7 +685,7 @@ func (x *Rows) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Rows.ProtoReflect.Descriptor instead.
 func (*Rows) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{8}
+	return file_plugin_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *Rows) GetPairs() string {
@@ -632,7 +721,7 @@ type Blocks struct {
 
 func (x *Blocks) Reset() {
 	*x = Blocks{}
-	mi := &file_plugin_proto_msgTypes[9]
+	mi := &file_plugin_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -644,7 +733,7 @@ func (x *Blocks) String() string {
 func (*Blocks) ProtoMessage() {}
 
 func (x *Blocks) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[9]
+	mi := &file_plugin_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -657,7 +746,7 @@ func (x *Blocks) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Blocks.ProtoReflect.Descriptor instead.
 func (*Blocks) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{9}
+	return file_plugin_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *Blocks) GetDir() string {
@@ -678,17 +767,19 @@ type FitRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Call  *Call                  `protobuf:"bytes,1,opt,name=call,proto3" json:"call,omitempty"`
 	// Extractors only.
-	Graph         *Graph `protobuf:"bytes,2,opt,name=graph,proto3" json:"graph,omitempty"`
-	Train         *Rows  `protobuf:"bytes,3,opt,name=train,proto3" json:"train,omitempty"`
-	Valid         *Rows  `protobuf:"bytes,4,opt,name=valid,proto3" json:"valid,omitempty"`
-	Seed          uint64 `protobuf:"varint,5,opt,name=seed,proto3" json:"seed,omitempty"`
+	Graph *Graph `protobuf:"bytes,2,opt,name=graph,proto3" json:"graph,omitempty"`
+	Train *Rows  `protobuf:"bytes,3,opt,name=train,proto3" json:"train,omitempty"`
+	Valid *Rows  `protobuf:"bytes,4,opt,name=valid,proto3" json:"valid,omitempty"`
+	Seed  uint64 `protobuf:"varint,5,opt,name=seed,proto3" json:"seed,omitempty"`
+	// Extractors only, in the order of their names.
+	Tables        []*Table `protobuf:"bytes,6,rep,name=tables,proto3" json:"tables,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *FitRequest) Reset() {
 	*x = FitRequest{}
-	mi := &file_plugin_proto_msgTypes[10]
+	mi := &file_plugin_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -700,7 +791,7 @@ func (x *FitRequest) String() string {
 func (*FitRequest) ProtoMessage() {}
 
 func (x *FitRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[10]
+	mi := &file_plugin_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -713,7 +804,7 @@ func (x *FitRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FitRequest.ProtoReflect.Descriptor instead.
 func (*FitRequest) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{10}
+	return file_plugin_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *FitRequest) GetCall() *Call {
@@ -751,6 +842,13 @@ func (x *FitRequest) GetSeed() uint64 {
 	return 0
 }
 
+func (x *FitRequest) GetTables() []*Table {
+	if x != nil {
+		return x.Tables
+	}
+	return nil
+}
+
 type Query struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Call  *Call                  `protobuf:"bytes,1,opt,name=call,proto3" json:"call,omitempty"`
@@ -767,14 +865,16 @@ type Query struct {
 	// An extractor's Explain: the most paths to list for a column.
 	Limit int32 `protobuf:"varint,7,opt,name=limit,proto3" json:"limit,omitempty"`
 	// A learner's Explain of a whole model: the relation whose model is meant.
-	Relation      int32 `protobuf:"varint,8,opt,name=relation,proto3" json:"relation,omitempty"`
+	Relation int32 `protobuf:"varint,8,opt,name=relation,proto3" json:"relation,omitempty"`
+	// Those that Fit got.
+	Tables        []*Table `protobuf:"bytes,9,rep,name=tables,proto3" json:"tables,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Query) Reset() {
 	*x = Query{}
-	mi := &file_plugin_proto_msgTypes[11]
+	mi := &file_plugin_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -786,7 +886,7 @@ func (x *Query) String() string {
 func (*Query) ProtoMessage() {}
 
 func (x *Query) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[11]
+	mi := &file_plugin_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -799,7 +899,7 @@ func (x *Query) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Query.ProtoReflect.Descriptor instead.
 func (*Query) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{11}
+	return file_plugin_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *Query) GetCall() *Call {
@@ -858,6 +958,13 @@ func (x *Query) GetRelation() int32 {
 	return 0
 }
 
+func (x *Query) GetTables() []*Table {
+	if x != nil {
+		return x.Tables
+	}
+	return nil
+}
+
 type Event struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Done  int64                  `protobuf:"varint,1,opt,name=done,proto3" json:"done,omitempty"`
@@ -873,7 +980,7 @@ type Event struct {
 
 func (x *Event) Reset() {
 	*x = Event{}
-	mi := &file_plugin_proto_msgTypes[12]
+	mi := &file_plugin_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -885,7 +992,7 @@ func (x *Event) String() string {
 func (*Event) ProtoMessage() {}
 
 func (x *Event) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[12]
+	mi := &file_plugin_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -898,7 +1005,7 @@ func (x *Event) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Event.ProtoReflect.Descriptor instead.
 func (*Event) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{12}
+	return file_plugin_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *Event) GetDone() int64 {
@@ -947,7 +1054,7 @@ type Point struct {
 
 func (x *Point) Reset() {
 	*x = Point{}
-	mi := &file_plugin_proto_msgTypes[13]
+	mi := &file_plugin_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -959,7 +1066,7 @@ func (x *Point) String() string {
 func (*Point) ProtoMessage() {}
 
 func (x *Point) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[13]
+	mi := &file_plugin_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -972,7 +1079,7 @@ func (x *Point) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Point.ProtoReflect.Descriptor instead.
 func (*Point) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{13}
+	return file_plugin_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *Point) GetName() string {
@@ -1003,7 +1110,7 @@ const file_plugin_proto_rawDesc = "" +
 	"\fplugin.proto\x12\x11linklab.plugin.v1\"\x11\n" +
 	"\x0fDescribeRequest\"I\n" +
 	"\rDescribeReply\x128\n" +
-	"\aplugins\x18\x01 \x03(\v2\x1e.linklab.plugin.v1.DescriptionR\aplugins\"\xab\x03\n" +
+	"\aplugins\x18\x01 \x03(\v2\x1e.linklab.plugin.v1.DescriptionR\aplugins\"\xb6\x04\n" +
 	"\vDescription\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x12\n" +
 	"\x04kind\x18\x02 \x01(\tR\x04kind\x12\x18\n" +
@@ -1019,7 +1126,12 @@ const file_plugin_proto_rawDesc = "" +
 	"\x06logits\x18\n" +
 	" \x01(\bR\x06logits\x12\x14\n" +
 	"\x05files\x18\v \x03(\tR\x05files\x12K\n" +
-	"\tlibraries\x18\f \x03(\v2-.linklab.plugin.v1.Description.LibrariesEntryR\tlibraries\x1a<\n" +
+	"\tlibraries\x18\f \x03(\v2-.linklab.plugin.v1.Description.LibrariesEntryR\tlibraries\x12\x1f\n" +
+	"\vuses_tables\x18\r \x01(\bR\n" +
+	"usesTables\x12!\n" +
+	"\fneeds_tables\x18\x0e \x01(\bR\vneedsTables\x12\x1c\n" +
+	"\tinductive\x18\x0f \x01(\bR\tinductive\x12'\n" +
+	"\x0fshared_features\x18\x10 \x01(\bR\x0esharedFeatures\x1a<\n" +
 	"\x0eLibrariesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"k\n" +
@@ -1044,21 +1156,25 @@ const file_plugin_proto_rawDesc = "" +
 	"\x06memory\x18\x05 \x01(\x03R\x06memory\"5\n" +
 	"\x05Graph\x12\x16\n" +
 	"\x06schema\x18\x01 \x01(\tR\x06schema\x12\x14\n" +
-	"\x05edges\x18\x02 \x01(\tR\x05edges\"g\n" +
+	"\x05edges\x18\x02 \x01(\tR\x05edges\"-\n" +
+	"\x05Table\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x12\x10\n" +
+	"\x03dir\x18\x02 \x01(\tR\x03dir\"g\n" +
 	"\x04Rows\x12\x14\n" +
 	"\x05pairs\x18\x01 \x01(\tR\x05pairs\x12\x16\n" +
 	"\x06labels\x18\x02 \x01(\tR\x06labels\x121\n" +
 	"\x06blocks\x18\x03 \x03(\v2\x19.linklab.plugin.v1.BlocksR\x06blocks\".\n" +
 	"\x06Blocks\x12\x10\n" +
 	"\x03dir\x18\x01 \x01(\tR\x03dir\x12\x12\n" +
-	"\x04rows\x18\x02 \x01(\tR\x04rows\"\xdb\x01\n" +
+	"\x04rows\x18\x02 \x01(\tR\x04rows\"\x8d\x02\n" +
 	"\n" +
 	"FitRequest\x12+\n" +
 	"\x04call\x18\x01 \x01(\v2\x17.linklab.plugin.v1.CallR\x04call\x12.\n" +
 	"\x05graph\x18\x02 \x01(\v2\x18.linklab.plugin.v1.GraphR\x05graph\x12-\n" +
 	"\x05train\x18\x03 \x01(\v2\x17.linklab.plugin.v1.RowsR\x05train\x12-\n" +
 	"\x05valid\x18\x04 \x01(\v2\x17.linklab.plugin.v1.RowsR\x05valid\x12\x12\n" +
-	"\x04seed\x18\x05 \x01(\x04R\x04seed\"\x8f\x02\n" +
+	"\x04seed\x18\x05 \x01(\x04R\x04seed\x120\n" +
+	"\x06tables\x18\x06 \x03(\v2\x18.linklab.plugin.v1.TableR\x06tables\"\xc1\x02\n" +
 	"\x05Query\x12+\n" +
 	"\x04call\x18\x01 \x01(\v2\x17.linklab.plugin.v1.CallR\x04call\x12\x14\n" +
 	"\x05model\x18\x02 \x01(\tR\x05model\x12.\n" +
@@ -1067,7 +1183,8 @@ const file_plugin_proto_rawDesc = "" +
 	"\btraining\x18\x05 \x01(\bR\btraining\x12\x18\n" +
 	"\acolumns\x18\x06 \x01(\tR\acolumns\x12\x14\n" +
 	"\x05limit\x18\a \x01(\x05R\x05limit\x12\x1a\n" +
-	"\brelation\x18\b \x01(\x05R\brelation\"\x87\x01\n" +
+	"\brelation\x18\b \x01(\x05R\brelation\x120\n" +
+	"\x06tables\x18\t \x03(\v2\x18.linklab.plugin.v1.TableR\x06tables\"\x87\x01\n" +
 	"\x05Event\x12\x12\n" +
 	"\x04done\x18\x01 \x01(\x03R\x04done\x12\x14\n" +
 	"\x05total\x18\x02 \x01(\x03R\x05total\x12\x10\n" +
@@ -1099,7 +1216,7 @@ func file_plugin_proto_rawDescGZIP() []byte {
 	return file_plugin_proto_rawDescData
 }
 
-var file_plugin_proto_msgTypes = make([]protoimpl.MessageInfo, 15)
+var file_plugin_proto_msgTypes = make([]protoimpl.MessageInfo, 16)
 var file_plugin_proto_goTypes = []any{
 	(*DescribeRequest)(nil), // 0: linklab.plugin.v1.DescribeRequest
 	(*DescribeReply)(nil),   // 1: linklab.plugin.v1.DescribeReply
@@ -1109,46 +1226,49 @@ var file_plugin_proto_goTypes = []any{
 	(*CheckReply)(nil),      // 5: linklab.plugin.v1.CheckReply
 	(*Call)(nil),            // 6: linklab.plugin.v1.Call
 	(*Graph)(nil),           // 7: linklab.plugin.v1.Graph
-	(*Rows)(nil),            // 8: linklab.plugin.v1.Rows
-	(*Blocks)(nil),          // 9: linklab.plugin.v1.Blocks
-	(*FitRequest)(nil),      // 10: linklab.plugin.v1.FitRequest
-	(*Query)(nil),           // 11: linklab.plugin.v1.Query
-	(*Event)(nil),           // 12: linklab.plugin.v1.Event
-	(*Point)(nil),           // 13: linklab.plugin.v1.Point
-	nil,                     // 14: linklab.plugin.v1.Description.LibrariesEntry
+	(*Table)(nil),           // 8: linklab.plugin.v1.Table
+	(*Rows)(nil),            // 9: linklab.plugin.v1.Rows
+	(*Blocks)(nil),          // 10: linklab.plugin.v1.Blocks
+	(*FitRequest)(nil),      // 11: linklab.plugin.v1.FitRequest
+	(*Query)(nil),           // 12: linklab.plugin.v1.Query
+	(*Event)(nil),           // 13: linklab.plugin.v1.Event
+	(*Point)(nil),           // 14: linklab.plugin.v1.Point
+	nil,                     // 15: linklab.plugin.v1.Description.LibrariesEntry
 }
 var file_plugin_proto_depIdxs = []int32{
 	2,  // 0: linklab.plugin.v1.DescribeReply.plugins:type_name -> linklab.plugin.v1.Description
-	14, // 1: linklab.plugin.v1.Description.libraries:type_name -> linklab.plugin.v1.Description.LibrariesEntry
+	15, // 1: linklab.plugin.v1.Description.libraries:type_name -> linklab.plugin.v1.Description.LibrariesEntry
 	4,  // 2: linklab.plugin.v1.CheckRequest.size:type_name -> linklab.plugin.v1.Size
-	9,  // 3: linklab.plugin.v1.Rows.blocks:type_name -> linklab.plugin.v1.Blocks
+	10, // 3: linklab.plugin.v1.Rows.blocks:type_name -> linklab.plugin.v1.Blocks
 	6,  // 4: linklab.plugin.v1.FitRequest.call:type_name -> linklab.plugin.v1.Call
 	7,  // 5: linklab.plugin.v1.FitRequest.graph:type_name -> linklab.plugin.v1.Graph
-	8,  // 6: linklab.plugin.v1.FitRequest.train:type_name -> linklab.plugin.v1.Rows
-	8,  // 7: linklab.plugin.v1.FitRequest.valid:type_name -> linklab.plugin.v1.Rows
-	6,  // 8: linklab.plugin.v1.Query.call:type_name -> linklab.plugin.v1.Call
-	7,  // 9: linklab.plugin.v1.Query.graph:type_name -> linklab.plugin.v1.Graph
-	8,  // 10: linklab.plugin.v1.Query.rows:type_name -> linklab.plugin.v1.Rows
-	13, // 11: linklab.plugin.v1.Event.point:type_name -> linklab.plugin.v1.Point
-	0,  // 12: linklab.plugin.v1.Plugin.Describe:input_type -> linklab.plugin.v1.DescribeRequest
-	3,  // 13: linklab.plugin.v1.Plugin.Check:input_type -> linklab.plugin.v1.CheckRequest
-	10, // 14: linklab.plugin.v1.Plugin.Fit:input_type -> linklab.plugin.v1.FitRequest
-	11, // 15: linklab.plugin.v1.Plugin.Transform:input_type -> linklab.plugin.v1.Query
-	11, // 16: linklab.plugin.v1.Plugin.Score:input_type -> linklab.plugin.v1.Query
-	11, // 17: linklab.plugin.v1.Plugin.Explain:input_type -> linklab.plugin.v1.Query
-	11, // 18: linklab.plugin.v1.Plugin.Embed:input_type -> linklab.plugin.v1.Query
-	1,  // 19: linklab.plugin.v1.Plugin.Describe:output_type -> linklab.plugin.v1.DescribeReply
-	5,  // 20: linklab.plugin.v1.Plugin.Check:output_type -> linklab.plugin.v1.CheckReply
-	12, // 21: linklab.plugin.v1.Plugin.Fit:output_type -> linklab.plugin.v1.Event
-	12, // 22: linklab.plugin.v1.Plugin.Transform:output_type -> linklab.plugin.v1.Event
-	12, // 23: linklab.plugin.v1.Plugin.Score:output_type -> linklab.plugin.v1.Event
-	12, // 24: linklab.plugin.v1.Plugin.Explain:output_type -> linklab.plugin.v1.Event
-	12, // 25: linklab.plugin.v1.Plugin.Embed:output_type -> linklab.plugin.v1.Event
-	19, // [19:26] is the sub-list for method output_type
-	12, // [12:19] is the sub-list for method input_type
-	12, // [12:12] is the sub-list for extension type_name
-	12, // [12:12] is the sub-list for extension extendee
-	0,  // [0:12] is the sub-list for field type_name
+	9,  // 6: linklab.plugin.v1.FitRequest.train:type_name -> linklab.plugin.v1.Rows
+	9,  // 7: linklab.plugin.v1.FitRequest.valid:type_name -> linklab.plugin.v1.Rows
+	8,  // 8: linklab.plugin.v1.FitRequest.tables:type_name -> linklab.plugin.v1.Table
+	6,  // 9: linklab.plugin.v1.Query.call:type_name -> linklab.plugin.v1.Call
+	7,  // 10: linklab.plugin.v1.Query.graph:type_name -> linklab.plugin.v1.Graph
+	9,  // 11: linklab.plugin.v1.Query.rows:type_name -> linklab.plugin.v1.Rows
+	8,  // 12: linklab.plugin.v1.Query.tables:type_name -> linklab.plugin.v1.Table
+	14, // 13: linklab.plugin.v1.Event.point:type_name -> linklab.plugin.v1.Point
+	0,  // 14: linklab.plugin.v1.Plugin.Describe:input_type -> linklab.plugin.v1.DescribeRequest
+	3,  // 15: linklab.plugin.v1.Plugin.Check:input_type -> linklab.plugin.v1.CheckRequest
+	11, // 16: linklab.plugin.v1.Plugin.Fit:input_type -> linklab.plugin.v1.FitRequest
+	12, // 17: linklab.plugin.v1.Plugin.Transform:input_type -> linklab.plugin.v1.Query
+	12, // 18: linklab.plugin.v1.Plugin.Score:input_type -> linklab.plugin.v1.Query
+	12, // 19: linklab.plugin.v1.Plugin.Explain:input_type -> linklab.plugin.v1.Query
+	12, // 20: linklab.plugin.v1.Plugin.Embed:input_type -> linklab.plugin.v1.Query
+	1,  // 21: linklab.plugin.v1.Plugin.Describe:output_type -> linklab.plugin.v1.DescribeReply
+	5,  // 22: linklab.plugin.v1.Plugin.Check:output_type -> linklab.plugin.v1.CheckReply
+	13, // 23: linklab.plugin.v1.Plugin.Fit:output_type -> linklab.plugin.v1.Event
+	13, // 24: linklab.plugin.v1.Plugin.Transform:output_type -> linklab.plugin.v1.Event
+	13, // 25: linklab.plugin.v1.Plugin.Score:output_type -> linklab.plugin.v1.Event
+	13, // 26: linklab.plugin.v1.Plugin.Explain:output_type -> linklab.plugin.v1.Event
+	13, // 27: linklab.plugin.v1.Plugin.Embed:output_type -> linklab.plugin.v1.Event
+	21, // [21:28] is the sub-list for method output_type
+	14, // [14:21] is the sub-list for method input_type
+	14, // [14:14] is the sub-list for extension type_name
+	14, // [14:14] is the sub-list for extension extendee
+	0,  // [0:14] is the sub-list for field type_name
 }
 
 func init() { file_plugin_proto_init() }
@@ -1162,7 +1282,7 @@ func file_plugin_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_plugin_proto_rawDesc), len(file_plugin_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   15,
+			NumMessages:   16,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

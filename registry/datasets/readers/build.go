@@ -179,8 +179,10 @@ func (d *draft) finish() *datasets.Dataset {
 		}
 	}
 	dataset := &datasets.Dataset{
-		Graph:  &sdk.Graph{Schema: d.schemaOf(nodes), Edges: d.graph.Triples, Weights: d.graph.weights},
-		Splits: d.graph.marks, Times: d.wholeTimes(), Negatives: d.given.Triples, NegativeSplits: d.given.marks,
+		Graph: &sdk.Graph{
+			Schema: d.schemaOf(nodes), Edges: d.graph.Triples, Weights: d.graph.weights, Times: d.wholeTimes(),
+		},
+		Splits: d.graph.marks, Negatives: d.given.Triples, NegativeSplits: d.given.marks,
 		Labels: examplesOf(d.curated), InferredTypes: d.inferredTypes, Sources: d.sources,
 	}
 	for _, r := range relations {
