@@ -23,6 +23,11 @@ func withGivenSplits(d *datasets.Dataset) *datasets.Dataset {
 	return d
 }
 
+// pinned is the edges and the weights of some edits.
+func pinned(e Edits) any {
+	return struct{ removed, added, addedWeights, weights any }{e.Removed, e.Added, e.AddedWeights, e.Weights}
+}
+
 // TestFoldsKeepTheirRows pins the folds that users have published figures on. A change to a line of
 // the golden file needs a word in CHANGELOG.md.
 func TestFoldsKeepTheirRows(t *testing.T) {
@@ -56,7 +61,11 @@ func TestFoldsKeepTheirRows(t *testing.T) {
 		f := foldOf(t, data[c[0]], c[1], Request{Seed: 7, Repeat: 1, Learner: true})
 		graph := struct{ removed, added, weights any }{f.Edits.Removed, f.Edits.Added, f.Edits.AddedWeights}
 		if f.Parts != nil {
-			graph.removed = []any{f.Edits, f.Parts}
+			var parts []any
+			for _, part := range f.Parts {
+				parts = append(parts, struct{ rows, edits any }{part.Rows, pinned(part.Edits)})
+			}
+			graph.removed = []any{pinned(f.Edits), parts}
 		}
 		fmt.Fprintf(&lines, "graph %s test %s matched %s valid %s train %s  %s {%s}\n",
 			digest(graph), digest(f.Test), digest(f.Matched), digest(f.Valid), digest(f.Train), c[0], c[1])
