@@ -11,7 +11,11 @@ import (
 
 // eigen gives the eigenvalues of a symmetric table, and its eigenvectors as columns. It overwrites the table.
 func eigen(ctx context.Context, team *parallel.Team, a kernel.View) ([]float64, kernel.View, error) {
-	t, q, err := tridiagonalize(ctx, team, a)
+	t, r, err := tridiagonalize(ctx, team, a)
+	if err != nil {
+		return nil, kernel.View{}, err
+	}
+	q, err := r.inBlocks(ctx, team)
 	if err != nil {
 		return nil, kernel.View{}, err
 	}
@@ -19,7 +23,7 @@ func eigen(ctx context.Context, team *parallel.Team, a kernel.View) ([]float64, 
 	if err != nil {
 		return nil, kernel.View{}, err
 	}
-	return t.diagonal, vectors, q.apply(ctx, team, padded(vectors), false)
+	return t.diagonal, vectors, q.apply(ctx, team, padded(vectors))
 }
 
 // tridiagonal is a symmetric matrix. Its element (i, i + 1) is beside[i].

@@ -16,7 +16,7 @@ import (
 var Plugin = sdk.Plugin{
 	Name:    "kronrls",
 	Summary: "Least squares on the similarities of the heads and of the tails (van Laarhoven et al. 2011)",
-	New:     func() any { return &params{Params: linkmatrix.Default, Sigma: 1, Profile: 0.5, Gamma: 1} },
+	New:     func() any { return &params{Params: linkmatrix.Defaults(0), Sigma: 1, Profile: 0.5, Gamma: 1} },
 	Uses:    linkmatrix.Uses,
 }
 
@@ -34,9 +34,6 @@ func (p *params) Fit(ctx context.Context, fit *sdk.ExtractorFit) error {
 
 // Estimate is for the largest predicted relation.
 func (p *params) Estimate(size sdk.Size) (int64, error) { return linkmatrix.Estimate(p, size), nil }
-
-// Unknown is the fitted value of a pair that resembles no link.
-func (*params) Unknown() float32 { return 0 }
 
 // Floats counts the kernels, the links both ways, the eigenvectors twice, the solution, and each thread's factors.
 func (*params) Floats(heads, tails, threads int64) int64 {
@@ -100,7 +97,7 @@ func (p *params) kernelOf(
 	return k, team.Chunks(ctx, n, rowsAtOnce, func(_, from, to int) {
 		for i := from; i < to; i++ {
 			row := k.Row(i)
-			addSparseProduct(row, profiles.Row(i), transposed)
+			addSparseProduct(padded(k).Row(i), profiles.Row(i), padded(transposed))
 			kernel.Scale(row, 2*scale, row)
 			kernel.Axpy(row, -scale, squares)
 			kernel.ExpSum(row, row, scale*squares[i])

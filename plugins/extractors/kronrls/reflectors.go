@@ -32,10 +32,12 @@ func householder(x []float32) (beta, tau float32) {
 	return beta, (beta - first) / beta
 }
 
-// block gives V and T, where the product of the reflections from one up to another is I + Vᵀ·T·V.
-// V leaves out the leading columns that are zero.
-func (r reflectors) block(from, to int) (v, t kernel.View) {
-	v = r.vectors.RowRange(from, to).ColRange(from+r.offset, r.vectors.Cols)
+// block is the product of some reflections that follow each other, as I + Vᵀ·T·V. V leaves out the leading columns
+// that are zero.
+type block struct{ v, t kernel.View }
+
+func (r reflectors) block(from, to int) block {
+	v := r.vectors.RowRange(from, to).ColRange(from+r.offset, r.vectors.Cols)
 	gram, t := newTable(v.Rows, v.Rows), newTable(v.Rows, v.Rows)
 	kernel.Gemm(gram, v, v.T())
 	for i, tau := range r.taus[from:to] {
@@ -44,35 +46,44 @@ func (r reflectors) block(from, to int) (v, t kernel.View) {
 		}
 		t.Row(i)[i] = -tau
 	}
-	return v, t
+	return block{v, t}
 }
 
-// apply overwrites a table with Q times it, or with Qᵀ times it.
-func (r reflectors) apply(ctx context.Context, team *parallel.Team, table kernel.View, transposed bool) error {
+// orthogonal is the product of its blocks.
+type orthogonal []block
+
+// inBlocks gives Q in the form that is quick to multiply by.
+func (r reflectors) inBlocks(ctx context.Context, team *parallel.Team) (orthogonal, error) {
 	size := 32
-	if table.Rows >= largeSide {
+	if len(r.taus) >= largeSide {
 		size = 128
 	}
-	var starts []int
-	for from := 0; from < len(r.taus); from += size {
-		starts = append(starts, from)
+	q := make(orthogonal, parallel.Count(len(r.taus), size))
+	return q, team.Chunks(ctx, len(r.taus), size, func(_, from, to int) { q[from/size] = r.block(from, to) })
+}
+
+func (q orthogonal) transposed() (turned orthogonal) {
+	for _, b := range slices.Backward(q) {
+		turned = append(turned, block{b.v, b.t.T()})
 	}
-	if !transposed {
-		slices.Reverse(starts)
+	return turned
+}
+
+// apply overwrites a table with Q times it.
+func (q orthogonal) apply(ctx context.Context, team *parallel.Team, table kernel.View) error {
+	size := 0
+	for _, b := range q {
+		size = max(size, b.v.Rows)
 	}
-	weighted, products := newTable(table.Rows, size), newTable(size, table.Cols)
-	for _, from := range starts {
-		v, t := r.block(from, min(from+size, len(r.taus)))
-		if transposed {
-			t = t.T()
-		}
-		u := weighted.RowRange(0, v.Cols).ColRange(0, v.Rows)
-		kernel.Gemm(u, v.T(), t)
-		changed := table.RowRange(table.Rows-v.Cols, table.Rows)
+	first, second := newTable(size, table.Cols), newTable(size, table.Cols)
+	for _, b := range slices.Backward(q) {
+		changed := table.RowRange(table.Rows-b.v.Cols, table.Rows)
 		err := team.Chunks(ctx, table.Cols, productChunk(team, table.Cols), func(_, left, right int) {
-			part, product := changed.ColRange(left, right), products.RowRange(0, v.Rows).ColRange(left, right)
-			kernel.Gemm(product, v, part)
-			kernel.GemmAdd(part, u, product)
+			part := changed.ColRange(left, right)
+			x, y := first.RowRange(0, b.v.Rows).ColRange(left, right), second.RowRange(0, b.v.Rows).ColRange(left, right)
+			kernel.Gemm(x, b.v, part)
+			kernel.Gemm(y, b.t, x)
+			kernel.GemmAdd(part, b.v.T(), y)
 		})
 		if err != nil {
 			return err

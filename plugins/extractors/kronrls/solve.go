@@ -1,6 +1,7 @@
 package kronrls
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -27,35 +28,53 @@ var errSingular = errors.New("kronrls: the system is too near to singular; raise
 // column j of that is (μⱼ·Krows + σ·I)·a = y. So Krows, which should be the larger, needs no eigenvectors: once it is
 // reduced to a band, each column is a cheap system of its own.
 func smooth(ctx context.Context, team *parallel.Team, y, rows, columns kernel.View, sigma float64) error {
-	values, vectors, err := eigen(ctx, team, columns)
-	if err != nil {
+	var (
+		values  []float64
+		vectors kernel.View
+		b       band
+		q       orthogonal
+	)
+	err := both(ctx, team, rows.Rows < largeSide, func(team *parallel.Team) (err error) {
+		values, vectors, err = eigen(ctx, team, columns)
 		return err
-	}
-	b, q, err := toBand(ctx, team, rows)
+	}, func(team *parallel.Team) (err error) {
+		b, q, err = toBand(ctx, team, rows)
+		return err
+	})
 	if err != nil {
 		return err
 	}
 	a := newTable(y.Rows, y.Cols)
 	err = team.Chunks(ctx, y.Rows, rowsAtOnce, func(_, from, to int) {
 		for i := from; i < to; i++ {
-			addSparseProduct(a.Row(i), y.Row(i), vectors)
+			addSparseProduct(padded(a).Row(i), y.Row(i), padded(vectors))
 		}
 	})
 	if err != nil {
 		return err
 	}
-	if err := q.apply(ctx, team, padded(a), true); err != nil {
+	if err := q.transposed().apply(ctx, team, padded(a)); err != nil {
 		return err
 	}
 	if err := b.solveColumns(ctx, team, padded(a), values, sigma); err != nil {
 		return err
 	}
-	if err := q.apply(ctx, team, padded(a), false); err != nil {
+	if err := q.apply(ctx, team, padded(a)); err != nil {
 		return err
 	}
 	return team.Chunks(ctx, y.Rows, productChunk(team, y.Rows), func(_, from, to int) {
 		kernel.GemmAdd(y.RowRange(from, to), a.RowRange(from, to), vectors.T())
 	})
+}
+
+// both does two jobs in turn or, if their steps are too small to share out, side by side on a thread each.
+func both(ctx context.Context, team *parallel.Team, small bool, first, second func(*parallel.Team) error) error {
+	if !small {
+		return cmp.Or(first(team), second(team))
+	}
+	jobs, errs := [2]func(*parallel.Team) error{first, second}, [2]error{}
+	err := team.For(ctx, len(jobs), func(_, i int) { errs[i] = jobs[i](parallel.NewTeam(1)) })
+	return cmp.Or(err, errs[0], errs[1])
 }
 
 // addSparseProduct adds to dst a vector of mostly zeros times a table.
@@ -74,14 +93,13 @@ func (b band) solveColumns(
 	// At this shift the band counts for nothing.
 	const largest = 1e12
 	solvers := make([]*shifted, team.Size())
-	solvers[0] = newShifted(b)
-	bandShift, muShift := solvers[0].leastShift(), max(-slices.Min(mu), 0)
+	muShift := max(-slices.Min(mu), 0)
 	var failed atomic.Bool
 	err := team.Chunks(ctx, table.Cols, lanes, func(worker, from, to int) {
 		var scales, shifts [lanes]float32
 		for lane := range lanes {
 			scales[lane] = float32(min(sigma/(mu[min(from+lane, len(mu)-1)]+muShift), largest))
-			shifts[lane] = scales[lane] + bandShift
+			shifts[lane] = scales[lane] + b.shift
 		}
 		if solvers[worker] == nil {
 			solvers[worker] = newShifted(b)

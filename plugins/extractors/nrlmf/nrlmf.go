@@ -19,12 +19,15 @@ var Plugin = sdk.Plugin{
 	Summary: "Logistic matrix factorization that keeps similar heads, and similar tails, close (Liu et al. 2016)",
 	New: func() any {
 		return &params{
-			Params: linkmatrix.Default, Rank: 50, Steps: 100, Rate: 0.5, C: 5, Lambda: 0.125, Alpha: 0.25, Beta: 0.125,
-			K: 5,
+			Params: linkmatrix.Defaults(unknownLogit), Rank: 50, Steps: 100, Rate: 0.5, C: 5,
+			Lambda: 0.125, K: 5, Alpha: 0.25, Beta: 0.125,
 		}
 	},
 	Uses: linkmatrix.Uses,
 }
+
+// unknownLogit stands for about one in a million.
+const unknownLogit = -14
 
 type params struct {
 	linkmatrix.Params
@@ -46,12 +49,9 @@ func (p *params) Fit(ctx context.Context, fit *sdk.ExtractorFit) error {
 // Estimate is for the largest predicted relation.
 func (p *params) Estimate(size sdk.Size) (int64, error) { return linkmatrix.Estimate(p, size), nil }
 
-// Unknown is the logit of about one in a million.
-func (*params) Unknown() float32 { return -14 }
-
-// Floats counts the scores, and for each node its vector, gradient, AdaGrad's state and neighbours.
+// Floats counts the scores, and for each node its vector and gradient twice, AdaGrad's state and neighbours.
 func (p *params) Floats(heads, tails, _ int64) int64 {
-	return heads*tails + (heads+tails)*int64(3*(p.Rank+1)+4*p.K)
+	return heads*tails + (heads+tails)*int64(5*p.width()+4*p.K)
 }
 
 // Complete gives the logits.
@@ -78,10 +78,13 @@ func (p *params) Complete(
 	})
 }
 
+// width is the rank, rounded up to whole registers.
+func (p *params) width() int { return parallel.Count(p.Rank, 8) * 8 }
+
 // start draws the first vectors. They are the same in every fit: with no seed of its own, the extractor's scores on the
 // parts of a fold go to one learner.
 func (p *params) start(nodes, side int) sdk.Matrix {
-	vectors, random := sdk.NewMatrix(nodes, p.Rank+1), parallel.Stream(0, side)
+	vectors, random := sdk.NewMatrix(nodes, p.width()), parallel.Stream(0, side)
 	for i := range nodes {
 		random.FillUniform(vectors.Row(i)[:p.Rank], float32(math.Sqrt(3/float64(p.Rank))))
 	}

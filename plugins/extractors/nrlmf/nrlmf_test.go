@@ -22,7 +22,7 @@ import (
 func TestExtractor(t *testing.T) { matrixtest.Run(t, Plugin) }
 
 func vectorsOf(f *factor) *mat.Dense {
-	vectors := mat.NewDense(f.vectors.Rows, f.vectors.Cols-1, nil)
+	vectors := mat.NewDense(f.vectors.Rows, f.compact.Cols-1, nil)
 	vectors.Apply(func(i, k int, _ float64) float64 { return float64(f.vectors.Row(i)[k]) }, vectors)
 	return vectors
 }
@@ -64,8 +64,8 @@ func (c gradientCheck) Complete(
 	ctx context.Context, team *parallel.Team, heads, tails *linkmatrix.Side,
 ) (kernel.View, error) {
 	f, other := c.newFactor(heads, c.Alpha, 0), c.newFactor(tails, c.Beta, 1)
-	f.differentiate(0, 7, other.vectors)
-	f.differentiate(7, f.vectors.Rows, other.vectors)
+	f.differentiate(0, 7, other)
+	f.differentiate(7, f.vectors.Rows, other)
 	v := vectorsOf(other)
 	loss := func(u []float64) float64 {
 		return plainLoss(c.params, heads, c.Alpha, mat.NewDense(f.vectors.Rows, c.Rank, u), v)

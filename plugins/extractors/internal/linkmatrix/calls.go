@@ -8,61 +8,85 @@ import (
 	"github.com/linklab/linklab/plugins/sdk/npy"
 )
 
-// cell is a pair's place in its relation's matrix, which is nil if the pair has none.
-type cell struct {
-	*matrix
-	head, tail int
-	score      float32
-}
+const pairsAtOnce = 1 << 14
 
-// find moves to the cell of two nodes, if the matrix has one.
-func (c *cell) find(m *matrix, head, tail int32) bool {
-	i, j := int(m.heads.placeOf[head]-1), int(m.tails.placeOf[tail]-1)
-	if i < 0 || j < 0 {
-		return false
+// find gives a pair's cell, if the matrix has one. It tries both orders of a symmetric pair, since a node without edges
+// may have no type that would orient it.
+func (m *matrix) find(schema *sdk.Schema, pair sdk.Triple) (row, column int, found bool) {
+	if m == nil {
+		return 0, 0, false
 	}
-	*c = cell{m, i, j, m.scores.Row(i)[j]}
-	return true
+	pair = schema.Canonical(pair)
+	i, j := m.rowOf[pair.Head], m.columnOf[pair.Tail]
+	if min(i, j) < 0 && schema.Relations[pair.Relation].Symmetric {
+		i, j = m.rowOf[pair.Tail], m.columnOf[pair.Head]
+	}
+	return int(i), int(j), min(i, j) >= 0
 }
 
-// eachCell visits the query's pairs in parallel.
-func eachCell(ctx context.Context, q *sdk.Query, visit func(row int, pair sdk.Triple, c cell)) error {
-	fitted, err := load(q)
+// Score is the pair's cell of the completed matrix.
+func (p *Params) Score(ctx context.Context, q *sdk.Query) ([]float32, error) {
+	matrices, err := load(q)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	return parallel.Chunks(ctx, q.Threads, q.Pairs.Len(), 1<<14, func(_, from, to int) {
-		for row := from; row < to; row++ {
-			pair, c := q.Graph.Canonical(q.Pairs.At(row)), cell{score: fitted.unknown}
-			// A node without edges may have no type that would orient its pair.
-			m := fitted.matrices[pair.Relation]
-			if m != nil && !c.find(m, pair.Head, pair.Tail) && q.Graph.Relations[pair.Relation].Symmetric {
-				c.find(m, pair.Tail, pair.Head)
+	scores := make([]float32, q.Pairs.Len())
+	if grid := q.Pairs.Grid; grid != nil && matrices[grid.Relation] != nil && !q.Graph.Relations[grid.Relation].Symmetric {
+		return scores, p.scoreGrid(ctx, q, matrices[grid.Relation], scores)
+	}
+	return scores, parallel.Chunks(ctx, q.Threads, len(scores), pairsAtOnce, func(_, from, to int) {
+		for k := from; k < to; k++ {
+			pair := q.Pairs.At(k)
+			scores[k] = p.unknown
+			if i, j, found := matrices[pair.Relation].find(q.Graph.Schema, pair); found {
+				scores[k] = matrices[pair.Relation].scores.Row(i)[j]
 			}
-			visit(row, pair, c)
 		}
 	})
 }
 
-// Score is the pair's entry of the completed matrix.
-func (*Params) Score(ctx context.Context, q *sdk.Query) ([]float32, error) {
-	scores := make([]float32, q.Pairs.Len())
-	return scores, eachCell(ctx, q, func(row int, _ sdk.Triple, c cell) { scores[row] = c.score })
+func (p *Params) scoreGrid(ctx context.Context, q *sdk.Query, m *matrix, scores []float32) error {
+	grid := q.Pairs.Grid
+	anchorAt, candidateAt, anchorStep, candidateStep := m.rowOf, m.columnOf, m.scores.Cols, 1
+	if grid.AnchorsAreTails {
+		anchorAt, candidateAt, anchorStep, candidateStep = m.columnOf, m.rowOf, 1, m.scores.Cols
+	}
+	width := len(grid.Candidates)
+	return parallel.Chunks(ctx, q.Threads, len(grid.Anchors), 1+pairsAtOnce/(width+1), func(_, from, to int) {
+		for a := from; a < to; a++ {
+			out, i := scores[a*width:][:width], int(anchorAt[grid.Anchors[a]])
+			for k, candidate := range grid.Candidates {
+				out[k] = p.unknown
+				if j := int(candidateAt[candidate]); i >= 0 && j >= 0 {
+					out[k] = m.scores.Data[i*anchorStep+j*candidateStep]
+				}
+			}
+		}
+	})
 }
 
 // Transform gives the score, and how far it stands out among those of the head and among those of the tail. A
 // one-sided relation has no head, so there the higher of the two comes first.
-func (*Params) Transform(ctx context.Context, q *sdk.Query) ([]sdk.Block, error) {
+func (p *Params) Transform(ctx context.Context, q *sdk.Query) ([]sdk.Block, error) {
+	matrices, err := load(q)
+	if err != nil {
+		return nil, err
+	}
 	columns := npy.StringsOf("score", "z-score for the head", "z-score for the tail")
 	features := sdk.NewMatrix(q.Pairs.Len(), columns.Len())
-	return []sdk.Block{{Dense: &features, Columns: columns}}, eachCell(ctx, q, func(row int, pair sdk.Triple, c cell) {
-		out := features.Row(row)
-		out[0] = c.score
-		if c.matrix != nil {
-			out[1], out[2] = c.heads.standardize(c.head, c.score), c.tails.standardize(c.tail, c.score)
-		}
-		if out[2] > out[1] && oneSided(q.Graph.Relations[pair.Relation]) {
-			out[1], out[2] = out[2], out[1]
+	blocks := []sdk.Block{{Dense: &features, Columns: columns}}
+	return blocks, parallel.Chunks(ctx, q.Threads, features.Rows, pairsAtOnce, func(_, from, to int) {
+		for k := from; k < to; k++ {
+			pair, out := q.Pairs.At(k), features.Row(k)
+			m := matrices[pair.Relation]
+			out[0] = p.unknown
+			if i, j, found := m.find(q.Graph.Schema, pair); found {
+				out[0] = m.scores.Row(i)[j]
+				out[1], out[2] = m.zScores(i, j)
+			}
+			if out[2] > out[1] && oneSided(&q.Graph.Relations[pair.Relation]) {
+				out[1], out[2] = out[2], out[1]
+			}
 		}
 	})
 }

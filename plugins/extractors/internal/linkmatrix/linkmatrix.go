@@ -24,10 +24,12 @@ type Params struct {
 	Head      string `json:"head,omitempty" jsonschema:"format=table" jsonschema_description:"The similarity or the attributes of the heads. Default: the table that has most of them."`
 	Tail      string `json:"tail,omitempty" jsonschema:"format=table" jsonschema_description:"The same for the tails."`
 	Neighbors int    `json:"neighbors" jsonschema:"minimum=0,maximum=1000" jsonschema_description:"How many of its most similar nodes stand in for a node without links."`
+
+	unknown float32
 }
 
-// Default holds the defaults.
-var Default = Params{Neighbors: 5}
+// Defaults are those of a method that gives the score unknown to a node with neither a link nor a similarity.
+func Defaults(unknown float32) Params { return Params{Neighbors: 5, unknown: unknown} }
 
 // Method completes a matrix of links.
 type Method interface {
@@ -35,8 +37,6 @@ type Method interface {
 	Complete(ctx context.Context, team *parallel.Team, heads, tails *Side) (kernel.View, error)
 	// Floats is the most numbers that Complete holds at a time.
 	Floats(heads, tails, threads int64) int64
-	// Unknown is the score of a pair with a node that has neither a link nor a similarity.
-	Unknown() float32
 }
 
 // FitEach is the Fit of a method: it completes the matrix of each predicted relation.
@@ -44,7 +44,6 @@ func (p *Params) FitEach(ctx context.Context, fit *sdk.ExtractorFit, name string
 	edgeweights.NoteIgnored(fit, name)
 	team := parallel.NewTeam(fit.Threads)
 	defer team.Close()
-	saved := manifest{Unknown: method.Unknown()}
 	for _, relation := range predicted(fit) {
 		heads, tails, err := p.sidesOf(fit.Graph, fit.Tables, relation)
 		if err != nil {
@@ -75,9 +74,7 @@ func (p *Params) FitEach(ctx context.Context, fit *sdk.ExtractorFit, name string
 			return err
 		}
 		m.write(fit.Model.Dir, relation)
-		saved.Relations = append(saved.Relations, relation)
 	}
-	fit.Model.WriteJSON(manifestFile, saved)
 	return nil
 }
 

@@ -12,33 +12,20 @@ import (
 	"github.com/linklab/linklab/plugins/sdk/npy"
 )
 
-const manifestFile = "relations"
-
-// manifest lists the relations that have a matrix.
-type manifest struct {
-	Relations []int32 `json:"relations"`
-	Unknown   float32 `json:"unknown"`
-}
-
 // matrix is the scores of one relation.
 type matrix struct {
-	heads, tails axis
-	scores       sdk.Matrix
-}
-
-// axis is the rows or the columns of a matrix.
-type axis struct {
+	scores sdk.Matrix
+	// nodes lists the heads and then the tails.
 	nodes []int32
-	// moments has for each node the mean and the standard deviation of the scores of its pairs that are no links.
+	// moments has for each of them the mean and the standard deviation of the scores of its pairs that are no links.
 	moments sdk.Matrix
-	// placeOf has for each node of the graph its place among the nodes, plus 1. It is set on reading.
-	placeOf []int32
+	// rowOf and columnOf have each node's place in the scores, or -1. They are set on reading.
+	rowOf, columnOf []int32
 }
 
 // newMatrix keeps some scores. Under a one-sided relation, a pair gets the mean of its two.
 func newMatrix(ctx context.Context, team *parallel.Team, scores kernel.View, heads, tails *Side) (*matrix, error) {
-	m := &matrix{heads: axis{nodes: heads.Nodes}, tails: axis{nodes: tails.Nodes}}
-	m.scores = sdk.NewMatrix(scores.Rows, scores.Cols)
+	m := &matrix{scores: sdk.NewMatrix(scores.Rows, scores.Cols), nodes: slices.Concat(heads.Nodes, tails.Nodes)}
 	if err := Copy(ctx, team, kernel.Of(m.scores), scores); err != nil {
 		return nil, err
 	}
@@ -59,19 +46,20 @@ func Copy(ctx context.Context, team *parallel.Team, dst, src kernel.View) error 
 }
 
 func (m *matrix) findMoments(heads, tails *Side) {
-	m.heads.moments, m.tails.moments = sdk.NewMatrix(m.scores.Rows, 2), sdk.NewMatrix(m.scores.Cols, 2)
-	row, sums, squares := make([]float32, m.scores.Cols), make([]float32, m.scores.Cols), make([]float32, m.scores.Cols)
-	for i := range m.scores.Rows {
+	rows, cols := m.scores.Rows, m.scores.Cols
+	m.moments = sdk.NewMatrix(rows+cols, 2)
+	row, sums, squares := make([]float32, cols), make([]float32, cols), make([]float32, cols)
+	for i := range rows {
 		copy(row, m.scores.Row(i))
 		for _, j := range heads.Partners(i) {
 			row[j] = 0
 		}
-		setMoments(m.heads.moments.Row(i), kernel.Sum(row), kernel.Dot(row, row), len(row)-len(heads.Partners(i)))
+		setMoments(m.moments.Row(i), kernel.Sum(row), kernel.Dot(row, row), cols-len(heads.Partners(i)))
 		kernel.Add(sums, sums, row)
 		kernel.MulAdd(squares, row, row)
 	}
-	for j := range m.scores.Cols {
-		setMoments(m.tails.moments.Row(j), sums[j], squares[j], m.scores.Rows-len(tails.Partners(j)))
+	for j := range cols {
+		setMoments(m.moments.Row(rows+j), sums[j], squares[j], rows-len(tails.Partners(j)))
 	}
 }
 
@@ -83,48 +71,51 @@ func setMoments(dst []float32, sum, squares float32, count int) {
 	dst[0], dst[1] = float32(mean), float32(leastDeviation+math.Sqrt(max(float64(squares)/n-mean*mean, 0)))
 }
 
-// standardize is a score in standard deviations above the mean of a node's.
-func (a *axis) standardize(place int, score float32) float32 {
-	moments := a.moments.Row(place)
-	return (score - moments[0]) / moments[1]
+// zScores is a cell's score in standard deviations above the mean of its row, and above that of its column.
+func (m *matrix) zScores(row, column int) (forHead, forTail float32) {
+	score, ofRow, ofColumn := m.scores.Row(row)[column], m.moments.Row(row), m.moments.Row(m.scores.Rows+column)
+	return (score - ofRow[0]) / ofRow[1], (score - ofColumn[0]) / ofColumn[1]
 }
+
+// The files of a matrix, each followed by its relation's number.
+const (
+	scoresFile  = "scores"
+	nodesFile   = "nodes"
+	momentsFile = "moments"
+)
 
 func (m *matrix) write(d *npy.Dir, relation int32) {
-	m.scores.Write(d, fmt.Sprint("scores", relation))
-	for name, a := range m.axes(relation) {
-		npy.Write(d, name, a.nodes)
-		a.moments.Write(d, name+"_moments")
-	}
+	m.scores.Write(d, fmt.Sprint(scoresFile, relation))
+	npy.Write(d, fmt.Sprint(nodesFile, relation), m.nodes)
+	m.moments.Write(d, fmt.Sprint(momentsFile, relation))
 }
 
-// axes gives the axes by the names of their files.
-func (m *matrix) axes(relation int32) map[string]*axis {
-	return map[string]*axis{fmt.Sprint("heads", relation): &m.heads, fmt.Sprint("tails", relation): &m.tails}
-}
-
-// model is all that a Fit saved.
-type model struct {
-	// matrices has an entry for each relation, which is nil for most.
-	matrices []*matrix
-	unknown  float32
-}
-
-func load(q *sdk.Query) (*model, error) {
-	return sdk.Once(&q.Model.Memo, func() (*model, error) {
-		var saved manifest
-		q.Model.ReadJSON(manifestFile, &saved)
-		loaded := &model{make([]*matrix, len(q.Graph.Relations)), saved.Unknown}
-		for _, relation := range saved.Relations {
-			m := &matrix{scores: sdk.ReadMatrix(q.Model.Dir, fmt.Sprint("scores", relation))}
-			for name, a := range m.axes(relation) {
-				a.nodes, a.moments = npy.Read[int32](q.Model.Dir, name), sdk.ReadMatrix(q.Model.Dir, name+"_moments")
-				a.placeOf = make([]int32, q.Graph.NumNodes())
-				for place, node := range a.nodes {
-					a.placeOf[node] = int32(place + 1)
-				}
-			}
-			loaded.matrices[relation] = m
+// load gives each relation's matrix, or nil where it has none.
+func load(q *sdk.Query) ([]*matrix, error) {
+	places := func(nodes []int32) []int32 {
+		placeOf := slices.Repeat([]int32{-1}, q.Graph.NumNodes())
+		for place, node := range nodes {
+			placeOf[node] = int32(place)
 		}
-		return loaded, q.Model.Err()
+		return placeOf
+	}
+	return sdk.Once(&q.Model.Memo, func() ([]*matrix, error) {
+		matrices, d := make([]*matrix, len(q.Graph.Relations)), q.Model.Dir
+		for relation := range matrices {
+			if !d.Has(fmt.Sprint(scoresFile, relation)) {
+				continue
+			}
+			m := &matrix{
+				scores:  sdk.ReadMatrix(d, fmt.Sprint(scoresFile, relation)),
+				nodes:   npy.Read[int32](d, fmt.Sprint(nodesFile, relation)),
+				moments: sdk.ReadMatrix(d, fmt.Sprint(momentsFile, relation)),
+			}
+			if err := d.Err(); err != nil {
+				return nil, err
+			}
+			m.rowOf, m.columnOf = places(m.nodes[:m.scores.Rows]), places(m.nodes[m.scores.Rows:])
+			matrices[relation] = m
+		}
+		return matrices, nil
 	})
 }

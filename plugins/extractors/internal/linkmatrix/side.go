@@ -59,11 +59,11 @@ func (s *Side) FillUnlinked(ctx context.Context, team *parallel.Team, rows kerne
 }
 
 // oneSided says that a relation has no head and no tail, as among proteins that interact.
-func oneSided(r sdk.Relation) bool { return r.Symmetric && !r.TwoSided() }
+func oneSided(r *sdk.Relation) bool { return r.Symmetric && !r.TwoSided() }
 
 // sidesOf finds the sides of a relation, without their similarities. They have no nodes if it has no edges.
 func (p *Params) sidesOf(g *sdk.Graph, tables sdk.Tables, relation int32) (heads, tails *Side, err error) {
-	r, edges := g.Relations[relation], orientedEdges(g, relation)
+	r, edges := &g.Relations[relation], orientedEdges(g, relation)
 	if edges.Len() == 0 {
 		return &Side{}, &Side{}, nil
 	}
@@ -108,7 +108,7 @@ func orientedEdges(g *sdk.Graph, relation int32) (edges sdk.Triples) {
 	for i, end := g.Edges.Span(relation); i < end; i++ {
 		edge := g.Oriented(g.Edges.At(i))
 		edges.Append(edge)
-		if oneSided(g.Relations[relation]) {
+		if oneSided(&g.Relations[relation]) {
 			edges.Append(sdk.Triple{Head: edge.Tail, Relation: relation, Tail: edge.Head})
 		}
 	}

@@ -78,6 +78,13 @@ func Run(t *testing.T, plugin sdk.Plugin) {
 			t.Error("the features differ")
 		}
 	})
+	t.Run("scores a grid as its list", func(t *testing.T) {
+		for _, grid := range []sdk.Pairs{binds, sdktest.Grid(g, binds.Grid.Relation, true)} {
+			if !slices.Equal(fitted.Score(grid), fitted.Score(grid.AsList())) {
+				t.Error("the scores differ")
+			}
+		}
+	})
 	t.Run("gives both orders of a symmetric pair one row", func(t *testing.T) {
 		relation := sdktest.Triple(g, "d00", "interacts", "d01").Relation
 		forth, back := fitted.Transform(sdktest.Grid(g, relation, false)), fitted.Transform(sdktest.Grid(g, relation, true))
