@@ -56,6 +56,7 @@ type DataRequest struct {
 
 // ShowData describes a dataset as linklab reads it.
 func (a *App) ShowData(ctx context.Context, request DataRequest) (datasets.Profile, error) {
+	defer readers.ForgetStdin()
 	var dataset *datasets.Dataset
 	var err error
 	if isSpec(request.Name) {
@@ -132,7 +133,7 @@ func (r DataRequest) source() (readers.Source, error) {
 	if err != nil {
 		return source, err
 	}
-	return source.Anchor(realPath(".")), nil
+	return source.Anchor(realPath(".")).WithStdin()
 }
 
 func isSpec(path string) bool { return slices.Contains([]string{".yaml", ".yml"}, filepath.Ext(path)) }

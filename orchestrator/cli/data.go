@@ -70,7 +70,8 @@ func (c *console) dataShowCommand() *cobra.Command {
 		Long: `Describe a dataset as linklab reads it: how its files were understood, its types, relations and
 degrees, its duplicates, self-loops and isolated nodes, and the leaks between its given splits.`,
 		Example: "  linklab data show hetionet\n" +
-			"  linklab data show edges.csv --set columns.head=drug --set nodes=nodes.csv",
+			"  linklab data show edges.csv --set columns.head=drug --set nodes=nodes.csv\n" +
+			"  zcat edges.tsv.gz | linklab data show -",
 		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			profile, err := c.app.ShowData(cmd.Context(), app.DataRequest{Name: args[0], Sets: sets})

@@ -130,7 +130,11 @@ func (l *loader) dataset(setting *node) readers.Source {
 	}
 	var source readers.Source
 	l.decodePart(setting, "dataset", &source)
-	return source.Anchor(l.dir)
+	source, err := source.Anchor(l.dir).WithStdin()
+	if err != nil {
+		l.add(setting.get("dataset").problem("dataset", "%v", err))
+	}
+	return source
 }
 
 func (l *loader) protocol(setting *node) protocol.Config {

@@ -41,6 +41,10 @@ func readers() []reader {
 	return []reader{
 		{names: []string{"npz"}, edges: readMatrix, nodes: readMatrixNodes},
 		{names: []string{"pubtator"}, fits: isPubTator, edges: readPubTator},
+		{names: []string{"pubtator-relations"}, fits: isPubTatorRelations, edges: readPubTatorRelations},
+		{names: []string{"gaf"}, fits: isGAF, edges: readGAF},
+		{names: []string{"ctd"}, fits: isCTD, edges: readCTD},
+		{names: []string{"sif"}, fits: isSIF, edges: readSIF, nodes: readSIFNodes},
 		{names: []string{"ntriples"}, fits: isNTriples, edges: readNTriples, nodes: readNTriplesNames},
 		{names: []string{"semmeddb"}, fits: isSemMedDB, edges: readSemMedDB},
 		{names: []string{"mrrel"}, fits: isMRREL, edges: readMRREL},
@@ -49,7 +53,7 @@ func readers() []reader {
 		{names: []string{"openke"}, fits: isOpenKE, accompany: accompanyOpenKE, edges: readOpenKE},
 		{names: []string{"kgx"}, fits: isKGX, accompany: accompanyKGX, edges: readTable, nodes: readNodeTable},
 		{
-			names: strings.Fields("table tsv csv edgelist pykeen hetionet drkg primekg parquet xlsx"), edges: readTable,
+			names: strings.Fields("table tsv csv jsonl edgelist pykeen hetionet drkg primekg parquet xlsx"), edges: readTable,
 			nodes: readNodeTable,
 		},
 	}
@@ -144,8 +148,8 @@ var jsonStart = regexp.MustCompile(`^\s*(\[\s*)?(\{\s*"[^"]*"\s*:|\[\s*("[^"]*"|
 
 func (f *File) textFormat(ctx context.Context) (string, error) {
 	lines, err := f.FirstLines(ctx)
-	if jsonStart.MatchString(strings.Join(lines[:min(len(lines), 3)], "")) {
-		return "", f.Problem(0, "is JSON, which is not read; save it as a table")
+	if jsonStart.MatchString(strings.Join(lines[:min(len(lines), 3)], "")) && !table.AreJSONLines(lines) {
+		return "", f.Problem(0, "is JSON, which is not read; save it as a table, or as JSON Lines with an edge on each")
 	}
 	for _, r := range readers() {
 		if len(lines) > 0 && r.fits != nil && r.fits(ctx, f, lines) {
@@ -167,9 +171,9 @@ func (f *File) Enter(ctx context.Context) (err error) {
 	f.members = slices.DeleteFunc(f.members, func(name string) bool { return strings.HasPrefix(path.Base(name), ".") })
 	meant := f.members
 	if len(meant) > 1 {
-		wanted := regexp.MustCompile(`(edges|^drkg|^kg)\.[ct]sv$`)
+		wanted := regexp.MustCompile(`(edges|^drkg|^kg)\.([ct]sv|jsonl)$`)
 		if f.Purpose == NodeList {
-			wanted = regexp.MustCompile(`nodes\.[ct]sv$`)
+			wanted = regexp.MustCompile(`nodes\.([ct]sv|jsonl)$`)
 		}
 		meant = slices.DeleteFunc(slices.Clone(meant), func(name string) bool { return !wanted.MatchString(path.Base(name)) })
 	}

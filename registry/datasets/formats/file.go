@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"math"
 	"path/filepath"
+	"slices"
 
 	"github.com/linklab/linklab/registry/datasets/table"
 )
@@ -179,7 +180,7 @@ func (f *File) Nodes(ctx context.Context, visit func(Node) error) error {
 // HasNodes reports whether a file of edges also lists nodes.
 func (f *File) HasNodes() bool {
 	_, has := f.Companions[nodesCompanion]
-	return f.Purpose <= Split && (has || f.Format == "npz" || f.Format == "ntriples")
+	return f.Purpose <= Split && (has || slices.Contains([]string{"npz", "ntriples", "sif"}, f.Format))
 }
 
 // OnlyAnnotates reports whether the nodes that the file lists are part of the graph only if they have

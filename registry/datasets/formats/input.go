@@ -32,7 +32,7 @@ type Paths = jsonform.OneOrMore[string]
 
 // Layout says how a file is laid out, where looking at it does not tell.
 type Layout struct {
-	Format      string      `json:"format,omitempty" jsonschema:"enum=table,enum=tsv,enum=csv,enum=edgelist,enum=pykeen,enum=hetionet,enum=drkg,enum=primekg,enum=kgx,enum=openke,enum=semmeddb,enum=mrrel,enum=mrsty,enum=srstr,enum=pubtator,enum=ntriples,enum=npz,enum=parquet,enum=xlsx" jsonschema_description:"Found from the file if not given."`
+	Format      string      `json:"format,omitempty" jsonschema:"enum=table,enum=tsv,enum=csv,enum=jsonl,enum=edgelist,enum=pykeen,enum=hetionet,enum=drkg,enum=primekg,enum=kgx,enum=openke,enum=semmeddb,enum=mrrel,enum=mrsty,enum=srstr,enum=pubtator,enum=pubtator-relations,enum=sif,enum=gaf,enum=ctd,enum=ntriples,enum=npz,enum=parquet,enum=xlsx" jsonschema_description:"Found from the file if not given."`
 	Columns     Columns     `json:"columns,omitzero" jsonschema_description:"The column of each role, by name or by number from 1; none leaves a role out."`
 	LabelValues LabelValues `json:"label_values,omitzero" jsonschema_description:"The labels that mean true and false. 1/0, true/false, T/F and yes/no need none."`
 	Delimiter   string      `json:"delimiter,omitempty" jsonschema:"enum=tab,enum=comma,enum=semicolon,enum=pipe,enum=blanks" jsonschema_description:"What separates the columns of a text table."`

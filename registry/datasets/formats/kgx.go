@@ -5,12 +5,17 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/linklab/linklab/registry/datasets/table"
 )
 
 // KGX's edges and nodes are ordinary tables, whose columns have usual names. They come as a pair.
 
 func isKGX(_ context.Context, _ *File, lines []string) bool {
 	names := headerWords(lines[0])
+	if table.AreJSONLines(lines) {
+		names = headerWords(strings.Join(table.JSONKeys(lines[0]), "\t"))
+	}
 	has := func(name string) bool { return slices.Contains(names, name) }
 	return has("subject") && has("object") && (has("predicate") || has("edgelabel"))
 }

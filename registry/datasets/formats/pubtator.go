@@ -38,6 +38,7 @@ func isPubTator(_ context.Context, _ *File, lines []string) bool {
 
 // corpus holds which documents mention which concepts.
 type corpus struct {
+	file           *File
 	documents, ids *intern.Table
 	concepts       []Node
 	mentions       []uint64 // a document and a concept each
@@ -47,7 +48,7 @@ type corpus struct {
 func readPubTator(ctx context.Context, f *File, visit func(*Edge) error) error {
 	f.Description = "PubTator annotations: concepts that share a document, weighted by the number of such documents"
 	f.Counted = true
-	c := corpus{documents: intern.New(), ids: intern.New()}
+	c := corpus{file: f, documents: intern.New(), ids: intern.New()}
 	unnamed, relations := 0, 0
 	err := f.Lines(ctx, func(number int, line string) error {
 		line = strings.TrimSpace(line)
@@ -78,12 +79,12 @@ func readPubTator(ctx context.Context, f *File, visit func(*Edge) error) error {
 	}
 	f.noteCount(unnamed, "mentions without an identifier left out")
 	f.noteCount(relations, "relation lines not used")
-	return c.pairs(ctx, f, visit)
+	return c.pairs(ctx, visit)
 }
 
 // add notes a mention, and reports whether it has an identifier.
 func (c *corpus) add(document, kind, ids, name string) (found bool) {
-	for _, id := range conceptIDs(kind, ids) {
+	for _, id := range c.file.conceptIDs(kind, ids) {
 		number := c.ids.Add(id)
 		if int(number) == len(c.concepts) {
 			c.concepts = append(c.concepts, Node{ID: c.ids.Text(number)})
@@ -102,10 +103,12 @@ func (c *corpus) add(document, kind, ids, name string) (found bool) {
 }
 
 // conceptIDs makes identifiers that are unique across types: MESH:D003924, Gene:1017, Species:9606.
-func conceptIDs(kind, field string) (ids []string) {
+func (f *File) conceptIDs(kind, field string) (ids []string) {
 	parts := []string{field}
 	if !slices.Contains(variantTypes, kind) {
 		parts = strings.FieldsFunc(field, func(r rune) bool { return r == ';' || r == ',' || r == '|' })
+	} else if !f.EarlierRules {
+		parts[0] = variantID(field)
 	}
 	for _, id := range parts {
 		id, _, _ = strings.Cut(strings.TrimSpace(id), "(Tax:")
@@ -123,7 +126,23 @@ func conceptIDs(kind, field string) (ids []string) {
 	return ids
 }
 
-func (c *corpus) pairs(ctx context.Context, f *File, visit func(*Edge) error) error {
+// variantID keeps of tmVar's parts those that say which variant it is, as PubTator3's table of relations has them.
+// VariantGroup only counts within a document.
+func variantID(field string) string {
+	parts := strings.Split(field, ";")
+	with := func(key string) []string {
+		return slices.DeleteFunc(slices.Clone(parts), func(part string) bool { return !strings.HasPrefix(part, key) })
+	}
+	names := slices.Concat(with("RS#:"), with("HGVS:"))
+	if len(with("HGVS:")) > 0 || len(names) > 0 && len(with("tmVar:")) > 0 {
+		return strings.Join(append(names, with("CorrespondingGene:")...), ";")
+	}
+	isCounter := func(part string) bool { return strings.HasPrefix(part, "VariantGroup:") }
+	return strings.Join(slices.DeleteFunc(parts, isCounter), ";")
+}
+
+func (c *corpus) pairs(ctx context.Context, visit func(*Edge) error) error {
+	f := c.file
 	slices.Sort(c.mentions)
 	mentions, e := slices.Compact(c.mentions), newEdge()
 	column, _ := f.columnFor(document)

@@ -22,14 +22,11 @@ const (
 	cuiAt, nameAt, semtypeAt, noveltyAt                = 0, 1, 2, 3
 )
 
-const insertion = "INSERT INTO `PREDICATION`"
-
 var predicationStart = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`^("?\d+"? *[,;\t] *){3}"?[A-Za-z_]+"? *[,;\t] *"?C?\d+[|",;\t]`)
 })
 
 func isSemMedDB(_ context.Context, _ *File, lines []string) bool {
-	const mostTitles = 5
 	return isDump(lines) || slices.ContainsFunc(lines[:min(len(lines), mostTitles)], func(line string) bool {
 		words := headerWords(line)
 		return isPredicationHeader(words) || len(words) >= predicationWidth && predicationStart().MatchString(line)
@@ -39,10 +36,6 @@ func isSemMedDB(_ context.Context, _ *File, lines []string) bool {
 func isPredicationHeader(names []string) bool {
 	return slices.Contains(names, "subjectcui") && slices.Contains(names, "predicate") &&
 		slices.Contains(names, "objectcui")
-}
-
-func isDump(lines []string) bool {
-	return slices.ContainsFunc(lines, func(line string) bool { return strings.HasPrefix(line, insertion) })
 }
 
 // readSemMedDB gives each mention of a predication the weight 1.
@@ -65,7 +58,7 @@ func readSemMedDB(ctx context.Context, f *File, visit func(*Edge) error) error {
 			return nil
 		}
 		e.Row, e.Relation = row, row.Cell(at[predicateAt])
-		e.Head, e.Tail = argument(row, at[subjectAt:]), argument(row, at[objectAt:])
+		e.Head, e.Tail = f.argument(row, at[subjectAt:]), f.argument(row, at[objectAt:])
 		if e.Relation == "" || e.Head.ID == "" || e.Tail.ID == "" || len(row.Cells) <= slices.Max(at[:]) ||
 			row.Width() > len(f.Header) {
 			corrupt, firstCorrupt = corrupt+1, cmp.Or(firstCorrupt, row.Line)
@@ -106,14 +99,20 @@ func (f *File) takePredicationHeader(row table.Row, at *[predicationWidth]int) b
 
 // argument reads a subject or an object. Of a list, such as a CUI and its genes, the first stands.
 // The identifier is empty if the row is corrupt.
-func argument(row table.Row, at []int) Node {
+func (f *File) argument(row table.Row, at []int) Node {
 	ids := row.Cell(at[cuiAt])
 	isShifted := !isBoolean(cmp.Or(row.Cell(at[noveltyAt]), "1")) // as after a name with a stray quote
 	if isShifted || strings.ContainsFunc(ids, func(r rune) bool { return (r < '0' || r > '9') && r != 'C' && r != '|' }) {
 		return Node{}
 	}
-	id, _, isList := strings.Cut(ids, "|")
 	name := row.Cell(at[nameAt])
+	for strings.HasPrefix(ids, "|") && !f.EarlierRules { // a gene without a CUI
+		ids = ids[1:]
+		if _, rest, found := strings.Cut(name, "|"); found {
+			name = rest
+		}
+	}
+	id, _, isList := strings.Cut(ids, "|")
 	if isList {
 		name, _, _ = strings.Cut(name, "|")
 	}
@@ -136,43 +135,4 @@ func (f *File) predicationRows(ctx context.Context) (rowSource, error) {
 		return nil, err
 	}
 	return t.Rows, nil
-}
-
-// dumpRows reads the tuples of mysqldump's INSERT statements.
-func (f *File) dumpRows(ctx context.Context, visit func(table.Row) error) error {
-	return f.Lines(ctx, func(number int, line string) error {
-		_, tuples, found := strings.Cut(line, " VALUES ")
-		if !found || !strings.HasPrefix(line, insertion) {
-			return nil
-		}
-		row, start, quoted := table.Row{Line: number}, 0, false
-		for i := 0; i < len(tuples); i++ {
-			switch c := tuples[i]; {
-			case c == '\\':
-				i++
-			case c == '\'':
-				quoted = !quoted
-			case quoted:
-			case c == '(':
-				row.Cells, start = row.Cells[:0], i+1
-			case c == ',' || c == ')':
-				row.Cells = append(row.Cells, sqlValue(tuples[start:i]))
-				start = i + 1
-				if c == ')' {
-					if err := visit(row); err != nil {
-						return err
-					}
-					row.Cells = row.Cells[:0]
-				}
-			}
-		}
-		return nil
-	})
-}
-
-func sqlValue(text string) string {
-	if text == "NULL" {
-		return ""
-	}
-	return table.Dialect{Quoting: table.Backslashed}.Unescape(strings.TrimSuffix(strings.TrimPrefix(text, "'"), "'"))
 }

@@ -144,7 +144,7 @@ func (s Source) Anchor(dir string) Source {
 
 func anchor(dir, path string) string {
 	path = paths.ExpandHome(path)
-	if filepath.IsAbs(path) {
+	if filepath.IsAbs(path) || path == stdinPath {
 		return path
 	}
 	return filepath.Join(dir, path)

@@ -175,7 +175,7 @@ func TestBadTablesAreRefusedWithLineAndCause(t *testing.T) {
 		{"index of chosen rows", "", "7,a,binds,x\n2,b,binds,y\n", "only number the rows"},
 		{"two numberings", "", "drug_id,gene_id\n1,2\n2,3\n", "give each kind a prefix"},
 		{"relation last, few rows", "", "a\tx\tbinds\nb\ty\tbinds\nc\tz\tbinds\n", "more like a relation"},
-		{"JSON lines", "", `{"source": "a", "target": "b"}`, "is JSON"},
+		{"JSON on one line", "", `{"links": [{"source": "a", "target": "b"}]}`, "is JSON"},
 		{"NetworkX attributes", "", "a b {'weight': 2}\n", "write_weighted_edgelist"},
 		{"source or drug", "", "drug,target,source\na,b,DrugBank\n", "`columns: {head"},
 		{"two delimiters", "", "a,b;c\nd,e;f\n", "`delimiter`"},

@@ -12,7 +12,7 @@ import (
 // Delimiters are the delimiters by name.
 var Delimiters = map[string]byte{"tab": '\t', "comma": ',', "semicolon": ';', "pipe": '|', "blanks": Blanks}
 
-// Text opens a table of delimited text. It finds the delimiter if the dialect has none.
+// Text opens a table of delimited text, or of JSON Lines. It finds the delimiter if the dialect has none.
 func Text(ctx context.Context, file File, dialect Dialect) (*Table, error) {
 	lines, err := file.FirstLines(ctx)
 	if err != nil {
@@ -21,6 +21,9 @@ func Text(ctx context.Context, file File, dialect Dialect) (*Table, error) {
 	if len(lines) > 0 && strings.Count(lines[0], "\x00") > 1 {
 		return nil, file.Ask(0, "is not text, as its first line has zero bytes",
 			advice.If("it is UTF-16 without a byte-order mark").Set("encoding", "utf-16le"))
+	}
+	if AreJSONLines(lines) {
+		return jsonLines(ctx, file)
 	}
 	if dialect.Delimiter == 0 {
 		dialect.Delimiter, err = findDelimiter(file, lines, dialect.Quoting)
