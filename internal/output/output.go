@@ -18,7 +18,7 @@ func Write(path string, fill func(io.Writer) error) error {
 		if err != nil {
 			return err
 		}
-		return errors.Join(buffered(file, fill), file.Close())
+		return errors.Join(Buffered(file, fill), file.Close())
 	}
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		path = target
@@ -34,13 +34,14 @@ func Replace(path string, fill func(io.Writer) error) error {
 		return &os.PathError{Op: "write", Path: path, Err: errors.Unwrap(err)}
 	}
 	defer os.Remove(aside)
-	if err := errors.Join(buffered(file, fill), keepMode(file, path), file.Sync(), file.Close()); err != nil {
+	if err := errors.Join(Buffered(file, fill), keepMode(file, path), file.Sync(), file.Close()); err != nil {
 		return err
 	}
 	return os.Rename(aside, path)
 }
 
-func buffered(w io.Writer, fill func(io.Writer) error) error {
+// Buffered has fill write to w through a buffer.
+func Buffered(w io.Writer, fill func(io.Writer) error) error {
 	buffer := bufio.NewWriterSize(w, 1<<16)
 	return errors.Join(fill(buffer), buffer.Flush())
 }

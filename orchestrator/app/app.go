@@ -20,6 +20,8 @@ type App struct {
 	Workspace string
 	// Messages takes notes and progress.
 	Messages io.Writer
+	// Output takes a file whose name is StandardOutput.
+	Output io.Writer
 }
 
 // Notef writes a line to Messages.

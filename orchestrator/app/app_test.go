@@ -4,6 +4,7 @@ import (
 	"errors"
 	"os"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
@@ -61,16 +62,17 @@ func TestASpecItsRunAndItsSavedModelGiveOneAnswer(t *testing.T) {
 	for _, name := range []string{"spec.yaml", run.Run, "model.zip"} {
 		result, err := a.Predict(ctx, PredictRequest{Query: Query{Target: Target{Name: name}, Top: 3}, Beam: 1})
 		testkit.Must(t, err)
+		got := slices.Collect(result.Ranking.Links)
 		if links == nil {
-			links = result.Ranking.Links
+			links = got
 		}
-		if len(links) != 3 || !reflect.DeepEqual(result.Ranking.Links, links) {
-			t.Fatalf("%s predicts %+v, and the spec %+v", name, result.Ranking.Links, links)
+		if len(links) != 3 || !reflect.DeepEqual(got, links) {
+			t.Fatalf("%s predicts %+v, and the spec %+v", name, got, links)
 		}
 	}
 
-	query := Query{Target: Target{Name: "model.zip"}, Head: links[0].Head.ID, Tail: links[0].Tail.ID}
-	explained, err := a.Explain(ctx, ExplainRequest{Query: query, Member: predict.Typical})
+	query := Query{Target: Target{Name: "model.zip"}, Heads: []string{links[0].Head.ID}, Tails: []string{links[0].Tail.ID}}
+	explained, err := a.Explain(ctx, ExplainRequest{Query: query, Member: predict.AllMembers})
 	testkit.Must(t, err)
 	if explained.Pair.Probability != links[0].Probability || !explained.Pair.Prior.Assumed {
 		t.Errorf("the best link is %+v, but is explained as %+v", links[0], explained.Pair)
@@ -103,7 +105,7 @@ func TestBadRequestsAreRefusedBeforeAnyFileIsRead(t *testing.T) {
 	}
 	_, err := a.Export(t.Context(), ExportRequest{Target: ofSpec, Kind: ExportModel, Out: "folder"})
 	expectProblem(t, err, "--out FILE.zip")
-	_, err = a.Explain(t.Context(), ExplainRequest{Query: Query{Target: ofSpec, Head: "a"}})
+	_, err = a.Explain(t.Context(), ExplainRequest{Query: Query{Target: ofSpec, Heads: []string{"a"}}})
 	expectProblem(t, err, "both --head and --tail")
 }
 

@@ -2,6 +2,7 @@ package app
 
 import (
 	"context"
+	"slices"
 	"strconv"
 
 	"github.com/linklab/linklab/internal/problem"
@@ -17,8 +18,40 @@ type ExplainRequest struct {
 	Query Query
 	// Paths is the most paths to list for a feature.
 	Paths int
-	// Member is the one that explains a pair, from 0, or predict.Typical.
+	// Member is the one that explains a pair, from 0, or predict.AllMembers.
 	Member int
+	// Through names relations, of which each path that is listed must take one.
+	Through []string
+	// All asks for every feature of a pair, with its paths one by one, in place of a summary.
+	All bool
+	// Given names the options that the user set. Without "top" and "paths", a summary fits a screen.
+	Given []string
+}
+
+func (r ExplainRequest) check() error {
+	heads, tails := len(r.Query.Heads), len(r.Query.Tails)
+	switch {
+	case (heads == 0) != (tails == 0):
+		return problem.New("a pair needs both --head and --tail; `linklab predict --head` lists a head's best tails")
+	case heads > 1 || tails > 1:
+		return problem.New("explain takes one --head and one --tail; `linklab predict --evidence 3` takes many")
+	case heads == 0 && r.Through != nil:
+		return problem.New("--through picks among the paths of a pair; give --head and --tail")
+	case r.Paths < 0:
+		return problem.New("--paths is a number of paths, not %d", r.Paths)
+	}
+	return nil
+}
+
+func (r ExplainRequest) inquiry() predict.Inquiry {
+	inquiry := predict.Inquiry{Member: r.Member, Paths: r.Paths}
+	if slices.Contains(r.Given, "top") {
+		inquiry.Features = r.Query.limit()
+	}
+	if slices.Contains(r.Given, "paths") {
+		inquiry.Lines = &r.Paths
+	}
+	return inquiry
 }
 
 // ExplainResult has one of its two fields.
@@ -35,7 +68,10 @@ type MethodExplanation struct {
 
 // Patterns lists the features that weigh most for a relation.
 type Patterns struct {
-	Relation string           `json:"relation"`
+	Relation string `json:"relation"`
+	// Title is the relation, and Names has each pattern's name, as people are shown them.
+	Title    string           `json:"-"`
+	Names    []string         `json:"-"`
 	Patterns []record.Pattern `json:"patterns"`
 	// Coverage is that of the first predict.TopPatterns.
 	Coverage metrics.Number `json:"coverage"`
@@ -51,15 +87,14 @@ type PairExplanation struct {
 
 // Explain answers with the same model as Predict.
 func (a *App) Explain(ctx context.Context, request ExplainRequest) (result ExplainResult, err error) {
-	if (request.Query.Head == "") != (request.Query.Tail == "") {
-		return result, problem.New(
-			"a pair needs both --head and --tail; `linklab predict --head` lists a head's best tails")
+	if err := request.check(); err != nil {
+		return result, err
 	}
-	if request.Paths < 0 {
-		return result, problem.New("--paths is a number of paths, not %d", request.Paths)
+	if request.All && len(request.Query.Heads) == 0 {
+		request.Query.Top = 0
 	}
 	err = a.withQuery(ctx, request.Query, nil, func(q *query) (err error) {
-		if q.head == nil {
+		if !request.Query.namesPair() {
 			result.Method, err = q.explainMethod(ctx)
 		} else {
 			result.Pair, err = q.explainPair(ctx, request)
@@ -80,7 +115,12 @@ func (q *query) explainMethod(ctx context.Context) (*MethodExplanation, error) {
 		if err != nil {
 			return nil, err
 		}
-		result.Relations = append(result.Relations, Patterns{predictor.Relations[relation].Name, patterns, coverage})
+		r := predictor.Relations[relation]
+		list := Patterns{Relation: r.Name, Title: r.Display(), Patterns: patterns, Coverage: coverage}
+		for _, pattern := range patterns {
+			list.Names = append(list.Names, predictor.PlainFeature(pattern.Name))
+		}
+		result.Relations = append(result.Relations, list)
 	}
 	rows := func(add func(...string)) error {
 		add("relation", "pattern", "weight", "odds_ratio", "stability", "coverage")
@@ -100,53 +140,34 @@ func (q *query) explainPair(ctx context.Context, request ExplainRequest) (*PairE
 	if err != nil {
 		return nil, err
 	}
+	inquiry := request.inquiry()
+	inquiry.Through, err = q.domain.RelationsCalled(request.Through)
+	if err != nil {
+		return nil, err
+	}
 	predictor, err := q.ready(ctx)
 	if err != nil {
 		return nil, err
 	}
-	c, err := predictor.Explain(ctx, pair, request.Member, request.Paths)
+	c, err := predictor.Explain(ctx, pair, inquiry)
 	if err != nil {
 		return nil, err
 	}
 	rows := func(add func(...string)) error {
 		add("feature", "value", "contribution", "paths", "path")
-		for _, f := range c.Contributions {
-			for i := range max(len(f.Paths), 1) {
-				path := ""
-				if i < len(f.Paths) {
-					path = DescribePath(c.Head, f.Paths[i])
-				}
-				add(text.Cell(f.Feature), exact(f.Value), exact(f.Weight),
-					strconv.FormatInt(f.Count, 10), text.Cell(path))
+		for i, f := range c.Contributions {
+			paths := c.Full[i].Lines
+			if len(paths) == 0 {
+				paths = []string{""}
+			}
+			for _, path := range paths {
+				add(text.Cell(f.Feature), exact(f.Value), exact(f.Weight), strconv.FormatInt(f.Count, 10), text.Cell(path))
 			}
 		}
 		return nil
 	}
 	result := &PairExplanation{predictor.Name, predictor.Ratio(pair.Relation), q.prior(predictor, pair.Relation), c}
 	return result, q.write(listing{rows, func() *export.Network { return evidenceNetwork(c) }})
-}
-
-// DescribePath reads a chain of edges from a node on, or a single link that does not touch it.
-func DescribePath(from record.Entity, path []record.Link) string {
-	if len(path) == 0 {
-		return ""
-	}
-	if len(path) == 1 {
-		from = path[0].Head
-	}
-	line := from.Label()
-	for _, link := range path {
-		arrow, to := " -"+link.Relation+"-> ", link.Tail
-		if link.Head.ID != from.ID {
-			arrow, to = " <-"+link.Relation+"- ", link.Head
-		}
-		if link.Symmetric {
-			arrow = " -" + link.Relation + "- "
-		}
-		line += arrow + to.Label()
-		from = to
-	}
-	return line
 }
 
 func evidenceNetwork(c predict.Explanation) *export.Network {

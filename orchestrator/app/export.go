@@ -38,9 +38,9 @@ func (r ExportRequest) check() error {
 	switch {
 	case !slices.Contains(ExportKinds, r.Kind):
 		return problem.New("%s", problem.Unknown("export", r.Kind, ExportKinds))
-	case r.Kind == ExportModel && !namesModel(r.Out):
+	case r.Kind == ExportModel && !namesModel(r.Out) && r.Out != StandardOutput:
 		return problem.New("say where the model goes, with --out FILE.zip; the name must end in .zip")
-	case r.Out == "":
+	case r.Out == "" || r.Kind != ExportModel && r.Out == StandardOutput:
 		return problem.New("say where the files go, with --out DIR")
 	case r.Kind != ExportModel && err == nil && !info.IsDir():
 		return problem.InFile(r.Out, 0, "this is a file; give --out a folder")

@@ -84,7 +84,7 @@ func specName(path string) string {
 }
 
 func refuseExisting(path string) error {
-	if _, err := os.Lstat(path); err == nil {
+	if _, err := os.Lstat(path); err == nil && path != StandardOutput {
 		return problem.InFile(path, 0, "exists, and is left as it is; give --out another path")
 	}
 	return nil
@@ -94,6 +94,10 @@ func refuseExisting(path string) error {
 func (a *App) writeStarter(ctx context.Context, out, content string, read *datasets.Summary) (*InitResult, error) {
 	if err := refuseExisting(out); err != nil {
 		return nil, err
+	}
+	if out == StandardOutput {
+		_, err := io.WriteString(a.Output, content)
+		return &InitResult{Dataset: read, Spec: out}, err
 	}
 	schema, err := Schema(ctx)
 	if err != nil {

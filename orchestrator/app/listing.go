@@ -32,11 +32,13 @@ func checkListingName(path string) error {
 	return nil
 }
 
+func isGraphML(path string) bool { return strings.EqualFold(filepath.Ext(path), ".graphml") }
+
 // write writes GraphML, CSV or else TSV, as the file's name says. CSV is for spreadsheets, so no cell
 // of it starts a formula. TSV is also read back, so its identifiers stay as typed.
 func (l listing) write(w io.Writer, path string) error {
 	kind := strings.ToLower(filepath.Ext(path))
-	if kind == ".graphml" {
+	if isGraphML(path) {
 		if l.network == nil {
 			return problem.InFile(path, 0, "this result is a table, not a graph; end the name in .tsv or .csv")
 		}

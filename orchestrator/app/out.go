@@ -16,8 +16,14 @@ import (
 	"github.com/linklab/linklab/registry/plugins"
 )
 
+// StandardOutput, in place of a file's name, stands for App.Output.
+const StandardOutput = "-"
+
 // writeOut writes the file that --out names, whole or not at all, unless checkOut refuses it.
 func (a *App) writeOut(path string, inputs []string, fill func(io.Writer) error) error {
+	if path == StandardOutput {
+		return output.Buffered(a.Output, fill)
+	}
 	if err := a.checkOut(path, inputs); err != nil {
 		return err
 	}
@@ -33,6 +39,9 @@ func (a *App) writeOut(path string, inputs []string, fill func(io.Writer) error)
 // checkOut refuses to let a file be written over one of inputs, a spec, a run record or the cache,
 // by whatever name or link. Commands call it before slow work, and for each file of a folder.
 func (a *App) checkOut(path string, inputs []string) error {
+	if path == StandardOutput {
+		return nil
+	}
 	refuse := func(what string) error { return problem.InFile(path, 0, "this is %s; give --out another path", what) }
 	target := realPath(path)
 	info, err := os.Stat(target)

@@ -2,6 +2,7 @@ package app
 
 import (
 	"context"
+	"slices"
 	"strconv"
 
 	"github.com/linklab/linklab/internal/problem"
@@ -33,9 +34,8 @@ func (q *query) chainQuery(r PredictRequest) (search predict.ChainQuery, err err
 		}
 		search.Closing = &closing[0]
 	}
-	if q.head != nil {
-		search.Heads = []int32{*q.head}
-	}
+	search.Heads = slices.Sorted(slices.Values(q.heads.Nodes))
+	q.noteUnmatched(q.heads.Unmatched)
 	return search, q.domain.CheckChains(&search)
 }
 
@@ -66,6 +66,7 @@ func (q *query) predictChains(ctx context.Context, r PredictRequest) (PredictRes
 			chains[i].Nodes = append(chains[i].Nodes, q.domain.Entity(node))
 		}
 		for _, link := range chain.Links {
+			reference.Count(link)
 			chains[i].Links = append(chains[i].Links, describe(predictor, link, reference))
 		}
 	}
@@ -83,7 +84,7 @@ func chainListing(chains []Chain) listing {
 			add(append([]string{"chain", "reliability"}, linkHeader...)...)
 			for i, chain := range chains {
 				for _, link := range chain.Links {
-					add(append([]string{strconv.Itoa(i + 1), exact(chain.Reliability)}, link.cells()...)...)
+					add(append([]string{strconv.Itoa(i + 1), exact(chain.Reliability)}, link.cells(Extras{})...)...)
 				}
 			}
 			return nil

@@ -44,7 +44,7 @@ func (q *query) cleanGraph(ctx context.Context, r PredictRequest) (PredictResult
 		if err != nil {
 			return PredictResult{}, err
 		}
-		return q.rankLinks(predictor, predictions, nil)
+		return q.rankLinks(predictor, found{predictions: predictions}, Extras{})
 	}
 	decisions, err := predictor.Clean(ctx, cut)
 	if err != nil {

@@ -18,8 +18,11 @@ import (
 // Query is what Predict and Explain share.
 type Query struct {
 	Target Target
-	// Head and Tail name entities, by identifier or by name. They and Relation may be empty.
-	Head, Tail, Relation string
+	// Heads and Tails name entities, by identifier or by name, and HeadList and TailList files of more.
+	// They and Relation may be empty.
+	Heads, Tails       []string
+	HeadList, TailList string
+	Relation           string
 	// Top is the number of items to list; 0 lists all.
 	Top int
 	// Ratio, such as 1:10, replaces the prior of the probabilities.
@@ -28,11 +31,20 @@ type Query struct {
 	Graph string
 	// Trust lets a saved model run its commands and load its pickles.
 	Trust bool
-	// Out, if set, is a .tsv, .csv or .graphml file that gets the result.
+	// Out, if set, is a .tsv, .csv or .graphml file that gets the result, or StandardOutput.
 	Out string
 }
 
 func (r Query) limit() int { return cmp.Or(r.Top, math.MaxInt) }
+
+// namesPair reports whether the query is about one head and one tail.
+func (r Query) namesPair() bool {
+	return len(r.Heads) == 1 && len(r.Tails) == 1 && r.HeadList == "" && r.TailList == ""
+}
+
+func (r Query) namesNodes() bool {
+	return r.Heads != nil || r.Tails != nil || r.HeadList != "" || r.TailList != ""
+}
 
 func (r Query) check() error {
 	switch saved := namesModel(r.Target.Name); {
@@ -56,11 +68,11 @@ func (r Query) check() error {
 
 // query is a Query whose names are resolved, which takes no model: so a mistyped name costs no training.
 type query struct {
-	app        *App
-	request    Query
-	domain     predict.Domain
-	relations  []int32
-	head, tail *int32
+	app          *App
+	request      Query
+	domain       predict.Domain
+	relations    []int32
+	heads, tails predict.Candidates
 	// predictor gives the model, and trains it if need be.
 	predictor func(context.Context) (*predict.Predictor, error)
 	// source is where the graph was read from, unless it came with a saved model.
@@ -77,7 +89,7 @@ func (a *App) withQuery(ctx context.Context, request Query, inputs []string, ans
 	}
 	q := &query{app: a, request: request, inputs: inputs}
 	opened := func() error {
-		if err := q.resolve(); err != nil {
+		if err := q.resolve(ctx); err != nil {
 			return err
 		}
 		return answer(q)
@@ -111,7 +123,7 @@ func (a *App) withQuery(ctx context.Context, request Query, inputs []string, ans
 	return opened()
 }
 
-func (q *query) resolve() (err error) {
+func (q *query) resolve(ctx context.Context) (err error) {
 	if q.request.Out != "" {
 		if err := q.app.checkOut(q.request.Out, q.inputs); err != nil {
 			return err
@@ -128,20 +140,23 @@ func (q *query) resolve() (err error) {
 		}
 		q.relations = []int32{relation}
 	}
-	q.head, err = q.entity(q.request.Head, false)
+	q.heads, err = q.domain.ReadCandidates(ctx, q.request.Heads, q.request.HeadList, predict.Head, q.relations)
 	if err != nil {
 		return err
 	}
-	q.tail, err = q.entity(q.request.Tail, true)
+	q.tails, err = q.domain.ReadCandidates(ctx, q.request.Tails, q.request.TailList, predict.Tail, q.relations)
 	return err
 }
 
-func (q *query) entity(name string, asTail bool) (*int32, error) {
-	if name == "" {
-		return nil, nil
+// noteUnmatched tells of the first few names that cannot be scored.
+func (q *query) noteUnmatched(unmatched []predict.Unmatched) {
+	const mostNoted = 5
+	for _, u := range unmatched[:min(len(unmatched), mostNoted)] {
+		q.app.Notef("%v", u.Cause)
 	}
-	node, err := q.domain.Find(name, func(node int32) bool { return q.domain.Fits(node, q.relations, asTail) })
-	return &node, err
+	if more := len(unmatched) - mostNoted; more > 0 {
+		q.app.Notef("and %s that cannot be scored", text.Count(more, "more name"))
+	}
 }
 
 // ready gives the model, with its probabilities at the ratio that was asked for.
@@ -162,17 +177,18 @@ func (q *query) ready(ctx context.Context) (*predict.Predictor, error) {
 
 // pair is the one triple that --head, --tail and --relation name.
 func (q *query) pair() (graph.Triple, error) {
+	head, tail := q.heads.Nodes[0], q.tails.Nodes[0]
 	var fitting []graph.Triple
 	var names []string
 	for _, relation := range q.relations {
 		one := []int32{relation}
-		if len(q.relations) == 1 || (q.domain.Fits(*q.head, one, false) && q.domain.Fits(*q.tail, one, true)) {
-			fitting = append(fitting, graph.Triple{Head: *q.head, Relation: relation, Tail: *q.tail})
+		if len(q.relations) == 1 || (q.domain.Fits(head, one, false) && q.domain.Fits(tail, one, true)) {
+			fitting = append(fitting, graph.Triple{Head: head, Relation: relation, Tail: tail})
 			names = append(names, q.domain.Relations[relation].Name)
 		}
 	}
 	if len(fitting) == 0 {
-		head, tail := q.domain.Entity(*q.head), q.domain.Entity(*q.tail)
+		head, tail := q.domain.Entity(head), q.domain.Entity(tail)
 		return graph.Triple{}, problem.New("no target relation leads from the type %s (%s) to %s (%s); "+
 			"swap --head and --tail, or name others", head.Type, head.Label(), tail.Type, tail.Label())
 	}
@@ -180,10 +196,10 @@ func (q *query) pair() (graph.Triple, error) {
 		return graph.Triple{}, problem.New("%s could join the two; pick one with --relation: %s",
 			text.Count(len(fitting), "relation"), strings.Join(names, ", "))
 	}
-	if _, err := q.domain.Around(*q.head, false, []int32{fitting[0].Relation}); err != nil {
+	if _, err := q.domain.Around(head, false, []int32{fitting[0].Relation}); err != nil {
 		return graph.Triple{}, err
 	}
-	_, err := q.domain.Around(*q.tail, true, []int32{fitting[0].Relation})
+	_, err := q.domain.Around(tail, true, []int32{fitting[0].Relation})
 	return fitting[0], err
 }
 

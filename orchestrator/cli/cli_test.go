@@ -2,6 +2,7 @@ package cli
 
 import (
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
@@ -23,12 +24,13 @@ func TestFlagsBecomeARequest(t *testing.T) {
 	var got app.PredictRequest
 	cmd := &cobra.Command{}
 	addPredictFlags(cmd, &got)
-	flags := "--head Aspirin --method paths --set a=1,2 --set b=3 -j 2 --min-votes 0.9 --known --ratio 1:10 --out x.csv"
+	flags := "--head Aspirin --head a,b --method paths --set a=1,2 --set b=3 -j 2 " +
+		"--min-votes 0.9 --known --ratio 1:10 --out x.csv"
 	testkit.Must(t, cmd.ParseFlags(strings.Fields(flags)))
 	target := app.Target{Method: "paths", Options: app.Options{Sets: []string{"a=1,2", "b=3"}, Jobs: 2}}
 	want := app.PredictRequest{
-		Query: app.Query{Target: target, Head: "Aspirin", Top: 20, Ratio: "1:10", Out: "x.csv"},
-		Known: true, MinVotes: 0.9, Beam: 10,
+		Query: app.Query{Target: target, Heads: []string{"Aspirin", "a,b"}, Top: 20, Ratio: "1:10", Out: "x.csv"},
+		Known: true, MinVotes: 0.9, Beam: 10, RankBy: app.ByProbability,
 	}
 	if !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v, want %+v", got, want)
@@ -40,6 +42,10 @@ func TestMistakesEndWithTheirStatus(t *testing.T) {
 		"predict --no-such-flag":                 "see `linklab predict --help`",
 		"predict spec.yaml --keep 0.5 --top 20":  "--keep and --top both",
 		"explain spec.yaml --paths -1":           "--paths is a number of paths, not -1",
+		"export spec.yaml folds --out -":         "with --out DIR",
+		"predict spec.yaml --out - --json":       "both write to standard output",
+		"predict spec.yaml --per drug":           `--per is head or tail, not "drug"`,
+		"explain spec.yaml --through binds":      "give --head and --tail",
 		"export spec.yaml folds":                 "with --out DIR",
 		"run spec.yaml --memory plenty":          `--memory is a size such as 16GB, not "plenty"`,
 		"plugin check logistic --params no-json": "--params takes a JSON object",
@@ -58,7 +64,7 @@ func TestARankingAsTextAndAsJSON(t *testing.T) {
 	prior := app.Prior{Least: 1200, Most: 1210}
 	ranking := &app.Ranking{
 		ModelSummary: app.ModelSummary{Method: "paths", Members: 3, Ratio: 1200, Prior: prior},
-		Links:        []app.Link{{Link: pair, Verdict: verdict, Confirmed: new(true)}},
+		Links:        slices.Values([]app.Link{{Link: pair, Title: "treats", Verdict: verdict, Score: 1.5, Confirmed: new(true)}}),
 		Confirmed:    []predict.Confirmations{{Relation: "treats", New: 1, Confirmed: 1}},
 	}
 	const notes = "\nProbabilities hold at a ratio of 1 true pair to 1,200 false.\ntreats: 1 of 1 new link confirmed\n"
@@ -76,7 +82,7 @@ Aspirin (a)  treats    b           0.250   0.125    2/3    1.5  new, confirmed
 	}
 	c, stdout, _ := newConsole()
 	c.json = true
-	ranking.Links, ranking.Confirmed = []app.Link{}, nil
+	ranking.Links, ranking.Confirmed = slices.Values([]app.Link{}), nil
 	testkit.Must(t, c.printRanking(app.Query{}, ranking))
 	got := strings.Join(strings.Fields(stdout.String()), "")
 	if got != `{"method":"paths","members":3,"ratio":1200,"predictions":[]}` {
@@ -86,10 +92,11 @@ Aspirin (a)  treats    b           0.250   0.125    2/3    1.5  new, confirmed
 
 func TestHiddenFeaturesAddUpToTheScore(t *testing.T) {
 	e := &app.PairExplanation{Explanation: predict.Explanation{Score: 2, Bias: -1}}
-	e.Contributions = []record.Contribution{{Feature: "x", Value: 4, Weight: 2.25}, {Weight: 1}, {Weight: -0.25}}
+	e.Summary = []predict.Reason{{Feature: "x", Role: predict.For, Value: 4, Weight: 2.25}}
 	var got strings.Builder
-	testkit.Must(t, printExplanation(&got, e, 1))
-	if !strings.HasSuffix(got.String(), "  +2.2500  x = 4\n  +0.7500  2 other features\n  -1.0000  bias\n") {
+	testkit.Must(t, printExplanation(&got, e, app.ExplainRequest{}))
+	const want = "+2.250 x = 4 The rest: +0.750 all other features; --all lists them -1.000 bias"
+	if !strings.HasSuffix(strings.Join(strings.Fields(got.String()), " "), want) {
 		t.Errorf("got\n%s", &got)
 	}
 }

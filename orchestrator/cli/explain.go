@@ -1,10 +1,8 @@
 package cli
 
 import (
-	"cmp"
 	"fmt"
 	"io"
-	"math"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -14,7 +12,6 @@ import (
 	"github.com/linklab/linklab/orchestrator/compare"
 	"github.com/linklab/linklab/orchestrator/eval/metrics"
 	"github.com/linklab/linklab/orchestrator/predict"
-	"github.com/linklab/linklab/orchestrator/record"
 )
 
 func (c *console) explainCommand() *cobra.Command {
@@ -28,15 +25,18 @@ Without a pair: the features of the highest mean weight, with their odds ratio (
 their stability (the share of the final models that have them in their top 100) and the share of the
 known links that have them.
 
-With a pair: the ensemble's verdict, and the exact reasons of its most typical member: what each
-feature adds to the score, and the paths behind it. An embedding shows the nearest known links.`,
+With a pair: the ensemble's verdict, and on one screen the features that add most to its score, with
+the paths behind them. Paths that differ in one node are folded into a line, and those through hubs
+come last. An embedding or a similarity method shows the nearest known links.`,
 		Example: `  linklab explain spec.yaml --top 20
   linklab explain spec.yaml --head Bupropion --tail "nicotine dependence"
+  linklab explain spec.yaml --head Bupropion --tail "nicotine dependence" --through binds
   linklab explain RUN --head Bupropion --tail "nicotine dependence" --out evidence.graphml`,
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: specFiles,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			request.Query.Target.Name = args[0]
+			request.Given = givenFlags(cmd)
 			result, err := c.app.Explain(cmd.Context(), request)
 			if err != nil {
 				return err
@@ -47,25 +47,28 @@ feature adds to the score, and the paths behind it. An embedding shows the neare
 				})
 			}
 			return c.printAnswer(request.Query, result.Pair, nil, func(w io.Writer) error {
-				return printExplanation(w, result.Pair, cmp.Or(request.Query.Top, math.MaxInt))
+				return printExplanation(w, result.Pair, request)
 			})
 		},
 	}
 	addQueryFlags(cmd, &request.Query, "features")
-	cmd.Flags().IntVar(&request.Paths, "paths", 5, "the most paths to list for a feature")
-	cmd.Flags().IntVar(&request.Member, "repeat", predict.Typical,
-		"the member of the ensemble, from 0, that explains a pair; -1 is the most typical")
+	flags := cmd.Flags()
+	flags.BoolVar(&request.All, "all", false, "list every feature, and a pair's paths one by one")
+	flags.IntVar(&request.Paths, "paths", 5, "the most paths to list for a feature")
+	addThroughFlag(cmd, &request.Through)
+	flags.IntVar(&request.Member, "repeat", predict.AllMembers,
+		"one member of the ensemble, from 0, whose reasons to give; -1 is the mean of all")
 	return cmd
 }
 
 func printPatterns(w io.Writer, e *app.MethodExplanation) error {
 	for _, list := range e.Relations {
 		_, _ = fmt.Fprintf(w, "%s for %s, mean of %s\n\n",
-			text.Line(e.Method), text.Line(list.Relation), text.Count(e.Members, "model"))
+			text.Line(e.Method), text.Line(list.Title), text.Count(e.Members, "model"))
 		rows := [][]string{{"pattern", "weight", "odds ratio", "stability", "coverage"}}
-		for _, p := range list.Patterns {
+		for i, p := range list.Patterns {
 			stability, coverage := compare.Percent(p.Stability), compare.Percent(p.Coverage)
-			rows = append(rows, []string{p.Name, rounded(p.Weight), rounded(p.OddsRatio), stability, coverage})
+			rows = append(rows, []string{list.Names[i], rounded(p.Weight), rounded(p.OddsRatio), stability, coverage})
 		}
 		if err := text.Columns(w, "lrrrr", rows); err != nil {
 			return err
@@ -79,34 +82,37 @@ func printPatterns(w io.Writer, e *app.MethodExplanation) error {
 	return nil
 }
 
-func printExplanation(w io.Writer, c *app.PairExplanation, features int) error {
+func printExplanation(w io.Writer, c *app.PairExplanation, request app.ExplainRequest) error {
+	judges := fmt.Sprintf("Model %d gives it the score", c.Member)
+	if c.Member == predict.AllMembers {
+		judges = "The mean score is"
+	}
 	lines := []string{
-		app.DescribePath(c.Head, []record.Link{c.Link}) + "  (" + app.Novelty(c.Known, c.RestatedBy) + ")",
-		fmt.Sprintf("probability %s ± %s, %d of %d models vote yes. %s",
-			rounded(c.Probability), rounded(c.Spread), c.Votes, c.Members, priorNote(c.Prior)),
-		"", fmt.Sprintf("Model %d gives it the score %.4g:", c.Member, c.Score),
+		c.Statement + "  (" + app.Novelty(c.Known, c.RestatedBy) + ")",
+		fmt.Sprintf("probability %s ± %s, %d of %d models vote yes.",
+			significant(c.Probability), significant(c.Spread), c.Votes, c.Members),
+		priorNote(c.Prior), "", fmt.Sprintf("%s %.4g.", judges, c.Score),
 	}
-	shown := predict.Foremost(c.Contributions, features)
-	rest := metrics.Number(c.Score) - c.Bias
-	for _, f := range shown {
-		line := fmt.Sprintf("%9s  %s", signed(f.Weight), f.Feature)
-		if f.Weight.Defined() {
-			rest -= f.Weight
-			line += fmt.Sprintf(" = %.4g", f.Value)
-		}
-		if f.Count > 0 {
-			line += fmt.Sprintf("  (%d in all)", f.Count)
-		}
-		lines = append(lines, line)
-		for _, path := range f.Paths {
-			lines = append(lines, strings.Repeat(" ", 13)+app.DescribePath(c.Head, path))
-		}
+	shown := c.Summary
+	if request.All {
+		shown = c.Full
 	}
-	if hidden := len(c.Contributions) - len(shown); hidden > 0 && rest.Defined() {
-		lines = append(lines, fmt.Sprintf("%9s  %s", signed(rest), text.Count(hidden, "other feature")))
+	lines = append(lines, reasonLines(shown, request.All)...)
+	if len(shown) == 0 && request.Through != nil {
+		lines = append(lines, "No path of the evidence goes through "+strings.Join(request.Through, " or ")+".")
 	}
 	if c.Bias.Defined() {
-		lines = append(lines, fmt.Sprintf("%9s  bias", signed(c.Bias)))
+		rest := metrics.Number(c.Score) - c.Bias
+		for _, reason := range shown {
+			if reason.Weight.Defined() {
+				rest -= reason.Weight
+			}
+		}
+		lines = append(lines, "The rest:")
+		if !request.All || request.Through != nil {
+			lines = append(lines, reasonLine(rest, "", "all other features; --all lists them"))
+		}
+		lines = append(lines, reasonLine(c.Bias, "", "bias"))
 	}
 	for _, line := range lines {
 		if _, err := fmt.Fprintln(w, text.Line(line)); err != nil {
@@ -116,9 +122,46 @@ func printExplanation(w io.Writer, c *app.PairExplanation, features int) error {
 	return nil
 }
 
-func signed(n metrics.Number) string {
-	if !n.Defined() {
-		return ""
+var roleHeadings = map[predict.Role]string{
+	predict.For: "For the link:", predict.ThroughHubs: "For the link, through hubs:",
+	predict.Against: "Against the link:", predict.Unweighed: "Without a weight in the model:",
+}
+
+// reasonLines lists reasons under the headings of their roles. Paths speak for their feature, unless it is to be named.
+func reasonLines(reasons []predict.Reason, named bool) (lines []string) {
+	heading := ""
+	for _, r := range reasons {
+		own, paths, count := roleHeadings[r.Role], r.Lines, ""
+		if r.Role == predict.Resembling {
+			own = "Evidence from " + r.Feature + ":"
+		} else if r.Count > 0 {
+			count = text.Count(int(r.Count), "path")
+		}
+		if own != heading {
+			heading = own
+			lines = append(lines, heading)
+		}
+		if r.Role != predict.Resembling && (named || len(paths) == 0) {
+			name := r.Feature
+			if r.Value.Defined() {
+				name += fmt.Sprintf(" = %.4g", r.Value)
+			}
+			lines = append(lines, reasonLine(r.Weight, count, name))
+		} else if len(paths) > 0 {
+			lines = append(lines, reasonLine(r.Weight, count, paths[0]))
+			paths = paths[1:]
+		}
+		for _, path := range paths {
+			lines = append(lines, reasonLine(metrics.Undefined(), "", path))
+		}
 	}
-	return fmt.Sprintf("%+.4f", n)
+	return lines
+}
+
+func reasonLine(weight metrics.Number, count, words string) string {
+	signed := ""
+	if weight.Defined() {
+		signed = fmt.Sprintf("%+.3f", weight)
+	}
+	return fmt.Sprintf("%8s %12s  %s", signed, count, words)
 }

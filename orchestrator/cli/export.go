@@ -41,7 +41,7 @@ The scores of a run are those that it stored. All else that is not cached is com
 			if request.Kind != app.ExportModel {
 				what = text.Count(len(result.Files), "file") + " under " + what
 			}
-			return c.print(result, line("wrote "+what))
+			return c.print(result, wrote(request.Out, "wrote "+what))
 		},
 	}
 	addTargetFlags(cmd, &request.Target)

@@ -33,7 +33,7 @@ Beside the spec goes ` + app.SchemaFile + `, from which editors complete it. No 
 			if result.Dataset != nil {
 				next = headline(*result.Dataset) + "\n" + next
 			}
-			return c.print(result, line(next))
+			return c.print(result, wrote(request.Out, next))
 		},
 	}
 	cmd.Flags().StringVar(&request.Out, "out", "", "the spec to write (default: named after the graph)")

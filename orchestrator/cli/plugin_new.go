@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/linklab/linklab/internal/problem"
 	"github.com/linklab/linklab/internal/text"
 	"github.com/linklab/linklab/orchestrator/app"
 	"github.com/linklab/linklab/registry/plugins"
@@ -21,6 +22,9 @@ func (c *console) pluginNewCommand() *cobra.Command {
 		RunE: func(cmd *cobra.Command, args []string) error {
 			plugin.Name = args[0]
 			dir = cmp.Or(dir, plugin.Name)
+			if dir == app.StandardOutput {
+				return problem.New("a plugin is a folder of files; give --out a folder")
+			}
 			if err := app.NewPlugin(cmd.Context(), plugin, dir, c.sdkSources); err != nil {
 				return err
 			}

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 
 	"github.com/linklab/linklab/orchestrator/app"
 )
@@ -13,6 +12,10 @@ Each link comes with the mean of the members' probabilities, their standard devi
 members vote for it. Probabilities are calibrated out of fold, and hold among all pairs that are not
 known, if a fifth of the true links are among these; --ratio gives another prior. Links that the
 dataset has are left out, unless --known or --pairs asks for them.
+
+For a shortlist, name the candidates with --heads and --tails, or repeat --head and --tail. A name
+that is not found gets a marked row. --per gives each head or each tail its own list, --rank-by lift
+keeps popular nodes from filling every list, and --evidence adds the reasons.
 
 A model that ` + "`linklab export RUN model`" + ` saved needs no spec, data or cache. With --graph it scores
 a newer graph, and --set then says how to read that.
@@ -30,6 +33,7 @@ func (c *console) predictCommand() *cobra.Command {
 		Short: "List the best new links, or clean a graph",
 		Long:  predictHelp,
 		Example: `  linklab predict spec.yaml --head Bupropion --top 10
+  linklab predict spec.yaml --tails diseases.txt --per tail --rank-by lift --evidence 3 --out shortlist.csv
   linklab predict spec.yaml --ratio 1:10 --min-votes 0.9 --min-probability 0.9 --top 0 --out discoveries.csv
   linklab predict model.zip --graph newer.tsv --head Bupropion
   linklab predict spec.yaml --pairs candidates.tsv
@@ -40,7 +44,7 @@ func (c *console) predictCommand() *cobra.Command {
 		RunE: func(cmd *cobra.Command, args []string) error {
 			request.Query.Target.Name = args[0]
 			request.ListEdges = c.json && request.Query.Out == ""
-			cmd.Flags().Visit(func(flag *pflag.Flag) { request.Given = append(request.Given, flag.Name) })
+			request.Given = givenFlags(cmd)
 			result, err := c.app.Predict(cmd.Context(), request)
 			if err != nil {
 				return err
@@ -58,6 +62,13 @@ func (c *console) predictCommand() *cobra.Command {
 func addPredictFlags(cmd *cobra.Command, request *app.PredictRequest) {
 	addQueryFlags(cmd, &request.Query, "links")
 	flags := cmd.Flags()
+	flags.StringVar(&request.Query.HeadList, "heads", "", "a `FILE` with a head's identifier or name on each line")
+	flags.StringVar(&request.Query.TailList, "tails", "", "a `FILE` with a tail's identifier or name on each line")
+	flags.StringVar(&request.Per, "per", "", "list the --top links for each `head|tail`")
+	flags.StringVar(&request.RankBy, "rank-by", app.ByProbability,
+		"probability, or lift: the probability over the usual one of the link's ends")
+	flags.IntVar(&request.Evidence, "evidence", 0, "give the `N` best paths that speak for each link")
+	addThroughFlag(cmd, &request.Through)
 	flags.StringVar(&request.Pairs, "pairs", "", "score the pairs in a `FILE` (head, [relation,] tail), in its order")
 	flags.BoolVar(&request.Known, "known", false, "list known links too, flagged")
 	flags.Float64Var(&request.MinVotes, "min-votes", 0, "the least share of the models that vote yes")

@@ -2,15 +2,19 @@ package cli
 
 import (
 	"bufio"
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
+	"iter"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/dustin/go-humanize"
 
+	"github.com/linklab/linklab/internal/output"
 	"github.com/linklab/linklab/internal/text"
 	"github.com/linklab/linklab/orchestrator/app"
 	"github.com/linklab/linklab/orchestrator/eval/metrics"
@@ -23,13 +27,43 @@ func (c *console) printRanking(query app.Query, r *app.Ranking) error {
 		links := text.Count(count.New, "new link")
 		notes = append(notes, fmt.Sprintf("%s: %d of %s confirmed", count.Relation, count.Confirmed, links))
 	}
+	if r.Extras.Lift {
+		notes = append(notes, "The lift is a link's probability over the mean one of all new links of its head and its tail.")
+	}
+	if c.json && r.Links != nil {
+		return output.Buffered(c.stdout, func(w io.Writer) error { return printRankingJSON(w, r) })
+	}
 	return c.printAnswer(query, r, notes, func(w io.Writer) error {
 		_, _ = fmt.Fprintf(w, "%s\n\n", text.Line(heading(r.ModelSummary)))
 		if r.Chains != nil {
 			return printChains(w, r.Chains)
 		}
-		return printLinks(w, r.Links)
+		return printLinks(w, r.Links, r.Extras)
 	})
+}
+
+// printRankingJSON writes one document without holding its links.
+func printRankingJSON(w io.Writer, r *app.Ranking) error {
+	var piece bytes.Buffer
+	encoder := newEncoder(&piece)
+	if err := encoder.Encode(r); err != nil {
+		return err
+	}
+	_, _ = fmt.Fprintf(w, "%s,\n  \"predictions\": [", bytes.TrimSuffix(piece.Bytes(), []byte("\n}\n")))
+	encoder.SetIndent("    ", "  ")
+	separator := ""
+	for link := range r.Links {
+		piece.Reset()
+		if err := encoder.Encode(link); err != nil {
+			return err
+		}
+		if _, err := fmt.Fprintf(w, "%s\n    %s", separator, bytes.TrimSpace(piece.Bytes())); err != nil {
+			return err
+		}
+		separator = ","
+	}
+	_, err := io.WriteString(w, "\n  ]\n}\n")
+	return err
 }
 
 // printCleaning writes the rows as tab-separated lines that a terminal only shows.
@@ -52,7 +86,7 @@ func (c *console) printCleaning(query app.Query, r *app.Cleaning) error {
 // Under --json standard output has the document in either case.
 func (c *console) printAnswer(query app.Query, document any, notes []string, plain func(io.Writer) error) error {
 	if query.Out != "" {
-		plain = line("wrote " + text.Line(query.Out))
+		plain = wrote(query.Out, "wrote "+text.Line(query.Out))
 	}
 	return c.print(document, func(w io.Writer) error {
 		if err := plain(w); err != nil || len(notes) == 0 {
@@ -67,19 +101,71 @@ func heading(m app.ModelSummary) string {
 	return fmt.Sprintf("%s, ensemble of %d", m.Method, m.Members)
 }
 
-func printLinks(w io.Writer, links []app.Link) error {
-	rows := [][]string{{"head", "relation", "tail", "probability", "spread", "votes", "score", "status"}}
-	for _, l := range links {
-		votes := "-" // a method without probabilities has no threshold either
-		if l.Probability.Defined() {
-			votes = fmt.Sprintf("%d/%d", l.Votes, l.Members)
+// alignedRows is how many rows of a table are held to line up their columns.
+const alignedRows = 10_000
+
+// printLinks writes a table, with each link's evidence on lines below it.
+func printLinks(w io.Writer, links iter.Seq[app.Link], extras app.Extras) error {
+	header := []string{"rank", "head", "relation", "tail", "lift", "probability", "spread", "votes", "score", "status"}
+	align := strings.Join(shownCells(strings.Split("rlllrrrrrl", ""), extras), "")
+	rows, evidence := [][]string{shownCells(header, extras)}, [][]string{nil}
+	flush := func() error {
+		var table strings.Builder
+		_ = text.Columns(&table, align, rows) // a builder does not fail
+		row := 0
+		for line := range strings.Lines(table.String()) {
+			for _, path := range evidence[row] {
+				line += "        " + text.Line(path) + "\n"
+			}
+			if _, err := io.WriteString(w, line); err != nil {
+				return err
+			}
+			row++
 		}
-		rows = append(rows, []string{
-			nameAndID(l.Head), l.Relation, nameAndID(l.Tail), rounded(l.Probability), rounded(l.Spread),
-			votes, fmt.Sprintf("%.4g", l.Score), l.Status(),
-		})
+		rows, evidence = rows[:0], evidence[:0]
+		return nil
 	}
-	return text.Columns(w, "lllrrrrl", rows)
+	for l := range links {
+		rows, evidence = append(rows, shownCells(linkCells(l), extras)), append(evidence, l.Evidence)
+		if len(rows) == alignedRows {
+			if err := flush(); err != nil {
+				return err
+			}
+		}
+	}
+	return flush()
+}
+
+func linkCells(l app.Link) []string {
+	rank, lift, votes, score := "-", "-", "-", "-"
+	if l.Rank > 0 {
+		rank = strconv.Itoa(l.Rank)
+	}
+	if l.Lift != nil {
+		lift = fmt.Sprintf("%.1f", *l.Lift)
+	}
+	if l.Probability.Defined() { // a method without probabilities has no threshold either
+		votes = fmt.Sprintf("%d/%d", l.Votes, l.Members)
+	}
+	if l.Score.Defined() {
+		score = fmt.Sprintf("%.4g", l.Score)
+	}
+	return []string{
+		rank, nameAndID(l.Head), l.Title, nameAndID(l.Tail), lift, significant(l.Probability), significant(l.Spread),
+		votes, score, l.Status(),
+	}
+}
+
+// shownCells leaves out the rank and the lift, unless the ranking has them.
+func shownCells(cells []string, extras app.Extras) []string {
+	const rank, lift = 0, 4
+	if !extras.Lift {
+		cells = slices.Delete(cells, lift, lift+1)
+	}
+	if !extras.Rank {
+		cells = slices.Delete(cells, rank, rank+1)
+	}
+	return cells
 }
 
 func nameAndID(e record.Entity) string {
@@ -97,7 +183,7 @@ func printChains(w io.Writer, chains []app.Chain) error {
 			nodes = append(nodes, node.Label())
 		}
 		for _, link := range chain.Links {
-			links = append(links, fmt.Sprintf("%s %.2f %s", link.Relation, link.Probability, link.Status()))
+			links = append(links, fmt.Sprintf("%s %.2f %s", link.Title, link.Probability, link.Status()))
 		}
 		rows = append(rows, []string{rounded(chain.Reliability), strings.Join(nodes, " > "), strings.Join(links, "; ")})
 	}
@@ -134,4 +220,12 @@ func rounded[N ~float64](n N) string {
 		return "-"
 	}
 	return strconv.FormatFloat(float64(n), 'f', 3, 64)
+}
+
+// significant is rounded for a probability, which among many pairs may be small and still matter.
+func significant(p metrics.Number) string {
+	if p >= 0.00001 && p < 0.001 {
+		return strconv.FormatFloat(float64(p), 'f', 5, 64)
+	}
+	return rounded(p)
 }

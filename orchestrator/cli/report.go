@@ -22,7 +22,7 @@ kept in the run's folder and attached to its MLflow run.
 			if err != nil {
 				return err
 			}
-			return c.print(result, line(text.Line(result.Path)))
+			return c.print(result, wrote(out, text.Line(result.Path)))
 		},
 	}
 	cmd.Flags().StringVar(&out, "out", "",

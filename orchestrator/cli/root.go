@@ -72,12 +72,12 @@ func (c *console) execute(ctx context.Context, args []string) int {
 
 func (c *console) rootCommand() *cobra.Command {
 	root := &cobra.Command{
-		Use:              "linklab",
-		Short:            "Link-prediction experiments on knowledge graphs",
-		Long:             rootHelp,
-		SilenceErrors:    true,
-		SilenceUsage:     true,
-		PersistentPreRun: func(*cobra.Command, []string) { c.started = true },
+		Use:               "linklab",
+		Short:             "Link-prediction experiments on knowledge graphs",
+		Long:              rootHelp,
+		SilenceErrors:     true,
+		SilenceUsage:      true,
+		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error { return c.start(cmd) },
 	}
 	root.SetOut(c.stdout)
 	root.SetErr(c.app.Messages)
@@ -96,15 +96,39 @@ func (c *console) rootCommand() *cobra.Command {
 	return root
 }
 
+// start gives standard output to the file of `--out -`, if there is one. What else is printed then joins the notes.
+func (c *console) start(cmd *cobra.Command) error {
+	if out := cmd.Flags().Lookup("out"); out != nil && out.Value.String() == app.StandardOutput {
+		if c.json {
+			return errors.New("--json and `--out -` both write to standard output; give one")
+		}
+		c.app.Output, c.stdout = c.stdout, c.app.Messages
+	}
+	c.started = true
+	return nil
+}
+
+// wrote is the plain form of a result that went to a file. Standard output needs no such words.
+func wrote(out, words string) func(io.Writer) error {
+	if out == app.StandardOutput {
+		return func(io.Writer) error { return nil }
+	}
+	return line(words)
+}
+
 // print writes a command's result: value under --json, and otherwise what plain writes.
 func (c *console) print(value any, plain func(io.Writer) error) error {
 	if !c.json {
 		return plain(c.stdout)
 	}
-	encoder := json.NewEncoder(c.stdout)
+	return newEncoder(c.stdout).Encode(value)
+}
+
+func newEncoder(w io.Writer) *json.Encoder {
+	encoder := json.NewEncoder(w)
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent("", "  ")
-	return encoder.Encode(value)
+	return encoder
 }
 
 // line is the plain form of a result that is one line.

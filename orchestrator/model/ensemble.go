@@ -111,10 +111,7 @@ func (e *Ensemble) Aggregate(schema *sdk.Schema, pairs sdk.Pairs, scores [][]flo
 // Scores gives each member's scores of some pairs. Members that differ in their learners alone share the features.
 func (e *Ensemble) Scores(ctx context.Context, pairs sdk.Pairs) ([][]float32, error) {
 	first := e.Members[0]
-	differs := func(m Member) bool {
-		return m.Learner == nil || len(m.Parts) > 1 || !reflect.DeepEqual(m.Parts[0].Extractors, first.Parts[0].Extractors)
-	}
-	if first.Additive || slices.ContainsFunc(e.Members, differs) {
+	if first.Additive || !e.sharesFeatures() {
 		return e.ScoresBy(ctx, pairs, (*Model).Score)
 	}
 	scores := e.newScores(pairs)
@@ -126,6 +123,16 @@ func (e *Ensemble) Scores(ctx context.Context, pairs sdk.Pairs) ([][]float32, er
 		}
 		return nil
 	})
+}
+
+func (e *Ensemble) sharesFeatures() bool {
+	return !slices.ContainsFunc(e.Members, func(m Member) bool {
+		return m.Learner == nil || len(m.Parts) > 1 || !m.sameExtractors(e.Members[0].Model)
+	})
+}
+
+func (m *Model) sameExtractors(other *Model) bool {
+	return reflect.DeepEqual(m.Parts[0].Extractors, other.Parts[0].Extractors)
 }
 
 // ScoresBy has each member score some pairs in one way.

@@ -12,19 +12,52 @@ import (
 
 // Weights asks the learner how its model of a relation weighs the columns.
 func (m *Model) Weights(ctx context.Context, relation int32) (sdk.Explanation, error) {
-	e, err := m.meanExplanation(func(part Part) (sdk.Explanation, error) { return m.weigh(ctx, part, relation, nil) })
+	e, err := meanExplanation(m.Parts, func(part Part) (sdk.Explanation, error) {
+		return m.weigh(ctx, part, relation, nil)
+	})
 	if m.Blend > 0 && e.Linear {
 		e = m.withBlend(e, 1)
 	}
 	return e, err
 }
 
-// Contributions asks the learner what each column adds to the score of a pair.
-func (m *Model) Contributions(ctx context.Context, pair sdk.Triple) (sdk.Explanation, error) {
+// Judges lists the members whose scores make the verdict on a canonical pair.
+func (e *Ensemble) Judges(pair sdk.Triple) (judges []*Model) {
+	for i, m := range e.Members {
+		if !e.Abstains(i, pair) {
+			judges = append(judges, m.Model)
+		}
+	}
+	return judges
+}
+
+// Contributions gives what each column adds to the mean of some members' scores of a pair.
+func (e *Ensemble) Contributions(ctx context.Context, members []*Model, pair sdk.Triple) (sdk.Explanation, error) {
+	var mean sdk.Explanation
 	pairs := sdk.Pairs{List: sdk.TriplesOf(pair)}
-	e, err := m.meanExplanation(func(part Part) (e sdk.Explanation, err error) {
+	explain := func(_ sdk.Pairs, _ int, shared *wire.Rows) (err error) {
+		mean, err = meanExplanation(members, func(m *Model) (sdk.Explanation, error) {
+			return m.contributions(ctx, pairs, shared)
+		})
+		return err
+	}
+	if !e.sharesFeatures() {
+		err := explain(pairs, 0, nil)
+		return mean, err
+	}
+	err := members[0].eachChunk(ctx, members[0].Parts[0], pairs, explain)
+	return mean, err
+}
+
+// contributions asks the learner about one pair, whose features are in shared unless that is nil.
+func (m *Model) contributions(ctx context.Context, pairs sdk.Pairs, shared *wire.Rows) (sdk.Explanation, error) {
+	relation := pairs.At(0).Relation
+	e, err := meanExplanation(m.Parts, func(part Part) (e sdk.Explanation, err error) {
+		if shared != nil {
+			return m.weigh(ctx, part, relation, shared)
+		}
 		err = m.eachChunk(ctx, part, pairs, func(_ sdk.Pairs, _ int, rows *wire.Rows) error {
-			e, err = m.weigh(ctx, part, pair.Relation, rows)
+			e, err = m.weigh(ctx, part, relation, rows)
 			return err
 		})
 		return e, err
@@ -54,11 +87,11 @@ func (m *Model) weigh(ctx context.Context, part Part, relation int32, rows *wire
 	return m.explain(ctx, *m.Learner, query)
 }
 
-// meanExplanation averages the parts' explanations column by column, as their scores are averaged.
-func (m *Model) meanExplanation(explain func(Part) (sdk.Explanation, error)) (mean sdk.Explanation, err error) {
-	places, n := map[sdk.ColumnWeight]int{}, float64(len(m.Parts))
-	for _, part := range m.Parts {
-		e, err := explain(part)
+// meanExplanation averages the explanations of parts or of members column by column, as their scores are averaged.
+func meanExplanation[T any](models []T, explain func(T) (sdk.Explanation, error)) (mean sdk.Explanation, err error) {
+	places, n := map[sdk.ColumnWeight]int{}, float64(len(models))
+	for _, m := range models {
+		e, err := explain(m)
 		if err != nil {
 			return mean, err
 		}
@@ -75,19 +108,6 @@ func (m *Model) meanExplanation(explain func(Part) (sdk.Explanation, error)) (me
 		}
 	}
 	return mean, nil
-}
-
-// Evidence asks an extractor what lies behind a pair's features, with up to limit paths for each.
-func (m *Model) Evidence(ctx context.Context, extractor int, pair sdk.Triple, limit int) ([]sdk.Evidence, error) {
-	var e sdk.Explanation
-	s, fits := m.Extractors[extractor], m.Parts[0].Extractors[extractor].Fits
-	err := m.WithPairs(sdk.Pairs{List: sdk.TriplesOf(pair)}, func(dir string) (err error) {
-		query := m.query(s, fits[ShareOf(pair, len(fits))], dir, "")
-		query.Limit = int32(limit)
-		e, err = m.explain(ctx, s, query)
-		return err
-	})
-	return e.Evidence, err
 }
 
 func (r *Runtime) explain(ctx context.Context, s Step, query *wire.Query) (e sdk.Explanation, err error) {

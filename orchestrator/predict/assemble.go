@@ -62,7 +62,7 @@ func newAssembly(p *Predictor, edges int) *assembly {
 }
 
 func (a *assembly) offer(grid *graph.Grid, f Prediction, weight float64) {
-	if !(weight > 0) || a.predictor.mirrored(grid, f.Triple) {
+	if !(weight > 0) || a.predictor.mirrored(Scope{grid}, f.Triple) {
 		return
 	}
 	for _, node := range [2]int32{f.Head, f.Tail} {

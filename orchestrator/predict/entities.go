@@ -1,15 +1,14 @@
 package predict
 
 import (
-	"bytes"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/linklab/linklab/internal/problem"
 	"github.com/linklab/linklab/orchestrator/eval/ranking"
 	"github.com/linklab/linklab/orchestrator/record"
 	"github.com/linklab/linklab/plugins/sdk/graph"
+	"github.com/linklab/linklab/registry/datasets/readers"
 )
 
 // Entity describes a node.
@@ -36,41 +35,18 @@ func (d Domain) Link(t graph.Triple) record.Link {
 	}
 }
 
-// Find gives the node with an identifier or else a name, in which letter case matters only if it
-// tells nodes apart. Of several nodes of one name, it takes the only one that fits.
-func (d Domain) Find(text string, fits func(node int32) bool) (int32, error) {
-	want := []byte(text)
-	for _, matches := range []func(node int) bool{
-		func(node int) bool { return bytes.Equal(d.IDs.View(node), want) },
-		func(node int) bool { return len(want) > 0 && bytes.Equal(d.nameOf(node), want) },
-		func(node int) bool {
-			return len(want) > 0 && (bytes.EqualFold(d.nameOf(node), want) || bytes.EqualFold(d.IDs.View(node), want))
-		},
-	} {
-		var found []int
-		for node := range d.NumNodes() {
-			if matches(node) {
-				found = append(found, node)
-			}
-		}
-		fitting := slices.DeleteFunc(slices.Clone(found), func(node int) bool { return !fits(int32(node)) })
-		if len(fitting) > 0 {
-			found = fitting
-		}
-		if len(found) == 1 {
-			return int32(found[0]), nil
-		}
-		if len(found) > 1 {
-			return 0, problem.New("%d entities are called %q; use an identifier:%s", len(found), text, d.list(found))
-		}
+// notFound says why a text names no single node, and which ones it may mean.
+func (d Domain) notFound(entry readers.ListEntry, fits func(node int32) bool) error {
+	if len(entry.Nodes) > 1 {
+		return problem.New("%d entities are called %q; use an identifier:%s", len(entry.Nodes), entry.Text, d.list(entry.Nodes))
 	}
-	return 0, problem.New("no entity has the identifier or the name %q; the nearest are:%s",
-		text, d.list(d.nearest(text, fits)))
+	return problem.New("no entity has the identifier or the name %q; the nearest are:%s",
+		entry.Text, d.list(d.nearest(entry.Text, fits)))
 }
 
 const mostListed = 5
 
-func (d Domain) nearest(text string, fits func(node int32) bool) []int {
+func (d Domain) nearest(text string, fits func(node int32) bool) (nodes []int32) {
 	closeness := make([]float64, d.NumNodes())
 	for node := range closeness {
 		closeness[node] = -min(nameDistance(text, d.IDs.At(node)), nameDistance(text, string(d.nameOf(node))))
@@ -78,7 +54,10 @@ func (d Domain) nearest(text string, fits func(node int32) bool) []int {
 			closeness[node] += 0.5
 		}
 	}
-	return ranking.Best(closeness, nil, mostListed)
+	for _, node := range ranking.Best(closeness, nil, mostListed) {
+		nodes = append(nodes, int32(node))
+	}
+	return nodes
 }
 
 // nameDistance counts edits, but a name that holds the whole text is as near as one with a slip.
@@ -93,10 +72,10 @@ func nameDistance(text, name string) float64 {
 	return edits
 }
 
-func (d Domain) list(nodes []int) string {
+func (d Domain) list(nodes []int32) string {
 	var lines strings.Builder
 	for _, node := range nodes[:min(len(nodes), 2*mostListed)] {
-		e := d.Entity(int32(node))
+		e := d.Entity(node)
 		fmt.Fprintf(&lines, "\n  %s", strings.TrimSpace(e.ID+"  "+e.Name))
 	}
 	return lines.String()

@@ -5,6 +5,8 @@ import (
 	"context"
 	"slices"
 
+	"github.com/linklab/linklab/internal/problem"
+	"github.com/linklab/linklab/internal/text"
 	"github.com/linklab/linklab/orchestrator/model"
 	"github.com/linklab/linklab/plugins/sdk/graph"
 )
@@ -14,16 +16,32 @@ type Prediction struct {
 	graph.Triple
 	model.Verdict
 	Known bool
+	// Lift is 0 unless it was asked for.
+	Lift float64
 }
 
 func likelierFirst(a, b Prediction) int {
 	return cmp.Or(cmp.Compare(b.Merit(), a.Merit()), cmp.Compare(b.Score, a.Score), a.Compare(b.Triple))
 }
 
+// betterFirst is likelierFirst for predictions without lifts.
+func betterFirst(a, b Prediction) int {
+	if a.Lift != b.Lift {
+		return cmp.Compare(b.Lift, a.Lift)
+	}
+	return likelierFirst(a, b)
+}
+
 // Filter says which predictions are wanted.
 type Filter struct {
 	// Top is their number; 0 means all.
 	Top int
+	// Per is the end, if any, of which each node gets a list of its own.
+	Per End
+	// ByLift has a search rank by lift.
+	ByLift bool
+	// Most, unless 0, is the number of predictions that a search has memory for.
+	Most int
 	// Known keeps the links that the dataset has, and in a search those that it labels false.
 	Known bool
 	// MinVotes is the least share of the members that call the pair a link.
@@ -36,32 +54,57 @@ func (s Filter) passes(f Prediction) bool {
 		(s.MinProbability == 0 || float64(f.Probability) >= s.MinProbability)
 }
 
-// Best finds the likeliest links of a scope. A symmetric link stands once.
-func (p *Predictor) Best(ctx context.Context, scope Scope, filter Filter) ([]Prediction, error) {
-	best := topK[Prediction]{top: filter.Top, compare: likelierFirst}
+// Best finds the best links of a scope. A symmetric link stands once, or once in the list of each of its ends.
+func (p *Predictor) Best(ctx context.Context, scope Scope, filter Filter) (_ []Prediction, err error) {
+	var usual *popularity
+	if filter.ByLift {
+		usual, err = p.popularityIn(ctx, scope)
+		if err != nil {
+			return nil, err
+		}
+	}
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	best := newLists(filter)
 	for _, grid := range scope {
 		err := p.scan(ctx, grid, func(f Prediction) {
-			if filter.passes(f) && !p.mirrored(grid, f.Triple) && (filter.Known || !p.Refuted(f.Triple)) {
+			if !filter.passes(f) || filter.Per == "" && p.mirrored(scope, f.Triple) || !filter.Known && p.Refuted(f.Triple) {
+				return
+			}
+			if usual != nil {
+				f.Lift = usual.lift(f)
+			}
+			if filter.Most == 0 || best.held < filter.Most {
 				best.add(f)
+			} else if ctx.Err() == nil {
+				stop(problem.New("over %s would be listed, and --memory has no room for more; "+
+					"lower --top, or give --min-probability", text.Count(filter.Most, "link")))
 			}
 		})
-		if err != nil {
+		if err := cmp.Or(context.Cause(ctx), err); err != nil {
 			return nil, err
 		}
 	}
 	return best.sorted(), nil
 }
 
-// mirrored reports whether the grid also holds a symmetric pair the other way round, which stands for both.
-func (p *Predictor) mirrored(grid *graph.Grid, t graph.Triple) bool {
-	if p.Canonical(t) == t || grid.AnchorsAreTails {
-		return false
-	}
-	_, anchored := slices.BinarySearch(grid.Anchors, t.Tail)
-	return anchored
+// mirrored reports whether a scope also holds a symmetric pair the other way round, which stands for both.
+func (p *Predictor) mirrored(scope Scope, t graph.Triple) bool {
+	return p.Oriented(p.Canonical(t)) != t && slices.ContainsFunc(scope, func(grid *graph.Grid) bool {
+		anchor, candidate := t.Tail, t.Head
+		if grid.AnchorsAreTails {
+			anchor, candidate = candidate, anchor
+		}
+		return grid.Relation == t.Relation && isAmong(grid.Anchors, anchor) && isAmong(grid.Candidates, candidate)
+	})
 }
 
-// scan judges a grid tile by tile, but for the pairs of a node with itself.
+func isAmong(sorted []int32, node int32) bool {
+	_, found := slices.BinarySearch(sorted, node)
+	return found
+}
+
+// scan judges a grid, or a reranker's shortlists in it.
 func (p *Predictor) scan(ctx context.Context, grid *graph.Grid, visit func(Prediction)) error {
 	if len(grid.Candidates) == 0 {
 		return nil
@@ -69,6 +112,11 @@ func (p *Predictor) scan(ctx context.Context, grid *graph.Grid, visit func(Predi
 	if p.Members[0].Rerank > 0 {
 		return p.scanShortlist(ctx, grid, visit)
 	}
+	return p.scanTiles(ctx, grid, visit)
+}
+
+// scanTiles judges a grid tile by tile, but for the pairs of a node with itself.
+func (p *Predictor) scanTiles(ctx context.Context, grid *graph.Grid, visit func(Prediction)) error {
 	for _, tile := range model.Chunks(graph.Pairs{Grid: grid}, p.tileRows()) {
 		aggregate, err := p.Verdicts(ctx, p.Schema, tile)
 		if err != nil {
@@ -76,7 +124,7 @@ func (p *Predictor) scan(ctx context.Context, grid *graph.Grid, visit func(Predi
 		}
 		for row := range tile.Len() {
 			if t := tile.At(row); t.Head != t.Tail {
-				visit(Prediction{t, aggregate.At(row), p.Known(t)})
+				visit(Prediction{Triple: t, Verdict: aggregate.At(row), Known: p.Known(t)})
 			}
 		}
 	}
@@ -103,16 +151,21 @@ func (p *Predictor) Rate(ctx context.Context, pairs graph.Triples) ([]Prediction
 	for i := range predictions {
 		t := pairs.At(i)
 		row, _ := list.Search(p.Canonical(t))
-		predictions[i] = Prediction{t, verdicts[row], p.Known(t)}
+		predictions[i] = Prediction{Triple: t, Verdict: verdicts[row], Known: p.Known(t)}
 	}
 	return predictions, nil
 }
 
-// Apply drops the predictions that are not wanted and, if Top is set, keeps the likeliest.
+// Apply drops the predictions that are not wanted.
 func (s Filter) Apply(predictions []Prediction) []Prediction {
-	predictions = slices.DeleteFunc(predictions, func(f Prediction) bool { return !s.passes(f) })
-	if s.Top == 0 {
-		return predictions
+	return slices.DeleteFunc(predictions, func(f Prediction) bool { return !s.passes(f) })
+}
+
+// Rank keeps the best of some predictions, as a search would.
+func (s Filter) Rank(predictions []Prediction) []Prediction {
+	best := newLists(s)
+	for _, f := range predictions {
+		best.add(f)
 	}
-	return (&topK[Prediction]{top: s.Top, compare: likelierFirst, items: predictions}).sorted()
+	return best.sorted()
 }

@@ -260,7 +260,8 @@ func TestAReferenceCountsEachNewLinkOnce(t *testing.T) {
 		link(b0, resembles, b4): true, link(b4, resembles, b0): true,
 		link(b0, resembles, b1): true, link(b1, resembles, b2): false,
 	} {
-		if reference.Confirm(Prediction{Triple: pair, Known: p.Known(pair)}) != want {
+		reference.Count(Prediction{Triple: pair, Known: p.Known(pair)})
+		if reference.Has(pair) != want {
 			t.Errorf("%v is confirmed: %v", pair, !want)
 		}
 	}
@@ -270,13 +271,14 @@ func TestAReferenceCountsEachNewLinkOnce(t *testing.T) {
 }
 
 func TestEntitiesAreFoundByIdentifierOrName(t *testing.T) {
-	p, anyNode := newPredictor(t), func(int32) bool { return true }
-	for name, want := range map[string]int32{"b2": b2, "Aspirin": a0, "fever": b0} {
-		if node, err := p.Find(name, anyNode); node != want || err != nil {
-			t.Errorf("%s is %d: %v", name, node, err)
-		}
+	p := newPredictor(t)
+	c, err := p.ReadCandidates(t.Context(), []string{"b2", "Aspirin", "nobody", "fever", "a0"}, "", Head, p.Targets())
+	testkit.Must(t, err)
+	if !slices.Equal(c.Nodes, []int32{b2, a0, b0}) || len(c.Unmatched) != 1 || c.Unmatched[0].Status != "unknown head" {
+		t.Errorf("got %+v", c)
 	}
-	if _, err := p.Find("Asprin", anyNode); !strings.Contains(fmt.Sprint(err), "nearest are:\n  a0  Aspirin") {
+	_, err = p.ReadCandidates(t.Context(), []string{"Asprin"}, "", Head, p.Targets())
+	if !strings.Contains(fmt.Sprint(err), "nearest are:\n  a0  Aspirin") {
 		t.Errorf("a slip gives %v", err)
 	}
 }

@@ -3,7 +3,7 @@
 package predict
 
 import (
-	"slices"
+	"sync"
 
 	"github.com/linklab/linklab/internal/problem"
 	"github.com/linklab/linklab/orchestrator/model"
@@ -21,19 +21,21 @@ type Domain struct {
 // Targets lists the relations that the method was trained to predict.
 func (d Domain) Targets() []int32 { return d.Protocol.Targets(d.Schema) }
 
-// Relation finds a target relation by its name.
-func (d Domain) Relation(name string) (int32, error) {
+// Relation finds a target relation by its name or its title.
+func (d Domain) Relation(text string) (int32, error) {
 	var names []string
 	for _, relation := range d.Targets() {
-		if d.Relations[relation].Name == name {
-			return relation, nil
-		}
 		names = append(names, d.Relations[relation].Name)
 	}
-	if slices.ContainsFunc(d.Relations, func(r graph.Relation) bool { return r.Name == name }) {
-		return 0, problem.New("the method was not trained to predict %q; add it to protocol.relations", name)
+	name, err := d.Titles().Resolve(text, names)
+	if err == nil {
+		relation, _ := d.FindRelation(name)
+		return relation, nil
 	}
-	return 0, problem.New("%s", problem.Unknown("relation", name, names))
+	if _, other := d.RelationCalled(text); other == nil {
+		return 0, problem.New("the method was not trained to predict %q; add it to protocol.relations", text)
+	}
+	return 0, problem.New("%v", err)
 }
 
 // Predictor is a model with its graph.
@@ -47,6 +49,8 @@ type Predictor struct {
 	known graph.Triples
 	// RestatedBy names the relations that restate a pair's own and join its ends, also those kept as evidence.
 	RestatedBy func(graph.Triple) []string
+	// hubsByRelation keeps what hubsOf has found.
+	hubsByRelation sync.Map
 }
 
 // New readies a model for questions.

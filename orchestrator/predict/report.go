@@ -32,6 +32,7 @@ func (p *Predictor) Findings(ctx context.Context) (f record.ResultFindings, err 
 			return f, err
 		}
 		for i := range f.Patterns {
+			f.Patterns[i].Name = p.PlainFeature(f.Patterns[i].Name)
 			if len(p.Targets()) > 1 {
 				f.Patterns[i].Relation = p.Relations[relation].Name
 			}
@@ -45,21 +46,35 @@ func (p *Predictor) Findings(ctx context.Context) (f record.ResultFindings, err 
 		return f, err
 	}
 	for _, prediction := range best {
-		// One member explains them all, so that its plugins open one graph.
-		reasons, _, err := p.reasons(ctx, p.Members[0].Model, p.Canonical(prediction.Triple), reportedPaths)
+		why, err := p.reasons(ctx, prediction.Triple, Inquiry{Member: AllMembers, Paths: reportedPaths}, false)
 		if err != nil {
 			return f, err
 		}
 		prediction := p.prediction(prediction)
-		prediction.Contributions = Foremost(reasons, reportedFeatures)
-		f.Predictions = append(f.Predictions, prediction)
+		prediction.Contributions = foremost(p.contributions(why.reasons, reportedPaths), reportedFeatures)
+		f.Predictions = append(f.Predictions, p.forReaders(prediction))
 	}
 	return f, nil
 }
 
-// Foremost keeps the first count contributions that the learner weighed and, if none of them has
+// forReaders puts titles in place of the codes of relations.
+func (d Domain) forReaders(p record.Prediction) record.Prediction {
+	titles := d.Titles()
+	p.Relation = titles.Display(p.Relation)
+	for i, c := range p.Contributions {
+		p.Contributions[i].Feature = d.PlainFeature(c.Feature)
+		for _, path := range c.Paths {
+			for k, link := range path {
+				path[k].Relation = cmp.Or(titles[link.Relation], link.Relation)
+			}
+		}
+	}
+	return p
+}
+
+// foremost keeps the first count contributions that the learner weighed and, if none of them has
 // paths, the first that has.
-func Foremost(contributions []record.Contribution, count int) []record.Contribution {
+func foremost(contributions []record.Contribution, count int) []record.Contribution {
 	hasPaths := func(c record.Contribution) bool { return len(c.Paths) > 0 }
 	kept := slices.Clip(contributions[:min(count, len(contributions))])
 	if first := slices.IndexFunc(contributions, hasPaths); first >= len(kept) {

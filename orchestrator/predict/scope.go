@@ -13,15 +13,22 @@ type Scope []*graph.Grid
 // mostPairs bounds a search to what ends within hours.
 const mostPairs = 2_000_000_000
 
+func checkPairs(pairs int) error {
+	if pairs <= mostPairs {
+		return nil
+	}
+	return problem.New("there are %d pairs to score, and the limit is %d; "+
+		"narrow them with --relation, --heads, --tails or --pairs", pairs, mostPairs)
+}
+
 // Everything is the scope of all typed pairs of the relations.
 func (d Domain) Everything(relations []int32) (Scope, error) {
 	pairs := 0
 	for _, relation := range relations {
 		pairs += d.Fitting(relation).Count()
 	}
-	if pairs > mostPairs {
-		return nil, problem.New("there are %d pairs to score, and the limit is %d; "+
-			"narrow them with --relation, --head, --tail or --pairs", pairs, mostPairs)
+	if err := checkPairs(pairs); err != nil {
+		return nil, err
 	}
 	var scope Scope
 	for _, relation := range relations {

@@ -14,11 +14,11 @@ import (
 func (p *Predictor) shortlist(ctx context.Context, grid *graph.Grid) (graph.Triples, error) {
 	var pairs []graph.Triple
 	add := func(anchor, candidate int32) {
-		if _, wanted := slices.BinarySearch(grid.Candidates, candidate); !wanted {
+		if !isAmong(grid.Candidates, candidate) {
 			return
 		}
 		pairs = append(pairs, grid.Triple(anchor, candidate))
-		if _, anchored := slices.BinarySearch(grid.Anchors, candidate); anchored && p.Relations[grid.Relation].Symmetric {
+		if p.Relations[grid.Relation].Symmetric && isAmong(grid.Anchors, candidate) && isAmong(grid.Candidates, anchor) {
 			pairs = append(pairs, grid.Triple(candidate, anchor))
 		}
 	}

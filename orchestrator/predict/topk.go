@@ -1,6 +1,9 @@
 package predict
 
-import "slices"
+import (
+	"maps"
+	"slices"
+)
 
 // topK keeps the best items of a stream, in memory that grows with their number alone.
 type topK[T any] struct {
@@ -27,4 +30,39 @@ func (l *topK[T]) sorted() []T {
 		l.items = l.items[:l.top]
 	}
 	return l.items
+}
+
+// lists keeps the best predictions for each node at the end that a filter names, or else all in one list.
+type lists struct {
+	filter Filter
+	byNode map[int32]*topK[Prediction]
+	held   int
+}
+
+func newLists(filter Filter) *lists {
+	return &lists{filter: filter, byNode: map[int32]*topK[Prediction]{}}
+}
+
+func (l *lists) add(f Prediction) {
+	node := l.filter.Per.Of(f.Triple)
+	list := l.byNode[node]
+	if list == nil {
+		list = &topK[Prediction]{top: l.filter.Top, compare: betterFirst}
+		l.byNode[node] = list
+	}
+	l.held -= len(list.items)
+	list.add(f)
+	l.held += len(list.items)
+}
+
+// sorted gives the lists one after another, in the order of their nodes.
+func (l *lists) sorted() []Prediction {
+	var all [][]Prediction
+	for _, node := range slices.Sorted(maps.Keys(l.byNode)) {
+		all = append(all, l.byNode[node].sorted())
+	}
+	if len(all) == 1 {
+		return all[0]
+	}
+	return slices.Concat(all...)
 }

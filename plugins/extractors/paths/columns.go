@@ -57,13 +57,17 @@ func (c *counter) columnsNamed(names npy.Strings) *columns {
 	if last != nil && slices.Equal(last.names.Ends, names.Ends) && bytes.Equal(last.names.Bytes, names.Bytes) {
 		return last.columns
 	}
+	parsed := &namedColumns{
+		c.parseColumns(names), npy.Strings{Ends: slices.Clone(names.Ends), Bytes: slices.Clone(names.Bytes)},
+	}
+	c.named.Store(parsed)
+	return parsed.columns
+}
+
+func (c *counter) parseColumns(names npy.Strings) *columns {
 	patterns := make([]pattern, names.Len())
 	for i := range patterns {
 		patterns[i] = c.parse(names.At(i), c.MaxLength)
 	}
-	parsed := &namedColumns{
-		c.columnsOf(patterns), npy.Strings{Ends: slices.Clone(names.Ends), Bytes: slices.Clone(names.Bytes)},
-	}
-	c.named.Store(parsed)
-	return parsed.columns
+	return c.columnsOf(patterns)
 }

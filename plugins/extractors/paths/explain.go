@@ -18,10 +18,10 @@ func (p *Params) Explain(ctx context.Context, q *sdk.Query) ([]sdk.Evidence, err
 	}
 	e := newEnumerator(c, c.schema.Canonical(q.Pairs.At(0)), q.Limit)
 	if len(q.Columns) > 0 {
-		e.wanted = c.columnsNamed(q.Columns[0])
+		e.wanted = c.parseColumns(q.Columns[0])
 	}
 	if e.pair.Head != e.pair.Tail {
-		e.explore(ctx, e.pair.Head)
+		e.explore(ctx, e.pair.Head, 0)
 	}
 	var evidence []sdk.Evidence
 	for _, p := range slices.Sorted(maps.Keys(e.found)) {
@@ -45,6 +45,7 @@ type enumerator struct {
 	limit    int
 	wanted   *columns          // nil for all
 	entering map[int32][]label // for each neighbour of the tail, its arcs to it
+	isNear   []bool            // marks those neighbours
 	hidden   []label           // the arcs from head to tail that state the pair itself
 	path     []arc
 	found    map[pattern]*sdk.Evidence
@@ -53,45 +54,42 @@ type enumerator struct {
 func newEnumerator(c *counter, pair sdk.Triple, limit int) *enumerator {
 	e := &enumerator{
 		counter: c, pair: pair, limit: max(limit, 0), entering: map[int32][]label{}, found: map[pattern]*sdk.Evidence{},
+		isNear: make([]bool, c.schema.NumNodes()),
 	}
 	for _, arc := range c.graph.from(pair.Tail) {
 		if l := reverse(c.schema, arc.label); arc.to == pair.Head && slices.Contains(c.ownLabels[pair.Relation][:], l) {
 			e.hidden = append(e.hidden, l)
 		} else {
 			e.entering[arc.to] = append(e.entering[arc.to], l)
+			e.isNear[arc.to] = true
 		}
 	}
 	return e
 }
 
-// explore finds the paths that go on from the current one, which ends at node.
-func (e *enumerator) explore(ctx context.Context, node int32) {
+// explore finds the paths that go on from the current one, which ends at node and has the pattern start.
+func (e *enumerator) explore(ctx context.Context, node int32, start pattern) {
 	length := len(e.path)
 	for _, l := range e.entering[node] {
 		e.path = append(e.path[:length], arc{e.pair.Tail, l})
-		e.recordPatterns(0, 0)
+		e.record(e.withLabel(start, l))
 	}
 	if length+1 == e.MaxLength || ctx.Err() != nil {
 		return
 	}
+	isLast := length+2 == e.MaxLength
 	for _, next := range e.graph.from(node) {
 		isNext := func(earlier arc) bool { return earlier.to == next.to }
-		if next.to != e.pair.Head && next.to != e.pair.Tail && !slices.ContainsFunc(e.path[:length], isNext) {
-			e.path = append(e.path[:length], next)
-			e.explore(ctx, next.to)
+		if isLast && !e.isNear[next.to] || next.to == e.pair.Head || next.to == e.pair.Tail ||
+			slices.ContainsFunc(e.path[:length], isNext) {
+			continue
 		}
-	}
-}
-
-// recordPatterns records the current path under each of its patterns, of which start covers the arcs before arc i.
-func (e *enumerator) recordPatterns(start pattern, i int) {
-	p := e.withLabel(start, e.path[i].label)
-	if i+1 == len(e.path) {
-		e.record(p)
-		return
-	}
-	for _, class := range e.classesOf(e.path[i].to) {
-		e.recordPatterns(e.withClass(p, class), i+1)
+		for _, class := range e.classesOf(next.to) {
+			if longer := e.withClass(e.withLabel(start, next.label), class); e.wanted == nil || e.wanted.wants(longer, false) {
+				e.path = append(e.path[:length], next)
+				e.explore(ctx, next.to, longer)
+			}
+		}
 	}
 }
 

@@ -308,10 +308,16 @@ func TestReadPairsByIdentifierOrName(t *testing.T) {
 	file := sourceIn(t, "p", files{
 		"p": "head,tail,label\nDRUG002,disease 7,0\nnobody,DIS001,1\nDrug 1,DIS001,1\n",
 	}).Edges[0].File
-	pairs, unmatched, err := ReadPairs(t.Context(), d, file, treats)
-	expect(t, "pairs", examplesIn(d, must(pairs, err)), "DRUG002 -treats-> DIS007:0; DRUG001 -treats-> DIS001:1")
-	expect(t, "unmatched", strings.Contains(fmt.Sprint(unmatched), `p:3: no node has the identifier or the name "nobody"`),
-		true)
+	var got []string
+	for _, pair := range must(ReadPairs(t.Context(), d, file, treats)) {
+		head := pair.Head.Fault()
+		if head == "" {
+			head = d.IDs.At(int(pair.Head.Nodes[0]))
+		}
+		got = append(got, fmt.Sprintf("%d %s %s %v", pair.Head.Line, head, d.IDs.At(int(pair.Tail.Nodes[0])), pair.True))
+	}
+	expect(t, "pairs", strings.Join(got, "; "),
+		`2 DRUG002 DIS007 false; 3 no node has the identifier or the name "nobody" DIS001 true; 4 DRUG001 DIS001 true`)
 }
 
 // BenchmarkLookAlikes sets the full check of identifiers beside the one that large graphs get.

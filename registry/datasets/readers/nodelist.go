@@ -43,7 +43,7 @@ func ReadNodeList(ctx context.Context, d *datasets.Dataset, file string, fits fu
 				min(best.number, other.number), max(best.number, other.number))
 		}
 	}
-	return best.body(d), nil
+	return best.body(d, fits), nil
 }
 
 func exampleNode(d *datasets.Dataset, fits func(node int32) bool) int {
@@ -108,10 +108,10 @@ func (c listColumn) contradicts(other listColumn) bool {
 	return lead > 0
 }
 
-// body gives the entries below the header, if one stands above the first node.
-func (c listColumn) body(d *datasets.Dataset) []ListEntry {
+// body gives the entries below the header, if one stands above the first node that fits.
+func (c listColumn) body(d *datasets.Dataset, fits func(node int32) bool) []ListEntry {
 	for i, entry := range c.entries {
-		if entry.Nodes != nil {
+		if slices.ContainsFunc(entry.Nodes, fits) {
 			break
 		}
 		isType := func(name string) bool { return strings.EqualFold(name, entry.Text) }

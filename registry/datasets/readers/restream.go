@@ -3,12 +3,9 @@ package readers
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 	"strings"
-	"sync"
 
-	"github.com/linklab/linklab/plugins/sdk"
 	"github.com/linklab/linklab/registry/datasets"
 	"github.com/linklab/linklab/registry/datasets/formats"
 	"github.com/linklab/linklab/registry/datasets/table"
@@ -82,79 +79,4 @@ func matchColumns(wanted, header []string) (columns []int) {
 		columns = append(columns, i)
 	}
 	return columns
-}
-
-// ReadPairs reads a table of head, [relation,] tail about a dataset, in the file's order. Nodes go by
-// identifier, or else by a name that only one has. relation is that of a file which names none, or -1.
-// A row is labelled 1 unless the file gives it another label than true. unmatched has
-// a problem for each row that names something unknown.
-func ReadPairs(
-	ctx context.Context, d *datasets.Dataset, file string, relation int32,
-) (pairs sdk.Examples, unmatched []error, _ error) {
-	in := &input{
-		File: &formats.File{File: table.File{Path: file}, Role: "pairs", Purpose: formats.Examples, LabelByNameOnly: true},
-	}
-	if err := in.Detect(ctx); err != nil {
-		return pairs, nil, err
-	}
-	if err := in.Enter(ctx); err != nil {
-		return pairs, nil, err
-	}
-	find := nodeFinder(d)
-	err := in.Edges(ctx, func(e *formats.Edge) error {
-		t := sdk.Triple{Relation: relation}
-		var fault string
-		t.Head, fault = find(e.Head.ID)
-		if fault == "" {
-			t.Tail, fault = find(e.Tail.ID)
-		}
-		if e.Relation != "" {
-			var err error
-			t.Relation, err = d.RelationCalled(e.Relation)
-			if err != nil {
-				return in.Problem(e.Line, "%v", err)
-			}
-		}
-		switch {
-		case t.Relation < 0:
-			return in.Problem(e.Line, "names no relation, and the graph has several; add a column `relation`")
-		case fault != "":
-			unmatched = append(unmatched, in.Problem(e.Line, "%s", fault))
-		default:
-			pairs.Append(t)
-			pairs.Labels = append(pairs.Labels, classMark(e.Class)&markedTrue)
-		}
-		return nil
-	})
-	return pairs, unmatched, err
-}
-
-// nodeFinder finds a node by identifier or by name, or says why it cannot.
-func nodeFinder(d *datasets.Dataset) func(text string) (node int32, fault string) {
-	const several = -1
-	byName := sync.OnceValue(func() map[string]int32 {
-		nodes := map[string]int32{}
-		for node := range d.Names.Len() {
-			name := strings.ToLower(d.Names.At(node))
-			if _, taken := nodes[name]; taken {
-				nodes[name] = several
-			} else {
-				nodes[name] = int32(node)
-			}
-		}
-		return nodes
-	})
-	return func(text string) (int32, string) {
-		if node, found := d.FindNode(text); found {
-			return node, ""
-		}
-		switch node, found := byName()[strings.ToLower(text)]; {
-		case !found:
-			return 0, fmt.Sprintf("no node has the identifier or the name %.100q", text)
-		case node == several:
-			return 0, fmt.Sprintf("several nodes have the name %.100q; give the identifier", text)
-		default:
-			return node, ""
-		}
-	}
 }
