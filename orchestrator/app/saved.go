@@ -75,7 +75,7 @@ func (q *query) useGraph(ctx context.Context, saved *model.Saved, threads int) (
 	if err != nil {
 		return nil, err
 	}
-	unknown, err := saved.UseGraph(other)
+	unknown, err := saved.UseGraph(ctx, other, nil)
 	if err != nil {
 		return nil, problem.InFile(q.request.Graph, 0, "%v", err)
 	}
@@ -85,7 +85,8 @@ func (q *query) useGraph(ctx context.Context, saved *model.Saved, threads int) (
 	}
 	var absent []string
 	for _, relation := range saved.Relations {
-		if !slices.ContainsFunc(other.Relations, func(r graph.Relation) bool { return r.Name == relation.Name }) {
+		same := func(r graph.Relation) bool { return r.Name == relation.Name }
+		if relation.Table == "" && !slices.ContainsFunc(other.Relations, same) {
 			absent = append(absent, relation.Name)
 		}
 	}

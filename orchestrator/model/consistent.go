@@ -46,6 +46,10 @@ func (s *Saved) holds(list graph.Triples) bool {
 	return below(list.Head, s.NumNodes()) && below(list.Tail, s.NumNodes()) && below(list.Relation, len(s.Relations))
 }
 
+func (s *Saved) holdsNodes(nodes []int32) bool {
+	return len(nodes) == 0 || slices.IsSorted(nodes) && nodes[0] >= 0 && int(nodes[len(nodes)-1]) < s.NumNodes()
+}
+
 func isSound(r metrics.Rule) bool {
 	return r.Calibration == nil || len(r.Calibration.Scores) == len(r.Calibration.Quantiles)
 }

@@ -1,12 +1,14 @@
 package model
 
 import (
+	"context"
 	"path/filepath"
 	"slices"
 
 	"github.com/linklab/linklab/internal/problem"
 	"github.com/linklab/linklab/orchestrator/protocol"
 	"github.com/linklab/linklab/plugins/sdk"
+	"github.com/linklab/linklab/plugins/sdk/graph"
 	"github.com/linklab/linklab/plugins/sdk/npy"
 	"github.com/linklab/linklab/registry/datasets"
 )
@@ -35,8 +37,11 @@ func (s *Saved) CheckInductive() error {
 }
 
 // UseGraph makes the model score another graph, which was read with all its directions. Nodes are matched by
-// identifier, and relations and types by name. It names the relations that the model does not know, and leaves out.
-func (s *Saved) UseGraph(other *datasets.Dataset) (unknown []string, err error) {
+// identifier, and relations and types by name. Tables of that graph's nodes replace the model's own of the same
+// names. It names the relations that the model does not know, and leaves out.
+func (s *Saved) UseGraph(
+	ctx context.Context, other *datasets.Dataset, tables sdk.Tables,
+) (unknown []string, err error) {
 	a := newAlignment(s.Dataset, other)
 	data := &datasets.Dataset{Inverse: s.Inverse, Mirrored: s.Mirrored, Graph: a.graph()}
 	if data.Edges.Len() == 0 {
@@ -51,22 +56,22 @@ func (s *Saved) UseGraph(other *datasets.Dataset) (unknown []string, err error) 
 	if err != nil {
 		return nil, problem.New("the graph has no link of the relations that the model predicts")
 	}
+	tables, err = s.moveTables(a, tables)
+	if err != nil {
+		return nil, err
+	}
+	g, err := withNeighbors(ctx, edits.Apply(data.Graph), tables, s.Members[0].Threads)
+	if err != nil {
+		return nil, err
+	}
 	d := npy.Create(filepath.Join(s.dir, "other"))
-	data.Schema.Write(d)
-	edits.WriteApplied(data.Graph, d)
+	g.Schema.Write(d)
+	g.WriteEdges(d)
 	for i, m := range s.Members {
 		s.Members[i].Learned = a.fromOld(m.Learned)
-		all := [][]Fit{m.First}
-		for _, part := range m.Parts {
-			for _, e := range part.Extractors {
-				all = append(all, e.Fits)
-			}
-		}
-		for _, fits := range all {
-			for k := range fits {
-				fits[k].Graph = d.Path
-			}
-		}
+	}
+	for fit := range s.fits {
+		fit.Graph = d.Path
 	}
 	s.Dataset = data
 	return a.unknown, d.Close()
@@ -97,7 +102,9 @@ func newAlignment(old, other *datasets.Dataset) *alignment {
 		}
 	}
 	for _, relation := range other.Relations {
-		number := slices.IndexFunc(old.Relations, func(r sdk.Relation) bool { return r.Name == relation.Name })
+		number := slices.IndexFunc(old.Relations, func(r sdk.Relation) bool {
+			return r.Name == relation.Name && r.Table == ""
+		})
 		a.relations = append(a.relations, int32(number))
 		if number < 0 {
 			a.unknown = append(a.unknown, relation.Name)
@@ -140,7 +147,7 @@ func (a *alignment) fromOld(list sdk.Triples) sdk.Triples {
 	return sdk.SortedSet(moved)
 }
 
-// graph has the new edges. Of the two directions of a symmetric one, the heavier stands.
+// graph has the new edges. Of the two directions of a symmetric one, the larger weight and the earlier time stand.
 func (a *alignment) graph() *sdk.Graph {
 	var edges []sdk.Triple
 	for i := range a.new.Edges.Len() {
@@ -149,14 +156,20 @@ func (a *alignment) graph() *sdk.Graph {
 		}
 	}
 	g := &sdk.Graph{Schema: a.schema, Edges: sdk.SortedSet(edges)}
-	if a.new.Weights == nil {
-		return g
+	if a.new.Weights != nil {
+		g.Weights = make([]float32, g.Edges.Len())
 	}
-	g.Weights = make([]float32, g.Edges.Len())
-	for i, weight := range a.new.Weights {
-		if t, known := a.fromNew(a.new.Edges.At(i)); known {
-			at, _ := g.Edges.Search(t)
-			g.Weights[at] = max(g.Weights[at], weight)
+	if a.new.Times != nil {
+		g.Times = slices.Repeat([]float64{graph.Undated}, g.Edges.Len())
+	}
+	for i := 0; i < a.new.Edges.Len() && (g.Weights != nil || g.Times != nil); i++ {
+		t, known := a.fromNew(a.new.Edges.At(i))
+		at, _ := g.Edges.Search(t)
+		if known && g.Weights != nil {
+			g.Weights[at] = max(g.Weights[at], a.new.Weights[i])
+		}
+		if known && g.Times != nil {
+			g.Times[at] = min(g.Times[at], a.new.Times[i])
 		}
 	}
 	return g

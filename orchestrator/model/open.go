@@ -92,6 +92,7 @@ func (m manifest) checkShape() error {
 	}
 	isFolder(m.Data)
 	isFolder(m.Labels)
+	movedTables(m.NeighborTables, isFolder)
 	for _, member := range m.Members {
 		member.moved(isFolder)
 		valid = valid && len(member.Extractors) > 0 && len(member.Parts) > 0
@@ -142,7 +143,7 @@ func (m manifest) load(dir string, runtime *Runtime) (*Saved, error) {
 	if failure != nil || data.Graph == nil {
 		return nil, damaged("%v", failure)
 	}
-	saved := &Saved{Subject{data, config, m.Seed}, ensemble, dir}
+	saved := &Saved{Subject{data, config, m.Seed, movedTables(m.NeighborTables, place)}, ensemble, dir}
 	if wrong := saved.inconsistency(); wrong != "" {
 		return nil, damaged("%s", wrong)
 	}

@@ -31,6 +31,7 @@ func Save(w io.Writer, s Subject, e *Ensemble) error {
 				sdk.WriteLabels(d, s.Labels.Labels)
 			}))
 		}
+		m.NeighborTables = movedTables(s.NeighborTables, saver.name)
 		for _, member := range e.Members {
 			m.Members = append(m.Members, saver.member(member).moved(saver.name))
 		}

@@ -18,6 +18,8 @@ type Subject struct {
 	// Protocol has the task, the target relations, the evidence and the candidates. A saved model keeps no more of it.
 	Protocol protocol.Config
 	Seed     int64
+	// NeighborTables has the folders of the tables that its relations of nearest neighbours come from, by their names.
+	NeighborTables map[string]string
 }
 
 // manifest describes a saved model. Folders are named by their paths in it, and relations by their numbers in the
@@ -33,11 +35,12 @@ type manifest struct {
 	Seed       int64    `json:"seed"`
 
 	// Data holds the schema and all edges, and Labels the curated examples.
-	Data          string  `json:"data"`
-	Labels        string  `json:"labels,omitempty"`
-	Inverse       []int32 `json:"inverse"`
-	Mirrored      []bool  `json:"mirrored"`
-	InferredTypes bool    `json:"inferred_types"`
+	Data           string            `json:"data"`
+	Labels         string            `json:"labels,omitempty"`
+	Inverse        []int32           `json:"inverse"`
+	Mirrored       []bool            `json:"mirrored"`
+	InferredTypes  bool              `json:"inferred_types"`
+	NeighborTables map[string]string `json:"neighbor_tables,omitempty"`
 
 	Logits   bool             `json:"logits"`
 	Labelled *[2]savedMoments `json:"labelled,omitempty"`
