@@ -3,6 +3,7 @@ package attributes
 import (
 	"cmp"
 	"context"
+	"math"
 	"slices"
 
 	"github.com/linklab/linklab/plugins/internal/parallel"
@@ -144,16 +145,13 @@ func (o other) describe(row []float32, at end, likenesses []float32, own int32) 
 	if o.itself >= 0 {
 		row[endsColumn] += likenesses[o.itself] / 2
 	}
-	var largest float32
-	sum, count := 0.0, 0
+	largest, sum, count := float32(-math.MaxFloat32), 0.0, 0
 	for _, partner := range o.partners {
 		if partner == own {
 			continue
 		}
 		value := likenesses[partner]
-		if value > largest || count == 0 {
-			largest = value
-		}
+		largest = max(largest, value)
 		sum += float64(value)
 		count++
 	}
