@@ -2,6 +2,7 @@ package nrlmf
 
 import (
 	"context"
+	"slices"
 
 	"github.com/linklab/linklab/plugins/extractors/internal/linkmatrix"
 	"github.com/linklab/linklab/plugins/internal/kernel"
@@ -18,53 +19,64 @@ import (
 type factor struct {
 	*linkmatrix.Side
 	c float32
-	// Their rows are padded with zeros to whole registers, which short loops are much quicker on.
+	// Their rows are padded with zeros to whole rows of [kernel.Gather].
 	vectors, gradient sdk.Matrix
 	// compact has the vectors as [kernel.SigmoidMix] takes them, with a bias of 0. Its results go to mixes.
 	compact, mixes sdk.Matrix
 	// penalty has the rows of λ·I + α·L, where L is the Laplacian of the nearest neighbours.
-	penalty   [][]term
-	optimizer *optim.Optimizer
-	// weights has a place for each link.
+	penalty []combination
+	// links has for each node its partners, whose weights lie in linkWeights and change with every step.
+	links       []combination
+	linkWeights []float32
+	optimizer   *optim.Optimizer
+}
+
+// combination is a weighted sum of vectors. It names each by the row of [kernel.Gather] at which it starts.
+type combination struct {
+	rows    []int32
 	weights []float32
 }
 
-// term is an element of a sparse row.
-type term struct {
-	node   int32
-	weight float32
+func (c *combination) add(row int32, weight float32) {
+	if k := slices.Index(c.rows, row); k >= 0 {
+		c.weights[k] += weight
+		return
+	}
+	c.rows, c.weights = append(c.rows, row), append(c.weights, weight)
+}
+
+func (c *combination) addTo(dst, vectors []float32) {
+	for k := 0; k < len(dst); k += kernel.GatherWidth {
+		kernel.Gather(dst[k:], 1, 1, vectors[k:], c.rows, c.weights)
+	}
 }
 
 func (p *params) newFactor(side *linkmatrix.Side, alpha float32, number int) *factor {
-	n := len(side.Nodes)
+	n, rowsEach := len(side.Nodes), int32(p.width()/kernel.GatherWidth)
 	f := &factor{
 		Side: side, c: p.C, vectors: p.start(n, number), gradient: sdk.NewMatrix(n, p.width()),
 		compact: sdk.NewMatrix(n, p.Rank+1), mixes: sdk.NewMatrix(n, p.Rank+1),
-		penalty: make([][]term, n), weights: make([]float32, len(side.Links.Index)),
+		penalty: make([]combination, n), links: make([]combination, n),
+		linkWeights: make([]float32, len(side.Links.Index)),
 	}
 	kernel.Copy(kernel.Of(f.compact), f.unpadded(f.vectors))
 	f.optimizer = optim.New(optim.Adagrad, p.Rate, f.vectors.Data)
-	for i := range int32(n) {
-		f.addPenalty(i, i, p.Lambda)
-		for _, j := range side.Nearest(int(i), p.K) {
-			weight := alpha * side.Similarity.Row(int(i))[j] / 2
-			f.addPenalty(i, i, weight)
-			f.addPenalty(j, j, weight)
-			f.addPenalty(i, j, -weight)
-			f.addPenalty(j, i, -weight)
+	for i := range n {
+		own := int32(i) * rowsEach
+		f.penalty[i].add(own, p.Lambda)
+		for _, j := range side.Nearest(i, p.K) {
+			weight := alpha * side.Similarity.Row(i)[j] / 2
+			f.penalty[i].add(own, weight)
+			f.penalty[i].add(j*rowsEach, -weight)
+			f.penalty[j].add(j*rowsEach, weight)
+			f.penalty[j].add(own, -weight)
+		}
+		f.links[i].weights = f.linkWeights[side.Links.Start[i]:side.Links.Start[i+1]]
+		for _, j := range side.Partners(i) {
+			f.links[i].rows = append(f.links[i].rows, j*rowsEach)
 		}
 	}
 	return f
-}
-
-func (f *factor) addPenalty(row, column int32, weight float32) {
-	for k, t := range f.penalty[row] {
-		if t.node == column {
-			f.penalty[row][k].weight += weight
-			return
-		}
-	}
-	f.penalty[row] = append(f.penalty[row], term{column, weight})
 }
 
 // unpadded is the columns of a table that hold vectors.
@@ -87,22 +99,21 @@ func (f *factor) step(ctx context.Context, team *parallel.Team, other *factor) e
 func (f *factor) differentiate(from, to int, other *factor) {
 	kernel.SigmoidMix(f.mixes.Slice(from, to), f.compact.Slice(from, to), other.compact)
 	kernel.Copy(kernel.Of(f.gradient.Slice(from, to)), f.unpadded(f.mixes.Slice(from, to)))
-	start, others := f.Links.Start, other.vectors
+	others := other.vectors.Data
 	for i := from; i < to; i++ {
-		own, weights := f.vectors.Row(i), f.weights[start[i]:]
-		for k, j := range f.Partners(i) {
-			weights[k] = kernel.Dot(own, others.Row(int(j)))
+		own, links := f.vectors.Row(i), &f.links[i]
+		for k, row := range links.rows {
+			links.weights[k] = kernel.Dot(own, others[int(row)*kernel.GatherWidth:])
 		}
 	}
-	logits := f.weights[start[from]:start[to]]
-	kernel.Sigmoid(logits, logits)
+	weights := f.linkWeights[f.Links.Start[from]:f.Links.Start[to]]
+	kernel.Sigmoid(weights, weights)
+	for k, probability := range weights {
+		weights[k] = (f.c-1)*probability - f.c
+	}
 	for i := from; i < to; i++ {
-		gradient, probabilities := f.gradient.Row(i), f.weights[start[i]:]
-		for k, j := range f.Partners(i) {
-			kernel.Axpy(gradient, (f.c-1)*probabilities[k]-f.c, others.Row(int(j)))
-		}
-		for _, t := range f.penalty[i] {
-			kernel.Axpy(gradient, t.weight, f.vectors.Row(int(t.node)))
-		}
+		gradient := f.gradient.Row(i)
+		f.links[i].addTo(gradient, others)
+		f.penalty[i].addTo(gradient, f.vectors.Data)
 	}
 }

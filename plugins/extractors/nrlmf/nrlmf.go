@@ -78,8 +78,8 @@ func (p *params) Complete(
 	})
 }
 
-// width is the rank, rounded up to whole registers.
-func (p *params) width() int { return parallel.Count(p.Rank, 8) * 8 }
+// width is the rank, rounded up to whole rows of [kernel.Gather].
+func (p *params) width() int { return parallel.Count(p.Rank, kernel.GatherWidth) * kernel.GatherWidth }
 
 // start draws the first vectors. They are the same in every fit: with no seed of its own, the extractor's scores on the
 // parts of a fold go to one learner.

@@ -70,7 +70,10 @@ func (c gradientCheck) Complete(
 	loss := func(u []float64) float64 {
 		return plainLoss(c.params, heads, c.Alpha, mat.NewDense(f.vectors.Rows, c.Rank, u), v)
 	}
-	for i, want := range fd.Gradient(nil, loss, vectorsOf(f).RawMatrix().Data, &fd.Settings{Formula: fd.Central}) {
+	u := vectorsOf(f).RawMatrix().Data
+	for i := 0; i < len(u); i += 8 {
+		along := func(x float64) float64 { return loss(slices.Replace(slices.Clone(u), i, i+1, x)) }
+		want := fd.Derivative(along, u[i], &fd.Settings{Formula: fd.Central})
 		if got := f.gradient.Row(i / c.Rank)[i%c.Rank]; !(math.Abs(float64(got)-want) < 1e-3) {
 			c.t.Fatalf("weight %d has the gradient %v, not %v", i, got, want)
 		}
@@ -80,7 +83,7 @@ func (c gradientCheck) Complete(
 
 func TestGradientMatchesFiniteDifferences(t *testing.T) {
 	g, tables := matrixtest.Data()
-	p := sdktest.Params(t, Plugin, `{"rank": 3, "steps": 1, "k": 3, "alpha": 2, "lambda": 0.7}`).(*params)
+	p := sdktest.Params(t, Plugin, `{"rank": 33, "steps": 1, "k": 3, "alpha": 2, "lambda": 0.7}`).(*params)
 	// The training rows say which relations to fit.
 	train := sdk.Labelled([]sdk.Triple{
 		sdktest.Triple(g, "d00", "binds", "t03"), sdktest.Triple(g, "d00", "interacts", "d03"),
