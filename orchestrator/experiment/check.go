@@ -65,9 +65,11 @@ func (e *Experiment) checkFold(ctx context.Context, t *plan.Trial) (*wire.Size, 
 		return nil, err
 	}
 	data := e.DataOf(t.Study)
+	heads, tails := largestSides(data.Graph, t.Study.Protocol.Targets(data.Schema))
 	return &wire.Size{
 		Nodes: int64(data.NumNodes()), Relations: int64(len(data.Relations)),
 		Edges: int64(audit.GraphEdges), Rows: int64(audit.Train.Positives + audit.Train.Negatives),
+		Heads: heads, Tails: tails,
 	}, nil
 }
 

@@ -65,6 +65,7 @@ func (s *server) Check(_ context.Context, request *wire.CheckRequest) (*wire.Che
 		size := request.Size
 		reply.Memory, err = estimator.Estimate(Size{
 			Nodes: int(size.Nodes), Relations: int(size.Relations), Edges: int(size.Edges), Rows: int(size.Rows),
+			Heads: int(size.Heads), Tails: int(size.Tails),
 		})
 	}
 	if err != nil {

@@ -146,6 +146,9 @@ class Size:
     relations: int
     edges: int
     rows: int
+    heads: int = 0
+    """The nodes with a link at the head of the predicted relation that has the most nodes."""
+    tails: int = 0
 
 
 @dataclass(frozen=True)

@@ -21,7 +21,7 @@ MESSAGES = {
     "uses_tables:bool needs_tables:bool inductive:bool shared_features:bool",
     "LibrariesEntry": "key:string value:string",
     "CheckRequest": "plugin:string params:string size:Size",
-    "Size": "nodes:int relations:int edges:int rows:int",
+    "Size": "nodes:int relations:int edges:int rows:int heads:int tails:int",
     "CheckReply": "refusal:string memory:int",
     "Call": "plugin:string params:string output:string threads:int memory:int",
     "Graph": "schema:string edges:string",

@@ -338,11 +338,14 @@ func (x *CheckRequest) GetSize() *Size {
 }
 
 type Size struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Nodes         int64                  `protobuf:"varint,1,opt,name=nodes,proto3" json:"nodes,omitempty"`
-	Relations     int64                  `protobuf:"varint,2,opt,name=relations,proto3" json:"relations,omitempty"`
-	Edges         int64                  `protobuf:"varint,3,opt,name=edges,proto3" json:"edges,omitempty"`
-	Rows          int64                  `protobuf:"varint,4,opt,name=rows,proto3" json:"rows,omitempty"`
+	state     protoimpl.MessageState `protogen:"open.v1"`
+	Nodes     int64                  `protobuf:"varint,1,opt,name=nodes,proto3" json:"nodes,omitempty"`
+	Relations int64                  `protobuf:"varint,2,opt,name=relations,proto3" json:"relations,omitempty"`
+	Edges     int64                  `protobuf:"varint,3,opt,name=edges,proto3" json:"edges,omitempty"`
+	Rows      int64                  `protobuf:"varint,4,opt,name=rows,proto3" json:"rows,omitempty"`
+	// The nodes with a link at each end of the predicted relation that has the most.
+	Heads         int64 `protobuf:"varint,5,opt,name=heads,proto3" json:"heads,omitempty"`
+	Tails         int64 `protobuf:"varint,6,opt,name=tails,proto3" json:"tails,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -401,6 +404,20 @@ func (x *Size) GetEdges() int64 {
 func (x *Size) GetRows() int64 {
 	if x != nil {
 		return x.Rows
+	}
+	return 0
+}
+
+func (x *Size) GetHeads() int64 {
+	if x != nil {
+		return x.Heads
+	}
+	return 0
+}
+
+func (x *Size) GetTails() int64 {
+	if x != nil {
+		return x.Tails
 	}
 	return 0
 }
@@ -1138,12 +1155,14 @@ const file_plugin_proto_rawDesc = "" +
 	"\fCheckRequest\x12\x16\n" +
 	"\x06plugin\x18\x01 \x01(\tR\x06plugin\x12\x16\n" +
 	"\x06params\x18\x02 \x01(\tR\x06params\x12+\n" +
-	"\x04size\x18\x03 \x01(\v2\x17.linklab.plugin.v1.SizeR\x04size\"d\n" +
+	"\x04size\x18\x03 \x01(\v2\x17.linklab.plugin.v1.SizeR\x04size\"\x90\x01\n" +
 	"\x04Size\x12\x14\n" +
 	"\x05nodes\x18\x01 \x01(\x03R\x05nodes\x12\x1c\n" +
 	"\trelations\x18\x02 \x01(\x03R\trelations\x12\x14\n" +
 	"\x05edges\x18\x03 \x01(\x03R\x05edges\x12\x12\n" +
-	"\x04rows\x18\x04 \x01(\x03R\x04rows\">\n" +
+	"\x04rows\x18\x04 \x01(\x03R\x04rows\x12\x14\n" +
+	"\x05heads\x18\x05 \x01(\x03R\x05heads\x12\x14\n" +
+	"\x05tails\x18\x06 \x01(\x03R\x05tails\">\n" +
 	"\n" +
 	"CheckReply\x12\x18\n" +
 	"\arefusal\x18\x01 \x01(\tR\arefusal\x12\x16\n" +
