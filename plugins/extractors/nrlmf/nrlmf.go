@@ -23,7 +23,7 @@ var Plugin = sdk.Plugin{
 			Lambda: 0.125, K: 5, Alpha: 0.25, Beta: 0.125,
 		}
 	},
-	Uses: linkmatrix.Uses,
+	Uses: sdk.Uses{Train: true, Tables: true, Seed: true}, SharedFeatures: true,
 }
 
 // unknownLogit stands for about one in a million.
@@ -39,10 +39,13 @@ type params struct {
 	K      int     `json:"k" jsonschema:"minimum=0,maximum=1000" jsonschema_description:"How many of its most similar nodes each node is kept close to."`
 	Alpha  float32 `json:"alpha" jsonschema:"minimum=0,maximum=10000" jsonschema_description:"The weight of keeping similar heads close."`
 	Beta   float32 `json:"beta" jsonschema:"minimum=0,maximum=10000" jsonschema_description:"The weight of keeping similar tails close."`
+
+	seed uint64
 }
 
 // Fit factorizes each predicted relation.
 func (p *params) Fit(ctx context.Context, fit *sdk.ExtractorFit) error {
+	p.seed = fit.Seed
 	return p.FitEach(ctx, fit, "nrlmf", p)
 }
 
@@ -81,10 +84,9 @@ func (p *params) Complete(
 // width is the rank, rounded up to whole rows of [kernel.Gather].
 func (p *params) width() int { return parallel.Count(p.Rank, kernel.GatherWidth) * kernel.GatherWidth }
 
-// start draws the first vectors. They are the same in every fit: with no seed of its own, the extractor's scores on the
-// parts of a fold go to one learner.
+// start draws the first vectors, with a variance of 1/rank.
 func (p *params) start(nodes, side int) sdk.Matrix {
-	vectors, random := sdk.NewMatrix(nodes, p.width()), parallel.Stream(0, side)
+	vectors, random := sdk.NewMatrix(nodes, p.width()), parallel.Stream(p.seed, side)
 	for i := range nodes {
 		random.FillUniform(vectors.Row(i)[:p.Rank], float32(math.Sqrt(3/float64(p.Rank))))
 	}

@@ -17,6 +17,7 @@ import (
 type counter struct {
 	Params
 	*namer
+	source    *sdk.Graph
 	graph     *adjacency
 	weights   []float32  // for each arc; nil unless counts are weighted, by degrees or by edges
 	ownLabels [][2]label // for each relation
@@ -35,7 +36,7 @@ func (p *Params) counterOf(g *sdk.Graph) (*counter, error) {
 	if err := cmp.Or(err, p.checkWeights(g)); err != nil {
 		return nil, err
 	}
-	c := &counter{Params: *p, namer: newNamer(codes), graph: adjacencyOf(g)}
+	c := &counter{Params: *p, namer: newNamer(codes), source: g, graph: adjacencyOf(g)}
 	c.weights = p.arcWeights(g, c.graph)
 	for relation := range g.Relations {
 		c.ownLabels = append(c.ownLabels, ownLabels(g.Schema, int32(relation)))

@@ -129,7 +129,7 @@ func (e *enumerator) concrete() sdk.Path {
 				far--
 			}
 		}
-		path.Weight *= damp(near * far)
+		path.Weight *= damp(near*far) * e.edgeWeight(edge)
 		from = arc.to
 	}
 	return path

@@ -42,6 +42,15 @@ func (a *adjacency) edgeWeights(g *sdk.Graph) []float32 {
 	return weights
 }
 
+// edgeWeight is an edge's factor in a count, apart from its degrees.
+func (c *counter) edgeWeight(edge sdk.Triple) float64 {
+	if !c.Weighted {
+		return 1
+	}
+	at, _ := c.source.Find(edge)
+	return float64(c.source.Weight(at))
+}
+
 // checkWeights refuses weights whose products along a path would leave a float32 no room for their sums.
 func (p *Params) checkWeights(g *sdk.Graph) error {
 	const largestProduct = 1e28

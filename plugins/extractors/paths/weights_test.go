@@ -42,6 +42,19 @@ func TestWeightedCountsEqualBruteForce(t *testing.T) {
 	})
 }
 
+func TestHeavyPathsAreListedFirst(t *testing.T) {
+	g := sdktest.Graph("a r b\n a r c\n b r d\n c r d")
+	g.Weights = []float32{0.2, 0.9, 1, 0.5}
+	query := &sdk.Query{Graph: g, Pairs: sdktest.List(sdktest.Triple(g, "a", "r", "d")), Limit: 2}
+	evidence, err := sdktest.Params(t, Plugin, `{"weighted": true}`).(*Params).Explain(t.Context(), query)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if paths := evidence[0].Paths; math.Abs(paths[0].Weight/paths[1].Weight-0.45/0.2) > 1e-6 {
+		t.Errorf("got %v", paths)
+	}
+}
+
 func TestWeightsThatWouldOverflowAreRefused(t *testing.T) {
 	g := sdktest.Graph("a r b\n b r c")
 	g.Weights = []float32{1, 1e20}

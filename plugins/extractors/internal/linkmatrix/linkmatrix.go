@@ -16,9 +16,6 @@ import (
 	"github.com/linklab/linklab/plugins/sdk"
 )
 
-// Uses is what such an extractor declares. The training rows only tell it which relations are predicted.
-var Uses = sdk.Uses{Train: true, Tables: true}
-
 // Params, embedded in an extractor's own, gives it Score, Transform and Explain.
 type Params struct {
 	Head      string `json:"head,omitempty" jsonschema:"format=table" jsonschema_description:"The similarity or the attributes of the heads. Default: the table that has most of them."`
@@ -39,7 +36,8 @@ type Method interface {
 	Floats(heads, tails, threads int64) int64
 }
 
-// FitEach is the Fit of a method: it completes the matrix of each predicted relation.
+// FitEach is the Fit of a method: it completes the matrix of each predicted relation. The method must declare
+// that it uses tables and the training rows, which only tell it those relations.
 func (p *Params) FitEach(ctx context.Context, fit *sdk.ExtractorFit, name string, method Method) error {
 	edgeweights.NoteIgnored(fit, name)
 	team := parallel.NewTeam(fit.Threads)
