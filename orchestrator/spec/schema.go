@@ -60,12 +60,34 @@ func appendTo(o object, key string, item any) {
 func assemble(override func(reflect.Type) *generate.Schema) object {
 	var schema object
 	mustSucceed(json.Unmarshal(outline, &schema))
-	reflector := generate.Reflector{Anonymous: true, DoNotReference: true, Mapper: override}
 	for key, value := range (object{"dataset": readers.Source{}, "protocol": protocol.Config{}}) {
-		part := reflector.Reflect(value)
-		part.Version = ""
-		schema["properties"].(object)[key] = part
+		schema["properties"].(object)[key] = schemaOf(reflect.TypeOf(value), override)
 	}
+	for t, name := range sharedTypes {
+		schema["$defs"].(object)[name] = schemaOf(t, override)
+	}
+	return schema
+}
+
+// sharedTypes stand under many keys. Spelled out under each, they would take longer to compile than a spec to check.
+var sharedTypes = map[reflect.Type]string{
+	reflect.TypeFor[formats.Inputs](): "files", reflect.TypeFor[formats.Mappings](): "mappings",
+}
+
+// schemaOf spells out a type, and refers to the shared ones within it.
+func schemaOf(root reflect.Type, override func(reflect.Type) *generate.Schema) *generate.Schema {
+	mapper := func(t reflect.Type) *generate.Schema {
+		if name := sharedTypes[t]; name != "" && t != root {
+			return &generate.Schema{Ref: "#/$defs/" + name}
+		}
+		if override != nil {
+			return override(t)
+		}
+		return nil
+	}
+	reflector := generate.Reflector{Anonymous: true, DoNotReference: true, Mapper: mapper}
+	schema := reflector.ReflectFromType(root)
+	schema.Version = ""
 	return schema
 }
 

@@ -3,6 +3,7 @@ package formats
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"github.com/linklab/linklab/registry/datasets/table"
 )
@@ -54,28 +55,45 @@ func (f *File) shapedRows(
 	if err != nil {
 		return err
 	}
-	var titles []int
+	refuse := func(row table.Row) error { return f.Problem(row.Line, "%s; correct or delete it", sentence) }
+	var titles []table.Row
 	started := false
 	err = t.Rows(ctx, func(row table.Row) error {
 		switch {
-		case isComment != nil && isComment(row.Cells):
+		case row.Line <= f.layout().Skip, isComment != nil && isComment(row.Cells):
+			return nil
+		case started && !fits(row.Cells):
+			return refuse(row)
+		case started:
+			return visit(row)
 		case fits(row.Cells):
 			started = true
+			if at := slices.IndexFunc(titles, func(title table.Row) bool { return areAlike(title, row) }); at >= 0 {
+				return refuse(titles[at])
+			}
 			return visit(row)
-		case started:
-			return f.Problem(row.Line, "%s; correct or delete it", sentence)
 		case len(titles) == mostTitles:
-			return table.Stop
-		default:
-			titles = append(titles, row.Line)
+			return refuse(titles[0])
 		}
+		titles = append(titles, table.Row{Line: row.Line, Cells: slices.Clone(row.Cells)})
 		return nil
 	})
 	if err == nil && !started && titles != nil {
-		return f.Problem(titles[0], "%s; correct or delete it", sentence)
+		return refuse(titles[0])
 	}
 	f.noteCount(len(titles), "lines above the first row, taken for titles or a header")
 	return err
+}
+
+// areAlike tells a damaged row from a title: it has two cells of the shapes that a sound row has there.
+func areAlike(row, sound table.Row) bool {
+	alike := 0
+	for i, cell := range row.Cells {
+		if cell != "" && shape(cell) == shape(sound.Cell(i)) {
+			alike++
+		}
+	}
+	return alike >= 2
 }
 
 // namesEnds reports whether the spec says where the file's ends are, which makes it a plain table.

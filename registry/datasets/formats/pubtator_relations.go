@@ -21,7 +21,7 @@ func isPubTatorRelation(cells []string) bool {
 		kind, _, found := strings.Cut(cell, "|")
 		return found && isConceptType(kind)
 	}
-	return table.Row{Cells: cells}.Width() == len(pubTatorRelationColumns) && isInteger(cells[0]) && cells[1] != "" &&
+	return table.Row{Cells: cells}.Width() == len(pubTatorRelationColumns) && cells[1] != "" &&
 		isEntity(cells[2]) && isEntity(cells[3])
 }
 
@@ -41,7 +41,8 @@ func readPubTatorRelations(ctx context.Context, f *File, visit func(*Edge) error
 	const sentence = "is no relation of PubTator3, such as 123, treat, Chemical|MESH:D1, Disease|MESH:D2"
 	err := f.shapedRows(ctx, isPubTatorRelation, nil, sentence, func(row table.Row) error {
 		e.Row, e.Relation = row, row.Cells[1]
-		if column.Name != noColumn {
+		e.Documents = nil
+		if column.Name != noColumn && knownDocument(row.Cells[0]) != "" {
 			e.Documents = row.Cells[:1]
 		}
 		var headIDs, tailIDs string

@@ -132,6 +132,7 @@ func TestDamagedPublishedFormatsAreRefused(t *testing.T) {
 	refused(t, "g.sif", files{"g.sif": "a pp b\nb pp\n"}, "g.sif:2", "neither a node alone")
 	refused(t, "g", files{"g": annotations + "UniProtKB\tP3\n"}, "g:7", "no GO annotation")
 	refused(t, "g", files{"g": pubTatorRelations + "5\ttreat\tGene|1\n"}, "g:6", "no relation of PubTator3")
+	refused(t, "g", files{"g": "5\ttreat\tMESH:D1\tDisease|MESH:D2\n" + pubTatorRelations}, "g:1", "no relation")
 	refused(t, "g", files{"g": "INSERT INTO `PREDICATION` VALUES\n" + predication("C1") + ",\n"}, "g:2", "cut short")
 	refused(t, "g", files{"g": kgxLines + "\n{\"subject\": \"C:3\", \"obj"}, "g:4", "no JSON object")
 	refused(t, "g", files{"g": kgxLines + "\n" + `{"subject": "C:3"} {"subject": "C:4"}`}, "g:4", "no JSON object")
