@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/linklab/linklab/internal/problem"
+	"github.com/linklab/linklab/registry/datasets/table"
 )
 
 const (
@@ -18,19 +19,25 @@ const (
 // columns gives each role of a sheet its column.
 type columns struct {
 	sheet
-	of [numRoles]int
+	// plainNames are the header's cells as they are compared with the usual names.
+	plainNames []string
+	of         [numRoles]int
 	// settled marks the roles that have a column, and those that the spec leaves out.
 	settled [numRoles]bool
 	// onlyOnes says that the column of weights or labels was guessed from values that were all 1.
 	onlyOnes bool
 	// guessedDocuments are the columns that may name a row's document, if the spec names none.
 	guessedDocuments []int
+	// further has the columns of more heads, and those of more tails.
+	further [2][]int
+	// These say that the table is of a kind that gives a node several names or types.
+	severalNames, severalTypes bool
 }
 
 func (c *columns) set(r role, column int) { c.of[r], c.settled[r] = column, true }
 func (c *columns) has(r role) bool        { return c.of[r] != absent }
 func (c *columns) headed() bool           { return c.header.Line > 0 }
-func (c *columns) name(column int) string { return plain(c.header.Cell(column)) }
+func (c *columns) name(column int) string { return table.Row{Cells: c.plainNames}.Cell(column) }
 
 // free lists the columns that have no role, and a name or a value.
 func (c *columns) free() (free []int) {
@@ -41,7 +48,8 @@ func (c *columns) free() (free []int) {
 		}
 	}
 	for i := range width {
-		taken := slices.Contains(c.of[:], i) || slices.Contains(c.guessedDocuments, i)
+		taken := slices.Contains(c.of[:], i) || slices.Contains(c.guessedDocuments, i) ||
+			slices.Contains(c.further[0], i) || slices.Contains(c.further[1], i)
 		if !taken && (c.name(i) != "" || len(c.rows.column(i)) > 0) {
 			free = append(free, i)
 		}
@@ -52,6 +60,13 @@ func (c *columns) free() (free []int) {
 // statedColumns starts with the columns that the spec names, and those that the header does.
 func (f *File) statedColumns(s sheet, roles []role) (*columns, error) {
 	c := &columns{sheet: s}
+	for _, cell := range s.header.Cells {
+		name := neo4jName(cell)
+		if f.EarlierRules {
+			name = plain(cell)
+		}
+		c.plainNames = append(c.plainNames, name)
+	}
 	for r := range c.of {
 		c.of[r] = absent
 	}
@@ -60,6 +75,9 @@ func (f *File) statedColumns(s sheet, roles []role) (*columns, error) {
 		if err := c.setStated(r, column); err != nil && required {
 			return nil, err
 		}
+	}
+	if err := f.findFurtherEnds(c); err != nil {
+		return nil, err
 	}
 	free := c.free()
 	for _, r := range roles {
@@ -119,28 +137,35 @@ func (f *File) statedNames(roles []role) (names []string) {
 	return names
 }
 
+// find gives the position of a column that a key of the spec names.
+func (c *columns) find(key string, column Column) (int, error) {
+	if column.Name == "" {
+		if column.Number < 1 || column.Number > max(c.width, len(c.Sample[0].Cells)) {
+			return 0, c.Problem(0, "%s is %d, but the file has %d columns, which count from 1", key, column.Number, c.width)
+		}
+		return column.Number - 1, nil
+	}
+	if at := findColumn(c.header.Cells, column.Name); at >= 0 {
+		return at, nil
+	}
+	first := c.header
+	if !c.headed() {
+		first = c.Sample[0]
+	}
+	return 0, c.Problem(first.Line, "%s: %s", key, problem.Unknown("column", column.Name, first.Cells))
+}
+
 func (c *columns) setStated(r role, column Column) error {
-	at := column.Number - 1
 	switch {
 	case column == Column{}:
 		return nil
 	case column.Name == noColumn:
 		c.set(r, absent)
 		return nil
-	case column.Name != "":
-		at = slices.Index(c.header.Cells, column.Name)
-		if at < 0 {
-			at = slices.IndexFunc(c.header.Cells, func(cell string) bool { return plain(cell) == plain(column.Name) })
-		}
-		if at < 0 {
-			first := c.header
-			if !c.headed() {
-				first = c.Sample[0]
-			}
-			return c.Problem(first.Line, "columns.%s: %s", r, problem.Unknown("column", column.Name, first.Cells))
-		}
-	case at < 0 || at >= max(c.width, len(c.Sample[0].Cells)):
-		return c.Problem(0, "columns.%s is %d, but the file has %d columns, which count from 1", r, column.Number, c.width)
+	}
+	at, err := c.find("columns."+r.String(), column)
+	if err != nil {
+		return err
 	}
 	if other := role(slices.Index(c.of[:], at)); other >= 0 && other <= tail {
 		return c.Problem(0, "columns.%s and columns.%s are the same column; give each its own", other, r)
@@ -179,6 +204,11 @@ func (c *columns) describe() string {
 	for r, column := range c.of {
 		if column != absent {
 			parts = append(parts, fmt.Sprintf("%s is %s", role(r), c.title(column)))
+		}
+	}
+	for end, list := range c.further {
+		if len(list) > 0 {
+			parts = append(parts, fmt.Sprintf("further %ss are %s", bothEnds[end], c.titles(list)))
 		}
 	}
 	if len(c.guessedDocuments) > 0 {

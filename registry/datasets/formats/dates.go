@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/linklab/linklab/registry/datasets/internal/advice"
 )
 
 // The values of `dates`.
@@ -37,7 +39,7 @@ var (
 		}
 		return append(layouts, "2006-01", "Jan 2006", "January 2006", "2006 Jan")
 	}()
-	errDateOrder = errors.New("could have the day or the month first; set `dates` to " + dayFirst + " or " + monthFirst)
+	errDateOrder = errors.New("could have the day or the month first")
 )
 
 // clock reads a column of times: all numbers, which stay as they are, or all dates, which become seconds.
@@ -81,7 +83,7 @@ func isDate(text string) bool {
 
 // read gives NaN for a missing time.
 func (c *clock) read(text string) (float64, error) {
-	if text == "" {
+	if isNoValue(text) {
 		return math.NaN(), nil
 	}
 	var value float64
@@ -95,9 +97,18 @@ func (c *clock) read(text string) (float64, error) {
 		}
 	}
 	if err != nil {
-		return 0, fmt.Errorf("the time %.40q %w, or do without times by `columns: {time: none}`", text, err)
+		return 0, fmt.Errorf("the time %.40q %w", text, err)
 	}
 	return value, nil
+}
+
+// askTime is the error of a time that could not be read.
+func (f *File) askTime(line int, err error) error {
+	if errors.Is(err, errDateOrder) {
+		return f.Ask(line, err.Error()+"; set `dates`", advice.If("the day comes first").Set("dates", dayFirst),
+			advice.If("the month comes first").Set("dates", monthFirst))
+	}
+	return f.Ask(line, err.Error(), advice.If("the edges need no times").Set("columns.time", noColumn))
 }
 
 func (c *clock) date(text string) (float64, error) {

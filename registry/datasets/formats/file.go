@@ -46,6 +46,10 @@ type Node struct {
 	ID, Name string
 	// Types are separated by "|".
 	Types string
+	// Source is the vocabulary of the identifier.
+	Source string
+	// Line is that of a node in a table of nodes.
+	Line int
 }
 
 // Purpose is what a file is read for.
@@ -78,6 +82,8 @@ type File struct {
 	LabelByNameOnly bool
 	// DropGeneric leaves out the statements about generic concepts.
 	DropGeneric bool
+	// Identifiers is the dataset's key of that name.
+	Identifiers string
 	// EarlierRules reads the file as it was read before there were questions.
 	EarlierRules bool
 
@@ -109,6 +115,7 @@ type Findings struct {
 	Filtered, Unmapped int
 
 	columns *columns
+	survey  *survey
 	// filtersRows says that `where` is being applied.
 	filtersRows bool
 }

@@ -1,12 +1,12 @@
 package formats
 
 import (
-	"cmp"
+	"fmt"
 	"slices"
 	"strings"
-)
 
-const settleColumns = "say which is which with `columns`, as in {head: 1, relation: 2, tail: 3}"
+	"github.com/linklab/linklab/registry/datasets/internal/advice"
+)
 
 // guessEdgeColumns finds the columns that neither the spec nor the header has named.
 func (f *File) guessEdgeColumns(c *columns) error {
@@ -24,7 +24,11 @@ func (f *File) guessEdgeColumns(c *columns) error {
 		}
 	}
 	c.guessNames()
-	return cmp.Or(f.checkNumbering(c), f.guessLabelColumn(c), f.checkVerdicts(c))
+	if !f.EarlierRules {
+		f.preferRelationNames(c)
+		f.guessOutcome(c)
+	}
+	return f.guessLabelColumn(c)
 }
 
 // followEnds takes the columns that are called as the ends of the edges are, in whichever order.
@@ -55,18 +59,19 @@ func (c *columns) guessNames() {
 	}
 }
 
-// checkNumbering refuses two kinds of node that are each numbered by themselves, as drug 3 and gene 3 would merge.
-func (f *File) checkNumbering(c *columns) error {
-	one, other := entityKind(c.name(c.of[head])), entityKind(c.name(c.of[tail]))
-	heads, tails := c.rows.column(c.of[head]), c.rows.column(c.of[tail])
-	if f.Purpose > Split || f.states(head) && f.states(tail) || one < 0 || other < 0 || one == other ||
-		!heads.all(isInteger) || !tails.all(isInteger) || !heads.meets(tails) {
-		return nil
+// preferRelationNames takes the names of the relations where a table has them beside their numbers.
+func (f *File) preferRelationNames(c *columns) {
+	if f.states(relation) || !c.rows.column(c.of[relation]).all(isInteger) {
+		return
 	}
-	return c.Problem(c.header.Line, "%s and %s hold some of the same numbers, and one identifier is one node; "+
-		"give each kind a prefix, as in D1 and G1, "+
-		"or if they do mean the same nodes, set `columns: {head: %d, tail: %d}`",
-		c.title(c.of[head]), c.title(c.of[tail]), c.of[head]+1, c.of[tail]+1)
+	stem := strings.TrimSuffix(c.name(c.of[relation]), "id")
+	for _, column := range c.free() {
+		name, names := c.name(column), c.rows.column(column)
+		if (name == stem+"name" || name == stem+"label") && len(names) == len(c.rows) {
+			c.set(relation, column)
+			return
+		}
+	}
 }
 
 // checkSource doubts a column "source" that looks like the provenance of rows such as drug, target, source.
@@ -82,8 +87,9 @@ func (f *File) checkSource(c *columns) error {
 		c.of[head], c.settled[head] = absent, false
 	} else if c.has(tail) &&
 		(entities[0] < c.of[head] || c.rows.column(c.of[head]).distinct() < c.rows.column(entities[0]).distinct()) {
-		return c.Problem(c.header.Line, "the head could be \"source\" or %s; name it with `columns: {head: …}`",
-			c.title(entities[0]))
+		return c.Ask(c.header.Line, "the head could be \"source\" or "+c.title(entities[0]),
+			advice.If("the source only says where a row is from").Set("columns.head", entities[0]+1),
+			advice.If("the source is the head").Set("columns.head", c.of[head]+1))
 	}
 	return nil
 }
@@ -119,15 +125,37 @@ func (f *File) guessEnds(c *columns) error {
 		return f.guessTriple(c, ends)
 	}
 	if len(ends) != len(missing) {
-		return c.Problem(c.header.Line,
-			"cannot tell which column is the %s, of %.300q; name the ends with `columns: {head: …, tail: …}`",
-			missing[0], c.header.Cells[:min(len(c.header.Cells), 30)])
+		ends = c.withoutDescriptions(c.entities())
+	}
+	if len(ends) != len(missing) && len(missing) == 2 {
+		ends = c.twins()
+	}
+	if len(ends) != len(missing) {
+		return c.Ask(c.header.Line, fmt.Sprintf("cannot tell which column is the %s, of %.300q",
+			missing[0], c.header.Cells[:min(len(c.header.Cells), 30)]), namingEnds(), namingTriple())
 	}
 	for i, r := range missing {
 		c.set(r, ends[i])
 	}
 	c.guessRelationBetween()
 	return nil
+}
+
+// withoutDescriptions leaves out the columns such as "Drug" that stand beside a "Drug ID".
+func (c *columns) withoutDescriptions(list []int) []int {
+	return slices.DeleteFunc(list, func(i int) bool { return slices.Contains(c.plainNames, c.name(i)+"id") })
+}
+
+// twins gives the only two columns whose names differ just in a final 1 and 2, if neither holds measurements.
+func (c *columns) twins() (ends []int) {
+	for _, first := range c.free() {
+		stem, isFirst := strings.CutSuffix(c.name(first), "1")
+		second := slices.Index(c.plainNames, stem+"2")
+		if isFirst && stem != "" && slices.Contains(c.free(), second) && !c.rows.column(first).mostly(isNumber) {
+			ends = append(ends, first, second)
+		}
+	}
+	return ends
 }
 
 // guessRelationBetween takes the one column that is left for the relation, if it stands between the ends.
@@ -164,11 +192,10 @@ func (f *File) guessByPosition(c *columns) error {
 	missing := slices.DeleteFunc([]role{head, tail}, c.has)
 	switch {
 	case len(free) < len(missing):
-		return c.Problem(c.rows[0].Line,
-			"has too few columns: an edge needs a head and a tail; if they are there, set `delimiter`")
+		return c.askDelimiter(c.rows[0].Line, "has too few columns: an edge needs a head and a tail")
 	case len(free) > 4:
-		return c.Problem(c.rows[0].Line, "has %d columns and no header that names them; set `format`, or %s",
-			len(free), settleColumns)
+		return c.Ask(c.rows[0].Line, fmt.Sprintf("has %d columns and no header that names them", len(free)),
+			namingEnds(), namingTriple())
 	case len(missing) == 2 && len(free) > 2 && !c.settled[relation]:
 		return f.guessTriple(c, free)
 	}
@@ -204,14 +231,14 @@ func (f *File) guessTriple(c *columns, free []int) error {
 	case len(free) == 4 && second.all(isNumber) && third.all(isNumber):
 		doubt = "its four columns hold numbers, which could be a triple or a pair with two values"
 	case 3*third.distinct() <= second.distinct() && 4*second.distinct() > len(second),
-		second.meets(first) && !third.meets(first):
+		second.meets(first) && !third.meets(first) && !repeatsMost(second, first, third):
 		doubt = "its third column looks more like a relation than its second"
 	case len(first) >= enough && first.countsRows(),
 		len(free) == 4 && first.all(isInteger) && first.distinct() == len(first) && third.distinct() <= second.distinct():
 		doubt = "its first column may only number the rows"
 	}
 	if doubt != "" {
-		return c.Problem(c.Sample[0].Line, "%s; %s", doubt, settleColumns)
+		return f.askTriple(c, free, doubt)
 	}
 	c.set(head, free[0])
 	if isPair {
@@ -221,6 +248,49 @@ func (f *File) guessTriple(c *columns, free []int) error {
 		c.set(tail, free[2])
 	}
 	return f.guessExtra(c)
+}
+
+// repeatsMost reports whether the middle column has far fewer values than both its neighbours, as relations do.
+func repeatsMost(middle, left, right values) bool {
+	const enough = 20
+	return len(middle) >= enough && 3*middle.distinct() <= min(left.distinct(), right.distinct())
+}
+
+// askTriple offers the readings of three or four columns that their values allow.
+func (f *File) askTriple(c *columns, free []int, doubt string) error {
+	reading := func(answer advice.Answer, roles map[role]int) advice.Answer {
+		trial := *c
+		for r, column := range roles {
+			trial.set(r, column)
+		}
+		_ = f.guessExtra(&trial) // a column that stays in doubt brings its own question
+		for r := head; r <= label; r++ {
+			if trial.has(r) && !c.has(r) {
+				answer = answer.Set("columns."+r.String(), trial.of[r]+1)
+			}
+		}
+		return answer
+	}
+	answers := []advice.Answer{
+		reading(advice.If("they are head, relation and tail"), map[role]int{head: free[0], relation: free[1], tail: free[2]}),
+		reading(advice.If("they are head, tail and relation"), map[role]int{head: free[0], tail: free[1], relation: free[2]}),
+	}
+	if c.rows.column(free[2]).mostly(isNumber) {
+		answers = append(answers,
+			reading(advice.If("they are head, tail and weight"), map[role]int{head: free[0], tail: free[1], weight: free[2]}))
+	}
+	if c.rows.column(free[2]).all(isBoolean) {
+		answers = append(answers,
+			reading(advice.If("they are head, tail and label"), map[role]int{head: free[0], tail: free[1], label: free[2]}))
+	}
+	if c.rows.column(free[0]).all(isInteger) {
+		rest := map[role]int{head: free[1], tail: free[2]}
+		if len(free) == 4 && !c.rows.column(free[3]).mostly(isNumber) {
+			rest = map[role]int{head: free[1], relation: free[2], tail: free[3]}
+		}
+		answers = append(answers, reading(advice.If("the first only numbers the rows"), rest))
+	}
+	return c.Ask(c.Sample[0].Line, doubt+"; say which is which with `columns`", answers...)
 }
 
 // weighsPair decides whether a third column of numbers holds weights or tails.
@@ -252,7 +322,7 @@ func (f *File) guessExtra(c *columns) error {
 	switch {
 	case f.Purpose == Graph && labels.isZero() && values.all(isInteger) && values.all(isBoolean) &&
 		values.distinct() > 1 && !c.settled[weight]:
-		return c.Problem(c.Sample[0].Line, "%v", errLabelsOrWeights(free[0]))
+		return c.askLabelsOrWeights(c.Sample[0].Line, free[0])
 	case f.Purpose == Graph && labels.isZero() && values.all(isNumber):
 	case f.Purpose == Split && labels.isZero() && values.all(isNumber) && !values.all(isBoolean):
 	case values.mostly(labels.knows) || f.Purpose == Examples && !labels.isZero():

@@ -1,21 +1,16 @@
 package formats
 
 import (
-	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/linklab/linklab/registry/datasets/internal/advice"
 )
-
-// A column of labels that is missed makes every false pair a true one, so doubts here are errors.
-
-func errLabelsOrWeights(column int) error {
-	return fmt.Errorf("column %d could hold labels or weights; set `columns: {label: %[1]d}` or {weight: %[1]d}", column+1)
-}
 
 // checkOnes refuses the first value that belies what a column of ones was taken for.
 func (c *columns) checkOnes(e *Edge) error {
-	if c.has(weight) && e.Weight == 0 || c.has(label) && e.Class == Unknown && isNumber(e.Cell(c.of[label])) {
-		return errLabelsOrWeights(max(c.of[weight], c.of[label]))
+	if c.has(weight) && isFalse(e.Cell(c.of[weight])) || e.Class == Unknown && isNumber(e.Cell(c.of[label])) {
+		return c.askLabelsOrWeights(e.Line, max(c.of[weight], c.of[label]))
 	}
 	return nil
 }
@@ -35,13 +30,22 @@ func (f *File) checkLabelColumn(c *columns) {
 	if len(c.rows.column(column)) == 0 {
 		return
 	}
-	if c.settled[relation] {
-		f.notef("the column %s is not used; if it tells true rows from false ones, set `label_values`", c.title(column))
-		return
+	use := "is not used"
+	if !c.settled[relation] {
+		c.set(relation, column)
+		use = "is taken for the relation"
 	}
-	c.set(relation, column)
-	f.notef("the column %s is taken for the relation; if it tells true rows from false ones, set `label_values`",
-		c.title(column))
+	f.advisef(listingLabels(advice.If("it has verdicts")), "the column %s %s", c.title(column), use)
+}
+
+// guessOutcome takes a column "Y" of true and false for the labels, as the Therapeutics Data Commons call them.
+func (f *File) guessOutcome(c *columns) {
+	for _, column := range c.free() {
+		values := c.rows.column(column)
+		if c.name(column) == "y" && !c.settled[label] && !f.OptionalLabel && values.all(isBoolean) && values.distinct() > 1 {
+			c.set(label, column)
+		}
+	}
 }
 
 // guessLabelColumn looks for labels under another name, where there is cause to expect some.
@@ -61,46 +65,11 @@ func (f *File) guessLabelColumn(c *columns) error {
 		f.notef("no column was taken for labels, and these are not used: %s", c.titles(c.free()))
 	case len(candidates) == 0:
 	case len(candidates) > 1 || f.Purpose == Split && labels.isZero():
-		return c.Problem(c.header.Line,
-			"labels could be in %s; name their column with `columns: {label: …}`, or set it to none", c.titles(candidates))
+		return c.Ask(c.header.Line, "labels could be in "+c.titles(candidates),
+			advice.If("one of them holds the labels").Set("columns.label", advice.Open("COLUMN")), allTrue())
 	default:
 		c.set(label, candidates[0])
 		f.notef("the column %s is taken for the labels", c.title(candidates[0]))
-	}
-	return nil
-}
-
-// checkVerdicts doubts a column of a graph's file that holds nothing but true and false, and is not taken for labels.
-// In a table of unweighted pairs that has one such column, it most likely says whether they are linked.
-func (f *File) checkVerdicts(c *columns) error {
-	isVerdicts := func(column int) bool {
-		values := c.rows.column(column)
-		mayDeny := !c.Whole || slices.ContainsFunc(values, func(value string) bool { return booleanClass(value) == False })
-		return values.all(isBoolean) && mayDeny && !isIndexName(c.name(column))
-	}
-	if f.Purpose > Split || c.settled[label] || f.OptionalLabel {
-		return nil
-	}
-	at := c.of[relation]
-	if !f.states(relation) && slices.Contains([]string{"interaction", "edge", "pred"}, c.name(at)) &&
-		isVerdicts(at) {
-		return c.Problem(c.header.Line, "%s could hold labels or relations; set `columns: {label: %d}` or {relation: %[2]d}",
-			c.title(at), at+1)
-	}
-	if at := c.of[weight]; !f.states(weight) && isVerdicts(at) && c.rows.column(at).meets(values{"0", "0.0"}) {
-		return c.Problem(c.header.Line, "%v", errLabelsOrWeights(at))
-	}
-	found := slices.DeleteFunc(c.free(), func(i int) bool {
-		return !isVerdicts(i) || slices.Contains(synonyms[weight], c.name(i))
-	})
-	switch {
-	case len(found) == 1 && !c.has(relation) && !c.has(weight):
-		return c.Problem(c.header.Line,
-			"%s could tell true pairs from false ones; if so, set `columns: {label: %d}`, and else {label: none}",
-			c.title(found[0]), found[0]+1)
-	case len(found) > 0:
-		f.notef("all rows are taken as true; if one of these tells true rows from false ones, name it with `columns: "+
-			"{label: …}`: %s", c.titles(found))
 	}
 	return nil
 }

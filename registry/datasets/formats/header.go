@@ -19,6 +19,28 @@ type sheet struct {
 	cells, width int
 }
 
+// dropTop takes out of a table's sample the lines that `skip` names, or else a line that only numbers the columns.
+func (f *File) dropTop(t *table.Table, isNamed bool) error {
+	layout := f.layout()
+	skip := layout.Skip
+	if first := t.Sample[0]; skip == 0 && !t.Headed && layout.Header == nil && !isNamed && !f.EarlierRules &&
+		numbersColumns(first.Cells, t.Sample[1:]) {
+		skip = first.Line
+		f.notef("line %d only numbers the columns, and is left out", skip)
+	}
+	if t.Headed {
+		return nil
+	}
+	t.Sample = slices.DeleteFunc(t.Sample, func(row table.Row) bool { return row.Line <= skip })
+	if t.Caption.Line <= skip {
+		t.Caption = table.Row{}
+	}
+	if len(t.Sample) == 0 {
+		return f.Problem(0, "has no row among its first below the %d lines that are skipped", skip)
+	}
+	return nil
+}
+
 // findHeader looks for the header among the first rows. named are the names that the spec gives columns.
 func findHeader(t *table.Table, stated *bool, roles []role, named []string) sheet {
 	s := sheet{Table: t, rows: t.Sample}
@@ -142,23 +164,6 @@ func standsOut(row table.Row, below sample, roles []role) bool {
 func isKnownName(cell string, roles []role) bool {
 	_, hasRole := roleOf(plain(cell), roles)
 	return hasRole && len(cell) > 1 || entityColumn.MatchString(plain(cell))
-}
-
-// mayHaveHeader reports whether the first row alone, of many, shares no value with another.
-func (s sheet) mayHaveHeader() bool {
-	const enough = 10
-	counts := map[string]int{}
-	for _, row := range s.rows {
-		for _, cell := range row.Cells {
-			counts[cell]++
-		}
-	}
-	isAlone := func(row table.Row) bool {
-		return !slices.ContainsFunc(row.Cells, func(cell string) bool { return cell != "" && counts[cell] > 1 })
-	}
-	alone := len(s.rows) - len(slices.DeleteFunc(slices.Clone(s.rows), isAlone))
-	return len(s.rows) >= enough && isAlone(s.rows[0]) && enough*alone <= len(s.rows) &&
-		!slices.ContainsFunc(s.rows[0].Cells, hasDigit)
 }
 
 // shape is a text with each run of digits made the same, so that "drug1" is like "drug23".

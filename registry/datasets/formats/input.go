@@ -43,6 +43,10 @@ type Layout struct {
 	Dates       string      `json:"dates,omitempty" jsonschema:"enum=day-first,enum=month-first" jsonschema_description:"How to read a date such as 03/04/2020."`
 	Encoding    string      `json:"encoding,omitempty" jsonschema_description:"That of a text file, such as windows-1252. Default: UTF-8, or what a byte-order mark says."`
 
+	ListSeparator string     `json:"list_separator,omitempty" jsonschema_description:"What separates several identifiers in the cell of an end, or none."`
+	FurtherHeads  ColumnList `json:"further_heads,omitempty" jsonschema_description:"Columns that hold more heads of the row, or none."`
+	FurtherTails  ColumnList `json:"further_tails,omitempty" jsonschema_description:"Columns that hold more tails of the row, or none."`
+
 	Where  map[string]Condition `json:"where,omitempty" jsonschema_description:"Keep only the rows whose columns have a value, one of a list of values, or a number in a range."`
 	Map    Maps                 `json:"map,omitzero" jsonschema_description:"Tables of two columns, from and to, that turn the file's identifiers into the graph's."`
 	Prefix Prefixes             `json:"prefix,omitzero" jsonschema_description:"What to put before the file's identifiers, after map."`
@@ -59,6 +63,8 @@ type Columns struct {
 	Label    Column `json:"label,omitzero"`
 	HeadType Column `json:"head_type,omitzero"`
 	TailType Column `json:"tail_type,omitzero"`
+	HeadName Column `json:"head_name,omitzero"`
+	TailName Column `json:"tail_name,omitzero"`
 	// The columns of a node table.
 	ID    Column `json:"id,omitzero"`
 	Name  Column `json:"name,omitzero"`
@@ -70,6 +76,9 @@ type Column struct {
 	Name   string
 	Number int
 }
+
+// ColumnList is a list of columns, or one alone.
+type ColumnList = jsonform.OneOrMore[Column]
 
 // LabelValues lists the labels of the two classes. Rows with another label are counted and left out.
 type LabelValues struct {

@@ -23,9 +23,12 @@ const (
 	tailName
 	negated
 	document
+	headSource
+	tailSource
 	nodeID
 	nodeName
 	nodeTypes
+	nodeSource
 	numRoles
 )
 
@@ -39,7 +42,7 @@ var (
 func (r role) String() string {
 	return [...]string{
 		"head", "relation", "tail", "weight", "time", "label", "head_type", "tail_type", "head_name", "tail_name",
-		"negated", "document", "id", "name", "types",
+		"negated", "document", "head_source", "tail_source", "id", "name", "types", "source",
 	}[r]
 }
 
@@ -47,14 +50,15 @@ func (r role) String() string {
 func (c Columns) of(r role) Column {
 	return [numRoles]Column{
 		head: c.Head, relation: c.Relation, tail: c.Tail, weight: c.Weight, when: c.Time, label: c.Label,
-		headType: c.HeadType, tailType: c.TailType, document: c.Document,
+		headType: c.HeadType, tailType: c.TailType, headName: c.HeadName, tailName: c.TailName, document: c.Document,
 		nodeID: c.ID, nodeName: c.Name, nodeTypes: c.Types,
 	}[r]
 }
 
 const (
-	headWords = "head subject source src from node1 entity1 subj startnode x h s u"
-	tailWords = "tail object target dst dest destination to node2 entity2 obj endnode y t o v"
+	headWords   = "head subject source src from node1 entity1 subj startnode x h s u"
+	tailWords   = "tail object target dst dest destination to node2 entity2 obj endnode y t o v"
+	sourceWords = "source namespace vocabulary database"
 	// An end's column may be "source id", "source" or "source name", and the first is the best.
 	endSuffixes = "index id cui curie node entity - name label"
 )
@@ -65,16 +69,19 @@ var synonyms = [numRoles][]string{
 	tail: append(compounds(tailWords, endSuffixes), "id2", "endid"),
 	relation: append(compounds("predicate edgelabel relation metaedge relationship rel", "- type name id label"),
 		strings.Fields("edgetype edge interaction interactiontype linktype type pred r p")...),
-	weight:   strings.Fields("weight edgeweight count score combinedscore confidence frequency mentions w"),
-	when:     strings.Fields("time timestamp date datetime year"),
-	label:    strings.Fields("label class truth"),
-	headType: compounds(headWords, "type types kind category semtype"),
-	tailType: compounds(tailWords, "type types kind category semtype"),
-	headName: compounds(headWords, "name label"),
-	tailName: compounds(tailWords, "name label"),
-	negated:  {"negated"},
-	nodeID:   strings.Fields("id nodeindex nodeid node identifier entityid entity cui curie idid"),
-	nodeName: strings.Fields("name nodename entityname label title symbol"),
+	weight:     strings.Fields("weight edgeweight count score combinedscore confidence frequency mentions w"),
+	when:       strings.Fields("time timestamp date datetime year"),
+	label:      strings.Fields("label class truth"),
+	headType:   compounds(headWords, "type types kind category semtype"),
+	tailType:   compounds(tailWords, "type types kind category semtype"),
+	headName:   compounds(headWords, "name label"),
+	tailName:   compounds(tailWords, "name label"),
+	headSource: compounds(headWords, sourceWords),
+	tailSource: compounds(tailWords, sourceWords),
+	nodeSource: compounds("node id", sourceWords),
+	negated:    {"negated"},
+	nodeID:     strings.Fields("id nodeindex nodeid node identifier entityid entity cui curie idid"),
+	nodeName:   strings.Fields("name nodename entityname label title symbol"),
 	nodeTypes: strings.Fields("types type kind category categories nodetype nodetypes entitytype semtype semantictype " +
 		"class labels"),
 }
@@ -108,12 +115,35 @@ var entityKinds = []string{
 
 const anyEntity = "target ligand concept entity node vertex interactor bait prey"
 
-// entityKind is the position in entityKinds of what a column with a plain name holds, or -1.
-func entityKind(name string) int {
-	match := entityColumn.FindStringSubmatch(name)
-	return slices.IndexFunc(entityKinds, func(words string) bool {
-		return match != nil && slices.Contains(strings.Fields(words), match[1])
-	})
+// areTwoKinds reports whether two words of entityKinds or anyEntity cannot mean the same kind of node.
+func areTwoKinds(one, other string) bool {
+	const drugs = 0
+	kindOf := func(word string) int {
+		return slices.IndexFunc(entityKinds, func(words string) bool { return slices.Contains(strings.Fields(words), word) })
+	}
+	a, b := kindOf(one), kindOf(other)
+	return a >= 0 && b >= 0 && a != b || a == drugs && other == "target" || b == drugs && one == "target"
+}
+
+// neo4jColumn matches the headers of Neo4j's import, such as personId:ID(Person), :LABEL and score:float.
+var neo4jColumn = regexp.MustCompile(
+	`^(.*):(ID|START_ID|END_ID|TYPE|LABEL|string|int|long|float|double|boolean|date)(?:\((.*)\))?$`)
+
+// neo4jEnd matches those that no row would hold.
+var neo4jEnd = regexp.MustCompile(`^\w*:(START_)?ID(\(.*\))?$`)
+
+// neo4jName is the plain name that such a header stands for.
+func neo4jName(cell string) string {
+	switch match := neo4jColumn.FindStringSubmatch(cell); {
+	case match == nil:
+		return plain(cell)
+	case match[2] == "LABEL":
+		return "labels"
+	case match[2] == strings.ToUpper(match[2]):
+		return plain(match[2])
+	default:
+		return plain(match[1])
+	}
 }
 
 // entityColumn matches the plain names of columns that are called after what they hold, such as "drug id".

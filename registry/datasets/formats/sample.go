@@ -52,6 +52,15 @@ func (v values) mostly(is func(string) bool) bool { return 3*v.count(is) >= 2*le
 func (v values) sorted() values { return slices.Compact(slices.Sorted(slices.Values(v))) }
 func (v values) distinct() int  { return len(v.sorted()) }
 
+// shapes has the shape of each value.
+func (v values) shapes() values {
+	shapes := make(values, len(v))
+	for i, value := range v {
+		shapes[i] = shape(value)
+	}
+	return shapes
+}
+
 // meets reports whether two columns share a value.
 func (v values) meets(other values) bool {
 	set := other.sorted()

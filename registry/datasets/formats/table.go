@@ -3,10 +3,12 @@ package formats
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/linklab/linklab/registry/datasets/internal/advice"
 	"github.com/linklab/linklab/registry/datasets/table"
 )
 
@@ -23,7 +25,10 @@ func (f *File) layout() Layout {
 	own = f.withSharedRows(own)
 	if f.Purpose == Graph || f.Purpose == Split {
 		own.Format, own.Sheet = cmp.Or(own.Format, shared.Format), cmp.Or(own.Sheet, shared.Sheet)
-		own.Skip = cmp.Or(own.Skip, shared.Skip)
+		own.Skip, own.ListSeparator = cmp.Or(own.Skip, shared.Skip), cmp.Or(own.ListSeparator, shared.ListSeparator)
+		if own.FurtherHeads == nil && own.FurtherTails == nil {
+			own.FurtherHeads, own.FurtherTails = shared.FurtherHeads, shared.FurtherTails
+		}
 		own.Delimiter, own.Header = cmp.Or(own.Delimiter, shared.Delimiter), cmp.Or(own.Header, shared.Header)
 	}
 	return own
@@ -39,18 +44,36 @@ func (f *File) openColumns(ctx context.Context, roles []role, guess func(*column
 	if f.Format == "pykeen" || f.Format == "drkg" {
 		stated = cmp.Or(stated, new(false))
 	}
-	s := findHeader(t, stated, roles, f.statedNames(roles))
+	if slices.ContainsFunc(t.Sample[0].Cells, neo4jEnd.MatchString) && !f.EarlierRules {
+		stated = cmp.Or(stated, new(true))
+	}
+	named := f.statedNames(roles)
+	if err := f.dropTop(t, named != nil); err != nil {
+		return nil, err
+	}
+	s := findHeader(t, stated, roles, named)
+	isRow := advice.If("that line is a row").Set("header", false)
 	if len(s.rows) == 0 {
-		return nil, f.Problem(s.header.Line, "has a header and no rows; if this line is a row, set `header: false`")
+		return nil, f.Ask(s.header.Line, "has a header and no rows", isRow)
 	}
 	if stated == nil && s.doubtful {
-		f.notef("line %d is taken for a header; if it is a row, set `header: false`", s.header.Line)
+		f.advisef(isRow, "line %d is taken for a header", s.header.Line)
+	}
+	if missing := f.layout().Missing; len(missing) > 0 {
+		s.rows = slices.Clone(s.rows)
+		for i, row := range s.rows {
+			s.rows[i] = missing.blank(row)
+		}
 	}
 	c, err := f.statedColumns(s, roles)
 	if err != nil {
 		return nil, err
 	}
-	return c, guess(c)
+	err = guess(c)
+	if err != nil && stated == nil && !c.headed() && c.startsUnlike() {
+		return nil, f.Ask(c.rows[0].Line, "this line looks unlike the rows below it", namesThem(), isPlainRow())
+	}
+	return c, err
 }
 
 func (f *File) openTable(ctx context.Context) (*table.Table, error) {
@@ -70,6 +93,7 @@ func (f *File) openTable(ctx context.Context) (*table.Table, error) {
 func (f *File) eachRow(ctx context.Context, c *columns, required []role, visit func(table.Row) error) error {
 	required = slices.DeleteFunc(required, func(r role) bool { return !c.has(r) })
 	width, first := len(c.names()), required[0]
+	missing, incomplete := f.layout().Missing, 0
 	filter, err := c.rowFilter(f)
 	if err != nil {
 		return err
@@ -79,16 +103,24 @@ func (f *File) eachRow(ctx context.Context, c *columns, required []role, visit f
 			return nil
 		}
 		if len(row.Cells) > width && row.Width() > width {
-			return f.Problem(row.Line,
-				"has %d columns where the table has %d; put a value that holds the delimiter in quotes, or set `delimiter`",
-				row.Width(), width)
+			return c.askDelimiter(row.Line, fmt.Sprintf(
+				"has %d columns where the table has %d; put a value that holds the delimiter in quotes", row.Width(), width))
 		}
 		if !filter.keeps(row) {
 			return nil
 		}
+		if len(missing) > 0 {
+			row = missing.blank(row)
+		}
 		for _, r := range required {
-			if row.Cell(c.of[r]) == "" {
+			switch {
+			case row.Cell(c.of[r]) != "":
+			case len(missing) == 0 || len(row.Cells) <= c.of[r]:
 				return c.lacks(row, r)
+			case r == relation, r == head && c.further[0] != nil, r == tail && c.further[1] != nil:
+			default:
+				incomplete++
+				return nil
 			}
 		}
 		if row.Cells[c.of[first]] == c.header.Cell(c.of[first]) && slices.Equal(row.Cells, c.header.Cells) {
@@ -99,16 +131,22 @@ func (f *File) eachRow(ctx context.Context, c *columns, required []role, visit f
 	if err != nil {
 		return err
 	}
+	f.noteCount(incomplete, "rows left out because a node is missing")
 	f.noteCount(c.Comments, "comment lines skipped among the rows")
 	return filter.finish()
 }
 
 func (c *columns) lacks(row table.Row, r role) error {
-	if len(row.Cells) <= c.of[r] {
-		return c.Problem(row.Line, "too few columns: the row has %d, and the %s is column %d; complete or delete it",
-			len(row.Cells), r, c.of[r]+1)
+	if len(row.Cells) > c.of[r] {
+		return c.Ask(row.Line, fmt.Sprintf("the %s (%s) is empty; complete or delete the row", r, c.title(c.of[r])),
+			advice.If("an empty cell means no value").Set("missing", []string{""}))
 	}
-	return c.Problem(row.Line, "the %s (%s) is empty; complete or delete the row", r, c.title(c.of[r]))
+	message := fmt.Sprintf("too few columns: the row has %d, and the %s is column %d; complete or delete it",
+		len(row.Cells), r, c.of[r]+1)
+	if row.Line == c.rows[0].Line && !c.headed() {
+		return c.Ask(row.Line, message, skipping(row.Line))
+	}
+	return c.Problem(row.Line, "%s", message)
 }
 
 // hetionetSymmetric are Hetionet's relations within one type, all but Gr>G. Its files list each edge once.
@@ -121,6 +159,8 @@ func readTable(ctx context.Context, f *File, visit func(*Edge) error) error {
 		return err
 	}
 	f.guessDocuments(c)
+	c.findSources(headSource, tailSource)
+	f.findSeveral(c)
 	f.columns, f.Description, f.Header = c, c.describe(), c.names()
 	f.GuessedDocuments = c.titles(c.guessedDocuments)
 	if companion, found := f.Companions[nodesCompanion]; found {
@@ -135,9 +175,8 @@ func readTable(ctx context.Context, f *File, visit func(*Edge) error) error {
 	if free := c.free(); !c.has(relation) && len(free) > 0 && f.Purpose <= Split {
 		f.notef("no column was taken for the relation, and these are not used: %s", c.titles(free))
 	}
-	if !c.headed() && f.layout().Header == nil && c.mayHaveHeader() {
-		f.notef("line %d is read as an edge; if it names the columns, set `header: true`", c.rows[0].Line)
-	}
+	f.survey = f.newSurvey(c)
+	visit = f.eachPair(c, f.eachQualified(visit))
 	e, readExtras, unweighted, weightless := newEdge(), f.extrasReader(c), 0, 0
 	defer func() {
 		f.noteCount(unweighted, "rows without a weight, which have the weight 1")
@@ -150,21 +189,23 @@ func readTable(ctx context.Context, f *File, visit func(*Edge) error) error {
 		e.Tail.ID = row.Cells[c.of[tail]]
 		if readExtras != nil {
 			if err := readExtras(e); err != nil {
-				return f.Problem(row.Line, "%v", err)
+				return err
 			}
-			if c.has(weight) && row.Cell(c.of[weight]) == "" {
+			if c.has(weight) && isNoValue(row.Cell(c.of[weight])) {
 				unweighted++
 			} else if e.Weight == 0 && e.Class == True {
 				weightless++
 			}
 		}
+		f.survey.observe(e)
 		return visit(e)
 	})
 }
 
 // extrasReader fills in what a row has beside its triple. It is nil if there is nothing.
 func (f *File) extrasReader(c *columns) func(*Edge) error {
-	if !slices.ContainsFunc(edgeRoles[tail+1:], c.has) && len(c.guessedDocuments) == 0 {
+	if !slices.ContainsFunc(edgeRoles[tail+1:], c.has) && !c.has(headSource) && !c.has(tailSource) &&
+		len(c.guessedDocuments) == 0 {
 		return nil
 	}
 	layout := f.layout()
@@ -172,6 +213,7 @@ func (f *File) extrasReader(c *columns) func(*Edge) error {
 	return func(e *Edge) (err error) {
 		e.Head.Name, e.Head.Types = e.Cell(c.of[headName]), typeList(e.Cell(c.of[headType]))
 		e.Tail.Name, e.Tail.Types = e.Cell(c.of[tailName]), typeList(e.Cell(c.of[tailType]))
+		e.Head.Source, e.Tail.Source = e.Cell(c.of[headSource]), e.Cell(c.of[tailSource])
 		if c.has(label) {
 			e.Class = layout.LabelValues.class(e.Cell(c.of[label]))
 		}
@@ -182,15 +224,20 @@ func (f *File) extrasReader(c *columns) func(*Edge) error {
 			return nil
 		}
 		e.Documents = c.appendDocuments(e.Documents[:0], e.Row)
+		if c.onlyOnes {
+			if err := c.checkOnes(e); err != nil {
+				return err
+			}
+		}
 		e.Weight, err = parseWeight(e.Cell(c.of[weight]))
 		if err != nil {
-			return err
-		}
-		if c.onlyOnes && !c.has(when) {
-			return c.checkOnes(e)
+			return f.Ask(e.Line, err.Error(), advice.If("the edges need no weights").Set("columns.weight", noColumn))
 		}
 		e.Time, err = times.read(e.Cell(c.of[when]))
-		return err
+		if err != nil {
+			return f.askTime(e.Line, err)
+		}
+		return nil
 	}
 }
 
@@ -203,16 +250,25 @@ func typeList(cell string) string { return strings.ReplaceAll(cell, ";", "|") }
 // readNodeTable reads a table of nodes, or the one that accompanies a file of edges.
 func readNodeTable(ctx context.Context, f *File, visit func(Node) error) error {
 	if companion, found := f.Companions[nodesCompanion]; found {
-		return readNodeTable(ctx, &File{File: companion, Purpose: NodeList}, visit)
+		return readNodeTable(ctx, &File{File: companion, Purpose: NodeList, Identifiers: f.Identifiers}, visit)
 	}
 	c, err := f.openColumns(ctx, nodeRoles, guessNodeColumns)
 	if err != nil {
 		return err
 	}
-	f.Description = c.describe()
+	if !f.EarlierRules {
+		c.guessTypesUnderLabel()
+	}
+	if err := f.followEdges(ctx, c); err != nil {
+		return err
+	}
+	c.findSources(nodeSource)
+	f.findSeveral(c)
+	f.columns, f.Description = c, c.describe()
 	return f.eachRow(ctx, c, []role{nodeID}, func(row table.Row) error {
-		return visit(Node{
+		return visit(f.qualified(Node{
 			ID: row.Cell(c.of[nodeID]), Name: row.Cell(c.of[nodeName]), Types: typeList(row.Cell(c.of[nodeTypes])),
-		})
+			Source: row.Cell(c.of[nodeSource]), Line: row.Line,
+		}))
 	})
 }

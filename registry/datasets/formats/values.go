@@ -40,7 +40,7 @@ func parseNumber(text string) (float64, error) {
 
 // parseWeight reads a weight. A missing one is 1.
 func parseWeight(text string) (float32, error) {
-	if text == "" {
+	if isNoValue(text) {
 		return 1, nil
 	}
 	number, err := parseNumber(text)
@@ -48,7 +48,7 @@ func parseWeight(text string) (float32, error) {
 		err = errors.New("is not a finite number of 0 or more; correct it")
 	}
 	if err != nil {
-		return 0, fmt.Errorf("the weight %.40q %w, or do without weights by `columns: {weight: none}`", text, err)
+		return 0, fmt.Errorf("the weight %.40q %w", text, err)
 	}
 	return float32(math.Abs(number)), nil // -0 is 0
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/linklab/linklab/internal/problem"
 	"github.com/linklab/linklab/plugins/sdk"
 	"github.com/linklab/linklab/registry/datasets"
+	"github.com/linklab/linklab/registry/datasets/internal/advice"
 	"github.com/linklab/linklab/registry/datasets/internal/bulk"
 )
 
@@ -48,7 +49,7 @@ func (b *builder) build(ctx context.Context) (*datasets.Dataset, error) {
 	b.noteLookAlikes(dataset)
 	b.countJoins(dataset)
 	for _, step := range []func(context.Context, *datasets.Dataset) error{
-		d.checkLabels, b.ask, d.readAllowedTypes, b.readExternal,
+		d.checkLabels, d.readAllowedTypes, b.readExternal, b.ask,
 	} {
 		if err := step(ctx, dataset); err != nil {
 			return nil, err
@@ -139,8 +140,8 @@ func (d *draft) isHeavy(i int) bool { return d.graph.weight(i) >= float32(d.MinW
 // filterWeights applies `min_weight`. It comes after the last merge, so that an edge is judged on all its rows.
 func (d *draft) filterWeights() error {
 	if d.graph.weights == nil && d.MinWeight > 1 {
-		return problem.AtKey("dataset.min_weight",
-			"the edges have no weights; name their column with `columns: {weight: …}`")
+		return problem.AtKey("dataset.min_weight", "the edges have no weights%s", advice.Lines(d.inputs[0].Key,
+			advice.If("a column, by name or number, has the weights").Set("columns.weight", advice.Open("COLUMN"))))
 	}
 	if d.MinWeight > 0 {
 		d.noteCount(d.graph.keep(d.isHeavy), "edges left out by min_weight")

@@ -56,7 +56,7 @@ func TestRandomGraphsMatchAMapAndIgnoreTheOrderOfLines(t *testing.T) {
 		} {
 			read := func(threads int) *datasets.Dataset {
 				random.Shuffle(len(rows), func(i, j int) { rows[i], rows[j] = rows[j], rows[i] })
-				return must(Load(t.Context(), sourceIn(t, "{edges: g, symmetric: true}",
+				return must(Load(t.Context(), sourceIn(t, "{edges: g, symmetric: true, identifiers: shared}",
 					files{"g": header + strings.Join(rows, "")}), Options{Threads: threads}))
 			}
 			d := read(1)

@@ -3,19 +3,19 @@ package readers
 import (
 	"cmp"
 	"context"
+	"fmt"
+	"slices"
 
 	"github.com/linklab/linklab/plugins/sdk"
 	"github.com/linklab/linklab/registry/datasets"
 	"github.com/linklab/linklab/registry/datasets/formats"
+	"github.com/linklab/linklab/registry/datasets/internal/advice"
 )
 
 // fewestTurned is how many pairs it takes to tell that a file's ends are the other way round.
 const fewestTurned = 10
 
-const nameColumns = "name its columns, as in `{file: …, columns: {head: 2, tail: 1}}`; " +
-	"named in the order in which they stand, they stay as they are"
-
-// askDirection sets the labels, the given splits and their negatives against the edges to learn from.
+// askDirection sets labels, external pairs, given splits and their negatives against the edges to learn from.
 func (q *inquiry) askDirection(_ context.Context, in *input) error {
 	d := q.graph
 	inSplit := func(list sdk.Triples, splits []datasets.Split, split datasets.Split) sdk.Triples {
@@ -23,13 +23,13 @@ func (q *inquiry) askDirection(_ context.Context, in *input) error {
 	}
 	switch split := splitOf[in.Role]; in.Role {
 	case roleLabels:
-		return cmp.Or(checkClasses(d, in, d.Labels, d.Edges), checkReversedEdges(d, in))
+		return cmp.Or(checkClasses(d, in, d.Labels, d.Edges), checkReversedEdges(d, in, q.Symmetric.Relations))
 	case roleValid, roleTest:
 		return checkDirection(d, in, inSplit(d.Edges, d.Splits, split), inSplit(d.Edges, d.Splits, datasets.Train))
 	case roleTrainNegatives, roleValidNegatives, roleTestNegatives:
 		return checkDirection(d, in, inSplit(d.Negatives, d.NegativeSplits, split), d.Edges)
 	}
-	return nil
+	return checkClasses(d, in, q.externalPairs[in], d.Edges, d.Labels.Positives())
 }
 
 // checkClasses checks the direction of each class, as random false pairs would hide true ones that are turned.
@@ -43,10 +43,10 @@ func (in *input) statesEnds() bool { return in.Settings.Columns.Head != formats.
 // checkDirection refuses a file whose sorted pairs join the tails of a directed relation to its
 // heads, as they do when its columns stand the other way round.
 func checkDirection(d *datasets.Dataset, in *input, pairs sdk.Triples, edges ...sdk.Triples) error {
-	if in.statesEnds() {
+	if in.statesEnds() || pairs.Len() == 0 {
 		return nil
 	}
-	const lopsided = 10
+	const lopsided, fewestSided = 10, 4
 	// These hold, for each node, 1 + the latest relation that has it on that side.
 	heads, tails := make([]int32, d.NumNodes()), make([]int32, d.NumNodes())
 	for r, relation := range d.Relations {
@@ -54,9 +54,12 @@ func checkDirection(d *datasets.Dataset, in *input, pairs sdk.Triples, edges ...
 		if relation.Symmetric || own.Len() == 0 {
 			continue
 		}
+		twoSided, known := true, 0
 		for _, list := range edges {
 			for i, to := list.Span(int32(r)); i < to; i++ {
 				heads[list.Head[i]], tails[list.Tail[i]] = mark, mark
+				twoSided = twoSided && tails[list.Head[i]] != mark && heads[list.Tail[i]] != mark
+				known++
 			}
 		}
 		along, against := 0, 0
@@ -67,17 +70,18 @@ func checkDirection(d *datasets.Dataset, in *input, pairs sdk.Triples, edges ...
 				against++
 			}
 		}
-		if against >= fewestTurned && against > lopsided*along {
-			return in.Problem(0, "its heads are the graph's tails of %q, and its tails the heads; %s",
-				relation.Name, nameColumns)
+		// Where no node is at both ends, a few pairs tell, unless they are the mirrors that a symmetric relation has.
+		crosses := twoSided && known >= fewestSided && against > max(1, along) && !d.Mirrored[r]
+		if crosses || against >= fewestTurned && against > lopsided*along {
+			return in.AskTurned(fmt.Sprintf("its heads are the graph's tails of %q, and its tails the heads", relation.Name))
 		}
 	}
 	return nil
 }
 
 // checkReversedEdges refuses true labels that are a directed relation's edges turned round, since
-// each would leave its answer in the graph.
-func checkReversedEdges(d *datasets.Dataset, in *input) error {
+// each would leave its answer in the graph. stated are the relations that the spec calls symmetric.
+func checkReversedEdges(d *datasets.Dataset, in *input, stated []string) error {
 	if in.statesEnds() {
 		return nil
 	}
@@ -94,9 +98,10 @@ func checkReversedEdges(d *datasets.Dataset, in *input) error {
 			}
 		}
 		if turned >= fewestTurned && 2*turned > own.Len() {
-			return in.Problem(0,
-				"%d of its %d true pairs of %q are edges of the graph turned round; if the relation has no direction, "+
-					"list it under `symmetric`, and otherwise %s", turned, own.Len(), relation.Name, nameColumns)
+			message := fmt.Sprintf("%d of its %d true pairs of %q are edges of the graph turned round",
+				turned, own.Len(), relation.Name)
+			symmetric := append(slices.Clone(stated), relation.Name)
+			return in.AskTurned(message, advice.If("the relation has no direction").Set("symmetric", symmetric).ForDataset())
 		}
 	}
 	return nil

@@ -100,9 +100,7 @@ func (b *builder) readExternal(ctx context.Context, d *datasets.Dataset) error {
 			}
 			classes := attributes{marks: read.marks[from:]}
 			own := sortedList(d, edgeList{Triples: read.Slice(from, read.Len()), attributes: classes})
-			if err := checkClasses(d, part, examplesOf(own), d.Edges, d.Labels.Positives()); err != nil {
-				return err
-			}
+			b.externalPairs[part] = examplesOf(own)
 			b.notes = append(b.notes, part.Notes...)
 		}
 		list, unmatched := sortedList(d, read), len(lacking)

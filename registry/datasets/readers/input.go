@@ -11,6 +11,7 @@ import (
 
 	"github.com/linklab/linklab/internal/problem"
 	"github.com/linklab/linklab/registry/datasets/formats"
+	"github.com/linklab/linklab/registry/datasets/internal/advice"
 )
 
 // input is a file in one of a dataset's roles.
@@ -62,9 +63,7 @@ func (in *input) statements(ctx context.Context, visit func(*formats.Edge) error
 		}
 	}
 	if unknown > 0 && known == 0 {
-		return in.Problem(unknownLine, "no label means true or false; list those that do, as in `label_values: {positive: "+
-			"[Approved], negative: [Failed]}`, "+
-			"or give the column another role with `columns`")
+		return in.AskLabelValues(unknownLine)
 	}
 	if unknown > 0 {
 		in.Notes = append(in.Notes, fmt.Sprintf("%s: rows left out because their label is neither true nor false: %d",
@@ -78,6 +77,6 @@ func (in *input) relationOf(e *formats.Edge, unnamed string) (string, error) {
 	if name := cmp.Or(e.Relation, unnamed); name != "" {
 		return name, nil
 	}
-	return "", in.Problem(e.Line, "names no relation, and the graph has several; add a column `relation`, "+
-		"or write `%s: {file: …, relation: NAME}`", in.Role)
+	return "", in.Ask(e.Line, "names no relation, and the graph has several; add a column for it",
+		advice.If("all its rows are of one relation").Set("relation", advice.Open("NAME")))
 }

@@ -17,6 +17,7 @@ type nodeSet struct {
 	facts []nodeFacts
 	names *intern.Table
 	sets  typeSets
+	clashes
 }
 
 type nodeFacts struct {
@@ -25,11 +26,13 @@ type nodeFacts struct {
 	listed, stays bool
 	// These say that the name and the types are from that table.
 	nameListed, typesListed bool
+	identity
 }
 
 func newNodeSet() *nodeSet {
 	s := &nodeSet{ids: intern.New(), names: intern.New(), sets: newTypeSets()}
 	s.names.Add("")
+	s.sources = intern.New()
 	return s
 }
 
@@ -59,7 +62,8 @@ func (s *nodeSet) of(node int32) *nodeFacts {
 
 // describe takes in what a row says of a node. Types add up, and of several names the first in the
 // alphabet stands. A table of nodes, which is read first, has the last word.
-func (s *nodeSet) describe(n formats.Node, listed bool) (*nodeFacts, error) {
+func (s *nodeSet) describe(n formats.Node, said statement) (*nodeFacts, error) {
+	listed := said.listed
 	known := s.ids.Len()
 	node := s.ids.Add(n.ID)
 	if int(node) == known {
@@ -68,6 +72,7 @@ func (s *nodeSet) describe(n formats.Node, listed bool) (*nodeFacts, error) {
 		}
 	}
 	facts := s.of(node)
+	before := *facts
 	facts.listed = facts.listed || listed
 	facts.nameListed = facts.nameListed || listed && n.Name != ""
 	facts.typesListed = facts.typesListed || listed && n.Types != ""
@@ -83,6 +88,7 @@ func (s *nodeSet) describe(n formats.Node, listed bool) (*nodeFacts, error) {
 	if listed == facts.typesListed {
 		facts.types, err = s.sets.with(facts.types, n.Types)
 	}
+	s.compare(n, said, &before, facts)
 	return facts, err
 }
 

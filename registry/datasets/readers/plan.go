@@ -55,7 +55,7 @@ func (s Source) lay() *plan {
 	p.mapInputs(func(role string, in Input) Input {
 		file := &formats.File{
 			File: table.File{Path: in.File, Key: in.Key}, Settings: in, Role: role, Shared: p.Layout, Purpose: purposeOf(role),
-			DropGeneric: p.DropGeneric, EarlierRules: p.EarlierRules,
+			DropGeneric: p.DropGeneric, Identifiers: p.Identifiers, EarlierRules: p.EarlierRules,
 		}
 		if e := findEntry(in.Catalogue); e != nil {
 			file.Shared = e.source.Layout

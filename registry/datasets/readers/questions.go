@@ -2,8 +2,10 @@ package readers
 
 import (
 	"context"
+	"sync"
 
 	"github.com/linklab/linklab/registry/datasets"
+	"github.com/linklab/linklab/registry/datasets/formats"
 )
 
 // rulesVersion marks the datasets that have passed the questions.
@@ -13,18 +15,36 @@ const rulesVersion = 1
 type inquiry struct {
 	*builder
 	graph *datasets.Dataset
+	// degrees is counted at its first use, which most files never cause.
+	degrees func() []int32
 }
 
 // questions are asked of each file in this order, since a misread line or mark misleads the later ones.
 // Each gives nil where the file and the graph agree, and otherwise the file's Ask.
 var questions = []func(*inquiry, context.Context, *input) error{
+	byCensus((*formats.File).AskFirstLine),
+	byCensus((*formats.File).AskMissing),
+	(*inquiry).askIdentity,
+	byCensus((*formats.File).AskNumbering),
+	byCensus((*formats.File).AskDenials),
+	byCensus((*formats.File).AskFurtherEnds),
 	(*inquiry).askSource,
 	(*inquiry).askDirection,
 }
 
+// byCensus asks one of a table's own questions, and keeps the notes that it makes.
+func byCensus(question func(*formats.File, formats.Census) error) func(*inquiry, context.Context, *input) error {
+	return func(q *inquiry, _ context.Context, in *input) error {
+		noted := len(in.Notes)
+		err := question(in.File, census{q, in})
+		q.notes = append(q.notes, in.Notes[noted:]...)
+		return err
+	}
+}
+
 // ask stops at the first disagreement. Earlier runs and the catalogue's files have their answers.
 func (b *builder) ask(ctx context.Context, d *datasets.Dataset) error {
-	q := &inquiry{builder: b, graph: d}
+	q := &inquiry{builder: b, graph: d, degrees: sync.OnceValue(func() []int32 { return degreesOf(d) })}
 	for _, question := range questions {
 		for _, in := range b.inputs {
 			if in.Key == "" || in.Settings.Catalogue != "" || b.EarlierRules {

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/linklab/linklab/internal/problem"
+	"github.com/linklab/linklab/plugins/sdk"
 	"github.com/linklab/linklab/registry/datasets"
 	"github.com/linklab/linklab/registry/datasets/formats"
 	"github.com/linklab/linklab/registry/datasets/internal/intern"
@@ -40,7 +41,9 @@ type builder struct {
 	// undirected has the relations that their format defines as symmetric.
 	undirected map[string]bool
 	counted    bool
-	origins    []*origin
+	// externalPairs has what each file of an external set gave, before the known pairs were left out.
+	externalPairs map[*input]sdk.Examples
+	origins       []*origin
 	// statements counts the true rows of the files of edges.
 	statements int
 	// guessedDocuments has the titles of columns that may name documents. statedDocuments says that some file does.
@@ -54,7 +57,7 @@ func newBuilder(p *plan, threads int) *builder {
 		plan: p, threads: threads, nodes: nodes, relations: intern.New(),
 		edges: edgeBuffer{nodes: nodes, documents: intern.New()}, negatives: edgeBuffer{nodes: nodes},
 		labels: edgeBuffer{nodes: nodes},
-		seen:   map[string]bool{}, undirected: map[string]bool{},
+		seen:   map[string]bool{}, undirected: map[string]bool{}, externalPairs: map[*input]sdk.Examples{},
 	}
 }
 
@@ -97,9 +100,9 @@ func (b *builder) read(ctx context.Context) error {
 func (b *builder) readNodes(ctx context.Context, in *input) error {
 	stays := !in.OnlyAnnotates()
 	err := in.Nodes(ctx, func(n formats.Node) error {
-		facts, err := b.nodes.describe(n, true)
+		facts, err := b.nodes.describe(n, statement{in: in, line: n.Line, listed: true})
 		if err != nil {
-			return in.Problem(0, "%v", err)
+			return in.Problem(n.Line, "%v", err)
 		}
 		facts.stays = facts.stays || stays
 		return nil
@@ -214,7 +217,7 @@ func (b *builder) admit(in *input, e *formats.Edge, unnamed string, keeps func(s
 		return -1, in.Problem(e.Line, "%v", err)
 	}
 	if max(len(b.seen), b.relations.Len()+1) > maxRelations {
-		return -1, in.Problem(e.Line, "has more relations than the limit of %d; is `columns.relation` the right column?",
+		return -1, in.Problem(e.Line, "has more relations than the limit of %d; is their column the right one?",
 			maxRelations)
 	}
 	if e.Relation == "" && in.Purpose <= formats.Split && in.Settings.Relation == "" {
@@ -224,9 +227,9 @@ func (b *builder) admit(in *input, e *formats.Edge, unnamed string, keeps func(s
 }
 
 func (b *builder) describeEnds(in *input, e *formats.Edge) error {
-	for _, end := range [...]*formats.Node{&e.Head, &e.Tail} {
-		if end.Name != "" || end.Types != "" {
-			if _, err := b.nodes.describe(*end, false); err != nil {
+	for i, end := range [...]*formats.Node{&e.Head, &e.Tail} {
+		if end.Name != "" || end.Types != "" || end.Source != "" {
+			if _, err := b.nodes.describe(*end, statement{in: in, line: e.Line, isTail: i == 1}); err != nil {
 				return in.Problem(e.Line, "%v", err)
 			}
 		}

@@ -35,6 +35,8 @@ type Source struct {
 	Symmetric Symmetry          `json:"symmetric,omitzero" jsonschema_description:"The relations that have no direction, or true for all. false keeps a plain edge list directed."`
 	Inverse   map[string]string `json:"inverse,omitempty" jsonschema_description:"Pairs of relations that state one fact in opposite directions."`
 
+	Identifiers string `json:"identifiers,omitempty" jsonschema:"enum=shared,enum=per-type,enum=per-source" jsonschema_description:"Whether one identifier is one node, or each type or source has its own."`
+
 	RelationNames datasets.Titles `json:"relation_names,omitempty" jsonschema_description:"What to call relations whose identifiers are codes, as in {CtD: treats}."`
 
 	Relations     []string `json:"relations,omitempty" jsonschema_description:"Keep only these relations."`

@@ -129,13 +129,12 @@ func TestDoubtsAreNoted(t *testing.T) {
 		`"cafe\u0301" and "caf\u00e9" look alike`:           "cafe\u0301 b\ncaf\u00e9 c\n",
 		`"12" and "12.0" look alike`:                        "12 5\n7 12.0\n",
 		"rows without a weight, which have the weight 1: 1": "head,tail,weight\na,b,\nb,c,2\n",
-		"all rows are taken as true":                        "head,relation,tail,curated\na,r,b,yes\nb,r,c,no\n",
+		"all rows are taken as true":                        "head,relation,tail,seen,new\na,r,b,yes,no\nb,r,c,no,yes\n",
 		`"7" and "7.0" look alike`:                          "7.0 9\n" + chain(30_000),
 		"rows of weight 0":                                  "a b 0\nb c 2.5\n",
 		`identifiers "Aspirin" and "aspirin" look alike`:    "aspirin x\nAspirin y\n",
 		`types "Drug" and "drug" look alike`:                "head,head_type,tail\na,Drug,x\nb,drug,x\n",
 		"line 1 is taken for a header":                      "Von Nach\n1 2\n2 3\n",
-		"line 1 is read as an edge":                         "Medikament,Ziel\n" + strings.Repeat("a,b\n", 12),
 	} {
 		expectNote(t, load(t, "g", files{"g": content}), note)
 	}
@@ -156,7 +155,7 @@ func TestBadTablesAreRefusedWithLineAndCause(t *testing.T) {
 		{"long row", "", "head,tail\na,b\nc,fever, mock\nd,e\n", "g:3: has 3 columns"},
 		{"empty cell", "", "head,relation,tail\n,r,b\n", `g:2: the head ("head") is empty`},
 		{"negative weight", "", "a b 1.5\nb c -2\n", `g:2: the weight "-2"`},
-		{"NaN weight", "", "a b NaN\nb c 2\n", `g:1: the weight "NaN"`},
+		{"endless weight", "", "a b Inf\nb c 2\n", `g:1: the weight "Inf"`},
 		{"word as weight", "", "head,tail,weight\na,b,high\n", `g:2: the weight "high" is not a number`},
 		{"thousands", "", "a;b;1,234\nb;c;2\nc;d;3\n", "decimals or thousands"},
 		{"day or month", "", "head,tail,date\na,b,03/04/2020\n", "set `dates`"},

@@ -2,12 +2,14 @@ package readers
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
 	"github.com/linklab/linklab/plugins/sdk"
 	"github.com/linklab/linklab/plugins/sdk/npy"
+	"github.com/linklab/linklab/registry/datasets/formats"
 	"github.com/linklab/linklab/registry/datasets/internal/nodetypes"
 )
 
@@ -43,8 +45,7 @@ func (d *draft) checkNodeTable() error {
 		}
 	}
 	example := d.nodes.ids.Text(d.order[d.edges.parts[0].Head[0]])
-	return table.Problem(0,
-		"lists none of the edges' nodes, such as %.60q; name the column that has them with `columns: {id: …}`", example)
+	return table.Ask(0, fmt.Sprintf("lists none of the edges' nodes, such as %.60q", example), formats.NamingID())
 }
 
 // statedTypeInPrefix is the set of the type that starts an identifier such as Gene::1017, if one of several sources

@@ -15,7 +15,7 @@ import (
 
 // Parquet opens a Parquet file. Its header counts as line 1, and a list's items are joined by "|".
 func Parquet(ctx context.Context, file File) (*Table, error) {
-	t := &Table{File: file, Kind: "Parquet", Headed: true}
+	t := &Table{File: file, Kind: "Parquet", Headed: true, Typed: true}
 	t.rows = func(ctx context.Context, visit func(Row) error) error {
 		raw, err := file.Raw()
 		if err != nil {
@@ -27,6 +27,7 @@ func Parquet(ctx context.Context, file File) (*Table, error) {
 			return file.Damaged(err)
 		}
 		defer source.reader.Close()
+		t.Lists = source.lists
 		return source.visit(ctx, file, raw.MaxUnpacked(), visit)
 	}
 	return t.sampled(ctx)
@@ -45,6 +46,7 @@ func guarded(call func() error) (err error) {
 type parquetSource struct {
 	reader parquet.Rows
 	header []string
+	lists  []int
 	spell  []func(parquet.Value) string
 }
 
@@ -58,6 +60,9 @@ func (s *parquetSource) open(raw Raw) error {
 		name := path[0]
 		if name == "__index_level_0__" { // pandas' row numbers
 			name = ""
+		}
+		if leaf.MaxRepetitionLevel > 0 {
+			s.lists = append(s.lists, len(s.header))
 		}
 		s.header = append(s.header, name)
 		s.spell = append(s.spell, speller(leaf.Node.Type()))

@@ -56,6 +56,10 @@ type Table struct {
 	Whole bool
 	// Headed says that the first row is a header for certain.
 	Headed bool
+	// Typed says that the file has types for its columns, and its own way to say that a value is missing.
+	Typed bool
+	// Lists are the columns whose cells are lists, with "|" between the items.
+	Lists []int
 	// Caption is the last comment above the rows that has a cell for each column. It may be their header.
 	Caption Row
 	// Comments counts the comment lines that the last reading met among the rows.

@@ -90,8 +90,8 @@ func findDelimiter(file File, lines []string, quoting Quoting) (byte, error) {
 		}
 	}
 	if tie != 0 {
-		return 0,
-			file.Problem(0, "both commas and semicolons could separate its columns; set `delimiter` to comma or semicolon")
+		return 0, file.Ask(0, "both commas and semicolons could separate its columns; set `delimiter`",
+			advice.If("commas do").Set("delimiter", "comma"), advice.If("semicolons do").Set("delimiter", "semicolon"))
 	}
 	if width, rows := usualWidth(lines, Dialect{Blanks, quoting}); width > 1 && rows == len(lines) && 4*bestRows < 3*rows {
 		return Blanks, nil

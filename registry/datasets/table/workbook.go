@@ -3,6 +3,7 @@ package table
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -10,6 +11,7 @@ import (
 	"github.com/xuri/excelize/v2"
 
 	"github.com/linklab/linklab/internal/problem"
+	"github.com/linklab/linklab/registry/datasets/internal/advice"
 )
 
 // Workbook opens a sheet of an .xlsx file: the one named, or else the one called usual, or else the
@@ -83,7 +85,8 @@ func chooseSheet(ctx context.Context, file File, book *excelize.File, named, usu
 		}
 	}
 	if len(tables) != 1 {
-		return "", file.Problem(0, "has %d sheets that hold a table; name one of %q with `sheet`", len(tables), sheets)
+		return "", file.Ask(0, fmt.Sprintf("has %d sheets that hold a table; name one of %q with `sheet`", len(tables), sheets),
+			advice.If("one of the sheets is meant").Set("sheet", advice.Open("NAME")))
 	}
 	return tables[0], nil
 }

@@ -52,6 +52,7 @@ func (a Answer) Sentence(file string) string {
 	for _, s := range a.settings {
 		value := new(yaml.Node)
 		_ = value.Encode(s.value) // plain data
+		quote(value)
 		put(keys, s.path, value)
 		flags = append(flags, "--set "+shellWord(prefix+strings.Join(s.path, ".")+"="+flow(value)))
 	}
@@ -89,6 +90,18 @@ func put(holder *yaml.Node, path []string, value *yaml.Node) {
 	inner := &yaml.Node{Kind: yaml.MappingNode}
 	holder.Content = append(holder.Content, key, inner)
 	put(inner, path[1:], value)
+}
+
+var plainText = regexp.MustCompile(`^\w[\w /-]*$`)
+
+// quote gives odd texts double quotes, since single ones would have to be escaped for a shell.
+func quote(value *yaml.Node) {
+	if value.Tag == "!!str" && (value.Style != 0 || !plainText.MatchString(value.Value)) {
+		value.Style = yaml.DoubleQuotedStyle
+	}
+	for _, item := range value.Content {
+		quote(item)
+	}
 }
 
 // flow writes a value on one line.

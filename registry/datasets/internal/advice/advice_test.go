@@ -9,8 +9,8 @@ func TestAnswersAreWrittenForASpecAndForAShell(t *testing.T) {
 	want := "\n  if turned, set `columns: {head: 2, tail: COLUMN}, header: true` " +
 		"(--set dataset.external.trials.1.columns.head=2 --set dataset.external.trials.1.header=true " +
 		"--set dataset.external.trials.1.columns.tail=COLUMN)" +
-		"\n  if marks, set `missing: [\"NULL\", \"\", \"007\", it's $(x)]` under `dataset` " +
-		`(--set 'dataset.missing=["NULL", "", "007", it'"'"'s $(x)]')` +
+		"\n  if marks, set `missing: [\"NULL\", \"\", \"007\", \"it's $(x)\"]` under `dataset` " +
+		`(--set 'dataset.missing=["NULL", "", "007", "it'"'"'s $(x)"]')` +
 		"\n  In a spec, a file's keys stand beside it: `trials: {file: PATH, KEY: VALUE}`."
 	if got != want {
 		t.Errorf("got %s\nwant %s", got, want)

@@ -1,0 +1,147 @@
+package formats
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+
+	"github.com/linklab/linklab/registry/datasets/internal/advice"
+)
+
+// A column of labels that is missed makes every false pair a true one.
+
+var (
+	// denial matches the values that say that a row does not hold.
+	denial = regexp.MustCompile(`(?i)^(not|no|not[ _|-].*|no[ _-]?(known|reported)?[ _-]?` + linking +
+		`|(non|un)[ _-]?` + linking + `|neg|negative|negated|false|inactive|absent|failed|refuted|rejected|decoy)$`)
+	// undecided matches the values that neither affirm nor deny.
+	undecided = regexp.MustCompile(
+		`(?i)^(ambiguous|unknown|uncertain|unclear|inconclusive|unspecified|undetermined|disputed|not determined)$`)
+	// setback matches the values that cast doubt on a row without denying it.
+	setback = regexp.MustCompile(`(?i)^(terminated|withdrawn|suspended|retracted|obsolete|deprecated)$`)
+	// The plain names of columns of true and false whose true denies, that give a verdict, and that only describe.
+	negatingName = regexp.MustCompile(`^(is)?(not|neg|negated|negation|negative|false|decoy|refuted)$`)
+	verdictName  = regexp.MustCompile(`^(is|has)?(y|true|truth|gold|positive|correct|valid|outcome|active|activity|` +
+		`exists|linked|link|edge|interacts?|interaction|associated|association|binds?|binder|.*label)$`)
+	describingName = regexp.MustCompile(`direct|stimulat|inhibit|^num|(id|index|count)$|^(is)?(sign|curated|reviewed|` +
+		`manual|novel|novelty|unbiased|symmetric|selfloop|inferred|canonical|primary|train|test|fold|split)$`)
+)
+
+const linking = `(associat|interact|bind|link|relat|effect|activ|edge|evidence|support).*`
+
+// mayDeny lists the columns that would be labels if their values were verdicts.
+func (f *File) mayDeny(c *columns) []int {
+	ownedByLabels := f.OptionalLabel && f.Purpose <= Split && f.Shared.Columns.Label != (Column{})
+	if c.has(label) || f.states(label) || ownedByLabels || f.Purpose > Examples {
+		return nil
+	}
+	list := slices.DeleteFunc(c.free(), func(i int) bool { return c.headed() && isIndexName(c.name(i)) })
+	if c.has(negated) && !c.has(relation) {
+		list = append(list, c.of[negated])
+	}
+	if !f.states(relation) && slices.Contains([]string{"interaction", "edge", "pred"}, c.name(c.of[relation])) {
+		list = append(list, c.of[relation])
+	}
+	if c.headed() && !f.states(weight) && c.rows.column(c.of[weight]).all(isBoolean) {
+		list = append(list, c.of[weight])
+	}
+	return list
+}
+
+// AskDenials doubts a column that could tell true rows from false ones, and that was not read as labels.
+func (f *File) AskDenials(Census) error {
+	if f.survey == nil {
+		return nil
+	}
+	c := f.columns
+	var flags, doubts []int
+	for _, t := range f.survey.tallies {
+		filled := slices.DeleteFunc(slices.Clone(t.values), isNoValue)
+		name := c.name(t.column)
+		describes := describingName.MatchString(name) && !verdictName.MatchString(name)
+		switch {
+		case t.many:
+		case !filled.all(isBoolean):
+			if t.column != c.of[relation] && slices.ContainsFunc(filled, isDenial) && !describes {
+				return f.askLabels(t.column, t.labelValues(isDenial))
+			}
+			if slices.ContainsFunc(filled, setback.MatchString) {
+				doubts = append(doubts, t.column)
+			}
+		case negatingName.MatchString(name):
+			if slices.ContainsFunc(filled, isTrue) {
+				return f.askLabels(t.column, t.labelValues(isTrue))
+			}
+		case !slices.ContainsFunc(filled, isFalse) || describes:
+		case t.column == c.of[relation] || t.column == c.of[weight] || verdictName.MatchString(name):
+			return f.askLabels(t.column, LabelValues{})
+		case slices.Contains(synonyms[weight], name):
+		case slices.ContainsFunc(filled, isTrue) || !c.has(relation) && !c.has(weight):
+			flags = append(flags, t.column)
+		}
+	}
+	// Several named columns of true and false describe a row. One alone most likely says whether it holds.
+	if len(flags) == 1 || len(flags) > 0 && !c.headed() {
+		return f.askLabels(flags[0], LabelValues{})
+	}
+	if doubts = append(doubts, flags...); len(doubts) > 0 {
+		answer := advice.If("one of them tells true rows from false ones").Set("columns.label", advice.Open("COLUMN"))
+		f.advisef(listingLabels(answer), "all rows are taken as true, whatever is in %s", c.titles(doubts))
+	}
+	return nil
+}
+
+func isTrue(value string) bool   { return booleanClass(value) == True }
+func isFalse(value string) bool  { return booleanClass(value) == False }
+func isDenial(value string) bool { return denial.MatchString(value) && !undecided.MatchString(value) }
+
+// labelValues sorts a column's values into the two classes, and leaves out those that are undecided.
+func (t *tally) labelValues(denies func(string) bool) (v LabelValues) {
+	for _, value := range t.values.sorted() {
+		if denies(value) {
+			v.Negative = append(v.Negative, Label(value))
+		} else if !undecided.MatchString(value) {
+			v.Positive = append(v.Positive, Label(value))
+		}
+	}
+	return v
+}
+
+// askLabels asks whether a column holds labels, which are the usual ones unless some are listed.
+func (f *File) askLabels(column int, listed LabelValues) error {
+	c := f.columns
+	holds := advice.If("it tells true rows from false ones").Set("columns.label", column+1)
+	message := fmt.Sprintf("all rows would be taken as true, but %s holds true and false", c.title(column))
+	if !listed.isZero() {
+		holds = holds.Set("label_values.positive", listed.Positive).Set("label_values.negative", listed.Negative)
+		message = fmt.Sprintf("all rows would be taken as true, but %s says %.40q of some",
+			c.title(column), listed.Negative[0])
+	}
+	switch column {
+	case c.of[weight]:
+		return c.askLabelsOrWeights(c.header.Line, column)
+	case c.of[relation]:
+		return f.Ask(c.header.Line, c.title(column)+" could hold labels or relations", holds,
+			advice.If("they are two relations").Set("columns.relation", column+1))
+	}
+	return f.Ask(c.header.Line, message, holds, allTrue())
+}
+
+func allTrue() advice.Answer { return advice.If("all rows are true").Set("columns.label", noColumn) }
+
+// listingLabels adds the lists of labels, which only the user knows, to an answer.
+func listingLabels(a advice.Answer) advice.Answer {
+	return a.Set("label_values.positive", []string{"TRUE_WORD"}).Set("label_values.negative", []string{"FALSE_WORD"})
+}
+
+func (c *columns) askLabelsOrWeights(line, column int) error {
+	return c.Ask(line, fmt.Sprintf("%s could hold labels or weights", c.title(column)),
+		advice.If("0 means that the pair is not linked").Set("columns.label", column+1),
+		advice.If("every row is an edge of that weight").Set("columns.weight", column+1))
+}
+
+// AskLabelValues is the error of a file none of whose labels is known.
+func (f *File) AskLabelValues(line int) error {
+	return f.Ask(line, "no label means true or false",
+		listingLabels(advice.If("the labels have other words")), allTrue())
+}

@@ -1,0 +1,53 @@
+package readers
+
+import (
+	"github.com/linklab/linklab/plugins/sdk"
+	"github.com/linklab/linklab/registry/datasets"
+)
+
+// census answers for one file what its questions need to know of the graph.
+type census struct {
+	*inquiry
+	in *input
+}
+
+func degreesOf(d *datasets.Dataset) []int32 {
+	degrees := make([]int32, d.NumNodes())
+	for _, list := range []sdk.Triples{d.Edges, d.Negatives, d.Labels.Triples} {
+		for i, head := range list.Head {
+			degrees[head]++
+			degrees[list.Tail[i]]++
+		}
+	}
+	return degrees
+}
+
+func (c census) Degree(cell string, isTail bool) int {
+	node, found := c.graph.FindNode(c.in.NodeOf(cell, isTail))
+	if !found {
+		return 0
+	}
+	return int(c.degrees()[node])
+}
+
+func (c census) Nodes(degree int) (n int) {
+	for _, own := range c.degrees() {
+		if int(own) >= degree {
+			n++
+		}
+	}
+	return n
+}
+
+func (c census) LoneEdges() (lone, all int) {
+	degrees := c.degrees()
+	for _, list := range []sdk.Triples{c.graph.Edges, c.graph.Negatives, c.graph.Labels.Triples} {
+		all += list.Len()
+		for i, head := range list.Head {
+			if degrees[head] == 1 && degrees[list.Tail[i]] == 1 {
+				lone++
+			}
+		}
+	}
+	return lone, all
+}
