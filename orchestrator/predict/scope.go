@@ -73,15 +73,7 @@ func (d Domain) opposite(relation int32, anchors []int32, areTails bool) (nodes 
 
 // starts lists the nodes from which a hop may start. On a two-sided relation these are the heads, or else the tails.
 func (d Domain) starts(hop Hop) (nodes []int32) {
-	heads, tails := d.Sides(hop.Relation)
-	if d.Relations[hop.Relation].TwoSided() {
-		heads = nil
-		for _, grid := range d.Fitting(hop.Relation).Grids() {
-			heads = append(heads, grid.Anchors...)
-		}
-		slices.Sort(heads)
-		tails = d.opposite(hop.Relation, heads, false)
-	}
+	heads, tails := d.Fitting(hop.Relation).Ends()
 	if hop.Backward {
 		return tails
 	}

@@ -32,11 +32,28 @@ type Config struct {
 
 // Split is a spec's `protocol.split`.
 type Split struct {
-	Kind    SplitKind `json:"kind,omitempty" jsonschema:"enum=random,enum=given,enum=kfold,enum=cold-head,enum=cold-tail,enum=time" jsonschema_description:"Default: given if the dataset has splits, or else random."`
+	Kind    SplitKind `json:"kind,omitempty" jsonschema:"enum=random,enum=given,enum=kfold,enum=cold-head,enum=cold-tail,enum=cold-both,enum=time" jsonschema_description:"Default: given if the dataset has splits, or else random."`
 	Cover   bool      `json:"cover" jsonschema:"default=true" jsonschema_description:"Leave each node an edge in the graph."`
 	Test    Amount    `json:"test" jsonschema:"minimum=0,default=0.2" jsonschema_description:"A share of all the positives, or a count."`
 	Valid   Amount    `json:"valid" jsonschema:"minimum=0,default=0.1" jsonschema_description:"A share of all the positives, or a count."`
 	Repeats int       `json:"repeats,omitempty" jsonschema:"minimum=1" jsonschema_description:"Splits, folds, or seeds on a given split. Default: 5; 1 for a given split."`
+
+	Folds int `json:"folds,omitempty" jsonschema:"minimum=2" jsonschema_description:"For a cold split: test each node once, in this many repeats."`
+	TestNodes string `json:"test_nodes,omitempty" jsonschema_description:"For a cold split: a file of the nodes to test on, with an identifier or a name on each line."`
+	Groups string `json:"groups,omitempty" jsonschema_description:"For a cold split: a file of node and group. A group is held out as a whole."`
+}
+
+// SameEachRepeat reports whether all repeats test on the same positives.
+func (s Split) SameEachRepeat() bool { return s.Kind == Given || s.Kind == Time || s.TestNodes != "" }
+
+// MapPaths gives a copy in which change has replaced the path of each file.
+func (s Split) MapPaths(change func(string) string) Split {
+	for _, path := range []*string{&s.TestNodes, &s.Groups} {
+		if *path != "" {
+			*path = change(*path)
+		}
+	}
+	return s
 }
 
 // Default is the configuration that a spec's `protocol` is decoded over.
@@ -52,6 +69,8 @@ func (c Config) Repeats() int {
 	switch {
 	case c.Split.Repeats > 0:
 		return c.Split.Repeats
+	case c.Split.Folds > 0:
+		return c.Split.Folds
 	case c.Split.Kind == Given:
 		return 1
 	}
@@ -100,6 +119,7 @@ func (c Config) Targets(schema *graph.Schema) []int32 {
 // ForFold clears what no fold depends on, so that configurations with the same folds are equal.
 func (c Config) ForFold() Config {
 	c.Threshold, c.Baseline = "", false
+	c.Split = c.Split.MapPaths(func(string) string { return "-" }) // the dataset has their content
 	if c.Split.Kind != KFold && c.Graph != WithoutExamples {
 		c.Split.Repeats = 0
 	}

@@ -6,8 +6,7 @@ func (b *foldBuilder) chooseRows() {
 	want := b.config.examplesOf(len(all))
 	if b.cold != nil {
 		b.cold = b.cold.clone()
-		rows.positives, rows.levels = b.cold.fill(rowLevel, want), [2]level{rowLevel, rowLevel}
-		b.graph.remove(rows.positives...)
+		b.holdOutColdRows(b.cold.fill(rowLevel, want))
 		return
 	}
 	rows.cover = b.graph.coverIf(b.config.Split.Cover && b.config.Unlabelled != NoEdges)

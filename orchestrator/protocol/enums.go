@@ -20,6 +20,7 @@ const (
 	KFold    SplitKind = "kfold"
 	ColdHead SplitKind = "cold-head"
 	ColdTail SplitKind = "cold-tail"
+	ColdBoth SplitKind = "cold-both"
 	Time     SplitKind = "time"
 )
 
@@ -102,5 +103,5 @@ const (
 	UnknownUnit Unit = "unknown"
 )
 
-// SameEachRepeat reports whether all repeats test on the same positives.
-func (k SplitKind) SameEachRepeat() bool { return k == Given || k == Time }
+// IsCold reports whether a split holds out all positives of some nodes.
+func (k SplitKind) IsCold() bool { return k == ColdHead || k == ColdTail || k == ColdBoth }

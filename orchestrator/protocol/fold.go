@@ -28,6 +28,8 @@ type Fold struct {
 	// Turned are the positives of a cold split whose cold end is not on the side that the split names, which a relation
 	// without a direction allows. For these, `side` means the other end.
 	Turned graph.Triples
+	// Candidates limit the nodes among which the rows are ranked.
+	Candidates CandidateNodes
 	// Free, for a final model, is a uniform sample of the typed pairs that are not known.
 	Free graph.Triples
 	// Pool, for `graph: without-examples`, holds every row of every repeat, Matched too.
@@ -40,7 +42,12 @@ type Fold struct {
 type Part struct {
 	Rows  graph.Examples
 	Edits Edits
+	// Candidates, unless nil, are the nodes among which its rows are ranked.
+	Candidates []int32
 }
+
+// CandidateNodes has, for each set of rows, the ascending nodes among which they are ranked, or nil for all.
+type CandidateNodes struct{ Train, Valid, Test []int32 }
 
 // Edits turn the dataset's edges into the graph that plugins get.
 type Edits struct {

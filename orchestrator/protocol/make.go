@@ -77,6 +77,8 @@ type rowSet struct {
 	cover *cover
 	// levels are the least and the greatest level, in a cold split, of its pairs.
 	levels [2]level
+	// nodes, unless nil, marks those that its negatives are made of, and that its ranks are taken among.
+	nodes []bool
 	// eligible says which of the data's own negatives may go to these rows, and share how many of those
 	// that are left do. Rows without it have their negatives drawn.
 	eligible func(graph.Triple) bool
@@ -188,6 +190,7 @@ func (b *foldBuilder) fold(edits Edits, overlap float64) (*Fold, error) {
 	f := &Fold{
 		Edits: edits, Matched: graph.SortedSet(b.matched), Unmatched: graph.SortedSet(b.unmatched), Turned: b.turned(),
 		Train: b.train.examples(), Valid: b.valid.examples(), Test: b.test.examples(),
+		Candidates: CandidateNodes{b.train.candidates(), b.valid.candidates(), b.test.candidates()},
 		UnlistedValid: b.valid.unlisted, UnlistedTest: b.test.unlisted,
 		Audit: Audit{
 			Graph: b.mode(), GraphEdges: b.Edges.Len() - len(edits.Removed) + edits.Added.Len(),
@@ -218,6 +221,15 @@ func (b *foldBuilder) turned() graph.Triples {
 		turned = append(turned, p.cold.turned(kind, p.train.positives)...)
 	}
 	return graph.SortedSet(turned)
+}
+
+func (p rowSet) candidates() (nodes []int32) {
+	for node, marked := range p.nodes {
+		if marked {
+			nodes = append(nodes, int32(node))
+		}
+	}
+	return nodes
 }
 
 func (p rowSet) examples() graph.Examples { return graph.Labelled(p.positives, p.negatives) }

@@ -40,6 +40,9 @@ func (n nodeLists) at(relation int32, side int, ofType int32) []int32 {
 	if n.rows.cover != nil {
 		nodes = filter(nodes, n.graph.hasEdge)
 	}
+	if n.rows.nodes != nil {
+		nodes = filter(nodes, func(node int32) bool { return n.rows.nodes[node] })
+	}
 	if n.cold != nil {
 		nodes = filter(nodes, func(node int32) bool {
 			return q.levels[0] <= n.cold.levels[node] && n.cold.levels[node] <= q.levels[1]

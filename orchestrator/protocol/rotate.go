@@ -30,8 +30,12 @@ func (c *Config) resolveRotation(d *datasets.Dataset) {
 		}
 	}
 	if c.Parts == 0 {
-		needed := int(math.Ceil(usualParts*float64(c.examplesOf(total))/float64(total) - 0.1))
-		c.Parts = max(min(needed, usualParts, max(2, mostPartEdges/max(d.Edges.Len(), 1))), 1)
+		usual := usualParts
+		if c.Split.Kind == ColdBoth {
+			usual = usualBlocks
+		}
+		needed := int(math.Ceil(float64(usual*c.examplesOf(total))/float64(total) - 0.1))
+		c.Parts = max(min(needed, usual, max(2, mostPartEdges/max(d.Edges.Len(), 1))), 1)
 	}
 }
 
@@ -143,7 +147,7 @@ func (b *foldBuilder) gatherParts() {
 // recordParts writes the parts into a fold.
 func (b *foldBuilder) recordParts(f *Fold) {
 	for _, p := range b.parts {
-		f.Parts = append(f.Parts, Part{p.train.examples(), p.graph.edits()})
+		f.Parts = append(f.Parts, Part{p.train.examples(), p.graph.edits(), p.train.candidates()})
 	}
 	f.Audit.Parts = len(f.Parts)
 }

@@ -21,6 +21,7 @@ var splitters = map[SplitKind]splitter{
 	Time:     timeSplitter{},
 	ColdHead: coldSplitter{},
 	ColdTail: coldSplitter{},
+	ColdBoth: coldSplitter{},
 }
 
 // splitter is that of the split's kind. Co-occurrences are drawn by document in place of by pair. A pool has
@@ -33,9 +34,19 @@ func (b *foldBuilder) splitter() splitter {
 	return splitters[kind]
 }
 
-// sizes are the numbers of test and validation positives that the spec asks for.
+// sizes are the numbers of test and validation positives that the spec asks for. Under cold-both they are those
+// that the held-out heads have, and the tails as well; a count is still of the pairs with both.
 func (s Split) sizes(total int) (test, valid int, err error) {
 	test, valid = s.Test.Of(total), s.Valid.Of(total)
+	if s.Folds > 0 || s.TestNodes != "" {
+		test = 1 // the nodes decide
+	}
+	if s.Kind == ColdBoth && s.Test >= 1 {
+		test = nearest(math.Sqrt(float64(test) * float64(total)))
+	}
+	if s.Kind == ColdBoth && s.Valid >= 1 {
+		valid = nearest(math.Sqrt(float64(valid) * float64(total)))
+	}
 	if s.Kind == KFold {
 		if total < s.Repeats {
 			return 0, 0, atKey("split.repeats", "%d positives cannot fill %d folds: lower the number", total, s.Repeats)

@@ -93,16 +93,30 @@ func (c Config) Validate() error {
 }
 
 func (s Split) validate(m *mistakes, task Task) {
-	oneOf(m, "split.kind", s.Kind, Random, Given, KFold, ColdHead, ColdTail, Time)
+	oneOf(m, "split.kind", s.Kind, Random, Given, KFold, ColdHead, ColdTail, ColdBoth, Time)
 	m.amount("split.test", s.Test)
 	m.amount("split.valid", s.Valid)
 	m.when(s.Repeats < 0 || s.Repeats > mostRepeats, "split.repeats", "give a number from 1 to %d", mostRepeats)
 	m.when(s.Kind == KFold && s.Repeats == 1, "split.repeats", "kfold needs 2 folds or more")
-	if s.Kind != KFold && s.Kind != Given && task != Denoise {
+	s.validateCold(m)
+	if s.Kind != KFold && s.Kind != Given && task != Denoise && s.Folds == 0 && s.TestNodes == "" {
 		m.when(s.Test == 0, "split.test", "0 leaves no test pair: give a share such as 0.2, or a count")
 		m.when(s.Test < 1 && s.Valid < 1 && s.Test+s.Valid >= 1, "split.test",
 			"test (%v) and valid (%v) leave nothing to train on: lower them", s.Test, s.Valid)
 	}
+}
+
+func (s Split) validateCold(m *mistakes) {
+	const onlyCold = "only a cold split has this key: set split.kind to cold-head, cold-tail or cold-both"
+	m.when(s.TestNodes != "" && !s.Kind.IsCold(), "split.test_nodes", onlyCold)
+	m.when(s.Groups != "" && !s.Kind.IsCold(), "split.groups", onlyCold)
+	m.when(s.Folds != 0 && !s.Kind.IsCold(), "split.folds", onlyCold+"; kfold takes its folds from split.repeats")
+	m.when(s.Folds < 0 || s.Folds == 1 || s.Folds > mostRepeats, "split.folds", "give a number from 2 to %d", mostRepeats)
+	m.when(s.Folds > 0 && s.Repeats != 0 && s.Repeats != s.Folds, "split.repeats",
+		"each of the %d folds is a repeat: remove this key, and sweep the seed for other folds", s.Folds)
+	m.when(s.Folds > 0 && s.TestNodes != "", "split.folds", "split.test_nodes settles the test: remove one of the two keys")
+	m.when((s.Folds > 0 || s.TestNodes != "") && s.Test != Default().Split.Test, "split.test",
+		"split.folds or split.test_nodes settles the test: remove this key")
 }
 
 // validateTask refuses the keys that the task would ignore.
@@ -247,7 +261,7 @@ func (c Config) checkAgainst(d *datasets.Dataset) error {
 	m.when(c.Split.Kind == Time && d.Times == nil, "split.kind",
 		"the dataset has no times: name their column in dataset.columns.time, or use random")
 	m.when(curated && (c.Split.Kind == Given || c.Split.Kind == Time), "split.kind",
-		"dataset.labels has neither splits nor times: use random, kfold, cold-head or cold-tail")
+		"dataset.labels has neither splits nor times: use random, kfold or a cold split")
 	m.when(len(m) == 0 && c.Negatives == GivenNegatives && !hasNegatives(d, c.Targets(d.Schema)), "negatives",
 		"the dataset gives no negatives for these relations: add rows labelled 0, or use typed")
 	m.when(curated && c.Labelled != 0, "labelled", "the labels come from dataset.labels: remove one of the two keys")

@@ -122,6 +122,10 @@ type storedSplit struct {
 	Test    float64 `json:"test"`
 	Valid   float64 `json:"valid"`
 	Repeats int     `json:"repeats,omitempty"`
+
+	Folds int `json:"folds,omitempty"`
+	TestNodes string `json:"test_nodes,omitempty"`
+	Groups string `json:"groups,omitempty"`
 }
 
 type storedImbalance struct {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/linklab/linklab/internal/paths"
 	"github.com/linklab/linklab/internal/problem"
 	"github.com/linklab/linklab/orchestrator/eval/metrics"
 	"github.com/linklab/linklab/orchestrator/protocol"
@@ -78,7 +79,8 @@ func (l *loader) divide(m *method) (conditions, candidates []factor) {
 func (l *loader) study(m *method, point []assignment, candidates []factor) Study {
 	setting, condition := l.apply(m.setting, point)
 	study := Study{Condition: condition, Protocol: l.protocol(setting)}
-	study.Dataset = l.dataset(setting).ForRelations(study.Protocol.Relations)
+	study.Dataset = l.dataset(setting).ForRelations(study.Protocol.Relations).
+		ForSplit(study.Protocol.Split.TestNodes, study.Protocol.Split.Groups, study.Protocol.Relations)
 	l.part(setting, "seed")
 	study.Seed = setting.intOf("seed", defaultSeed)
 	study.Select = l.metric(m, study.Protocol.Task)
@@ -140,6 +142,7 @@ func (l *loader) dataset(setting *node) readers.Source {
 func (l *loader) protocol(setting *node) protocol.Config {
 	config := protocol.Default()
 	l.decodePart(setting, "protocol", &config)
+	config.Split = config.Split.MapPaths(func(path string) string { return paths.Anchor(l.dir, path) })
 	return config
 }
 

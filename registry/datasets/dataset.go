@@ -33,6 +33,9 @@ type Dataset struct {
 	Splits []Split
 	// Sources is nil unless the edges come from several.
 	Sources *Sources
+	// TestNodes are those of `split.test_nodes`, ascending. Groups, unless nil, has for each node the lowest node of its
+	// group in `split.groups`.
+	TestNodes, Groups []int32
 	// Negatives are the pairs that the data gives as false, and NegativeSplits their splits, if any.
 	Negatives      graph.Triples
 	NegativeSplits []Split

@@ -21,6 +21,8 @@ type manifest struct {
 	Times          bool    `json:"times"`
 	Splits         bool    `json:"splits"`
 	NegativeSplits bool    `json:"negative_splits"`
+	TestNodes bool `json:"test_nodes,omitempty"`
+	Groups bool `json:"groups,omitempty"`
 
 	Mentions *mentionsManifest `json:"mentions,omitempty"`
 	Sources  *Sources          `json:"sources,omitempty"`
@@ -51,7 +53,7 @@ func (d *Dataset) Write(dir string) error {
 
 	data.WriteJSON("manifest", manifest{
 		d.Inverse, d.Mirrored, d.InferredTypes, d.MixedOrder, d.WithStrays, d.StatedJoins,
-		d.Weights != nil, d.Times != nil, d.Splits != nil, d.NegativeSplits != nil,
+		d.Weights != nil, d.Times != nil, d.Splits != nil, d.NegativeSplits != nil, d.TestNodes != nil, d.Groups != nil,
 		writeMentions(data, d.Mentions), d.Sources,
 	})
 	d.WriteEdges(data)
@@ -61,6 +63,8 @@ func (d *Dataset) Write(dir string) error {
 	writeOptional(data, "split", d.Splits)
 	d.Negatives.Write(data, "negatives.")
 	writeOptional(data, "negatives.split", d.NegativeSplits)
+	writeOptional(data, "test_nodes", d.TestNodes)
+	writeOptional(data, "groups", d.Groups)
 	writeExamples(data, "labels.", d.Labels)
 
 	counts := []externalCounts{}
@@ -90,6 +94,8 @@ func Open(dir string) (*Dataset, error) {
 		Splits:         readOptional[Split](data, "split", m.Splits),
 		Negatives:      graph.ReadTriples(data, "negatives."),
 		NegativeSplits: readOptional[Split](data, "negatives.split", m.NegativeSplits),
+		TestNodes: readOptional[int32](data, "test_nodes", m.TestNodes),
+		Groups: readOptional[int32](data, "groups", m.Groups),
 		Labels:         readExamples(data, "labels."), Mentions: readMentions(data, m),
 	}
 	if m.Sources != nil {

@@ -56,7 +56,11 @@ func (j *job) makeFold(_ context.Context, args foldArgs) error {
 		part := fold.Parts[k%len(fold.Parts)]
 		writeEdits(j.out(partEditsDir(k)), part.Edits)
 		j.writeRows(PartRows(k), part.Rows)
+		j.writeCandidates(PartRows(k), part.Candidates)
 	}
+	j.writeCandidates(trainDir, fold.Candidates.Train)
+	j.writeCandidates(validDir, fold.Candidates.Valid)
+	j.writeCandidates(testDir, fold.Candidates.Test)
 	j.writeRows(turnedDir, graph.Examples{Triples: fold.Turned})
 	j.writeRows(freeDir, graph.Examples{Triples: fold.Free})
 	answers := j.out(answersDir)

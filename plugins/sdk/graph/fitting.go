@@ -78,17 +78,23 @@ func (f Fitting) Around(anchors []int32, areTails bool) []*Grid {
 	return grids
 }
 
+// Ends is [Schema.Sides], but keeps the two sides of a two-sided symmetric relation apart.
+func (f Fitting) Ends() (heads, tails []int32) {
+	heads, tails = f.schema.Sides(f.relation)
+	if r := f.schema.Relations[f.relation]; r.TwoSided() {
+		heads = slices.DeleteFunc(heads, func(node int32) bool { return !f.schema.onHeadSide(r, node) })
+		tails = slices.DeleteFunc(tails, func(node int32) bool { return f.schema.onHeadSide(r, node) })
+	}
+	return heads, tails
+}
+
 // Grids gives all pairs that fit, with heads as anchors, and no pair in two grids. A pair of a symmetric relation
 // stands one way round, with its head first if the relation is two-sided. Only a pair of two anchors of one grid stands
 // both ways, and such an anchor also stands opposite itself.
 func (f Fitting) Grids() []*Grid {
-	heads, _ := f.schema.Sides(f.relation)
-	relation := f.schema.Relations[f.relation]
-	if relation.TwoSided() {
-		heads = slices.DeleteFunc(heads, func(node int32) bool { return !f.schema.onHeadSide(relation, node) })
-	}
+	heads, _ := f.Ends()
 	grids := f.Around(heads, false)
-	if !relation.Symmetric {
+	if !f.schema.Relations[f.relation].Symmetric {
 		return grids
 	}
 	done := make([]bool, f.schema.NumNodes())

@@ -49,7 +49,7 @@ func (b *builder) build(ctx context.Context) (*datasets.Dataset, error) {
 	b.noteLookAlikes(dataset)
 	b.countJoins(dataset)
 	for _, step := range []func(context.Context, *datasets.Dataset) error{
-		d.checkLabels, d.readAllowedTypes, b.readExternal, b.ask,
+		d.checkLabels, d.readAllowedTypes, b.readExternal, b.ask, b.readTestNodes, b.readGroups,
 	} {
 		if err := step(ctx, dataset); err != nil {
 			return nil, err

@@ -141,7 +141,7 @@ func (p *plan) stored() (files []storedFile) {
 			add(filepath.Base(name), table.File{Path: locate(name)})
 		}
 	}
-	return files
+	return append(files, p.SplitFiles.stored()...)
 }
 
 func filesOf(stored []storedFile) (files []datasets.File) {

@@ -46,6 +46,8 @@ type Source struct {
 	MinWeight     float64  `json:"min_weight,omitempty" jsonschema:"minimum=0" jsonschema_description:"Leave out lighter edges. For SemMedDB and PubTator the weight is the number of mentions."`
 	DropGeneric   bool     `json:"drop_generic,omitempty" jsonschema_description:"SemMedDB: leave out predications about a generic concept (novelty 0)."`
 
+	SplitFiles SplitFiles `json:"split_files,omitzero" jsonschema:"-"`
+
 	// EarlierRules reopens the data of a run whose summary has no Rules: it asks nothing, and gives that run's graph.
 	EarlierRules bool `json:"earlier_rules,omitempty" jsonschema:"-"`
 }
@@ -154,6 +156,7 @@ func anchor(dir, path string) string {
 
 func (s Source) mapPaths(change func(string) string) Source {
 	s.Map = s.Map.MapPaths(change)
+	s.SplitFiles = s.SplitFiles.mapPaths(change)
 	return s.mapInputs(func(_ string, in Input) Input { return in.MapPaths(change) })
 }
 
