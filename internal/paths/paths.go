@@ -15,3 +15,12 @@ func ExpandHome(path string) string {
 	}
 	return filepath.Join(home, path[1:])
 }
+
+// Anchor makes absolute a path that is relative to the absolute dir, or to ~.
+func Anchor(dir, path string) string {
+	path = ExpandHome(path)
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(dir, path)
+}

@@ -97,7 +97,7 @@ func (b *foldBuilder) typedGrids(p *rowSet) (grids PairSet, err error) {
 
 // streamOfSplit is the same in all repeats that hold out the same positives.
 func (b *foldBuilder) streamOfSplit(purpose ...any) *rand.Rand {
-	if b.config.Split.Kind.SameEachRepeat() {
+	if b.config.Split.SameEachRepeat() {
 		return stream(b.request.Seed, everyRepeat, purpose...)
 	}
 	return b.stream(purpose...)

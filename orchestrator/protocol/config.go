@@ -38,9 +38,12 @@ type Split struct {
 	Valid   Amount    `json:"valid" jsonschema:"minimum=0,default=0.1" jsonschema_description:"A share of all the positives, or a count."`
 	Repeats int       `json:"repeats,omitempty" jsonschema:"minimum=1" jsonschema_description:"Splits, folds, or seeds on a given split. Default: 5; 1 for a given split."`
 
-	Folds int `json:"folds,omitempty" jsonschema:"minimum=2" jsonschema_description:"For a cold split: test each node once, in this many repeats."`
+	Folds     int    `json:"folds,omitempty" jsonschema:"minimum=2" jsonschema_description:"For a cold split: test each node once, in this many repeats."`
 	TestNodes string `json:"test_nodes,omitempty" jsonschema_description:"For a cold split: a file of the nodes to test on, with an identifier or a name on each line."`
-	Groups string `json:"groups,omitempty" jsonschema_description:"For a cold split: a file of node and group. A group is held out as a whole."`
+	Groups    string `json:"groups,omitempty" jsonschema_description:"For a cold split: a file of node and group. A group is held out as a whole."`
+
+	ValidFrom Moment `json:"valid_from,omitempty" jsonschema_description:"For a time split: the date, or the data's own number, at which validation begins."`
+	TestFrom  Moment `json:"test_from,omitempty" jsonschema_description:"For a time split: the date, or the data's own number, at which the test begins."`
 }
 
 // SameEachRepeat reports whether all repeats test on the same positives.

@@ -190,7 +190,7 @@ func (b *foldBuilder) fold(edits Edits, overlap float64) (*Fold, error) {
 	f := &Fold{
 		Edits: edits, Matched: graph.SortedSet(b.matched), Unmatched: graph.SortedSet(b.unmatched), Turned: b.turned(),
 		Train: b.train.examples(), Valid: b.valid.examples(), Test: b.test.examples(),
-		Candidates: CandidateNodes{b.train.candidates(), b.valid.candidates(), b.test.candidates()},
+		Candidates:    CandidateNodes{b.train.candidates(), b.valid.candidates(), b.test.candidates()},
 		UnlistedValid: b.valid.unlisted, UnlistedTest: b.test.unlisted,
 		Audit: Audit{
 			Graph: b.mode(), GraphEdges: b.Edges.Len() - len(edits.Removed) + edits.Added.Len(),

@@ -26,6 +26,7 @@ type source struct {
 	restatementsHeld, restatementsKept []string
 	// untestable counts the positives that a cover never lets out of the graph.
 	untestable func() int
+	history    func() history
 	notes      []string
 }
 
@@ -51,6 +52,7 @@ func sourceOf(d *datasets.Dataset, c Config) (*source, error) {
 			s.inDocuments = c.Task != Denoise && s.cooccur(slices.AppendSeq(slices.Clone(targets), maps.Keys(s.restated)))
 		}
 		s.untestable = sync.OnceValue(s.countUntestable)
+		s.history = sync.OnceValue(s.findHistory)
 		for node := range int32(d.NumNodes()) {
 			for _, t := range d.TypesOf(node) {
 				s.nodesOfType[t] = append(s.nodesOfType[t], node)

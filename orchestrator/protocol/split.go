@@ -1,6 +1,10 @@
 package protocol
 
-import "github.com/linklab/linklab/plugins/sdk/graph"
+import (
+	"math"
+
+	"github.com/linklab/linklab/plugins/sdk/graph"
+)
 
 // splitter is one kind of split. It holds out the test and validation positives, and then parts of the training
 // positives in the same way, so that a learner's rows look like the test rows.
@@ -34,12 +38,15 @@ func (b *foldBuilder) splitter() splitter {
 	return splitters[kind]
 }
 
+// sizesTest reports whether `split.test` is in force, and no key that names what is tested.
+func (s Split) sizesTest() bool { return s.Folds == 0 && s.TestNodes == "" && s.TestFrom == "" }
+
 // sizes are the numbers of test and validation positives that the spec asks for. Under cold-both they are those
 // that the held-out heads have, and the tails as well; a count is still of the pairs with both.
 func (s Split) sizes(total int) (test, valid int, err error) {
 	test, valid = s.Test.Of(total), s.Valid.Of(total)
-	if s.Folds > 0 || s.TestNodes != "" {
-		test = 1 // the nodes decide
+	if !s.sizesTest() {
+		test = 1
 	}
 	if s.Kind == ColdBoth && s.Test >= 1 {
 		test = nearest(math.Sqrt(float64(test) * float64(total)))

@@ -86,6 +86,8 @@ func closest(values []int, goal int) int {
 // periods are the times at which the validation and the test positives begin.
 type periods struct{ valid, test float64 }
 
+func (p *periods) validates(time float64) bool { return p.valid <= time && time < p.test }
+
 // choosePeriods comes as near to the wanted sizes as it can while the positives of one moment stay together.
 // It gives nil if there is but one moment.
 func choosePeriods(times []float64, test, valid int) *periods {
@@ -127,24 +129,44 @@ type timeSplitter struct{}
 func (timeSplitter) unit(*foldBuilder) Unit { return MomentUnit }
 
 func (timeSplitter) split(b *foldBuilder, positives []graph.Triple) error {
-	test, valid, err := b.config.Split.sizes(len(positives))
-	if err != nil {
-		return err
-	}
-	list := b.timeline().date(positives)
+	list := filter(b.timeline().date(positives), func(d dated) bool { return d.time != graph.Undated })
 	if b.periods != nil {
 		return b.splitByPeriods(list)
 	}
-	b.periods = choosePeriods(sortedTimes(list), test, valid)
-	if b.periods == nil {
+	if len(list) == 0 {
+		return atKey("split.kind", "only other relations have times, and no positive has one: check protocol.relations, "+
+			"or use random")
+	}
+	b.noteUndated(len(positives) - len(list))
+	if err := b.settlePeriods(sortedTimes(list)); err != nil {
+		return err
+	}
+	b.rewind(b.periods.valid)
+	return b.splitByPeriods(list)
+}
+
+// settlePeriods takes the periods that the spec states, or else chooses them by their sizes.
+func (b *foldBuilder) settlePeriods(times []float64) error {
+	s := b.config.Split
+	test, valid, err := s.sizes(len(times))
+	switch {
+	case s.TestFrom != "":
+		b.periods, err = b.statedPeriods(times, valid)
+	case err == nil:
+		b.periods = choosePeriods(times, test, valid)
+	}
+	switch {
+	case err != nil:
+		return err
+	case b.periods == nil:
 		return atKey("split.kind", "all positives have the same time, so none is later than the others: "+
 			"check dataset.columns.time, or use random")
-	}
-	if valid > 0 && b.periods.valid == b.periods.test {
+	case s.ValidFrom == "" && valid > 0 && b.periods.valid == b.periods.test:
 		b.notef("all positives before the test period have the same time, so there is no validation part")
+	case s.ValidFrom != "" && !slices.ContainsFunc(times, b.periods.validates):
+		b.notef("no positive dates from the validation period, so there is no validation part")
 	}
-	b.graph.rewind(b.periods.valid)
-	return b.splitByPeriods(list)
+	return nil
 }
 
 // parts cuts the latest training positives into periods, each of which sees the graph as it was before.
@@ -160,7 +182,7 @@ func (timeSplitter) parts(b *foldBuilder, count, want int) (parts []*foldBuilder
 		start := closest(starts, len(times)-(k+1)*size)
 		starts = starts[:slices.Index(starts, start)]
 		p := b.newPart(k)
-		p.graph.rewind(times[start])
+		p.rewind(times[start])
 		p.train.positives, end = between(list, times[start], end), times[start]
 		parts = append(parts, p)
 		rows += len(p.train.positives)
@@ -179,12 +201,4 @@ func (b *foldBuilder) timeline() timeline {
 		return b.firstMentions(func(mention int) float64 { return b.Mentions.Time[mention] })
 	}
 	return timeline{b.links, b.Times}
-}
-
-// rewind makes the graph what it was just before a time.
-func (g *workingGraph) rewind(time float64) {
-	g.removeEdges(func(i int) bool { return g.Times[i] >= time })
-	if g.Mentions != nil && g.Mentions.Time != nil {
-		g.keepMentions(func(mention int) bool { return g.Mentions.Time[mention] < time })
-	}
 }

@@ -99,7 +99,8 @@ func (s Split) validate(m *mistakes, task Task) {
 	m.when(s.Repeats < 0 || s.Repeats > mostRepeats, "split.repeats", "give a number from 1 to %d", mostRepeats)
 	m.when(s.Kind == KFold && s.Repeats == 1, "split.repeats", "kfold needs 2 folds or more")
 	s.validateCold(m)
-	if s.Kind != KFold && s.Kind != Given && task != Denoise && s.Folds == 0 && s.TestNodes == "" {
+	s.validateMoments(m)
+	if s.Kind != KFold && s.Kind != Given && task != Denoise && s.sizesTest() {
 		m.when(s.Test == 0, "split.test", "0 leaves no test pair: give a share such as 0.2, or a count")
 		m.when(s.Test < 1 && s.Valid < 1 && s.Test+s.Valid >= 1, "split.test",
 			"test (%v) and valid (%v) leave nothing to train on: lower them", s.Test, s.Valid)
@@ -260,6 +261,7 @@ func (c Config) checkAgainst(d *datasets.Dataset) error {
 		"examples-from-valid needs the dataset's own validation split: use rotate, which does the same for a generated one")
 	m.when(c.Split.Kind == Time && d.Times == nil, "split.kind",
 		"the dataset has no times: name their column in dataset.columns.time, or use random")
+	c.Split.checkMoments(&m, d)
 	m.when(curated && (c.Split.Kind == Given || c.Split.Kind == Time), "split.kind",
 		"dataset.labels has neither splits nor times: use random, kfold or a cold split")
 	m.when(len(m) == 0 && c.Negatives == GivenNegatives && !hasNegatives(d, c.Targets(d.Schema)), "negatives",

@@ -29,7 +29,7 @@ func (r *Result) Validation(repeat int, metric string) metrics.Number {
 // OneSplit reports whether all repeats test on the same positives, so that their spread says
 // nothing of the luck of the split.
 func (r *Result) OneSplit() bool {
-	return r.Protocol.Split.Kind.SameEachRepeat() ||
+	return r.Protocol.Split.SameEachRepeat() ||
 		!slices.ContainsFunc(r.Repeats, func(repeat Repeat) bool { return repeat.Rows != r.Repeats[0].Rows })
 }
 

@@ -123,9 +123,12 @@ type storedSplit struct {
 	Valid   float64 `json:"valid"`
 	Repeats int     `json:"repeats,omitempty"`
 
-	Folds int `json:"folds,omitempty"`
+	Folds     int    `json:"folds,omitempty"`
 	TestNodes string `json:"test_nodes,omitempty"`
-	Groups string `json:"groups,omitempty"`
+	Groups    string `json:"groups,omitempty"`
+
+	ValidFrom string `json:"valid_from,omitempty"`
+	TestFrom  string `json:"test_from,omitempty"`
 }
 
 type storedImbalance struct {

@@ -26,6 +26,8 @@ type Dataset struct {
 	WithStrays []int32
 	// StatedJoins lists the relations whose joins come from `allowed_types`.
 	StatedJoins []int32
+	// Dated says that the times are dates, as seconds, and not the file's own numbers.
+	Dated bool
 	// Mentions are the rows that were merged into each edge. It is nil unless there are documents,
 	// or there are times and some edge's weight changes with them.
 	Mentions *Mentions

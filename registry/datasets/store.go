@@ -21,8 +21,9 @@ type manifest struct {
 	Times          bool    `json:"times"`
 	Splits         bool    `json:"splits"`
 	NegativeSplits bool    `json:"negative_splits"`
-	TestNodes bool `json:"test_nodes,omitempty"`
-	Groups bool `json:"groups,omitempty"`
+	Dated          bool    `json:"dated,omitempty"`
+	TestNodes      bool    `json:"test_nodes,omitempty"`
+	Groups         bool    `json:"groups,omitempty"`
 
 	Mentions *mentionsManifest `json:"mentions,omitempty"`
 	Sources  *Sources          `json:"sources,omitempty"`
@@ -53,7 +54,8 @@ func (d *Dataset) Write(dir string) error {
 
 	data.WriteJSON("manifest", manifest{
 		d.Inverse, d.Mirrored, d.InferredTypes, d.MixedOrder, d.WithStrays, d.StatedJoins,
-		d.Weights != nil, d.Times != nil, d.Splits != nil, d.NegativeSplits != nil, d.TestNodes != nil, d.Groups != nil,
+		d.Weights != nil, d.Times != nil, d.Splits != nil, d.NegativeSplits != nil,
+		d.Dated, d.TestNodes != nil, d.Groups != nil,
 		writeMentions(data, d.Mentions), d.Sources,
 	})
 	d.WriteEdges(data)
@@ -90,12 +92,12 @@ func Open(dir string) (*Dataset, error) {
 			Times:   readOptional[float64](data, "time", m.Times),
 		},
 		Inverse: m.Inverse, Mirrored: m.Mirrored, InferredTypes: m.InferredTypes, StatedJoins: m.StatedJoins,
-		MixedOrder: m.MixedOrder, WithStrays: m.WithStrays,
+		MixedOrder: m.MixedOrder, WithStrays: m.WithStrays, Dated: m.Dated,
 		Splits:         readOptional[Split](data, "split", m.Splits),
 		Negatives:      graph.ReadTriples(data, "negatives."),
 		NegativeSplits: readOptional[Split](data, "negatives.split", m.NegativeSplits),
-		TestNodes: readOptional[int32](data, "test_nodes", m.TestNodes),
-		Groups: readOptional[int32](data, "groups", m.Groups),
+		TestNodes:      readOptional[int32](data, "test_nodes", m.TestNodes),
+		Groups:         readOptional[int32](data, "groups", m.Groups),
 		Labels:         readExamples(data, "labels."), Mentions: readMentions(data, m),
 	}
 	if m.Sources != nil {

@@ -23,6 +23,8 @@ type Search struct {
 	Known graph.Triples
 	// Typed limits the candidates to the nodes whose types fit the relation.
 	Typed bool
+	// Among, unless nil, limits them to these ascending nodes.
+	Among []int32
 	// Seeks, unless nil, says whether the head or else the tail of a triple is sought.
 	Seeks func(t graph.Triple, head bool) bool
 	// SparesAnchor says that a query's own node is no candidate, unless its relation has a known self-loop.
@@ -111,6 +113,9 @@ func (s *Search) tiles(triples graph.Triples, from, to int, anchorsAreTails bool
 		rowsOf[anchorOf[row]] = append(rowsOf[anchorOf[row]], row)
 	}
 	for _, grid := range Grids(s.Schema, triples.Relation[from], anchors, anchorsAreTails, s.Typed) {
+		if s.Among != nil {
+			grid.Candidates = slices.DeleteFunc(grid.Candidates, func(node int32) bool { return !holds(s.Among, node) })
+		}
 		tiles = append(tiles, s.tilesOf(grid, triples, rowsOf)...)
 	}
 	return tiles
@@ -155,10 +160,7 @@ func (s *Search) tilesOf(whole *graph.Grid, triples graph.Triples, rowsOf map[in
 
 // withTargets adds to sorted candidates the targets that they lack, and gives the positions of these.
 func withTargets(candidates, targets []int32) (nodes []int32, misfits []int) {
-	others := slices.DeleteFunc(targets, func(target int32) bool {
-		_, found := slices.BinarySearch(candidates, target)
-		return found
-	})
+	others := slices.DeleteFunc(targets, func(target int32) bool { return holds(candidates, target) })
 	if len(others) == 0 {
 		return candidates, nil
 	}
@@ -168,6 +170,11 @@ func withTargets(candidates, targets []int32) (nodes []int32, misfits []int) {
 		misfits = append(misfits, at)
 	}
 	return nodes, misfits
+}
+
+func holds(sorted []int32, node int32) bool {
+	_, found := slices.BinarySearch(sorted, node)
+	return found
 }
 
 // Grids sets some anchors against their candidates: all nodes or, if typed, those with which they fit the relation.

@@ -90,7 +90,7 @@ func Test(m Method, fold, validation *runner.Stage, config protocol.Config) *run
 	}
 	if config.Imbalance.Test == protocol.AllPairs {
 		in[testDir+unlistedSuffix] = fold.Part(testDir + unlistedSuffix)
-		args.OneSplit = config.Repeats() == 1 || config.Split.Kind.SameEachRepeat()
+		args.OneSplit = config.Repeats() == 1 || config.Split.SameEachRepeat()
 	}
 	s := newStage(KindTest, m.Name(), args, in)
 	s.Parallel = true

@@ -91,6 +91,22 @@ func (j *job) makeFold(_ context.Context, args foldArgs) error {
 	return nil
 }
 
+// writeCandidates puts the nodes among which some rows are ranked, if not among all, beside the turned positives.
+func (j *job) writeCandidates(rows string, nodes []int32) {
+	if nodes != nil {
+		npy.Write(j.out(turnedDir), candidatesPrefix+rows, nodes)
+	}
+}
+
+func (j *job) candidates(rows string) []int32 {
+	if j.Inputs[turnedDir] == "" || !j.in(turnedDir).Has(candidatesPrefix+rows) {
+		return nil
+	}
+	return npy.Read[int32](j.in(turnedDir), candidatesPrefix+rows)
+}
+
+const candidatesPrefix = "candidates."
+
 // writeRows writes nothing if there are no rows, and the folder is then absent from later stages' inputs.
 func (j *job) writeRows(dir string, rows graph.Examples) {
 	if rows.Len() > 0 {

@@ -58,6 +58,7 @@ func (j *job) findHardNegatives(ctx context.Context, args hardNegativesArgs) err
 	search.Known = protocol.Stated(dataset, args.Protocol, graph.Union(known...))
 	find := func(fitted *model.Model, from, to string) (graph.Examples, error) {
 		fitted.Runtime, search.Score = m.Runtime, fitted.Score
+		search.Among = j.candidates(to)
 		reached, negatives, err := search.HardNegatives(ctx, j.rows(from).Positives(), args.Top,
 			negativesPerQuery, args.Seed)
 		rows := graph.Labelled(reached.Unpack(), negatives.Unpack())

@@ -32,7 +32,10 @@ func (j *job) rank(
 	}
 	var rerank ranking.Rerank
 	search := j.search(m, dataset, config)
-	search.Known = protocol.Known(dataset, config)
+	search.Known, search.Among = protocol.Known(dataset, config), j.candidates(validDir)
+	if j.Kind == KindTest {
+		search.Among = j.candidates(testDir)
+	}
 	if m.Rerank > 0 {
 		search.Score = m.FirstScore
 		rerank = ranking.Rerank{Top: m.Rerank, Score: m.LearnerScore, Blends: blends}
@@ -62,7 +65,7 @@ func (j *job) search(m *model.Model, dataset *datasets.Dataset, config protocol.
 	}
 	if config.Side != protocol.BothSides {
 		var turned sdk.Triples
-		if j.Inputs[turnedDir] != "" {
+		if j.Inputs[turnedDir] != "" && j.in(turnedDir).Has("head") {
 			turned = sdk.ReadTriples(j.in(turnedDir), "")
 		}
 		search.Seeks = func(t sdk.Triple, head bool) bool {

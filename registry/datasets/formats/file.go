@@ -24,6 +24,7 @@ type Edge struct {
 	Relation   string // empty if the file names none
 	Weight     float32
 	Time       float64  // NaN if there is none
+	Dated      bool     // the time is a date, in seconds
 	Documents  []string // those in which the ends occur together
 	Class      Class
 }

@@ -234,6 +234,7 @@ func (f *File) extrasReader(c *columns) func(*Edge) error {
 			return f.Ask(e.Line, err.Error(), advice.If("the edges need no weights").Set("columns.weight", noColumn))
 		}
 		e.Time, err = times.read(e.Cell(c.of[when]))
+		e.Dated = times.dated
 		if err != nil {
 			return f.askTime(e.Line, err)
 		}

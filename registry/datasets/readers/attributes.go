@@ -8,7 +8,7 @@ import (
 	"github.com/linklab/linklab/registry/datasets/internal/bulk"
 )
 
-// undated is the time of a row without one. It is later than any cut, so that a time split never sees the row.
+// undated is the time of a row without one. It is later than all others, so a dated copy of the row stands.
 var undated = math.Inf(1)
 
 const noDocument = -1

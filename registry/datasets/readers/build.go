@@ -181,10 +181,10 @@ func (d *draft) finish() *datasets.Dataset {
 	}
 	dataset := &datasets.Dataset{
 		Graph: &sdk.Graph{
-			Schema: d.schemaOf(nodes), Edges: d.graph.Triples, Weights: d.graph.weights, Times: d.wholeTimes(),
+			Schema: d.schemaOf(nodes), Edges: d.graph.Triples, Weights: d.graph.weights, Times: d.times(),
 		},
 		Splits: d.graph.marks, Negatives: d.given.Triples, NegativeSplits: d.given.marks,
-		Labels: examplesOf(d.curated), InferredTypes: d.inferredTypes, Sources: d.sources,
+		Labels: examplesOf(d.curated), InferredTypes: d.inferredTypes, Dated: d.withDates != nil, Sources: d.sources,
 	}
 	for _, r := range relations {
 		relation := sdk.Relation{Name: d.names[r], Title: d.RelationNames[d.names[r]], Symmetric: d.symmetric[r]}
@@ -212,16 +212,6 @@ func compact(used []bool) (kept, place []int32) {
 		}
 	}
 	return kept, place
-}
-
-// wholeTimes is the edges' times, if each has one.
-func (d *draft) wholeTimes() []float64 {
-	missing := bulk.Count(d.graph.times, undated)
-	d.noteCount(missing, "the times are not used, as there are edges without one")
-	if missing > 0 {
-		return nil
-	}
-	return d.graph.times
 }
 
 // examplesOf labels a list that is marked by class. What is marked both ways is true.

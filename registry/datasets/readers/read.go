@@ -44,6 +44,8 @@ type builder struct {
 	// externalPairs has what each file of an external set gave, before the known pairs were left out.
 	externalPairs map[*input]sdk.Examples
 	origins       []*origin
+	// withDates and withNumbers are files whose times are of that kind.
+	withDates, withNumbers *input
 	// statements counts the true rows of the files of edges.
 	statements int
 	// guessedDocuments has the titles of columns that may name documents. statedDocuments says that some file does.
@@ -136,6 +138,9 @@ func (b *builder) addMentions(in *input, e *formats.Edge, relation int32, split 
 	r.weight = e.Weight
 	if !math.IsNaN(e.Time) {
 		r.time = e.Time
+		if err := b.checkClock(in, e); err != nil {
+			return err
+		}
 	}
 	if len(e.Documents) == 0 {
 		return b.edges.add(in.File, e, relation, r)

@@ -147,11 +147,10 @@ func (s Source) Anchor(dir string) Source {
 }
 
 func anchor(dir, path string) string {
-	path = paths.ExpandHome(path)
-	if filepath.IsAbs(path) || path == stdinPath {
+	if path == stdinPath {
 		return path
 	}
-	return filepath.Join(dir, path)
+	return paths.Anchor(dir, path)
 }
 
 func (s Source) mapPaths(change func(string) string) Source {
