@@ -111,7 +111,11 @@ func tableOf(edges []randomEdge) []byte {
 	var text strings.Builder
 	text.WriteString("head\trelation\ttail\tweight\tyear\tpmid\n")
 	for _, e := range edges {
-		fmt.Fprintf(&text, "%s\t%s\t%s\t%d\t%d\t%s\n", e.head, e.relation, e.tail, e.weight, e.year, e.document)
+		year := ""
+		if e.year != 0 {
+			year = fmt.Sprint(e.year)
+		}
+		fmt.Fprintf(&text, "%s\t%s\t%s\t%d\t%s\t%s\n", e.head, e.relation, e.tail, e.weight, year, e.document)
 	}
 	return []byte(text.String())
 }
@@ -127,4 +131,36 @@ func givenSplitsOf(rng *rand.Rand, edges []randomEdge) map[string][]randomEdge {
 		files[fileOf[pair]] = append(files[fileOf[pair]], e)
 	}
 	return files
+}
+
+// withBackground takes the years from all relations but `links`, and adds an undated one that restates half of that.
+func withBackground(rng *rand.Rand, edges []randomEdge) (all []randomEdge) {
+	for _, e := range edges {
+		if e.relation != "links" {
+			e.year = 0
+		} else if rng.IntN(2) == 0 {
+			all = append(all, randomEdge{head: e.head, relation: "known", tail: e.tail, weight: 1, document: e.document})
+		}
+		all = append(all, e)
+	}
+	return all
+}
+
+// groupsOf puts the nodes in 40 random groups, and lists those of 8.
+func groupsOf(rng *rand.Rand, edges []randomEdge) (groups, area []byte) {
+	seen := map[string]bool{}
+	for _, e := range edges {
+		for _, node := range []string{e.head, e.tail} {
+			if seen[node] {
+				continue
+			}
+			seen[node] = true
+			group := rng.IntN(40)
+			groups = fmt.Appendf(groups, "%s\tgroup %d\n", node, group)
+			if group < 8 {
+				area = fmt.Appendln(area, node)
+			}
+		}
+	}
+	return groups, area
 }

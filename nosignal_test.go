@@ -32,7 +32,21 @@ var noSignalMethods = []string{
 const noSignalReranker = `{name: reranker, learner: {plugin: boost, params: {trees: 20}}, rerank: 50,
   extractor: [{plugin: complex, use: score, params: {dim: 8, epochs: 4}}, neighbors, degree]}`
 
-var noSignalSplits = []string{"random", "kfold", "cold-head", "cold-tail", "time", "given"}
+var noSignalSplits = []string{
+	"random", "kfold", "cold-head", "cold-tail", "time", "given", "cold-both", "cold-folds", "groups", "area", "dates",
+}
+
+// noSignalKeys are the keys of the splits that are more than a kind with 2 repeats.
+var noSignalKeys = map[string]string{
+	"kfold":      "kind: kfold, repeats: 3",
+	"time":       "kind: time, repeats: 1",
+	"given":      "kind: given, repeats: 1",
+	"cold-both":  "kind: cold-both, test: 0.4, valid: 0.15, repeats: 3",
+	"cold-folds": "kind: cold-head, folds: 3",
+	"groups":     "kind: cold-head, groups: groups.tsv, repeats: 2",
+	"area":       "kind: cold-tail, groups: groups.tsv, test_nodes: area.txt, repeats: 2",
+	"dates":      "kind: time, valid_from: 2008, test_from: 2012, repeats: 1",
+}
 
 // noSignalCase is a graph under a protocol.
 type noSignalCase struct {
@@ -70,14 +84,16 @@ func noSignalCases() (cases []noSignalCase) {
 // write makes the case's files, and gives the path of its spec.
 func (c noSignalCase) write(t *testing.T, rng *rand.Rand) string {
 	dir, edges := t.TempDir(), c.graph.draw(rng)
-	files, repeats := map[string][]randomEdge{"edges": edges}, 2
+	files := map[string][]randomEdge{"edges": edges}
 	switch c.split {
 	case "given":
-		files, repeats = givenSplitsOf(rng, edges), 1
-	case "time":
-		repeats = 1
-	case "kfold":
-		repeats = 3
+		files = givenSplitsOf(rng, edges)
+	case "dates":
+		files["edges"] = withBackground(rng, edges)
+	case "groups", "area":
+		groups, area := groupsOf(rng, edges)
+		testkit.Must(t, os.WriteFile(filepath.Join(dir, "groups.tsv"), groups, 0o666))
+		testkit.Must(t, os.WriteFile(filepath.Join(dir, "area.txt"), area, 0o666))
 	}
 	var dataset []string
 	for role, edges := range files {
@@ -92,8 +108,8 @@ func (c noSignalCase) write(t *testing.T, rng *rand.Rand) string {
 		methods += ", " + noSignalReranker
 	}
 	spec := fmt.Sprintf("dataset: {%s}\nseed: %d\nmethods: [%s]\n", strings.Join(dataset, ", "), *noSignalSeed, methods) +
-		fmt.Sprintf("protocol: {relations: [links], task: %s, split: {kind: %s, repeats: %d}, %s}\n",
-			c.task, c.split, repeats, c.more)
+		fmt.Sprintf("protocol: {relations: [links], task: %s, split: {%s}, %s}\n",
+			c.task, cmp.Or(noSignalKeys[c.split], "kind: "+c.split+", repeats: 2"), c.more)
 	testkit.Must(t, os.WriteFile(filepath.Join(dir, "spec.yaml"), []byte(spec), 0o666))
 	return filepath.Join(dir, "spec.yaml")
 }

@@ -72,13 +72,13 @@ func (e *Entry) Ranking() string {
 	q := e.question()
 	ends := sidePhrases[q.side]
 	// Without a direction, either end of a link may be the cold one.
-	if e.Unit() == protocol.NodeUnit && q.side != protocol.BothSides {
+	if e.Unit() == protocol.NodeUnit && q.side != protocol.BothSides && q.among == "" {
 		ends = "the ends that are not cold"
 		if (q.side == protocol.HeadSide) == (e.Protocol.Split.Kind == protocol.ColdHead) {
 			ends = "the cold ends"
 		}
 	}
-	return ends + " ranked among " + candidatePhrases[cmp.Or(q.candidates, protocol.AllCandidates)]
+	return ends + " ranked among " + candidatePhrases[cmp.Or(q.candidates, protocol.AllCandidates)] + q.among
 }
 
 // Untested names the links that `cover` kept out of every test. It is empty if there are none.
@@ -100,11 +100,22 @@ func (e *Entry) Untested() string {
 
 // Splits names the entry's splits: "5 random splits".
 func (e *Entry) Splits() string {
-	n, kind, by := len(e.Repeats), e.Protocol.Split.Kind, ""
-	if e.Unit() == protocol.DocumentUnit {
+	split := e.Protocol.Split
+	n, kind, by := len(e.Repeats), split.Kind, ""
+	switch {
+	case e.Unit() == protocol.DocumentUnit:
 		by = " by document"
+	case split.Groups != "":
+		by = " by " + filepath.Base(split.Groups)
+	case split.TestFrom != "":
+		by = " at " + string(split.TestFrom)
+	}
+	if split.TestNodes != "" {
+		by = " of " + filepath.Base(split.TestNodes) + by
 	}
 	switch {
+	case split.Folds > 0:
+		return text.Count(n, string(kind)+" fold") + by
 	case kind == protocol.KFold:
 		return text.Count(n, "fold") + by
 	case e.OneSplit() && n > 1:

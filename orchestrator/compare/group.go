@@ -67,6 +67,8 @@ type question struct {
 	noise      protocol.Ratio
 	noiseKind  protocol.NoiseKind
 	unlabelled protocol.Unlabelled
+	// among is the words that limit a rank's candidates to the nodes that the split gives the test.
+	among string
 }
 
 func (e *Entry) question() question {
@@ -77,6 +79,9 @@ func (e *Entry) question() question {
 	}
 	if e.IsRanking() {
 		q.candidates, q.side = p.Candidates, cmp.Or(p.Side, protocol.BothSides)
+	}
+	if p.Split.Kind == protocol.ColdBoth {
+		q.among = " that are held out for the test"
 	}
 	return q
 }

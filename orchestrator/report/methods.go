@@ -81,15 +81,6 @@ var graphPhrases = map[protocol.GraphMode]string{
 		"and validated on the rest.",
 }
 
-// unitPhrases say what a split held out, where that is more than single pairs.
-var unitPhrases = map[protocol.Unit]string{
-	protocol.HeadUnit:     "All positives of a held-out head were held out together.",
-	protocol.TailUnit:     "All positives of a held-out tail were held out together.",
-	protocol.NodeUnit:     "All positives of a held-out node, at either end, were held out together.",
-	protocol.MomentUnit:   "The latest positives were held out.",
-	protocol.DocumentUnit: "Whole documents were held out, and no test pair occurs in a training document.",
-}
-
 // describeGraph says where the training rows of an entry's learner came from.
 func describeGraph(e *compare.Entry) string {
 	audit := e.Repeats[0].Audit
@@ -147,7 +138,7 @@ func describeRows(entries []*compare.Entry) []string {
 		"edge was a negative.", listed(e.DisplayRelations(first(audit.Restating, mostNamed))))
 	say(audit.Evidence != nil, "Edges of %s restate some held-out links, and were kept in the graph as evidence.",
 		listed(first(audit.Evidence, mostNamed)))
-	say(unitPhrases[e.Unit()] != "", "%s", unitPhrases[e.Unit()])
+	sentences = append(sentences, describeSplit(e)...)
 	say(e.Untested() != "", "So that every node kept an edge in the graph, we never tested %s.", e.Untested())
 	for _, e := range entries {
 		if phrase := describeGraph(e); phrase != "" && !denoises && e.Learner != nil && !e.Baseline {
