@@ -84,7 +84,7 @@ func TestNoRowCarriesARestatement(t *testing.T) {
 	} {
 		f := foldOf(t, d, "relations: [treatment], "+config, learner)
 		held := graph.Examples{Triples: graph.Union(f.Test.Triples, f.Valid.Triples, f.Matched)}
-		for _, part := range append(partsOf(f), Part{held, f.Edits}) {
+		for _, part := range append(partsOf(f), Part{Rows: held, Edits: f.Edits}) {
 			on := relationsOn(part.Edits.Apply(d.Graph).Edges)
 			for _, row := range part.Rows.Unpack() {
 				if slices.ContainsFunc(on[pairOf(row)], restates) {
@@ -194,7 +194,7 @@ func restatedMany() *datasets.Dataset {
 func TestSmallRestatementsCountTogetherAndNoiseKeepsOffTheRows(t *testing.T) {
 	d := restatedMany()
 	f := foldOf(t, d, "relations: [a_target], noise: '1:1'", learner)
-	for _, part := range append(f.Parts, Part{f.Test, f.Edits}) {
+	for _, part := range append(f.Parts, Part{Rows: f.Test, Edits: f.Edits}) {
 		on := relationsOn(part.Edits.Apply(d.Graph).Edges)
 		if carrying := filter(part.Rows.Unpack(),
 			func(row graph.Triple) bool { return on[pairOf(row)] != nil }); len(carrying) > 0 {

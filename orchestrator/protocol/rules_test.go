@@ -73,7 +73,7 @@ func TestNoHeldOutLinkIsInTheGraph(t *testing.T) {
 // partsOf gives the training rows with the graphs on which they get their features.
 func partsOf(f *Fold) []Part {
 	if f.Parts == nil {
-		return []Part{{f.Train, f.Edits}}
+		return []Part{{Rows: f.Train, Edits: f.Edits}}
 	}
 	return f.Parts
 }

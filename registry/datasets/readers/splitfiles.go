@@ -134,7 +134,8 @@ func (b *builder) readGroups(ctx context.Context, d *datasets.Dataset) error {
 	return nil
 }
 
-// readMembers reads a table of two columns, of which the first that names the most nodes has these.
+// readMembers reads a table of two columns, in either order. A group may be called as a node is, so the nodes are in
+// the column that names the most different ones.
 func readMembers(
 	ctx context.Context, d *datasets.Dataset, file *formats.File, fits func(node int32) bool,
 ) ([]member, error) {
@@ -144,12 +145,12 @@ func readMembers(
 	}
 	var best listColumn
 	var rows []table.Row
-	width := 0
+	width, most := 0, 0
 	for _, reading := range readings {
 		columns := listColumns(d, reading, fits)
 		for _, column := range columns {
-			if len(columns) > 1 && column.found > best.found {
-				best, rows, width = column, reading, len(columns)
+			if named := distinctNodes(column); len(columns) > 1 && named > most {
+				best, rows, width, most = column, reading, len(columns), named
 			}
 		}
 	}
@@ -158,7 +159,7 @@ func readMembers(
 		return nil, file.Problem(0, "has no column of nodes beside one of groups; %s, as in \"%.60s,first\"",
 			layout, d.IDs.At(exampleNode(d, fits)))
 	}
-	entries := best.body(d)
+	entries := best.body(d, fits)
 	rows = rows[len(rows)-len(entries):]
 	others := filledColumns(rows, width, best.number-1)
 	if len(others) != 1 {
@@ -170,6 +171,16 @@ func readMembers(
 		members[i] = member{entries[i], row.Cell(others[0])}
 	}
 	return members, nil
+}
+
+func distinctNodes(column listColumn) int {
+	named := map[int32]bool{}
+	for _, entry := range column.entries {
+		if entry.Nodes != nil {
+			named[entry.Nodes[0]] = true
+		}
+	}
+	return len(named)
 }
 
 // filledColumns lists the columns that have a value in some row, but for one.
