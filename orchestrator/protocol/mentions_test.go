@@ -65,7 +65,7 @@ func TestAHeldOutPairsDocumentsAreGone(t *testing.T) {
 				d.Labels = graph.Labelled(shuffled(d.Edges.Unpack(), stream(0, 0))[:100], nil)
 			}
 			f := foldOf(t, d, config, learner)
-			for _, part := range append(partsOf(f), Part{Rows: f.Test, Edits: f.Edits}, Part{f.Valid, f.Edits}) {
+			for _, part := range append(partsOf(f), Part{Rows: f.Test, Edits: f.Edits}, Part{Rows: f.Valid, Edits: f.Edits}) {
 				gone := map[int32]bool{}
 				for _, row := range class(part.Rows, 1) {
 					for _, document := range documentsOf(row) {
