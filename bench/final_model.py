@@ -21,14 +21,22 @@ import yaml
 SPEC = harness.ROOT / "experiments" / "hetionet-treats.yaml"
 
 
+def edges() -> list[list[str]]:
+    """The rows of head, relation and tail that the spec reads."""
+    relations = yaml.safe_load(SPEC.read_text())["dataset"]["relations"]
+    with gzip.open(harness.data("hetionet") / "edges.sif.gz", "rt") as file:
+        return [row for row in (line.rstrip("\n").split("\t") for line in file) if row[1] in relations]
+
+
+def treatments(rows: list[list[str]]) -> list[tuple[str, str]]:
+    return [(head, tail) for head, relation, tail in rows if relation == "CtD"]
+
+
 def write_spec(folder: Path, seed: int) -> tuple[Path, set[tuple[str, str]]]:
     """A default spec on the graph without a fifth of its treatments, and those."""
-    relations = yaml.safe_load(SPEC.read_text())["dataset"]["relations"]
-    data = harness.data("hetionet")
-    with gzip.open(data / "edges.sif.gz", "rt") as file:
-        rows = [row for row in (line.rstrip("\n").split("\t") for line in file) if row[1] in relations]
-    treatments = [(head, tail) for head, relation, tail in rows if relation == "CtD"]
-    hidden = set(random.Random(seed).sample(treatments, len(treatments) // 5))
+    data, rows = harness.data("hetionet"), edges()
+    known = treatments(rows)
+    hidden = set(random.Random(seed).sample(known, len(known) // 5))
     kept = (row for row in rows if row[1] != "CtD" or (row[0], row[2]) not in hidden)
     (folder / "edges.tsv").write_text("head\trelation\ttail\n" + "".join("\t".join(row) + "\n" for row in kept))
     spec = {

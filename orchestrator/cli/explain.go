@@ -124,7 +124,8 @@ func printExplanation(w io.Writer, c *app.PairExplanation, request app.ExplainRe
 
 var roleHeadings = map[predict.Role]string{
 	predict.For: "For the link:", predict.ThroughHubs: "For the link, through hubs:",
-	predict.Against: "Against the link:", predict.Unweighed: "Without a weight in the model:",
+	predict.Resembling: "Known links that are like it:",
+	predict.Against:    "Against the link:", predict.Unweighed: "Without a weight in the model:",
 }
 
 // reasonLines lists reasons under the headings of their roles. Paths speak for their feature, unless it is to be named.
@@ -132,25 +133,21 @@ func reasonLines(reasons []predict.Reason, named bool) (lines []string) {
 	heading := ""
 	for _, r := range reasons {
 		own, paths, count := roleHeadings[r.Role], r.Lines, ""
-		if r.Role == predict.Resembling {
-			own = "Evidence from " + r.Feature + ":"
-		} else if r.Count > 0 {
+		if r.Count > 0 && !r.Similar {
 			count = text.Count(int(r.Count), "path")
 		}
 		if own != heading {
 			heading = own
 			lines = append(lines, heading)
 		}
-		if r.Role != predict.Resembling && (named || len(paths) == 0) {
-			name := r.Feature
-			if r.Value.Defined() {
-				name += fmt.Sprintf(" = %.4g", r.Value)
-			}
-			lines = append(lines, reasonLine(r.Weight, count, name))
-		} else if len(paths) > 0 {
-			lines = append(lines, reasonLine(r.Weight, count, paths[0]))
-			paths = paths[1:]
+		first := r.Feature
+		switch {
+		case len(paths) > 0 && !named && !r.Similar:
+			first, paths = paths[0], paths[1:]
+		case r.Value.Defined():
+			first += fmt.Sprintf(" = %.4g", r.Value)
 		}
+		lines = append(lines, reasonLine(r.Weight, count, first))
 		for _, path := range paths {
 			lines = append(lines, reasonLine(metrics.Undefined(), "", path))
 		}

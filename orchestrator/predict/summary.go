@@ -34,6 +34,8 @@ type Reason struct {
 	Weight  metrics.Number `json:"weight"`
 	// Count is the number of paths behind the feature, listed or not.
 	Count int64 `json:"count"`
+	// Similar says that its evidence is known links which are like the pair, and no paths.
+	Similar bool `json:"similar"`
 	// Lines has a path, or some that differ in one node, in each.
 	Lines []string `json:"lines"`
 }
@@ -191,7 +193,10 @@ func bestLines(summary []Reason, count int) []string {
 
 // inFull describes a reason with its first paths, one in each line.
 func (p *Predictor) inFull(pair graph.Triple, r reason, limit int) Reason {
-	described := Reason{p.PlainFeature(r.feature), r.role, r.value, r.weight, r.count, []string{}}
+	described := Reason{
+		Feature: p.PlainFeature(r.feature), Role: r.role, Value: r.value, Weight: r.weight, Count: r.count,
+		Similar: len(r.paths) > 0 && isSimilarLink(r.paths[0], pair), Lines: []string{},
+	}
 	for _, path := range r.paths[:min(len(r.paths), limit)] {
 		described.Lines = append(described.Lines, p.describe(pair, bundle{Path: path}))
 	}

@@ -16,7 +16,14 @@ func (d *Dataset) FindNode(id string) (int32, bool) {
 
 // FindRelation gives the number of the relation with a name.
 func (d *Dataset) FindRelation(name string) (int32, bool) {
-	relation, found := slices.BinarySearchFunc(d.Relations, name, func(r graph.Relation, name string) int {
+	// Relations of nearest neighbours follow the dataset's own, whatever their names.
+	own := len(d.Relations)
+	for ; own > 0 && d.Relations[own-1].Table != ""; own-- {
+		if d.Relations[own-1].Name == name {
+			return int32(own - 1), true
+		}
+	}
+	relation, found := slices.BinarySearchFunc(d.Relations[:own], name, func(r graph.Relation, name string) int {
 		return strings.Compare(r.Name, name)
 	})
 	return int32(relation), found

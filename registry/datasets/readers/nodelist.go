@@ -2,6 +2,8 @@ package readers
 
 import (
 	"context"
+	"io"
+	"os"
 	"slices"
 	"strings"
 
@@ -17,7 +19,11 @@ func ReadNodeList(ctx context.Context, d *datasets.Dataset, file string, fits fu
 	if fits == nil {
 		fits = func(int32) bool { return true }
 	}
-	f := &formats.File{File: table.File{Path: file}, Role: "list", Purpose: formats.Examples}
+	content, err := listFile(file)
+	if err != nil {
+		return nil, err
+	}
+	f := &formats.File{File: content, Role: "list", Purpose: formats.Examples}
 	readings, err := f.ListReadings(ctx)
 	if err != nil {
 		return nil, err
@@ -44,6 +50,19 @@ func ReadNodeList(ctx context.Context, d *datasets.Dataset, file string, fits fu
 		}
 	}
 	return best.body(d, fits), nil
+}
+
+// listFile is the file at a path, or standard input for "-". That is held in memory, since it is read more than once.
+func listFile(path string) (file table.File, err error) {
+	const mostBytes = 256 << 20
+	file.Path = path
+	if path == stdinPath {
+		file.Data, err = io.ReadAll(io.LimitReader(os.Stdin, mostBytes+1))
+	}
+	if len(file.Data) > mostBytes {
+		return file, file.Problem(0, "standard input has more than the limit of %d MiB; name a file", mostBytes>>20)
+	}
+	return file, err
 }
 
 func exampleNode(d *datasets.Dataset, fits func(node int32) bool) int {

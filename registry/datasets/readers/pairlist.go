@@ -6,7 +6,6 @@ import (
 
 	"github.com/linklab/linklab/registry/datasets"
 	"github.com/linklab/linklab/registry/datasets/formats"
-	"github.com/linklab/linklab/registry/datasets/table"
 )
 
 // PairEntry is what a user wrote for a pair. It is True unless the file gives it another label.
@@ -19,9 +18,11 @@ type PairEntry struct {
 // ReadPairs reads a table of head, [relation,] tail about a dataset, in the file's order. Nodes go by identifier or by
 // name, as in a list. relation is that of a file which names none, or -1.
 func ReadPairs(ctx context.Context, d *datasets.Dataset, file string, relation int32) ([]PairEntry, error) {
-	in := &input{
-		File: &formats.File{File: table.File{Path: file}, Role: "pairs", Purpose: formats.Examples, LabelByNameOnly: true},
+	content, err := listFile(file)
+	if err != nil {
+		return nil, err
 	}
+	in := &input{File: &formats.File{File: content, Role: "pairs", Purpose: formats.Examples, LabelByNameOnly: true}}
 	if err := in.Detect(ctx); err != nil {
 		return nil, err
 	}
@@ -38,7 +39,7 @@ func ReadPairs(ctx context.Context, d *datasets.Dataset, file string, relation i
 		}
 		return ListEntry{Line: line, Text: kept[text]}
 	}
-	err := in.Edges(ctx, func(e *formats.Edge) (err error) {
+	err = in.Edges(ctx, func(e *formats.Edge) (err error) {
 		pair := PairEntry{entry(e.Line, e.Head.ID), entry(e.Line, e.Tail.ID), relation, e.Class == formats.True}
 		if e.Relation != "" {
 			pair.Relation, err = d.RelationCalled(e.Relation)
