@@ -3,7 +3,6 @@ package experiment
 import (
 	"context"
 	"errors"
-	"slices"
 
 	"github.com/linklab/linklab/orchestrator/engine/runner"
 	"github.com/linklab/linklab/orchestrator/pipeline/plan"
@@ -36,12 +35,8 @@ func (w *Workspace) Load(ctx context.Context, source readers.Source) (*Data, err
 	}
 	// The cache may have read the same bytes under other names.
 	dataset := *cached
-	dataset.Summary.Name, dataset.Summary.Files = source.Title(), slices.Clone(cached.Summary.Files)
-	if present := source.Files(); len(present) == len(dataset.Summary.Files) {
-		for i, file := range present {
-			dataset.Summary.Files[i].Path = file.Path
-		}
-	}
+	dataset.Summary = cached.Summary.At(source.Files())
+	dataset.Summary.Name = source.Title()
 	return &Data{&dataset, stage}, nil
 }
 
