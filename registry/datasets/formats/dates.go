@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/linklab/linklab/registry/datasets/internal/advice"
+	"github.com/linklab/linklab/registry/datasets/internal/decimal"
 )
 
 // The values of `dates`.
@@ -91,7 +92,7 @@ func (c *clock) read(text string) (float64, error) {
 	if c.dated {
 		value, err = c.date(text)
 	} else {
-		value, err = parseNumber(text)
+		value, err = decimal.Parse(text)
 		if err != nil || math.IsInf(value, 0) {
 			err = errors.New("is not a number as the first times are, nor are they dates such as 2020-03-31; correct it")
 		}

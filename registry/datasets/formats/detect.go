@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/linklab/linklab/internal/problem"
+	"github.com/linklab/linklab/registry/datasets/matrix"
 	"github.com/linklab/linklab/registry/datasets/table"
 )
 
@@ -39,7 +40,8 @@ type reader struct {
 
 func readers() []reader {
 	return []reader{
-		{names: []string{"npz"}, edges: readMatrix, nodes: readMatrixNodes},
+		{names: []string{"npz"}, edges: readSparse, nodes: readSparseNodes},
+		{names: []string{"matrix", "npy"}, edges: readMatrix},
 		{names: []string{"pubtator"}, fits: isPubTator, edges: readPubTator},
 		{names: []string{"pubtator-relations"}, fits: isPubTatorRelations, edges: readPubTatorRelations},
 		{names: []string{"gaf"}, fits: isGAF, edges: readGAF},
@@ -53,8 +55,8 @@ func readers() []reader {
 		{names: []string{"openke"}, fits: isOpenKE, accompany: accompanyOpenKE, edges: readOpenKE},
 		{names: []string{"kgx"}, fits: isKGX, accompany: accompanyKGX, edges: readTable, nodes: readNodeTable},
 		{
-			names: strings.Fields("table tsv csv jsonl edgelist pykeen hetionet drkg primekg parquet xlsx"), edges: readTable,
-			nodes: readNodeTable,
+			names: strings.Fields("table tsv csv jsonl edgelist pykeen hetionet drkg primekg parquet xlsx"),
+			edges: readTableOrMatrix, nodes: readNodeTable,
 		},
 	}
 }
@@ -76,6 +78,7 @@ func (f *File) Detect(ctx context.Context) error {
 	if err := f.checkTranslations(); err != nil {
 		return err
 	}
+	f.accompanyMatrix()
 	start, err := f.Start(512)
 	if err != nil {
 		return err
@@ -85,6 +88,9 @@ func (f *File) Detect(ctx context.Context) error {
 		return err
 	}
 	f.Format = cmp.Or(f.Format, f.layout().Format)
+	if f.layout().MatrixLayout != (MatrixLayout{}) {
+		f.Format = cmp.Or(f.Format, "matrix")
+	}
 	if f.Format == "" {
 		f.Format, err = f.textFormat(ctx)
 		if err != nil {
@@ -104,7 +110,6 @@ var unreadable = [][2]string{
 	{"\xfd7zXZ", "is packed with xz; unpack it, or pack it with gzip"},
 	{"\x28\xb5\x2f\xfd", "is packed with zstd; unpack it, or pack it with gzip"},
 	{"\x80", "looks like a Python pickle, which can run code and is not read; save it as a table"},
-	{"\x93NUMPY", "is a dense array; save it with scipy.sparse.save_npz, or as a table"},
 	{"version https://git-lfs", "is a Git LFS pointer, not the data; fetch the file with `git lfs pull`"},
 	{"<!DOCTYPE html", "is a web page, not the data; download the raw file"},
 	{"<?xml", "is XML, which is not read; save it as a table or as N-Triples"},
@@ -126,6 +131,8 @@ func (f *File) binaryFormat(start []byte) (string, error) {
 		}
 	}
 	switch {
+	case matrix.IsArray(start):
+		return "npy", nil
 	case f.Member != "":
 	case bytes.HasPrefix(start, []byte("PAR1\x15")):
 		return "parquet", nil
@@ -203,10 +210,14 @@ func (f *File) sibling(name string) (table.File, bool) {
 // adopt makes a sibling a companion, if there is one.
 func (f *File) adopt(role, name string) {
 	if file, found := f.sibling(name); found {
-		if f.Companions == nil {
-			f.Companions = map[string]table.File{}
-		}
-		file.Encoding, file.Lenient = f.Encoding, f.Lenient
-		f.Companions[role] = file
+		f.accompanyBy(role, file)
 	}
+}
+
+func (f *File) accompanyBy(role string, file table.File) {
+	if f.Companions == nil {
+		f.Companions = map[string]table.File{}
+	}
+	file.Encoding, file.Lenient = f.Encoding, f.Lenient
+	f.Companions[role] = file
 }

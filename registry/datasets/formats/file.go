@@ -117,6 +117,8 @@ type Findings struct {
 
 	columns *columns
 	survey  *survey
+	// sides are the heads and the tails of a matrix.
+	sides [2][]Node
 	// filtersRows says that `where` is being applied.
 	filtersRows bool
 }

@@ -32,7 +32,7 @@ type Paths = jsonform.OneOrMore[string]
 
 // Layout says how a file is laid out, where looking at it does not tell.
 type Layout struct {
-	Format      string      `json:"format,omitempty" jsonschema:"enum=table,enum=tsv,enum=csv,enum=jsonl,enum=edgelist,enum=pykeen,enum=hetionet,enum=drkg,enum=primekg,enum=kgx,enum=openke,enum=semmeddb,enum=mrrel,enum=mrsty,enum=srstr,enum=pubtator,enum=pubtator-relations,enum=sif,enum=gaf,enum=ctd,enum=ntriples,enum=npz,enum=parquet,enum=xlsx" jsonschema_description:"Found from the file if not given."`
+	Format      string      `json:"format,omitempty" jsonschema:"enum=table,enum=tsv,enum=csv,enum=jsonl,enum=edgelist,enum=pykeen,enum=hetionet,enum=drkg,enum=primekg,enum=kgx,enum=openke,enum=semmeddb,enum=mrrel,enum=mrsty,enum=srstr,enum=pubtator,enum=pubtator-relations,enum=sif,enum=gaf,enum=ctd,enum=ntriples,enum=matrix,enum=npy,enum=npz,enum=parquet,enum=xlsx" jsonschema_description:"Found from the file if not given."`
 	Columns     Columns     `json:"columns,omitzero" jsonschema_description:"The column of each role, by name or by number from 1; none leaves a role out."`
 	LabelValues LabelValues `json:"label_values,omitzero" jsonschema_description:"The labels that mean true and false. 1/0, true/false, T/F and yes/no need none."`
 	Delimiter   string      `json:"delimiter,omitempty" jsonschema:"enum=tab,enum=comma,enum=semicolon,enum=pipe,enum=blanks" jsonschema_description:"What separates the columns of a text table."`
@@ -50,6 +50,8 @@ type Layout struct {
 	Where  map[string]Condition `json:"where,omitempty" jsonschema_description:"Keep only the rows whose columns have a value, one of a list of values, or a number in a range."`
 	Map    Maps                 `json:"map,omitzero" jsonschema_description:"Tables of two columns, from and to, that turn the file's identifiers into the graph's."`
 	Prefix Prefixes             `json:"prefix,omitzero" jsonschema_description:"What to put before the file's identifiers, after map."`
+
+	MatrixLayout
 }
 
 // Columns gives each role its column.
@@ -94,7 +96,7 @@ type Marks []Label
 
 // MapPaths gives a copy of the input in which change has replaced each path.
 func (in Input) MapPaths(change func(string) string) Input {
-	in.File, in.Map = change(in.File), in.Map.MapPaths(change)
+	in.File, in.Layout = change(in.File), in.Layout.MapPaths(change)
 	in.Negatives = slices.Clone(in.Negatives)
 	for i, path := range in.Negatives {
 		in.Negatives[i] = change(path)

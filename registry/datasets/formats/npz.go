@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
@@ -14,23 +13,24 @@ import (
 	"strings"
 
 	"github.com/linklab/linklab/plugins/sdk/npy"
+	"github.com/linklab/linklab/registry/datasets/matrix"
 	"github.com/linklab/linklab/registry/datasets/table"
 )
 
-// matrix is a sparse matrix as scipy saves it.
-type matrix struct {
+// sparse is a sparse matrix as scipy saves it.
+type sparse struct {
 	rows, columns int
-	entries       []matrixEntry
+	entries       []sparseEntry
 }
 
-type matrixEntry struct {
+type sparseEntry struct {
 	row, column int32
 	value       float64
 }
 
-// readMatrix reads an adjacency matrix, whose nodes are called by their index.
-func readMatrix(ctx context.Context, f *File, visit func(*Edge) error) error {
-	m, err := f.matrix()
+// readSparse reads an adjacency matrix, whose nodes are called by their index.
+func readSparse(ctx context.Context, f *File, visit func(*Edge) error) error {
+	m, err := f.sparse()
 	if err != nil {
 		return err
 	}
@@ -47,7 +47,7 @@ func readMatrix(ctx context.Context, f *File, visit func(*Edge) error) error {
 				value, at.row, at.column)
 		}
 		if value > 0 {
-			e.Head, e.Tail, e.Weight = m.node("row", int(at.row)), m.node("column", int(at.column)), float32(value)
+			e.Head, e.Tail, e.Weight = m.node(RowPrefix, int(at.row)), m.node(ColumnPrefix, int(at.column)), float32(value)
 			if err := visit(e); err != nil {
 				return err
 			}
@@ -57,20 +57,20 @@ func readMatrix(ctx context.Context, f *File, visit func(*Edge) error) error {
 }
 
 // node tells the rows from the columns if the matrix is not square.
-func (m *matrix) node(side string, index int) Node {
+func (m *sparse) node(side string, index int) Node {
 	if m.rows == m.columns {
 		return Node{ID: strconv.Itoa(index), Types: "Node"}
 	}
 	return Node{ID: side + strconv.Itoa(index), Types: side}
 }
 
-func readMatrixNodes(_ context.Context, f *File, visit func(Node) error) error {
-	m, err := f.matrix()
+func readSparseNodes(_ context.Context, f *File, visit func(Node) error) error {
+	m, err := f.sparse()
 	for i := 0; err == nil && i < m.rows; i++ {
-		err = visit(m.node("row", i))
+		err = visit(m.node(RowPrefix, i))
 	}
 	for i := 0; err == nil && i < m.columns && m.rows != m.columns; i++ {
-		err = visit(m.node("column", i))
+		err = visit(m.node(ColumnPrefix, i))
 	}
 	return err
 }
@@ -105,7 +105,7 @@ func (a *arrays) raw(name string) (header npy.Header, body []byte) {
 func (a *arrays) numbers(name string) (values []float64) {
 	header, body := a.raw(name)
 	if a.err == nil {
-		values, a.err = Numbers(header.Type, body)
+		values, a.err = matrix.Decode(header.Type, body)
 		if a.err == nil && len(values) != header.Count() {
 			a.err = fmt.Errorf("its array %q is cut short", name)
 		}
@@ -113,34 +113,7 @@ func (a *arrays) numbers(name string) (values []float64) {
 	return values
 }
 
-// Numbers decodes the values of a NumPy array, whose kind is a descriptor such as "<i4".
-func Numbers(kind string, body []byte) ([]float64, error) {
-	order := binary.LittleEndian
-	decode := map[string]func([]byte) float64{
-		"|b1": func(b []byte) float64 { return float64(b[0]) },
-		"|u1": func(b []byte) float64 { return float64(b[0]) },
-		"|i1": func(b []byte) float64 { return float64(int8(b[0])) },
-		"<u2": func(b []byte) float64 { return float64(order.Uint16(b)) },
-		"<i2": func(b []byte) float64 { return float64(int16(order.Uint16(b))) },
-		"<u4": func(b []byte) float64 { return float64(order.Uint32(b)) },
-		"<i4": func(b []byte) float64 { return float64(int32(order.Uint32(b))) },
-		"<u8": func(b []byte) float64 { return float64(order.Uint64(b)) },
-		"<i8": func(b []byte) float64 { return float64(int64(order.Uint64(b))) },
-		"<f4": func(b []byte) float64 { return float64(math.Float32frombits(order.Uint32(b))) },
-		"<f8": func(b []byte) float64 { return math.Float64frombits(order.Uint64(b)) },
-	}[kind]
-	if decode == nil {
-		return nil, fmt.Errorf("it has values of the kind %.20q, which are not plain numbers", kind)
-	}
-	size := int(kind[2] - '0')
-	values := make([]float64, len(body)/size)
-	for i := range values {
-		values[i] = decode(body[i*size:])
-	}
-	return values, nil
-}
-
-func (f *File) matrix() (*matrix, error) {
+func (f *File) sparse() (*sparse, error) {
 	names, err := f.Members()
 	if err != nil {
 		return nil, err
@@ -157,14 +130,14 @@ func (f *File) matrix() (*matrix, error) {
 			a.prefix = prefix
 		}
 	}
-	m, err := a.matrix()
+	m, err := a.sparse()
 	if err != nil {
 		return nil, f.Problem(0, "is not a sparse matrix as scipy.sparse.save_npz writes it: %v", err)
 	}
 	return m, nil
 }
 
-func (a *arrays) matrix() (*matrix, error) {
+func (a *arrays) sparse() (*sparse, error) {
 	format := "csr"
 	if a.has("format") {
 		_, text := a.raw("format")
@@ -191,14 +164,14 @@ func (a *arrays) matrix() (*matrix, error) {
 	if most := min(1e6+100*float64(len(values)), math.MaxInt32); !(shape[0] <= most && shape[1] <= most) {
 		return nil, errors.New("it has over a million nodes, and over 100 for each entry, which is the limit")
 	}
-	m := &matrix{rows: int(shape[0]), columns: int(shape[1]), entries: make([]matrixEntry, len(values))}
+	m := &sparse{rows: int(shape[0]), columns: int(shape[1]), entries: make([]sparseEntry, len(values))}
 	for i, value := range values {
 		if !(rows[i] >= 0 && rows[i] < shape[0] && columns[i] >= 0 && columns[i] < shape[1]) {
 			return nil, errors.New("an entry lies outside its shape")
 		}
-		m.entries[i] = matrixEntry{int32(rows[i]), int32(columns[i]), value}
+		m.entries[i] = sparseEntry{int32(rows[i]), int32(columns[i]), value}
 	}
-	slices.SortFunc(m.entries, func(a, b matrixEntry) int {
+	slices.SortFunc(m.entries, func(a, b sparseEntry) int {
 		return cmp.Or(cmp.Compare(a.row, b.row), cmp.Compare(a.column, b.column), cmp.Compare(a.value, b.value))
 	})
 	return m, nil

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/linklab/linklab/registry/datasets/internal/decimal"
 	"github.com/linklab/linklab/registry/datasets/table"
 )
 
@@ -84,7 +85,7 @@ func (v values) countsRows() bool {
 }
 
 func isNumber(text string) bool {
-	_, err := parseNumber(text)
+	_, err := decimal.Parse(text)
 	return err == nil
 }
 

@@ -29,6 +29,7 @@ func (f *File) layout() Layout {
 		if own.FurtherHeads == nil && own.FurtherTails == nil {
 			own.FurtherHeads, own.FurtherTails = shared.FurtherHeads, shared.FurtherTails
 		}
+		own.MatrixLayout = own.over(shared.MatrixLayout)
 		own.Delimiter, own.Header = cmp.Or(own.Delimiter, shared.Delimiter), cmp.Or(own.Header, shared.Header)
 	}
 	return own
@@ -37,6 +38,9 @@ func (f *File) layout() Layout {
 // openColumns opens the file as a table and finds the columns of some roles.
 func (f *File) openColumns(ctx context.Context, roles []role, guess func(*columns) error) (*columns, error) {
 	t, err := f.openTable(ctx)
+	if err == nil {
+		err = f.noticeMatrix(ctx, t)
+	}
 	if err != nil {
 		return nil, err
 	}

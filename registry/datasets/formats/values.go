@@ -4,46 +4,18 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
-)
 
-var (
-	decimalComma = regexp.MustCompile(`^[+-]?\d+,\d+([eE][+-]?\d+)?$`)
-	// These have grouped digits beyond doubt: 1,234.5 and 1,234,567; 1.234,5 and 1 234,5.
-	groupedByCommas  = regexp.MustCompile(`^\d{1,3}(,\d{3})+(\.\d+|,\d{3})$`)
-	groupedOtherwise = regexp.MustCompile(`^\d{1,3}([. \x{a0}\x{202f}]\d{3})+,\d+$`)
-	// maybeThousands matches what is 1234 in one country and 1.234 in another.
-	maybeThousands = regexp.MustCompile(`^[1-9]\d{0,2},\d{3}$`)
-	toDecimalPoint = strings.NewReplacer(",", ".", ".", "", " ", "", "\u00a0", "", "\u202f", "")
+	"github.com/linklab/linklab/registry/datasets/internal/decimal"
 )
-
-// parseNumber reads a number with a decimal point or a decimal comma.
-func parseNumber(text string) (float64, error) {
-	number, err := strconv.ParseFloat(text, 64)
-	switch {
-	case err == nil:
-		return number, nil
-	case !strings.Contains(text, ","):
-	case groupedByCommas.MatchString(text):
-		return strconv.ParseFloat(strings.ReplaceAll(text, ",", ""), 64)
-	case maybeThousands.MatchString(text):
-		return 0,
-			errors.New("has a comma that could mark decimals or thousands; save numbers with a decimal point and no grouping")
-	case decimalComma.MatchString(text), groupedOtherwise.MatchString(text):
-		return strconv.ParseFloat(toDecimalPoint.Replace(text), 64)
-	}
-	return 0, errors.New("is not a number; correct it")
-}
 
 // parseWeight reads a weight. A missing one is 1.
 func parseWeight(text string) (float32, error) {
 	if isNoValue(text) {
 		return 1, nil
 	}
-	number, err := parseNumber(text)
+	number, err := decimal.Parse(text)
 	if err == nil && !(number >= 0 && number <= math.MaxFloat32) {
 		err = errors.New("is not a finite number of 0 or more; correct it")
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/invopop/jsonschema"
 
 	"github.com/linklab/linklab/internal/problem"
+	"github.com/linklab/linklab/registry/datasets/internal/decimal"
 	"github.com/linklab/linklab/registry/datasets/internal/jsonform"
 	"github.com/linklab/linklab/registry/datasets/table"
 )
@@ -160,7 +161,7 @@ func (t *columnTest) passes(cell string, line int) bool {
 }
 
 func (t *columnTest) isInRange(cell string, line int) bool {
-	number, err := parseNumber(cell)
+	number, err := decimal.Parse(cell)
 	if err != nil || math.IsNaN(number) {
 		if cell != "" {
 			t.texts, t.firstText = t.texts+1, cmp.Or(t.firstText, line)

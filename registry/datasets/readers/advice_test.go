@@ -27,6 +27,8 @@ type adviceCase struct {
 	// want is what show gives, or else factsOf.
 	want string
 	show func(*datasets.Dataset) string
+	// tables are the attributes and similarities, as spellTable writes them.
+	tables string
 }
 
 // adviceCases has a case for each answer. The tests of each reader add theirs with followed.
@@ -75,7 +77,7 @@ func TestAdviceWhenFollowedGivesTheRightGraph(t *testing.T) {
 	for _, c := range adviceCases {
 		t.Run(c.condition, func(t *testing.T) {
 			source := sourceIn(t, c.dataset, c.files)
-			d, err := Load(t.Context(), source, Options{})
+			d, _, err := loadWithTables(t, source)
 			var message string
 			switch {
 			case err == nil:
@@ -87,7 +89,7 @@ func TestAdviceWhenFollowedGivesTheRightGraph(t *testing.T) {
 			}
 			dir := filepath.Dir(source.Files()[0].Path)
 			source = must(source.With(c.flagsOf(t, message))).Anchor(dir)
-			d, err = Load(t.Context(), source, Options{})
+			d, tables, err := loadWithTables(t, source)
 			if err != nil {
 				t.Fatalf("following\n%s\ngives\n%v", message, err)
 			}
@@ -96,6 +98,7 @@ func TestAdviceWhenFollowedGivesTheRightGraph(t *testing.T) {
 				show = factsOf
 			}
 			expect(t, message, show(d), c.want)
+			expect(t, "tables", tables, c.tables)
 		})
 	}
 }

@@ -144,6 +144,27 @@ var catalogue = []*entry{
 		source:    splitSource("wn18rr", "train2id.txt.gz", "valid2id.txt", "test2id.txt"),
 		alsoReads: []string{"wn18rr/entity2id.txt", "wn18rr/relation2id.txt"},
 	},
+	yamanishi("gpcr", "223 drugs and 95 G protein-coupled receptors"),
+	yamanishi("ic", "210 drugs and 204 ion channels"),
+	yamanishi("nr", "54 drugs and 26 nuclear receptors"),
+}
+
+// yamanishi is one of the drug-target sets. Its matrix has a row for each target.
+func yamanishi(family, nodes string) *entry {
+	start := "yamanishi/" + family
+	layout := formats.Layout{MatrixLayout: formats.MatrixLayout{Transpose: true, RowType: "Target", ColumnType: "Drug"}}
+	return &entry{
+		Entry: Entry{
+			Name: "yamanishi-" + family, Summary: nodes + ", with chemical and sequence similarities",
+			Credit: "Yamanishi et al., Bioinformatics 24(13):i232, 2008, as kept in PyDTI", Licence: "KEGG's terms",
+		},
+		source: Source{
+			Edges: Inputs{{File: start + "_admat_dgc.txt", Relation: "binds", Layout: layout}},
+			Similarities: map[string]TableInputs{
+				"chemical": {{File: start + "_simmat_dc.txt"}}, "sequence": {{File: start + "_simmat_dg.txt"}},
+			},
+		},
+	}
 }
 
 // Names lists the catalogue.

@@ -136,6 +136,9 @@ func (p *plan) stored() (files []storedFile) {
 			add(in.Role+"."+role, in.Companions[role])
 		}
 	}
+	for _, t := range p.ownTables() {
+		files = append(files, t.stored()...)
+	}
 	for _, e := range p.entries {
 		for _, name := range e.alsoReads {
 			add(filepath.Base(name), table.File{Path: locate(name)})

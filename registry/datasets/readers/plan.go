@@ -45,12 +45,12 @@ func (s Source) Validate() error {
 	case s.Relations != nil && len(s.Relations) == 0, s.NodeTypes != nil && len(s.NodeTypes) == 0:
 		return problem.AtKey("dataset", "an empty list of `relations` or `node_types` keeps nothing; delete it to keep all")
 	}
-	return nil
+	return s.validateTables()
 }
 
 // lay lists the files of a source without opening them.
 func (s Source) lay() *plan {
-	p := &plan{Source: s.keyed().expanded(), entries: s.entries()}
+	p := &plan{Source: s.keyed().expanded().forGraph(), entries: s.entries()}
 	var like *formats.File
 	p.mapInputs(func(role string, in Input) Input {
 		file := &formats.File{

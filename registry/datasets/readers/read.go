@@ -36,6 +36,7 @@ type builder struct {
 	nodes                    *nodeSet
 	relations                *intern.Table
 	edges, negatives, labels edgeBuffer
+	unlinked                 unlinked
 	// seen has every relation of the edges, and whether the spec keeps it.
 	seen map[string]bool
 	// undirected has the relations that their format defines as symmetric.
@@ -96,7 +97,7 @@ func (b *builder) read(ctx context.Context) error {
 			return err
 		}
 	}
-	return nil
+	return b.readTableNodes(ctx)
 }
 
 func (b *builder) readNodes(ctx context.Context, in *input) error {
@@ -117,7 +118,9 @@ func (b *builder) readNodes(ctx context.Context, in *input) error {
 
 func (b *builder) readEdges(ctx context.Context, in *input) error {
 	split, unnamed := splitOf[in.Role], cmp.Or(in.Settings.Relation, formats.Link)
+	last := int32(-1)
 	err := b.gather(ctx, in, unnamed, b.keeps, func(e *formats.Edge, relation int32) error {
+		last = relation
 		if e.Class == formats.False {
 			return b.negatives.add(in.File, e, relation, marked(split))
 		}
@@ -128,7 +131,10 @@ func (b *builder) readEdges(ctx context.Context, in *input) error {
 	for _, name := range in.Symmetric {
 		b.undirected[name] = true
 	}
-	return err
+	if err != nil {
+		return err
+	}
+	return b.readSides(in, last)
 }
 
 // addMentions adds a true statement, once for each of its documents if it has any.

@@ -30,6 +30,9 @@ type Source struct {
 	External     map[string]Inputs `json:"external,omitempty" jsonschema_description:"Pairs from other sources, by name, on which the trained models are scored."`
 	AllowedTypes Inputs            `json:"allowed_types,omitzero" jsonschema_description:"The type pairs that each relation may join, for negatives: SRSTR, or a table of type, relation, type."`
 
+	Attributes   map[string]TableInputs `json:"attributes,omitempty" jsonschema_description:"What is known of nodes, by name: a table with a column of identifiers, word2vec text, or a .npy array with ids."`
+	Similarities map[string]TableInputs `json:"similarities,omitempty" jsonschema_description:"How alike nodes are, by name: a square matrix, or rows of id, id and value."`
+
 	formats.Layout
 
 	Symmetric Symmetry          `json:"symmetric,omitzero" jsonschema_description:"The relations that have no direction, or true for all. false keeps a plain edge list directed."`
@@ -132,7 +135,7 @@ func (s Source) Anchor(dir string) Source {
 	if absolute, err := filepath.Abs(dir); err == nil {
 		dir = absolute
 	}
-	s.Map = s.Map.MapPaths(func(path string) string { return anchor(dir, path) })
+	s = s.mapOtherPaths(func(path string) string { return anchor(dir, path) })
 	return s.mapInputs(func(role string, in Input) Input {
 		name := in.File
 		in = in.MapPaths(func(path string) string { return anchor(dir, path) })
@@ -154,8 +157,8 @@ func anchor(dir, path string) string {
 }
 
 func (s Source) mapPaths(change func(string) string) Source {
-	s.Map = s.Map.MapPaths(change)
 	s.SplitFiles = s.SplitFiles.mapPaths(change)
+	s = s.mapOtherPaths(change)
 	return s.mapInputs(func(_ string, in Input) Input { return in.MapPaths(change) })
 }
 

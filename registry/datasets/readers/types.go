@@ -28,7 +28,7 @@ func (d *draft) assignTypes() error {
 	default:
 		d.inferTypes()
 	}
-	return nil
+	return d.typeAddedNodes()
 }
 
 // checkNodeTable refuses a table of nodes that is about other identifiers than the edges.
@@ -185,6 +185,7 @@ func (d *draft) inferTypes() {
 		d.notef("the links of %q join two sides, although its rows have them in either order", d.names[r])
 	}
 	d.noteCount(found.Guessed, "nodes whose side is a guess, as no link joins them to the rest (`nodes` gives types)")
+	d.eachMatrix(in.AddMatrix)
 	var others []sdk.Triples
 	for _, part := range slices.Concat(d.negatives.parts, d.labels.parts) {
 		others = append(others, part.Triples)

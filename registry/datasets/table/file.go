@@ -43,6 +43,9 @@ type File struct {
 // Name is what messages call the file.
 func (f File) Name() string { return filepath.Join(f.Path, f.Member) }
 
+// Base is its name without the folder.
+func (f File) Base() string { return filepath.Base(f.Name()) }
+
 // Problem is a mistake on a line of the file, or in the whole of it if line is 0.
 func (f File) Problem(line int, format string, args ...any) error {
 	return problem.InFile(f.Name(), line, format, args...)

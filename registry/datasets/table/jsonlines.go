@@ -51,7 +51,7 @@ func jsonLines(ctx context.Context, file File) (*Table, error) {
 	t.rows = func(ctx context.Context, visit func(Row) error) error {
 		var cells []string
 		return file.Lines(ctx, func(number int, line string) (err error) {
-			if strings.TrimSpace(line) == "" || isRemark(line) {
+			if strings.TrimSpace(line) == "" || IsRemark(line) {
 				return nil
 			}
 			cells, err = jsonCells(line, columns, cells)

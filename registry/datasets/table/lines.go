@@ -6,7 +6,6 @@ import (
 	"errors"
 	"io"
 	"strings"
-	"unsafe"
 )
 
 // MaxLine is the longest line, in bytes.
@@ -17,8 +16,6 @@ const firstChunk, largestChunk = 4 << 10, 128 << 10
 
 // Stop, returned by a visitor, ends the reading without an error.
 var Stop = errors.New("stop") //nolint:staticcheck // a signal, as fs.SkipAll is
-
-var errLongLine = errors.New("long line")
 
 // Lines visits each line of a text file, with its number from 1 and without its end.
 // A line shares memory with its neighbours: clone what is kept.
@@ -41,7 +38,7 @@ func (f File) scan(ctx context.Context, use func(*scanner) error) error {
 	var readErr error
 	go func() {
 		defer close(chunks)
-		readErr = f.ReadText(func(text io.Reader) error { return cutChunks(reading, text, chunks) })
+		readErr = f.ReadBlocks(func(blocks *Blocks) error { return sendChunks(reading, blocks, chunks) })
 	}()
 	s := &scanner{chunks: chunks}
 	err := use(s)
@@ -53,37 +50,23 @@ func (f File) scan(ctx context.Context, use func(*scanner) error) error {
 		return nil
 	case err != nil:
 		return err
-	case errors.Is(readErr, errLongLine):
-		return f.Problem(s.number+1, "the line is longer than the limit of %d MiB; is this a text file?", MaxLine>>20)
+	case errors.Is(readErr, ErrLongLine):
+		return f.LongLine(s.number + 1)
 	}
 	return readErr
 }
 
-// cutChunks sends the text in runs of whole lines, each of which ends in "\n" alone.
-func cutChunks(ctx context.Context, text io.Reader, chunks chan<- string) error {
-	var rest []byte
+// sendChunks sends the text in blocks, each of which has its own memory.
+func sendChunks(ctx context.Context, blocks *Blocks, chunks chan<- string) error {
 	for size := firstChunk; ctx.Err() == nil; size = min(2*size, largestChunk) {
-		buffer := make([]byte, min(len(rest)+max(size, len(rest)), MaxLine+2))
-		n, err := io.ReadFull(text, buffer[copy(buffer, rest):])
-		last := errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF)
-		if err != nil && !last {
-			return err
-		}
-		buffer = buffer[:len(rest)+n]
-		if last && len(buffer) > 0 {
-			buffer = append(buffer, '\n')
-		}
-		// A "\r" at the very end waits for the "\n" that may follow it.
-		end := bytes.LastIndexAny(bytes.TrimSuffix(buffer, []byte("\r")), "\r\n") + 1
-		rest = buffer[end:]
-		if len(rest) > MaxLine {
-			return errLongLine
-		}
-		if lines := unifyLineEnds(buffer[:end]); len(lines) > 0 {
-			chunks <- unsafe.String(&lines[0], len(lines)) // nothing writes to these bytes again
-		}
-		if last {
+		chunk, err := blocks.Next(new([]byte), size)
+		switch {
+		case errors.Is(err, io.EOF):
 			return nil
+		case err != nil:
+			return err
+		case chunk != "":
+			chunks <- chunk
 		}
 	}
 	return ctx.Err()

@@ -3,7 +3,10 @@ package table
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
+
+	"github.com/linklab/linklab/registry/datasets/internal/advice"
 )
 
 const (
@@ -60,6 +63,8 @@ type Table struct {
 	Typed bool
 	// Lists are the columns whose cells are lists, with "|" between the items.
 	Lists []int
+	// Padded says that a row may lack its last cells if they are empty, as in a workbook.
+	Padded bool
 	// Caption is the last comment above the rows that has a cell for each column. It may be their header.
 	Caption Row
 	// Comments counts the comment lines that the last reading met among the rows.
@@ -82,7 +87,8 @@ func (t *Table) sampled(ctx context.Context) (*Table, error) {
 	t.Whole = true
 	err := t.Rows(ctx, func(row Row) error {
 		if len(row.Cells) > maxColumns {
-			return t.Problem(row.Line, "has more columns than the limit of %d; a table has one edge or node a row", maxColumns)
+			return t.Ask(row.Line, fmt.Sprintf("has more columns than the limit of %d for a table", maxColumns),
+				advice.If("it is a wide matrix of numbers").Set("format", "matrix"))
 		}
 		for _, cell := range row.Cells {
 			size += len(cell) + 16

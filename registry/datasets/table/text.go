@@ -32,7 +32,7 @@ func Text(ctx context.Context, file File, dialect Dialect) (*Table, error) {
 		}
 	}
 	width, _ := usualWidth(lines, dialect)
-	t := &Table{File: file, Kind: delimiterName(dialect.Delimiter) + "-separated text"}
+	t := &Table{File: file, Kind: dialect.Kind()}
 	t.rows = func(ctx context.Context, visit func(Row) error) error {
 		return t.readText(ctx, splitter{dialect, width}, visit)
 	}
@@ -44,7 +44,7 @@ func (f File) FirstLines(ctx context.Context) (lines []string, err error) {
 	const most, mostBytes = 200, 1 << 20
 	size := 0
 	err = f.Lines(ctx, func(_ int, line string) error {
-		if strings.TrimSpace(line) != "" && !isRemark(line) {
+		if strings.TrimSpace(line) != "" && !IsRemark(line) {
 			lines = append(lines, line)
 			size += len(line)
 		}
@@ -56,12 +56,15 @@ func (f File) FirstLines(ctx context.Context) (lines []string, err error) {
 	return lines, err
 }
 
-// isRemark reports whether a line is a comment whatever the table: "#1" may be an identifier, "# 1" is not.
-func isRemark(line string) bool {
+// IsRemark reports whether a line is a comment whatever the table: "#1" may be an identifier, "# 1" is not.
+func IsRemark(line string) bool {
 	return startsLikeComment(line) && (len(line) == 1 || line[1] == ' ' || line[1] == line[0])
 }
 
 func startsLikeComment(line string) bool { return line != "" && (line[0] == '#' || line[0] == '%') }
+
+// Kind describes a file of the dialect, as in "tab-separated text".
+func (d Dialect) Kind() string { return delimiterName(d.Delimiter) + "-separated text" }
 
 func delimiterName(delimiter byte) string {
 	for name, d := range Delimiters {
@@ -191,7 +194,7 @@ func (t *Table) fill(b *batch, p splitter, s *scanner, started bool) bool {
 
 // skipComment reports whether a line that starts like a comment is one, and keeps track of it.
 func (t *Table) skipComment(p splitter, row Row, line string, amongRows bool) bool {
-	if !isRemark(line) && len(row.Cells) == p.width {
+	if !IsRemark(line) && len(row.Cells) == p.width {
 		return false
 	}
 	if amongRows {

@@ -43,7 +43,7 @@ func Workbook(ctx context.Context, file File, named, usual string) (*Table, erro
 		return nil, cmp.Or(ctx.Err(), file.Damaged(err))
 	}
 	pad(rows[:min(len(rows), sampleRows)])
-	t := &Table{File: file, Kind: "the sheet " + strconv.Quote(sheet)}
+	t := &Table{File: file, Kind: "the sheet " + strconv.Quote(sheet), Padded: true}
 	t.rows = func(ctx context.Context, visit func(Row) error) (err error) {
 		for i := 0; i < len(rows) && err == nil; i++ {
 			err = visit(rows[i])

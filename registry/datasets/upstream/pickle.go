@@ -8,7 +8,7 @@ import (
 	"github.com/nlpodyssey/gopickle/pickle"
 	"github.com/nlpodyssey/gopickle/types"
 
-	"github.com/linklab/linklab/registry/datasets/formats"
+	"github.com/linklab/linklab/registry/datasets/matrix"
 	"github.com/linklab/linklab/registry/datasets/table"
 )
 
@@ -56,5 +56,5 @@ func arrayValues(value any) ([]float64, error) {
 	if !isObject || !isBytes || len(dtype.arguments) == 0 || len(dtype.state) < 2 {
 		return nil, errPickle
 	}
-	return formats.Numbers(fmt.Sprintf("%v%v", dtype.state[1], dtype.arguments[0]), body)
+	return matrix.Decode(fmt.Sprintf("%v%v", dtype.state[1], dtype.arguments[0]), body)
 }

@@ -17,6 +17,7 @@ const (
 	cell        = raw + "hheidrich/CELL/3ea4c114d97b391670b246793468a1cf95834270/data/"
 	covid       = raw +
 		"bioIKEA/deep_denoising_knowledge_graph/0864fd9c3b197db050f880e9d4e411a100b27f08/methods/Adapted-CELL/data/covid_19/"
+	pyDTI          = raw + "stephenliu0423/PyDTI/96b132d86f5f45e0520b9edbec4a8b87e31db107/datasets/"
 	learn          = raw + "dhimmel/learn/185310a400d2871e973bbcfbc3e0cf879dd5105a/"
 	indications    = raw + "dhimmel/indications/11d535ba0884ee56c3cd5756fdfb4985f313bd80/"
 	drugCentral    = raw + "dhimmel/drugcentral/e80a0c966a53ce48650d98069b126801c2793517/"
@@ -107,6 +108,34 @@ var recipes = map[string]recipe{
 	}),
 	"wn18rr/relation2id.txt": copied(remote{
 		openKE + "WN18RR/relation2id.txt", "72d6dc150ac943c07d1b4fd00fb1cf4baa9d5d3fea3064da5ab2a44497299988",
+	}),
+
+	"yamanishi/gpcr_admat_dgc.txt": copied(remote{
+		pyDTI + "gpcr_admat_dgc.txt", "49b2a8a0139dac3116399618bfefc9d1afcc276ce31b7de4e241d1b6e62ef8ab",
+	}),
+	"yamanishi/gpcr_simmat_dc.txt": copied(remote{
+		pyDTI + "gpcr_simmat_dc.txt", "ba9c1cf096f0f688d1341fec22ebdecb63162005394d3b5ec3e2f2ef3fd40df9",
+	}),
+	"yamanishi/gpcr_simmat_dg.txt": copied(remote{
+		pyDTI + "gpcr_simmat_dg.txt", "c58c4311d2086a6914208ed0914598528ce54ade88eb52b0f737eedcaf5001e4",
+	}),
+	"yamanishi/ic_admat_dgc.txt": copied(remote{
+		pyDTI + "ic_admat_dgc.txt", "ac9df3498bc12af5174503e5f1e09ce26a6d78d753861a5eca55425f9f9ae2c9",
+	}),
+	"yamanishi/ic_simmat_dc.txt": copied(remote{
+		pyDTI + "ic_simmat_dc.txt", "c1078ca88528d75ddb43d4ed2559391d7d8f5375ec572e6e9112e519d9cdbbf9",
+	}),
+	"yamanishi/ic_simmat_dg.txt": copied(remote{
+		pyDTI + "ic_simmat_dg.txt", "e15626145623124ad42a45412c544d5fed5e079003727df784d29ed3ca72efef",
+	}),
+	"yamanishi/nr_admat_dgc.txt": copied(remote{
+		pyDTI + "nr_admat_dgc.txt", "74256ec88b415dbdb93735e93797955e82587f3154988e99787a4e604111963b",
+	}),
+	"yamanishi/nr_simmat_dc.txt": copied(remote{
+		pyDTI + "nr_simmat_dc.txt", "f80e101f284934b85c5dc7601ecaca2cc86c62a946141b2587f3ac8482c9a7c1",
+	}),
+	"yamanishi/nr_simmat_dg.txt": copied(remote{
+		pyDTI + "nr_simmat_dg.txt", "5bf651f310b037320fe5d8aa61dfa15e0d8af4b0fd50c3969201085e64b631e1",
 	}),
 
 	"cora-ml/train.tsv": {

@@ -67,13 +67,16 @@ func Lines(file string, answers ...Answer) string {
 		lines.WriteString("\n  " + a.Sentence(file))
 	}
 	if slices.ContainsFunc(answers, func(a Answer) bool { return !a.shared }) {
-		role := strings.TrimPrefix(position.ReplaceAllString(file, ""), "external.")
+		role := section.ReplaceAllString(position.ReplaceAllString(file, ""), "")
 		fmt.Fprintf(&lines, "\n  In a spec, a file's keys stand beside it: `%s: {file: PATH, KEY: VALUE}`.", role)
 	}
 	return lines.String()
 }
 
-var position = regexp.MustCompile(`\.\d+$`)
+var (
+	position = regexp.MustCompile(`\.\d+$`)
+	section  = regexp.MustCompile(`^(external|attributes|similarities)\.`)
+)
 
 func put(holder *yaml.Node, path []string, value *yaml.Node) {
 	key := &yaml.Node{Kind: yaml.ScalarNode, Value: path[0]}

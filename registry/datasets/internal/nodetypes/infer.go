@@ -78,6 +78,22 @@ func (in *Inference) put(node, side int32) {
 	}
 }
 
+// AddMatrix puts those heads and tails of a matrix that have no edge on their sides. If a node is both, the sides are
+// one type.
+func (in *Inference) AddMatrix(relation int32, ends [2][]int32) {
+	heads := slices.Sorted(slices.Values(ends[0]))
+	for end, nodes := range ends {
+		for _, node := range nodes {
+			if in.sideOf[node] == noSide {
+				in.put(node, 2*relation+int32(end))
+			}
+			if _, isHead := slices.BinarySearch(heads, node); isHead && end == 1 {
+				in.Merge(2*relation, 2*relation+1)
+			}
+		}
+	}
+}
+
 // AddFalse merges no types, but a node that has nothing else takes the lowest side that it is on.
 func (in *Inference) AddFalse(parts []graph.Triples) {
 	typed := slices.Clone(in.sideOf)

@@ -1,0 +1,192 @@
+package formats
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/linklab/linklab/internal/problem"
+	"github.com/linklab/linklab/registry/datasets/internal/advice"
+	"github.com/linklab/linklab/registry/datasets/matrix"
+	"github.com/linklab/linklab/registry/datasets/table"
+)
+
+// MatrixLayout has the keys of a matrix.
+type MatrixLayout struct {
+	RowIDs     string `json:"row_ids,omitempty" jsonschema_description:"Matrix: a file with the identifier of each row, one a line."`
+	ColumnIDs  string `json:"column_ids,omitempty" jsonschema_description:"Matrix: a file with the identifier of each column, one a line."`
+	RowType    string `json:"row_type,omitempty" jsonschema_description:"Matrix of edges: the type of the rows' nodes."`
+	ColumnType string `json:"column_type,omitempty" jsonschema_description:"Matrix of edges: the type of the columns' nodes."`
+	Transpose  bool   `json:"transpose,omitempty" jsonschema_description:"Matrix: the columns are the heads, or the nodes that have the attributes."`
+	TopK       int    `json:"top_k,omitempty" jsonschema:"minimum=1" jsonschema_description:"Matrix of edges: keep only so many of each head's largest cells."`
+}
+
+func (l MatrixLayout) over(shared MatrixLayout) MatrixLayout {
+	return MatrixLayout{
+		cmp.Or(l.RowIDs, shared.RowIDs), cmp.Or(l.ColumnIDs, shared.ColumnIDs), cmp.Or(l.RowType, shared.RowType),
+		cmp.Or(l.ColumnType, shared.ColumnType), l.Transpose || shared.Transpose, cmp.Or(l.TopK, shared.TopK),
+	}
+}
+
+// MapPaths gives a copy of the layout in which change has replaced each path.
+func (l Layout) MapPaths(change func(string) string) Layout {
+	l.Map = l.Map.MapPaths(change)
+	for _, path := range []*string{&l.RowIDs, &l.ColumnIDs} {
+		if *path != "" {
+			*path = change(*path)
+		}
+	}
+	return l
+}
+
+// idFiles are those that name the rows and the columns, by their keys. Either may lack a path.
+func (f *File) idFiles() (rows, columns table.File) {
+	l := f.layout()
+	return table.File{Path: l.RowIDs, Key: f.Key, Encoding: f.Encoding},
+		table.File{Path: l.ColumnIDs, Key: f.Key, Encoding: f.Encoding}
+}
+
+// accompanyMatrix makes companions of the files of identifiers.
+func (f *File) accompanyMatrix() {
+	rows, columns := f.idFiles()
+	for role, file := range map[string]table.File{"row_ids": rows, "column_ids": columns} {
+		if file.Path != "" {
+			f.accompanyBy(role, file)
+		}
+	}
+}
+
+var (
+	endsInID = regexp.MustCompile(`[ _.](id|Id|ID|ids|IDs)$|[a-z]I[Dd]$`)
+	// oneOfMany matches identifiers such as drug1 and geneB, which could be the names of columns too.
+	oneOfMany = regexp.MustCompile(`(?i)\d|(drug|gene|node|protein|disease|compound|target|item|user)[ _]?[ab]$`)
+)
+
+// namesIDs reports whether a cell is a usual name for a column of identifiers, and unlike an identifier.
+func namesIDs(cell string) bool {
+	return (NamesNodeColumn(cell) || endsInID.MatchString(cell)) && !oneOfMany.MatchString(cell)
+}
+
+func (f *File) matrixSettings() matrix.Settings {
+	l := f.layout()
+	s := matrix.Settings{
+		Delimiter: table.Delimiters[l.Delimiter], Header: l.Header, Skip: l.Skip, NamesIDs: namesIDs, IDColumn: f.idColumn,
+	}
+	s.RowIDs, s.ColumnIDs = f.idFiles()
+	for _, mark := range l.Missing {
+		s.Missing = append(s.Missing, string(mark))
+	}
+	return s
+}
+
+// idColumn is the column that the spec names for the rows' identifiers, or in a table of nodes one that is called id.
+func (f *File) idColumn(header table.Row, width int) (int, error) {
+	stated := f.Settings.Columns.ID
+	at := stated.Number - 1
+	switch {
+	case stated == Column{} && f.Purpose == NodeList && !namesIDs(header.Cell(0)),
+		stated == Column{} && f.Purpose == NodeList && slices.Contains(synonyms[nodeName], plain(header.Cell(0))):
+		return slices.IndexFunc(header.Cells, func(cell string) bool { return plain(cell) == "id" }), nil
+	case stated.Name != "":
+		if at = findColumn(header.Cells, stated.Name); at < 0 {
+			return 0, f.Problem(header.Line, "columns.id: %s", problem.Unknown("column", stated.Name, header.Cells))
+		}
+	case at >= width:
+		return 0, f.Problem(0, "columns.id is %d, but the file has %d columns, which count from 1", stated.Number, width)
+	}
+	return at, nil
+}
+
+func (f *File) openMatrix(ctx context.Context) (*matrix.Matrix, error) {
+	switch f.Format {
+	case "npy":
+		return matrix.OfArray(ctx, f.File, f.matrixSettings())
+	case "parquet", "xlsx", "jsonl":
+		t, err := f.openTable(ctx)
+		if err != nil {
+			return nil, err
+		}
+		return matrix.OfTable(ctx, t, f.matrixSettings())
+	case "npz":
+		return nil, f.Problem(0, "is an archive of arrays, which is read only as edges; save one array with numpy.save")
+	}
+	return matrix.OfText(ctx, f.File, f.matrixSettings())
+}
+
+// OpenValues opens a matrix of attributes or of similarities.
+func (f *File) OpenValues(ctx context.Context) (*matrix.Matrix, error) {
+	if f.Settings.Where != nil {
+		return nil, f.Problem(0, "has a row for each node, and `where` is for rows of id, id and value; delete the key")
+	}
+	return f.openMatrix(ctx)
+}
+
+// MissingAnswer offers to take a cell for "no value".
+func (f *File) MissingAnswer(cell string) advice.Answer {
+	return matrix.MissingAnswer(f.matrixSettings().Missing, cell)
+}
+
+// IDTranslation gives what `map` and `prefix` make of an identifier in a table of nodes, until its next call. It is nil
+// if the file has neither key.
+func (f *File) IDTranslation(ctx context.Context) (func(id string) ([]string, error), error) {
+	if !f.translates() {
+		return nil, nil
+	}
+	return f.translations()[0].of, f.readMappings(ctx)
+}
+
+// errMatrix ends the reading of a table that has proved to be a matrix.
+var errMatrix = errors.New("a matrix")
+
+// readTableOrMatrix reads a table of edges, unless the spec or the file's first rows show it to be a matrix.
+func readTableOrMatrix(ctx context.Context, f *File, visit func(*Edge) error) error {
+	if l := f.layout(); l.Format != "matrix" && l.MatrixLayout == (MatrixLayout{}) {
+		if err := readTable(ctx, f, visit); !errors.Is(err, errMatrix) {
+			return err
+		}
+	}
+	return readMatrix(ctx, f, visit)
+}
+
+// noticeMatrix gives errMatrix if a table's first rows prove it to be a matrix, and asks if it may be one.
+func (f *File) noticeMatrix(ctx context.Context, t *table.Table) error {
+	settings, last := f.matrixSettings(), t.Sample[len(t.Sample)-1]
+	for last.Cell(0) == "" { // a sheet may start further right
+		last.Cells = last.Cells[1:]
+	}
+	cells := matrix.NewCells(settings.Missing)
+	open := f.Format != "kgx" && slices.Contains([]string{"", "csv", "tsv", "xlsx", "parquet"}, f.layout().Format)
+	if f.Purpose > Examples || f.Key == "" || f.EarlierRules || !open || f.states(head) || f.states(tail) ||
+		len(last.Cells) < 3 || slices.ContainsFunc(last.Cells[1:], cells.IsText) {
+		return nil
+	}
+	for _, row := range t.Sample[:min(len(t.Sample), 30)] {
+		if slices.ContainsFunc(row.Cells[1:], namesEdgeColumn) {
+			return nil
+		}
+	}
+	const widestTable = 4
+	likeness := matrix.Unlike
+	if m, err := matrix.OfTable(ctx, t, settings); err == nil {
+		likeness = m.Likeness()
+	}
+	switch {
+	case likeness == matrix.Surely:
+		return errMatrix
+	case likeness == matrix.Unlike && last.Width() <= widestTable:
+		return nil
+	}
+	return f.Ask(t.Sample[0].Line, "may be a matrix, as all its columns after the first hold numbers",
+		advice.If("it has a row for each head and a column for each tail").Set("format", "matrix"),
+		advice.If("its rows are edges between numbered nodes").
+			Set("columns.head", advice.Open("COLUMN")).Set("columns.tail", advice.Open("COLUMN")))
+}
+
+// namesEdgeColumn reports whether a cell names a column of a table of edges, and is unlike an identifier.
+func namesEdgeColumn(cell string) bool {
+	_, hasRole := roleOf(plain(cell), edgeRoles)
+	return hasRole && len(cell) > 1 && !strings.ContainsAny(cell, "0123456789") || namesIDs(cell)
+}

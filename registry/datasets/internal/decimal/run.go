@@ -1,0 +1,123 @@
+package decimal
+
+import (
+	"encoding/binary"
+	"math"
+	"math/bits"
+	"unsafe"
+)
+
+// Powers of ten between -maxPower and maxPower are enough for any float32 with the digits of a float64.
+const maxPower = 64
+
+var powers = func() (powers [2*maxPower + 1]float64) {
+	for i := range powers {
+		powers[i] = math.Pow10(i - maxPower)
+	}
+	return powers
+}()
+
+// Run reads the cells of a line into dst, for as long as they are plain numbers, several times as fast as strconv and
+// with the same result. point is the decimal mark. Run gives the number of cells and of bytes that it took, with the
+// delimiter after each: len(line)+1 if it took the last cell.
+func Run(dst []float32, line string, delimiter, point byte) (cells, size int) {
+	text := unsafe.Slice(unsafe.StringData(line), len(line))
+	for ; cells < len(dst) && size < len(text); cells++ {
+		at, sign := size, uint32(0)
+		for text[at] == ' ' && at+1 < len(text) {
+			at++
+		}
+		if text[at] == '-' {
+			at, sign = at+1, 1<<31
+		}
+		start, whole := at, int64(0)
+		for ; at < len(text) && text[at]-'0' <= 9; at++ {
+			whole = 10*whole + int64(text[at]-'0')
+		}
+		const mostWholeDigits = 18
+		if at == start || at-start > mostWholeDigits {
+			break
+		}
+		number, power := float64(whole), 0
+		if at < len(text) && text[at] == point {
+			at++
+			for count := 8; count == 8; at += count {
+				var digits uint64
+				digits, count = leadingDigits(eightBytes(text, at))
+				number = number*powers[maxPower+count] + float64(int64(digits))
+				power -= count
+			}
+		}
+		if at < len(text) && text[at] != delimiter {
+			exponent, length := exponentOf(text[at:])
+			at, power = at+length, power+exponent
+			if at < len(text) && text[at] != delimiter {
+				break
+			}
+		}
+		if power < -maxPower || power > maxPower {
+			break
+		}
+		number *= powers[maxPower+power]
+		if !roundsSafely(number) {
+			break
+		}
+		dst[cells] = math.Float32frombits(math.Float32bits(float32(number)) | sign)
+		size = at + 1
+	}
+	return cells, size
+}
+
+// eightBytes are those from a position on, with zeros past the end.
+func eightBytes(text []byte, at int) (word uint64) {
+	if at+8 <= len(text) {
+		return binary.LittleEndian.Uint64(text[at:])
+	}
+	for i, b := range text[at:] {
+		word |= uint64(b) << (8 * i)
+	}
+	return word
+}
+
+// leadingDigits gives the value and the number of the digits that start eight bytes.
+func leadingDigits(word uint64) (value uint64, count int) {
+	const ones = 0x0101010101010101
+	word ^= '0' * ones
+	count = bits.TrailingZeros64((word+0x76*ones|word)&(0x80*ones)) >> 3
+	word <<= uint(64 - 8*count)
+	word = word * (10<<8 + 1) >> 8 & 0x00ff00ff00ff00ff
+	word = word * (100<<16 + 1) >> 16 & 0x0000ffff0000ffff
+	return word * (10000<<32 + 1) >> 32, count
+}
+
+// exponentOf reads an exponent such as "e-05". Its length is 0 if the text starts with none.
+func exponentOf(text []byte) (exponent, length int) {
+	if len(text) < 2 || text[0]|0x20 != 'e' {
+		return 0, 0
+	}
+	start := 1
+	if text[1] == '-' || text[1] == '+' {
+		start++
+	}
+	for length = start; length < min(len(text), start+3) && text[length]-'0' <= 9; length++ {
+		exponent = 10*exponent + int(text[length]-'0')
+	}
+	if length == start {
+		return 0, 0
+	}
+	if text[1] == '-' {
+		return -exponent, length
+	}
+	return exponent, length
+}
+
+// roundsSafely reports whether a number that is off by a few of its last bits still gives the nearest float32. It
+// does unless it lies almost halfway between two of them, or outside their normal range.
+func roundsSafely(number float64) bool {
+	const (
+		dropped, margin = 29, 256
+		least, most     = (1023 - 126) << 52, (1023 + 127) << 52
+	)
+	word := math.Float64bits(number)
+	return word == 0 || word-least < most-least && (word-(1<<(dropped-1)-margin))&(1<<dropped-1) > 2*margin
+}
