@@ -17,7 +17,7 @@ var Plugin = sdk.Plugin{
 	Name:    "kronrls",
 	Summary: "Least squares on the similarities of the heads and of the tails (van Laarhoven et al. 2011)",
 	New:     func() any { return &params{Params: linkmatrix.Defaults(0), Sigma: 1, Profile: 0.5, Gamma: 1} },
-	Uses:    sdk.Uses{Train: true, Tables: true},
+	Uses:    sdk.Uses{Train: true, Tables: true}, SharedFeatures: true,
 }
 
 type params struct {
