@@ -18,6 +18,8 @@ type nodeSet struct {
 	names *intern.Table
 	sets  typeSets
 	clashes
+	// numbered gives the outcome of the goroutine that is adding to ids. It is nil if there is none.
+	numbered chan error
 }
 
 type nodeFacts struct {
@@ -34,6 +36,22 @@ func newNodeSet() *nodeSet {
 	s.names.Add("")
 	s.sources = intern.New()
 	return s
+}
+
+// start runs a function that adds to ids. Nothing else may use them before wait has returned.
+func (s *nodeSet) start(number func() error) {
+	outcome := make(chan error, 1)
+	s.numbered = outcome
+	go func() { outcome <- number() }()
+}
+
+func (s *nodeSet) wait() error {
+	if s.numbered == nil {
+		return nil
+	}
+	err := <-s.numbered
+	s.numbered = nil
+	return err
 }
 
 // checkText is for the formats that are not text files, such as Parquet.

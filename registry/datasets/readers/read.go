@@ -240,6 +240,9 @@ func (b *builder) admit(in *input, e *formats.Edge, unnamed string, keeps func(s
 func (b *builder) describeEnds(in *input, e *formats.Edge) error {
 	for i, end := range [...]*formats.Node{&e.Head, &e.Tail} {
 		if end.Name != "" || end.Types != "" || end.Source != "" {
+			if err := b.nodes.wait(); err != nil {
+				return err
+			}
 			if _, err := b.nodes.describe(*end, statement{in: in, line: e.Line, isTail: i == 1}); err != nil {
 				return in.Problem(e.Line, "%v", err)
 			}

@@ -20,6 +20,13 @@ import (
 // ReadText hands use the file's content as UTF-8. The reader fails at the first bytes that are not valid in the
 // file's encoding, with a problem that names their line.
 func (f File) ReadText(use func(io.Reader) error) error {
+	return f.decode(func(text io.Reader, replaced bool) error {
+		return use(&validText{Reader: text, file: f, replaced: replaced})
+	})
+}
+
+// decode also tells use whether U+FFFD stands for bytes that the decoder found invalid.
+func (f File) decode(use func(text io.Reader, replaced bool) error) error {
 	stated, err := f.statedEncoding()
 	if err != nil {
 		return err
@@ -30,13 +37,12 @@ func (f File) ReadText(use func(io.Reader) error) error {
 		if err != nil && !errors.Is(err, io.EOF) {
 			return err
 		}
-		text := &validText{Reader: buffered, file: f}
 		// UTF-8 that starts in ASCII has no byte-order mark, and is spared the decoder's copies.
-		if len(start) > 0 && (stated != encoding.Nop || start[0] >= utf8.RuneSelf) {
-			text.Reader = transform.NewReader(buffered, unicode.BOMOverride(stated.NewDecoder()))
-			text.replaced = !f.Lenient && (stated != encoding.Nop || start[0] > utf8LastByte)
+		if len(start) == 0 || stated == encoding.Nop && start[0] < utf8.RuneSelf {
+			return use(buffered, false)
 		}
-		return use(text)
+		replaced := !f.Lenient && (stated != encoding.Nop || start[0] > utf8LastByte)
+		return use(transform.NewReader(buffered, unicode.BOMOverride(stated.NewDecoder())), replaced)
 	})
 }
 
@@ -65,8 +71,8 @@ type validText struct {
 	replaced bool
 	// open has the first bytes of a character that the last read cut.
 	open []byte
-	// These count the line ends so far, of which a file may have either kind or both.
-	feeds, returns int
+	// passed counts the valid bytes so far.
+	passed int64
 }
 
 func (v *validText) Read(p []byte) (int, error) {
@@ -101,7 +107,7 @@ func wholeRunes(text []byte) int {
 	return len(text)
 }
 
-// pass counts the line ends up to the first invalid character, and reports whether there is none.
+// pass counts the bytes up to the first invalid character, and reports whether there is none.
 func (v *validText) pass(text []byte) bool {
 	valid := len(text)
 	if !utf8.Valid(text) || v.replaced && bytes.ContainsRune(text, utf8.RuneError) {
@@ -113,15 +119,31 @@ func (v *validText) pass(text []byte) bool {
 			valid += size
 		}
 	}
-	v.feeds += bytes.Count(text[:valid], []byte("\n"))
-	if v.feeds == 0 {
-		v.returns += bytes.Count(text[:valid], []byte("\r"))
-	}
+	v.passed += int64(valid)
 	return valid == len(text)
 }
 
+// line reads the valid bytes again, to spare sound files the counting of their line ends.
+func (v *validText) line() int {
+	var ends lineEnds
+	_ = v.file.decode(func(text io.Reader, _ bool) error { // these bytes have been read before
+		_, err := io.CopyN(&ends, text, v.passed)
+		return err
+	})
+	return 1 + cmp.Or(ends.feeds, ends.returns)
+}
+
+// lineEnds counts the line ends written to it, of which a file may have either kind or both.
+type lineEnds struct{ feeds, returns int }
+
+func (e *lineEnds) Write(text []byte) (int, error) {
+	e.feeds += bytes.Count(text, []byte("\n"))
+	e.returns += bytes.Count(text, []byte("\r"))
+	return len(text), nil
+}
+
 func (v *validText) problem() error {
-	line := 1 + cmp.Or(v.feeds, v.returns)
+	line := v.line()
 	message := "has bytes that are not valid in its `encoding`, " + cmp.Or(v.file.Encoding, "by default UTF-8")
 	if v.file.Key == "" {
 		return v.file.Problem(line, "%s; save it as UTF-8", message)

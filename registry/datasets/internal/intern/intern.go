@@ -20,7 +20,7 @@ const (
 	startBits = 32
 	startMask = 1<<startBits - 1
 	word      = 8 // bytes. An entry is a word with its number and length, then the text, padded.
-	// Batch is the most texts that AddAll takes.
+	// Batch is how many texts AddAll takes at a time.
 	Batch = 1024
 	ahead = 12 // texts whose memory is on its way
 )
@@ -58,9 +58,15 @@ func (t *Table) entry(start uint64) (number int32, text string) {
 // Add gives the number of text, which is Len if it is new.
 func (t *Table) Add(text string) int32 { return t.add(text, xxh3.HashString(text)) }
 
-// AddAll is Add for up to Batch texts. It is several times faster on a large table, as it asks for a
+// AddAll is Add for many texts. It is several times faster on a large table, as it asks for a
 // text's slot, and then for its entry, some texts ahead of their use.
 func (t *Table) AddAll(texts []string, numbers []int32) {
+	for from := 0; from < len(texts); from += Batch {
+		t.addBatch(texts[from:min(from+Batch, len(texts))], numbers[from:])
+	}
+}
+
+func (t *Table) addBatch(texts []string, numbers []int32) {
 	var hashes, slots [Batch]uint64
 	for i := range len(texts) + 2*ahead {
 		if i < len(texts) {
