@@ -10,6 +10,7 @@ import (
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
+	"github.com/linklab/linklab/internal/paths"
 	"github.com/linklab/linklab/internal/problem"
 	"github.com/linklab/linklab/registry/plugins"
 )
@@ -55,7 +56,7 @@ func (l *loader) find(step *node) *pluginInfo {
 	name, args := step.textOf("plugin"), []string(nil)
 	if command := step.get("command"); command.is(list) && name == "" {
 		for _, word := range command.items {
-			args = append(args, word.text)
+			args = append(args, paths.ExpandHome(word.text))
 		}
 	}
 	id := name + "\x00" + strings.Join(args, "\x00")

@@ -14,6 +14,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/linklab/linklab/internal/paths"
 	"github.com/linklab/linklab/plugins/sdk/wire"
 )
 
@@ -52,6 +53,7 @@ func Checksum(command Command, d *wire.Description) (string, error) {
 }
 
 func (c Command) resolve(path string) string {
+	path = paths.ExpandHome(path) // as a plugin may do with a param
 	if filepath.IsAbs(path) {
 		return path
 	}
