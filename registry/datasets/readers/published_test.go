@@ -109,6 +109,10 @@ func TestPublishedFormats(t *testing.T) {
 			"json lines", "g", files{"g": `{"source": 12345678901234567890, "target": "caf\u00e9", "weight": 2.5}`},
 			"12345678901234567890 -link- café=2.5", "",
 		},
+		{
+			"json lines with several tails", "g", files{"g": `{"head": "a", "tail": "b"}` + "\n" + `{"head": "a", "tail": ["c", "d"]}`},
+			"a -link- b; a -link- c; a -link- d", "",
+		},
 		{"json lists", "g", files{"g": `["a", "r", "b"]` + "\n" + `["b", "r", "c"]`}, "a -r-> b; b -r-> c", ""},
 	} {
 		t.Run(s.name, func(t *testing.T) {

@@ -18,7 +18,7 @@ func AreJSONLines(lines []string) bool {
 	if len(lines) > 1 {
 		return true
 	}
-	cells, _ := jsonCells(lines[0], map[string]int{}, nil)
+	cells, _ := newJSONColumns().cells(lines[0], nil)
 	return !slices.ContainsFunc(cells, func(cell string) bool { return strings.ContainsAny(cell, "{[") })
 }
 
@@ -29,24 +29,26 @@ func isJSONRow(line string) bool {
 
 // JSONKeys lists the keys of an object on a line.
 func JSONKeys(line string) []string {
-	columns := map[string]int{}
-	_, _ = jsonCells(line, columns, nil) // what is no object has no keys
-	return inOrder(columns)
+	columns := newJSONColumns()
+	_, _ = columns.cells(line, nil) // what is no object has no keys
+	return columns.keys
 }
 
-func inOrder(columns map[string]int) []string {
-	names := make([]string, len(columns))
-	for name, column := range columns {
-		names[column] = name
-	}
-	return names
+// jsonColumns has a column for each key that has come so far.
+type jsonColumns struct {
+	keys []string
+	of   map[string]int
+	// lists are the columns that have held a list.
+	lists []int
 }
+
+func newJSONColumns() *jsonColumns { return &jsonColumns{of: map[string]int{}} }
 
 // jsonLines opens a table that has an object or a list on each line. Its columns are the keys of all objects, since
 // one such as `negated` may first come late. Its header is in the sample only, and counts as line 1.
 func jsonLines(ctx context.Context, file File) (*Table, error) {
-	t := &Table{File: file, Kind: "JSON Lines"}
-	columns := map[string]int{}
+	t := &Table{File: file, Kind: "JSON Lines", Typed: true}
+	columns := newJSONColumns()
 	const malformed = "is no JSON object on one line, as the first is; correct or delete it"
 	t.rows = func(ctx context.Context, visit func(Row) error) error {
 		var cells []string
@@ -54,11 +56,11 @@ func jsonLines(ctx context.Context, file File) (*Table, error) {
 			if strings.TrimSpace(line) == "" || IsRemark(line) {
 				return nil
 			}
-			cells, err = jsonCells(line, columns, cells)
+			cells, err = columns.cells(line, cells)
 			switch row := (Row{number, cells}); {
 			case err != nil || !t.Headed && !isJSONRow(line):
 				return file.Problem(number, malformed)
-			case len(columns) > maxColumns:
+			case len(columns.keys) > maxColumns:
 				return file.Problem(number, "has more keys than the limit of %d", maxColumns)
 			case row.Width() > 0:
 				return visit(row)
@@ -70,27 +72,30 @@ func jsonLines(ctx context.Context, file File) (*Table, error) {
 	if err := t.Rows(ctx, func(Row) error { return nil }); err != nil {
 		return nil, err
 	}
-	t.Headed = len(columns) > 0
+	t.Headed, t.Lists = len(columns.keys) > 0, columns.lists
 	t, err := t.sampled(ctx)
 	if t.Headed {
-		t.Sample = slices.Insert(t.Sample, 0, Row{1, inOrder(columns)})
+		t.Sample = slices.Insert(t.Sample, 0, Row{1, columns.keys})
 	}
 	return t, err
 }
 
-// jsonCells spells the values of an object or a list in the memory of cells. A new key gets the next column.
-func jsonCells(line string, columns map[string]int, cells []string) ([]string, error) {
+// cells spells the values of an object or a list in the memory of cells. A new key gets the next column.
+func (c *jsonColumns) cells(line string, cells []string) ([]string, error) {
 	data := []byte(strings.TrimSpace(line))
-	if len(data) > 0 && data[0] == '[' && len(columns) == 0 {
+	if len(data) > 0 && data[0] == '[' && len(c.keys) == 0 {
 		return jsonItems(data, cells[:0])
 	}
-	cells = append(cells[:0], make([]string, len(columns))...)
+	cells = append(cells[:0], make([]string, len(c.keys))...)
 	err := jsonparser.ObjectEach(data, func(key, value []byte, kind jsonparser.ValueType, _ int) (err error) {
-		column, known := columns[string(key)]
+		column, known := c.of[string(key)]
 		if !known {
-			column = len(columns)
-			columns[string(key)] = column
+			column = len(c.keys)
+			c.of[string(key)], c.keys = column, append(c.keys, string(key))
 			cells = append(cells, "")
+		}
+		if kind == jsonparser.Array && !slices.Contains(c.lists, column) {
+			c.lists = append(c.lists, column)
 		}
 		cells[column], err = spellJSON(value, kind)
 		return err
