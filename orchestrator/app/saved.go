@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/linklab/linklab/internal/problem"
+	"github.com/linklab/linklab/internal/text"
 	"github.com/linklab/linklab/orchestrator/host"
 	"github.com/linklab/linklab/orchestrator/model"
 	"github.com/linklab/linklab/orchestrator/predict"
@@ -71,14 +72,26 @@ func (q *query) useGraph(ctx context.Context, saved *model.Saved, threads int) (
 		return nil, err
 	}
 	source.Symmetric = readers.Symmetry{All: new(false)} // the model says which relations have no direction
-	other, err := readers.Load(ctx, source, readers.Options{Threads: threads, Notef: q.app.Notef})
+	options := readers.Options{Threads: threads, Notef: q.app.Notef}
+	other, err := readers.Load(ctx, source, options)
 	if err != nil {
 		return nil, err
 	}
-	unknown, err := saved.UseGraph(ctx, other, nil)
+	var tables graph.Tables
+	for _, given := range source.Tables() {
+		table, summary, err := readers.LoadTable(ctx, given, other.Schema, options)
+		if err != nil {
+			return nil, err
+		}
+		tables = append(tables, table)
+		other.AddTable(summary)
+	}
+	old := saved.Schema
+	unknown, err := saved.UseGraph(ctx, other, tables)
 	if err != nil {
 		return nil, problem.InFile(q.request.Graph, 0, "%v", err)
 	}
+	q.noteOldTables(saved, old, tables)
 	if unknown != nil {
 		q.app.Notef("the model does not know these relations, and leaves their edges out: %s",
 			strings.Join(unknown, ", "))
@@ -97,4 +110,24 @@ func (q *query) useGraph(ctx context.Context, saved *model.Saved, threads int) (
 		q.app.Notef("the prior is that of the graph that the model was trained on; --ratio gives another")
 	}
 	return other.Summary.Files, nil
+}
+
+// noteOldTables says which of the model's tables were not given anew, if the graph has nodes that these cannot know.
+func (q *query) noteOldTables(saved *model.Saved, old *graph.Schema, given graph.Tables) {
+	kept := slices.DeleteFunc(saved.TableNames(), func(name string) bool { return given.Named(name) != nil })
+	known := make(map[string]bool, old.NumNodes())
+	for node := range old.NumNodes() {
+		known[old.IDs.At(node)] = true
+	}
+	added := 0
+	for node := range saved.NumNodes() {
+		if !known[saved.IDs.At(node)] {
+			added++
+		}
+	}
+	if len(kept) > 0 && added > 0 {
+		q.app.Notef("the graph has %s without a row in the model's tables (%s); give a table anew with "+
+			"--set attributes.NAME=FILE or --set similarities.NAME=FILE",
+			text.Count(added, "new node"), strings.Join(kept, ", "))
+	}
 }

@@ -34,6 +34,10 @@ type starter struct {
 	Protocol protocol.Config
 	// Sampled says that the graph is so large that only some of its edges become rows.
 	Sampled bool
+	// Tables names the attributes and the similarities. Kernels says that the graph suits the methods that hold a
+	// likeness for each two nodes of a side.
+	Tables  []string
+	Kernels bool
 	// Obstacle says why no fold can be made, if that is so.
 	Obstacle string
 }
@@ -50,6 +54,10 @@ func newStarter(name string, source readers.Source, d *datasets.Dataset) *starte
 			s.Protocol.Examples = quickPositives / 4
 		}
 	}
+	for _, table := range d.Tables {
+		s.Tables = append(s.Tables, table.Name)
+	}
+	s.Kernels = s.Tables != nil && suitsKernels(d, s.Protocol.Targets(d.Schema))
 	if err := s.tryFold(d); err != nil {
 		// A graph as sparse as a tree cannot spare an edge unless some node loses its last.
 		s.Protocol.Split.Cover = false
@@ -82,6 +90,17 @@ func (s *starter) chooseTarget() int {
 		}
 	}
 	return target.Edges
+}
+
+// suitsKernels reports whether the matrices of some relations are so small that a first run with them stays short.
+func suitsKernels(d *datasets.Dataset, targets []int32) bool {
+	const mostNodes = 5000
+	nodes := 0
+	for _, relation := range targets {
+		heads, tails := d.Sides(relation)
+		nodes += len(heads) + len(tails)
+	}
+	return nodes <= mostNodes
 }
 
 func (s *starter) tryFold(d *datasets.Dataset) error {

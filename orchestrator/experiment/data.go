@@ -16,9 +16,15 @@ import (
 type Data struct {
 	*datasets.Dataset
 	Stage *runner.Stage
+
+	source        readers.Source
+	tables        stages.Tables
+	neighborhoods []stages.Neighborhood
+	// neighborTables has the folders of the tables that these come from, by name.
+	neighborTables map[string]string
 }
 
-// Load reads a dataset, or maps it from the cache.
+// Load reads a dataset with its tables, or maps them from the cache.
 func (w *Workspace) Load(ctx context.Context, source readers.Source) (*Data, error) {
 	content, err := readers.Identify(ctx, source, readers.Options{Threads: w.Cores, Notef: w.Notef})
 	if err != nil {
@@ -33,11 +39,18 @@ func (w *Workspace) Load(ctx context.Context, source readers.Source) (*Data, err
 	if err != nil {
 		return nil, err
 	}
+	data := &Data{
+		Dataset: new(*cached), Stage: stage, source: source, tables: stages.Tables{}, neighborTables: map[string]string{},
+	}
 	// The cache may have read the same bytes under other names.
-	dataset := *cached
-	dataset.Summary = cached.Summary.At(source.Files())
-	dataset.Summary.Name = source.Title()
-	return &Data{&dataset, stage}, nil
+	data.Summary = cached.Summary.At(source.Files())
+	data.Summary.Name = source.Title()
+	for _, table := range source.Tables() {
+		if err := w.loadTable(ctx, data, table); err != nil {
+			return nil, err
+		}
+	}
+	return data, nil
 }
 
 // WithFold maps the rows of a fold for the length of a call to use.

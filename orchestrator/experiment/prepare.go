@@ -2,8 +2,8 @@ package experiment
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
+	"reflect"
 	"slices"
 	"sync"
 
@@ -11,6 +11,7 @@ import (
 	"github.com/linklab/linklab/orchestrator/pipeline/plan"
 	"github.com/linklab/linklab/orchestrator/spec"
 	"github.com/linklab/linklab/plugins/sdk/graph"
+	"github.com/linklab/linklab/registry/datasets/readers"
 )
 
 // Experiment is a spec with its data read and its stages laid out.
@@ -31,22 +32,13 @@ type Experiment struct {
 // Prepare reads the spec's data and lays out its stages.
 func (w *Workspace) Prepare(ctx context.Context, s *spec.Spec) (*Experiment, error) {
 	e := &Experiment{Workspace: w, Spec: s}
-	loaded := map[string]*Data{}
 	var mistakes distinctErrors
 	for _, study := range s.Studies {
-		source, err := json.Marshal(study.Dataset)
+		data, err := e.dataOf(ctx, study.Dataset)
 		if err != nil {
-			return nil, err
+			return nil, s.Locate(err)
 		}
-		data := loaded[string(source)]
-		if data == nil {
-			data, err = w.Load(ctx, study.Dataset)
-			if err != nil {
-				return nil, s.Locate(err)
-			}
-			loaded[string(source)] = data
-			e.Data = append(e.Data, data)
-		}
+		mistakes.add(data.checkTables(study))
 		study.Protocol, err = study.Protocol.Resolve(data.Dataset)
 		mistakes.add(err)
 		e.Studies = append(e.Studies, &plan.Study{Study: study, Data: data.Stage})
@@ -54,13 +46,29 @@ func (w *Workspace) Prepare(ctx context.Context, s *spec.Spec) (*Experiment, err
 	if len(mistakes) > 0 {
 		return nil, s.Locate(errors.Join(mistakes...))
 	}
+	e.giveTables()
 	w.Plan.Fill(e.Studies)
 	return e, nil
 }
 
-func (e *Experiment) dataIndex(study *plan.Study) int {
-	return slices.IndexFunc(e.Data, func(d *Data) bool { return d.Stage == study.Data })
+// dataOf loads a source once.
+func (e *Experiment) dataOf(ctx context.Context, source readers.Source) (*Data, error) {
+	if at := e.indexOf(source); at >= 0 {
+		return e.Data[at], nil
+	}
+	data, err := e.Load(ctx, source)
+	if err == nil {
+		e.Data = append(e.Data, data)
+	}
+	return data, err
 }
+
+// indexOf goes by the source, since datasets that differ in their tables alone share a stage.
+func (e *Experiment) indexOf(source readers.Source) int {
+	return slices.IndexFunc(e.Data, func(d *Data) bool { return reflect.DeepEqual(d.source, source) })
+}
+
+func (e *Experiment) dataIndex(study *plan.Study) int { return e.indexOf(study.Dataset) }
 
 // DataOf is a study's dataset.
 func (e *Experiment) DataOf(study *plan.Study) *Data { return e.Data[e.dataIndex(study)] }
@@ -68,7 +76,9 @@ func (e *Experiment) DataOf(study *plan.Study) *Data { return e.Data[e.dataIndex
 // Subject is what a study's models are trained on and asked about.
 func (e *Experiment) Subject(study *plan.Study) model.Subject {
 	data := e.DataOf(study)
-	subject := model.Subject{Dataset: data.Dataset, Protocol: study.Protocol, Seed: study.Seed}
+	subject := model.Subject{
+		Dataset: data.Dataset, Protocol: study.Protocol, Seed: study.Seed, NeighborTables: data.neighborTables,
+	}
 	for _, n := range study.Neighborhoods {
 		subject.Dataset = subject.Naming([]graph.Relation{n.Relation})
 	}

@@ -29,6 +29,9 @@ func (e *Experiment) NewRecord(started time.Time, version string) *record.Record
 	for _, data := range e.Data {
 		r.Datasets = append(r.Datasets, data.Summary)
 		identity = append(identity, data.Stage.Identity)
+		for _, table := range data.Tables {
+			identity = append(identity, data.tables[table.Name].Identity)
+		}
 	}
 	for _, study := range e.Studies {
 		r.Results = append(r.Results, e.newResult(study))

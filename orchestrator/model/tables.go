@@ -36,8 +36,11 @@ func (e *Ensemble) fits(yield func(*Fit) bool) {
 	}
 }
 
-// HeldTables has the folders of the tables that the model reads, or finds nearest neighbours in, by their names.
-func (s *Saved) HeldTables() map[string]string {
+// TableNames lists the tables that the model holds.
+func (s *Saved) TableNames() []string { return slices.Sorted(maps.Keys(s.tableDirs())) }
+
+// tableDirs has the folders of the tables that the model reads, or finds nearest neighbours in, by their names.
+func (s *Saved) tableDirs() map[string]string {
 	dirs := map[string]string{}
 	maps.Copy(dirs, s.NeighborTables)
 	for fit := range s.fits {
@@ -48,8 +51,7 @@ func (s *Saved) HeldTables() map[string]string {
 
 // moveTables gives the model its tables for the nodes of a new graph: those that are given, or else its own rows.
 func (s *Saved) moveTables(a *alignment, given sdk.Tables) (moved sdk.Tables, err error) {
-	dirs := s.HeldTables()
-	names := slices.Sorted(maps.Keys(dirs))
+	dirs, names := s.tableDirs(), s.TableNames()
 	for _, t := range given {
 		if dirs[t.Name] == "" {
 			return nil, problem.New("the model does not use this table: %s", problem.Unknown("table", t.Name, names))

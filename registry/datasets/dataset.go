@@ -45,6 +45,8 @@ type Dataset struct {
 	Labels   graph.Examples
 	External []External
 	Summary  Summary
+	// Tables describes the attributes and the similarities that were read for it. They are stored apart.
+	Tables []TableSummary
 }
 
 // Split is a set of given splits. An edge that the files list in several has several bits.

@@ -11,8 +11,24 @@ import (
 	"github.com/linklab/linklab/registry/datasets/internal/nodetypes"
 )
 
-// mostCompared bounds the rows of attributes among which neighbours are sought, since all pairs are compared.
-const mostCompared = 100_000
+const (
+	// mostCompared bounds the rows of attributes among which neighbours are sought, since all pairs are compared.
+	mostCompared  = 100_000
+	mostNeighbors = 1000
+)
+
+// CheckNeighbors refuses a search for k neighbours in a table with so many rows that would not end in good time.
+func CheckNeighbors(ofAttributes bool, rows, k int) error {
+	switch {
+	case k > mostNeighbors:
+		return problem.New("`neighbors` is at most %d, not %d", mostNeighbors, k)
+	case ofAttributes && rows > mostCompared:
+		return problem.New("`neighbors` compares all pairs of the table's %d nodes, and the limit is %d nodes; "+
+			"find the neighbours with an index, and give them under dataset.similarities as rows of id, id, value",
+			rows, mostCompared)
+	}
+	return nil
+}
 
 // NeighborRelation is the relation that joins each node of a table to its k nearest neighbours.
 //
@@ -25,10 +41,8 @@ func NeighborRelation(table string, k int) graph.Relation {
 // NeighborEdges joins each node of a table to its k nearest neighbours, under the relation 0 of a graph without a
 // schema. An edge weighs the likeness of its ends; the larger, if each is the other's neighbour.
 func NeighborEdges(ctx context.Context, t *graph.Table, k, threads int) (*graph.Graph, error) {
-	if t.Attributes != nil && len(t.Nodes) > mostCompared {
-		return nil, problem.New("neighbors compares all pairs of the %d nodes of %s, and the limit is %d nodes; "+
-			"find the neighbours with an index, and give them under dataset.similarities as rows of id, id, value",
-			len(t.Nodes), t.Name, mostCompared)
+	if err := CheckNeighbors(t.Attributes != nil, len(t.Nodes), k); err != nil {
+		return nil, err
 	}
 	nearest, err := likeness.Of(t, nil).Neighbors(ctx, threads, k)
 	if err != nil {

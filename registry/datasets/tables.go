@@ -1,5 +1,7 @@
 package datasets
 
+import "slices"
+
 // TableSummary says what was read of a table of attributes or of similarities.
 type TableSummary struct {
 	Name string `json:"name"`
@@ -24,4 +26,21 @@ type Coverage struct {
 	Type    string `json:"type"`
 	Covered int    `json:"covered"`
 	Nodes   int    `json:"nodes"`
+}
+
+// At is the summary of the same bytes at other paths, as [Summary.At] gives it.
+func (t TableSummary) At(present []File) TableSummary {
+	moved := Summary{Files: t.Files, Notes: t.Notes, Layouts: t.Layouts}.At(present)
+	t.Files, t.Notes, t.Layouts = moved.Files, moved.Notes, moved.Layouts
+	return t
+}
+
+// AddTable lists a table, and adds its files and notes to the dataset's summary.
+func (d *Dataset) AddTable(t TableSummary) {
+	d.Tables = append(slices.Clip(d.Tables), t)
+	s := &d.Summary
+	isListed := func(file File) bool { return slices.Contains(s.Files, file) } // as a table's that adds nodes
+	s.Files = append(slices.Clip(s.Files), slices.DeleteFunc(slices.Clone(t.Files), isListed)...)
+	s.Notes = append(slices.Clip(s.Notes), t.Notes...)
+	s.Layouts = append(slices.Clip(s.Layouts), t.Layouts...)
 }

@@ -87,6 +87,8 @@ func (j *job) dispatch(ctx context.Context) error {
 	switch j.Kind {
 	case KindDataset:
 		return withArgs(ctx, j, j.readDataset)
+	case KindTable:
+		return withArgs(ctx, j, j.readTable)
 	case KindNeighbors:
 		return withArgs(ctx, j, j.findNeighbors)
 	case KindFold:
