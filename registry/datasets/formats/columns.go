@@ -28,6 +28,8 @@ type columns struct {
 	onlyOnes bool
 	// guessedDocuments are the columns that may name a row's document, if the spec names none.
 	guessedDocuments []int
+	// guessedEnds says that an end's column is called after a kind of node, and not after its role.
+	guessedEnds bool
 	// further has the columns of more heads, and those of more tails.
 	further [2][]int
 	// These say that the table is of a kind that gives a node several names or types.

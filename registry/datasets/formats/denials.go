@@ -23,7 +23,7 @@ var (
 	negatingName = regexp.MustCompile(`^(is)?(not|neg|negated|negation|negative|false|decoy|refuted)$`)
 	verdictName  = regexp.MustCompile(`^(is|has)?(y|true|truth|gold|positive|correct|valid|outcome|active|activity|` +
 		`exists|linked|link|edge|interacts?|interaction|associated|association|binds?|binder|.*label)$`)
-	describingName = regexp.MustCompile(`direct|stimulat|inhibit|^num|(id|index|count)$|^(is)?(sign|curated|reviewed|` +
+	describingName = regexp.MustCompile(`direct|stimulat|inhibit|acting|^(num|nof)|(id|index|count)$|^(is)?(sign|curated|reviewed|` +
 		`manual|novel|novelty|unbiased|symmetric|selfloop|inferred|canonical|primary|train|test|fold|split)$`)
 )
 
@@ -36,6 +36,9 @@ func (f *File) mayDeny(c *columns) []int {
 		return nil
 	}
 	list := slices.DeleteFunc(c.free(), func(i int) bool { return c.headed() && isIndexName(c.name(i)) })
+	for key := range f.layout().Where {
+		list = slices.DeleteFunc(list, func(i int) bool { return i == findColumn(c.names(), key) || key == fmt.Sprint(i+1) })
+	}
 	if c.has(negated) && !c.has(relation) {
 		list = append(list, c.of[negated])
 	}
@@ -60,6 +63,10 @@ func (f *File) AskDenials(Census) error {
 		name := c.name(t.column)
 		describes := describingName.MatchString(name) && !verdictName.MatchString(name)
 		switch {
+		case t.onlyDenials:
+			if len(t.values) > 0 {
+				return f.askToLeaveOut(t)
+			}
 		case t.many:
 		case !filled.all(isBoolean):
 			if t.column != c.of[relation] && slices.ContainsFunc(filled, isDenial) && !describes {
@@ -125,6 +132,23 @@ func (f *File) askLabels(column int, listed LabelValues) error {
 			advice.If("they are two relations").Set("columns.relation", column+1))
 	}
 	return f.Ask(c.header.Line, message, holds, allTrue())
+}
+
+// askToLeaveOut asks about denials in a column of remarks, whose other values are too many to list as labels.
+func (f *File) askToLeaveOut(t *tally) error {
+	c := f.columns
+	answer := advice.If("those rows do not hold").Set(fmt.Sprint("where.", t.column+1, ".not"), t.values.sorted())
+	if f.Settings.Where == nil && f.layout().Where != nil {
+		answer = answer.ForDataset()
+	}
+	return f.Ask(c.header.Line, fmt.Sprintf("all rows would be taken as true, but %s says %.40q of some",
+		c.title(t.column), t.values[0]), answer, allTrue())
+}
+
+// isDenyingRemark is isDenial among free texts, where NO may be a name, and a sentence may start with "Not".
+func isDenyingRemark(value string) bool {
+	const shortest, longest = 5, 24
+	return len(value) >= shortest && len(value) <= longest && isDenial(value)
 }
 
 func allTrue() advice.Answer { return advice.If("all rows are true").Set("columns.label", noColumn) }

@@ -90,19 +90,21 @@ func (f *File) whyHeader(graph Census) (cause string, firm bool) {
 	if f.Purpose == NodeList {
 		ends, ownDegree = []role{nodeID}, 0
 	}
+	relations := below.column(c.of[relation])
+	isUsual := func(end role) bool {
+		return slices.Contains(below.column(c.of[end]).shapes(), shape(first.Cell(c.of[end])))
+	}
+	recurs := func(end role) bool { return graph.Degree(first.Cell(c.of[end]), end == tail) != ownDegree }
+	// The graph is asked last, since counting its degrees takes time.
+	if slices.Contains(relations, first.Cell(c.of[relation])) || slices.ContainsFunc(ends, isUsual) ||
+		slices.ContainsFunc(ends, recurs) {
+		return "", false
+	}
 	unlike := 0
 	for _, end := range ends {
-		cell, others := first.Cell(c.of[end]), below.column(c.of[end])
-		if graph.Degree(cell, end == tail) != ownDegree || slices.Contains(others.shapes(), shape(cell)) {
-			return "", false
-		}
-		if others.areAllUnlike(cell) {
+		if below.column(c.of[end]).areAllUnlike(first.Cell(c.of[end])) {
 			unlike++
 		}
-	}
-	relations := below.column(c.of[relation])
-	if slices.Contains(relations, first.Cell(c.of[relation])) {
-		return "", false
 	}
 	const lone = "its values occur nowhere else"
 	lonely, all := graph.LoneEdges()

@@ -137,6 +137,7 @@ func (f *File) guessEnds(c *columns) error {
 	for i, r := range missing {
 		c.set(r, ends[i])
 	}
+	c.guessedEnds = true
 	c.guessRelationBetween()
 	return nil
 }
@@ -256,6 +257,9 @@ func repeatsMost(middle, left, right values) bool {
 	return len(middle) >= enough && 3*middle.distinct() <= min(left.distinct(), right.distinct())
 }
 
+// isArticleNumber reports whether a value looks more like a PMID than like a count.
+func isArticleNumber(value string) bool { return isInteger(value) && len(value) >= len("100000") }
+
 // askTriple offers the readings of three or four columns that their values allow.
 func (f *File) askTriple(c *columns, free []int, doubt string) error {
 	reading := func(answer advice.Answer, roles map[role]int) advice.Answer {
@@ -264,6 +268,9 @@ func (f *File) askTriple(c *columns, free []int, doubt string) error {
 			trial.set(r, column)
 		}
 		_ = f.guessExtra(&trial) // a column that stays in doubt brings its own question
+		if _, stated := roles[weight]; !stated && trial.rows.column(trial.of[weight]).mostly(isArticleNumber) {
+			trial.set(weight, absent)
+		}
 		for r := head; r <= label; r++ {
 			if trial.has(r) && !c.has(r) {
 				answer = answer.Set("columns."+r.String(), trial.of[r]+1)

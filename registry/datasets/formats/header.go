@@ -129,6 +129,11 @@ func namesColumns(row table.Row, roles []role, named []string) bool {
 	return has[head] && has[tail] || has[nodeID] && (has[nodeName] || has[nodeTypes])
 }
 
+// namesEntities reports whether a row calls two columns after the identifiers that they hold, as "Drug ID" does.
+func namesEntities(row table.Row) bool {
+	return values(row.Cells).count(func(cell string) bool { return entityColumn.MatchString(plain(cell)) }) > 1
+}
+
 // standsOut reports whether a row is unlike those below it in the ways in which headers are.
 func standsOut(row table.Row, below sample, roles []role) bool {
 	shapes := map[string]bool{}

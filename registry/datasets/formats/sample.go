@@ -36,6 +36,18 @@ func (s sample) column(i int) (column values) {
 	return column
 }
 
+// determines reports whether the rows that agree in one column also do in another.
+func (s sample) determines(one, other int) bool {
+	seen := map[string]string{}
+	for _, row := range s {
+		if earlier, known := seen[row.Cell(one)]; known && earlier != row.Cell(other) {
+			return false
+		}
+		seen[row.Cell(one)] = row.Cell(other)
+	}
+	return true
+}
+
 type values []string
 
 func (v values) count(is func(string) bool) (n int) {

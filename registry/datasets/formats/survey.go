@@ -38,11 +38,13 @@ type tally struct {
 	column int
 	values values
 	many   bool
+	// onlyDenials is for a column of many values, of which it keeps those that deny.
+	onlyDenials bool
 }
 
 func (t *tally) add(value string) {
 	const most = 24
-	if t.many || slices.Contains(t.values, value) {
+	if t.many || slices.Contains(t.values, value) || t.onlyDenials && !isDenyingRemark(value) {
 		return
 	}
 	t.values = append(t.values, strings.Clone(value))
@@ -56,8 +58,9 @@ func (f *File) newSurvey(c *columns) *survey {
 		for _, row := range c.rows {
 			t.add(row.Cell(column))
 		}
-		if !t.many {
-			s.tallies = append(s.tallies, &tally{column: column})
+		const fewestDenials = 3
+		if !t.many || c.rows.column(column).count(isDenyingRemark) >= fewestDenials {
+			s.tallies = append(s.tallies, &tally{column: column, onlyDenials: t.many})
 		}
 	}
 	if f.mayNumberEndsApart(c) {

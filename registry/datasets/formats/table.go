@@ -56,6 +56,9 @@ func (f *File) openColumns(ctx context.Context, roles []role, guess func(*column
 		return nil, err
 	}
 	s := findHeader(t, stated, roles, named)
+	if stated == nil && s.header.Line == 0 && namesEntities(t.Caption) && f.Purpose <= Examples && !f.EarlierRules {
+		s.header = t.Caption
+	}
 	isRow := advice.If("that line is a row").Set("header", false)
 	if len(s.rows) == 0 {
 		return nil, f.Ask(s.header.Line, "has a header and no rows", isRow)
@@ -228,7 +231,7 @@ func (f *File) extrasReader(c *columns) func(*Edge) error {
 			return nil
 		}
 		e.Documents = c.appendDocuments(e.Documents[:0], e.Row)
-		if c.onlyOnes {
+		if c.onlyOnes && !(f.EarlierRules && c.has(when)) {
 			if err := c.checkOnes(e); err != nil {
 				return err
 			}

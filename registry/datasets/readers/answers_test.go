@@ -107,6 +107,8 @@ var _ = followed(
 
 // Columns that deny their rows.
 var _ = followed(
+	answering("drug,gene,comment\n"+numbered("d1,g1,70%[1]d", 30)+numbered("d2,g%[1]d,Not Active", 3)+"d3,g1,inactive\n",
+		"those rows do not hold", "d1 -link- g1"),
 	answering(verdicts, "it tells true rows from false ones", "d1 -link- g1 | not d2 -link- g1"),
 	answering(verdicts, "all rows are true", "d1 -link- g1; d2 -link- g1; d3 -link- g1"),
 	answering("disease,qualifier,phenotype,aspect\nd1,,p1,P\nd2,NOT,p1,P\n", "it tells true rows from false ones",
@@ -140,8 +142,18 @@ var _ = followed(
 		"COLUMN", "ok").in("{train: g, test: t}", files{"t": "a c\n"}),
 )
 
+const neighbours = "a b c\nb c d\nc d e\nd e f\ne f a\n"
+
+var namesBetween = numbered("C%[1]d\tIllness %[1]d\tG%[1]d\nC%[1]d\tIllness %[1]d\tG9", 5)
+
 // Further ends.
 var _ = followed(
+	answering(neighbours, "a row is a node and its neighbours", "6 nodes, 10 edges of link").showing(sizeOf),
+	answering(neighbours, "they are relations", "6 nodes, 5 edges of b c d e f").showing(sizeOf),
+	answering(namesBetween, "they are the names of these nodes", "11 nodes, 10 edges of link, Illness 0").
+		showing(func(d *datasets.Dataset) string { return sizeOf(d) + ", " + d.Names.At(0) }),
+	answering("gene,hpo_id,hpo_name,disease_id\nA,HP:1,Itch,D1\nA,HP:2,Ache,D1\n",
+		"two columns, by name or number, are the ends", "A -link- HP:1; A -link- HP:2", "HEAD", "gene", "TAIL", "hpo_id"),
 	answering("drug,target1,target2,target3\nd1,g1,g2,\nd2,g2,g3,g4\n", "each of them makes an edge",
 		"d1 -link- g1; d1 -link- g2; d2 -link- g2; d2 -link- g3; d2 -link- g4").
 		in("{edges: g, columns: {head: drug, tail: target1}}", nil),

@@ -23,6 +23,7 @@ type inquiry struct {
 // Each gives nil where the file and the graph agree, and otherwise the file's Ask.
 var questions = []func(*inquiry, context.Context, *input) error{
 	byCensus((*formats.File).AskFirstLine),
+	byCensus((*formats.File).AskRoles),
 	byCensus((*formats.File).AskMissing),
 	(*inquiry).askIdentity,
 	byCensus((*formats.File).AskNumbering),

@@ -76,8 +76,12 @@ var provenLayouts = []struct {
 		"an outcome", "Drug_ID,Drug,Target_ID,Target,Y\n1,CCO,K1,MKV,1\n2,CCN,K1,MKV,0\n",
 		"1 -link- K1 | not 2 -link- K1", "",
 	},
+	{
+		"a header in a comment", "# Disease ID\tDisease Name\tGene ID\nC1\tItch\tG1\nC1\tItch\tG2\n",
+		"C1 -link- G1; C1 -link- G2", "C1 -Itch-> G1; C1 -Itch-> G2",
+	},
 	{"a missing weight", "head,tail,weight\na,b,0.5\nb,c,NA\n", "a -link- b=0.5; b -link- c=1", ""},
-	{"a missing time", "head,tail,year\na,b,2001\nb,c,-\n", "a -link- b; b -link- c", ""},
+	{"a missing time", "head,tail,year\na,b,2001\nb,c,-\n", "a -link- b@2001; b -link- c@+Inf", ""},
 	{"typed headers", ":START_ID,:END_ID,:TYPE,weight:float\na,b,R,2\n", "a -R-> b=2", "a -R-> b"},
 }
 
