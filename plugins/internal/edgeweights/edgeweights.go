@@ -3,6 +3,7 @@ package edgeweights
 
 import (
 	"slices"
+	"sort"
 
 	"github.com/linklab/linklab/plugins/sdk"
 )
@@ -13,9 +14,12 @@ func Differ(weights []float32) bool {
 }
 
 // NoteIgnored adds a note to the result, unless all weights are equal and so nothing is lost.
-// It names the method, because a result may combine several.
+// It names the method, because a result may combine several. Only the data's own weights count, and not those of
+// the edges to nearest neighbours, which come last.
 func NoteIgnored(fit *sdk.ExtractorFit, method string) {
-	if Differ(fit.Graph.Weights) {
+	g := fit.Graph
+	own := sort.Search(len(g.Weights), func(i int) bool { return g.Relations[g.Edges.Relation[i]].Table != "" })
+	if Differ(g.Weights[:own]) {
 		fit.Report.Logf("the weights of the edges are ignored by %s", method)
 	}
 }

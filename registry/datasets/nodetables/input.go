@@ -13,7 +13,7 @@ import (
 
 // Input is a file of attributes or of similarities, and how to read it. In JSON it is a map, or the path alone.
 type Input struct {
-	File string `json:"file" jsonschema_description:"The path, relative to the spec."`
+	File string `json:"file,omitempty" jsonschema_description:"The path, relative to the spec. Without it, the other keys adjust the catalogue's table of this name."`
 	formats.Layout
 	IDs         string                            `json:"ids,omitempty" jsonschema_description:"A file with the identifier of each row, one a line. For a similarity it names the columns too."`
 	Categories  jsonform.OneOrMore[formats.Label] `json:"categories,omitempty" jsonschema_description:"Attributes: columns that hold categories, whatever they look like."`
@@ -40,11 +40,24 @@ func (Input) JSONSchemaExtend(schema *jsonschema.Schema) { jsonform.Admit(schema
 
 // MapPaths gives a copy of the input in which change has replaced each path.
 func (in Input) MapPaths(change func(string) string) Input {
-	in.File, in.Layout = change(in.File), in.Layout.MapPaths(change)
+	in.Layout = in.Layout.MapPaths(change)
+	if in.File != "" {
+		in.File = change(in.File)
+	}
 	if in.IDs != "" {
 		in.IDs = change(in.IDs)
 	}
 	return in
+}
+
+// Over is base with the keys that the input sets.
+func (in Input) Over(base Input) (joined Input) {
+	type fields Input
+	for _, layer := range []Input{base, in} {
+		keys, _ := json.Marshal(layer) // an input is plain data
+		_ = json.Unmarshal(keys, (*fields)(&joined))
+	}
+	return joined
 }
 
 // Kind is what a table holds, as its key in a spec.

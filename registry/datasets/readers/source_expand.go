@@ -63,7 +63,7 @@ func (s Source) withoutEdges() Source {
 func (s Source) over(base Source) Source {
 	type fields Source
 	var joined Source
-	for _, layer := range []Source{base, s} {
+	for _, layer := range []Source{base, s.withTableFilesOf(base)} {
 		keys, _ := json.Marshal(layer) // a source is plain data
 		_ = json.Unmarshal(keys, (*fields)(&joined))
 	}

@@ -65,6 +65,25 @@ func (s Source) mapTables(change func(nodetables.Source) TableInputs) Source {
 	return s
 }
 
+func lacksFile(in nodetables.Input) bool { return in.File == "" }
+
+// withTableFilesOf completes the tables that have keys and no file from those of the same names in base.
+func (s Source) withTableFilesOf(base Source) Source {
+	return s.mapTables(func(t nodetables.Source) TableInputs {
+		known := slices.Clone(base.Attributes[t.Name])
+		if t.Kind == nodetables.Similarities {
+			known = slices.Clone(base.Similarities[t.Name])
+		}
+		if len(known) == 0 || len(t.Inputs) != 1 || !lacksFile(t.Inputs[0]) {
+			return t.Inputs
+		}
+		for i, in := range known {
+			known[i] = t.Inputs[0].Over(in)
+		}
+		return known
+	})
+}
+
 // mapOtherPaths replaces the paths that no Input has: those of the dataset's layout and of its tables.
 func (s Source) mapOtherPaths(change func(string) string) Source {
 	s.Layout = s.Layout.MapPaths(change)
@@ -104,7 +123,7 @@ func (s Source) validateTables() error {
 				"%.60q cannot name a table; use up to 100 letters, digits, blanks, _, + and -", t.Name)
 		case i > 0 && tables[i-1].Name == t.Name:
 			return problem.AtKey("dataset."+t.Key(), "is also the name of a table of attributes; give each its own")
-		case len(t.Inputs) == 0:
+		case len(t.Inputs) == 0 || slices.ContainsFunc(t.Inputs, lacksFile):
 			return problem.AtKey("dataset."+t.Key(), "needs a file")
 		}
 		for position, in := range t.Inputs {
