@@ -164,3 +164,14 @@ func groupsOf(rng *rand.Rand, edges []randomEdge) (groups, area []byte) {
 	}
 	return groups, area
 }
+
+// withInference takes the test of some given splits from others, whose nodes are all new.
+func withInference(seen, unseen map[string][]randomEdge) map[string][]randomEdge {
+	for _, edges := range unseen {
+		for i := range edges {
+			edges[i].head, edges[i].tail = edges[i].head+"'", edges[i].tail+"'"
+		}
+	}
+	seen["inference"], seen["test"] = unseen["train"], unseen["test"]
+	return seen
+}

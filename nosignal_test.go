@@ -30,11 +30,15 @@ var noSignalMethods = []string{
 	"{extractor: {plugin: cell, params: {steps: 20}}}",
 }
 
+// noSignalInductive is how many of the first methods can score another graph.
+const noSignalInductive = 3
+
 const noSignalReranker = `{name: reranker, learner: {plugin: boost, params: {trees: 20}}, rerank: 50,
   extractor: [{plugin: complex, use: score, params: {dim: 8, epochs: 4}}, neighbors, degree]}`
 
 var noSignalSplits = []string{
 	"random", "kfold", "cold-head", "cold-tail", "time", "given", "cold-both", "cold-folds", "groups", "area", "dates",
+	"inductive", "inference",
 }
 
 // noSignalKeys are the keys of the splits that are more than a kind with 2 repeats.
@@ -42,6 +46,7 @@ var noSignalKeys = map[string]string{
 	"kfold":      "kind: kfold, repeats: 3",
 	"time":       "kind: time, repeats: 1",
 	"given":      "kind: given, repeats: 1",
+	"inference":  "kind: given, repeats: 1",
 	"cold-both":  "kind: cold-both, test: 0.4, valid: 0.15, repeats: 3",
 	"cold-folds": "kind: cold-head, folds: 3",
 	"groups":     "kind: cold-head, groups: groups.tsv, repeats: 2",
@@ -61,7 +66,7 @@ func noSignalCases() (cases []noSignalCase) {
 		// A given split by pair leaks documents, and made false edges lack them: the one is counted, the other refused.
 		documents := graph.name == "documents"
 		for _, split := range noSignalSplits {
-			if split == "given" && documents {
+			if (split == "given" || split == "inference") && documents {
 				continue
 			}
 			for _, negatives := range []string{"typed", "any", "corrupt", "degree"} {
@@ -89,6 +94,8 @@ func (c noSignalCase) write(t *testing.T, rng *rand.Rand) string {
 	switch c.split {
 	case "given":
 		files = givenSplitsOf(rng, edges)
+	case "inference":
+		files = withInference(givenSplitsOf(rng, edges), givenSplitsOf(rng, c.graph.draw(rng)))
 	case "dates":
 		files["edges"] = withBackground(rng, edges)
 	case "groups", "area":
@@ -105,7 +112,9 @@ func (c noSignalCase) write(t *testing.T, rng *rand.Rand) string {
 		dataset = append(dataset, "symmetric: [links]")
 	}
 	methods := strings.Join(noSignalMethods, ", ")
-	if c.task == "rank" {
+	if c.split == "inductive" || c.split == "inference" {
+		methods = strings.Join(noSignalMethods[:noSignalInductive], ", ")
+	} else if c.task == "rank" {
 		methods += ", " + noSignalReranker
 	}
 	spec := fmt.Sprintf("dataset: {%s}\nseed: %d\nmethods: [%s]\n", strings.Join(dataset, ", "), *noSignalSeed, methods) +

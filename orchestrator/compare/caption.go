@@ -73,7 +73,8 @@ func (e *Entry) Ranking() string {
 	q := e.question()
 	ends := sidePhrases[q.side]
 	// Without a direction, either end of a link may be the cold one.
-	if e.Unit() == protocol.NodeUnit && q.side != protocol.BothSides && q.among == "" {
+	if e.Unit() == protocol.NodeUnit && q.side != protocol.BothSides && q.among == "" &&
+		e.Protocol.Split.Kind.IsCold() {
 		ends = "the ends that are not cold"
 		if (q.side == protocol.HeadSide) == (e.Protocol.Split.Kind == protocol.ColdHead) {
 			ends = "the cold ends"
@@ -108,6 +109,8 @@ func (e *Entry) Splits() string {
 		by = " by document"
 	case split.Groups != "":
 		by = " by " + filepath.Base(split.Groups)
+	case kind == protocol.Given && split.Inference:
+		by = " with an inference graph"
 	case split.TestFrom != "":
 		by = " at " + string(split.TestFrom)
 	}

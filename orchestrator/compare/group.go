@@ -80,8 +80,11 @@ func (e *Entry) question() question {
 	if e.IsRanking() {
 		q.candidates, q.side = p.Candidates, cmp.Or(p.Side, protocol.BothSides)
 	}
-	if p.Split.Kind == protocol.ColdBoth {
+	switch {
+	case p.Split.Kind == protocol.ColdBoth:
 		q.among = " that are held out for the test"
+	case p.Split.Kind == protocol.Given && p.Split.Inference:
+		q.among = " in the inference graph"
 	}
 	return q
 }

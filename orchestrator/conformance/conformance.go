@@ -70,6 +70,10 @@ var checks = []check{
 		false,
 	},
 	{
+		"other-graph", (*harness).scoresOtherGraphs,
+		"Keep nothing about single nodes in the model, or do not declare the plugin inductive.", false,
+	},
+	{
 		"inputs", (*harness).leavesInputs, "Write only to the model in Fit, and to nothing that a call is given afterwards.",
 		false,
 	},

@@ -25,7 +25,7 @@ const liarArgument = "liar"
 func TestMain(m *testing.M) {
 	switch os.Args[len(os.Args)-1] {
 	case host.BuiltinArgument:
-		sdk.Serve(sdk.Plugin{Name: "faulty", New: func() any { return &faulty{} }})
+		sdk.Serve(sdk.Plugin{Name: "faulty", Inductive: true, New: func() any { return &faulty{} }})
 	case liarArgument:
 		plugin.Serve(&plugin.ServeConfig{
 			HandshakeConfig: wire.Handshake, Plugins: wire.Set(liar{}), GRPCServer: plugin.DefaultGRPCServer,
@@ -84,6 +84,9 @@ func (f *faulty) Transform(_ context.Context, q *sdk.Query) ([]sdk.Block, error)
 	for i, pair := range pairs {
 		if f.Fault != "learns" {
 			table.Data[i] = offset + float32(q.Graph.Neighbors().Degree(pair.Tail))
+		}
+		if f.Fault == "other-graph" {
+			table.Data[i] += float32(pair.Head % 2)
 		}
 	}
 	return []sdk.Block{{Dense: &table}}, nil

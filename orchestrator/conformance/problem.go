@@ -26,6 +26,8 @@ type problem struct {
 	train, valid, test sdk.Examples
 	// vectors place each node near the others of its community.
 	vectors sdk.Matrix
+	// numberOf, unless nil, gives each planted node the number that it has in the graph.
+	numberOf func(node int32) int32
 }
 
 func isDense(node int32) bool { return node/community%5 < 3 }
@@ -33,7 +35,7 @@ func isDense(node int32) bool { return node/community%5 < 3 }
 func planted(communities int, seed uint64) *problem {
 	random := rand.New(rand.NewPCG(seed, 0))
 	nodes := int32(communities * community)
-	p := &problem{graph: &sdk.Graph{Schema: schemaOf(int(nodes))}, vectors: sdk.NewMatrix(int(nodes), 5)}
+	p := &problem{graph: &sdk.Graph{Schema: schemaOf("n", int(nodes))}, vectors: sdk.NewMatrix(int(nodes), 5)}
 	var edges []sdk.Triple
 	examples := map[sdk.Triple]uint8{}
 	for node := range nodes {
@@ -67,14 +69,14 @@ func planted(communities int, seed uint64) *problem {
 	return p
 }
 
-func schemaOf(nodes int) *sdk.Schema {
+func schemaOf(prefix string, nodes int) *sdk.Schema {
 	joins := [][2]int32{{0, 0}}
 	s := &sdk.Schema{
 		TypeSetOf: make([]int32, nodes), Types: []string{"node"}, TypeSets: [][]int32{{0}},
 		Relations: []sdk.Relation{{Name: "link", Symmetric: true, Joins: joins}, {Name: "next", Joins: joins}},
 	}
 	for node := range nodes {
-		s.IDs.Append(fmt.Sprintf("n%06d", node))
+		s.IDs.Append(fmt.Sprintf("%s%06d", prefix, node))
 		s.Names.Append("")
 	}
 	return s

@@ -32,7 +32,7 @@ func (h *harness) writtenTables() []*wire.Table {
 	}
 	slices.Sort(names)
 	var nodes []int32
-	for node := range int32(h.problem.graph.NumNodes()) {
+	for node := range int32(h.problem.vectors.Rows) {
 		if node%20 != 7 {
 			nodes = append(nodes, node)
 		}
@@ -42,7 +42,8 @@ func (h *harness) writtenTables() []*wire.Table {
 		if !known {
 			build = (*problem).bits
 		}
-		h.tables = append(h.tables, &wire.Table{Name: name, Dir: h.disk.input("a table", build(h.problem, nodes).Write)})
+		table := h.problem.renumbered(build(h.problem, nodes))
+		h.tables = append(h.tables, &wire.Table{Name: name, Dir: h.disk.input("a table", table.Write)})
 	}
 	return h.tables
 }

@@ -41,6 +41,7 @@ func (w *Workspace) Prepare(ctx context.Context, s *spec.Spec) (*Experiment, err
 		mistakes.add(data.checkTables(study))
 		study.Protocol, err = study.Protocol.Resolve(data.Dataset)
 		mistakes.add(err)
+		mistakes.add(checkInductive(study))
 		e.Studies = append(e.Studies, &plan.Study{Study: study, Data: data.Stage})
 	}
 	if len(mistakes) > 0 {

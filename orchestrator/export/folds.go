@@ -6,6 +6,7 @@ import (
 	"math"
 	"strconv"
 
+	"github.com/linklab/linklab/orchestrator/engine/runner"
 	"github.com/linklab/linklab/orchestrator/pipeline/plan"
 	"github.com/linklab/linklab/orchestrator/protocol"
 	"github.com/linklab/linklab/orchestrator/record"
@@ -17,7 +18,10 @@ import (
 func (j *job) writeFold(ctx context.Context, t *plan.Trial) error {
 	data := j.experiment.DataOf(j.study)
 	return j.experiment.WithFold(ctx, j.experiment.Plan.WholeFold(t), func(fold *protocol.Fold) error {
-		err := j.writeGraph(ctx, t)
+		err := j.writeGraph(ctx, t, "graph.tsv", j.experiment.Plan.TestGraph(t))
+		if j.study.Protocol.Split.Inference {
+			err = errors.Join(err, j.writeGraph(ctx, t, "inference.tsv", j.experiment.Plan.InferenceGraph(t)))
+		}
 		partOf := make([]int, fold.Train.Len())
 		for k, part := range fold.Parts {
 			for i := range part.Rows.Len() {
@@ -45,8 +49,8 @@ func (j *job) writeFold(ctx context.Context, t *plan.Trial) error {
 }
 
 // writeGraph writes the graph as plugins get it, with the weights and the times that it has.
-func (j *job) writeGraph(ctx context.Context, t *plan.Trial) error {
-	entry, err := j.experiment.Runner.Get(ctx, j.experiment.Plan.TestGraph(t))
+func (j *job) writeGraph(ctx context.Context, t *plan.Trial, name string, stage *runner.Stage) error {
+	entry, err := j.experiment.Runner.Get(ctx, stage)
 	if err != nil {
 		return err
 	}
@@ -62,7 +66,7 @@ func (j *job) writeGraph(ctx context.Context, t *plan.Trial) error {
 	if g.Times != nil {
 		columns = append(columns, "time")
 	}
-	err = j.table(t.Repeat, "graph.tsv", columns, func(table *record.Table) error {
+	err = j.table(t.Repeat, name, columns, func(table *record.Table) error {
 		for i := range g.Edges.Len() {
 			table.TripleRow(g.Schema, g.Edges.At(i), weightAndTime(g, i)...)
 		}

@@ -23,9 +23,35 @@ func (a *alignment) giveTypes(g *sdk.Graph) {
 			setOf[number] = a.old.TypeSetOf[node]
 		}
 	}
+	fillTypes(setOf, a.old.Graph, g)
+	for node, set := range setOf {
+		if set < 0 {
+			set = a.typeSet([]string{"unknown"})
+		}
+		a.schema.TypeSetOf[node] = set
+	}
+}
+
+// TypedLike gives a graph's schema to other edges among its nodes. A node without an edge in that graph gets the types
+// that most of its nodes have at the same place in an edge.
+func TypedLike(old *sdk.Graph, edges sdk.Triples) *sdk.Schema {
+	schema := *old.Schema
+	schema.TypeSetOf = slices.Repeat([]int32{-1}, old.NumNodes())
+	eachEnd(old, func(node, _ int32, _ place) { schema.TypeSetOf[node] = old.TypeSetOf[node] })
+	fillTypes(schema.TypeSetOf, old, &sdk.Graph{Schema: &schema, Edges: edges})
+	for node, set := range schema.TypeSetOf {
+		if set < 0 {
+			schema.TypeSetOf[node] = old.TypeSetOf[node]
+		}
+	}
+	return &schema
+}
+
+// fillTypes gives the nodes of g that have the set -1 the set that most nodes of old have at their place in an edge.
+func fillTypes(setOf []int32, old, g *sdk.Graph) {
 	var usual map[place]int32
 	if slices.Contains(setOf, -1) {
-		usual = usualTypes(a.old.Graph)
+		usual = usualTypes(old)
 	}
 	// First by the type of the other end, which tells the sides of a symmetric relation apart.
 	for _, byOtherEnd := range []bool{true, false} {
@@ -40,12 +66,6 @@ func (a *alignment) giveTypes(g *sdk.Graph) {
 				setOf[node] = set
 			}
 		})
-	}
-	for node, set := range setOf {
-		if set < 0 {
-			set = a.typeSet([]string{"unknown"})
-		}
-		a.schema.TypeSetOf[node] = set
 	}
 }
 

@@ -24,6 +24,9 @@ type coldSplit struct {
 	// both says that a pair is a row only if its two ends have one level.
 	both   bool
 	levels []level
+	// inductive says that only some positives of a held-out node leave the graph, which salt picks.
+	inductive bool
+	salt      int32
 	// pairsOf has the positives of which a node is a cold end, and rest the groups that are not held out yet.
 	pairsOf map[int32][]graph.Triple
 	rest    []nodeGroup
@@ -117,7 +120,7 @@ func (c *coldSplit) clone() *coldSplit {
 	return &other
 }
 
-// take gives a group a level, and lists the positives that thereby leave the graph.
+// take gives a group a level, and lists the positives that thereby get it too.
 func (c *coldSplit) take(group nodeGroup, l level) (pairs []graph.Triple) {
 	for _, node := range group {
 		pairs = append(pairs, c.at(graphLevel, c.pairsOf[node])...)
@@ -131,7 +134,7 @@ func (c *coldSplit) takeAll(l level, chosen func(nodeGroup) bool) (pairs []graph
 	var rest []nodeGroup
 	for _, group := range c.rest {
 		if chosen(group) {
-			pairs = append(pairs, c.take(group, l)...)
+			pairs = append(pairs, filter(c.take(group, l), c.asks)...)
 		} else {
 			rest = append(rest, group)
 		}
@@ -147,7 +150,7 @@ func (c *coldSplit) fill(l level, want int) (pairs []graph.Triple) {
 		return c.fillBothSides(l, want)
 	}
 	for ; want > 0 && len(c.rest) > 0; c.rest = c.rest[1:] {
-		more := c.take(c.rest[0], l)
+		more := filter(c.take(c.rest[0], l), c.asks)
 		if overshoots(len(pairs), len(more), want) {
 			c.take(c.rest[0], graphLevel)
 			break
@@ -286,7 +289,7 @@ func (b *foldBuilder) newColdPart(k int, isCold func(node int) bool, owns func(g
 			p.cold.levels[node] = rowLevel
 		}
 	}
-	p.holdOutColdRows(p.cold.at(rowLevel, b.train.positives))
+	p.holdOutColdRows(filter(p.cold.at(rowLevel, b.train.positives), p.cold.asks))
 	return p
 }
 

@@ -18,6 +18,9 @@ func (b *foldBuilder) newColdSplit(positives []graph.Triple) *coldSplit {
 		schema: b.Schema, coldEnds: b.coldEnds(), both: b.config.Split.Kind == ColdBoth,
 		levels: make([]level, b.NumNodes()), pairsOf: map[int32][]graph.Triple{},
 	}
+	if b.config.Split.Kind == Inductive {
+		c.inductive, c.salt = true, b.streamOfSplit("asked").Int32()
+	}
 	var nodes []int32
 	for _, t := range positives {
 		for _, node := range c.ends(t) {

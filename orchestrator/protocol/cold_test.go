@@ -143,3 +143,29 @@ func TestColdBothRanksAmongTheTestNodes(t *testing.T) {
 		}
 	}
 }
+
+func TestInductiveTestNodesAreUnseenAndBringEdges(t *testing.T) {
+	d := areas()
+	f := foldOf(t, d, "relations: [treats], split: {kind: inductive}", learner)
+	touches := func(t graph.Triple) bool {
+		return slices.Contains(f.Edits.Absent, t.Head) || slices.Contains(f.Edits.Absent, t.Tail)
+	}
+	fitted := slices.Concat(f.Edits.Apply(d.Graph).Edges.Unpack(), f.Train.Unpack(), f.Valid.Unpack())
+	for _, part := range f.Parts {
+		fitted = append(fitted, part.Edits.Apply(d.Graph).Edges.Unpack()...)
+	}
+	if slices.ContainsFunc(fitted, touches) {
+		t.Error("a test node has an edge or a row in training")
+	}
+	if len(filter(f.Test.Unpack(), touches)) != f.Test.Len() {
+		t.Error("a test row has no test node")
+	}
+	heldOut := setOf(slices.Concat(class(f.Test, 1), class(f.Valid, 1)))
+	inference := f.Inference.Apply(d.Graph).Edges.Unpack()
+	if !slices.Equal(inference, filter(d.Edges.Unpack(), func(t graph.Triple) bool { return !heldOut[t] })) {
+		t.Error("the inference graph is not all but the held-out positives")
+	}
+	if brought := len(filter(inference, touches)); 2*brought < f.Audit.Test.Positives {
+		t.Errorf("the test nodes bring %d edges for %d test positives", brought, f.Audit.Test.Positives)
+	}
+}

@@ -32,18 +32,21 @@ type Config struct {
 
 // Split is a spec's `protocol.split`.
 type Split struct {
-	Kind    SplitKind `json:"kind,omitempty" jsonschema:"enum=random,enum=given,enum=kfold,enum=cold-head,enum=cold-tail,enum=cold-both,enum=time" jsonschema_description:"Default: given if the dataset has splits, or else random."`
+	Kind    SplitKind `json:"kind,omitempty" jsonschema:"enum=random,enum=given,enum=kfold,enum=cold-head,enum=cold-tail,enum=cold-both,enum=inductive,enum=time" jsonschema_description:"Default: given if the dataset has splits, or else random."`
 	Cover   bool      `json:"cover" jsonschema:"default=true" jsonschema_description:"Leave each node an edge in the graph."`
 	Test    Amount    `json:"test" jsonschema:"minimum=0,default=0.2" jsonschema_description:"A share of all the positives, or a count."`
 	Valid   Amount    `json:"valid" jsonschema:"minimum=0,default=0.1" jsonschema_description:"A share of all the positives, or a count."`
 	Repeats int       `json:"repeats,omitempty" jsonschema:"minimum=1" jsonschema_description:"Splits, folds, or seeds on a given split. Default: 5; 1 for a given split."`
 
-	Folds     int    `json:"folds,omitempty" jsonschema:"minimum=2" jsonschema_description:"For a cold split: test each node once, in this many repeats."`
-	TestNodes string `json:"test_nodes,omitempty" jsonschema_description:"For a cold split: a file of the nodes to test on, with an identifier or a name on each line."`
-	Groups    string `json:"groups,omitempty" jsonschema_description:"For a cold split: a file of node and group. A group is held out as a whole."`
+	Folds     int    `json:"folds,omitempty" jsonschema:"minimum=2" jsonschema_description:"For a cold or inductive split: test each node once, in this many repeats."`
+	TestNodes string `json:"test_nodes,omitempty" jsonschema_description:"For a cold or inductive split: a file of the nodes to test on, with an identifier or a name on each line."`
+	Groups    string `json:"groups,omitempty" jsonschema_description:"For a cold or inductive split: a file of node and group. A group is held out as a whole."`
 
 	ValidFrom Moment `json:"valid_from,omitempty" jsonschema_description:"For a time split: the date, or the data's own number, at which validation begins."`
 	TestFrom  Moment `json:"test_from,omitempty" jsonschema_description:"For a time split: the date, or the data's own number, at which the test begins."`
+
+	// Inference says that the test is scored on another graph than the one that is fitted on. Resolve sets it.
+	Inference bool `json:"inference,omitempty" jsonschema:"-"`
 }
 
 // SameEachRepeat reports whether all repeats test on the same positives.

@@ -67,6 +67,9 @@ func (d *draw) admits(t graph.Triple) bool {
 	competes := func(twin graph.Triple) bool {
 		return d.rows == &d.train && twin.Relation != t.Relation && d.isTarget(twin)
 	}
+	if !d.rows.hasEnds(t) {
+		return false
+	}
 	return d.fits(d.rows, t) && d.leads(t, competes) && !d.isGiven(t) && !d.isRestated(t) && !d.inHeldOutPart(t)
 }
 

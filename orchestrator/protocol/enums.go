@@ -22,6 +22,8 @@ const (
 	ColdTail SplitKind = "cold-tail"
 	ColdBoth SplitKind = "cold-both"
 	Time     SplitKind = "time"
+	// Inductive holds out nodes with all their edges, and gives them some back for the test.
+	Inductive SplitKind = "inductive"
 )
 
 // GraphMode says which training positives are edges of the graph, and which are a learner's rows.

@@ -13,6 +13,8 @@ import "github.com/linklab/linklab/plugins/sdk/graph"
 type Fold struct {
 	// Edits give the graph of the validation and test rows.
 	Edits Edits
+	// Inference, unless nil, gives the test rows another graph, on which nothing is fitted.
+	Inference *Edits
 	// Parts, under `graph: rotate`, divide Train. Where the data is too little, there are fewer than Config.Parts.
 	Parts []Part
 	// Train is empty where neither a learner nor the extractor takes training rows.
@@ -53,6 +55,8 @@ type CandidateNodes struct{ Train, Valid, Test []int32 }
 type Edits struct {
 	// Removed are ascending positions in the dataset's edges.
 	Removed []int32
+	// Absent are the ascending nodes of another graph, which get no edges to their nearest neighbours either.
+	Absent []int32
 	// Added are made edges, and AddedWeights their weights if the dataset has any.
 	Added        graph.Triples
 	AddedWeights []float32

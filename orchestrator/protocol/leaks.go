@@ -8,7 +8,10 @@ import (
 	"github.com/linklab/linklab/registry/datasets"
 )
 
-func (s *source) trained(t graph.Triple) bool { return s.givenSplits(t)&datasets.Train != 0 }
+// trained reports whether a triple is an edge of a graph that plugins get.
+func (s *source) trained(t graph.Triple) bool {
+	return s.givenSplits(t)&(datasets.Train|datasets.Inference) != 0
+}
 
 func (s *source) trainsOnly(t graph.Triple) bool { return s.givenSplits(t) == datasets.Train }
 
@@ -41,16 +44,20 @@ func (s *source) countLeaks(tied links) {
 			counts = append(counts, fmt.Sprint(n, " ", way.what))
 		}
 	}
+	through := "the training split"
+	if s.HasInference() {
+		through = "the training or the inference graph"
+	}
 	if counts != nil {
-		s.notef("the given splits leak through the training split: of the %d test pairs, %s; split.kind: random has no leaks",
-			len(test), strings.Join(counts, ", "))
+		s.notef("the given splits leak through %s: of the %d test pairs, %s; split.kind: random has no leaks",
+			through, len(test), strings.Join(counts, ", "))
 	}
 }
 
 // tieAsGiven makes the rows that we take out of a given training split look like its held-out rows. If most of
 // those have no twin in the graph, ours take their twins along; and likewise their documents and restatements.
 func (s *source) tieAsGiven(c Config) {
-	held := filter(s.positives, func(t graph.Triple) bool { return !s.trainsOnly(t) })
+	held := filter(s.positives, func(t graph.Triple) bool { return s.givenSplits(t)&(datasets.Valid|datasets.Test) != 0 })
 	withTwins := filter(held, func(t graph.Triple) bool { return s.hasTwins(t.Relation) })
 	leaked := filter(withTwins, func(t graph.Triple) bool { return some(s.twins(t), s.trained) })
 	if 2*len(leaked) < len(withTwins) {

@@ -49,6 +49,8 @@ type foldBuilder struct {
 	config  Config
 	request Request
 	graph   *workingGraph
+	// inference, unless nil, is the graph of the test rows.
+	inference *workingGraph
 	// train holds all other positives at first, and in the end only those that are rows.
 	test, valid, train rowSet
 	matched, unmatched []graph.Triple
@@ -124,6 +126,7 @@ func (b *foldBuilder) predict() (*Fold, error) {
 	if err := b.dropHeldOutDocuments(); err != nil {
 		return nil, err
 	}
+	b.separateInference()
 	overlap := b.overlap()
 	if b.mode() == ExamplesFromValid {
 		if err := b.takeRowsFromValid(); err != nil {
@@ -168,10 +171,10 @@ func (b *foldBuilder) overlap() float64 {
 	return float64(len(b.test.positives)) / float64(len(b.valid.positives)+len(b.train.positives))
 }
 
-// unseen counts the test positives with a node that has no edge in the graph.
+// unseen counts the test positives with a node that has no edge in their graph.
 func (b *foldBuilder) unseen() int {
 	return len(filter(b.test.positives, func(t graph.Triple) bool {
-		return !b.graph.hasEdge(t.Head) || !b.graph.hasEdge(t.Tail)
+		return !b.testGraph().hasEdge(t.Head) || !b.testGraph().hasEdge(t.Tail)
 	}))
 }
 
@@ -201,6 +204,9 @@ func (b *foldBuilder) fold(edits Edits, overlap float64) (*Fold, error) {
 		},
 	}
 	b.recordParts(f)
+	if b.inference != nil {
+		f.Inference = new(b.inference.edits())
+	}
 	if b.test.cover != nil {
 		f.Audit.Untestable = b.untestable()
 	}
@@ -221,6 +227,11 @@ func (b *foldBuilder) turned() graph.Triples {
 		turned = append(turned, p.cold.turned(kind, p.train.positives)...)
 	}
 	return graph.SortedSet(turned)
+}
+
+// hasEnds reports whether a pair is made of nodes that the rows may have.
+func (p *rowSet) hasEnds(t graph.Triple) bool {
+	return p.nodes == nil || p.nodes[t.Head] && p.nodes[t.Tail]
 }
 
 func (p rowSet) candidates() (nodes []int32) {

@@ -19,13 +19,14 @@ type splitter interface {
 }
 
 var splitters = map[SplitKind]splitter{
-	Random:   randomSplitter{},
-	KFold:    kfoldSplitter{},
-	Given:    givenSplitter{},
-	Time:     timeSplitter{},
-	ColdHead: coldSplitter{},
-	ColdTail: coldSplitter{},
-	ColdBoth: coldSplitter{},
+	Random:    randomSplitter{},
+	KFold:     kfoldSplitter{},
+	Given:     givenSplitter{},
+	Time:      timeSplitter{},
+	ColdHead:  coldSplitter{},
+	ColdTail:  coldSplitter{},
+	ColdBoth:  coldSplitter{},
+	Inductive: coldSplitter{},
 }
 
 // splitter is that of the split's kind. Co-occurrences are drawn by document in place of by pair. A pool has

@@ -93,7 +93,7 @@ func (c Config) Validate() error {
 }
 
 func (s Split) validate(m *mistakes, task Task) {
-	oneOf(m, "split.kind", s.Kind, Random, Given, KFold, ColdHead, ColdTail, ColdBoth, Time)
+	oneOf(m, "split.kind", s.Kind, Random, Given, KFold, ColdHead, ColdTail, ColdBoth, Inductive, Time)
 	m.amount("split.test", s.Test)
 	m.amount("split.valid", s.Valid)
 	m.when(s.Repeats < 0 || s.Repeats > mostRepeats, "split.repeats", "give a number from 1 to %d", mostRepeats)
@@ -108,10 +108,11 @@ func (s Split) validate(m *mistakes, task Task) {
 }
 
 func (s Split) validateCold(m *mistakes) {
-	const onlyCold = "only a cold split has this key: set split.kind to cold-head, cold-tail or cold-both"
-	m.when(s.TestNodes != "" && !s.Kind.IsCold(), "split.test_nodes", onlyCold)
-	m.when(s.Groups != "" && !s.Kind.IsCold(), "split.groups", onlyCold)
-	m.when(s.Folds != 0 && !s.Kind.IsCold(), "split.folds", onlyCold+"; kfold takes its folds from split.repeats")
+	const onlyCold = "only a split of nodes has this key: set split.kind to cold-head, cold-tail, cold-both or inductive"
+	ofPairs := !s.Kind.IsCold() && s.Kind != Inductive
+	m.when(s.TestNodes != "" && ofPairs, "split.test_nodes", onlyCold)
+	m.when(s.Groups != "" && ofPairs, "split.groups", onlyCold)
+	m.when(s.Folds != 0 && ofPairs, "split.folds", onlyCold+"; kfold takes its folds from split.repeats")
 	m.when(s.Folds < 0 || s.Folds == 1 || s.Folds > mostRepeats, "split.folds", "give a number from 2 to %d", mostRepeats)
 	m.when(s.Folds > 0 && s.Repeats != 0 && s.Repeats != s.Folds, "split.repeats",
 		"each of the %d folds is a repeat: remove this key, and sweep the seed for other folds", s.Folds)
@@ -188,6 +189,7 @@ func (c *Config) resolvePrediction(d *datasets.Dataset) {
 		c.Split.Kind = cmp.Or(c.Split.Kind, Given)
 	}
 	c.Split.Kind = cmp.Or(c.Split.Kind, Random)
+	c.Split.Inference = c.Split.Kind == Inductive || c.Split.Kind == Given && d.HasInference()
 	if len(c.Relations) == 0 {
 		c.Relations = labelledRelations(d)
 	}
@@ -262,6 +264,7 @@ func (c Config) checkAgainst(d *datasets.Dataset) error {
 	m.when(c.Split.Kind == Time && d.Times == nil, "split.kind",
 		"the dataset has no times: name their column in dataset.columns.time, or use random")
 	c.Split.checkMoments(&m, d)
+	c.checkInference(&m)
 	m.when(curated && (c.Split.Kind == Given || c.Split.Kind == Time), "split.kind",
 		"dataset.labels has neither splits nor times: use random, kfold or a cold split")
 	m.when(len(m) == 0 && c.Negatives == GivenNegatives && !hasNegatives(d, c.Targets(d.Schema)), "negatives",

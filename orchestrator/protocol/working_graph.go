@@ -27,6 +27,8 @@ type workingGraph struct {
 	degree    []int32
 	made      []weighted
 	lastCover *cover
+	// absent are the nodes that belong to another graph.
+	absent []int32
 }
 
 type weighted struct {
@@ -160,7 +162,7 @@ func (g *workingGraph) times() (times []float64) {
 }
 
 func (g *workingGraph) edits() Edits {
-	e := Edits{Weights: g.weights, Times: g.times()}
+	e := Edits{Weights: g.weights, Times: g.times(), Absent: g.absent}
 	for word, set := range g.removed {
 		for ; set != 0; set &= set - 1 {
 			if position := word*64 + bits.TrailingZeros64(set); position < g.Edges.Len() {

@@ -129,6 +129,8 @@ type storedSplit struct {
 
 	ValidFrom string `json:"valid_from,omitempty"`
 	TestFrom  string `json:"test_from,omitempty"`
+
+	Inference bool `json:"inference,omitempty"`
 }
 
 type storedImbalance struct {

@@ -25,7 +25,11 @@ func describeSplit(e *compare.Entry) (sentences []string) {
 		}
 	}
 	s := e.Protocol.Split
-	say(unitPhrases[e.Unit()] != "", "%s", unitPhrases[e.Unit()])
+	say(unitPhrases[e.Unit()] != "" && s.Kind != protocol.Inductive, "%s", unitPhrases[e.Unit()])
+	say(s.Kind == protocol.Inductive, "The test nodes had no edge in the graph that methods were fitted on. About half "+
+		"of their positives were tested, on a graph with their other edges.")
+	say(s.Kind == protocol.Given && s.Inference, "Methods were fitted on the training graph, and scored the test pairs "+
+		"on the given inference graph.")
 	say(s.Kind == protocol.ColdBoth, "Both ends of a test pair were held out, and pairs with one such end were not used.")
 	say(s.TestNodes != "", "The test nodes were those of %s; test negatives were made of them, and no training negative was.",
 		filepath.Base(s.TestNodes))

@@ -1,7 +1,11 @@
 // Package datasets has a dataset as a value, and stores it. The package readers makes one from a user's files.
 package datasets
 
-import "github.com/linklab/linklab/plugins/sdk/graph"
+import (
+	"slices"
+
+	"github.com/linklab/linklab/plugins/sdk/graph"
+)
 
 // Dataset is a graph as it was read, with all that came with it.
 //
@@ -57,7 +61,14 @@ const (
 	Train Split = 1 << iota
 	Valid
 	Test
+	// Inference is the graph on which the test is scored, if that is not the training graph.
+	Inference
 )
+
+// HasInference reports whether the given test has a graph of its own.
+func (d *Dataset) HasInference() bool {
+	return slices.ContainsFunc(d.Splits, func(splits Split) bool { return splits&Inference != 0 })
+}
 
 // External is a set of pairs from another source, sorted, without those that the dataset knows.
 type External struct {

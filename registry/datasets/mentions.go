@@ -79,7 +79,7 @@ type Weighing struct {
 type EdgeWeight struct {
 	Weighing
 	seen    Split
-	weights [3]float64 // for each split
+	weights [4]float64 // for each split
 }
 
 // Add counts a row. One that is in no given split counts as a training row.

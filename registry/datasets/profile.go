@@ -129,25 +129,31 @@ func (d *Dataset) splitProfiles() []SplitProfile {
 	if d.Splits == nil {
 		return nil
 	}
-	profiles := []SplitProfile{{Name: "train"}, {Name: "valid"}, {Name: "test"}}
-	trained := make([]bool, d.NumNodes())
+	profiles := []SplitProfile{{Name: "train"}, {Name: "valid"}, {Name: "test"}, {Name: "inference"}}
+	// scoredOn is the graph of each split, and earlier the splits from which it can leak.
+	scoredOn, earlier := [...]Split{Train, Train, Train, Inference}, [...]Split{0, Train, Train | Valid, 0}
+	splitsOf := make([]Split, d.NumNodes())
 	for i, splits := range d.Splits {
-		if splits&Train != 0 {
-			trained[d.Edges.Head[i]], trained[d.Edges.Tail[i]] = true, true
-		}
+		splitsOf[d.Edges.Head[i]] |= splits
+		splitsOf[d.Edges.Tail[i]] |= splits
+	}
+	if d.HasInference() {
+		scoredOn[2], earlier[2] = Inference, Train|Valid|Inference
+	} else {
+		profiles = profiles[:3]
 	}
 	for i, splits := range d.Splits {
 		t := d.Edges.At(i)
 		for left := splits; left != 0; left &= left - 1 {
 			number := bits.TrailingZeros8(left)
-			p, earlier := &profiles[number], Split(1<<number-1)
+			p, earlier := &profiles[number], earlier[number]
 			p.Edges++
 			if splits&earlier != 0 {
 				p.Repeated++
 			} else if earlier != 0 && d.twinSplits(t)&earlier != 0 {
 				p.Mirrored++
 			}
-			if !trained[t.Head] || !trained[t.Tail] {
+			if splitsOf[t.Head]&splitsOf[t.Tail]&scoredOn[number] == 0 {
 				p.Unseen++
 			}
 		}

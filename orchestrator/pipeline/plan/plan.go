@@ -115,6 +115,13 @@ func (p *Plan) TestGraph(t *Trial) *runner.Stage {
 	return t.add(p, stages.Graph(t.Study.graphSource(), t.Fold, stages.Share{}))
 }
 
+// InferenceGraph is the stage that writes the graph of a trial's test rows, if they have one of their own.
+func (p *Plan) InferenceGraph(t *Trial) *runner.Stage { return p.inferenceGraph(t, p.TestGraph(t)) }
+
+func (p *Plan) inferenceGraph(t *Trial, fitted *runner.Stage) *runner.Stage {
+	return t.add(p, stages.InferenceGraph(t.Study.graphSource(), t.Fold, fitted))
+}
+
 // FullValidation is the stage that validates a trial with every metric of its task. A study of one candidate
 // otherwise skips the ranks.
 func (p *Plan) FullValidation(t *Trial) *runner.Stage {
@@ -123,7 +130,11 @@ func (p *Plan) FullValidation(t *Trial) *runner.Stage {
 
 // Test is the stage that tests a trial.
 func (p *Plan) Test(t *Trial) *runner.Stage {
-	return t.add(p, stages.Test(t.Method, t.Fold, t.Validate, t.Study.Protocol))
+	m := t.Method
+	if t.Study.Protocol.Split.Inference {
+		m = m.OnGraphs(func(fitted *runner.Stage) *runner.Stage { return p.inferenceGraph(t, fitted) })
+	}
+	return t.add(p, stages.Test(m, t.Fold, t.Validate, t.Study.Protocol))
 }
 
 // External is the stage that measures the ensemble of some trials of one study on the external sets.

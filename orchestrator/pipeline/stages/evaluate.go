@@ -85,7 +85,7 @@ func Test(m Method, fold, validation *runner.Stage, config protocol.Config) *run
 	if config.Task == protocol.Rank {
 		args.Ranking, in[turnedDir] = rankingOf(config), fold.Part(turnedDir)
 	} else {
-		in[testDir], in["validation"] = fold.Part(testDir), validation.Part("")
+		in[testDir], in["validation"] = fold.Part(testRowsDir(config)), validation.Part("")
 		m.withFeatures(in, testDir)
 	}
 	if config.Imbalance.Test == protocol.AllPairs {

@@ -51,6 +51,9 @@ func (j *job) makeFold(_ context.Context, args foldArgs) error {
 	}
 	j.out("").WriteJSON("audit", fold.Audit)
 	writeEdits(j.out(editsDir), fold.Edits)
+	if fold.Inference != nil {
+		writeEdits(j.out(inferenceEditsDir), *fold.Inference)
+	}
 	// The plan counts on all parts, so where there are fewer, they stand in for the others.
 	for k := 0; fold.Parts != nil && k < args.Protocol.Parts; k++ {
 		part := fold.Parts[k%len(fold.Parts)]
@@ -76,7 +79,7 @@ func (j *job) makeFold(_ context.Context, args foldArgs) error {
 	}
 	rows := map[string]graph.Examples{trainDir: fold.Train, validDir: fold.Valid}
 	if args.Protocol.Task != protocol.Rank {
-		rows[testDir] = graph.Examples{Triples: graph.Union(fold.Test.Triples, fold.Matched)}
+		rows[testRowsDir(args.Protocol)] = graph.Examples{Triples: graph.Union(fold.Test.Triples, fold.Matched)}
 	}
 	for dir, examples := range rows {
 		j.writeRows(dir, examples)
@@ -148,6 +151,9 @@ func writeEdits(d *npy.Dir, edits protocol.Edits) {
 	if edits.Weights != nil {
 		npy.Write(d, "reweighed", edits.Weights)
 	}
+	if edits.Absent != nil {
+		npy.Write(d, "absent", edits.Absent)
+	}
 	if edits.Times != nil {
 		npy.Write(d, "redated", edits.Times)
 	}
@@ -160,6 +166,9 @@ func readEdits(d *npy.Dir) protocol.Edits {
 	}
 	if d.Has("reweighed") {
 		edits.Weights = npy.Read[float32](d, "reweighed")
+	}
+	if d.Has("absent") {
+		edits.Absent = npy.Read[int32](d, "absent")
 	}
 	if d.Has("redated") {
 		edits.Times = npy.Read[float64](d, "redated")

@@ -57,26 +57,26 @@ func (j *job) makeGraph(_ context.Context, args graphArgs) error {
 	out := j.out("")
 	if args.Without.Of <= 1 && args.Neighbors == nil {
 		edits.WriteApplied(dataset.Graph, out)
-		dataset.SchemaOf(graph.ReadTriples(out, ""), j.Threads).Write(out)
+		j.schemaOf(dataset, graph.ReadTriples(out, "")).Write(out)
 		return nil
 	}
 	g := edits.Apply(dataset.Graph)
 	if args.Without.Of > 1 {
-		g = withoutShare(g, args.Without)
+		g = keeping(g, func(edge graph.Triple) bool { return model.ShareOf(edge, args.Without.Of) != args.Without.Index })
 	}
-	g.Schema = dataset.SchemaOf(g.Edges, j.Threads)
+	g.Schema = j.schemaOf(dataset, g.Edges)
 	for _, relation := range args.Neighbors {
-		g = datasets.WithNeighbors(g, relation, graph.ReadGraph(nil, j.in(relation.Name)))
+		g = datasets.WithNeighbors(g, relation, withoutNodes(graph.ReadGraph(nil, j.in(relation.Name)), edits.Absent))
 	}
 	g.WriteEdges(out)
 	g.Schema.Write(out)
 	return nil
 }
 
-func withoutShare(g *graph.Graph, share Share) *graph.Graph {
+func keeping(g *graph.Graph, keep func(edge graph.Triple) bool) *graph.Graph {
 	kept := &graph.Graph{Schema: g.Schema}
 	for i := range g.Edges.Len() {
-		if edge := g.Edges.At(i); model.ShareOf(edge, share.Of) != share.Index {
+		if edge := g.Edges.At(i); keep(edge) {
 			kept.Edges.Append(edge)
 			if g.Weights != nil {
 				kept.Weights = append(kept.Weights, g.Weights[i])

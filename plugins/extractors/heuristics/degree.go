@@ -14,8 +14,8 @@ import (
 var Degree = sdk.Plugin{
 	Name:    "degree",
 	Summary: "How many edges of the relation the head and the tail have: popularity alone",
-	Version: "1",
-	New:     func() any { return &degree{Relations: "own"} },
+	Version: "1", Inductive: true,
+	New: func() any { return &degree{Relations: "own"} },
 }
 
 type degree struct {

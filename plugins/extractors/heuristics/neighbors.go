@@ -14,8 +14,8 @@ import (
 var Neighbors = sdk.Plugin{
 	Name:    "neighbors",
 	Summary: "Shared neighbours: Adamic-Adar, their number, Jaccard or resource allocation",
-	Version: "1",
-	New:     func() any { return &neighbors{Measure: measureNames[adamicAdar]} },
+	Version: "1", Inductive: true,
+	New: func() any { return &neighbors{Measure: measureNames[adamicAdar]} },
 }
 
 type neighbors struct {

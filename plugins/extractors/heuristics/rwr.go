@@ -14,8 +14,8 @@ import (
 var RWR = sdk.Plugin{
 	Name:    "rwr",
 	Summary: "Random walk with restart: how often a walk from either node is found at the other",
-	Version: "1",
-	New:     func() any { return &rwr{Restart: 0.15, Tolerance: 1e-6} },
+	Version: "1", Inductive: true,
+	New: func() any { return &rwr{Restart: 0.15, Tolerance: 1e-6} },
 }
 
 type rwr struct {

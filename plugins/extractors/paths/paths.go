@@ -21,8 +21,8 @@ import (
 var Plugin = sdk.Plugin{
 	Name:    "paths",
 	Summary: "Counts of the paths between the two nodes, by their relations and node types",
-	Version: "1",
-	New:     func() any { return &Params{MaxLength: 3, Patterns: compound, MinSupport: 5, Value: logCount} },
+	Version: "1", Inductive: true,
+	New: func() any { return &Params{MaxLength: 3, Patterns: compound, MinSupport: 5, Value: logCount} },
 }
 
 // Params are the settings of the extractor.

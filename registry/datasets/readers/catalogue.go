@@ -105,6 +105,10 @@ var catalogue = []*entry{
 		source:    splitSource("fb15k-237", "train2id.txt.gz", "valid2id.txt", "test2id.txt"),
 		alsoReads: []string{"fb15k-237/entity2id.txt", "fb15k-237/relation2id.txt"},
 	},
+	grail("grail-fb15k-237-v1", "fb237_v1", "FB15k-237"),
+	grail("grail-fb15k-237-v2", "fb237_v2", "FB15k-237"),
+	grail("grail-wn18rr-v1", "WN18RR_v1", "WN18RR"),
+	grail("grail-wn18rr-v2", "WN18RR_v2", "WN18RR"),
 	{
 		Entry: Entry{
 			Name: "hetionet", Summary: "Hetionet v1.0: 47,031 biomedical nodes of 11 types", Credit: hetionetCredit,
@@ -163,6 +167,21 @@ func yamanishi(family, nodes string) *entry {
 			Similarities: map[string]TableInputs{
 				"chemical": {{File: start + "_simmat_dc.txt"}}, "sequence": {{File: start + "_simmat_dg.txt"}},
 			},
+		},
+	}
+}
+
+// grail is one of GraIL's splits under its usual protocol, which tests on both held-out files of the unseen graph.
+func grail(name, folder, of string) *entry {
+	seen, unseen := "grail/"+folder+"/", "grail/"+folder+"_ind/"
+	return &entry{
+		Entry: Entry{
+			Name: name, Summary: "an inductive split of " + of + ": the test graph shares no node with training",
+			Credit: "Teru et al., ICML 2020", Licence: "none stated",
+		},
+		source: Source{
+			Train: filesAt(seen + "train.txt"), Valid: filesAt(seen + "valid.txt"),
+			Inference: filesAt(unseen + "train.txt"), Test: filesAt(unseen+"valid.txt", unseen+"test.txt"),
 		},
 	}
 }

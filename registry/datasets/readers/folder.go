@@ -13,7 +13,7 @@ import (
 var usualNames = map[string][]string{
 	roleEdges: {"edges", "triples", "kg"}, roleNodes: {"nodes"}, roleLabels: {"labels"},
 	roleTrain: {"train", "train2id"}, roleValid: {"valid", "valid2id", "validation", "val", "dev"},
-	roleTest:           {"test", "test2id"},
+	roleTest: {"test", "test2id"}, roleInference: {"inference"},
 	roleTrainNegatives: {"train_neg", "train_negatives"}, roleValidNegatives: {"valid_neg", "valid_negatives"},
 	roleTestNegatives: {"test_neg", "test_negatives"},
 }

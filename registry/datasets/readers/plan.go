@@ -33,7 +33,7 @@ func (s Source) Validate() error {
 				"is for external sets; use a label column, or `test_negatives` and its like")
 		}
 	}
-	given := len(s.Train)+len(s.Valid)+len(s.Test) > 0
+	given := len(s.Train)+len(s.Valid)+len(s.Test)+len(s.Inference) > 0
 	switch {
 	case len(s.Edges) > 0 && given:
 		return problem.AtKey("dataset", "has both `edges` and given splits; keep `edges`, or `train`, `valid` and `test`")
@@ -86,7 +86,7 @@ func purposeOf(role string) formats.Purpose {
 	switch role {
 	case roleEdges:
 		return formats.Graph
-	case roleTrain, roleValid, roleTest:
+	case roleTrain, roleValid, roleTest, roleInference:
 		return formats.Split
 	case roleNodes:
 		return formats.NodeList

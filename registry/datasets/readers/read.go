@@ -24,7 +24,7 @@ const (
 
 var splitOf = map[string]datasets.Split{
 	roleTrain: datasets.Train, roleValid: datasets.Valid, roleTest: datasets.Test, roleTrainNegatives: datasets.Train,
-	roleValidNegatives: datasets.Valid, roleTestNegatives: datasets.Test,
+	roleValidNegatives: datasets.Valid, roleTestNegatives: datasets.Test, roleInference: datasets.Inference,
 }
 
 // builder makes one graph of all that the readers hand it.
@@ -84,7 +84,7 @@ func (b *builder) read(ctx context.Context) error {
 			}
 		}
 	}
-	for _, in := range b.with(roleEdges, roleTrain, roleValid, roleTest) {
+	for _, in := range b.with(edgeRoles...) {
 		if err := b.countSource(in, func() error { return b.readEdges(ctx, in) }); err != nil {
 			return err
 		}

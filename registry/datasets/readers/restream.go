@@ -33,7 +33,7 @@ func Restream(ctx context.Context, s Source, d *datasets.Dataset, visit func(Row
 	}
 	var row Row
 	seen := make([]bool, d.Edges.Len())
-	for _, in := range p.with(roleEdges, roleTrain, roleValid, roleTest) {
+	for _, in := range p.with(edgeRoles...) {
 		var columns []int
 		err := in.statements(ctx, func(e *formats.Edge) error {
 			relation := cmp.Or(e.Relation, in.Settings.Relation, formats.Link)

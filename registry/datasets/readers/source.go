@@ -21,6 +21,8 @@ type Source struct {
 	Valid Inputs `json:"valid,omitzero" jsonschema_description:"The validation edges of a given split."`
 	Test  Inputs `json:"test,omitzero" jsonschema_description:"The test edges of a given split."`
 
+	Inference Inputs `json:"inference,omitzero" jsonschema_description:"With given splits: the graph on which the test is scored. Its nodes may all be new."`
+
 	TrainNegatives Inputs `json:"train_negatives,omitzero" jsonschema_description:"False pairs for training."`
 	ValidNegatives Inputs `json:"valid_negatives,omitzero" jsonschema_description:"False pairs for validation."`
 	TestNegatives  Inputs `json:"test_negatives,omitzero" jsonschema_description:"False pairs for the test."`
@@ -81,6 +83,7 @@ const (
 	roleTrain          = "train"
 	roleValid          = "valid"
 	roleTest           = "test"
+	roleInference      = "inference"
 	roleTrainNegatives = "train_negatives"
 	roleValidNegatives = "valid_negatives"
 	roleTestNegatives  = "test_negatives"
@@ -92,6 +95,9 @@ const (
 	roleFalseExternal = "negatives of external."
 )
 
+// edgeRoles are those whose files hold edges.
+var edgeRoles = []string{roleEdges, roleTrain, roleValid, roleTest, roleInference}
+
 // slot is the place of a role's files in a source.
 type slot struct {
 	role   string
@@ -101,6 +107,7 @@ type slot struct {
 func (s *Source) slots() []slot {
 	return []slot{
 		{roleEdges, &s.Edges}, {roleTrain, &s.Train}, {roleValid, &s.Valid}, {roleTest, &s.Test},
+		{roleInference, &s.Inference},
 		{roleTrainNegatives, &s.TrainNegatives}, {roleValidNegatives, &s.ValidNegatives},
 		{roleTestNegatives, &s.TestNegatives},
 		{roleNodes, &s.Nodes}, {roleLabels, &s.Labels}, {roleAllowedTypes, &s.AllowedTypes},

@@ -54,7 +54,7 @@ func (s Source) expanded() Source {
 }
 
 func (s Source) withoutEdges() Source {
-	s.Edges, s.Train, s.Valid, s.Test = nil, nil, nil, nil
+	s.Edges, s.Train, s.Valid, s.Test, s.Inference = nil, nil, nil, nil, nil
 	s.TrainNegatives, s.ValidNegatives, s.TestNegatives = nil, nil, nil
 	return s
 }
@@ -77,7 +77,7 @@ func (s Source) over(base Source) Source {
 func (s Source) edgesAs(item Input) Inputs {
 	type fields Input
 	item.Name = cmp.Or(item.Name, item.File)
-	edges := slices.Concat(s.Edges, s.Train, s.Valid, s.Test)
+	edges := slices.Concat(s.Edges, s.Train, s.Valid, s.Test, s.Inference)
 	for i, in := range edges {
 		item.File = in.File
 		edges[i] = Input{}

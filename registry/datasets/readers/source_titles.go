@@ -32,7 +32,7 @@ func (in *input) settleRelation(titles datasets.Titles, names []string) error {
 
 // settleRelations settles the `relation` of the files of edges, before the graph's relations are known.
 func (p *plan) settleRelations() error {
-	for _, in := range p.with(roleEdges, roleTrain, roleValid, roleTest) {
+	for _, in := range p.with(edgeRoles...) {
 		if err := in.settleRelation(p.RelationNames, slices.Collect(maps.Keys(p.RelationNames))); err != nil {
 			return err
 		}
