@@ -47,11 +47,13 @@ func (w *Workspace) loadTable(ctx context.Context, data *Data, source readers.Ta
 	return nil
 }
 
-// giveTables gives each study the tables of its data, and the relations that come from them.
+// giveTables gives each study the tables of its data, and the relations that come from them. The baseline gets
+// neither, as it stands for what popularity alone gives.
 func (e *Experiment) giveTables() {
 	for _, study := range e.Studies {
-		data := e.DataOf(study)
-		study.Tables, study.Neighborhoods = data.tables, data.neighborhoods
+		if data := e.DataOf(study); !study.Baseline {
+			study.Tables, study.Neighborhoods = data.tables, data.neighborhoods
+		}
 	}
 }
 
