@@ -83,6 +83,9 @@ func (f *File) Detect(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if bytes.HasPrefix(start, []byte("%%MatrixMarket")) && f.layout().Skip == 0 {
+		return f.askMatrixMarket(ctx)
+	}
 	f.Format, err = f.binaryFormat(start)
 	if err != nil || f.Format == archive {
 		return err
@@ -117,10 +120,6 @@ var unreadable = [][2]string{
 	{"graph [", "is GML, which is not read; save it as a table"},
 	{"*Vertices", "is a Pajek file, which is not read; save it as a table"},
 	{"@prefix", "is Turtle, which is not read; save it as N-Triples"},
-	{
-		"%%MatrixMarket",
-		"is a Matrix Market file; delete its first lines, up to the one with the sizes, to have an edge list",
-	},
 }
 
 // binaryFormat is empty for text.

@@ -80,27 +80,31 @@ func (s *survey) observeMarks(e *Edge) {
 
 // AskMissing doubts the marks of a missing value that have become nodes.
 func (f *File) AskMissing(graph Census) error {
-	if f.survey == nil || f.survey.Typed || f.layout().Missing != nil {
+	stated := f.layout().Missing
+	if f.survey == nil || f.survey.Typed || stated != nil && len(stated) == 0 {
 		return nil
 	}
-	var marks []string
+	marks := slices.Clone(stated)
 	line, first := 0, ""
 	for _, use := range f.survey.marks {
 		cause := f.whyMissing(use, graph)
 		if cause == "" {
 			continue
 		}
-		if marks == nil {
+		if first == "" {
 			line, first = use.line, fmt.Sprintf("%q would become a node, but %s", use.mark, cause)
 		}
-		marks = append(marks, use.mark)
+		marks = append(marks, Label(use.mark))
 	}
-	if marks == nil {
+	isMissing := advice.If("it means no value, so that such rows are left out").Set("missing", marks)
+	switch {
+	case first == "":
+		return nil
+	case slices.ContainsFunc(stated, func(mark Label) bool { return mark != "" }): // the user has chosen among the marks
+		f.advisef(isMissing, "line %d: %s", line, strings.Replace(first, "would become", "is", 1))
 		return nil
 	}
-	return f.Ask(line, first,
-		advice.If("it means no value, so that such rows are left out").Set("missing", marks),
-		advice.If("it is the name of a node").Set("missing", []string{}))
+	return f.Ask(line, first, isMissing, advice.If("it is the name of a node").Set("missing", []string{}))
 }
 
 // whyMissing gives the evidence that a mark is no name, if there is some.

@@ -122,7 +122,7 @@ func (f *File) eachRow(ctx context.Context, c *columns, required []role, visit f
 		for _, r := range required {
 			switch {
 			case row.Cell(c.of[r]) != "":
-			case len(missing) == 0 || len(row.Cells) <= c.of[r]:
+			case missing == nil || len(row.Cells) <= c.of[r]:
 				return c.lacks(row, r)
 			case r == relation, r == head && c.further[0] != nil, r == tail && c.further[1] != nil:
 			default:

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/linklab/linklab/registry/datasets/internal/advice"
 	"github.com/linklab/linklab/registry/datasets/table"
 )
 
@@ -99,7 +100,8 @@ func (m *Matrix) identify(ctx context.Context) (err error) {
 	count := len(m.valuesOf(nil, make([]string, m.width)))
 	switch {
 	case count == 0:
-		return m.Problem(m.firstLine, "has identifiers and no values; if they are there, set `delimiter`")
+		return m.Ask(m.firstLine, "has identifiers and no values",
+			advice.If("the values follow another delimiter").Set("delimiter", advice.Open("NAME")))
 	case m.settings.ColumnIDs.Path != "":
 		m.Columns, err = m.readIDs(ctx, m.settings.ColumnIDs, count, "columns")
 	case m.Header.Line > 0:

@@ -144,3 +144,21 @@ func TestNoAdviceGoesUntested(t *testing.T) {
 		seen[condition] = true
 	})
 }
+
+// plainAdvice matches a text that tells the user to set a key.
+var plainAdvice = regexp.MustCompile("(?i)set `|`[a-z_]+: ")
+
+func TestAdviceIsNeverPlainText(t *testing.T) {
+	beside := map[ast.Node]bool{} // the texts of a message that has answers
+	inspectSources(t, func(place string, node ast.Node) {
+		if call, isCall := node.(*ast.CallExpr); isCall && strings.HasSuffix(types.ExprString(call.Fun), ".Ask") {
+			for inner := range ast.Preorder(call) {
+				beside[inner] = true
+			}
+		}
+		text, isLiteral := node.(*ast.BasicLit)
+		if isLiteral && !beside[node] && plainAdvice.MatchString(text.Value) && !strings.Contains(place, "advice.go") {
+			t.Errorf("%s: give this advice as an answer of Ask or Advise, so that it is tested", place)
+		}
+	})
+}

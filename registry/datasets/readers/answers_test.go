@@ -79,6 +79,12 @@ var _ = followed(
 
 // Missing values.
 var _ = followed(
+	answering(withNA+"Delta,\n", "it means no value, so that such rows are left out", "Alpha -link- Itch").
+		in(`{edges: g, missing: [""]}`, nil),
+	answering(withNA+"Delta,\n", "it is the name of a node", "5 nodes, 4 edges of link").showing(sizeOf).
+		in(`{edges: g, missing: [""]}`, nil),
+	answering(withNA+"Delta,-\n", "it means no value, so that such rows are left out", "Alpha -link- Itch").
+		in("{edges: g, missing: NA}", nil),
 	answering(withNA, "it means no value, so that such rows are left out", "Alpha -link- Itch"),
 	answering(withNA, "it is the name of a node", "5 nodes, 4 edges of link").showing(sizeOf),
 	answering("gene1\tgene2\nA1\t-\nA1\tB2\nN/A\tB2\n", "it means no value, so that such rows are left out", "A1 -link- B2"),
@@ -202,6 +208,14 @@ var _ = followed(
 	answering("a,b;c\nd,e;f\n", "semicolons do", "a,b -link- c; d,e -link- f"),
 	answering("a|b\nc|d\n", "another character parts the columns",
 		"a -link- b; c -link- d", "NAME", "pipe").in("{edges: g, delimiter: comma}", nil),
+	answering("%%MatrixMarket matrix coordinate real general\n%made\n2 3 2\n1 1 0.5\n2 3 2\n",
+		"rows and columns are different nodes", "column::1 -link- row::1=0.5; column::3 -link- row::2=2"),
+	answering("%%MatrixMarket matrix coordinate pattern symmetric\n3 3 2\n2 1\n3 2\n",
+		"rows and columns are the same nodes", "1 -link- 2; 2 -link- 3"),
+	answering("id;x;y\na;1;0\nb;0;1\n", "the values follow another delimiter", "a -link- x; b -link- y", "NAME", "semicolon").
+		in("{edges: g, format: matrix, delimiter: tab}", nil),
+	answering("head,tail,date\na,b,1970-01-02\n", "this file's edges need no times", "a -link- b@86400; b -link- c@+Inf").
+		in("{edges: [g, h]}", files{"h": "head,tail,year\nb,c,2001\n"}),
 	answering(twoSheets(), "one of the sheets is meant", "c -link- d", "NAME", "new"),
 	answering("a b 1.5\nb c -2\n", "the edges need no weights", "a -link- b; b -link- c"),
 	answering("head,tail,date\na,b,2020-01-01\na,c,soon\n", "the edges need no times", "a -link- b; a -link- c"),

@@ -1,9 +1,11 @@
 package readers
 
 import (
+	"fmt"
 	"path/filepath"
 
 	"github.com/linklab/linklab/registry/datasets/formats"
+	"github.com/linklab/linklab/registry/datasets/internal/advice"
 	"github.com/linklab/linklab/registry/datasets/internal/bulk"
 )
 
@@ -17,9 +19,9 @@ func (b *builder) checkClock(in *input, e *formats.Edge) error {
 	if b.withDates == nil || b.withNumbers == nil || b.EarlierRules {
 		return nil
 	}
-	return in.Problem(e.Line, "%s has dates as its times and %s has numbers, which cannot be put in one order; "+
-		"write both as dates such as 2020-01-01, or give one of the files `columns: {time: none}`",
-		filepath.Base(b.withDates.Path), filepath.Base(b.withNumbers.Path))
+	message := fmt.Sprintf("%s has dates as its times and %s has numbers, which cannot be put in one order; "+
+		"write both as dates such as 2020-01-01", filepath.Base(b.withDates.Path), filepath.Base(b.withNumbers.Path))
+	return in.Ask(e.Line, message, advice.If("this file's edges need no times").Set("columns.time", "none"))
 }
 
 // times is the edges' times, if any has one.
