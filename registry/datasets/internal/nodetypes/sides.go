@@ -1,7 +1,6 @@
 package nodetypes
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/linklab/linklab/plugins/sdk/graph"
@@ -33,30 +32,33 @@ func Infer(nodes int, relations []string, parts []graph.Triples, idOf func(node 
 	if !plain.hasRelationOfOneType() {
 		return plain, Findings{}
 	}
-	in := NewInference(nodes, relations)
+	in, rows := NewInference(nodes, relations), newRowSource(parts, len(relations))
 	columns := make([][2]int32, nodes)
-	var ofOneType []graph.Triples
+	var ofOneType []int32
 	var open []*colouring
 	hasStrays := false
-	for _, rows := range largestFirst(parts, len(relations)) {
-		if in.linksOneType(rows) {
-			ofOneType = append(ofOneType, rows)
-			continue
+	// In a graph of one type the largest relation mostly settles all others, whose rows then need no copy.
+	for left, batch := rows.largestFirst(), 1; len(left) > 0; batch *= 4 {
+		batch = min(batch, len(left))
+		for _, own := range rows.of(left[:batch]) {
+			switch c, found := examine(own, columns); found {
+			case asWritten:
+				in.Add(own)
+			case inColumns:
+				in.addSides(c, slices.Concat(c.components...))
+				hasStrays = true
+			case inEitherOrder:
+				open = append(open, c)
+			}
 		}
-		switch c, found := examine(rows, columns); found {
-		case asWritten:
-			in.Add(rows)
-		case inColumns:
-			in.addSides(c, slices.Concat(c.components...))
-			hasStrays = true
-		case inEitherOrder:
-			open = append(open, c)
-		}
+		var settled []int32
+		settled, left = in.linkingOneType(rows, left[batch:])
+		ofOneType = append(ofOneType, settled...)
 	}
 	var mixed []*colouring
 	for _, c := range open {
 		if !in.proves(c, idOf) {
-			ofOneType = append(ofOneType, c.written())
+			ofOneType = append(ofOneType, c.relation)
 			continue
 		}
 		leanings := c.leanings()
@@ -67,8 +69,8 @@ func Infer(nodes int, relations []string, parts []graph.Triples, idOf func(node 
 	if mixed == nil && !hasStrays {
 		return plain, Findings{}
 	}
-	for _, rows := range ofOneType {
-		in.Add(rows)
+	for _, own := range rows.of(ofOneType) {
+		in.Add(own)
 	}
 	var f Findings
 	for _, c := range mixed {
@@ -90,30 +92,7 @@ func (in *Inference) hasRelationOfOneType() bool {
 	return false
 }
 
-// largestFirst gives the rows of each relation that has any.
-func largestFirst(parts []graph.Triples, relations int) []graph.Triples {
-	sizes := make([]int, relations)
-	for _, part := range parts {
-		for _, r := range part.Relation {
-			sizes[r]++
-		}
-	}
-	groups := make([]graph.Triples, relations)
-	for r, size := range sizes {
-		groups[r].Head, groups[r].Tail = make([]int32, 0, size), make([]int32, 0, size)
-		groups[r].Relation = slices.Repeat([]int32{int32(r)}, size)
-	}
-	for _, part := range parts {
-		for i, r := range part.Relation {
-			group := &groups[r]
-			group.Head, group.Tail = append(group.Head, part.Head[i]), append(group.Tail, part.Tail[i])
-		}
-	}
-	slices.SortStableFunc(groups, func(a, b graph.Triples) int { return cmp.Compare(b.Len(), a.Len()) })
-	return slices.DeleteFunc(groups, func(group graph.Triples) bool { return group.Len() == 0 })
-}
-
-func mostStrays(rows graph.Triples) int { return int(strayShare * float64(rows.Len())) }
+func mostStrays(rows int) int { return int(strayShare * float64(rows)) }
 
 // typeOf is the side that stands for a node's type so far, or noSide.
 func (in *Inference) typeOf(node int32) int32 {
@@ -123,15 +102,32 @@ func (in *Inference) typeOf(node int32) int32 {
 	return in.find(in.sideOf[node])
 }
 
-// linksOneType reports whether too many rows to be strays have two ends that are of one type already.
-func (in *Inference) linksOneType(rows graph.Triples) bool {
-	left := mostStrays(rows)
-	for i := 0; i < rows.Len() && left >= 0; i++ {
-		if t := in.typeOf(rows.Head[i]); t != noSide && t == in.typeOf(rows.Tail[i]) {
-			left--
+// linkingOneType divides some relations into those of which too many rows to be strays have two ends that are of one
+// type already, and the others.
+func (in *Inference) linkingOneType(rows rowSource, relations []int32) (linking, others []int32) {
+	needed := make([]int, len(rows.sizes))
+	for _, r := range relations {
+		needed[r] = mostStrays(rows.sizes[r]) + 1
+	}
+	for p := 0; p < len(rows.parts) && len(relations) > 0; p++ {
+		part := rows.parts[p]
+		for i, r := range part.Relation {
+			if needed[r] == 0 {
+				continue
+			}
+			if t := in.typeOf(part.Head[i]); t != noSide && t == in.typeOf(part.Tail[i]) {
+				needed[r]--
+			}
 		}
 	}
-	return left < 0
+	for _, r := range relations {
+		if needed[r] == 0 {
+			linking = append(linking, r)
+		} else {
+			others = append(others, r)
+		}
+	}
+	return linking, others
 }
 
 // layout is how a relation's rows bear on the types.
@@ -149,12 +145,12 @@ const (
 // examine finds the layout of a relation's rows. It borrows columns, which has a zero entry for each node.
 func examine(rows graph.Triples, columns [][2]int32) (*colouring, layout) {
 	crossed := crossedRows(rows, columns)
-	if crossed == 0 || crossed > mostStrays(rows) && hasOddCycles(rows, len(columns)) {
+	if crossed == 0 || crossed > mostStrays(rows.Len()) && hasOddCycles(rows, len(columns)) {
 		return nil, asWritten
 	}
 	c := newColouring(rows)
 	// Where hardly a node has two rows, the columns share few by chance.
-	if repeats := 2*len(c.rows) - len(c.nodes); crossed <= min(mostStrays(rows), repeats/repeatsPerStray) {
+	if repeats := 2*len(c.rows) - len(c.nodes); crossed <= min(mostStrays(rows.Len()), repeats/repeatsPerStray) {
 		if c.colourByColumns(); c.tally().twoSided() {
 			return c, inColumns
 		}
@@ -170,7 +166,7 @@ func examine(rows graph.Triples, columns [][2]int32) (*colouring, layout) {
 // to be strays.
 func crossedRows(rows graph.Triples, columns [][2]int32) (crossed int) {
 	seen := 0
-	for most := mostStrays(rows); seen < rows.Len() && crossed <= most; seen++ {
+	for most := mostStrays(rows.Len()); seen < rows.Len() && crossed <= most; seen++ {
 		for end, node := range [2]int32{rows.Head[seen], rows.Tail[seen]} {
 			if columns[node][end] < columns[node][1-end] {
 				crossed++
@@ -220,12 +216,4 @@ func (in *Inference) addSides(c *colouring, nodes []int32) {
 	for _, node := range nodes {
 		in.put(c.nodes[node], c.side(node))
 	}
-}
-
-// written gives the rows back, in the graph's own numbers.
-func (c *colouring) written() (rows graph.Triples) {
-	for _, row := range c.rows {
-		rows.Append(graph.Triple{Head: c.nodes[row[0]], Relation: c.relation, Tail: c.nodes[row[1]]})
-	}
-	return rows
 }
