@@ -77,9 +77,9 @@ func (p *params) profiles(
 				}
 			}
 		}),
-		heads.FillUnlinked(ctx, team, byHead, p.Neighbors),
+		p.FillUnlinked(ctx, team, heads, byHead),
 		linkmatrix.Copy(ctx, team, byTail, byHead.T()),
-		tails.FillUnlinked(ctx, team, byTail, p.Neighbors),
+		p.FillUnlinked(ctx, team, tails, byTail),
 		linkmatrix.Copy(ctx, team, byHead, byTail.T()),
 	)
 }

@@ -37,11 +37,11 @@ func TestScoresFollowTheDefinition(t *testing.T) {
 	}
 	ofHeads := mat.NewDense(4, 4, []float64{1, .2, 0, .6, .2, 1, 0, .2, 0, 0, 1, 0, .6, .2, 0, 1})
 	ofTails := mat.NewDense(4, 4, []float64{1, 0, 0, .1, 0, 1, .4, .6, 0, .4, 1, .2, .1, .6, .2, 1})
-	// Row d is 3/4 of a and 1/4 of b. Column z is then 3/4 of x and 1/4 of y.
-	y := mat.NewDense(4, 4, []float64{0, 1, 1, 1, 0, 0, 1, .25, 1, 0, 0, 0, 0, .75, 1, .8125})
+	// After the decay, row d is 0.6 parts of a to 0.15 of b. Column z is then as much of x to y.
+	y := mat.NewDense(4, 4, []float64{0, 1, 1, 1, 0, 0, 1, .2, 1, 0, 0, 0, 0, .8, 1, .84})
 	want := directSolve(t, y, plainKernel(ofHeads, y, 0.3, 2), plainKernel(ofTails, mat.DenseCopyOf(y.T()), 0.3, 2), 0.5)
 
-	params := sdktest.Params(t, Plugin, `{"neighbors": 2, "profile": 0.3, "gamma": 2, "sigma": 0.5}`)
+	params := sdktest.Params(t, Plugin, `{"neighbors": 2, "decay": 0.75, "profile": 0.3, "gamma": 2, "sigma": 0.5}`)
 	fitted := sdktest.FitExtractor(t, params, sdk.ExtractorFit{Graph: g, Tables: tables})
 	for i, head := range []string{"a", "b", "c", "d"} {
 		for j, tail := range []string{"w", "x", "y", "z"} {

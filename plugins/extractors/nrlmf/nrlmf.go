@@ -71,7 +71,7 @@ func (p *params) Complete(
 		}
 	}
 	left, right := kernel.Of(u.vectors), kernel.Of(v.vectors)
-	err := cmp.Or(heads.FillUnlinked(ctx, team, left, p.Neighbors), tails.FillUnlinked(ctx, team, right, p.Neighbors))
+	err := cmp.Or(p.FillUnlinked(ctx, team, heads, left), p.FillUnlinked(ctx, team, tails, right))
 	if err != nil {
 		return kernel.View{}, err
 	}

@@ -18,15 +18,16 @@ import (
 
 // Params, embedded in an extractor's own, gives it Score, Transform and Explain.
 type Params struct {
-	Head      string `json:"head,omitempty" jsonschema:"format=table" jsonschema_description:"The similarity or the attributes of the heads. Default: the table that has most of them."`
-	Tail      string `json:"tail,omitempty" jsonschema:"format=table" jsonschema_description:"The same for the tails."`
-	Neighbors int    `json:"neighbors" jsonschema:"minimum=0,maximum=1000" jsonschema_description:"How many of its most similar nodes stand in for a node without links."`
+	Head      string  `json:"head,omitempty" jsonschema:"format=table" jsonschema_description:"The similarity or the attributes of the heads. Default: the table that has most of them."`
+	Tail      string  `json:"tail,omitempty" jsonschema:"format=table" jsonschema_description:"The same for the tails."`
+	Neighbors int     `json:"neighbors" jsonschema:"minimum=0,maximum=1000" jsonschema_description:"How many of its most similar nodes stand in for a node without links."`
+	Decay     float32 `json:"decay" jsonschema:"minimum=0,maximum=1" jsonschema_description:"Each of those counts as its similarity, times this factor once for each that is nearer."`
 
 	unknown float32
 }
 
 // Defaults are those of a method that gives the score unknown to a node with neither a link nor a similarity.
-func Defaults(unknown float32) Params { return Params{Neighbors: 5, unknown: unknown} }
+func Defaults(unknown float32) Params { return Params{Neighbors: 5, Decay: 1, unknown: unknown} }
 
 // Method completes a matrix of links.
 type Method interface {
