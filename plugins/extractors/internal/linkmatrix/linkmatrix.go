@@ -27,7 +27,7 @@ type Params struct {
 }
 
 // Defaults are those of a method that gives the score unknown to a node with neither a link nor a similarity.
-func Defaults(unknown float32) Params { return Params{Neighbors: 5, Decay: 1, unknown: unknown} }
+func Defaults(unknown float32) Params { return Params{Neighbors: 5, Decay: 0.7, unknown: unknown} }
 
 // Method completes a matrix of links.
 type Method interface {
