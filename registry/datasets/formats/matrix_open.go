@@ -124,6 +124,43 @@ func (f *File) OpenValues(ctx context.Context) (*matrix.Matrix, error) {
 	return f.openMatrix(ctx)
 }
 
+// Cells reads the file's values.
+func (f *File) Cells() matrix.Cells { return matrix.NewCells(f.matrixSettings().Missing) }
+
+// ListedRowIDs reads the file that names so many rows. It gives nil if the spec has none.
+func (f *File) ListedRowIDs(ctx context.Context, rows int) ([]string, error) {
+	settings := f.matrixSettings()
+	if settings.RowIDs.Path == "" {
+		return nil, nil
+	}
+	return settings.ReadIDs(ctx, settings.RowIDs, f.File, rows, "rows")
+}
+
+// ParquetIDColumn finds the column of a Parquet file that names its rows, or gives -1.
+func (f *File) ParquetIDColumn(p *table.ParquetColumns) (int, error) {
+	header := table.Row{Line: 1}
+	for _, c := range p.Columns {
+		header.Cells = append(header.Cells, c.Name)
+	}
+	if f.Settings.Columns.ID != (Column{}) {
+		return f.idColumn(header, len(p.Columns))
+	}
+	listed := f.Settings.RowIDs != ""
+	for _, fits := range []func(table.ParquetColumn) bool{
+		func(c table.ParquetColumn) bool { return plain(c.Name) == "id" || c.Name == "" && !c.Numeric },
+		func(c table.ParquetColumn) bool {
+			return namesIDs(c.Name) && plain(c.Name) != "name" && (c.Whole || !c.Numeric)
+		},
+		func(c table.ParquetColumn) bool { return !listed && !c.Numeric && !c.List },
+		func(c table.ParquetColumn) bool { return c.Name == "" },
+	} {
+		if at := slices.IndexFunc(p.Columns, fits); at >= 0 {
+			return at, nil
+		}
+	}
+	return -1, nil
+}
+
 // MissingAnswer offers to take a cell for "no value".
 func (f *File) MissingAnswer(cell string) advice.Answer {
 	return matrix.MissingAnswer(f.matrixSettings().Missing, cell)
@@ -153,11 +190,10 @@ func readTableOrMatrix(ctx context.Context, f *File, visit func(*Edge) error) er
 
 // noticeMatrix gives errMatrix if a table's first rows prove it to be a matrix, and asks if it may be one.
 func (f *File) noticeMatrix(ctx context.Context, t *table.Table) error {
-	settings, last := f.matrixSettings(), t.Sample[len(t.Sample)-1]
+	cells, last := f.Cells(), t.Sample[len(t.Sample)-1]
 	for last.Cell(0) == "" { // a sheet may start further right
 		last.Cells = last.Cells[1:]
 	}
-	cells := matrix.NewCells(settings.Missing)
 	open := f.Format != "kgx" && slices.Contains([]string{"", "csv", "tsv", "xlsx", "parquet"}, f.layout().Format)
 	if f.Purpose > Examples || f.Key == "" || f.EarlierRules || !open || f.states(head) || f.states(tail) ||
 		len(last.Cells) < 3 || slices.ContainsFunc(last.Cells[1:], cells.IsText) {
@@ -170,7 +206,7 @@ func (f *File) noticeMatrix(ctx context.Context, t *table.Table) error {
 	}
 	const widestTable = 4
 	likeness := matrix.Unlike
-	if m, err := matrix.OfTable(ctx, t, settings); err == nil {
+	if m, err := matrix.OfTable(ctx, t, f.matrixSettings()); err == nil {
 		likeness = m.Likeness()
 	}
 	switch {

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/linklab/linklab/registry/datasets/internal/advice"
-	"github.com/linklab/linklab/registry/datasets/matrix"
 	"github.com/linklab/linklab/registry/datasets/table"
 )
 
@@ -41,7 +40,7 @@ func (f *File) arePairs(rows sample) bool {
 	}) {
 		return true
 	}
-	cells := matrix.NewCells(f.matrixSettings().Missing)
+	cells := f.Cells()
 	_, width := rows.shape()
 	lower, texts := rows[len(rows)/2:], 0
 	for i := range min(width, 4) {
@@ -61,7 +60,7 @@ func (f *File) Pairs(ctx context.Context, visit func(line int, from, to string, 
 		return err
 	}
 	f.Description = "pairs in " + c.describe()
-	cells := matrix.NewCells(f.matrixSettings().Missing)
+	cells := f.Cells()
 	cells.FindPoint(c.rows.column(c.of[weight]))
 	return f.eachRow(ctx, c, []role{head, tail}, func(row table.Row) error {
 		if len(row.Cells) <= c.of[weight] && !c.Padded {

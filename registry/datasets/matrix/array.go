@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/linklab/linklab/plugins/sdk/npy"
+	"github.com/linklab/linklab/registry/datasets/internal/decimal"
 	"github.com/linklab/linklab/registry/datasets/table"
 )
 
@@ -33,23 +34,9 @@ var decoders = map[string]func([]byte) float64{
 	"<i4": func(b []byte) float64 { return float64(int32(order.Uint32(b))) },
 	"<u8": func(b []byte) float64 { return float64(order.Uint64(b)) },
 	"<i8": func(b []byte) float64 { return float64(int64(order.Uint64(b))) },
-	"<f2": func(b []byte) float64 { return half(order.Uint16(b)) },
+	"<f2": func(b []byte) float64 { return decimal.Half(order.Uint16(b)) },
 	"<f4": func(b []byte) float64 { return float64(math.Float32frombits(order.Uint32(b))) },
 	"<f8": func(b []byte) float64 { return math.Float64frombits(order.Uint64(b)) },
-}
-
-// half is the value of a float16.
-func half(bits uint16) float64 {
-	sign, exponent, fraction := 1-2*float64(bits>>15), int(bits>>10&31), float64(bits&1023)
-	switch {
-	case exponent == 0:
-		return sign * math.Ldexp(fraction, -24)
-	case exponent < 31:
-		return sign * math.Ldexp(1024+fraction, exponent-25)
-	case fraction == 0:
-		return math.Inf(int(sign))
-	}
-	return math.NaN()
 }
 
 func decoderOf(kind string) (decode func([]byte) float64, size int, err error) {

@@ -115,8 +115,8 @@ func (c *Cells) areNumbers(cells []string) bool {
 	return !slices.ContainsFunc(cells, c.IsText) && slices.ContainsFunc(cells, c.isValue)
 }
 
-// hideMarks turns the numbers that mark a missing value into Missing.
-func (c *Cells) hideMarks(numbers []float32) {
+// HideMarks turns the numbers that mark a missing value into Missing.
+func (c *Cells) HideMarks(numbers []float32) {
 	for _, mark := range c.missingNumbers {
 		for i, number := range numbers {
 			if number == mark {

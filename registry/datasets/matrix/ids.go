@@ -8,26 +8,26 @@ import (
 	"github.com/linklab/linklab/registry/datasets/table"
 )
 
-// readIDs reads a file with an identifier for each of so many rows or columns.
-func (m *Matrix) readIDs(ctx context.Context, file table.File, want int, what string) ([]string, error) {
+// ReadIDs reads a file with an identifier for each of so many rows or columns of a matrix.
+func (s Settings) ReadIDs(ctx context.Context, file, matrix table.File, want int, what string) ([]string, error) {
 	ids, err := listIDs(ctx, file)
 	if err != nil {
 		return nil, err
 	}
-	if len(ids) == want+1 && m.headsIDs(ids[0], ids[1:]) {
+	if len(ids) == want+1 && s.headsIDs(ids[0], ids[1:]) {
 		ids = ids[1:]
 	}
 	if len(ids) != want {
 		return nil, file.Problem(0, "lists %d identifiers, and %s has %d %s; it needs one a line for each, in their order",
-			len(ids), m.Base(), want, what)
+			len(ids), matrix.Base(), want, what)
 	}
 	return ids, nil
 }
 
 // headsIDs reports whether the first line of a list is its header. pandas calls an unnamed column 0, and R calls it x.
-func (m *Matrix) headsIDs(first string, ids []string) bool {
+func (s Settings) headsIDs(first string, ids []string) bool {
 	coded := func(id string) bool { return strings.ContainsAny(id, "0123456789") }
-	return m.settings.NamesIDs(first) || first == "x" || first == "0" && !slices.ContainsFunc(ids, isWhole) ||
+	return s.NamesIDs(first) || first == "x" || first == "0" && !slices.ContainsFunc(ids, isWhole) ||
 		!coded(first) && count(ids, coded) == len(ids)
 }
 

@@ -76,20 +76,35 @@ func OfTable(ctx context.Context, t *table.Table, settings Settings) (*Matrix, e
 		m.settings.Header = new(true)
 	}
 	m.padded = t.Padded
+	arrange, sample := func(row table.Row) table.Row { return row }, slices.Clone(t.Sample)
+	if last := sample[len(sample)-1].Cells; t.Typed && len(last) > 1 &&
+		(sample[0].Cell(len(last)-1) == "" || m.Cells.IsText(last[len(last)-1]) && !m.Cells.IsText(last[0])) {
+		arrange = indexFirst
+	}
+	for i, row := range sample {
+		sample[i] = arrange(row)
+	}
 	m.source = func(ctx context.Context, s *scan) error {
 		row := &Row{m: m, scratch: m.newScratch()}
 		return t.Rows(ctx, func(r table.Row) error {
 			if r.Line < m.firstLine {
 				return nil
 			}
+			r = arrange(r)
 			row.Line, row.cells, row.ID = r.Line, r.Cells, r.Cell(m.id)
 			return s.take(row)
 		})
 	}
-	if err := m.findLayout(t.Sample, t.Caption); err != nil {
+	if err := m.findLayout(sample, t.Caption); err != nil {
 		return nil, err
 	}
 	return m, m.identify(ctx)
+}
+
+// indexFirst moves a row's last cell to its start. pandas writes a frame's index as the last column of a Parquet file.
+func indexFirst(row table.Row) table.Row {
+	last := len(row.Cells) - 1
+	return table.Row{Line: row.Line, Cells: slices.Concat(row.Cells[last:], row.Cells[:last])}
 }
 
 // identify names the columns, and reads the files of identifiers.
@@ -103,7 +118,7 @@ func (m *Matrix) identify(ctx context.Context) (err error) {
 		return m.Ask(m.firstLine, "has identifiers and no values",
 			advice.If("the values follow another delimiter").Set("delimiter", advice.Open("NAME")))
 	case m.settings.ColumnIDs.Path != "":
-		m.Columns, err = m.readIDs(ctx, m.settings.ColumnIDs, count, "columns")
+		m.Columns, err = m.settings.ReadIDs(ctx, m.settings.ColumnIDs, m.File, count, "columns")
 	case m.Header.Line > 0:
 		m.Columns = m.valuesOf(nil, m.Header.Cells)
 	default:
@@ -118,7 +133,7 @@ func (m *Matrix) identify(ctx context.Context) (err error) {
 	}
 	rows, err := m.Count(ctx)
 	if err == nil {
-		m.rowIDs, err = m.readIDs(ctx, m.settings.RowIDs, rows, "rows")
+		m.rowIDs, err = m.settings.ReadIDs(ctx, m.settings.RowIDs, m.File, rows, "rows")
 	}
 	return err
 }

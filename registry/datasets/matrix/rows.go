@@ -124,7 +124,7 @@ func (r *Row) Numbers() ([]float32, error) {
 	case r.rest == "" || !r.parseRest():
 		err = r.parseCells()
 	}
-	m.Cells.hideMarks(r.numbers)
+	m.Cells.HideMarks(r.numbers)
 	return r.numbers, err
 }
 

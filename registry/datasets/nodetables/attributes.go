@@ -138,6 +138,9 @@ func (f *file) noteLinks(ids *matcher, columns []*column) {
 
 // attributeIDs hands a file's identifiers to the matcher, and surveys its columns.
 func (f *file) attributeIDs(ctx context.Context, ids *matcher) (*attributeSource, error) {
+	if f.Format == "parquet" && !f.input.Transpose && f.input.Where == nil {
+		return f.surveyParquet(ctx, ids)
+	}
 	m, err := f.OpenValues(ctx)
 	if err != nil {
 		return nil, err

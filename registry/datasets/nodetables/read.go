@@ -3,6 +3,7 @@ package nodetables
 import (
 	"context"
 	"fmt"
+	"io"
 
 	"github.com/linklab/linklab/plugins/sdk/graph"
 	"github.com/linklab/linklab/registry/datasets"
@@ -38,6 +39,14 @@ type file struct {
 	threads int
 	// unmatched counts the identifiers that are no node.
 	unmatched int
+	// closer, unless it is nil, ends the reading.
+	closer io.Closer
+}
+
+func (f *file) close() {
+	if f.closer != nil {
+		_ = f.closer.Close() // nothing was written
+	}
 }
 
 func (s Source) open(ctx context.Context, position, threads int) (*file, error) {
@@ -77,6 +86,7 @@ func (s Source) Read(ctx context.Context, schema *graph.Schema, threads int) (*g
 		if err != nil {
 			return nil, summary, err
 		}
+		defer f.close()
 		files = append(files, f)
 	}
 	read := readAttributes
@@ -107,6 +117,7 @@ func (s Source) IDs(ctx context.Context, position int) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
+	defer f.close()
 	ids, err := f.newMatcher(ctx, &graph.Schema{})
 	if err != nil {
 		return nil, err

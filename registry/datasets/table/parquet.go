@@ -50,21 +50,29 @@ type parquetSource struct {
 	spell  []func(parquet.Value) string
 }
 
+func openParquet(raw Raw) (*parquet.File, error) {
+	return parquet.OpenFile(raw, raw.Size(), parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true))
+}
+
+// parquetName is empty for the index of a pandas frame that has no name.
+func parquetName(name string) string {
+	if name == "__index_level_0__" {
+		return ""
+	}
+	return name
+}
+
 func (s *parquetSource) open(raw Raw) error {
-	file, err := parquet.OpenFile(raw, raw.Size(), parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true))
+	file, err := openParquet(raw)
 	if err != nil {
 		return err
 	}
 	for _, path := range file.Schema().Columns() {
 		leaf, _ := file.Schema().Lookup(path...)
-		name := path[0]
-		if name == "__index_level_0__" { // pandas' row numbers
-			name = ""
-		}
 		if leaf.MaxRepetitionLevel > 0 {
 			s.lists = append(s.lists, len(s.header))
 		}
-		s.header = append(s.header, name)
+		s.header = append(s.header, parquetName(path[0]))
 		s.spell = append(s.spell, speller(leaf.Node.Type()))
 	}
 	s.reader = parquet.MultiRowGroup(file.RowGroups()...).Rows()
