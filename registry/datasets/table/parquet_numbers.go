@@ -74,7 +74,7 @@ type Numbers struct {
 func (n *Numbers) Open(p *ParquetColumns, group, column, length int) {
 	*n = Numbers{
 		file: p, column: p.Columns[column], pages: p.groups[group].ColumnChunks()[column].Pages(), length: length,
-		row: p.Starts[group] - 1, dictionary: n.dictionary[:0], decoded: n.decoded, spread: n.spread,
+		row: p.Starts[group] - 1, decoded: n.decoded, spread: n.spread,
 	}
 }
 
@@ -133,8 +133,8 @@ func (n *Numbers) decodePage(count int) []float32 {
 	if dictionary == nil {
 		return n.decode(&n.decoded, data, count)
 	}
-	if len(n.dictionary) == 0 {
-		n.dictionary = append(n.dictionary, n.decode(&n.decoded, dictionary.Page().Data(), dictionary.Len())...)
+	if n.dictionary == nil {
+		n.dictionary = n.decode(new([]float32), dictionary.Page().Data(), dictionary.Len())
 	}
 	n.decoded = slices.Grow(n.decoded[:0], count)[:count]
 	decoded, values := n.decoded, n.dictionary

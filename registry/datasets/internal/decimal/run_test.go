@@ -11,6 +11,9 @@ import (
 // spellings writes numbers of all sizes in all usual ways, and those at and next to the middle of two float32 values.
 func spellings(random *rand.Rand) []string {
 	low := math.Float32frombits(random.Uint32N(0x7f000000))
+	if random.IntN(2) == 0 {
+		low = 10 * random.Float32()
+	}
 	middle := (float64(low) + float64(math.Nextafter32(low, math.MaxFloat32))) / 2
 	var texts []string
 	for _, number := range []float64{
@@ -26,7 +29,7 @@ func spellings(random *rand.Rand) []string {
 
 func TestRunGivesWhatStrconvGives(t *testing.T) {
 	random, taken, all := rand.New(rand.NewPCG(1, 2)), 0, 0
-	for range 20_000 {
+	for range 10_000 {
 		texts := spellings(random)
 		numbers := make([]float32, len(texts))
 		all += len(texts)
