@@ -38,7 +38,12 @@ func (a *App) FetchData(ctx context.Context, names []string) (FetchResult, error
 		if err := readers.Fetch(ctx, name, readers.Options{Notef: a.Notef}); err != nil {
 			return result, err
 		}
-		for _, file := range (readers.Source{Name: name}).Files() {
+		source := readers.Source{Name: name}
+		files := source.Files()
+		for _, table := range source.Tables() {
+			files = append(files, table.Files()...)
+		}
+		for _, file := range files {
 			result.Paths[name] = append(result.Paths[name], file.Path)
 			result.Files = append(result.Files, FetchedFile{name, file.Role, file.Path})
 		}

@@ -3,6 +3,7 @@ package cli
 import (
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/dustin/go-humanize"
@@ -49,7 +50,10 @@ func printProfile(w io.Writer, p datasets.Profile) error {
 	for _, table := range []struct {
 		align string
 		rows  [][]string
-	}{{"lrrrrrrr", sources}, {"lrrrrr", types}, {"lrlll", relations}, {"lrrrrr", splits}, {"lrr", examples}} {
+	}{
+		{"lrrrrrrr", sources}, {"lrrrrr", types}, {"lrlll", relations}, {"lrrrrr", splits}, {"lrr", examples},
+		{"llrrrrl", tableRows(p.Tables)},
+	} {
 		if len(table.rows) > 1 {
 			_, _ = fmt.Fprintln(w)
 			if err := text.Columns(w, table.align, table.rows); err != nil {
@@ -58,6 +62,24 @@ func printProfile(w io.Writer, p datasets.Profile) error {
 		}
 	}
 	return nil
+}
+
+// tableRows describes the attributes and the similarities.
+func tableRows(tables []datasets.TableSummary) [][]string {
+	const mostTypes = 4
+	rows := [][]string{{"table", "kind", "rows", "columns", "missing values", "unmatched", "covers"}}
+	for _, t := range tables {
+		var covers []string
+		for _, c := range t.Coverage {
+			covers = append(covers, fmt.Sprintf("%s of %s %s", comma(c.Covered), comma(c.Nodes), c.Type))
+		}
+		if len(covers) > mostTypes {
+			covers = append(covers[:mostTypes-1], text.Count(len(covers)-mostTypes+1, "more type"))
+		}
+		counts := countRow(t.Kind, t.Rows, t.Columns, t.Missing, t.Unmatched)
+		rows = append(rows, slices.Concat([]string{t.Name}, counts, []string{strings.Join(covers, ", ")}))
+	}
+	return rows
 }
 
 func comma(n int) string { return humanize.Comma(int64(n)) }

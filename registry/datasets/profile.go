@@ -21,6 +21,7 @@ type Profile struct {
 	ByRelation []RelationProfile `json:"by_relation"`
 	Splits     []SplitProfile    `json:"splits,omitempty"`
 	Examples   []ExampleProfile  `json:"examples,omitempty"`
+	Tables     []TableSummary    `json:"tables,omitempty"`
 }
 
 // Degrees describe how many edges some nodes have, self-loops aside.
@@ -72,7 +73,7 @@ type ExampleProfile struct {
 // Profile counts what the dataset holds.
 func (d *Dataset) Profile() Profile {
 	p := Profile{
-		Summary: d.Summary, Weighted: d.Weights != nil, Timed: d.Times != nil, Splits: d.splitProfiles(),
+		Summary: d.Summary, Tables: d.Tables, Weighted: d.Weights != nil, Timed: d.Times != nil, Splits: d.splitProfiles(),
 		Examples: d.exampleProfiles(),
 	}
 	degrees := make([]int32, d.NumNodes())

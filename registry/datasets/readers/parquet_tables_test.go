@@ -12,7 +12,7 @@ import (
 	"github.com/parquet-go/parquet-go"
 )
 
-func parquetFile[Row any](rows []Row, options ...parquet.WriterOption) string {
+func parquetWith[Row any](rows []Row, options ...parquet.WriterOption) string {
 	var file bytes.Buffer
 	must(0, parquet.Write(&file, rows, options...))
 	return file.String()
@@ -37,11 +37,11 @@ func TestParquetHoldsAttributesOfAllKinds(t *testing.T) {
 		D1    float64 `parquet:"d1"`
 		Index string  `parquet:"__index_level_0__"`
 	}
-	good := parquetFile([]listed{{"d1", []float64{1, 2}}, {"d2", []float64{3, 4}}})
+	good := parquetWith([]listed{{"d1", []float64{1, 2}}, {"d2", []float64{3, 4}}})
 	checkTables(t, "attributes", []tableCase{
 		{
 			name: "mixed",
-			content: parquetFile([]mixed{
+			content: parquetWith([]mixed{
 				{nil, 1 << 31, false, nil, "10", nil, "d2"}, {new(1.5), 2, true, []string{"b", "a"}, "01", []float32{7, 8}, "d1"},
 			}),
 			want: "mw,rings,oral,class=a,class=b,fp[0],fp[1],v[0],v[1] " +
@@ -50,18 +50,18 @@ func TestParquetHoldsAttributesOfAllKinds(t *testing.T) {
 		{name: "a mark", keys: "missing: 3", content: good, want: "v[0],v[1] d1[1 2] d2[NaN 4]"},
 		{name: "ids", keys: "ids: i", content: good, others: files{"i": "d3\nd1"}, want: "v[0],v[1] d1[3 4] d3[1 2]"},
 		{
-			name: "a long last list", content: parquetFile([]listed{{"d1", []float64{1, 2}}, {"d2", []float64{3, 4, 5}}}),
+			name: "a long last list", content: parquetWith([]listed{{"d1", []float64{1, 2}}, {"d2", []float64{3, 4, 5}}}),
 			says: []string{"x:3", "ragged", "3 values"},
 		},
 		{
-			name: "a short list", content: parquetFile([]listed{{"d1", []float64{1, 2}}, {"d2", []float64{3}}, {"d3", nil}}),
+			name: "a short list", content: parquetWith([]listed{{"d1", []float64{1, 2}}, {"d2", []float64{3}}, {"d3", nil}}),
 			says: []string{"x:3", "ragged"},
 		},
-		{name: "too large", content: parquetFile([]listed{{"d1", []float64{1e99}}}), says: []string{"x:2", "too large"}},
+		{name: "too large", content: parquetWith([]listed{{"d1", []float64{1e99}}}), says: []string{"x:2", "too large"}},
 		{name: "cut short", content: good[:len(good)/2], says: []string{"damaged"}},
 	})
 	checkTables(t, "similarities", []tableCase{
-		{name: "square", content: parquetFile([]square{{0.5, 1, "d1"}, {1, 0.25, "d2"}}), want: "d1[1 0.5] d2[0.25 1]"},
+		{name: "square", content: parquetWith([]square{{0.5, 1, "d1"}, {1, 0.25, "d2"}}), want: "d1[1 0.5] d2[0.25 1]"},
 	})
 }
 
@@ -106,8 +106,8 @@ func TestLargeTablesAreReadValueForValue(t *testing.T) {
 	}
 	small := []parquet.WriterOption{parquet.PageBufferSize(1000), parquet.MaxRowsPerRowGroup(700)}
 	for name, content := range map[string]string{
-		"text": text.String(), "lists": parquetFile(lists, small...),
-		"columns": parquetFile(wide, slices.Concat(small, []parquet.WriterOption{parquet.NewSchema("", group)})...),
+		"text": text.String(), "lists": parquetWith(lists, small...),
+		"columns": parquetWith(wide, slices.Concat(small, []parquet.WriterOption{parquet.NewSchema("", group)})...),
 	} {
 		source := sourceIn(t, "{edges: g, attributes: {a: x}}", files{"g": edges.String(), "x": content})
 		d := must(Load(t.Context(), source, Options{}))

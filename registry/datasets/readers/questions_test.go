@@ -1,19 +1,12 @@
 package readers
 
 import (
-	"bytes"
 	"fmt"
 	"strings"
 	"testing"
-
-	"github.com/parquet-go/parquet-go"
 )
 
-func parquetOf[Row any](rows ...Row) string {
-	var file bytes.Buffer
-	must(0, parquet.Write(&file, rows))
-	return file.String()
-}
+func parquetOf[Row any](rows ...Row) string { return parquetWith(rows) }
 
 type pairRow struct {
 	Drug   string `parquet:"drug"`

@@ -43,7 +43,7 @@ func (f File) OpenParquetColumns() (*ParquetColumns, io.Closer, error) {
 		}
 		for _, path := range file.Schema().Columns() {
 			leaf, _ := file.Schema().Lookup(path...)
-			p.Columns = append(p.Columns, describeLeaf(leaf))
+			p.Columns = append(p.Columns, describeLeaf(path, leaf))
 		}
 		p.groups = file.RowGroups()
 		for i, group := range p.groups {
@@ -60,10 +60,10 @@ func (f File) OpenParquetColumns() (*ParquetColumns, io.Closer, error) {
 	return p, raw, nil
 }
 
-func describeLeaf(leaf parquet.LeafColumn) ParquetColumn {
-	c := ParquetColumn{Name: parquetName(leaf.Path[0]), List: leaf.MaxRepetitionLevel > 0, leaf: leaf}
-	if len(leaf.Path) > 1 && !c.List {
-		c.Name = strings.Join(leaf.Path, ".")
+func describeLeaf(path []string, leaf parquet.LeafColumn) ParquetColumn {
+	c := ParquetColumn{Name: parquetName(path[0]), List: leaf.MaxRepetitionLevel > 0, leaf: leaf}
+	if len(path) > 1 && !c.List {
+		c.Name = strings.Join(path, ".")
 	}
 	kind := leaf.Node.Type()
 	var logical any
