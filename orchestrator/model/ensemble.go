@@ -4,7 +4,6 @@ import (
 	"context"
 	"reflect"
 	"slices"
-	"sync"
 
 	"golang.org/x/sync/errgroup"
 
@@ -24,10 +23,6 @@ type Ensemble struct {
 	Members []Member
 	// Labelled, for the task denoise, describes the probabilities of the false and of the true validation edges.
 	Labelled *[2]Moments
-
-	once sync.Once
-	// learners has, for each training row, a bit for each member that learned from it.
-	learners map[sdk.Triple]uint64
 }
 
 // Member is a model with the rule that turns its scores into probabilities and votes.
@@ -71,19 +66,7 @@ func (e *Ensemble) SetRatio(relation int32, ratio float64) {
 
 // Abstains reports whether a member learned from a canonical pair.
 func (e *Ensemble) Abstains(member int, pair sdk.Triple) bool {
-	return e.learnersOf(pair)>>member&1 == 1
-}
-
-func (e *Ensemble) learnersOf(pair sdk.Triple) uint64 {
-	e.once.Do(func() {
-		e.learners = make(map[sdk.Triple]uint64, e.Members[0].Learned.Len())
-		for i, m := range e.Members {
-			for row := range m.Learned.Len() {
-				e.learners[m.Learned.At(row)] |= 1 << i
-			}
-		}
-	})
-	return e.learners[pair]
+	return e.Members[member].Learned.Contains(pair)
 }
 
 // Verdicts has the members score some pairs, and joins their scores.
@@ -97,13 +80,9 @@ func (e *Ensemble) Verdicts(ctx context.Context, schema *sdk.Schema, pairs sdk.P
 
 // Aggregate joins the members' scores.
 func (e *Ensemble) Aggregate(schema *sdk.Schema, pairs sdk.Pairs, scores [][]float32) *Aggregate {
-	learners := make([]uint64, pairs.Len())
-	for row := range learners {
-		learners[row] = e.learnersOf(schema.Canonical(pairs.At(row)))
-	}
 	aggregate := NewAggregate(pairs)
 	for i, m := range e.Members {
-		aggregate.Add(scores[i], m.Decision, func(row int) bool { return learners[row]>>i&1 == 1 })
+		aggregate.Add(scores[i], m.Decision, func(row int) bool { return e.Abstains(i, schema.Canonical(pairs.At(row))) })
 	}
 	return aggregate
 }
