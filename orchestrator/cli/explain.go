@@ -95,7 +95,7 @@ func printExplanation(w io.Writer, c *app.PairExplanation, request app.ExplainRe
 	}
 	shown := c.Summary
 	if request.All {
-		shown = c.Full
+		shown = predict.ByRole(c.Full)
 	}
 	lines = append(lines, reasonLines(shown, request.All)...)
 	if len(shown) == 0 && request.Through != nil {

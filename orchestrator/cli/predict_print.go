@@ -224,8 +224,8 @@ func rounded[N ~float64](n N) string {
 
 // significant is rounded for a probability, which among many pairs may be small and still matter.
 func significant(p metrics.Number) string {
-	if p >= 0.00001 && p < 0.001 {
-		return strconv.FormatFloat(float64(p), 'f', 5, 64)
+	if p >= 0.00001 && p < 0.01 {
+		return strconv.FormatFloat(float64(p), 'f', 1-int(math.Floor(math.Log10(float64(p)))), 64)
 	}
 	return rounded(p)
 }

@@ -3,6 +3,7 @@ package predict
 import (
 	"cmp"
 	"slices"
+	"strconv"
 
 	"github.com/linklab/linklab/orchestrator/eval/metrics"
 	"github.com/linklab/linklab/plugins/sdk/graph"
@@ -45,7 +46,7 @@ const (
 	screenFeatures = 8
 	screenLines    = 2
 	screenLinks    = 5
-	// screenMinor bounds the features that speak against a link, and those without evidence, such as an embedding's.
+	// screenMinor bounds the features that speak against a link, and those without evidence, such as a degree.
 	screenMinor = 3
 )
 
@@ -129,11 +130,7 @@ func (p *Predictor) hubsOf(relation int32) map[int32]bool {
 // summary picks the reasons that weigh most, and orders them by their roles. It shows no path twice.
 func (p *Predictor) summary(pair graph.Triple, reasons []reason, inquiry Inquiry) []Reason {
 	summary, shown := []Reason{}, map[string]bool{}
-	picked := pick(reasons, inquiry)
-	slices.SortStableFunc(picked, func(a, b reason) int {
-		return cmp.Compare(slices.Index(roles, a.role), slices.Index(roles, b.role))
-	})
-	for _, r := range picked {
+	for _, r := range pick(reasons, inquiry) {
 		described := p.inFull(pair, r, 0)
 		for _, line := range p.folded(pair, r.paths) {
 			if len(described.Lines) < inquiry.lines(r.role) && !shown[line] {
@@ -143,13 +140,25 @@ func (p *Predictor) summary(pair graph.Triple, reasons []reason, inquiry Inquiry
 		}
 		summary = append(summary, described)
 	}
-	return summary
+	return ByRole(summary)
+}
+
+// ByRole is a copy of some reasons in which those that speak for the link come first.
+func ByRole(reasons []Reason) []Reason {
+	reasons = slices.Clone(reasons)
+	slices.SortStableFunc(reasons, func(a, b Reason) int {
+		return cmp.Compare(slices.Index(roles, a.Role), slices.Index(roles, b.Role))
+	})
+	return reasons
 }
 
 // pick takes the features that speak most for a link, and a few that speak most against it. If a number of features or
 // some relations were asked for, it takes the first, whatever their roles.
 func pick(reasons []reason, inquiry Inquiry) (picked []reason) {
 	asked := inquiry.Features > 0 || inquiry.Through != nil
+	if !asked {
+		reasons = slices.DeleteFunc(slices.Clone(reasons), isCoordinate)
+	}
 	features, bare := 0, 0
 	for _, r := range reasons {
 		isFor := r.role == For || r.role == ThroughHubs
@@ -173,6 +182,12 @@ func pick(reasons []reason, inquiry Inquiry) (picked []reason) {
 		}
 	}
 	return picked
+}
+
+// isCoordinate reports whether a feature has a number for its name, as those of an embedding do. It tells a reader nothing.
+func isCoordinate(r reason) bool {
+	_, err := strconv.Atoi(r.column)
+	return err == nil && len(r.paths) == 0
 }
 
 // bestLines takes the first line of each reason that speaks for a link, then the second of each, and so on.

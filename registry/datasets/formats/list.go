@@ -29,7 +29,7 @@ func (f *File) ListReadings(ctx context.Context) (readings [][]table.Row, _ erro
 		if err != nil {
 			return nil, err
 		}
-		if i > 0 && !isDivided(t.Sample) {
+		if i > 0 && !isDivided(t.Sample) || delimiter == "comma" && hasCommasInNames(readings[0], t.Sample) {
 			continue
 		}
 		rows, err := f.allRows(ctx, t)
@@ -41,13 +41,27 @@ func (f *File) ListReadings(ctx context.Context) (readings [][]table.Row, _ erro
 	return readings, nil
 }
 
-// isDivided reports whether two rows or more, and all but the titles above them, have the same number of cells.
+// isDivided reports whether most rows, and two at least, have the same number of cells, and more than one.
 func isDivided(rows []table.Row) bool {
-	first := slices.IndexFunc(rows, func(row table.Row) bool { return len(row.Cells) > 1 })
-	if first < 0 || len(rows)-first < max(2, first) {
-		return false
+	counts := map[int]int{}
+	for _, row := range rows {
+		width := len(row.Cells)
+		counts[width]++
+		if width > 1 && counts[width] >= 2 && 2*counts[width] > len(rows) {
+			return true
+		}
 	}
-	return !slices.ContainsFunc(rows[first:], func(row table.Row) bool { return len(row.Cells) != len(rows[first].Cells) })
+	return false
+}
+
+// hasCommasInNames reports whether lines are like "Arthritis, Rheumatoid", whose first word may name another node:
+// each has a blank after its first comma, and no header divides them.
+func hasCommasInNames(lines, divided []table.Row) bool {
+	isHeader := func(row table.Row) bool { return row.Width() > 1 && slices.ContainsFunc(row.Cells, NamesNodeColumn) }
+	return !isHeader(divided[0]) && !slices.ContainsFunc(lines, func(line table.Row) bool {
+		_, rest, found := strings.Cut(line.Cell(0), ",")
+		return found && !strings.HasPrefix(rest, " ")
+	})
 }
 
 func (f *File) allRows(ctx context.Context, t *table.Table) (rows []table.Row, _ error) {

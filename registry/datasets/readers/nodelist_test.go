@@ -25,6 +25,9 @@ func TestReadNodeList(t *testing.T) {
 		"rank;id;name\n1;s3;Anemia\n2;s1;Crohn\n":    "s3 s1",
 		"id,note\ns3,a\n,b\ns1,c\n":                  "s3 ?0 s1",
 		"Aspirin\ts1\nAspirin\ts2\n":                 "s1 s2",
+		"Anemia, sickle\nAnemia, other\ns1\n":        "?0 ?0 s1",
+		"id, note\ns1, a\ns2, b\ns3\n":               "s1 s2 s3",
+		"sep=,\nid,name,note\ns3,Anemia,a\n,,b\n":    "s3 ?0",
 		"s1,s2\ns3,s4\n":                             "columns 1 and 2 name different nodes",
 		"\n":                                         "is empty",
 	} {
