@@ -31,7 +31,7 @@ func pages() []string {
 
 // The commands of these pages need nothing but the binary and the shipped specs, so they run as written.
 func TestTheManualsCommandsRun(t *testing.T) {
-	for _, page := range []string{"docs/tutorial.md", "docs/predicting.md"} {
+	for _, page := range []string{"docs/tutorial.md", "docs/predicting.md", "docs/shortlists.md"} {
 		t.Run(page, func(t *testing.T) {
 			t.Parallel()
 			dir := t.TempDir()

@@ -65,7 +65,7 @@ func (q Inquiry) lines(role Role) int {
 }
 
 // pathsToFold is how many paths of a feature are looked at, so that there are near-copies to fold.
-func (q Inquiry) pathsToFold() int { return max(q.Paths, 15*min(q.lines(For), 1000), 30) }
+func (q Inquiry) pathsToFold() int { return max(q.Paths, q.lines(For), 40) }
 
 // hubDegree is the most edges of one relation that a node has without being a hub. In Hetionet the hubs are such nodes
 // as CYP3A4 among drug targets, nausea among side effects, and the brain among the sites of expression.

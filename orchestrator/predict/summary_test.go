@@ -6,6 +6,7 @@ import (
 
 	"github.com/linklab/linklab/orchestrator/eval/metrics"
 	"github.com/linklab/linklab/plugins/sdk/graph"
+	"github.com/linklab/linklab/registry/datasets"
 )
 
 // viaDisease leads from Aspirin to b3.
@@ -56,5 +57,15 @@ func TestFeaturesAreNamedPlainly(t *testing.T) {
 	got := p.PlainFeature(`-treats-> {"Amino\x20Acid,\x20Peptide",Gene} <-other-`)
 	if got != "-heals (treats)-> {Amino Acid, Peptide,Gene} <-other-" {
 		t.Errorf("got %s", got)
+	}
+}
+
+func TestRelationsAreFoundByNameOrTitle(t *testing.T) {
+	d := newPredictor(t).Domain
+	d.Relations[treats].Title, d.Relations[resembles].Title = "joins", "joins"
+	d.Dataset = d.Naming([]graph.Relation{datasets.NeighborRelation("bits", 3)})
+	got, err := d.RelationsCalled([]string{"similar:bits", "treats", "Joins"})
+	if err != nil || !slices.Equal(got, []int32{2, treats, resembles, treats}) {
+		t.Errorf("got %v: %v", got, err)
 	}
 }

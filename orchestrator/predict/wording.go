@@ -92,7 +92,11 @@ func (d Domain) describe(pair graph.Triple, b bundle) string {
 		if len(choices) > mostNames {
 			choices = append(choices[:mostNames], "…")
 		}
-		names[b.position] = "{" + strings.Join(choices, ", ") + "}"
+		separator := ", "
+		if strings.Contains(strings.Join(choices, ""), ",") {
+			separator = "; "
+		}
+		names[b.position] = "{" + strings.Join(choices, separator) + "}"
 	}
 	line := names[0]
 	for i, arrow := range d.arrows(nodes, b.Path) {

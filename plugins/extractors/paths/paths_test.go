@@ -279,6 +279,15 @@ func TestExplainListsThePathsBehindEachColumn(t *testing.T) {
 		for _, pair := range []sdk.Triple{g.Edges.At(random.IntN(g.Edges.Len())), randomList(g, random, 1).At(0)} {
 			all, _ := p.Explain(t.Context(), &sdk.Query{Graph: g, Pairs: sdktest.List(pair), Limit: math.MaxInt})
 			few, _ := p.Explain(t.Context(), &sdk.Query{Graph: g, Pairs: sdktest.List(pair), Limit: 1})
+			if len(all) > 0 {
+				wanted := all[len(all)/2]
+				columns := []npy.Strings{npy.StringsOf(wanted.Column)}
+				query := &sdk.Query{Graph: g, Pairs: sdktest.List(pair), Limit: math.MaxInt, Columns: columns}
+				one, _ := p.Explain(t.Context(), query)
+				if diff := cmp.Diff([]sdk.Evidence{wanted}, one); diff != "" {
+					t.Error(diff)
+				}
+			}
 			counts, weights := map[string]float64{}, map[string]float64{}
 			for i, e := range all {
 				counts[e.Column] = float64(len(e.Paths))
