@@ -5,6 +5,7 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/linklab/linklab/registry/datasets"
 	"github.com/linklab/linklab/registry/datasets/formats"
@@ -121,8 +122,8 @@ func (b *builder) readGroups(ctx context.Context, d *datasets.Dataset) error {
 	groups := map[string][]int32{}
 	for _, m := range members {
 		entries = append(entries, m.ListEntry)
-		if m.group != "" {
-			groups[m.group] = append(groups[m.group], m.Nodes...)
+		if name := groupKey(m.group); name != "" {
+			groups[name] = append(groups[name], m.Nodes...)
 		}
 	}
 	if err := b.checkEntries(&file.File, entries); err != nil {
@@ -132,6 +133,15 @@ func (b *builder) readGroups(ctx context.Context, d *datasets.Dataset) error {
 	d.Groups, merged = mergeGroups(d.NumNodes(), slices.Collect(maps.Values(groups)))
 	b.noteCount(merged, "%s: groups that are merged with another, as they share a node", filepath.Base(file.Path))
 	return nil
+}
+
+// groupKey makes one group of "Autoimmune" and "autoimmune". A name with a digit stays as it is, since letter case
+// tells the scaffolds c1ccccc1 and C1CCCCC1 apart.
+func groupKey(name string) string {
+	if strings.ContainsAny(name, "0123456789") {
+		return name
+	}
+	return string(looseForm(nil, []byte(name)))
 }
 
 // readMembers reads a table of two columns, in either order. A group may be called as a node is, so the nodes are in
@@ -145,12 +155,13 @@ func readMembers(
 	}
 	var best listColumn
 	var rows []table.Row
-	width, most := 0, 0
+	var all []listColumn
+	most := 0
 	for _, reading := range readings {
 		columns := listColumns(d, reading, fits)
 		for _, column := range columns {
 			if named := distinctNodes(column); len(columns) > 1 && named > most {
-				best, rows, width, most = column, reading, len(columns), named
+				best, rows, all, most = column, reading, columns, named
 			}
 		}
 	}
@@ -161,7 +172,7 @@ func readMembers(
 	}
 	entries := best.body(d, fits)
 	rows = rows[len(rows)-len(entries):]
-	others := filledColumns(rows, width, best.number-1)
+	others := groupColumns(rows, all, best)
 	if len(others) != 1 {
 		return nil, file.Problem(0, "has %d columns beside its nodes, and one is needed for the groups; %s",
 			len(others), layout)
@@ -183,11 +194,18 @@ func distinctNodes(column listColumn) int {
 	return len(named)
 }
 
-// filledColumns lists the columns that have a value in some row, but for one.
-func filledColumns(rows []table.Row, width, but int) (columns []int) {
-	for column := range width {
-		if column != but && slices.ContainsFunc(rows, func(row table.Row) bool { return row.Cell(column) != "" }) {
-			columns = append(columns, column)
+// groupColumns lists the columns that have a value in some row, and that do not name the nodes again.
+func groupColumns(rows []table.Row, all []listColumn, nodes listColumn) (columns []int) {
+	for i, column := range all {
+		same := 0
+		for row, entry := range column.entries {
+			if entry.Nodes != nil && slices.Equal(entry.Nodes, nodes.entries[row].Nodes) {
+				same++
+			}
+		}
+		repeats := same > 0 && same == column.found && 2*same > nodes.found
+		if !repeats && slices.ContainsFunc(rows, func(row table.Row) bool { return row.Cell(i) != "" }) {
+			columns = append(columns, i)
 		}
 	}
 	return columns
