@@ -62,7 +62,7 @@ func findingsOf(ctx context.Context, e *experiment.Experiment, studies []*plan.S
 
 // underFirstCondition lists the studies that have a result under a run's first condition, the baseline aside.
 func underFirstCondition(e *experiment.Experiment) []*plan.Study {
-	studies := slices.DeleteFunc(slices.Clone(e.Studies), func(study *plan.Study) bool {
+	studies := slices.DeleteFunc(experiment.WithoutAblations(e.Studies), func(study *plan.Study) bool {
 		result := e.ResultOf(study)
 		return study.Baseline || result == nil || !result.Scored()
 	})

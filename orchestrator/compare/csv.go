@@ -25,7 +25,7 @@ func (d Document) writeCSV(w io.Writer) error {
 	header = append(header, "compared_on", "difference", "difference_low", "difference_high", "p", "verdict")
 	rows := [][]string{append(header, "chosen", "seconds", "error")}
 	for _, s := range d.Sections {
-		for _, e := range s.Entries {
+		for _, e := range s.all() {
 			rows = append(rows, s.csvRow(e, axes, names))
 		}
 	}
@@ -48,7 +48,7 @@ func (s *Section) csvRow(e *Entry, axes, names []string) []string {
 		estimate := e.Metrics.Get(name)
 		row = append(row, withInterval(estimate.Mean, estimate.CI95)...)
 	}
-	gap, ok := s.Gap(e, s.Best(), s.Metric)
+	gap, ok := s.Gap(e, s.reference(e), s.Metric)
 	if !ok {
 		gap = record.Comparison{Difference: metrics.Undefined(), P: metrics.Undefined()}
 	}

@@ -131,7 +131,7 @@ func distinctKinds(notes []string) []string {
 // Failures gives the cause of each failed result and candidate. A cause may span lines.
 func (s *Section) Failures() []string {
 	var failures []string
-	for _, e := range s.Entries {
+	for _, e := range s.all() {
 		if e.Error != nil {
 			failures = append(failures, e.Label+" failed: "+*e.Error)
 		}

@@ -27,7 +27,7 @@ func Complete(r *record.Record) error {
 	}
 	r.Comparisons = []record.Comparison{}
 	for _, s := range sections {
-		for _, e := range s.Scored() {
+		for _, e := range scored(s.all()) {
 			e.setIntervals()
 		}
 		s.test()
@@ -42,7 +42,7 @@ func readSamples(sections []*Section) error {
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	started := map[*Entry]bool{}
 	for _, s := range sections {
-		for _, e := range s.Scored() {
+		for _, e := range scored(s.all()) {
 			if e.OneSplit() && !started[e] {
 				started[e] = true
 				group.Go(e.readSample)
@@ -129,6 +129,7 @@ func (s *Section) leading(names []string) []string {
 // test compares the entries of a paired section. The best method is known only from the test rows,
 // so Holm's correction counts all pairs of methods, and not only those with the best.
 func (s *Section) test() {
+	defer s.testAblations()
 	if !s.Paired {
 		return
 	}

@@ -85,6 +85,9 @@ func (d Document) write(out style) {
 			names = s.Headline()
 		}
 		out.table(s.Caption(), s.Table(names))
+		for _, a := range s.Ablations {
+			out.table([]string{AblationCaption(a)}, s.AblationTable(a, names))
+		}
 		if external := s.External(); len(external.Rows) > 0 {
 			out.table(nil, external)
 		}
@@ -140,7 +143,7 @@ func Legend(sections []*Section) []string {
 	var intervals, signs []string
 	var tested, tied, undecided bool
 	for _, s := range sections {
-		tested = tested || len(s.Comparisons) > 0
+		tested = tested || len(s.Comparisons) > 0 && s.Paired && len(s.Scored()) > 1
 		for _, e := range s.Scored() {
 			if source := "± 95% interval, " + e.intervalSource(); !slices.Contains(intervals, source) {
 				intervals = append(intervals, source)

@@ -18,6 +18,8 @@ type Section struct {
 	// Metric orders the entries, the best first and the failed last.
 	Metric  string
 	Entries []*Entry
+	// Ablations have the entries that `ablate` added, which are not among Entries.
+	Ablations []Ablation
 	// Paired says that all scored entries had the same test rows.
 	Paired      bool
 	Comparisons []record.Comparison
@@ -58,7 +60,7 @@ func Sections(records ...*record.Record) ([]*Section, error) {
 		if len(records) == 1 {
 			s.Comparisons = s.stored(records[0])
 		}
-		if s.Paired && len(s.Comparisons) == 0 && len(s.Scored()) > 1 {
+		if (s.Paired || s.Ablations != nil) && len(s.Comparisons) == 0 && len(scored(s.all())) > 1 {
 			untested = append(untested, s)
 		}
 	}
@@ -75,7 +77,7 @@ func Sections(records ...*record.Record) ([]*Section, error) {
 // results that did not run under it, as those of format 1 can.
 func (s *Section) stored(r *record.Record) (comparisons []record.Comparison) {
 	methods, condition := map[string]bool{}, Setting(s.Condition)
-	for _, e := range s.Entries {
+	for _, e := range s.all() {
 		methods[e.Method] = true
 	}
 	for _, c := range r.Comparisons {
@@ -123,6 +125,7 @@ func (s *Section) arrange() {
 		x, y := a.Mean(s.Metric), b.Mean(s.Metric)
 		return cmp.Or(ahead(a.Scored(), b.Scored()), ahead(metrics.Better(s.Metric, x, y), metrics.Better(s.Metric, y, x)))
 	})
+	s.setAblationsApart()
 }
 
 func ahead(a, b bool) int {

@@ -36,31 +36,43 @@ func (s *Section) Headline() []string { return s.leading(s.First().Task().Headli
 // Table lays out the entries, with a column for each of the named metrics that the task has.
 func (s *Section) Table(names []string) Table {
 	columns := []column{{"method", "l", func(e *Entry) string { return e.Label }}}
-	for _, name := range names {
-		if slices.Contains(metrics.TestNames(s.First().Protocol.Task), name) {
-			columns = append(columns, column{name, "r", func(e *Entry) string { return PlusMinus(name, e.Metrics.Get(name)) }})
-		}
-	}
-	if len(s.Comparisons) > 0 {
+	columns = append(columns, s.metricColumns(names)...)
+	if len(s.Comparisons) > 0 && len(s.Scored()) > 1 {
 		columns = append(columns, s.gapColumns()...)
 	}
 	columns = append(columns, column{"time", "r", func(e *Entry) string { return Duration(e.Seconds.Total()) }})
 	if slices.ContainsFunc(s.Entries, func(e *Entry) bool { return e.Choice() != "" }) {
 		columns = append(columns, column{"chosen", "l", (*Entry).Choice})
 	}
-	var t Table
+	t := tableOf(columns, s.Entries)
+	for i, e := range s.Entries {
+		t.Rows[i].Verdict = s.Verdict(e)
+	}
+	return t
+}
+
+func (s *Section) metricColumns(names []string) (columns []column) {
+	for _, name := range names {
+		if slices.Contains(metrics.TestNames(s.First().Protocol.Task), name) {
+			columns = append(columns, column{name, "r", func(e *Entry) string { return PlusMinus(name, e.Metrics.Get(name)) }})
+		}
+	}
+	return columns
+}
+
+func tableOf(columns []column, entries []*Entry) (t Table) {
 	for _, c := range columns {
 		t.Header = append(t.Header, c.header)
 		t.Align += c.align
 	}
-	for _, e := range s.Entries {
-		row := Row{Verdict: s.Verdict(e), Cells: make([]string, len(columns))}
+	for _, e := range entries {
+		row := Row{Cells: make([]string, len(columns))}
 		if e.Scored() {
 			for i, c := range columns {
 				row.Cells[i] = c.cell(e)
 			}
 		} else {
-			row.Cells[0], row.Cells[1] = e.Label, string(Failed)
+			row.Cells[0], row.Cells[1] = columns[0].cell(e), string(Failed)
 		}
 		t.Rows = append(t.Rows, row)
 	}
@@ -76,13 +88,17 @@ func (s *Section) gapColumns() []column {
 			}
 			return string(s.Verdict(e))
 		}},
-		{"p", "r", func(e *Entry) string {
-			if gap, ok := s.Gap(e, best, s.Metric); ok {
-				return PValue(gap.P)
-			}
-			return ""
-		}},
+		s.pColumn(best),
 	}
+}
+
+func (s *Section) pColumn(reference *Entry) column {
+	return column{"p", "r", func(e *Entry) string {
+		if gap, ok := s.Gap(e, reference, s.Metric); ok {
+			return PValue(gap.P)
+		}
+		return ""
+	}}
 }
 
 // External lays out the results on the external sets. It has no rows if there are none.
@@ -90,11 +106,11 @@ func (s *Section) External() Table {
 	names := []string{metrics.AUROC, metrics.AUPRC, metrics.Recall}
 	t := Table{Header: append([]string{"method", "external set"}, names...), Align: "llrrr"}
 	sets := map[string]metrics.Estimates{}
-	for _, e := range s.Entries {
+	for _, e := range s.all() {
 		maps.Copy(sets, e.External)
 	}
 	for _, set := range slices.Sorted(maps.Keys(sets)) {
-		for _, e := range s.Entries {
+		for _, e := range s.all() {
 			estimates, ok := e.External[set]
 			if !ok {
 				continue

@@ -52,9 +52,11 @@ func (s *Section) Verdict(e *Entry) Verdict {
 	switch {
 	case !e.Scored():
 		return Failed
+	case e.AblationOf != "":
+		return ""
 	case !s.Paired:
 		return Unpaired
-	case e == s.Best() && len(s.Comparisons) > 0:
+	case e == s.Best() && len(s.Comparisons) > 0 && len(s.Scored()) > 1:
 		return Best
 	case !tested || !gap.P.Defined():
 		return ""

@@ -64,6 +64,10 @@ var checks = []check{
 		"dependencies", (*harness).usesOnlyWhatItDeclares,
 		"Declare all that Fit uses: stages that differ only in something else are computed once.", false,
 	},
+	{
+		"patterns", (*harness).namesItsRelations,
+		"Name in each column all relations that it depends on, or do not declare that the columns are patterns.", false,
+	},
 	{"optional-calls", (*harness).answersOptionalCalls, "Fix the call, or leave it out.", false},
 	{
 		"learns", (*harness).learns, "See that likelier pairs score higher, and that the defaults suit a graph of 120 nodes.",

@@ -20,12 +20,13 @@ import (
 	"github.com/linklab/linklab/registry/plugins"
 )
 
-const liarArgument = "liar"
+const liarArgument, patternsArgument = "liar", "patterns"
 
 func TestMain(m *testing.M) {
 	switch os.Args[len(os.Args)-1] {
-	case host.BuiltinArgument:
-		sdk.Serve(sdk.Plugin{Name: "faulty", Inductive: true, New: func() any { return &faulty{} }})
+	case host.BuiltinArgument, patternsArgument:
+		patterns := slices.Contains(os.Args, patternsArgument)
+		sdk.Serve(sdk.Plugin{Name: "faulty", Inductive: true, Patterns: patterns, New: func() any { return &faulty{} }})
 	case liarArgument:
 		plugin.Serve(&plugin.ServeConfig{
 			HandshakeConfig: wire.Handshake, Plugins: wire.Set(liar{}), GRPCServer: plugin.DefaultGRPCServer,
@@ -151,6 +152,9 @@ func TestEachCheckFindsItsFaultAndNoOther(t *testing.T) {
 			command := plugins.Command{}
 			if c.name == "dependencies" {
 				command.Args = []string{os.Args[0], liarArgument}
+			}
+			if c.name == "patterns" {
+				command.Args = []string{os.Args[0], patternsArgument}
 			}
 			if got := strings.Join(failedChecks(t, command, `{"fault": "`+c.name+`"}`), " "); got != c.name {
 				t.Errorf("the failed checks are %q", got)

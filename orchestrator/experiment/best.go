@@ -16,7 +16,11 @@ var ErrNoValidation error = problem.New("there are no validation rows to choose 
 
 // Best picks the method that predict, explain and the report use: the study with the best mean on
 // validation data, in the metric by which the first study selects. The first of the best wins.
+// An ablation is used only if it is asked for by name.
 func (e *Experiment) Best(ctx context.Context, studies []*plan.Study) (*plan.Study, error) {
+	if whole := WithoutAblations(studies); len(whole) > 0 {
+		studies = whole
+	}
 	if len(studies) == 1 {
 		return studies[0], nil
 	}

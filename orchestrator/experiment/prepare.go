@@ -16,8 +16,9 @@ import (
 
 // Experiment is a spec with its data read and its stages laid out.
 //
-// Studies has those of the spec, in their order, each with a resolved protocol and with its dataset among Data. A
-// record's results have the same order. Every choice, among candidates or among methods, is made on validation rows.
+// Studies has those of the spec, in their order, each followed by its ablations. Each has a resolved protocol, and its
+// dataset is among Data. A record's results have the same order. Every choice, among candidates or among methods, is
+// made on validation rows.
 type Experiment struct {
 	*Workspace
 	Spec    *spec.Spec
@@ -38,16 +39,15 @@ func (w *Workspace) Prepare(ctx context.Context, s *spec.Spec) (*Experiment, err
 		if err != nil {
 			return nil, s.Locate(err)
 		}
-		mistakes.add(data.checkTables(study))
+		mistakes.add(checkTables(study, data.tables))
 		study.Protocol, err = study.Protocol.Resolve(data.Dataset)
 		mistakes.add(err)
 		mistakes.add(checkInductive(study))
-		e.Studies = append(e.Studies, &plan.Study{Study: study, Data: data.Stage})
+		mistakes.add(e.addStudy(study, data))
 	}
 	if len(mistakes) > 0 {
 		return nil, s.Locate(errors.Join(mistakes...))
 	}
-	e.giveTables()
 	w.Plan.Fill(e.Studies)
 	return e, nil
 }

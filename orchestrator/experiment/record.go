@@ -106,7 +106,7 @@ func (e *Experiment) newResult(study *plan.Study) record.Result {
 	result := record.Result{
 		Method: study.Method, Condition: orEmpty(study.Condition), Baseline: study.Baseline,
 		Dataset: e.dataIndex(study), Protocol: study.Protocol, Seed: study.Seed, Select: study.Select,
-		Chosen: []map[string]any{},
+		Hide: study.Hide, AblationOf: study.AblationOf, Ablated: study.Ablated, Chosen: []map[string]any{},
 	}
 	result.Metrics = metrics.Estimates{}
 	for _, candidate := range study.Candidates {

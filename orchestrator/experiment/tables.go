@@ -47,44 +47,34 @@ func (w *Workspace) loadTable(ctx context.Context, data *Data, source readers.Ta
 	return nil
 }
 
-// giveTables gives each study the tables of its data, and the relations that come from them. The baseline gets
-// neither, as it stands for what popularity alone gives.
-func (e *Experiment) giveTables() {
-	for _, study := range e.Studies {
-		if data := e.DataOf(study); !study.Baseline {
-			study.Tables, study.Neighborhoods = data.tables, data.neighborhoods
-		}
-	}
-}
-
-// checkTables refuses the steps of a study that need a table which the data lacks.
-func (d *Data) checkTables(study spec.Study) error {
+// checkTables refuses the steps of a study that need a table which it does not get.
+func checkTables(study spec.Study, tables stages.Tables) error {
 	var mistakes distinctErrors
 	for _, candidate := range study.Candidates {
 		for _, step := range candidate.Extractors {
-			mistakes.add(d.checkStep(step))
+			mistakes.add(checkStep(step, tables))
 		}
 	}
 	return errors.Join(mistakes...)
 }
 
-func (d *Data) checkStep(step spec.Step) error {
+func checkStep(step spec.Step, tables stages.Tables) error {
 	if !step.Plugin.Uses.Tables {
 		return nil
 	}
 	named, _ := step.Plugin.NamedTables(step.Params)
 	for _, name := range named {
-		if d.tables[name.Table] != nil {
+		if tables[name.Table] != nil {
 			continue
 		}
 		known := ""
-		if len(d.tables) > 0 {
-			known = ": " + problem.Unknown("table", name.Table, slices.Sorted(maps.Keys(d.tables)))
+		if len(tables) > 0 {
+			known = ": " + problem.Unknown("table", name.Table, slices.Sorted(maps.Keys(tables)))
 		}
 		return problem.AtKey("dataset", "add `similarities: {%s: FILE}` or `attributes: {%[1]s: FILE}`, or change "+
 			"the param `%s` of %s, which names that table%s", name.Table, name.Param, step.Name, known)
 	}
-	if step.Plugin.NeedsTables && len(d.tables) == 0 {
+	if step.Plugin.NeedsTables && len(tables) == 0 {
 		return problem.AtKey("dataset", "the extractor %s needs attributes or similarities of nodes; "+
 			"add `attributes: {NAME: FILE}` or `similarities: {NAME: FILE}`", step.Name)
 	}

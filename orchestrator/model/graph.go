@@ -60,7 +60,11 @@ func (s *Saved) UseGraph(
 	if err != nil {
 		return nil, err
 	}
-	g, err := withNeighbors(ctx, edits.Apply(data.Graph), tables, s.Members[0].Threads)
+	hidden, err := s.hidden()
+	if err != nil {
+		return nil, err
+	}
+	g, err := withNeighbors(ctx, hidden.Apply(edits, data).Apply(data.Graph), tables, s.Members[0].Threads)
 	if err != nil {
 		return nil, err
 	}
@@ -75,6 +79,28 @@ func (s *Saved) UseGraph(
 	}
 	s.Dataset = data
 	return a.unknown, d.Close()
+}
+
+// hidden has the relations of which the model has seen no edge. They stay out of another graph too.
+func (s *Saved) hidden() (h protocol.Hidden, err error) {
+	seen := make([]bool, len(s.Relations))
+	for fit := range s.fits {
+		d := npy.At(fit.Graph)
+		edges := sdk.ReadTriples(d, "")
+		for relation := range seen {
+			from, to := edges.Span(int32(relation))
+			seen[relation] = seen[relation] || from < to
+		}
+		if err := d.Close(); err != nil {
+			return h, err
+		}
+	}
+	for relation := range seen {
+		if !seen[relation] {
+			h.Relations = append(h.Relations, int32(relation))
+		}
+	}
+	return h, nil
 }
 
 // alignment has the nodes of a new graph and the relations of an old one, whose numbers a learner has stored.

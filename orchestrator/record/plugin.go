@@ -18,6 +18,7 @@ type Plugin struct {
 	NeedsTables    bool            `json:"needs_tables,omitempty"`
 	Inductive      bool            `json:"inductive,omitempty"`
 	SharedFeatures bool            `json:"shared_features,omitempty"`
+	Patterns       bool            `json:"patterns,omitempty"`
 	Fault          string          `json:"fault,omitempty"`
 }
 

@@ -82,7 +82,12 @@ type Result struct {
 	TunedBlend bool
 	// LearnerPerPart says that each part of the training rows had its own learner, and that their scores were averaged.
 	LearnerPerPart bool
-	Repeats        []Repeat
+	// Hide names the relations, sources and tables that it did not get.
+	Hide []string
+	// AblationOf, if `ablate` added the result, is the method that it is set against, and Ablated what only it lacked.
+	AblationOf string
+	Ablated    []string
+	Repeats    []Repeat
 	// Notes are what the plugins logged, and what was left out of the external sets.
 	Notes []string
 }

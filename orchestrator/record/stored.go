@@ -67,6 +67,9 @@ type StoredResult struct {
 	Blend          float64                    `json:"blend,omitempty"`
 	TunedBlend     bool                       `json:"tuned_blend,omitempty"`
 	LearnerPerPart bool                       `json:"learner_per_part,omitempty"`
+	Hide           []string                   `json:"hide,omitempty"`
+	AblationOf     string                     `json:"ablation_of,omitempty"`
+	Ablated        []string                   `json:"ablated,omitempty"`
 	Repeats        []storedRepeat             `json:"repeats"`
 	Notes          []string                   `json:"notes,omitempty"`
 }

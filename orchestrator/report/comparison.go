@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/plot/vg/draw"
 
 	"github.com/linklab/linklab/orchestrator/compare"
+	"github.com/linklab/linklab/orchestrator/eval/metrics"
 )
 
 func (b *builder) comparison() chapter {
@@ -48,13 +49,29 @@ func withNames(t table) table {
 	return t
 }
 
-// intervals draws each method's mean and interval on a line of its own, the best on top.
+// intervals draws each method's mean and interval, the best on top.
 func (b *builder) intervals(s *compare.Section, metric string) []figure {
-	p := newPlot("mean and 95% interval", "")
-	var names []string
+	var rows []intervalRow
 	for _, e := range shown(s) {
-		line := b.seriesOf(e)
-		line.addEstimate(float64(len(names)), e.Metrics.Get(metric))
+		rows = append(rows, intervalRow{e.Label, b.seriesOf(e).pen, e.Metrics.Get(metric)})
+	}
+	return intervalPlot(nameOf(metric), "mean and 95% interval", rows)
+}
+
+type intervalRow struct {
+	name string
+	pen
+	metrics.Estimate
+}
+
+// intervalPlot draws each estimate on a line of its own, over a background.
+func intervalPlot(title, axis string, rows []intervalRow, background ...plot.Plotter) []figure {
+	p := newPlot(axis, "")
+	p.Add(background...)
+	var names []string
+	for _, row := range rows {
+		line := series{pen: row.pen}
+		line.addEstimate(float64(len(names)), row.Estimate)
 		if len(line.points) == 0 {
 			continue
 		}
@@ -64,7 +81,7 @@ func (b *builder) intervals(s *compare.Section, metric string) []figure {
 			}
 		}
 		p.Add(line.plotters(true)...)
-		names = append(names, e.Label)
+		names = append(names, row.name)
 	}
 	if len(names) == 0 {
 		return nil
@@ -72,7 +89,7 @@ func (b *builder) intervals(s *compare.Section, metric string) []figure {
 	pad(&p.X)
 	nameRows(&p.Y, names)
 	p.Y.Scale = plot.InvertedScale{Normalizer: plot.LinearScale{}}
-	return []figure{paint(nameOf(metric), chartWidth, vg.Length(58+24*len(names)), func(c draw.Canvas) {
+	return []figure{paint(title, chartWidth, vg.Length(58+24*len(names)), func(c draw.Canvas) {
 		p.Draw(draw.Crop(c, 2, -margin, 0, -margin))
 	})}
 }

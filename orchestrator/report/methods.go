@@ -195,13 +195,17 @@ func describeAxes(settings []map[string]any) string {
 }
 
 func describeMethods(entries []*compare.Entry) []string {
-	var methods, details, sweeps []string
+	var methods, details, sweeps, ablated []string
 	seen := map[string]bool{}
 	for _, e := range entries {
 		if seen[e.Method] {
 			continue
 		}
 		seen[e.Method] = true
+		if e.AblationOf != "" {
+			ablated = appendNew(ablated, e.Lacks())
+			continue
+		}
 		methods = append(methods, describeMethod(e))
 		if e.LearnerPerPart {
 			details = append(details, "As some features of "+e.Method+" differ from fit to fit, each part had a learner "+
@@ -218,6 +222,10 @@ func describeMethods(entries []*compare.Entry) []string {
 			sweeps = append(sweeps, fmt.Sprintf("For %s, each repeat chose by validation %s among %s of %s.",
 				e.Method, nameOf(e.Select), text.Count(len(candidates), "setting"), describeAxes(candidates)))
 		}
+	}
+	if ablated != nil {
+		details = append(details, "In ablations, each method was trained again on the same rows, without each of "+
+			listed(ablated)+" in turn. Its changes were tested in pairs, with Holm's correction for their number.")
 	}
 	return slices.Concat([]string{"We evaluated " + listed(methods) + "."}, details, first(sweeps, mostNamed))
 }
@@ -249,6 +257,9 @@ func describeMethod(e *compare.Entry) string {
 	if e.Rerank > 0 && varied["rerank"] == nil {
 		steps = append(steps, fmt.Sprintf("the learner reranked the %d best candidates of %s",
 			e.Rerank, e.Extractors[0].Name))
+	}
+	if e.Hide != nil {
+		steps = append(steps, "it did not get "+listed(e.DisplayRelations(e.Hide)))
 	}
 	if e.TunedBlend {
 		steps = append(steps, "the score of "+e.Extractors[0].Name+" was added with a weight chosen on validation data")

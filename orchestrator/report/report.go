@@ -144,7 +144,7 @@ func (b *builder) page() (page, error) {
 		return p, err
 	}
 	for _, c := range []chapter{
-		comparison, curves, b.conditions(), b.sweeps(), b.learning(), b.parts(),
+		comparison, b.ablations(), curves, b.conditions(), b.sweeps(), b.learning(), b.parts(),
 		found.degrees, found.patterns, found.predictions, b.audit(), b.methods(),
 	} {
 		c.Blocks = slices.DeleteFunc(c.Blocks, block.empty)

@@ -91,7 +91,8 @@ func (l *loader) study(m *method, point []assignment, candidates []factor) Study
 		candidate.Reranking = l.reranking(m, chosen, candidate, study.Protocol.Task)
 		study.Candidates = append(study.Candidates, candidate)
 	}
-	study.Method = cmp.Or(m.name, defaultName(study.Candidates))
+	study.Hide = textsOf(setting.get("hide"))
+	study.Method = cmp.Or(m.name, nameWithout(defaultName(study.Candidates), study.Hide))
 	return study
 }
 

@@ -58,7 +58,8 @@ func (l *loader) methods(root *node) []*method {
 		setting := root.with(plugins.Extractor, entry.get(plugins.Extractor)).
 			with(plugins.Learner, entry.get(plugins.Learner)).
 			with("rerank", cmp.Or(entry.get("rerank"), root.get("rerank"))).
-			with("blend", cmp.Or(entry.get("blend"), root.get("blend")))
+			with("blend", cmp.Or(entry.get("blend"), root.get("blend"))).
+			with("hide", cmp.Or(entry.get("hide"), root.get("hide")))
 		methods = append(methods, &method{
 			written: entry, setting: setting, name: entry.textOf("name"),
 			metric: cmp.Or(selectOf(entry), selectOf(root)),

@@ -28,6 +28,7 @@ type Spec struct {
 	Slurm    Slurm    `koanf:"slurm"`
 	// Studies come in the order of the methods, the baseline last.
 	Studies []Study `koanf:"-"`
+	Ablate  Ablate  `koanf:"-"`
 
 	written, resolved *node
 }
@@ -97,6 +98,7 @@ func Load(ctx context.Context, file string, sets []string, registry Registry) (*
 	if err := l.err(); err != nil {
 		return nil, err
 	}
+	s.Ablate = ablateOf(root.get("ablate"))
 	s.resolved = l.resolve(s, methods)
 	return s, nil
 }

@@ -20,6 +20,11 @@ type Study struct {
 	Dataset   readers.Source
 	Protocol  protocol.Config
 	Seed      int64
+	// Hide names the relations, sources and tables that it does not get.
+	Hide []string
+	// AblationOf, if `ablate` added the study, is the method that it is set against, and Ablated what only it lacks.
+	AblationOf string
+	Ablated    []string
 	// Select is the validation metric that picks a candidate in each repeat.
 	Select     string
 	Candidates []Candidate

@@ -27,7 +27,7 @@ func (p Plugin) describe() (*wire.Description, error) {
 		Files:     append([]string{executable}, p.DataFiles...),
 		UsesTrain: p.Uses.Train, UsesValid: p.Uses.Valid, UsesSeed: p.Uses.Seed, Logits: p.Logits,
 		UsesTables: p.Uses.Tables || p.NeedsTables, NeedsTables: p.NeedsTables, Inductive: p.Inductive,
-		SharedFeatures: p.SharedFeatures,
+		SharedFeatures: p.SharedFeatures, Patterns: p.Patterns,
 	}
 	switch params.(type) {
 	case Extractor:

@@ -28,6 +28,9 @@ type Plugin struct {
 	Inductive bool
 	// SharedFeatures says that a column means the same in every fit, as `features: shared` does on a step.
 	SharedFeatures bool
+	// Patterns says that every block is sparse, and that each column is named as a pattern of `paths` is and depends
+	// on no relation that it does not name. An ablation then drops columns in place of computing the others again.
+	Patterns bool
 	// Logits says that scores are logits of a probability.
 	Logits bool
 	// Factored says that a learner takes factored blocks as they are. Otherwise the SDK builds

@@ -7,6 +7,7 @@ import (
 	"github.com/linklab/linklab/orchestrator/pipeline/stages"
 	"github.com/linklab/linklab/orchestrator/protocol"
 	"github.com/linklab/linklab/orchestrator/spec"
+	"github.com/linklab/linklab/plugins/sdk/wire"
 )
 
 // planner adds the stages of one trial's method to a plan.
@@ -82,8 +83,26 @@ func (p planner) extract(m stages.Method) stages.Method {
 			m.Extractors[i].IndexInto = stages.FoldPool
 		}
 		m.Extractors[i].Features = p.add(stages.Extract(m, i))
+		if p.dropsPatterns(m.Extractors[i].Step) {
+			without := stages.DropPatterns(p.Study.Data, m.Extractors[i].Features, p.Study.Hidden.Relations)
+			m.Extractors[i].Features = p.add(without)
+		}
 	}
 	return m
+}
+
+// dropsPatterns reports whether hidden relations leave a step's columns, and not its graph. A final model is saved and
+// explained with its graph, so that must lack them.
+func (p planner) dropsPatterns(step spec.Step) bool {
+	return step.Plugin.Patterns && !step.Plugin.Has(wire.Score) && p.Study.Hidden.Relations != nil && !p.request.Final
+}
+
+func (p planner) graphSource(step spec.Step) stages.GraphSource {
+	source := p.Study.graphSource()
+	if p.dropsPatterns(step) {
+		source.Hidden.Relations = nil
+	}
+	return source
 }
 
 // extractor fits a step so that no pair's features come from a graph that holds it. Rows that rotate have their
@@ -96,13 +115,13 @@ func (p planner) extractor(step spec.Step, parts []int) stages.Extractor {
 	}
 	for index := range max(shares, 1) {
 		e.Fits = append(e.Fits,
-			p.fit(step, stages.Graph(p.Study.graphSource(), p.Fold, stages.Share{Index: index, Of: shares}), nil))
+			p.fit(step, stages.Graph(p.graphSource(step), p.Fold, stages.Share{Index: index, Of: shares}), nil))
 	}
 	return e
 }
 
 func (p planner) fitOnPart(step spec.Step, part int) stages.Fitted {
-	graph := stages.PartGraph(p.Study.graphSource(), p.Fold, part)
+	graph := stages.PartGraph(p.graphSource(step), p.Fold, part)
 	fitted := p.fit(step, graph, new(p.Fold.Part(stages.PartRows(part))))
 	fitted.Rows = stages.PartRows(part)
 	return fitted

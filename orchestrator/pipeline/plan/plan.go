@@ -23,12 +23,13 @@ type Study struct {
 	// Tables are the dataset's attributes and similarities, and Neighborhoods the relations that come from them.
 	Tables        stages.Tables
 	Neighborhoods []stages.Neighborhood
+	Hidden        protocol.Hidden
 	// Trials holds, for each repeat, a trial of each candidate.
 	Trials [][]*Trial
 }
 
 func (s *Study) graphSource() stages.GraphSource {
-	return stages.GraphSource{Dataset: s.Data, Neighborhoods: s.Neighborhoods}
+	return stages.GraphSource{Dataset: s.Data, Neighborhoods: s.Neighborhoods, Hidden: s.Hidden}
 }
 
 // Trial is one candidate in one repeat.

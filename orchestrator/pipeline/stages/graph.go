@@ -5,6 +5,7 @@ import (
 
 	"github.com/linklab/linklab/orchestrator/engine/runner"
 	"github.com/linklab/linklab/orchestrator/model"
+	"github.com/linklab/linklab/orchestrator/protocol"
 	"github.com/linklab/linklab/plugins/sdk/graph"
 	"github.com/linklab/linklab/registry/datasets"
 )
@@ -18,10 +19,12 @@ type GraphSource struct {
 	Dataset *runner.Stage
 	// Neighborhoods are added to the dataset's relations, in this order.
 	Neighborhoods []Neighborhood
+	Hidden        protocol.Hidden
 }
 
 type graphArgs struct {
 	Without   Share
+	Hidden    protocol.Hidden
 	Neighbors []graph.Relation `json:",omitempty"`
 }
 
@@ -36,7 +39,7 @@ func PartGraph(source GraphSource, fold *runner.Stage, part int) *runner.Stage {
 }
 
 func graphStage(source GraphSource, edits runner.Input, without Share) *runner.Stage {
-	args, in := graphArgs{Without: without}, datasetInputs(source.Dataset)
+	args, in := graphArgs{Without: without, Hidden: source.Hidden}, datasetInputs(source.Dataset)
 	in[editsDir] = edits
 	for _, n := range source.Neighborhoods {
 		args.Neighbors = append(args.Neighbors, n.Relation)
@@ -55,22 +58,32 @@ func (j *job) makeGraph(_ context.Context, args graphArgs) error {
 		return err
 	}
 	out := j.out("")
-	if args.Without.Of <= 1 && args.Neighbors == nil {
+	if args.Without.Of <= 1 && args.Neighbors == nil && args.Hidden.IsEmpty() {
 		edits.WriteApplied(dataset.Graph, out)
 		j.schemaOf(dataset, graph.ReadTriples(out, "")).Write(out)
 		return nil
 	}
-	g := edits.Apply(dataset.Graph)
-	if args.Without.Of > 1 {
-		g = keeping(g, func(edge graph.Triple) bool { return model.ShareOf(edge, args.Without.Of) != args.Without.Index })
+	g := args.Without.leave(edits.Apply(dataset.Graph))
+	// Hidden edges still show the types of their nodes, so that an ablation changes nothing but the edges.
+	schema := j.schemaOf(dataset, g.Edges)
+	if !args.Hidden.IsEmpty() {
+		g = args.Without.leave(args.Hidden.Apply(edits, dataset).Apply(dataset.Graph))
 	}
-	g.Schema = j.schemaOf(dataset, g.Edges)
+	g.Schema = schema
 	for _, relation := range args.Neighbors {
 		g = datasets.WithNeighbors(g, relation, withoutNodes(graph.ReadGraph(nil, j.in(relation.Name)), edits.Absent))
 	}
 	g.WriteEdges(out)
 	g.Schema.Write(out)
 	return nil
+}
+
+// leave gives a graph without the share's edges.
+func (s Share) leave(g *graph.Graph) *graph.Graph {
+	if s.Of <= 1 {
+		return g
+	}
+	return keeping(g, func(edge graph.Triple) bool { return model.ShareOf(edge, s.Of) != s.Index })
 }
 
 func keeping(g *graph.Graph, keep func(edge graph.Triple) bool) *graph.Graph {

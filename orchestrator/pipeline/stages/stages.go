@@ -31,6 +31,7 @@ const (
 	KindFit           = "fit"
 	KindHardNegatives = "hard-negatives"
 	KindExtract       = "extract"
+	KindDropPatterns  = "drop-patterns"
 	KindLearn         = "learn"
 	KindBlend         = "blend"
 	KindValidate      = "validate"
@@ -101,6 +102,8 @@ func (j *job) dispatch(ctx context.Context) error {
 		return withArgs(ctx, j, j.findHardNegatives)
 	case KindExtract:
 		return withArgs(ctx, j, j.extract)
+	case KindDropPatterns:
+		return withArgs(ctx, j, j.dropPatterns)
 	case KindLearn:
 		return withArgs(ctx, j, j.learn)
 	case KindBlend:

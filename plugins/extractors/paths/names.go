@@ -1,17 +1,13 @@
 package paths
 
 import (
-	"slices"
-	"strconv"
 	"strings"
 
+	"github.com/linklab/linklab/plugins/sdk/graph"
 	"github.com/linklab/linklab/plugins/sdk/npy"
 )
 
 // namer turns patterns into names such as `-CbG-> Gene <-DaG-`, and back.
-//
-// An arrow ends at the first "- " or "-> ", and a class at the first " -" or " <-". A relation or a
-// type that would upset this is quoted, with its spaces escaped.
 type namer struct {
 	*encoding
 	arrows, classNames []string // for each label and each class
@@ -40,7 +36,7 @@ func newNamer(a *encoding) *namer {
 
 func (a *encoding) arrow(l label) string {
 	relation := a.schema.Relations[l.relation()]
-	shaft := "-" + quoted(relation.Name, "") + "-"
+	shaft := "-" + graph.QuoteInPattern(relation.Name, "") + "-"
 	switch {
 	case relation.Symmetric:
 		return shaft
@@ -60,29 +56,12 @@ func (a *encoding) className(class int32) string {
 	}
 	names := make([]string, len(types))
 	for i, t := range types {
-		names[i] = quoted(a.schema.Types[t], "{,}")
+		names[i] = graph.QuoteInPattern(a.schema.Types[t], "{,}")
 	}
 	if len(names) == 1 {
 		return names[0]
 	}
 	return "{" + strings.Join(names, ",") + "}"
-}
-
-var (
-	arrowEnds = []string{"- ", "-> "}
-	classEnds = []string{" -", " <-"}
-)
-
-// quoted leaves a name as it is if it is printable and holds no separator and none of the reserved characters.
-func quoted(name, reserved string) string {
-	escaped := strconv.Quote(name)
-	holds := func(separator string) bool { return strings.Contains("-"+name, separator) }
-	if name != "" && escaped[1:len(escaped)-1] == name && strings.TrimSpace(name) == name &&
-		!strings.ContainsAny(name, reserved) &&
-		!slices.ContainsFunc(arrowEnds, holds) && !slices.ContainsFunc(classEnds, holds) {
-		return name
-	}
-	return strings.ReplaceAll(escaped, " ", `\x20`)
 }
 
 func (s *namer) names(patterns []pattern) npy.Strings {
@@ -104,35 +83,24 @@ func (s *namer) name(p pattern) string {
 
 // parse gives the pattern of a name, or 0 if no pattern of at most maxLength edges has that name.
 func (s *namer) parse(name string, maxLength int) pattern {
+	arrows, classes := graph.SplitPattern(name)
+	if len(arrows) > maxLength {
+		return 0
+	}
 	var p pattern
-	for range maxLength {
-		arrow, rest := cutAtSpace(name, arrowEnds)
-		l, ok := s.labelOf[arrow]
-		if !ok {
-			break
+	for i, arrow := range arrows {
+		if i > 0 {
+			class, known := s.classOf[classes[i-1]]
+			if !known {
+				return 0
+			}
+			p = s.withClass(p, class)
+		}
+		l, known := s.labelOf[arrow]
+		if !known {
+			return 0
 		}
 		p = s.withLabel(p, l)
-		if rest == "" {
-			return p
-		}
-		className, rest := cutAtSpace(rest, classEnds)
-		class, ok := s.classOf[className]
-		if !ok {
-			break
-		}
-		p = s.withClass(p, class)
-		name = rest
 	}
-	return 0
-}
-
-// cutAtSpace splits text at the space in the first separator that it holds.
-func cutAtSpace(text string, separators []string) (before, after string) {
-	space := len(text)
-	for _, separator := range separators {
-		if i := strings.Index(text, separator); i >= 0 {
-			space = min(space, i+strings.IndexByte(separator, ' '))
-		}
-	}
-	return text[:space], text[min(space+1, len(text)):]
+	return p
 }

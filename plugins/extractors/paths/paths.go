@@ -21,7 +21,7 @@ import (
 var Plugin = sdk.Plugin{
 	Name:    "paths",
 	Summary: "Counts of the paths between the two nodes, by their relations and node types",
-	Version: "1", Inductive: true,
+	Version: "1", Inductive: true, Patterns: true,
 	New: func() any { return &Params{MaxLength: 3, Patterns: compound, MinSupport: 5, Value: logCount} },
 }
 

@@ -14,6 +14,7 @@ import (
 
 	"github.com/linklab/linklab/internal/problem"
 	"github.com/linklab/linklab/plugins/sdk"
+	"github.com/linklab/linklab/plugins/sdk/graph"
 	"github.com/linklab/linklab/plugins/sdk/npy"
 	"github.com/linklab/linklab/plugins/sdk/sdktest"
 )
@@ -266,9 +267,20 @@ func TestAnyNamesParseBack(t *testing.T) {
 		if name := s.name(p); s.parse(name, 3) != p || strings.Contains(name, "\n") {
 			t.Fatalf("%s is read as %s", name, s.name(s.parse(name, 3)))
 		}
+		crossed := map[int32]bool{}
+		for rest := p; rest != 0; rest, _ = s.cutClass(rest) {
+			var l label
+			rest, l = s.cutLabel(rest)
+			crossed[l.relation()] = true
+		}
+		for r, relation := range s.schema.Relations {
+			if graph.PatternCrosses(s.name(p), []string{relation.Name}) != crossed[int32(r)] {
+				t.Fatalf("%s crosses %q: %v", s.name(p), relation.Name, crossed[int32(r)])
+			}
+		}
 	}
 	for _, plain := range []string{"Side Effect", "Gr>G", "/film/genre", "co-occurs"} {
-		if got := quoted(plain, "{,}"); got != plain {
+		if got := graph.QuoteInPattern(plain, "{,}"); got != plain {
 			t.Errorf("%s is written as %s", plain, got)
 		}
 	}

@@ -63,6 +63,7 @@ def describe(cls: type[Plugin]) -> Message:
         "needs_tables": cls.uses.tables and _declares(cls, "needs_tables", schema),
         "inductive": _declares(cls, "inductive", schema),
         "shared_features": _declares(cls, "shared_features", schema),
+        "patterns": _declares(cls, "column_patterns", schema),
         "logits": cls.logits,
         "files": sorted(map(str, {*_code(cls, own), *(own.parent / file for file in cls.data_files)})),
         "libraries": [{"key": key, "value": value} for key, value in libraries.items()],

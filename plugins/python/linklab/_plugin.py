@@ -225,6 +225,8 @@ class Extractor(Plugin, abc.ABC):
     """Whether what `fit` keeps is about no node, so that a saved model may score another graph."""
     shared_features = False
     """Whether a column means the same in every fit, as `features: shared` says on a step."""
+    column_patterns = False
+    """Whether each column is sparse, is named as a pattern of `paths` is, and uses only the relations it names."""
 
     def fit(self, fit: ExtractorFit) -> None:
         """Learn from the graph, and keep the result in attributes or in fit.files."""

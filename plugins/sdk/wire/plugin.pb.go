@@ -131,8 +131,10 @@ type Description struct {
 	Inductive bool `protobuf:"varint,15,opt,name=inductive,proto3" json:"inductive,omitempty"`
 	// A column means the same in every fit, so one learner may join the rows of several.
 	SharedFeatures bool `protobuf:"varint,16,opt,name=shared_features,json=sharedFeatures,proto3" json:"shared_features,omitempty"`
-	unknownFields  protoimpl.UnknownFields
-	sizeCache      protoimpl.SizeCache
+	// Every block is sparse, and each column is named as a path pattern and depends only on the relations that it names.
+	Patterns      bool `protobuf:"varint,17,opt,name=patterns,proto3" json:"patterns,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Description) Reset() {
@@ -273,6 +275,13 @@ func (x *Description) GetInductive() bool {
 func (x *Description) GetSharedFeatures() bool {
 	if x != nil {
 		return x.SharedFeatures
+	}
+	return false
+}
+
+func (x *Description) GetPatterns() bool {
+	if x != nil {
+		return x.Patterns
 	}
 	return false
 }
@@ -1127,7 +1136,7 @@ const file_plugin_proto_rawDesc = "" +
 	"\fplugin.proto\x12\x11linklab.plugin.v1\"\x11\n" +
 	"\x0fDescribeRequest\"I\n" +
 	"\rDescribeReply\x128\n" +
-	"\aplugins\x18\x01 \x03(\v2\x1e.linklab.plugin.v1.DescriptionR\aplugins\"\xb6\x04\n" +
+	"\aplugins\x18\x01 \x03(\v2\x1e.linklab.plugin.v1.DescriptionR\aplugins\"\xd2\x04\n" +
 	"\vDescription\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x12\n" +
 	"\x04kind\x18\x02 \x01(\tR\x04kind\x12\x18\n" +
@@ -1148,7 +1157,8 @@ const file_plugin_proto_rawDesc = "" +
 	"usesTables\x12!\n" +
 	"\fneeds_tables\x18\x0e \x01(\bR\vneedsTables\x12\x1c\n" +
 	"\tinductive\x18\x0f \x01(\bR\tinductive\x12'\n" +
-	"\x0fshared_features\x18\x10 \x01(\bR\x0esharedFeatures\x1a<\n" +
+	"\x0fshared_features\x18\x10 \x01(\bR\x0esharedFeatures\x12\x1a\n" +
+	"\bpatterns\x18\x11 \x01(\bR\bpatterns\x1a<\n" +
 	"\x0eLibrariesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"k\n" +

@@ -1,0 +1,47 @@
+package report
+
+import (
+	"gonum.org/v1/plot/plotter"
+	"gonum.org/v1/plot/vg/draw"
+
+	"github.com/linklab/linklab/orchestrator/compare"
+	"github.com/linklab/linklab/orchestrator/eval/metrics"
+)
+
+// mostAblations bounds the lines of a plot. The table has them all.
+const mostAblations = 30
+
+func (b *builder) ablations() chapter {
+	c := chapter{
+		ID: "ablations", Title: "Ablations",
+		Lead: "Each method was trained again without some of the data, and tested on the same rows. " +
+			"A change near 0 means that the rest makes up for it.",
+	}
+	for i, s := range b.sections {
+		part := block{Title: s.Title()}
+		for _, a := range s.Ablations {
+			results := table{Caption: compare.AblationCaption(a), Table: s.AblationTable(a, s.Tested())}
+			part.Tables = append(part.Tables, withNames(results))
+			if i < mostConditions {
+				part.Figures = append(part.Figures, b.changes(s, a)...)
+			}
+		}
+		c.Blocks = append(c.Blocks, part)
+	}
+	return c
+}
+
+// changes draws each ablation's paired change and its interval, the greatest loss on top.
+func (b *builder) changes(s *compare.Section, a compare.Ablation) []figure {
+	var rows []intervalRow
+	for _, e := range first(a.Without, mostAblations) {
+		if gap, ok := s.Gap(e, a.Whole, s.Metric); ok {
+			change := metrics.Estimate{Mean: gap.Difference, CI95: gap.CI95}
+			rows = append(rows, intervalRow{e.Lacks(), b.seriesOf(a.Whole).pen, change})
+		}
+	}
+	zero := &plotter.Line{
+		XYs: plotter.XYs{{Y: -0.5}, {Y: float64(len(rows)) - 0.5}}, LineStyle: draw.LineStyle{Color: muted, Width: 0.8},
+	}
+	return intervalPlot(a.Whole.Label+" without…", "change in "+nameOf(s.Metric)+", 95% interval", rows, zero)
+}
