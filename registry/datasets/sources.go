@@ -43,7 +43,7 @@ func (s *Sources) OnlyIn(sources ...int32) func(edge int) bool {
 type SourceCounts struct {
 	Name string `json:"name"`
 	// Kept counts the rows that state a true edge. Unmapped counts those for which `map` has no target, and
-	// Filtered the rest: those left out by `where`, by their relation or by their label.
+	// Filtered the rest: those left out by `where` or `missing`, by their relation or by their label.
 	Kept     int `json:"kept"`
 	Filtered int `json:"filtered"`
 	Unmapped int `json:"unmapped"`

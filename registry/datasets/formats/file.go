@@ -112,7 +112,7 @@ type Findings struct {
 	// Symmetric lists the relations that the format defines as symmetric.
 	Symmetric []string
 	Notes     []string
-	// Filtered and Unmapped count the rows that `where` and `map` left out.
+	// Filtered counts the rows that `where` or `missing` left out, and Unmapped those that `map` did.
 	Filtered, Unmapped int
 
 	columns *columns

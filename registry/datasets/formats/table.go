@@ -140,7 +140,9 @@ func (f *File) eachRow(ctx context.Context, c *columns, required []role, visit f
 	}
 	f.noteCount(incomplete, "rows left out because a node is missing")
 	f.noteCount(c.Comments, "comment lines skipped among the rows")
-	return filter.finish()
+	err = filter.finish()
+	f.Filtered += incomplete
+	return err
 }
 
 func (c *columns) lacks(row table.Row, r role) error {
@@ -179,7 +181,7 @@ func readTable(ctx context.Context, f *File, visit func(*Edge) error) error {
 	if c.name(c.of[relation]) == "type" {
 		f.Symmetric = []string{"Undirected", "undirected"} // Gephi's column
 	}
-	if free := c.free(); !c.has(relation) && len(free) > 0 && f.Purpose <= Split {
+	if free := c.free(); !c.settled[relation] && f.Settings.Relation == "" && len(free) > 0 && f.Purpose <= Split {
 		f.notef("no column was taken for the relation, and these are not used: %s", c.titles(free))
 	}
 	f.survey = f.newSurvey(c)

@@ -197,7 +197,7 @@ func specimens(t testing.TB) []specimen {
 }
 
 func TestFormatsAreToldAndRead(t *testing.T) {
-	for _, s := range specimens(t) {
+	for _, s := range append(specimens(t), publishedSpecimens()...) {
 		t.Run(s.name, func(t *testing.T) {
 			d := load(t, s.dataset, s.files)
 			expect(t, "edges", edgesOf(d), s.edges)

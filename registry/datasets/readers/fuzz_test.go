@@ -58,7 +58,7 @@ func checkSound(t *testing.T, d *datasets.Dataset) {
 }
 
 func seeds(t testing.TB) (all [][]byte) {
-	for _, s := range specimens(t) {
+	for _, s := range append(specimens(t), publishedSpecimens()...) {
 		if content, has := s.files["g"]; has {
 			all = append(all, []byte(content))
 		}

@@ -36,11 +36,12 @@ func variantIn(document, id string) string {
 	return tabbed(document + "|t|T.\n" + document + "→0→4→V9E→ProteinMutation→" + id + "\n" + document + "→5→9→F→Gene→7\n\n")
 }
 
-func TestPublishedFormats(t *testing.T) {
+// publishedSpecimens are synthetic files in the layouts of the field's databases and tools.
+func publishedSpecimens() []specimen {
 	const threePredications = "C1 -ISA-> C9=1; C2 -ISA-> C9=1; C3 -ISA-> C9=1"
 	tuples := predication("C1") + ",\n" + predication("C2") + ",\n" + predication("C3") + ";\n"
 	kgxGraph := "C:2 -NEG_bl:treats-> M:1; C:1 -bl:treats-> M:1"
-	for _, s := range []specimen{
+	return []specimen{
 		{
 			"sif", "g.sif", files{"g.sif": tabbed("a→pp→b→c d\nz\nb→pd→a\n")}, "b -pd-> a; a -pp-> b; a -pp-> c d", "",
 		},
@@ -114,15 +115,10 @@ func TestPublishedFormats(t *testing.T) {
 			"a -link- b; a -link- c; a -link- d", "",
 		},
 		{"json lists", "g", files{"g": `["a", "r", "b"]` + "\n" + `["b", "r", "c"]`}, "a -r-> b; b -r-> c", ""},
-	} {
-		t.Run(s.name, func(t *testing.T) {
-			d := load(t, s.dataset, s.files)
-			expect(t, "edges", edgesOf(d), s.edges)
-			if s.nodes != "" {
-				expect(t, "nodes", nodesOf(d), s.nodes)
-			}
-		})
 	}
+}
+
+func TestALoneNodeOfASIFFileStays(t *testing.T) {
 	expect(t, "a lone node", load(t, "g.sif", files{"g.sif": "a pp b\nz\n"}).Profile().Isolated, 1)
 }
 

@@ -6,6 +6,9 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/linklab/linklab/plugins/sdk"
+	"github.com/linklab/linklab/registry/datasets"
+	"github.com/linklab/linklab/registry/datasets/formats"
 	"github.com/linklab/linklab/registry/datasets/internal/advice"
 )
 
@@ -56,4 +59,50 @@ func (q *inquiry) askApart(in *input, states func(edge int) bool, main string) e
 		advice.If("a table of two columns turns them into the others'").
 			Set("map.head", advice.Open("FILE")).Set("map.tail", advice.Open("FILE")),
 		advice.If("it is rightly apart, and may count as part of another source").Set("name", main))
+}
+
+// askListed asks about one of several files under a key, whose fault the rows of the others would hide.
+func (q *inquiry) askListed(ctx context.Context, in *input) error {
+	if len(q.with(in.Role)) == 1 {
+		return nil
+	}
+	d := q.graph
+	switch in.Role {
+	case roleNodes:
+		return q.askListedNodes(ctx, in)
+	case roleLabels, roleTrainNegatives, roleValidNegatives, roleTestNegatives:
+		return q.askListedPairs(ctx, in, d.Edges)
+	case roleValid, roleTest:
+		return q.askListedPairs(ctx, in, d.Edges.Filter(func(i int) bool { return d.Splits[i]&datasets.Train != 0 }))
+	}
+	return nil
+}
+
+func (q *inquiry) askListedNodes(ctx context.Context, in *input) error {
+	linked := false
+	err := in.Nodes(ctx, func(n formats.Node) error {
+		node, found := q.graph.FindNode(n.ID)
+		linked = linked || found && q.degrees()[node] > 0
+		return nil
+	})
+	if err != nil || linked {
+		return err
+	}
+	return in.askNodeTable(q.graph.IDs.At(int(q.graph.Edges.Head[0])))
+}
+
+func (q *inquiry) askListedPairs(ctx context.Context, in *input, edges sdk.Triples) error {
+	d := q.graph
+	var own edgeList
+	err := in.statements(ctx, func(e *formats.Edge) error {
+		if t, found := d.FindTriple(e.Head.ID, cmp.Or(e.Relation, unnamedRelation(d, in)), e.Tail.ID); found {
+			own.Append(t)
+			own.marks = append(own.marks, classMark(e.Class))
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	return checkClasses(d, in, examplesOf(sortedList(d, own)), edges)
 }

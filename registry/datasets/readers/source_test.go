@@ -104,6 +104,24 @@ func TestListsUnderEveryKey(t *testing.T) {
 		files{"g": "a\tr\tb\n", "l1": "head,tail,label\na,b,1\n", "l2": "head,tail,label\na,b,0\n"}, "l2:2", "l1")
 }
 
+func TestOneOfSeveralFilesCannotHideAmongTheOthers(t *testing.T) {
+	pairs := func(format string, from, to int) string {
+		rows := "head,tail\n"
+		for i := from; i < to; i++ {
+			rows += fmt.Sprintf(format+"\n", i%40, i/3%40)
+		}
+		return rows
+	}
+	contents := files{
+		"g": pairs("d%d,g%d", 0, 120), "along": pairs("d%d,g%d", 5, 105), "turned": pairs("g%[2]d,d%[1]d", 0, 12),
+		"n": "id,type\nd1,Drug\n", "other": "id,type\nDB1,Drug\n",
+	}
+	const edges = "{file: g, relation: r}"
+	refused(t, "edges: ["+edges+", {file: turned, relation: r}]", contents, "turned: ", "dataset.edges.1.columns.head=2")
+	refused(t, "{edges: "+edges+", labels: [turned, along]}", contents, "turned: ", "dataset.labels.0.columns.head=2")
+	refused(t, "{edges: g, nodes: [n, other]}", contents, "other: lists none")
+}
+
 func TestWhere(t *testing.T) {
 	contents := files{
 		"g":    "head,tail,taxon,Evidence Code,score\na,b,9606.0,IEA,0.5\na,c,9606,IDA,2\na,d,10090,IDA,3\n",

@@ -44,8 +44,11 @@ func (d *draft) checkNodeTable() error {
 			}
 		}
 	}
-	example := d.nodes.ids.Text(d.order[d.edges.parts[0].Head[0]])
-	return table.Ask(0, fmt.Sprintf("lists none of the edges' nodes, such as %.60q", example), formats.NamingID())
+	return table.askNodeTable(d.nodes.ids.Text(d.order[d.edges.parts[0].Head[0]]))
+}
+
+func (in *input) askNodeTable(example string) error {
+	return in.Ask(0, fmt.Sprintf("lists none of the edges' nodes, such as %.60q", example), formats.NamingID())
 }
 
 // statedTypeInPrefix is the set of the type that starts an identifier such as Gene::1017, if one of several sources
