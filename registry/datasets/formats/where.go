@@ -72,8 +72,8 @@ type columnTest struct {
 	Condition
 	key    string
 	column int
-	// met marks the values of Is that some row has.
-	met []bool
+	// unmet has the values of the condition that no row has had.
+	unmet []Label
 	// examples are some values of the column, and firstLine is that of its first.
 	examples  []string
 	firstLine int
@@ -100,7 +100,8 @@ func (f *File) newRowFilter(header table.Row, roles map[string]int) (*rowFilter,
 		if column < 0 {
 			return nil, f.Problem(header.Line, "where: %s", problem.Unknown("column", key, header.Cells))
 		}
-		test := &columnTest{Condition: where[key], key: key, column: column, met: make([]bool, len(where[key].Is))}
+		test := &columnTest{Condition: where[key], key: key, column: column}
+		test.unmet = slices.Concat(test.Is, test.Not)
 		filter.tests = append(filter.tests, test)
 	}
 	f.filtersRows = true
@@ -146,14 +147,10 @@ func (t *columnTest) passes(cell string, line int) bool {
 	if len(t.examples) < mostExamples && !slices.Contains(t.examples, cell) {
 		t.examples, t.firstLine = append(t.examples, strings.Clone(cell)), cmp.Or(t.firstLine, line)
 	}
-	listed := t.Is == nil
-	for i, value := range t.Is {
-		if value.matches(cell) {
-			t.met[i], listed = true, true
-		}
-	}
-	excluded := slices.ContainsFunc(t.Not, func(value Label) bool { return value.matches(cell) })
-	if !listed || excluded || t.isRange() && !t.isInRange(cell, line) {
+	isCell := func(value Label) bool { return value.matches(cell) }
+	t.unmet = slices.DeleteFunc(t.unmet, isCell)
+	listed := t.Is == nil || slices.ContainsFunc(t.Is, isCell)
+	if !listed || slices.ContainsFunc(t.Not, isCell) || t.isRange() && !t.isInRange(cell, line) {
 		return false
 	}
 	t.passed++
@@ -183,10 +180,9 @@ func (r *rowFilter) finish() error {
 			return f.Problem(t.firstLine, "`where` leaves no row: none has %s in the column %q, whose values start %.60q",
 				condition, t.key, t.examples)
 		}
-		for i, value := range t.Is {
-			if !t.met[i] {
-				f.notef("where: no row has %q in the column %q", value, t.key)
-			}
+		if len(t.unmet) > 0 {
+			const mostShown = 10
+			f.notef("where: no row has %q in the column %q", t.unmet[:min(len(t.unmet), mostShown)], t.key)
 		}
 		f.noteCount(t.texts, fmt.Sprintf("where: rows left out as %q is no number, the first on line %d", t.key, t.firstText))
 	}

@@ -135,7 +135,8 @@ func TestWhere(t *testing.T) {
 		expect(t, where, edgesOf(load(t, "{edges: g, where: "+where+"}", contents)), want)
 	}
 	expect(t, "no columns", edgesOf(load(t, `edges: {file: g.nt, where: {relation: "x:s"}}`, contents)), "x:a -x:s-> x:c")
-	expectNote(t, load(t, "{edges: g, where: {taxon: [9606, 7]}}", contents), `no row has "7"`)
+	expectNote(t, load(t, "{edges: g, where: {taxon: [9606, 7]}}", contents), `no row has ["7"]`)
+	expectNote(t, load(t, "{edges: g, where: {evidence_code: {not: EIA}}}", contents), `no row has ["EIA"]`)
 	refused(t, "{edges: g, where: {taxon: human}}", contents, "g:2", "leaves no row", `"9606.0" "9606" "10090"`)
 	refused(t, "{edges: g, where: {taxon: 10090, score: {max: 1}}}", contents, "g:2", "no row meets all")
 	refused(t, "{edges: g, where: {taxn: 1}}", contents, "g:1", `did you mean "taxon"`)
