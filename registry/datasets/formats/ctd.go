@@ -64,7 +64,8 @@ func readCTD(ctx context.Context, f *File, visit func(*Edge) error) error {
 	defer func() { f.Settings.Columns = stated }()
 	c := &f.Settings.Columns
 	c.Head, c.Tail = Column{Name: ends[0].column}, Column{Name: ends[1].column}
-	for r, column := range map[role]*Column{relation: &c.Relation, weight: &c.Weight, label: &c.Label, document: &c.Document} {
+	others := map[role]*Column{relation: &c.Relation, weight: &c.Weight, label: &c.Label, document: &c.Document}
+	for r, column := range others {
 		if !f.states(r) {
 			*column = Column{Name: noColumn}
 		}

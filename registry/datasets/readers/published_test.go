@@ -111,7 +111,8 @@ func publishedSpecimens() []specimen {
 			"12345678901234567890 -link- café=2.5", "",
 		},
 		{
-			"json lines with several tails", "g", files{"g": `{"head": "a", "tail": "b"}` + "\n" + `{"head": "a", "tail": ["c", "d"]}`},
+			"json lines with several tails", "g",
+			files{"g": `{"head": "a", "tail": "b"}` + "\n" + `{"head": "a", "tail": ["c", "d"]}`},
 			"a -link- b; a -link- c; a -link- d", "",
 		},
 		{"json lists", "g", files{"g": `["a", "r", "b"]` + "\n" + `["b", "r", "c"]`}, "a -r-> b; b -r-> c", ""},
