@@ -15,6 +15,14 @@ func (f *File) advisef(answer advice.Answer, format string, args ...any) {
 	f.notef("%s", f.Advise(fmt.Sprintf(format, args...), answer))
 }
 
+// forAllSplits makes an answer about one given split hold for the others, which may be too small to be doubted.
+func (f *File) forAllSplits(answer advice.Answer) advice.Answer {
+	if f.Purpose == Split && f.Settings.Missing == nil {
+		return answer.ForDataset()
+	}
+	return answer
+}
+
 // stating adds the columns of a reading to an answer. It names them all, since no more is
 // guessed of a table without a header once its ends are named.
 func (c *columns) stating(answer advice.Answer) advice.Answer {

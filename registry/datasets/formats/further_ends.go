@@ -98,7 +98,7 @@ func (f *File) AskFurtherEnds(graph Census) error {
 		return nil
 	}
 	if layout.ListSeparator == "" && !c.Typed {
-		if err := c.askLists(graph); err != nil {
+		if err := f.askLists(graph); err != nil {
 			return err
 		}
 	}
@@ -147,7 +147,8 @@ func (f *File) holdsEnds(column int, end role, graph Census) bool {
 }
 
 // askLists doubts an end such as "G1|G2" whose parts are nodes too, or look like the other ends.
-func (c *columns) askLists(graph Census) error {
+func (f *File) askLists(graph Census) error {
+	c := f.columns
 	for _, end := range bothEnds {
 		shapes := c.rows.column(c.of[end]).shapes().sorted()
 		isNode := func(part string) bool { return graph.Degree(strings.TrimSpace(part), end == tail) > 0 }
@@ -166,7 +167,7 @@ func (c *columns) askLists(graph Census) error {
 			parts := values(strings.Split(cell, separator))
 			if separator != "," && slices.ContainsFunc(parts, isNode) || parts.all(isAlike) && parts.all(hasDigit) {
 				return c.Ask(row.Line, fmt.Sprintf("the %s %.60q would become one node, but looks like a list", end, cell),
-					advice.If("each item is a node").Set("list_separator", separator),
+					f.forAllSplits(advice.If("each item is a node").Set("list_separator", separator)),
 					advice.If("the whole cell is one node").Set("list_separator", noSeparator))
 			}
 		}

@@ -19,17 +19,20 @@ type sheet struct {
 	cells, width int
 }
 
-// dropTop takes out of a table's sample the lines that `skip` names, or else a line that only numbers the columns.
+// dropTop takes out of a table's sample the lines that `skip` names. Without the key, these are titles over
+// groups of columns, or a line that only numbers the columns.
 func (f *File) dropTop(t *table.Table, isNamed bool) error {
 	layout := f.layout()
 	skip := layout.Skip
-	if first := t.Sample[0]; skip == 0 && !t.Headed && layout.Header == nil && !isNamed && !f.EarlierRules &&
-		numbersColumns(first.Cells, t.Sample[1:]) {
-		skip = first.Line
-		f.notef("line %d only numbers the columns, and is left out", skip)
-	}
 	if t.Headed {
 		return nil
+	}
+	if first := t.Sample[0]; skip == 0 && layout.Header == nil && !isNamed && !f.EarlierRules {
+		skip = groupTitles(t.Sample)
+		if numbersColumns(first.Cells, t.Sample[1:]) {
+			skip = first.Line
+			f.notef("line %d only numbers the columns, and is left out", skip)
+		}
 	}
 	t.Sample = slices.DeleteFunc(t.Sample, func(row table.Row) bool { return row.Line <= skip })
 	if t.Caption.Line <= skip {
@@ -39,6 +42,27 @@ func (f *File) dropTop(t *table.Table, isNamed bool) error {
 		return f.Problem(0, "has no row among its first below the %d lines that are skipped", skip)
 	}
 	return nil
+}
+
+// groupTitles gives the last line of the rows with gaps that stand above a header such as drug, disease, or else 0.
+func groupTitles(rows sample) (line int) {
+	const most = 3
+	for i, row := range rows[:min(len(rows), most)] {
+		if namesEntities(row) && standsOut(row, rows[i+1:], edgeRoles) {
+			return line
+		}
+		if row.Filled() == len(row.Cells) {
+			break
+		}
+		line = row.Line
+	}
+	return 0
+}
+
+// isHeadedAnyway reports whether a first row is a header for certain: Neo4j's, or the same as that of the edges.
+func (f *File) isHeadedAnyway(first table.Row) bool {
+	repeats := f.Like != nil && f.Like.columns != nil && slices.Equal(first.Cells, f.Like.columns.header.Cells)
+	return !f.EarlierRules && (repeats || slices.ContainsFunc(first.Cells, neo4jEnd.MatchString))
 }
 
 // findHeader looks for the header among the first rows. named are the names that the spec gives columns.

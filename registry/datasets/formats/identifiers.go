@@ -101,7 +101,7 @@ func (f *File) AskClash(clash Clash, edges *File) error {
 			advice.If("each source has its own identifiers").Set("identifiers", perSource).ForDataset())
 	}
 	if answers == nil && clash.AtBothEnds {
-		answers = append(answers, c.prefixing())
+		answers = append(answers, f.prefixing())
 	}
 	if differs("names", clash.First.Name, clash.Second.Name) && c.has(headName) && c.has(tailName) {
 		answers = append(answers, advice.If("the names tell the nodes apart").
@@ -119,13 +119,19 @@ func oneNode() advice.Answer {
 	return advice.If("one identifier is one node").Set("identifiers", sharedIDs).ForDataset()
 }
 
-func (c *columns) prefixing() advice.Answer {
+// prefixing keeps heads and tails apart. Labels and other splits must follow, but other sources must not.
+func (f *File) prefixing() advice.Answer {
+	c := f.columns
 	kinds := [2]string{c.kind(head), c.kind(tail)}
 	if kinds[0] == "" || kinds[1] == "" || kinds[0] == kinds[1] {
 		kinds = [2]string{"head", "tail"}
 	}
-	return advice.If("heads and tails are numbered apart").
+	answer := advice.If("heads and tails are numbered apart").
 		Set("prefix.head", kinds[0]+"::").Set("prefix.tail", kinds[1]+"::")
+	if f.Settings.Prefix == (Prefixes{}) && (f.Purpose == Split || f.Key == "edges") {
+		return answer.ForDataset()
+	}
+	return answer
 }
 
 // kind is the word by which an end's column tells what it holds, if it does.
@@ -157,13 +163,16 @@ func (f *File) mayNumberEndsApart(c *columns) bool {
 
 // AskNumbering doubts two kinds of node that share a number, as drug 3 and gene 3 would be one node.
 func (f *File) AskNumbering(Census) error {
-	if f.survey == nil || f.survey.sharedNumber.Line == 0 || f.Identifiers != "" || f.translates() {
+	if f.survey == nil || f.survey.sharedNumber.Line == 0 || f.Identifiers == sharedIDs || f.translatesEndsApart() {
 		return nil
 	}
 	c, shared := f.columns, f.survey.sharedNumber
+	if f.Identifiers == perType && c.has(headType) || f.Identifiers == perSource && c.has(headSource) {
+		return nil
+	}
 	message := fmt.Sprintf("the identifier %s would be one node, but it stands in both %s and %s; give each kind a prefix",
 		shared.Cells[0], c.title(c.of[head]), c.title(c.of[tail]))
-	return f.Ask(shared.Line, message, c.prefixing(), oneNode())
+	return f.Ask(shared.Line, message, f.prefixing(), oneNode())
 }
 
 // NodeOf is the identifier that the graph has for the cell of an end, or empty if the cell is not mapped.

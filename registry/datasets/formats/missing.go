@@ -96,7 +96,7 @@ func (f *File) AskMissing(graph Census) error {
 		}
 		marks = append(marks, Label(use.mark))
 	}
-	isMissing := advice.If("it means no value, so that such rows are left out").Set("missing", marks)
+	isMissing := f.forAllSplits(advice.If("it means no value, so that such rows are left out").Set("missing", marks))
 	switch {
 	case first == "":
 		return nil

@@ -64,7 +64,7 @@ func (f *File) Pairs(ctx context.Context, visit func(line int, from, to string, 
 	cells.FindPoint(c.rows.column(c.of[weight]))
 	return f.eachRow(ctx, c, []role{head, tail}, func(row table.Row) error {
 		if len(row.Cells) <= c.of[weight] && !c.Padded {
-			return c.lacks(row, weight)
+			return f.lacks(c, row, weight)
 		}
 		cell := row.Cell(c.of[weight])
 		value, err := cells.Number(cell)

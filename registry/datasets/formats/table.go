@@ -48,7 +48,7 @@ func (f *File) openColumns(ctx context.Context, roles []role, guess func(*column
 	if f.Format == "pykeen" || f.Format == "drkg" {
 		stated = cmp.Or(stated, new(false))
 	}
-	if slices.ContainsFunc(t.Sample[0].Cells, neo4jEnd.MatchString) && !f.EarlierRules {
+	if f.isHeadedAnyway(t.Sample[0]) {
 		stated = cmp.Or(stated, new(true))
 	}
 	named := f.statedNames(roles)
@@ -123,7 +123,7 @@ func (f *File) eachRow(ctx context.Context, c *columns, required []role, visit f
 			switch {
 			case row.Cell(c.of[r]) != "":
 			case missing == nil || len(row.Cells) <= c.of[r]:
-				return c.lacks(row, r)
+				return f.lacks(c, row, r)
 			case r == relation, r == head && c.further[0] != nil, r == tail && c.further[1] != nil:
 			default:
 				incomplete++
@@ -145,17 +145,21 @@ func (f *File) eachRow(ctx context.Context, c *columns, required []role, visit f
 	return err
 }
 
-func (c *columns) lacks(row table.Row, r role) error {
-	if len(row.Cells) > c.of[r] {
-		return c.Ask(row.Line, fmt.Sprintf("the %s (%s) is empty; complete or delete the row", r, c.title(c.of[r])),
-			advice.If("an empty cell means no value").Set("missing", []string{""}))
+func (f *File) lacks(c *columns, row table.Row, r role) error {
+	var answers []advice.Answer
+	if row.Line == c.rows[0].Line && !c.headed() {
+		answers = append(answers, skipping(row.Line))
 	}
 	message := fmt.Sprintf("too few columns: the row has %d, and the %s is column %d; complete or delete it",
 		len(row.Cells), r, c.of[r]+1)
-	if row.Line == c.rows[0].Line && !c.headed() {
-		return c.Ask(row.Line, message, skipping(row.Line))
+	if len(row.Cells) > c.of[r] {
+		message = fmt.Sprintf("the %s (%s) is empty; complete or delete the row", r, c.title(c.of[r]))
+		answers = append(answers, f.forAllSplits(advice.If("an empty cell means no value").Set("missing", []string{""})))
 	}
-	return c.Problem(row.Line, "%s", message)
+	if answers == nil {
+		return f.Problem(row.Line, "%s", message)
+	}
+	return f.Ask(row.Line, message, answers...)
 }
 
 // hetionetSymmetric are Hetionet's relations within one type, all but Gr>G. Its files list each edge once.

@@ -231,3 +231,16 @@ var _ = followed(
 		"ID", "2", "NAME", "4", "TYPES", "3").showing(nodesOf).
 		in("{edges: g, nodes: n}", files{"n": "x,a,T,A\nx,b,T,B\n"}),
 )
+
+// An answer about one file leaves the others right.
+var _ = followed(
+	answering(unknownHead, "it names the columns", "5 nodes, 5 edges of link").showing(sizeOf).
+		in("{train: g, test: t}", files{"t": "Mittel,Leiden\nD2,X2\n"}),
+	answering(withNA, "it means no value, so that such rows are left out", "Alpha -link- Itch/1; Beta -link- Itch/4").
+		in("{train: g, test: t}", files{"t": "Beta,Itch\nDelta,NA\n"}),
+	answering("drug_id,gene_id\n1,2\n2,3\n", "heads and tails are numbered apart",
+		"drug::1 -link- gene::2/1; drug::1 -link- gene::3/4; drug::2 -link- gene::3/1").
+		in("{train: g, test: t}", files{"t": "drug_id,gene_id\n1,3\n"}),
+	answering(treatments, "its columns stand the other way round", "A -treats-> z:1; B -treats-> x:1; C -treats-> x:1").
+		showing(labelsOf).in("{edges: g, labels: [z, a]}", files{"a": "B x\n", "z": "z A\nx C\n"}),
+)

@@ -16,20 +16,54 @@ import (
 const fewestTurned = 10
 
 // askDirection sets labels, external pairs, given splits and their negatives against the edges to learn from.
-func (q *inquiry) askDirection(_ context.Context, in *input) error {
-	d := q.graph
-	inSplit := func(list sdk.Triples, splits []datasets.Split, split datasets.Split) sdk.Triples {
-		return list.Filter(func(i int) bool { return splits[i]&split != 0 })
+func (q *inquiry) askDirection(ctx context.Context, in *input) error {
+	d, split := q.graph, splitOf[in.Role]
+	if pairs, isExternal := q.externalPairs[in]; isExternal {
+		return checkClasses(d, in, pairs, d.Edges, d.Labels.Positives())
 	}
-	switch split := splitOf[in.Role]; in.Role {
+	if in.Role != roleLabels && (split == 0 || in.Role == roleTrain) {
+		return nil
+	}
+	states, err := q.statedBy(ctx, in)
+	if err != nil {
+		return err
+	}
+	own := func(list sdk.Triples, splits []datasets.Split) sdk.Triples {
+		return list.Filter(func(i int) bool { return splits[i]&split != 0 && states(list.At(i)) })
+	}
+	switch in.Role {
 	case roleLabels:
-		return cmp.Or(checkClasses(d, in, d.Labels, d.Edges), checkReversedEdges(d, in, q.Symmetric.Relations))
+		labels := sdk.Examples{Triples: d.Labels.Filter(func(i int) bool { return states(d.Labels.At(i)) })}
+		for i, label := range d.Labels.Labels {
+			if states(d.Labels.At(i)) {
+				labels.Labels = append(labels.Labels, label)
+			}
+		}
+		return cmp.Or(checkClasses(d, in, labels, d.Edges),
+			checkReversedEdges(d, in, labels.Positives(), q.Symmetric.Relations))
 	case roleValid, roleTest:
-		return checkDirection(d, in, inSplit(d.Edges, d.Splits, split), inSplit(d.Edges, d.Splits, datasets.Train))
+		train := d.Edges.Filter(func(i int) bool { return d.Splits[i]&datasets.Train != 0 })
+		return checkDirection(d, in, own(d.Edges, d.Splits), train)
 	case roleTrainNegatives, roleValidNegatives, roleTestNegatives:
-		return checkDirection(d, in, inSplit(d.Negatives, d.NegativeSplits, split), d.Edges)
+		return checkDirection(d, in, own(d.Negatives, d.NegativeSplits), d.Edges)
 	}
-	return checkClasses(d, in, q.externalPairs[in], d.Edges, d.Labels.Positives())
+	return nil
+}
+
+// statedBy tells the pairs of a file from those of the others under its key, so that only a turned file is doubted.
+func (q *inquiry) statedBy(ctx context.Context, in *input) (func(sdk.Triple) bool, error) {
+	if len(q.with(in.Role)) == 1 {
+		return func(sdk.Triple) bool { return true }, nil
+	}
+	stated := map[sdk.Triple]bool{}
+	err := in.statements(ctx, func(e *formats.Edge) error {
+		relation := cmp.Or(e.Relation, unnamedRelation(q.graph, in))
+		if t, found := q.graph.FindTriple(e.Head.ID, relation, e.Tail.ID); found {
+			stated[t] = true
+		}
+		return nil
+	})
+	return func(t sdk.Triple) bool { return stated[t] }, err
 }
 
 // checkClasses checks the direction of each class, as random false pairs would hide true ones that are turned.
@@ -81,11 +115,10 @@ func checkDirection(d *datasets.Dataset, in *input, pairs sdk.Triples, edges ...
 
 // checkReversedEdges refuses true labels that are a directed relation's edges turned round, since
 // each would leave its answer in the graph. stated are the relations that the spec calls symmetric.
-func checkReversedEdges(d *datasets.Dataset, in *input, stated []string) error {
+func checkReversedEdges(d *datasets.Dataset, in *input, labels sdk.Triples, stated []string) error {
 	if in.statesEnds() {
 		return nil
 	}
-	labels := d.Labels.Positives()
 	for r, relation := range d.Relations {
 		if relation.Symmetric || d.Mirrored[r] {
 			continue

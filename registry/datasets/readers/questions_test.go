@@ -73,6 +73,7 @@ var provenLayouts = []struct {
 		"a header in a comment", "# Disease ID\tDisease Name\tGene ID\nC1\tItch\tG1\nC1\tItch\tG2\n",
 		"C1 -link- G1; C1 -link- G2", "C1 -Itch-> G1; C1 -Itch-> G2",
 	},
+	{"titles over columns", "Pair,,Value\ndrug,disease,weight\na,x,2\nb,x,3\n", "a -link- x=2; b -link- x=3", ""},
 	{"a missing weight", "head,tail,weight\na,b,0.5\nb,c,NA\n", "a -link- b=0.5; b -link- c=1", ""},
 	{"a missing time", "head,tail,year\na,b,2001\nb,c,-\n", "a -link- b@2001; b -link- c@+Inf", ""},
 	{"typed headers", ":START_ID,:END_ID,:TYPE,weight:float\na,b,R,2\n", "a -R-> b=2", "a -R-> b"},
