@@ -26,6 +26,12 @@ func (s Source) Validate() error {
 	if s.Name != "" && findEntry(s.Name) == nil {
 		return problem.AtKey("dataset.name", "%s", problem.Unknown("dataset", s.Name, Names()))
 	}
+	for _, in := range s.Edges {
+		if findEntry(in.File) != nil && (in.Prefix != formats.Prefixes{} || in.Map.Head != nil || in.Map.Tail != nil) {
+			return problem.AtKey("dataset.edges", "%s keeps its identifiers, which its other files have too; "+
+				"move `prefix` and `map` to the other sources", in.File)
+		}
+	}
 	s = s.expanded()
 	for _, slot := range s.slots() {
 		if slices.ContainsFunc(*slot.inputs, func(in Input) bool { return in.Negatives != nil }) {

@@ -64,8 +64,9 @@ func TestAChangedMappingChangesTheKey(t *testing.T) {
 		s := sourceIn(t, "edges: {file: g, map: {tail: m}}", files{"g": "a\tb\n", "m": mapping})
 		return must(Identify(t.Context(), s, Options{}))
 	}
-	expect(t, "same", key("b\tc\n") == key("b\tc\n"), true)
-	expect(t, "changed", key("b\tc\n") == key("b\td\n"), false)
+	first := key("b\tc\n")
+	expect(t, "same", key("b\tc\n"), first)
+	expect(t, "changed", key("b\td\n") == first, false)
 }
 
 func TestACatalogueNameBringsItsNodesAndSettings(t *testing.T) {
@@ -79,6 +80,7 @@ func TestACatalogueNameBringsItsNodesAndSettings(t *testing.T) {
 	expect(t, "symmetric", d.Relations[must(d.RelationCalled("interacts"))].Symmetric, true)
 	part := load(t, "edges: [{file: demo, where: {relation: binds}}]", nil)
 	expect(t, "relations", fmt.Sprint(part.RelationNames()), "[binds]")
+	refused(t, "edges: {file: demo, prefix: {head: X}}", nil, "keeps its identifiers")
 	expect(t, "a file of the name", edgesOf(load(t, "edges: demo", files{"demo": "a\tb\n"})), "a -link- b")
 }
 
