@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"path/filepath"
 	"slices"
+
+	"github.com/linklab/linklab/registry/datasets/nodetables"
 )
 
 // entries lists the entries of the catalogue that a source names, under `name` or among its edges.
@@ -28,6 +30,8 @@ func (s Source) expanded() Source {
 		s = s.over(base)
 	}
 	var edges, nodes Inputs
+	var brought Source
+	tables := map[string]TableInputs{}
 	for _, e := range (Source{Edges: s.Edges}).entries() {
 		base := e.source.mapPaths(locate).mapInputs(func(_ string, in Input) Input {
 			in.Catalogue = e.Name
@@ -39,9 +43,16 @@ func (s Source) expanded() Source {
 			}
 		}
 		nodes = append(nodes, base.Nodes...)
-		base = base.withoutEdges()
-		base.Nodes, base.Layout = nil, s.Layout
-		s = s.over(base)
+		// Entries that have a table of the same name each have it for their own nodes.
+		base = base.withoutEdges().mapTables(func(t nodetables.Source) TableInputs {
+			tables[t.Key()] = append(tables[t.Key()], t.Inputs...)
+			return tables[t.Key()]
+		})
+		brought = base.over(brought)
+	}
+	if edges != nil {
+		brought.Nodes, brought.Layout = nil, s.Layout
+		s = s.over(brought)
 	}
 	files := slices.DeleteFunc(slices.Clone(s.Edges), func(in Input) bool { return findEntry(in.File) != nil })
 	s.Edges, s.Nodes = nameSources(slices.Concat(edges, files)), slices.Concat(nodes, s.Nodes)

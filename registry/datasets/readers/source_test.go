@@ -84,6 +84,14 @@ func TestACatalogueNameBringsItsNodesAndSettings(t *testing.T) {
 	expect(t, "a file of the name", edgesOf(load(t, "edges: demo", files{"demo": "a\tb\n"})), "a -link- b")
 }
 
+func TestEntriesJoinTheirTablesOfOneName(t *testing.T) {
+	tables := parseSource(t, "edges: [yamanishi-ic, yamanishi-gpcr]").Tables()
+	expect(t, "tables", len(tables), 2)
+	for _, table := range tables {
+		expect(t, table.Name, len(table.Inputs), 2)
+	}
+}
+
 func TestANewNodeTakesTheTypeInItsPrefix(t *testing.T) {
 	d := load(t, "{edges: [a, b], nodes: n}", files{
 		"a": "head,tail\nDrug::1,Gene::1\n", "b": "head,tail\nDrug::2,Gene::1\n",
