@@ -3,10 +3,8 @@ package formats
 import (
 	"cmp"
 	"context"
-	"errors"
 	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/linklab/linklab/internal/problem"
 	"github.com/linklab/linklab/registry/datasets/internal/advice"
@@ -87,8 +85,10 @@ func (f *File) idColumn(header table.Row, width int) (int, error) {
 	stated := f.Settings.Columns.ID
 	at := stated.Number - 1
 	switch {
-	case stated == Column{} && f.Purpose == NodeList && !namesIDs(header.Cell(0)),
-		stated == Column{} && f.Purpose == NodeList && slices.Contains(synonyms[nodeName], plain(header.Cell(0))):
+	case stated == Column{} && f.Purpose == NodeList:
+		if first := header.Cell(0); namesIDs(first) && !slices.Contains(synonyms[nodeName], plain(first)) {
+			return 0, nil
+		}
 		return slices.IndexFunc(header.Cells, func(cell string) bool { return plain(cell) == "id" }), nil
 	case stated.Name != "":
 		if at = findColumn(header.Cells, stated.Name); at < 0 {
@@ -173,56 +173,4 @@ func (f *File) IDTranslation(ctx context.Context) (func(id string) ([]string, er
 		return nil, nil
 	}
 	return f.translations()[0].of, f.readMappings(ctx)
-}
-
-// errMatrix ends the reading of a table that has proved to be a matrix.
-var errMatrix = errors.New("a matrix")
-
-// readTableOrMatrix reads a table of edges, unless the spec or the file's first rows show it to be a matrix.
-func readTableOrMatrix(ctx context.Context, f *File, visit func(*Edge) error) error {
-	if l := f.layout(); l.Format != "matrix" && l.MatrixLayout == (MatrixLayout{}) {
-		if err := readTable(ctx, f, visit); !errors.Is(err, errMatrix) {
-			return err
-		}
-	}
-	return readMatrix(ctx, f, visit)
-}
-
-// noticeMatrix gives errMatrix if a table's first rows prove it to be a matrix, and asks if it may be one.
-func (f *File) noticeMatrix(ctx context.Context, t *table.Table) error {
-	cells, last := f.Cells(), t.Sample[len(t.Sample)-1]
-	for last.Cell(0) == "" { // a sheet may start further right
-		last.Cells = last.Cells[1:]
-	}
-	open := f.Format != "kgx" && slices.Contains([]string{"", "csv", "tsv", "xlsx", "parquet"}, f.layout().Format)
-	if f.Purpose > Examples || f.Key == "" || f.EarlierRules || !open || f.states(head) || f.states(tail) ||
-		len(last.Cells) < 3 || slices.ContainsFunc(last.Cells[1:], cells.IsText) {
-		return nil
-	}
-	for _, row := range t.Sample[:min(len(t.Sample), 30)] {
-		if slices.ContainsFunc(row.Cells[1:], namesEdgeColumn) {
-			return nil
-		}
-	}
-	const widestTable = 4
-	likeness := matrix.Unlike
-	if m, err := matrix.OfTable(ctx, t, f.matrixSettings()); err == nil {
-		likeness = m.Likeness()
-	}
-	switch {
-	case likeness == matrix.Surely:
-		return errMatrix
-	case likeness == matrix.Unlike && last.Width() <= widestTable:
-		return nil
-	}
-	return f.Ask(t.Sample[0].Line, "may be a matrix, as all its columns after the first hold numbers",
-		advice.If("it has a row for each head and a column for each tail").Set("format", "matrix"),
-		advice.If("its rows are edges between numbered nodes").
-			Set("columns.head", advice.Open("COLUMN")).Set("columns.tail", advice.Open("COLUMN")))
-}
-
-// namesEdgeColumn reports whether a cell names a column of a table of edges, and is unlike an identifier.
-func namesEdgeColumn(cell string) bool {
-	_, hasRole := roleOf(plain(cell), edgeRoles)
-	return hasRole && len(cell) > 1 && !strings.ContainsAny(cell, "0123456789") || namesIDs(cell)
 }

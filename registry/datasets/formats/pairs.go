@@ -30,7 +30,13 @@ func (f *File) ListsPairs(ctx context.Context) (bool, error) {
 	if err != nil {
 		return false, nil //nolint:nilerr // a matrix has its own way to find the delimiter, and its own errors
 	}
-	return f.arePairs(t.Sample), nil
+	if !f.arePairs(t.Sample) {
+		return false, nil
+	}
+	if top := t.Sample[0]; len(top.Cells) == 3 && top.Cell(0)+top.Cell(1) == "" && !t.Headed {
+		f.Settings.Skip = max(l.Skip, top.Line) // pandas' header of a stacked matrix names the values alone
+	}
+	return true, nil
 }
 
 // arePairs reports whether rows have two columns of texts, or two of whole numbers and are too many for a square.
@@ -75,11 +81,21 @@ func (f *File) Pairs(ctx context.Context, visit func(line int, from, to string, 
 	})
 }
 
-// guessPairColumns takes the columns in their order, if there are no more than the three.
+// guessPairColumns takes the one column of fractions for the values, and the others in their order.
 func (f *File) guessPairColumns(c *columns) error {
-	lacking, free := slices.DeleteFunc(slices.Clone(pairRoles), c.has), c.free()
-	if len(free) > len(lacking) {
-		free = slices.DeleteFunc(free, func(i int) bool { return c.headed() && isIndexName(c.name(i)) })
+	free := slices.DeleteFunc(c.free(), func(i int) bool {
+		return c.headed() && isIndexName(c.name(i)) && c.rows.column(i).all(isInteger)
+	})
+	fractions := slices.DeleteFunc(slices.Clone(free), func(i int) bool {
+		return !c.rows.column(i).mostly(isNumber) || c.rows.column(i).all(isInteger)
+	})
+	if len(fractions) == 1 && !c.has(weight) && (c.headed() || len(free) > len(pairRoles)) {
+		c.set(weight, fractions[0])
+		free = slices.DeleteFunc(free, func(i int) bool { return i == fractions[0] })
+	}
+	lacking := slices.DeleteFunc(slices.Clone(pairRoles), c.has)
+	if ends := c.entities(); len(ends) == len(lacking) && c.has(weight) {
+		free = ends
 	}
 	if len(free) != len(lacking) && len(lacking) > 0 {
 		return f.Ask(c.Sample[0].Line, "cannot tell which columns are the two nodes and their similarity",

@@ -73,6 +73,8 @@ func (c *Cells) number(cell string) (float32, error) {
 		return 0, errPoint
 	case c.point == ',' && decimal.MayBeGrouped(cell):
 		return decimal.Parse32(strings.Replace(cell, ",", ".", 1))
+	case strings.HasPrefix(cell, "−"):
+		return c.number("-" + strings.TrimPrefix(cell, "−"))
 	case strings.ContainsAny(cell, "_xX"): // Go's own notations
 		return 0, decimal.ErrNoNumber
 	}

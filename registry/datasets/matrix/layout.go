@@ -203,16 +203,16 @@ func (m *Matrix) findIDs() (err error) {
 	indexed := m.Header.Line > 0 && (corner == "" || strings.HasPrefix(corner, "Unnamed: ")) &&
 		areWholeAndDistinct(column(m.Sample, m.first))
 	m.id, err = m.settings.IDColumn(m.Header, m.width)
-	second := column(m.Sample, m.first+1)
 	switch {
 	case err != nil:
 		return err
 	case m.id >= 0:
-	case indexed && count(second, m.Cells.IsText) == len(second) && areDistinct(second),
-		indexed && m.settings.NamesIDs(m.Header.Cell(m.first+1)):
+	case indexed && m.holdsIDs(m.first+1):
 		m.id = m.first + 1
 	case m.startsWithIDs():
 		m.id = m.first
+	case m.Header.Line > 0 && m.settings.RowIDs.Path == "":
+		m.id = m.firstColumnOfIDs()
 	}
 	if indexed && m.id > m.first {
 		m.first++
@@ -221,6 +221,21 @@ func (m *Matrix) findIDs() (err error) {
 		m.first++
 	}
 	return nil
+}
+
+// holdsIDs reports whether a column is called like one of identifiers, or has another text in each row.
+func (m *Matrix) holdsIDs(i int) bool {
+	cells := column(m.Sample, i)
+	return m.settings.NamesIDs(m.Header.Cell(i)) || count(cells, m.Cells.IsText) == len(cells) && areDistinct(cells)
+}
+
+func (m *Matrix) firstColumnOfIDs() int {
+	for i := m.first; i < m.width; i++ {
+		if m.holdsIDs(i) {
+			return i
+		}
+	}
+	return -1
 }
 
 // startsWithIDs reports whether the first cell of each row is its identifier.
@@ -254,8 +269,10 @@ func count(cells []string, is func(string) bool) (n int) {
 
 func isWhole(cell string) bool { return cell != "" && strings.Trim(cell, "0123456789") == "" }
 
+// isBit reports whether a cell is 0, 1, true, false or empty, however it is written.
 func isBit(cell string) bool {
-	return cell == "" || cell == "0" || cell == "1" || cell == "0.0" || cell == "1.0"
+	number, err := new(Cells{point: '.'}).number(cell)
+	return cell == "" || err == nil && (number == 0 || number == 1)
 }
 
 func areBits(cells []string) bool { return count(cells, isBit) == len(cells) }

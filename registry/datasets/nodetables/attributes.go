@@ -107,6 +107,9 @@ func (f *file) settleColumns(columns []*column) (width int, err error) {
 		}
 	}
 	width = layOut(columns)
+	for _, c := range columns {
+		f.noteSpellings(c)
+	}
 	if width == 0 && err == nil {
 		err = f.Problem(0, "has no column of numbers, bits or categories; names and free text are no attributes")
 	}

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/linklab/linklab/registry/datasets/internal/advice"
 	"github.com/linklab/linklab/registry/datasets/internal/decimal"
 	"github.com/linklab/linklab/registry/datasets/matrix"
@@ -45,7 +47,8 @@ type column struct {
 // survey counts a column's cells by their looks.
 type survey struct {
 	cells, numbers, answers, bitStrings, vectors int
-	leadingZero                                  bool
+	// fractions says that a list is surely one of numbers, and not of numbered categories.
+	leadingZero, fractions bool
 	// first is the first cell, odd the first of another size, and text the first that is no number.
 	first, odd, text example
 }
@@ -69,12 +72,15 @@ func answer(cell string) (value float32, ok bool) {
 	return 0, strings.EqualFold(cell, "no")
 }
 
-// items gives the items of a list as Python prints it, such as [0.5, 1], or nil.
+// items gives the items of a list such as [0.5, 1] or 0.5|1, or nil if the cell is none.
 func items(cell string) []string {
-	if len(cell) < 2 || cell[0] != '[' || cell[len(cell)-1] != ']' {
+	if len(cell) >= 2 && cell[0] == '[' && cell[len(cell)-1] == ']' {
+		return strings.Fields(strings.ReplaceAll(cell[1:len(cell)-1], ",", " "))
+	}
+	if !strings.ContainsAny(cell, "|; ") {
 		return nil
 	}
-	return strings.Fields(strings.ReplaceAll(cell[1:len(cell)-1], ",", " "))
+	return strings.FieldsFunc(cell, func(r rune) bool { return r == '|' || r == ';' || r == ' ' })
 }
 
 // labels gives the categories of a cell, which are separated by "|".
@@ -98,8 +104,9 @@ func (c *column) see(cells *matrix.Cells, cell string, line int) {
 		c.bitStrings++
 		c.leadingZero = c.leadingZero || cell[0] == '0'
 	}
-	if list := items(cell); len(list) > 0 && !slices.ContainsFunc(list, cells.IsText) {
+	if list := items(cell); len(list) > 0 && !slices.ContainsFunc(list, cells.IsText) && cells.IsText(cell) {
 		c.vectors++
+		c.fractions = c.fractions || strings.ContainsAny(cell, ".[")
 		size = len(list)
 	}
 	c.first.keep(cell, line, size)
@@ -137,11 +144,11 @@ func (c *column) settle(f *file) error {
 		return f.Problem(0, "the column %.60q has more categories than the limit of %d", c.title, maxCategories)
 	case c.stated:
 		c.content = categories
-	case c.odd.line > 0 && (allVectors || allBits && max(c.first.size, c.odd.size) >= surelyNoNumber):
+	case c.odd.line > 0 && (allVectors && c.fractions || allBits && max(c.first.size, c.odd.size) >= surelyNoNumber):
 		return f.unevenLists(c, c.odd.line, c.odd.size)
 	case allBits && c.odd.line == 0 && (c.first.size >= surelyBits || c.first.size > 1 && c.leadingZero):
 		c.content = bitStrings
-	case allVectors:
+	case allVectors && c.odd.line == 0:
 		c.content = vectors
 	case c.numbers == c.cells:
 		c.content = numbers
@@ -198,11 +205,33 @@ func (c *column) name() {
 			c.names = append(c.names, fmt.Sprintf("%s[%d]", c.title, i))
 		}
 	case categories:
-		for i, label := range slices.Sorted(maps.Keys(c.placeOf)) {
-			c.placeOf[label] = i
-			c.names = append(c.names, c.title+"="+label)
+		placeOf := map[string]int{}
+		for _, label := range slices.Sorted(maps.Keys(c.placeOf)) {
+			key := label
+			if !c.stated {
+				key = plainLabel(label)
+			}
+			if _, known := placeOf[key]; !known {
+				placeOf[key], c.names = len(c.names), append(c.names, c.title+"="+label)
+			}
+			c.placeOf[label] = placeOf[key]
 		}
 	case unused:
+	}
+}
+
+// plainLabel is the same for the spellings of one category, such as GPCR and gpcr.
+func plainLabel(label string) string {
+	return strings.TrimSuffix(strings.ToLower(norm.NFKC.String(label)), ".")
+}
+
+// noteSpellings says how many spellings of categories were taken for others.
+func (f *file) noteSpellings(c *column) {
+	if merged := len(c.placeOf) - len(c.names); c.content == categories && merged > 0 {
+		note := fmt.Sprintf("categories of %.60q that are taken for others, which differ only in case or form: %d",
+			c.title, merged)
+		f.notef(0, "%s", f.Advise(note,
+			advice.If("each spelling is a category of its own").Set("categories", withTitle(f.input.Categories, c.title))))
 	}
 }
 

@@ -1,7 +1,9 @@
 package nodetables
 
 import (
+	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/linklab/linklab/plugins/sdk/graph"
 )
@@ -21,7 +23,8 @@ func joinAttributes(files []*file, parts []attributes, schema *graph.Schema) (wh
 			case !c.hasValues():
 				continue
 			case joined == nil:
-				joined = &column{title: c.title, content: c.content, survey: c.survey, placeOf: map[string]int{}}
+				joined = &column{title: c.title, content: c.content, stated: c.stated, survey: c.survey}
+				joined.placeOf = map[string]int{}
 				byTitle[c.title] = joined
 				whole.columns = append(whole.columns, joined)
 			case joined.content != c.content, c.isList() && joined.first.size != c.first.size:
@@ -59,12 +62,15 @@ func (whole *attributes) take(part attributes, byTitle map[string]*column) (node
 		joined := byTitle[c.title]
 		places, spread := make([]int, len(c.names)), make([]float32, len(joined.names))
 		for i, name := range c.names {
-			places[i] = slices.Index(joined.names, name)
+			places[i] = i
+			if c.content == categories {
+				places[i] = joined.placeOf[strings.TrimPrefix(name, c.title+"=")]
+			}
 		}
 		for row, node := range part.nodes {
 			clear(spread)
 			for i, value := range c.in(part.values.Row(row)) {
-				spread[places[i]] = value
+				spread[places[i]] = cmp.Or(value, spread[places[i]]) // two spellings may have one place
 			}
 			switch dst := joined.in(whole.values.Row(int(rows[row]))); {
 			case countMissing(spread) == len(c.names):

@@ -62,7 +62,10 @@ func (p *parquetAttributes) addIDs(ctx context.Context, id int, ids *matcher) er
 	case err != nil:
 		return err
 	case listed == nil && id >= 0:
-		p.f.Description = "Parquet; rows are named in " + strconv.Quote(cmp.Or(p.Columns[id].Name, "the index"))
+		p.f.Description = "Parquet; rows are named by its index"
+		if name := p.Columns[id].Name; name != "" {
+			p.f.Description = "Parquet; rows are named in " + strconv.Quote(name)
+		}
 		return p.Texts(ctx, id, func(row int, cell string) error {
 			if cell == "" {
 				return p.Problem(table.LineOf(row), "the row has no identifier; give it one, or delete the row")

@@ -17,6 +17,8 @@ func TestFormsOfAMatrixAgree(t *testing.T) {
 		"a title":        {"", "Known links;;;;\nFrom;2020;;;\n\n;w;x;y;z\na;1;;;1\n\nb;;1;;\nc;;;;0\n"},
 		"decimal commas": {"format: matrix", ";w;x;y;z\na;1,0;0,0;0,0;1,0\nb;0,0;1,0;0,0;0,0\nc;0,0;0,0;0,0;0,0\n"},
 		"aligned":        {"format: matrix", "    w  x  y  z\na   1  0  0  1\nb   0  1  0  0\nc   0  0  0  0\n"},
+		"an index":       {"", ",drug,w,x,y,z\n0,a,1,0,0,1\n1,b,0,1,0,0\n2,c,0,0,0,0\n"},
+		"ids last":       {"format: matrix", "w,x,y,z,key\n1,0,0,1,a\n0,1,0,0,b\n0,0,0,0,c\n"},
 		"turned":         {"transpose: true", ",c,b,a\nw,0,0,1\nx,0,1,0\ny,0,0,0\nz,0,0,1\n"},
 		"workbook":       {"", sheetOf(",w,x,y,z", "a,1,0,0,1", "b,0,1,0,0", "c,0,0,0,0")},
 		"savetxt":        {ids, strings.NewReplacer("1", "1.000000000000000000e+00", "0", "0.000000000000000000e+00").Replace(bare)},
@@ -73,7 +75,8 @@ func TestBadMatricesAreRefused(t *testing.T) {
 
 func TestTablesOfNumbersAreNoMatrices(t *testing.T) {
 	for content, want := range map[string]string{
-		",source,target\n0,0,1\n1,1,0\n":   "0 -link- 1",
+		",source,target\n0,0,1\n1,1,0\n":                    "0 -link- 1",
+		"gene1,gene2,p1,p2,n\n7,8,0.1,0.2,3\n8,9,0.1,0.2,3": "7 -link- 8; 8 -link- 9",
 		"0 1 2\n1 2 1\n":                   "0 -link- 1=2; 1 -link- 2=1",
 		"drug,gene,score\na,7,1\nb,8,0.5":  "7 -link- a=1; 8 -link- b=0.5",
 		"a,1017,0.5\nb,1017,1\nc,5599,2\n": "1017 -link- a=0.5; 1017 -link- b=1; 5599 -link- c=2",
@@ -106,7 +109,7 @@ var _ = followed(
 		files: files{"m": "drug,Cough,Itch\na,0.5,0\nb,0,2\n"}, want: "Cough -link- a=0.5; Itch -link- b=2",
 	},
 	adviceCase{
-		condition: "its rows are edges between numbered nodes", dataset: "m", open: []string{"COLUMN", "1", "COLUMN", "2"},
+		condition: "each row is an edge, with values beside it", dataset: "m", open: []string{"COLUMN", "1", "COLUMN", "2"},
 		files: files{"m": "5 6 0.1 0.2 0.3\n6 7 0.1 0.2 0.3\n"}, want: "5 -link- 6; 6 -link- 7",
 	},
 	adviceCase{

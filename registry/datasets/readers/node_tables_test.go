@@ -112,6 +112,8 @@ func TestFormsOfASimilarityAgree(t *testing.T) {
 		{name: "workbook", content: sheetOf(",d1,d2,d3", "d1,1,0.5,0.25", "d2,0.5,1,0", "d3,0.25,0,1")},
 		{name: "pairs", content: "d1\td2\t0.5\nd3\td1\t0.25\n", says: []string{"themselves, which get 1: 3"}},
 		{name: "pairs under a header", content: "drug1,drug2,tanimoto\nd1,d2,0.5\nd2,d1,0.5\nd3,d1,0.25\nd2,d3,NA\n"},
+		{name: "value first", content: "tanimoto,drug_a,drug_b,by\n0.5,d1,d2,x\n0.25,d3,d1,x\n"},
+		{name: "stacked", content: ",,0\nd1,d2,0.5\nd3,d1,0.25\n"},
 		{name: "pairs with an index", content: ",source,target,score\n0,d1,d2,0.5\n1,d3,d1,0.25\n"},
 		{name: "two files", keys: "[x, y]", content: ",d1,d2\nd1,1,0.5\nd2,0.5,1\n", others: files{"y": "d3 d1 0.25\n"}},
 		{
@@ -197,6 +199,9 @@ func TestAttributesAreNumbersBitsAndCategories(t *testing.T) {
 		{name: "bits", content: "id,fp\nd1,0110\nd2,1000\n", want: "fp[0],fp[1],fp[2],fp[3] d1[0 1 1 0] d2[1 0 0 0]"},
 		{name: "no bits", content: "id,n\nd1,10\nd2,101\n", want: "n d1[10] d2[101]"},
 		{name: "lists", content: "id,v\nd1,\"[0.5, 1]\"\nd2,[ 2.  -1.]\n", want: "v[0],v[1] d1[0.5 1] d2[2 -1]"},
+		{name: "JSON Lines", content: `{"id": "d1", "v": [0.5, 1]}`, want: "v[0],v[1] d1[0.5 1]"},
+		{name: "numbered categories", content: "id,g\nd1,7|9\nd2,3|7|9\n", want: "g=3,g=7,g=9 d1[0 1 1] d2[1 1 1]"},
+		{name: "spellings", content: "id,c\nd1,gpcr\nd2,GPCR\nd3,ion\n", want: "c=GPCR,c=ion d1[1 0] d2[1 0] d3[0 1]"},
 		{name: "codes", keys: "categories: c", content: "id,c\nd1,7\nd2,3\n", want: "c=3,c=7 d1[0 1] d2[1 0]"},
 		{
 			name: "categories of two files", keys: "[x, y]", content: "id,c\nd1,b\n", others: files{"y": "id,c\nd2,a\n"},
@@ -265,12 +270,13 @@ var _ = followed(
 		"COLUMN", "key"),
 	tableAdvice("a file lists the nodes of its rows", "attributes", "0.5 1\n1.5 2\n", "0,1 d1[1.5 2] d2[0.5 1]", "FILE", "i"),
 	tableAdvice("its texts are categories", "attributes", "id,name,n\nd1,a,1\nd2,b,2\n", "name=a,name=b,n d1[1 0 1] d2[0 1 2]"),
+	tableAdvice("each spelling is a category of its own", "attributes", "id,c\nd1,Co\nd2,CO\n", "c=CO,c=Co d1[0 1] d2[1 0]"),
 	tableAdvice("the column is not needed", "attributes", "id,a,b\nd1,1,1e99\nd2,2,1\n", "a d1[1] d2[2]"),
 	tableAdvice("the column holds categories", "attributes", "id,c\nd1,1\nd2,X\nd3,1\n", "c=1,c=X d1[1 0] d2[0 1] d3[1 0]"),
 	tableAdvice("such a cell has no value", "attributes", "id,a\nd1,1\nd2,n.d.\nd3,2\n", "a d1[1] d2[NaN] d3[2]"),
 	tableAdvice("the line has the values of a node", "attributes", "d1,3,7\nd2,2,2\n", "0,1 d1[3 7] d2[2 2]"),
 	tableAdvice("the line has the columns' identifiers", "attributes", "key,3,7\nd2,2,2\n", "3,7 d2[2 2]"),
-	tableAdvice("it lists pairs with a similarity", "similarities", "a,b,p,q\nd1,d2,9,0.5\nd2,d1,9,0.5\n", "d1[1 0.5] d2[0.5 1]",
+	tableAdvice("it lists pairs with a similarity", "similarities", "a,b,p,q\nd1,d2,0.1,0.5\nd2,d1,0.1,0.5\n", "d1[1 0.5] d2[0.5 1]",
 		"COLUMN", "a", "COLUMN", "b", "COLUMN", "q"),
 )
 

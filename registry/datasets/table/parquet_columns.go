@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"slices"
 	"strings"
 	"unsafe"
 
@@ -41,9 +42,12 @@ func (f File) OpenParquetColumns() (*ParquetColumns, io.Closer, error) {
 		if err != nil {
 			return err
 		}
-		for _, path := range file.Schema().Columns() {
+		elements := slices.DeleteFunc(slices.Clone(file.Metadata().Schema), func(e format.SchemaElement) bool {
+			return !e.Type.Valid
+		})
+		for i, path := range file.Schema().Columns() {
 			leaf, _ := file.Schema().Lookup(path...)
-			p.Columns = append(p.Columns, describeLeaf(path, leaf))
+			p.Columns = append(p.Columns, describeLeaf(path, leaf, elements[i]))
 		}
 		p.groups = file.RowGroups()
 		for i, group := range p.groups {
@@ -60,7 +64,7 @@ func (f File) OpenParquetColumns() (*ParquetColumns, io.Closer, error) {
 	return p, raw, nil
 }
 
-func describeLeaf(path []string, leaf parquet.LeafColumn) ParquetColumn {
+func describeLeaf(path []string, leaf parquet.LeafColumn, element format.SchemaElement) ParquetColumn {
 	c := ParquetColumn{Name: parquetName(path[0]), List: leaf.MaxRepetitionLevel > 0, leaf: leaf}
 	if len(path) > 1 && !c.List {
 		c.Name = strings.Join(path, ".")
@@ -74,9 +78,9 @@ func describeLeaf(path []string, leaf parquet.LeafColumn) ParquetColumn {
 	case nil, *format.IntType:
 		c.Whole = kind.Kind() == parquet.Int32 || kind.Kind() == parquet.Int64
 		c.Numeric = c.Whole || kind.Kind() == parquet.Boolean || kind.Kind() == parquet.Float || kind.Kind() == parquet.Double
-	case *format.Float16Type:
-		c.Numeric = true
 	}
+	_, isHalf := element.LogicalType.Value.(*format.Float16Type) // the library's own types lack it
+	c.Numeric = c.Numeric || isHalf
 	return c
 }
 
