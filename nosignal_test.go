@@ -72,6 +72,9 @@ func noSignalCases() (cases []noSignalCase) {
 			for _, negatives := range []string{"typed", "any", "corrupt", "degree"} {
 				cases = append(cases, noSignalCase{graph, "classify", split, "negatives: " + negatives})
 			}
+			for _, more := range []string{"imbalance: {train: '1:20', test: all}", "imbalance: {train: '1:20'}, metrics: [map]"} {
+				cases = append(cases, noSignalCase{graph, "classify", split, more})
+			}
 			for _, more := range []string{"candidates: all, imbalance: '1:2'",
 				"candidates: typed, negatives: typed, imbalance: '1:4'"} {
 				cases = append(cases, noSignalCase{graph, "rank", split, more})
@@ -143,6 +146,9 @@ func TestNoSignal(t *testing.T) {
 					method, metric, mean[metric]-means["degree"][metric], mean["matched_auroc"])
 				if !(mean[metric]-means["degree"][metric] <= mostLead) {
 					t.Errorf("%s has the %s %.3f, and the baseline %.3f", method, metric, mean[metric], means["degree"][metric])
+				}
+				if lead := mean["map"] - means["degree"]["map"]; lead > 0.03 {
+					t.Errorf("%s leads the baseline's map by %.3f", method, lead)
 				}
 				if matched, defined := mean["matched_auroc"]; defined && math.Abs(matched-0.5) > 0.06 {
 					t.Errorf("%s has the matched_auroc %.3f", method, matched)

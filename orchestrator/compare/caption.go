@@ -24,6 +24,8 @@ func (s *Section) Caption() []string {
 	lines := []string{first}
 	if e.IsRanking() {
 		lines = append(lines, e.Ranking())
+	} else if names := e.Protocol.Metrics; len(names) > 0 {
+		lines = append(lines, strings.Join(names, ", ")+": "+e.Ranking())
 	}
 	if untested := e.Untested(); untested != "" && s.Paired {
 		lines = append(lines, "never tested (split.cover): "+untested)
@@ -71,6 +73,9 @@ var (
 // Ranking names the side and the candidates of a rank: "tails ranked among all nodes".
 func (e *Entry) Ranking() string {
 	q := e.question()
+	if !e.IsRanking() {
+		q.side, q.candidates = e.Protocol.SoughtSide(), protocol.TypedCandidates
+	}
 	ends := sidePhrases[q.side]
 	// Without a direction, either end of a link may be the cold one.
 	if e.Unit() == protocol.NodeUnit && q.side != protocol.BothSides && q.among == "" &&

@@ -196,7 +196,7 @@ func TestNamesStayTextInEveryFormat(t *testing.T) {
 	}
 	rows, err := csv.NewReader(strings.NewReader(printed(t, "csv", r))).ReadAll()
 	if err != nil || len(rows) != 3 || rows[1][slices.Index(rows[0],
-		"auroc")] != exact(r.Results[0].Metrics[metrics.AUROC].Mean) {
+		"auroc")] != record.FormatNumber(r.Results[0].Metrics[metrics.AUROC].Mean) {
 		t.Errorf("read %v: %v", rows, err)
 	}
 }

@@ -5,7 +5,6 @@ import (
 	"io"
 	"maps"
 	"slices"
-	"strconv"
 
 	"github.com/linklab/linklab/internal/text"
 	"github.com/linklab/linklab/orchestrator/eval/metrics"
@@ -57,7 +56,8 @@ func (s *Section) csvRow(e *Entry, axes, names []string) []string {
 		cause = oneLine(*e.Error)
 	}
 	return slices.Concat(row, []string{s.Metric}, withInterval(gap.Difference, gap.CI95),
-		[]string{exact(gap.P), string(s.Verdict(e)), e.Choice(), exact(metrics.Number(e.Seconds.Total())), cause})
+		[]string{record.FormatNumber(gap.P), string(s.Verdict(e)), e.Choice()},
+		[]string{record.FormatNumber(metrics.Number(e.Seconds.Total())), cause})
 }
 
 // Axes lists the keys of the sections' conditions.
@@ -72,7 +72,7 @@ func Axes(sections []*Section) []string {
 func (d Document) allMetrics() []string {
 	var names []string
 	for _, s := range d.Sections {
-		for _, name := range metrics.TestNames(s.First().Protocol.Task) {
+		for _, name := range s.task.Names() {
 			if !slices.Contains(names, name) {
 				names = append(names, name)
 			}
@@ -83,14 +83,7 @@ func (d Document) allMetrics() []string {
 
 func withInterval(mean metrics.Number, interval *[2]metrics.Number) []string {
 	if interval == nil {
-		return []string{exact(mean), "", ""}
+		return []string{record.FormatNumber(mean), "", ""}
 	}
-	return []string{exact(mean), exact(interval[0]), exact(interval[1])}
-}
-
-func exact(n metrics.Number) string {
-	if !n.Defined() {
-		return ""
-	}
-	return strconv.FormatFloat(float64(n), 'g', -1, 64)
+	return []string{record.FormatNumber(mean), record.FormatNumber(interval[0]), record.FormatNumber(interval[1])}
 }

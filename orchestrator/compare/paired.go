@@ -54,6 +54,17 @@ func readSamples(sections []*Section) error {
 
 func (e *Entry) readSample() error {
 	first, reader := e.Repeats[0], e.Record.NewReader()
+	if err := e.readRows(reader, first); err != nil || len(e.Protocol.Metrics) == 0 {
+		return err
+	}
+	ranked, err := reader.Answers(first)
+	if err == nil {
+		e.sample.AddRanks(ranked, e.Protocol.Metrics, e.Unit())
+	}
+	return err
+}
+
+func (e *Entry) readRows(reader *record.Reader, first record.Repeat) error {
 	if e.IsRanking() {
 		ranked, err := reader.Ranks(first)
 		if err == nil {
@@ -119,7 +130,7 @@ func (e *Entry) setIntervals() {
 }
 
 // Tested lists the metrics on which a section's entries are compared, its own first.
-func (s *Section) Tested() []string { return s.leading(s.First().Task().Compared) }
+func (s *Section) Tested() []string { return s.leading(s.task.Compared) }
 
 func (s *Section) leading(names []string) []string {
 	others := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return name == s.Metric })

@@ -46,10 +46,18 @@ func (d Document) Print(w io.Writer, format string) error {
 	for _, metric := range metrics.All() {
 		known = append(known, metric.Name)
 	}
+	for _, e := range entriesOf(d.Records...) {
+		known = append(known, e.Protocol.Metrics...)
+	}
+	known = slices.Compact(slices.Sorted(slices.Values(known)))
 	for _, name := range d.Metrics {
-		if !slices.Contains(known, name) {
-			return problem.New("%s", problem.Unknown("metric", name, known))
+		if slices.Contains(known, name) {
+			continue
 		}
+		if kind, _ := protocol.ParseMetric(name); kind != "" {
+			return problem.New("%s was not measured; list it in protocol.metrics, and run the spec again", name)
+		}
+		return problem.New("%s", problem.Unknown("metric", name, known))
 	}
 	var out strings.Builder
 	switch format {

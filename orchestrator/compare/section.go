@@ -25,6 +25,8 @@ type Section struct {
 	Comparisons []record.Comparison
 	// Origin is the first run that has results under the section's condition.
 	Origin *record.Record
+	// task has the metrics on which all entries can be compared.
+	task metrics.Task
 	// subject names the task and the data, where the condition does not tell the section from the others.
 	subject string
 	// joinsRuns says that the entries come from several runs.
@@ -106,8 +108,12 @@ func scored(entries []*Entry) []*Entry {
 
 // arrange picks the metric, drops a baseline that an earlier run already has, and sorts.
 func (s *Section) arrange() {
-	names := metrics.Names(s.First().Protocol.Task)
+	s.task = commonTask(s.Entries)
+	names := s.task.Names()
 	s.Metric = names[0]
+	if leading := metrics.Leading(s.First().Protocol); slices.Contains(names, leading) {
+		s.Metric = leading
+	}
 	selects := func(e *Entry) bool { return !e.Baseline && slices.Contains(names, e.Select) }
 	if i := slices.IndexFunc(s.Entries, selects); i >= 0 {
 		s.Metric = s.Entries[i].Select
@@ -126,6 +132,17 @@ func (s *Section) arrange() {
 		return cmp.Or(ahead(a.Scored(), b.Scored()), ahead(metrics.Better(s.Metric, x, y), metrics.Better(s.Metric, y, x)))
 	})
 	s.setAblationsApart()
+}
+
+// commonTask has the added metrics that all entries measured on the same queries.
+func commonTask(entries []*Entry) metrics.Task {
+	first := entries[0].Protocol
+	names := slices.Clone(first.Metrics)
+	for _, e := range entries {
+		alike := e.Protocol.SoughtSide() == first.SoughtSide() && e.Protocol.Queries == first.Queries
+		names = slices.DeleteFunc(names, func(name string) bool { return !alike || !slices.Contains(e.Protocol.Metrics, name) })
+	}
+	return metrics.TaskOf(first.Task).With(names)
 }
 
 func ahead(a, b bool) int {

@@ -31,7 +31,7 @@ type column struct {
 }
 
 // Headline lists the metrics that a section's table shows unless others are asked for.
-func (s *Section) Headline() []string { return s.leading(s.First().Task().Headline) }
+func (s *Section) Headline() []string { return s.leading(s.task.Headline) }
 
 // Table lays out the entries, with a column for each of the named metrics that the task has.
 func (s *Section) Table(names []string) Table {
@@ -53,7 +53,7 @@ func (s *Section) Table(names []string) Table {
 
 func (s *Section) metricColumns(names []string) (columns []column) {
 	for _, name := range names {
-		if slices.Contains(metrics.TestNames(s.First().Protocol.Task), name) {
+		if slices.ContainsFunc(s.Entries, func(e *Entry) bool { return slices.Contains(e.Task().Names(), name) }) {
 			columns = append(columns, column{name, "r", func(e *Entry) string { return PlusMinus(name, e.Metrics.Get(name)) }})
 		}
 	}

@@ -25,6 +25,9 @@ func (e *Experiment) Best(ctx context.Context, studies []*plan.Study) (*plan.Stu
 		return studies[0], nil
 	}
 	metric := studies[0].Select
+	if recorded := e.ResultOf(studies[0]); recorded != nil {
+		metric = recorded.Select // the default may have changed since
+	}
 	means, ok := e.recordedMeans(studies, metric)
 	var failure error
 	if !ok {
@@ -79,7 +82,7 @@ func (e *Experiment) validationMean(ctx context.Context, study *plan.Study, metr
 	}
 	var validations []*runner.Stage
 	for _, m := range members {
-		validations = append(validations, e.Plan.FullValidation(m.Trial))
+		validations = append(validations, e.Plan.Validation(m.Trial, metric))
 	}
 	e.Runner.Start(ctx, validations...)
 	var values []metrics.Number

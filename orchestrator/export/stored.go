@@ -20,7 +20,7 @@ func (f *Folder) CopyScores(run *record.Record, result *record.Result) error {
 			return err
 		}
 	}
-	return nil
+	return f.writeByQuery(run, result)
 }
 
 // copyFiles writes some files into a repeat's folder.

@@ -21,7 +21,9 @@ type Config struct {
 	Connected  int          `json:"connected,omitempty" jsonschema:"minimum=0" jsonschema_description:"Keep only examples, of both classes, that a path of at most this length joins."`
 	Threshold  Threshold    `json:"threshold,omitempty"`
 	Candidates Candidates   `json:"candidates,omitempty" jsonschema:"enum=all,enum=typed,default=all" jsonschema_description:"The nodes that corrupt negatives draw from and that a rank is taken among."`
-	Side       Side         `json:"side,omitempty" jsonschema:"enum=both,enum=head,enum=tail" jsonschema_description:"For rank: the end that is sought. Default: both or, in a cold split, the end that is not cold."`
+	Side       Side         `json:"side,omitempty" jsonschema:"enum=both,enum=head,enum=tail" jsonschema_description:"For rank and for metrics: the end that is sought. Default: both or, in a cold split, the end that is not cold."`
+	Metrics    []string     `json:"metrics,omitempty" jsonschema_description:"More test metrics: hitsK, mrr, adjusted_mrr, mr, and for each query recallK, ndcgK and map. A cold split always has map and a recall."`
+	Queries    int          `json:"queries,omitempty" jsonschema:"minimum=0" jsonschema_description:"For classify: the most queries that metrics are measured on. Default: all or, in a cold split that lists no metrics, as many as have 2 million candidates."`
 	Noise      Ratio        `json:"noise,omitempty" jsonschema_description:"True : false. Adds false edges to the graph. Default: none, or 1:1 for denoise without labels."`
 	NoiseKind  NoiseKind    `json:"noise_kind,omitempty" jsonschema:"enum=degree,enum=uniform,default=degree" jsonschema_description:"degree spreads the ends of false edges as those of the true ones are spread."`
 	Baseline   bool         `json:"baseline" jsonschema:"default=true" jsonschema_description:"Add the method degree to the comparison."`

@@ -67,10 +67,10 @@ func (d *draw) admits(t graph.Triple) bool {
 	competes := func(twin graph.Triple) bool {
 		return d.rows == &d.train && twin.Relation != t.Relation && d.isTarget(twin)
 	}
-	if !d.rows.hasEnds(t) {
+	if !d.rows.hasEnds(t) || !d.blind && d.inHeldOutPart(t) {
 		return false
 	}
-	return d.fits(d.rows, t) && d.leads(t, competes) && !d.isGiven(t) && !d.isRestated(t) && !d.inHeldOutPart(t)
+	return d.fits(d.rows, t) && d.leads(t, competes) && !d.isGiven(t) && !d.isRestated(t)
 }
 
 // isRestated reports whether a pair has an edge of a relation that restates its own. No held-out positive has

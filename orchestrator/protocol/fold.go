@@ -27,6 +27,8 @@ type Fold struct {
 	Matched graph.Triples
 	// Unmatched are the test positives whose ends no matched negative stands for.
 	Unmatched graph.Triples
+	// ValidMatched and ValidUnmatched are the same for the validation positives, if the request asks for them.
+	ValidMatched, ValidUnmatched graph.Triples
 	// Turned are the positives of a cold split whose cold end is not on the side that the split names, which a relation
 	// without a direction allows. For these, `side` means the other end.
 	Turned graph.Triples
@@ -110,6 +112,8 @@ type Request struct {
 	Baseline bool `json:"baseline"`
 	// Final asks for the fold of a final model, under [Config.Final].
 	Final bool `json:"final,omitempty"`
+	// MatchValid asks for matched negatives of the validation positives. It changes nothing else.
+	MatchValid bool `json:"match_valid,omitempty"`
 	// Rows says that the method takes training rows even if it has no learner.
 	Rows bool `json:"rows"`
 }

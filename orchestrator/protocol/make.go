@@ -60,6 +60,8 @@ type foldBuilder struct {
 	taken, noise set
 	// heldOutNegatives holds the keys of the validation and test negatives while noise is made.
 	heldOutNegatives set
+	// blind says that training negatives may be held-out rows.
+	blind bool
 	// paths is nil unless examples must be connected.
 	paths   *pathFinder
 	cold    *coldSplit
@@ -187,13 +189,15 @@ func (c Config) examplesOf(total int) int {
 }
 
 func (b *foldBuilder) fold(edits Edits, overlap float64) (*Fold, error) {
+	validMatched, validUnmatched := b.matchValidation()
 	if !b.wantsRows() {
 		b.train = rowSet{}
 	}
 	f := &Fold{
 		Edits: edits, Matched: graph.SortedSet(b.matched), Unmatched: graph.SortedSet(b.unmatched), Turned: b.turned(),
 		Train: b.train.examples(), Valid: b.valid.examples(), Test: b.test.examples(),
-		Candidates:    CandidateNodes{b.train.candidates(), b.valid.candidates(), b.test.candidates()},
+		Candidates:   CandidateNodes{b.train.candidates(), b.valid.candidates(), b.test.candidates()},
+		ValidMatched: graph.SortedSet(validMatched), ValidUnmatched: graph.SortedSet(validUnmatched),
 		UnlistedValid: b.valid.unlisted, UnlistedTest: b.test.unlisted,
 		Audit: Audit{
 			Graph: b.mode(), GraphEdges: b.Edges.Len() - len(edits.Removed) + edits.Added.Len(),
@@ -218,7 +222,7 @@ func (b *foldBuilder) fold(edits Edits, overlap float64) (*Fold, error) {
 }
 
 func (b *foldBuilder) turned() graph.Triples {
-	if b.cold == nil || b.config.Task != Rank {
+	if b.cold == nil {
 		return graph.Triples{}
 	}
 	kind := b.config.Split.Kind

@@ -9,20 +9,46 @@ import (
 // match makes negatives of the test positives' own ends, for those positives that allow it. One may be a test
 // negative too, but never a training or validation row.
 func (b *foldBuilder) match(barred func(graph.Triple) bool) {
+	b.matched, b.unmatched = b.matchRows(&b.test, "matched", barred)
+	b.use(b.matched...)
+}
+
+// matchValidation does so for the validation positives. It comes last, so that no other row depends on it.
+func (b *foldBuilder) matchValidation() (matched, unmatched []graph.Triple) {
+	switch {
+	case !b.request.MatchValid:
+		return nil, nil
+	case b.config.Task == Denoise && !b.curated() && b.config.NoiseKind == DegreeNoise:
+		return b.valid.negatives, nil // they are made of the positives' ends
+	case b.config.Unlabelled == AllEdges:
+		return nil, nil
+	}
+	own := set{}
+	for _, t := range b.valid.negatives {
+		own[b.key(t)] = true
+	}
+	return b.matchRows(&b.valid, "matched validation", func(t graph.Triple) bool {
+		return !own[b.key(t)] && (b.isGiven(t) || b.inUse(t) && !b.blind)
+	})
+}
+
+func (b *foldBuilder) matchRows(
+	p *rowSet, purpose string, barred func(graph.Triple) bool,
+) (matched, unmatched []graph.Triple) {
 	apart := *b
+	apart.isTrue = b.isPositive
 	apart.taken = set{}
-	admits := func(t graph.Triple) bool { return !barred(t) && b.cold.fits(&b.test, t) && !b.isRestated(t) }
-	swapped, single := b.pool.swapTails(b.test.positives, admits)
-	b.matched = swapped
-	apart.use(b.matched...)
+	admits := func(t graph.Triple) bool { return !barred(t) && b.cold.fits(p, t) && !apart.isRestated(t) }
+	matched, single := b.pool.swapTails(p.positives, admits)
+	apart.use(matched...)
 	for _, group := range byRelation(single) {
-		made, unmatched := apart.permuteTails(group, b.stream("matched", group[0].Relation), admits)
-		b.unmatched = append(b.unmatched, unmatched...)
+		made, left := apart.permuteTails(group, b.stream(purpose, group[0].Relation), admits)
+		unmatched = append(unmatched, left...)
 		for _, link := range made {
-			b.matched = append(b.matched, link.Triple)
+			matched = append(matched, link.Triple)
 		}
 	}
-	b.use(b.matched...)
+	return matched, unmatched
 }
 
 // permuteTails makes false links by exchanging the tails of one relation's positives, two at a time. So each node is

@@ -45,10 +45,10 @@ func (b *foldBuilder) imbalanceKey(p *rowSet) string {
 	return "imbalance.test"
 }
 
-// blindToHeldOut has a rank's training negatives drawn without knowledge of the held-out rows. They are among a
-// test pair's candidates, so if it were spared, a learner would find it as the pair that it never saw as false.
+// blindToHeldOut has training negatives drawn without knowledge of the held-out rows, where they are among a
+// test pair's candidates. If it were spared, a learner would find it as the pair that it never saw as false.
 func (b *foldBuilder) blindToHeldOut() {
-	if b.config.Task != Rank || !b.wantsRows() || b.config.Negatives == GivenNegatives {
+	if !b.config.ranksTrainingPairs() || !b.wantsRows() || b.config.Negatives == GivenNegatives {
 		return
 	}
 	edited := b.graph.clone()
@@ -57,7 +57,7 @@ func (b *foldBuilder) blindToHeldOut() {
 		outside = setOf(b.train.positives)
 	}
 	b.isTrue = func(t graph.Triple) bool { return outside[t] || edited.has(t) }
-	b.taken = set{}
+	b.taken, b.blind = set{}, true
 }
 
 // addTrainingNegatives completes the training rows, or those of each part.

@@ -212,7 +212,7 @@ func (p *pool) drawSharedNegatives() {
 
 // takeFromPool gives some rows up to n of the pool's negatives.
 func (b *foldBuilder) takeFromPool(p *rowSet, relation int32, n int) (taken []graph.Triple) {
-	if b.pool == nil || b.config.Task == Rank && p == &b.train { // the pool knows the held-out pairs
+	if b.pool == nil || b.config.ranksTrainingPairs() && p == &b.train { // the pool knows the held-out pairs
 		return nil
 	}
 	for _, t := range shuffled(b.pool.negatives[relation], b.stream("stock", p.name, relation)) {

@@ -89,6 +89,7 @@ func (c Config) Validate() error {
 		"%v is not a probability: give a number between 0 and 1, f1 or accuracy", probability)
 	c.Split.validate(&m, c.Task)
 	c.validateTask(&m)
+	c.validateMetrics(&m)
 	return errors.Join(m...)
 }
 
@@ -123,7 +124,6 @@ func (s Split) validateCold(m *mistakes) {
 
 // validateTask refuses the keys that the task would ignore.
 func (c Config) validateTask(m *mistakes) {
-	m.when(c.Task != Rank && c.Side != "", "side", "only the task rank has this key: remove it, or set task: rank")
 	if c.Task != Denoise {
 		const advice = "only the task denoise has this key: remove it, or set task: denoise"
 		m.when(c.Labelled != 0, "labelled", advice)
@@ -194,8 +194,9 @@ func (c *Config) resolvePrediction(d *datasets.Dataset) {
 		c.Relations = labelledRelations(d)
 	}
 	if c.Task == Rank {
-		c.Side = cmp.Or(c.Side, map[SplitKind]Side{ColdHead: TailSide, ColdTail: HeadSide}[c.Split.Kind], BothSides)
+		c.Side = c.SoughtSide()
 	}
+	c.resolveMetrics(d.Schema)
 	switch {
 	case c.Negatives != "":
 	case c.Task == Rank:
@@ -256,6 +257,10 @@ func (c Config) checkAgainst(d *datasets.Dataset) error {
 	}
 	known("relations", c.Relations)
 	known("evidence", c.Evidence)
+	ranks := c.Task == Rank || len(c.Metrics) > 0
+	const unranked = "nothing is ranked: remove this key, set task: rank, or list protocol.metrics"
+	m.when(!ranks && c.Side != "", "side", unranked)
+	m.when(!ranks && c.Queries > 0, "queries", unranked)
 	curated := d.Labels.Len() > 0
 	m.when(c.Split.Kind == Given && d.Splits == nil, "split.kind",
 		"the dataset has no splits of its own: give dataset.train and dataset.test, or use random")

@@ -93,28 +93,37 @@ func (r *Reader) scored(path string) (metrics.Scored, error) {
 
 // Ranks reads a repeat's ranks.
 func (r *Reader) Ranks(repeat Repeat) (metrics.Ranked, error) {
-	var ranked metrics.Ranked
 	path := r.record.path(repeat.Scores)
-	err := readTable(path, ranksHeader, func(cells []string) error {
+	ranked, err := r.ranks(path, ranksHeader)
+	if want := repeat.Audit.Test.Positives; err == nil && ranked.Len() != want {
+		err = damaged(path, 0, fmt.Errorf("%d triples in place of %d", ranked.Len(), want))
+	}
+	return ranked, err
+}
+
+func (r *Reader) ranks(path string, header []string) (metrics.Ranked, error) {
+	var ranked metrics.Ranked
+	err := readTable(path, header, func(cells []string) error {
 		triple, last := r.triple(cells), ranked.Len()-1
 		// The row of a triple's tail follows that of its head.
 		if last < 0 || ranked.At(last) != triple || cells[3] == metrics.Head || !math.IsNaN(ranked.TailRanks[last]) {
 			ranked.Append(triple)
 			ranked.HeadRanks = append(ranked.HeadRanks, math.NaN())
 			ranked.TailRanks = append(ranked.TailRanks, math.NaN())
+			for side := range ranked.Standings {
+				ranked.Standings[side] = append(ranked.Standings[side], metrics.Standing{})
+			}
 			last++
 		}
-		rank, err := parseNumber(cells[4], 64)
+		rank, rankErr := parseNumber(cells[4], 64)
+		standing, standingErr := parseStanding(cells[len(ranksHeader):])
 		if cells[3] == metrics.Head {
-			ranked.HeadRanks[last] = rank
+			ranked.HeadRanks[last], ranked.Standings[0][last] = rank, standing
 		} else {
-			ranked.TailRanks[last] = rank
+			ranked.TailRanks[last], ranked.Standings[1][last] = rank, standing
 		}
-		return err
+		return errors.Join(rankErr, standingErr)
 	})
-	if want := repeat.Audit.Test.Positives; err == nil && ranked.Len() != want {
-		err = damaged(path, 0, fmt.Errorf("%d triples in place of %d", ranked.Len(), want))
-	}
 	return ranked, err
 }
 

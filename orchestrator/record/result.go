@@ -14,7 +14,7 @@ func (r *Result) Scored() bool { return r.Error == nil && len(r.Repeats) > 0 }
 func (r *Result) IsRanking() bool { return r.Task().Ranks }
 
 // Task says how the result is measured.
-func (r *Result) Task() metrics.Task { return metrics.TaskOf(r.Protocol.Task) }
+func (r *Result) Task() metrics.Task { return metrics.TaskOf(r.Protocol.Task).With(r.Protocol.Metrics) }
 
 // Validation is the figure of a repeat's winner on the validation rows, or undefined if none was stored.
 func (r *Result) Validation(repeat int, metric string) metrics.Number {

@@ -37,6 +37,9 @@ func ExportedFiles(config protocol.Config, audit protocol.Audit) []string {
 	if audit.Unlisted > 0 {
 		files = append(files, UnlistedFile)
 	}
+	if len(config.Metrics) > 0 {
+		files = append(files, AnswersFile, QueriesFile)
+	}
 	return files
 }
 
@@ -89,18 +92,29 @@ func writeRelations(path string, schema *graph.Schema) error {
 
 // WriteRanks stores a ranking's test rows in dir: one row for each end that was sought.
 func WriteRanks(dir string, schema *graph.Schema, r metrics.Ranked) error {
-	table, err := NewTable(filepath.Join(dir, RanksFile), ranksHeader...)
+	return writeRanks(filepath.Join(dir, RanksFile), ranksHeader, schema, r)
+}
+
+// writeRanks adds the standings if the header has columns for them.
+func writeRanks(path string, header []string, schema *graph.Schema, r metrics.Ranked) error {
+	table, err := NewTable(path, header...)
 	if err != nil {
 		return err
 	}
-	add := func(i int, side string, rank float64) {
-		if !math.IsNaN(rank) {
-			table.TripleRow(schema, r.At(i), side, strconv.FormatFloat(rank, 'f', -1, 64))
+	add := func(i int, side string, rank float64, standings []metrics.Standing) {
+		if math.IsNaN(rank) {
+			return
 		}
+		cells := []string{side, strconv.FormatFloat(rank, 'f', -1, 64)}
+		if len(header) > len(ranksHeader) {
+			s := standings[i]
+			cells = append(cells, strconv.Itoa(int(s.Tied)), strconv.Itoa(int(s.Others)), strconv.Itoa(int(s.Query)))
+		}
+		table.TripleRow(schema, r.At(i), cells...)
 	}
 	for i := range r.Len() {
-		add(i, metrics.Head, r.HeadRanks[i])
-		add(i, metrics.Tail, r.TailRanks[i])
+		add(i, metrics.Head, r.HeadRanks[i], r.Standings[0])
+		add(i, metrics.Tail, r.TailRanks[i], r.Standings[1])
 	}
 	return table.Close()
 }

@@ -111,6 +111,8 @@ type storedProtocol struct {
 	Threshold  protocol.Threshold `json:"threshold,omitempty"`
 	Candidates string             `json:"candidates,omitempty"`
 	Side       string             `json:"side,omitempty"`
+	Metrics    []string           `json:"metrics,omitempty"`
+	Queries    int                `json:"queries,omitempty"`
 	Noise      string             `json:"noise,omitempty"`
 	NoiseKind  string             `json:"noise_kind,omitempty"`
 	Baseline   bool               `json:"baseline"`

@@ -150,6 +150,18 @@ func describeRows(entries []*compare.Entry) []string {
 		filtered += " and, unless the relation has self-loops, the query's own node"
 	}
 	say(e.IsRanking(), "We report %s, without %s; ties took their mean rank.", e.Ranking(), filtered)
+	var added, ofQueries []string
+	for _, name := range p.Metrics {
+		added = append(added, nameOf(name))
+		if metrics.Describe(name).OfQueries {
+			ofQueries = append(ofQueries, nameOf(name))
+		}
+	}
+	say(added != nil && !e.IsRanking(), "For %s we took %s, without %s.", listed(added), e.Ranking(), filtered)
+	say(ofQueries != nil, "We computed %s for each query, a node and a relation with all its test answers, "+
+		"as the mean over all orders of tied candidates, and averaged over the queries.", listed(ofQueries))
+	say(p.Queries > 0, "Of more than %s in a repeat, a random sample of that size was ranked.",
+		text.Count(p.Queries, "query"))
 	return sentences
 }
 
@@ -306,6 +318,9 @@ func describeStatistics(entries []*compare.Entry) []string {
 		source = "a standard error that is clustered by the nodes at both ends of a pair"
 	}
 	sentences = append(sentences, "We report means with 95% intervals from "+source+".")
+	if e.OneSplit() && slices.ContainsFunc(e.Task().Metrics, func(m metrics.Metric) bool { return m.OfQueries }) {
+		sentences = append(sentences, "For the metrics of queries, the unit of that error is the query's node.")
+	}
 	if len(e.Record.Comparisons) > 0 {
 		sentences = append(sentences, "Methods were compared on the same test rows by paired two-sided tests, "+
 			"with Holm's (1979) correction for all pairs of methods.")

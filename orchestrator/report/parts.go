@@ -25,7 +25,7 @@ func (b *builder) parts() chapter {
 			partTable(s, "side", func(e *compare.Entry) map[string]metrics.Estimates { return e.BySide }),
 			partTable(s, "group", func(e *compare.Entry) map[string]metrics.Estimates { return e.ByGroup }),
 		)}
-		for _, metric := range first(s.Headline(), 3) {
+		for _, metric := range first(rowMetrics(s), 3) {
 			part.Figures = append(part.Figures, b.degreeChart(s, metric).figures()...)
 		}
 		c.Blocks = append(c.Blocks, part)
@@ -41,6 +41,11 @@ func byDisplayedRelation(e *compare.Entry) map[string]metrics.Estimates {
 	return parts
 }
 
+// rowMetrics are the headline metrics without those of queries, which have no groups or degrees.
+func rowMetrics(s *compare.Section) []string {
+	return slices.DeleteFunc(s.Headline(), func(name string) bool { return metrics.Describe(name).OfQueries })
+}
+
 // partTable gives one table, or none if no two parts differ.
 func partTable(s *compare.Section, kind string, partsOf func(*compare.Entry) map[string]metrics.Estimates) []table {
 	entries, all := shown(s), map[string]metrics.Estimates{}
@@ -50,6 +55,9 @@ func partTable(s *compare.Section, kind string, partsOf func(*compare.Entry) map
 		header = append(header, e.Label)
 	}
 	metric := microOf(s.Metric)
+	if kind == "group" {
+		metric = microOf(rowMetrics(s)[0])
+	}
 	t := newTable(nameOf(metric)+" by "+kind, "l"+strings.Repeat("r", len(entries)), header...)
 	if len(all) > mostParts {
 		t.Caption += fmt.Sprintf(" (the first %d of %d)", mostParts, len(all))

@@ -139,12 +139,16 @@ func (b *builder) page() (page, error) {
 	if err != nil {
 		return p, err
 	}
+	queries, err := b.queries()
+	if err != nil {
+		return p, err
+	}
 	found, err := b.findings()
 	if err != nil {
 		return p, err
 	}
 	for _, c := range []chapter{
-		comparison, b.ablations(), curves, b.conditions(), b.sweeps(), b.learning(), b.parts(),
+		comparison, b.ablations(), queries, curves, b.conditions(), b.sweeps(), b.learning(), b.parts(),
 		found.degrees, found.patterns, found.predictions, b.audit(), b.methods(),
 	} {
 		c.Blocks = slices.DeleteFunc(c.Blocks, block.empty)

@@ -4,12 +4,10 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
-	"slices"
 	"strings"
 
 	"github.com/linklab/linklab/internal/paths"
 	"github.com/linklab/linklab/internal/problem"
-	"github.com/linklab/linklab/orchestrator/eval/metrics"
 	"github.com/linklab/linklab/orchestrator/protocol"
 	"github.com/linklab/linklab/registry/datasets/readers"
 )
@@ -58,6 +56,7 @@ func (l *loader) studies(methods []*method) []Study {
 	if len(l.found) > 0 || l.failure != nil {
 		return nil
 	}
+	addSelected(studies)
 	return append(studies, l.baselines(studies, methods[0].written.place)...)
 }
 
@@ -83,7 +82,7 @@ func (l *loader) study(m *method, point []assignment, candidates []factor) Study
 		ForSplit(study.Protocol.Split.TestNodes, study.Protocol.Split.Groups, study.Protocol.Relations)
 	l.part(setting, "seed")
 	study.Seed = setting.intOf("seed", defaultSeed)
-	study.Select = l.metric(m, study.Protocol.Task)
+	study.Select = l.metric(m, study.Protocol)
 	for point := range combinations(candidates) {
 		chosen, params := l.apply(setting, point)
 		candidate := l.candidate(m, chosen)
@@ -145,17 +144,4 @@ func (l *loader) protocol(setting *node) protocol.Config {
 	l.decodePart(setting, "protocol", &config)
 	config.Split = config.Split.MapPaths(func(path string) string { return paths.Anchor(l.dir, path) })
 	return config
-}
-
-// metric is the validation metric that picks among a method's candidates.
-func (l *loader) metric(m *method, task protocol.Task) string {
-	valid := metrics.Names(task)
-	if m.metric == nil || !m.selects() {
-		return valid[0]
-	}
-	if !slices.Contains(valid, m.metric.text) {
-		l.add(m.metric.problem("sweep.select", "for the task %s, %s",
-			task, problem.Unknown("validation metric", m.metric.text, append(valid, "none"))))
-	}
-	return m.metric.text
 }

@@ -56,7 +56,7 @@ extractor:
     marign: 1
 - {plugin: paths, params: {value: cont}}
 learner: logistc
-sweep: {select: mrr}
+sweep: {select: aupr}
 `, want: `:2: unknown key "prtocl"; did you mean "protocol"?
 :4: protocol.split: unknown key "tests"; did you mean "test"?
 :5: protocol.imbalance: "ten" is not a ratio
@@ -65,7 +65,7 @@ sweep: {select: mrr}
 :11: extractor.params: unknown transe param "marign"; did you mean "margin"?
 :12: extractor.params.value: unknown value "cont"; did you mean "count"?
 :13: learner: unknown learner "logistc"; did you mean "logistic"?
-:14: sweep.select: for the task classify, unknown validation metric "mrr"`},
+:14: sweep.select: for the task classify, unknown validation metric "aupr"`},
 	{spec: "dataset: demo\nextractor: paths\n", want: ":2: extractor: paths has no score of its own; add a learner"},
 	{spec: "dataset: demo\nextractor: [degree, transe]\n", want: "need a learner"},
 	{

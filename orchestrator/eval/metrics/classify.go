@@ -6,11 +6,16 @@ import (
 	"github.com/linklab/linklab/plugins/sdk/graph"
 )
 
-// Overall measures rows as a whole. It gives the metrics of [Names].
+// Overall measures rows as a whole. It gives the metrics of [Names] but matched_auroc.
 func Overall(s Scored, d Decision) Values {
 	values := classification.overall(d.judge(descending(s, Matched{})))
 	delete(values, MatchedAUROC)
 	return values
+}
+
+// Matching is the matched_auroc of some rows.
+func Matching(s Scored, matched Matched) Number {
+	return Number(aurocAgainst(matchedNegative)(descending(s, matched), nil))
 }
 
 // Classify measures test rows as a whole and by part. All is the dataset's graph.

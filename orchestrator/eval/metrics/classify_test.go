@@ -151,7 +151,7 @@ func TestPartsAndMacroMeans(t *testing.T) {
 func TestRanks(t *testing.T) {
 	g := sdktest.Graph("a r x\nb r x\nc s y")
 	r, s := sdktest.Triple(g, "a", "r", "x"), sdktest.Triple(g, "c", "s", "y")
-	e := Rank(g, Ranked{graph.TriplesOf(r, r, s), []float64{1, 1.5, 20}, []float64{10, 3, 10.5}})
+	e := Rank(g, rankedOf(graph.TriplesOf(r, r, s), []float64{1, 1.5, 20}, []float64{10, 3, 10.5}))
 	near(t, MR, e.Metrics[MR], 46.0/6, 1e-12)
 	near(t, MRR, e.Metrics[MRR], (1+1/1.5+1/20.0+1/10.0+1/3.0+1/10.5)/6, 1e-12)
 	near(t, Hits1, e.Metrics[Hits1], 1.0/6, 1e-12)
@@ -165,10 +165,10 @@ func TestRanks(t *testing.T) {
 func TestEndsThatWereNotSoughtDoNotCount(t *testing.T) {
 	g := sdktest.Graph("a r x\nb r y")
 	triples, none := g.Edges, math.NaN()
-	mixed := Rank(g, Ranked{triples, []float64{none, 4}, []float64{2, none}})
+	mixed := Rank(g, rankedOf(triples, []float64{none, 4}, []float64{2, none}))
 	near(t, MRR, mixed.Metrics[MRR], (1/2.0+1/4.0)/2, 1e-12)
 	near(t, "mr of heads", mixed.BySide[Head][MR], 4, 0)
-	tails := Rank(g, Ranked{triples, []float64{none, none}, []float64{1, 20}})
+	tails := Rank(g, rankedOf(triples, []float64{none, none}, []float64{1, 20}))
 	near(t, Hits10, tails.Metrics[Hits10], 0.5, 0)
 	if len(tails.BySide) != 1 {
 		t.Errorf("tails alone were sought, and the sides are %v", tails.BySide)
@@ -224,4 +224,8 @@ func BenchmarkSampleOf40000Rows(b *testing.B) {
 	for b.Loop() {
 		SampleOfScores(s, Matched{}, cutAt(1), protocol.UnknownUnit)
 	}
+}
+
+func rankedOf(triples graph.Triples, heads, tails []float64) Ranked {
+	return Ranked{Triples: triples, HeadRanks: heads, TailRanks: tails}
 }

@@ -17,6 +17,8 @@ type Sample struct {
 	size int
 	// designEffect is the factor by which shared nodes raise the variance of AUROC.
 	designEffect float64
+	// more serve the metrics that a protocol adds.
+	more []*Sample
 }
 
 // SampleOfScores is the sample of a classification on a split that held out whole units.
@@ -47,9 +49,11 @@ func SampleOfScores(test Scored, matched Matched, d Decision, unit protocol.Unit
 }
 
 // SampleOfRanks is the sample of a ranking. A triple is one row, with both its ranks.
-func SampleOfRanks(r Ranked, unit protocol.Unit) *Sample {
+func SampleOfRanks(r Ranked, unit protocol.Unit) *Sample { return sampleOfAnswers(ranking, r, unit) }
+
+func sampleOfAnswers(s scoring[answer], r Ranked, unit protocol.Unit) *Sample {
 	class := slices.Repeat([]uint8{positive}, r.Len())
-	influence := ranking.influences(r.queries(), r.Len())
+	influence := s.influences(r.answers(), r.Len())
 	return &Sample{influence: influence, clusters: newClusters(r.Head, r.Tail, class, unit), size: r.Len()}
 }
 
@@ -58,11 +62,13 @@ func (s *Sample) ColdNodes() int { return s.clusters.held }
 
 // Infer gives the error of a metric's mean over seeds, of which the sample is one.
 func (s *Sample) Infer(metric string, seeds []Number) Inference {
+	s = s.serving(metric)
 	return s.infer(s.influence[metric], seeds)
 }
 
 // InferDifference is [Sample.Infer] for the difference to another method on the same rows.
 func (s *Sample) InferDifference(other *Sample, metric string, seeds []Number) Inference {
+	s, other = s.serving(metric), other.serving(metric)
 	influence, others := slices.Clone(s.influence[metric]), other.influence[metric]
 	if len(influence) != len(others) {
 		return Inference{Mean: Mean(seeds)}

@@ -61,7 +61,7 @@ func TestSharedNodesAddTheProductsOfTheirRows(t *testing.T) {
 		r.TailRanks = append(r.TailRanks, float64(1+head%7+tail%7+random.Int32N(3)))
 	}
 	r.HeadRanks = slices.Repeat([]float64{math.NaN()}, r.Len())
-	mean := float64(ranking.micro(r.queries())[MR])
+	mean := float64(ranking.micro(r.answers())[MR])
 	for unit, share := range map[protocol.Unit]func(a, b graph.Triple) bool{
 		protocol.HeadUnit: func(a, b graph.Triple) bool { return a.Head == b.Head },
 		protocol.TailUnit: func(a, b graph.Triple) bool { return a.Tail == b.Tail },
@@ -193,7 +193,7 @@ func TestIntervalsOfOneSplitCover(t *testing.T) {
 		for i := range experiments {
 			scored, ranked := d.draw(random)
 			for m, s := range scored {
-				classified[i][m], ranks[i][m] = Overall(s, cutAt(0.7)), ranking.overall(ranked[m].queries())
+				classified[i][m], ranks[i][m] = Overall(s, cutAt(0.7)), ranking.overall(ranked[m].answers())
 				ofScores[i][m] = SampleOfScores(s, Matched{}, cutAt(0.7), d.unit)
 				ofRanks[i][m] = SampleOfRanks(ranked[m], d.unit)
 				ofRows[i][m] = SampleOfScores(s, Matched{}, Decision{}, protocol.PairUnit)

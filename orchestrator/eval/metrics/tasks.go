@@ -11,7 +11,7 @@ import (
 var classMetrics = []measure[row]{
 	{Metric{Name: AUPRC, Title: "AUPRC"}, averagePrecision},
 	{Metric{Name: AUROC, Title: "AUROC"}, aurocAgainst(negative)},
-	{Metric{Name: MatchedAUROC, Title: "matched AUROC", TestOnly: true}, aurocAgainst(matchedNegative)},
+	{Metric{Name: MatchedAUROC, Title: "matched AUROC"}, aurocAgainst(matchedNegative)},
 	{Metric{Name: Precision}, atThreshold((*confusion).precision)},
 	{Metric{Name: Recall}, atThreshold((*confusion).recall)},
 	{Metric{Name: F1, Title: "F1"}, atThreshold((*confusion).f1)},
@@ -23,9 +23,9 @@ var classMetrics = []measure[row]{
 }
 
 // The metrics of a ranking, likewise.
-var rankMetrics = []measure[query]{
-	{Metric{Name: MRR, Title: "MRR"}, meanOf(func(rank float64) float64 { return 1 / rank })},
-	{Metric{Name: MR, Title: "mean rank", IsRank: true}, meanOf(func(rank float64) float64 { return rank })},
+var rankMetrics = []measure[answer]{
+	{Metric{Name: MRR, Title: "MRR"}, meanOf(func(a answer) float64 { return 1 / a.rank })},
+	{Metric{Name: MR, Title: "mean rank", IsRank: true}, meanOf(func(a answer) float64 { return a.rank })},
 	{Metric{Name: Hits1, Title: "hits@1"}, hits(1)},
 	{Metric{Name: Hits3, Title: "hits@3"}, hits(3)},
 	{Metric{Name: Hits10, Title: "hits@10"}, hits(10)},
@@ -77,8 +77,8 @@ type Metric struct {
 	MeanOf string
 	// IsRank says that it starts at 1 and has no upper bound, and that less is better.
 	IsRank bool
-	// TestOnly says that validation rows do not give it.
-	TestOnly bool
+	// OfQueries says that it is a mean over queries.
+	OfQueries bool
 }
 
 // measure is a metric with its formula. A mean over relations has none of its own.
@@ -99,7 +99,7 @@ func described[R any](measures []measure[R]) []Metric {
 	return all
 }
 
-// All lists the metrics of every task.
+// All lists the own metrics of every task.
 func All() []Metric { return slices.Clone(all) }
 
 var all = slices.Concat(described(classMetrics), described(rankMetrics))
@@ -109,17 +109,21 @@ func Describe(name string) Metric {
 	if i := slices.IndexFunc(all, func(m Metric) bool { return m.Name == name }); i >= 0 {
 		return all[i]
 	}
+	if m, ok := answerMeasure(name); ok {
+		return m.Metric
+	}
+	if m, ok := queryMeasure(name); ok {
+		return m.Metric
+	}
 	return Metric{Name: name}
 }
 
-// Names lists the metrics that validation rows give for a task, and that a sweep can select on.
-func Names(task protocol.Task) []string {
-	return slices.DeleteFunc(TestNames(task), func(name string) bool { return Describe(name).TestOnly })
-}
+// Names lists a task's own metrics.
+func Names(task protocol.Task) []string { return TaskOf(task).Names() }
 
-// TestNames lists the metrics that test rows give for a task.
-func TestNames(task protocol.Task) (names []string) {
-	for _, m := range TaskOf(task).Metrics {
+// Names lists the metrics.
+func (t Task) Names() (names []string) {
+	for _, m := range t.Metrics {
 		names = append(names, m.Name)
 	}
 	return names
@@ -143,6 +147,9 @@ func bounds(metric string) (low, high Number) {
 	}
 	if metric == Positives || metric == Negatives {
 		return 0, Number(math.Inf(1))
+	}
+	if metric == string(protocol.AdjustedMRR) {
+		return -1, 1
 	}
 	return 0, 1
 }

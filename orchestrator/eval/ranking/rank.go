@@ -26,13 +26,16 @@ func (s *Search) Rank(ctx context.Context, triples graph.Triples, rerank Rerank)
 	for i := range rankings {
 		unranked := slices.Repeat([]float64{math.NaN()}, triples.Len())
 		rankings[i] = metrics.Ranked{Triples: s.oriented(triples), HeadRanks: unranked, TailRanks: slices.Clone(unranked)}
+		for side := range rankings[i].Standings {
+			rankings[i].Standings[side] = make([]metrics.Standing, triples.Len())
+		}
 	}
 	err := s.sweep(ctx, triples, func(ctx context.Context, t tile, scores []float32) error {
-		ranks := make([][]float64, len(rankings))
+		sides := make([]side, len(rankings))
 		for i, ranking := range rankings {
-			ranks[i] = ranking.TailRanks
+			sides[i] = side{ranking.TailRanks, ranking.Standings[1]}
 			if t.grid.AnchorsAreTails {
-				ranks[i] = ranking.HeadRanks
+				sides[i] = side{ranking.HeadRanks, ranking.Standings[0]}
 			}
 		}
 		var targets []shortlisted
@@ -41,8 +44,9 @@ func (s *Search) Rank(ctx context.Context, triples graph.Triples, rerank Rerank)
 			var shortlist []int
 			for k, target := range q.targets {
 				place := placeAmong(row, q.known, row[target])
-				for _, ranks := range ranks {
-					ranks[q.rows[k]] = place.rank()
+				for _, side := range sides {
+					side.standings[q.rows[k]].Others = int32(len(row) - len(q.known))
+					side.set(q.rows[k], place)
 				}
 				// A target that ties across the end of the shortlist is not on it: luck must not promote it.
 				if place.better+place.tied < rerank.Top {
@@ -53,10 +57,21 @@ func (s *Search) Rank(ctx context.Context, triples graph.Triples, rerank Rerank)
 				}
 			}
 		}
-		return s.rerankShortlists(ctx, t.grid, targets, rerank, ranks)
+		return s.rerankShortlists(ctx, t.grid, targets, rerank, sides)
 	})
+	for _, ranking := range rankings {
+		s.numberQueries(ranking)
+	}
 	return rankings, err
 }
+
+// side is the heads' or the tails' part of a ranking.
+type side struct {
+	ranks     []float64
+	standings []metrics.Standing
+}
+
+func (s side) set(row int, p place) { s.ranks[row], s.standings[row].Tied = p.rank(), int32(p.tied) }
 
 type place struct{ better, tied int }
 
@@ -96,7 +111,7 @@ type shortlisted struct {
 
 // rerankShortlists scores all pairs of a tile's shortlists in one sorted list, and replaces their ranks.
 func (s *Search) rerankShortlists(
-	ctx context.Context, grid *graph.Grid, targets []shortlisted, rerank Rerank, ranks [][]float64,
+	ctx context.Context, grid *graph.Grid, targets []shortlisted, rerank Rerank, sides []side,
 ) error {
 	if len(targets) == 0 {
 		return nil
@@ -129,7 +144,7 @@ func (s *Search) rerankShortlists(
 			for i, at := range candidates {
 				blended = append(blended, second[i]+blend*c.first[at])
 			}
-			ranks[b][c.row] = placeAmong(blended[1:], nil, blended[0]).rank()
+			sides[b].set(c.row, placeAmong(blended[1:], nil, blended[0]))
 		}
 	}
 	return nil

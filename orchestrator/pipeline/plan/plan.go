@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"github.com/linklab/linklab/orchestrator/engine/runner"
+	"github.com/linklab/linklab/orchestrator/eval/metrics"
 	"github.com/linklab/linklab/orchestrator/pipeline/stages"
 	"github.com/linklab/linklab/orchestrator/protocol"
 	"github.com/linklab/linklab/orchestrator/spec"
@@ -100,7 +101,11 @@ func (p *Plan) trials(study *Study, repeat int) []*Trial {
 		}
 		t.Fold = folds[request]
 		t.Method = planner{p, t, request, t.seed()}.method(candidate)
-		t.Validate = t.add(p, stages.Validate(t.Method, t.Fold, study.Protocol, len(study.Candidates) > 1))
+		metric := ""
+		if len(study.Candidates) > 1 {
+			metric = study.Select
+		}
+		t.Validate = p.Validation(t, metric)
 		trials[i] = t
 	}
 	return trials
@@ -123,10 +128,15 @@ func (p *Plan) inferenceGraph(t *Trial, fitted *runner.Stage) *runner.Stage {
 	return t.add(p, stages.InferenceGraph(t.Study.graphSource(), t.Fold, fitted))
 }
 
-// FullValidation is the stage that validates a trial with every metric of its task. A study of one candidate
-// otherwise skips the ranks.
-func (p *Plan) FullValidation(t *Trial) *runner.Stage {
-	return t.add(p, stages.Validate(t.Method, t.Fold, t.Study.Protocol, true))
+// Validation is the stage that validates a trial for a choice by a metric, which is empty if there is no choice.
+func (p *Plan) Validation(t *Trial, metric string) *runner.Stage {
+	fold := t.Fold
+	if metric == metrics.MatchedAUROC {
+		request := t.request(t.Study.Candidates[t.Candidate].Extractors[0].Plugin.Uses.Train)
+		request.MatchValid = true
+		fold = t.add(p, stages.Fold(t.Study.Data, t.Study.Protocol, request))
+	}
+	return t.add(p, stages.Validate(t.Method, fold, t.Study.Protocol, metric))
 }
 
 // Test is the stage that tests a trial.

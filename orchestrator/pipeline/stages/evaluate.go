@@ -2,6 +2,9 @@ package stages
 
 import (
 	"context"
+	"errors"
+	"maps"
+	"slices"
 
 	"github.com/linklab/linklab/orchestrator/engine/cache"
 	"github.com/linklab/linklab/orchestrator/engine/runner"
@@ -39,6 +42,8 @@ type evaluateArgs struct {
 	Threshold protocol.Threshold
 	// Ranking is set if the ends of the positives are to be ranked.
 	Ranking *protocol.Config
+	// Matched says that matched_auroc is wanted of the validation rows.
+	Matched bool `json:",omitempty"`
 	// OneSplit says that the intervals will come from the test rows, some of which may be unlisted.
 	OneSplit bool `json:",omitempty"`
 }
@@ -49,19 +54,25 @@ func (a evaluateArgs) cacheIdentity() any {
 }
 
 // Validate scores the validation rows, and finds the cuts and the calibration on them.
-// Ranking them too costs as much as the test does, so it is done only where a choice rests on it.
-func Validate(m Method, fold *runner.Stage, config protocol.Config, toChoose bool) *runner.Stage {
+// Ranks and matched negatives cost as much as in the test, so they are scored only for the metric that a choice rests
+// on. That is empty if there is no choice.
+func Validate(m Method, fold *runner.Stage, config protocol.Config, metric string) *runner.Stage {
 	args := evaluateArgs{Recipe: m.recipe(), Logits: m.Logits(), Threshold: config.Threshold}
-	in, ranks := m.Inputs(), config.Task == protocol.Rank && toChoose
+	args.Matched = metric == metrics.MatchedAUROC
+	ranks := config.Task == protocol.Rank && metric != "" || slices.Contains(config.Metrics, metric)
+	in := m.Inputs()
 	if config.Imbalance.Test == protocol.AllPairs {
 		m.withDataset(in)[validDir+unlistedSuffix] = fold.Part(validDir + unlistedSuffix)
-	} else if m.Learned != nil && !m.Blends() && !ranks {
+	} else if m.Learned != nil && !m.Blends() && !ranks && !args.Matched {
 		in = inputs{learnerInput: m.Learned.Part("")} // the features are ready
 	}
 	m.withFeatures(withRows(in, m.Rows, validDir), validDir)
 	if ranks {
 		args.Ranking = rankingOf(config)
 		withRanked(m.withDataset(in), fold)
+	}
+	if args.Matched {
+		in[matchedDir] = fold.Part(matchedDir)
 	}
 	s := newStage(KindValidate, m.Name(), args, in)
 	s.Parallel = true
@@ -82,9 +93,10 @@ func Test(m Method, fold, validation *runner.Stage, config protocol.Config) *run
 	args := evaluateArgs{Recipe: m.recipe()}
 	in := m.withDataset(m.Inputs())
 	in[answersDir] = fold.Part(answersDir)
-	if config.Task == protocol.Rank {
+	if config.Task == protocol.Rank || len(config.Metrics) > 0 {
 		args.Ranking, in[turnedDir] = rankingOf(config), fold.Part(turnedDir)
-	} else {
+	}
+	if config.Task != protocol.Rank {
 		in[testDir], in["validation"] = fold.Part(testRowsDir(config)), validation.Part("")
 		m.withFeatures(in, testDir)
 	}
@@ -116,53 +128,112 @@ func (j *job) validate(ctx context.Context, args evaluateArgs) error {
 	metric, probability := args.Threshold.Rule()
 	decision := metrics.Decide(metric, probability, valid, args.Logits)
 	result := Validation{metrics.Overall(valid, decision), decision}
-	if args.Ranking != nil {
-		positives := j.rows(rankedInput).Positives()
-		if m.Additive {
-			const enoughForBaseline = 300 // its two candidates are far apart, or else either will do
-			positives = positives.Filter(func(i int) bool { return i%(positives.Len()/enoughForBaseline+1) == 0 })
-		}
-		dataset, ranked, err := j.rankOnce(ctx, m, *args.Ranking, positives)
+	if args.Matched {
+		result.Values[metrics.MatchedAUROC], err = j.matchValidation(ctx, m, valid)
 		if err != nil {
 			return err
 		}
-		result.Values = metrics.Rank(dataset.Graph, ranked).Metrics
+	}
+	if args.Ranking != nil {
+		ofRanks, err := j.rankValidation(ctx, m, *args.Ranking)
+		if err != nil {
+			return err
+		}
+		if args.Ranking.Task == protocol.Rank {
+			clear(result.Values)
+		}
+		maps.Copy(result.Values, ofRanks)
 	}
 	j.out("").WriteJSON("validation", result)
 	return nil
 }
 
+func (j *job) matchValidation(ctx context.Context, m *model.Model, valid metrics.Scored) (metrics.Number, error) {
+	if j.Inputs[matchedDir] == "" {
+		return 0, errors.New("the validation positives have no matched negatives, so matched_auroc cannot choose; " +
+			"set sweep.select to another metric")
+	}
+	var matched metrics.Matched
+	in := j.in(matchedDir)
+	matched.Triples, matched.Unmatched = graph.ReadTriples(in, "matched-"), graph.ReadTriples(in, "unmatched-")
+	matched.Scores = make([]float32, matched.Len())
+	err := m.Score(ctx, graph.Pairs{List: matched.Triples}, matched.Scores)
+	return metrics.Matching(valid, matched), err
+}
+
+func (j *job) rankValidation(ctx context.Context, m *model.Model, config protocol.Config) (metrics.Values, error) {
+	positives := j.rows(rankedInput).Positives()
+	if m.Additive && config.Task == protocol.Rank {
+		const enoughForBaseline = 300 // its two candidates are far apart, or else either will do
+		positives = positives.Filter(func(i int) bool { return i%(positives.Len()/enoughForBaseline+1) == 0 })
+	}
+	dataset, ranked, err := j.rankOnce(ctx, m, config, positives)
+	if err != nil {
+		return nil, err
+	}
+	return measureRanks(dataset.Graph, ranked, config).Metrics, nil
+}
+
+// measureRanks gives the metrics that a protocol takes from ranks.
+func measureRanks(all *graph.Graph, ranked metrics.Ranked, config protocol.Config) metrics.Evaluation {
+	added := metrics.OfRanks(all, ranked, config.Metrics)
+	if config.Task != protocol.Rank {
+		return added
+	}
+	return metrics.Joined(metrics.Rank(all, ranked), added)
+}
+
 func (j *job) test(ctx context.Context, args evaluateArgs) error {
 	m := j.model(args.Recipe, "")
 	test, matched := readAnswers(j.in(answersDir))
-	if args.Ranking == nil {
-		return j.classify(ctx, m, test, matched, args.OneSplit)
+	var ofScores, ofRanks metrics.Evaluation
+	var err error
+	if args.Ranking == nil || args.Ranking.Task != protocol.Rank {
+		ofScores, err = j.classify(ctx, m, test, matched, args.OneSplit)
 	}
-	dataset, ranked, err := j.rankOnce(ctx, m, *args.Ranking, test.Positives())
-	if err != nil {
-		return err
+	if args.Ranking != nil && err == nil {
+		ofRanks, err = j.rankTest(ctx, m, *args.Ranking, test.Positives())
 	}
-	j.out("").WriteJSON("evaluation", metrics.Rank(dataset.Graph, ranked))
-	return record.WriteRanks(j.out(ScoresDir).Path, dataset.Schema, ranked)
+	j.out("").WriteJSON("evaluation", metrics.Joined(ofScores, ofRanks))
+	return err
 }
 
-func (j *job) classify(ctx context.Context, m *model.Model, test, matched graph.Examples, oneSplit bool) error {
+func (j *job) rankTest(
+	ctx context.Context, m *model.Model, config protocol.Config, positives graph.Triples,
+) (none metrics.Evaluation, err error) {
+	dataset, ranked, err := j.rankOnce(ctx, m, config, positives)
+	if err != nil {
+		return none, err
+	}
+	dir := j.out(ScoresDir).Path
+	if config.Task == protocol.Rank {
+		err = record.WriteRanks(dir, dataset.Schema, ranked)
+	}
+	if len(config.Metrics) > 0 {
+		err = errors.Join(err, record.WriteQueries(dir, dataset.Schema, ranked, config.Metrics))
+	}
+	return measureRanks(dataset.Graph, ranked, config), err
+}
+
+func (j *job) classify(
+	ctx context.Context, m *model.Model, test, matched graph.Examples, oneSplit bool,
+) (none metrics.Evaluation, err error) {
 	dataset, err := j.dataset()
 	if err != nil {
-		return err
+		return none, err
 	}
 	var validation Validation
 	j.in("validation").ReadJSON("validation", &validation)
 	pairs := graph.ReadTriples(j.in(testDir), "")
 	scores, err := j.scoreRows(ctx, m, "", testDir, pairs)
 	if err != nil {
-		return err
+		return none, err
 	}
 	scored := [2]metrics.Scored{{Examples: test}, {Examples: matched}}
 	for i := range scored {
 		rows, err := positions(scored[i].Triples, pairs)
 		if err != nil {
-			return err
+			return none, err
 		}
 		for _, row := range rows {
 			scored[i].Scores = append(scored[i].Scores, scores[row])
@@ -170,11 +241,11 @@ func (j *job) classify(ctx context.Context, m *model.Model, test, matched graph.
 	}
 	scored[0], err = j.withUnlisted(ctx, m, testDir, scored[0], validation.Decision, oneSplit)
 	if err != nil {
-		return err
+		return none, err
 	}
 	against := metrics.Matched{Scored: scored[1], Unmatched: graph.ReadTriples(j.in(answersDir), "unmatched-")}
-	j.out("").WriteJSON("evaluation", metrics.Classify(dataset.Graph, scored[0], against, validation.Decision))
-	return record.WriteScores(j.out(ScoresDir).Path, dataset.Schema, scored[0], against)
+	err = record.WriteScores(j.out(ScoresDir).Path, dataset.Schema, scored[0], against)
+	return metrics.Classify(dataset.Graph, scored[0], against, validation.Decision), err
 }
 
 // scoreRows scores some rows of the inputs under a prefix. It takes their features if these are ready.

@@ -22,6 +22,7 @@ const (
 	poolDir      = "pool"
 	answersDir   = "answers"
 	editsDir     = "edits"
+	matchedDir   = "valid-matched"
 	turnedDir    = "turned"
 	freeDir      = "free"
 	labelsSuffix = "-labels"
@@ -71,6 +72,10 @@ func (j *job) makeFold(_ context.Context, args foldArgs) error {
 	graph.WriteLabels(answers, fold.Test.Labels)
 	fold.Matched.Write(answers, "matched-")
 	fold.Unmatched.Write(answers, "unmatched-")
+	if fold.ValidMatched.Len() > 0 {
+		fold.ValidMatched.Write(j.out(matchedDir), "matched-")
+		fold.ValidUnmatched.Write(j.out(matchedDir), "unmatched-")
+	}
 	j.writeUnlisted(validDir, fold.UnlistedValid, fold.Audit.Unit)
 	j.writeUnlisted(testDir, fold.UnlistedTest, fold.Audit.Unit)
 

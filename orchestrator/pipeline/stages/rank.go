@@ -3,6 +3,8 @@ package stages
 import (
 	"context"
 
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/linklab/linklab/orchestrator/eval/metrics"
 	"github.com/linklab/linklab/orchestrator/eval/ranking"
 	"github.com/linklab/linklab/orchestrator/model"
@@ -36,6 +38,14 @@ func (j *job) rank(
 	if j.Kind == KindTest {
 		search.Among = j.candidates(testDir)
 	}
+	if config.Queries > 0 {
+		var all int
+		positives, all = search.Limit(positives, config.Queries)
+		if all > config.Queries && j.Kind == KindTest {
+			j.Report.Logf("%s rest on a sample of %d of the %d test queries; protocol.queries sets their number",
+				english.WordSeries(config.Metrics, "and"), config.Queries, all)
+		}
+	}
 	if m.Rerank > 0 {
 		search.Score = m.FirstScore
 		rerank = ranking.Rerank{Top: m.Rerank, Score: m.LearnerScore, Blends: blends}
@@ -59,17 +69,17 @@ func (j *job) search(m *model.Model, dataset *datasets.Dataset, config protocol.
 	m.Threads = j.Threads / workers
 	m.Report = j.logsOnly
 	search := &ranking.Search{
-		Schema: dataset.Schema, Typed: config.Candidates == protocol.TypedCandidates,
+		Schema: dataset.Schema, Typed: config.Candidates == protocol.TypedCandidates || config.Task != protocol.Rank,
 		SparesAnchor: config.Split.Kind != protocol.Given, Score: m.Score, Workers: workers,
 		Progress: j.Report.Progress,
 	}
-	if config.Side != protocol.BothSides {
+	if side := config.SoughtSide(); side != protocol.BothSides {
 		var turned sdk.Triples
 		if j.Inputs[turnedDir] != "" && j.in(turnedDir).Has("head") {
 			turned = sdk.ReadTriples(j.in(turnedDir), "")
 		}
 		search.Seeks = func(t sdk.Triple, head bool) bool {
-			return head == (config.Side == protocol.HeadSide) != turned.Contains(t)
+			return head == (side == protocol.HeadSide) != turned.Contains(t)
 		}
 	}
 	return search
