@@ -121,8 +121,16 @@ func (b *foldBuilder) partOf(p *rowSet) func(graph.Triple) bool {
 		from = float64(b.request.Repeat) * share
 	}
 	salt, weights, links := rng.Uint64(), b.coverWeights(p.cover), b.links
+	twinned := make([]bool, len(b.Relations))
+	for relation := range twinned {
+		twinned[relation] = b.hasTwins(int32(relation))
+	}
 	return func(t graph.Triple) bool {
-		place := float64(rand.NewPCG(hashOf(links.key(t)), salt).Uint64()>>11)/(1<<53) - from
+		link := t
+		if twinned[t.Relation] {
+			link = links.key(t)
+		}
+		place := float64(rand.NewPCG(hashOf(link), salt).Uint64()>>11)/(1<<53) - from
 		return 0 <= place && place < share*weights[t.Head]*weights[t.Tail] && (taken == nil || !taken(t))
 	}
 }

@@ -5,7 +5,6 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/linklab/linklab/plugins/sdk/graph"
 )
@@ -54,7 +53,7 @@ func (c Config) validateMetrics(m *mistakes) {
 
 // LeadsByQuery reports whether results are judged by [MAP] unless a spec selects otherwise. Figures that pool the
 // rows of new nodes reward telling these nodes apart, while the question is which candidates to try for each.
-func (c Config) LeadsByQuery() bool { return strings.HasPrefix(string(c.Split.Kind), "cold-") }
+func (c Config) LeadsByQuery() bool { return c.Split.Kind.IsCold() }
 
 // SoughtSide is the end that is ranked: by default both or, in a cold split, the one that is not cold.
 func (c Config) SoughtSide() Side {

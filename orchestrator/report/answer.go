@@ -36,9 +36,13 @@ func answerOf(sections []*compare.Section) answer {
 	}
 	best := s.Best()
 	estimate := best.Metrics.Get(s.Metric)
+	tested := " On " + best.Splits() + ", with " + best.TestRows() + " in a test set."
+	if metrics.Describe(s.Metric).OfQueries {
+		tested = " A mean over queries, each with its own ranking, on " + best.Splits() + "."
+	}
 	a := answer{Headline: headline(s), Tiles: []tile{{
 		Label: nameOf(s.Metric) + " of " + best.Label, Value: compare.Figure(s.Metric, estimate.Mean),
-		Detail: interval(s.Metric, estimate.CI95) + " On " + best.Splits() + ", with " + best.TestRows() + " in a test set.",
+		Detail: interval(s.Metric, estimate.CI95) + tested,
 	}}}
 	if len(sections) > 1 {
 		a.Headline = fmt.Sprintf("%s has the best mean under %d of %s",

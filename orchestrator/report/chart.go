@@ -70,7 +70,9 @@ func (s series) plotters(marked bool) []plot.Plotter {
 	for _, ends := range s.whiskers {
 		all = append(all, &plotter.Line{XYs: ends, LineStyle: draw.LineStyle{Color: s.line.Color, Width: 1}})
 	}
-	all = append(all, &plotter.Line{XYs: s.points, LineStyle: s.line})
+	if s.line.Width > 0 {
+		all = append(all, &plotter.Line{XYs: s.points, LineStyle: s.line})
+	}
 	if marked || len(s.points) == 1 {
 		all = append(all, &plotter.Scatter{XYs: s.points, GlyphStyle: s.glyph})
 	}

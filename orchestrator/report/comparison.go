@@ -19,7 +19,7 @@ func (b *builder) comparison() chapter {
 	}
 	own, _ := compare.SplitNotes(b.sections)
 	for i, s := range b.sections {
-		results := table{Caption: strings.Join(s.Caption(), "; "), Table: s.Table(s.Tested())}
+		results := table{Caption: strings.Join(s.Caption(), "; "), Table: s.Table(columnsOf(s))}
 		part := block{Title: s.Title(), Tables: []table{withNames(results)}, Failures: s.Failures(), Notes: own[i]}
 		if !s.Paired && !slices.Contains(part.Notes, compare.NotPaired) {
 			part.Notes = append(part.Notes, compare.NotPaired)
@@ -35,6 +35,14 @@ func (b *builder) comparison() chapter {
 		c.Blocks = append(c.Blocks, part)
 	}
 	return c
+}
+
+// columnsOf leaves the differences room: metrics that the protocol adds take the place of the last tested ones.
+func columnsOf(s *compare.Section) []string {
+	if len(s.First().Protocol.Metrics) > 0 {
+		return s.Headline()
+	}
+	return s.Tested()
 }
 
 // withNames heads the columns of metrics as papers do.

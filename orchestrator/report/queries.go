@@ -23,7 +23,7 @@ func (b *builder) queries() (chapter, error) {
 			"Figures are means over the repeats that tested it.",
 	}
 	for _, s := range b.detailed() {
-		part, err := queryBlock(s)
+		part, err := b.queryBlock(s)
 		if err != nil {
 			return c, err
 		}
@@ -39,7 +39,7 @@ type byQuery struct {
 	values  []map[record.QueryKey]metrics.Values
 }
 
-func queryBlock(s *compare.Section) (block, error) {
+func (b *builder) queryBlock(s *compare.Section) (block, error) {
 	part, all := block{Title: s.Title()}, byQuery{entries: shown(s)}
 	names := slices.DeleteFunc(s.Headline(), func(name string) bool { return !metrics.Describe(name).OfQueries })
 	if len(names) == 0 || s.Best() == nil {
@@ -57,10 +57,13 @@ func queryBlock(s *compare.Section) (block, error) {
 	}
 	if baseline := slices.Index(all.entries, s.Baseline()); baseline > 0 {
 		part.Paragraphs = []string{all.tally(names[0], baseline)}
+		for _, name := range first(names, mostQueryTables) {
+			part.Figures = append(part.Figures, all.scatter(b.seriesOf(all.entries[0]).pen, name, baseline).figures()...)
+		}
 	}
 	for i, name := range first(names, mostQueryTables) {
 		t := all.table(name)
-		t.Folded = i > 0 || len(t.Rows) > 3*foldedFrom
+		t.Folded = i > 0 || len(t.Rows) >= 2*foldedFrom
 		part.Tables = append(part.Tables, t)
 	}
 	return part, nil
@@ -80,6 +83,19 @@ func (all byQuery) tally(metric string, other int) string {
 	return fmt.Sprintf("Of %s, %s has a higher %s than %s for %s, and a lower one for %s.",
 		text.Count(len(all.queries), "query"), all.entries[0].Label, nameOf(metric), all.entries[other].Label,
 		humanize.Comma(int64(ahead)), humanize.Comma(int64(behind)))
+}
+
+// scatter has a point for each query, which lies above the diagonal where the first entry is ahead of another.
+func (all byQuery) scatter(p pen, metric string, other int) chart {
+	p.line.Width, p.glyph.Radius = 0, 2
+	points := series{pen: p}
+	for _, q := range first(all.queries, mostParts) {
+		points.add(float64(all.values[other][q.QueryKey][metric]), float64(q.Values[metric]))
+	}
+	return chart{
+		title: nameOf(metric) + " of each query", x: all.entries[other].Label, y: all.entries[0].Label,
+		series: []series{points}, marked: true, unit: true, diagonal: true,
+	}
 }
 
 func (all byQuery) table(metric string) table {

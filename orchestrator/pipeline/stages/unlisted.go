@@ -15,7 +15,7 @@ const unlistedSuffix = "-unlisted"
 const (
 	unitFile = "unit"
 	// tilePairs is how many unlisted negatives are scored at once.
-	tilePairs = 1 << 19
+	tilePairs = 1 << 16
 )
 
 func (j *job) writeUnlisted(dir string, pairs protocol.PairSet, unit protocol.Unit) {
