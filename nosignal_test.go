@@ -72,9 +72,8 @@ func noSignalCases() (cases []noSignalCase) {
 			for _, negatives := range []string{"typed", "any", "corrupt", "degree"} {
 				cases = append(cases, noSignalCase{graph, "classify", split, "negatives: " + negatives})
 			}
-			for _, more := range []string{"imbalance: {train: '1:20', test: all}", "imbalance: {train: '1:20'}, metrics: [map]"} {
-				cases = append(cases, noSignalCase{graph, "classify", split, more})
-			}
+			const allPairs = "imbalance: {train: '1:10', test: all}, metrics: [map]"
+			cases = append(cases, noSignalCase{graph, "classify", split, allPairs})
 			for _, more := range []string{"candidates: all, imbalance: '1:2'",
 				"candidates: typed, negatives: typed, imbalance: '1:4'"} {
 				cases = append(cases, noSignalCase{graph, "rank", split, more})

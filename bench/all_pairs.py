@@ -40,7 +40,8 @@ def main() -> None:
         done = linklab("run", write_spec(folder, side), "--memory", "500MB", workspace=folder / "workspace")
         record = done.json()
         size = sum(file.stat().st_size for file in Path(record["dir"]).rglob("*.*"))
-    print(f"{done.seconds:.0f} s, {done.cpu_seconds:.0f} s of CPU, peak {done.peak_mb:.0f} MB, record {size / 1e6:.0f} MB")
+    print(f"{done.seconds:.0f} s, {done.cpu_seconds:.0f} s of CPU")
+    print(f"the largest process takes {done.peak_mb:.0f} MB, and the record {size / 1e6:.0f} MB")
     for result in record["results"]:
         negatives = result["repeats"][0]["audit"]["test"]["negatives"]
         auprc, auroc = (result["metrics"][metric]["mean"] for metric in ("auprc", "auroc"))

@@ -140,7 +140,8 @@ func commonTask(entries []*Entry) metrics.Task {
 	names := slices.Clone(first.Metrics)
 	for _, e := range entries {
 		alike := e.Protocol.SoughtSide() == first.SoughtSide() && e.Protocol.Queries == first.Queries
-		names = slices.DeleteFunc(names, func(name string) bool { return !alike || !slices.Contains(e.Protocol.Metrics, name) })
+		lacks := func(name string) bool { return !alike || !slices.Contains(e.Protocol.Metrics, name) }
+		names = slices.DeleteFunc(names, lacks)
 	}
 	return metrics.TaskOf(first.Task).With(names)
 }

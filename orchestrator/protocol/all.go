@@ -125,7 +125,11 @@ func (b *foldBuilder) partOf(p *rowSet) func(graph.Triple) bool {
 	for relation := range twinned {
 		twinned[relation] = b.hasTwins(int32(relation))
 	}
+	ownGraph, training := b.inference != nil && p == &b.test, b.train
 	return func(t graph.Triple) bool {
+		if ownGraph && !training.hasEnds(t) {
+			return true
+		}
 		link := t
 		if twinned[t.Relation] {
 			link = links.key(t)
