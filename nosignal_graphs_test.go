@@ -80,6 +80,12 @@ var noSignalGraphs = []noSignalGraph{
 		}
 		return edges
 	}},
+	{"two-sided" + withTables, func(rng *rand.Rand) []randomEdge {
+		return randomEdges(rng, 3000, skewed("c", 500), uniform("d", 120))
+	}},
+	{"symmetric" + withTables, func(rng *rand.Rand) []randomEdge {
+		return randomEdges(rng, 3000, uniform("n", 400), uniform("n", 400))
+	}},
 }
 
 type nodeDraw func(*rand.Rand) string

@@ -16,7 +16,7 @@ import (
 )
 
 var (
-	noSignalEvery = flag.Int("nosignal.every", 23, "run one in this many cases of TestNoSignal; 1 runs all")
+	noSignalEvery = flag.Int("nosignal.every", 29, "run one in this many cases of TestNoSignal; 1 runs all")
 	noSignalSeed  = flag.Uint64("nosignal.seed", 1, "the seed of its graphs and folds")
 )
 
@@ -110,13 +110,18 @@ func (c noSignalCase) write(t *testing.T, rng *rand.Rand) string {
 		testkit.Must(t, os.WriteFile(filepath.Join(dir, role+".tsv"), tableOf(edges), 0o666))
 		dataset = append(dataset, role+": "+role+".tsv")
 	}
-	if c.graph.name == "documents" || c.graph.name == "sparse" {
+	if c.graph.name == "documents" || c.graph.name == "sparse" || c.graph.name == "symmetric"+withTables {
 		dataset = append(dataset, "symmetric: [links]")
 	}
-	methods := strings.Join(noSignalMethods, ", ")
+	all, hasTables := noSignalMethods, strings.HasSuffix(c.graph.name, withTables)
+	if hasTables {
+		all = noSignalTableMethods
+		dataset = append(dataset, writeRandomTables(t, rng, dir, files)...)
+	}
+	methods := strings.Join(all, ", ")
 	if c.split == "inductive" || c.split == "inference" {
-		methods = strings.Join(noSignalMethods[:noSignalInductive], ", ")
-	} else if c.task == "rank" {
+		methods = strings.Join(all[:noSignalInductive], ", ")
+	} else if c.task == "rank" && !hasTables {
 		methods += ", " + noSignalReranker
 	}
 	spec := fmt.Sprintf("dataset: {%s}\nseed: %d\nmethods: [%s]\n", strings.Join(dataset, ", "), *noSignalSeed, methods) +

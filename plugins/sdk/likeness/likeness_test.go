@@ -2,7 +2,6 @@ package likeness_test
 
 import (
 	"math"
-	"reflect"
 	"slices"
 	"testing"
 
@@ -83,10 +82,25 @@ func TestNeighborsAgreeWithSorting(t *testing.T) {
 				}
 			}
 			slices.SortStableFunc(want, func(a, b likeness.Neighbor) int { return int(1e9 * (b.Likeness - a.Likeness)) })
-			if !reflect.DeepEqual(got[row], want[:7]) {
+			asLike := func(a, b likeness.Neighbor) bool { return a.Likeness == b.Likeness && slices.Contains(want, a) }
+			if !slices.EqualFunc(got[row], want[:7], asLike) {
 				t.Fatalf("%s, row %d: got %v, want %v", table.Name, row, got[row], want[:7])
 			}
 		}
+	}
+}
+
+func TestTiesFavourNoNode(t *testing.T) {
+	nodes := sdktest.Grid(sdktest.Random(1, sdktest.Shape{Nodes: 200}), 0, false).Grid.Anchors
+	table := sdktest.RandomSimilarity(1, "equal", nodes)
+	table.Similarity.Dense.Data = slices.Repeat([]float32{1}, 200*200)
+	found, err := likeness.Of(table, nil).Neighbors(t.Context(), 1, 3)
+	chosen := make([]int, len(nodes))
+	for _, neighbor := range slices.Concat(found...) {
+		chosen[neighbor.Node]++
+	}
+	if err != nil || len(found[0]) != 3 || slices.Max(chosen) > 12 {
+		t.Errorf("nodes are chosen so often: %v (%v)", chosen, err)
 	}
 }
 
