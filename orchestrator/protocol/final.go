@@ -65,7 +65,8 @@ func (b *foldBuilder) freePairs() (graph.Triples, error) {
 // Prior is the number of false pairs for each true one among a relation's free typed pairs, if unknownShare of its
 // true links are among these.
 func Prior(d *datasets.Dataset, relation int32) float64 {
-	pairs := float64(d.Fitting(relation).Count())
+	fitting := d.Fitting(relation)
+	pairs := float64(fitting.Count()) * shareWithoutAdded(d, fitting)
 	if !d.Relations[relation].Symmetric && d.Mirrored != nil && d.Mirrored[relation] {
 		pairs /= 2
 	}

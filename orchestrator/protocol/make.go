@@ -196,7 +196,7 @@ func (b *foldBuilder) fold(edits Edits, overlap float64) (*Fold, error) {
 	f := &Fold{
 		Edits: edits, Matched: graph.SortedSet(b.matched), Unmatched: graph.SortedSet(b.unmatched), Turned: b.turned(),
 		Train: b.train.examples(), Valid: b.valid.examples(), Test: b.test.examples(),
-		Candidates:   CandidateNodes{b.train.candidates(), b.valid.candidates(), b.test.candidates()},
+		Candidates:   CandidateNodes{b.candidates(b.train), b.candidates(b.valid), b.candidates(b.test)},
 		ValidMatched: graph.SortedSet(validMatched), ValidUnmatched: graph.SortedSet(validUnmatched),
 		UnlistedValid: b.valid.unlisted, UnlistedTest: b.test.unlisted,
 		Audit: Audit{
@@ -236,15 +236,6 @@ func (b *foldBuilder) turned() graph.Triples {
 // hasEnds reports whether a pair is made of nodes that the rows may have.
 func (p *rowSet) hasEnds(t graph.Triple) bool {
 	return p.nodes == nil || p.nodes[t.Head] && p.nodes[t.Tail]
-}
-
-func (p rowSet) candidates() (nodes []int32) {
-	for node, marked := range p.nodes {
-		if marked {
-			nodes = append(nodes, int32(node))
-		}
-	}
-	return nodes
 }
 
 func (p rowSet) examples() graph.Examples { return graph.Labelled(p.positives, p.negatives) }

@@ -37,6 +37,7 @@ func (n nodeLists) at(relation int32, side int, ofType int32) []int32 {
 	} else {
 		nodes = n.nodesOfType[ofType]
 	}
+	nodes = withoutAdded(n.Dataset, nodes)
 	if n.rows.cover != nil {
 		nodes = filter(nodes, n.graph.hasEdge)
 	}
@@ -91,7 +92,7 @@ func (n nodeLists) openSpace(kind NegativeKind, positives []graph.Triple) space 
 		return uniformSpace(relation, []pairBlock{n.anyPairs(relation)}, func(_, _ int32) int { return 0 })
 	case kind == CorruptNegatives && n.config.Candidates == TypedCandidates:
 		heads, tails := n.Sides(relation)
-		s := corruptSpace(positives, pairBlock{heads, tails}, side)
+		s := corruptSpace(positives, pairBlock{withoutAdded(n.Dataset, heads), withoutAdded(n.Dataset, tails)}, side)
 		s.typed = true
 		return s
 	case kind == CorruptNegatives:

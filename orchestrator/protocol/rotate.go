@@ -147,7 +147,7 @@ func (b *foldBuilder) gatherParts() {
 // recordParts writes the parts into a fold.
 func (b *foldBuilder) recordParts(f *Fold) {
 	for _, p := range b.parts {
-		f.Parts = append(f.Parts, Part{p.train.examples(), p.graph.edits(), p.train.candidates()})
+		f.Parts = append(f.Parts, Part{p.train.examples(), p.graph.edits(), p.candidates(p.train)})
 	}
 	f.Audit.Parts = len(f.Parts)
 }

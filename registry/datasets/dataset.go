@@ -42,6 +42,8 @@ type Dataset struct {
 	// TestNodes are those of `split.test_nodes`, ascending. Groups, unless nil, has for each node the lowest node of its
 	// group in `split.groups`.
 	TestNodes, Groups []int32
+	// Added are the nodes that only a table with `add_nodes` has, ascending. They take no part in training or tests.
+	Added []int32
 	// Negatives are the pairs that the data gives as false, and NegativeSplits their splits, if any.
 	Negatives      graph.Triples
 	NegativeSplits []Split

@@ -24,6 +24,7 @@ type manifest struct {
 	Dated          bool    `json:"dated,omitempty"`
 	TestNodes      bool    `json:"test_nodes,omitempty"`
 	Groups         bool    `json:"groups,omitempty"`
+	Added          bool    `json:"added,omitempty"`
 
 	Mentions *mentionsManifest `json:"mentions,omitempty"`
 	Sources  *Sources          `json:"sources,omitempty"`
@@ -55,7 +56,7 @@ func (d *Dataset) Write(dir string) error {
 	data.WriteJSON("manifest", manifest{
 		d.Inverse, d.Mirrored, d.InferredTypes, d.MixedOrder, d.WithStrays, d.StatedJoins,
 		d.Weights != nil, d.Times != nil, d.Splits != nil, d.NegativeSplits != nil,
-		d.Dated, d.TestNodes != nil, d.Groups != nil,
+		d.Dated, d.TestNodes != nil, d.Groups != nil, d.Added != nil,
 		writeMentions(data, d.Mentions), d.Sources,
 	})
 	d.WriteEdges(data)
@@ -67,6 +68,7 @@ func (d *Dataset) Write(dir string) error {
 	writeOptional(data, "negatives.split", d.NegativeSplits)
 	writeOptional(data, "test_nodes", d.TestNodes)
 	writeOptional(data, "groups", d.Groups)
+	writeOptional(data, "added", d.Added)
 	writeExamples(data, "labels.", d.Labels)
 
 	counts := []externalCounts{}
@@ -98,6 +100,7 @@ func Open(dir string) (*Dataset, error) {
 		NegativeSplits: readOptional[Split](data, "negatives.split", m.NegativeSplits),
 		TestNodes:      readOptional[int32](data, "test_nodes", m.TestNodes),
 		Groups:         readOptional[int32](data, "groups", m.Groups),
+		Added:          readOptional[int32](data, "added", m.Added),
 		Labels:         readExamples(data, "labels."), Mentions: readMentions(data, m),
 	}
 	if m.Sources != nil {

@@ -195,7 +195,7 @@ func (d *draft) finish() *datasets.Dataset {
 			dataset.Inverse[relationPlace[r]] = relationPlace[inverse]
 		}
 	}
-	dataset.Mentions = d.mentionsOf(dataset)
+	dataset.Mentions, dataset.Added = d.mentionsOf(dataset), d.addedAmong(nodes)
 	d.nameTwins(dataset)
 	d.findAllJoins(dataset)
 	return dataset

@@ -245,6 +245,9 @@ func TestAddedNodesHaveTheTypeOfTheirTable(t *testing.T) {
 	d := load(t, dataset, files{"g": threeDrugs, "x": "id,a\nd1,1\nnew,2\n"})
 	expect(t, "nodes", nodesOf(d),
 		"d1():binds.head d2():binds.head d3():binds.head new():binds.head t1():binds.tail t2():binds.tail")
+	dir := t.TempDir()
+	must(0, d.Write(dir))
+	expect(t, "added nodes", fmt.Sprint(must(datasets.Open(dir)).Added), "[3]")
 	refused(t, dataset, files{"g": threeDrugs, "x": "id,a\nd1,1\nt1,1\nnew,2\n"}, "share no type", `"new"`)
 	refused(t, dataset, files{"g": threeDrugs, "x": "id,a\nnew,2\n"}, "match no node")
 }

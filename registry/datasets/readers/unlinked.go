@@ -13,6 +13,8 @@ import (
 type unlinked struct {
 	matrices []matrixNodes
 	tables   []addedNodes
+	// firstAdded is the number of the first node that a table adds.
+	firstAdded int32
 }
 
 // matrixNodes are the heads and the tails of a matrix.
@@ -60,7 +62,7 @@ func (b *builder) readSides(in *input, relation int32) error {
 
 // readTableNodes adds the nodes of the tables that have `add_nodes`.
 func (b *builder) readTableNodes(ctx context.Context) error {
-	known := int32(b.nodes.ids.Len())
+	b.unlinked.firstAdded = int32(b.nodes.ids.Len())
 	for _, t := range b.ownTables() {
 		for position, in := range t.Inputs {
 			if !in.AddNodes {
@@ -76,7 +78,7 @@ func (b *builder) readTableNodes(ctx context.Context) error {
 				switch {
 				case err != nil:
 					return problem.InFile(in.File, 0, "%v", err)
-				case node < known:
+				case node < b.unlinked.firstAdded:
 					added.known = append(added.known, node)
 				default:
 					added.new = append(added.new, node)
@@ -116,6 +118,16 @@ func (d *draft) eachMatrix(visit func(relation int32, ends [2][]int32)) {
 		relation, _ := slices.BinarySearch(d.names, m.relation)
 		visit(int32(relation), ends)
 	}
+}
+
+// addedAmong gives the positions of the added nodes in a list of the draft's.
+func (d *draft) addedAmong(nodes []int32) (positions []int32) {
+	for i := 0; d.unlinked.tables != nil && i < len(nodes); i++ {
+		if d.order[nodes[i]] >= d.unlinked.firstAdded {
+			positions = append(positions, int32(i))
+		}
+	}
+	return positions
 }
 
 // typeAddedNodes gives each node that a table has added the types that the table's other nodes share.

@@ -1,0 +1,46 @@
+package protocol
+
+import (
+	"slices"
+
+	"github.com/linklab/linklab/plugins/sdk/graph"
+	"github.com/linklab/linklab/registry/datasets"
+)
+
+// withoutAdded leaves out the nodes that only a table has added. They are there to be predicted for. No positive has
+// one, so as ends of negatives or as candidates they would give the label away.
+func withoutAdded(d *datasets.Dataset, nodes []int32) []int32 {
+	if d.Added == nil {
+		return nodes
+	}
+	return filter(nodes, func(node int32) bool {
+		_, added := slices.BinarySearch(d.Added, node)
+		return !added
+	})
+}
+
+// candidates are the nodes among which some rows are ranked, or nil for all.
+func (b *foldBuilder) candidates(p rowSet) (nodes []int32) {
+	if p.nodes == nil && b.Added == nil {
+		return nil
+	}
+	for node := range int32(b.NumNodes()) {
+		if p.nodes == nil || p.nodes[node] {
+			nodes = append(nodes, node)
+		}
+	}
+	return withoutAdded(b.Dataset, nodes)
+}
+
+// shareWithoutAdded is the share of some pairs that have no added node.
+func shareWithoutAdded(d *datasets.Dataset, fitting graph.Fitting) float64 {
+	if d.Added == nil {
+		return 1
+	}
+	kept, all := 0, 0
+	for _, grid := range fitting.Grids() {
+		kept += len(withoutAdded(d, grid.Anchors)) * len(withoutAdded(d, grid.Candidates))
+		all += len(grid.Anchors) * len(grid.Candidates)
+	}
+	return float64(kept) / float64(max(all, 1))
+}
