@@ -113,8 +113,12 @@ func (e *Entry) setIntervals() {
 		return
 	}
 	if nodes := e.sample.ColdNodes(); nodes > 0 && nodes < fewRows {
-		e.Notes = append(e.Notes, fmt.Sprintf("The test rests on %s, and others may score very differently. "+
-			"Raise protocol.split.repeats.", text.Count(nodes, "held-out node")))
+		note := fmt.Sprintf("The test rests on %s, and others may score very differently.",
+			text.Count(nodes, "held-out node"))
+		if e.Protocol.Split.TestNodes == "" {
+			note += " Raise protocol.split.repeats."
+		}
+		e.Notes = append(e.Notes, note)
 	}
 	for _, parts := range []map[string]metrics.Estimates{e.ByRelation, e.BySide, e.ByGroup, e.ByDegree} {
 		for _, estimates := range parts {

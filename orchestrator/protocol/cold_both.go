@@ -18,7 +18,7 @@ func (c *coldSplit) fillBothSides(l level, want int) (pairs []graph.Triple) {
 	hasRow := false
 	var rest []nodeGroup
 	for _, group := range c.rest {
-		weight, fits := c.weightOf(group), want > 0 && !(full[0] && full[1])
+		weight, fits := c.weightOf(group), want > 0 && (!full[0] || !full[1])
 		for side := range weight {
 			if weight[side] > 0 && overshoots(have[side], weight[side], want) && (hasRow || have[side] >= 2*want) {
 				full[side] = true

@@ -117,7 +117,8 @@ func (s Split) validateCold(m *mistakes) {
 	m.when(s.Folds < 0 || s.Folds == 1 || s.Folds > mostRepeats, "split.folds", "give a number from 2 to %d", mostRepeats)
 	m.when(s.Folds > 0 && s.Repeats != 0 && s.Repeats != s.Folds, "split.repeats",
 		"each of the %d folds is a repeat: remove this key, and sweep the seed for other folds", s.Folds)
-	m.when(s.Folds > 0 && s.TestNodes != "", "split.folds", "split.test_nodes settles the test: remove one of the two keys")
+	m.when(s.Folds > 0 && s.TestNodes != "", "split.folds",
+		"split.test_nodes settles the test: remove one of the two keys")
 	m.when((s.Folds > 0 || s.TestNodes != "") && s.Test != Default().Split.Test, "split.test",
 		"split.folds or split.test_nodes settles the test: remove this key")
 }

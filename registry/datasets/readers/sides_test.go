@@ -31,7 +31,7 @@ func (s *sided) row(head, relation, tail string, turned float64) {
 	if s.rng.Float64() < turned {
 		head, tail = tail, head
 	}
-	fmt.Fprintln(s, strings.Join(slices.DeleteFunc([]string{head, relation, tail}, func(c string) bool { return c == "" }), "\t"))
+	fmt.Fprintln(s, strings.Join(strings.Fields(head+" "+relation+" "+tail), "\t"))
 }
 
 // block joins each of 60 heads, numbered from first on, to 4 of 20 tails.
