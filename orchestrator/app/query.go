@@ -196,11 +196,8 @@ func (q *query) pair() (graph.Triple, error) {
 		return graph.Triple{}, problem.New("%s could join the two; pick one with --relation: %s",
 			text.Count(len(fitting), "relation"), strings.Join(names, ", "))
 	}
-	if _, err := q.domain.Around(head, false, []int32{fitting[0].Relation}); err != nil {
-		return graph.Triple{}, err
-	}
-	_, err := q.domain.Around(tail, true, []int32{fitting[0].Relation})
-	return fitting[0], err
+	one := []int32{fitting[0].Relation}
+	return fitting[0], cmp.Or(q.domain.CheckEnd(head, predict.Head, one), q.domain.CheckEnd(tail, predict.Tail, one))
 }
 
 // write writes a result to the request's Out, if there is one.

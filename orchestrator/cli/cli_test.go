@@ -61,10 +61,11 @@ func TestMistakesEndWithTheirStatus(t *testing.T) {
 func TestARankingAsTextAndAsJSON(t *testing.T) {
 	pair := record.Link{Head: record.Entity{ID: "a", Name: "Aspirin"}, Relation: "treats", Tail: record.Entity{ID: "b"}}
 	verdict := model.Verdict{Score: 1.5, Probability: 0.25, Spread: 0.125, Votes: 2, Members: 3}
+	link := app.Link{Link: pair, Title: "treats", Verdict: verdict, Score: 1.5, Confirmed: new(true)}
 	prior := app.Prior{Least: 1200, Most: 1210}
 	ranking := &app.Ranking{
 		ModelSummary: app.ModelSummary{Method: "paths", Members: 3, Ratio: 1200, Prior: prior},
-		Links:        slices.Values([]app.Link{{Link: pair, Title: "treats", Verdict: verdict, Score: 1.5, Confirmed: new(true)}}),
+		Links:        slices.Values([]app.Link{link}),
 		Confirmed:    []predict.Confirmations{{Relation: "treats", New: 1, Confirmed: 1}},
 	}
 	const notes = "\nProbabilities hold at a ratio of 1 true pair to 1,200 false.\ntreats: 1 of 1 new link confirmed\n"

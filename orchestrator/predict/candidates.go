@@ -125,7 +125,7 @@ func (d Domain) KeepFitting(c Candidates, end End, relations []int32) (Candidate
 			kept.Nodes = append(kept.Nodes, node)
 			continue
 		}
-		_, cause = d.Around(node, end == Tail, relations)
+		cause = d.CheckEnd(node, end, relations)
 		u := Unmatched{Status: string(end) + " of another type", Cause: cause}
 		u.set(end, d.Entity(node))
 		kept.Unmatched = append(kept.Unmatched, u)

@@ -38,7 +38,8 @@ func (d Domain) Link(t graph.Triple) record.Link {
 // notFound says why a text names no single node, and which ones it may mean.
 func (d Domain) notFound(entry readers.ListEntry, fits func(node int32) bool) error {
 	if len(entry.Nodes) > 1 {
-		return problem.New("%d entities are called %q; use an identifier:%s", len(entry.Nodes), entry.Text, d.list(entry.Nodes))
+		return problem.New("%d entities are called %q; use an identifier:%s",
+			len(entry.Nodes), entry.Text, d.list(entry.Nodes))
 	}
 	return problem.New("no entity has the identifier or the name %q; the nearest are:%s",
 		entry.Text, d.list(d.nearest(entry.Text, fits)))

@@ -77,7 +77,9 @@ func (p *Predictor) averageRelation(ctx context.Context, u *popularity, relation
 	return err
 }
 
-func (p *Predictor) averageNodes(ctx context.Context, u *popularity, relation int32, nodes []int32, areTails bool) error {
+func (p *Predictor) averageNodes(
+	ctx context.Context, u *popularity, relation int32, nodes []int32, areTails bool,
+) error {
 	nodes = slices.DeleteFunc(slices.Clone(nodes), func(node int32) bool {
 		_, done := u.nodes[u.placeOf(node, relation, areTails)]
 		return done

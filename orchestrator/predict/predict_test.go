@@ -168,7 +168,7 @@ func TestBestLinksAreThoseOfBruteForce(t *testing.T) {
 
 func TestASymmetricLinkIsFoundFromEitherEnd(t *testing.T) {
 	p := newPredictor(t)
-	scope, err := p.Around(b3, false, p.Targets())
+	scope, err := p.Among([]int32{b3}, nil, "", p.Targets())
 	testkit.Must(t, err)
 	got, err := p.Best(t.Context(), scope, Filter{})
 	testkit.Must(t, err)

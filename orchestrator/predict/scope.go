@@ -37,24 +37,18 @@ func (d Domain) Everything(relations []int32) (Scope, error) {
 	return scope, nil
 }
 
-// Around is the scope of one head, or one tail, under those of the relations that it fits.
-func (d Domain) Around(anchor int32, asTail bool, relations []int32) (Scope, error) {
-	var scope Scope
-	for _, relation := range relations {
-		if d.Fits(anchor, []int32{relation}, asTail) {
-			scope = append(scope, d.Fitting(relation).Around([]int32{anchor}, asTail)...)
-		}
+// CheckEnd refuses a node that is never that end of one of the relations.
+func (d Domain) CheckEnd(node int32, end End, relations []int32) error {
+	if d.Fits(node, relations, end == Tail) {
+		return nil
 	}
-	if len(scope) == 0 {
-		side, other := "head", "--tail"
-		if asTail {
-			side, other = "tail", "--head"
-		}
-		e := d.Entity(anchor)
-		return nil, problem.New("%s is of type %s, which is never the %s of %s; did you mean %s?",
-			e.Label(), e.Type, side, d.Relations[relations[0]].Name, other)
+	hint := ""
+	if d.Fits(node, relations, end != Tail) {
+		hint = map[End]string{Head: "; did you mean --tail?", Tail: "; did you mean --head?"}[end]
 	}
-	return scope, nil
+	e := d.Entity(node)
+	return problem.New("%s is of type %s, which is never the %s of %s%s",
+		e.Label(), e.Type, end, d.Relations[relations[0]].Display(), hint)
 }
 
 // Fits reports whether a node's types suit a side of one of the relations.

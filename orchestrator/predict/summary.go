@@ -184,7 +184,7 @@ func pick(reasons []reason, inquiry Inquiry) (picked []reason) {
 	return picked
 }
 
-// isCoordinate reports whether a feature has a number for its name, as those of an embedding do. It tells a reader nothing.
+// isCoordinate reports whether a feature is named by a number, as an embedding's are, which tells a reader nothing.
 func isCoordinate(r reason) bool {
 	_, err := strconv.Atoi(r.column)
 	return err == nil && len(r.paths) == 0

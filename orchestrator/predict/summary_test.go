@@ -16,7 +16,9 @@ func viaDisease(disease int32) graph.Path {
 
 func TestNearCopiesAreFolded(t *testing.T) {
 	long := func(disease, drug int32) graph.Path {
-		return graph.Path{Edges: []graph.Triple{link(a0, treats, disease), link(drug, treats, disease), link(drug, treats, b3)}}
+		return graph.Path{Edges: []graph.Triple{
+			link(a0, treats, disease), link(drug, treats, disease), link(drug, treats, b3),
+		}}
 	}
 	got := newPredictor(t).folded(link(a0, treats, b3), []graph.Path{
 		long(b0, a1), long(b1, a2), long(b0, a2), long(b1, a1), long(b2, a1), long(b4, a1),

@@ -16,7 +16,7 @@ func touches(edge graph.Triple, node int32) bool { return edge.Head == node || e
 
 // isSimilarLink reports whether a path is a known link that is like a pair, and no way between its ends.
 func isSimilarLink(path graph.Path, pair graph.Triple) bool {
-	return len(path.Edges) == 1 && !(touches(path.Edges[0], pair.Head) && touches(path.Edges[0], pair.Tail))
+	return len(path.Edges) == 1 && (!touches(path.Edges[0], pair.Head) || !touches(path.Edges[0], pair.Tail))
 }
 
 // nodesOf lists the nodes along a path. It starts at a node if its first edge has that, and else at the edge's head.

@@ -15,7 +15,9 @@ import (
 // ReadNodeList reads a list with an identifier or a name on each line, in the file's order and with its repeats.
 // Of a table it takes the column that names the most nodes that fit; fits may be nil. A header, and titles above it,
 // are left out. An entry that names no node, or several, has a Fault. It is an error if none names a node.
-func ReadNodeList(ctx context.Context, d *datasets.Dataset, file string, fits func(node int32) bool) ([]ListEntry, error) {
+func ReadNodeList(
+	ctx context.Context, d *datasets.Dataset, file string, fits func(node int32) bool,
+) ([]ListEntry, error) {
 	if fits == nil {
 		fits = func(int32) bool { return true }
 	}
