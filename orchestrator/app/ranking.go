@@ -119,6 +119,8 @@ func (l Link) cells(extras Extras) []string {
 	var votes, members, rank, lift string
 	if l.Unmatched == "" {
 		votes, members, rank = strconv.Itoa(l.Votes), strconv.Itoa(l.Members), strconv.Itoa(l.Rank)
+	} else {
+		l.Head.ID, l.Tail.ID = text.Cell(l.Head.ID), text.Cell(l.Tail.ID) // they may be any text
 	}
 	if l.Lift != nil {
 		lift = exact(*l.Lift)

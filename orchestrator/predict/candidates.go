@@ -176,13 +176,13 @@ func (d Domain) ReadPairs(
 	if err != nil {
 		return pairs, nil, err
 	}
-	fitting, misfits := map[int32]graph.Fitting{}, 0
+	checked, misfits, turned := map[int32]bool{}, 0, 0
 	for _, entry := range entries {
-		if _, checked := fitting[entry.Relation]; !checked {
+		if !checked[entry.Relation] {
 			if _, err := d.Relation(d.Relations[entry.Relation].Name); err != nil {
 				return pairs, nil, problem.InFile(file, entry.Head.Line, "%v", err)
 			}
-			fitting[entry.Relation] = d.Fitting(entry.Relation)
+			checked[entry.Relation] = true
 		}
 		pair, miss := d.match(file, entry)
 		if miss != nil {
@@ -191,16 +191,20 @@ func (d Domain) ReadPairs(
 			continue
 		}
 		pairs.Append(pair)
-		if !fitting[pair.Relation].Has(pair.Head, pair.Tail) {
+		if entry.Turned {
+			turned++
+		} else if !entry.Fits {
 			misfits++
 		}
 	}
 	if pairs.Len() == 0 && unmatched != nil {
 		return pairs, nil, unmatched[0].Cause
 	}
+	if turned > 0 {
+		d.Notef("%s: turned %s round, since the types show that the tail stands first", file, text.Count(turned, "pair"))
+	}
 	if misfits > 0 {
-		d.Notef("%s has %s of types that the relation never joins; is the head in the first column?",
-			file, text.Count(misfits, "pair"))
+		d.Notef("%s has %s of types that the relation never joins", file, text.Count(misfits, "pair"))
 	}
 	return pairs, unmatched, nil
 }

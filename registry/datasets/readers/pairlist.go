@@ -4,6 +4,7 @@ import (
 	"context"
 	"strings"
 
+	"github.com/linklab/linklab/plugins/sdk/graph"
 	"github.com/linklab/linklab/registry/datasets"
 	"github.com/linklab/linklab/registry/datasets/formats"
 )
@@ -13,6 +14,8 @@ type PairEntry struct {
 	Head, Tail ListEntry
 	Relation   int32
 	True       bool
+	// Fits says that the ends are two nodes whose types the relation joins, and Turned that the file has the tail first.
+	Fits, Turned bool
 }
 
 // ReadPairs reads a table of head, [relation,] tail about a dataset, in the file's order. Nodes go by identifier or by
@@ -40,7 +43,9 @@ func ReadPairs(ctx context.Context, d *datasets.Dataset, file string, relation i
 		return ListEntry{Line: line, Text: kept[text]}
 	}
 	err = in.Edges(ctx, func(e *formats.Edge) (err error) {
-		pair := PairEntry{entry(e.Line, e.Head.ID), entry(e.Line, e.Tail.ID), relation, e.Class == formats.True}
+		pair := PairEntry{
+			Head: entry(e.Line, e.Head.ID), Tail: entry(e.Line, e.Tail.ID), Relation: relation, True: e.Class == formats.True,
+		}
 		if e.Relation != "" {
 			pair.Relation, err = d.RelationCalled(e.Relation)
 			if err != nil {
@@ -56,14 +61,31 @@ func ReadPairs(ctx context.Context, d *datasets.Dataset, file string, relation i
 	if err != nil {
 		return nil, err
 	}
-	lookup := NewLookup(d, texts...)
+	lookup, fittings := NewLookup(d, texts...), map[int32]graph.Fitting{}
 	for i := range pairs {
-		pair := &pairs[i]
-		fits := func(asTail bool) func(int32) bool {
-			return func(node int32) bool { return d.Fitting(pair.Relation).HasEnd(node, asTail) }
+		relation := pairs[i].Relation
+		if _, made := fittings[relation]; !made {
+			fittings[relation] = d.Fitting(relation)
 		}
-		pair.Head.Nodes = lookup.Find(pair.Head.Text, fits(false))
-		pair.Tail.Nodes = lookup.Find(pair.Tail.Text, fits(true))
+		pairs[i].find(lookup, fittings[relation])
 	}
 	return pairs, nil
+}
+
+// find finds the nodes of a pair, and turns it round if only then their types fit.
+func (p *PairEntry) find(lookup *Lookup, fitting graph.Fitting) {
+	turned := *p
+	turned.Head, turned.Tail, turned.Turned = p.Tail, p.Head, true
+	for _, candidate := range []PairEntry{*p, turned} {
+		heads := lookup.Find(candidate.Head.Text, func(node int32) bool { return fitting.HasEnd(node, false) })
+		tails := lookup.Find(candidate.Tail.Text, func(node int32) bool { return fitting.HasEnd(node, true) })
+		candidate.Head.Nodes, candidate.Tail.Nodes = heads, tails
+		candidate.Fits = len(heads) == 1 && len(tails) == 1 && fitting.Has(heads[0], tails[0])
+		if candidate.Fits || !candidate.Turned {
+			*p = candidate
+		}
+		if candidate.Fits {
+			return
+		}
+	}
 }
