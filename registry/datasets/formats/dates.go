@@ -72,7 +72,7 @@ func atoi(digits string) int {
 }
 
 func isDate(text string) bool {
-	if len(text) > 40 || !hasDigit(text) || isNumber(text) {
+	if len(text) > 40 || !hasDigit(text) || !strings.ContainsAny(text, "-/. 年") || isNumber(text) {
 		return false
 	}
 	if numericDate.MatchString(text) {

@@ -23,8 +23,9 @@ var (
 	negatingName = regexp.MustCompile(`^(is)?(not|neg|negated|negation|negative|false|decoy|refuted)$`)
 	verdictName  = regexp.MustCompile(`^(is|has)?(y|true|truth|gold|positive|correct|valid|outcome|active|activity|` +
 		`exists|linked|link|edge|interacts?|interaction|associated|association|binds?|binder|.*label)$`)
-	describingName = regexp.MustCompile(`direct|stimulat|inhibit|acting|^(num|nof)|(id|index|count)$|^(is)?(sign|curated|reviewed|` +
-		`manual|novel|novelty|unbiased|symmetric|selfloop|inferred|canonical|primary|train|test|fold|split)$`)
+	describingName = regexp.MustCompile(`direct|stimulat|inhibit|acting|^(num|nof)|(id|index|count)$|` +
+		`^(is)?(sign|curated|reviewed|manual|novel|novelty|` +
+		`unbiased|symmetric|selfloop|inferred|canonical|primary|train|test|fold|split)$`)
 )
 
 const linking = `(associat|interact|bind|link|relat|effect|activ|edge|evidence|support).*`

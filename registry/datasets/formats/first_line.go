@@ -3,7 +3,6 @@ package formats
 import (
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode"
 
@@ -63,11 +62,12 @@ func (s *survey) countsRest(graph Census) bool {
 	const fewest = 4
 	first, below := s.rows[0], s.count-1
 	cells := values(first.Cells[:first.Width()])
-	at := slices.Index(cells, strconv.Itoa(below))
+	// An undirected edge may have a row for each direction.
+	at := slices.IndexFunc(cells, func(cell string) bool { return atoi(cell) == below || 2*atoi(cell) == below })
 	if below < fewest || at < 0 || !cells.all(isInteger) {
 		return false
 	}
-	sizes, nodes := -below, graph.Nodes(1)
+	sizes, nodes := -atoi(cells[at]), graph.Nodes(1)
 	for _, cell := range cells {
 		sizes += atoi(cell)
 	}

@@ -149,28 +149,48 @@ func (f *File) holdsEnds(column int, end role, graph Census) bool {
 // askLists doubts an end such as "G1|G2" whose parts are nodes too, or look like the other ends.
 func (f *File) askLists(graph Census) error {
 	c := f.columns
-	for _, end := range bothEnds {
-		shapes := c.rows.column(c.of[end]).shapes().sorted()
-		isNode := func(part string) bool { return graph.Degree(strings.TrimSpace(part), end == tail) > 0 }
-		isAlike := func(part string) bool {
-			_, alike := slices.BinarySearch(shapes, shape(strings.TrimSpace(part)))
-			return alike
+	ends := slices.Concat(c.rows.column(c.of[head]), c.rows.column(c.of[tail]))
+	candidates := slices.DeleteFunc(slices.Concat(ends, graph.Joined()), func(cell string) bool {
+		return !strings.ContainsAny(cell, "|;,")
+	})
+	if len(candidates) == 0 {
+		return nil
+	}
+	shapes := ends.shapes().sorted()
+	isAlike := func(part string) bool {
+		_, alike := slices.BinarySearch(shapes, shape(part))
+		return alike && hasDigit(part)
+	}
+	isNode := func(part string) bool { return graph.Degree(part, false)+graph.Degree(part, true) > 0 }
+	hasPrefix := func(part string) bool { return strings.Contains(part, ":") }
+	places := map[string]int{}
+	for _, cell := range candidates {
+		separator := cell[strings.IndexAny(cell, "|;,"):][:1]
+		parts, moves := values(strings.Split(cell, separator)), false
+		for i, part := range parts {
+			parts[i] = strings.TrimSpace(part)
+			moves = moves || separator == "|" && places[parts[i]] > 0 && places[parts[i]] != i+1
+			places[parts[i]] = i + 1
 		}
-		for _, row := range c.rows {
-			cell := row.Cell(c.of[end])
-			at := strings.IndexAny(cell, "|;,")
-			if at < 0 {
-				continue
-			}
-			// Names hold commas, as in "Fever, Scarlet", so one known part is not enough there.
-			separator := cell[at : at+1]
-			parts := values(strings.Split(cell, separator))
-			if separator != "," && slices.ContainsFunc(parts, isNode) || parts.all(isAlike) && parts.all(hasDigit) {
-				return c.Ask(row.Line, fmt.Sprintf("the %s %.60q would become one node, but looks like a list", end, cell),
-					f.forAllSplits(advice.If("each item is a node").Set("list_separator", separator)),
-					advice.If("the whole cell is one node").Set("list_separator", noSeparator))
-			}
+		// The parts of Gene::7;8 are no identifiers. Names hold commas, as "Fever, Scarlet" does.
+		if slices.ContainsFunc(parts, hasPrefix) && !parts.all(hasPrefix) || slices.Contains(parts, "") {
+			continue
+		}
+		if moves || parts.all(isAlike) || separator != "," && slices.ContainsFunc(parts, isNode) {
+			return f.Ask(c.lineOf(cell), fmt.Sprintf("%.60q would become one node, but looks like a list", cell),
+				f.forAllSplits(advice.If("each item is a node").Set("list_separator", separator)),
+				advice.If("the whole cell is one node").Set("list_separator", noSeparator))
 		}
 	}
 	return nil
+}
+
+// lineOf finds a cell among the first rows, or gives 0.
+func (s sheet) lineOf(cell string) int {
+	for _, row := range s.rows {
+		if slices.Contains(row.Cells, cell) {
+			return row.Line
+		}
+	}
+	return 0
 }

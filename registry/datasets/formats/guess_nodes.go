@@ -90,7 +90,11 @@ func (f *File) followEdges(ctx context.Context, c *columns) error {
 			c.set(nodeID, column)
 		}
 	}
-	if c.of[nodeID] != guessed && (!c.has(nodeName) || c.of[nodeName] == c.of[nodeID]) {
+	if c.of[nodeID] == guessed {
+		return err
+	}
+	f.notef("the edges' nodes are in %s, which is therefore taken for the identifiers", c.title(c.of[nodeID]))
+	if !c.has(nodeName) || c.of[nodeName] == c.of[nodeID] {
 		c.set(nodeName, guessed)
 	}
 	return err

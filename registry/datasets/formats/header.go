@@ -155,7 +155,7 @@ func namesColumns(row table.Row, roles []role, named []string) bool {
 
 // namesEntities reports whether a row calls two columns after the identifiers that they hold, as "Drug ID" does.
 func namesEntities(row table.Row) bool {
-	return values(row.Cells).count(func(cell string) bool { return entityColumn.MatchString(plain(cell)) }) > 1
+	return values(row.Cells).count(namesEntity) > 1
 }
 
 // standsOut reports whether a row is unlike those below it in the ways in which headers are.
@@ -192,7 +192,12 @@ func standsOut(row table.Row, below sample, roles []role) bool {
 
 func isKnownName(cell string, roles []role) bool {
 	_, hasRole := roleOf(plain(cell), roles)
-	return hasRole && len(cell) > 1 || entityColumn.MatchString(plain(cell))
+	return hasRole && len(cell) > 1 || namesEntity(cell)
+}
+
+// namesEntity tells a header such as "Gene 1" from an identifier such as Gene::1.
+func namesEntity(cell string) bool {
+	return entityColumn.MatchString(plain(cell)) && !strings.Contains(cell, "::")
 }
 
 // shape is a text with each run of digits made the same, so that "drug1" is like "drug23".

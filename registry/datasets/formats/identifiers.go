@@ -157,7 +157,7 @@ func (f *File) mayNumberEndsApart(c *columns) bool {
 	if !neo4jColumn.MatchString(c.header.Cell(c.of[head])) {
 		differ = areTwoKinds(one, other)
 	}
-	return differ && f.Purpose <= Split && !(byNumber(head) && byNumber(tail)) &&
+	return differ && f.Purpose <= Split && (!byNumber(head) || !byNumber(tail)) &&
 		c.rows.column(c.of[head]).mostly(isInteger) && c.rows.column(c.of[tail]).mostly(isInteger)
 }
 

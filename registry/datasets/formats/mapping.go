@@ -89,7 +89,7 @@ func (m *mappingTable) read(ctx context.Context, targets map[string][]target) er
 			if len(targets[source]) == maxTargets {
 				return f.Problem(row.Line, "%.60q has more targets than the limit of %d", source, maxTargets)
 			}
-			if source != "" && !isKnown && !slices.Contains(noTarget, id) {
+			if source != "" && !isKnown && !isNoValue(id) {
 				targets[strings.Clone(source)] = append(targets[source], target{strings.Clone(id), m, row.Line})
 			}
 		}
@@ -99,9 +99,6 @@ func (m *mappingTable) read(ctx context.Context, targets map[string][]target) er
 
 // maxTargets is the most targets of one identifier.
 const maxTargets = 1000
-
-// noTarget has what tables of identifiers write where they know none.
-var noTarget = []string{"", "-", "NA", "N/A", "NaN", "nan", "NULL", "None", `\N`, "#N/A"}
 
 func (m *Mapping) columns(t *table.Table) (from, to int, err error) {
 	_, width := sample(t.Sample).shape()

@@ -2,6 +2,7 @@ package formats
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -9,30 +10,8 @@ import (
 	"github.com/linklab/linklab/registry/datasets/table"
 )
 
-// The usual marks of a missing value. The words can also be names, as of the gene NA.
-var (
-	markSigns = []string{"-", "--", "?", ".", "N/A", "n/a", "#N/A", "#NA", "<NA>", `\N`, "(null)"}
-	markWords = []string{"NA", "NaN", "nan", "NaT", "NULL", "null", "None", "none"}
-	// markStarts spares most identifiers the search.
-	markStarts = func() (starts [256]bool) {
-		for _, mark := range slices.Concat(markSigns, markWords) {
-			starts[mark[0]] = true
-		}
-		return starts
-	}()
-)
-
-func mayBeMark(cell string) bool {
-	return cell != "" && markStarts[cell[0]] && len(cell) <= len("(null)")
-}
-
-// IsMark reports whether a cell is one of the usual marks of a missing value.
-func IsMark(cell string) bool {
-	return mayBeMark(cell) && (slices.Contains(markSigns, cell) || slices.Contains(markWords, cell))
-}
-
-// isNoValue reports whether a cell that should hold a number or a date has none. No mark can mean anything else there.
-func isNoValue(cell string) bool { return cell == "" || IsMark(cell) }
+// isNoValue reports whether a cell has no value, in a column in which no mark can be a name.
+func isNoValue(cell string) bool { return cell == "" || table.IsMark(cell) }
 
 // blank empties the cells that are marks, in a copy if there are any.
 func (m Marks) blank(row table.Row) table.Row {
@@ -64,7 +43,7 @@ type markUse struct {
 func (s *survey) observeMarks(e *Edge) {
 	for end, node := range [...]Node{e.Head, e.Tail} {
 		id := node.ID
-		if !IsMark(id) {
+		if !table.IsMark(id) {
 			continue
 		}
 		at := slices.IndexFunc(s.marks, func(use *markUse) bool { return use.mark == id })
@@ -115,16 +94,17 @@ func (f *File) whyMissing(use *markUse, graph Census) string {
 	if use.isTail {
 		column = s.of[tail]
 	}
-	others := slices.DeleteFunc(s.rows.column(column), IsMark).sorted()
+	others := slices.DeleteFunc(s.rows.column(column), table.IsMark).sorted()
 	degree := graph.Degree(f.qualified(use.node).ID, use.isTail)
+	isGene := use.mark == "NA" || use.mark == "nan"
 	switch {
 	case degree == 0:
 		return ""
-	case slices.Contains(markSigns, use.mark):
+	case slices.Contains(table.MarkSigns, use.mark):
 		return "it usually marks a missing value"
 	case degree >= fewest && graph.Nodes(degree) <= 1+graph.Nodes(1)/topShare:
 		return "it would be among the largest hubs"
-	case len(others) >= fewest && others.shapes().distinct() == 1:
+	case len(others) >= fewest && others.shapes().distinct() == 1 && (!isGene || others.mostly(isAccession)):
 		return fmt.Sprintf("the other identifiers of its column are like %.40q", others[0])
 	case use.atBothEnds && s.keepsEndsApart(use.relation):
 		return "it alone would be both a head and a tail"
@@ -134,13 +114,16 @@ func (f *File) whyMissing(use *markUse, graph Census) string {
 	return ""
 }
 
+// isAccession tells identifiers such as 7157, P04637 and DOID:14 from symbols such as CD4.
+func isAccession(id string) bool { return accession.MatchString(id) }
+
+var accession = regexp.MustCompile(`^\d+$|\d{4}|:\d`)
+
 // keepsEndsApart reports whether the first rows of a relation, marks aside, have no head that is also a tail.
 func (c *columns) keepsEndsApart(name string) bool {
 	const fewest = 4
-	rows := sample(slices.DeleteFunc(slices.Clone(c.rows), func(row table.Row) bool {
-		return row.Cell(c.of[relation]) != name
-	}))
-	heads := slices.DeleteFunc(rows.column(c.of[head]), IsMark)
+	rows := slices.DeleteFunc(slices.Clone(c.rows), func(row table.Row) bool { return row.Cell(c.of[relation]) != name })
+	heads := slices.DeleteFunc(rows.column(c.of[head]), table.IsMark)
 	return len(heads) >= fewest && !heads.meets(rows.column(c.of[tail]))
 }
 

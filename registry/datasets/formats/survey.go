@@ -16,6 +16,8 @@ type Census interface {
 	Nodes(degree int) int
 	// LoneEdges counts the edges that share no node with another, and all edges.
 	LoneEdges() (lone, all int)
+	// Joined lists some identifiers that hold "|" or ";", if they can only be from this file.
+	Joined() []string
 }
 
 var bothEnds = [2]role{head, tail}
@@ -71,7 +73,7 @@ func (f *File) newSurvey(c *columns) *survey {
 
 func (s *survey) observe(e *Edge) {
 	s.count++
-	if mayBeMark(e.Head.ID) || mayBeMark(e.Tail.ID) {
+	if table.MayBeMark(e.Head.ID) || table.MayBeMark(e.Tail.ID) {
 		s.observeMarks(e)
 	}
 	for _, t := range s.tallies {

@@ -237,7 +237,7 @@ func (f *File) extrasReader(c *columns) func(*Edge) error {
 			return nil
 		}
 		e.Documents = c.appendDocuments(e.Documents[:0], e.Row)
-		if c.onlyOnes && !(f.EarlierRules && c.has(when)) {
+		if c.onlyOnes && (!f.EarlierRules || !c.has(when)) {
 			if err := c.checkOnes(e); err != nil {
 				return err
 			}

@@ -8,12 +8,8 @@ import (
 
 	"github.com/linklab/linklab/registry/datasets/internal/advice"
 	"github.com/linklab/linklab/registry/datasets/internal/decimal"
+	"github.com/linklab/linklab/registry/datasets/table"
 )
-
-// usualMissing are the marks that R, pandas, Excel, databases and people write for "no value".
-var usualMissing = []string{
-	"", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null", "None", `\N`, "-", "?", ".",
-}
 
 // Missing is the number of a cell without a value.
 var Missing = float32(math.NaN())
@@ -34,7 +30,7 @@ type Cells struct {
 
 // NewCells takes some marks for "no value" beside the usual ones.
 func NewCells(missing []string) Cells {
-	c := Cells{missing: slices.Concat(usualMissing, missing), point: '.'}
+	c := Cells{missing: slices.Concat([]string{""}, table.MarkWords, table.MarkSigns, missing), point: '.'}
 	for _, mark := range missing {
 		if number, err := decimal.Parse32(mark); err == nil {
 			c.missingNumbers = append(c.missingNumbers, number)

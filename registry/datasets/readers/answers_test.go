@@ -63,6 +63,7 @@ var _ = followed(
 	answering(countedRing, "it is a row like the others", "6 nodes, 6 edges of link").showing(sizeOf),
 	answering("5 4\n0 1 0.5\n1 2 2\n2 3 1\n3 4 1\n", "it is neither a row nor the header", "5 nodes, 4 edges of link").
 		showing(sizeOf),
+	answering("3 2\n0 1\n1 0\n1 2\n2 1\n", "it is neither a row nor the header", "0 -link- 1; 1 -link- 2"),
 	answering("2\na b\nb c\n", "it is neither a row nor the header", "a -link- b; b -link- c"),
 	answering(unknownHead, "it names the columns", "D1 -link- X1; D1 -link- X2; D2 -link- X1; D3 -link- X2"),
 	answering("Mittel 1,Mittel 2,Wirkung,Name\n"+numbered("C%[1]d,C9,E%[1]d,itch", 5), "it names the columns",
@@ -87,7 +88,8 @@ var _ = followed(
 		in("{edges: g, missing: NA}", nil),
 	answering(withNA, "it means no value, so that such rows are left out", "Alpha -link- Itch"),
 	answering(withNA, "it is the name of a node", "5 nodes, 4 edges of link").showing(sizeOf),
-	answering("gene1\tgene2\nA1\t-\nA1\tB2\nN/A\tB2\n", "it means no value, so that such rows are left out", "A1 -link- B2"),
+	answering("gene1\tgene2\nA1\t-\nA1\tB2\nN/A\tB2\n",
+		"it means no value, so that such rows are left out", "A1 -link- B2"),
 	answering("D1,r,X1\nD2,r,X2\nD3,r,X3\nD4,r,NULL\n", "it means no value, so that such rows are left out",
 		"D1 -r-> X1; D2 -r-> X2; D3 -r-> X3"),
 	answering("head,relation,tail\n,r,b\na,r,b\nb,,c\n", "an empty cell means no value", "b -link- c; a -r-> b"),
@@ -121,7 +123,8 @@ var _ = followed(
 		"d1 -link- p1 | not d2 -link- p1"),
 	answering("subject,object,negated\na,b,\nb,c,true\nc,d,false\n", "it tells true rows from false ones",
 		"a -link- b; c -link- d | not b -link- c"),
-	answering("g1\tr\td1\thigh\t1\tA\ng2\tr\td1\t\t0\tB\n", "it tells true rows from false ones", "g1 -r-> d1 | not g2 -r-> d1").
+	answering("g1\tr\td1\thigh\t1\tA\ng2\tr\td1\t\t0\tB\n",
+		"it tells true rows from false ones", "g1 -r-> d1 | not g2 -r-> d1").
 		in("{edges: g, columns: {head: 1, relation: 2, tail: 3}}", nil),
 	answering("drug,protein,active\n"+strings.Repeat("a,x,1\n", 1500)+"b,x,0\n", "it tells true rows from false ones",
 		"a -link- x | not b -link- x"),
@@ -129,7 +132,8 @@ var _ = followed(
 		in("{edges: g, labels: {file: l, columns: {head: 1, tail: 2}}}", files{"l": "a c 1\nb d 0\n"}),
 	answering("b g1\n", "it tells true rows from false ones", "b -link- g1; d1 -link- g1 | not d2 -link- g1").
 		in("{edges: [z, g]}", files{"z": verdicts}),
-	answering("drug,protein,interaction\na,x,1\nb,x,0\n", "it tells true rows from false ones", "a -link- x | not b -link- x"),
+	answering("drug,protein,interaction\na,x,1\nb,x,0\n",
+		"it tells true rows from false ones", "a -link- x | not b -link- x"),
 	answering("drug,protein,interaction\na,x,1\nb,x,0\n", "they are two relations", "b -0-> x; a -1-> x"),
 	answering("drug,protein,score\na,x,1\nb,x,0\n", "0 means that the pair is not linked", "a -link- x | not b -link- x"),
 	answering(strings.Repeat("a1 x1 1\nb1 y1 1\n", 600)+"b1 x1 -1\n", "0 means that the pair is not linked",
@@ -141,10 +145,12 @@ var _ = followed(
 		"a -link- x | not b -link- x", "COLUMN", "status", "TRUE_WORD", "Approved", "FALSE_WORD", "Withdrawn"),
 	answering("from,to,label\na,x,good\nb,x,bad\n", "it has verdicts", "a -link- x | not b -link- x",
 		"TRUE_WORD", "good", "FALSE_WORD", "bad"),
-	answering("head,tail,label\na,b,positive\nb,c,negative\n", "the labels have other words", "a -link- b | not b -link- c",
+	answering("head,tail,label\na,b,positive\nb,c,negative\n",
+		"the labels have other words", "a -link- b | not b -link- c",
 		"TRUE_WORD", "positive", "FALSE_WORD", "negative"),
 	answering("head,tail,label\na,b,positive\nb,c,negative\n", "all rows are true", "a -link- b; b -link- c"),
-	answering("head,tail,ok\na,b,1\nb,c,0\n", "one of them holds the labels", "a -link- b/1; a -link- c/4 | not b -link- c",
+	answering("head,tail,ok\na,b,1\nb,c,0\n",
+		"one of them holds the labels", "a -link- b/1; a -link- c/4 | not b -link- c",
 		"COLUMN", "ok").in("{train: g, test: t}", files{"t": "a c\n"}),
 )
 
@@ -155,6 +161,9 @@ var namesBetween = numbered("C%[1]d\tIllness %[1]d\tG%[1]d\nC%[1]d\tIllness %[1]
 // Further ends.
 var _ = followed(
 	answering(neighbours, "a row is a node and its neighbours", "6 nodes, 10 edges of link").showing(sizeOf),
+	answering("drug,gene\nd1,EGFR|KRAS\nd2,KRAS|MYC\n", "each item is a node", "5 nodes, 4 edges of link").showing(sizeOf),
+	answering("drug,gene\n"+numbered("d%[1]d,MYC", 1200)+"d1,MYC;KRAS\n", "each item is a node",
+		"1202 nodes, 1201 edges of link").showing(sizeOf),
 	answering(neighbours, "they are relations", "6 nodes, 5 edges of b c d e f").showing(sizeOf),
 	answering(namesBetween, "they are the names of these nodes", "11 nodes, 10 edges of link, Illness 0").
 		showing(func(d *datasets.Dataset) string { return sizeOf(d) + ", " + d.Names.At(0) }),
@@ -166,7 +175,8 @@ var _ = followed(
 	answering("d1 binds g1 g2\nd2 binds g3 g4\n", "each of them makes an edge",
 		"d1 -binds-> g1; d1 -binds-> g2; d2 -binds-> g3; d2 -binds-> g4"),
 	answering("d1 binds g1 g2\nd2 binds g3 g4\n", "they make no edges", "d1 -binds-> g1; d2 -binds-> g3"),
-	answering("drug,gene\nd1,EGFR|KRAS\nd2,KRAS\n", "each item is a node", "EGFR -link- d1; KRAS -link- d1; KRAS -link- d2"),
+	answering("drug,gene\nd1,EGFR|KRAS\nd2,KRAS\n",
+		"each item is a node", "EGFR -link- d1; KRAS -link- d1; KRAS -link- d2"),
 	answering("drug,gene\nd1,\"P12, P34\"\nd2,P5\n", "each item is a node", "P12 -link- d1; P34 -link- d1; P5 -link- d2"),
 	answering("drug,gene\nd1,EGFR|KRAS\nd2,KRAS\n", "the whole cell is one node", "EGFR|KRAS -link- d1; KRAS -link- d2"),
 )
@@ -182,7 +192,8 @@ var _ = followed(
 		in("{edges: g, external: {trials: l}}", files{"l": "z A\nx C\n"}),
 	answering(treatments, "they are meant as they stand", "x -treats-> B:0; x -treats-> C:1; z -treats-> A:1").
 		showing(labelsOf).in("{edges: g, labels: l}", files{"l": "z treats A 1\nx treats B 0\nx treats C 1\n"}),
-	answering(numbered("a%[1]d r b%[1]d\nb%[1]d r c%[1]d\nc%[1]d r a%[1]d", 12), "the relation has no direction", "true 12").
+	answering(numbered("a%[1]d r b%[1]d\nb%[1]d r c%[1]d\nc%[1]d r a%[1]d", 12), "the relation has no direction",
+		"true 12").
 		in("{edges: g, labels: l}", files{"l": numbered("b%[1]d r a%[1]d", 12)}).
 		showing(func(d *datasets.Dataset) string {
 			return fmt.Sprint(d.Relations[0].Symmetric, d.Labels.Filter(func(i int) bool {
@@ -202,7 +213,8 @@ var _ = followed(
 	answering(provenance, "the source is the head", "DrugBank -link- b"),
 	answering("k,l,m,n\na,b,1.5,2\na,b,3,4\n", "two columns, by name or number, are the ends", "a -link- b",
 		"HEAD", "k", "TAIL", "l"),
-	answering(fiveColumns, "two columns, by name or number, are the ends", "a -link- b; c -link- d", "HEAD", "2", "TAIL", "4"),
+	answering(fiveColumns, "two columns, by name or number, are the ends",
+		"a -link- b; c -link- d", "HEAD", "2", "TAIL", "4"),
 	answering(fiveColumns, "a third is the relation", "a -r-> b; c -r-> d", "HEAD", "2", "RELATION", "3", "TAIL", "4"),
 	answering("a,b;c\nd,e;f\n", "commas do", "a -link- b;c; d -link- e;f"),
 	answering("a,b;c\nd,e;f\n", "semicolons do", "a,b -link- c; d,e -link- f"),
@@ -212,7 +224,8 @@ var _ = followed(
 		"rows and columns are different nodes", "column::1 -link- row::1=0.5; column::3 -link- row::2=2"),
 	answering("%%MatrixMarket matrix coordinate pattern symmetric\n3 3 2\n2 1\n3 2\n",
 		"rows and columns are the same nodes", "1 -link- 2; 2 -link- 3"),
-	answering("id;x;y\na;1;0\nb;0;1\n", "the values follow another delimiter", "a -link- x; b -link- y", "NAME", "semicolon").
+	answering("id;x;y\na;1;0\nb;0;1\n",
+		"the values follow another delimiter", "a -link- x; b -link- y", "NAME", "semicolon").
 		in("{edges: g, format: matrix, delimiter: tab}", nil),
 	answering("head,tail,date\na,b,1970-01-02\n", "this file's edges need no times", "a -link- b@86400; b -link- c@+Inf").
 		in("{edges: [g, h]}", files{"h": "head,tail,year\nb,c,2001\n"}),
@@ -221,11 +234,13 @@ var _ = followed(
 	answering("head,tail,date\na,b,2020-01-01\na,c,soon\n", "the edges need no times", "a -link- b; a -link- c"),
 	answering("a,b,02/01/1970\n", "the day comes first", "a -link- b@86400"),
 	answering("a,b,01/02/1970\n", "the month comes first", "a -link- b@86400"),
-	answering("head,tail,n\na,b,3\nb,c,1\n", "a column, by name or number, has the weights", "a -link- b=3", "COLUMN", "n").
+	answering("head,tail,n\na,b,3\nb,c,1\n",
+		"a column, by name or number, has the weights", "a -link- b=3", "COLUMN", "n").
 		in("{edges: g, min_weight: 2}", nil),
 	answering("a r b\nb s c\n", "all its rows are of one relation", "a -s-> c:1", "NAME", "s").showing(labelsOf).
 		in("{edges: g, labels: l}", files{"l": "a c\n"}),
-	answering("a b\n", "a column, by name or number, holds the identifiers", "a():T b():T", "COLUMN", "key").showing(nodesOf).
+	answering("a b\n",
+		"a column, by name or number, holds the identifiers", "a():T b():T", "COLUMN", "key").showing(nodesOf).
 		in("{edges: g, nodes: n}", files{"n": "key,other,type\na,1,T\nb,2,T\n"}),
 	answering("a b\n", "three of them, by number or none, describe the nodes", "a(A):T b(B):T",
 		"ID", "2", "NAME", "4", "TYPES", "3").showing(nodesOf).

@@ -1,6 +1,8 @@
 package readers
 
 import (
+	"bytes"
+
 	"github.com/linklab/linklab/plugins/sdk"
 	"github.com/linklab/linklab/registry/datasets"
 )
@@ -50,4 +52,20 @@ func (c census) LoneEdges() (lone, all int) {
 		}
 	}
 	return lone, all
+}
+
+func (c census) Joined() (ids []string) {
+	const most = 100
+	all := c.graph.IDs
+	// Two searches for a byte are much quicker than one for either.
+	if c.in.Key != roleEdges ||
+		bytes.IndexByte(all.Bytes, '|') < 0 && bytes.IndexByte(all.Bytes, ';') < 0 {
+		return nil
+	}
+	for node := 0; node < all.Len() && len(ids) < most; node++ {
+		if bytes.ContainsAny(all.View(node), "|;") && c.degrees()[node] > 0 {
+			ids = append(ids, all.At(node))
+		}
+	}
+	return ids
 }

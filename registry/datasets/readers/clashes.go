@@ -6,6 +6,7 @@ import (
 
 	"github.com/linklab/linklab/registry/datasets/formats"
 	"github.com/linklab/linklab/registry/datasets/internal/intern"
+	"github.com/linklab/linklab/registry/datasets/table"
 )
 
 // statement is the place at which a file says something of a node.
@@ -72,7 +73,7 @@ func (s *nodeSet) compare(n formats.Node, said statement, before, now *nodeFacts
 		found.First.Name, found.Second.Name = strings.Clone(name), strings.Clone(n.Name)
 	}
 	types := s.sets.texts.Text(before.types)
-	otherType = otherType && !strings.EqualFold(types, n.Types) && !formats.IsMark(types) && !formats.IsMark(n.Types)
+	otherType = otherType && !strings.EqualFold(types, n.Types) && !table.IsMark(types) && !table.IsMark(n.Types)
 	if otherType && said.in.TypesOnce() && (!said.listed || otherName || isNumber) {
 		found.First.Types, found.Second.Types = strings.Clone(types), strings.Clone(n.Types)
 	}
@@ -93,7 +94,7 @@ func (s *nodeSet) compare(n formats.Node, said statement, before, now *nodeFacts
 
 // areUnrelated reports whether two names are more than spellings of each other, or a name and a mark for none.
 func areUnrelated(a, b string) bool {
-	if formats.IsMark(a) || formats.IsMark(b) {
+	if table.IsMark(a) || table.IsMark(b) {
 		return false
 	}
 	a, b = " "+strings.ToLower(usualForm(a))+" ", " "+strings.ToLower(usualForm(b))+" "

@@ -26,6 +26,10 @@ func TestPlainFilesBringNoQuestion(t *testing.T) {
 	}{
 		"a sparse graph":            {numbered("D%[1]d,X%[1]d", 40), 40},
 		"a sparse graph of words":   {"Alpha,Itch\nBeta,Ache\nGamma,Rash\nDelta,Gout\nKappa,Cold\nOmega,Flu\n", 6},
+		"NA among short symbols":    {numbered("G%[1]d,G0", 9) + "NA,G1\n", 10},
+		"one typed triple":          {"Drug::1\tr\tGene::1\n", 1},
+		"a node of several genes":   {"Gene::7 r Gene::9\nGene::7;8 r Gene::9\n", 2},
+		"identifiers in two parts":  {"9606|A1 r 9606|B\n9606|B r 9606|C\n", 2},
 		"a lone first edge":         {"D99,X99\n" + numbered("D%[1]d,X1", 40), 41},
 		"a tail that is the count":  {"1 4\n1 2\n2 3\n3 9\n9 7\n", 5},
 		"an edge from 0 to 1":       {"0 1\n5 6\n7 8\n", 3},
