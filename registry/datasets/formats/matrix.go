@@ -40,7 +40,10 @@ func readMatrix(ctx context.Context, f *File, visit func(*Edge) error) error {
 		return err
 	}
 	rows, err := m.RowIDs(ctx)
-	if err = cmp.Or(m.CheckColumns(), err, checkTotals(m, rows)); err != nil {
+	if err != nil {
+		return err
+	}
+	if err := cmp.Or(m.CheckColumns(), checkTotals(m, rows)); err != nil {
 		return err
 	}
 	l, heads := f.layout(), "rows"

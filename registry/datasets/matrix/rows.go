@@ -58,6 +58,9 @@ func (m *Matrix) Scan(ctx context.Context, threads int, place, fill func(*Row) e
 	if err := m.source(ctx, s); err != nil {
 		return err
 	}
+	if s.count == 0 {
+		return m.Problem(0, "has no row of values")
+	}
 	if m.statedRows > 0 && s.count != m.statedRows {
 		return m.Problem(1, "says that it has %d rows, but has %d; if it is not cut short, correct the number",
 			m.statedRows, s.count)

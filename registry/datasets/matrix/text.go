@@ -86,10 +86,13 @@ func (m *Matrix) numericDelimiter(lines []line) byte {
 		delimiters = []byte{m.settings.Delimiter}
 	}
 	lines = lines[max(0, len(lines)-enough):]
-	for _, delimiter := range delimiters {
+	for i, delimiter := range delimiters {
 		numeric := 0
 		for _, line := range lines {
-			if m.Cells.areNumbers(table.Dialect{Delimiter: delimiter}.Split(nil, line.text)[1:]) {
+			cells := table.Dialect{Delimiter: delimiter}.Split(nil, line.text)
+			// In "d1,type 2" the blank is part of a cell.
+			isCut := line.text[0] != '"' && strings.ContainsAny(cells[0], string(delimiters[:i]))
+			if !isCut && m.Cells.areNumbers(cells[1:]) {
 				numeric++
 			}
 		}

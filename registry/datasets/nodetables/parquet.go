@@ -95,7 +95,7 @@ func (p *parquetAttributes) survey(ctx context.Context, c *column, position int)
 		})
 	case own.List && c.content != unused:
 		c.content = vectors
-		c.first.size, err = p.ListLength(position)
+		c.first.size, err = p.ListLength(position, matrix.MaxColumns)
 	}
 	return err
 }

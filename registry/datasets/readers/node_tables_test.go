@@ -5,6 +5,9 @@ import (
 	"fmt"
 	"maps"
 	"math"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -14,6 +17,7 @@ import (
 	"github.com/linklab/linklab/internal/problem"
 	"github.com/linklab/linklab/plugins/sdk/graph"
 	"github.com/linklab/linklab/registry/datasets"
+	"github.com/linklab/linklab/registry/datasets/formats"
 )
 
 // threeDrugs is a graph of the drugs d1, d2 and d3, and the targets t1 and t2.
@@ -202,6 +206,7 @@ func TestAttributesAreNumbersBitsAndCategories(t *testing.T) {
 		{name: "JSON Lines", content: `{"id": "d1", "v": [0.5, 1]}`, want: "v[0],v[1] d1[0.5 1]"},
 		{name: "numbered categories", content: "id,g\nd1,7|9\nd2,3|7|9\n", want: "g=3,g=7,g=9 d1[0 1 1] d2[1 1 1]"},
 		{name: "spellings", content: "id,c\nd1,gpcr\nd2,GPCR\nd3,ion\n", want: "c=GPCR,c=ion d1[1 0] d2[1 0] d3[0 1]"},
+		{name: "a blank before a number", content: "id,c\nd1,type 1\nd2,type 2\n", want: "c=type 1,c=type 2 d1[1 0] d2[0 1]"},
 		{name: "codes", keys: "categories: c", content: "id,c\nd1,7\nd2,3\n", want: "c=3,c=7 d1[0 1] d2[1 0]"},
 		{
 			name: "categories of two files", keys: "[x, y]", content: "id,c\nd1,b\n", others: files{"y": "id,c\nd2,a\n"},
@@ -305,4 +310,44 @@ func sheetOf(rows ...string) string {
 		must(0, book.SetSheetRow("Sheet1", fmt.Sprint("B", i+2), new(strings.Split(row, ","))))
 	}
 	return must(book.WriteToBuffer()).String()
+}
+
+func TestDamagedTablesGiveAResultOrAProblem(t *testing.T) {
+	type listed struct {
+		ID   string    `parquet:"id"`
+		List []float32 `parquet:"v,list"`
+		Mass int32     `parquet:"mw,dict"`
+	}
+	samples := []string{
+		",d1,d2,d3\nd1,1,0.5,0\nd2,0.5,1,\nd3,0,0,1\n", "1 0 0\n0 1 0\n0 0 1\n", "2 2\nd1 1 2\nd2 3 4\n",
+		"id,c,fp,v\nd1,a|b,0110,\"[1, 2]\"\nd2,a,1000,[3 4]\n", "a\tb\ts\nd1\td2\t0.5\nd1\td3\t0,1\n", "# d1 d2\n1 0\n0 1\n",
+		array("<f4", true, 3, 2, 1, 2, 3, 4, 5, 6), parquetOf(listed{"d1", []float32{1, 2}, 3}, listed{"d2", nil, 4}),
+	}
+	const alphabet = ",;\t \n\n\"#019.-e|[]d\x00"
+	random := rand.New(rand.NewPCG(7, 8))
+	graphSource := sourceIn(t, "g", files{"g": threeDrugs, "i": "d1\nd2\nd3\n"})
+	d, dir := must(Load(t.Context(), graphSource, Options{})), filepath.Dir(graphSource.Edges[0].File)
+	for range 300 {
+		content := []byte(samples[random.IntN(len(samples))])
+		for range 1 + random.IntN(4) {
+			at := random.IntN(len(content) + 1)
+			content = slices.Replace(content, at, min(len(content), at+random.IntN(3)*random.IntN(3)),
+				alphabet[random.IntN(len(alphabet))])
+		}
+		must(0, os.WriteFile(filepath.Join(dir, "x"), content, 0o666))
+		keys := []string{"", "", "ids: i", "transpose: true", "header: true", "header: false"}[random.IntN(6)]
+		source := parseSource(t, fmt.Sprintf("{edges: {file: x}, attributes: {a: {file: x, %s}}, similarities: {b: {file: x, %[1]s}}}",
+			keys)).Anchor(dir)
+		_, err := Load(t.Context(), Source{Edges: source.Edges, Layout: formats.Layout{Format: "matrix"}}, Options{})
+		errs := []error{err}
+		for _, table := range source.Tables() {
+			_, _, err := LoadTable(t.Context(), table, d.Schema, Options{})
+			errs = append(errs, err)
+		}
+		for _, err := range errs {
+			if err != nil && !problem.Is(err) {
+				t.Errorf("%q with %q: %v is no problem", content, keys, err)
+			}
+		}
+	}
 }

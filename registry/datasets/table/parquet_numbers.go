@@ -16,8 +16,8 @@ import (
 	"github.com/linklab/linklab/registry/datasets/internal/decimal"
 )
 
-// ListLength is the number of items in the first list of a column that has any, or 0.
-func (p *ParquetColumns) ListLength(column int) (length int, _ error) {
+// ListLength is the number of items in the first list of a column that has any, or 0. It stops counting past most.
+func (p *ParquetColumns) ListLength(column, most int) (length int, _ error) {
 	// A missing list and an empty one are each one entry, with fewer levels defined than an item has.
 	item := p.Columns[column].leaf.MaxDefinitionLevel
 	if p.Columns[column].leaf.Node.Optional() {
@@ -31,7 +31,7 @@ func (p *ParquetColumns) ListLength(column int) (length int, _ error) {
 			for n > 0 && err == nil {
 				n, err = values.ReadValues(batch)
 				for _, value := range batch[:n] {
-					if length > 0 && value.RepetitionLevel() == 0 {
+					if length > 0 && value.RepetitionLevel() == 0 || length > most {
 						return values.Close()
 					}
 					if value.DefinitionLevel() >= item {
