@@ -160,7 +160,8 @@ func describeRows(entries []*compare.Entry) []string {
 	say(added != nil && !e.IsRanking(), "For %s we took %s, without %s.", listed(added), e.Ranking(), filtered)
 	say(ofQueries != nil, "We computed %s for each query, a node and a relation with all its test answers, "+
 		"as the mean over all orders of tied candidates, and averaged over the queries.", listed(ofQueries))
-	say(p.Queries > 0, "Of more than %s in a repeat, a random sample of that size was ranked.",
+	mayBeSampled := p.Queries > 0 && 2*audit.Test.Positives > p.Queries
+	say(mayBeSampled, "Where a repeat had more than %s, a random sample of that size was ranked.",
 		text.Count(p.Queries, "query"))
 	return sentences
 }

@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -118,8 +119,8 @@ func (all byQuery) table(metric string) table {
 		if several {
 			cells = append(cells, seeks(q))
 		}
-		cells = append(cells, humanize.CommafWithDigits(float64(q.Answers), 1),
-			humanize.CommafWithDigits(float64(q.Candidates), 0))
+		cells = append(cells, humanize.Commaf(math.Round(10*float64(q.Answers))/10),
+			humanize.Commaf(math.Round(float64(q.Candidates))))
 		for _, values := range all.values {
 			cells = append(cells, compare.Figure(metric, values[q.QueryKey][metric]))
 		}
