@@ -38,6 +38,8 @@ type starter struct {
 	// likeness for each two nodes of a side.
 	Tables  []string
 	Kernels bool
+	// Vectors says that some table has attributes, which trees use better than a linear learner does.
+	Vectors bool
 	// Obstacle says why no fold can be made, if that is so.
 	Obstacle string
 }
@@ -56,6 +58,7 @@ func newStarter(name string, source readers.Source, d *datasets.Dataset) *starte
 	}
 	for _, table := range d.Tables {
 		s.Tables = append(s.Tables, table.Name)
+		s.Vectors = s.Vectors || table.Kind == "attributes"
 	}
 	s.Kernels = s.Tables != nil && suitsKernels(d, s.Protocol.Targets(d.Schema))
 	if err := s.tryFold(d); err != nil {

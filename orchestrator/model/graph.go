@@ -48,7 +48,7 @@ func (s *Saved) UseGraph(
 		return nil, problem.New("the graph has none of the model's relations, such as %q", s.Relations[0].Name)
 	}
 	data.Labels = a.labels()
-	a.giveTypes(data.Graph)
+	a.giveTypes(data.Graph, tables)
 	if err := checkTypes(data.Graph, s.Protocol.Targets(data.Schema)); err != nil {
 		return nil, err
 	}
@@ -69,7 +69,7 @@ func (s *Saved) UseGraph(
 		return nil, err
 	}
 	d := npy.Create(filepath.Join(s.dir, "other"))
-	g.Schema.Write(d)
+	g.Write(d)
 	g.WriteEdges(d)
 	for i, m := range s.Members {
 		s.Members[i].Learned = a.fromOld(m.Learned)

@@ -67,7 +67,9 @@ func (r *Runtime) score(ctx context.Context, s Step, query *wire.Query, scores [
 }
 
 func (r *Runtime) query(s Step, fit Fit, pairsDir, output string) *wire.Query {
-	query := &wire.Query{Call: r.Call(s, output), Model: fit.Model, Graph: GraphAt(fit.Graph), Tables: TablesAt(fit.Tables)}
+	query := &wire.Query{
+		Call: r.Call(s, output), Model: fit.Model, Graph: GraphAt(fit.Graph), Tables: TablesAt(fit.Tables),
+	}
 	if pairsDir != "" {
 		query.Rows = &wire.Rows{Pairs: pairsDir}
 	}

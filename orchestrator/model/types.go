@@ -11,8 +11,9 @@ import (
 )
 
 // giveTypes takes the types that the new graph states, if the model's were stated too. Otherwise an old node keeps
-// its own, and a new one gets those that most old nodes have at its place in an edge.
-func (a *alignment) giveTypes(g *sdk.Graph) {
+// its own, and a new one gets those that most old nodes have at its place in an edge or, if it has no edge, that most
+// nodes have in a table with a row for it.
+func (a *alignment) giveTypes(g *sdk.Graph, tables sdk.Tables) {
 	if !a.old.InferredTypes && !a.new.InferredTypes {
 		a.takeStatedTypes()
 		return
@@ -24,12 +25,40 @@ func (a *alignment) giveTypes(g *sdk.Graph) {
 		}
 	}
 	fillTypes(setOf, a.old.Graph, g)
+	for _, t := range tables {
+		fillTypesOfTable(setOf, t)
+	}
 	for node, set := range setOf {
 		if set < 0 {
 			set = a.typeSet([]string{"unknown"})
 		}
 		a.schema.TypeSetOf[node] = set
 	}
+}
+
+// fillTypesOfTable gives a table's nodes that have the set -1 the set that most of its other nodes have.
+func fillTypesOfTable(setOf []int32, t *sdk.Table) {
+	counts := map[int32]int{}
+	for _, node := range t.Nodes {
+		if setOf[node] >= 0 {
+			counts[setOf[node]]++
+		}
+	}
+	if len(counts) == 0 {
+		return
+	}
+	usual := commonest(counts)
+	for _, node := range t.Nodes {
+		if setOf[node] < 0 {
+			setOf[node] = usual
+		}
+	}
+}
+
+// commonest is the set with the highest count, the first of equals.
+func commonest(counts map[int32]int) int32 {
+	byCount := func(a, b int32) int { return cmp.Compare(counts[a], counts[b]) }
+	return slices.MaxFunc(slices.Sorted(maps.Keys(counts)), byCount)
 }
 
 // TypedLike gives a graph's schema to other edges among its nodes. A node without an edge in that graph gets the types
@@ -130,9 +159,7 @@ func usualTypes(g *sdk.Graph) map[place]int32 {
 	})
 	usual := map[place]int32{}
 	for at, sets := range counts {
-		usual[at] = slices.MaxFunc(slices.Sorted(maps.Keys(sets)), func(a, b int32) int {
-			return cmp.Compare(sets[a], sets[b])
-		})
+		usual[at] = commonest(sets)
 	}
 	return usual
 }

@@ -18,7 +18,9 @@ func (e Edits) Apply(g *graph.Graph) *graph.Graph {
 	edges := graph.Triples{
 		Head: slices.Concat(c.head...), Relation: slices.Concat(c.relation...), Tail: slices.Concat(c.tail...),
 	}
-	return &graph.Graph{Schema: g.Schema, Edges: edges, Weights: slices.Concat(c.weight...), Times: slices.Concat(c.time...)}
+	return &graph.Graph{
+		Schema: g.Schema, Edges: edges, Weights: slices.Concat(c.weight...), Times: slices.Concat(c.time...),
+	}
 }
 
 // WriteApplied stores the edges that Apply gives, as graph.ReadGraph reads them, without a copy of them in memory.

@@ -74,7 +74,7 @@ func (j *job) makeGraph(_ context.Context, args graphArgs) error {
 		g = datasets.WithNeighbors(g, relation, withoutNodes(graph.ReadGraph(nil, j.in(relation.Name)), edits.Absent))
 	}
 	g.WriteEdges(out)
-	g.Schema.Write(out)
+	g.Write(out)
 	return nil
 }
 

@@ -160,7 +160,12 @@ def read_graph(schema_path: str, edges_path: str) -> Graph:
         type_set_of=nodes.load("type_set"),
         relations=[
             Relation(
-                r["name"], r["symmetric"], r.get("inverse", ""), r["joins"] or [], r.get("title", ""), r.get("table", "")
+                r["name"],
+                r["symmetric"],
+                r.get("inverse", ""),
+                r["joins"] or [],
+                r.get("title", ""),
+                r.get("table", ""),
             )
             for r in schema["relations"]
         ],
