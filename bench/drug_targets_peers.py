@@ -18,7 +18,7 @@ import numpy as np
 from scipy import linalg, sparse
 
 Array = Any
-NEIGHBORS, SIGMA = 5, 1.0
+NEIGHBORS, DECAY, SIGMA = 5, 0.7, 1.0
 RANK, STEPS, RATE, C, LAMBDA, ALPHA, BETA = 50, 100, 0.5, 5.0, 0.125, 0.25, 0.125
 
 
@@ -30,6 +30,7 @@ def nearest(similarity: Array) -> tuple[Array, Array]:
 
 def fill_unlinked(rows: Array, similarity: Array, linked: Array) -> None:
     columns, weights = nearest(similarity[~linked] * linked)
+    weights *= DECAY ** np.argsort(np.argsort(-weights))
     weights /= np.maximum(weights.sum(1, keepdims=True), 1e-20)
     rows[~linked] = np.einsum("ik,ikj->ij", weights, rows[columns])
 
