@@ -1,5 +1,5 @@
 # Which targets does a new compound bind? Whole drugs are held out, so only their chemical similarity to known drugs
-# can place them. For other data, see docs/similarity-methods.md.
+# can place them. docs/similarity-methods.md has the figures.
 name: drug-targets
 dataset: yamanishi-gpcr
 protocol:
