@@ -65,13 +65,14 @@ def header_of(path: Path) -> list[str]:
         return text.readline().split()[1:]
 
 
-def with_pandas(path: Path, job: str, engine: str = "c") -> Read:
+def with_pandas(path: Path, job: str) -> Read:
     import numpy as np
     import pandas as pd
 
     if job in TEXT_JOBS:
         types = dict.fromkeys(header_of(path), np.float32)
-        frame = pd.read_csv(path, sep="\t", index_col=0, dtype=types, engine=engine)
+        # The pyarrow engine takes a minute and 7 GB for so many columns.
+        frame = pd.read_csv(path, sep="\t", index_col=0, dtype=types)
         return frame.index.to_numpy(), frame.columns.to_numpy(), frame.to_numpy()
     if job == "lists":
         frame = pd.read_parquet(path, dtype_backend="pyarrow")
@@ -92,11 +93,7 @@ def with_polars(path: Path, job: str) -> Read:
     return frame["id"], None, frame["vector"].to_numpy() if job == "lists" else frame.drop("id").to_numpy()
 
 
-PEERS: dict[str, Callable[[Path, str], Read]] = {
-    "pandas": with_pandas,
-    "pandas with pyarrow": lambda path, job: with_pandas(path, job, "pyarrow"),
-    "polars": with_polars,
-}
+PEERS: dict[str, Callable[[Path, str], Read]] = {"pandas": with_pandas, "polars": with_polars}
 
 
 def run_peer(name: str, job: str, folder: Path) -> None:
@@ -104,15 +101,12 @@ def run_peer(name: str, job: str, folder: Path) -> None:
     import polars as pl
     import pyarrow.parquet  # noqa: F401
 
-    __import__(name.split()[0])
+    __import__(name)
     start = time.perf_counter()
     rows, columns, values = PEERS[name](folder / "table", job)
     read = time.perf_counter() - start
     order = pl.Series(rows).arg_sort().to_numpy()
-    if values.flags.f_contiguous:
-        values = values.T.take(order, axis=1).T
-    else:
-        values = values.take(order, axis=0)
+    values = values.T.take(order, axis=1).T if values.flags.f_contiguous else values.take(order, axis=0)
     if columns is not None:
         values = values[:, pl.Series(columns).arg_sort().to_numpy()]
     ordered = time.perf_counter() - start
@@ -130,7 +124,7 @@ def measure(job: str, share: float, reader: Path) -> None:
         ours = harness.timed([reader, folder / "edges.tsv", kind, folder / "table"]).json()
         whole = harness.linklab("data", "show", folder / "edges.tsv", "--set", f"{kind}.table={folder / 'table'}")
         memory = whole.peak_mb * 2**20 / (4 * ours["values"])
-        for peer in PEERS if job in TEXT_JOBS else ["pandas", "polars"]:
+        for peer in PEERS:
             theirs = harness.timed([sys.executable, __file__, "peer", peer, job, folder]).json()
             same = "the same bits" if theirs["check"] == ours["check"] else "other bits"
             quality = (

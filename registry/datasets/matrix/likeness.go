@@ -37,7 +37,7 @@ func (m *Matrix) Likeness() Likeness {
 		return Perhaps
 	case m.Header.Line == 0:
 		return Unlike
-	case areBits(cells) && (named || blankCorner), named && m.columnsAreNodes(ids), named && blankCorner && m.width >= many:
+	case areBits(cells) && (named || blankCorner), named && (m.columnsAreNodes(ids) || blankCorner && m.width >= many):
 		return Surely
 	case named && (blankCorner || noTails && areDistinct(ids)), blankCorner && noTails:
 		return Perhaps

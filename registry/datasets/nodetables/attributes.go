@@ -106,7 +106,8 @@ func (f *file) settleColumns(columns []*column) (width int, err error) {
 			err = c.settle(f)
 		}
 		if c.isList() && c.first.size > matrix.MaxColumns {
-			return 0, f.Problem(c.first.line, "the column %.60q has more values than the limit of %d", c.title, matrix.MaxColumns)
+			return 0, f.Problem(c.first.line, "the column %.60q has more values than the limit of %d",
+				c.title, matrix.MaxColumns)
 		}
 	}
 	width = layOut(columns)

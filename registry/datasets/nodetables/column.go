@@ -160,7 +160,8 @@ func (c *column) settle(f *file) error {
 		c.content = unused
 		f.notef(0, "the column %.60q is left out, as it has more values than the limit of %d categories", c.title,
 			maxCategories)
-	case len(c.placeOf) == c.cells && c.cells >= enoughRows, describesNode.MatchString(c.title) && 2*len(c.placeOf) > c.cells:
+	case len(c.placeOf) == c.cells && c.cells >= enoughRows,
+		describesNode.MatchString(c.title) && 2*len(c.placeOf) > c.cells:
 		c.content = unused
 		f.notef(0, "%s", f.Advise(fmt.Sprintf("the column %.60q is left out as names or free text", c.title),
 			advice.If("its texts are categories").Set("categories", withTitle(f.input.Categories, c.title))))

@@ -199,8 +199,8 @@ func (m *matcher) noMatch() error {
 	answers = append(answers,
 		advice.If("another column has the nodes' identifiers").Set("columns.id", advice.Open("COLUMN")),
 		advice.If("a file lists the nodes of its rows").Set("ids", advice.Open("FILE")))
-	return m.f.Ask(int(m.lines[0]), fmt.Sprintf("its identifiers, such as %.60q, match no node of the graph, such as %.60q",
-		id, m.ids.Text(0)), answers...)
+	message := fmt.Sprintf("its identifiers, such as %.60q, match no node of the graph, such as %.60q", id, m.ids.Text(0))
+	return m.f.Ask(int(m.lines[0]), message, answers...)
 }
 
 // checkHeader refuses a header that starts with a node, as it may be that node's row.

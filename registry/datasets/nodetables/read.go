@@ -78,7 +78,9 @@ func (f *file) checkSize(rows, columns int) error {
 }
 
 // Read reads the table against the nodes of a graph. Its summary lacks the files.
-func (s Source) Read(ctx context.Context, schema *graph.Schema, threads int) (*graph.Table, datasets.TableSummary, error) {
+func (s Source) Read(
+	ctx context.Context, schema *graph.Schema, threads int,
+) (*graph.Table, datasets.TableSummary, error) {
 	summary := datasets.TableSummary{Name: s.Name, Kind: string(s.Kind)}
 	var files []*file
 	for position := range s.Inputs {

@@ -18,7 +18,9 @@ type similarities struct {
 	missing int
 }
 
-func readSimilarities(ctx context.Context, files []*file, schema *graph.Schema) (_ *graph.Table, missing int, err error) {
+func readSimilarities(
+	ctx context.Context, files []*file, schema *graph.Schema,
+) (_ *graph.Table, missing int, err error) {
 	parts, t := make([]similarities, len(files)), &graph.Table{}
 	for i, f := range files {
 		if parts[i], err = f.readSimilarities(ctx, schema); err != nil {

@@ -21,7 +21,7 @@ func TestFormsOfAMatrixAgree(t *testing.T) {
 		"ids last":       {"format: matrix", "w,x,y,z,key\n1,0,0,1,a\n0,1,0,0,b\n0,0,0,0,c\n"},
 		"turned":         {"transpose: true", ",c,b,a\nw,0,0,1\nx,0,1,0\ny,0,0,0\nz,0,0,1\n"},
 		"workbook":       {"", sheetOf(",w,x,y,z", "a,1,0,0,1", "b,0,1,0,0", "c,0,0,0,0")},
-		"savetxt":        {ids, strings.NewReplacer("1", "1.000000000000000000e+00", "0", "0.000000000000000000e+00").Replace(bare)},
+		"savetxt":        {ids, strings.NewReplacer("1", "1.0000e+00", "0", "0.0000e+00").Replace(bare)},
 		"array":          {ids, array("<f4", false, 3, 4, 1, 0, 0, 1, 0, 1, 0, 0, 0, 0, 0, 0)},
 	} {
 		t.Run(name, func(t *testing.T) {

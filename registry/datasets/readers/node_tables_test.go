@@ -104,7 +104,10 @@ func TestFormsOfASimilarityAgree(t *testing.T) {
 		{name: "pandas", content: ",d1,d2,d3\nd1,1.0,0.5,0.25\nd2,0.5,1.0,0.0\nd3,0.25,0.0,1.0\n"},
 		{name: "R", content: `"d1" "d2" "d3"` + "\n\"d1\" 1 0.5 0.25\n\"d2\" 0.5 1 0\n\"d3\" 0.25 0 1\n"},
 		{name: "other orders", content: "id\td3\td1\td2\nd2\t0\t0.5\t1\nd3\t1\t0.25\t0\nd1\t0.25\t1\t0.5\n"},
-		{name: "decimal commas", content: "Likeness;;;\r\n;;;\r\n;d1;d2;d3\r\nd1;1;0,5;0,25\r\nd2;0,5;1;0\r\nd3;0,25;0;1\r\n"},
+		{
+			name:    "decimal commas",
+			content: "Likeness;;;\r\n;;;\r\n;d1;d2;d3\r\nd1;1;0,5;0,25\r\nd2;0,5;1;0\r\nd3;0,25;0;1\r\n",
+		},
 		{name: "columns alone", content: "d1,d2,d3\n" + strings.ReplaceAll(bare, " ", ",")},
 		{name: "rows alone", content: "d1 1 0.5 0.25\nd2 0.5 1 0\nd3 0.25 0 1\n"},
 		{name: "savetxt's header", content: "# d1 d2 d3\n" + bare},
@@ -142,7 +145,10 @@ func TestSimilarityKeepsWhatItsFileSays(t *testing.T) {
 		{name: "few rows", content: ",d1,d2,d3\nd1,1,0,0\nd2,0,1,0\n", says: []string{"x:1", "not square", "2 rows and 3"}},
 		{name: "features", content: "id,a,b\nd1,1,0\nd2,0,1\nd3,1,1\n", says: []string{"not square", "`attributes`"}},
 		{name: "other rows", content: ",d1,d2\nd1,1,0\nd3,0,1\n", says: []string{"x:3", `"d3" has no column`}},
-		{name: "text", content: ",d1,d2,d3\nd1,1,0,0\nd2,0,high,0\nd3,0,0,1\n", says: []string{"x:3", `"high"`, "not a number"}},
+		{
+			name: "text", content: ",d1,d2,d3\nd1,1,0,0\nd2,0,high,0\nd3,0,0,1\n",
+			says: []string{"x:3", `"high"`, "not a number"},
+		},
 		{name: "infinite", content: ",d1,d2\nd1,inf,0\nd2,0,1\n", says: []string{"x:2", "too large"}},
 		{name: "row twice", content: ",d1,d2\nd1,1,0\nd1,0,1\n", says: []string{"x:3", "repeated", "line 2"}},
 		{name: "column twice", content: ",d1,d1\nd1,1,0\nd2,0,1\n", says: []string{"x:1", "repeated"}},
@@ -174,8 +180,14 @@ func TestFormsOfAttributesAgree(t *testing.T) {
 			name: "map", keys: "map: {id: m}", content: "id,mw,logp\na,1.5,-2\nb,,0.25\nc,3,4\nd1,0,0\n",
 			others: files{"m": "from,to\na,d1\nb,d2\nc,d3\n"}, says: []string{"x:5", "left out: 1"},
 		},
-		{name: "more rows", keys: "[x, y]", content: "id,mw,logp\nd3,3,4\n", others: files{"y": "id,logp,mw\nd1,-2,1.5\nd2,0.25,\n"}},
-		{name: "more columns", keys: "[x, y]", content: "id,mw\nd3,3\nd1,1.5\n", others: files{"y": "id,logp\nd1,-2\nd2,0.25\nd3,4\n"}},
+		{
+			name: "more rows", keys: "[x, y]", content: "id,mw,logp\nd3,3,4\n",
+			others: files{"y": "id,logp,mw\nd1,-2,1.5\nd2,0.25,\n"},
+		},
+		{
+			name: "more columns", keys: "[x, y]", content: "id,mw\nd3,3\nd1,1.5\n",
+			others: files{"y": "id,logp\nd1,-2\nd2,0.25\nd3,4\n"},
+		},
 	}
 	numbered := []tableCase{
 		{name: "word2vec", content: "4 2\nd1 1.5 -2 \n\" 0 0 \nd2 nan 0.25 \nd3 3 4 \n"},
@@ -218,9 +230,15 @@ func TestAttributesAreNumbersBitsAndCategories(t *testing.T) {
 		{name: "ragged", content: "id,a,b\nd1,3,1\nd2,5\nd3,1,1\n", says: []string{"x:3", "ragged"}},
 		{name: "twice", content: "id,a\nd1,3\nd2,5\nd1,1\n", says: []string{"x:4", "repeated", "line 2"}},
 		{name: "cut short", content: "3 2\nd1 1 2\nd2 3 4\n", says: []string{"x:1", "3 rows, but has 2"}},
-		{name: "array cut short", keys: "ids: i", content: array("<f4", false, 2, 2, 1, 2, 3), others: files{"i": "d1\nd2"}, says: []string{"cut short"}},
+		{
+			name: "array cut short", keys: "ids: i", content: array("<f4", false, 2, 2, 1, 2, 3), others: files{"i": "d1\nd2"},
+			says: []string{"cut short"},
+		},
 		{name: "array without ids", content: array("<f4", false, 1, 2, 1, 2), says: []string{"match no node", "`ids: FILE`"}},
-		{name: "clash", keys: "[x, y]", content: "id,a\nd1,1\n", others: files{"y": "id,a\nd1,2\n"}, says: []string{"another value"}},
+		{
+			name: "clash", keys: "[x, y]", content: "id,a\nd1,1\n", others: files{"y": "id,a\nd1,2\n"},
+			says: []string{"another value"},
+		},
 		{name: "misplaced key", keys: "top_k: 3", content: "id,a\nd1,1\n", says: []string{"attributes.a.top_k"}},
 		{name: "the edges", keys: "[g]", says: []string{"give the test away"}},
 	})
@@ -276,15 +294,20 @@ var _ = followed(
 	tableAdvice("its identifiers lack the start of the nodes' own", "attributes", "id,a\n3,1\n2,5\n", "a d2[5] d3[1]"),
 	tableAdvice("another column has the nodes' identifiers", "attributes", "n,key\n7,d1\n8,d2\n", "n d1[7] d2[8]",
 		"COLUMN", "key"),
-	tableAdvice("a file lists the nodes of its rows", "attributes", "0.5 1\n1.5 2\n", "0,1 d1[1.5 2] d2[0.5 1]", "FILE", "i"),
-	tableAdvice("its texts are categories", "attributes", "id,name,n\nd1,a,1\nd2,b,2\n", "name=a,name=b,n d1[1 0 1] d2[0 1 2]"),
-	tableAdvice("each spelling is a category of its own", "attributes", "id,c\nd1,Co\nd2,CO\n", "c=CO,c=Co d1[0 1] d2[1 0]"),
+	tableAdvice("a file lists the nodes of its rows", "attributes",
+		"0.5 1\n1.5 2\n", "0,1 d1[1.5 2] d2[0.5 1]", "FILE", "i"),
+	tableAdvice("its texts are categories", "attributes",
+		"id,name,n\nd1,a,1\nd2,b,2\n", "name=a,name=b,n d1[1 0 1] d2[0 1 2]"),
+	tableAdvice("each spelling is a category of its own", "attributes",
+		"id,c\nd1,Co\nd2,CO\n", "c=CO,c=Co d1[0 1] d2[1 0]"),
 	tableAdvice("the column is not needed", "attributes", "id,a,b\nd1,1,1e99\nd2,2,1\n", "a d1[1] d2[2]"),
-	tableAdvice("the column holds categories", "attributes", "id,c\nd1,1\nd2,X\nd3,1\n", "c=1,c=X d1[1 0] d2[0 1] d3[1 0]"),
+	tableAdvice("the column holds categories", "attributes",
+		"id,c\nd1,1\nd2,X\nd3,1\n", "c=1,c=X d1[1 0] d2[0 1] d3[1 0]"),
 	tableAdvice("such a cell has no value", "attributes", "id,a\nd1,1\nd2,n.d.\nd3,2\n", "a d1[1] d2[NaN] d3[2]"),
 	tableAdvice("the line has the values of a node", "attributes", "d1,3,7\nd2,2,2\n", "0,1 d1[3 7] d2[2 2]"),
 	tableAdvice("the line has the columns' identifiers", "attributes", "key,3,7\nd2,2,2\n", "3,7 d2[2 2]"),
-	tableAdvice("it lists pairs with a similarity", "similarities", "a,b,p,q\nd1,d2,0.1,0.5\nd2,d1,0.1,0.5\n", "d1[1 0.5] d2[0.5 1]",
+	tableAdvice("it lists pairs with a similarity", "similarities",
+		"a,b,p,q\nd1,d2,0.1,0.5\nd2,d1,0.1,0.5\n", "d1[1 0.5] d2[0.5 1]",
 		"COLUMN", "a", "COLUMN", "b", "COLUMN", "q"),
 )
 
@@ -336,7 +359,8 @@ func TestDamagedTablesGiveAResultOrAProblem(t *testing.T) {
 		}
 		must(0, os.WriteFile(filepath.Join(dir, "x"), content, 0o666))
 		keys := []string{"", "", "ids: i", "transpose: true", "header: true", "header: false"}[random.IntN(6)]
-		source := parseSource(t, fmt.Sprintf("{edges: {file: x}, attributes: {a: {file: x, %s}}, similarities: {b: {file: x, %[1]s}}}",
+		source := parseSource(t, fmt.Sprintf(
+			"{edges: {file: x}, attributes: {a: {file: x, %s}}, similarities: {b: {file: x, %[1]s}}}",
 			keys)).Anchor(dir)
 		_, err := Load(t.Context(), Source{Edges: source.Edges, Layout: formats.Layout{Format: "matrix"}}, Options{})
 		errs := []error{err}

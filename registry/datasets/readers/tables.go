@@ -86,7 +86,7 @@ func (s Source) withTableFilesOf(base Source) Source {
 
 // mapOtherPaths replaces the paths that no Input has: those of the dataset's layout and of its tables.
 func (s Source) mapOtherPaths(change func(string) string) Source {
-	s.Layout = s.Layout.MapPaths(change)
+	s.Layout = s.MapPaths(change)
 	return s.mapTables(func(t nodetables.Source) TableInputs { return mapTablePaths(t.Inputs, change) })
 }
 
