@@ -32,14 +32,26 @@ func (b *foldBuilder) candidates(p rowSet) (nodes []int32) {
 	return withoutAdded(b.Dataset, nodes)
 }
 
+// GridsWithoutAdded are the grids of some pairs, without the added nodes.
+func GridsWithoutAdded(d *datasets.Dataset, fitting graph.Fitting) (grids []*graph.Grid) {
+	for _, grid := range fitting.Grids() {
+		kept := *grid
+		kept.Anchors, kept.Candidates = withoutAdded(d, grid.Anchors), withoutAdded(d, grid.Candidates)
+		grids = append(grids, &kept)
+	}
+	return grids
+}
+
 // shareWithoutAdded is the share of some pairs that have no added node.
 func shareWithoutAdded(d *datasets.Dataset, fitting graph.Fitting) float64 {
 	if d.Added == nil {
 		return 1
 	}
 	kept, all := 0, 0
+	for _, grid := range GridsWithoutAdded(d, fitting) {
+		kept += len(grid.Anchors) * len(grid.Candidates)
+	}
 	for _, grid := range fitting.Grids() {
-		kept += len(withoutAdded(d, grid.Anchors)) * len(withoutAdded(d, grid.Candidates))
 		all += len(grid.Anchors) * len(grid.Candidates)
 	}
 	return float64(kept) / float64(max(all, 1))

@@ -71,7 +71,7 @@ func externalRows(
 		others := set.Candidates
 		against = "its other candidates"
 		if others.Len() == 0 {
-			others, against = typedPairs(dataset.Schema, slices.Compact(slices.Clone(positives.Relation)))
+			others, against = typedPairs(dataset, slices.Compact(slices.Clone(positives.Relation)))
 		}
 		negatives = unstated(asked(others, func(row int) bool { return !positives.Contains(others.At(row)) }))
 	}
@@ -82,11 +82,11 @@ func externalRows(
 }
 
 // typedPairs lists the pairs whose types fit the relations, or a fixed random sample if they are too many.
-func typedPairs(schema *graph.Schema, relations []int32) (pairs graph.Triples, what string) {
+func typedPairs(d *datasets.Dataset, relations []int32) (pairs graph.Triples, what string) {
 	what = "the other typed pairs"
 	var all []graph.Triple
 	for _, relation := range relations {
-		grids, total := schema.Fitting(relation).Grids(), 0
+		grids, total := protocol.GridsWithoutAdded(d, d.Fitting(relation)), 0
 		for _, grid := range grids {
 			total += graph.Pairs{Grid: grid}.Len()
 		}
@@ -100,7 +100,7 @@ func typedPairs(schema *graph.Schema, relations []int32) (pairs graph.Triples, w
 					what = "a random sample of the other typed pairs"
 				}
 				if t := pairs.At(row); t.Head != t.Tail {
-					all = append(all, schema.Canonical(t))
+					all = append(all, d.Canonical(t))
 				}
 			}
 		}
