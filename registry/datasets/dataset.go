@@ -26,7 +26,7 @@ type Dataset struct {
 	InferredTypes bool
 	// MixedOrder lists the relations whose two sides were inferred from rows that come in either order.
 	MixedOrder []int32
-	// WithStrays lists the two-sided relations with a few links that do not fit their joins.
+	// WithStrays lists the relations with a few links that do not fit their joins.
 	WithStrays []int32
 	// StatedJoins lists the relations whose joins come from `allowed_types`.
 	StatedJoins []int32

@@ -51,6 +51,10 @@ func (d *Dataset) typesShownBy(edges graph.Triples) (names []string, typeOf []in
 	var mixed []graph.Triples
 	for r, relation := range d.Relations {
 		own := edges.Slice(edges.Span(int32(r)))
+		if slices.Contains(d.WithStrays, int32(r)) {
+			all, fitting := own, d.Fitting(int32(r))
+			own = all.Filter(func(i int) bool { return fitting.Has(all.Head[i], all.Tail[i]) })
+		}
 		switch {
 		case own.Len() == 0:
 		case slices.Contains(d.MixedOrder, int32(r)):
@@ -73,24 +77,19 @@ func (d *Dataset) typesShownBy(edges graph.Triples) (names []string, typeOf []in
 	return in.Types()
 }
 
-// inColumns gives one relation's edges as the file had them, without strays. A symmetric edge is stored with its
-// lower node first, but the types of its ends still say which was the head.
+// inColumns gives one relation's edges as the file had them. A symmetric edge is stored with its lower node first,
+// but the types of its ends still say which was the head.
 func (d *Dataset) inColumns(edges graph.Triples) graph.Triples {
-	relation := d.Relations[edges.Relation[0]]
-	hasStrays := slices.Contains(d.WithStrays, edges.Relation[0])
-	if !relation.Symmetric && !hasStrays {
+	if !d.Relations[edges.Relation[0]].Symmetric {
 		return edges
 	}
 	var rows graph.Triples
-	fitting := d.Fitting(edges.Relation[0])
 	for i := range edges.Len() {
 		t := edges.At(i)
-		if relation.Symmetric && d.TypeSetOf[t.Head] > d.TypeSetOf[t.Tail] {
+		if d.TypeSetOf[t.Head] > d.TypeSetOf[t.Tail] {
 			t.Head, t.Tail = t.Tail, t.Head
 		}
-		if !hasStrays || fitting.Has(t.Head, t.Tail) {
-			rows.Append(d.Oriented(t))
-		}
+		rows.Append(d.Oriented(t))
 	}
 	return rows
 }

@@ -3,6 +3,7 @@ package readers
 import (
 	"fmt"
 	"math/rand/v2"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -164,6 +165,48 @@ func TestHeldOutLinksGiveNoSides(t *testing.T) {
 
 func without(d *datasets.Dataset, ends []string) sdk.Triples {
 	return d.Edges.Filter(func(i int) bool {
-		return !slices.Contains(ends, d.IDs.At(int(d.Edges.Head[i]))) || !slices.Contains(ends, d.IDs.At(int(d.Edges.Tail[i])))
+		return !slices.Contains(ends, d.IDs.At(int(d.Edges.Head[i]))) ||
+			!slices.Contains(ends, d.IDs.At(int(d.Edges.Tail[i])))
 	})
+}
+
+// One row of a gene among the heads or the tails of another relation must not make genes fit it.
+func TestAStrayRowMergesNoTypes(t *testing.T) {
+	for _, stray := range []string{"3g treats 4s", "3d treats 4g", "3s binds 4g", "3d near 4g", "3g treats 999s"} {
+		for _, prefixed := range []bool{false, true} {
+			s := &sided{rng: rand.New(rand.NewPCG(1, 1))}
+			s.block("d", "treats", "s", 0, 0)
+			s.block("d", "binds", "g", 0, 0)
+			s.block("g", "near", "g", 0, 0)
+			fields := strings.Fields(stray)
+			s.row(fields[0], fields[1], fields[2], 0)
+			rows := s.String()
+			if prefixed { // the types are stated
+				rows = regexp.MustCompile(`\d+([dgs])\b`).ReplaceAllString(rows, "$1::$0")
+			}
+			d := load(t, "{edges: e.tsv, header: false, symmetric: [near]}", files{"e.tsv": rows})
+			expect(t, stray, sidesOf(d.Schema), "d g s")
+			for _, relation := range d.Relations {
+				expect(t, stray+": joins of "+relation.Name, len(relation.Joins), 1)
+			}
+			expectNote(t, d, fmt.Sprintf("stray links of %q, which are at odds with its two sides: 1", fields[1]))
+			if !strings.Contains(stray, "999") { // a node with nothing but a stray link has no type for plugins
+				expect(t, stray+", for plugins", sidesOf(d.SchemaOf(d.Edges, 1)), "d g s")
+			}
+		}
+	}
+}
+
+func TestFewSharedNodesAndSmallTypesAreNoStrays(t *testing.T) {
+	s := &sided{rng: rand.New(rand.NewPCG(1, 1))}
+	s.block("d", "treats", "s", 0, 0)
+	s.block("d", "binds", "g", 59, 0) // one drug has several links of both relations
+	expect(t, "one shared node", sidesOf(load(t, "{edges: e, header: false}", files{"e": s.String()}).Schema), "d g s")
+
+	var rows strings.Builder
+	for i := range 240 {
+		fmt.Fprintf(&rows, "Drug::%d\ttreats\tIll::%d\n", i/4, s.rng.IntN(20))
+	}
+	d := load(t, "e", files{"e": rows.String() + "Antibody::1\ttreats\tIll::1\nAntibody::1\ttreats\tIll::2\n"})
+	expect(t, "a small type", fmt.Sprint(len(d.Relations[0].Joins), d.WithStrays), "2 []")
 }

@@ -174,12 +174,14 @@ type tally struct {
 // strayShare is the largest share of a two-sided relation's links that may be at odds with its sides.
 const strayShare = 0.03
 
+// sparser is how many times sparser than the other links strays must be.
+const sparser = 4
+
 func (t tally) strays() int { return t.within[0] + t.within[1] }
 
 // twoSided reports whether the links within the sides are strays. They must also be far sparser than those across,
 // which links among regulators, or among the parents of a hierarchy, are not.
 func (t tally) twoSided() bool {
-	const sparser = 4
 	for side, within := range t.within {
 		if sparser*2*within*t.nodes[1-side] > t.across*t.nodes[side] {
 			return false

@@ -18,23 +18,36 @@ func (p PairSet) Sorted() [][2]int32 {
 	})
 }
 
-// FindJoins notes the types that a relation links in some lists. The stray links of a two-sided relation make no join,
-// or most of its pairs would be like them. It gives their number.
+// FindJoins notes the types that a relation links in some lists. Stray links make no join, or most of the relation's
+// pairs would be like them. It gives their number.
 func FindJoins(s *graph.Schema, relation int, lists ...graph.Triples) (strays int) {
 	links, joins := linkCounts{}, PairSet{}
 	for _, list := range lists {
 		links.add(s, list.Slice(list.Span(int32(relation))))
 	}
-	strays = links.dropStrays(s, s.Relations[relation].Symmetric)
+	dropped := links.dropStrays(s, s.Relations[relation].Symmetric)
 	for pair := range links {
-		for _, head := range s.TypeSets[pair[0]] {
-			for _, tail := range s.TypeSets[pair[1]] {
-				joins[[2]int32{head, tail}] = true
-			}
+		for _, join := range joinsOf(s, pair) {
+			joins[join] = true
 		}
 	}
 	SetJoins(&s.Relations[relation], joins)
+	for pair, count := range dropped {
+		if !slices.ContainsFunc(joinsOf(s, pair), func(join [2]int32) bool { return joins[join] }) {
+			strays += count
+		}
+	}
 	return strays
+}
+
+// joinsOf lists the pairs of types that a link between two sets of types has.
+func joinsOf(s *graph.Schema, sets [2]int32) (joins [][2]int32) {
+	for _, head := range s.TypeSets[sets[0]] {
+		for _, tail := range s.TypeSets[sets[1]] {
+			joins = append(joins, [2]int32{head, tail})
+		}
+	}
+	return joins
 }
 
 // linkCounts counts links by the sets of types of their ends.
@@ -54,38 +67,52 @@ func (l linkCounts) add(s *graph.Schema, list graph.Triples) {
 	}
 }
 
-// dropStrays removes, from links among two sets of types, the few that stay within one or run the other way.
-func (l linkCounts) dropStrays(s *graph.Schema, symmetric bool) (strays int) {
-	var sets []int32
-	for pair := range l {
-		sets = append(sets, pair[0], pair[1])
-	}
-	slices.Sort(sets)
-	if sets = slices.Compact(sets); len(sets) != 2 || len(l) == 1 {
-		return 0
-	}
-	along, against := [2]int32{sets[0], sets[1]}, [2]int32{sets[1], sets[0]}
-	if l[along] < l[against] {
-		along, against = against, along
-	}
-	t := tally{across: l[along] + l[against]}
-	for side, set := range sets {
-		t.within[side] = l[[2]int32{set, set}]
-		for _, other := range s.TypeSetOf {
-			if other == set {
-				t.nodes[side]++
-			}
+// dropStrays applies where nearly all links join the same two sets of types. It removes and gives those of the
+// others that are far sparser, which the links of a small type of its own are not.
+func (l linkCounts) dropStrays(s *graph.Schema, symmetric bool) linkCounts {
+	var main [2]int32
+	all := 0
+	for pair, count := range l {
+		all += count
+		if count > l[main] {
+			main = pair
 		}
 	}
-	if !t.twoSided() {
-		return 0
+	usual := linkCounts{main: l[main]}
+	turned := [2]int32{main[1], main[0]}
+	if symmetric || l[turned] > mostStrays(all) {
+		usual[turned] = l[turned]
 	}
-	maps.DeleteFunc(l, func(pair [2]int32, _ int) bool { return pair[0] == pair[1] })
-	if turned := l[against]; !symmetric && float64(turned) <= strayShare*float64(t.across) {
-		delete(l, against)
-		return t.strays() + turned
+	along := usual.between(main, true)
+	if along == all || all-along > mostStrays(all) {
+		return nil
 	}
-	return t.strays()
+	sizes := make([]float64, len(s.TypeSets))
+	for _, set := range s.TypeSetOf {
+		sizes[set]++
+	}
+	density := func(links int, pair [2]int32) float64 {
+		if pair[0] == pair[1] {
+			links *= 2
+		}
+		return float64(links) / (sizes[pair[0]] * sizes[pair[1]])
+	}
+	dropped := linkCounts{}
+	for pair, count := range l {
+		if usual[pair] == 0 && sparser*density(l.between(pair, symmetric), pair) <= density(along, main) {
+			dropped[pair] = count
+		}
+	}
+	maps.DeleteFunc(l, func(pair [2]int32, _ int) bool { return dropped[pair] > 0 })
+	return dropped
+}
+
+// between counts the links from one set to another, and those back if asked to.
+func (l linkCounts) between(pair [2]int32, bothWays bool) int {
+	if bothWays && pair[0] != pair[1] {
+		return l[pair] + l[[2]int32{pair[1], pair[0]}]
+	}
+	return l[pair]
 }
 
 // SetJoins gives a relation its joins, in both directions if it is symmetric.

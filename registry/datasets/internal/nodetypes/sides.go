@@ -20,29 +20,48 @@ type Findings struct {
 	Mixed []int32
 	// Guessed counts their nodes whose side nothing proves, as no link joins them to the rest.
 	Guessed int
+	// hasTwoSides says that some relation may have two sides. A graph of one type needs no search for strays.
+	hasTwoSides bool
 }
 
 // Infer infers the types from true rows, as they were written. A relation has two sides if its columns share no node
 // but for a few stray rows, or if its links prove two sides although its rows come in either order.
+// A stray row does not merge its side with a type from other relations either.
 func Infer(nodes int, relations []string, parts []graph.Triples, idOf func(node int32) string) (*Inference, Findings) {
+	in, f := inferSides(nodes, relations, parts, idOf)
+	if !f.hasTwoSides || in.merges == 0 || len(relations) == 1 {
+		return in, f
+	}
+	if found := findBridges(nodes, relations, parts); len(found) > 0 {
+		sound, strays := splitAt(parts, found)
+		in, f = inferSides(nodes, relations, sound, idOf)
+		in.AddFalse(strays)
+	}
+	return in, f
+}
+
+func inferSides(nodes int, relations []string, parts []graph.Triples, idOf func(int32) string) (*Inference, Findings) {
 	plain := NewInference(nodes, relations)
 	for _, part := range parts {
 		plain.Add(part)
 	}
 	if !plain.hasRelationOfOneType() {
-		return plain, Findings{}
+		return plain, Findings{hasTwoSides: true}
 	}
 	in, rows := NewInference(nodes, relations), newRowSource(parts, len(relations))
 	columns := make([][2]int32, nodes)
 	var ofOneType []int32
 	var open []*colouring
+	var f Findings
 	hasStrays := false
 	// In a graph of one type the largest relation mostly settles all others, whose rows then need no copy.
 	for left, batch := rows.largestFirst(), 1; len(left) > 0; batch *= 4 {
 		batch = min(batch, len(left))
 		for _, own := range rows.of(left[:batch]) {
-			switch c, found := examine(own, columns); found {
-			case asWritten:
+			c, found := examine(own, columns)
+			f.hasTwoSides = f.hasTwoSides || found != oneType
+			switch found {
+			case oneType, asWritten:
 				in.Add(own)
 			case inColumns:
 				in.addSides(c, slices.Concat(c.components...))
@@ -67,12 +86,11 @@ func Infer(nodes int, relations []string, parts []graph.Triples, idOf func(node 
 		mixed = append(mixed, c)
 	}
 	if mixed == nil && !hasStrays {
-		return plain, Findings{}
+		return plain, f
 	}
 	for _, own := range rows.of(ofOneType) {
 		in.Add(own)
 	}
-	var f Findings
 	for _, c := range mixed {
 		if guessed := in.align(c, idOf); in.find(2*c.relation) != in.find(2*c.relation+1) {
 			f.Mixed = append(f.Mixed, c.relation)
@@ -134,8 +152,10 @@ func (in *Inference) linkingOneType(rows rowSource, relations []int32) (linking,
 type layout int
 
 const (
-	// asWritten rows have two sides that share no node, or else one type.
-	asWritten layout = iota
+	// oneType rows show no two sides.
+	oneType layout = iota
+	// asWritten rows have two sides that share no node.
+	asWritten
 	// inColumns rows have a side in each column, but for a few.
 	inColumns
 	// inEitherOrder rows may have two sides, which the columns do not show.
@@ -145,8 +165,11 @@ const (
 // examine finds the layout of a relation's rows. It borrows columns, which has a zero entry for each node.
 func examine(rows graph.Triples, columns [][2]int32) (*colouring, layout) {
 	crossed := crossedRows(rows, columns)
-	if crossed == 0 || crossed > mostStrays(rows.Len()) && hasOddCycles(rows, len(columns)) {
+	if crossed == 0 {
 		return nil, asWritten
+	}
+	if crossed > mostStrays(rows.Len()) && hasOddCycles(rows, len(columns)) {
+		return nil, oneType
 	}
 	c := newColouring(rows)
 	// Where hardly a node has two rows, the columns share few by chance.
@@ -159,7 +182,7 @@ func examine(rows graph.Triples, columns [][2]int32) (*colouring, layout) {
 	if t := c.tally(); t.twoSided() && t.strays() <= c.cycles()/cyclesPerStray {
 		return c, inEitherOrder
 	}
-	return nil, asWritten
+	return nil, oneType
 }
 
 // crossedRows counts how often a node stands in the column in which it is rarer. It stops when these are too many
