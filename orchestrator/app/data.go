@@ -51,6 +51,9 @@ func (a *App) FetchData(ctx context.Context, names []string) (FetchResult, error
 	return result, nil
 }
 
+// Close deletes what only this command needed.
+func (a *App) Close() { readers.ForgetStdin() }
+
 // DataRequest names a dataset.
 type DataRequest struct {
 	// Name is one of the catalogue, a file, a folder or a spec.
@@ -61,7 +64,6 @@ type DataRequest struct {
 
 // ShowData describes a dataset as linklab reads it.
 func (a *App) ShowData(ctx context.Context, request DataRequest) (datasets.Profile, error) {
-	defer readers.ForgetStdin()
 	var dataset *datasets.Dataset
 	var err error
 	if isSpec(request.Name) {

@@ -13,6 +13,7 @@ import (
 	"github.com/linklab/linklab/internal/problem"
 	"github.com/linklab/linklab/internal/text"
 	"github.com/linklab/linklab/registry/datasets"
+	"github.com/linklab/linklab/registry/datasets/readers"
 )
 
 const (
@@ -51,6 +52,7 @@ func (a *App) initFor(ctx context.Context, data DataRequest, out string) (*InitR
 	if err := refuseExisting(out); err != nil {
 		return nil, err
 	}
+	readers.KeepStdin()
 	source, dataset, err := a.loadNamed(ctx, data)
 	if err != nil {
 		return nil, err

@@ -14,6 +14,7 @@ import (
 	"github.com/linklab/linklab/orchestrator/record"
 	"github.com/linklab/linklab/orchestrator/spec"
 	"github.com/linklab/linklab/orchestrator/tracking"
+	"github.com/linklab/linklab/registry/datasets/readers"
 )
 
 // RunRequest asks for an experiment to be run.
@@ -40,6 +41,7 @@ func (a *App) Run(ctx context.Context, request RunRequest) (*record.Record, erro
 	}
 	defer s.close()
 	started := time.Now()
+	readers.KeepStdin()
 	e, err := s.prepare(ctx, request.Spec)
 	if err != nil {
 		return nil, err

@@ -49,6 +49,7 @@ func Main(args []string, sdkSources fs.FS) int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	c := &console{app: &app.App{Messages: os.Stderr}, stdout: os.Stdout, sdkSources: sdkSources}
+	defer c.app.Close()
 	return c.execute(ctx, args)
 }
 

@@ -18,15 +18,17 @@ import (
 // stdinPath stands for standard input.
 const stdinPath = "-"
 
-// stdin is the copy of standard input. A dataset's files are read more than once, and again when a run is reopened,
-// so it is kept in the user's cache folder under its checksum.
+// stdin is the copy of standard input in the user's cache folder, since a dataset's files are read more than once.
 var stdin struct {
 	sync.Once
 	path string
-	// isNew says that no earlier command had the same input.
-	isNew bool
-	err   error
+	kept bool
+	err  error
 }
+
+// KeepStdin is for commands that write a record or a spec which names the copy of standard input. It then stays, under
+// its checksum.
+func KeepStdin() { stdin.kept = true }
 
 // WithStdin puts the path of a copy of standard input in place of "-".
 func (s Source) WithStdin() (Source, error) {
@@ -42,10 +44,9 @@ func (s Source) WithStdin() (Source, error) {
 	return s, err
 }
 
-// ForgetStdin deletes the copy of standard input, unless an earlier command made it. It is for commands that leave
-// nothing which names the copy.
+// ForgetStdin deletes the copy of standard input, unless it is to be kept.
 func ForgetStdin() {
-	if stdin.isNew {
+	if stdin.path != "" && !stdin.kept {
 		_ = os.RemoveAll(filepath.Dir(stdin.path)) // it only takes room
 	}
 }
@@ -61,18 +62,35 @@ func copyStdin() error {
 	if err := os.MkdirAll(root, 0o700); err != nil {
 		return err
 	}
-	file, err := os.CreateTemp(root, "partial")
+	// Each command has a folder of its own, so that none deletes what another reads.
+	own, err := os.MkdirTemp(root, "partial")
 	if err != nil {
 		return err
 	}
-	defer os.Remove(file.Name())
-	sum := sha256.New()
-	_, err = io.Copy(io.MultiWriter(file, sum), os.Stdin)
-	if err := errors.Join(err, file.Close()); err != nil {
+	stdin.path = filepath.Join(own, "stdin")
+	sum, err := saveStdin(stdin.path)
+	if !stdin.kept {
 		return err
 	}
-	dir := filepath.Join(root, hex.EncodeToString(sum.Sum(nil))[:16])
+	defer os.RemoveAll(own)
+	if err != nil {
+		return err
+	}
+	dir := filepath.Join(root, hex.EncodeToString(sum)[:16])
 	stdin.path = filepath.Join(dir, "stdin")
-	stdin.isNew = os.Mkdir(dir, 0o700) == nil
-	return os.Rename(file.Name(), stdin.path)
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return err
+	}
+	return os.Rename(filepath.Join(own, "stdin"), stdin.path)
+}
+
+// saveStdin writes standard input to a file, and gives its checksum.
+func saveStdin(path string) ([]byte, error) {
+	file, err := os.Create(path)
+	if err != nil {
+		return nil, err
+	}
+	sum := sha256.New()
+	_, err = io.Copy(io.MultiWriter(file, sum), os.Stdin)
+	return sum.Sum(nil), errors.Join(err, file.Close())
 }
