@@ -37,8 +37,9 @@ type draft struct {
 func (b *builder) build(ctx context.Context) (*datasets.Dataset, error) {
 	d := b.sorted()
 	steps := []func() error{
-		d.assignTypes, d.declareMirrors, d.countLeanings, d.settleDocuments, d.keepSourceRows, d.mergeAll,
-		d.filterTypes, d.detectMirrors, d.countDocuments, d.filterWeights, d.dropFalseNegatives, d.traceSources,
+		d.assignTypes, d.declareMirrors, d.countLeanings, d.settleDocuments, d.keepFileRows, d.mergeAll,
+		d.filterTypes, d.detectMirrors, d.countDocuments, d.filterWeights, d.dropFalseNegatives, d.mergeFileRows,
+		d.findTurnedFiles, d.traceSources,
 	}
 	for _, step := range steps {
 		if err := cmp.Or(ctx.Err(), step()); err != nil {
@@ -49,7 +50,8 @@ func (b *builder) build(ctx context.Context) (*datasets.Dataset, error) {
 	b.noteLookAlikes(dataset)
 	b.countJoins(dataset)
 	for _, step := range []func(context.Context, *datasets.Dataset) error{
-		d.checkLabels, d.readAllowedTypes, b.readExternal, b.ask, b.readTestNodes, b.readGroups,
+		b.checkWeighedSources, d.checkLabels, d.readAllowedTypes, b.readExternal,
+		b.ask, b.readTestNodes, b.readGroups,
 	} {
 		if err := step(ctx, dataset); err != nil {
 			return nil, err

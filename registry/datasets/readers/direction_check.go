@@ -12,16 +12,16 @@ import (
 	"github.com/linklab/linklab/registry/datasets/internal/advice"
 )
 
-// fewestTurned is how many pairs it takes to tell that a file's ends are the other way round.
-const fewestTurned = 10
-
 // askDirection sets labels, external pairs, given splits and their negatives against the edges to learn from.
 func (q *inquiry) askDirection(ctx context.Context, in *input) error {
 	d, split := q.graph, splitOf[in.Role]
 	if pairs, isExternal := q.externalPairs[in]; isExternal {
 		return checkClasses(d, in, pairs, d.Edges, d.Labels.Positives())
 	}
-	if in.Role != roleLabels && (split == 0 || in.Role == roleTrain) {
+	if in.turnedIn != "" && !in.statesEnds() {
+		return in.askTurned(in.turnedIn)
+	}
+	if in.Role != roleLabels && (split == 0 || in.Role == roleTrain || in.Role == roleInference) {
 		return nil
 	}
 	states, err := q.statedBy(ctx, in)
@@ -80,37 +80,73 @@ func checkDirection(d *datasets.Dataset, in *input, pairs sdk.Triples, edges ...
 	if in.statesEnds() || pairs.Len() == 0 {
 		return nil
 	}
-	const lopsided, fewestSided = 10, 4
-	// These hold, for each node, 1 + the latest relation that has it on that side.
-	heads, tails := make([]int32, d.NumNodes()), make([]int32, d.NumNodes())
+	counts := newEndCounts(d.NumNodes())
 	for r, relation := range d.Relations {
-		own, mark := pairs.Slice(pairs.Span(int32(r))), int32(r)+1
+		own := ofRelation(pairs, r)
 		if relation.Symmetric || own.Len() == 0 {
 			continue
 		}
-		twoSided, known := true, 0
 		for _, list := range edges {
-			for i, to := list.Span(int32(r)); i < to; i++ {
-				heads[list.Head[i]], tails[list.Tail[i]] = mark, mark
-				twoSided = twoSided && tails[list.Head[i]] != mark && heads[list.Tail[i]] != mark
-				known++
-			}
+			counts.add(ofRelation(list, r), 1)
 		}
-		along, against := 0, 0
-		for i, head := range own.Head {
-			if tail := own.Tail[i]; heads[head] == mark || tails[tail] == mark {
-				along++
-			} else if tails[head] == mark && heads[tail] == mark {
-				against++
-			}
+		if counts.areTurned(own, d.Mirrored[r]) {
+			return in.askTurned(relation.Name)
 		}
-		// Where no node is at both ends, a few pairs tell, unless they are the mirrors that a symmetric relation has.
-		crosses := twoSided && known >= fewestSided && against > max(1, along) && !d.Mirrored[r]
-		if crosses || against >= fewestTurned && against > lopsided*along {
-			return in.AskTurned(fmt.Sprintf("its heads are the graph's tails of %q, and its tails the heads", relation.Name))
+		for _, list := range edges {
+			counts.add(ofRelation(list, r), -1)
 		}
 	}
 	return nil
+}
+
+func (in *input) askTurned(relation string) error {
+	return in.AskTurned(fmt.Sprintf("its heads are the graph's tails of %q, and its tails the heads", relation))
+}
+
+// findTurnedFiles sets each of several files of the graph against the others under its key.
+func (d *draft) findTurnedFiles() error {
+	for _, role := range graphRoles {
+		files := d.with(role)
+		if len(files) < 2 {
+			continue
+		}
+		counts := newEndCounts(len(d.order))
+		for r, name := range d.names {
+			if d.symmetric[r] {
+				continue
+			}
+			for _, in := range turnedAmong(files, counts, r, d.mirrored[r]) {
+				in.turnedIn = cmp.Or(in.turnedIn, name)
+			}
+		}
+	}
+	return nil
+}
+
+// turnedAmong lists the files whose edges of a relation run against the others'. It borrows counts, which are empty.
+func turnedAmong(files []*input, counts *endCounts, relation int, mirrored bool) (turned []*input) {
+	for _, in := range files {
+		counts.add(ofRelation(in.edges, relation), 1)
+	}
+	for _, in := range files {
+		own := ofRelation(in.edges, relation)
+		counts.add(own, -1)
+		if counts.areTurned(own, mirrored) {
+			turned = append(turned, in)
+		}
+		counts.add(own, 1)
+	}
+	for _, in := range files {
+		counts.add(ofRelation(in.edges, relation), -1)
+	}
+	if len(turned) < 2 {
+		return turned
+	}
+	// Of files that run against each other, the catalogue's or else the largest is taken to be right.
+	main := slices.MaxFunc(files, func(x, y *input) int {
+		return cmp.Or(x.rank()-y.rank(), ofRelation(x.edges, relation).Len()-ofRelation(y.edges, relation).Len())
+	})
+	return slices.DeleteFunc(turned, func(in *input) bool { return in == main })
 }
 
 // checkReversedEdges refuses true labels that are a directed relation's edges turned round, since

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/linklab/linklab/internal/problem"
+	"github.com/linklab/linklab/plugins/sdk"
 	"github.com/linklab/linklab/registry/datasets/formats"
 	"github.com/linklab/linklab/registry/datasets/internal/advice"
 )
@@ -19,7 +20,19 @@ type input struct {
 	*formats.File
 	// offered counts the statements of the last reading, whatever their relation and label.
 	offered int
+	// from and to are the positions of a file's edges among all rows. If it is one of several, rows has them until
+	// they are merged into edges, which are numbered as in the draft.
+	from, to int
+	rows     []edgeList
+	edges    sdk.Triples
+	// weighted says that some edge has another weight than 1.
+	weighted bool
+	// turnedIn is a relation whose edges run against those of the other files.
+	turnedIn string
 }
+
+// rank is 1 for a file of the catalogue, which the others must fit, and else 0.
+func (in *input) rank() int { return min(len(in.Settings.Catalogue), 1) }
 
 // title is the file's role, with its name if it is one of several.
 func (in *input) title(ofSeveral bool) string {

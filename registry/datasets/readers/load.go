@@ -182,14 +182,14 @@ func Identify(ctx context.Context, s Source, options Options) (key string, err e
 	if err != nil {
 		return "", err
 	}
-	sum := sha256.New()
-	if err := json.NewEncoder(sum).Encode(p.mapPaths(func(string) string { return "-" })); err != nil {
+	sum, stored := sha256.New(), p.stored()
+	if err := json.NewEncoder(sum).Encode(p.mapPaths(positionIn(stored))); err != nil {
 		return "", err
 	}
 	for _, in := range p.inputs {
 		fmt.Fprintln(sum, in.Format) // a file's name can have a part in it
 	}
-	for _, file := range p.stored() {
+	for _, file := range stored {
 		prints, err := fingerprints(ctx, file.File, options.threads())
 		if err != nil {
 			return "", err
@@ -197,6 +197,13 @@ func Identify(ctx context.Context, s Source, options Options) (key string, err e
 		fmt.Fprintf(sum, "%q %x\n", file.role, prints)
 	}
 	return hex.EncodeToString(sum.Sum(nil)), nil
+}
+
+// positionIn stands in for a path in a key, so that the key says which setting has which file.
+func positionIn(files []storedFile) func(path string) string {
+	return func(path string) string {
+		return fmt.Sprint(slices.IndexFunc(files, func(f storedFile) bool { return f.Path == path }))
+	}
 }
 
 // fingerprints hashes the stretches of a file side by side, as fast as memory is read.

@@ -33,7 +33,8 @@ func predication(subject string) string {
 }
 
 func variantIn(document, id string) string {
-	return tabbed(document + "|t|T.\n" + document + "→0→4→V9E→ProteinMutation→" + id + "\n" + document + "→5→9→F→Gene→7\n\n")
+	return tabbed(document + "|t|T.\n" + document + "→0→4→V9E→ProteinMutation→" + id + "\n" +
+		document + "→5→9→F→Gene→7\n\n")
 }
 
 // publishedSpecimens are synthetic files in the layouts of the field's databases and tools.

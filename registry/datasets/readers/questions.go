@@ -30,7 +30,7 @@ var questions = []func(*inquiry, context.Context, *input) error{
 	byCensus((*formats.File).AskDenials),
 	byCensus((*formats.File).AskFurtherEnds),
 	(*inquiry).askSource,
-	(*inquiry).askListed,
+	(*inquiry).askListedNodes,
 	(*inquiry).askDirection,
 }
 

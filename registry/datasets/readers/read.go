@@ -142,6 +142,7 @@ func (b *builder) addMentions(in *input, e *formats.Edge, relation int32, split 
 	b.statements++
 	r := marked(split)
 	r.weight = e.Weight
+	in.weighted = in.weighted || e.Weight != 1
 	if !math.IsNaN(e.Time) {
 		r.time = e.Time
 		if err := b.checkClock(in, e); err != nil {

@@ -98,6 +98,9 @@ const (
 // edgeRoles are those whose files hold edges.
 var edgeRoles = []string{roleEdges, roleTrain, roleValid, roleTest, roleInference}
 
+// graphRoles are those whose edges are learned from.
+var graphRoles = []string{roleEdges, roleTrain, roleInference}
+
 // slot is the place of a role's files in a source.
 type slot struct {
 	role   string

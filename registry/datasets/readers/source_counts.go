@@ -10,22 +10,20 @@ import (
 // origin is a source of edges: the files under `edges` that share a name.
 type origin struct {
 	datasets.SourceCounts
-	first *input
-	// from and to are the positions of its rows among those of all sources.
-	from, to int
-	rows     []edgeList
+	files []*input
 }
 
 // countSource reads a file of edges, and counts its rows for its source. Files come in the order of their sources.
 func (b *builder) countSource(in *input, read func() error) error {
 	if len(b.origins) == 0 || b.origins[len(b.origins)-1].Name != in.Settings.Name {
-		counts := datasets.SourceCounts{Name: in.Settings.Name}
-		b.origins = append(b.origins, &origin{SourceCounts: counts, first: in, from: b.edges.size})
+		b.origins = append(b.origins, &origin{SourceCounts: datasets.SourceCounts{Name: in.Settings.Name}})
 	}
 	o, before := b.origins[len(b.origins)-1], b.statements
+	o.files = append(o.files, in)
+	in.from = b.edges.size
 	err := read()
+	in.to = b.edges.size
 	kept := b.statements - before
-	o.to = b.edges.size
 	o.Kept += kept
 	o.Unmapped += in.Unmapped
 	o.Filtered += in.Filtered + in.offered - kept
@@ -34,17 +32,27 @@ func (b *builder) countSource(in *input, read func() error) error {
 
 func (b *builder) hasSeveralSources() bool { return b.Edges != nil && len(b.origins) > 1 }
 
-// keepSourceRows holds on to the triples of each source, which merging lets go of.
-func (d *draft) keepSourceRows() error {
-	if !d.hasSeveralSources() {
-		return nil
+// keepFileRows holds on to the triples of each of several files under a key, which merging lets go of.
+func (d *draft) keepFileRows() error {
+	for _, role := range graphRoles {
+		files := d.with(role)
+		for _, in := range files {
+			for at := in.from; at < in.to && len(files) > 1; {
+				part, start := d.edges.parts[at/partSize], at%partSize
+				end := min(part.Len(), start+in.to-at)
+				in.rows = append(in.rows, edgeList{Triples: part.Slice(start, end)})
+				at += end - start
+			}
+		}
 	}
-	for _, o := range d.origins {
-		for at := o.from; at < o.to; {
-			part, start := d.edges.parts[at/partSize], at%partSize
-			end := min(part.Len(), start+o.to-at)
-			o.rows = append(o.rows, edgeList{Triples: part.Slice(start, end)})
-			at += end - start
+	return nil
+}
+
+// mergeFileRows gives each of these files its sorted edges, once it is known which relations are symmetric.
+func (d *draft) mergeFileRows() error {
+	for _, in := range d.inputs {
+		if in.rows != nil {
+			in.edges = merger{symmetric: d.symmetric, threads: d.threads}.merge(in.rows).Triples
 		}
 	}
 	return nil
@@ -58,7 +66,14 @@ func (d *draft) traceSources() error {
 	s := &datasets.Sources{Sets: [][]int32{{}}, SetOf: make([]int32, d.graph.Len())}
 	for source, o := range d.origins {
 		s.Names = append(s.Names, o.Name)
-		own := merger{symmetric: d.symmetric, threads: d.threads}.merge(o.rows)
+		var rows []edgeList
+		for _, in := range o.files {
+			rows = append(rows, edgeList{Triples: in.edges})
+		}
+		own := rows[0]
+		if len(rows) > 1 {
+			own = merger{symmetric: d.symmetric, threads: d.threads}.merge(rows)
+		}
 		// with gives each earlier set the one that also has this source, or 0 until that is needed.
 		with, edge := make([]int32, len(s.Sets)), 0
 		for i := range own.Len() {

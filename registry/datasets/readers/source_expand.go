@@ -39,6 +39,9 @@ func (s Source) expanded() Source {
 		})
 		for _, item := range s.Edges {
 			if item.File == e.Name {
+				if item.Where == nil && !slices.ContainsFunc(s.Edges, isFile) {
+					item.Where = s.Where // there is nothing else that it could be meant for
+				}
 				edges = append(edges, base.edgesAs(item)...)
 			}
 		}
@@ -54,7 +57,7 @@ func (s Source) expanded() Source {
 		brought.Nodes, brought.Layout = nil, s.Layout
 		s = s.over(brought)
 	}
-	files := slices.DeleteFunc(slices.Clone(s.Edges), func(in Input) bool { return findEntry(in.File) != nil })
+	files := slices.DeleteFunc(slices.Clone(s.Edges), func(in Input) bool { return !isFile(in) })
 	s.Edges, s.Nodes = nameSources(slices.Concat(edges, files)), slices.Concat(nodes, s.Nodes)
 	return s.mapLists(func(_ string, list Inputs) Inputs {
 		slices.SortStableFunc(list, func(a, b Input) int {
@@ -63,6 +66,9 @@ func (s Source) expanded() Source {
 		return list
 	})
 }
+
+// isFile tells an item of `edges` from a name of the catalogue.
+func isFile(in Input) bool { return findEntry(in.File) == nil }
 
 func (s Source) withoutEdges() Source {
 	s.Edges, s.Train, s.Valid, s.Test, s.Inference = nil, nil, nil, nil, nil

@@ -6,38 +6,32 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/linklab/linklab/plugins/sdk"
+	"github.com/linklab/linklab/internal/problem"
 	"github.com/linklab/linklab/registry/datasets"
 	"github.com/linklab/linklab/registry/datasets/formats"
 	"github.com/linklab/linklab/registry/datasets/internal/advice"
 )
 
-// askSource asks about a source that shares no node with the others, or whose ends fit theirs only when turned.
+// askSource asks about a source that shares no node with the others.
 func (q *inquiry) askSource(_ context.Context, in *input) error {
 	d := q.graph
-	source := slices.IndexFunc(q.origins, func(o *origin) bool { return o.first == in })
+	source := slices.IndexFunc(q.origins, func(o *origin) bool { return o.files[0] == in })
 	if d.Sources == nil || source < 0 {
 		return nil
 	}
 	o, main := q.origins[source], q.mainSource()
-	if o == main || o.Edges == 0 || o.Edges == d.Edges.Len() {
+	if o == main || o.Edges == 0 || o.Edges == d.Edges.Len() || o.Joined+o.HalfJoined > 0 {
 		return nil
 	}
 	states := func(edge int) bool { return slices.Contains(d.Sources.Sets[d.Sources.SetOf[edge]], int32(source)) }
-	if o.Joined+o.HalfJoined == 0 {
-		return q.askApart(in, states, main.Name)
-	}
-	const mostCompared = 20 // more are the shards of one table
-	if len(q.origins) > mostCompared {
-		return nil
-	}
-	return checkDirection(d, in, d.Edges.Filter(states), d.Edges.Filter(func(edge int) bool { return !states(edge) }))
+	return q.askApart(in, states, main.Name)
 }
 
 // mainSource is the one that the others must fit: the catalogue's, or else the largest.
 func (b *builder) mainSource() *origin {
-	rank := func(o *origin) int { return min(len(o.first.Settings.Catalogue), 1) }
-	return slices.MaxFunc(b.origins, func(x, y *origin) int { return cmp.Or(rank(x)-rank(y), x.Edges-y.Edges) })
+	return slices.MaxFunc(b.origins, func(x, y *origin) int {
+		return cmp.Or(x.files[0].rank()-y.files[0].rank(), x.Edges-y.Edges)
+	})
 }
 
 func (q *inquiry) askApart(in *input, states func(edge int) bool, main string) error {
@@ -61,24 +55,11 @@ func (q *inquiry) askApart(in *input, states func(edge int) bool, main string) e
 		advice.If("it is rightly apart, and may count as part of another source").Set("name", main))
 }
 
-// askListed asks about one of several files under a key, whose fault the rows of the others would hide.
-func (q *inquiry) askListed(ctx context.Context, in *input) error {
-	if len(q.with(in.Role)) == 1 {
+// askListedNodes asks about one of several tables of nodes, whose fault the rows of the others would hide.
+func (q *inquiry) askListedNodes(ctx context.Context, in *input) error {
+	if in.Role != roleNodes || len(q.with(roleNodes)) == 1 {
 		return nil
 	}
-	d := q.graph
-	switch in.Role {
-	case roleNodes:
-		return q.askListedNodes(ctx, in)
-	case roleLabels, roleTrainNegatives, roleValidNegatives, roleTestNegatives:
-		return q.askListedPairs(ctx, in, d.Edges)
-	case roleValid, roleTest:
-		return q.askListedPairs(ctx, in, d.Edges.Filter(func(i int) bool { return d.Splits[i]&datasets.Train != 0 }))
-	}
-	return nil
-}
-
-func (q *inquiry) askListedNodes(ctx context.Context, in *input) error {
 	linked := false
 	err := in.Nodes(ctx, func(n formats.Node) error {
 		node, found := q.graph.FindNode(n.ID)
@@ -91,18 +72,15 @@ func (q *inquiry) askListedNodes(ctx context.Context, in *input) error {
 	return in.askNodeTable(q.graph.IDs.At(int(q.graph.Edges.Head[0])))
 }
 
-func (q *inquiry) askListedPairs(ctx context.Context, in *input, edges sdk.Triples) error {
-	d := q.graph
-	var own edgeList
-	err := in.statements(ctx, func(e *formats.Edge) error {
-		if t, found := d.FindTriple(e.Head.ID, cmp.Or(e.Relation, unnamedRelation(d, in)), e.Tail.ID); found {
-			own.Append(t)
-			own.marks = append(own.marks, classMark(e.Class))
+// checkWeighedSources refuses a `min_weight` that is meant for one source, and leaves nothing of another.
+func (b *builder) checkWeighedSources(context.Context, *datasets.Dataset) error {
+	hasWeights := func(in *input) bool { return in.weighted || in.Counted }
+	for _, o := range b.origins {
+		isLost := o.Kept > 0 && o.Edges == o.Known
+		if b.hasSeveralSources() && b.MinWeight > 1 && isLost && !slices.ContainsFunc(o.files, hasWeights) {
+			return problem.AtKey("dataset.min_weight", "would leave out the edges of %s, which have no weights; "+
+				"give that source a column of weights, or delete the key and filter the others by their own `where`", o.Name)
 		}
-		return nil
-	})
-	if err != nil {
-		return err
 	}
-	return checkClasses(d, in, examplesOf(sortedList(d, own)), edges)
+	return nil
 }

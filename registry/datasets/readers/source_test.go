@@ -37,7 +37,8 @@ func TestSourcesAreJoinedAndCountedInAnyOrder(t *testing.T) {
 		expect(t, "counts", fmt.Sprint(d.Summary.Sources), "[{base.tsv 3 0 0 3 1 1 1} {lab.csv 4 4 1 4 1 2 1}]")
 		expect(t, "only in lab", onlyIn(d, "lab"), "D:1 -binds-> G:2; D:7 -binds-> G:2; D:7 -binds-> G:3")
 		expect(t, "only in base", onlyIn(d, "base.tsv"), "D:2 -binds-> G:2; D:2 -treats-> X:1")
-		expectNote(t, d, `lab.csv: rows left out as unmapped, the first on line 4 (the tail "P9" has no target in genes.tsv): 1`)
+		expectNote(t, d,
+			`lab.csv: rows left out as unmapped, the first on line 4 (the tail "P9" has no target in genes.tsv): 1`)
 		expectNote(t, d, `lab.csv: where: rows left out as "kd" is no number, the first on line 10: 1`)
 		last := d.Summary.Files[len(d.Summary.Files)-1]
 		expect(t, "mapping", fmt.Sprint(last.Role, " ", filepath.Base(last.Path), " ", len(last.SHA256)),

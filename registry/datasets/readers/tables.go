@@ -162,9 +162,7 @@ func (t TableSource) Files() []datasets.File { return filesOf(t.stored()) }
 // files, but not their paths or its neighbours. Identify downloads the catalogue's files.
 func IdentifyTable(ctx context.Context, t TableSource, options Options) (key string, err error) {
 	files, settings := t.stored(), t.Source
-	settings.Inputs = mapTablePaths(t.Inputs, func(path string) string {
-		return fmt.Sprint(slices.IndexFunc(files, func(f storedFile) bool { return f.Path == path }))
-	})
+	settings.Inputs = mapTablePaths(t.Inputs, positionIn(files))
 	sum := sha256.New()
 	if err := json.NewEncoder(sum).Encode(settings); err != nil {
 		return "", err

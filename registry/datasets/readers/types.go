@@ -22,8 +22,9 @@ func (d *draft) assignTypes() error {
 	switch {
 	case d.nodes.sets.types.Len() > 0:
 		for node, number := range d.order {
-			d.setOf[node] = cmp.Or(d.nodes.of(number).types, d.statedTypeInPrefix(number))
+			d.setOf[node] = d.nodes.of(number).types
 		}
+		d.typeNewNodes()
 	case d.typesByPrefix():
 	default:
 		d.inferTypes()
@@ -49,18 +50,6 @@ func (d *draft) checkNodeTable() error {
 
 func (in *input) askNodeTable(example string) error {
 	return in.Ask(0, fmt.Sprintf("lists none of the edges' nodes, such as %.60q", example), formats.NamingID())
-}
-
-// statedTypeInPrefix is the set of the type that starts an identifier such as Gene::1017, if one of several sources
-// gives other nodes that type.
-func (d *draft) statedTypeInPrefix(number int32) int32 {
-	if len(d.Edges) < 2 {
-		return 0
-	}
-	if prefix, _, found := strings.Cut(d.nodes.ids.Text(number), "::"); found {
-		return d.nodes.sets.unions[union{0, prefix}]
-	}
-	return 0
 }
 
 // typesByPrefix reads the types from identifiers such as Gene::1017, if all are so.

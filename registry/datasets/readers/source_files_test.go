@@ -1,0 +1,80 @@
+package readers
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"strings"
+	"testing"
+)
+
+// shards are files of drugs and genes without a header, of which some have the gene first.
+func shards(count int, turned ...int) (contents files, list string) {
+	rng := rand.New(rand.NewPCG(1, 1))
+	contents = files{"test": "d1\tr\tg1\n"}
+	formats := map[int]string{}
+	for _, shard := range turned {
+		formats[shard] = "g%[2]d\tr\td%[1]d\n"
+	}
+	var names []string
+	for shard := range count {
+		name := fmt.Sprintf("s%02d", shard)
+		for range 60 {
+			format, isTurned := formats[shard]
+			if !isTurned {
+				format = "d%d\tr\tg%d\n"
+			}
+			contents[name] += fmt.Sprintf(format, rng.IntN(30), rng.IntN(30))
+		}
+		names = append(names, name)
+	}
+	return contents, "[" + strings.Join(names, ", ") + "]"
+}
+
+func TestATurnedFileIsFoundAmongAnyNumber(t *testing.T) {
+	contents, list := shards(3, 1)
+	refused(t, "{test: test, train: "+list+"}", contents, "s01: ", "dataset.train.1.columns.head=3")
+	refused(t, "edges: [{file: s00, name: x}, {file: s01, name: x}, {file: s02, name: x}]", contents, "s01: ")
+	contents["s01"] += contents["s01"] + "g1\tr\td77\n"
+	refused(t, "edges: "+list, contents, "s01: ")
+	d := load(t, "{test: test, train: [s00, {file: s01, columns: {head: 3, relation: 2, tail: 1}}, s02]}", contents)
+	expect(t, "joins", len(d.Relations[0].Joins), 1)
+
+	contents, list = shards(25, 7, 20)
+	refused(t, "edges: "+list, contents, "s07: ")
+	contents, list = shards(25)
+	expect(t, "sources", len(load(t, "edges: "+list, contents).Summary.Sources), 25)
+}
+
+func TestNewNodesOfASourceGetTheTypesOfTheirEnds(t *testing.T) {
+	contents := files{
+		"a": "head,relation,tail\nd1,binds,g1\nd1,mixes,g1\ng1,mixes,d1\n", "n": "id,type\nd1,Drug\ng1,Gene\n",
+		"b": "head,relation,tail\nd2,binds,g1\nd2,binds,g2\nx,mixes,g1\n",
+	}
+	d := load(t, "{edges: [a, b], nodes: n}", contents)
+	expect(t, "nodes", nodesOf(d), "d1():Drug d2():Drug g1():Gene g2():Gene x():Untyped")
+	expectNote(t, d, "get that of the others at their end of a relation: 2")
+}
+
+func TestMinWeightDropsNoSourceInSilence(t *testing.T) {
+	contents := files{"a": "head,tail\nx,y\ny,z\n", "b": "head,tail,weight\nx,z,900\nx,w,100\n"}
+	refused(t, "{edges: [a, b], min_weight: 700}", contents, "min_weight", "edges of a, which have no weights")
+	d := load(t, "edges: [a, {file: b, where: {weight: {min: 700}}}]", contents)
+	expect(t, "edges", edgesOf(d), "x -link- y=1; x -link- z=900; y -link- z=1")
+}
+
+func TestTheDatasetsWhereAppliesToALoneEntry(t *testing.T) {
+	d := load(t, "{edges: demo, where: {relation: binds}}", nil)
+	expect(t, "relations", fmt.Sprint(d.RelationNames()), "[binds]")
+}
+
+func TestTheKeySaysWhichMatrixHasWhichIdentifiers(t *testing.T) {
+	const matrix = "1 0\n0 1\n"
+	contents := files{"m1": matrix, "m2": matrix, "m3": matrix, "r1": "a\nb\n", "r2": "c\nd\n", "c": "x\ny\n"}
+	key := func(third string) string {
+		item := "{file: %s, format: matrix, row_ids: %s, column_ids: c}, "
+		spec := fmt.Sprintf("edges: ["+strings.Repeat(item, 3)+"]", "m1", "r1", "m2", "r2", "m3", third)
+		return must(Identify(t.Context(), sourceIn(t, spec, contents), Options{}))
+	}
+	expect(t, "same", key("r1"), key("r1"))
+	expect(t, "changed", key("r1") == key("r2"), false)
+}
