@@ -85,7 +85,7 @@ func (f *File) statedColumns(s sheet, roles []role) (*columns, error) {
 	for _, r := range roles {
 		for _, name := range synonyms[r] {
 			at := slices.IndexFunc(free, func(i int) bool { return c.name(i) == name })
-			if at >= 0 && !c.settled[r] && c.suits(r, free[at]) {
+			if at >= 0 && !c.settled[r] && c.suits(r, free[at]) && (f.EarlierRules || !c.compares(free[at])) {
 				c.set(r, free[at])
 				free = slices.Delete(free, at, at+1)
 			}
@@ -106,6 +106,13 @@ func (c *columns) suits(r role, column int) bool {
 	return slices.ContainsFunc(c.header.Cells, func(cell string) bool {
 		return slices.Contains(synonyms[head+tail-r], plain(cell))
 	})
+}
+
+// compares reports whether a column holds only signs such as = and >, which tables of assays call a value's relation.
+func (c *columns) compares(column int) bool {
+	signs := slices.DeleteFunc(c.rows.column(column), isNoValue)
+	return signs.all(func(value string) bool { return strings.Trim(value, "<=>~≤≥'") == "" }) &&
+		slices.ContainsFunc(signs, func(value string) bool { return strings.Contains(value, "=") })
 }
 
 // columnFor is the column that the spec gives a role in this file, and whether the file must have it.

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/linklab/linklab/registry/datasets/internal/advice"
+	"github.com/linklab/linklab/registry/datasets/table"
 )
 
 // A column of labels that is missed makes every false pair a true one.
@@ -15,9 +16,9 @@ var (
 	denial = regexp.MustCompile(`(?i)^(not|no|not[ _|-].*|no[ _-]?(known|reported)?[ _-]?` + linking +
 		`|(non|un)[ _-]?` + linking + `|neg|negative|negated|false|inactive|absent|failed|refuted|rejected|decoy)$`)
 	// undecided matches the values that neither affirm nor deny.
-	undecided = regexp.MustCompile(
-		`(?i)^(ambiguous|unknown|uncertain|unclear|inconclusive|unspecified|undetermined|disputed|not determined)$`)
-	// setback matches the values that cast doubt on a row without denying it.
+	undecided = regexp.MustCompile(`(?i)^(ambiguous|unknown|uncertain|unclear|inconclusive|unspecified|undetermined|` +
+		`disputed|not[ _-](determined|provided|specified|available|applicable|given|stated|recorded|known))$`)
+	// setback matches the values that deny a row, unless they are about one of its nodes.
 	setback = regexp.MustCompile(`(?i)^(terminated|withdrawn|suspended|retracted|obsolete|deprecated)$`)
 	// The plain names of columns of true and false whose true denies, that give a verdict, and that only describe.
 	negatingName = regexp.MustCompile(`^(is)?(not|neg|negated|negation|negative|false|decoy|refuted)$`)
@@ -58,7 +59,7 @@ func (f *File) AskDenials(Census) error {
 		return nil
 	}
 	c := f.columns
-	var flags, doubts []int
+	var flags, ofNodes []int
 	for _, t := range f.survey.tallies {
 		filled := slices.DeleteFunc(slices.Clone(t.values), isNoValue)
 		name := c.name(t.column)
@@ -70,11 +71,12 @@ func (f *File) AskDenials(Census) error {
 			}
 		case t.many:
 		case !filled.all(isBoolean):
-			if t.column != c.of[relation] && slices.ContainsFunc(filled, isDenial) && !describes {
-				return f.askLabels(t.column, t.labelValues(isDenial))
-			}
-			if slices.ContainsFunc(filled, setback.MatchString) {
-				doubts = append(doubts, t.column)
+			switch {
+			case t.column == c.of[relation] || describes || !slices.ContainsFunc(filled, mayBeDenial):
+			case slices.ContainsFunc(filled, isDenial) || !c.describesNodes(t.column):
+				return f.askLabels(t.column, t.labelValues(mayBeDenial))
+			default:
+				ofNodes = append(ofNodes, t.column)
 			}
 		case negatingName.MatchString(name):
 			if slices.ContainsFunc(filled, isTrue) {
@@ -88,20 +90,50 @@ func (f *File) AskDenials(Census) error {
 			flags = append(flags, t.column)
 		}
 	}
-	// Several named columns of true and false describe a row. One alone most likely says whether it holds.
-	if len(flags) == 1 || len(flags) > 0 && !c.headed() {
-		return f.askLabels(flags[0], LabelValues{})
+	return f.askFlags(flags, ofNodes)
+}
+
+// askFlags doubts some columns of true and false. One alone is doubted even if it follows an end, as decoys do.
+func (f *File) askFlags(flags, ofNodes []int) error {
+	c := f.columns
+	var ofRows []int
+	for _, column := range flags {
+		if len(flags) > 1 && c.describesNodes(column) {
+			ofNodes = append(ofNodes, column)
+		} else {
+			ofRows = append(ofRows, column)
+		}
 	}
-	if doubts = append(doubts, flags...); len(doubts) > 0 {
-		answer := advice.If("one of them tells true rows from false ones").Set("columns.label", advice.Open("COLUMN"))
-		f.advisef(listingLabels(answer), "all rows are taken as true, whatever is in %s", c.titles(doubts))
+	oneOfThem := advice.If("one of them tells true rows from false ones").Set("columns.label", advice.Open("COLUMN"))
+	switch {
+	case len(ofRows) == 1:
+		return f.askLabels(ofRows[0], LabelValues{})
+	case len(ofRows) > 1:
+		message := fmt.Sprintf("all rows would be taken as true, but %s hold true and false", c.titles(ofRows))
+		return f.Ask(c.header.Line, message, oneOfThem, allTrue())
+	case len(ofNodes) > 0:
+		f.notef("all rows are taken as true, as these columns only describe a node: %s", c.titles(ofNodes))
 	}
 	return nil
+}
+
+// describesNodes reports whether a column has one value for each head or for each tail, as a drug's approval has.
+func (c *columns) describesNodes(column int) bool {
+	const fewestRepeats = 10
+	usual := c.rows.column(column).commonest()
+	unusual := slices.DeleteFunc(slices.Clone(c.rows), func(row table.Row) bool { return row.Cell(column) == usual })
+	// Only the nodes with a rarer value could have shown a second one.
+	return slices.ContainsFunc(bothEnds[:], func(end role) bool {
+		repeats := len(unusual) - unusual.column(c.of[end]).distinct()
+		return repeats >= fewestRepeats && c.rows.determines(c.of[end], column)
+	})
 }
 
 func isTrue(value string) bool   { return booleanClass(value) == True }
 func isFalse(value string) bool  { return booleanClass(value) == False }
 func isDenial(value string) bool { return denial.MatchString(value) && !undecided.MatchString(value) }
+
+func mayBeDenial(value string) bool { return isDenial(value) || setback.MatchString(value) }
 
 // labelValues sorts a column's values into the two classes, and leaves out those that are undecided.
 func (t *tally) labelValues(denies func(string) bool) (v LabelValues) {

@@ -117,6 +117,8 @@ type Findings struct {
 
 	columns *columns
 	survey  *survey
+	// measured has the least and the largest cell of a matrix that seems to hold measurements.
+	measured []float32
 	// sides are the heads and the tails of a matrix.
 	sides [2][]Node
 	// filtersRows says that `where` is being applied.
@@ -166,7 +168,7 @@ func (f *File) Edges(ctx context.Context, visit func(*Edge) error) error {
 		return err
 	}
 	read := func(visit func(*Edge) error) error { return r.edges(ctx, f, visit) }
-	return f.translateEdges(f.filterEdges(read))(visit)
+	return f.translateEdges(f.filterEdges(read))(f.eachUnweighted(visit))
 }
 
 // Nodes visits the nodes that the file lists.

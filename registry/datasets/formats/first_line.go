@@ -118,7 +118,7 @@ func (f *File) whyHeader(graph Census) (cause string, firm bool) {
 			return "it is the only node without an edge", len(below) >= enoughRows
 		}
 	case len(below) >= few && c.has(relation) && few*relations.distinct() <= len(below),
-		len(below) >= enoughRows && 100*(lonely-1) <= all:
+		len(below) >= few-1 && 100*(lonely-1) <= all:
 		return lone + ", unlike those of the other rows", true
 	case 3*lonely <= all:
 		return lone, false
@@ -136,6 +136,12 @@ func (s sheet) startsUnlike() bool {
 		}
 	}
 	return unlike > 1
+}
+
+// startsMarked reports whether the first row is a header such as "#ID A", which alone starts with "#".
+func (s sheet) startsMarked() bool {
+	isMarked := func(cell string) bool { return strings.HasPrefix(cell, "#") }
+	return len(s.rows) > 0 && isMarked(s.rows[0].Cell(0)) && s.rows.column(0).count(isMarked) == 1 && s.startsUnlike()
 }
 
 // areAllUnlike reports whether all the values have a trait that a cell lacks, or the other way round.

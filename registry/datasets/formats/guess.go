@@ -147,16 +147,25 @@ func (c *columns) withoutDescriptions(list []int) []int {
 	return slices.DeleteFunc(list, func(i int) bool { return slices.Contains(c.plainNames, c.name(i)+"id") })
 }
 
-// twins gives the only two columns whose names differ just in a final 1 and 2, if neither holds measurements.
-func (c *columns) twins() (ends []int) {
+// twins gives the columns whose names differ just in a final 1 and 2: those of identifiers, if some are called so,
+// or else those that hold no measurements.
+func (c *columns) twins() []int {
+	var identifiers, others []int
 	for _, first := range c.free() {
 		stem, isFirst := strings.CutSuffix(c.name(first), "1")
 		second := slices.Index(c.plainNames, stem+"2")
-		if isFirst && stem != "" && slices.Contains(c.free(), second) && !c.rows.column(first).mostly(isNumber) {
-			ends = append(ends, first, second)
+		switch {
+		case !isFirst || stem == "" || !slices.Contains(c.free(), second):
+		case endsInID.MatchString(strings.TrimRight(c.header.Cell(first), "1 _.")):
+			identifiers = append(identifiers, first, second)
+		case !c.rows.column(first).mostly(isNumber):
+			others = append(others, first, second)
 		}
 	}
-	return ends
+	if identifiers != nil {
+		return identifiers
+	}
+	return others
 }
 
 // guessRelationBetween takes the one column that is left for the relation, if it stands between the ends.
@@ -195,8 +204,8 @@ func (f *File) guessByPosition(c *columns) error {
 	case len(free) < len(missing):
 		return c.askDelimiter(c.rows[0].Line, "has too few columns: an edge needs a head and a tail")
 	case len(free) > 4:
-		return c.Ask(c.rows[0].Line, fmt.Sprintf("has %d columns and no header that names them", len(free)),
-			namingEnds(), namingTriple())
+		return c.Ask(c.rows[0].Line, fmt.Sprintf("has %d columns and no header that names them; this row is %.40q",
+			len(free), c.rows[0].Cells[:min(len(c.rows[0].Cells), 30)]), namingEnds(), namingTriple())
 	case len(missing) == 2 && len(free) > 2 && !c.settled[relation]:
 		return f.guessTriple(c, free)
 	}

@@ -47,6 +47,18 @@ func guessNodeColumns(c *columns) error {
 	return nil
 }
 
+// findNodeColumns guesses the columns, and lets the edges show that of the identifiers where the header does not.
+func (f *File) findNodeColumns(ctx context.Context, c *columns) error {
+	question := guessNodeColumns(c)
+	if question == nil || c.has(nodeID) {
+		return question
+	}
+	if err := f.followEdges(ctx, c); err != nil || c.has(nodeID) {
+		return err
+	}
+	return question
+}
+
 // guessTypesUnderLabel takes a column "label" beside that of the names for the types, as graph databases call them.
 func (c *columns) guessTypesUnderLabel() {
 	for _, column := range c.free() {

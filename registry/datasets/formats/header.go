@@ -80,6 +80,9 @@ func findHeader(t *table.Table, stated *bool, roles []role, named []string) shee
 	at := s.headerPosition(roles, named)
 	if at < 0 && namesColumns(t.Caption, roles, named) {
 		s.header = t.Caption
+		for len(s.rows) > 0 && s.rows[0].Line < s.header.Line { // titles
+			s.rows = s.rows[1:]
+		}
 		return s
 	}
 	if at < 0 && stated != nil {

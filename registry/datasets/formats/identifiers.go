@@ -51,6 +51,14 @@ func (c *columns) findSources(roles ...role) {
 	}
 }
 
+// findEndSources is findSources for edges. Without its like for the tail, "source database" says where a row is from.
+func (c *columns) findEndSources() {
+	c.findSources(headSource, tailSource)
+	if !c.has(tailSource) && strings.HasPrefix(c.name(c.of[headSource]), "source") {
+		c.set(headSource, absent)
+	}
+}
+
 // DescribesOnce reports whether the file is a table, which gives a node one name and one source. Formats that
 // come from text give each mention its own.
 func (f *File) DescribesOnce() bool { return f.columns != nil && !f.columns.severalNames }

@@ -26,6 +26,8 @@ type adjacency struct {
 	links [][]link
 	// sameNodes says that an identifier is one node, on whichever side it stands.
 	sameNodes bool
+	// lines has the line of each row of the file.
+	lines []int
 }
 
 type link struct {
@@ -39,6 +41,7 @@ func readMatrix(ctx context.Context, f *File, visit func(*Edge) error) error {
 	if err != nil {
 		return err
 	}
+	m.MayRepeat = f.layout().TopK == 0
 	rows, err := m.RowIDs(ctx)
 	if err != nil {
 		return err
@@ -60,6 +63,9 @@ func readMatrix(ctx context.Context, f *File, visit func(*Edge) error) error {
 	apart, open := a.numbering(types)
 	a.sameNodes = apart == [2]bool{} && !f.translatesEndsApart()
 	if err := a.readCells(ctx, m); err != nil {
+		return err
+	}
+	if err := a.mergeRepeats(m); err != nil {
 		return err
 	}
 	if open && !a.isSymmetric() {
@@ -108,8 +114,10 @@ func (a *adjacency) numbering(types [2]string) (apart [2]bool, open bool) {
 func (a *adjacency) readCells(ctx context.Context, m *matrix.Matrix) error {
 	l, missing, firstMissing := a.layout(), 0, 0
 	a.links = make([][]link, len(a.ids[0]))
+	zeros := 0
 	err := m.Rows(ctx, func(row *matrix.Row) error {
 		numbers, err := row.Numbers()
+		a.lines = append(a.lines, row.Line)
 		for column := 0; column < len(numbers) && err == nil; column++ {
 			head, tail, weight := row.Index, column, numbers[column]
 			if l.Transpose {
@@ -118,6 +126,8 @@ func (a *adjacency) readCells(ctx context.Context, m *matrix.Matrix) error {
 			switch {
 			case weight > 0:
 				a.add(head, link{int32(tail), int32(row.Line), weight}, l.TopK)
+			case weight == 0:
+				zeros++
 			case matrix.IsMissing(weight):
 				missing, firstMissing = missing+1, cmp.Or(firstMissing, row.Line)
 			case weight < 0 && l.TopK == 0:
@@ -129,6 +139,9 @@ func (a *adjacency) readCells(ctx context.Context, m *matrix.Matrix) error {
 	a.noteCount(missing, fmt.Sprintf("cells without a value, which are no edges, the first on line %d", firstMissing))
 	for head := range a.links {
 		a.prune(head, l.TopK)
+	}
+	if values := len(a.lines)*len(m.Columns) - missing; 100*zeros <= values && l.TopK == 0 {
+		a.measured = a.rangeOfMany()
 	}
 	return err
 }
@@ -189,6 +202,19 @@ func (a *adjacency) visitEdges(ctx context.Context, visit func(*Edge) error) err
 		}
 	}
 	return nil
+}
+
+// eachUnweighted takes the weights off a matrix's edges if the spec wants none, after `where` has seen them.
+func (f *File) eachUnweighted(visit func(*Edge) error) func(*Edge) error {
+	if column, _ := f.columnFor(weight); column.Name != noColumn {
+		return visit
+	}
+	return func(e *Edge) error {
+		if f.sides[0] != nil {
+			e.Weight = 1
+		}
+		return visit(e)
+	}
 }
 
 // Sides visits the heads (end 0) and the tails (end 1) of the matrix whose edges were read last, also those without a

@@ -65,6 +65,17 @@ func (v values) mostly(is func(string) bool) bool { return 3*v.count(is) >= 2*le
 func (v values) sorted() values { return slices.Compact(slices.Sorted(slices.Values(v))) }
 func (v values) distinct() int  { return len(v.sorted()) }
 
+// commonest is the most frequent value, and of several the one that reaches its count first.
+func (v values) commonest() (best string) {
+	counts := map[string]int{}
+	for _, value := range v {
+		if counts[value]++; counts[value] > counts[best] {
+			best = value
+		}
+	}
+	return best
+}
+
 // shapes has the shape of each value.
 func (v values) shapes() values {
 	shapes := make(values, len(v))

@@ -59,6 +59,9 @@ func (f *File) openColumns(ctx context.Context, roles []role, guess func(*column
 	if stated == nil && s.header.Line == 0 && namesEntities(t.Caption) && f.Purpose <= Examples && !f.EarlierRules {
 		s.header = t.Caption
 	}
+	if stated == nil && s.header.Line == 0 && s.startsMarked() && !f.EarlierRules {
+		s = findHeader(t, new(true), roles, named)
+	}
 	isRow := advice.If("that line is a row").Set("header", false)
 	if len(s.rows) == 0 {
 		return nil, f.Ask(s.header.Line, "has a header and no rows", isRow)
@@ -172,7 +175,7 @@ func readTable(ctx context.Context, f *File, visit func(*Edge) error) error {
 		return err
 	}
 	f.guessDocuments(c)
-	c.findSources(headSource, tailSource)
+	c.findEndSources()
 	f.findSeveral(c)
 	f.columns, f.Description, f.Header = c, c.describe(), c.names()
 	f.GuessedDocuments = c.titles(c.guessedDocuments)
@@ -185,8 +188,11 @@ func readTable(ctx context.Context, f *File, visit func(*Edge) error) error {
 	if c.name(c.of[relation]) == "type" {
 		f.Symmetric = []string{"Undirected", "undirected"} // Gephi's column
 	}
-	if free := c.free(); !c.settled[relation] && f.Settings.Relation == "" && len(free) > 0 && f.Purpose <= Split {
-		f.notef("no column was taken for the relation, and these are not used: %s", c.titles(free))
+	mayHaveIt := func(column int) bool { return !c.headed() || !isIndexName(c.name(column)) }
+	if !c.settled[relation] && f.Settings.Relation == "" && f.Purpose <= Split &&
+		slices.ContainsFunc(c.free(), mayHaveIt) {
+		f.advisef(advice.If("an unused column has it").Set("columns.relation", advice.Open("COLUMN")),
+			"no column was taken for the relation")
 	}
 	f.survey = f.newSurvey(c)
 	visit = f.eachPair(c, f.eachQualified(visit))
@@ -266,7 +272,7 @@ func readNodeTable(ctx context.Context, f *File, visit func(Node) error) error {
 	if companion, found := f.Companions[nodesCompanion]; found {
 		return readNodeTable(ctx, &File{File: companion, Purpose: NodeList, Identifiers: f.Identifiers}, visit)
 	}
-	c, err := f.openColumns(ctx, nodeRoles, guessNodeColumns)
+	c, err := f.openColumns(ctx, nodeRoles, func(c *columns) error { return f.findNodeColumns(ctx, c) })
 	if err != nil {
 		return err
 	}

@@ -36,6 +36,8 @@ type Settings struct {
 
 // Matrix is a file whose layout is known.
 type Matrix struct {
+	// MayRepeat leaves it to the caller to deal with identifiers that name several rows or columns.
+	MayRepeat bool
 	table.File
 	// Kind describes the file, as in "tab-separated text".
 	Kind string
@@ -168,7 +170,7 @@ func (m *Matrix) HoldsNumbers(values int) bool {
 func (m *Matrix) RowIDs(ctx context.Context) (ids []string, err error) {
 	lineOf := map[string]int{}
 	err = m.Rows(ctx, func(row *Row) error {
-		if earlier, repeated := lineOf[row.ID]; repeated {
+		if earlier, repeated := lineOf[row.ID]; repeated && !m.MayRepeat {
 			return Repeated(m.File, row.ID, row.Line, earlier)
 		}
 		ids = append(ids, strings.Clone(row.ID))
@@ -201,7 +203,7 @@ func (m *Matrix) CheckColumns() error {
 	}
 	seen := make(map[string]int, len(m.Columns))
 	for i, id := range m.Columns {
-		if earlier, repeated := seen[id]; repeated {
+		if earlier, repeated := seen[id]; repeated && !m.MayRepeat {
 			return file.Problem(line, "%.60q is repeated: it names the columns %d and %d of the values; keep one of them",
 				id, earlier+1, i+1)
 		}

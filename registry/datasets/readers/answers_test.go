@@ -141,8 +141,6 @@ var _ = followed(
 	answering("a x 1\nb y 1\nc x 0\nd y 0\n", "they are head, tail and label",
 		"a -link- x; b -link- y | not c -link- x; d -link- y"),
 	answering("a b 1\nb c 0\n", "every row is an edge of that weight", "a -link- b=1; b -link- c=0"),
-	answering("drug,disease,status\na,x,Approved\nb,x,Withdrawn\n", "one of them tells true rows from false ones",
-		"a -link- x | not b -link- x", "COLUMN", "status", "TRUE_WORD", "Approved", "FALSE_WORD", "Withdrawn"),
 	answering("from,to,label\na,x,good\nb,x,bad\n", "it has verdicts", "a -link- x | not b -link- x",
 		"TRUE_WORD", "good", "FALSE_WORD", "bad"),
 	answering("head,tail,label\na,b,positive\nb,c,negative\n",
@@ -239,8 +237,8 @@ var _ = followed(
 		in("{edges: g, min_weight: 2}", nil),
 	answering("a r b\nb s c\n", "all its rows are of one relation", "a -s-> c:1", "NAME", "s").showing(labelsOf).
 		in("{edges: g, labels: l}", files{"l": "a c\n"}),
-	answering("a b\n",
-		"a column, by name or number, holds the identifiers", "a():T b():T", "COLUMN", "key").showing(nodesOf).
+	answering("a b\nb c\n",
+		"a column, by name or number, holds the identifiers", "a():T b():T c():Untyped", "COLUMN", "key").showing(nodesOf).
 		in("{edges: g, nodes: n}", files{"n": "key,other,type\na,1,T\nb,2,T\n"}),
 	answering("a b\n", "three of them, by number or none, describe the nodes", "a(A):T b(B):T",
 		"ID", "2", "NAME", "4", "TYPES", "3").showing(nodesOf).

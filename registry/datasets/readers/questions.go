@@ -28,6 +28,7 @@ var questions = []func(*inquiry, context.Context, *input) error{
 	(*inquiry).askIdentity,
 	byCensus((*formats.File).AskNumbering),
 	byCensus((*formats.File).AskDenials),
+	(*inquiry).askThreshold,
 	byCensus((*formats.File).AskFurtherEnds),
 	(*inquiry).askSource,
 	(*inquiry).askListedNodes,
@@ -42,6 +43,13 @@ func byCensus(question func(*formats.File, formats.Census) error) func(*inquiry,
 		q.notes = append(q.notes, in.Notes[noted:]...)
 		return err
 	}
+}
+
+func (q *inquiry) askThreshold(_ context.Context, in *input) error {
+	if q.MinWeight > 0 {
+		return nil
+	}
+	return in.AskThreshold()
 }
 
 // ask stops at the first disagreement. Earlier runs and the catalogue's files have their answers.

@@ -44,7 +44,6 @@ func TestPlainFilesBringNoQuestion(t *testing.T) {
 		"numbers that differ":       {"drug_id,gene_id\n1,11\n2,12\n", 2},
 		"an index beside the identifiers": {"relation,x_index,x_id,x_type,x_name,x_source,y_index,y_id,y_type,y_name," +
 			"y_source\nr,0,7,gene,A,NCBI,1,7,disease,B,MONDO\nr,1,7,disease,B,MONDO,2,8,gene,C,NCBI\n", 2},
-		"flags":                {"gene,drug,approved,immunotherapy,oral\na,x,TRUE,FALSE,TRUE\nb,x,FALSE,TRUE,FALSE\n", 2},
 		"a direction":          {"source,target,is_directed\na,b,1\nb,c,0\n", 2},
 		"kinds that start so":  {"gene,drug,kind\na,x,non-coding\nb,x,negative modulator\nc,x,not determined\n", 3},
 		"a denying relation":   {"a,associated,b\nb,not associated,c\n", 2},

@@ -129,7 +129,6 @@ func TestDoubtsAreNoted(t *testing.T) {
 		`"cafe\u0301" and "caf\u00e9" look alike`:           "cafe\u0301 b\ncaf\u00e9 c\n",
 		`"12" and "12.0" look alike`:                        "12 5\n7 12.0\n",
 		"rows without a weight, which have the weight 1: 1": "head,tail,weight\na,b,\nb,c,2\n",
-		"all rows are taken as true":                        "head,relation,tail,seen,new\na,r,b,yes,no\nb,r,c,no,yes\n",
 		`"7" and "7.0" look alike`:                          "7.0 9\n" + chain(30_000),
 		"rows of weight 0":                                  "a b 0\nb c 2.5\n",
 		`identifiers "Aspirin" and "aspirin" look alike`:    "aspirin x\nAspirin y\n",

@@ -125,6 +125,8 @@ func usualWidth(lines []string, dialect Dialect) (width, rows int) {
 type batch struct {
 	cells       []string
 	lines, ends []int
+	// started says that this or an earlier run has a row that is too full for a title.
+	started bool
 }
 
 const batchRows = 1024
@@ -144,10 +146,11 @@ func (t *Table) readText(ctx context.Context, p splitter, visit func(Row) error)
 			t.Comments = 0
 			// Rows are split in memory that this core owns. Small writes to what the other has read would each wait for it.
 			var own batch
-			for started, more := false, true; more; started = true {
-				more = t.fill(&own, p, s, started) && splitting.Err() == nil
+			for more := true; more; {
+				more = t.fill(&own, p, s) && splitting.Err() == nil
 				b := <-empty
-				*b = batch{append(b.cells[:0], own.cells...), append(b.lines[:0], own.lines...), append(b.ends[:0], own.ends...)}
+				b.cells = append(b.cells[:0], own.cells...)
+				b.lines, b.ends = append(b.lines[:0], own.lines...), append(b.ends[:0], own.ends...)
 				full <- b
 			}
 			return splitting.Err()
@@ -167,7 +170,7 @@ func (t *Table) readText(ctx context.Context, p splitter, visit func(Row) error)
 }
 
 // fill splits the next rows into b, and reports whether more may come.
-func (t *Table) fill(b *batch, p splitter, s *scanner, started bool) bool {
+func (t *Table) fill(b *batch, p splitter, s *scanner) bool {
 	b.cells, b.lines, b.ends = b.cells[:0], b.lines[:0], b.ends[:0]
 	for len(b.ends) < batchRows && len(b.cells) < 64*batchRows {
 		line, ok := s.next()
@@ -178,13 +181,16 @@ func (t *Table) fill(b *batch, p splitter, s *scanner, started bool) bool {
 			continue
 		}
 		number, start := s.number, len(b.cells)
-		if startsLikeComment(line) && t.skipComment(p, Row{number, p.Split(nil, line)}, line, started || start > 0) {
+		if startsLikeComment(line) && t.skipComment(p, Row{number, p.Split(nil, line)}, line, b.started) {
 			continue
 		}
 		b.cells = p.row(b.cells, line, s)
 		if (Row{Cells: b.cells[start:]}).Width() == 0 {
 			b.cells = b.cells[:start]
 			continue
+		}
+		if !b.started {
+			b.started = Row{Cells: b.cells[start:]}.Filled() >= max(min(2, p.width), p.width/2)
 		}
 		b.lines = append(b.lines, number)
 		b.ends = append(b.ends, len(b.cells))

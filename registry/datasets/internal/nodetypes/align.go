@@ -17,9 +17,10 @@ func prefixOf(id string) string {
 }
 
 // proves reports whether a relation's two colours are more than chance. Any tree has two, so without enough cycles,
-// the identifiers or the types from other relations must show them too.
+// the identifiers or the types from other relations must show them too. So they must where most nodes are in trees
+// of their own, as in a hierarchy of families of which a few share members.
 func (in *Inference) proves(c *colouring, idOf func(int32) string) bool {
-	return c.cycles() >= fewestCycles ||
+	return c.cycles() >= fewestCycles && 2*c.nodesAmongCycles() >= len(c.nodes) ||
 		joinsTwoClasses(c, func(node int32) (string, bool) { return prefixOf(idOf(node)), true }) ||
 		joinsTwoClasses(c, func(node int32) (int32, bool) { return in.typeOf(node), in.typeOf(node) != noSide })
 }

@@ -79,6 +79,20 @@ func (c *colouring) findComponents() {
 // cycles is the number of independent cycles. In a graph of one type, each is odd with a chance of one half.
 func (c *colouring) cycles() int { return c.links - len(c.nodes) + len(c.components) }
 
+// nodesAmongCycles counts the nodes of the components that have more than one cycle.
+func (c *colouring) nodesAmongCycles() (n int) {
+	for _, component := range c.components {
+		ends := 0
+		for _, node := range component {
+			ends += len(c.neighbours[node])
+		}
+		if ends/2 > len(component) {
+			n += len(component)
+		}
+	}
+	return n
+}
+
 // leanings has, for each node, by how many rows it is more often a head than a tail.
 func (c *colouring) leanings() []int {
 	leanings := make([]int, len(c.nodes))

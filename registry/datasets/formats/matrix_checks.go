@@ -1,0 +1,101 @@
+package formats
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/linklab/linklab/registry/datasets/internal/advice"
+	"github.com/linklab/linklab/registry/datasets/matrix"
+)
+
+// mergeRepeats keeps the first of the rows or columns that have one identifier and the same cells.
+func (a *adjacency) mergeRepeats(m *matrix.Matrix) error {
+	for end, ids := range a.ids {
+		first, copies := map[string]int{}, map[int]int{}
+		for i, id := range ids {
+			if earlier, repeated := first[id]; repeated {
+				copies[i] = earlier
+			} else {
+				first[id] = i
+			}
+		}
+		if len(copies) == 0 {
+			continue
+		}
+		areRows, cells := (end == 1) == a.layout().Transpose, a.cellsOf(end)
+		places := slices.Sorted(maps.Keys(copies))
+		for _, i := range places {
+			switch earlier := copies[i]; {
+			case slices.Equal(cells[i], cells[earlier]):
+			case areRows:
+				return m.Problem(a.lines[i], "the identifier %.60q is repeated: line %d has it too, with other cells; "+
+					"keep one of the rows", ids[i], a.lines[earlier])
+			default:
+				return m.Problem(m.Header.Line, "%.60q is repeated: it names the columns %d and %d of the values, "+
+					"which have other cells; keep one of them", ids[i], earlier+1, i+1)
+			}
+		}
+		for head := range a.links {
+			a.links[head] = slices.DeleteFunc(a.links[head], func(l link) bool {
+				_, isCopy := copies[[2]int{head, int(l.tail)}[end]]
+				return isCopy
+			})
+		}
+		a.noteCount(len(places), fmt.Sprintf("%ss that repeat another with all its cells, such as %.60q, and count once",
+			bothEnds[end], ids[places[0]]))
+	}
+	return nil
+}
+
+// cell is a link as one of its ends has it.
+type cell struct {
+	other  int
+	weight float32
+}
+
+// cellsOf lists in order the links of each head (end 0) or each tail (end 1).
+func (a *adjacency) cellsOf(end int) [][]cell {
+	cells := make([][]cell, len(a.ids[end]))
+	for head, links := range a.links {
+		for _, l := range links {
+			ends := [2]int{head, int(l.tail)}
+			cells[ends[end]] = append(cells[ends[end]], cell{ends[1-end], l.weight})
+		}
+	}
+	return cells
+}
+
+// rangeOfMany gives the least and the largest weight, or nil if the weights have as few values as grades do.
+func (a *adjacency) rangeOfMany() []float32 {
+	const many = 20
+	var some, bounds []float32
+	for _, links := range a.links {
+		for _, l := range links {
+			if bounds == nil {
+				bounds = []float32{l.weight, l.weight}
+			}
+			bounds[0], bounds[1] = min(bounds[0], l.weight), max(bounds[1], l.weight)
+			if len(some) < many && !slices.Contains(some, l.weight) {
+				some = append(some, l.weight)
+			}
+		}
+	}
+	if len(some) < many {
+		return nil
+	}
+	return bounds
+}
+
+// AskThreshold doubts a matrix of measurements, such as affinities, in which the weakest would be edges too.
+func (f *File) AskThreshold() error {
+	if _, stated := f.layout().Where["weight"]; stated || f.measured == nil || f.Purpose != Graph {
+		return nil
+	}
+	return f.Ask(0, fmt.Sprintf("has hardly a cell of 0, and all other values, from %g to %g, would be true edges",
+		f.measured[0], f.measured[1]),
+		advice.If("only high values are links, as for pKd").Set("where.weight.min", advice.Open("NUMBER")),
+		advice.If("only low values are links, as for Kd").Set("where.weight.max", advice.Open("NUMBER")).
+			Set("columns.weight", noColumn),
+		advice.If("every value is a link").Set("where.weight.min", 0))
+}
