@@ -18,6 +18,7 @@ var reference = set{
 	rowDots: rowDotsGo, columnMoments: columnMomentsGo, gramRows: gramRowsGo, expNegative: expNegativeGo,
 	choose: chooseGo, chooseLanes: 1, gather: gatherBy(axpyGo),
 	updateDot: updateDotGo, rotate: rotateGo, laneDots: laneDotsGo,
+	messages: messagesGo,
 	tileRows: goTileRows, tileCols: goTileCols,
 	strips: [terms]stripKernel{stripGo(product), stripGo(absolute), stripGo(square), stripGo(weightedSquare)},
 }

@@ -45,6 +45,8 @@ type set struct {
 	rotate    func(rows, rotations []float32)
 	laneDots  func(dst []float32, start float32, a, b []float32, step int)
 
+	messages messageKernels
+
 	tileRows, tileCols int
 	strips             [terms]stripKernel
 	// transpose, if there is one, turns 8 rows of 4·quads elements into columns.

@@ -29,6 +29,10 @@ var avx2 = set{
 	rowDots: rowDotsAVX2, columnMoments: columnMomentsAVX2, gramRows: gramRowsAVX2, expNegative: expNegativeAVX2,
 	choose: chooseAVX2, chooseLanes: 8, gather: gatherAVX2,
 	updateDot: updateDotAVX2, rotate: rotateAVX2, laneDots: laneDotsAVX2,
+	messages: messageKernels{
+		rowProductsAVX2, scatterAVX2, sendAVX2, sendBackAVX2,
+		joinAVX2, joinBackAVX2, activateAVX2, activateBackAVX2,
+	},
 	tileRows: 4, tileCols: 16, transpose: transposeAVX2,
 	strips: [terms]stripKernel{productsAVX2, absolutesAVX2, squaresAVX2, weightedSquaresAVX2},
 }
@@ -47,6 +51,10 @@ var avx512 = set{
 	expNegative: expNegativeAVX512,
 	choose:      chooseAVX512, chooseLanes: 16, gather: gatherAVX512,
 	updateDot: updateDotAVX512, rotate: rotateAVX512, laneDots: laneDotsAVX512,
+	messages: messageKernels{
+		rowProductsAVX512, scatterAVX512, sendAVX512, sendBackAVX512,
+		joinAVX512, joinBackAVX512, activateAVX512, activateBackAVX512,
+	},
 	tileRows: 8, tileCols: 32, transpose: transposeAVX2,
 	strips: [terms]stripKernel{productsAVX512, absolutesAVX512, squaresAVX512, weightedSquaresAVX512},
 }

@@ -92,9 +92,9 @@ func (l *loop) reduce(chains int, combine func(...Op), start Mem, term func() ve
 }
 
 // fold combines the lanes of v into the first.
-func (l *loop) fold(v vector, combine func(...Op)) reg.Register {
-	other := l.vector()
-	if l.wide() {
+func (s isa) fold(v vector, combine func(...Op)) reg.Register {
+	other := s.vector()
+	if s.wide() {
 		VEXTRACTF64X4(U8(1), v, other.AsY())
 		combine(other.AsY(), v.AsY(), v.AsY())
 	}
