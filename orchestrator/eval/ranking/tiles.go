@@ -30,6 +30,8 @@ type Search struct {
 	// SparesAnchor says that a query's own node is no candidate, unless its relation has a known self-loop.
 	SparesAnchor bool
 	Score        Scorer
+	// Ranked marks the grids as [graph.Grid.Ranked].
+	Ranked bool
 	// Workers is the number of tiles in flight.
 	Workers int
 	// Progress, unless nil, is told how much is done.
@@ -148,6 +150,7 @@ func (s *Search) tilesOf(whole *graph.Grid, triples graph.Triples, rowsOf map[in
 
 	for chunk := range slices.Chunk(queries, max(1, min(mostTileScores/len(candidates), mostTileAnchors))) {
 		grid := &graph.Grid{Relation: whole.Relation, AnchorsAreTails: whole.AnchorsAreTails, Candidates: candidates}
+		grid.Ranked = s.Ranked
 		for _, q := range chunk {
 			slices.Sort(q.known)
 			q.known = slices.Compact(q.known)

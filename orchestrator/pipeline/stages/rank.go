@@ -72,6 +72,8 @@ func (j *job) search(m *model.Model, dataset *datasets.Dataset, config protocol.
 		Schema: dataset.Schema, Typed: config.Candidates == protocol.TypedCandidates || config.Task != protocol.Rank,
 		SparesAnchor: config.Split.Kind != protocol.Given, Score: m.Score, Workers: workers,
 		Progress: j.Report.Progress,
+		// A learner has learned from the scores of pairs, so it must be given those.
+		Ranked: config.Task == protocol.Rank && (m.Learner == nil || m.Rerank > 0),
 	}
 	if side := config.SoughtSide(); side != protocol.BothSides {
 		var turned sdk.Triples

@@ -106,6 +106,9 @@ type Grid struct {
 	AnchorsAreTails bool    `json:"anchors_are_tails"`
 	Anchors         []int32 `json:"-"`
 	Candidates      []int32 `json:"-"` // ascending
+	// Ranked says that the scores will only rank the candidates of each anchor. An extractor that searches from one end
+	// of a pair may then score from the anchor alone.
+	Ranked bool `json:"ranked,omitempty"`
 }
 
 // Triple pairs an anchor with a candidate.
