@@ -9,6 +9,7 @@ import (
 	"github.com/linklab/linklab/plugins/extractors/kronrls"
 	"github.com/linklab/linklab/plugins/extractors/netgan"
 	"github.com/linklab/linklab/plugins/extractors/nrlmf"
+	"github.com/linklab/linklab/plugins/extractors/pathnet"
 	"github.com/linklab/linklab/plugins/extractors/paths"
 	"github.com/linklab/linklab/plugins/extractors/sdne"
 	"github.com/linklab/linklab/plugins/extractors/skipgram"
@@ -25,6 +26,9 @@ var All = []sdk.Plugin{
 	heuristics.Degree,
 	heuristics.Neighbors,
 	heuristics.RWR,
+
+	// An extractor that learns which paths matter.
+	pathnet.Plugin,
 
 	// Extractors that use what is known about nodes.
 	attributes.Plugin,
