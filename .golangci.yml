@@ -7,7 +7,7 @@ linters:
       default-signifies-exhaustive: true
       ignore-enum-types: 'yaml|parquet|spec\.kind'
     misspell:
-      ignore-rules: [rela] # a column of the UMLS
+      ignore-rules: [rela, stimulat] # a column of the UMLS, and a stem in a pattern
     depguard:
       rules:
         orchestrator:

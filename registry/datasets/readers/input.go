@@ -29,6 +29,8 @@ type input struct {
 	weighted bool
 	// turnedIn is a relation whose edges run against those of the other files.
 	turnedIn string
+	// sharedNumber is the question about a number that another file has for another kind of node.
+	sharedNumber error
 }
 
 // rank is 1 for a file of the catalogue, which the others must fit, and else 0.

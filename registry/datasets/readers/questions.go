@@ -27,6 +27,7 @@ var questions = []func(*inquiry, context.Context, *input) error{
 	byCensus((*formats.File).AskMissing),
 	(*inquiry).askIdentity,
 	byCensus((*formats.File).AskNumbering),
+	(*inquiry).askSharedNumber,
 	byCensus((*formats.File).AskDenials),
 	(*inquiry).askThreshold,
 	byCensus((*formats.File).AskFurtherEnds),

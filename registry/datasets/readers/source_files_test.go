@@ -78,3 +78,16 @@ func TestTheKeySaysWhichMatrixHasWhichIdentifiers(t *testing.T) {
 	expect(t, "same", key("r1"), key("r1"))
 	expect(t, "changed", key("r1") == key("r2"), false)
 }
+
+var numberedApart = files{"a": "drug_id,gene_id\n1,101\n2,102\n", "b": "disease_id,gene_id\n1,102\n"}
+
+var _ = followed(adviceCase{
+	condition: "each kind has its own numbers", dataset: "edges: [{file: b, relation: s}, {file: a, relation: r}]",
+	files: numberedApart, want: "1 -r-> 101; 2 -r-> 102; disease::1 -s-> 102",
+})
+
+func TestFilesMayShareTheNumbersOfOneKind(t *testing.T) {
+	expect(t, "shared", load(t, "{edges: [a, b], identifiers: shared}", numberedApart).NumNodes(), 4)
+	contents := files{"a": numberedApart["a"], "b": "compound_id,protein_id\n1,102\n", "c": "source,target\n101,1\n"}
+	expect(t, "one kind", load(t, "edges: [a, b, c]", contents).NumNodes(), 4)
+}

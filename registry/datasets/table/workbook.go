@@ -85,8 +85,8 @@ func chooseSheet(ctx context.Context, file File, book *excelize.File, named, usu
 		}
 	}
 	if len(tables) != 1 {
-		return "", file.Ask(0, fmt.Sprintf("has %d sheets that hold a table; name one of %q with `sheet`", len(tables), sheets),
-			advice.If("one of the sheets is meant").Set("sheet", advice.Open("NAME")))
+		message := fmt.Sprintf("has %d sheets that hold a table; name one of %q with `sheet`", len(tables), sheets)
+		return "", file.Ask(0, message, advice.If("one of the sheets is meant").Set("sheet", advice.Open("NAME")))
 	}
 	return tables[0], nil
 }
