@@ -26,9 +26,9 @@ PEERS = {"kronrls": ["kronrls-eigh", "kronrls-sytrd"], "nrlmf": ["nrlmf"]}
 FOLDS = 10
 
 
-def ion_channels() -> tuple[Array, Array, Array]:
+def yamanishi(family: str) -> tuple[Array, Array, Array]:
     def read(name: str) -> Array:
-        lines = (harness.data("yamanishi") / f"ic_{name}.txt").read_text().splitlines()[1:]
+        lines = (harness.data("yamanishi") / f"{family}_{name}.txt").read_text().splitlines()[1:]
         return np.array([line.split()[1:] for line in lines], np.float32)
 
     return read("admat_dgc").T, read("simmat_dc"), read("simmat_dg")
@@ -84,7 +84,7 @@ def measure(name: str, data: tuple[Array, Array, Array], folds: int, threads: Se
 
 def main() -> None:
     benchmarks = {
-        "ic": lambda: measure("ic", ion_channels(), FOLDS, [1, 2]),
+        "ic": lambda: measure("ic", yamanishi("ic"), FOLDS, [1, 2]),
         "synthetic": lambda: measure("synthetic 5,000 by 2,000", synthetic(5000, 2000), 1, [2]),
         "small": lambda: measure("synthetic 2,500 by 1,000", synthetic(2500, 1000), 1, [2]),
     }

@@ -28,11 +28,32 @@ def nearest(similarity: Array) -> tuple[Array, Array]:
     return columns, np.take_along_axis(similarity, columns, axis=1)
 
 
-def fill_unlinked(rows: Array, similarity: Array, linked: Array) -> None:
-    columns, weights = nearest(similarity[~linked] * linked)
+def mean_of_nearest(rows: Array, similarity: Array) -> Array:
+    columns, weights = nearest(similarity)
     weights *= DECAY ** np.argsort(np.argsort(-weights))
     weights /= np.maximum(weights.sum(1, keepdims=True), 1e-20)
-    rows[~linked] = np.einsum("ik,ikj->ij", weights, rows[columns])
+    return np.einsum("ik,ikj->ij", weights, rows[columns])
+
+
+def fill_unlinked(rows: Array, similarity: Array, linked: Array) -> None:
+    rows[~linked] = mean_of_nearest(rows, similarity[~linked] * linked)
+
+
+def shrinkage(links: Array, similarity: Array) -> Array:
+    """For each row 1 or, if it is empty, the slope of the sparsest rows on what filling would make of them."""
+    degrees = links.sum(1)
+    linked = degrees > 0
+    if linked.all():
+        return np.ones_like(degrees)
+    sparsest = np.flatnonzero(linked & (degrees <= np.quantile(degrees[linked], 0.25, method="lower")))
+    others = similarity[sparsest] * linked
+    others[np.arange(len(sparsest)), sparsest] = 0
+    filled = mean_of_nearest(links, others)
+    return np.where(linked, 1, np.clip(np.vdot(filled, links[sparsest]) / np.vdot(filled, filled), 0.05, 1))
+
+
+def shrink(scores: Array, links: Array, heads: Array, tails: Array) -> Array:
+    return scores * np.minimum.outer(shrinkage(links, heads), shrinkage(links.T, tails))
 
 
 def kernel(profiles: Array, similarity: Array) -> Array:
@@ -130,7 +151,7 @@ def nrlmf(links: Array, heads: Array, tails: Array) -> Array:
         v.step(u.vectors)
     fill_unlinked(u.vectors, heads, links.any(1))
     fill_unlinked(v.vectors, tails, links.any(0))
-    return u.vectors @ v.vectors.T
+    return 0.5 + 0.5 * np.tanh(u.vectors @ (0.5 * v.vectors.T))
 
 
 PEERS: dict[str, Callable[[Array, Array, Array], Array]] = {
@@ -147,7 +168,7 @@ def main() -> None:
     for fold in range(len(list(folder.glob("links*.npy")))):
         links = np.load(folder / f"links{fold}.npy")
         start = time.perf_counter()
-        scores = peer(links, heads, tails)
+        scores = shrink(peer(links, heads, tails), links, heads, tails)
         seconds.append(time.perf_counter() - start)
         np.save(folder / f"scores{fold}.npy", scores)
     print(json.dumps(seconds))

@@ -35,6 +35,9 @@ func (p *params) Fit(ctx context.Context, fit *sdk.ExtractorFit) error {
 // Estimate is for the largest predicted relation.
 func (p *params) Estimate(size sdk.Size) (int64, error) { return linkmatrix.Estimate(p, size), nil }
 
+// Shrink scales a fitted value.
+func (*params) Shrink(score, share float32) float32 { return share * score }
+
 // Floats counts the kernels, the links both ways, the eigenvectors twice, the solution, and each thread's factors.
 func (*params) Floats(heads, tails, threads int64) int64 {
 	large, small := max(heads, tails), min(heads, tails)

@@ -40,6 +40,13 @@ func TestScoresFollowTheDefinition(t *testing.T) {
 	// After the decay, row d is 0.6 parts of a to 0.15 of b. Column z is then as much of x to y.
 	y := mat.NewDense(4, 4, []float64{0, 1, 1, 1, 0, 0, 1, .2, 1, 0, 0, 0, 0, .8, 1, .84})
 	want := directSolve(t, y, plainKernel(ofHeads, y, 0.3, 2), plainKernel(ofTails, mat.DenseCopyOf(y.T()), 0.3, 2), 0.5)
+	// Filled in, b would get the two links of a, of which it has one. So would x from y. That halves d and z.
+	want.Apply(func(i, j int, score float64) float64 {
+		if i == 3 || j == 3 {
+			return score / 2
+		}
+		return score
+	}, want)
 
 	params := sdktest.Params(t, Plugin, `{"neighbors": 2, "decay": 0.75, "profile": 0.3, "gamma": 2, "sigma": 0.5}`)
 	fitted := sdktest.FitExtractor(t, params, sdk.ExtractorFit{Graph: g, Tables: tables})

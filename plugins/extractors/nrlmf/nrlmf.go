@@ -52,6 +52,11 @@ func (p *params) Fit(ctx context.Context, fit *sdk.ExtractorFit) error {
 // Estimate is for the largest predicted relation.
 func (p *params) Estimate(size sdk.Size) (int64, error) { return linkmatrix.Estimate(p, size), nil }
 
+// Shrink scales the probability that a logit stands for.
+func (*params) Shrink(logit, share float32) float32 {
+	return float32(math.Log(float64(share) / (1 - float64(share) + math.Exp(-float64(logit)))))
+}
+
 // Floats counts the scores, and for each node its vector and gradient twice, AdaGrad's state and neighbours.
 func (p *params) Floats(heads, tails, _ int64) int64 {
 	return heads*tails + (heads+tails)*int64(5*p.width()+4*p.K)

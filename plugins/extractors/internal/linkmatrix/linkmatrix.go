@@ -33,6 +33,8 @@ func Defaults(unknown float32) Params { return Params{Neighbors: 5, Decay: 0.7, 
 type Method interface {
 	// Complete gives a score for each head and tail.
 	Complete(ctx context.Context, team *parallel.Team, heads, tails *Side) (kernel.View, error)
+	// Shrink is the score of a pair that is a link only some share as often as one with the given score.
+	Shrink(score, share float32) float32
 	// Floats is the most numbers that Complete holds at a time.
 	Floats(heads, tails, threads int64) int64
 }
@@ -72,6 +74,10 @@ func (p *Params) FitEach(ctx context.Context, fit *sdk.ExtractorFit, name string
 		if err != nil {
 			return err
 		}
+		if err := p.shrinkUnlinked(ctx, team, method, m, heads, tails); err != nil {
+			return err
+		}
+		m.findMoments(heads, tails)
 		m.write(fit.Model.Dir, relation)
 	}
 	return nil

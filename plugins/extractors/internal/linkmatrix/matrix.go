@@ -34,7 +34,6 @@ func newMatrix(ctx context.Context, team *parallel.Team, scores kernel.View, hea
 			return nil, err
 		}
 	}
-	m.findMoments(heads, tails)
 	return m, nil
 }
 

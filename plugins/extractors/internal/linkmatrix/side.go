@@ -2,12 +2,9 @@ package linkmatrix
 
 import (
 	"cmp"
-	"context"
 	"slices"
 
 	"github.com/linklab/linklab/internal/problem"
-	"github.com/linklab/linklab/plugins/internal/kernel"
-	"github.com/linklab/linklab/plugins/internal/parallel"
 	"github.com/linklab/linklab/plugins/sdk"
 	"github.com/linklab/linklab/plugins/sdk/likeness"
 )
@@ -34,31 +31,6 @@ func (s *Side) Nearest(i, k int) []int32 {
 		return nil
 	}
 	return likeness.Nearest(s.Similarity.Row(i), k, func(j int) bool { return j == i })
-}
-
-// FillUnlinked replaces the row of each node without links by the mean of the rows of its most similar nodes that
-// have some, weighted by their similarity and by a decay with their rank (van Laarhoven and Marchiori, 2013).
-func (p *Params) FillUnlinked(ctx context.Context, team *parallel.Team, s *Side, rows kernel.View) error {
-	unlinked := func(i int) bool { return len(s.Partners(i)) == 0 }
-	return team.For(ctx, s.Similarity.Rows, func(_, i int) {
-		if !unlinked(i) {
-			return
-		}
-		similarity := s.Similarity.Row(i)
-		nearest := likeness.Nearest(similarity, p.Neighbors, unlinked)
-		weights, factor := make([]float32, len(nearest)), float32(1)
-		for k, j := range nearest {
-			weights[k] = factor * similarity[j]
-			factor *= p.Decay
-		}
-		if len(nearest) > 0 {
-			clear(rows.Row(i))
-		}
-		total := kernel.Sum(weights)
-		for k, j := range nearest {
-			kernel.Axpy(rows.Row(i), weights[k]/total, rows.Row(int(j)))
-		}
-	})
 }
 
 // oneSided says that a relation has no head and no tail, as among proteins that interact.

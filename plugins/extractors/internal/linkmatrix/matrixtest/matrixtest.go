@@ -78,6 +78,9 @@ func Run(t *testing.T, plugin sdk.Plugin) {
 			t.Error("the features differ")
 		}
 	})
+	t.Run("does not let a node without links crowd out the missing links of others", func(t *testing.T) {
+		putsMissingLinksFirst(t, plugin)
+	})
 	t.Run("scores a grid as its list", func(t *testing.T) {
 		for _, grid := range []sdk.Pairs{binds, sdktest.Grid(g, binds.Grid.Relation, true)} {
 			if !slices.Equal(fitted.Score(grid), fitted.Score(grid.AsList())) {
@@ -135,6 +138,32 @@ func Run(t *testing.T, plugin sdk.Plugin) {
 			}
 		}
 	})
+}
+
+// putsMissingLinksFirst has a family of drugs, of which some bind all its targets and others only one. A drug without
+// links is more likely of the second kind, so it must rank below the one link that a drug of the first kind lacks.
+func putsMissingLinksFirst(t *testing.T, plugin sdk.Plugin) {
+	const broad, all, bound = 12, 20, 12
+	var text strings.Builder
+	rows := map[string][]float32{}
+	for d := range all {
+		id := fmt.Sprintf("d%02d", d)
+		fmt.Fprintf(&text, "%s:Drug is stuff:Kind\n", id)
+		for target := range bound {
+			if d < broad && d+target > 0 || d < all-1 && d-broad == target {
+				fmt.Fprintf(&text, "%s binds t%02d:Target\n", id, target)
+			}
+		}
+		rows[id] = slices.Repeat([]float32{0.3}, all)
+		copy(rows[id][1:], slices.Repeat([]float32{0.6}, broad-1))
+		rows[id][d] = 1
+	}
+	g := sdktest.Graph(text.String())
+	job := sdk.ExtractorFit{Graph: g, Tables: sdk.Tables{sdktest.Similarity(g, "chemical", rows)}}
+	fitted := sdktest.FitExtractor(t, sdktest.Params(t, plugin, ""), job)
+	for target := range bound {
+		prefers(t, g, fitted, "d00 binds t00", fmt.Sprintf("d19 binds t%02d", target))
+	}
 }
 
 // attributes is one table for both drugs and targets, whose largest number is in the column of a node's family.
