@@ -162,8 +162,14 @@ func (q *query) noteUnmatched(unmatched []predict.Unmatched) {
 // ready gives the model, with its probabilities at the ratio that was asked for.
 func (q *query) ready(ctx context.Context) (*predict.Predictor, error) {
 	p, err := q.predictor(ctx)
-	if err != nil || q.request.Ratio == "" {
-		return p, err
+	if err != nil {
+		return nil, err
+	}
+	if q.request.Ratio == "" {
+		if len(p.OfAdded) > 0 && p.Ensemble.Added != nil {
+			q.app.Notef("Nodes that `add_nodes` adds have a prior of their own: as many links as other nodes have on average.")
+		}
+		return p, nil
 	}
 	odds, err := protocol.Ratio(q.request.Ratio).Odds()
 	for _, relation := range p.Targets() {

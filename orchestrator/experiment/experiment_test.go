@@ -150,3 +150,37 @@ func TestTheFinalModelIsCalibratedOnRowsThatItHasNotSeen(t *testing.T) {
 		})
 	}
 }
+
+func TestAddedNodesAreCalibratedOnNodesThatNoStepHasSeen(t *testing.T) {
+	for _, method := range []string{"extractor: probe", "extractor: probe\nlearner: rote"} {
+		e, fake := prepareOn(t, "{edges: edges.tsv, attributes: {a: {file: drugs.csv, add_nodes: true}}}", oneRepeat+method)
+		ensemble, err := e.Final(t.Context(), e.Studies[0])
+		testkit.Must(t, err)
+		data, coldLinks := e.Data[0], 0
+		for _, call := range fake.calls {
+			if call.plugin == "probe" && ensemble.Members[0].Learner != nil {
+				continue
+			}
+			if !slices.ContainsFunc(call.pairs, func(t graph.Triple) bool { return slices.Contains(call.seen.Head, t.Head) }) {
+				coldLinks += graph.TriplesOf(call.pairs...).Filter(func(i int) bool {
+					return data.Edges.Contains(call.pairs[i])
+				}).Len()
+			}
+		}
+		if coldLinks != data.Edges.Len() || len(ensemble.OfAdded) != 1 {
+			t.Fatalf("%s: %d links were scored for new drugs, and give %d decisions", method, coldLinks, len(ensemble.OfAdded))
+		}
+		// The scores say nothing, so the new drug's probabilities add up to the links of an average drug.
+		_, diseases := data.Sides(0)
+		pairs := graph.Pairs{Grid: &graph.Grid{Anchors: data.Added, Candidates: diseases}}
+		verdicts, err := ensemble.Verdicts(t.Context(), data.Schema, pairs)
+		testkit.Must(t, err)
+		sum := 0.0
+		for i := range pairs.Len() {
+			sum += float64(verdicts.At(i).Probability)
+		}
+		if sum < 2.9 || sum > 4 {
+			t.Errorf("%s: the new drug is expected to have %.2f links, where others have 3.4", method, sum)
+		}
+	}
+}

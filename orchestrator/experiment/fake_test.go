@@ -144,6 +144,12 @@ func readTriples(dir string) graph.Triples {
 // prepare lays out a spec on a synthetic graph of 200 links.
 func prepare(t *testing.T, text string) (*Experiment, *fakePlugins) {
 	t.Helper()
+	return prepareOn(t, "edges.tsv", text)
+}
+
+// prepareOn takes a dataset of that graph's edges.tsv, and of drugs.csv, a table with one more drug.
+func prepareOn(t *testing.T, dataset, text string) (*Experiment, *fakePlugins) {
+	t.Helper()
 	var edges strings.Builder
 	edges.WriteString("head\trelation\ttail\n")
 	for _, i := range rand.New(rand.NewPCG(1, 1)).Perm(60 * 50)[:200] {
@@ -152,7 +158,8 @@ func prepare(t *testing.T, text string) (*Experiment, *fakePlugins) {
 	dir := t.TempDir()
 	file := filepath.Join(dir, "spec.yaml")
 	testkit.Must(t, os.WriteFile(filepath.Join(dir, "edges.tsv"), []byte(edges.String()), 0o666))
-	testkit.Must(t, os.WriteFile(file, []byte("dataset: edges.tsv\n"+text), 0o666))
+	testkit.Must(t, os.WriteFile(filepath.Join(dir, "drugs.csv"), []byte("id,x\ndrug1,1\ndrug2,4\nnew,3\n"), 0o666))
+	testkit.Must(t, os.WriteFile(file, []byte("dataset: "+dataset+"\n"+text), 0o666))
 
 	fake := &fakePlugins{score: func(_ string, pair graph.Triple) float32 { return float32(pair.Head * pair.Tail % 7) }}
 	w, err := OpenWorkspace(dir, Budget{Cores: 2, Memory: 1 << 30, CacheSize: 1 << 30}, t.Logf)

@@ -8,6 +8,7 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/linklab/linklab/orchestrator/engine/runner"
 	"github.com/linklab/linklab/orchestrator/eval/metrics"
 	"github.com/linklab/linklab/orchestrator/model"
 	"github.com/linklab/linklab/orchestrator/pipeline/plan"
@@ -54,7 +55,40 @@ func (e *Experiment) Final(ctx context.Context, study *plan.Study) (*model.Ensem
 			ensemble.Members[i].Decision = m.Decision.AtPrior(relation, prior)
 		}
 	}
-	return ensemble, nil
+	return ensemble, e.calibrateAdded(ctx, final, ensemble)
+}
+
+// calibrateAdded gives the pairs of added nodes rules of their own. Their scores are on another scale, as a node
+// without an edge gets none of the evidence that comes from its own links.
+func (e *Experiment) calibrateAdded(ctx context.Context, final *plan.Final, ensemble *model.Ensemble) error {
+	data := e.DataOf(final.Study).Dataset
+	ensemble.Added, ensemble.OfAdded = data.Added, map[protocol.SplitKind]metrics.Decision{}
+	for _, config := range final.Study.Protocol.ForAdded(data) {
+		decision, err := e.decisionOf(ctx, e.Plan.CalibrateAdded(final, config))
+		if ctx.Err() != nil {
+			return ctx.Err()
+		}
+		if err != nil {
+			e.Notef("the probabilities of nodes that `add_nodes` adds may be far off, as they cannot be calibrated: %v", err)
+			continue
+		}
+		for _, relation := range config.Targets(data.Schema) {
+			decision = decision.AtRatio(relation, protocol.PriorOfAdded(data, relation))
+		}
+		ensemble.OfAdded[config.Split.Kind] = decision
+	}
+	return nil
+}
+
+func (e *Experiment) decisionOf(ctx context.Context, calibrate *runner.Stage) (none metrics.Decision, _ error) {
+	if calibrate == nil {
+		return none, errors.New("the learner's features mean something else in each fit")
+	}
+	calibrated, err := e.Runner.Get(ctx, calibrate)
+	if err != nil {
+		return none, err
+	}
+	return stages.ReadDecision(calibrated)
 }
 
 func (e *Experiment) finalMember(
@@ -64,11 +98,7 @@ func (e *Experiment) finalMember(
 	if err != nil {
 		return member, err
 	}
-	calibrated, err := e.Runner.Get(ctx, final.Calibrate)
-	if err != nil {
-		return member, err
-	}
-	member.Decision, err = stages.ReadDecision(calibrated)
+	member.Decision, err = e.decisionOf(ctx, final.Calibrate)
 	if err != nil || m.Learner == nil {
 		return member, err
 	}

@@ -20,10 +20,11 @@ func (s *Saved) inconsistency() string {
 		return "its edges are not those of its nodes"
 	case s.Protocol.Validate() != nil || len(s.Protocol.Targets(s.Schema)) < max(len(s.Protocol.Relations), 1):
 		return "its task or its relations are unknown"
+	case !slices.IsSorted(s.Ensemble.Added) || !all(slices.Collect(maps.Values(s.OfAdded)), hasSoundRules):
+		return "its added nodes or their rules are damaged"
 	}
 	for _, m := range s.Members {
-		rules := append(slices.Collect(maps.Values(m.Decision.Relations)), m.Decision.Rule)
-		if !s.holds(m.Learned) || !all(rules, isSound) || (m.Learner == nil) != (m.Parts[0].Learner == "") {
+		if !s.holds(m.Learned) || !hasSoundRules(m.Decision) || (m.Learner == nil) != (m.Parts[0].Learner == "") {
 			return "its members do not fit each other"
 		}
 	}
@@ -33,6 +34,10 @@ func (s *Saved) inconsistency() string {
 		}
 	}
 	return ""
+}
+
+func hasSoundRules(d metrics.Decision) bool {
+	return isSound(d.Rule) && all(slices.Collect(maps.Values(d.Relations)), isSound)
 }
 
 func all[T any](list []T, test func(T) bool) bool {

@@ -8,6 +8,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/linklab/linklab/orchestrator/eval/metrics"
+	"github.com/linklab/linklab/orchestrator/protocol"
 	"github.com/linklab/linklab/plugins/sdk"
 	"github.com/linklab/linklab/plugins/sdk/wire"
 )
@@ -23,6 +24,10 @@ type Ensemble struct {
 	Members []Member
 	// Labelled, for the task denoise, describes the probabilities of the false and of the true validation edges.
 	Labelled *[2]Moments
+	// Added are the ascending nodes that only a table has. OfAdded stands in for the members' decisions on their pairs,
+	// by [protocol.AddedEnds].
+	Added   []int32
+	OfAdded map[protocol.SplitKind]metrics.Decision
 }
 
 // Member is a model with the rule that turns its scores into probabilities and votes.
@@ -62,6 +67,9 @@ func (e *Ensemble) SetRatio(relation int32, ratio float64) {
 	for i := range e.Members {
 		e.Members[i].Decision = e.Members[i].Decision.AtRatio(relation, ratio)
 	}
+	for ends, decision := range e.OfAdded {
+		e.OfAdded[ends] = decision.AtRatio(relation, ratio)
+	}
 }
 
 // Abstains reports whether a member learned from a canonical pair.
@@ -82,9 +90,27 @@ func (e *Ensemble) Verdicts(ctx context.Context, schema *sdk.Schema, pairs sdk.P
 func (e *Ensemble) Aggregate(schema *sdk.Schema, pairs sdk.Pairs, scores [][]float32) *Aggregate {
 	aggregate := NewAggregate(pairs)
 	for i, m := range e.Members {
-		aggregate.Add(scores[i], m.Decision, func(row int) bool { return e.Abstains(i, schema.Canonical(pairs.At(row))) })
+		for row, score := range scores[i] {
+			if pair := schema.Canonical(pairs.At(row)); !e.Abstains(i, pair) {
+				aggregate.Add(row, score, e.decisionOn(schema, pair, m.Decision))
+			}
+		}
 	}
 	return aggregate
+}
+
+// decisionOn is a member's own decision, unless the canonical pair has an added node.
+func (e *Ensemble) decisionOn(schema *sdk.Schema, pair sdk.Triple, own metrics.Decision) metrics.Decision {
+	if len(e.OfAdded) == 0 {
+		return own
+	}
+	pair = schema.Oriented(pair)
+	_, head := slices.BinarySearch(e.Added, pair.Head)
+	_, tail := slices.BinarySearch(e.Added, pair.Tail)
+	if decision, found := e.OfAdded[protocol.AddedEnds(head, tail)]; found {
+		return decision
+	}
+	return own
 }
 
 // Scores gives each member's scores of some pairs. Members that differ in their learners alone share the features.

@@ -77,7 +77,7 @@ func (s *Saved) UseGraph(
 	for fit := range s.fits {
 		fit.Graph = d.Path
 	}
-	s.Dataset = data
+	s.Dataset, s.Ensemble.Added = data, other.Added
 	return a.unknown, d.Close()
 }
 

@@ -133,7 +133,10 @@ func (m manifest) load(dir string, runtime *Runtime) (*Saved, error) {
 	config := protocol.Default()
 	config.Task, config.Candidates = protocol.Task(m.Task), protocol.Candidates(m.Candidates)
 	config.Relations, config.Evidence = m.Relations, m.Evidence
-	ensemble := &Ensemble{Name: m.Method, Logits: m.Logits, Labelled: convert.To[*[2]Moments](m.Labelled)}
+	ensemble := &Ensemble{
+		Name: m.Method, Logits: m.Logits, Labelled: convert.To[*[2]Moments](m.Labelled),
+		Added: m.Added, OfAdded: convert.To[map[protocol.SplitKind]metrics.Decision](m.OfAdded),
+	}
 	for _, saved := range m.Members {
 		saved = saved.moved(place)
 		member := Member{Model: saved.model(runtime), Decision: convert.To[metrics.Decision](saved.Decision)}

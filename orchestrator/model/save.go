@@ -20,6 +20,7 @@ func Save(w io.Writer, s Subject, e *Ensemble) error {
 			Task: string(s.Protocol.Task), Relations: s.Protocol.Relations, Evidence: s.Protocol.Evidence,
 			Candidates: string(s.Protocol.Candidates), Seed: s.Seed,
 			Inverse: s.Inverse, Mirrored: s.Mirrored, InferredTypes: s.InferredTypes,
+			Added: e.Added, OfAdded: convert.To[map[string]savedDecision](e.OfAdded),
 		}
 		m.Data = saver.name(saver.write(func(d *npy.Dir) {
 			s.Schema.Write(d)

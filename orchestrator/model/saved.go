@@ -45,6 +45,9 @@ type manifest struct {
 	Logits   bool             `json:"logits"`
 	Labelled *[2]savedMoments `json:"labelled,omitempty"`
 	Members  []savedMember    `json:"members"`
+	// Added are the nodes that only a table has, and OfAdded the decisions on their pairs.
+	Added   []int32                  `json:"added,omitempty"`
+	OfAdded map[string]savedDecision `json:"of_added,omitempty"`
 
 	// Files has the SHA-256 of each path. Its content is the archive's entry `files/` and that checksum.
 	Files map[string]string `json:"files"`

@@ -13,6 +13,8 @@ const (
 	mostFinalRatio = 150
 	// unknownShare is the share of all true links that a final model's probabilities take to be still unknown.
 	unknownShare = 0.2
+	// leastPrior stands in where nearly every pair is known.
+	leastPrior = 0.1
 )
 
 // Final is the protocol of a model that is to search all candidates for new links, from a resolved one. It is for
@@ -38,6 +40,9 @@ func (c Config) Final(d *datasets.Dataset) (Config, error) {
 func (b *foldBuilder) final() (*Fold, error) {
 	b.train.positives = b.positives
 	b.dropDocumentsOf(b.negatives)
+	if b.config.Split.Kind.IsCold() {
+		return b.likeAdded()
+	}
 	if err := b.holdOutParts(); err != nil {
 		return nil, err
 	}
@@ -65,17 +70,21 @@ func (b *foldBuilder) freePairs() (graph.Triples, error) {
 // Prior is the number of false pairs for each true one among a relation's free typed pairs, if unknownShare of its
 // true links are among these.
 func Prior(d *datasets.Dataset, relation int32) float64 {
+	pairs, known := countPairs(d, relation)
+	unknown := known * unknownShare / (1 - unknownShare)
+	return max((pairs-known-unknown)/unknown, leastPrior)
+}
+
+// countPairs counts a relation's typed pairs without an added node, and its known links.
+func countPairs(d *datasets.Dataset, relation int32) (pairs, known float64) {
 	fitting := d.Fitting(relation)
-	pairs := float64(fitting.Count()) * shareWithoutAdded(d, fitting)
+	pairs = float64(fitting.Count()) * shareWithoutAdded(d, fitting)
 	if !d.Relations[relation].Symmetric && d.Mirrored != nil && d.Mirrored[relation] {
 		pairs /= 2
 	}
 	all := positivesOf(d)
 	from, to := all.Span(relation)
-	known := float64(max(to-from, 1))
-	unknown := known * unknownShare / (1 - unknownShare)
-	const leastRatio = 0.1 // where nearly every pair is known
-	return max((pairs-known-unknown)/unknown, leastRatio)
+	return pairs, float64(max(to-from, 1))
 }
 
 // WholeGraph gives the edits that make the graph of a final model: curated labels overrule the edges.

@@ -55,7 +55,9 @@ func (j *job) measureEnsemble(_ context.Context, members int) error {
 	for member := range members {
 		var validation Validation
 		j.in(fmt.Sprint("validation.", member)).ReadJSON("validation", &validation)
-		aggregate.Add(block.ReadScores(j.in(fmt.Sprint("scores.", member))), validation.Decision, nil)
+		for row, score := range block.ReadScores(j.in(fmt.Sprint("scores.", member))) {
+			aggregate.Add(row, score, validation.Decision)
+		}
 	}
 	results := ExternalResults{Values: map[string]metrics.Values{}}
 	j.in(answersDir).ReadJSON("sets", &results.Sets)

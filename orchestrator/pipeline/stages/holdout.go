@@ -16,8 +16,29 @@ func Holdout(rows *runner.Stage, name string, share Share) *runner.Stage {
 	return newStage(KindHoldout, "", share, in)
 }
 
+// HoldoutWithin is [Holdout] without the rows of which an end has no edge in a graph.
+func HoldoutWithin(rows *runner.Stage, name string, share Share, graph *runner.Stage) *runner.Stage {
+	s := Holdout(rows, name, share)
+	s.Inputs[withinInput] = graph.Part("")
+	return s
+}
+
+const withinInput = "within"
+
+// isWithin says which rows a holdout stage keeps.
+func (j *job) isWithin() func(graph.Triple) bool {
+	if j.Inputs[withinInput] == "" {
+		return func(graph.Triple) bool { return true }
+	}
+	edges, linked := graph.ReadTriples(j.in(withinInput), ""), map[int32]bool{}
+	for i, head := range edges.Head {
+		linked[head], linked[edges.Tail[i]] = true, true
+	}
+	return func(t graph.Triple) bool { return linked[t.Head] && linked[t.Tail] }
+}
+
 func (j *job) holdOut(_ context.Context, share Share) error {
-	all := j.rows(trainDir)
+	all, isWithin := j.rows(trainDir), j.isWithin()
 	var sets [2]graph.Examples
 	var indexes [2][]int32
 	// Where negatives abound, a learner takes only some, so that most learners are left to score each.
@@ -27,6 +48,9 @@ func (j *job) holdOut(_ context.Context, share Share) error {
 		negativeShares = plentyShares
 	}
 	for i, label := range all.Labels {
+		if !isWithin(all.At(i)) {
+			continue
+		}
 		set, after := 0, (model.ShareOf(all.At(i), share.Of)-share.Index+share.Of)%share.Of
 		if after == 0 {
 			set = 1
