@@ -105,6 +105,8 @@ type Findings struct {
 	Description string
 	// Header names the cells of the rows.
 	Header []string
+	// ValueName is the header of the values in a list of pairs, in small letters and without punctuation.
+	ValueName string
 	// Counted says that weights are counts of mentions, which add up.
 	Counted bool
 	// GuessedDocuments has the titles of the columns that were taken for documents by their names alone.

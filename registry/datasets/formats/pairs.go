@@ -65,7 +65,7 @@ func (f *File) Pairs(ctx context.Context, visit func(line int, from, to string, 
 	if err != nil {
 		return err
 	}
-	f.Description = "pairs in " + c.describe()
+	f.Description, f.ValueName = "pairs in "+c.describe(), c.name(c.of[weight])
 	cells := f.Cells()
 	cells.FindPoint(c.rows.column(c.of[weight]))
 	return f.eachRow(ctx, c, []role{head, tail}, func(row table.Row) error {

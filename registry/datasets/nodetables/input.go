@@ -18,6 +18,7 @@ type Input struct {
 	IDs         string                            `json:"ids,omitempty" jsonschema_description:"A file with the identifier of each row, one a line. For a similarity it names the columns too."`
 	Categories  jsonform.OneOrMore[formats.Label] `json:"categories,omitempty" jsonschema_description:"Attributes: columns that hold categories, whatever they look like."`
 	DropColumns jsonform.OneOrMore[formats.Label] `json:"drop_columns,omitempty" jsonschema_description:"Attributes: columns to leave out."`
+	Distances   *bool                             `json:"distances,omitempty" jsonschema_description:"Similarities: whether the file holds distances, which are then turned into similarities."`
 	AddNodes    bool                              `json:"add_nodes,omitempty" jsonschema_description:"Make a node of each identifier that the graph lacks, so that links can be predicted for it."`
 	Neighbors   int                               `json:"neighbors,omitempty" jsonschema:"minimum=1" jsonschema_description:"Link each node to so many of those most like it, by edges of the relation similar:NAME."`
 }
@@ -88,6 +89,7 @@ func (in Input) Misplaced(kind Kind) string {
 		{"list_separator", in.ListSeparator != ""},
 		{"further_heads", in.FurtherHeads != nil},
 		{"further_tails", in.FurtherTails != nil},
+		{"distances", kind == Attributes && in.Distances != nil},
 		{"top_k", in.TopK != 0},
 		{"categories", kind == Similarities && in.Categories != nil},
 		{"drop_columns", kind == Similarities && in.DropColumns != nil},

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/linklab/linklab/plugins/sdk/block"
 	"github.com/linklab/linklab/plugins/sdk/graph"
@@ -46,8 +47,29 @@ func (f *file) readPairs(ctx context.Context, ids *matcher) (similaritySource, e
 		if len(s.pairs) == 0 {
 			return s, f.Problem(int(ids.lines[0]), "has no row with a value and two nodes of the graph")
 		}
-		return s, nil
+		return s, f.settleListedDistances(s.pairs)
 	}, err
+}
+
+// settleListedDistances is settleDistances for a list of pairs, whose header may name them too.
+func (f *file) settleListedDistances(pairs []pair) error {
+	var selves selfValues
+	for _, p := range pairs {
+		if p.from == p.to {
+			selves.add(p.value)
+		}
+	}
+	doubt := selves.doubt()
+	if name := f.ValueName; strings.Contains(name, "distance") || strings.Contains(name, "dissim") || name == "dist" {
+		doubt = "its header says so"
+	}
+	return f.settleDistances(func(yield func(*float32) bool) {
+		for i := range pairs {
+			if !yield(&pairs[i].value) {
+				return
+			}
+		}
+	}, doubt)
 }
 
 // joinPairs makes one similarity of the pairs of some files. A pair that is listed in one direction holds in both.

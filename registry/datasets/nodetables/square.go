@@ -98,6 +98,9 @@ func (s *square) read(ctx context.Context, places []int32, nodes int) (similarit
 	if err = cmp.Or(err, rows.check()); err != nil {
 		return similarities{}, err
 	}
+	if err := s.settleDistances(values); err != nil {
+		return similarities{}, err
+	}
 	read := similarities{dense: &values}
 	if gaps.Load() {
 		read.missing = s.f.fillGaps(values)
@@ -105,7 +108,6 @@ func (s *square) read(ctx context.Context, places []int32, nodes int) (similarit
 	if s.f.input.Transpose {
 		eachPair(values, func(upper, lower *float32) { *upper, *lower = *lower, *upper })
 	}
-	s.f.noteDistances(values)
 	return read, nil
 }
 
@@ -201,12 +203,17 @@ func (f *file) fillGaps(values block.Matrix) (missing int) {
 	return missing
 }
 
-// noteDistances warns of a matrix in which no node is like itself.
-func (f *file) noteDistances(values block.Matrix) {
+// settleDistances is the file's, for a square matrix.
+func (s *square) settleDistances(values block.Matrix) error {
+	var selves selfValues
 	for i := range values.Rows {
-		if values.Row(i)[i] != 0 {
-			return
-		}
+		selves.add(values.Row(i)[i])
 	}
-	f.notef(0, "its diagonal is 0; if it holds distances, turn them into similarities, where higher is more alike")
+	return s.f.settleDistances(func(yield func(*float32) bool) {
+		for i := range values.Data {
+			if !yield(&values.Data[i]) {
+				return
+			}
+		}
+	}, selves.doubt())
 }

@@ -139,7 +139,15 @@ func TestSimilarityKeepsWhatItsFileSays(t *testing.T) {
 		{name: "not symmetric", content: ",d2,d1\nd1,0.3,1\nd2,1,-0.4\n", want: "d1[1 0.3] d2[-0.4 1]"},
 		{name: "turned", keys: "transpose: true", content: ",d2,d1\nd1,0.3,1\nd2,1,-0.4\n", want: "d1[1 -0.4] d2[0.3 1]"},
 		{name: "both directions", content: "d1,d2,0.3\nd2,d1,-0.4\n", want: "d1[1 0.3] d2[-0.4 1]"},
-		{name: "distances", content: ",d1,d2\nd1,0,3\nd2,3,0\n", want: "d1[0 3] d2[3 0]", says: []string{"distances"}},
+		{name: "distances", content: ",d1,d2\nd1,0,3\nd2,3,0\n", says: []string{"may hold distances"}},
+		{name: "listed distances", content: "d1,d1,0\nd1,d2,3\n", says: []string{"may hold distances"}},
+		{name: "named distances", content: "from,to,distance\nd1,d2,0.3\n", says: []string{"may hold distances"}},
+		{
+			name: "distances with gaps", keys: "distances: true", content: ",d1,d2,d3\nd1,0,,\nd2,1,0,\nd3,4,NA,0\n",
+			want: "d1[1 0.75 0] d2[0.75 1 0] d3[0 0 1]",
+		},
+		{name: "pairs of distances", keys: "distances: true", content: "d1,d2,0.25\n", want: "d1[1 0.75] d2[0.75 1]"},
+		{name: "a negative distance", keys: "distances: true", content: "d1,d2,-2\n", says: []string{"negative"}},
 		{name: "ragged", content: ",d1,d2,d3\nd1,1,0,0\nd2,0,1\nd3,0,0,1\n", says: []string{"x:3", "ragged"}},
 		{name: "long row", content: ",d1,d2,d3\nd1,1,0,0\nd2,0,1,0,0\nd3,0,0,1\n", says: []string{"x:3", "ragged"}},
 		{name: "few rows", content: ",d1,d2,d3\nd1,1,0,0\nd2,0,1,0\n", says: []string{"x:1", "not square", "2 rows and 3"}},
@@ -290,6 +298,9 @@ func tableAdvice(condition, kind, content, want string, open ...string) adviceCa
 }
 
 var _ = followed(
+	tableAdvice("lower values mean more alike", "similarities", ",d1,d2\nd1,0,0.25\nd2,0.25,0\n",
+		"d1[1 0.75] d2[0.75 1]"),
+	tableAdvice("higher values mean more alike", "similarities", ",d1,d2\nd1,0,3\nd2,3,0\n", "d1[0 3] d2[3 0]"),
 	tableAdvice("links are to be predicted for them", "attributes", "id,a\nd1,1\nd4,2\n", "a d1[1] d4[2]"),
 	tableAdvice("its identifiers lack the start of the nodes' own", "attributes", "id,a\n3,1\n2,5\n", "a d2[5] d3[1]"),
 	tableAdvice("another column has the nodes' identifiers", "attributes", "n,key\n7,d1\n8,d2\n", "n d1[7] d2[8]",
