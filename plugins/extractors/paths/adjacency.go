@@ -8,6 +8,7 @@ import (
 	"sort"
 	"sync"
 
+	"github.com/linklab/linklab/plugins/extractors/internal/relations"
 	"github.com/linklab/linklab/plugins/sdk"
 )
 
@@ -43,11 +44,11 @@ func adjacencyOf(g *sdk.Graph) *adjacency {
 }
 
 // newAdjacency has the arcs of some relations.
-func newAdjacency(g *sdk.Graph, relations []int32, nodeBits int) *adjacency {
+func newAdjacency(g *sdk.Graph, included []int32, nodeBits int) *adjacency {
 	a := &adjacency{schema: g.Schema, start: make([]int, g.NumNodes()+1), nodeBits: uint8(nodeBits)}
 	a.weights = sync.OnceValue(a.weighArcs)
 	degrees := a.start[1:]
-	for _, relation := range relations {
+	for _, relation := range included {
 		edges := g.Edges.Slice(g.Edges.Span(relation))
 		for i, head := range edges.Head {
 			if tail := edges.Tail[i]; head != tail {
@@ -60,14 +61,14 @@ func newAdjacency(g *sdk.Graph, relations []int32, nodeBits int) *adjacency {
 		a.start[node+1] += a.start[node]
 	}
 	a.words = make([]uint32, a.start[g.NumNodes()])
-	if labelLimit(g.Schema) > 1<<(32-nodeBits) {
+	if relations.LabelLimit(g.Schema) > 1<<(32-nodeBits) {
 		a.labels = make([]label, len(a.words))
 	}
 	next := slices.Clone(a.start)
-	for _, relation := range relations {
+	for _, relation := range included {
 		edges := g.Edges.Slice(g.Edges.Span(relation))
-		a.add(next, edges.Head, edges.Tail, forward(relation))
-		a.add(next, edges.Tail, edges.Head, reverse(g.Schema, forward(relation)))
+		a.add(next, edges.Head, edges.Tail, relations.Forward(relation))
+		a.add(next, edges.Tail, edges.Head, relations.Reverse(g.Schema, relations.Forward(relation)))
 	}
 	return a
 }
@@ -129,7 +130,7 @@ func (a *adjacency) weighArcs() []float32 {
 	}
 	for node := range int32(a.schema.NumNodes()) {
 		for k, arc := range a.from(node) {
-			near, far := a.degreeIn(node, arc.label), a.degreeIn(arc.to, reverse(a.schema, arc.label))
+			near, far := a.degreeIn(node, arc.label), a.degreeIn(arc.to, relations.Reverse(a.schema, arc.label))
 			weights[k] = float32(damped(near) * damped(far))
 		}
 	}

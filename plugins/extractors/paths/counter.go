@@ -9,6 +9,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/linklab/linklab/internal/problem"
+	"github.com/linklab/linklab/plugins/extractors/internal/relations"
 	"github.com/linklab/linklab/plugins/internal/parallel"
 	"github.com/linklab/linklab/plugins/sdk"
 )
@@ -39,7 +40,7 @@ func (p *Params) counterOf(g *sdk.Graph) (*counter, error) {
 	c := &counter{Params: *p, namer: newNamer(codes), source: g, graph: adjacencyOf(g)}
 	c.weights = p.arcWeights(g, c.graph)
 	for relation := range g.Relations {
-		c.ownLabels = append(c.ownLabels, ownLabels(g.Schema, int32(relation)))
+		c.ownLabels = append(c.ownLabels, relations.OwnLabels(g.Schema, int32(relation)))
 	}
 	c.walkers.New = func() any { return newWalker(c) }
 	latest.Store(c)

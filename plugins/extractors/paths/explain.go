@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/linklab/linklab/plugins/extractors/internal/relations"
 	"github.com/linklab/linklab/plugins/sdk"
 )
 
@@ -57,7 +58,8 @@ func newEnumerator(c *counter, pair sdk.Triple, limit int) *enumerator {
 		isNear: make([]bool, c.schema.NumNodes()),
 	}
 	for _, arc := range c.graph.from(pair.Tail) {
-		if l := reverse(c.schema, arc.label); arc.to == pair.Head && slices.Contains(c.ownLabels[pair.Relation][:], l) {
+		l := relations.Reverse(c.schema, arc.label)
+		if arc.to == pair.Head && slices.Contains(c.ownLabels[pair.Relation][:], l) {
 			e.hidden = append(e.hidden, l)
 		} else {
 			e.entering[arc.to] = append(e.entering[arc.to], l)
@@ -116,12 +118,8 @@ func (e *enumerator) concrete() sdk.Path {
 	path := sdk.Path{Edges: make([]sdk.Triple, len(e.path)), Weight: 1}
 	from := e.pair.Head
 	for i, arc := range e.path {
-		edge := sdk.Triple{Head: from, Relation: arc.label.relation(), Tail: arc.to}
-		if arc.label.isBackward() {
-			edge.Head, edge.Tail = edge.Tail, edge.Head
-		}
-		path.Edges[i] = e.schema.Canonical(edge)
-		near, far := e.graph.degreeIn(from, arc.label), e.graph.degreeIn(arc.to, reverse(e.schema, arc.label))
+		path.Edges[i] = arc.label.Edge(e.schema, from, arc.to)
+		near, far := e.graph.degreeIn(from, arc.label), e.graph.degreeIn(arc.to, relations.Reverse(e.schema, arc.label))
 		if slices.Contains(e.hidden, arc.label) {
 			if from == e.pair.Head {
 				near--
@@ -129,7 +127,7 @@ func (e *enumerator) concrete() sdk.Path {
 				far--
 			}
 		}
-		path.Weight *= damp(near*far) * e.edgeWeight(edge)
+		path.Weight *= damp(near*far) * e.edgeWeight(path.Edges[i])
 		from = arc.to
 	}
 	return path

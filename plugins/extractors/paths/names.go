@@ -3,6 +3,7 @@ package paths
 import (
 	"strings"
 
+	"github.com/linklab/linklab/plugins/extractors/internal/relations"
 	"github.com/linklab/linklab/plugins/sdk/graph"
 	"github.com/linklab/linklab/plugins/sdk/npy"
 )
@@ -17,13 +18,13 @@ type namer struct {
 
 func newNamer(a *encoding) *namer {
 	s := &namer{
-		encoding: a, arrows: make([]string, labelLimit(a.schema)), labelOf: map[string]label{},
+		encoding: a, arrows: make([]string, relations.LabelLimit(a.schema)), labelOf: map[string]label{},
 		classOf: map[string]int32{},
 	}
 	for relation := range a.schema.Relations {
-		l := forward(int32(relation))
-		for _, l := range []label{l, reverse(a.schema, l)} {
-			s.arrows[l] = a.arrow(l)
+		l := relations.Forward(int32(relation))
+		for _, l := range []label{l, relations.Reverse(a.schema, l)} {
+			s.arrows[l] = l.Arrow(a.schema)
 			s.labelOf[s.arrows[l]] = l
 		}
 	}
@@ -32,18 +33,6 @@ func newNamer(a *encoding) *namer {
 		s.classOf[s.classNames[class]] = class
 	}
 	return s
-}
-
-func (a *encoding) arrow(l label) string {
-	relation := a.schema.Relations[l.relation()]
-	shaft := "-" + graph.QuoteInPattern(relation.Name, "") + "-"
-	switch {
-	case relation.Symmetric:
-		return shaft
-	case l.isBackward():
-		return "<" + shaft
-	}
-	return shaft + ">"
 }
 
 func (a *encoding) className(class int32) string {

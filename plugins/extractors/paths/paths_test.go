@@ -271,7 +271,7 @@ func TestAnyNamesParseBack(t *testing.T) {
 		for rest := p; rest != 0; rest, _ = s.cutClass(rest) {
 			var l label
 			rest, l = s.cutLabel(rest)
-			crossed[l.relation()] = true
+			crossed[l.Relation()] = true
 		}
 		for r, relation := range s.schema.Relations {
 			if graph.PatternCrosses(s.name(p), []string{relation.Name}) != crossed[int32(r)] {

@@ -8,14 +8,7 @@ import (
 	"github.com/linklab/linklab/plugins/sdk"
 )
 
-// A label is a relation and the direction in which a path crosses it. No label is 0.
-type label int32
-
-func forward(relation int32) label { return label(2*relation + 2) }
-
-func (l label) relation() int32 { return int32(l)/2 - 1 }
-
-func (l label) isBackward() bool { return l&1 == 1 }
+type label = relations.Label
 
 // A pattern packs a path's labels and, between them, the classes of its inner nodes, the last label
 // in the lowest bits. Patterns thus sort by length first. The start of a pattern is packed alike.
@@ -55,23 +48,12 @@ func newEncoding(schema *sdk.Schema, kind string, maxLength int) (*encoding, err
 			a.classesOfSet[set] = []int32{0}
 		}
 	}
-	a.labelBits, a.classBits = bits.Len(uint(labelLimit(schema)-1)), bits.Len(uint(a.classes-1))
+	a.labelBits, a.classBits = bits.Len(uint(relations.LabelLimit(schema)-1)), bits.Len(uint(a.classes-1))
 	if a.stepBits() > 32 || a.labelBits+(maxLength-1)*a.stepBits() > patternBits {
 		return nil, problem.New("paths: %d relations and %d kinds of node make too many patterns of %d edges: "+
 			"lower max_length, or set patterns to primitive or predicates", len(schema.Relations), a.classes, maxLength)
 	}
 	return a, nil
-}
-
-// labelLimit is above every label.
-func labelLimit(schema *sdk.Schema) int { return int(forward(int32(len(schema.Relations)))) }
-
-// reverse is the label of the same edge, crossed the other way.
-func reverse(schema *sdk.Schema, l label) label {
-	if schema.Relations[l.relation()].Symmetric {
-		return l
-	}
-	return l ^ 1
 }
 
 func (a *encoding) classesOf(node int32) []int32 { return a.classesOfSet[a.schema.TypeSetOf[node]] }
@@ -96,7 +78,7 @@ func (a *encoding) flip(p pattern) pattern {
 	var flipped pattern
 	for {
 		rest, l := a.cutLabel(p)
-		flipped = a.withLabel(flipped, reverse(a.schema, l))
+		flipped = a.withLabel(flipped, relations.Reverse(a.schema, l))
 		if rest == 0 {
 			return flipped
 		}
@@ -104,14 +86,4 @@ func (a *encoding) flip(p pattern) pattern {
 		p, class = a.cutClass(rest)
 		flipped = a.withClass(flipped, class)
 	}
-}
-
-// ownLabels gives the labels, from head to tail, of the edges that state a fact of the relation: its
-// own and its inverse's, which is 0 if there is none. They are no evidence for the fact.
-func ownLabels(schema *sdk.Schema, relation int32) [2]label {
-	labels := [2]label{forward(relation)}
-	if inverse, ok := relations.Inverse(schema, relation); ok {
-		labels[1] = reverse(schema, forward(inverse))
-	}
-	return labels
 }

@@ -1,6 +1,10 @@
 package paths
 
-import "math/bits"
+import (
+	"math/bits"
+
+	"github.com/linklab/linklab/plugins/extractors/internal/relations"
+)
 
 // product is the work space for multiplying the prefixes of one pattern with a [targetIndex].
 // All of its memory is zero between two patterns. The weights are used for weighted counts only.
@@ -157,9 +161,9 @@ func (w *walker) correctDegrees(p pattern) {
 				continue
 			}
 			if _, last := w.cutLabel(p); last == l {
-				w.pathCounts[i].amount *= w.graph.degreeCorrection(w.targets[t.target], reverse(w.schema, l))
+				w.pathCounts[i].amount *= w.graph.degreeCorrection(w.targets[t.target], relations.Reverse(w.schema, l))
 			}
-			if _, first := w.cutLabel(w.flip(p)); reverse(w.schema, first) == l {
+			if _, first := w.cutLabel(w.flip(p)); relations.Reverse(w.schema, first) == l {
 				w.pathCounts[i].amount *= w.graph.degreeCorrection(w.job.anchor, l)
 			}
 		}

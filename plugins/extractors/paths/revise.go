@@ -4,6 +4,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/linklab/linklab/plugins/extractors/internal/relations"
 	"github.com/linklab/linklab/plugins/sdk"
 )
 
@@ -57,11 +58,11 @@ func (a *adjacency) spanOf(node, relation int32) (from, to int) {
 		}
 		return low
 	}
-	from = below(forward(relation))
+	from = below(relations.Forward(relation))
 	words = words[from:]
 	from += a.start[node]
-	if len(words) == 0 || label(words[0]>>(a.nodeBits&31)) >= forward(relation+1) {
+	if len(words) == 0 || label(words[0]>>(a.nodeBits&31)) >= relations.Forward(relation+1) {
 		return from, from
 	}
-	return from, from + below(forward(relation+1))
+	return from, from + below(relations.Forward(relation+1))
 }

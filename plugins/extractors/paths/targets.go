@@ -1,6 +1,10 @@
 package paths
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/linklab/linklab/plugins/extractors/internal/relations"
+)
 
 // targetIndex holds the last edges of all paths to some targets, as a sparse matrix from the targets' neighbors to
 // endings. An ending is a target together with a step that enters it: a neighbor's class and a label.
@@ -113,7 +117,7 @@ func (x *targetIndex) addLastEdges(c *counter, target, node int32) {
 		}
 		for _, class := range classesOfSet[setOf[arc.to]] {
 			if open[class] <= firstEnding {
-				step := c.withLabel(pattern(class), reverse(c.schema, current))
+				step := c.withLabel(pattern(class), relations.Reverse(c.schema, current))
 				s.order = append(s.order, uint64(step)<<32|uint64(len(s.owner)))
 				s.owner = append(s.owner, target)
 				open[class] = int32(len(s.owner))

@@ -5,6 +5,7 @@ import (
 	"math/bits"
 	"slices"
 
+	"github.com/linklab/linklab/plugins/extractors/internal/relations"
 	"github.com/linklab/linklab/plugins/sdk"
 )
 
@@ -39,7 +40,7 @@ type level struct{ byLabel, byClass buckets }
 func newWalker(c *counter) *walker {
 	w := &walker{counter: c, targetIndex: newTargetIndex(c), levels: make([]level, c.MaxLength-1)}
 	for i := range w.levels {
-		w.levels[i] = level{newBuckets(labelLimit(c.schema)), newBuckets(c.classes)}
+		w.levels[i] = level{newBuckets(relations.LabelLimit(c.schema)), newBuckets(c.classes)}
 	}
 	return w
 }
@@ -70,7 +71,7 @@ func (w *walker) countEdges(pairs sdk.Pairs) {
 		for t := w.targetAt[arc.to] - 1; t >= 0 && int(t) < len(w.targets) && w.targets[t] == arc.to; t++ {
 			fromHead := arc.label
 			if w.job.fromTail {
-				fromHead = reverse(w.schema, arc.label)
+				fromHead = relations.Reverse(w.schema, arc.label)
 			}
 			if i := slices.Index(w.ownLabels[pairs.At(w.job.row(t)).Relation][:], fromHead); i >= 0 {
 				w.hidden[t][i] = arc.label

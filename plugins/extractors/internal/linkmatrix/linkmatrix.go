@@ -5,11 +5,11 @@ package linkmatrix
 import (
 	"context"
 	"fmt"
-	"slices"
 
 	"github.com/dustin/go-humanize"
 
 	"github.com/linklab/linklab/internal/problem"
+	"github.com/linklab/linklab/plugins/extractors/internal/relations"
 	"github.com/linklab/linklab/plugins/internal/edgeweights"
 	"github.com/linklab/linklab/plugins/internal/kernel"
 	"github.com/linklab/linklab/plugins/internal/parallel"
@@ -45,7 +45,7 @@ func (p *Params) FitEach(ctx context.Context, fit *sdk.ExtractorFit, name string
 	edgeweights.NoteIgnored(fit, name)
 	team := parallel.NewTeam(fit.Threads)
 	defer team.Close()
-	for _, relation := range predicted(fit) {
+	for _, relation := range relations.Predicted(fit) {
 		heads, tails, err := p.sidesOf(fit.Graph, fit.Tables, relation)
 		if err != nil {
 			return err
@@ -93,14 +93,4 @@ func Estimate(method Method, size sdk.Size) int64 {
 func memory(method Method, heads, tails, threads int) int64 {
 	n, m := int64(heads), int64(tails)
 	return 4 * (n*n + m*m + n*m + method.Floats(n, m, int64(threads)))
-}
-
-// predicted lists the relations of the training rows, or all if there are none.
-func predicted(fit *sdk.ExtractorFit) (relations []int32) {
-	for relation := range int32(len(fit.Graph.Relations)) {
-		if fit.Train.Len() == 0 || slices.Contains(fit.Train.Relation, relation) {
-			relations = append(relations, relation)
-		}
-	}
-	return relations
 }
