@@ -11,6 +11,7 @@ import (
 	"github.com/linklab/linklab/plugins/extractors/nrlmf"
 	"github.com/linklab/linklab/plugins/extractors/pathnet"
 	"github.com/linklab/linklab/plugins/extractors/paths"
+	"github.com/linklab/linklab/plugins/extractors/rules"
 	"github.com/linklab/linklab/plugins/extractors/sdne"
 	"github.com/linklab/linklab/plugins/extractors/skipgram"
 	"github.com/linklab/linklab/plugins/learners/cascade"
@@ -26,6 +27,7 @@ var All = []sdk.Plugin{
 	heuristics.Degree,
 	heuristics.Neighbors,
 	heuristics.RWR,
+	rules.Plugin,
 
 	// An extractor that learns which paths matter.
 	pathnet.Plugin,

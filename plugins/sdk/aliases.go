@@ -24,6 +24,7 @@ type (
 	Memo         = graph.Memo
 	Evidence     = graph.Evidence
 	Path         = graph.Path
+	Rule         = graph.Rule
 	Explanation  = graph.Explanation
 	ColumnWeight = graph.ColumnWeight
 )

@@ -44,7 +44,7 @@ type Query struct {
 	// Columns, if set, holds for each block the columns of the training rows. A sparse block may
 	// leave out all others, and saves the SDK from matching names by returning exactly these.
 	Columns []npy.Strings
-	// Limit bounds the paths that Explain lists for a column.
+	// Limit bounds the paths that Explain lists for a column, and the rules that Rules lists.
 	Limit int
 }
 

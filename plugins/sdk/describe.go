@@ -33,7 +33,7 @@ func (p Plugin) describe() (*wire.Description, error) {
 	case Extractor:
 		d.Kind = wire.Extractor
 		d.Calls = slices.Concat(offers[Scorer](params, wire.Score), offers[Explainer](params, wire.Explain),
-			offers[Embedder](params, wire.Embed))
+			offers[Embedder](params, wire.Embed), offers[RuleLister](params, wire.Rules))
 	case Learner:
 		d.Kind = wire.Learner
 		d.UsesTrain = true

@@ -127,3 +127,12 @@ func (j *job) explain(request *wire.Query) error {
 		WriteExplanation(d, Explanation{Evidence: evidence})
 	})
 }
+
+func (j *job) listRules(request *wire.Query) error {
+	ask := func(lister RuleLister, ctx context.Context, query *Query) ([]Rule, error) {
+		return lister.Rules(ctx, query, request.Relation)
+	}
+	return answer(j, request, "Rules", ask, func(d *npy.Dir, rules []Rule) {
+		WriteExplanation(d, Explanation{Rules: rules})
+	})
+}

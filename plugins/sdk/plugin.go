@@ -58,7 +58,7 @@ type Uses struct {
 // the Model. A process serves one call at a time. The inputs are read-only, and the same inputs must give the same
 // bits on any number of threads.
 //
-// It may also be a [Scorer], an [Explainer], an [Embedder], an [Estimator] or a [Validator].
+// It may also be a [Scorer], an [Explainer], a [RuleLister], an [Embedder], an [Estimator] or a [Validator].
 type Extractor interface {
 	// Fit writes into fit.Model all that later calls need beside the graph.
 	Fit(ctx context.Context, fit *ExtractorFit) error
@@ -77,6 +77,12 @@ type Scorer interface {
 // never in training or evaluation.
 type Explainer interface {
 	Explain(ctx context.Context, query *Query) ([]Evidence, error)
+}
+
+// RuleLister is an extractor that has learned rules. Rules gives at most query.Limit of those that predict a relation,
+// the most confident first. It is called after Fit, with a query without pairs, when a command explains a method.
+type RuleLister interface {
+	Rules(ctx context.Context, query *Query, relation int32) ([]Rule, error)
 }
 
 // Embedder is an extractor with tables of vectors. Embeddings is called after Fit, with a query without pairs, when

@@ -102,6 +102,9 @@ func (s *server) Explain(query *wire.Query, stream eventStream) error {
 		if _, ok := j.params.(Learner); ok {
 			return j.weigh(query)
 		}
+		if query.Rows == nil {
+			return j.listRules(query)
+		}
 		return j.explain(query)
 	})
 }

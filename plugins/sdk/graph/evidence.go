@@ -9,6 +9,17 @@ type Evidence struct {
 	Column string `json:"column"`
 	Count  int64  `json:"count"` // all paths, listed or not
 	Paths  []Path `json:"paths"` // the most specific first
+	// Confidence, unless 0, says that Column is the text of a rule that fired for the pair.
+	Confidence float64 `json:"confidence,omitempty"`
+}
+
+// Rule is a statement that an extractor has learned, such as "X -treats-> Y if X -binds-> A <-associates- Y".
+type Rule struct {
+	Text       string  `json:"text"`
+	Confidence float64 `json:"confidence"`
+	// Predicted is the number of pairs for which it fires, and Correct the number of those that are edges.
+	Correct   float64 `json:"correct"`
+	Predicted float64 `json:"predicted"`
 }
 
 // Path is a chain of the graph's edges, or a single known link that resembles the pair.
@@ -17,9 +28,10 @@ type Path struct {
 	Weight float64  `json:"weight"` // higher is more specific, or nearer
 }
 
-// Explanation is the result of an Explain call: Evidence from an extractor, the rest from a learner.
+// Explanation is the result of an Explain call: Evidence or Rules from an extractor, the rest from a learner.
 type Explanation struct {
 	Evidence []Evidence     `json:"evidence,omitempty"`
+	Rules    []Rule         `json:"rules,omitempty"`
 	Weights  []ColumnWeight `json:"weights,omitempty"`
 	Bias     float64        `json:"bias"`
 	Linear   bool           `json:"linear"`

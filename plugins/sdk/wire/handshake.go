@@ -28,6 +28,8 @@ const (
 	Score   = "score"
 	Explain = "explain"
 	Embed   = "embed"
+	// Rules is an extractor's Explain without rows.
+	Rules = "rules"
 )
 
 // Handshake is what go-plugin compares between the two sides.

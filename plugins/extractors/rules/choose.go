@@ -1,0 +1,175 @@
+package rules
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+
+	"github.com/linklab/linklab/plugins/internal/parallel"
+	"github.com/linklab/linklab/plugins/sdk"
+)
+
+const (
+	// mostValid bounds the validation links on which the aggregation is chosen, and with fewer than leastValid it is not.
+	mostValid, leastValid = 2000, 20
+	// mostRivals is how many of a query's best wrong answers its answer is ranked among.
+	mostRivals = 40
+)
+
+// A contest is a validation query with its answer first, and then its rivals.
+type contest []contender
+
+type contender struct {
+	node      int32
+	score     float32
+	frequency float32
+	// votes has the best few of each kind.
+	votes []vote
+}
+
+// choose changes one setting of an aggregation at a time, where that clearly raises the MRR of the validation links.
+func (e *engine) choose(ctx context.Context, fit *sdk.ExtractorFit, g aggregation) (aggregation, error) {
+	contests, err := e.contests(ctx, fit, g)
+	if err != nil || len(contests) < 2*leastValid {
+		return g, err
+	}
+	weights := []float32{0.01, 0.1, 0.3, 0.5, 0.7, 1}
+	settings := []struct {
+		name   string
+		value  *float32
+		values []float32
+	}{
+		{"discount", &g.Discount, []float32{breaksTies, 0.2, 0.4, 0.6, 0.8, 1}},
+		{"smoothing", &g.Smoothing, []float32{2, 5, 10, 20, 50, 100}},
+		{"direct_weight", &g.Weights[direct], weights},
+		{"closed_weight", &g.Weights[closed], weights},
+		{"constant_weight", &g.Weights[constant], weights},
+		{"dangling_weight", &g.Weights[dangling], weights},
+		{"frequency_weight", &g.Frequency, []float32{0.001, 0.01, 0.1, 0.3, 1}},
+	}
+	current := g.reciprocalRanks(contests)
+	for range 2 {
+		for _, s := range settings {
+			best := *s.value
+			for _, *s.value = range s.values {
+				if ranks := g.reciprocalRanks(contests); clearlyAbove(ranks, current) {
+					best, current = *s.value, ranks
+				}
+			}
+			*s.value = best
+			if err := ctx.Err(); err != nil {
+				return g, err
+			}
+		}
+	}
+	for _, s := range settings {
+		fit.Report.Metric(s.name, 0, float64(*s.value))
+	}
+	return g, nil
+}
+
+// clearlyAbove reports whether some values lead others by more than the standard error of the difference.
+func clearlyAbove(values, others []float64) bool {
+	sum, squares := 0.0, 0.0
+	for i, value := range values {
+		difference := value - others[i]
+		sum += difference
+		squares += difference * difference
+	}
+	return sum > math.Sqrt(squares)
+}
+
+func (g *aggregation) reciprocalRanks(contests []contest) []float64 {
+	ranks := make([]float64, len(contests))
+	for i, c := range contests {
+		answer, rank := g.scoreOf(c[0]), 1.0
+		for _, rival := range c[1:] {
+			rank += float64(cmp.Compare(g.scoreOf(rival), answer)+1) / 2
+		}
+		ranks[i] = 1 / rank
+	}
+	return ranks
+}
+
+func (g *aggregation) scoreOf(c contender) float32 {
+	var t tally
+	for _, v := range c.votes {
+		t.add(g.weigh(v))
+	}
+	return float32(g.Frequency*c.frequency) + g.combine(&t)
+}
+
+// contests asks for both ends of a sample of the validation links. A query whose answer is not among the best under
+// the given aggregation is left out: it would seem to gain from any change, since its true rivals are not there.
+func (e *engine) contests(ctx context.Context, fit *sdk.ExtractorFit, g aggregation) ([]contest, error) {
+	valid := sdk.SortedSet(fit.Valid.Positives().Unpack())
+	random := parallel.Stream(fit.Seed, validStream)
+	links := parallel.Sample(&random, valid.Unpack(), mostValid)
+	slices.SortFunc(links, sdk.Triple.Compare)
+	contests, y := make([]contest, 2*len(links)), scoreLayout(g)
+	err := e.inParallel(ctx, fit.Threads, len(contests), 1, func(a *applier, i int) {
+		link := links[i/2]
+		anchor, l, answer := link.Head, forward(link.Relation), link.Tail
+		if i%2 == 1 {
+			anchor, l, answer = answer, e.reverse(l), anchor
+		}
+		if _, isEdge := e.Find(link); !isEdge {
+			contests[i] = a.contest(anchor, l, answer, valid, y)
+		}
+	})
+	return slices.DeleteFunc(contests, func(c contest) bool { return c == nil }), err
+}
+
+func (a *applier) contest(anchor int32, l label, answer int32, valid sdk.Triples, y *layout) contest {
+	var all contest
+	a.tallyAnswers(anchor, l, y, func(node int32, _ int, t *tally) {
+		all = append(all, contender{node: node, score: y.combine(t)})
+	})
+	slices.SortFunc(all, func(a, b contender) int {
+		return cmp.Or(cmp.Compare(b.score, a.score), cmp.Compare(a.node, b.node))
+	})
+	var c contest
+	for _, contender := range all {
+		link := l.Edge(a.Schema, anchor, contender.node)
+		if contender.node == answer || !a.Edges.Contains(link) && !valid.Contains(link) {
+			contender.frequency = a.pairFrequency(link)
+			c = append(c, contender)
+		}
+		if len(c) > mostRivals {
+			break
+		}
+	}
+	at := slices.IndexFunc(c, func(c contender) bool { return c.node == answer })
+	if at < 0 {
+		return nil
+	}
+	c[0], c[at] = c[at], c[0]
+	a.gatherVotes(anchor, l, c, y)
+	return c
+}
+
+// gatherVotes gives the contenders their votes.
+func (a *applier) gatherVotes(anchor int32, l label, c contest, y *layout) {
+	positions := make([]uint8, a.NumNodes()) // from 1
+	for i, contender := range c {
+		positions[contender.node] = uint8(i + 1)
+	}
+	a.answer(anchor, l, func(v vote, nodes []int32) {
+		for _, node := range nodes {
+			if at := positions[node]; at != 0 {
+				c[at-1].votes = append(c[at-1].votes, v)
+			}
+		}
+	})
+	for i := range c {
+		slices.SortFunc(c[i].votes, func(a, b vote) int {
+			return cmp.Or(cmp.Compare(y.weigh(b), y.weigh(a)), cmp.Compare(a.correct, b.correct))
+		})
+		var kept [kinds]int
+		c[i].votes = slices.Clone(slices.DeleteFunc(c[i].votes, func(v vote) bool {
+			kept[v.kind]++
+			return kept[v.kind] > mostVotes
+		}))
+	}
+}
