@@ -22,6 +22,7 @@ var noSignalTableMethods = []string{
 	"{extractor: [paths, attributes], learner: logistic}",
 	"{extractor: rwr}",
 	noSignalPathNet,
+	noSignalRules,
 	"{extractor: kronrls}",
 	"{extractor: {plugin: nrlmf, params: {head: numbers, tail: numbers, rank: 16, steps: 30}}}",
 }

@@ -25,6 +25,7 @@ var noSignalMethods = []string{
 	"{extractor: paths, learner: logistic}",
 	"{extractor: rwr}",
 	noSignalPathNet,
+	noSignalRules,
 	"{name: stack, extractor: [paths, degree, neighbors, rwr], learner: {plugin: forest, params: {trees: 30}}}",
 	"{extractor: {plugin: complex, params: {dim: 8, epochs: 4}}}",
 	"{extractor: {plugin: node2vec, params: {dim: 16, walks: 2, length: 10}}, learner: logistic}",
@@ -32,7 +33,9 @@ var noSignalMethods = []string{
 }
 
 // noSignalInductive is how many of the first methods can score another graph.
-const noSignalInductive = 4
+const noSignalInductive = 5
+
+const noSignalRules = "{extractor: {plugin: rules, params: {max_length: 2, constants: 20}}}"
 
 const noSignalPathNet = "{extractor: {plugin: pathnet, params: {layers: 2, senders: 8, messages: 100, epochs: 1}}}"
 
