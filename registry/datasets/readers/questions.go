@@ -32,6 +32,7 @@ var questions = []func(*inquiry, context.Context, *input) error{
 	(*inquiry).askThreshold,
 	byCensus((*formats.File).AskFurtherEnds),
 	(*inquiry).askSource,
+	(*inquiry).askSharedRelation,
 	(*inquiry).askListedNodes,
 	(*inquiry).askDirection,
 }

@@ -87,7 +87,12 @@ var _ = followed(adviceCase{
 })
 
 func TestFilesMayShareTheNumbersOfOneKind(t *testing.T) {
-	expect(t, "shared", load(t, "{edges: [a, b], identifiers: shared}", numberedApart).NumNodes(), 4)
+	expect(t, "shared", load(t, "{edges: [a, {file: b, relation: s}], identifiers: shared}", numberedApart).NumNodes(), 4)
 	contents := files{"a": numberedApart["a"], "b": "compound_id,protein_id\n1,102\n", "c": "source,target\n101,1\n"}
 	expect(t, "one kind", load(t, "edges: [a, b, c]", contents).NumNodes(), 4)
 }
+
+var _ = followed(adviceCase{
+	condition: "it has a relation of its own", dataset: "edges: [a, b]",
+	files: files{"a": "drug,gene\nd1,g1\n", "b": "gene,disease\ng1,s1\n"}, want: "g1 -gene_disease-> s1; d1 -link- g1",
+})

@@ -27,6 +27,17 @@ func (q *inquiry) askSource(_ context.Context, in *input) error {
 	return q.askApart(in, states, main.Name)
 }
 
+// askSharedRelation sets a file of edges against the earlier ones.
+func (q *inquiry) askSharedRelation(_ context.Context, in *input) error {
+	files := q.with(roleEdges)
+	for _, earlier := range files[:max(slices.Index(files, in), 0)] {
+		if err := in.AskSharedRelation(earlier.File); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // mainSource is the one that the others must fit: the catalogue's, or else the largest.
 func (b *builder) mainSource() *origin {
 	return slices.MaxFunc(b.origins, func(x, y *origin) int {
