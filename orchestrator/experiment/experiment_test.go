@@ -153,7 +153,8 @@ func TestTheFinalModelIsCalibratedOnRowsThatItHasNotSeen(t *testing.T) {
 
 func TestAddedNodesAreCalibratedOnNodesThatNoStepHasSeen(t *testing.T) {
 	for _, method := range []string{"extractor: probe", "extractor: probe\nlearner: rote"} {
-		e, fake := prepareOn(t, "{edges: edges.tsv, attributes: {a: {file: drugs.csv, add_nodes: true}}}", oneRepeat+method)
+		const dataset = "{edges: edges.tsv, attributes: {a: {file: drugs.csv, add_nodes: true}}}"
+		e, fake := prepareOn(t, dataset, "", oneRepeat+method)
 		ensemble, err := e.Final(t.Context(), e.Studies[0])
 		testkit.Must(t, err)
 		data, coldLinks := e.Data[0], 0
@@ -182,5 +183,18 @@ func TestAddedNodesAreCalibratedOnNodesThatNoStepHasSeen(t *testing.T) {
 		if sum < 2.9 || sum > 4 {
 			t.Errorf("%s: the new drug is expected to have %.2f links, where others have 3.4", method, sum)
 		}
+	}
+}
+
+func TestHidingTheTargetTakesNoTrainingRowFromAnExtractor(t *testing.T) {
+	links := func(more string) []int {
+		const spec = "protocol: {baseline: false, relations: [treats], split: {repeats: 1}}\nextractor: pupil\nlearner: rote"
+		e, fake := prepareOn(t, "edges.tsv", "drug1\tbinds\tgene1\n", spec+more)
+		_, err := e.Members(t.Context(), e.Studies[0])
+		testkit.Must(t, err)
+		return slices.Sorted(slices.Values(fake.pupilLinks))
+	}
+	if want, got := links(""), links("\nhide: [treats]"); len(want) != 6 || !slices.Equal(got, want) {
+		t.Errorf("the fits got %v positives, and %v without `hide`", got, want)
 	}
 }

@@ -1,6 +1,7 @@
 package experiment
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -23,9 +24,9 @@ import (
 	"github.com/linklab/linklab/registry/plugins"
 )
 
-// fakePlugins is the registry and the caller of two plugins. The extractor "probe" describes a pair by its head, its
+// fakePlugins is the registry and the caller of three plugins. The extractor "probe" describes a pair by its head, its
 // tail, the fingerprint of the graph and whether that holds the pair. The learner "rote" keeps its training rows, and
-// fails if it is given the features of a pair from a graph that holds it.
+// fails if it is given the features of a pair from a graph that holds it. "pupil" is a probe that takes training rows.
 type fakePlugins struct {
 	stages.Caller
 	spec.Registry
@@ -34,6 +35,8 @@ type fakePlugins struct {
 
 	mu    sync.Mutex
 	calls []call
+	// pupilLinks counts the positives that each fit of a pupil was given.
+	pupilLinks []int
 }
 
 // call is a Transform or a Score. seen is the extractor's graph, or the learner's training rows.
@@ -44,25 +47,34 @@ type call struct {
 }
 
 func (*fakePlugins) Names(context.Context, string) ([]string, error) {
-	return []string{"probe", "rote"}, nil
+	return []string{"probe", "pupil", "rote"}, nil
 }
 
 func (*fakePlugins) Find(_ context.Context, name, _ string) (*plugins.Plugin, error) {
-	kind := map[string]string{"probe": plugins.Extractor, "rote": plugins.Learner}[name]
+	kind := map[string]string{"probe": plugins.Extractor, "pupil": plugins.Extractor, "rote": plugins.Learner}[name]
 	if kind == "" {
 		return nil, problem.New("no plugin %q", name)
 	}
 	schema := `{"type": "object", "properties": {"knows": {"type": "string"}}}`
-	return &plugins.Plugin{Name: name, Kind: kind, Calls: []string{"score"}, Schema: []byte(schema)}, nil
+	plugin := &plugins.Plugin{Name: name, Kind: kind, Calls: []string{"score"}, Schema: []byte(schema)}
+	plugin.Uses.Train = name == "pupil"
+	return plugin, nil
 }
 
 func (*fakePlugins) Check(context.Context, plugins.Command, *wire.CheckRequest) (*wire.CheckReply, error) {
 	return &wire.CheckReply{}, nil
 }
 
-func (*fakePlugins) Fit(_ context.Context, _ plugins.Command, request *wire.FitRequest, _ sdk.Reporter) error {
+func (f *fakePlugins) Fit(_ context.Context, _ plugins.Command, request *wire.FitRequest, _ sdk.Reporter) error {
 	if request.Train == nil {
 		return nil
+	}
+	if request.Call.Plugin == "pupil" {
+		labels := npy.At(request.Train.Labels)
+		f.mu.Lock()
+		defer f.mu.Unlock()
+		f.pupilLinks = append(f.pupilLinks, bytes.Count(graph.ReadLabels(labels), []byte{1}))
+		return labels.Close()
 	}
 	out := npy.At(request.Call.Output)
 	readTriples(request.Train.Pairs).Write(out, "")
@@ -144,17 +156,18 @@ func readTriples(dir string) graph.Triples {
 // prepare lays out a spec on a synthetic graph of 200 links.
 func prepare(t *testing.T, text string) (*Experiment, *fakePlugins) {
 	t.Helper()
-	return prepareOn(t, "edges.tsv", text)
+	return prepareOn(t, "edges.tsv", "", text)
 }
 
-// prepareOn takes a dataset of that graph's edges.tsv, and of drugs.csv, a table with one more drug.
-func prepareOn(t *testing.T, dataset, text string) (*Experiment, *fakePlugins) {
+// prepareOn takes a dataset of edges.tsv, which is that graph and other edges, and of drugs.csv, a table with one more drug.
+func prepareOn(t *testing.T, dataset, otherEdges, text string) (*Experiment, *fakePlugins) {
 	t.Helper()
 	var edges strings.Builder
 	edges.WriteString("head\trelation\ttail\n")
 	for _, i := range rand.New(rand.NewPCG(1, 1)).Perm(60 * 50)[:200] {
 		fmt.Fprintf(&edges, "drug%d\ttreats\tdisease%d\n", i/50, i%50)
 	}
+	edges.WriteString(otherEdges)
 	dir := t.TempDir()
 	file := filepath.Join(dir, "spec.yaml")
 	testkit.Must(t, os.WriteFile(filepath.Join(dir, "edges.tsv"), []byte(edges.String()), 0o666))

@@ -121,13 +121,23 @@ func (p planner) extractor(step spec.Step, parts []int) stages.Extractor {
 }
 
 func (p planner) fitOnPart(step spec.Step, part int) stages.Fitted {
-	graph := stages.PartGraph(p.graphSource(step), p.Fold, part)
-	fitted := p.fit(step, graph, new(p.Fold.Part(stages.PartRows(part))))
+	var heldOut *stages.HeldOut
+	if step.Plugin.Uses.Train {
+		heldOut = &stages.HeldOut{Rows: p.Fold.Part(stages.PartRows(part)), Graph: p.unhiddenGraph(part)}
+	}
+	fitted := p.fit(step, stages.PartGraph(p.graphSource(step), p.Fold, part), heldOut)
 	fitted.Rows = stages.PartRows(part)
 	return fitted
 }
 
-func (p planner) fit(step spec.Step, graph *runner.Stage, hidden *runner.Input) stages.Fitted {
+// unhiddenGraph is a part's graph with all that the method hides.
+func (p planner) unhiddenGraph(part int) *runner.Stage {
+	source := p.Study.graphSource()
+	source.Hidden = protocol.Hidden{}
+	return p.add(stages.PartGraph(source, p.Fold, part))
+}
+
+func (p planner) fit(step spec.Step, graph *runner.Stage, heldOut *stages.HeldOut) stages.Fitted {
 	fold := p.Fold
 	if step.Plugin.Uses.Train && p.parts() != nil && !p.request.Final {
 		// It learns from all training positives, as it would without a learner.
@@ -136,6 +146,6 @@ func (p planner) fit(step spec.Step, graph *runner.Stage, hidden *runner.Input) 
 	}
 	graph = p.add(graph)
 	tables := p.Study.Tables.ReadBy(step)
-	fit := p.add(stages.Fit(step, fold, graph, tables, hidden, p.seed))
+	fit := p.add(stages.Fit(step, fold, graph, tables, heldOut, p.seed))
 	return stages.Fitted{Graph: graph, Tables: tables, Model: fit}
 }

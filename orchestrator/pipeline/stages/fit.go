@@ -19,22 +19,29 @@ type fitArgs struct {
 
 func (a fitArgs) cacheIdentity() any { return fitArgs{cacheIdentity(a.Step), a.Seed} }
 
-// hiddenInput holds the rows that a fit must not learn from, as it will give them their features.
-const hiddenInput = "hidden"
+// HeldOut is a part of the training rows that a fit must not learn from, as it will give them their features.
+type HeldOut struct {
+	Rows runner.Input
+	// Graph lacks them and all that left with them, but nothing that the method hides: `hide` changes no row.
+	Graph *runner.Stage
+}
+
+const (
+	heldOutInput = "held-out"
+	stayingInput = "staying"
+)
 
 // Fit trains an extractor on a graph. It gets, and so depends on, only what it declares. If it takes the fold's
-// training rows, it gets them without the hidden ones, which may be nil.
-func Fit(
-	extractor spec.Step, fold, graph *runner.Stage, tables Tables, hidden *runner.Input, seed uint64,
-) *runner.Stage {
+// training rows, it gets them without the held-out ones, which may be nil.
+func Fit(extractor spec.Step, fold, graph *runner.Stage, tables Tables, heldOut *HeldOut, seed uint64) *runner.Stage {
 	uses := extractor.Plugin.Uses
 	in := inputs{"graph": graph.Part("")}
 	nest(in, tablesPrefix(0), tables.inputs())
 	if uses.Train {
 		withRows(in, fold, trainDir)
 	}
-	if uses.Train && hidden != nil {
-		in[hiddenInput] = *hidden
+	if heldOut != nil {
+		in[heldOutInput], in[stayingInput] = heldOut.Rows, heldOut.Graph.Part("")
 	}
 	if uses.Valid {
 		withRows(in, fold, validDir)
@@ -57,7 +64,7 @@ func (j *job) fit(ctx context.Context, args fitArgs) error {
 		Seed:   args.Seed,
 		Tables: model.TablesAt(paths(j.Inputs).under(tablesPrefix(0))),
 	}
-	if j.Inputs[hiddenInput] == "" {
+	if j.Inputs[heldOutInput] == "" {
 		return j.train(ctx, args.Step, request)
 	}
 	rows := j.visibleRows()
@@ -70,12 +77,12 @@ func (j *job) fit(ctx context.Context, args fitArgs) error {
 	})
 }
 
-// visibleRows are the training rows, less the hidden ones and the positives that left the graph with those.
+// visibleRows are the training rows, less the held-out ones and the positives that left the graph with those.
 func (j *job) visibleRows() (visible graph.Examples) {
 	all := j.rows(trainDir)
-	hidden, edges := graph.ReadTriples(j.in(hiddenInput), ""), graph.ReadTriples(j.in("graph"), "")
+	heldOut, edges := graph.ReadTriples(j.in(heldOutInput), ""), graph.ReadTriples(j.in(stayingInput), "")
 	for i, label := range all.Labels {
-		if t := all.At(i); !hidden.Contains(t) && (label == 0 || edges.Contains(t)) {
+		if t := all.At(i); !heldOut.Contains(t) && (label == 0 || edges.Contains(t)) {
 			visible.Append(t)
 			visible.Labels = append(visible.Labels, label)
 		}
