@@ -58,6 +58,20 @@ func (c *coldSplit) at(l level, list []graph.Triple) []graph.Triple {
 	return filter(list, func(t graph.Triple) bool { return c.levelOf(t) == l })
 }
 
+// shareOfEnds is the share of some pairs' cold ends that have a level.
+func (c *coldSplit) shareOfEnds(l level, list []graph.Triple) float64 {
+	own, all := 0, 0
+	for _, t := range list {
+		for _, node := range c.ends(t) {
+			all++
+			if c.levels[node] == l {
+				own++
+			}
+		}
+	}
+	return float64(own) / float64(all)
+}
+
 // tailIsColder reports whether a pair of which either end may be cold owes its level to its tail alone.
 func (c *coldSplit) tailIsColder(t graph.Triple) bool {
 	return c != nil && len(c.ends(t)) == 2 && c.levels[t.Tail] > c.levels[t.Head]

@@ -169,3 +169,14 @@ func TestInductiveTestNodesAreUnseenAndBringEdges(t *testing.T) {
 		t.Errorf("the test nodes bring %d edges for %d test positives", brought, f.Audit.Test.Positives)
 	}
 }
+
+func TestSplitsOfNodesOverlapAsTheirNodesDo(t *testing.T) {
+	for split, want := range map[string]float64{
+		"kind: cold-head, folds: 5": 0.25, "kind: cold-both, folds: 5": 0.25, "kind: inductive, folds: 4": 1.0 / 3,
+	} {
+		got := foldOf(t, areas(), "relations: [treats], split: {"+split+"}", learner).Audit.Overlap
+		if got < 0.8*want || got > 1.2*want {
+			t.Errorf("%s: the overlap is %.3f, and should be about %.3f", split, got, want)
+		}
+	}
+}

@@ -3,6 +3,9 @@ package protocol
 import (
 	"slices"
 	"testing"
+
+	"github.com/linklab/linklab/plugins/sdk/graph"
+	"github.com/linklab/linklab/plugins/sdk/sdktest"
 )
 
 // An edge of cooccurrences exists from its second document. Those of held-out pairs do not count.
@@ -51,5 +54,24 @@ func TestFalseEdgesHaveTheTimesOfEdgesThatStay(t *testing.T) {
 	isForeign := func(time float64) bool { return !slices.Contains(ofTrue, time) }
 	if len(ofFalse) == 0 || slices.Min(ofFalse) == slices.Max(ofFalse) || slices.ContainsFunc(ofFalse, isForeign) {
 		t.Errorf("false edges have the times %v", ofFalse)
+	}
+}
+
+func TestAFalseEdgeHasTheTimeOfItsTwin(t *testing.T) {
+	g := sdktest.Graph("a r b\nb r c\nc r d\nb s a\nc s b\nd s c\ne\nf\ng\nh")
+	for _, edge := range g.Edges.Unpack() {
+		g.Times = append(g.Times, float64(edge.Head*edge.Tail%5))
+	}
+	var added []graph.Triple
+	for node := int32(4); node < 8; node++ {
+		added = append(added, graph.Triple{Head: node, Tail: 1}, graph.Triple{Head: 1, Relation: 1, Tail: node})
+	}
+	edited := Edits{Added: graph.SortedSet(added)}.Apply(g)
+	for pair := range slices.Chunk(added, 2) {
+		one, _ := edited.Edges.Search(pair[0])
+		other, _ := edited.Edges.Search(pair[1])
+		if edited.Times[one] != edited.Times[other] {
+			t.Errorf("%v have the times %v and %v", pair, edited.Times[one], edited.Times[other])
+		}
 	}
 }

@@ -53,20 +53,21 @@ func (e Edits) timesOf(g *graph.Graph) []float64 {
 }
 
 // addedTimes gives each added edge the time of one of its relation's edges that stay, so that no time tells the two
-// apart, nor anything of an edge that was removed.
+// apart, nor anything of an edge that was removed. The added edges of one pair of nodes take the same quantile, as a
+// true edge has the time of its twins.
 func (e Edits) addedTimes(g *graph.Graph) []float64 {
 	times, staying := make([]float64, e.Added.Len()), map[int32][]float64{}
 	for i, t := range e.Added.Unpack() {
 		if staying[t.Relation] == nil {
 			staying[t.Relation] = e.stayingTimes(g, t.Relation)
 		}
-		random := rand.New(rand.NewPCG(uint64(t.Head), uint64(t.Tail)))
-		times[i] = staying[t.Relation][random.IntN(len(staying[t.Relation]))]
+		quantile := rand.New(rand.NewPCG(uint64(min(t.Head, t.Tail)), uint64(max(t.Head, t.Tail)))).Float64()
+		times[i] = staying[t.Relation][int(quantile*float64(len(staying[t.Relation])))]
 	}
 	return times
 }
 
-// stayingTimes lists the times of a relation's edges that are not removed, or no time if there is none.
+// stayingTimes lists, in order, the times of a relation's edges that are not removed, or no time if there is none.
 func (e Edits) stayingTimes(g *graph.Graph, relation int32) (times []float64) {
 	for i, to := g.Edges.Span(relation); i < to; i++ {
 		if _, removed := slices.BinarySearch(e.Removed, int32(i)); !removed {
@@ -76,6 +77,7 @@ func (e Edits) stayingTimes(g *graph.Graph, relation int32) (times []float64) {
 	if times == nil {
 		return []float64{graph.Undated}
 	}
+	slices.Sort(times)
 	return times
 }
 

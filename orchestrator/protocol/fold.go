@@ -90,7 +90,8 @@ type Audit struct {
 	// those that stayed all the same. A target stands for its own reversed edges.
 	Restating []string `json:"restating,omitempty"`
 	Evidence  []string `json:"evidence,omitempty"`
-	// Overlap is test positives over the others: the term by which Nadeau and Bengio widen intervals.
+	// Overlap is test positives over the others: the term by which Nadeau and Bengio widen intervals. A cold-both or
+	// inductive split counts the positives' ends at test nodes.
 	Overlap float64  `json:"overlap"`
 	Notes   []string `json:"notes,omitempty"`
 }

@@ -170,6 +170,11 @@ func (b *foldBuilder) holdOutRows() error {
 }
 
 func (b *foldBuilder) overlap() float64 {
+	if b.cold != nil && (b.cold.both || b.cold.inductive) {
+		// Only some positives of the test nodes are rows, but the nodes are what two splits share.
+		share := b.cold.shareOfEnds(testLevel, b.positives)
+		return share / (1 - share)
+	}
 	return float64(len(b.test.positives)) / float64(len(b.valid.positives)+len(b.train.positives))
 }
 

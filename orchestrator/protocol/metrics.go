@@ -46,6 +46,8 @@ func (c Config) validateMetrics(m *mistakes) {
 	}
 	m.when(c.Task == Denoise && len(c.Metrics) > 0, "metrics",
 		"denoise judges edges, and ranks no candidates: remove this key")
+	m.when(c.Connected > 0 && len(c.Metrics) > 0, "metrics",
+		"with connected, a path joins each answer but not each candidate, which gives it away: remove one of the two keys")
 	m.when(c.Queries < 0, "queries", "give the largest number of queries to rank, such as 1000")
 	m.when(c.Queries > 0 && c.Task != Classify, "queries", "only the task classify has this key: remove it")
 	m.when(c.Task == Denoise && c.Side != "", "side", "denoise seeks no end: remove this key")
@@ -53,7 +55,8 @@ func (c Config) validateMetrics(m *mistakes) {
 
 // LeadsByQuery reports whether results are judged by [MAP] unless a spec selects otherwise. Figures that pool the
 // rows of new nodes reward telling these nodes apart, while the question is which candidates to try for each.
-func (c Config) LeadsByQuery() bool { return c.Split.Kind.IsCold() }
+// Under `connected` only the answers would have to be joined by a path, and not the other candidates.
+func (c Config) LeadsByQuery() bool { return c.Split.Kind.IsCold() && c.Connected == 0 }
 
 // SoughtSide is the end that is ranked: by default both or, in a cold split, the one that is not cold.
 func (c Config) SoughtSide() Side {
@@ -62,7 +65,9 @@ func (c Config) SoughtSide() Side {
 
 // ranksTrainingPairs reports whether a pair that could be a training negative is among a test answer's candidates.
 func (c Config) ranksTrainingPairs() bool {
-	return c.Task == Rank || len(c.Metrics) > 0 && (!c.LeadsByQuery() || c.Side != "")
+	byKind := Config{Split: c.Split}.SoughtSide()
+	pairsAreCold := c.Split.Kind == ColdBoth || c.Split.Kind.IsCold() && c.SoughtSide() == byKind
+	return c.Task == Rank || len(c.Metrics) > 0 && !pairsAreCold
 }
 
 // resolveMetrics gives a cold split its figures for each query. If the spec asks for none, they must stay cheap.

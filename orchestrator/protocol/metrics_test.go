@@ -3,9 +3,11 @@ package protocol
 import (
 	"fmt"
 	"reflect"
+	"strings"
 	"testing"
 
 	"github.com/linklab/linklab/internal/testkit"
+	"github.com/linklab/linklab/registry/datasets"
 )
 
 func TestColdSplitsGetMetricsOfQueries(t *testing.T) {
@@ -32,6 +34,9 @@ func TestAnswersAreTrainingNegativesAsOftenAsOtherCandidates(t *testing.T) {
 	const config = "relations: [treats], metrics: [map], split: {test: 0.4, cover: false}, imbalance: "
 	for _, imbalance := range []string{"{train: '1:25'}", "{train: '1:25', test: all}"} {
 		f := foldOf(t, tangled(), config+imbalance, learner)
+		if !strings.Contains(fmt.Sprint(f.Audit.Notes), "training negatives may be held-out positives") {
+			t.Errorf("%s: the notes are %q", imbalance, f.Audit.Notes)
+		}
 		var shares [2]float64
 		for label := range shares {
 			rows := class(f.Test, uint8(label))
@@ -69,5 +74,35 @@ func TestMatchingValidationChangesNoOtherRow(t *testing.T) {
 	got.ValidMatched, got.ValidUnmatched = want.ValidMatched, want.ValidUnmatched
 	if len(ends) == 0 || !reflect.DeepEqual(got, want) {
 		t.Errorf("%d nodes are matched, and the folds may differ", len(ends))
+	}
+}
+
+func TestNoTrainingRowOfAColdSplitIsACandidate(t *testing.T) {
+	for _, keys := range []string{
+		"split: {kind: cold-head}", "split: {kind: cold-tail}, side: head", "split: {kind: cold-both}",
+	} {
+		for _, d := range []*datasets.Dataset{areas(), areas("treats")} {
+			f := foldOf(t, d, "relations: [treats], imbalance: all, "+keys, learner)
+			queries, side := endsIn(d, class(f.Test, 1)), strings.Count(keys, "cold-tail")
+			for node := range endsIn(d, f.Train.Unpack())[side] {
+				if queries[side][node] {
+					t.Fatalf("%s: the query %s is in a training row", keys, d.IDs.At(int(node)))
+				}
+			}
+			if notes := fmt.Sprint(f.Audit.Notes); strings.Contains(notes, "protocol.metrics") {
+				t.Errorf("%s: %s", keys, notes)
+			}
+		}
+	}
+}
+
+func TestAnswersAreNotRankedAmongUnconnectedCandidates(t *testing.T) {
+	cold, err := configOf(t, "split: {kind: cold-head}, connected: 3").Resolve(tangled())
+	if err != nil || cold.Metrics != nil {
+		t.Errorf("the metrics are %v, and the error %v", cold.Metrics, err)
+	}
+	cold.Metrics = []string{"map"}
+	if err := cold.Validate(); err == nil || !strings.Contains(err.Error(), "gives it away") {
+		t.Errorf("got the error %v", err)
 	}
 }

@@ -12,6 +12,9 @@ func (b *foldBuilder) addHeldOutNegatives() error {
 		return atKey("connected", "no test positive is joined by a path of at most %d edges: raise the length, "+
 			"or remove the key", b.config.Connected)
 	}
+	if b.config.Task == Rank && b.config.Connected > 0 {
+		b.notef("with connected, a path joins each answer but not each candidate, so ranks favour methods that use paths")
+	}
 	if b.config.Task != Rank {
 		if err := b.addHeldOut(&b.test); err != nil {
 			return err
@@ -58,6 +61,10 @@ func (b *foldBuilder) blindToHeldOut() {
 	}
 	b.isTrue = func(t graph.Triple) bool { return outside[t] || edited.has(t) }
 	b.taken, b.blind = set{}, true
+	if b.config.Task == Classify && b.request.Learner {
+		b.notef("protocol.metrics ranks all candidates, so training negatives may be held-out positives; " +
+			"a learner's auroc and auprc can be higher without that key")
+	}
 }
 
 // addTrainingNegatives completes the training rows, or those of each part.
