@@ -151,12 +151,6 @@ func TestNoSignal(t *testing.T) {
 			if c.task == "rank" {
 				metric, mostLead = "mrr", 0.02
 			}
-			if c.task == "rank" && c.split == "cold-both" && means["degree"]["hits1"] == 0 {
-				// The baseline ties all n candidates. The reciprocal of their mean rank is less than chance gives.
-				const eulersGamma = 0.5772
-				n := 2/means["degree"][metric] - 1
-				means["degree"][metric] = (math.Log(n) + eulersGamma) / n
-			}
 			for method, mean := range means {
 				t.Logf("%s: %s leads by %.3f, matched_auroc %.3f",
 					method, metric, mean[metric]-means["degree"][metric], mean["matched_auroc"])

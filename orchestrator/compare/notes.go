@@ -2,7 +2,6 @@ package compare
 
 import (
 	"fmt"
-	"math"
 	"regexp"
 	"slices"
 	"strings"
@@ -97,9 +96,11 @@ func (e *Entry) foldNotes() []string {
 	}
 	if unseen := e.MeanAudit(func(a protocol.Audit) float64 { return float64(a.Unseen) }); unseen > 0 {
 		all := e.MeanAudit(func(a protocol.Audit) float64 { return float64(a.Test.Positives) })
-		notes = append(notes, fmt.Sprintf("Test positives with an entity unseen in training: %s of %s (%.1f%%). "+
-			"They are scored like the rest.",
-			humanize.Commaf(min(math.Ceil(unseen*10)/10, math.Round(all))), humanize.Commaf(math.Round(all)), 100*unseen/all))
+		if unseen < all || !e.Protocol.Split.Kind.IsCold() { // a cold split is there to test on such
+			notes = append(notes, fmt.Sprintf("Test positives with an entity unseen in training: %s of %s (%.1f%%). "+
+				"They are scored like the rest.",
+				humanize.Comma(int64(max(rounded(unseen), 1))), humanize.Comma(int64(rounded(all))), 100*unseen/all))
+		}
 	}
 	if unmatched := e.MeanAudit(func(a protocol.Audit) float64 { return float64(a.Unmatched) }); unmatched > 0 {
 		all := e.MeanAudit(func(a protocol.Audit) float64 { return float64(a.Test.Positives) })

@@ -54,13 +54,21 @@ func readSamples(sections []*Section) error {
 
 func (e *Entry) readSample() error {
 	first, reader := e.Repeats[0], e.Record.NewReader()
-	if err := e.readRows(reader, first); err != nil || len(e.Protocol.Metrics) == 0 {
+	if err := e.readRows(reader, first); err != nil {
 		return err
 	}
-	ranked, err := reader.Answers(first)
-	if err == nil {
+	if len(e.Protocol.Metrics) > 0 {
+		ranked, err := reader.Answers(first)
+		if err != nil {
+			return err
+		}
 		e.sample.AddRanks(ranked, e.Protocol.Metrics, e.Unit())
 	}
+	if e.Protocol.Split.Groups == "" {
+		return nil
+	}
+	groupOf, err := reader.Groups(first)
+	e.grouped = e.sample.Group(groupOf)
 	return err
 }
 
@@ -113,8 +121,11 @@ func (e *Entry) setIntervals() {
 		return
 	}
 	if nodes := e.sample.ColdNodes(); nodes > 0 && nodes < fewRows {
-		note := fmt.Sprintf("The test rests on %s, and others may score very differently.",
-			text.Count(nodes, "held-out node"))
+		unit := "held-out node"
+		if e.grouped {
+			unit = "held-out group"
+		}
+		note := fmt.Sprintf("The test rests on %s, and others may score very differently.", text.Count(nodes, unit))
 		if e.Protocol.Split.TestNodes == "" {
 			note += " Raise protocol.split.repeats."
 		}

@@ -179,6 +179,8 @@ func (e *Entry) intervalSource() string {
 		return "on a single split from a bootstrap of the test rows"
 	case e.Unit() == protocol.PairUnit:
 		return "on a single split from the spread of the test rows"
+	case e.Protocol.Split.Groups != "":
+		return "on a single split, allowing for test rows that share a node, or one of several groups"
 	}
 	return "on a single split, allowing for test rows that share a node"
 }

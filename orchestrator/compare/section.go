@@ -46,6 +46,8 @@ type Entry struct {
 	overlap   float64
 	// sample is set once the rows of a single split have been read.
 	sample *metrics.Sample
+	// grouped says that its units are groups of nodes.
+	grouped bool
 }
 
 // Sections groups the results of some runs, and compares those that had the same test rows.

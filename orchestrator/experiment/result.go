@@ -101,7 +101,12 @@ func (e *Experiment) recordRepeat(
 	if err != nil {
 		return r, evaluation, err
 	}
-	return r, evaluation, os.CopyFS(filepath.Join(dir, subfolder), os.DirFS(tested.Path(stages.ScoresDir)))
+	dir = filepath.Join(dir, subfolder)
+	err = os.CopyFS(dir, os.DirFS(tested.Path(stages.ScoresDir)))
+	if err == nil && winner.Study.Protocol.Split.Groups != "" {
+		err = record.WriteGroups(dir, e.DataOf(winner.Study).Dataset)
+	}
+	return r, evaluation, err
 }
 
 // digests hashes the test rows of a trial's fold, once for all methods that share it.

@@ -313,6 +313,8 @@ func describeStatistics(entries []*compare.Entry) []string {
 		source = "the standard error of a bootstrap of the test rows"
 	case e.Unit() == protocol.PairUnit:
 		source = "the standard error over the test rows, by each row's influence"
+	case e.Protocol.Split.Groups != "":
+		source = "a standard error that is clustered by the held-out groups or, within a single group, by its nodes"
 	case e.Unit() == protocol.HeadUnit || e.Unit() == protocol.TailUnit:
 		source = "a standard error that is clustered by the held-out " + string(e.Unit())
 	default:
@@ -320,7 +322,7 @@ func describeStatistics(entries []*compare.Entry) []string {
 	}
 	sentences = append(sentences, "We report means with 95% intervals from "+source+".")
 	if e.OneSplit() && slices.ContainsFunc(e.Task().Metrics, func(m metrics.Metric) bool { return m.OfQueries }) {
-		sentences = append(sentences, "For the metrics of queries, the unit of that error is the query's node.")
+		sentences = append(sentences, "For the metrics of queries, that error is taken over the queries.")
 	}
 	if len(e.Record.Comparisons) > 0 {
 		sentences = append(sentences, "Methods were compared on the same test rows by paired two-sided tests, "+

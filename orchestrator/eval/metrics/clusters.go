@@ -50,6 +50,38 @@ func newClusters(heads, tails []int32, class []uint8, unit protocol.Unit) *clust
 	return c
 }
 
+// grouped has one node stand for each group, and says whether that merged any. A group that is in every positive row is
+// a condition of the test, so its nodes stay apart.
+func (c *clusters) grouped(groupOf map[int32]int32) (_ *clusters, merged bool) {
+	if len(c.ends) == 0 {
+		return c, false
+	}
+	heads, tails, unit := slices.Clone(c.ends[0]), slices.Clone(c.ends[len(c.ends)-1]), protocol.HeadUnit
+	if len(c.ends) == 2 {
+		unit = protocol.NodeUnit
+	}
+	standIn := func(node int32) int32 {
+		if group, found := groupOf[node]; found {
+			return group
+		}
+		return node
+	}
+	positives := map[int32]float64{}
+	for i, class := range c.class {
+		for _, group := range slices.Compact([]int32{standIn(heads[i]), standIn(tails[i])}) {
+			positives[group] += indicator(class == positive)
+		}
+	}
+	for _, nodes := range [][]int32{heads, tails} {
+		for i, node := range nodes {
+			if group := standIn(node); group != node && positives[group] < c.sizes[positive] {
+				nodes[i], merged = group, merged || c.class[i] == positive
+			}
+		}
+	}
+	return newClusters(heads, tails, c.class, unit), merged
+}
+
 func (c *clusters) numberPairs(heads, tails []int32) {
 	numbers := make(map[[2]int32]int32, len(heads))
 	c.pairs = make([]int32, len(heads))

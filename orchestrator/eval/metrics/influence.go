@@ -30,7 +30,7 @@ func SampleOfScores(test Scored, matched Matched, d Decision, unit protocol.Unit
 	heads, tails := slices.Concat(test.Head, nodes, matched.Head), slices.Concat(test.Tail, nodes, matched.Tail)
 	s := &Sample{
 		influence: classification.influences(rows, len(rows)), clusters: newClusters(heads, tails, class, unit),
-		size: int(smallerClass(rows)), designEffect: 1,
+		size: int(smallerClass(rows)),
 	}
 	for name, influence := range s.influence {
 		sums := make([]float32, len(nodes))
@@ -40,12 +40,28 @@ func SampleOfScores(test Scored, matched Matched, d Decision, unit protocol.Unit
 			s.influence[name] = append(s.influence[name], influence[test.Len()+len(test.Unlisted):]...)
 		}
 	}
+	s.findDesignEffect()
+	return s
+}
+
+func (s *Sample) findDesignEffect() {
 	clustered, _ := s.clusters.variance(s.influence[AUROC])
 	independent, _ := s.clusters.ofRows(s.influence[AUROC])
+	s.designEffect = 1
 	if independent > 0 {
 		s.designEffect = max(clustered/independent, 1)
 	}
-	return s
+}
+
+// Group has the nodes of a group vary together, as the split held them out. GroupOf gives a node the one that stands
+// for its group. It reports whether the test positives have several groups, of which one has several nodes.
+func (s *Sample) Group(groupOf map[int32]int32) (merged bool) {
+	for _, other := range s.more {
+		other.Group(groupOf)
+	}
+	s.clusters, merged = s.clusters.grouped(groupOf)
+	s.findDesignEffect()
+	return merged
 }
 
 // SampleOfRanks is the sample of a ranking. A triple is one row, with both its ranks.
@@ -57,7 +73,7 @@ func sampleOfAnswers(s scoring[answer], r Ranked, unit protocol.Unit) *Sample {
 	return &Sample{influence: influence, clusters: newClusters(r.Head, r.Tail, class, unit), size: r.Len()}
 }
 
-// ColdNodes is the number of held-out heads or tails that have test positives, or 0 in a split of another kind.
+// ColdNodes is the number of held-out heads, tails or groups that have test positives, or 0 in a split of another kind.
 func (s *Sample) ColdNodes() int { return s.clusters.held }
 
 // Infer gives the error of a metric's mean over seeds, of which the sample is one.

@@ -95,17 +95,22 @@ func (q query) averagePrecision() float64 {
 	return sum / float64(q.answers)
 }
 
-// chanceOfReciprocal is the mean reciprocal of a random rank among n candidates.
-func chanceOfReciprocal(n float64) float64 { return (mathext.Digamma(n+1) - mathext.Digamma(1)) / n }
+// meanReciprocal is that of a random one of n ranks, from first on.
+func meanReciprocal(first, n float64) float64 {
+	if n == 1 {
+		return 1 / first
+	}
+	return (mathext.Digamma(first+n) - mathext.Digamma(first)) / n
+}
 
-// adjustedMRR is 0 by chance and 1 at best, whatever the number of candidates.
+// adjustedMRR is 0 by chance and 1 at best, whatever the number of candidates. Tied ones come in random order.
 func adjustedMRR(answers []answer, influence []float64) float64 {
 	terms := func(a answer) (gain, room float64) {
 		if a.Others == 0 {
 			return 0, 0
 		}
-		chance := chanceOfReciprocal(float64(a.Others) + 1)
-		return 1/a.rank - chance, 1 - chance
+		chance, tied := meanReciprocal(1, float64(a.Others)+1), float64(a.Tied)
+		return meanReciprocal(a.rank-tied/2, tied+1) - chance, 1 - chance
 	}
 	var gains, rooms float64
 	for _, a := range answers {

@@ -3,6 +3,7 @@ package metrics
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"gonum.org/v1/gonum/stat"
@@ -27,6 +28,12 @@ func TestAdjustedMRRIsZeroByChanceAndOneAtBest(t *testing.T) {
 	}
 	near(t, "by chance", Number(adjustedMRR(everyRank.answers(), nil)), 0, 1e-9)
 	near(t, "at best", Number(adjustedMRR(best.answers(), nil)), 1, 1e-12)
+	for i := range best.TailRanks {
+		standing := &best.Standings[1][i]
+		standing.Tied = standing.Others
+		best.TailRanks[i] = 1 + float64(standing.Tied)/2
+	}
+	near(t, "of a constant score", Number(adjustedMRR(best.answers(), nil)), 0, 1e-12)
 }
 
 func TestIntervalsOfQueriesCover(t *testing.T) {
@@ -58,4 +65,69 @@ func TestIntervalsOfQueriesCover(t *testing.T) {
 		t.Logf("%s: %.1f%% of the intervals cover", name, 100*covered)
 		near(t, name+" coverage", Number(covered), 0.95, 0.03)
 	}
+}
+
+func TestIntervalsCoverWhereGroupsAreHeldOut(t *testing.T) {
+	const experiments, groups, members = 300, 15, 6
+	random, groupOf := rand.New(rand.NewPCG(2, 2)), map[int32]int32{}
+	for node := range int32(groups * members) {
+		groupOf[node] = node / members * members
+	}
+	var values []float64
+	var intervals [2][][2]Number // by node and by group
+	for range experiments {
+		var r Ranked
+		for group := range int32(groups) {
+			ease := random.NormFloat64()
+			for node := range int32(members) {
+				r.addTail(group*members+node, math.Ceil(math.Exp(2.5-ease+random.NormFloat64()/2)), 9999)
+			}
+		}
+		_, ofQueries := scoringsOf([]string{"ndcg50"})
+		sample, value := SampleOfRanks(r, protocol.HeadUnit), ofQueries.micro(r.queries())["ndcg50"]
+		sample.AddRanks(r, []string{"ndcg50"}, protocol.HeadUnit)
+		values = append(values, float64(value))
+		for i := range intervals {
+			intervals[i] = append(intervals[i], *sample.Infer("ndcg50", []Number{value}).Interval())
+			sample.Group(groupOf)
+		}
+	}
+	mean, covered := Number(stat.Mean(values, nil)), [2]float64{}
+	for i := range intervals {
+		for _, interval := range intervals[i] {
+			covered[i] += indicator(interval[0] <= mean && mean <= interval[1]) / experiments
+		}
+	}
+	t.Logf("%.3f of the intervals cover by node and by group", covered)
+	if covered[0] > 0.8 || covered[1] < 0.92 {
+		t.Error("groups do not widen the intervals enough")
+	}
+}
+
+func TestTheOnlyGroupOfATestKeepsItsNodes(t *testing.T) {
+	var r Ranked
+	for node := range int32(9) {
+		r.addTail(node, float64(node+1), 99)
+	}
+	sample, area := SampleOfRanks(r, protocol.HeadUnit), map[int32]int32{}
+	for node := range int32(9) {
+		area[node] = 0
+	}
+	if sample.Group(area) || sample.ColdNodes() != 9 {
+		t.Errorf("the test rests on %d units", sample.ColdNodes())
+	}
+}
+
+func TestBrokenTiesGetTheMRROfChance(t *testing.T) {
+	const above, tied = 2, 40
+	var r Ranked
+	for head := range int32(20_000) {
+		r.addTail(head, 1+above+tied/2, 99)
+		r.Standings[1][head].Tied = tied
+	}
+	r.BreakTies()
+	if first, last := slices.Min(r.TailRanks), slices.Max(r.TailRanks); first != above+1 || last != above+1+tied {
+		t.Errorf("the ranks go from %v to %v", first, last)
+	}
+	near(t, MRR, ranking.micro(r.answers())[MRR], meanReciprocal(above+1, tied+1), 0.002)
 }

@@ -2,6 +2,7 @@ package metrics
 
 import (
 	"math"
+	"math/rand/v2"
 	"slices"
 
 	"github.com/linklab/linklab/plugins/sdk/graph"
@@ -73,6 +74,21 @@ func (r Ranked) answers() []answer {
 // Ranks lists the ranks of all ends that were sought.
 func (r Ranked) Ranks() []float64 {
 	return slices.DeleteFunc(slices.Concat(r.HeadRanks, r.TailRanks), math.IsNaN)
+}
+
+// BreakTies gives each answer one of the places of its tie, by a hash, in place of their mean.
+func (r Ranked) BreakTies() {
+	for side, ranks := range [][]float64{r.HeadRanks, r.TailRanks} {
+		for i, rank := range ranks {
+			if math.IsNaN(rank) {
+				continue
+			}
+			t, tied := r.At(i), &r.Standings[side][i].Tied
+			random := rand.New(rand.NewPCG(uint64(t.Head)<<32|uint64(t.Tail), uint64(t.Relation)<<1|uint64(side)))
+			ranks[i] += float64(random.Int32N(*tied+1)) - float64(*tied)/2
+			*tied = 0
+		}
+	}
 }
 
 // Rank measures ranks as a whole and by part. All is the dataset's graph. Beside each category

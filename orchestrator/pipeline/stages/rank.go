@@ -21,6 +21,10 @@ func (j *job) rankOnce(
 	if err != nil {
 		return nil, metrics.Ranked{}, err
 	}
+	if m.Additive && config.Task == protocol.Rank && config.Split.Kind.IsCold() {
+		// The baseline ties new nodes, and the reciprocal of a tie's mean rank is less than a random order gets.
+		rankings[0].BreakTies()
+	}
 	return dataset, rankings[0], nil
 }
 
