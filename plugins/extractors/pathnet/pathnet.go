@@ -20,7 +20,7 @@ import (
 var Plugin = sdk.Plugin{
 	Name:    "pathnet",
 	Summary: "A neural network that learns which paths from a node lead to its links",
-	New:     func() any { return &Params{Rate: 0.012, Hide: hideAuto, Attributes: true, Patience: 3} },
+	New:     func() any { return &Params{Decay: 1, Hide: hideAuto, Attributes: true, Patience: 3} },
 	// The training rows say which relations are the targets.
 	Uses:      sdk.Uses{Train: true, Valid: true, Seed: true, Tables: true},
 	Inductive: true, SharedFeatures: true,
@@ -28,12 +28,13 @@ var Plugin = sdk.Plugin{
 
 // Params are the settings of the extractor.
 type Params struct {
-	Layers     int     `json:"layers,omitempty" jsonschema:"minimum=1,maximum=12" jsonschema_description:"The most edges in a path. Default: 6 on a sparse graph, down to 3 on a dense one."`
+	Layers     int     `json:"layers,omitempty" jsonschema:"minimum=1,maximum=12" jsonschema_description:"The most edges in a path. Default: 6 on a sparse graph, and otherwise 4."`
 	Senders    int     `json:"senders,omitempty" jsonschema:"minimum=1,maximum=100000" jsonschema_description:"The most nodes that send messages in a layer. Default: by the graph's density."`
 	Messages   int     `json:"messages,omitempty" jsonschema:"minimum=4,maximum=1000000" jsonschema_description:"The most edges that carry a message in a layer. Default: by the graph's density."`
 	Widen      int     `json:"widen,omitempty" jsonschema:"minimum=1,maximum=64" jsonschema_description:"Multiplies senders and messages after training. Default: 1 or 4, whichever makes the validation links likelier."`
 	Epochs     float64 `json:"epochs,omitempty" jsonschema:"exclusiveMinimum=0,maximum=10000" jsonschema_description:"How often training asks for each end of each link; it may be a fraction. Default: by the number of links."`
-	Rate       float32 `json:"lr" jsonschema:"exclusiveMinimum=0,maximum=1" jsonschema_description:"The highest learning rate of Adam."`
+	Rate       float64 `json:"lr,omitempty" jsonschema:"exclusiveMinimum=0,maximum=1" jsonschema_description:"The highest learning rate of Adam. Default: 0.012, and less for a long training."`
+	Decay      float64 `json:"weight_decay" jsonschema:"minimum=0,maximum=100" jsonschema_description:"How strongly the weights shrink: by the factor e to this power in an epoch at the highest rate, or in 200 steps if that is longer."`
 	Hide       string  `json:"hide" jsonschema:"enum=auto,enum=edge,enum=pair" jsonschema_description:"What a training link takes out of the graph: what the validation links lack, its own edge alone, or all edges between its ends."`
 	Attributes bool    `json:"attributes" jsonschema_description:"Start each node from its attributes too, if the dataset has any."`
 	Patience   int     `json:"patience" jsonschema:"minimum=0,maximum=10" jsonschema_description:"Stop this many of the 10 checks after a clear peak on the validation links. 0 trains to the end and keeps the last model."`

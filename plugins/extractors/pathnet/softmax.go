@@ -5,6 +5,7 @@ import (
 
 	"github.com/linklab/linklab/plugins/internal/kernel"
 	"github.com/linklab/linklab/plugins/internal/parallel"
+	"github.com/linklab/linklab/plugins/sdk"
 )
 
 // outcome is a query's softmax over all nodes. A sample stands for those that were not reached.
@@ -24,14 +25,17 @@ type outcome struct {
 const unreachedGain = 0.25
 
 // normalize follows propagate. The answer may be none; otherwise it gets a slot, and is not left out.
+//
+// An answer that was not reached counts as one more draw of the sample. Without that, a network would gain by giving
+// huge priors to nodes that a sample seldom holds.
 func (p *pass) normalize(answer int32, samples int, r parallel.Rand) {
 	p.known, _ = p.partners(p.anchor, p.label)
 	p.standsFor = p.standsFor[:0]
-	if answer != none && p.slotOf(answer) == none {
-		p.enter(answer)
-		p.standsFor = append(p.standsFor, 1)
+	s := p.newSampler(samples)
+	for i := 0; i < samples && len(p.linked) > 0; i++ {
+		s.add(s.draw(i, &r))
 	}
-	p.sampleUnreached(answer, samples, r)
+	s.add(answer)
 	p.fillStarts()
 	p.unreached = unreachedGain * kernel.Sum(p.ownRow(unreachedRow))
 	p.logits, p.shares = resized(p.logits, len(p.nodes)), resized(p.shares, len(p.nodes))
@@ -65,41 +69,58 @@ func (p *pass) eachKnownSlot(visit func(slot int32)) {
 	}
 }
 
-// sampleUnreached draws half of its nodes evenly, and half from the relation's answers, which matter most.
-func (p *pass) sampleUnreached(answer int32, samples int, r parallel.Rand) {
-	relation := p.label / 2
-	edges := p.Edges.Slice(p.Edges.Span(relation))
-	evenly, arcs := samples, edges.Len()
-	if arcs > 0 {
-		evenly = samples / 2
-	}
-	if p.Relations[relation].Symmetric && p.onHeadSide[relation] == nil {
-		arcs *= 2
-	}
-	for i := 0; i < samples && len(p.linked) > 0; i++ {
-		node := p.linked[r.IntN(len(p.linked))]
-		if i >= evenly {
-			node = p.answerOf(p.fromHead(edges.At(r.IntN(edges.Len()))), r.IntN(2) == 0)
-		}
-		if node == answer || p.wasReached(node) {
-			continue
-		}
-		if p.slotOf(node) == none {
-			p.enter(node)
-			p.standsFor = append(p.standsFor, 0)
-		}
-		askers, _ := p.partners(node, p.reverse(link{p.anchor, p.label, node}).label)
-		draws := float32(evenly)/float32(len(p.linked)) + float32((samples-evenly)*len(askers))/float32(max(arcs, 1))
-		p.standsFor[int(p.slotOf(node))-p.reached] += 1 / draws
-	}
+// A sampler draws half of its nodes evenly, and half from the relation's answers, which matter most.
+type sampler struct {
+	*pass
+	edges  sdk.Triples
+	evenly int
+	// perNode and perArc are how often a node is drawn on average: in any case, and for each time that it is an answer.
+	perNode, perArc float32
 }
 
-// answerOf is the end of a link to which the query's label leads. If it leads to both, turn picks one.
-func (p *pass) answerOf(l link, turn bool) int32 {
-	if p.reverse(l).label == p.label && (turn || l.label != p.label) {
-		return l.from
+func (p *pass) newSampler(samples int) sampler {
+	relation := p.label / 2
+	s := sampler{pass: p, edges: p.Edges.Slice(p.Edges.Span(relation)), evenly: samples}
+	if arcs := s.edges.Len(); arcs > 0 {
+		if p.Relations[relation].Symmetric && p.onHeadSide[relation] == nil {
+			arcs *= 2
+		}
+		s.evenly = samples / 2
+		s.perArc = float32(samples-s.evenly) / float32(arcs)
+	}
+	s.perNode = float32(max(s.evenly, 1)) / float32(max(len(p.linked), 1))
+	return s
+}
+
+// draw gives node i of the sample, or none.
+func (s *sampler) draw(i int, r *parallel.Rand) int32 {
+	if i < s.evenly {
+		return s.linked[r.IntN(len(s.linked))]
+	}
+	l := s.fromHead(s.edges.At(r.IntN(s.edges.Len())))
+	if back := s.reverse(l); back.label == s.label && (l.label != s.label || r.IntN(2) == 0) {
+		l = back
+	}
+	if holds(s.hiddenAt, l.from) {
+		if arc, _ := s.find(l); holds(s.hidden, arc) {
+			return none
+		}
 	}
 	return l.to
+}
+
+// add counts a draw of a node, unless it was reached.
+func (s *sampler) add(node int32) {
+	if node == none || s.wasReached(node) {
+		return
+	}
+	if s.slotOf(node) == none {
+		s.enter(node)
+		s.standsFor = append(s.standsFor, 0)
+	}
+	askers, first := s.partners(node, s.reverse(link{s.anchor, s.label, node}).label)
+	arcs := len(askers) - len(s.hidden.within(first, first+int32(len(askers))))
+	s.standsFor[int(s.slotOf(node))-s.reached] += 1 / (s.perNode + s.perArc*float32(arcs))
 }
 
 // logShare is the log probability of a node that has a slot.

@@ -33,7 +33,7 @@ type trainer struct {
 	fit          *sdk.ExtractorFit
 	links, valid []link
 	cold         []coldness
-	steps        int
+	schedule
 
 	team      *parallel.Team
 	passes    []*pass // by worker
@@ -46,7 +46,7 @@ type trainer struct {
 func (p *Params) newTrainer(fit *sdk.ExtractorFit) (*trainer, error) {
 	a := newAdjacency(fit.Graph)
 	t := &trainer{params: p, fit: fit, links: trainingLinks(a, fit), valid: a.bothWays(fit.Valid.Positives())}
-	t.cold, t.steps = a.coldLabels(t.valid), p.steps(len(t.links))
+	t.cold, t.schedule = a.coldLabels(t.valid), p.scheduleFor(len(t.links))
 	s := structure{Hidden: a.hiddenLabels(p.Hide, t.links, t.valid)}
 	s.Layers, s.Budget = p.depthAndBudget(a.meanDegree())
 	s.QueryOf, s.Final = a.queriesOf(t.links)
@@ -96,7 +96,7 @@ func (t *trainer) train(ctx context.Context, from, to int) error {
 		}
 		total += float64(kernel.Sum(losses[:]))
 		if math.IsNaN(total) || math.IsInf(total, 0) {
-			return problem.New("training diverged in step %d; lower lr, which is %g, or leave it out", step+1, t.params.Rate)
+			return problem.New("training diverged in step %d; lower lr, which is %g, or leave it out", step+1, t.rate)
 		}
 		t.step(step)
 		if step%64 == 0 {
@@ -117,7 +117,7 @@ func (t *trainer) learn(p *pass, g *gradient, l link, r parallel.Rand) (loss flo
 	return -p.logShare(l.to)
 }
 
-// step moves the weights, at a rate that rises briefly and then falls in a line to 0.
+// step moves the weights against the gradients of a batch.
 func (t *trainer) step(step int) {
 	// Too small to move a weight, this keeps the moments of unused ones from becoming subnormal, which is slow.
 	const trace = 1e-13
@@ -125,7 +125,7 @@ func (t *trainer) step(step int) {
 	for _, g := range t.gradients {
 		g.addTo(t.total)
 	}
-	warmUp := float32(min(t.steps/20, 100) + 1)
-	t.optimizer.Rate = t.params.Rate * min(float32(step+1)/warmUp, 1) * float32(t.steps-step) / float32(t.steps)
+	t.optimizer.Rate = t.rate * t.level(step)
 	t.optimizer.Step(t.total)
+	kernel.Scale(t.weights, 1-t.decay*t.level(step), t.weights)
 }
