@@ -36,7 +36,7 @@ func Complete(r *record.Record) error {
 	return nil
 }
 
-// readSamples reads the first repeat of each entry that has a single split.
+// readSamples reads the test rows of each entry that has a single split.
 func readSamples(sections []*Section) error {
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
@@ -57,19 +57,27 @@ func (e *Entry) readSample() error {
 	if err := e.readRows(reader, first); err != nil {
 		return err
 	}
-	if len(e.Protocol.Metrics) > 0 {
-		ranked, err := reader.Answers(first)
-		if err != nil {
-			return err
-		}
-		e.sample.AddRanks(ranked, e.Protocol.Metrics, e.Unit())
-	}
-	if e.Protocol.Split.Groups == "" {
-		return nil
+	if err := e.readAnswers(reader); err != nil || e.Protocol.Split.Groups == "" {
+		return err
 	}
 	groupOf, err := reader.Groups(first)
 	e.grouped = e.sample.Group(groupOf)
 	return err
+}
+
+func (e *Entry) readAnswers(reader *record.Reader) (err error) {
+	if len(e.Protocol.Metrics) == 0 {
+		return nil
+	}
+	repeats := make([]metrics.Ranked, len(e.Repeats))
+	for i, repeat := range e.Repeats {
+		repeats[i], err = reader.Answers(repeat)
+		if err != nil {
+			return err
+		}
+	}
+	e.sample.AddRanks(repeats, e.Protocol.Metrics, e.Unit())
+	return nil
 }
 
 func (e *Entry) readRows(reader *record.Reader, first record.Repeat) error {

@@ -102,8 +102,31 @@ func Joined(evaluations ...Evaluation) Evaluation {
 }
 
 // AddRanks makes the sample serve some metrics that `protocol.metrics` may name. For those of queries the query is the
-// unit, and the queries of one node vary together.
-func (s *Sample) AddRanks(r Ranked, names []string, unit protocol.Unit) {
+// unit, and the queries of one node vary together. The repeats have ranked the same answers. An answer's influence is
+// its mean over them, since one repeat's luck with a single query can make most of that repeat's variance.
+func (s *Sample) AddRanks(repeats []Ranked, names []string, unit protocol.Unit) {
+	s.more = samplesOfRanks(repeats[0], names, unit)
+	for before, r := range repeats[1:] {
+		for i, other := range samplesOfRanks(r, names, unit) {
+			s.more[i].addToMean(other, before+2)
+		}
+	}
+}
+
+// addToMean takes the nth sample of the same rows into the mean of the influences.
+func (s *Sample) addToMean(other *Sample, n int) {
+	for name, mean := range s.influence {
+		if len(other.influence[name]) != len(mean) {
+			continue
+		}
+		for i, x := range other.influence[name] {
+			mean[i] += (x - mean[i]) / float32(n)
+		}
+	}
+}
+
+// samplesOfRanks gives the sample of the answers, and that of the queries.
+func samplesOfRanks(r Ranked, names []string, unit protocol.Unit) []*Sample {
 	ofAnswers, ofQueries := scoringsOf(names)
 	queries := r.queries()
 	nodes := make([]int32, len(queries))
@@ -111,10 +134,10 @@ func (s *Sample) AddRanks(r Ranked, names []string, unit protocol.Unit) {
 		nodes[i] = q.node()
 	}
 	class := slices.Repeat([]uint8{positive}, len(queries))
-	s.more = append(s.more, sampleOfAnswers(ofAnswers, r, unit), &Sample{
+	return []*Sample{sampleOfAnswers(ofAnswers, r, unit), {
 		influence: ofQueries.influences(queries, len(queries)), size: len(queries),
 		clusters: newClusters(nodes, nodes, class, protocol.HeadUnit),
-	})
+	}}
 }
 
 // serving is the part of the sample that has a metric.

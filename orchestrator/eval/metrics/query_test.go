@@ -50,7 +50,7 @@ func TestIntervalsOfQueriesCover(t *testing.T) {
 			}
 		}
 		sample, got := SampleOfRanks(r, protocol.HeadUnit), ofQueries.micro(r.queries())
-		sample.AddRanks(r, names, protocol.HeadUnit)
+		sample.AddRanks([]Ranked{r}, names, protocol.HeadUnit)
 		got.add(ofAnswers.micro(r.answers()))
 		for name, value := range got {
 			values[name] = append(values[name], float64(value))
@@ -85,7 +85,7 @@ func TestIntervalsCoverWhereGroupsAreHeldOut(t *testing.T) {
 		}
 		_, ofQueries := scoringsOf([]string{"ndcg50"})
 		sample, value := SampleOfRanks(r, protocol.HeadUnit), ofQueries.micro(r.queries())["ndcg50"]
-		sample.AddRanks(r, []string{"ndcg50"}, protocol.HeadUnit)
+		sample.AddRanks([]Ranked{r}, []string{"ndcg50"}, protocol.HeadUnit)
 		values = append(values, float64(value))
 		for i := range intervals {
 			intervals[i] = append(intervals[i], *sample.Infer("ndcg50", []Number{value}).Interval())
@@ -130,4 +130,22 @@ func TestBrokenTiesGetTheMRROfChance(t *testing.T) {
 		t.Errorf("the ranks go from %v to %v", first, last)
 	}
 	near(t, MRR, ranking.micro(r.answers())[MRR], meanReciprocal(above+1, tied+1), 0.002)
+}
+
+func TestAnIntervalDoesNotDependOnWhichRepeatWasLucky(t *testing.T) {
+	repeats := make([]Ranked, 5)
+	for k := range repeats {
+		for head := range int32(14) {
+			repeats[k].addTail(head, float64(10+head+int32(k)), 499)
+		}
+	}
+	repeats[0].TailRanks[3] = 1
+	var widths [2]Number
+	for i := range widths {
+		sample := SampleOfRanks(repeats[0], protocol.HeadUnit)
+		sample.AddRanks(repeats, []string{"map"}, protocol.HeadUnit)
+		widths[i] = sample.Infer("map", []Number{0}).Interval()[1]
+		slices.Reverse(repeats)
+	}
+	near(t, "the width", widths[0], float64(widths[1]), 1e-6)
 }
