@@ -46,7 +46,7 @@ func (g *aggregation) combine(t *tally) (score float32) {
 }
 
 // mostVotes is how many of a pair's best rules count.
-const mostVotes = 7
+const mostVotes = 15
 
 // A tally has the highest confidences among the rules that fired, in falling order, and the number of all.
 type tally struct {

@@ -14,6 +14,7 @@ type applier struct {
 	walker *walker
 	nodes  []int32
 	sheet  sheet
+	replay replay
 }
 
 func newApplier(e *engine) *applier {
@@ -61,13 +62,23 @@ func (a *applier) fire(pair sdk.Triple, visit func(firing)) {
 	fireConstants(pair.Tail, a.reverse(forward(pair.Relation)), pair.Head)
 }
 
-// answer visits each rule that says where a label leads from an anchor, with the nodes for which it fires.
-// The votes still count the pairs' own edges.
-func (a *applier) answer(anchor int32, l label, visit func(v vote, nodes []int32)) {
-	s, relation := a.sides[l](), l.Relation()
-	a.walker.walk(anchor, s.trie, func(item int32, nodes []int32) {
-		visit(a.closedVote(relation, a.closed[relation][item]), nodes)
-	})
+// answer applies the rules that say where a label leads from an anchor.
+func (a *applier) answer(anchor int32, l label) answers {
+	return func(visit func(v vote, nodes []int32)) {
+		relation := l.Relation()
+		a.walker.walk(anchor, a.sides[l]().trie, func(item int32, nodes []int32) {
+			visit(a.closedVote(relation, a.closed[relation][item]), nodes)
+		})
+		a.proposeConstants(anchor, l, visit)
+		for _, rule := range a.withConstant(a.reverse(l), anchor) {
+			visit(a.constantVote(a.reverse(l), rule), a.satisfying(rule))
+		}
+	}
+}
+
+// proposeConstants visits the rules of a label whose bodies hold for the anchor.
+func (a *applier) proposeConstants(anchor int32, l label, visit func(v vote, nodes []int32)) {
+	s := a.sides[l]()
 	one := make([]int32, 1)
 	propose := func(rule constantRule) {
 		if rule.constant != anchor {
@@ -86,9 +97,6 @@ func (a *applier) answer(anchor int32, l label, visit func(v vote, nodes []int32
 				propose(rule)
 			}
 		}
-	}
-	for _, rule := range a.withConstant(a.reverse(l), anchor) {
-		visit(a.constantVote(a.reverse(l), rule), a.satisfying(rule))
 	}
 }
 

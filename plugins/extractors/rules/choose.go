@@ -40,7 +40,7 @@ func (e *engine) choose(ctx context.Context, fit *sdk.ExtractorFit, g aggregatio
 		value  *float32
 		values []float32
 	}{
-		{"discount", &g.Discount, []float32{breaksTies, 0.2, 0.4, 0.6, 0.8, 1}},
+		{"discount", &g.Discount, []float32{breaksTies, 0.2, 0.4, 0.6, 0.8, 0.9, 1}},
 		{"smoothing", &g.Smoothing, []float32{2, 5, 10, 20, 50, 100}},
 		{"direct_weight", &g.Weights[direct], weights},
 		{"closed_weight", &g.Weights[closed], weights},
@@ -49,7 +49,8 @@ func (e *engine) choose(ctx context.Context, fit *sdk.ExtractorFit, g aggregatio
 		{"frequency_weight", &g.Frequency, []float32{0.001, 0.01, 0.1, 0.3, 1}},
 	}
 	current := g.reciprocalRanks(contests)
-	for range 2 {
+	for round, before := 0, (aggregation{}); round < 2 && g != before; round++ {
+		before = g
 		for _, s := range settings {
 			best := *s.value
 			for _, *s.value = range s.values {
@@ -123,7 +124,8 @@ func (e *engine) contests(ctx context.Context, fit *sdk.ExtractorFit, g aggregat
 
 func (a *applier) contest(anchor int32, l label, answer int32, valid sdk.Triples, y *layout) contest {
 	var all contest
-	a.tallyAnswers(anchor, l, y, func(node int32, _ int, t *tally) {
+	fired := a.replay.of(a.answer(anchor, l))
+	a.tally(anchor, l, fired, y, func(node int32, _ int, t *tally) {
 		all = append(all, contender{node: node, score: y.combine(t)})
 	})
 	slices.SortFunc(all, func(a, b contender) int {
@@ -145,17 +147,37 @@ func (a *applier) contest(anchor int32, l label, answer int32, valid sdk.Triples
 		return nil
 	}
 	c[0], c[at] = c[at], c[0]
-	a.gatherVotes(anchor, l, c, y)
+	a.gatherVotes(fired, c, y)
 	return c
 }
 
+// replay keeps the answers to a query, which are cheaper to read again than to find again.
+type replay struct {
+	votes []vote
+	ends  []int
+	nodes []int32
+}
+
+func (r *replay) of(all answers) answers {
+	r.votes, r.ends, r.nodes = r.votes[:0], append(r.ends[:0], 0), r.nodes[:0]
+	all(func(v vote, nodes []int32) {
+		r.nodes = append(r.nodes, nodes...)
+		r.votes, r.ends = append(r.votes, v), append(r.ends, len(r.nodes))
+	})
+	return func(visit func(v vote, nodes []int32)) {
+		for i, v := range r.votes {
+			visit(v, r.nodes[r.ends[i]:r.ends[i+1]])
+		}
+	}
+}
+
 // gatherVotes gives the contenders their votes.
-func (a *applier) gatherVotes(anchor int32, l label, c contest, y *layout) {
+func (a *applier) gatherVotes(fired answers, c contest, y *layout) {
 	positions := make([]uint8, a.NumNodes()) // from 1
 	for i, contender := range c {
 		positions[contender.node] = uint8(i + 1)
 	}
-	a.answer(anchor, l, func(v vote, nodes []int32) {
+	fired(func(v vote, nodes []int32) {
 		for _, node := range nodes {
 			if at := positions[node]; at != 0 {
 				c[at-1].votes = append(c[at-1].votes, v)

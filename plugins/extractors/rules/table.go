@@ -39,7 +39,8 @@ func (e *engine) tabulate(ctx context.Context, q *sdk.Query, y *layout, table []
 		positions[node] = int32(i + 1)
 	}
 	return e.inParallel(ctx, q.Threads, len(grid.Anchors), 1, func(a *applier, i int) {
-		a.tallyAnswers(grid.Anchors[i], e.labelOf(grid), y, func(node int32, group int, t *tally) {
+		anchor, l := grid.Anchors[i], e.labelOf(grid)
+		a.tally(anchor, l, a.answer(anchor, l), y, func(node int32, group int, t *tally) {
 			if at := int(positions[node]); at != 0 {
 				y.add(columns(i*len(grid.Candidates)+at-1, group), t)
 			}
@@ -72,8 +73,12 @@ type sheet struct {
 	isEdge  []bool // for each node
 }
 
-// tallyAnswers visits the tallies of the nodes for which a rule says that a label leads to them from an anchor.
-func (a *applier) tallyAnswers(anchor int32, l label, y *layout, visit func(node int32, group int, t *tally)) {
+// answers visits each rule that fires for a query, with the nodes that it gives. The votes still count the pairs' own
+// edges, and a list of nodes holds until visit returns.
+type answers func(visit func(v vote, nodes []int32))
+
+// tally visits the tallies of the nodes that are among the answers to a query.
+func (a *applier) tally(anchor int32, l label, all answers, y *layout, visit func(node int32, group int, t *tally)) {
 	s, nodes := &a.sheet, a.NumNodes()
 	if len(s.tallies) < y.groups*nodes {
 		s.tallies, s.isEdge = make([]tally, y.groups*nodes), make([]bool, nodes)
@@ -83,17 +88,16 @@ func (a *applier) tallyAnswers(anchor int32, l label, y *layout, visit func(node
 		s.isEdge[node] = true
 	}
 	_, s.isEdge[anchor] = a.Find(l.Edge(a.Schema, anchor, anchor))
-	a.answer(anchor, l, func(v vote, reached []int32) {
-		first, plain := y.groupOf(v)*nodes, y.weigh(v)
-		tallies, isEdge := s.tallies[first:], s.isEdge
+	all(func(v vote, reached []int32) {
+		first, own := y.groupOf(v)*nodes, a.withoutEdge(v)
+		tallies, isEdge, plain, ofEdge := s.tallies[first:], s.isEdge, y.weigh(v), y.weigh(own)
 		for _, node := range reached {
 			confidence := plain
 			if isEdge[node] {
-				own := a.withoutEdge(v)
 				if own.correct == 0 {
 					continue
 				}
-				confidence = y.weigh(own)
+				confidence = ofEdge
 			}
 			if tallies[node].count == 0 {
 				s.touched = append(s.touched, int32(first)+node)

@@ -68,7 +68,7 @@ type walker struct {
 
 func newWalker(a *adjacency) *walker {
 	return &walker{
-		adjacency: a, childOf: make([]int32, len(a.having)),
+		adjacency: a, childOf: make([]int32, len(a.having)), reached: make([]int32, 0, a.NumNodes()+1),
 		seen: make([]uint32, a.NumNodes()), trailOf: make([]int32, a.NumNodes()),
 	}
 }
@@ -108,52 +108,78 @@ func (w *walker) expand(b *branch, depth int) {
 			continue
 		}
 		child := &b.children[i]
-		w.take(hops[i], depth, child.height)
+		w.nextStep()
+		if child.height == 0 {
+			w.finish(hops[i], w.trails[depth])
+		} else {
+			w.take(hops[i], depth, child.height)
+		}
 		if child.item != none && len(w.reached) > 0 {
 			w.visit(child.item, w.reached)
 		}
-		if len(w.trails[depth+1]) > 0 {
+		if child.height > 0 && len(w.trails[depth+1]) > 0 {
 			w.expand(child, depth+1)
 		}
+	}
+}
+
+func (w *walker) nextStep() {
+	w.step++
+	if w.step == 0 {
+		clear(w.seen)
+		w.step++
 	}
 }
 
 // take follows hops of one label, and keeps the trails that the remaining steps need. Before the last step one trail
 // stands for all that end at a node, since a further node is barred only if all of them have passed it.
 func (w *walker) take(hops []hop, depth, remaining int) {
-	w.step++
-	if w.step == 0 {
-		clear(w.seen)
-		w.step++
-	}
 	seen, step, reached, trails := w.seen, w.step, w.reached[:0], w.trails[depth+1][:0]
 	for _, h := range hops {
-		t := w.trails[depth][h.trail]
-		longer := t
-		if depth > 0 && remaining > 0 {
-			longer.passed[depth-1] = t.node
+		longer := w.trails[depth][h.trail]
+		if depth > 0 {
+			longer.passed[depth-1] = longer.node
 		}
 		for i, node := range w.to[h.from:h.to] {
-			isNew := seen[node] != step
-			if !isNew && remaining == 0 || node == w.anchor || t.hasPassed(node) {
+			if node == w.anchor || longer.hasPassed(node) {
 				continue
 			}
+			isNew := seen[node] != step
 			if isNew {
 				seen[node] = step
 				reached = append(reached, node)
 			}
-			if remaining == 0 || w.intoHub[int(h.from)+i] {
-				continue
-			}
-			if isNew || remaining > 1 {
+			switch {
+			case w.intoHub[int(h.from)+i]:
+			case isNew || remaining > 1:
 				longer.node, w.trailOf[node] = node, int32(len(trails))
 				trails = append(trails, longer)
-			} else {
+			default:
 				trails[w.trailOf[node]].keepShared(&longer)
 			}
 		}
 	}
 	w.reached, w.trails[depth+1] = reached, trails
+}
+
+// finish follows the hops of a last step. Most of the time goes here, and whether a node is new cannot be foreseen, so
+// the inner loop does not branch on that.
+func (w *walker) finish(hops []hop, trails []trail) {
+	seen, step, reached, count := w.seen, w.step, w.reached[:cap(w.reached)], 0
+	seen[w.anchor] = step
+	for _, h := range hops {
+		t := &trails[h.trail]
+		first, second, third := t.passed[0], t.passed[1], t.passed[2]
+		for _, node := range w.to[h.from:h.to] {
+			if node == first || node == second || node == third {
+				continue
+			}
+			reached[count] = node
+			count += oneIf(seen[node] != step)
+			seen[node] = step
+		}
+	}
+	w.reached = reached[:count]
 }
 
 func (t *trail) hasPassed(node int32) bool {
