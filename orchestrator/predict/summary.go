@@ -191,13 +191,17 @@ func isCoordinate(r reason) bool {
 }
 
 // bestLines takes the first line of each reason that speaks for a link, then the second of each, and so on.
-// Those through hubs fill what room is left.
+// Those through hubs fill what room is left. A similar link stands once, though two extractors give it two likenesses.
 func bestLines(summary []Reason, count int) []string {
-	lines := []string{}
+	lines, said := []string{}, map[string]bool{}
 	for _, wanted := range [][]Role{{For, Resembling}, {ThroughHubs}} {
 		for depth := range count {
 			for _, r := range summary {
-				if slices.Contains(wanted, r.Role) && depth < len(r.Lines) && len(lines) < count {
+				if !slices.Contains(wanted, r.Role) || depth >= len(r.Lines) || len(lines) == count {
+					continue
+				}
+				if gist := likeness.ReplaceAllString(r.Lines[depth], ""); !said[gist] {
+					said[gist] = true
 					lines = append(lines, r.Lines[depth])
 				}
 			}

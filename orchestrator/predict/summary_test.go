@@ -53,6 +53,21 @@ func TestPathsThroughHubsComeLast(t *testing.T) {
 	}
 }
 
+func TestASimilarLinkStandsOnceAmongTheBestLines(t *testing.T) {
+	p, pair := newPredictor(t), link(a0, treats, b3)
+	like := func(drug int32, likeness float64) graph.Path {
+		return graph.Path{Edges: []graph.Triple{link(drug, treats, b3)}, Weight: likeness}
+	}
+	reasons := []reason{
+		{weight: 1, role: For, paths: []graph.Path{like(a1, 0.5), like(a2, 0.4)}},
+		{weight: metrics.Undefined(), role: Resembling, paths: []graph.Path{like(a1, 0.75), like(a2, 0.7)}},
+	}
+	got := bestLines(p.summary(pair, reasons, Inquiry{}), 3)
+	if want := []string{"like a1 -treats-> b3 (0.50)", "like a2 -treats-> b3 (0.40)"}; !slices.Equal(got, want) {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestFeaturesAreNamedPlainly(t *testing.T) {
 	p := newPredictor(t)
 	p.Relations[treats].Title = "heals"

@@ -79,6 +79,9 @@ func (d Domain) folded(pair graph.Triple, paths []graph.Path) (lines []string) {
 	return lines
 }
 
+// likeness finds the number that describe puts after a similar link.
+var likeness = regexp.MustCompile(` \(-?\d+\.\d\d\)$`)
+
 // describe puts evidence for a pair into words, as in "Drug -binds-> {A, B} <-associates- Disease".
 func (d Domain) describe(pair graph.Triple, b bundle) string {
 	if isSimilarLink(b.Path, pair) {

@@ -21,7 +21,7 @@ func Links(query *sdk.Query, vectors sdk.Matrix) []sdk.Evidence {
 
 // LinksBy lists the edges of the relation of the query's one pair that are most like that pair,
 // leaving out the pair itself. It takes how like the pair's head and its tail each node is, and an
-// edge's weight is the mean of that for its two ends.
+// edge's weight is the mean of that for its two ends. Of equal edges, one that shares an end comes first.
 func LinksBy(query *sdk.Query, likeHead, likeTail []float64) []sdk.Evidence {
 	g, pair := query.Graph, query.Pairs.At(0)
 	type link struct {
@@ -40,8 +40,16 @@ func LinksBy(query *sdk.Query, likeHead, likeTail []float64) []sdk.Evidence {
 		}
 		links = append(links, l)
 	}
+	sharedEnds := func(l link) (n int) {
+		for _, node := range []int32{l.edge.Head, l.edge.Tail} {
+			if node == pair.Head || node == pair.Tail {
+				n++
+			}
+		}
+		return n
+	}
 	slices.SortFunc(links, func(a, b link) int {
-		return cmp.Or(cmp.Compare(b.weight, a.weight), a.edge.Compare(b.edge))
+		return cmp.Or(cmp.Compare(b.weight, a.weight), cmp.Compare(sharedEnds(b), sharedEnds(a)), a.edge.Compare(b.edge))
 	})
 	evidence := sdk.Evidence{Column: Column, Count: int64(len(links))}
 	for _, l := range links[:min(query.Limit, len(links))] {

@@ -28,3 +28,12 @@ func TestLinksComeNearestFirstWithoutThePairItself(t *testing.T) {
 		}
 	}
 }
+
+func TestOfEqualLinksOneThatSharesAnEndComesFirst(t *testing.T) {
+	g := sdktest.Graph("a other c\n d r b\n d r c")
+	query := &sdk.Query{Graph: g, Pairs: sdktest.List(sdktest.Triple(g, "a", "r", "c")), Limit: 1}
+	alike := []float64{1, 1, 1, 1}
+	if got := LinksBy(query, alike, alike)[0].Paths[0].Edges[0]; got != sdktest.Triple(g, "d", "r", "c") {
+		t.Errorf("%v is first", got)
+	}
+}
