@@ -20,7 +20,7 @@ func (b *builder) ablations() chapter {
 	for i, s := range b.sections {
 		part := block{Title: s.Title()}
 		for _, a := range s.Ablations {
-			results := table{Caption: compare.AblationCaption(a), Table: s.AblationTable(a, s.Tested())}
+			results := table{Caption: compare.AblationCaption(a), Table: s.AblationTable(a, columnsOf(s))}
 			part.Tables = append(part.Tables, withNames(results))
 			if i < mostConditions {
 				part.Figures = append(part.Figures, b.changes(s, a)...)

@@ -34,7 +34,7 @@ func (b *builder) findings() (findings, error) {
 			Lead: "What the models weigh most. Stability is the share of the final models that have a pattern among their top " +
 				"ones, and coverage the share of the known links that have it."},
 		predictions: chapter{ID: "predictions", Title: "Predictions",
-			Lead: "The likeliest new links, by the mean of the repeats' models. They are hypotheses to test. " +
+			Lead: "The likeliest new links, by the final model. They are hypotheses to test. " +
 				"Open one for its evidence."},
 	}
 	byResult := map[*record.Result]record.ResultFindings{}
