@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"math"
@@ -51,6 +52,75 @@ func TestProbabilitiesAddUpToTheUnknownLinks(t *testing.T) {
 		}
 		if want := float64(known) / 4; math.Abs(sum-want) > 0.1*want {
 			t.Errorf("%q: the probabilities add up to %.0f, want %.0f", method, sum, want)
+		}
+	}
+}
+
+// Drugs of one family are alike and bind the same targets. The last fifth are new: linklab gets none of their links.
+// Under a cold split their probabilities must add up to those links, also among the best, and from a saved model.
+func TestProbabilitiesOfNewNodesHold(t *testing.T) {
+	const drugs, linkedDrugs, targets, families = 200, 160, 50, 10
+	rng := rand.New(rand.NewPCG(3, 4))
+	var edges, likeness strings.Builder
+	hidden := map[[2]string]bool{}
+	for drug := range drugs {
+		for other := range drugs {
+			if other < drug && other%families == drug%families {
+				fmt.Fprintf(&likeness, "d%d,d%d,%.3f\n", drug, other, 0.4+0.4*rng.Float64())
+			}
+		}
+		for target := range targets {
+			switch {
+			case drug%families != target%families || rng.Float64() > 0.6:
+			case drug < linkedDrugs:
+				fmt.Fprintf(&edges, "d%d,binds,t%d\n", drug, target)
+			default:
+				hidden[[2]string{fmt.Sprint("d", drug), fmt.Sprint("t", target)}] = true
+			}
+		}
+	}
+	dir := t.TempDir()
+	writeFile(t, filepath.Join(dir, "edges.csv"), "head,relation,tail\n"+edges.String())
+	writeFile(t, filepath.Join(dir, "alike.csv"), likeness.String())
+	output := func(args ...string) []byte {
+		in := start(t, append(args, "--workspace", filepath.Join(dir, "workspace"))...)
+		if err := in.Wait(); err != nil {
+			t.Fatalf("%v\n%s", err, &in.stderr)
+		}
+		return in.stdout.Bytes()
+	}
+	ask := []string{"--top", "0"}
+	for drug := linkedDrugs; drug < drugs; drug++ {
+		ask = append(ask, "--head", fmt.Sprint("d", drug))
+	}
+	for _, method := range []string{"extractor: kronrls", "extractor: paths\nlearner: logistic"} {
+		spec := writeFile(t, filepath.Join(dir, "spec.yaml"), method+`
+dataset: {edges: edges.csv, similarities: {alike: {file: alike.csv, add_nodes: true, neighbors: 5}}}
+protocol: {split: {kind: cold-head}}`)
+		model := filepath.Join(dir, "model.zip")
+		output("export", spec, "model", "--out", model)
+		answer := output(append([]string{"predict", model}, ask...)...)
+		if !bytes.Equal(answer, output(append([]string{"predict", spec}, ask...)...)) {
+			t.Errorf("%q: the saved model answers otherwise", method)
+		}
+		var result struct {
+			Predictions []struct {
+				Head, Tail  struct{ ID string }
+				Probability float64
+			}
+		}
+		testkit.Must(t, json.Unmarshal(answer, &result))
+		for _, top := range []int{len(hidden), (drugs - linkedDrugs) * targets} {
+			sum, found := 0.0, 0.0
+			for _, p := range result.Predictions[:top] {
+				sum += p.Probability
+				if hidden[[2]string{p.Head.ID, p.Tail.ID}] {
+					found++
+				}
+			}
+			if math.Abs(sum-found) > 0.25*found {
+				t.Errorf("%q: the top %d probabilities add up to %.0f, and %.0f are links", method, top, sum, found)
+			}
 		}
 	}
 }

@@ -41,7 +41,7 @@ func assign(to, from reflect.Value) {
 		for key, value := range from.Seq2() {
 			converted := reflect.New(to.Type().Elem()).Elem()
 			assign(converted, value)
-			to.SetMapIndex(key.Convert(to.Type().Key()), converted)
+			to.SetMapIndex(key, converted)
 		}
 	}
 }

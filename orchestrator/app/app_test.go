@@ -82,8 +82,8 @@ func TestASpecItsRunAndItsSavedModelGiveOneAnswer(t *testing.T) {
 	testkit.Must(t, err)
 	written, err := os.ReadFile("pair.csv")
 	testkit.Must(t, err)
-	if result.Ranking.Prior != (Prior{Least: 10, Most: 10}) || strings.Count(string(written), "\n") != 2 {
-		t.Errorf("at 1:10 the prior is %+v, and the file has %q", result.Ranking.Prior, written)
+	if result.Ranking.Priors[0] != (Prior{Least: 10, Most: 10}) || strings.Count(string(written), "\n") != 2 {
+		t.Errorf("at 1:10 the prior is %+v, and the file has %q", result.Ranking.Priors, written)
 	}
 	_, err = a.Predict(ctx, PredictRequest{Query: query, Beam: 1, Given: []string{"head", "beam"}})
 	expectProblem(t, err, "--beam does not apply to a list of links")

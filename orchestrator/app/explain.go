@@ -166,7 +166,8 @@ func (q *query) explainPair(ctx context.Context, request ExplainRequest) (*PairE
 		}
 		return nil
 	}
-	result := &PairExplanation{predictor.Name, predictor.Ratio(pair.Relation), q.prior(predictor, pair.Relation), c}
+	ensemble := predictor.EnsembleOf(pair)
+	result := &PairExplanation{predictor.Name, ensemble.Ratio(pair.Relation), q.prior(ensemble, pair.Relation), c}
 	return result, q.write(listing{rows, func() *export.Network { return evidenceNetwork(c) }})
 }
 

@@ -57,6 +57,10 @@ func findingsOf(ctx context.Context, e *experiment.Experiment, studies []*plan.S
 		found.ChosenBy = studies[0].Select
 	}
 	found.NewFit = finalNote(predictor)
+	if predictor.Cold != nil {
+		found.NewFit += " Nodes without a known link have a fit of their own, " +
+			"whose probabilities hold if such a node has as many links as the others."
+	}
 	return found, nil
 }
 

@@ -8,6 +8,7 @@ import (
 	"github.com/linklab/linklab/internal/problem"
 	"github.com/linklab/linklab/internal/text"
 	"github.com/linklab/linklab/orchestrator/predict"
+	"github.com/linklab/linklab/orchestrator/protocol"
 	"github.com/linklab/linklab/plugins/sdk/graph"
 )
 
@@ -135,6 +136,9 @@ func (q *query) predictLinks(ctx context.Context, r PredictRequest) (PredictResu
 		return PredictResult{}, err
 	}
 	rows, err := find(predictor)
+	if err == nil {
+		err = q.noteUnforeseen(predictor, rows.predictions)
+	}
 	if err == nil && r.Evidence > 0 {
 		rows.evidence, err = q.evidence(ctx, predictor, rows.predictions, r.Evidence, through)
 	}
@@ -143,6 +147,25 @@ func (q *query) predictLinks(ctx context.Context, r PredictRequest) (PredictResu
 	}
 	rows.per, rows.reference = predict.End(r.Per), reference
 	return q.rankLinks(predictor, rows, Extras{Rank: r.Per != "", Lift: r.RankBy == ByLift, Evidence: r.Evidence > 0})
+}
+
+// noteUnforeseen warns of named nodes without a link, if the model was not calibrated on such nodes.
+func (q *query) noteUnforeseen(p *predict.Predictor, predictions []predict.Prediction) error {
+	named := [][]int32{q.heads.Nodes, q.tails.Nodes}
+	for i, end := range []predict.End{predict.Head, predict.Tail} {
+		if named[i] == nil || p.Protocol.Task == protocol.Denoise {
+			continue
+		}
+		count, err := p.Unforeseen(predictions, end)
+		if err != nil {
+			return err
+		}
+		if count > 0 {
+			q.app.Notef("the probabilities may be far off for %s without a known link; "+
+				"with protocol.split.kind: %s the model is trained for such nodes too", text.Count(count, string(end)), end.ColdKind())
+		}
+	}
+	return nil
 }
 
 func (r PredictRequest) checkModel(p *predict.Predictor) error {
@@ -162,7 +185,8 @@ func (q *query) evidence(
 	ctx context.Context, p *predict.Predictor, predictions []predict.Prediction, count int, through []int32,
 ) ([][]string, error) {
 	if !p.GivesEvidence() {
-		q.app.Notef("%s gives no evidence for a pair; a method with `paths` or with an embedding does", p.Name)
+		q.app.Notef("%s gives no evidence for a pair; `paths`, `attributes`, `kronrls`, `nrlmf` and the embeddings do",
+			p.Name)
 		return nil, nil
 	}
 	if len(predictions) > mostExplained {
@@ -174,6 +198,11 @@ func (q *query) evidence(
 
 func (q *query) rankLinks(p *predict.Predictor, rows found, extras Extras) (PredictResult, error) {
 	result := &Ranking{ModelSummary: q.summary(p), Extras: extras}
+	judged := map[protocol.SplitKind]bool{"": len(rows.predictions) == 0}
+	for _, f := range rows.predictions {
+		judged[p.EnsembleOf(f.Triple).Kind] = true
+	}
+	result.Priors = slices.DeleteFunc(result.Priors, func(prior Prior) bool { return !judged[prior.Kind] })
 	result.Links = func(visit func(Link) bool) { rows.each(p, extras, visit) }
 	if rows.reference != nil {
 		for _, prediction := range rows.predictions {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/linklab/linklab/internal/problem"
 	"github.com/linklab/linklab/internal/text"
+	"github.com/linklab/linklab/orchestrator/model"
 	"github.com/linklab/linklab/orchestrator/predict"
 	"github.com/linklab/linklab/orchestrator/protocol"
 	"github.com/linklab/linklab/plugins/sdk/graph"
@@ -56,7 +57,8 @@ func (r Query) check() error {
 	case saved && r.Target.Method != "":
 		return problem.New("a saved model has one method; remove --method")
 	case saved && r.Graph == "" && r.Target.Options.Sets != nil:
-		return problem.New("a saved model has no spec to change; --set says how to read --graph")
+		return problem.New("a saved model has no spec to change; --set says how to read --graph, " +
+			"so give the edges too, even if only a table is new")
 	case r.Ratio == "":
 		return nil
 	}
@@ -162,14 +164,8 @@ func (q *query) noteUnmatched(unmatched []predict.Unmatched) {
 // ready gives the model, with its probabilities at the ratio that was asked for.
 func (q *query) ready(ctx context.Context) (*predict.Predictor, error) {
 	p, err := q.predictor(ctx)
-	if err != nil {
-		return nil, err
-	}
-	if q.request.Ratio == "" {
-		if len(p.OfAdded) > 0 && p.Ensemble.Added != nil {
-			q.app.Notef("Nodes that `add_nodes` adds have a prior of their own: as many links as other nodes have on average.")
-		}
-		return p, nil
+	if err != nil || q.request.Ratio == "" {
+		return p, err
 	}
 	odds, err := protocol.Ratio(q.request.Ratio).Odds()
 	for _, relation := range p.Targets() {
@@ -219,26 +215,41 @@ type ModelSummary struct {
 	Method  string  `json:"method"`
 	Members int     `json:"members"`
 	Ratio   float64 `json:"ratio"`
-	Prior   Prior   `json:"-"`
+	// ColdRatios has that ratio for each cold ensemble, by its kind of split.
+	ColdRatios map[protocol.SplitKind]float64 `json:"cold_ratios,omitempty"`
+	// Priors has that of each ensemble that answered, the main one first.
+	Priors []Prior `json:"-"`
 }
 
 func (q *query) summary(p *predict.Predictor) ModelSummary {
-	return ModelSummary{p.Name, len(p.Members), p.Ratio(q.relations[0]), q.prior(p, q.relations...)}
+	summary := ModelSummary{
+		Method: p.Name, Members: len(p.Members), Ratio: p.Ratio(q.relations[0]),
+		ColdRatios: map[protocol.SplitKind]float64{}, Priors: []Prior{q.prior(p.Ensemble, q.relations...)},
+	}
+	for _, cold := range p.Cold {
+		summary.ColdRatios[cold.Kind] = cold.Ratio(q.relations[0])
+		summary.Priors = append(summary.Priors, q.prior(cold, q.relations...))
+	}
+	return summary
 }
 
 // Prior is the range, over some relations, of the false pairs for each true one at which probabilities hold.
 type Prior struct {
 	// Least is 0 if a ratio is not known.
 	Least, Most float64
-	// Assumed says that the ratio rests on the assumption that a fifth of the true links are unknown.
+	// Assumed says that the ratio rests on an assumption about the unknown links, and was not given.
 	Assumed bool
+	// Kind is that of a cold ensemble, or empty.
+	Kind protocol.SplitKind
 }
 
-func (q *query) prior(p *predict.Predictor, relations ...int32) Prior {
-	prior := Prior{Least: math.Inf(1), Assumed: q.request.Ratio == "" && p.Protocol.Task != protocol.Denoise}
+func (q *query) prior(e *model.Ensemble, relations ...int32) Prior {
+	prior := Prior{
+		Least: math.Inf(1), Assumed: q.request.Ratio == "" && q.domain.Protocol.Task != protocol.Denoise, Kind: e.Kind,
+	}
 	for _, relation := range relations {
-		prior.Least = min(prior.Least, p.Ratio(relation))
-		prior.Most = max(prior.Most, p.Ratio(relation))
+		prior.Least = min(prior.Least, e.Ratio(relation))
+		prior.Most = max(prior.Most, e.Ratio(relation))
 	}
 	return prior
 }

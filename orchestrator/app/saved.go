@@ -55,9 +55,9 @@ func (q *query) withSavedModel(ctx context.Context, use func() error) error {
 	}
 	q.domain = predict.Domain{Subject: saved.Subject, Notef: q.app.Notef}
 	q.predictor = func(context.Context) (*predict.Predictor, error) {
-		p := predict.New(q.domain, saved.Ensemble)
+		p, err := predict.New(q.domain, saved.Ensemble)
 		starting.Wait()
-		return p, nil
+		return p, err
 	}
 	return use()
 }
@@ -92,10 +92,6 @@ func (q *query) useGraph(ctx context.Context, saved *model.Saved, threads int) (
 		return nil, problem.InFile(q.request.Graph, 0, "%v", err)
 	}
 	q.noteOldTables(saved, old, tables)
-	if other.Added != nil && len(saved.OfAdded) == 0 {
-		q.app.Notef("the model was not calibrated for nodes without an edge, so trust the order of their links and not " +
-			"the probabilities; a model that is trained with `add_nodes` is")
-	}
 	if unknown != nil {
 		q.app.Notef("the model does not know these relations, and leaves their edges out: %s",
 			strings.Join(unknown, ", "))

@@ -69,7 +69,8 @@ func finalModel(
 	if err != nil {
 		return nil, nil, err
 	}
-	return predict.New(domainOf(e, best), ensemble), best, nil
+	p, err := predict.New(domainOf(e, best), ensemble)
+	return p, best, err
 }
 
 func domainOf(e *experiment.Experiment, study *plan.Study) predict.Domain {

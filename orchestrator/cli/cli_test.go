@@ -64,7 +64,7 @@ func TestARankingAsTextAndAsJSON(t *testing.T) {
 	link := app.Link{Link: pair, Title: "treats", Verdict: verdict, Score: 1.5, Confirmed: new(true)}
 	prior := app.Prior{Least: 1200, Most: 1210}
 	ranking := &app.Ranking{
-		ModelSummary: app.ModelSummary{Method: "paths", Members: 3, Ratio: 1200, Prior: prior},
+		ModelSummary: app.ModelSummary{Method: "paths", Members: 3, Ratio: 1200, Priors: []app.Prior{prior}},
 		Links:        slices.Values([]app.Link{link}),
 		Confirmed:    []predict.Confirmations{{Relation: "treats", New: 1, Confirmed: 1}},
 	}

@@ -18,11 +18,17 @@ import (
 	"github.com/linklab/linklab/internal/text"
 	"github.com/linklab/linklab/orchestrator/app"
 	"github.com/linklab/linklab/orchestrator/eval/metrics"
+	"github.com/linklab/linklab/orchestrator/protocol"
 	"github.com/linklab/linklab/orchestrator/record"
 )
 
 func (c *console) printRanking(query app.Query, r *app.Ranking) error {
-	notes := []string{priorNote(r.Prior)}
+	var notes []string
+	for _, prior := range r.Priors {
+		if note := priorNote(prior); !slices.Contains(notes, note) {
+			notes = append(notes, note)
+		}
+	}
 	for _, count := range r.Confirmed {
 		links := text.Count(count.New, "new link")
 		notes = append(notes, fmt.Sprintf("%s: %d of %s confirmed", count.Relation, count.Confirmed, links))
@@ -69,7 +75,7 @@ func printRankingJSON(w io.Writer, r *app.Ranking) error {
 // printCleaning writes the rows as tab-separated lines that a terminal only shows.
 func (c *console) printCleaning(query app.Query, r *app.Cleaning) error {
 	c.app.Notef("%s: kept %d of %s. %s",
-		heading(r.ModelSummary), r.Kept, text.Count(r.Kept+r.Dropped, "edge"), priorNote(r.Prior))
+		heading(r.ModelSummary), r.Kept, text.Count(r.Kept+r.Dropped, "edge"), priorNote(r.Priors[0]))
 	return c.printAnswer(query, r, nil, func(w io.Writer) error {
 		buffer := bufio.NewWriter(w)
 		err := r.Rows(func(cells ...string) {
@@ -190,6 +196,10 @@ func printChains(w io.Writer, chains []app.Chain) error {
 	return text.Columns(w, "rll", rows)
 }
 
+var unlinkedEnds = map[protocol.SplitKind]string{
+	protocol.ColdHead: "a head", protocol.ColdTail: "a tail", protocol.ColdBoth: "two ends",
+}
+
 // priorNote says at which class ratio probabilities hold.
 func priorNote(p app.Prior) string {
 	note := fmt.Sprintf("Probabilities hold at a ratio of 1 true pair to %s false", roundedRatio(p.Least))
@@ -201,7 +211,10 @@ func priorNote(p app.Prior) string {
 		note = fmt.Sprintf("Probabilities hold at ratios of 1 true pair to between %s and %s false, by relation",
 			roundedRatio(p.Least), roundedRatio(p.Most))
 	}
-	if p.Assumed {
+	switch {
+	case p.Assumed && p.Kind != "":
+		note += " for " + unlinkedEnds[p.Kind] + " without a known link, if such nodes have as many links as the others"
+	case p.Assumed:
 		note += ": that of the pairs that are not known, if a fifth of the true links are among them"
 	}
 	return note + "."

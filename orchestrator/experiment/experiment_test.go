@@ -168,13 +168,13 @@ func TestAddedNodesAreCalibratedOnNodesThatNoStepHasSeen(t *testing.T) {
 				}).Len()
 			}
 		}
-		if coldLinks != data.Edges.Len() || len(ensemble.OfAdded) != 1 {
-			t.Fatalf("%s: %d links were scored for new drugs, and give %d decisions", method, coldLinks, len(ensemble.OfAdded))
+		if coldLinks != data.Edges.Len() || len(ensemble.Cold) != 1 {
+			t.Fatalf("%s: %d links were scored for new drugs, and give %d ensembles", method, coldLinks, len(ensemble.Cold))
 		}
 		// The scores say nothing, so the new drug's probabilities add up to the links of an average drug.
 		_, diseases := data.Sides(0)
 		pairs := graph.Pairs{Grid: &graph.Grid{Anchors: data.Added, Candidates: diseases}}
-		verdicts, err := ensemble.Verdicts(t.Context(), data.Schema, pairs)
+		verdicts, err := ensemble.Cold[0].Verdicts(t.Context(), data.Schema, pairs)
 		testkit.Must(t, err)
 		sum := 0.0
 		for i := range pairs.Len() {

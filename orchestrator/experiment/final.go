@@ -1,6 +1,7 @@
 package experiment
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"math"
@@ -8,7 +9,6 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
-	"github.com/linklab/linklab/orchestrator/engine/runner"
 	"github.com/linklab/linklab/orchestrator/eval/metrics"
 	"github.com/linklab/linklab/orchestrator/model"
 	"github.com/linklab/linklab/orchestrator/pipeline/plan"
@@ -20,6 +20,7 @@ import (
 
 // Final gives the model that answers questions about a study, and computes what the cache lacks. It has the settings
 // that validation chose, and is trained on all known links. Its probabilities hold at each target's prior.
+// After a cold split, or with added nodes, it has cold ensembles too, which learn from nodes that have lost their links.
 //
 // The models of the task denoise judge the graph's own edges, and have seen them all already: it is those.
 func (e *Experiment) Final(ctx context.Context, study *plan.Study) (*model.Ensemble, error) {
@@ -27,21 +28,56 @@ func (e *Experiment) Final(ctx context.Context, study *plan.Study) (*model.Ensem
 		return e.denoisers(ctx, study)
 	}
 	data := e.DataOf(study).Dataset
-	config, err := study.Protocol.Final(data)
-	if err != nil {
-		return nil, e.Spec.Locate(err)
-	}
 	candidate, err := e.settings(ctx, study)
 	if err != nil {
 		return nil, err
 	}
-	final := e.Plan.Final(study, config, candidate)
+	ensemble, err := e.finalUnder(ctx, study, candidate, protocol.Novelty{})
+	if err != nil {
+		return nil, err
+	}
+	for _, relation := range study.Protocol.Targets(data.Schema) {
+		prior := protocol.Prior(data, relation)
+		for i, m := range ensemble.Members {
+			ensemble.Members[i].Decision = m.Decision.AtPrior(relation, prior)
+		}
+	}
+	for _, novelty := range study.Protocol.Novelties(data) {
+		cold, err := e.finalUnder(ctx, study, candidate, novelty)
+		if ctx.Err() != nil {
+			return nil, ctx.Err()
+		}
+		if err != nil {
+			e.Notef("the model cannot be trained for nodes without a link (%s): %v", novelty.Kind, err)
+			continue
+		}
+		unlinked, err := protocol.FindUnlinked(data, study.Protocol, novelty)
+		if err != nil {
+			return nil, err
+		}
+		for _, relation := range study.Protocol.Targets(data.Schema) {
+			cold.SetRatio(relation, unlinked.Prior(relation))
+		}
+		ensemble.Cold = append(ensemble.Cold, cold)
+	}
+	return ensemble, nil
+}
+
+// finalUnder trains an ensemble on all known links, in parts that are held out to have a novelty.
+func (e *Experiment) finalUnder(
+	ctx context.Context, study *plan.Study, candidate spec.Candidate, novelty protocol.Novelty,
+) (*model.Ensemble, error) {
+	config, err := study.Protocol.Final(e.DataOf(study).Dataset, cmp.Or(novelty.Kind, protocol.Random))
+	if err != nil {
+		return nil, e.Spec.Locate(err)
+	}
+	final := e.Plan.Final(study, config, candidate, novelty.Isolated)
 	if err := e.checkTrials(ctx, []*plan.Trial{final.Trial}); err != nil {
 		return nil, err
 	}
 	e.Runner.Expect(final.Calibrate)
 	e.Runner.Start(ctx, final.Calibrate)
-	ensemble := &model.Ensemble{Name: study.Method, Logits: final.Method.Logits()}
+	ensemble := &model.Ensemble{Name: study.Method, Logits: final.Method.Logits(), Novelty: novelty}
 	for _, m := range final.Members {
 		member, err := e.finalMember(ctx, final, m)
 		if err != nil {
@@ -49,46 +85,7 @@ func (e *Experiment) Final(ctx context.Context, study *plan.Study) (*model.Ensem
 		}
 		ensemble.Members = append(ensemble.Members, member)
 	}
-	for _, relation := range config.Targets(data.Schema) {
-		prior := protocol.Prior(data, relation)
-		for i, m := range ensemble.Members {
-			ensemble.Members[i].Decision = m.Decision.AtPrior(relation, prior)
-		}
-	}
-	return ensemble, e.calibrateAdded(ctx, final, ensemble)
-}
-
-// calibrateAdded gives the pairs of added nodes rules of their own. Their scores are on another scale, as a node
-// without an edge gets none of the evidence that comes from its own links.
-func (e *Experiment) calibrateAdded(ctx context.Context, final *plan.Final, ensemble *model.Ensemble) error {
-	data := e.DataOf(final.Study).Dataset
-	ensemble.Added, ensemble.OfAdded = data.Added, map[protocol.SplitKind]metrics.Decision{}
-	for _, config := range final.Study.Protocol.ForAdded(data) {
-		decision, err := e.decisionOf(ctx, e.Plan.CalibrateAdded(final, config))
-		if ctx.Err() != nil {
-			return ctx.Err()
-		}
-		if err != nil {
-			e.Notef("the probabilities of nodes that `add_nodes` adds may be far off, as they cannot be calibrated: %v", err)
-			continue
-		}
-		for _, relation := range config.Targets(data.Schema) {
-			decision = decision.AtRatio(relation, protocol.PriorOfAdded(data, relation))
-		}
-		ensemble.OfAdded[config.Split.Kind] = decision
-	}
-	return nil
-}
-
-func (e *Experiment) decisionOf(ctx context.Context, calibrate *runner.Stage) (none metrics.Decision, _ error) {
-	if calibrate == nil {
-		return none, errors.New("the learner's features mean something else in each fit")
-	}
-	calibrated, err := e.Runner.Get(ctx, calibrate)
-	if err != nil {
-		return none, err
-	}
-	return stages.ReadDecision(calibrated)
+	return ensemble, nil
 }
 
 func (e *Experiment) finalMember(
@@ -98,7 +95,11 @@ func (e *Experiment) finalMember(
 	if err != nil {
 		return member, err
 	}
-	member.Decision, err = e.decisionOf(ctx, final.Calibrate)
+	calibrated, err := e.Runner.Get(ctx, final.Calibrate)
+	if err != nil {
+		return member, err
+	}
+	member.Decision, err = stages.ReadDecision(calibrated)
 	if err != nil || m.Learner == nil {
 		return member, err
 	}

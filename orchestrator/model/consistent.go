@@ -20,24 +20,21 @@ func (s *Saved) inconsistency() string {
 		return "its edges are not those of its nodes"
 	case s.Protocol.Validate() != nil || len(s.Protocol.Targets(s.Schema)) < max(len(s.Protocol.Relations), 1):
 		return "its task or its relations are unknown"
-	case !slices.IsSorted(s.Ensemble.Added) || !all(slices.Collect(maps.Values(s.OfAdded)), hasSoundRules):
-		return "its added nodes or their rules are damaged"
 	}
-	for _, m := range s.Members {
-		if !s.holds(m.Learned) || !hasSoundRules(m.Decision) || (m.Learner == nil) != (m.Parts[0].Learner == "") {
+	for m := range s.everyMember {
+		rules := append(slices.Collect(maps.Values(m.Decision.Relations)), m.Decision.Rule)
+		if !s.holds(m.Learned) || !all(rules, isSound) || (m.Learner == nil) != (m.Parts[0].Learner == "") {
 			return "its members do not fit each other"
 		}
 	}
-	for _, row := range s.Members[0].Learned.Unpack() {
-		if all(s.Members, func(m Member) bool { return m.Learned.Contains(row) }) {
-			return "a pair has no member to judge it"
+	for _, e := range s.WithCold() {
+		for _, row := range e.Members[0].Learned.Unpack() {
+			if all(e.Members, func(m Member) bool { return m.Learned.Contains(row) }) {
+				return "a pair has no member to judge it"
+			}
 		}
 	}
 	return ""
-}
-
-func hasSoundRules(d metrics.Decision) bool {
-	return isSound(d.Rule) && all(slices.Collect(maps.Values(d.Relations)), isSound)
 }
 
 func all[T any](list []T, test func(T) bool) bool {

@@ -24,10 +24,24 @@ type Ensemble struct {
 	Members []Member
 	// Labelled, for the task denoise, describes the probabilities of the false and of the true validation edges.
 	Labelled *[2]Moments
-	// Added are the ascending nodes that only a table has. OfAdded stands in for the members' decisions on their pairs,
-	// by [protocol.AddedEnds].
-	Added   []int32
-	OfAdded map[protocol.SplitKind]metrics.Decision
+	// Cold has the ensembles that judge pairs of nodes without a link in this one's place.
+	// The Novelty of each says which.
+	Cold []*Ensemble
+	protocol.Novelty
+}
+
+// WithCold lists the ensemble and its cold ones.
+func (e *Ensemble) WithCold() []*Ensemble { return append([]*Ensemble{e}, e.Cold...) }
+
+// everyMember yields the members of the ensemble and of its cold ones.
+func (e *Ensemble) everyMember(yield func(*Member) bool) {
+	for _, own := range e.WithCold() {
+		for i := range own.Members {
+			if !yield(&own.Members[i]) {
+				return
+			}
+		}
+	}
 }
 
 // Member is a model with the rule that turns its scores into probabilities and votes.
@@ -64,11 +78,8 @@ func (e *Ensemble) Ratio(relation int32) float64 {
 
 // SetRatio makes a relation's probabilities hold at another ratio. Their order and the votes stay.
 func (e *Ensemble) SetRatio(relation int32, ratio float64) {
-	for i := range e.Members {
-		e.Members[i].Decision = e.Members[i].Decision.AtRatio(relation, ratio)
-	}
-	for ends, decision := range e.OfAdded {
-		e.OfAdded[ends] = decision.AtRatio(relation, ratio)
+	for m := range e.everyMember {
+		m.Decision = m.Decision.AtRatio(relation, ratio)
 	}
 }
 
@@ -90,27 +101,9 @@ func (e *Ensemble) Verdicts(ctx context.Context, schema *sdk.Schema, pairs sdk.P
 func (e *Ensemble) Aggregate(schema *sdk.Schema, pairs sdk.Pairs, scores [][]float32) *Aggregate {
 	aggregate := NewAggregate(pairs)
 	for i, m := range e.Members {
-		for row, score := range scores[i] {
-			if pair := schema.Canonical(pairs.At(row)); !e.Abstains(i, pair) {
-				aggregate.Add(row, score, e.decisionOn(schema, pair, m.Decision))
-			}
-		}
+		aggregate.Add(scores[i], m.Decision, func(row int) bool { return e.Abstains(i, schema.Canonical(pairs.At(row))) })
 	}
 	return aggregate
-}
-
-// decisionOn is a member's own decision, unless the canonical pair has an added node.
-func (e *Ensemble) decisionOn(schema *sdk.Schema, pair sdk.Triple, own metrics.Decision) metrics.Decision {
-	if len(e.OfAdded) == 0 {
-		return own
-	}
-	pair = schema.Oriented(pair)
-	_, head := slices.BinarySearch(e.Added, pair.Head)
-	_, tail := slices.BinarySearch(e.Added, pair.Tail)
-	if decision, found := e.OfAdded[protocol.AddedEnds(head, tail)]; found {
-		return decision
-	}
-	return own
 }
 
 // Scores gives each member's scores of some pairs. Members that differ in their learners alone share the features.

@@ -45,7 +45,8 @@ func (s *Saved) UseGraph(
 	a := newAlignment(s.Dataset, other)
 	data := &datasets.Dataset{Inverse: s.Inverse, Mirrored: s.Mirrored, Graph: a.graph()}
 	if data.Edges.Len() == 0 {
-		return nil, problem.New("the graph has none of the model's relations, such as %q", s.Relations[0].Name)
+		return nil, problem.New("the graph has none of the model's relations, such as %q; "+
+			"if its rows name no relation, add --set edges.relation=NAME", s.Relations[0].Name)
 	}
 	data.Labels = a.labels()
 	a.giveTypes(data.Graph, tables)
@@ -71,13 +72,13 @@ func (s *Saved) UseGraph(
 	d := npy.Create(filepath.Join(s.dir, "other"))
 	g.Write(d)
 	g.WriteEdges(d)
-	for i, m := range s.Members {
-		s.Members[i].Learned = a.fromOld(m.Learned)
+	for m := range s.everyMember {
+		m.Learned = a.fromOld(m.Learned)
 	}
 	for fit := range s.fits {
 		fit.Graph = d.Path
 	}
-	s.Dataset, s.Ensemble.Added = data, other.Added
+	s.Dataset = data
 	return a.unknown, d.Close()
 }
 

@@ -71,7 +71,7 @@ func (m savedMember) steps() []savedStep {
 }
 
 func (m manifest) commands() (commands []string) {
-	for _, member := range m.Members {
+	for _, member := range m.everyMember() {
 		for _, step := range member.steps() {
 			command := fmt.Sprintf("%q in %q", strings.Join(step.Command, " "), cmp.Or(step.step().Command.Dir, "."))
 			if len(step.Command) > 0 && !slices.Contains(commands, command) {
@@ -85,7 +85,10 @@ func (m manifest) commands() (commands []string) {
 // checkShape holds a manifest to the invariants of [Model] and [Ensemble].
 func (m manifest) checkShape() error {
 	const mostMembers = 10_000
-	valid := len(m.Members) > 0 && len(m.Members) <= mostMembers
+	valid := len(m.Members) > 0 && len(m.everyMember()) <= mostMembers
+	for _, cold := range m.Cold {
+		valid = valid && len(cold.Members) > 0 && protocol.SplitKind(cold.Kind).IsCold()
+	}
 	isFolder := func(dir string) string {
 		valid = valid && (dir == "" || filepath.IsLocal(dir))
 		return dir
@@ -93,7 +96,7 @@ func (m manifest) checkShape() error {
 	isFolder(m.Data)
 	isFolder(m.Labels)
 	movedTables(m.NeighborTables, isFolder)
-	for _, member := range m.Members {
+	for _, member := range m.everyMember() {
 		member.moved(isFolder)
 		valid = valid && len(member.Extractors) > 0 && len(member.Parts) > 0
 		valid = valid && (len(member.First) > 0 || member.Rerank == 0 && member.Blend == 0)
@@ -133,15 +136,21 @@ func (m manifest) load(dir string, runtime *Runtime) (*Saved, error) {
 	config := protocol.Default()
 	config.Task, config.Candidates = protocol.Task(m.Task), protocol.Candidates(m.Candidates)
 	config.Relations, config.Evidence = m.Relations, m.Evidence
-	ensemble := &Ensemble{
-		Name: m.Method, Logits: m.Logits, Labelled: convert.To[*[2]Moments](m.Labelled),
-		Added: m.Added, OfAdded: convert.To[map[protocol.SplitKind]metrics.Decision](m.OfAdded),
+	ensembleOf := func(members []savedMember, novelty protocol.Novelty) *Ensemble {
+		e := &Ensemble{Name: m.Method, Logits: m.Logits, Novelty: novelty}
+		for _, saved := range members {
+			saved = saved.moved(place)
+			member := Member{Model: saved.model(runtime), Decision: convert.To[metrics.Decision](saved.Decision)}
+			read(saved.Learned, func(d *npy.Dir) { member.Learned = sdk.ReadTriples(d, "") })
+			e.Members = append(e.Members, member)
+		}
+		return e
 	}
-	for _, saved := range m.Members {
-		saved = saved.moved(place)
-		member := Member{Model: saved.model(runtime), Decision: convert.To[metrics.Decision](saved.Decision)}
-		read(saved.Learned, func(d *npy.Dir) { member.Learned = sdk.ReadTriples(d, "") })
-		ensemble.Members = append(ensemble.Members, member)
+	ensemble := ensembleOf(m.Members, protocol.Novelty{})
+	ensemble.Labelled = convert.To[*[2]Moments](m.Labelled)
+	for _, cold := range m.Cold {
+		novelty := protocol.Novelty{Kind: protocol.SplitKind(cold.Kind), Isolated: cold.Isolated}
+		ensemble.Cold = append(ensemble.Cold, ensembleOf(cold.Members, novelty))
 	}
 	if failure != nil || data.Graph == nil {
 		return nil, damaged("%v", failure)

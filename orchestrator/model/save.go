@@ -20,7 +20,6 @@ func Save(w io.Writer, s Subject, e *Ensemble) error {
 			Task: string(s.Protocol.Task), Relations: s.Protocol.Relations, Evidence: s.Protocol.Evidence,
 			Candidates: string(s.Protocol.Candidates), Seed: s.Seed,
 			Inverse: s.Inverse, Mirrored: s.Mirrored, InferredTypes: s.InferredTypes,
-			Added: e.Added, OfAdded: convert.To[map[string]savedDecision](e.OfAdded),
 		}
 		m.Data = saver.name(saver.write(func(d *npy.Dir) {
 			s.Schema.Write(d)
@@ -33,8 +32,9 @@ func Save(w io.Writer, s Subject, e *Ensemble) error {
 			}))
 		}
 		m.NeighborTables = movedTables(s.NeighborTables, saver.name)
-		for _, member := range e.Members {
-			m.Members = append(m.Members, saver.member(member).moved(saver.name))
+		m.Members = saver.members(e)
+		for _, cold := range e.Cold {
+			m.Cold = append(m.Cold, savedCold{string(cold.Kind), cold.Isolated, saver.members(cold)})
 		}
 		if saver.err != nil {
 			return saver.err
@@ -71,6 +71,13 @@ func (s *saver) write(fill func(*npy.Dir)) (dir string) {
 	fill(d)
 	s.err = errors.Join(s.err, d.Close())
 	return d.Path
+}
+
+func (s *saver) members(e *Ensemble) (members []savedMember) {
+	for _, member := range e.Members {
+		members = append(members, s.member(member).moved(s.name))
+	}
+	return members
 }
 
 func (s *saver) member(m Member) savedMember {

@@ -45,12 +45,24 @@ type manifest struct {
 	Logits   bool             `json:"logits"`
 	Labelled *[2]savedMoments `json:"labelled,omitempty"`
 	Members  []savedMember    `json:"members"`
-	// Added are the nodes that only a table has, and OfAdded the decisions on their pairs.
-	Added   []int32                  `json:"added,omitempty"`
-	OfAdded map[string]savedDecision `json:"of_added,omitempty"`
+	Cold     []savedCold      `json:"cold,omitempty"`
 
 	// Files has the SHA-256 of each path. Its content is the archive's entry `files/` and that checksum.
 	Files map[string]string `json:"files"`
+}
+
+type savedCold struct {
+	Kind     string        `json:"kind"`
+	Isolated bool          `json:"isolated,omitempty"`
+	Members  []savedMember `json:"members"`
+}
+
+func (m manifest) everyMember() []savedMember {
+	members := slices.Clone(m.Members)
+	for _, cold := range m.Cold {
+		members = append(members, cold.Members...)
+	}
+	return members
 }
 
 type savedMember struct {

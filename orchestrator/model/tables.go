@@ -19,7 +19,7 @@ import (
 
 // fits yields those of all members.
 func (e *Ensemble) fits(yield func(*Fit) bool) {
-	for _, m := range e.Members {
+	for m := range e.everyMember {
 		all := [][]Fit{m.First}
 		for _, part := range m.Parts {
 			for _, extractor := range part.Extractors {

@@ -44,16 +44,22 @@ func NewAggregate(pairs sdk.Pairs) *Aggregate {
 	return &Aggregate{pairs: pairs, rows: make([]sums, pairs.Len())}
 }
 
-// Add counts one member's score of row i. The same order of members gives the same bits.
-func (a *Aggregate) Add(i int, score float32, decision metrics.Decision) {
-	relation, row := a.pairs.At(i).Relation, &a.rows[i]
-	row.members++
-	p := decision.Probability(relation, score)
-	row.score += float64(score)
-	row.probability += p
-	row.square += p * p
-	if decision.Accepts(relation, score) {
-		row.votes++
+// Add counts one member's scores, but for the rows that skip, unless nil, picks. The same order of members gives
+// the same bits.
+func (a *Aggregate) Add(scores []float32, decision metrics.Decision, skip func(row int) bool) {
+	for i, score := range scores {
+		if skip != nil && skip(i) {
+			continue
+		}
+		relation, row := a.pairs.At(i).Relation, &a.rows[i]
+		row.members++
+		p := decision.Probability(relation, score)
+		row.score += float64(score)
+		row.probability += p
+		row.square += p * p
+		if decision.Accepts(relation, score) {
+			row.votes++
+		}
 	}
 }
 

@@ -50,11 +50,12 @@ type Inquiry struct {
 
 // Explain gives the reasons for a pair.
 func (p *Predictor) Explain(ctx context.Context, pair graph.Triple, inquiry Inquiry) (Explanation, error) {
-	if inquiry.Member < AllMembers || inquiry.Member >= len(p.Members) {
-		return Explanation{}, problem.New("--repeat is from 0 to %d, not %d", len(p.Members)-1, inquiry.Member)
+	ensemble := p.EnsembleOf(pair)
+	if inquiry.Member < AllMembers || inquiry.Member >= len(ensemble.Members) {
+		return Explanation{}, problem.New("--repeat is from 0 to %d, not %d", len(ensemble.Members)-1, inquiry.Member)
 	}
 	pairs := graph.Pairs{List: graph.TriplesOf(p.Canonical(pair))}
-	scores, err := p.Scores(ctx, pairs)
+	scores, err := ensemble.Scores(ctx, pairs)
 	if err != nil {
 		return Explanation{}, err
 	}
@@ -62,7 +63,7 @@ func (p *Predictor) Explain(ctx context.Context, pair graph.Triple, inquiry Inqu
 	if err != nil {
 		return Explanation{}, err
 	}
-	verdict := p.Aggregate(p.Schema, pairs, scores).At(0)
+	verdict := ensemble.Aggregate(p.Schema, pairs, scores).At(0)
 	e := Explanation{
 		Prediction: p.prediction(Prediction{Triple: pair, Verdict: verdict}), Statement: p.statement(pair),
 		Known: p.Known(pair), RestatedBy: p.RestatedBy(pair), Member: inquiry.Member,
@@ -129,9 +130,10 @@ type account struct {
 // reasons joins the learner's contributions with the extractors' evidence. Evidence that no contribution stands for,
 // such as an embedding's nearest links, comes last. If brief, only features that a summary may hold need their paths.
 func (p *Predictor) reasons(ctx context.Context, pair graph.Triple, inquiry Inquiry, brief bool) (account, error) {
-	members := p.Judges(p.Canonical(pair))
+	ensemble := p.EnsembleOf(pair)
+	members := ensemble.Judges(p.Canonical(pair))
 	if inquiry.Member != AllMembers {
-		members = []*model.Model{p.Members[inquiry.Member].Model}
+		members = []*model.Model{ensemble.Members[inquiry.Member].Model}
 	}
 	why, err := p.weigh(ctx, members, p.Canonical(pair))
 	if err != nil {
@@ -164,7 +166,7 @@ func (p *Predictor) weigh(ctx context.Context, members []*model.Model, pair grap
 	if !members[0].Weighs() {
 		return account{bias: metrics.Undefined()}, nil
 	}
-	e, err := p.Contributions(ctx, members, pair)
+	e, err := p.EnsembleOf(pair).Contributions(ctx, members, pair)
 	why := account{bias: metrics.Number(e.Bias)}
 	for _, w := range e.Weights {
 		if w.Weight == 0 && w.Value == 0 {

@@ -5,11 +5,13 @@ import (
 	"math"
 	"slices"
 
+	"github.com/linklab/linklab/orchestrator/model"
 	"github.com/linklab/linklab/plugins/sdk/graph"
 )
 
 // A pair's lift is its probability over the usual one of its ends. A node's usual probability is the mean over its
 // pairs that are not known, so it is high for a drug that the model proposes for everything.
+// Each ensemble has a prior of its own, so a mean is over the pairs that one of them judges.
 const (
 	// leastUsual is the share of the relation's mean probability below which no pair's usual one falls. Otherwise a
 	// hopeless pair of two nodes that have only more hopeless ones would lead.
@@ -23,9 +25,30 @@ const (
 
 // popularity has the usual probabilities of some nodes, and each relation's.
 type popularity struct {
-	schema    *graph.Schema
-	nodes     map[place]float64
-	relations map[int32]float64
+	predictor *Predictor
+	nodes     map[place]means
+	relations map[int32]means
+}
+
+// means has the mean probability of the pairs that each ensemble judges.
+type means map[*model.Ensemble]float64
+
+// averager gathers means.
+type averager map[*model.Ensemble]struct{ sum, count float64 }
+
+func (a averager) add(e *model.Ensemble, probability float64) {
+	own := a[e]
+	own.sum += probability
+	own.count++
+	a[e] = own
+}
+
+func (a averager) means() means {
+	m := means{}
+	for e, own := range a {
+		m[e] = own.sum / own.count
+	}
+	return m
 }
 
 // place is a node at one end of a relation. A symmetric relation has heads only.
@@ -35,18 +58,20 @@ type place struct {
 }
 
 func (u *popularity) placeOf(node, relation int32, isTail bool) place {
-	return place{node, relation, isTail && !u.schema.Relations[relation].Symmetric}
+	return place{node, relation, isTail && !u.predictor.Relations[relation].Symmetric}
 }
 
 func (u *popularity) lift(f Prediction) float64 {
 	head, tail := u.nodes[u.placeOf(f.Head, f.Relation, false)], u.nodes[u.placeOf(f.Tail, f.Relation, true)]
-	return float64(f.Probability) / max((head+tail)/2, leastUsual*u.relations[f.Relation], math.SmallestNonzeroFloat32)
+	e := u.predictor.EnsembleOf(f.Triple)
+	usual := max((head[e]+tail[e])/2, leastUsual*u.relations[f.Relation][e], math.SmallestNonzeroFloat32)
+	return float64(f.Probability) / usual
 }
 
 // popularityIn finds the usual probabilities of the anchors and the candidates of some grids. Each depends on the model
 // and its graph alone, so a pair has one lift however it is asked for.
 func (p *Predictor) popularityIn(ctx context.Context, scope Scope) (*popularity, error) {
-	u := &popularity{p.Schema, map[place]float64{}, map[int32]float64{}}
+	u := &popularity{p, map[place]means{}, map[int32]means{}}
 	for _, grid := range scope {
 		if _, done := u.relations[grid.Relation]; !done {
 			if err := p.averageRelation(ctx, u, grid.Relation); err != nil {
@@ -71,9 +96,13 @@ func (p *Predictor) averageRelation(ctx context.Context, u *popularity, relation
 	}
 	nodes = evenSample(nodes, mostAveraged)
 	err := p.averageNodes(ctx, u, relation, nodes, areTails)
+	all := averager{}
 	for _, node := range nodes {
-		u.relations[relation] += u.nodes[u.placeOf(node, relation, areTails)] / float64(len(nodes))
+		for e, mean := range u.nodes[u.placeOf(node, relation, areTails)] {
+			all.add(e, mean)
+		}
 	}
+	u.relations[relation] = all.means()
 	return err
 }
 
@@ -92,13 +121,15 @@ func (p *Predictor) averageNodes(
 		end = Tail
 	}
 	share := min(averagedPairs/float64(max(fitting.Count(), 1)), 1)
-	sums, counts := map[int32]float64{}, map[int32]int{}
+	byNode := map[int32]averager{}
+	for _, node := range nodes {
+		byNode[node] = averager{}
+	}
 	for _, grid := range fitting.Around(nodes, end == Tail) {
 		grid.Candidates = evenSample(grid.Candidates, max(int(share*float64(len(grid.Candidates))), leastPartners))
 		err := p.scanTiles(ctx, grid, func(f Prediction) {
 			if !f.Known {
-				sums[end.Of(f.Triple)] += float64(f.Probability)
-				counts[end.Of(f.Triple)]++
+				byNode[end.Of(f.Triple)].add(p.EnsembleOf(f.Triple), float64(f.Probability))
 			}
 		})
 		if err != nil {
@@ -106,7 +137,7 @@ func (p *Predictor) averageNodes(
 		}
 	}
 	for _, node := range nodes {
-		u.nodes[u.placeOf(node, relation, areTails)] = sums[node] / float64(max(counts[node], 1))
+		u.nodes[u.placeOf(node, relation, areTails)] = byNode[node].means()
 	}
 	return nil
 }

@@ -118,13 +118,13 @@ func (p *Predictor) scan(ctx context.Context, grid *graph.Grid, visit func(Predi
 // scanTiles judges a grid tile by tile, but for the pairs of a node with itself.
 func (p *Predictor) scanTiles(ctx context.Context, grid *graph.Grid, visit func(Prediction)) error {
 	for _, tile := range model.Chunks(graph.Pairs{Grid: grid}, p.tileRows()) {
-		aggregate, err := p.Verdicts(ctx, p.Schema, tile)
+		verdictOf, err := p.judge(ctx, tile)
 		if err != nil {
 			return err
 		}
 		for row := range tile.Len() {
 			if t := tile.At(row); t.Head != t.Tail {
-				visit(Prediction{Triple: t, Verdict: aggregate.At(row), Known: p.Known(t)})
+				visit(Prediction{Triple: t, Verdict: verdictOf(row), Known: p.Known(t)})
 			}
 		}
 	}
@@ -140,12 +140,12 @@ func (p *Predictor) Rate(ctx context.Context, pairs graph.Triples) ([]Prediction
 	list := graph.SortedSet(canonical)
 	verdicts := make([]model.Verdict, 0, list.Len())
 	for _, chunk := range model.Chunks(graph.Pairs{List: list}, p.tileRows()) {
-		aggregate, err := p.Verdicts(ctx, p.Schema, chunk)
+		verdictOf, err := p.judge(ctx, chunk)
 		if err != nil {
 			return nil, err
 		}
 		for row := range chunk.Len() {
-			verdicts = append(verdicts, aggregate.At(row))
+			verdicts = append(verdicts, verdictOf(row))
 		}
 	}
 	for i := range predictions {

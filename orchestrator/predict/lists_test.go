@@ -79,7 +79,10 @@ func TestLiftIsThatOfBruteForceHoweverItIsAskedFor(t *testing.T) {
 }
 
 func TestAHopelessPairHasNoLift(t *testing.T) {
-	u := &popularity{newPredictor(t).Schema, map[place]float64{{a0, treats, false}: 1e-9}, map[int32]float64{treats: 0.01}}
+	p := newPredictor(t)
+	u := &popularity{
+		p, map[place]means{{a0, treats, false}: {p.Ensemble: 1e-9}}, map[int32]means{treats: {p.Ensemble: 0.01}},
+	}
 	f := Prediction{Triple: link(a0, treats, b1)}
 	f.Probability = 1e-6
 	if lift := u.lift(f); math.Abs(lift-1e-3) > 1e-9 {

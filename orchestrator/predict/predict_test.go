@@ -96,7 +96,9 @@ func newPredictor(t *testing.T, relations ...string) *Predictor {
 	}
 	config := protocol.Default()
 	config.Relations = relations
-	return New(Domain{model.Subject{Dataset: dataset, Protocol: config}, t.Logf}, ensemble)
+	p, err := New(Domain{model.Subject{Dataset: dataset, Protocol: config}, t.Logf}, ensemble)
+	testkit.Must(t, err)
+	return p
 }
 
 func link(head, relation, tail int32) graph.Triple {

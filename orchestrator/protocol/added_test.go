@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/linklab/linklab/internal/testkit"
 	"github.com/linklab/linklab/plugins/sdk/graph"
 	"github.com/linklab/linklab/plugins/sdk/sdktest"
 )
@@ -43,5 +44,29 @@ func TestAddedNodesAreInNoRowAndAreNoCandidates(t *testing.T) {
 	}
 	if with, without := Prior(d, 0), Prior(bare, 0); with < without*0.999 || with > without*1.001 {
 		t.Errorf("added nodes change the prior from %g to %g", without, with)
+	}
+}
+
+func TestAFinalFoldIsolatesItsColdNodesOnRequest(t *testing.T) {
+	d := areas()
+	config, err := configOf(t, "relations: [treats]").Resolve(d)
+	testkit.Must(t, err)
+	final, err := config.Final(d, ColdTail)
+	testkit.Must(t, err)
+	for _, isolated := range []bool{false, true} {
+		f, err := Make(d, final, Request{Learner: true, Final: true, Isolated: isolated})
+		testkit.Must(t, err)
+		for _, part := range f.Parts {
+			edges := part.Edits.Apply(d.Graph).Edges
+			wantCold(t, d, "cold-tail", part.Rows, edges.Unpack())
+			if keepsGene := slices.Contains(edges.Head, part.Rows.Tail[0]); keepsGene == isolated {
+				t.Errorf("isolated is %v, and a cold disease keeps its gene: %v", isolated, keepsGene)
+			}
+		}
+	}
+	untreated, _ := d.FindNode("59s")
+	d.Added = []int32{untreated}
+	if got := config.Novelties(d); !slices.Equal(got, []Novelty{{ColdTail, true}}) {
+		t.Errorf("an added disease brings %v", got)
 	}
 }

@@ -13,20 +13,24 @@ const (
 	mostFinalRatio = 150
 	// unknownShare is the share of all true links that a final model's probabilities take to be still unknown.
 	unknownShare = 0.2
-	// leastPrior stands in where nearly every pair is known.
-	leastPrior = 0.1
+	// leastRatio is the prior where nearly every pair is known.
+	leastRatio = 0.1
 )
 
 // Final is the protocol of a model that is to search all candidates for new links, from a resolved one. It is for
 // [Request.Final], which holds nothing out. The evaluation's conditions, such as noise, are no part of it.
-func (c Config) Final(d *datasets.Dataset) (Config, error) {
+// The kind, random or cold, says how its parts are held out.
+func (c Config) Final(d *datasets.Dataset, kind SplitKind) (Config, error) {
 	final := Default()
 	final.Task = c.Task
 	final.Relations = c.Relations
 	final.Evidence = c.Evidence
 	final.Candidates, final.Threshold = c.Candidates, c.Threshold
 	final.Graph, final.Negatives = Rotate, TypedNegatives
-	final.Split = Split{Kind: Random, Cover: true, Test: 1, Repeats: 1}
+	final.Split = Split{Kind: kind, Cover: true, Test: 1, Repeats: 1}
+	if kind.IsCold() {
+		final.Split.Groups = c.Split.Groups
+	}
 	if c.rotates() && c.Examples != 1 {
 		final.Examples, final.Parts = c.Examples, c.Parts
 	}
@@ -39,19 +43,22 @@ func (c Config) Final(d *datasets.Dataset) (Config, error) {
 // final makes the fold in which every positive is an edge and a training row.
 func (b *foldBuilder) final() (*Fold, error) {
 	b.train.positives = b.positives
-	b.dropDocumentsOf(b.negatives)
 	if b.config.Split.Kind.IsCold() {
-		return b.likeAdded()
+		b.cold = b.newColdSplit(b.positives)
 	}
+	b.dropDocumentsOf(b.negatives)
 	if err := b.holdOutParts(); err != nil {
 		return nil, err
+	}
+	if b.request.Isolated {
+		b.isolateColdNodes()
 	}
 	if err := b.addTrainingNegatives(); err != nil {
 		return nil, err
 	}
 	f, err := b.fold(b.graph.edits(), 0)
-	if err != nil {
-		return nil, err
+	if err != nil || b.cold != nil {
+		return f, err
 	}
 	f.Free, err = b.freePairs()
 	return f, err
@@ -70,21 +77,33 @@ func (b *foldBuilder) freePairs() (graph.Triples, error) {
 // Prior is the number of false pairs for each true one among a relation's free typed pairs, if unknownShare of its
 // true links are among these.
 func Prior(d *datasets.Dataset, relation int32) float64 {
-	pairs, known := countPairs(d, relation)
+	pairs := countPairs(d, relation, func(_ int, nodes []int32) []int32 { return nodes })
+	known := countLinks(d, relation)
 	unknown := known * unknownShare / (1 - unknownShare)
-	return max((pairs-known-unknown)/unknown, leastPrior)
+	return max((pairs-known-unknown)/unknown, leastRatio)
 }
 
-// countPairs counts a relation's typed pairs without an added node, and its known links.
-func countPairs(d *datasets.Dataset, relation int32) (pairs, known float64) {
+// countPairs counts a relation's typed pairs of those heads (side 0) and tails that are kept, and were not added.
+func countPairs(d *datasets.Dataset, relation int32, keep func(side int, nodes []int32) []int32) float64 {
 	fitting := d.Fitting(relation)
-	pairs = float64(fitting.Count()) * shareWithoutAdded(d, fitting)
-	if !d.Relations[relation].Symmetric && d.Mirrored != nil && d.Mirrored[relation] {
-		pairs /= 2
+	kept, all := 0, 0
+	for _, grid := range GridsWithoutAdded(d, fitting) {
+		kept += len(keep(0, grid.Anchors)) * len(keep(1, grid.Candidates))
 	}
-	all := positivesOf(d)
-	from, to := all.Span(relation)
-	return pairs, float64(max(to-from, 1))
+	for _, grid := range fitting.Grids() {
+		all += len(grid.Anchors) * len(grid.Candidates)
+	}
+	pairs := float64(fitting.Count()) * (float64(kept) / float64(max(all, 1)))
+	if !d.Relations[relation].Symmetric && d.Mirrored != nil && d.Mirrored[relation] {
+		return pairs / 2
+	}
+	return pairs
+}
+
+// countLinks counts a relation's positives, and gives at least 1.
+func countLinks(d *datasets.Dataset, relation int32) float64 {
+	from, to := positivesOf(d).Span(relation)
+	return float64(max(to-from, 1))
 }
 
 // WholeGraph gives the edits that make the graph of a final model: curated labels overrule the edges.

@@ -113,6 +113,8 @@ type Request struct {
 	Baseline bool `json:"baseline"`
 	// Final asks for the fold of a final model, under [Config.Final].
 	Final bool `json:"final,omitempty"`
+	// Isolated, for a cold one of these, has the held-out nodes lose their edges of all relations.
+	Isolated bool `json:",omitempty"`
 	// MatchValid asks for matched negatives of the validation positives. It changes nothing else.
 	MatchValid bool `json:"match_valid,omitempty"`
 	// Rows says that the method takes training rows even if it has no learner.

@@ -55,9 +55,7 @@ func (j *job) measureEnsemble(_ context.Context, members int) error {
 	for member := range members {
 		var validation Validation
 		j.in(fmt.Sprint("validation.", member)).ReadJSON("validation", &validation)
-		for row, score := range block.ReadScores(j.in(fmt.Sprint("scores.", member))) {
-			aggregate.Add(row, score, validation.Decision)
-		}
+		aggregate.Add(block.ReadScores(j.in(fmt.Sprint("scores.", member))), validation.Decision, nil)
 	}
 	results := ExternalResults{Values: map[string]metrics.Values{}}
 	j.in(answersDir).ReadJSON("sets", &results.Sets)

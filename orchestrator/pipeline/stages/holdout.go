@@ -2,9 +2,11 @@ package stages
 
 import (
 	"context"
+	"slices"
 
 	"github.com/linklab/linklab/orchestrator/engine/runner"
 	"github.com/linklab/linklab/orchestrator/model"
+	"github.com/linklab/linklab/orchestrator/protocol"
 	"github.com/linklab/linklab/plugins/sdk/block"
 	"github.com/linklab/linklab/plugins/sdk/graph"
 )
@@ -12,33 +14,43 @@ import (
 // Holdout divides some training rows: those of one share of all pairs become validation rows. Both have their indexes
 // among the given rows, so that they need no features of their own.
 func Holdout(rows *runner.Stage, name string, share Share) *runner.Stage {
+	return HoldoutAs(protocol.Random, rows, name, share)
+}
+
+// HoldoutAs is [Holdout] by whole nodes, if the kind is cold. Otherwise a learner could know a held-out row's node by
+// its attributes, from its other rows.
+func HoldoutAs(kind protocol.SplitKind, rows *runner.Stage, name string, share Share) *runner.Stage {
 	in := inputs{trainDir: rows.Part(name), trainDir + labelsSuffix: rows.Part(name + labelsSuffix)}
-	return newStage(KindHoldout, "", share, in)
+	return newStage(KindHoldout, "", holdoutArgs{share, kind}, in)
 }
 
-// HoldoutWithin is [Holdout] without the rows of which an end has no edge in a graph.
-func HoldoutWithin(rows *runner.Stage, name string, share Share, graph *runner.Stage) *runner.Stage {
-	s := Holdout(rows, name, share)
-	s.Inputs[withinInput] = graph.Part("")
-	return s
+type holdoutArgs struct {
+	Share
+	Kind protocol.SplitKind
 }
 
-const withinInput = "within"
-
-// isWithin says which rows a holdout stage keeps.
-func (j *job) isWithin() func(graph.Triple) bool {
-	if j.Inputs[withinInput] == "" {
-		return func(graph.Triple) bool { return true }
+// shareOf gives each row's share. The nodes at the cold end are dealt out in turn, unless they are too few.
+func (a holdoutArgs) shareOf(rows graph.Examples) func(row int) int {
+	ends := rows.Head
+	if a.Kind == protocol.ColdTail {
+		ends = rows.Tail
 	}
-	edges, linked := graph.ReadTriples(j.in(withinInput), ""), map[int32]bool{}
-	for i, head := range edges.Head {
-		linked[head], linked[edges.Tail[i]] = true, true
+	var nodes []int32
+	if a.Kind.IsCold() {
+		nodes = slices.Compact(slices.Sorted(slices.Values(ends)))
 	}
-	return func(t graph.Triple) bool { return linked[t.Head] && linked[t.Tail] }
+	if len(nodes) < 2*a.Of {
+		return func(row int) int { return model.ShareOf(rows.At(row), a.Of) }
+	}
+	return func(row int) int {
+		position, _ := slices.BinarySearch(nodes, ends[row])
+		return position % a.Of
+	}
 }
 
-func (j *job) holdOut(_ context.Context, share Share) error {
-	all, isWithin := j.rows(trainDir), j.isWithin()
+func (j *job) holdOut(_ context.Context, args holdoutArgs) error {
+	all, share := j.rows(trainDir), args.Share
+	shareOf := args.shareOf(all)
 	var sets [2]graph.Examples
 	var indexes [2][]int32
 	// Where negatives abound, a learner takes only some, so that most learners are left to score each.
@@ -48,11 +60,8 @@ func (j *job) holdOut(_ context.Context, share Share) error {
 		negativeShares = plentyShares
 	}
 	for i, label := range all.Labels {
-		if !isWithin(all.At(i)) {
-			continue
-		}
 		set, after := 0, (model.ShareOf(all.At(i), share.Of)-share.Index+share.Of)%share.Of
-		if after == 0 {
+		if shareOf(i) == share.Index {
 			set = 1
 		} else if label == 0 && after > negativeShares {
 			continue
