@@ -59,28 +59,28 @@ func (p *params) Fit(ctx context.Context, fit *sdk.ExtractorFit) error {
 // train returns the walk that the stopping rule keeps.
 func (t *trainer) train(ctx context.Context, fit *sdk.ExtractorFit) (walk, error) {
 	adam := optim.New(optim.Adam, t.Rate, t.weights)
-	stopper := scorematrix.NewStopper[walk](t.Stopping, fit, t.Steps)
-	for step := 0; ; step++ {
+	training := scorematrix.Training[walk]{Stopping: t.Stopping, Last: t.Steps}
+	training.Step = func(ctx context.Context, step int) error {
+		if step > 0 {
+			adam.Step(t.gradient)
+		}
 		loss, err := t.differentiate(ctx)
-		if err != nil {
-			return walk{}, err
+		if err == nil {
+			fit.Report.Metric("loss", step, loss)
+			fit.Report.Progress(step, t.Steps)
 		}
-		fit.Report.Metric("loss", step, loss)
-		fit.Report.Progress(step, t.Steps)
-		if stopper.Due(step) {
-			// One step from the degrees comes near the stationary distribution at a twentieth of its cost.
-			// The degrees themselves would credit an untrained walk with their own merit.
-			visits, err := t.advance(ctx, t.team, t.degrees)
-			if err != nil {
-				return walk{}, err
-			}
-			stop, err := stopper.Check(ctx, step, walkOf(slices.Clone(t.weights), t.Rank), t.matrix(visits))
-			if stop || err != nil {
-				return stopper.Kept(), err
-			}
-		}
-		adam.Step(t.gradient)
+		return err
 	}
+	training.Snapshot = func(ctx context.Context) (walk, *scorematrix.Matrix, error) {
+		// One step from the degrees comes near the stationary distribution at a twentieth of its cost.
+		// The degrees themselves would credit an untrained walk with their own merit.
+		visits, err := t.advance(ctx, t.team, t.degrees)
+		if err != nil {
+			return walk{}, nil, err
+		}
+		return walkOf(slices.Clone(t.weights), t.Rank), t.matrix(visits), nil
+	}
+	return training.Run(ctx, fit)
 }
 
 // Embeddings gives the two factors of the logits.

@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/linklab/linklab/internal/problem"
+	"github.com/linklab/linklab/plugins/internal/stopping"
 	"github.com/linklab/linklab/plugins/sdk"
 	"github.com/linklab/linklab/plugins/sdk/sdktest"
 )
@@ -289,21 +290,14 @@ func TestValidationCountsTheOwnNodeOnlyWithSelfLoops(t *testing.T) {
 	}
 }
 
-func TestAClearlyBetterModelIsRestored(t *testing.T) {
+func TestACheckpointIsRestored(t *testing.T) {
 	m, s, _ := scene(t, ComplEx, `{"dim": 2}`)
-	best := slices.Repeat([]float32{7}, len(m.tables[nodeTable].Data))
-	for _, c := range []struct {
-		latest   []float64
-		restored bool
-	}{{[]float64{1, 0.1, 1, 0.5}, false}, {[]float64{0.1, 0.2, 0.1, 0.2}, true}} {
-		stopper := &stopper{trainer: &trainer{model: m, settings: s}}
-		stopper.rule.Observe([]float64{0.5, 1, 0.5, 1})
-		stopper.rule.Observe(c.latest)
-		stopper.bestTables[nodeTable] = best
-		stopper.keepBest()
-		if slices.Equal(m.tables[nodeTable].Data, best) != c.restored {
-			t.Errorf("after %v, restored should be %v", c.latest, c.restored)
-		}
+	trainer, want := &trainer{model: m, settings: s}, slices.Clone(m.tables[nodeTable].Data)
+	earlier := stopping.Earlier[checkpoint]{Checkpoint: trainer.checkpoint(checkpoint{})}
+	clear(m.tables[nodeTable].Data)
+	trainer.restore(&earlier)
+	if got := m.tables[nodeTable].Data; !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"github.com/linklab/linklab/plugins/internal/kernel"
 	"github.com/linklab/linklab/plugins/internal/parallel"
+	"github.com/linklab/linklab/plugins/internal/stopping"
 	"github.com/linklab/linklab/plugins/sdk"
 )
 
@@ -67,27 +68,34 @@ func train(ctx context.Context, f architecture, s *settings, fit *sdk.ExtractorF
 		})
 	}
 	t.schedule = schedule{end: s.pretrain + s.epochs, level: 1}
-	return m, t.run(ctx, newStopper(t, fit.Valid))
+	return m, t.run(ctx, newChecker(t, fit.Valid))
 }
 
-func (t *trainer) run(ctx context.Context, stopper *stopper) error {
+func (t *trainer) run(ctx context.Context, checker *checker) error {
 	projection := t.projection
-	for epoch := 0; epoch < t.schedule.end; epoch++ {
+	training := stopping.Trainer[checkpoint]{
+		First: 1, Last: t.schedule.end, Patience: t.patience,
+		Check: checker.check, Checkpoint: t.checkpoint, WindDown: t.windDown,
+	}
+	training.Step = func(ctx context.Context, epoch int) error {
 		// The matrices start as identities, so leaving them out trains TransE.
 		t.projection = projection
-		if epoch < t.pretrain {
+		if epoch <= t.pretrain {
 			t.projection = nil
 		}
-		loss, err := t.epoch(ctx, epoch)
-		if err != nil {
-			return err
+		loss, err := t.epoch(ctx, epoch-1)
+		if err == nil {
+			t.report.Metric("loss", epoch, loss)
 		}
-		t.report.Metric("loss", epoch+1, loss)
-		if err := stopper.check(ctx, epoch+1); err != nil {
-			return err
-		}
+		return err
 	}
-	stopper.keepBest()
+	earlier, err := training.Run(ctx)
+	if err != nil {
+		return err
+	}
+	if earlier != nil {
+		t.restore(earlier)
+	}
 	for _, table := range t.tables {
 		const hugeSquare = 1e8
 		if !(kernel.Dot(table.Data, table.Data) <= hugeSquare*float32(len(table.Data))) {

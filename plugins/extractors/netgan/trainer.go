@@ -86,23 +86,13 @@ func newAdam(rate float32, weights []float32) *optim.Optimizer {
 
 // train returns the score matrix that the stopping rule keeps.
 func (t *trainer) train(ctx context.Context, fit *sdk.ExtractorFit) (*scorematrix.Matrix, error) {
-	stopper := scorematrix.NewStopper[*scorematrix.Matrix](t.Stopping, fit, t.Iterations)
-	for iteration := 1; ; iteration++ {
-		if err := t.iterate(ctx, iteration, fit.Report); err != nil {
-			return nil, err
-		}
-		if !stopper.Due(iteration) {
-			continue
-		}
-		m, err := t.matrix(ctx)
-		if err != nil {
-			return nil, err
-		}
-		stop, err := stopper.Check(ctx, iteration, m, m)
-		if stop || err != nil {
-			return stopper.Kept(), err
-		}
+	training := scorematrix.Training[*scorematrix.Matrix]{Stopping: t.Stopping, First: 1, Last: t.Iterations}
+	training.Step = func(ctx context.Context, iteration int) error { return t.iterate(ctx, iteration, fit.Report) }
+	training.Snapshot = func(ctx context.Context) (model, m *scorematrix.Matrix, err error) {
+		m, err = t.matrix(ctx)
+		return m, m, err
 	}
+	return training.Run(ctx, fit)
 }
 
 // iterate is one step of the generator, and then those of the critic. The rates fall to 0, so that the two settle.

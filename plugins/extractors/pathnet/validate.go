@@ -2,7 +2,6 @@ package pathnet
 
 import (
 	"context"
-	"slices"
 
 	"gonum.org/v1/gonum/stat"
 
@@ -22,38 +21,30 @@ func checkedLinks(steps int) int { return min(max(steps/8, 100), 1000) }
 
 // trainWithChecks makes all steps, unless the validation links show that the model has passed its best.
 func (t *trainer) trainWithChecks(ctx context.Context) error {
-	rule := stopping.Rule{Patience: t.params.Patience}
-	var best []float32
-	var bestStep int
-	for check := range checks {
-		from, to := check*t.steps/checks, (check+1)*t.steps/checks
-		if from == to {
-			continue
-		}
-		if err := t.train(ctx, from, to); err != nil {
-			return err
-		}
-		if len(t.valid) < leastChecked || t.params.Patience == 0 {
-			continue
-		}
-		rows, err := t.measure(ctx, t.Budget, (*pass).reciprocalRank)
-		if err != nil {
-			return err
-		}
-		t.fit.Report.Metric("valid_mrr", to, stat.Mean(rows, nil))
-		if rule.Observe(rows) {
-			best, bestStep = slices.Clone(t.weights), to
-		}
-		if rule.Stop() {
-			break
-		}
+	parts := min(checks, t.steps)
+	stepsAfter := func(part int) int { return part * t.steps / parts }
+	training := stopping.Trainer[[]float32]{
+		First: 1, Last: parts, Patience: t.params.Patience,
+		Step:       func(ctx context.Context, part int) error { return t.train(ctx, stepsAfter(part-1), stepsAfter(part)) },
+		Check:      func(ctx context.Context, part int) ([]float64, error) { return t.check(ctx, stepsAfter(part)) },
+		Checkpoint: func(replaced []float32) []float32 { return append(replaced[:0], t.weights...) },
 	}
-	if rule.GoBack() {
-		copy(t.weights, best)
+	earlier, err := training.Run(ctx)
+	if earlier != nil {
+		copy(t.weights, earlier.Checkpoint)
 		t.fit.Report.Logf("kept the model of step %d of %d, whose validation MRR was higher by %.3f",
-			bestStep, t.steps, rule.Lead())
+			stepsAfter(earlier.Step), t.steps, earlier.Lead)
 	}
-	return nil
+	return err
+}
+
+func (t *trainer) check(ctx context.Context, step int) ([]float64, error) {
+	if len(t.valid) < leastChecked {
+		return nil, nil
+	}
+	rows, err := t.measure(ctx, t.Budget, (*pass).reciprocalRank)
+	t.fit.Report.Metric("valid_mrr", step, stat.Mean(rows, nil))
+	return rows, err
 }
 
 // chooseWidening tries a wider budget. It reaches more answers, but on a dense graph its sums are unlike training's.

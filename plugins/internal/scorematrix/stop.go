@@ -22,67 +22,64 @@ type Stopping struct {
 	Overlap  float64 `json:"overlap" jsonschema:"exclusiveMinimum=0,maximum=1" jsonschema_description:"For overlap: the share of the input's edges to stop at."`
 }
 
-// Stopper follows one training, and holds the model that it is to end with.
-type Stopper[Model any] struct {
+// Training is a model that learns in steps, numbered from First to Last.
+type Training[Model any] struct {
 	Stopping
-	fit          *sdk.ExtractorFit
-	last         int
-	rule         stopping.Rule
-	best, latest Model
+	First, Last int
+	Step        func(ctx context.Context, step int) error
+	// Snapshot gives the model as it is, which later steps leave alone, and its matrix.
+	Snapshot func(ctx context.Context) (Model, *Matrix, error)
 }
 
-// NewStopper starts to follow a training of at most last steps.
-func NewStopper[Model any](s Stopping, fit *sdk.ExtractorFit, last int) *Stopper[Model] {
-	if s.Stop == ByValidation && !stopping.EnoughOfEachClass(fit.Valid.Labels) {
-		s.Stop = Never
+// Run trains until the rule stops it, and gives the model to save.
+func (t Training[Model]) Run(ctx context.Context, fit *sdk.ExtractorFit) (latest Model, err error) {
+	if t.Stop == ByValidation && !stopping.EnoughOfEachClass(fit.Valid.Labels) {
+		t.Stop = Never
 	}
-	return &Stopper[Model]{Stopping: s, fit: fit, last: last, rule: stopping.Rule{Patience: s.Patience}}
-}
-
-// Due says that the model after this many steps is to be checked. The last always is.
-func (s *Stopper[Model]) Due(step int) bool {
-	return step == s.last || s.Stop != Never && step > 0 && step%s.Every == 0
-}
-
-// Check judges the model after this many steps by its matrix, and says whether training ends.
-func (s *Stopper[Model]) Check(ctx context.Context, step int, model Model, m *Matrix) (stop bool, err error) {
-	s.latest = model
-	switch s.Stop {
-	case ByValidation:
-		stop, err = s.validate(ctx, step, m)
-	case ByOverlap:
-		stop, err = s.compareEdges(ctx, step, m)
+	trainer := stopping.Trainer[Model]{
+		First: t.First, Last: t.Last, Patience: t.Patience, Step: t.Step, Checkpoint: func(Model) Model { return latest },
 	}
-	return stop || step == s.last, err
-}
-
-// Kept is the model to save.
-func (s *Stopper[Model]) Kept() Model {
-	if s.rule.GoBack() {
-		return s.best
+	trainer.Check = func(ctx context.Context, step int) ([]float64, error) {
+		if step < t.Last && (t.Stop == Never || step == 0 || step%t.Every != 0) {
+			return nil, nil
+		}
+		model, m, err := t.Snapshot(ctx)
+		latest = model
+		if err != nil || t.Stop == Never {
+			return nil, err
+		}
+		if t.Stop == ByValidation {
+			return validate(ctx, fit, step, m)
+		}
+		enough, err := t.compareEdges(ctx, fit, step, m)
+		if enough {
+			trainer.Last = step
+		}
+		return nil, err
 	}
-	return s.latest
+	earlier, err := trainer.Run(ctx)
+	if earlier != nil {
+		return earlier.Checkpoint, err
+	}
+	return latest, err
 }
 
-func (s *Stopper[Model]) validate(ctx context.Context, step int, m *Matrix) (stop bool, err error) {
-	scores, err := m.Scores(ctx, s.fit.Threads, sdk.Pairs{List: s.fit.Valid.Triples})
+func validate(ctx context.Context, fit *sdk.ExtractorFit, step int, m *Matrix) ([]float64, error) {
+	scores, err := m.Scores(ctx, fit.Threads, sdk.Pairs{List: fit.Valid.Triples})
 	if err != nil {
-		return false, err
+		return nil, err
 	}
-	areas := stopping.Measure(scores, s.fit.Valid.Labels)
-	s.fit.Report.Metric("valid_auroc", step, areas.AUROC)
-	s.fit.Report.Metric("valid_auprc", step, areas.AUPRC)
-	if s.rule.Observe(areas.Rows) {
-		s.best = s.latest
-	}
-	return s.rule.Stop(), nil
+	areas := stopping.Measure(scores, fit.Valid.Labels)
+	fit.Report.Metric("valid_auroc", step, areas.AUROC)
+	fit.Report.Metric("valid_auprc", step, areas.AUPRC)
+	return areas.Rows, nil
 }
 
-func (s *Stopper[Model]) compareEdges(ctx context.Context, step int, m *Matrix) (stop bool, err error) {
-	share, err := m.overlap(ctx, s.fit, step)
-	s.fit.Report.Metric("edge_overlap", step, share)
-	if share < s.Overlap && step == s.last {
-		s.fit.Report.Logf("training ended at an edge overlap of %.2f, short of %g", share, s.Overlap)
+func (t Training[Model]) compareEdges(ctx context.Context, fit *sdk.ExtractorFit, step int, m *Matrix) (bool, error) {
+	share, err := m.overlap(ctx, fit, step)
+	fit.Report.Metric("edge_overlap", step, share)
+	if share < t.Overlap && step == t.Last {
+		fit.Report.Logf("training ended at an edge overlap of %.2f, short of %g", share, t.Overlap)
 	}
-	return share >= s.Overlap, err
+	return share >= t.Overlap, err
 }

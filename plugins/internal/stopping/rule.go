@@ -1,4 +1,4 @@
-// Package stopping is the rule by which every trainer stops early, and by which it goes back to an earlier model.
+// Package stopping has the loop that trains a model, and the rule by which it stops early or goes back to a checkpoint.
 // Both happen only on clear evidence, so that neither does clearly worse than training to the end.
 package stopping
 
@@ -49,8 +49,7 @@ func (r *Rule) Observe(rows []float64) (isBest bool) {
 // Stop says that further training is not worth its time. That needs a clear peak: a score that never rose may
 // be on the plateau before learning starts, and one that has not clearly fallen may be rising under its noise.
 func (r *Rule) Stop() bool {
-	last := len(r.scores) - 1
-	waited := last - r.bestCheck
+	last, waited := len(r.scores)-1, r.waited()
 	if waited < r.Patience {
 		return false
 	}
@@ -59,6 +58,9 @@ func (r *Rule) Stop() bool {
 	peaked := above(r.best, r.first, peakErrors) && above(r.best, r.latest, peakErrors)
 	return !recovering && (peaked || waited/plateauFactor >= r.Patience)
 }
+
+// waited counts the checks after the best.
+func (r *Rule) waited() int { return len(r.scores) - 1 - r.bestCheck }
 
 // GoBack says that the best model is to be kept in place of the latest.
 func (r *Rule) GoBack() bool { return r.best != nil && ClearlyAbove(r.best, r.latest) }

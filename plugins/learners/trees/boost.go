@@ -8,6 +8,7 @@ import (
 
 	"github.com/linklab/linklab/plugins/internal/kernel"
 	"github.com/linklab/linklab/plugins/internal/parallel"
+	"github.com/linklab/linklab/plugins/internal/stopping"
 	"github.com/linklab/linklab/plugins/learners/internal/input"
 	"github.com/linklab/linklab/plugins/sdk"
 )
@@ -47,24 +48,35 @@ func (p *boost) Fit(ctx context.Context, fit *sdk.LearnerFit) error {
 	if err != nil {
 		return err
 	}
-	stopper, err := newStopper(fit, p.Patience)
+	valid, err := newValidation(fit, p.Patience)
 	if err != nil {
 		return err
 	}
 	e := &ensemble{Width: data.width, Scale: 1, Bias: logOdds(fit.Train.Labels)}
 	loss := newResiduals(fit.Train.Labels, e.Bias)
 	var grown [][]treeNode
-	for len(grown) < p.Trees && !stopper.exhausted() && ctx.Err() == nil {
+	training := stopping.Trainer[[]float32]{
+		First: 1, Last: p.Trees, Patience: p.Patience, Checkpoint: valid.checkpoint, Confirm: valid.ordersBetter,
+		Check: func(ctx context.Context, tree int) ([]float64, error) { return valid.add(ctx, tree, grown[tree-1]) },
+	}
+	training.Step = func(ctx context.Context, _ int) error {
 		targetScale, weightScale := loss.quantize(ctx, team, s.stats)
 		s.criterion = p.criterion(minLeaf, targetScale, weightScale)
 		s.candidates = drawColumns(len(data.columns), p.Features, parallel.Stream(fit.Seed, len(grown)))
 		tree := s.grow(ctx, s)
 		loss.advance(s.builder, tree)
-		stopper.observe(ctx, tree)
 		grown = append(grown, tree)
 		fit.Report.Progress(len(grown), p.Trees)
+		return ctx.Err()
 	}
-	e.add(stopper.keep(grown)...)
+	earlier, err := training.Run(ctx)
+	if err != nil {
+		return err
+	}
+	if earlier != nil {
+		grown = grown[:earlier.Step]
+	}
+	e.add(grown...)
 	return e.write(ctx, fit.Model)
 }
 

@@ -17,25 +17,21 @@ const (
 	maxProjectedCandidates = 2048
 )
 
-// A stopper checks the validation MRR, and does what the stopping rule says.
-type stopper struct {
+// A checker measures the validation MRR every few epochs.
+type checker struct {
 	*trainer
 	ranker   *ranker // nil if there is too little to judge by
 	interval int
-
-	rule       stopping.Rule
-	bestTables [numTables][]float32
-	bestEpoch  int
 }
 
-func newStopper(t *trainer, valid sdk.Examples) *stopper {
+func newChecker(t *trainer, valid sdk.Examples) *checker {
 	var positives []sdk.Triple
 	for i, label := range valid.Labels {
 		if label == 1 {
 			positives = append(positives, valid.At(i))
 		}
 	}
-	s := &stopper{trainer: t, rule: stopping.Rule{Patience: t.patience}}
+	s := &checker{trainer: t}
 	if len(positives) < stopping.MinRows {
 		return s
 	}
@@ -54,53 +50,48 @@ func newStopper(t *trainer, valid sdk.Examples) *stopper {
 	return s
 }
 
-// check looks at the model after so many epochs, if that is due.
-func (s *stopper) check(ctx context.Context, epochs int) error {
+// check gives the reciprocal ranks after so many epochs, if they are due.
+func (s *checker) check(ctx context.Context, epochs int) ([]float64, error) {
 	if s.ranker == nil || epochs <= s.pretrain || epochs%s.interval != 0 && epochs < s.schedule.end {
-		return nil
+		return nil, nil
 	}
 	ranks, err := s.ranker.ranks(ctx, s.team)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	for i, rank := range ranks {
 		ranks[i] = 1 / rank
 	}
 	s.report.Metric("valid_mrr", epochs, stat.Mean(ranks, nil))
-	if s.patience == 0 {
-		return nil
-	}
-	if s.rule.Observe(ranks) && epochs < s.schedule.end {
-		s.bestEpoch = epochs
-		for i, table := range s.tables {
-			s.bestTables[i] = append(s.bestTables[i][:0], table.Data...)
-		}
-	}
-	if s.rule.Stop() {
-		s.windDown(epochs)
-	}
-	return nil
+	return ranks, nil
 }
 
 // windDown brings the end forward. A falling rate still gets a few epochs to reach 0, since much
 // of the final quality comes from that.
-func (s *stopper) windDown(epochs int) {
+func (t *trainer) windDown(epochs int) (last int) {
 	end := epochs
-	if s.decay {
-		end += parallel.Count(epochs-s.pretrain, 4)
+	if t.decay {
+		end += parallel.Count(epochs-t.pretrain, 4)
 	}
-	if end < s.schedule.end {
-		s.schedule = schedule{start: epochs, end: end, level: s.schedule.at(float64(epochs))}
+	if end < t.schedule.end {
+		t.schedule = schedule{start: epochs, end: end, level: t.schedule.at(float64(epochs))}
 	}
+	return t.schedule.end
 }
 
-func (s *stopper) keepBest() {
-	if !s.rule.GoBack() {
-		return
+type checkpoint [numTables][]float32
+
+func (t *trainer) checkpoint(c checkpoint) checkpoint {
+	for i, table := range t.tables {
+		c[i] = append(c[i][:0], table.Data...)
 	}
-	for i, table := range s.tables {
-		copy(table.Data, s.bestTables[i])
+	return c
+}
+
+func (t *trainer) restore(earlier *stopping.Earlier[checkpoint]) {
+	for i, table := range t.tables {
+		copy(table.Data, earlier.Checkpoint[i])
 	}
-	s.report.Logf("kept the model of epoch %d of %d, whose validation MRR was higher by %.3f",
-		s.bestEpoch, s.schedule.end, s.rule.Lead())
+	t.report.Logf("kept the model of epoch %d of %d, whose validation MRR was higher by %.3f",
+		earlier.Step, t.schedule.end, earlier.Lead)
 }
