@@ -19,29 +19,26 @@ func (p *Params) Explain(ctx context.Context, q *sdk.Query) ([]sdk.Evidence, err
 	if err != nil || q.Pairs.Len() == 0 {
 		return nil, err
 	}
-	pair, pass := q.Pairs.At(0), newPass(n, n.Budget.times(n.Widen))
-	var paths [2][]sdk.Path
-	var logShares [2]float32
-	for end, l := range n.appendBothWays(nil, pair) {
+	pass := newPass(n, n.Budget.times(n.Widen))
+	var trails []trail
+	for end, l := range n.appendBothWays(nil, q.Pairs.At(0)) {
 		pass.ask(l)
-		logShares[end], paths[end] = pass.logShare(l.to), pass.pathsTo(l.to, max(q.Limit, leastBeam))
-	}
-	for _, path := range paths[0] {
-		slices.Reverse(path.Edges)
-	}
-	if isTurned(n.Schema, pair, logShares[0], logShares[1]) {
-		slices.Reverse(paths[:])
-	}
-	var evidence []sdk.Evidence
-	for end, found := range paths {
-		if len(found) > 0 {
-			evidence = append(evidence, sdk.Evidence{
-				Column: columns[end*columnsPerEnd+logShareColumn], Count: int64(len(found)),
-				Paths: found[:min(len(found), max(q.Limit, 0))],
-			})
+		for _, t := range pass.trailsTo(l.to, max(q.Limit, leastBeam)) {
+			if end == 0 {
+				slices.Reverse(t.Edges)
+			}
+			trails = append(trails, trail{Path: sdk.Path{Edges: t.Edges, Weight: t.Weight / 2}})
 		}
 	}
-	return evidence, ctx.Err()
+	trails = heaviest(trails, len(trails))
+	if len(trails) == 0 {
+		return nil, ctx.Err()
+	}
+	evidence := sdk.Evidence{Column: scoreColumn, Count: int64(len(trails))}
+	for _, t := range trails[:min(len(trails), max(q.Limit, 0))] {
+		evidence.Paths = append(evidence.Paths, t.Path)
+	}
+	return []sdk.Evidence{evidence}, ctx.Err()
 }
 
 // leastBeam is how many partial paths are followed at least.
@@ -85,16 +82,14 @@ type trail struct {
 	layer int
 }
 
-// pathsTo follows the credit back to the anchor, along simple paths. They list their edges in that order.
-func (p *pass) pathsTo(node int32, beam int) []sdk.Path {
+// trailsTo follows the credit of a node back to the anchor, along simple paths.
+func (p *pass) trailsTo(node int32, beam int) (done []trail) {
 	received := p.credits(node)
-	var done []trail
 	for open := []trail{{sdk.Path{Weight: 1}, []int32{node}, len(p.layers)}}; len(open) > 0; {
 		var longer []trail
 		for _, t := range open {
 			for _, next := range p.extend(t, received[t.nodes[len(t.nodes)-1]]) {
 				if next.nodes[len(next.nodes)-1] == p.anchor {
-					next.layer = 0
 					done = append(done, next)
 				} else {
 					longer = append(longer, next)
@@ -103,11 +98,7 @@ func (p *pass) pathsTo(node int32, beam int) []sdk.Path {
 		}
 		open = heaviest(longer, beam)
 	}
-	var paths []sdk.Path
-	for _, t := range heaviest(done, len(done)) {
-		paths = append(paths, t.Path)
-	}
-	return paths
+	return done
 }
 
 func (p *pass) extend(t trail, received []credit) (longer []trail) {

@@ -66,19 +66,17 @@ func TestItLearnsARuleExplainsItAndAppliesItToAnotherGraph(t *testing.T) {
 		q.Limit = 5
 		evidence, err := params.Explain(t.Context(), q)
 		testkit.Must(t, err)
-		if len(evidence) != 2 {
+		if len(evidence) != 1 {
 			t.Fatalf("%v has the evidence %v", pair, evidence)
 		}
-		for _, fromEnd := range evidence {
-			// Another drug that binds the gene leads to the disease too.
-			best := fromEnd.Paths[0].Edges
-			isForeign := func(edge sdk.Triple) bool {
-				return edge == pair || !g.Edges.Contains(edge) || g.Relations[edge.Relation].Name == "knows"
-			}
-			if slices.ContainsFunc(best, isForeign) || best[0].Head != pair.Head || best[0].Tail != best[1].Tail &&
-				best[0].Tail != best[1].Head || best[len(best)-1].Tail != pair.Tail {
-				t.Errorf("%v: the best of the %s is %v", pair, fromEnd.Column, best)
-			}
+		// Another drug that binds the gene leads to the disease too.
+		best := evidence[0].Paths[0].Edges
+		isForeign := func(edge sdk.Triple) bool {
+			return edge == pair || !g.Edges.Contains(edge) || g.Relations[edge.Relation].Name == "knows"
+		}
+		joins := best[0].Tail == best[1].Tail || best[0].Tail == best[1].Head
+		if slices.ContainsFunc(best, isForeign) || best[0].Head != pair.Head || !joins || best[len(best)-1].Tail != pair.Tail {
+			t.Errorf("the best path of %v is %v", pair, best)
 		}
 	}
 }

@@ -22,9 +22,12 @@ const (
 )
 
 var columns = []string{
-	"paths from the head", "rank from the head", "reached from the head",
-	"paths from the tail", "rank from the tail", "reached from the tail",
+	"score from the head", "rank from the head", "reached from the head",
+	"score from the tail", "rank from the tail", "reached from the tail",
 }
+
+// scoreColumn names the pair's own score among the features. The evidence is for this one.
+const scoreColumn = "path score"
 
 // Score is the mean of the log probabilities that each end of a pair gives the other. In a grid that is only ranked,
 // it is the one that the anchor gives, so that one propagation serves all its candidates.
@@ -34,15 +37,20 @@ func (p *Params) Score(ctx context.Context, q *sdk.Query) ([]float32, error) {
 		return values.Data, err
 	}
 	values, err := p.describe(ctx, q, 2, 1)
-	scores := make([]float32, values.Rows)
-	for i := range scores {
-		scores[i] = (values.Data[2*i] + values.Data[2*i+1]) / 2
-	}
-	return scores, err
+	return pairScores(values), err
 }
 
-// Transform gives what each end of a pair says of the other. Of two ends that cannot be told apart, the one that gives
-// the higher probability counts as the head.
+func pairScores(bothEnds sdk.Matrix) []float32 {
+	scores := make([]float32, bothEnds.Rows)
+	for i := range scores {
+		row := bothEnds.Row(i)
+		scores[i] = (row[logShareColumn] + row[len(row)/2+logShareColumn]) / 2
+	}
+	return scores
+}
+
+// Transform gives a pair's score, and what each end says of the other. Of two ends that cannot be told apart, the one
+// that gives the higher probability counts as the head.
 func (p *Params) Transform(ctx context.Context, q *sdk.Query) ([]sdk.Block, error) {
 	values, err := p.describe(ctx, q, 2, columnsPerEnd)
 	for i := range values.Rows {
@@ -53,7 +61,10 @@ func (p *Params) Transform(ctx context.Context, q *sdk.Query) ([]sdk.Block, erro
 			}
 		}
 	}
-	return []sdk.Block{{Dense: &values, Columns: npy.StringsOf(columns...)}}, err
+	scores := sdk.Matrix{Rows: values.Rows, Cols: 1, Data: pairScores(values)}
+	return []sdk.Block{
+		{Dense: &values, Columns: npy.StringsOf(columns...)}, {Dense: &scores, Columns: npy.StringsOf(scoreColumn)},
+	}, err
 }
 
 // isTurned reports whether the tail of a pair counts as its head.
