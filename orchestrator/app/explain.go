@@ -11,6 +11,7 @@ import (
 	"github.com/linklab/linklab/orchestrator/export"
 	"github.com/linklab/linklab/orchestrator/predict"
 	"github.com/linklab/linklab/orchestrator/record"
+	"github.com/linklab/linklab/plugins/sdk/graph"
 )
 
 // ExplainRequest asks for a method's top patterns or, with a head and a tail, for the evidence for that pair.
@@ -66,7 +67,7 @@ type MethodExplanation struct {
 	Relations []Patterns `json:"relations"`
 }
 
-// Patterns lists the features that weigh most for a relation.
+// Patterns lists the features that weigh most for a relation, and its most confident rules.
 type Patterns struct {
 	Relation string `json:"relation"`
 	// Title is the relation, and Names has each pattern's name, as people are shown them.
@@ -75,6 +76,9 @@ type Patterns struct {
 	Patterns []record.Pattern `json:"patterns"`
 	// Coverage is that of the first predict.TopPatterns.
 	Coverage metrics.Number `json:"coverage"`
+	Rules    []graph.Rule   `json:"rules,omitempty"`
+	// RuleNames has each rule as people are shown it.
+	RuleNames []string `json:"-"`
 }
 
 // PairExplanation is why a method scores a pair as it does.
@@ -111,28 +115,53 @@ func (q *query) explainMethod(ctx context.Context) (*MethodExplanation, error) {
 	}
 	result := &MethodExplanation{ModelSummary: q.summary(predictor)}
 	for _, relation := range q.relations {
-		patterns, coverage, err := predictor.Patterns(ctx, relation, q.request.limit())
+		list, err := learnedFor(ctx, predictor, relation, q.request.limit())
 		if err != nil {
 			return nil, err
-		}
-		r := predictor.Relations[relation]
-		list := Patterns{Relation: r.Name, Title: r.Display(), Patterns: patterns, Coverage: coverage}
-		for _, pattern := range patterns {
-			list.Names = append(list.Names, predictor.PlainFeature(pattern.Name))
 		}
 		result.Relations = append(result.Relations, list)
 	}
 	rows := func(add func(...string)) error {
-		add("relation", "pattern", "weight", "odds_ratio", "stability", "coverage")
+		header := []string{"relation", "pattern", "weight", "odds_ratio", "stability", "coverage"}
+		if predictor.Members[0].ListsRules() {
+			header = append(header, "confidence", "correct", "predicted")
+		}
+		add(header...)
 		for _, list := range result.Relations {
 			for _, p := range list.Patterns {
-				add(list.Relation, text.Cell(p.Name),
-					exact(p.Weight), exact(p.OddsRatio), exact(p.Stability), exact(p.Coverage))
+				cells := []string{list.Relation, text.Cell(p.Name),
+					exact(p.Weight), exact(p.OddsRatio), exact(p.Stability), exact(p.Coverage), "", "", ""}
+				add(cells[:len(header)]...)
+			}
+			for _, r := range list.Rules {
+				add(list.Relation, text.Cell(r.Text), "", "", "", "",
+					exact(metrics.Number(r.Confidence)), exact(metrics.Number(r.Correct)), exact(metrics.Number(r.Predicted)))
 			}
 		}
 		return nil
 	}
 	return result, q.write(listing{rows: rows})
+}
+
+// learnedFor lists a relation's patterns and its rules. Only a method that has rules may lack patterns.
+func learnedFor(ctx context.Context, predictor *predict.Predictor, relation int32, limit int) (Patterns, error) {
+	r, method := predictor.Relations[relation], predictor.Members[0]
+	list := Patterns{Relation: r.Name, Title: r.Display(), Patterns: []record.Pattern{}, Coverage: metrics.Undefined()}
+	var err error
+	if method.Weighs() || !method.ListsRules() {
+		list.Patterns, list.Coverage, err = predictor.Patterns(ctx, relation, limit)
+		if err != nil {
+			return list, err
+		}
+	}
+	for _, pattern := range list.Patterns {
+		list.Names = append(list.Names, predictor.PlainFeature(pattern.Name))
+	}
+	list.Rules, err = predictor.Rules(ctx, relation, limit)
+	for _, rule := range list.Rules {
+		list.RuleNames = append(list.RuleNames, predictor.PlainFeature(rule.Text))
+	}
+	return list, err
 }
 
 func (q *query) explainPair(ctx context.Context, request ExplainRequest) (*PairExplanation, error) {

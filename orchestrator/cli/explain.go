@@ -23,11 +23,12 @@ func (c *console) explainCommand() *cobra.Command {
 
 Without a pair: the features of the highest mean weight, with their odds ratio (for a linear model),
 their stability (the share of the final models that have them in their top 100) and the share of the
-known links that have them.
+known links that have them. A method with rules lists the most confident ones.
 
 With a pair: the ensemble's verdict, and on one screen the features that add most to its score, with
 the paths behind them. Paths that differ in one node are folded into a line, and those through hubs
-come last. An embedding or a similarity method shows the nearest known links.`,
+come last. An embedding or a similarity method shows the nearest known links, and a method with rules
+those that fired.`,
 		Example: `  linklab explain spec.yaml --top 20
   linklab explain spec.yaml --head Bupropion --tail "nicotine dependence"
   linklab explain spec.yaml --head Bupropion --tail "nicotine dependence" --through binds
@@ -65,21 +66,51 @@ func printPatterns(w io.Writer, e *app.MethodExplanation) error {
 	for _, list := range e.Relations {
 		_, _ = fmt.Fprintf(w, "%s for %s, mean of %s\n\n",
 			text.Line(e.Method), text.Line(list.Title), text.Count(e.Members, "model"))
-		rows := [][]string{{"pattern", "weight", "odds ratio", "stability", "coverage"}}
-		for i, p := range list.Patterns {
-			stability, coverage := compare.Percent(p.Stability), compare.Percent(p.Coverage)
-			rows = append(rows, []string{list.Names[i], rounded(p.Weight), rounded(p.OddsRatio), stability, coverage})
-		}
-		if err := text.Columns(w, "lrrrr", rows); err != nil {
+		if err := printWeights(w, list); err != nil {
 			return err
 		}
-		_, err := fmt.Fprintf(w, "\nThe top %d patterns cover %s of the known links.\n",
-			predict.TopPatterns, compare.Percent(list.Coverage))
-		if err != nil {
+		if err := printRules(w, list); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func printWeights(w io.Writer, list app.Patterns) error {
+	if len(list.Patterns) == 0 && !list.Coverage.Defined() {
+		return nil
+	}
+	rows := [][]string{{"pattern", "weight", "odds ratio", "stability", "coverage"}}
+	for i, p := range list.Patterns {
+		stability, coverage := compare.Percent(p.Stability), compare.Percent(p.Coverage)
+		rows = append(rows, []string{list.Names[i], rounded(p.Weight), rounded(p.OddsRatio), stability, coverage})
+	}
+	if err := text.Columns(w, "lrrrr", rows); err != nil {
+		return err
+	}
+	_, err := fmt.Fprintf(w, "\nThe top %d patterns cover %s of the known links.\n",
+		predict.TopPatterns, compare.Percent(list.Coverage))
+	return err
+}
+
+func printRules(w io.Writer, list app.Patterns) error {
+	if len(list.Rules) == 0 {
+		if len(list.Patterns) == 0 && !list.Coverage.Defined() {
+			_, _ = fmt.Fprintln(w, "No rule was found.")
+		}
+		return nil
+	}
+	if len(list.Patterns) > 0 {
+		_, _ = fmt.Fprintln(w)
+	}
+	rows := [][]string{{"confidence", "correct", "predicted", "rule"}}
+	for i, r := range list.Rules {
+		rows = append(rows, []string{
+			fmt.Sprintf("%.3f", r.Confidence), fmt.Sprintf("%.0f", r.Correct), fmt.Sprintf("%.0f", r.Predicted),
+			list.RuleNames[i],
+		})
+	}
+	return text.Columns(w, "rrrl", rows)
 }
 
 func printExplanation(w io.Writer, c *app.PairExplanation, request app.ExplainRequest) error {
@@ -142,6 +173,8 @@ func reasonLines(reasons []predict.Reason, named bool) (lines []string) {
 		}
 		first := r.Feature
 		switch {
+		case r.Rule:
+			first += fmt.Sprintf("  (confidence %.3f)", r.Value)
 		case len(paths) > 0 && !named && !r.Similar:
 			first, paths = paths[0], paths[1:]
 		case r.Value.Defined():

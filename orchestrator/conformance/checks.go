@@ -146,14 +146,23 @@ func (h *harness) usesOnlyWhatItDeclares() error {
 }
 
 func (h *harness) answersOptionalCalls() error {
-	var explained, embedded error
+	var explained, embedded, listed error
 	if h.plugin.Has(wire.Explain) {
 		explained = h.explains()
 	}
 	if h.plugin.Has(wire.Embed) {
 		embedded = h.embeds()
 	}
-	return errors.Join(explained, embedded)
+	if h.plugin.Has(wire.Rules) {
+		listed = h.listsRules()
+	}
+	return errors.Join(explained, embedded, listed)
+}
+
+func (h *harness) listsRules() error {
+	query := h.query(h.model, nil)
+	query.Relation, query.Limit = target, 3
+	return h.processes.Explain(h.ctx, h.plugin.Command, query, nil)
 }
 
 func (h *harness) explains() error {

@@ -59,6 +59,7 @@ func joinEvidence(all []sdk.Evidence, limit int) sdk.Evidence {
 	n, floor := float64(len(all)), 0.0
 	for _, e := range all {
 		joined.Count = max(joined.Count, e.Count)
+		joined.Confidence += e.Confidence / n
 		if len(e.Paths) == 0 {
 			continue
 		}

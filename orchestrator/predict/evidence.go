@@ -119,6 +119,8 @@ type reason struct {
 	role            Role
 	count           int64
 	paths           []graph.Path
+	// isRule says that the feature is a rule that fired, and its value the rule's confidence.
+	isRule bool
 }
 
 // account is the reasons for a pair, the weightiest first, and the bias that completes its score.
@@ -211,8 +213,11 @@ func (a *account) attach(m *model.Model, extractor int, evidence []graph.Evidenc
 		if !weighed {
 			at = len(a.reasons)
 			r := reason{feature: name, value: metrics.Undefined(), weight: metrics.Undefined(), role: Unweighed}
-			if !m.Weighs() || m.Extractors[extractor].AsScore {
-				r.role = For // the extractor's own score rests on it
+			if e.Confidence > 0 {
+				r.isRule, r.value = true, metrics.Number(e.Confidence)
+			}
+			if !m.Weighs() || m.Extractors[extractor].AsScore || r.isRule {
+				r.role = For // the extractor's own score, or its features, rest on it
 			}
 			a.reasons = append(a.reasons, r)
 		}

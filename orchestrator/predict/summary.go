@@ -37,6 +37,8 @@ type Reason struct {
 	Count int64 `json:"count"`
 	// Similar says that its evidence is known links which are like the pair, and no paths.
 	Similar bool `json:"similar"`
+	// Rule says that the feature is a rule that fired, and its value the rule's confidence.
+	Rule bool `json:"rule,omitempty"`
 	// Lines has a path, or some that differ in one node, in each.
 	Lines []string `json:"lines"`
 }
@@ -90,11 +92,17 @@ func (p *Predictor) arrange(pair graph.Triple, r *reason, through []int32) {
 	}
 	r.paths = append(specific, general...)
 	switch {
-	case len(r.paths) > 0 && isSimilarLink(r.paths[0], pair) && !r.weight.Defined():
+	case r.hasSimilarLinks(pair) && !r.weight.Defined():
 		r.role = Resembling
 	case r.role == For && len(specific) == 0 && len(general) > 0:
 		r.role = ThroughHubs
 	}
+}
+
+// hasSimilarLinks reports whether a reason's evidence is known links that are like the pair. The single edge on which
+// a rule with a constant rests is not.
+func (r reason) hasSimilarLinks(pair graph.Triple) bool {
+	return !r.isRule && len(r.paths) > 0 && isSimilarLink(r.paths[0], pair)
 }
 
 // passesHub reports whether an inner node of a path is a hub in the relation by which the path enters or leaves it.
@@ -132,7 +140,7 @@ func (p *Predictor) summary(pair graph.Triple, reasons []reason, inquiry Inquiry
 	summary, shown := []Reason{}, map[string]bool{}
 	for _, r := range pick(reasons, inquiry) {
 		described := p.inFull(pair, r, 0)
-		for _, line := range p.folded(pair, r.paths) {
+		for _, line := range p.folded(pair, r.paths, r.isRule) {
 			if len(described.Lines) < inquiry.lines(r.role) && !shown[line] {
 				shown[line] = true
 				described.Lines = append(described.Lines, line)
@@ -214,10 +222,10 @@ func bestLines(summary []Reason, count int) []string {
 func (p *Predictor) inFull(pair graph.Triple, r reason, limit int) Reason {
 	described := Reason{
 		Feature: p.PlainFeature(r.feature), Role: r.role, Value: r.value, Weight: r.weight, Count: r.count,
-		Similar: len(r.paths) > 0 && isSimilarLink(r.paths[0], pair), Lines: []string{},
+		Similar: r.hasSimilarLinks(pair), Rule: r.isRule, Lines: []string{},
 	}
 	for _, path := range r.paths[:min(len(r.paths), limit)] {
-		described.Lines = append(described.Lines, p.describe(pair, bundle{Path: path}))
+		described.Lines = append(described.Lines, p.describe(pair, bundle{Path: path, ofRule: r.isRule}))
 	}
 	return described
 }

@@ -23,7 +23,7 @@ func TestNearCopiesAreFolded(t *testing.T) {
 	got := newPredictor(t).folded(link(a0, treats, b3), []graph.Path{
 		long(b0, a1), long(b1, a2), long(b0, a2), long(b1, a1), long(b2, a1), long(b4, a1),
 		{Edges: []graph.Triple{link(a1, treats, b3)}, Weight: 0.5},
-	})
+	}, false)
 	want := []string{
 		"Aspirin -treats-> {Fever, b1, b2, …} <-treats- a1 -treats-> b3",
 		"Aspirin -treats-> {b1, Fever} <-treats- a2 -treats-> b3",

@@ -40,10 +40,12 @@ type bundle struct {
 	graph.Path
 	position int
 	others   []int32
+	// ofRule says that a rule rests on the path, which is then no similar link even if it misses an end of the pair.
+	ofRule bool
 }
 
 // folded describes the paths of one feature in their order, each with the later ones that differ from it in one node.
-func (d Domain) folded(pair graph.Triple, paths []graph.Path) (lines []string) {
+func (d Domain) folded(pair graph.Triple, paths []graph.Path, ofRule bool) (lines []string) {
 	// A path's outline at a position is what it shares with its near-copies there.
 	type outline struct {
 		position int
@@ -63,7 +65,7 @@ func (d Domain) folded(pair graph.Triple, paths []graph.Path) (lines []string) {
 			continue
 		}
 		taken[i] = true
-		b, most := bundle{Path: path}, []int(nil)
+		b, most := bundle{Path: path, ofRule: ofRule}, []int(nil)
 		for _, o := range outlines[i] {
 			copies[o] = slices.DeleteFunc(copies[o], func(other int) bool { return taken[other] })
 			if len(copies[o]) > len(most) {
@@ -84,7 +86,7 @@ var likeness = regexp.MustCompile(` \(-?\d+\.\d\d\)$`)
 
 // describe puts evidence for a pair into words, as in "Drug -binds-> {A, B} <-associates- Disease".
 func (d Domain) describe(pair graph.Triple, b bundle) string {
-	if isSimilarLink(b.Path, pair) {
+	if !b.ofRule && isSimilarLink(b.Path, pair) {
 		return fmt.Sprintf("like %s (%.2f)", d.statement(b.Edges[0]), b.Weight)
 	}
 	const mostNames = 3

@@ -23,8 +23,8 @@ type Plugin struct {
 	Uses Uses
 	// NeedsTables has a spec refused if its dataset has neither attributes nor similarities. It goes with Uses.Tables.
 	NeedsTables bool
-	// Inductive says that what an extractor's Fit writes is about no node, so that it may score another graph:
-	// that of an inductive test, or the one that a saved model is given.
+	// Inductive says that what an extractor's Fit writes depends on no node's number, so that it may score another
+	// graph: that of an inductive test, or the one that a saved model is given.
 	Inductive bool
 	// SharedFeatures says that a column means the same in every fit, as `features: shared` does on a step.
 	SharedFeatures bool
