@@ -113,7 +113,7 @@ type Description struct {
 	Version string `protobuf:"bytes,4,opt,name=version,proto3" json:"version,omitempty"`
 	// The JSON Schema of the params, with their defaults.
 	Schema string `protobuf:"bytes,5,opt,name=schema,proto3" json:"schema,omitempty"`
-	// The optional calls that it has: "score", "explain", "embed".
+	// The optional calls that it has: "score", "explain", "embed", "rules".
 	Calls     []string `protobuf:"bytes,6,rep,name=calls,proto3" json:"calls,omitempty"`
 	UsesTrain bool     `protobuf:"varint,7,opt,name=uses_train,json=usesTrain,proto3" json:"uses_train,omitempty"`
 	UsesValid bool     `protobuf:"varint,8,opt,name=uses_valid,json=usesValid,proto3" json:"uses_valid,omitempty"`
@@ -882,15 +882,15 @@ type Query struct {
 	Model string `protobuf:"bytes,2,opt,name=model,proto3" json:"model,omitempty"`
 	// Extractors only.
 	Graph *Graph `protobuf:"bytes,3,opt,name=graph,proto3" json:"graph,omitempty"`
-	// Absent for Embed, and for a learner's Explain of a whole model.
+	// Absent for Embed, and for an Explain of a whole model: a learner's weights, or an extractor's rules.
 	Rows *Rows `protobuf:"bytes,4,opt,name=rows,proto3" json:"rows,omitempty"`
 	// Transform: the pairs include all training rows.
 	Training bool `protobuf:"varint,5,opt,name=training,proto3" json:"training,omitempty"`
 	// Transform: the directory of the training rows' blocks, whose columns are the ones wanted.
 	Columns string `protobuf:"bytes,6,opt,name=columns,proto3" json:"columns,omitempty"`
-	// An extractor's Explain: the most paths to list for a column.
+	// An extractor's Explain: the most paths to list for a column, or the most rules.
 	Limit int32 `protobuf:"varint,7,opt,name=limit,proto3" json:"limit,omitempty"`
-	// A learner's Explain of a whole model: the relation whose model is meant.
+	// An Explain of a whole model: the relation whose model is meant.
 	Relation int32 `protobuf:"varint,8,opt,name=relation,proto3" json:"relation,omitempty"`
 	// Those that Fit got.
 	Tables        []*Table `protobuf:"bytes,9,rep,name=tables,proto3" json:"tables,omitempty"`
