@@ -162,7 +162,8 @@ func (q *query) noteUnforeseen(p *predict.Predictor, predictions []predict.Predi
 		}
 		if count > 0 {
 			q.app.Notef("the probabilities may be far off for %s without a known link; "+
-				"with protocol.split.kind: %s the model is trained for such nodes too", text.Count(count, string(end)), end.ColdKind())
+				"with protocol.split.kind: %s the model is trained for such nodes too",
+				text.Count(count, string(end)), end.ColdKind())
 		}
 	}
 	return nil

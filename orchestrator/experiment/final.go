@@ -20,7 +20,7 @@ import (
 
 // Final gives the model that answers questions about a study, and computes what the cache lacks. It has the settings
 // that validation chose, and is trained on all known links. Its probabilities hold at each target's prior.
-// After a cold split, or with added nodes, it has cold ensembles too, which learn from nodes that have lost their links.
+// After a cold split, or with added nodes, it has cold ensembles too, which learn from held-out nodes.
 //
 // The models of the task denoise judge the graph's own edges, and have seen them all already: it is those.
 func (e *Experiment) Final(ctx context.Context, study *plan.Study) (*model.Ensemble, error) {

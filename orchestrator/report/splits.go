@@ -31,7 +31,8 @@ func describeSplit(e *compare.Entry) (sentences []string) {
 	say(s.Kind == protocol.Given && s.Inference, "Methods were fitted on the training graph, and scored the test pairs "+
 		"on the given inference graph.")
 	say(s.Kind == protocol.ColdBoth, "Both ends of a test pair were held out, and pairs with one such end were not used.")
-	say(s.TestNodes != "", "The test nodes were those of %s; test negatives were made of them, and no training negative was.",
+	say(s.TestNodes != "",
+		"The test nodes were those of %s; test negatives were made of them, and no training negative was.",
 		filepath.Base(s.TestNodes))
 	say(s.Folds > 0, "Each node was held out in one of the %d folds.", s.Folds)
 	say(s.Groups != "", "The nodes of each group in %s were held out together.", filepath.Base(s.Groups))
