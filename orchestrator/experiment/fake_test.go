@@ -159,7 +159,7 @@ func prepare(t *testing.T, text string) (*Experiment, *fakePlugins) {
 	return prepareOn(t, "edges.tsv", "", text)
 }
 
-// prepareOn takes a dataset of edges.tsv, which is that graph and other edges, and of drugs.csv, a table with one more drug.
+// prepareOn has that graph and other edges in edges.tsv, and a table with one more drug in drugs.csv.
 func prepareOn(t *testing.T, dataset, otherEdges, text string) (*Experiment, *fakePlugins) {
 	t.Helper()
 	var edges strings.Builder

@@ -26,7 +26,8 @@ func TestAddedNodesAreInNoRowAndAreNoCandidates(t *testing.T) {
 			d.Added = append(d.Added, node)
 		}
 	}
-	for _, split := range []string{"cover: false", "kind: kfold", "kind: cold-head", "kind: cold-tail", "kind: cold-both"} {
+	splits := []string{"cover: false", "kind: kfold", "kind: cold-head", "kind: cold-tail", "kind: cold-both"}
+	for _, split := range splits {
 		for _, keys := range []string{
 			"negatives: typed", "negatives: any", "negatives: corrupt, candidates: typed", "imbalance: all", "task: rank",
 		} {

@@ -57,7 +57,8 @@ func TestStatedDatesWithUndatedBackground(t *testing.T) {
 			})
 		}
 		// Go's YAML would make a time of the bare date, which a spec's reader does not.
-		config := "relations: [treats], split: {kind: time, " + strings.Replace(moments, "2011-06-30", "'2011-06-30'", 1) + "}"
+		quoted := strings.Replace(moments, "2011-06-30", "'2011-06-30'", 1)
+		config := "relations: [treats], split: {kind: time, " + quoted + "}"
 		f := foldOf(t, d, config, learner)
 		if !slices.Equal(class(f.Test, 1), in([]int32{2}, 2015, 2020)) ||
 			!slices.Equal(class(f.Valid, 1), in([]int32{2}, 2012, 2015)) {
