@@ -14,7 +14,7 @@ import (
 
 // sdkSources let `plugin new` write a plugin that builds without this repository.
 //
-//go:embed LICENSE go.mod go.sum plugins/sdk
+//go:embed LICENSE go.mod go.sum plugins/sdk plugins/internal/kernel plugins/internal/parallel internal/huge
 //go:embed plugins/python/pyproject.toml plugins/python/linklab/*.py plugins/python/linklab/py.typed
 var sdkSources embed.FS
 

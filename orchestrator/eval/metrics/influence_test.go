@@ -29,6 +29,9 @@ func TestErrorsOfIndependentRowsAreTheJackknifes(t *testing.T) {
 		}
 		sample := SampleOfScores(s, Matched{}, cutAt(0.4), protocol.PairUnit)
 		for _, name := range Names(protocol.Classify) {
+			if name == MatchedAUROC { // these rows have no matched negatives
+				continue
+			}
 			var variance float64
 			for _, class := range without {
 				n := float64(len(class))

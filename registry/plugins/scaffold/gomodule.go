@@ -10,6 +10,11 @@ import (
 
 const sdkModule = "github.com/linklab/linklab"
 
+// sdkFiles are the SDK and the packages that it imports. The binary embeds them.
+var sdkFiles = []string{
+	"LICENSE", "plugins/sdk", "plugins/internal/kernel", "plugins/internal/parallel", "internal/huge",
+}
+
 // sdkNeeds lists the modules from which the Go SDK imports, directly or not.
 var sdkNeeds = []string{
 	"github.com/bahlo/generic-list-go",
@@ -25,6 +30,7 @@ var sdkNeeds = []string{
 	"github.com/mattn/go-isatty",
 	"github.com/oklog/run",
 	"github.com/pb33f/ordered-map/v2",
+	"github.com/tphakala/simd",
 	"go.yaml.in/yaml/v4",
 	"golang.org/x/net",
 	"golang.org/x/sys",
@@ -38,8 +44,10 @@ var sdkNeeds = []string{
 func (f files) addGoSDK(sources fs.FS, name string) error {
 	mod, modErr := fs.ReadFile(sources, "go.mod")
 	sum, sumErr := fs.ReadFile(sources, "go.sum")
-	err := errors.Join(modErr, sumErr, f.copy(sources, "plugins/sdk", "sdk/plugins/sdk"),
-		f.copy(sources, "LICENSE", "sdk/LICENSE"))
+	err := errors.Join(modErr, sumErr)
+	for _, name := range sdkFiles {
+		err = errors.Join(err, f.copy(sources, name, "sdk/"+name))
+	}
 	if err != nil {
 		return err
 	}

@@ -20,3 +20,16 @@ func TestTheSDKNeedsJustTheListedModules(t *testing.T) {
 		t.Error(diff)
 	}
 }
+
+func TestTheCopyOfTheSDKHasAllItsPackages(t *testing.T) {
+	packages, err := exec.Command("go", "list", "-deps", sdkModule+"/plugins/sdk/...").Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	for name := range strings.FieldsSeq(string(packages)) {
+		dir, isOurs := strings.CutPrefix(name, sdkModule+"/")
+		if isOurs && !slices.ContainsFunc(sdkFiles, func(copied string) bool { return strings.HasPrefix(dir, copied) }) {
+			t.Errorf("the SDK imports %s, which a new plugin does not get", dir)
+		}
+	}
+}
