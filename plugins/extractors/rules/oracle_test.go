@@ -128,7 +128,8 @@ func isPalindrome(text string) bool {
 	words := strings.Fields(text)[4:]
 	for i := 1; i < len(words); i += 2 {
 		arrow, opposite := words[i], words[len(words)-1-i]
-		if strings.Trim(arrow, "<>") != strings.Trim(opposite, "<>") || arrow == opposite && strings.ContainsAny(arrow, "<>") {
+		isDirected := strings.ContainsAny(arrow, "<>")
+		if strings.Trim(arrow, "<>") != strings.Trim(opposite, "<>") || arrow == opposite && isDirected {
 			return false
 		}
 	}

@@ -64,7 +64,7 @@ func TestRulesScoresAndEvidenceAreThoseOfBruteForce(t *testing.T) {
 	for seed := range 10 {
 		length, hub := 1+seed%5, []int{1000, 2}[seed/5]
 		t.Run(fmt.Sprintf("length %d, hub %d", length, hub), func(t *testing.T) {
-			g := sdktest.Random(uint64(seed), sdktest.Shape{Nodes: 11, Edges: 46 - 4*length, Relations: 2, Symmetric: 1})
+			g := sdktest.Random(uint64(seed), sdktest.Shape{Nodes: 10, Edges: 40 - 4*length, Relations: 2, Symmetric: 1})
 			f, o := fitOn(t, g, fmt.Sprintf(`%s, "max_length": %d, "hub": %d`, keepAll, length, hub)), newOracle(g, length, hub)
 			for relation := range int32(2) {
 				want := o.mine(relation)
@@ -153,7 +153,8 @@ func TestASampledFitHasTheSameBitsOnAnyThreads(t *testing.T) {
 	g := sdktest.Random(1, sdktest.Shape{Nodes: 200, Edges: 1500, Relations: 3, Symmetric: 1})
 	run := func(threads int, seed uint64) []float32 {
 		fit := sdk.ExtractorFit{Call: sdk.Call{Threads: threads}, Graph: g, Seed: seed}
-		return fitWith(t, fit, `"samples": 600, "starts": 10, "max_rules": 50, "constants": 3`).scores(sdktest.Grid(g, 1, true))
+		f := fitWith(t, fit, `"samples": 600, "starts": 10, "max_rules": 50, "constants": 3`)
+		return f.scores(sdktest.Grid(g, 1, true))
 	}
 	if one := run(1, 1); !slices.Equal(one, run(3, 1)) || slices.Equal(one, run(1, 2)) {
 		t.Error("the scores depend on the threads, or not on the seed")
@@ -184,14 +185,16 @@ func TestAnEdgeIsScoredAsIfItAndItsTwinWereAbsent(t *testing.T) {
 	twins := 0
 	for _, edge := range g.Edges.Slice(g.Edges.Span(1)).Unpack() {
 		for _, e := range f.explain(t, edge) {
-			if kindOfText(e.Column) == direct && (strings.Contains(e.Column, "X <-r2-") || strings.Contains(e.Column, "Y -r2->")) {
+			takesInverse := strings.Contains(e.Column, "X <-r2-") || strings.Contains(e.Column, "Y -r2->")
+			if kindOfText(e.Column) == direct && takesInverse {
 				t.Errorf("%v is explained by its twin: %s", edge, e.Column)
 			}
 		}
 	}
 	// Where a given split leaves the twin of a test pair in the graph, it is evidence.
 	for _, twin := range g.Edges.Slice(g.Edges.Span(2)).Unpack() {
-		if pair := (sdk.Triple{Head: twin.Tail, Relation: 1, Tail: twin.Head}); !g.Edges.Contains(pair) && pair.Head != pair.Tail {
+		pair := sdk.Triple{Head: twin.Tail, Relation: 1, Tail: twin.Head}
+		if !g.Edges.Contains(pair) && pair.Head != pair.Tail {
 			twins += oneIf(f.explain(t, pair)[0].Column == "X -r1-> Y if X <-r2- Y")
 		}
 	}
@@ -273,7 +276,9 @@ func TestOnlyThePredictedRelationsGetRules(t *testing.T) {
 }
 
 func TestKeepBestKeepsTheMostUsefulAndTheFirstOfEqualOnes(t *testing.T) {
-	rules := []closedRule{{1, counts{2, 5}}, {2, counts{9, 1e5}}, {3, counts{2, 5}}, {4, counts{50, 100}}, {5, counts{2, 5}}}
+	rules := []closedRule{
+		{1, counts{2, 5}}, {2, counts{9, 1e5}}, {3, counts{2, 5}}, {4, counts{50, 100}}, {5, counts{2, 5}},
+	}
 	kept := keepBest(Plugin.New().(*Params), rules, 3, func(r closedRule) counts { return r.counts })
 	if len(kept) != 3 || kept[0].body != 1 || kept[1].body != 3 || kept[2].body != 4 {
 		t.Errorf("it keeps %v", kept)

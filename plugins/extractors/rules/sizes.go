@@ -84,7 +84,9 @@ func (m *miner) shuffledNodes() (nodes []int32) {
 }
 
 // count adds to each body's total the pairs that start at some nodes.
-func (m *miner) count(ctx context.Context, walkers func(int) *walker, bodies []body, nodes []int32, totals []census) error {
+func (m *miner) count(
+	ctx context.Context, walkers func(int) *walker, bodies []body, nodes []int32, totals []census,
+) error {
 	root, own := m.trieOf(bodies), make([][]census, max(m.fit.Threads, 1))
 	for worker := range own {
 		own[worker] = make([]census, len(bodies))
