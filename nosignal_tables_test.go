@@ -55,7 +55,8 @@ func writeRandomTables(t *testing.T, rng *rand.Rand, dir string, files map[strin
 			}
 		}
 	}
-	for name, text := range map[string]string{"numbers": numbers.String(), "bits": bits.String(), "alike": alike.String()} {
+	texts := map[string]string{"numbers": numbers.String(), "bits": bits.String(), "alike": alike.String()}
+	for name, text := range texts {
 		testkit.Must(t, os.WriteFile(filepath.Join(dir, name+".csv"), []byte(text), 0o666))
 	}
 	return []string{

@@ -15,7 +15,9 @@ func (h *harness) namesItsRelations() error {
 	whole, ablated := h.problem.graph, *h
 	from, to := whole.Edges.Span(target)
 	ablated.problem, ablated.graph = new(*h.problem), nil
-	ablated.problem.graph = &sdk.Graph{Schema: whole.Schema, Edges: whole.Edges.Slice(from, to), Times: whole.Times[from:to]}
+	ablated.problem.graph = &sdk.Graph{
+		Schema: whole.Schema, Edges: whole.Edges.Slice(from, to), Times: whole.Times[from:to],
+	}
 	model, err := ablated.fit(ablated.fitRequest())
 	if err != nil {
 		return err

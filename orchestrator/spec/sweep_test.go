@@ -88,7 +88,8 @@ func TestSettingOneKeyKeepsAShorthand(t *testing.T) {
 	study := load(t, "dataset: edges.tsv\nextractor: degree\nprotocol: {imbalance: '1:10'}",
 		"protocol.imbalance.train=1:4", "dataset.edges.format=csv").Studies[0]
 	im, edges := study.Protocol.Imbalance, study.Dataset.Edges
-	if im.Train != "1:4" || im.Test != "1:10" || edges[0].Format != "csv" || !strings.HasSuffix(edges[0].File, "/edges.tsv") {
+	if im.Train != "1:4" || im.Test != "1:10" || edges[0].Format != "csv" ||
+		!strings.HasSuffix(edges[0].File, "/edges.tsv") {
 		t.Errorf("got %+v and %+v", im, edges)
 	}
 }
