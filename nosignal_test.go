@@ -37,6 +37,8 @@ const noSignalInductive = 5
 
 const noSignalRules = "{extractor: {plugin: rules, params: {max_length: 2, constants: 20}}}"
 
+const noSignalRulesLearner = "{extractor: {plugin: rules, params: {max_length: 2, constants: 20}}, learner: logistic}"
+
 const noSignalPathNet = "{extractor: {plugin: pathnet, params: {layers: 2, senders: 8, messages: 100, epochs: 1}}}"
 
 const noSignalReranker = `{name: reranker, learner: {plugin: boost, params: {trees: 20}}, rerank: 50,
@@ -126,7 +128,7 @@ func (c noSignalCase) write(t *testing.T, rng *rand.Rand) string {
 	}
 	methods := strings.Join(all, ", ")
 	if c.split == "inductive" || c.split == "inference" {
-		methods = strings.Join(all[:noSignalInductive], ", ")
+		methods = strings.Join(all[:noSignalInductive], ", ") + ", " + noSignalRulesLearner
 	} else if c.task == "rank" && !hasTables {
 		methods += ", " + noSignalReranker
 	}

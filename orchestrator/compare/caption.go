@@ -85,6 +85,9 @@ func (e *Entry) Ranking() string {
 			ends = "the cold ends"
 		}
 	}
+	if e.Protocol.Split.Kind == protocol.Inductive && q.side != protocol.BothSides {
+		ends = map[protocol.Side]string{protocol.HeadSide: "new nodes", protocol.TailSide: "the new nodes' partners"}[q.side]
+	}
 	return ends + " ranked among " + candidatePhrases[cmp.Or(q.candidates, protocol.AllCandidates)] + q.among
 }
 

@@ -121,7 +121,7 @@ func (c *coldSplit) eitherEnd(relation int32) bool {
 func (c *coldSplit) turned(kind SplitKind, positives []graph.Triple) (turned []graph.Triple) {
 	for _, t := range positives {
 		t = c.schema.Oriented(t)
-		if kind == ColdHead && c.tailIsColder(t) || kind == ColdTail && c.tailIsColder(reverse(t)) {
+		if (kind == ColdHead || kind == Inductive) && c.tailIsColder(t) || kind == ColdTail && c.tailIsColder(reverse(t)) {
 			turned = append(turned, t)
 		}
 	}

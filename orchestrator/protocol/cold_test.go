@@ -180,3 +180,20 @@ func TestSplitsOfNodesOverlapAsTheirNodesDo(t *testing.T) {
 		}
 	}
 }
+
+func TestAnInductiveRankSeeksThePartnerOfTheNewNode(t *testing.T) {
+	d := areas()
+	f := foldOf(t, d, "task: rank, relations: [treats], split: {kind: inductive}", learner)
+	for _, link := range f.Test.Unpack() {
+		anchor := link.Head
+		if f.Turned.Contains(link) {
+			anchor = link.Tail
+		}
+		if !slices.Contains(f.Edits.Absent, anchor) {
+			t.Fatalf("the query of %v is an old node", link)
+		}
+	}
+	if side := (Config{Split: Split{Kind: Inductive}}).SoughtSide(); side != TailSide || f.Turned.Len() == 0 {
+		t.Errorf("the side is %s, and %d links are turned", side, f.Turned.Len())
+	}
+}

@@ -104,7 +104,7 @@ const mostBaselineNegatives = 30
 // BaselineDiffers reports whether the baseline needs other training rows than other learners get.
 func (c Config) BaselineDiffers() bool {
 	many := c.Imbalance.Train == AllPairs || c.Imbalance.Train.times(1) > mostBaselineNegatives
-	return c.Graph == TrainGraph || c.Graph != WithoutExamples && many
+	return c.Graph == TrainGraph || c.Graph != WithoutExamples && (many || c.Negatives == DegreeNegatives)
 }
 
 // rotates reports whether a learner's rows rotate, where the task allows it.

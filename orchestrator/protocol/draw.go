@@ -40,7 +40,9 @@ func drawNegatives(draws []*draw, ratio Ratio) error {
 func (d *draw) progress() float64 { return float64(len(d.sampler.pairs)+1) / float64(len(d.positives)) }
 
 func (d *draw) kind() NegativeKind {
-	if d.config.Negatives == GivenNegatives {
+	// Negatives with the positives' own degrees would teach the baseline nothing, though a rank is among all candidates.
+	teachesNothing := d.config.Negatives == DegreeNegatives && d.request.Baseline && d.rows == &d.train
+	if d.config.Negatives == GivenNegatives || teachesNothing {
 		return TypedNegatives
 	}
 	return d.config.Negatives

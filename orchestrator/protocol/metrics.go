@@ -58,9 +58,11 @@ func (c Config) validateMetrics(m *mistakes) {
 // Under `connected` only the answers would have to be joined by a path, and not the other candidates.
 func (c Config) LeadsByQuery() bool { return c.Split.Kind.IsCold() && c.Connected == 0 }
 
-// SoughtSide is the end that is ranked: by default both or, in a cold split, the one that is not cold.
+// SoughtSide is the end that is ranked: by default both or, in a cold split, the one that is not cold. In an
+// inductive split the new node counts as the head. Were it sought, it would stand out among the old candidates.
 func (c Config) SoughtSide() Side {
-	return cmp.Or(c.Side, map[SplitKind]Side{ColdHead: TailSide, ColdTail: HeadSide}[c.Split.Kind], BothSides)
+	byKind := map[SplitKind]Side{ColdHead: TailSide, ColdTail: HeadSide, Inductive: TailSide}
+	return cmp.Or(c.Side, byKind[c.Split.Kind], BothSides)
 }
 
 // ranksTrainingPairs reports whether a pair that could be a training negative is among a test answer's candidates.
