@@ -6,3 +6,5 @@ dataset:
 protocol: {task: rank, relations: [CtD], side: tail, candidates: typed}
 methods:
   - extractor: pathnet
+  - {extractor: paths, learner: logistic}
+  - {extractor: [pathnet, paths], learner: logistic}

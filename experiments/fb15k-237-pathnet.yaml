@@ -1,0 +1,5 @@
+# Entity ranking on FB15k-237 by the path network, trained for a quarter of an epoch.
+name: fb15k-237-pathnet
+dataset: fb15k-237
+protocol: {task: rank}
+extractor: {plugin: pathnet, params: {epochs: 0.25, widen: 2}}
