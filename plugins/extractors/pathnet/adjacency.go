@@ -82,7 +82,8 @@ func (a *adjacency) eachArc(visit func(from int32, l label, to int32)) {
 		relation := l / 2
 		edges, symmetric := a.Edges.Slice(a.Edges.Span(relation)), a.Relations[relation].Symmetric
 		for i, tail := range edges.Tail {
-			if a.labelFrom(tail, relation, true) == l && !(symmetric && tail == edges.Head[i]) {
+			isOneArc := symmetric && tail == edges.Head[i]
+			if a.labelFrom(tail, relation, true) == l && !isOneArc {
 				visit(tail, l, edges.Head[i])
 			}
 		}

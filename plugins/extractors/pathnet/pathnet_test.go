@@ -75,7 +75,8 @@ func TestItLearnsARuleExplainsItAndAppliesItToAnotherGraph(t *testing.T) {
 			return edge == pair || !g.Edges.Contains(edge) || g.Relations[edge.Relation].Name == "knows"
 		}
 		joins := best[0].Tail == best[1].Tail || best[0].Tail == best[1].Head
-		if slices.ContainsFunc(best, isForeign) || best[0].Head != pair.Head || !joins || best[len(best)-1].Tail != pair.Tail {
+		hasEnds := best[0].Head == pair.Head && best[len(best)-1].Tail == pair.Tail
+		if slices.ContainsFunc(best, isForeign) || !joins || !hasEnds {
 			t.Errorf("the best path of %v is %v", pair, best)
 		}
 	}
