@@ -13,6 +13,10 @@ type budget struct {
 
 func (b budget) times(factor int) budget { return budget{b.Senders * factor, b.Messages * factor} }
 
+// longestRun is the most arcs of one label along which a node sends: eight times a sender's share of the messages, and
+// no more than an eighth of all.
+func (b budget) longestRun() int { return max(min(8*b.Messages/b.Senders, b.Messages/8), 1) }
+
 // depthAndBudget follows the mean degree. A dense graph has short paths, and hubs that need more messages.
 func (p *Params) depthAndBudget(degree float64) (layers int, b budget) {
 	switch {
@@ -21,7 +25,7 @@ func (p *Params) depthAndBudget(degree float64) (layers int, b budget) {
 	case degree < 20:
 		layers, b = 4, budget{64, 1000}
 	default:
-		layers, b = 4, budget{64, 4000}
+		layers, b = 4, budget{256, 4000}
 	}
 	return cmp.Or(p.Layers, layers), budget{cmp.Or(p.Senders, b.Senders), cmp.Or(p.Messages, b.Messages)}
 }
@@ -36,8 +40,10 @@ type schedule struct {
 // scheduleFor follows the number of examples. The weights are few, so more examples need fewer epochs.
 func (p *Params) scheduleFor(examples int) schedule {
 	const leastEpochs, mostQueries, mostDecay = 2.2, 400_000, 0.005
+	// Very few examples still need some hundred steps.
+	const enoughEpochs, enoughQueries = 10, 10_000
 	n := float64(examples)
-	queries := min(max(30*math.Pow(n, 0.75), leastEpochs*n), mostQueries)
+	queries := min(max(30*math.Pow(n, 0.75), leastEpochs*n, min(enoughEpochs*n, enoughQueries)), mostQueries)
 	if p.Epochs > 0 {
 		queries = p.Epochs * n
 	}

@@ -6,12 +6,8 @@ import (
 	"github.com/linklab/linklab/plugins/internal/kernel"
 )
 
-const (
-	// gateSlope is how steeply a gate opens with the priority.
-	gateSlope = 0.25
-	// runsPerBudget is how many of the longest runs fit into a layer's messages.
-	runsPerBudget = 8
-)
+// gateSlope is how steeply a gate opens with the priority.
+const gateSlope = 0.25
 
 // frontier is the buffers with which a pass chooses messages.
 type frontier struct {
@@ -58,7 +54,7 @@ func (p *pass) chooseMessages(i int) {
 // Only the anchor, without which nothing is reached, sends along an even sample of such a run.
 func (p *pass) sendFrom(l *layer, node int32, final []byte, mustSend bool) {
 	// A wider budget admits no longer runs, since the network has never seen such.
-	longest := max(p.Budget.Messages/runsPerBudget, 1)
+	longest := p.Budget.longestRun()
 	if mustSend {
 		longest = p.fairShare(node)
 	}
