@@ -80,7 +80,7 @@ func noSignalCases() (cases []noSignalCase) {
 			for _, negatives := range []string{"typed", "any", "corrupt", "degree"} {
 				cases = append(cases, noSignalCase{graph, "classify", split, "negatives: " + negatives})
 			}
-			const allPairs = "imbalance: {train: '1:10', test: all}, metrics: [map]"
+			const allPairs = "imbalance: {train: '1:4', test: all}, metrics: [map]"
 			cases = append(cases, noSignalCase{graph, "classify", split, allPairs})
 			for _, more := range []string{"candidates: all, imbalance: '1:2'",
 				"candidates: typed, negatives: typed, imbalance: '1:4'"} {
