@@ -21,6 +21,7 @@ var noSignalTableMethods = []string{
 	"{name: vectors, extractor: attributes, learner: {plugin: forest, params: {trees: 30}}}",
 	"{extractor: [paths, attributes], learner: logistic}",
 	"{extractor: rwr}",
+	noSignalPathNet,
 	noSignalRules,
 	"{extractor: kronrls}",
 	"{extractor: {plugin: nrlmf, params: {head: numbers, tail: numbers, rank: 16, steps: 30}}}",

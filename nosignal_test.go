@@ -24,6 +24,7 @@ var (
 var noSignalMethods = []string{
 	"{extractor: paths, learner: logistic}",
 	"{extractor: rwr}",
+	noSignalPathNet,
 	noSignalRules,
 	"{name: stack, extractor: [paths, degree, neighbors, rwr], learner: {plugin: forest, params: {trees: 30}}}",
 	"{extractor: {plugin: complex, params: {dim: 8, epochs: 4}}}",
@@ -32,11 +33,13 @@ var noSignalMethods = []string{
 }
 
 // noSignalInductive is how many of the first methods can score another graph.
-const noSignalInductive = 4
+const noSignalInductive = 5
 
 const noSignalRules = "{extractor: {plugin: rules, params: {max_length: 2, constants: 20}}}"
 
 const noSignalRulesLearner = "{extractor: {plugin: rules, params: {max_length: 2, constants: 20}}, learner: logistic}"
+
+const noSignalPathNet = "{extractor: {plugin: pathnet, params: {layers: 2, senders: 8, messages: 100, epochs: 1}}}"
 
 const noSignalReranker = `{name: reranker, learner: {plugin: boost, params: {trees: 20}}, rerank: 50,
   extractor: [{plugin: complex, use: score, params: {dim: 8, epochs: 4}}, neighbors, degree]}`

@@ -28,7 +28,7 @@ func (s *Saved) CheckInductive() error {
 			}
 			if learned && !m.Extractors[i].Inductive {
 				return problem.New("%s has learned values for the nodes of the graph that it was trained on, and has none for "+
-					"others; run the spec on the new graph, or save a model of rules, paths, neighbors, rwr, degree or attributes",
+					"others; run the spec on the new graph, or save a model of pathnet, paths, neighbors, rwr, degree or attributes",
 					m.Names[i])
 			}
 		}

@@ -9,6 +9,7 @@ import (
 	"github.com/linklab/linklab/plugins/extractors/kronrls"
 	"github.com/linklab/linklab/plugins/extractors/netgan"
 	"github.com/linklab/linklab/plugins/extractors/nrlmf"
+	"github.com/linklab/linklab/plugins/extractors/pathnet"
 	"github.com/linklab/linklab/plugins/extractors/paths"
 	"github.com/linklab/linklab/plugins/extractors/rules"
 	"github.com/linklab/linklab/plugins/extractors/sdne"
@@ -29,6 +30,7 @@ var All = []sdk.Plugin{
 	rules.Plugin,
 
 	// An extractor that learns which paths matter.
+	pathnet.Plugin,
 
 	// Extractors that use what is known about nodes.
 	attributes.Plugin,
