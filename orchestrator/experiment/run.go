@@ -30,7 +30,12 @@ type RunOptions struct {
 	RunsDir  string
 	FailFast bool
 	Curves   CurveSink
+	Trials   TrialSink
 }
+
+// TrialSink is told each trial of a result when it has ended, cached or not. No trial has won by then. It is called
+// from several goroutines, and must not block.
+type TrialSink func(result int, t record.Trial)
 
 // Run does all that is not cached, completes the record that [Experiment.NewRecord] began, and stores
 // it. Trials that fail are part of the record, not an error.

@@ -66,7 +66,11 @@ type Result struct {
 	// Chosen has the params that won on validation data, for each repeat.
 	Chosen     []map[string]any
 	Candidates []Candidate
-	Seconds    Seconds
+	// Trials has those of all repeats. [Result.AllTrials] also serves the records that lack them.
+	Trials []Trial
+	// Search is nil unless the spec has `sweep.search`.
+	Search  *Search
+	Seconds Seconds
 	// Dataset is a position in Record.Datasets.
 	Dataset  int
 	Protocol protocol.Config

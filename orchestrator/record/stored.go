@@ -56,6 +56,8 @@ type StoredResult struct {
 	ExternalSets   []ExternalSet              `json:"external_sets,omitempty"`
 	Chosen         []map[string]any           `json:"chosen"`
 	Candidates     []storedCandidate          `json:"candidates"`
+	Trials         []Trial                    `json:"trials,omitempty"`
+	Search         *Search                    `json:"search,omitempty"`
 	Seconds        Seconds                    `json:"seconds"`
 	Dataset        int                        `json:"dataset"`
 	Protocol       storedProtocol             `json:"protocol"`
