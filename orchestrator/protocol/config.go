@@ -104,7 +104,8 @@ const mostBaselineNegatives = 30
 // BaselineDiffers reports whether the baseline needs other training rows than other learners get.
 func (c Config) BaselineDiffers() bool {
 	many := c.Imbalance.Train == AllPairs || c.Imbalance.Train.times(1) > mostBaselineNegatives
-	return c.Graph == TrainGraph || c.Graph != WithoutExamples && (many || c.Negatives == DegreeNegatives)
+	otherNegatives := many || c.Negatives == DegreeNegatives || c.Split.Kind == Time
+	return c.Graph == TrainGraph || c.Graph != WithoutExamples && otherNegatives
 }
 
 // rotates reports whether a learner's rows rotate, where the task allows it.

@@ -108,8 +108,8 @@ type Request struct {
 	Repeat int   `json:"repeat"`
 	// Learner says that the method has a learner, which decides what `graph: auto` means.
 	Learner bool `json:"learner"`
-	// Baseline says that the method is the baseline, whose rows rotate also under `graph: train`, and are fewer
-	// at a high imbalance.
+	// Baseline says that the method is the baseline, whose rows rotate also under `graph: train`, are fewer
+	// at a high imbalance, and have a [horizon] in a time split.
 	Baseline bool `json:"baseline"`
 	// Final asks for the fold of a final model, under [Config.Final].
 	Final bool `json:"final,omitempty"`

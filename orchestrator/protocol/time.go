@@ -178,12 +178,16 @@ func (timeSplitter) parts(b *foldBuilder, count, want int) (parts []*foldBuilder
 	starts, size := momentsOf(times), min(want/count, len(times)/(count+1))
 	starts = filter(starts, func(start int) bool { return 2*start >= size })
 	end, rows, largest := b.periods.valid, 0, 0
+	horizon := b.newHorizon(times)
 	for k := 0; k < count && len(starts) > 0; k++ {
 		start := closest(starts, len(times)-(k+1)*size)
 		starts = starts[:slices.Index(starts, start)]
 		p := b.newPart(k)
 		p.rewind(times[start])
 		p.train.positives, end = between(list, times[start], end), times[start]
+		if b.request.Baseline {
+			p.train.nodes = horizon.nodesFrom(start, p.train.positives)
+		}
 		parts = append(parts, p)
 		rows += len(p.train.positives)
 		largest = max(largest, len(p.train.positives))
