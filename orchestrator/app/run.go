@@ -56,7 +56,9 @@ func (a *App) Run(ctx context.Context, request RunRequest) (*record.Record, erro
 	if err := e.Check(ctx, e.Studies, math.MaxInt); err != nil {
 		return nil, err
 	}
+	e.NoteRerun()
 	r := e.NewRecord(started, request.Version)
+	r.Git = record.GitOf(ctx, e.Spec.Dir)
 	r.Tracking, err = tracking.URI(e.Spec.Tracking.URI)
 	if err != nil {
 		return nil, e.Spec.Locate(err)
@@ -118,5 +120,6 @@ func (a *App) Validate(ctx context.Context, request ValidateRequest) (DryRun, er
 	if err := errors.Join(e.Check(ctx, e.Studies, 1), e.Faults()); err != nil {
 		return DryRun{}, err
 	}
+	e.NoteRerun()
 	return e.DryRun(), nil
 }

@@ -4,22 +4,23 @@ import "encoding/json"
 
 // Plugin is what the registry knew of a plugin when the run began.
 type Plugin struct {
-	Name           string          `json:"name"`
-	Kind           string          `json:"kind"`
-	Summary        string          `json:"summary"`
-	Version        string          `json:"version"`
-	Origin         string          `json:"origin"`
-	Checksum       string          `json:"checksum"`
-	Command        Command         `json:"command"`
-	Schema         json.RawMessage `json:"schema,omitempty"`
-	Calls          []string        `json:"calls"`
-	Uses           Uses            `json:"uses"`
-	Logits         bool            `json:"logits"`
-	NeedsTables    bool            `json:"needs_tables,omitempty"`
-	Inductive      bool            `json:"inductive,omitempty"`
-	SharedFeatures bool            `json:"shared_features,omitempty"`
-	Patterns       bool            `json:"patterns,omitempty"`
-	Fault          string          `json:"fault,omitempty"`
+	Name           string            `json:"name"`
+	Kind           string            `json:"kind"`
+	Summary        string            `json:"summary"`
+	Version        string            `json:"version"`
+	Origin         string            `json:"origin"`
+	Checksum       string            `json:"checksum"`
+	Libraries      map[string]string `json:"libraries,omitempty"`
+	Command        Command           `json:"command"`
+	Schema         json.RawMessage   `json:"schema,omitempty"`
+	Calls          []string          `json:"calls"`
+	Uses           Uses              `json:"uses"`
+	Logits         bool              `json:"logits"`
+	NeedsTables    bool              `json:"needs_tables,omitempty"`
+	Inductive      bool              `json:"inductive,omitempty"`
+	SharedFeatures bool              `json:"shared_features,omitempty"`
+	Patterns       bool              `json:"patterns,omitempty"`
+	Fault          string            `json:"fault,omitempty"`
 }
 
 // Command starts a plugin. That of a built-in one has no Args.

@@ -36,6 +36,8 @@ type Record struct {
 	Spec string
 	// SpecDir is the folder that the spec's paths and commands are relative to.
 	SpecDir string
+	// Git is nil if SpecDir was in no repository.
+	Git *Git
 	// Tracking is the MLflow server that the run is meant for, without credentials.
 	Tracking    string
 	Datasets    []datasets.Summary

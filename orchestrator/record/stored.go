@@ -36,6 +36,7 @@ type storedRecord struct {
 	Version     string          `json:"version"`
 	Spec        string          `json:"spec,omitempty"`
 	SpecDir     string          `json:"spec_dir"`
+	Git         *Git            `json:"git,omitempty"`
 	Tracking    string          `json:"tracking,omitempty"`
 	Datasets    []storedDataset `json:"datasets"`
 	Plugins     []Plugin        `json:"plugins"`

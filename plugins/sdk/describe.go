@@ -5,7 +5,10 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"runtime"
+	"runtime/debug"
 	"slices"
+	"sync"
 
 	"github.com/invopop/jsonschema"
 
@@ -24,7 +27,7 @@ func (p Plugin) describe() (*wire.Description, error) {
 	}
 	d := &wire.Description{
 		Name: p.Name, Summary: p.Summary, Version: cmp.Or(p.Version, "1"), Schema: string(schema),
-		Files:     append([]string{executable}, p.DataFiles...),
+		Files: append([]string{executable}, p.DataFiles...), Libraries: libraries(),
 		UsesTrain: p.Uses.Train, UsesValid: p.Uses.Valid, UsesSeed: p.Uses.Seed, Logits: p.Logits,
 		UsesTables: p.Uses.Tables || p.NeedsTables, NeedsTables: p.NeedsTables, Inductive: p.Inductive,
 		SharedFeatures: p.SharedFeatures, Patterns: p.Patterns,
@@ -44,6 +47,17 @@ func (p Plugin) describe() (*wire.Description, error) {
 	}
 	return d, nil
 }
+
+// libraries has the versions of Go and of the modules that this program was built from.
+var libraries = sync.OnceValue(func() map[string]string {
+	versions := map[string]string{"go": runtime.Version()}
+	if info, ok := debug.ReadBuildInfo(); ok {
+		for _, module := range info.Deps {
+			versions[module.Path] = cmp.Or(module.Replace, module).Version
+		}
+	}
+	return versions
+})
 
 func offers[Ability any](params any, call string) []string {
 	if _, ok := params.(Ability); ok {

@@ -26,9 +26,11 @@ type Plugin struct {
 	// Origin is "built-in", or the file or command that serves it.
 	Origin string `json:"origin"`
 	// Checksum changes whenever its code does.
-	Checksum string          `json:"checksum"`
-	Command  Command         `json:"command"`
-	Schema   json.RawMessage `json:"schema,omitempty"`
+	Checksum string `json:"checksum"`
+	// Libraries has the version of each that an outside plugin uses.
+	Libraries map[string]string `json:"libraries,omitempty"`
+	Command   Command           `json:"command"`
+	Schema    json.RawMessage   `json:"schema,omitempty"`
 	// Calls lists its optional calls: "score", "explain", "embed".
 	Calls  []string `json:"calls"`
 	Uses   sdk.Uses `json:"uses"`

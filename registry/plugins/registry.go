@@ -163,14 +163,18 @@ func (r *Registry) describe(ctx context.Context, command Command) ([]*Plugin, er
 		if err != nil {
 			return nil, fmt.Errorf("plugin %s: %w", command, err)
 		}
+		if command.IsBuiltin() {
+			d.Libraries = nil // linklab's version stands for them
+		}
 		if r.Cache != "" && !command.IsBuiltin() {
 			lists := filepath.Join(r.Cache, "dependencies", listsOf(command, sum, d.Files))
 			command.Dependencies = currentList(lists, command.realDir())
 		}
 		plugins = append(plugins, &Plugin{
 			Name: d.Name, Kind: d.Kind, Summary: d.Summary, Version: d.Version,
-			Origin: command.String(), Checksum: sum, Command: command, Schema: json.RawMessage(d.Schema),
-			Calls: append([]string{}, d.Calls...), Uses: sdk.Uses{
+			Origin: command.String(), Checksum: sum, Libraries: d.Libraries, Command: command,
+			Schema: json.RawMessage(d.Schema),
+			Calls:  append([]string{}, d.Calls...), Uses: sdk.Uses{
 				Train: d.UsesTrain, Valid: d.UsesValid, Seed: d.UsesSeed,
 				Tables: d.UsesTables && d.Kind == Extractor,
 			}, Logits: d.Logits, NeedsTables: d.NeedsTables, Inductive: d.Inductive, SharedFeatures: d.SharedFeatures,

@@ -43,8 +43,10 @@ def describe(cls: type[Plugin]) -> Message:
         raise TypeError(f"{min(taken)} cannot be a param; to describe the plugin, assign it without a type")
     base = Learner if issubclass(cls, Learner) else Extractor
     optional = {"score": "score", "explain": "explain", "weigh": "explain", "embeddings": "embed"}
-    libraries = {"python": platform.python_version(), "numpy": np.__version__, **cls.library_versions()}
     own = Path(inspect.getfile(cls)).resolve()
+    code, foreign = _code(cls, own)
+    libraries = {"python": platform.python_version(), "numpy": np.__version__}
+    libraries |= _versions(foreign) | cls.library_versions()
     return {
         "name": name_of(cls),
         "kind": base.__name__.lower(),
@@ -65,7 +67,7 @@ def describe(cls: type[Plugin]) -> Message:
         "shared_features": _declares(cls, "shared_features", schema),
         "patterns": _declares(cls, "column_patterns", schema),
         "logits": cls.logits,
-        "files": sorted(map(str, {*_code(cls, own), *(own.parent / file for file in cls.data_files)})),
+        "files": sorted(map(str, {*code, *(own.parent / file for file in cls.data_files)})),
         "libraries": [{"key": key, "value": value} for key, value in libraries.items()],
     }
 
@@ -80,19 +82,38 @@ def is_installed(file: Path) -> bool:
     return any(file.is_relative_to(folder) for folder in _INSTALLED)
 
 
-def _code(cls: type[Plugin], own: Path) -> set[Path]:
-    """The SDK, the plugin's module and the user's modules that it imports, even inside a function."""
+def _code(cls: type[Plugin], own: Path) -> tuple[set[Path], set[str]]:
+    """The SDK, the plugin's module and the user's modules that it imports, even inside a function.
+
+    Beside these files come the top-level names of the other modules that they import.
+    """
     roots = [root for root in (Path(entry).resolve() for entry in sys.path) if not is_installed(root)]
     package = cls.__module__.partition(".")[0]
     found, pending = set(_SDK.glob("*.py")), [own, *_loaded_modules(package)]
+    foreign = set()
     while pending:
         file = pending.pop()
         if file not in found:
             found.add(file)
             if file.suffix == ".py":
                 drop_doubtful_bytecode(file)
-                pending += _imports(file, roots)
-    return found
+                for name, level in _imports(file):
+                    modules = list(_modules_along(name, [file.parents[level - 1]] if level else roots))
+                    pending += modules
+                    if not modules and not level:
+                        foreign.add(name.partition(".")[0])
+    return found, foreign
+
+
+def _versions(modules: set[str]) -> dict[str, str]:
+    """The versions of the installed packages that provide some modules."""
+    modules = modules - sys.stdlib_module_names - {"linklab", "numpy"}
+    if not modules:
+        return {}  # the search takes a tenth of a second
+    from importlib import metadata
+
+    providers = metadata.packages_distributions()
+    return {package: metadata.version(package) for module in modules for package in providers.get(module, ())}
 
 
 def _loaded_modules(package: str) -> Iterator[Path]:
@@ -106,15 +127,14 @@ def _loaded_modules(package: str) -> Iterator[Path]:
                 yield path
 
 
-def _imports(file: Path, roots: list[Path]) -> Iterator[Path]:
+def _imports(file: Path) -> Iterator[tuple[str, int]]:
+    """The dotted names that a file imports, each with the number of dots before it."""
     for node in ast.walk(ast.parse(file.read_bytes(), file)):
         if isinstance(node, ast.Import):
-            for alias in node.names:
-                yield from _modules_along(alias.name, roots)
+            yield from ((alias.name, 0) for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
             for alias in node.names:
-                name = f"{node.module}.{alias.name}" if node.module else alias.name
-                yield from _modules_along(name, [file.parents[node.level - 1]] if node.level else roots)
+                yield f"{node.module}.{alias.name}" if node.module else alias.name, node.level
 
 
 def _modules_along(name: str, roots: list[Path]) -> Iterator[Path]:

@@ -200,7 +200,7 @@ class Plugin:
     logits: ClassVar[bool] = False
     """Whether scores are logits of a probability."""
     libraries: ClassVar[Sequence[str]] = ()
-    """Packages, by the names that pip knows, whose upgrade makes the plugin's stages run again."""
+    """Packages, by pip's names, whose upgrade makes its stages run again. Those that it imports need no entry."""
     data_files: ClassVar[Sequence[str]] = ()
     """Files and folders, relative to its own file, whose change does the same. What Python opens needs no entry."""
 

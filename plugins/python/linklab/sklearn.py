@@ -6,7 +6,6 @@ In a spec: `learner: {plugin: sklearn, params: {estimator: lightgbm.LGBMClassifi
 from __future__ import annotations
 
 import abc
-import hashlib
 import inspect
 import pkgutil
 import sys
@@ -25,7 +24,6 @@ class Adapter(linklab.Learner):
     """A learner that is an estimator. Extend it for a pipeline, or for an estimator of your own."""
 
     uses = linklab.Uses(seed=True)
-    libraries = ("scikit-learn", "scipy")
 
     @abc.abstractmethod
     def build(self) -> Any:
@@ -95,8 +93,8 @@ class Sklearn(Adapter):
     @classmethod
     def library_versions(cls) -> dict[str, str]:
         """Any package may hold the estimator, so all count. The name of each one's record has its version."""
-        records = sorted({record.name for folder in sys.path for record in Path(folder).glob("*.dist-info")})
-        return {"installed packages": hashlib.sha256(repr(records).encode()).hexdigest()}
+        records = (record for folder in reversed(sys.path) for record in sorted(Path(folder).glob("*.dist-info")))
+        return {package: version for package, _, version in (record.stem.partition("-") for record in records)}
 
 
 def _estimator_class(name: str) -> Any:
