@@ -108,7 +108,11 @@ func (a *App) loadNamed(ctx context.Context, request DataRequest) (readers.Sourc
 func (a *App) loadOfSpec(ctx context.Context, request DataRequest) (*datasets.Dataset, error) {
 	var sets []string
 	for _, set := range request.Sets {
-		sets = append(sets, "dataset."+strings.TrimPrefix(set, "dataset."))
+		key, _, _ := strings.Cut(set, "=")
+		if first, _, _ := strings.Cut(key, "."); !slices.Contains([]string{"dataset", "datasets", "include"}, first) {
+			set = "dataset." + set
+		}
+		sets = append(sets, set)
 	}
 	s, err := a.open(Options{})
 	if err != nil {
@@ -120,12 +124,16 @@ func (a *App) loadOfSpec(ctx context.Context, request DataRequest) (*datasets.Da
 		return nil, err
 	}
 	source := loaded.Studies[0].Dataset
-	if slices.ContainsFunc(loaded.Studies, func(c spec.Study) bool { return !reflect.DeepEqual(c.Dataset, source) }) {
+	differs := func(c spec.Study) bool { return !reflect.DeepEqual(c.Dataset, source) }
+	if labels := loaded.Labels(); len(labels) > 1 {
+		s.display.Notef("this is %v; pick one of %s with --set dataset=LABEL",
+			loaded.Studies[0].Condition[spec.DatasetKey], strings.Join(labels, ", "))
+	} else if slices.ContainsFunc(loaded.Studies, differs) {
 		s.display.Notef("the spec sweeps over datasets; this is the first")
 	}
 	data, err := s.workspace.Load(ctx, source)
 	if err != nil {
-		return nil, loaded.Locate(err)
+		return nil, loaded.LocateFor(loaded.Studies[0], err)
 	}
 	return data.Dataset, nil
 }

@@ -42,13 +42,13 @@ func (e *Experiment) checkTrials(ctx context.Context, trials []*plan.Trial) erro
 			var err error
 			size, err = e.checkFold(ctx, t)
 			sizes[t.Fold] = size
-			mistakes.add(err)
+			mistakes.add(e.Spec.LocateFor(t.Study.Study, err))
 		}
 		if size != nil {
-			mistakes.add(e.checkMemory(ctx, t, size, estimates))
+			mistakes.add(e.Spec.LocateFor(t.Study.Study, e.checkMemory(ctx, t, size, estimates)))
 		}
 	}
-	return e.Spec.Locate(errors.Join(mistakes...))
+	return errors.Join(mistakes...)
 }
 
 func (e *Experiment) checkFold(ctx context.Context, t *plan.Trial) (*wire.Size, error) {

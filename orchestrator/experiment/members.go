@@ -15,6 +15,7 @@ import (
 	"github.com/linklab/linklab/orchestrator/pipeline/plan"
 	"github.com/linklab/linklab/orchestrator/pipeline/stages"
 	"github.com/linklab/linklab/orchestrator/protocol"
+	"github.com/linklab/linklab/orchestrator/spec"
 )
 
 // Member is the winning model of one repeat.
@@ -48,7 +49,8 @@ func narrow(all []*plan.Study, method string) ([]*plan.Study, error) {
 		return nil, problem.New("--method: %s", problem.Unknown("method", method, names))
 	}
 	for _, study := range studies {
-		if study.Method == studies[0].Method && study != studies[0] {
+		otherData := !sameJSON(study.Condition[spec.DatasetKey], studies[0].Condition[spec.DatasetKey])
+		if otherData || study.Method == studies[0].Method && study != studies[0] {
 			return nil, problem.New("the spec has several conditions; pick one, as in %s",
 				setFlags(studies[0].Condition))
 		}
@@ -77,7 +79,11 @@ func one(all []*plan.Study, method string) (*plan.Study, error) {
 func setFlags(condition map[string]any) string {
 	var flags []string
 	for _, key := range slices.Sorted(maps.Keys(condition)) {
-		flags = append(flags, fmt.Sprintf("--set %s=%v", key, condition[key]))
+		set := fmt.Sprintf("%s=%v", key, condition[key])
+		if strings.Contains(set, " ") {
+			set = "'" + set + "'"
+		}
+		flags = append(flags, "--set "+set)
 	}
 	return strings.Join(flags, " ")
 }

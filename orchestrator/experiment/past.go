@@ -47,7 +47,7 @@ func PastOf(r *record.Record, sets []string) *Past {
 		_ = yaml.Unmarshal([]byte(text), &value) // it then fits no result, and the spec's loader says why
 		p.results = slices.DeleteFunc(p.results, func(result *record.Result) bool {
 			own, ok := result.Condition[key]
-			return !ok || compare.Value(own) != compare.Value(value)
+			return !ok || compare.Value(own) != compare.Value(value) && own != text
 		})
 	}
 	return p
@@ -55,7 +55,11 @@ func PastOf(r *record.Record, sets []string) *Past {
 
 var listPositions = regexp.MustCompile(`\.\d+\b`)
 
+// entryOfDatasets is what stands before `dataset` in the key of one of several datasets.
+var entryOfDatasets = regexp.MustCompile(`^datasets\..+\.(dataset\b)`)
+
 func namesFiles(r *record.Record, key string) bool {
+	key = entryOfDatasets.ReplaceAllString(key, "$1")
 	role := listPositions.ReplaceAllString(strings.TrimSuffix(key, ".file"), "")
 	isRole := func(f datasets.File) bool { return role == "dataset."+f.Role }
 	return key == "base_dir" || key == "dataset" ||

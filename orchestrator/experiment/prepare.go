@@ -37,16 +37,17 @@ func (w *Workspace) Prepare(ctx context.Context, s *spec.Spec) (*Experiment, err
 	for _, study := range s.Studies {
 		data, err := e.dataOf(ctx, study.Dataset)
 		if err != nil {
-			return nil, s.Locate(err)
+			return nil, s.LocateFor(study, err)
 		}
-		mistakes.add(checkTables(study, data.tables))
+		add := func(err error) { mistakes.add(s.LocateFor(study, err)) }
+		add(checkTables(study, data.tables))
 		study.Protocol, err = study.Protocol.Resolve(data.Dataset)
-		mistakes.add(err)
-		mistakes.add(checkInductive(study))
-		mistakes.add(e.addStudy(study, data))
+		add(err)
+		add(checkInductive(study))
+		add(e.addStudy(study, data))
 	}
 	if len(mistakes) > 0 {
-		return nil, s.Locate(errors.Join(mistakes...))
+		return nil, errors.Join(mistakes...)
 	}
 	w.Plan.Fill(e.Studies)
 	return e, nil

@@ -60,6 +60,9 @@ func (l *loader) assign(root *node, a assignment) *node {
 	if a.idle {
 		return root
 	}
+	if a.key == DatasetKey && labelsOf(root) != nil && !a.node.isNull() {
+		return l.onDataset(root, a.node.text)
+	}
 	return l.assignBelow(root, nil, a.path, a)
 }
 
@@ -121,11 +124,7 @@ func (l *loader) assignInMethods(methods *node, rest []string, a assignment) *no
 	}
 	names := make([]string, len(methods.items))
 	for i, method := range methods.items {
-		var parts []string
-		for _, step := range slices.Concat(method.get(plugins.Extractor).each(), method.get(plugins.Learner).each()) {
-			parts = append(parts, l.stepName(step))
-		}
-		names[i] = cmp.Or(method.textOf("name"), strings.Join(parts, "+"))
+		names[i] = l.methodName(method)
 	}
 	i := indexOf(rest[0], names)
 	if i < 0 {
@@ -133,6 +132,15 @@ func (l *loader) assignInMethods(methods *node, rest []string, a assignment) *no
 		return methods
 	}
 	return methods.withItem(i, l.assignBelow(methods.items[i], []string{"methods", strconv.Itoa(i)}, rest[1:], a))
+}
+
+// methodName is the name of an entry of `methods`, as far as that shows before its sweep is expanded.
+func (l *loader) methodName(entry *node) string {
+	var parts []string
+	for _, step := range slices.Concat(entry.get(plugins.Extractor).each(), entry.get(plugins.Learner).each()) {
+		parts = append(parts, l.stepName(step))
+	}
+	return cmp.Or(entry.textOf("name"), nameWithout(strings.Join(parts, "+"), textsOf(entry.get("hide"))))
 }
 
 // indexOf finds an item by its name, or by its position from 0.

@@ -29,7 +29,7 @@ func (l *loader) studies(methods []*method) []Study {
 		studyCount += product(conditions[i]).Size()
 		settingCount += product(conditions[i]).Size() * product(candidates[i]).Size()
 		if studyCount > maxStudies || settingCount > maxSettings {
-			at := cmp.Or(m.written.get("sweep"), m.setting.get("sweep"))
+			at := cmp.Or(m.written.get("sweep"), m.setting.get("sweep"), m.written)
 			l.add(at.problem("sweep",
 				"makes %.6g settings in %.6g results; the limits are %d and %d. "+
 					"Shorten its lists, or draw from them with `random`",
@@ -45,8 +45,8 @@ func (l *loader) studies(methods []*method) []Study {
 			id := study.Method + "\x00" + string(mustMarshal(study.Condition))
 			if other := taken[id]; other != nil && other != m && study.Method != "" {
 				l.add(m.written.problem("methods",
-					"two methods are called %q (the other on line %d); give one a `name`",
-					study.Method, other.written.line))
+					"two methods are called %q (the other %s); give one a `name`",
+					study.Method, other.written.seenFrom(m.written.place)))
 			}
 			taken[id] = m
 			studies = append(studies, study)
@@ -120,13 +120,13 @@ func (l *loader) decodePart(setting *node, key string, into interface{ Validate(
 	for _, err := range unjoin(into.Validate()) {
 		p, ok := errors.AsType[*problem.Problem](err)
 		if !ok || !setting.closest(strings.Split(p.Key, ".")).holdsFault() {
-			l.add(locate(err, func(path []string) place { return setting.closest(path).place }))
+			l.add(locate(err, "", func(path []string) place { return setting.closest(path).place }))
 		}
 	}
 }
 
 func (l *loader) dataset(setting *node) readers.Source {
-	if setting.get("dataset") == nil {
+	if setting.get("dataset") == nil && setting.get("datasets") == nil {
 		l.add(place{file: setting.file}.problem("",
 			"the spec has no `dataset`; give it a file of edges or a name from `linklab data list`"))
 	}

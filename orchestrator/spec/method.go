@@ -41,7 +41,7 @@ func (l *loader) methods(root *node) []*method {
 	entries := root.get("methods")
 	if entries == nil {
 		m := &method{written: root, setting: root, metric: selectOf(root)}
-		l.bind([]*method{m}, shared, [][]*axis{nil})
+		l.bind([]*method{m}, shared, [][]*axis{l.datasetAxes(root, nil)})
 		return []*method{m}
 	}
 	for _, role := range []string{plugins.Extractor, plugins.Learner} {
@@ -64,7 +64,7 @@ func (l *loader) methods(root *node) []*method {
 			written: entry, setting: setting, name: entry.textOf("name"),
 			metric: cmp.Or(selectOf(entry), selectOf(root)),
 		})
-		own = append(own, l.axes(entry.get("sweep")))
+		own = append(own, slices.Concat(l.datasetAxes(root, entry.get("datasets")), l.axes(entry.get("sweep"))))
 	}
 	l.bind(methods, shared, own)
 	return methods
@@ -116,8 +116,8 @@ func (l *loader) findTargets(m *method) {
 		spelled := l.spelledOut(probes[0], a.path)
 		for _, earlier := range m.axes[:i] {
 			if slices.Equal(spelled, l.spelledOut(probes[0], earlier.path)) {
-				l.add(a.problem(a.key, "is swept twice for one method; remove this axis or the one on line %d",
-					earlier.line))
+				l.add(a.problem(a.key, "is swept twice for one method; remove this axis or the one %s",
+					earlier.seenFrom(a.place)))
 			}
 		}
 		if a.idle || slices.Contains(a.path, "params") || a.values.kind != list || a.isProtocol() {

@@ -25,6 +25,17 @@ func (at place) problem(key, format string, args ...any) error {
 	return &problem.Problem{File: at.file, Line: at.line, Key: key, Message: fmt.Sprintf(format, args...)}
 }
 
+// seenFrom names a place in a message about another.
+func (at place) seenFrom(other place) string {
+	switch {
+	case at.line == 0:
+		return "in " + at.file
+	case at.file == other.file:
+		return fmt.Sprintf("on line %d", at.line)
+	}
+	return fmt.Sprintf("on line %d of %s", at.line, at.file)
+}
+
 func (m *mistakes) add(err error) {
 	for _, one := range unjoin(err) {
 		p, ok := errors.AsType[*problem.Problem](one)
@@ -75,8 +86,9 @@ func unjoin(err error) []error {
 	return all
 }
 
-// locate gives each problem that has a key and no file the place of that key.
-func locate(err error, find func(path []string) place) error {
+// locate gives each problem that has a key and no file the place of that key, and the label of its
+// dataset if that is set.
+func locate(err error, label string, find func(path []string) place) error {
 	all := unjoin(err)
 	for i, one := range all {
 		p, ok := errors.AsType[*problem.Problem](one)
@@ -85,6 +97,9 @@ func locate(err error, find func(path []string) place) error {
 		}
 		// The text of whatever wraps the problem stays in the message.
 		message := strings.Replace(one.Error(), p.Error(), p.Message, 1)
+		if label != "" {
+			message = "on " + label + ": " + message
+		}
 		all[i] = find(strings.Split(p.Key, ".")).problem(p.Key, "%s", message)
 	}
 	return errors.Join(all...)

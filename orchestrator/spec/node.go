@@ -137,3 +137,33 @@ func (n *node) closest(path []string) *node {
 	}
 	return n
 }
+
+// scalars lists those in n, however deep they lie.
+func (n *node) scalars() (found []*node) {
+	if n.isNull() || n.kind == scalar {
+		return n.each()
+	}
+	for _, part := range slices.AppendSeq(slices.Clip(n.items), maps.Values(n.fields)) {
+		found = append(found, part.scalars()...)
+	}
+	return found
+}
+
+// replacing is n with each value that is a key of changes replaced, however deep it lies.
+func (n *node) replacing(changes map[*node]*node) *node {
+	if changed := changes[n]; changed != nil {
+		return changed
+	}
+	result := n
+	for _, key := range n.keys {
+		if value := n.fields[key].replacing(changes); value != n.fields[key] {
+			result = result.with(key, value)
+		}
+	}
+	for i, item := range n.items {
+		if value := item.replacing(changes); value != item {
+			result = result.withItem(i, value)
+		}
+	}
+	return result
+}

@@ -1,6 +1,7 @@
 package spec
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -28,14 +29,28 @@ func (l *loader) parseOverrides(sets []string) []assignment {
 			overrides = append(overrides, a)
 		}
 	}
-	slices.SortStableFunc(overrides, func(a, b assignment) int { return outerFirst(a.address, b.address) })
+	slices.SortStableFunc(overrides, func(a, b assignment) int {
+		return cmp.Or(cmp.Compare(a.turn(), b.turn()), outerFirst(a.address, b.address))
+	})
 	return overrides
+}
+
+// turn puts the flags under `datasets` first, since what `dataset` and `protocol` mean depends on them.
+func (a address) turn() int {
+	if a.path[0] == "datasets" {
+		return 0
+	}
+	return 1
 }
 
 // override applies the --set flags. A key that is set is no longer swept.
 func (l *loader) override(root *node, overrides []assignment) *node {
 	for _, a := range overrides {
 		root = l.pin(root, a.address)
+		var done bool
+		if root, done = l.overrideDatasets(root, a); done {
+			continue
+		}
 		methods := root.get("methods")
 		ofSteps := a.path[0] == plugins.Extractor || a.path[0] == plugins.Learner
 		if methods.is(list) {
@@ -43,7 +58,7 @@ func (l *loader) override(root *node, overrides []assignment) *node {
 			root = root.with("methods", methods)
 		}
 		if !ofSteps || !methods.is(list) {
-			root = l.assign(root, a)
+			root = completeDatasets(l.assign(root, a))
 		}
 	}
 	return root

@@ -11,7 +11,7 @@ import (
 	"github.com/linklab/linklab/registry/plugins"
 )
 
-// Resolved is the spec as it ran: --set applied, defaults filled in, paths absolute, and no
+// Resolved is the spec as it ran: includes merged, --set applied, defaults filled in, paths absolute, and no
 // credentials. Loading it, from any folder, gives the same studies.
 func (s *Spec) Resolved() []byte {
 	var text bytes.Buffer
@@ -31,7 +31,11 @@ func (l *loader) resolve(s *Spec, methods []*method) *node {
 			filled = filled.with(key, l.nodeOf(mustMarshal(v)))
 		}
 	}
-	fill("dataset", func() any { return l.dataset(root) })
+	if root.get("datasets") == nil {
+		fill("dataset", func() any { return l.dataset(root) })
+	} else {
+		filled = filled.with("datasets", l.resolveDatasets(root))
+	}
 	fill("seed", func() any { return root.intOf("seed", defaultSeed) })
 	fill("protocol", func() any { return l.protocol(root) })
 	for _, key := range root.keys {
@@ -51,6 +55,20 @@ func (l *loader) resolve(s *Spec, methods []*method) *node {
 		filled = filled.with("tracking", tracking.with("uri", newText(root.place, withoutCredentials(s.Tracking.URI))))
 	}
 	return filled
+}
+
+// resolveDatasets leaves each entry's protocol as written: with its defaults, it would override all of the spec's.
+func (l *loader) resolveDatasets(root *node) *node {
+	entries := newMap(root.place)
+	for _, label := range labelsOf(root) {
+		entry := root.get("datasets").get(label)
+		l.found = nil
+		if source := l.dataset(entry); len(l.found) == 0 {
+			entry = entry.with("dataset", l.nodeOf(mustMarshal(source)))
+		}
+		entries = entries.with(label, entry)
+	}
+	return entries
 }
 
 func (l *loader) resolveSteps(holder *node, m *method) *node {

@@ -69,6 +69,8 @@ type loader struct {
 	checksums map[string]string
 	// reranks says that some method has the key `rerank`.
 	reranks bool
+	// includedDirs has the folder in which the paths of each included file start, by its name.
+	includedDirs map[string]string
 }
 
 // Load reads a spec, with each of sets (key=value) applied. Its error joins all the mistakes that
@@ -87,11 +89,19 @@ func Load(ctx context.Context, file string, sets []string, registry Registry) (*
 	if err != nil {
 		return nil, err
 	}
+	if at := slices.IndexFunc(overrides, func(a assignment) bool { return a.key == "include" }); at >= 0 {
+		root = root.with("include", overrides[at].node)
+		overrides = slices.Delete(overrides, at, at+1)
+	}
+	if root, err = l.include(file, root); err != nil {
+		return nil, err
+	}
 	root = l.override(root, overrides)
 	s := &Spec{File: file, written: root}
 	if err := s.decode(l.check(root, grammar(), "", "key").(object), l.dir); err != nil {
 		return nil, err
 	}
+	l.checkDatasets(root)
 	methods := l.methods(root)
 	l.reranks = slices.ContainsFunc(methods, func(m *method) bool { return m.has("rerank") })
 	s.Studies = l.studies(methods)
@@ -144,17 +154,31 @@ func (s *Spec) decode(values object, dir string) error {
 
 // Locate gives each problem in err that names a key the file and line of that key, or of the axis
 // that sweeps it.
-func (s *Spec) Locate(err error) error {
-	return locate(err, func(path []string) place {
-		for _, holder := range append([]*node{s.written}, s.written.get("methods").each()...) {
+func (s *Spec) Locate(err error) error { return s.locateIn(s.written, "", err) }
+
+// LocateFor is [Spec.Locate] for the problems of one study. Under `datasets` they get its label too.
+func (s *Spec) LocateFor(study Study, err error) error {
+	label, _ := study.Condition[DatasetKey].(string)
+	if !slices.Contains(s.Labels(), label) {
+		return s.Locate(err)
+	}
+	return s.locateIn(new(loader).onDataset(s.written, label), label, err)
+}
+
+func (s *Spec) locateIn(setting *node, label string, err error) error {
+	return locate(err, label, func(path []string) place {
+		for _, holder := range holdersOf(setting) {
 			for _, axis := range axisNodes(holder.get("sweep")) {
 				if within(path, axis.path) {
 					return axis.place
 				}
 			}
 		}
-		if found := s.written.closest(path); found != s.written {
+		if found := setting.closest(path); found != setting {
 			return found.place
+		}
+		if entry := s.written.get("datasets").get(label); entry != nil {
+			return entry.place
 		}
 		return place{file: s.File}
 	})

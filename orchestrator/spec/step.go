@@ -59,7 +59,8 @@ func (l *loader) find(step *node) *pluginInfo {
 			args = append(args, paths.ExpandHome(word.text))
 		}
 	}
-	id := name + "\x00" + strings.Join(args, "\x00")
+	dir := paths.Anchor(l.dir, step.textOf("base_dir"))
+	id := dir + "\x00" + name + "\x00" + strings.Join(args, "\x00")
 	if found, ok := l.plugins[id]; ok {
 		return found
 	}
@@ -67,9 +68,9 @@ func (l *loader) find(step *node) *pluginInfo {
 	l.plugins[id] = found
 	switch {
 	case name != "":
-		found.plugin, found.err = l.registry.Find(l.ctx, name, l.dir)
+		found.plugin, found.err = l.registry.Find(l.ctx, name, dir)
 	case args != nil:
-		found.plugin, found.err = l.registry.FromCommand(l.ctx, plugins.Command{Args: args, Dir: l.dir})
+		found.plugin, found.err = l.registry.FromCommand(l.ctx, plugins.Command{Args: args, Dir: dir})
 	default:
 		return found
 	}
