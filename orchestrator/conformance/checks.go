@@ -55,14 +55,15 @@ func (h *harness) isRepeatable() error {
 func (h *harness) ignoresThreads() error {
 	threaded := *h
 	threaded.threads = 3
-	return threaded.refitAgrees(threaded.fitRequest(), "with 3 threads")
+	err := threaded.refitAgrees(threaded.fitRequest(), "with 3 threads")
+	h.threadsAgree = err == nil
+	return err
 }
 
 func (h *harness) worksInFreshProcess() error {
-	fresh := *h
-	fresh.processes = host.NewProcesses()
-	defer fresh.processes.Close()
-	return fresh.agrees(h.model, "in a process that did not fit the model")
+	return h.inFreshProcess(func(fresh *harness) error {
+		return fresh.agrees(h.model, "in a process that did not fit the model")
+	})
 }
 
 // agreesOn compares the answers for some of the test pairs, asked on their own, with the first.

@@ -50,6 +50,10 @@ var checks = []check{
 		"fresh-process", (*harness).worksInFreshProcess,
 		"Keep all that Fit learns in the model, and refer to the model's files by name: its directory is moved.", false,
 	},
+	{
+		"resumes", (*harness).resumes, "Put all that training changes into the state of its checkpoints: weights, " +
+			"the optimizer, random generators and the order of the examples.", false,
+	},
 	{"row-order", (*harness).ignoresRowOrder, "Give row i of the result for pair i, from that pair alone.", false},
 	{
 		"batch", (*harness).ignoresBatch, "Take means, scales and vocabularies in Fit, not from the rows of a later call.",

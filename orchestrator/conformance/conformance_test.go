@@ -26,7 +26,9 @@ func TestMain(m *testing.M) {
 	switch os.Args[len(os.Args)-1] {
 	case host.BuiltinArgument, patternsArgument:
 		patterns := slices.Contains(os.Args, patternsArgument)
-		sdk.Serve(sdk.Plugin{Name: "faulty", Inductive: true, Patterns: patterns, New: func() any { return &faulty{} }})
+		sdk.Serve(sdk.Plugin{
+			Name: "faulty", Inductive: true, Patterns: patterns, Resumable: true, New: func() any { return &faulty{} },
+		})
 	case liarArgument:
 		plugin.Serve(&plugin.ServeConfig{
 			HandshakeConfig: wire.Handshake, Plugins: wire.Set(liar{}), GRPCServer: plugin.DefaultGRPCServer,
@@ -56,8 +58,13 @@ func (f *faulty) Fit(_ context.Context, fit *sdk.ExtractorFit) error {
 	if f.Fault == "cancellation" && fit.Graph.NumNodes() > 1000 {
 		time.Sleep(time.Minute)
 	}
-	fit.Model.WriteJSON("offset", map[string]float32{
-		"repeatable": rand.Float32(), "threads": float32(fit.Threads),
+	var saved, forgotten float32
+	for range fit.Checkpoints.Steps(20, &saved) {
+		saved++
+		forgotten++
+	}
+	fit.Model.WriteJSON("offset", saved+map[string]float32{
+		"repeatable": rand.Float32(), "threads": float32(fit.Threads), "resumes": forgotten,
 	}[f.Fault])
 	return f.fail("runs")
 }

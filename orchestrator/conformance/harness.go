@@ -27,6 +27,8 @@ type harness struct {
 	// The first model, and what it says of the test pairs.
 	model string
 	first table
+	// threadsAgree says that the number of threads was found to change nothing.
+	threadsAgree bool
 }
 
 func (h *harness) isLearner() bool { return h.plugin.Kind == plugins.Learner }
@@ -130,4 +132,11 @@ func (h *harness) refitAgrees(request *wire.FitRequest, how string) error {
 		return err
 	}
 	return h.agrees(model, how)
+}
+
+func (h *harness) inFreshProcess(work func(fresh *harness) error) error {
+	fresh := *h
+	fresh.processes = host.NewProcesses()
+	defer fresh.processes.Close()
+	return work(&fresh)
 }

@@ -4,6 +4,7 @@ package experiment
 import (
 	"errors"
 	"path/filepath"
+	"time"
 
 	"github.com/linklab/linklab/orchestrator/engine/cache"
 	"github.com/linklab/linklab/orchestrator/engine/runner"
@@ -18,6 +19,8 @@ type Budget struct {
 	Cores int
 	// Memory and CacheSize are in bytes.
 	Memory, CacheSize int64
+	// CheckpointEvery is the time between two checkpoints of a training; 0 for the default.
+	CheckpointEvery time.Duration
 }
 
 // Workspace is the cache, the plugin processes and the runner of one command.
@@ -45,7 +48,7 @@ func OpenWorkspace(dir string, budget Budget, notef func(string, ...any)) (*Work
 		return nil, err
 	}
 	processes := host.NewProcesses()
-	worker := &stages.Worker{Cache: store, Caller: processes}
+	worker := &stages.Worker{Cache: store, Caller: processes, CheckpointInterval: budget.CheckpointEvery}
 	registry := plugins.NewRegistry(processes)
 	registry.Cache = store.Dir()
 	registry.Outputs = []string{store.Dir(), filepath.Join(dir, "runs")}

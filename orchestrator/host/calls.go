@@ -141,7 +141,7 @@ func relay(events eventStream, proc *process, report sdk.Reporter) error {
 		}
 		proc.child.output.count(len(e.Log) + 1)
 		proc.noteReads(e.Read)
-		event := sdk.Event{Done: e.Done, Total: e.Total, Log: printable(e.Log)}
+		event := sdk.Event{Done: e.Done, Total: e.Total, Log: printable(e.Log), Checkpoint: e.Checkpoint}
 		if e.Point != nil {
 			event.Point = &sdk.Point{Name: e.Point.Name, Step: e.Point.Step, Value: e.Point.Value}
 		}

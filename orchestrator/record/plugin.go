@@ -20,6 +20,7 @@ type Plugin struct {
 	Inductive      bool              `json:"inductive,omitempty"`
 	SharedFeatures bool              `json:"shared_features,omitempty"`
 	Patterns       bool              `json:"patterns,omitempty"`
+	Resumable      bool              `json:"resumable,omitempty"`
 	Fault          string            `json:"fault,omitempty"`
 }
 

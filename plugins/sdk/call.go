@@ -29,6 +29,7 @@ type ExtractorFit struct {
 	Tables       Tables
 	Train, Valid Examples
 	Seed         uint64
+	Checkpoints  *Checkpoints
 }
 
 // Query asks a fitted extractor about some pairs.
@@ -54,6 +55,7 @@ type LearnerFit struct {
 	Call
 	Train, Valid Examples
 	Seed         uint64
+	Checkpoints  *Checkpoints
 }
 
 // LearnerQuery asks a fitted learner about some rows. The features have the columns that Fit saw.

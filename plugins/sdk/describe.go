@@ -30,7 +30,7 @@ func (p Plugin) describe() (*wire.Description, error) {
 		Files: append([]string{executable}, p.DataFiles...), Libraries: libraries(),
 		UsesTrain: p.Uses.Train, UsesValid: p.Uses.Valid, UsesSeed: p.Uses.Seed, Logits: p.Logits,
 		UsesTables: p.Uses.Tables || p.NeedsTables, NeedsTables: p.NeedsTables, Inductive: p.Inductive,
-		SharedFeatures: p.SharedFeatures, Patterns: p.Patterns,
+		SharedFeatures: p.SharedFeatures, Patterns: p.Patterns, Resumable: p.Resumable,
 	}
 	switch params.(type) {
 	case Extractor:

@@ -40,7 +40,10 @@ func (j *job) fitExtractor(request *wire.FitRequest) error {
 	if err := j.inputs.err(); err != nil {
 		return err
 	}
-	return extractor.Fit(j.ctx, fit)
+	return j.withCheckpoints(request.Checkpoints, 1, func(checkpoints *checkpointFiles) error {
+		fit.Checkpoints = checkpoints.of(0)
+		return extractor.Fit(j.ctx, fit)
+	})
 }
 
 func (j *job) seed(request *wire.FitRequest) uint64 {

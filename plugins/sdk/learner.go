@@ -53,22 +53,28 @@ func (j *job) fitLearner(request *wire.FitRequest) error {
 			return err
 		}
 	}
-	for model, validRows := range groups.split(Pairs{List: valid.Triples}) {
-		columns := j.chooseColumns(model, train.sources, trainRows[model])
-		fit := &LearnerFit{
-			Call: j.Call, Train: train.cut(trainRows[model], columns, j.plugin.Factored), Seed: j.seed(request),
+	return j.withCheckpoints(request.Checkpoints, groups.Models, func(checkpoints *checkpointFiles) error {
+		for model, validRows := range groups.split(Pairs{List: valid.Triples}) {
+			columns := j.chooseColumns(model, train.sources, trainRows[model])
+			fit := &LearnerFit{
+				Call: j.Call, Train: train.cut(trainRows[model], columns, j.plugin.Factored), Seed: j.seed(request),
+				Checkpoints: checkpoints.of(model),
+			}
+			// Rows of one class cannot tell a better model from a worse one.
+			if smallerClass(valid.Labels, validRows) > 0 {
+				fit.Valid = valid.cut(validRows, columns, j.plugin.Factored)
+			}
+			fit.Model = &Model{Dir: npy.Create(j.output.File(strconv.Itoa(model)))}
+			fit.Report = j.Report.part(model, groups.Models)
+			err := checkpoints.once(fit.Model.Path, func() error {
+				return cmp.Or(j.ctx.Err(), j.params.(Learner).Fit(j.ctx, fit), fit.Model.Close())
+			})
+			if err != nil {
+				return err
+			}
 		}
-		// Rows of one class cannot tell a better model from a worse one.
-		if smallerClass(valid.Labels, validRows) > 0 {
-			fit.Valid = valid.cut(validRows, columns, j.plugin.Factored)
-		}
-		fit.Model = &Model{Dir: npy.Create(j.output.File(strconv.Itoa(model)))}
-		fit.Report = j.Report.part(model, groups.Models)
-		if err := cmp.Or(j.ctx.Err(), j.params.(Learner).Fit(j.ctx, fit), fit.Model.Close()); err != nil {
-			return err
-		}
-	}
-	return nil
+		return nil
+	})
 }
 
 func (j *job) chooseColumns(model int, sources []*source, rows []int32) []columnSet {

@@ -31,6 +31,9 @@ type Plugin struct {
 	// Patterns says that every block is sparse, and that each column is named as a pattern of `paths` is and depends
 	// on no relation that it does not name. An ablation then drops columns in place of computing the others again.
 	Patterns bool
+	// Resumable says that Fit trains through its [Checkpoints], so that a search can stop it early, and a run that was
+	// interrupted goes on where it was.
+	Resumable bool
 	// Logits says that scores are logits of a probability.
 	Logits bool
 	// Factored says that a learner takes factored blocks as they are. Otherwise the SDK builds

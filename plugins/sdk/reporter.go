@@ -2,11 +2,13 @@ package sdk
 
 import "fmt"
 
-// Event is one report of a running call: progress, a line of log, or a point of a curve.
+// Event is one report of a running call: progress, a line of log, a point of a curve, or a checkpoint.
 type Event struct {
 	Done, Total int64
 	Log         string
 	Point       *Point
+	// Checkpoint is for the SDK's use: it names the folder of a checkpoint that is complete.
+	Checkpoint string
 }
 
 // Point is a value of a learning curve, such as the loss after an epoch.

@@ -195,10 +195,10 @@ func (s *eventSender) send(e Event) {
 	if s.stream == nil {
 		return
 	}
-	event := &wire.Event{Done: e.Done, Total: e.Total, Log: strings.ToValidUTF8(e.Log, "?")}
+	event := &wire.Event{Done: e.Done, Total: e.Total, Log: strings.ToValidUTF8(e.Log, "?"), Checkpoint: e.Checkpoint}
 	if e.Point != nil {
 		event.Point = &wire.Point{Name: e.Point.Name, Step: e.Point.Step, Value: e.Point.Value}
-	} else if e.Log == "" {
+	} else if e.Log == "" && e.Checkpoint == "" {
 		if time.Since(s.lastProgress) < progressInterval {
 			return
 		}

@@ -178,8 +178,8 @@ func (r *Registry) describe(ctx context.Context, command Command) ([]*Plugin, er
 				Train: d.UsesTrain, Valid: d.UsesValid, Seed: d.UsesSeed,
 				Tables: d.UsesTables && d.Kind == Extractor,
 			}, Logits: d.Logits, NeedsTables: d.NeedsTables, Inductive: d.Inductive, SharedFeatures: d.SharedFeatures,
-			Patterns: d.Patterns,
-			outputs:  r.Outputs,
+			Patterns: d.Patterns, Resumable: d.Resumable,
+			outputs: r.Outputs,
 		})
 	}
 	return plugins, nil

@@ -56,14 +56,15 @@ func (c *Cache) Dir() string { return c.root }
 
 // TempDir makes an empty directory on the cache's file system. Close removes it if the caller does not.
 func (c *Cache) TempDir() (string, error) {
-	dir := c.tempName()
+	dir := c.TempName()
 	if err := os.Mkdir(dir, 0o777); !errors.Is(err, os.ErrNotExist) {
 		return dir, err
 	}
 	return dir, os.MkdirAll(dir, 0o777) // the user deleted the cache meanwhile
 }
 
-func (c *Cache) tempName() string {
+// TempName is a path for what TempDir would make.
+func (c *Cache) TempName() string {
 	return filepath.Join(c.scratch, strconv.FormatInt(c.next.Add(1), 10))
 }
 

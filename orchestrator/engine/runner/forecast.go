@@ -38,7 +38,7 @@ func (f *Forecast) Add(s *Stage) *cache.Entry {
 	}
 	repeated := false
 	if ready {
-		key := keyOf(s, func(name string) *cache.Entry { return f.entries[s.Inputs[name].Stage] })
+		key := keyOf(s, s.Identity, func(name string) *cache.Entry { return f.entries[s.Inputs[name].Stage] })
 		entry, repeated = f.store.Lookup(key), f.keys[key]
 		f.keys[key] = true
 	}

@@ -65,7 +65,8 @@ func (r *Runner) execute(ctx context.Context, s *Stage, out *output) error {
 			out.entry, out.stamps = entry, entry.Stamps()
 			return nil
 		}
-		if ctx.Err() != nil || (task.VerifyInputs() == nil && !errors.Is(err, errOutputLost)) {
+		lost := errors.Is(err, errOutputLost) || errors.Is(err, errCheckpointLost)
+		if ctx.Err() != nil || (task.VerifyInputs() == nil && !lost) {
 			return err
 		}
 		for _, in := range s.Inputs {
@@ -97,15 +98,19 @@ func (r *Runner) task(ctx context.Context, s *Stage) (*Task, error) {
 		}
 	}
 	// An input that was made again may differ, if its plugin is not deterministic.
-	task.Key = keyOf(s, func(name string) *cache.Entry { return entries[name] })
+	entryOf := func(name string) *cache.Entry { return entries[name] }
+	task.Key = keyOf(s, s.Identity, entryOf)
+	for _, identity := range s.Earlier {
+		task.Earlier = append(task.Earlier, keyOf(s, identity, entryOf))
+	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	task.Unfinished = r.group(s.Group)
 	return task, nil
 }
 
-func keyOf(s *Stage, entryOf func(input string) *cache.Entry) string {
-	texts := []string{s.Kind, s.Identity}
+func keyOf(s *Stage, identity string, entryOf func(input string) *cache.Entry) string {
+	texts := []string{s.Kind, identity}
 	for _, name := range slices.Sorted(maps.Keys(s.Inputs)) {
 		texts = append(texts, name, entryOf(name).Digest(s.Inputs[name].Part))
 	}

@@ -212,7 +212,7 @@ func (r *Runner) resolve(ctx context.Context, s *Stage) (*output, Outcome, error
 		}
 		inputs[name] = input
 	}
-	out := r.outputOf(keyOf(s, func(name string) *cache.Entry { return inputs[name].current() }))
+	out := r.outputOf(keyOf(s, s.Identity, func(name string) *cache.Entry { return inputs[name].current() }))
 	out.Lock()
 	defer out.Unlock()
 	if out.entry != nil || out.err != nil {

@@ -19,6 +19,9 @@ type Stage struct {
 	// Identity is all that the output depends on beside the inputs: params, code, seed.
 	Identity string
 	Inputs   map[string]Input
+	// Earlier are the identities of stages that stop the same work sooner, the furthest last. A checkpoint that one
+	// has left on the same inputs saves time, and changes nothing else.
+	Earlier []string
 }
 
 // Job is what an executor needs to know of a stage.
@@ -36,6 +39,10 @@ type Job struct {
 	Memory int64 `json:"memory"`
 	// OnDriver keeps it off a cluster: it checks the user's input, or costs less than a submission.
 	OnDriver bool `json:"on_driver"`
+	// Resumable says that its work saves checkpoints, and can go on from one.
+	Resumable bool `json:"resumable,omitempty"`
+	// StopsEarly keeps its last checkpoint when it ends, for a stage that takes the work further.
+	StopsEarly bool `json:"stops_early,omitempty"`
 }
 
 // Input is a part of another stage's output.
@@ -51,6 +58,8 @@ func (s *Stage) Part(name string) Input { return Input{s, name} }
 type Task struct {
 	Job
 	Key string `json:"key"`
+	// Earlier are the keys of the stage's Earlier.
+	Earlier []string `json:"earlier,omitempty"`
 	// Inputs are paths by name. A part without files is absent.
 	Inputs map[string]string `json:"inputs"`
 	// Stamps cover the files of the inputs.

@@ -24,6 +24,9 @@ type Work struct {
 	// Budget is the memory that the work may use, in bytes.
 	Budget int64
 	Report sdk.Reporter
+	// Checkpoints is where resumable work makes a folder for each checkpoint, which it then reports by name.
+	// Resume is the checkpoint to go on from, if any.
+	Checkpoints, Resume string
 }
 
 // Worker does the work of any kind of stage.
@@ -64,21 +67,32 @@ func produce(ctx context.Context, store *cache.Cache, worker Worker, work *Work)
 	// A mapped input that a plugin truncates must cost a stage, not the process.
 	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
 
-	journal := &journalWriter{Journal: cache.Journal{Kind: work.Kind}, next: work.Report}
+	journal := &journalWriter{Journal: cache.Journal{Kind: work.Kind}, next: work.Report, started: time.Now()}
 	work.Report = journal.add
-	started := time.Now()
+	if work.Resumable {
+		checkpoints := keepCheckpoints(store, work, journal)
+		defer func() { err = checkpoints.close(err) }()
+	}
 	if err := errors.Join(worker(ctx, work), work.VerifyInputs(), ctx.Err()); err != nil {
 		return nil, err
 	}
-	journal.Seconds = time.Since(started).Seconds()
-	return store.Commit(work.Key, work.Output, journal.Journal)
+	return store.Commit(work.Key, work.Output, journal.soFar())
 }
 
 // journalWriter keeps a stage's notes and curves, so that a cached stage still has them.
 type journalWriter struct {
 	cache.Journal
-	mu   sync.Mutex
-	next sdk.Reporter
+	mu      sync.Mutex
+	next    sdk.Reporter
+	started time.Time
+}
+
+func (j *journalWriter) soFar() cache.Journal {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	journal := j.Journal
+	journal.Seconds += time.Since(j.started).Seconds()
+	return journal
 }
 
 func (j *journalWriter) add(event sdk.Event) {

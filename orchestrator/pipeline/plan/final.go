@@ -78,7 +78,7 @@ func (p planner) finalLearners(c spec.Candidate) (members []stages.Method, unsee
 		for i := range m.Extractors {
 			m.Extractors[i].IndexInto = stages.AllRows
 		}
-		m.Learned = p.add(stages.Learn(m, p.seed+uint64(k)))
+		m.Learned = p.add(stages.Learn(m, p.seed+uint64(k), nil))
 		sets := []stages.Unseen{{Method: m, Holdout: m.Rows}}
 		if c.Rerank > 0 {
 			m.Reranking, m.First = c.Reranking, new(first.Alone())

@@ -34,7 +34,7 @@ func (p planner) method(c spec.Candidate) stages.Method {
 	}
 	members, first := p.features(c)
 	for i := range members {
-		members[i].Learned = p.add(stages.Learn(members[i], p.seed))
+		members[i].Learned = p.add(stages.Learn(members[i], p.seed, nil))
 	}
 	m := members[0]
 	m.Others = members[1:]
@@ -146,6 +146,6 @@ func (p planner) fit(step spec.Step, graph *runner.Stage, heldOut *stages.HeldOu
 	}
 	graph = p.add(graph)
 	tables := p.Study.Tables.ReadBy(step)
-	fit := p.add(stages.Fit(step, fold, graph, tables, heldOut, p.seed))
+	fit := p.add(stages.Fit(step, fold, graph, tables, heldOut, p.seed, nil))
 	return stages.Fitted{Graph: graph, Tables: tables, Model: fit}
 }

@@ -15,9 +15,10 @@ import (
 type fitArgs struct {
 	Step model.Step
 	Seed uint64
+	stop
 }
 
-func (a fitArgs) cacheIdentity() any { return fitArgs{cacheIdentity(a.Step), a.Seed} }
+func (a fitArgs) cacheIdentity() any { return fitArgs{cacheIdentity(a.Step), a.Seed, a.stop} }
 
 // HeldOut is a part of the training rows that a fit must not learn from, as it will give them their features.
 type HeldOut struct {
@@ -33,7 +34,9 @@ const (
 
 // Fit trains an extractor on a graph. It gets, and so depends on, only what it declares. If it takes the fold's
 // training rows, it gets them without the held-out ones, which may be nil.
-func Fit(extractor spec.Step, fold, graph *runner.Stage, tables Tables, heldOut *HeldOut, seed uint64) *runner.Stage {
+func Fit(
+	extractor spec.Step, fold, graph *runner.Stage, tables Tables, heldOut *HeldOut, seed uint64, rungs Rungs,
+) *runner.Stage {
 	uses := extractor.Plugin.Uses
 	in := inputs{"graph": graph.Part("")}
 	nest(in, tablesPrefix(0), tables.inputs())
@@ -49,19 +52,19 @@ func Fit(extractor spec.Step, fold, graph *runner.Stage, tables Tables, heldOut 
 	if !uses.Seed {
 		seed = 0
 	}
-	s := newStage(KindFit, extractor.Plugin.Name, fitArgs{fitStep(extractor), seed}, in)
-	s.Parallel = true
-	return s
+	return rungs.training(extractor.Plugin, func(at stop) *runner.Stage {
+		return newStage(KindFit, extractor.Plugin.Name, fitArgs{fitStep(extractor), seed, at}, in)
+	})
 }
 
 func (j *job) fit(ctx context.Context, args fitArgs) error {
 	runtime := j.runtime()
 	request := &wire.FitRequest{
-		Call:   runtime.Call(args.Step, j.Output),
-		Graph:  model.GraphAt(j.Inputs["graph"]),
-		Train:  j.labelledRows(trainDir, &wire.Rows{}),
-		Valid:  j.labelledRows(validDir, &wire.Rows{}),
-		Seed:   args.Seed,
+		Call:  runtime.Call(args.Step, j.Output),
+		Graph: model.GraphAt(j.Inputs["graph"]),
+		Train: j.labelledRows(trainDir, &wire.Rows{}),
+		Valid: j.labelledRows(validDir, &wire.Rows{}),
+		Seed:  args.Seed, Checkpoints: j.checkpoints(args.stop),
 		Tables: model.TablesAt(paths(j.Inputs).under(tablesPrefix(0))),
 	}
 	if j.Inputs[heldOutInput] == "" {

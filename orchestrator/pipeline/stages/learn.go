@@ -13,14 +13,15 @@ type learnArgs struct {
 	Learner    model.Step
 	Extractors int
 	Seed       uint64
+	stop
 }
 
 func (a learnArgs) cacheIdentity() any {
-	return learnArgs{cacheIdentity(a.Learner), a.Extractors, a.Seed}
+	return learnArgs{cacheIdentity(a.Learner), a.Extractors, a.Seed, a.stop}
 }
 
 // Learn fits the method's learner to the features of its training rows.
-func Learn(m Method, seed uint64) *runner.Stage {
+func Learn(m Method, seed uint64, rungs Rungs) *runner.Stage {
 	uses, dirs := m.Learner.Plugin.Uses, []string{trainDir}
 	if uses.Valid {
 		dirs = append(dirs, validDir)
@@ -30,9 +31,9 @@ func Learn(m Method, seed uint64) *runner.Stage {
 	}
 	in := m.withFeatures(withRows(inputs{}, m.Rows, dirs...), dirs...)
 	in[trainDir], in[trainDir+labelsSuffix] = m.Rows.Part(m.Train), m.Rows.Part(m.Train+labelsSuffix)
-	s := newStage(KindLearn, m.Name(), learnArgs{stepOf(*m.Learner), len(m.Extractors), seed}, in)
-	s.Parallel = true
-	return s
+	return rungs.training(m.Learner.Plugin, func(at stop) *runner.Stage {
+		return newStage(KindLearn, m.Name(), learnArgs{stepOf(*m.Learner), len(m.Extractors), seed, at}, in)
+	})
 }
 
 func (j *job) learn(ctx context.Context, args learnArgs) error {
@@ -41,7 +42,7 @@ func (j *job) learn(ctx context.Context, args learnArgs) error {
 		Call:  j.runtime().Call(args.Learner, j.Output),
 		Train: j.labelledRows(trainDir, in.extracted(trainDir, args.Extractors)[0]),
 		Valid: j.labelledRows(validDir, in.extracted(validDir, args.Extractors)[0]),
-		Seed:  args.Seed,
+		Seed:  args.Seed, Checkpoints: j.checkpoints(args.stop),
 	}
 	if request.Train == nil {
 		return errors.New("there are no training rows to learn from")

@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"sync"
+	"time"
 
 	"github.com/linklab/linklab/orchestrator/engine/cache"
 	"github.com/linklab/linklab/orchestrator/engine/runner"
@@ -64,6 +65,8 @@ type Caller interface {
 type Worker struct {
 	Cache  *cache.Cache
 	Caller Caller
+	// CheckpointInterval is the time between two checkpoints of a training; 0 for the default.
+	CheckpointInterval time.Duration
 
 	mu       sync.Mutex
 	datasets map[cache.Stamp]*datasets.Dataset

@@ -79,18 +79,18 @@ func (t *trainer) windDown(epochs int) (last int) {
 	return t.schedule.end
 }
 
-type checkpoint [numTables][]float32
+type snapshot [numTables][]float32
 
-func (t *trainer) checkpoint(c checkpoint) checkpoint {
+func (t *trainer) snapshot(c snapshot) snapshot {
 	for i, table := range t.tables {
 		c[i] = append(c[i][:0], table.Data...)
 	}
 	return c
 }
 
-func (t *trainer) restore(earlier *stopping.Earlier[checkpoint]) {
+func (t *trainer) restore(earlier *stopping.Earlier[snapshot]) {
 	for i, table := range t.tables {
-		copy(table.Data, earlier.Checkpoint[i])
+		copy(table.Data, earlier.Snapshot[i])
 	}
 	t.report.Logf("kept the model of epoch %d of %d, whose validation MRR was higher by %.3f",
 		earlier.Step, t.schedule.end, earlier.Lead)

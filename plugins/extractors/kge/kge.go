@@ -36,7 +36,9 @@ var (
 )
 
 func plugin(name, summary string, create func() any) sdk.Plugin {
-	return sdk.Plugin{Name: name, Summary: summary, New: create, Uses: sdk.Uses{Valid: true, Seed: true}}
+	return sdk.Plugin{
+		Name: name, Summary: summary, New: create, Uses: sdk.Uses{Valid: true, Seed: true}, Resumable: true,
+	}
 }
 
 type extractor struct {

@@ -290,10 +290,10 @@ func TestValidationCountsTheOwnNodeOnlyWithSelfLoops(t *testing.T) {
 	}
 }
 
-func TestACheckpointIsRestored(t *testing.T) {
+func TestASnapshotIsRestored(t *testing.T) {
 	m, s, _ := scene(t, ComplEx, `{"dim": 2}`)
 	trainer, want := &trainer{model: m, settings: s}, slices.Clone(m.tables[nodeTable].Data)
-	earlier := stopping.Earlier[checkpoint]{Checkpoint: trainer.checkpoint(checkpoint{})}
+	earlier := stopping.Earlier[snapshot]{Snapshot: trainer.snapshot(snapshot{})}
 	clear(m.tables[nodeTable].Data)
 	trainer.restore(&earlier)
 	if got := m.tables[nodeTable].Data; !slices.Equal(got, want) {

@@ -28,7 +28,9 @@ type trainer struct {
 	workers   []*worker
 	gradients []gradient
 	schedule  schedule
-	firstLoss float64
+	training  stopping.Trainer[snapshot]
+	// losses are those of the first batch, and of the examples that the present epoch has seen.
+	losses struct{ first, total, seen float64 }
 }
 
 type worker struct {
@@ -68,16 +70,16 @@ func train(ctx context.Context, f architecture, s *settings, fit *sdk.ExtractorF
 		})
 	}
 	t.schedule = schedule{end: s.pretrain + s.epochs, level: 1}
-	return m, t.run(ctx, newChecker(t, fit.Valid))
+	return m, t.run(ctx, newChecker(t, fit.Valid), fit.Checkpoints)
 }
 
-func (t *trainer) run(ctx context.Context, checker *checker) error {
+func (t *trainer) run(ctx context.Context, checker *checker, checkpoints *sdk.Checkpoints) error {
 	projection := t.projection
-	training := stopping.Trainer[checkpoint]{
-		First: 1, Last: t.schedule.end, Patience: t.patience,
-		Check: checker.check, Checkpoint: t.checkpoint, WindDown: t.windDown,
+	t.training = stopping.Trainer[snapshot]{
+		First: 1, Last: t.schedule.end, Patience: t.patience, Checkpoints: checkpoints, State: t.state(),
+		Check: checker.check, Snapshot: t.snapshot, WindDown: t.windDown,
 	}
-	training.Step = func(ctx context.Context, epoch int) error {
+	t.training.Step = func(ctx context.Context, epoch int) error {
 		// The matrices start as identities, so leaving them out trains TransE.
 		t.projection = projection
 		if epoch <= t.pretrain {
@@ -89,7 +91,8 @@ func (t *trainer) run(ctx context.Context, checker *checker) error {
 		}
 		return err
 	}
-	earlier, err := training.Run(ctx)
+	earlier, err := t.training.Run(ctx)
+	t.projection = projection
 	if err != nil {
 		return err
 	}
@@ -105,6 +108,15 @@ func (t *trainer) run(ctx context.Context, checker *checker) error {
 	return nil
 }
 
+// state is all that training changes. The optimizers hold the tables.
+func (t *trainer) state() []any {
+	state := []any{&t.updater.optimizers, &t.schedule, &t.losses}
+	for i := range t.groups {
+		state = append(state, &t.groups[i].examples)
+	}
+	return state
+}
+
 // A schedule lowers the learning rate in a line: from a level at one epoch to 0 at the end.
 type schedule struct {
 	start, end int
@@ -117,30 +129,36 @@ func (s schedule) at(epoch float64) float64 {
 
 // epoch goes through the examples once, and returns their mean loss.
 func (t *trainer) epoch(ctx context.Context, epoch int) (float64, error) {
+	losses := &t.losses
+	if !t.training.MidStep() {
+		t.shuffleExamples(epoch)
+		losses.total, losses.seen = 0, 0
+	}
 	chunks := t.shuffledChunks(epoch)
-	var total, seen float64
-	for first := 0; first < len(chunks); first += t.batchChunks {
+	for number := range t.training.Batches(parallel.Count(len(chunks), t.batchChunks)) {
+		first := number * t.batchChunks
 		batch := chunks[first:min(first+t.batchChunks, len(chunks))]
 		now := float64(epoch) + float64(first)/float64(len(chunks))
 		if err := t.step(ctx, batch, now, epoch, first); err != nil {
 			return 0, err
 		}
 		for i, c := range batch {
-			total, seen = total+t.gradients[i].loss, seen+float64(len(c.examples))
+			losses.total += t.gradients[i].loss
+			losses.seen += float64(len(c.examples))
 		}
+		mean := losses.total / losses.seen
 		if epoch == 0 && first == 0 {
-			t.firstLoss = total / seen
+			losses.first = mean
 		}
 		const blownUp = 100
-		if !(total/seen < blownUp*(1+t.firstLoss)) {
-			return 0, t.diverged(fmt.Sprintf("the loss went from %.3g to %.3g in epoch %d",
-				t.firstLoss, total/seen, epoch+1))
+		if !(mean < blownUp*(1+losses.first)) {
+			return 0, t.diverged(fmt.Sprintf("the loss went from %.3g to %.3g in epoch %d", losses.first, mean, epoch+1))
 		}
 		if first%(256*t.batchChunks) == 0 {
 			t.report.Progress(int(1000*now)/t.schedule.end, 1000)
 		}
 	}
-	return total / seen, nil
+	return losses.total / losses.seen, nil
 }
 
 func (s *settings) diverged(sign string) error {
@@ -170,9 +188,7 @@ func (t *trainer) anchorIsNegative(group *queryGroup) bool {
 	return t.loss == softmaxLoss && !nearestItself
 }
 
-// shuffledChunks cuts each query group into chunks, and shuffles them.
-func (t *trainer) shuffledChunks(epoch int) []chunk {
-	var chunks []chunk
+func (t *trainer) shuffleExamples(epoch int) {
 	for i := range t.groups {
 		group := &t.groups[i]
 		r := parallel.Stream(t.seed, shuffleStream, epoch, i)
@@ -180,6 +196,14 @@ func (t *trainer) shuffledChunks(epoch int) []chunk {
 			group.resample(&r)
 		}
 		parallel.Shuffle(&r, group.examples)
+	}
+}
+
+// shuffledChunks cuts each query group into chunks, and shuffles them.
+func (t *trainer) shuffledChunks(epoch int) []chunk {
+	var chunks []chunk
+	for i := range t.groups {
+		group := &t.groups[i]
 		n := int(math.Ceil(t.epochShare(group) * float64(len(group.examples))))
 		count := parallel.Count(n, t.chunk)
 		for k := range count {

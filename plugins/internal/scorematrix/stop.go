@@ -37,7 +37,7 @@ func (t Training[Model]) Run(ctx context.Context, fit *sdk.ExtractorFit) (latest
 		t.Stop = Never
 	}
 	trainer := stopping.Trainer[Model]{
-		First: t.First, Last: t.Last, Patience: t.Patience, Step: t.Step, Checkpoint: func(Model) Model { return latest },
+		First: t.First, Last: t.Last, Patience: t.Patience, Step: t.Step, Snapshot: func(Model) Model { return latest },
 	}
 	trainer.Check = func(ctx context.Context, step int) ([]float64, error) {
 		if step < t.Last && (t.Stop == Never || step == 0 || step%t.Every != 0) {
@@ -59,7 +59,7 @@ func (t Training[Model]) Run(ctx context.Context, fit *sdk.ExtractorFit) (latest
 	}
 	earlier, err := trainer.Run(ctx)
 	if earlier != nil {
-		return earlier.Checkpoint, err
+		return earlier.Snapshot, err
 	}
 	return latest, err
 }

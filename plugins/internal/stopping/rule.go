@@ -1,4 +1,4 @@
-// Package stopping has the loop that trains a model, and the rule by which it stops early or goes back to a checkpoint.
+// Package stopping has the loop that trains a model, and the rule by which it stops early or goes back to a snapshot.
 // Both happen only on clear evidence, so that neither does clearly worse than training to the end.
 package stopping
 

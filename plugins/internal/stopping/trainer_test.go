@@ -23,14 +23,14 @@ func TestTrainerStopsAndGoesBackAsItsHooksAllow(t *testing.T) {
 		made := 0
 		c.trainer.First, c.trainer.Last = 1, len(c.curve)
 		c.trainer.Step = func(context.Context, int) error { made++; return nil }
-		c.trainer.Checkpoint = func(int) int { return made }
+		c.trainer.Snapshot = func(int) int { return made }
 		c.trainer.Check = func(_ context.Context, step int) ([]float64, error) {
 			return slices.Repeat(c.curve[step-1:step], MinRows), nil
 		}
 		earlier, err := c.trainer.Run(t.Context())
 		kept := made
 		if earlier != nil {
-			kept = earlier.Checkpoint
+			kept = earlier.Snapshot
 		}
 		if err != nil || made != c.made || kept != c.kept {
 			t.Errorf("%s: it kept step %d of %d, want %d of %d (%v)", name, kept, made, c.kept, c.made, err)

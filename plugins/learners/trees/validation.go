@@ -50,7 +50,7 @@ func (v *validation) add(ctx context.Context, number int, tree []treeNode) ([]fl
 	return likelihoods, nil
 }
 
-func (v *validation) checkpoint(replaced []float32) []float32 {
+func (v *validation) snapshot(replaced []float32) []float32 {
 	return append(replaced[:0], v.logits...)
 }
 

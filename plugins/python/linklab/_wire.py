@@ -18,7 +18,7 @@ MESSAGES = {
     "DescribeReply": "plugins:[Description]",
     "Description": "name:string kind:string summary:string version:string schema:string calls:[string] "
     "uses_train:bool uses_valid:bool uses_seed:bool logits:bool files:[string] libraries:[LibrariesEntry] "
-    "uses_tables:bool needs_tables:bool inductive:bool shared_features:bool patterns:bool",
+    "uses_tables:bool needs_tables:bool inductive:bool shared_features:bool patterns:bool resumable:bool",
     "LibrariesEntry": "key:string value:string",
     "CheckRequest": "plugin:string params:string size:Size",
     "Size": "nodes:int relations:int edges:int rows:int heads:int tails:int",
@@ -28,10 +28,11 @@ MESSAGES = {
     "Table": "name:string dir:string",
     "Rows": "pairs:string labels:string blocks:[Blocks]",
     "Blocks": "dir:string rows:string",
-    "FitRequest": "call:Call graph:Graph train:Rows valid:Rows seed:int tables:[Table]",
+    "FitRequest": "call:Call graph:Graph train:Rows valid:Rows seed:int tables:[Table] checkpoints:Checkpoints",
+    "Checkpoints": "dir:string resume:string interval:double stop_at:double",
     "Query": "call:Call model:string graph:Graph rows:Rows training:bool columns:string limit:int relation:int "
     "tables:[Table]",
-    "Event": "done:int total:int log:string point:Point read:[bytes]",
+    "Event": "done:int total:int log:string point:Point read:[bytes] checkpoint:string",
     "Point": "name:string step:int value:double",
 }
 
@@ -80,6 +81,8 @@ def decode(message: str, data: bytes) -> Message:
         name, kind, repeated = fields[number]
         if kind == "string":
             value = value.decode()
+        elif kind == "double":
+            (value,) = struct.unpack("<d", value)
         elif kind in _FIELDS:
             value = decode(kind, value)
         values[name] = [*values[name], value] if repeated else value

@@ -28,10 +28,12 @@ def test_each_message_has_the_fields_of_the_proto(generated: Any) -> None:
 def test_requests_are_decoded(generated: Any) -> None:
     call = {"plugin": "é" * 200, "params": "{}", "output": "", "threads": 0, "memory": 1 << 40}
     train = {"pairs": "p", "labels": "l", "blocks": [{"dir": "a", "rows": ""}, {"dir": "b", "rows": "r"}]}
-    data = generated.FitRequest(call=call, train=train, seed=2**64 - 1).SerializeToString()
+    checkpoints = {"dir": "d", "resume": "", "interval": 0.0, "stop_at": 1 / 3}
+    request = {"call": call, "train": train, "seed": 2**64 - 1, "checkpoints": checkpoints}
+    data = generated.FitRequest(**request).SerializeToString()
     from_a_later_version = b"\x78\x01" + b"\x72\x02hi" + b"\x69" + bytes(8)
     decoded = _wire.decode("FitRequest", from_a_later_version + data)
-    assert decoded == {"call": call, "graph": {}, "train": train, "valid": {}, "seed": 2**64 - 1, "tables": []}
+    assert decoded == {**request, "graph": {}, "valid": {}, "tables": []}
 
 
 def test_replies_are_encoded(generated: Any) -> None:

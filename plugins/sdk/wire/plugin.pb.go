@@ -132,7 +132,9 @@ type Description struct {
 	// A column means the same in every fit, so one learner may join the rows of several.
 	SharedFeatures bool `protobuf:"varint,16,opt,name=shared_features,json=sharedFeatures,proto3" json:"shared_features,omitempty"`
 	// Every block is sparse, and each column is named as a path pattern and depends only on the relations that it names.
-	Patterns      bool `protobuf:"varint,17,opt,name=patterns,proto3" json:"patterns,omitempty"`
+	Patterns bool `protobuf:"varint,17,opt,name=patterns,proto3" json:"patterns,omitempty"`
+	// Fit heeds its checkpoints.
+	Resumable     bool `protobuf:"varint,18,opt,name=resumable,proto3" json:"resumable,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -282,6 +284,13 @@ func (x *Description) GetSharedFeatures() bool {
 func (x *Description) GetPatterns() bool {
 	if x != nil {
 		return x.Patterns
+	}
+	return false
+}
+
+func (x *Description) GetResumable() bool {
+	if x != nil {
+		return x.Resumable
 	}
 	return false
 }
@@ -798,7 +807,9 @@ type FitRequest struct {
 	Valid *Rows  `protobuf:"bytes,4,opt,name=valid,proto3" json:"valid,omitempty"`
 	Seed  uint64 `protobuf:"varint,5,opt,name=seed,proto3" json:"seed,omitempty"`
 	// Extractors only, in the order of their names.
-	Tables        []*Table `protobuf:"bytes,6,rep,name=tables,proto3" json:"tables,omitempty"`
+	Tables []*Table `protobuf:"bytes,6,rep,name=tables,proto3" json:"tables,omitempty"`
+	// Only for a resumable plugin.
+	Checkpoints   *Checkpoints `protobuf:"bytes,7,opt,name=checkpoints,proto3" json:"checkpoints,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -875,6 +886,86 @@ func (x *FitRequest) GetTables() []*Table {
 	return nil
 }
 
+func (x *FitRequest) GetCheckpoints() *Checkpoints {
+	if x != nil {
+		return x.Checkpoints
+	}
+	return nil
+}
+
+// How a Fit stops part of the way, and goes on from there in another call.
+type Checkpoints struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The folder in which to make a folder for each checkpoint. It may not exist yet.
+	Dir string `protobuf:"bytes,1,opt,name=dir,proto3" json:"dir,omitempty"`
+	// The checkpoint to go on from, if any. It is there until the call announces one of its own.
+	Resume string `protobuf:"bytes,2,opt,name=resume,proto3" json:"resume,omitempty"`
+	// The seconds after which another checkpoint is due.
+	Interval float64 `protobuf:"fixed64,3,opt,name=interval,proto3" json:"interval,omitempty"`
+	// The share of the training after which to save a checkpoint and write the model as it is; 0 for no such stop.
+	StopAt        float64 `protobuf:"fixed64,4,opt,name=stop_at,json=stopAt,proto3" json:"stop_at,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Checkpoints) Reset() {
+	*x = Checkpoints{}
+	mi := &file_plugin_proto_msgTypes[12]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Checkpoints) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Checkpoints) ProtoMessage() {}
+
+func (x *Checkpoints) ProtoReflect() protoreflect.Message {
+	mi := &file_plugin_proto_msgTypes[12]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Checkpoints.ProtoReflect.Descriptor instead.
+func (*Checkpoints) Descriptor() ([]byte, []int) {
+	return file_plugin_proto_rawDescGZIP(), []int{12}
+}
+
+func (x *Checkpoints) GetDir() string {
+	if x != nil {
+		return x.Dir
+	}
+	return ""
+}
+
+func (x *Checkpoints) GetResume() string {
+	if x != nil {
+		return x.Resume
+	}
+	return ""
+}
+
+func (x *Checkpoints) GetInterval() float64 {
+	if x != nil {
+		return x.Interval
+	}
+	return 0
+}
+
+func (x *Checkpoints) GetStopAt() float64 {
+	if x != nil {
+		return x.StopAt
+	}
+	return 0
+}
+
 type Query struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Call  *Call                  `protobuf:"bytes,1,opt,name=call,proto3" json:"call,omitempty"`
@@ -900,7 +991,7 @@ type Query struct {
 
 func (x *Query) Reset() {
 	*x = Query{}
-	mi := &file_plugin_proto_msgTypes[12]
+	mi := &file_plugin_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -912,7 +1003,7 @@ func (x *Query) String() string {
 func (*Query) ProtoMessage() {}
 
 func (x *Query) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[12]
+	mi := &file_plugin_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -925,7 +1016,7 @@ func (x *Query) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Query.ProtoReflect.Descriptor instead.
 func (*Query) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{12}
+	return file_plugin_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *Query) GetCall() *Call {
@@ -999,14 +1090,16 @@ type Event struct {
 	Point *Point                 `protobuf:"bytes,4,opt,name=point,proto3" json:"point,omitempty"`
 	// The absolute paths of files that the process has read or started, and of folders that it has listed.
 	// A change to one makes the plugin's stages run again.
-	Read          [][]byte `protobuf:"bytes,5,rep,name=read,proto3" json:"read,omitempty"`
+	Read [][]byte `protobuf:"bytes,5,rep,name=read,proto3" json:"read,omitempty"`
+	// The name of a folder in Checkpoints.dir that is now complete. linklab takes it away.
+	Checkpoint    string `protobuf:"bytes,6,opt,name=checkpoint,proto3" json:"checkpoint,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Event) Reset() {
 	*x = Event{}
-	mi := &file_plugin_proto_msgTypes[13]
+	mi := &file_plugin_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1018,7 +1111,7 @@ func (x *Event) String() string {
 func (*Event) ProtoMessage() {}
 
 func (x *Event) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[13]
+	mi := &file_plugin_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1031,7 +1124,7 @@ func (x *Event) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Event.ProtoReflect.Descriptor instead.
 func (*Event) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{13}
+	return file_plugin_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *Event) GetDone() int64 {
@@ -1069,6 +1162,13 @@ func (x *Event) GetRead() [][]byte {
 	return nil
 }
 
+func (x *Event) GetCheckpoint() string {
+	if x != nil {
+		return x.Checkpoint
+	}
+	return ""
+}
+
 type Point struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Name          string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
@@ -1080,7 +1180,7 @@ type Point struct {
 
 func (x *Point) Reset() {
 	*x = Point{}
-	mi := &file_plugin_proto_msgTypes[14]
+	mi := &file_plugin_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1092,7 +1192,7 @@ func (x *Point) String() string {
 func (*Point) ProtoMessage() {}
 
 func (x *Point) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[14]
+	mi := &file_plugin_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1105,7 +1205,7 @@ func (x *Point) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Point.ProtoReflect.Descriptor instead.
 func (*Point) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{14}
+	return file_plugin_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *Point) GetName() string {
@@ -1136,7 +1236,7 @@ const file_plugin_proto_rawDesc = "" +
 	"\fplugin.proto\x12\x11linklab.plugin.v1\"\x11\n" +
 	"\x0fDescribeRequest\"I\n" +
 	"\rDescribeReply\x128\n" +
-	"\aplugins\x18\x01 \x03(\v2\x1e.linklab.plugin.v1.DescriptionR\aplugins\"\xd2\x04\n" +
+	"\aplugins\x18\x01 \x03(\v2\x1e.linklab.plugin.v1.DescriptionR\aplugins\"\xf0\x04\n" +
 	"\vDescription\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x12\n" +
 	"\x04kind\x18\x02 \x01(\tR\x04kind\x12\x18\n" +
@@ -1158,7 +1258,8 @@ const file_plugin_proto_rawDesc = "" +
 	"\fneeds_tables\x18\x0e \x01(\bR\vneedsTables\x12\x1c\n" +
 	"\tinductive\x18\x0f \x01(\bR\tinductive\x12'\n" +
 	"\x0fshared_features\x18\x10 \x01(\bR\x0esharedFeatures\x12\x1a\n" +
-	"\bpatterns\x18\x11 \x01(\bR\bpatterns\x1a<\n" +
+	"\bpatterns\x18\x11 \x01(\bR\bpatterns\x12\x1c\n" +
+	"\tresumable\x18\x12 \x01(\bR\tresumable\x1a<\n" +
 	"\x0eLibrariesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"k\n" +
@@ -1195,7 +1296,7 @@ const file_plugin_proto_rawDesc = "" +
 	"\x06blocks\x18\x03 \x03(\v2\x19.linklab.plugin.v1.BlocksR\x06blocks\".\n" +
 	"\x06Blocks\x12\x10\n" +
 	"\x03dir\x18\x01 \x01(\tR\x03dir\x12\x12\n" +
-	"\x04rows\x18\x02 \x01(\tR\x04rows\"\x8d\x02\n" +
+	"\x04rows\x18\x02 \x01(\tR\x04rows\"\xcf\x02\n" +
 	"\n" +
 	"FitRequest\x12+\n" +
 	"\x04call\x18\x01 \x01(\v2\x17.linklab.plugin.v1.CallR\x04call\x12.\n" +
@@ -1203,7 +1304,13 @@ const file_plugin_proto_rawDesc = "" +
 	"\x05train\x18\x03 \x01(\v2\x17.linklab.plugin.v1.RowsR\x05train\x12-\n" +
 	"\x05valid\x18\x04 \x01(\v2\x17.linklab.plugin.v1.RowsR\x05valid\x12\x12\n" +
 	"\x04seed\x18\x05 \x01(\x04R\x04seed\x120\n" +
-	"\x06tables\x18\x06 \x03(\v2\x18.linklab.plugin.v1.TableR\x06tables\"\xc1\x02\n" +
+	"\x06tables\x18\x06 \x03(\v2\x18.linklab.plugin.v1.TableR\x06tables\x12@\n" +
+	"\vcheckpoints\x18\a \x01(\v2\x1e.linklab.plugin.v1.CheckpointsR\vcheckpoints\"l\n" +
+	"\vCheckpoints\x12\x10\n" +
+	"\x03dir\x18\x01 \x01(\tR\x03dir\x12\x16\n" +
+	"\x06resume\x18\x02 \x01(\tR\x06resume\x12\x1a\n" +
+	"\binterval\x18\x03 \x01(\x01R\binterval\x12\x17\n" +
+	"\astop_at\x18\x04 \x01(\x01R\x06stopAt\"\xc1\x02\n" +
 	"\x05Query\x12+\n" +
 	"\x04call\x18\x01 \x01(\v2\x17.linklab.plugin.v1.CallR\x04call\x12\x14\n" +
 	"\x05model\x18\x02 \x01(\tR\x05model\x12.\n" +
@@ -1213,13 +1320,16 @@ const file_plugin_proto_rawDesc = "" +
 	"\acolumns\x18\x06 \x01(\tR\acolumns\x12\x14\n" +
 	"\x05limit\x18\a \x01(\x05R\x05limit\x12\x1a\n" +
 	"\brelation\x18\b \x01(\x05R\brelation\x120\n" +
-	"\x06tables\x18\t \x03(\v2\x18.linklab.plugin.v1.TableR\x06tables\"\x87\x01\n" +
+	"\x06tables\x18\t \x03(\v2\x18.linklab.plugin.v1.TableR\x06tables\"\xa7\x01\n" +
 	"\x05Event\x12\x12\n" +
 	"\x04done\x18\x01 \x01(\x03R\x04done\x12\x14\n" +
 	"\x05total\x18\x02 \x01(\x03R\x05total\x12\x10\n" +
 	"\x03log\x18\x03 \x01(\tR\x03log\x12.\n" +
 	"\x05point\x18\x04 \x01(\v2\x18.linklab.plugin.v1.PointR\x05point\x12\x12\n" +
-	"\x04read\x18\x05 \x03(\fR\x04read\"E\n" +
+	"\x04read\x18\x05 \x03(\fR\x04read\x12\x1e\n" +
+	"\n" +
+	"checkpoint\x18\x06 \x01(\tR\n" +
+	"checkpoint\"E\n" +
 	"\x05Point\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x12\n" +
 	"\x04step\x18\x02 \x01(\x03R\x04step\x12\x14\n" +
@@ -1245,7 +1355,7 @@ func file_plugin_proto_rawDescGZIP() []byte {
 	return file_plugin_proto_rawDescData
 }
 
-var file_plugin_proto_msgTypes = make([]protoimpl.MessageInfo, 16)
+var file_plugin_proto_msgTypes = make([]protoimpl.MessageInfo, 17)
 var file_plugin_proto_goTypes = []any{
 	(*DescribeRequest)(nil), // 0: linklab.plugin.v1.DescribeRequest
 	(*DescribeReply)(nil),   // 1: linklab.plugin.v1.DescribeReply
@@ -1259,14 +1369,15 @@ var file_plugin_proto_goTypes = []any{
 	(*Rows)(nil),            // 9: linklab.plugin.v1.Rows
 	(*Blocks)(nil),          // 10: linklab.plugin.v1.Blocks
 	(*FitRequest)(nil),      // 11: linklab.plugin.v1.FitRequest
-	(*Query)(nil),           // 12: linklab.plugin.v1.Query
-	(*Event)(nil),           // 13: linklab.plugin.v1.Event
-	(*Point)(nil),           // 14: linklab.plugin.v1.Point
-	nil,                     // 15: linklab.plugin.v1.Description.LibrariesEntry
+	(*Checkpoints)(nil),     // 12: linklab.plugin.v1.Checkpoints
+	(*Query)(nil),           // 13: linklab.plugin.v1.Query
+	(*Event)(nil),           // 14: linklab.plugin.v1.Event
+	(*Point)(nil),           // 15: linklab.plugin.v1.Point
+	nil,                     // 16: linklab.plugin.v1.Description.LibrariesEntry
 }
 var file_plugin_proto_depIdxs = []int32{
 	2,  // 0: linklab.plugin.v1.DescribeReply.plugins:type_name -> linklab.plugin.v1.Description
-	15, // 1: linklab.plugin.v1.Description.libraries:type_name -> linklab.plugin.v1.Description.LibrariesEntry
+	16, // 1: linklab.plugin.v1.Description.libraries:type_name -> linklab.plugin.v1.Description.LibrariesEntry
 	4,  // 2: linklab.plugin.v1.CheckRequest.size:type_name -> linklab.plugin.v1.Size
 	10, // 3: linklab.plugin.v1.Rows.blocks:type_name -> linklab.plugin.v1.Blocks
 	6,  // 4: linklab.plugin.v1.FitRequest.call:type_name -> linklab.plugin.v1.Call
@@ -1274,30 +1385,31 @@ var file_plugin_proto_depIdxs = []int32{
 	9,  // 6: linklab.plugin.v1.FitRequest.train:type_name -> linklab.plugin.v1.Rows
 	9,  // 7: linklab.plugin.v1.FitRequest.valid:type_name -> linklab.plugin.v1.Rows
 	8,  // 8: linklab.plugin.v1.FitRequest.tables:type_name -> linklab.plugin.v1.Table
-	6,  // 9: linklab.plugin.v1.Query.call:type_name -> linklab.plugin.v1.Call
-	7,  // 10: linklab.plugin.v1.Query.graph:type_name -> linklab.plugin.v1.Graph
-	9,  // 11: linklab.plugin.v1.Query.rows:type_name -> linklab.plugin.v1.Rows
-	8,  // 12: linklab.plugin.v1.Query.tables:type_name -> linklab.plugin.v1.Table
-	14, // 13: linklab.plugin.v1.Event.point:type_name -> linklab.plugin.v1.Point
-	0,  // 14: linklab.plugin.v1.Plugin.Describe:input_type -> linklab.plugin.v1.DescribeRequest
-	3,  // 15: linklab.plugin.v1.Plugin.Check:input_type -> linklab.plugin.v1.CheckRequest
-	11, // 16: linklab.plugin.v1.Plugin.Fit:input_type -> linklab.plugin.v1.FitRequest
-	12, // 17: linklab.plugin.v1.Plugin.Transform:input_type -> linklab.plugin.v1.Query
-	12, // 18: linklab.plugin.v1.Plugin.Score:input_type -> linklab.plugin.v1.Query
-	12, // 19: linklab.plugin.v1.Plugin.Explain:input_type -> linklab.plugin.v1.Query
-	12, // 20: linklab.plugin.v1.Plugin.Embed:input_type -> linklab.plugin.v1.Query
-	1,  // 21: linklab.plugin.v1.Plugin.Describe:output_type -> linklab.plugin.v1.DescribeReply
-	5,  // 22: linklab.plugin.v1.Plugin.Check:output_type -> linklab.plugin.v1.CheckReply
-	13, // 23: linklab.plugin.v1.Plugin.Fit:output_type -> linklab.plugin.v1.Event
-	13, // 24: linklab.plugin.v1.Plugin.Transform:output_type -> linklab.plugin.v1.Event
-	13, // 25: linklab.plugin.v1.Plugin.Score:output_type -> linklab.plugin.v1.Event
-	13, // 26: linklab.plugin.v1.Plugin.Explain:output_type -> linklab.plugin.v1.Event
-	13, // 27: linklab.plugin.v1.Plugin.Embed:output_type -> linklab.plugin.v1.Event
-	21, // [21:28] is the sub-list for method output_type
-	14, // [14:21] is the sub-list for method input_type
-	14, // [14:14] is the sub-list for extension type_name
-	14, // [14:14] is the sub-list for extension extendee
-	0,  // [0:14] is the sub-list for field type_name
+	12, // 9: linklab.plugin.v1.FitRequest.checkpoints:type_name -> linklab.plugin.v1.Checkpoints
+	6,  // 10: linklab.plugin.v1.Query.call:type_name -> linklab.plugin.v1.Call
+	7,  // 11: linklab.plugin.v1.Query.graph:type_name -> linklab.plugin.v1.Graph
+	9,  // 12: linklab.plugin.v1.Query.rows:type_name -> linklab.plugin.v1.Rows
+	8,  // 13: linklab.plugin.v1.Query.tables:type_name -> linklab.plugin.v1.Table
+	15, // 14: linklab.plugin.v1.Event.point:type_name -> linklab.plugin.v1.Point
+	0,  // 15: linklab.plugin.v1.Plugin.Describe:input_type -> linklab.plugin.v1.DescribeRequest
+	3,  // 16: linklab.plugin.v1.Plugin.Check:input_type -> linklab.plugin.v1.CheckRequest
+	11, // 17: linklab.plugin.v1.Plugin.Fit:input_type -> linklab.plugin.v1.FitRequest
+	13, // 18: linklab.plugin.v1.Plugin.Transform:input_type -> linklab.plugin.v1.Query
+	13, // 19: linklab.plugin.v1.Plugin.Score:input_type -> linklab.plugin.v1.Query
+	13, // 20: linklab.plugin.v1.Plugin.Explain:input_type -> linklab.plugin.v1.Query
+	13, // 21: linklab.plugin.v1.Plugin.Embed:input_type -> linklab.plugin.v1.Query
+	1,  // 22: linklab.plugin.v1.Plugin.Describe:output_type -> linklab.plugin.v1.DescribeReply
+	5,  // 23: linklab.plugin.v1.Plugin.Check:output_type -> linklab.plugin.v1.CheckReply
+	14, // 24: linklab.plugin.v1.Plugin.Fit:output_type -> linklab.plugin.v1.Event
+	14, // 25: linklab.plugin.v1.Plugin.Transform:output_type -> linklab.plugin.v1.Event
+	14, // 26: linklab.plugin.v1.Plugin.Score:output_type -> linklab.plugin.v1.Event
+	14, // 27: linklab.plugin.v1.Plugin.Explain:output_type -> linklab.plugin.v1.Event
+	14, // 28: linklab.plugin.v1.Plugin.Embed:output_type -> linklab.plugin.v1.Event
+	22, // [22:29] is the sub-list for method output_type
+	15, // [15:22] is the sub-list for method input_type
+	15, // [15:15] is the sub-list for extension type_name
+	15, // [15:15] is the sub-list for extension extendee
+	0,  // [0:15] is the sub-list for field type_name
 }
 
 func init() { file_plugin_proto_init() }
@@ -1311,7 +1423,7 @@ func file_plugin_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_plugin_proto_rawDesc), len(file_plugin_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   16,
+			NumMessages:   17,
 			NumExtensions: 0,
 			NumServices:   1,
 		},
