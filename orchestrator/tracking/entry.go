@@ -2,7 +2,6 @@ package tracking
 
 import (
 	"fmt"
-	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -36,29 +35,38 @@ type entry struct {
 
 	parent   *entry
 	datasets []dataset
+	// sweep is set on a result that has candidates, and trials on a candidate.
+	sweep  *sweep
+	trials []record.Trial
 	// seconds and about differ from run to run.
 	seconds map[string]float64
 	about   map[string]string
 }
 
-func newEntry(parent *entry, place, name, kind string, failure *string) *entry {
+func newEntry(parent *entry, place, name, kind string) *entry {
 	e := &entry{
-		Place: place, Name: fmt.Sprintf("%.240s", name), Status: finished, parent: parent,
+		Place: place, Name: runName(name), Status: finished, parent: parent,
 		Params: map[string]string{}, Tags: map[string]string{"linklab.kind": kind}, Figures: map[string]float64{},
 	}
 	if parent != nil {
 		parent.Children = append(parent.Children, e)
 	}
-	if failure != nil {
-		e.Status, e.about = failed, map[string]string{errorTag: text(*failure)}
-	}
 	return e
+}
+
+func runName(name string) string { return fmt.Sprintf("%.240s", name) }
+
+// fail marks the entry as failed, if there is a cause.
+func (e *entry) fail(cause *string) {
+	if cause != nil {
+		e.Status, e.about = failed, map[string]string{errorTag: text(*cause)}
+	}
 }
 
 // entriesOf lays a record out as a run for the experiment, a child for each method and condition,
 // and under these one for each candidate of a sweep.
 func entriesOf(r *record.Record) *entry {
-	root := newEntry(nil, rootPlace, r.Name, "experiment", nil)
+	root := newEntry(nil, rootPlace, r.Name, "experiment")
 	root.Tags["mlflow.source.name"], root.Tags["mlflow.source.type"] = "linklab", "LOCAL"
 	root.about = map[string]string{"linklab.run": r.Run, "linklab.version": r.Version}
 	for _, summary := range r.Datasets {
@@ -79,7 +87,8 @@ func resultEntry(root *entry, r *record.Record, i int) *entry {
 	if len(result.Condition) > 0 {
 		name += " [" + compare.Setting(result.Condition) + "]"
 	}
-	e := newEntry(root, fmt.Sprint("result ", i), name, "result", result.Error)
+	e := newEntry(root, fmt.Sprint("result ", i), name, "result")
+	e.fail(result.Error)
 	e.Params = paramsOf(result)
 	if result.Dataset >= 0 && result.Dataset < len(r.Datasets) {
 		e.Params["dataset"] = text(r.Datasets[result.Dataset].Name)
@@ -94,11 +103,8 @@ func resultEntry(root *entry, r *record.Record, i int) *entry {
 			e.addFigure(key("versus", c.B, c.Metric+"_p"), c.P)
 		}
 	}
-	if len(result.Candidates) > 1 {
-		e.Tags["linklab.chosen"] = text(result.Chosen)
-		for j := range result.Candidates {
-			e.addCandidate(result, j)
-		}
+	if result.Tuned() {
+		e.addCandidates(result)
 	}
 	return e
 }
@@ -129,27 +135,6 @@ func (e *entry) addOutcome(result *record.Result) {
 		"seconds/evaluate": result.Seconds.Evaluate,
 	}
 	slices.SortStableFunc(e.Series, byKey)
-}
-
-func (e *entry) addCandidate(result *record.Result, j int) {
-	candidate := result.Candidates[j]
-	place := fmt.Sprint(e.Place, " candidate ", j)
-	child := newEntry(e, place, compare.Setting(candidate.Params), "candidate", candidate.Error)
-	maps.Copy(child.Params, e.Params)
-	flatten(child.Params, "", candidate.Params)
-	if candidate.Error != nil {
-		return
-	}
-	child.addEstimates(candidate.Valid, "valid")
-	slices.SortStableFunc(child.Series, byKey)
-	if result.Error == nil {
-		child.Figures["times_chosen"] = 0
-		for _, repeat := range result.Repeats {
-			if repeat.Candidate == j {
-				child.Figures["times_chosen"]++
-			}
-		}
-	}
 }
 
 func byKey(a, b metric) int { return strings.Compare(a.Key, b.Key) }

@@ -216,27 +216,45 @@ func (m *mirror) write(ctx context.Context, e *entry) error {
 	if err != nil {
 		return err
 	}
-	tags := maps.Clone(e.Tags)
-	if r.tag(errorTag) != "" {
-		tags[errorTag] = ""
-	}
-	maps.Copy(tags, e.about)
-	tags[loggedTag] = m.mark(e)
+	tags := map[string]string{loggedTag: m.mark(e)}
 	if e.parent != nil {
 		tags[parentTag] = m.runAt(e.parent.Place).Info.ID
 		if err := m.logInputs(ctx, r, e.datasets); err != nil {
 			return err
 		}
 	}
+	if err := m.logEntry(ctx, r, e, tags); err != nil {
+		return err
+	}
+	return m.setStatus(ctx, r, e.Status)
+}
+
+// writeLive writes what a candidate has so far. It leaves no mark, so the record's entry is written over it.
+func (m *mirror) writeLive(ctx context.Context, e *entry) error {
+	r, err := m.open(ctx, e)
+	if err != nil || r.complete() {
+		return err
+	}
+	if err := m.logEntry(ctx, r, e, map[string]string{}); err != nil || !e.ended() {
+		return err
+	}
+	r.Info.Status = e.Status
+	return m.setStatus(ctx, r, e.Status)
+}
+
+// logEntry sends an entry's params, metrics and tags, with some more tags.
+func (m *mirror) logEntry(ctx context.Context, r *run, e *entry, tags map[string]string) error {
+	maps.Copy(tags, e.Tags)
+	if r.tag(errorTag) != "" {
+		tags[errorTag] = ""
+	}
+	maps.Copy(tags, e.about)
 	// A param cannot be changed, and an attempt to would lose the whole batch.
 	params := slices.DeleteFunc(pairsOf(e.Params), func(p pair) bool {
 		_, present := valueOf(r.Data.Params, p.Key)
 		return present
 	})
-	if err := m.log(ctx, r, params, missingMetrics(r, e), pairsOf(tags)); err != nil {
-		return err
-	}
-	return m.setStatus(ctx, r, e.Status)
+	return m.log(ctx, r, params, missingMetrics(r, e), pairsOf(tags))
 }
 
 // attachReport uploads the record's report, if it has one that is newer than the server's.

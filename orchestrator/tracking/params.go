@@ -2,6 +2,7 @@ package tracking
 
 import (
 	"encoding/json"
+	"maps"
 	"slices"
 	"strings"
 
@@ -15,9 +16,9 @@ func paramsOf(result *record.Result) map[string]string {
 	_ = json.Unmarshal([]byte(jsonOf(result.Protocol)), &protocol)
 	flatten(params, "protocol", protocol)
 	var axes []string
-	if len(result.Candidates) > 1 {
+	if result.Tuned() {
 		params["sweep.select"] = result.Select
-		for axis := range result.Candidates[0].Params {
+		for _, axis := range axesOf(result) {
 			axes = append(axes, strings.TrimSuffix(axis, ".plugin"))
 		}
 	}
@@ -46,6 +47,16 @@ func paramsOf(result *record.Result) map[string]string {
 	}
 	flatten(params, "", result.Condition)
 	return params
+}
+
+func axesOf(result *record.Result) (keys []string) {
+	if result.Search == nil {
+		return slices.Collect(maps.Keys(result.Candidates[0].Params))
+	}
+	for _, axis := range result.Search.Axes {
+		keys = append(keys, axis.Key)
+	}
+	return keys
 }
 
 // flatten puts the leaves of nested maps under dotted keys.

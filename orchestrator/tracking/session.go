@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"os"
+	"slices"
 	"time"
 
 	"github.com/linklab/linklab/orchestrator/record"
@@ -19,7 +20,7 @@ const (
 	abortTimeout = 500 * time.Millisecond
 	noticeAfter  = 3 * time.Second
 	flushEvery   = time.Second
-	// mostWaiting points are kept; the record has the winners' curves in any case.
+	// mostWaiting points and trials are kept; the record has the trials and the winners' curves in any case.
 	mostWaiting = 1 << 16
 )
 
@@ -29,6 +30,7 @@ type Session struct {
 	mirror *mirror
 	root   *entry
 	points chan livePoint
+	trials chan liveTrial
 	// stop asks the goroutine to end after its last points, cancel at once; it closes done.
 	stop, done chan struct{}
 	cancel     context.CancelFunc
@@ -40,6 +42,11 @@ type Session struct {
 type livePoint struct {
 	result, candidate, repeat int
 	sdk.Point
+}
+
+type liveTrial struct {
+	result int
+	record.Trial
 }
 
 // Start begins to log a record that has its results laid out, but no figures yet. specURI and
@@ -55,7 +62,8 @@ func Start(ctx context.Context, r *record.Record, specURI, experiment string, no
 		return &Session{}
 	}
 	s := &Session{
-		mirror: m, root: entriesOf(r), points: make(chan livePoint, mostWaiting),
+		mirror: m, root: entriesOf(r),
+		points: make(chan livePoint, mostWaiting), trials: make(chan liveTrial, mostWaiting),
 		stop: make(chan struct{}), done: make(chan struct{}),
 	}
 	ctx, s.cancel = context.WithCancel(ctx)
@@ -71,7 +79,15 @@ func (s *Session) Point(result, candidate, repeat int, p sdk.Point) {
 	}
 }
 
-// follow shows the run as running, and sends the curves as they grow.
+// Trial logs a trial that has ended. It never blocks.
+func (s *Session) Trial(result int, t record.Trial) {
+	select {
+	case s.trials <- liveTrial{result, t}:
+	default:
+	}
+}
+
+// follow shows the run as running, and sends the curves as they grow and the trials as they end.
 func (s *Session) follow(ctx context.Context) {
 	defer close(s.done)
 	ticker := time.NewTicker(flushEvery)
@@ -84,17 +100,26 @@ func (s *Session) follow(ctx context.Context) {
 		case <-s.stop:
 		case <-ticker.C:
 		}
-		select {
-		case <-s.stop:
-			stopping = true
-		default:
-		}
-		if s.fault != nil && !stopping && len(s.points) > 0 {
+		stopping = s.stopping()
+		if s.fault != nil && !stopping && len(s.points)+len(s.trials) > 0 {
 			s.fault = s.begin(ctx)
 		}
-		if s.fault == nil {
-			s.fault = s.flush(ctx)
+		if s.fault != nil || s.mirror.runAt(rootPlace).complete() {
+			continue
 		}
+		s.fault = s.flushPoints(ctx)
+		if s.fault == nil {
+			s.fault = s.flushTrials(ctx)
+		}
+	}
+}
+
+func (s *Session) stopping() bool {
+	select {
+	case <-s.stop:
+		return true
+	default:
+		return false
 	}
 }
 
@@ -113,18 +138,12 @@ func (s *Session) begin(ctx context.Context) error {
 	return err
 }
 
-// flush sends the waiting points: to the candidate's run in a sweep, or else to the result's.
-func (s *Session) flush(ctx context.Context) error {
-	if s.mirror.runAt(rootPlace).complete() {
-		return nil
-	}
+// flushPoints sends the waiting points: to the candidate's run in a sweep, or else to the result's.
+func (s *Session) flushPoints(ctx context.Context) error {
 	waiting := map[*entry][]metric{}
 	for range len(s.points) {
 		p := <-s.points
-		e := s.root.Children[p.result]
-		if len(e.Children) > 0 {
-			e = e.Children[p.candidate]
-		}
+		e := s.root.Children[p.result].candidate(p.repeat, p.candidate)
 		if defined(p.Value) {
 			waiting[e] = append(waiting[e], metric{Key: curveKey(p.Name, p.repeat), Value: p.Value, Step: p.Step})
 		}
@@ -144,14 +163,38 @@ func (s *Session) flush(ctx context.Context) error {
 	return nil
 }
 
+// flushTrials sends the candidates whose trials have ended. Once the run has ended too, it leaves them to Finish.
+func (s *Session) flushTrials(ctx context.Context) error {
+	var changed []*entry
+	for range len(s.trials) {
+		t := <-s.trials
+		if result := s.root.Children[t.result]; result.sweep != nil {
+			e := result.candidate(t.Repeat, t.Number)
+			e.addTrial(t.Trial)
+			if !slices.Contains(changed, e) {
+				changed = append(changed, e)
+			}
+		}
+	}
+	for _, e := range changed {
+		if s.stopping() {
+			break
+		}
+		if err := s.mirror.writeLive(ctx, e); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // Finish logs the committed record. If it cannot, it says so, and `sync` catches up later.
 func (s *Session) Finish(ctx context.Context, r *record.Record) {
 	if s.mirror == nil || s.ended {
 		return
 	}
 	s.ended = true
-	began, runs := time.Now(), 1+len(s.root.Children)
-	for _, result := range s.root.Children {
+	began, runs := time.Now(), 1+len(r.Results)
+	for _, result := range entriesOf(r).Children {
 		runs += len(result.Children)
 	}
 	slow := time.AfterFunc(noticeAfter, func() {

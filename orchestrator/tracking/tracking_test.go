@@ -119,7 +119,10 @@ func (r reader) wantComplete() {
 	if len(all) != sampleRuns || len(done) != sampleRuns {
 		r.Fatalf("%d runs, %d of them finished", len(all), len(done))
 	}
-	parents := map[string]string{"result 0": rootPlace, "result 1": rootPlace, "result 1 candidate 1": "result 1"}
+	parents := map[string]string{"result 0": rootPlace, "result 1": rootPlace}
+	for _, candidate := range r.runs("tags.`linklab.kind` = 'candidate'") {
+		parents[candidate.tag(placeTag)] = "result 1"
+	}
 	for child, parent := range parents {
 		if r.at(child).tag(parentTag) != r.at(parent).Info.ID {
 			r.Errorf("%s is not nested under %s", child, parent)
@@ -148,6 +151,7 @@ func TestRealServer(t *testing.T) {
 	for name, test := range map[string]func(*testing.T, *gateway, reader){
 		"reads back": testReadsBack, "logs once": testLogsOnce, "dies halfway": testDiesHalfway, "many keys": testManyKeys,
 		"live curves": testLiveCurves, "two writers": testTwoWriters, "failure mended": testFailureMended,
+		"live candidates": testLiveCandidates, "live search": testLiveSearch,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, newGateway(t, server), readerOf(t, server)) })
 	}
@@ -267,6 +271,61 @@ func testLiveCurves(t *testing.T, g *gateway, read reader) {
 	s.Finish(t.Context(), r)
 	read.wantComplete()
 	read.wantHistory(read.at("result 1 candidate 0"), "curves/complex.loss/repeat 1", 9)
+}
+
+func validOf(value metrics.Number) map[string]metrics.Number {
+	return map[string]metrics.Number{"auprc": value}
+}
+
+func testLiveCandidates(t *testing.T, g *gateway, read reader) {
+	planned := sample(t)
+	planned.Results[1].Protocol.Split.Repeats = 2
+	for i := range planned.Results[1].Candidates {
+		planned.Results[1].Candidates[i].Valid = nil
+	}
+	planned.Results[1].Repeats = nil
+	s := Start(t.Context(), planned, g.URL, "", t.Logf)
+	s.Trial(1, record.Trial{Repeat: 1, Number: 1, State: record.Complete, Valid: validOf(0.75)})
+	s.Trial(1, record.Trial{Repeat: 0, Number: 0, State: record.Complete, Valid: validOf(0.25)})
+	s.Trial(1, record.Trial{Repeat: 0, Number: 1, State: record.Complete, Valid: validOf(0.5)})
+	testkit.Eventually(t, "the candidate that has ended shows, and the other runs on", func() bool {
+		ended := "params.`learner.params.c` = '10' AND metrics.`valid/auprc` = 0.625 AND attributes.status = 'FINISHED'"
+		open := "metrics.`repeats/valid/auprc` = 0.25 AND attributes.status = 'RUNNING'"
+		return len(read.runs(ended)) == 1 && len(read.runs(open)) == 1
+	})
+	s.Finish(t.Context(), sample(t))
+	read.wantComplete()
+	read.wantHistory(read.at("result 1 candidate 1"), "valid/auprc", 0.625)
+	read.wantHistory(read.at("result 1 candidate 1"), "repeats/valid/auprc", 0.5, 0.75)
+	read.wantHistory(read.at("result 1 candidate 0"), "valid/auprc", 0.375)
+}
+
+func testLiveSearch(t *testing.T, g *gateway, read reader) {
+	const axis = "learner.params.c"
+	r := sample(t)
+	result := &r.Results[1]
+	result.Select, result.Search = "auprc", &record.Search{Trials: 2, Axes: []record.Axis{{Key: axis}}}
+	s := Start(t.Context(), r, g.URL, "", t.Logf)
+	pruned := record.Trial{
+		Number: 1, Params: map[string]any{axis: 3}, State: record.Pruned, Budget: 0.25, Valid: validOf(0.5),
+	}
+	s.Point(1, 1, 0, sdk.Point{Name: "loss", Step: 1, Value: 9})
+	s.Trial(1, pruned)
+	testkit.Eventually(t, "the pruned trial shows", func() bool {
+		return len(read.runs("tags.`linklab.state` = 'pruned' AND params.`learner.params.c` = '3' AND "+
+			"metrics.`valid/auprc` = 0.5 AND metrics.budget = 0.25 AND attributes.status = 'FINISHED'")) == 1
+	})
+	winner := record.Trial{
+		Params: map[string]any{axis: 1}, State: record.Complete, Won: true, Budget: 1, Valid: validOf(0.75),
+		Rungs: []record.Rung{{Budget: 0.25, Value: 0.625}, {Budget: 1, Value: 0.75}},
+	}
+	result.Trials = []record.Trial{winner, pruned}
+	s.Finish(t.Context(), r)
+	read.wantComplete()
+	read.wantHistory(read.at("result 1 repeat 0 trial 0"), "rungs/auprc", 0.625, 0.75)
+	read.wantHistory(read.at("result 1 repeat 0 trial 0"), "times_chosen", 1)
+	read.wantHistory(read.at("result 1 repeat 0 trial 1"), "curves/loss/repeat 0", 9)
+	read.wantHistory(read.at("result 1 repeat 0 trial 1"), "valid/auprc", 0.5)
 }
 
 func testTwoWriters(t *testing.T, g *gateway, read reader) {
