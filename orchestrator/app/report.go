@@ -27,7 +27,7 @@ type ReportResult struct {
 
 // Report writes the page. That of a single run is also kept in the run's folder and attached to its MLflow run.
 func (a *App) Report(ctx context.Context, request ReportRequest) (ReportResult, error) {
-	records, err := a.findRuns(request.Runs)
+	records, err := a.findRuns(request.Runs, record.Find)
 	if err != nil {
 		return ReportResult{}, err
 	}

@@ -12,9 +12,10 @@ import (
 	"github.com/linklab/linklab/orchestrator/tracking"
 )
 
-// Runs lists the workspace's runs, oldest first.
+// Runs lists the workspace's runs, oldest first, and then those that have not ended.
 func (a *App) Runs() []compare.Run {
 	records, err := record.List(a.runsDir())
+	records = append(records, record.Unended(a.runsDir(), records)...)
 	switch {
 	case err != nil:
 		a.Notef("%v", err)
@@ -25,13 +26,13 @@ func (a *App) Runs() []compare.Run {
 }
 
 // findRuns opens each named run once, or the latest if none is named.
-func (a *App) findRuns(names []string) ([]*record.Record, error) {
+func (a *App) findRuns(names []string, find func(runsDir, name string) (*record.Record, error)) ([]*record.Record, error) {
 	if len(names) == 0 {
 		names = []string{""}
 	}
 	var records []*record.Record
 	for _, name := range names {
-		r, err := record.Find(a.runsDir(), name)
+		r, err := find(a.runsDir(), name)
 		if err != nil {
 			return nil, err
 		}
@@ -40,6 +41,15 @@ func (a *App) findRuns(names []string) ([]*record.Record, error) {
 		}
 	}
 	return records, nil
+}
+
+// findWithPartial also finds a run that has not ended, and makes the paired tests that its record lacks.
+func findWithPartial(runsDir, name string) (*record.Record, error) {
+	r, err := record.FindWithPartial(runsDir, name)
+	if err != nil || r.Partial == nil {
+		return r, err
+	}
+	return r, compare.Complete(r)
 }
 
 // CompareRequest asks for the results of some runs side by side, or for those of the latest if none is named.
@@ -51,7 +61,7 @@ type CompareRequest struct {
 
 // Compare gives a table for each condition.
 func (a *App) Compare(request CompareRequest) (compare.Document, error) {
-	records, err := a.findRuns(request.Runs)
+	records, err := a.findRuns(request.Runs, findWithPartial)
 	if err != nil {
 		return compare.Document{}, err
 	}

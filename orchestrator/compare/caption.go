@@ -21,6 +21,9 @@ func (s *Section) Caption() []string {
 		}
 		first += fmt.Sprintf(", %s; tested on %s", e.Splits(), e.TestRows())
 	}
+	if s.Partial() {
+		first = "PARTIAL: " + first
+	}
 	lines := []string{first}
 	if e.IsRanking() {
 		lines = append(lines, e.Ranking())

@@ -52,7 +52,9 @@ func (s *Section) csvRow(e *Entry, axes, names []string) []string {
 		gap = record.Comparison{Difference: metrics.Undefined(), P: metrics.Undefined()}
 	}
 	cause := ""
-	if e.Error != nil {
+	if e.Unfinished != nil {
+		cause = "PARTIAL: " + e.progress()
+	} else if e.Error != nil {
 		cause = oneLine(*e.Error)
 	}
 	return slices.Concat(row, []string{s.Metric}, withInterval(gap.Difference, gap.CI95),

@@ -9,6 +9,7 @@ import (
 // Data is a document as `compare --json` prints it.
 type Data struct {
 	Runs        []string            `json:"runs"`
+	Partial     bool                `json:"partial,omitempty"`
 	Paired      bool                `json:"paired"`
 	Notes       []string            `json:"notes"`
 	Results     []RunResult         `json:"results"`
@@ -40,6 +41,9 @@ func (d Document) Data() Data {
 	}
 	for _, r := range d.Records {
 		data.Runs = append(data.Runs, r.Run)
+		if r.Partial != nil {
+			data.Partial, data.Notes = true, append(data.Notes, runLine(r))
+		}
 		for i := range r.Results {
 			data.Results = append(data.Results, RunResult{r.Run, r.Results[i].Stored()})
 		}

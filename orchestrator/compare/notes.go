@@ -129,11 +129,14 @@ func distinctKinds(notes []string) []string {
 	})
 }
 
-// Failures gives the cause of each failed result and candidate. A cause may span lines.
+// Failures gives the cause of each failed result and candidate, and the state of each unfinished result.
+// A cause may span lines.
 func (s *Section) Failures() []string {
 	var failures []string
 	for _, e := range s.all() {
-		if e.Error != nil {
+		if e.Unfinished != nil {
+			failures = append(failures, e.progress())
+		} else if e.Error != nil {
 			failures = append(failures, e.Label+" failed: "+*e.Error)
 		}
 		failures = append(failures, e.candidateFailures()...)

@@ -113,9 +113,9 @@ func (d Document) sources() []string {
 	var lines, data []string
 	for i, r := range d.Records {
 		if len(d.Records) > 1 {
-			lines = append(lines, fmt.Sprintf("[%d] run %s", i+1, r.Run))
+			lines = append(lines, fmt.Sprintf("[%d] %s", i+1, runLine(r)))
 		} else {
-			lines = append(lines, "run "+r.Run)
+			lines = append(lines, runLine(r))
 		}
 		for _, dataset := range r.Datasets {
 			if about := strings.Join(append([]string{Counts(dataset)}, dataset.Notes...), "\n"); !slices.Contains(data, about) {

@@ -22,7 +22,9 @@ type Run struct {
 	Seconds  float64   `json:"seconds"`
 	Datasets []string  `json:"datasets"`
 	Results  int       `json:"results"`
-	Failed   int       `json:"failed"`
+	// Partial says that the run has not ended.
+	Partial bool `json:"partial,omitempty"`
+	Failed  int  `json:"failed"`
 	// Conditions counts the run's tables. Only a run with one has a Best.
 	Conditions int     `json:"conditions"`
 	Best       *Leader `json:"best"`
@@ -42,7 +44,7 @@ func Summarize(records []*record.Record) []Run {
 		sections := group(entriesOf(r))
 		run := Run{
 			Run: r.Run, Name: r.Name, Dir: r.Dir, Started: r.Started, Seconds: r.Seconds, Results: len(r.Results),
-			Conditions: len(sections),
+			Conditions: len(sections), Partial: r.Partial != nil,
 		}
 		for _, dataset := range r.Datasets {
 			if !slices.Contains(run.Datasets, dataset.Name) {
@@ -50,11 +52,11 @@ func Summarize(records []*record.Record) []Run {
 			}
 		}
 		for _, result := range r.Results {
-			if result.Error != nil {
+			if result.Error != nil && result.Unfinished == nil {
 				run.Failed++
 			}
 		}
-		if len(sections) == 1 && sections[0].Best() != nil {
+		if !run.Partial && len(sections) == 1 && sections[0].Best() != nil {
 			s := sections[0]
 			run.Best = &Leader{s.Best().Method, s.Metric, s.Best().Mean(s.Metric)}
 		}
@@ -73,6 +75,9 @@ func PrintRuns(w io.Writer, runs []Run) error {
 		results, best := strconv.Itoa(run.Results), Missing
 		if run.Failed > 0 {
 			results += fmt.Sprintf(" (%d failed)", run.Failed)
+		}
+		if run.Partial {
+			results += " (partial)"
 		}
 		if b := run.Best; b != nil {
 			best = fmt.Sprintf("%s, %s %s", b.Method, b.Metric, Figure(b.Metric, b.Mean))

@@ -72,7 +72,7 @@ func tableOf(columns []column, entries []*Entry) (t Table) {
 				row.Cells[i] = c.cell(e)
 			}
 		} else {
-			row.Cells[0], row.Cells[1] = columns[0].cell(e), string(Failed)
+			row.Cells[0], row.Cells[1] = columns[0].cell(e), string(e.unscored())
 		}
 		t.Rows = append(t.Rows, row)
 	}

@@ -44,6 +44,8 @@ const (
 	Worse     Verdict = "worse"
 	Unpaired  Verdict = "not paired"
 	Failed    Verdict = "failed"
+	// Unfinished is for an entry of a partial record that has no repeat yet.
+	Unfinished Verdict = "unfinished"
 )
 
 // Verdict says how e stands to the best entry.
@@ -51,7 +53,7 @@ func (s *Section) Verdict(e *Entry) Verdict {
 	gap, tested := s.Gap(e, s.Best(), s.Metric)
 	switch {
 	case !e.Scored():
-		return Failed
+		return e.unscored()
 	case e.AblationOf != "":
 		return ""
 	case !s.Paired:
@@ -66,6 +68,14 @@ func (s *Section) Verdict(e *Entry) Verdict {
 		return Undecided
 	}
 	return Tied
+}
+
+// unscored says why an entry has no figures.
+func (e *Entry) unscored() Verdict {
+	if e.Unfinished != nil {
+		return Unfinished
+	}
+	return Failed
 }
 
 const (

@@ -27,10 +27,12 @@ const (
 	abandonedAfter = 30 * 24 * time.Hour
 )
 
-// Draft is a record that is being written. No reader sees it until it is whole.
+// Draft is a record that is being written. Until it is whole, readers see only its partial record.
 type Draft struct {
 	record       *Record
 	aside, final string
+	// shown says that it has a partial record.
+	shown bool
 }
 
 // Begin makes a hidden folder for r's files, and sets r.Dir to it.
@@ -72,6 +74,9 @@ func (d *Draft) Commit() error {
 		err = os.WriteFile(filepath.Join(d.aside, File), append(data, '\n'), 0o666)
 	}
 	if err == nil {
+		err = os.RemoveAll(filepath.Join(d.aside, partialFile))
+	}
+	if err == nil {
 		err = syncFiles(d.aside)
 	}
 	if err == nil {
@@ -84,11 +89,16 @@ func (d *Draft) Commit() error {
 	d.record.Dir = d.final
 	// Some file systems cannot sync a folder.
 	_ = syncFile(filepath.Dir(d.final))
+	removeResumed(filepath.Dir(d.final), d.record)
 	return nil
 }
 
-// Discard removes the draft. After Commit it does nothing.
-func (d *Draft) Discard() { _ = os.RemoveAll(d.aside) }
+// Discard removes the draft, unless it has a partial record. After Commit it does nothing.
+func (d *Draft) Discard() {
+	if !d.shown {
+		_ = os.RemoveAll(d.aside)
+	}
+}
 
 // syncFiles syncs many files at once, which lets the file system merge the waits.
 func syncFiles(dir string) error {

@@ -18,12 +18,14 @@ import (
 )
 
 // Open reads the record in a folder.
-func Open(dir string) (*Record, error) {
+func Open(dir string) (*Record, error) { return open(dir, File) }
+
+func open(dir, file string) (*Record, error) {
 	dir, err := filepath.Abs(dir)
 	if err != nil {
 		return nil, err
 	}
-	path := filepath.Join(dir, File)
+	path := filepath.Join(dir, file)
 	var stored storedRecord
 	err = readVersioned(path, &stored, &stored.Format)
 	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
@@ -99,9 +101,11 @@ func List(runsDir string) ([]*Record, error) {
 			records = append(records, r)
 		}
 	}
-	slices.SortStableFunc(records, func(a, b *Record) int { return a.Started.Compare(b.Started) })
+	slices.SortStableFunc(records, byStart)
 	return records, err
 }
+
+func byStart(a, b *Record) int { return a.Started.Compare(b.Started) }
 
 func runIDs(runsDir string) ([]string, error) {
 	entries, err := os.ReadDir(runsDir)
@@ -135,6 +139,7 @@ func Find(runsDir, name string) (*Record, error) {
 	if r, err := latest(runsDir, ids, name); r != nil || err != nil {
 		return r, err
 	}
+	isNamed := func(r *Record) bool { return r.Name == name || strings.HasPrefix(r.Run, name) }
 	matches := slices.DeleteFunc(slices.Clone(ids), func(id string) bool { return !strings.HasPrefix(id, name) })
 	switch {
 	case len(matches) == 1:
@@ -144,6 +149,9 @@ func Find(runsDir, name string) (*Record, error) {
 			len(matches), name)
 	case exists(name):
 		return Open(name)
+	case slices.ContainsFunc(partials(runsDir), isNamed):
+		return nil, problem.New("that run has not ended; `linklab compare` shows what it has, " +
+			"and running its spec again completes it")
 	case len(ids) == 0:
 		return nil, problem.New("no run %s in %s; `linklab run SPEC` makes one, and --workspace names another workspace",
 			cmp.Or(name, "record"), runsDir)

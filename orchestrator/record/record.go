@@ -32,6 +32,8 @@ type Record struct {
 	Started     time.Time
 	Seconds     float64
 	Version     string
+	// Partial is set if the run had not ended. Seconds then tells when the record was written.
+	Partial *Partial
 	// Spec is the file that was run.
 	Spec string
 	// SpecDir is the folder that the spec's paths and commands are relative to.
@@ -61,6 +63,8 @@ type Result struct {
 	Condition map[string]any
 	Baseline  bool
 	Error     *string
+	// Unfinished is set in a partial record, unless the result has all its repeats or has failed.
+	Unfinished *Unfinished
 	metrics.Breakdown[metrics.Estimates]
 	External map[string]metrics.Estimates
 	// ExternalSets says what each of them was measured on.

@@ -34,6 +34,7 @@ type storedRecord struct {
 	Started     time.Time       `json:"started"`
 	Seconds     float64         `json:"seconds"`
 	Version     string          `json:"version"`
+	Partial     *Partial        `json:"partial,omitempty"`
 	Spec        string          `json:"spec,omitempty"`
 	SpecDir     string          `json:"spec_dir"`
 	Git         *Git            `json:"git,omitempty"`
@@ -48,10 +49,11 @@ type storedRecord struct {
 
 // StoredResult is a [Result] as record.json holds it.
 type StoredResult struct {
-	Method    string         `json:"method"`
-	Condition map[string]any `json:"condition"`
-	Baseline  bool           `json:"baseline"`
-	Error     *string        `json:"error"`
+	Method     string         `json:"method"`
+	Condition  map[string]any `json:"condition"`
+	Baseline   bool           `json:"baseline"`
+	Error      *string        `json:"error"`
+	Unfinished *Unfinished    `json:"unfinished,omitempty"`
 	Breakdown
 	External       map[string]storedEstimates `json:"external,omitempty"`
 	ExternalSets   []ExternalSet              `json:"external_sets,omitempty"`

@@ -98,3 +98,18 @@ func (r *Result) AllTrials() []Trial {
 	}
 	return trials
 }
+
+// BestTrial is the best by a validation metric among the trials with the largest budget. It is nil if none has a figure.
+func BestTrial(trials []Trial, metric string) (best *Trial) {
+	for i, t := range trials {
+		value, measured := t.Valid[metric]
+		switch {
+		case !measured || !value.Defined():
+		case best == nil, t.Budget > best.Budget:
+			best = &trials[i]
+		case t.Budget == best.Budget && metrics.Better(metric, value, best.Valid[metric]):
+			best = &trials[i]
+		}
+	}
+	return best
+}
