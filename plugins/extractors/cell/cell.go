@@ -25,7 +25,7 @@ var Plugin = sdk.Plugin{
 			Stopping: scorematrix.Stopping{Stop: scorematrix.ByValidation, Every: 5, Patience: 5, Overlap: 0.5},
 		}
 	},
-	Uses: sdk.Uses{Valid: true, Seed: true},
+	Uses: sdk.Uses{Valid: true, Seed: true}, Resumable: true,
 }
 
 type params struct {
@@ -59,7 +59,7 @@ func (p *params) Fit(ctx context.Context, fit *sdk.ExtractorFit) error {
 // train returns the walk that the stopping rule keeps.
 func (t *trainer) train(ctx context.Context, fit *sdk.ExtractorFit) (walk, error) {
 	adam := optim.New(optim.Adam, t.Rate, t.weights)
-	training := scorematrix.Training[walk]{Stopping: t.Stopping, Last: t.Steps}
+	training := scorematrix.Training[walk]{Stopping: t.Stopping, Last: t.Steps, State: []any{adam, t.gradient}}
 	training.Step = func(ctx context.Context, step int) error {
 		if step > 0 {
 			adam.Step(t.gradient)

@@ -23,7 +23,7 @@ var Plugin = sdk.Plugin{
 			Stopping: scorematrix.Stopping{Stop: scorematrix.ByValidation, Every: 100, Patience: 5, Overlap: 0.5},
 		}
 	},
-	Uses: sdk.Uses{Valid: true, Seed: true},
+	Uses: sdk.Uses{Valid: true, Seed: true}, Resumable: true,
 }
 
 type params struct {

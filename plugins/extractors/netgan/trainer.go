@@ -87,6 +87,7 @@ func newAdam(rate float32, weights []float32) *optim.Optimizer {
 // train returns the score matrix that the stopping rule keeps.
 func (t *trainer) train(ctx context.Context, fit *sdk.ExtractorFit) (*scorematrix.Matrix, error) {
 	training := scorematrix.Training[*scorematrix.Matrix]{Stopping: t.Stopping, First: 1, Last: t.Iterations}
+	training.State = []any{t.generatorAdam, t.criticAdam, t.average.all}
 	training.Step = func(ctx context.Context, iteration int) error { return t.iterate(ctx, iteration, fit.Report) }
 	training.Snapshot = func(ctx context.Context) (model, m *scorematrix.Matrix, err error) {
 		m, err = t.matrix(ctx)

@@ -23,7 +23,7 @@ var Plugin = sdk.Plugin{
 	New:     func() any { return &Params{Decay: 1, Hide: hideAuto, Attributes: true, Patience: 3} },
 	// The training rows say which relations are the targets.
 	Uses:      sdk.Uses{Train: true, Valid: true, Seed: true, Tables: true},
-	Inductive: true, SharedFeatures: true,
+	Inductive: true, SharedFeatures: true, Resumable: true,
 }
 
 // Params are the settings of the extractor.

@@ -8,6 +8,7 @@ import (
 	"github.com/linklab/linklab/plugins/internal/kernel"
 	"github.com/linklab/linklab/plugins/internal/optim"
 	"github.com/linklab/linklab/plugins/internal/parallel"
+	"github.com/linklab/linklab/plugins/internal/stopping"
 	"github.com/linklab/linklab/plugins/sdk"
 )
 
@@ -41,6 +42,8 @@ type trainer struct {
 	total     []float32
 	optimizer *optim.Optimizer
 	order     parallel.Rand
+	training  stopping.Trainer[[]float32]
+	loss      float64 // since the last check
 }
 
 func (p *Params) newTrainer(fit *sdk.ExtractorFit) (*trainer, error) {
@@ -83,8 +86,11 @@ func (t *trainer) run(ctx context.Context) error {
 func (t *trainer) train(ctx context.Context, from, to int) error {
 	var batch [batchSize]link
 	var losses [batchSize]float32
-	total := 0.0
-	for step := from; step < to; step++ {
+	if !t.training.MidStep() {
+		t.loss = 0
+	}
+	for number := range t.training.Batches(to - from) {
+		step := from + number
 		for i := range batch {
 			batch[i] = parallel.DrawNext(&t.order, t.links, (step*batchSize+i)%len(t.links))
 		}
@@ -94,8 +100,8 @@ func (t *trainer) train(ctx context.Context, from, to int) error {
 		if err != nil {
 			return err
 		}
-		total += float64(kernel.Sum(losses[:]))
-		if math.IsNaN(total) || math.IsInf(total, 0) {
+		t.loss += float64(kernel.Sum(losses[:]))
+		if math.IsNaN(t.loss) || math.IsInf(t.loss, 0) {
 			return problem.New("training diverged in step %d; lower lr, which is %g, or leave it out", step+1, t.rate)
 		}
 		t.step(step)
@@ -103,7 +109,9 @@ func (t *trainer) train(ctx context.Context, from, to int) error {
 			t.fit.Report.Progress(step, t.steps)
 		}
 	}
-	t.fit.Report.Metric("loss", to, total/float64((to-from)*batchSize))
+	if !t.training.Paused() {
+		t.fit.Report.Metric("loss", to, t.loss/float64((to-from)*batchSize))
+	}
 	return nil
 }
 

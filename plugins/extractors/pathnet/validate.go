@@ -23,13 +23,14 @@ func checkedLinks(steps int) int { return min(max(steps/8, 100), 1000) }
 func (t *trainer) trainWithChecks(ctx context.Context) error {
 	parts := min(checks, t.steps)
 	stepsAfter := func(part int) int { return part * t.steps / parts }
-	training := stopping.Trainer[[]float32]{
+	t.training = stopping.Trainer[[]float32]{
 		First: 1, Last: parts, Patience: t.params.Patience,
+		Checkpoints: t.fit.Checkpoints, State: []any{t.optimizer, &t.order, t.links, &t.loss},
 		Step:     func(ctx context.Context, part int) error { return t.train(ctx, stepsAfter(part-1), stepsAfter(part)) },
 		Check:    func(ctx context.Context, part int) ([]float64, error) { return t.check(ctx, stepsAfter(part)) },
 		Snapshot: func(replaced []float32) []float32 { return append(replaced[:0], t.weights...) },
 	}
-	earlier, err := training.Run(ctx)
+	earlier, err := t.training.Run(ctx)
 	if earlier != nil {
 		copy(t.weights, earlier.Snapshot)
 		t.fit.Report.Logf("kept the model of step %d of %d, whose validation MRR was higher by %.3f",

@@ -12,6 +12,7 @@ import (
 	"github.com/linklab/linklab/plugins/internal/nodevectors"
 	"github.com/linklab/linklab/plugins/internal/optim"
 	"github.com/linklab/linklab/plugins/internal/parallel"
+	"github.com/linklab/linklab/plugins/internal/stopping"
 	"github.com/linklab/linklab/plugins/internal/walks"
 	"github.com/linklab/linklab/plugins/sdk"
 )
@@ -22,7 +23,7 @@ var Plugin = sdk.Plugin{
 	New: func() any {
 		return &params{Params: nodevectors.Default, Rate: 0.01, Alpha: 100, Gamma: 1, Nu: 20, Batch: 64, Zeros: 512}
 	},
-	Uses: sdk.Uses{Seed: true},
+	Uses: sdk.Uses{Seed: true}, Resumable: true,
 }
 
 type params struct {
@@ -79,11 +80,18 @@ func (n *network) train(ctx context.Context, team *parallel.Team, fit *sdk.Extra
 	b := newBatch(n, team)
 	order, columns := slices.Clone(n.linked), slices.Clone(n.linked)
 	epochs := n.epochs(len(n.linked))
-	for epoch := range epochs {
-		r := parallel.Stream(fit.Seed, forEpoch, epoch)
-		parallel.Shuffle(&r, order)
-		var total float64
-		for nodes := range slices.Chunk(order, n.Batch) {
+	var r parallel.Rand
+	var total float64 // the loss of the present epoch
+	training := stopping.Trainer[struct{}]{
+		Last: epochs - 1, Checkpoints: fit.Checkpoints, State: []any{adam, order, columns, &r, &total},
+	}
+	training.Step = func(ctx context.Context, epoch int) error {
+		if !training.MidStep() {
+			r, total = parallel.Stream(fit.Seed, forEpoch, epoch), 0
+			parallel.Shuffle(&r, order)
+		}
+		for number := range training.Batches(parallel.Count(len(order), n.Batch)) {
+			nodes := order[number*n.Batch : min((number+1)*n.Batch, len(order))]
 			adam.Begin()
 			loss, err := b.gradient(ctx, nodes, parallel.Sample(&r, columns, n.Zeros), adam.Update)
 			if err != nil {
@@ -91,10 +99,14 @@ func (n *network) train(ctx context.Context, team *parallel.Team, fit *sdk.Extra
 			}
 			total += loss
 		}
-		fit.Report.Metric("loss", epoch+1, total/float64(len(order)))
-		fit.Report.Progress(epoch+1, epochs)
+		if !training.Paused() {
+			fit.Report.Metric("loss", epoch+1, total/float64(len(order)))
+			fit.Report.Progress(epoch+1, epochs)
+		}
+		return nil
 	}
-	return nil
+	_, err := training.Run(ctx)
+	return err
 }
 
 // vectors are the codes less their mean, since codes lie between 0 and 1 and would all point one way.

@@ -16,7 +16,7 @@ import (
 var Line = sdk.Plugin{
 	Name: "line", Summary: "Node vectors that keep first- and second-order proximity (Tang et al. 2015)",
 	New:  func() any { return &lineParams{sampling: defaultSampling, Order: "both"} },
-	Uses: sdk.Uses{Seed: true},
+	Uses: sdk.Uses{Seed: true}, Resumable: true,
 }
 
 type lineParams struct {
@@ -91,7 +91,6 @@ func (s *edgeSampler) plan(c *chunk, _ int) {
 
 // Fit learns the vectors, each part at unit length.
 func (p *lineParams) Fit(ctx context.Context, fit *sdk.ExtractorFit) error {
-	const chunksPerReport = 1 << 10
 	graph := walks.Weighted(p.neighbors(fit.Graph))
 	vectors, contexts := sdk.NewMatrix(graph.Rows(), p.Dim), sdk.NewMatrix(graph.Rows(), p.Dim)
 	if len(graph.Index) == 0 {
@@ -102,19 +101,26 @@ func (p *lineParams) Fit(ctx context.Context, fit *sdk.ExtractorFit) error {
 	sampler, edges := newEdgeSampler(graph), len(graph.Index)/2
 	rates := schedule{p.Rate, parallel.Count(p.samples(sampler.nodes, edges), chunkCentres)}
 	parts := p.parts()
+	trainers := make([]*trainer, len(parts))
 	for i, part := range parts {
-		t := newTrainer(team, fit.Seed+uint64(i)<<32, sampler.frequencies, part.to-part.from, p.Negatives,
+		trainers[i] = newTrainer(team, fit.Seed+uint64(i)<<32, sampler.frequencies, part.to-part.from, p.Negatives,
 			part.firstOrder)
-		err := t.start(ctx, sampler.frequencies)
-		for first := 0; first < rates.chunks && err == nil; first += chunksPerReport {
-			last := min(first+chunksPerReport, rates.chunks)
-			err = t.run(ctx, first, last, rates, sampler.plan)
-			fit.Report.Progress(i*rates.chunks+last, len(parts)*rates.chunks)
-		}
-		if err != nil {
+		if err := trainers[i].start(ctx, sampler.frequencies); err != nil {
 			return err
 		}
-		own, asContext := t.finish()
+	}
+	// The orders take turns, so that a fit that is stopped early has learnt some of each.
+	err := inSteps(ctx, fit, rates.chunks, trainers, func(from, to int) (err error) {
+		for _, t := range trainers {
+			err = cmp.Or(err, t.run(ctx, from, to, rates, sampler.plan))
+		}
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	for i, part := range parts {
+		own, asContext := trainers[i].finish()
 		if err := cmp.Or(part.fill(vectors, own), part.fill(contexts, asContext)); err != nil {
 			return err
 		}

@@ -16,13 +16,13 @@ import (
 // DeepWalk is node2vec with p = q = 1. It has the same params, so that one sweep serves both.
 var DeepWalk = sdk.Plugin{
 	Name: "deepwalk", Summary: "Node vectors learnt from random walks (Perozzi et al. 2014)",
-	New: func() any { return new(defaultWalks) }, Uses: sdk.Uses{Seed: true},
+	New: func() any { return new(defaultWalks) }, Uses: sdk.Uses{Seed: true}, Resumable: true,
 }
 
 // Node2Vec learns vectors that are alike for nodes that meet on biased walks.
 var Node2Vec = sdk.Plugin{
 	Name: "node2vec", Summary: "Node vectors learnt from biased random walks (Grover and Leskovec 2016)",
-	New: func() any { return new(defaultWalks) }, Uses: sdk.Uses{Seed: true},
+	New: func() any { return new(defaultWalks) }, Uses: sdk.Uses{Seed: true}, Resumable: true,
 }
 
 // sampling is what all three extractors' training has in common.
@@ -82,7 +82,7 @@ func (p *walkParams) Fit(ctx context.Context, fit *sdk.ExtractorFit) error {
 	if err := t.start(ctx, frequencies); err != nil {
 		return err
 	}
-	if err := p.train(ctx, t, text, subsampling(frequencies), fit.Report); err != nil {
+	if err := p.train(ctx, t, text, subsampling(frequencies), fit); err != nil {
 		return err
 	}
 	// Negative sampling pushes all vectors one way, which would make any two nodes look alike.
@@ -93,31 +93,27 @@ func (p *walkParams) Fit(ctx context.Context, fit *sdk.ExtractorFit) error {
 
 // train goes through the corpus a block of walks at a time.
 func (p *walkParams) train(
-	ctx context.Context, t *trainer, text *corpus, chances []float32, report sdk.Reporter,
+	ctx context.Context, t *trainer, text *corpus, chances []float32, fit *sdk.ExtractorFit,
 ) error {
-	const chunksPerBlock = 512
+	const chunksPerBlock = 8 * chunksPerStep
 	perChunk := max(chunkCentres/p.Length, 1)
 	rates := schedule{p.Rate, parallel.Count(text.count, perChunk)}
 	var block []int32
-	for first := 0; first < rates.chunks; first += chunksPerBlock {
-		last := min(first+chunksPerBlock, rates.chunks)
-		var err error
-		block, err = text.fill(ctx, block, first*perChunk, min(last*perChunk, text.count))
+	return inSteps(ctx, fit, rates.chunks, []*trainer{t}, func(from, to int) (err error) {
+		first := from - from%chunksPerBlock
+		if from == first || block == nil {
+			block, err = text.fill(ctx, block, first*perChunk, min((first+chunksPerBlock)*perChunk, text.count))
+		}
 		if err != nil {
 			return err
 		}
-		err = t.run(ctx, first, last, rates, func(c *chunk, number int) {
+		return t.run(ctx, from, to, rates, func(c *chunk, number int) {
 			own := block[(number-first)*perChunk*p.Length:]
 			for walk := range slices.Chunk(own[:min(len(own), perChunk*p.Length)], p.Length) {
 				p.planWalk(c, walk, chances)
 			}
 		})
-		if err != nil {
-			return err
-		}
-		report.Progress(last, rates.chunks)
-	}
-	return nil
+	})
 }
 
 // planWalk pairs each node of a walk with those around it, in a window of random radius.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/linklab/linklab/plugins/internal/kernel"
 	"github.com/linklab/linklab/plugins/internal/parallel"
+	"github.com/linklab/linklab/plugins/internal/stopping"
 	"github.com/linklab/linklab/plugins/internal/walks"
 	"github.com/linklab/linklab/plugins/sdk"
 )
@@ -121,6 +122,26 @@ type schedule struct {
 func (s schedule) at(chunk int) float32 {
 	const floor = 1e-4
 	return s.rate * float32(max(1-float64(chunk)/float64(s.chunks), floor))
+}
+
+// chunksPerStep makes a step of whole rounds, however many chunks those have.
+const chunksPerStep = 4 * mostChunks
+
+// inSteps has train take some trainers through so many chunks, from one up to another at a time.
+func inSteps(
+	ctx context.Context, fit *sdk.ExtractorFit, chunks int, trainers []*trainer, train func(from, to int) error,
+) error {
+	training := stopping.Trainer[struct{}]{Last: parallel.Count(chunks, chunksPerStep) - 1, Checkpoints: fit.Checkpoints}
+	for _, t := range trainers {
+		training.State = append(training.State, t.table.Data)
+	}
+	training.Step = func(_ context.Context, step int) error {
+		from := step * chunksPerStep
+		fit.Report.Progress(from, chunks)
+		return train(from, min(from+chunksPerStep, chunks))
+	}
+	_, err := training.Run(ctx)
+	return err
 }
 
 // run trains on the chunks numbered from one up to another. plan gives each its steps.

@@ -27,6 +27,8 @@ type Training[Model any] struct {
 	Stopping
 	First, Last int
 	Step        func(ctx context.Context, step int) error
+	// State reaches all that the steps change.
+	State []any
 	// Snapshot gives the model as it is, which later steps leave alone, and its matrix.
 	Snapshot func(ctx context.Context) (Model, *Matrix, error)
 }
@@ -38,6 +40,7 @@ func (t Training[Model]) Run(ctx context.Context, fit *sdk.ExtractorFit) (latest
 	}
 	trainer := stopping.Trainer[Model]{
 		First: t.First, Last: t.Last, Patience: t.Patience, Step: t.Step, Snapshot: func(Model) Model { return latest },
+		Checkpoints: fit.Checkpoints, State: []any{&latest, t.State},
 	}
 	trainer.Check = func(ctx context.Context, step int) ([]float64, error) {
 		if step < t.Last && (t.Stop == Never || step == 0 || step%t.Every != 0) {
@@ -60,6 +63,9 @@ func (t Training[Model]) Run(ctx context.Context, fit *sdk.ExtractorFit) (latest
 	earlier, err := trainer.Run(ctx)
 	if earlier != nil {
 		return earlier.Snapshot, err
+	}
+	if err == nil && trainer.Paused() {
+		latest, _, err = t.Snapshot(ctx)
 	}
 	return latest, err
 }

@@ -57,6 +57,7 @@ func (p *boost) Fit(ctx context.Context, fit *sdk.LearnerFit) error {
 	var grown [][]treeNode
 	training := stopping.Trainer[[]float32]{
 		First: 1, Last: p.Trees, Patience: p.Patience, Snapshot: valid.snapshot, Confirm: valid.ordersBetter,
+		Checkpoints: fit.Checkpoints, State: []any{&grown, loss.logits, valid.logits},
 		Check: func(ctx context.Context, tree int) ([]float64, error) { return valid.add(ctx, tree, grown[tree-1]) },
 	}
 	training.Step = func(ctx context.Context, _ int) error {

@@ -33,7 +33,7 @@ var (
 			return &boost{Trees: 100, Rate: 0.1, Leaves: 31, L2: 1, Features: 1, Patience: 20}
 		},
 		Uses:   sdk.Uses{Valid: true, Seed: true},
-		Logits: true,
+		Logits: true, Resumable: true,
 	}
 )
 
