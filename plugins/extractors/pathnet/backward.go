@@ -185,7 +185,7 @@ func (p *pass) startsBack(dTable []float32) {
 			continue
 		}
 		dStart := kernel.State(p.dStates, slot)
-		kernel.Scatter(dTable, p.labelsOf(node), p.visibleSizes(node), dStart)
+		kernel.Scatter(dTable, p.LabelsOf(node), p.visibleSizes(node), dStart)
 		if p.attributes != nil {
 			columns, values := p.attributes.Row(int(node))
 			kernel.Scatter(dTable, columns, values, dStart)

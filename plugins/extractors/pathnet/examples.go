@@ -54,8 +54,8 @@ func (a *adjacency) queriesOf(links []link) (queryOf []int, final [][]byte) {
 			queryOf[l.label] = len(final)
 			final = append(final, make([]byte, a.numLabels()))
 		}
-		for run, end := a.runs(l.to); run < end; run++ {
-			back := a.reverse(link{l.to, a.labels[run], a.ends(run)[0]})
+		for run, end := a.Runs(l.to); run < end; run++ {
+			back := a.reverse(link{l.to, a.Labels[run], a.Ends(run)[0]})
 			final[queryOf[l.label]][back.label] = 1
 		}
 	}

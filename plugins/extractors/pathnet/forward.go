@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/linklab/linklab/plugins/extractors/internal/arcs"
 	"github.com/linklab/linklab/plugins/internal/kernel"
 )
 
@@ -138,7 +139,7 @@ func (p *pass) startsOf(dst []float32, nodes []int32) {
 	clear(dst)
 	table := p.inputs.of(p.weights)
 	for i, node := range nodes {
-		kernel.Gather(kernel.State(dst, i), 0, 1, table, p.labelsOf(node), p.visibleSizes(node))
+		kernel.Gather(kernel.State(dst, i), 0, 1, table, p.LabelsOf(node), p.visibleSizes(node))
 		if p.attributes != nil {
 			columns, values := p.attributes.Row(int(node))
 			kernel.Gather(kernel.State(dst, i), 1, 1, table, columns, values)
@@ -148,8 +149,8 @@ func (p *pass) startsOf(dst []float32, nodes []int32) {
 
 // visibleSizes are the sizes of a node's runs without the hidden arcs. They are valid until the next call.
 func (p *pass) visibleSizes(node int32) []float32 {
-	first, end := p.runs(node)
-	if !holds(p.hiddenAt, node) {
+	first, end := p.Runs(node)
+	if !arcs.Holds(p.hiddenAt, node) {
 		return p.sizes[first:end]
 	}
 	p.patched = p.patched[:0]
@@ -160,7 +161,7 @@ func (p *pass) visibleSizes(node int32) []float32 {
 }
 
 func (p *pass) visibleArcs(run int32) int {
-	first, end := p.firstArc[run], p.firstArc[run+1]
+	first, end := p.FirstArc[run], p.FirstArc[run+1]
 	return int(end-first) - len(p.hidden.within(first, end))
 }
 

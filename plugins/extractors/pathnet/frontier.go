@@ -58,13 +58,13 @@ func (p *pass) sendFrom(l *layer, node int32, final []byte, mustSend bool) {
 	if mustSend {
 		longest = p.fairShare(node)
 	}
-	for run, end := p.runs(node); run < end; run++ {
-		if final != nil && final[p.labels[run]] == 0 {
+	for run, end := p.Runs(node); run < end; run++ {
+		if final != nil && final[p.Labels[run]] == 0 {
 			continue
 		}
 		arcs, room := p.visibleArcs(run), min(longest, p.budget.Messages-len(l.kinds))
 		if arcs > 0 && room > 0 && (arcs <= room || mustSend) {
-			p.sendAlong(l, p.labels[run], p.visibleEnds(run, arcs, min(arcs, room)))
+			p.sendAlong(l, p.Labels[run], p.visibleEnds(run, arcs, min(arcs, room)))
 		}
 	}
 }
@@ -73,7 +73,7 @@ func (p *pass) sendFrom(l *layer, node int32, final []byte, mustSend bool) {
 func (p *pass) fairShare(node int32) int {
 	for share := p.budget.Messages; ; share = share * 3 / 4 {
 		total := 0
-		for run, end := p.runs(node); run < end; run++ {
+		for run, end := p.Runs(node); run < end; run++ {
 			total += min(p.visibleArcs(run), share)
 		}
 		if total <= p.budget.Messages || share == 1 {
@@ -109,11 +109,11 @@ func (p *pass) sendAlong(l *layer, label label, to []int32) {
 
 // visibleEnds lists where count of the visible arcs of a run lead. The list is valid until the next call.
 func (p *pass) visibleEnds(run int32, visible, count int) []int32 {
-	ends, first := p.ends(run), p.firstArc[run]
+	ends, first := p.Ends(run), p.FirstArc[run]
 	if count == len(ends) {
 		return ends
 	}
-	hidden, skipped := p.hidden.within(first, p.firstArc[run+1]), 0
+	hidden, skipped := p.hidden.within(first, p.FirstArc[run+1]), 0
 	p.picked = p.picked[:0]
 	for i := range count {
 		k := i * visible / count

@@ -3,6 +3,7 @@ package pathnet
 import (
 	"slices"
 
+	"github.com/linklab/linklab/plugins/extractors/internal/arcs"
 	"github.com/linklab/linklab/plugins/extractors/internal/relations"
 )
 
@@ -107,7 +108,7 @@ type coldness struct{ from, either bool }
 func (a *adjacency) coldLabels(valid []link) []coldness {
 	const enoughLinks, nearlyAll = 5, 0.95
 	links, from, either := make([]float64, a.numLabels()), make([]float64, a.numLabels()), make([]float64, a.numLabels())
-	isCold := func(l link) bool { return !holds(a.labelsOf(l.from), l.label) }
+	isCold := func(l link) bool { return !arcs.Holds(a.LabelsOf(l.from), l.label) }
 	for _, l := range valid {
 		links[l.label]++
 		if isCold(l) {
@@ -167,7 +168,7 @@ func (a *adjacency) heldOutWith(l link, cold []coldness, turn bool) []link {
 	links := []link{l}
 	for i, end := range []link{l, a.reverse(l)} {
 		if c := cold[end.label]; c.from || c.either && turn == (i == 1) {
-			partners, _ := a.partners(end.from, end.label)
+			partners := a.Partners(end.from, end.label)
 			for _, end.to = range partners {
 				links = append(links, end)
 			}

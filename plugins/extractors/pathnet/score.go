@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sort"
 
+	"github.com/linklab/linklab/plugins/extractors/internal/arcs"
 	"github.com/linklab/linklab/plugins/internal/kernel"
 	"github.com/linklab/linklab/plugins/internal/parallel"
 	"github.com/linklab/linklab/plugins/sdk"
@@ -183,7 +184,7 @@ func (s *scorer) run(ctx context.Context, j job) {
 	}
 	// A pair that is an edge needs a propagation without it.
 	for i, other := range j.others {
-		if holds(s.known, other) && ctx.Err() == nil {
+		if arcs.Holds(s.known, other) && ctx.Err() == nil {
 			s.askAbout(link{j.anchor, j.label, other})
 			s.write(j, i, s.logits[s.slotOf(other)])
 		}
@@ -197,7 +198,7 @@ func (s *scorer) askAbout(l link) {
 	}
 	s.rivals = s.rivals[:0]
 	for slot, node := range s.nodes[:s.reached] {
-		if !holds(s.known, node) {
+		if !arcs.Holds(s.known, node) {
 			s.rivals = append(s.rivals, s.logits[slot])
 		}
 	}

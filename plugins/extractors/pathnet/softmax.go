@@ -3,6 +3,7 @@ package pathnet
 import (
 	"math"
 
+	"github.com/linklab/linklab/plugins/extractors/internal/arcs"
 	"github.com/linklab/linklab/plugins/internal/kernel"
 	"github.com/linklab/linklab/plugins/internal/parallel"
 	"github.com/linklab/linklab/plugins/sdk"
@@ -29,7 +30,7 @@ const unreachedGain = 0.25
 // An answer that was not reached counts as one more draw of the sample. Without that, a network would gain by giving
 // huge priors to nodes that a sample seldom holds.
 func (p *pass) normalize(answer int32, samples int, r parallel.Rand) {
-	p.known, _ = p.partners(p.anchor, p.label)
+	p.known = p.Partners(p.anchor, p.label)
 	p.standsFor = p.standsFor[:0]
 	s := p.newSampler(samples)
 	for i := 0; i < samples && len(p.linked) > 0; i++ {
@@ -63,7 +64,7 @@ func (p *pass) eachKnownSlot(visit func(slot int32)) {
 		nodes = p.nodes
 	}
 	for _, node := range nodes {
-		if p.slotOf(node) != none && holds(p.known, node) {
+		if p.slotOf(node) != none && arcs.Holds(p.known, node) {
 			visit(p.slotOf(node))
 		}
 	}
@@ -81,12 +82,12 @@ type sampler struct {
 func (p *pass) newSampler(samples int) sampler {
 	relation := p.label / 2
 	s := sampler{pass: p, edges: p.Edges.Slice(p.Edges.Span(relation)), evenly: samples}
-	if arcs := s.edges.Len(); arcs > 0 {
+	if answers := s.edges.Len(); answers > 0 {
 		if p.Relations[relation].Symmetric && p.onHeadSide[relation] == nil {
-			arcs *= 2
+			answers *= 2
 		}
 		s.evenly = samples / 2
-		s.perArc = float32(samples-s.evenly) / float32(arcs)
+		s.perArc = float32(samples-s.evenly) / float32(answers)
 	}
 	s.perNode = float32(max(s.evenly, 1)) / float32(max(len(p.linked), 1))
 	return s
@@ -101,8 +102,8 @@ func (s *sampler) draw(i int, r *parallel.Rand) int32 {
 	if back := s.reverse(l); back.label == s.label && (l.label != s.label || r.IntN(2) == 0) {
 		l = back
 	}
-	if holds(s.hiddenAt, l.from) {
-		if arc, _ := s.find(l); holds(s.hidden, arc) {
+	if arcs.Holds(s.hiddenAt, l.from) {
+		if arc, _ := s.find(l); arcs.Holds(s.hidden, arc) {
 			return none
 		}
 	}
@@ -118,9 +119,11 @@ func (s *sampler) add(node int32) {
 		s.enter(node)
 		s.standsFor = append(s.standsFor, 0)
 	}
-	askers, first := s.partners(node, s.reverse(link{s.anchor, s.label, node}).label)
-	arcs := len(askers) - len(s.hidden.within(first, first+int32(len(askers))))
-	s.standsFor[int(s.slotOf(node))-s.reached] += 1 / (s.perNode + s.perArc*float32(arcs))
+	askers := 0
+	if run, found := s.FindRun(node, s.reverse(link{s.anchor, s.label, node}).label); found {
+		askers = s.visibleArcs(run)
+	}
+	s.standsFor[int(s.slotOf(node))-s.reached] += 1 / (s.perNode + s.perArc*float32(askers))
 }
 
 // logShare is the log probability of a node that has a slot.

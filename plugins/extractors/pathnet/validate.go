@@ -5,6 +5,7 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/linklab/linklab/plugins/extractors/internal/arcs"
 	"github.com/linklab/linklab/plugins/internal/stopping"
 )
 
@@ -82,7 +83,7 @@ func (p *pass) reciprocalRank(answer int32) float64 {
 	rank, own := 1.0, p.logits[p.slotOf(answer)]
 	for slot, logit := range p.logits {
 		switch {
-		case logit < own || p.nodes[slot] == answer || holds(p.known, p.nodes[slot]):
+		case logit < own || p.nodes[slot] == answer || arcs.Holds(p.known, p.nodes[slot]):
 		case slot < p.reached:
 			rank++
 		default:

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/linklab/linklab/plugins/extractors/internal/arcs"
 	"github.com/linklab/linklab/plugins/sdk"
 )
 
@@ -52,8 +53,8 @@ func (a *applier) fire(pair sdk.Triple, visit func(firing)) {
 	}
 	fireConstants := func(node int32, l label, constant int32) {
 		for _, rule := range a.withConstant(l, constant) {
-			ends := a.partners(node, rule.step)
-			if rule.end == none && hasOther(ends, constant) || holds(ends, rule.end) {
+			ends := a.Partners(node, rule.step)
+			if rule.end == none && hasOther(ends, constant) || arcs.Holds(ends, rule.end) {
 				emit(firing{vote: a.constantVote(l, rule), label: l, rule: rule})
 			}
 		}
@@ -86,7 +87,7 @@ func (a *applier) proposeConstants(anchor int32, l label, visit func(v vote, nod
 			visit(a.constantVote(l, rule), one)
 		}
 	}
-	for _, r := range a.runsOf(anchor) {
+	for r := range a.runsOf(anchor) {
 		for _, rule := range s.withBody(r.label, none) {
 			if hasOther(a.ends(r), rule.constant) {
 				propose(rule)
@@ -105,15 +106,15 @@ func (a *applier) satisfying(rule constantRule) []int32 {
 	nodes := a.having[rule.step]
 	var tied []int32 // to the constant, which does not count for a dangling rule
 	if rule.end == none {
-		tied = a.partners(rule.constant, a.reverse(rule.step))
+		tied = a.Partners(rule.constant, a.reverse(rule.step))
 	} else {
-		nodes = a.partners(rule.end, a.reverse(rule.step))
+		nodes = a.Partners(rule.end, a.reverse(rule.step))
 	}
 	a.nodes = a.nodes[:0]
 	for _, node := range nodes {
 		if len(tied) > 0 && tied[0] == node {
 			tied = tied[1:]
-			if !hasOther(a.partners(node, rule.step), rule.constant) {
+			if !hasOther(a.Partners(node, rule.step), rule.constant) {
 				continue
 			}
 		}

@@ -1,6 +1,10 @@
 package rules
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/linklab/linklab/plugins/extractors/internal/arcs"
+)
 
 // joiner finds the paths between two nodes that visit no node twice. It notes the second halves of the paths from
 // one end, and then meets them from the other. A path of an odd length has the longer half first.
@@ -66,7 +70,7 @@ func (j *joiner) search(start, end int32) []body {
 // noteHalves notes the halves that have one edge more than rest.
 func (j *joiner) noteHalves(rest half) {
 	isFirst := rest.node == j.end
-	for _, r := range j.runsOf(rest.node) {
+	for r := range j.runsOf(rest.node) {
 		if !isFirst && r.size() > j.hub {
 			continue
 		}
@@ -75,7 +79,7 @@ func (j *joiner) noteHalves(rest half) {
 			h.via = rest.node
 		}
 		for arc := r.from; arc < r.to; arc++ {
-			h.node = j.to[arc]
+			h.node = j.To[arc]
 			if h.node == j.start || h.node == j.end || j.intoHub[arc] {
 				continue
 			}
@@ -93,12 +97,12 @@ func (j *joiner) noteHalves(rest half) {
 func (j *joiner) advance(b body) {
 	length := len(j.stack)
 	goesOn := 2*length < j.maxLength
-	for _, r := range j.runsOf(j.stack[length-1]) {
+	for r := range j.runsOf(j.stack[length-1]) {
 		if length > 1 && r.size() > j.hub {
 			continue
 		}
 		longer := j.extend(b, r.label)
-		if length == 1 && holds(j.ends(r), j.end) {
+		if length == 1 && arcs.Holds(j.ends(r), j.end) {
 			j.record(longer, none, none)
 		}
 		for i, node := range j.ends(r) {

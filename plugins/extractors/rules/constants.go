@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/linklab/linklab/plugins/extractors/internal/arcs"
 	"github.com/linklab/linklab/plugins/internal/parallel"
 )
 
@@ -22,9 +23,12 @@ func (m *miner) constantRules(ctx context.Context) ([][]constantRule, error) {
 	if m.Constants == 0 {
 		return rules, nil
 	}
-	back := m.backRuns()
+	back, owners := m.backRuns()
 	counters := perWorker(m.fit.Threads, func() *cooccurrences {
-		return &cooccurrences{miner: m, back: back, byRun: make([]int32, len(m.runs)), byLabel: make([]int32, len(m.having))}
+		return &cooccurrences{
+			miner: m, back: back, owners: owners,
+			byRun: make([]int32, len(m.Labels)), byLabel: make([]int32, len(m.having)),
+		}
 	})
 	for i, relation := range m.targets {
 		for _, l := range m.labelsOf(relation) {
@@ -32,7 +36,8 @@ func (m *miner) constantRules(ctx context.Context) ([][]constantRule, error) {
 			lists := make([][]constantRule, len(constants))
 			err := parallel.Chunks(ctx, m.fit.Threads, len(constants), 16, func(worker, from, to int) {
 				for i := from; i < to; i++ {
-					lists[i] = counters(worker).rulesFor(m.runOf(constants[i], m.reverse(l)))
+					number, _ := m.FindRun(constants[i], m.reverse(l))
+					lists[i] = counters(worker).rulesFor(m.runAt(constants[i], number))
 				}
 			})
 			if err != nil {
@@ -45,22 +50,25 @@ func (m *miner) constantRules(ctx context.Context) ([][]constantRule, error) {
 	return rules, nil
 }
 
-// backRuns gives, for each arc, the run that holds its reverse.
-func (a *adjacency) backRuns() []int32 {
-	back := make([]int32, len(a.to))
-	for _, r := range a.runs {
-		for arc := r.from; arc < r.to; arc++ {
-			back[arc], _ = a.findRun(a.to[arc], a.reverse(r.label))
+// backRuns gives, for each arc, the run that holds its reverse, and for each run its node.
+func (a *adjacency) backRuns() (back, owners []int32) {
+	back = make([]int32, len(a.To))
+	for node := range int32(a.NumNodes()) {
+		for r := range a.runsOf(node) {
+			owners = append(owners, node)
+			for arc := r.from; arc < r.to; arc++ {
+				back[arc], _ = a.FindRun(a.To[arc], a.reverse(r.label))
+			}
 		}
 	}
-	return back
+	return back, owners
 }
 
 // cooccurrences counts what the nodes of one run have in common. The nodes for which a body with an end holds are
 // a run too: that of the end.
 type cooccurrences struct {
 	*miner
-	back           []int32
+	back, owners   []int32
 	byRun, byLabel []int32
 	runsMet        []int32
 	labelsMet      []label
@@ -75,12 +83,12 @@ func (c *cooccurrences) rulesFor(head run) []constantRule {
 	c.countAround(head)
 	constant, rules := head.node, c.candidates[:0]
 	for _, at := range c.runsMet {
-		correct, r := int(c.byRun[at]), c.runs[at]
+		correct, r := int(c.byRun[at]), c.runAt(c.owners[at], at)
 		c.byRun[at] = 0
 		if correct < c.MinSupport || r == head {
 			continue
 		}
-		predicted := r.size() - oneIf(holds(c.ends(r), constant))
+		predicted := r.size() - oneIf(arcs.Holds(c.ends(r), constant))
 		rules = append(rules, constantRule{constant, c.reverse(r.label), r.node, countsOf(correct, predicted)})
 	}
 	for _, l := range c.labelsMet {
@@ -96,7 +104,7 @@ func (c *cooccurrences) rulesFor(head run) []constantRule {
 func (c *cooccurrences) countAround(head run) {
 	c.runsMet, c.labelsMet = c.runsMet[:0], c.labelsMet[:0]
 	for _, node := range c.ends(head) {
-		for _, r := range c.runsOf(node) {
+		for r := range c.runsOf(node) {
 			for _, at := range c.back[r.from:r.to] {
 				if c.byRun[at] == 0 {
 					c.runsMet = append(c.runsMet, at)
@@ -115,9 +123,9 @@ func (c *cooccurrences) countAround(head run) {
 
 // danglingSize is the number of nodes from which a label leads to a node, where neither is the constant.
 func (a *adjacency) danglingSize(constant int32, l label) int {
-	size := len(a.having[l]) - oneIf(holds(a.having[l], constant))
-	for _, node := range a.partners(constant, a.reverse(l)) {
-		size -= oneIf(!hasOther(a.partners(node, l), constant))
+	size := len(a.having[l]) - oneIf(arcs.Holds(a.having[l], constant))
+	for _, node := range a.Partners(constant, a.reverse(l)) {
+		size -= oneIf(!hasOther(a.Partners(node, l), constant))
 	}
 	return size
 }

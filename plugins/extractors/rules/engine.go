@@ -154,6 +154,6 @@ func (e *engine) withoutEdge(v vote) vote {
 // frequency is a node's share of the ends at which a label arrives: the confidence of a rule without a body.
 // own is 1 to leave out one edge of the node.
 func (e *engine) frequency(l label, node int32, own int) float32 {
-	degree := e.runOf(node, e.reverse(l)).size() - own
+	degree := len(e.Partners(node, e.reverse(l))) - own
 	return float32(degree) / float32(max(e.edgesOf[l.Relation()]-own, 1))
 }

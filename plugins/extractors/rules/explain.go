@@ -61,7 +61,7 @@ func (a *adjacency) pathOf(b body, nodes []int32) sdk.Path {
 	for i, node := range nodes[:len(nodes)-1] {
 		path.Edges = append(path.Edges, a.labelAt(b, i).Edge(a.Schema, node, nodes[i+1]))
 		if i > 0 {
-			path.Weight /= float64(len(a.neighbors(node)))
+			path.Weight /= float64(len(a.AllEnds(node)))
 		}
 	}
 	return path
@@ -69,7 +69,7 @@ func (a *adjacency) pathOf(b body, nodes []int32) sdk.Path {
 
 // groundings are the edges of a node by which a rule with a constant fires for it.
 func (a *adjacency) groundings(node int32, rule constantRule) (paths []sdk.Path) {
-	for _, end := range a.partners(node, rule.step) {
+	for _, end := range a.Partners(node, rule.step) {
 		if end == rule.end || rule.end == none && end != rule.constant {
 			paths = append(paths, a.pathOf(body(rule.step), []int32{node, end}))
 		}

@@ -48,7 +48,7 @@ func (e *engine) frequencies(pairs sdk.Pairs, weight float32) []float32 {
 		for j, frequency := range ofCandidates {
 			row[j] = weight * (ofAnchor + frequency)
 		}
-		for _, node := range e.partners(anchor, l) {
+		for _, node := range e.Partners(anchor, l) {
 			if j, found := slices.BinarySearch(grid.Candidates, node); found {
 				row[j] = weight * e.pairFrequency(grid.Triple(anchor, node))
 			}

@@ -72,12 +72,8 @@ func (m *miner) isEnough(c census, confidence float64) bool {
 }
 
 // shuffledNodes has the nodes with an edge.
-func (m *miner) shuffledNodes() (nodes []int32) {
-	for node := range int32(m.NumNodes()) {
-		if len(m.runsOf(node)) > 0 {
-			nodes = append(nodes, node)
-		}
-	}
+func (m *miner) shuffledNodes() []int32 {
+	nodes := m.Linked()
 	random := parallel.Stream(m.fit.Seed, startStream)
 	parallel.Shuffle(&random, nodes)
 	return nodes

@@ -83,7 +83,7 @@ func (a *applier) tally(anchor int32, l label, all answers, y *layout, visit fun
 	if len(s.tallies) < y.groups*nodes {
 		s.tallies, s.isEdge = make([]tally, y.groups*nodes), make([]bool, nodes)
 	}
-	known := a.partners(anchor, l)
+	known := a.Partners(anchor, l)
 	for _, node := range known {
 		s.isEdge[node] = true
 	}

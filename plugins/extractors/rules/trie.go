@@ -94,7 +94,7 @@ func (w *walker) expand(b *branch, depth int) {
 		hops[i] = hops[i][:0]
 	}
 	for i, t := range w.trails[depth] {
-		for _, r := range w.runsOf(t.node) {
+		for r := range w.runsOf(t.node) {
 			if child := w.childOf[r.label]; child != 0 && (depth == 0 || r.size() <= w.hub) {
 				hops[child-1] = append(hops[child-1], hop{int32(i), r.from, r.to})
 			}
@@ -140,7 +140,7 @@ func (w *walker) take(hops []hop, depth, remaining int) {
 		if depth > 0 {
 			longer.passed[depth-1] = longer.node
 		}
-		for i, node := range w.to[h.from:h.to] {
+		for i, node := range w.To[h.from:h.to] {
 			if node == w.anchor || longer.hasPassed(node) {
 				continue
 			}
@@ -170,7 +170,7 @@ func (w *walker) finish(hops []hop, trails []trail) {
 	for _, h := range hops {
 		t := &trails[h.trail]
 		first, second, third := t.passed[0], t.passed[1], t.passed[2]
-		for _, node := range w.to[h.from:h.to] {
+		for _, node := range w.To[h.from:h.to] {
 			if node == first || node == second || node == third {
 				continue
 			}
