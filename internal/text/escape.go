@@ -2,6 +2,7 @@
 package text
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -56,14 +57,27 @@ var markdown = strings.NewReplacer(
 // Markdown escapes s for a line or a table cell of Markdown.
 func Markdown(s string) string { return markdown.Replace(Line(s)) }
 
-var latex = strings.NewReplacer(
+var latex = strings.NewReplacer(append(mathSigns(),
 	`\`, `\textbackslash{}`, `{`, `\{`, `}`, `\}`, `$`, `\$`, `&`, `\&`, `#`, `\#`, `%`, `\%`, `_`, `\_`,
-	`^`, `\textasciicircum{}`, `~`, `\textasciitilde{}`, `<`, `\textless{}`, `>`, `\textgreater{}`, `|`, `\textbar{}`,
-	`"`, `\textquotedbl{}`, "`", `\textasciigrave{}`, `--`, `-{}-{}`,
+	`^`, `\textasciicircum{}`, `~`, `$\sim$`, `<`, `\textless{}`, `>`, `\textgreater{}`, `|`, `\textbar{}`,
+	"`", `\textasciigrave{}`, `--`, `-{}-{}`,
+	// Without a package, only the typewriter font has a straight quote.
+	`"`, `\texttt{\char34}`,
 	// After the \\ that ends a row, these would start its argument.
 	`[`, `{[}`, `]`, `{]}`, `*`, `{*}`,
-	`±`, `$\pm$`, `×`, `$\times$`, `Δ`, `$\Delta$`,
-)
+)...)
+
+// mathSigns pairs the signs that pdfLaTeX has only in formulas with their commands.
+func mathSigns() (pairs []string) {
+	signs := strings.Fields(`χ² chi^2 ± pm × times ↑ uparrow ↓ downarrow † dagger ≤ leq ≥ geq ≈ approx ∞ infty
+		α alpha β beta γ gamma δ delta ε epsilon ζ zeta η eta θ theta ι iota κ kappa λ lambda μ mu ν nu ξ xi π pi
+		ρ rho σ sigma τ tau υ upsilon φ phi χ chi ψ psi ω omega
+		Γ Gamma Δ Delta Θ Theta Λ Lambda Ξ Xi Π Pi Σ Sigma Φ Phi Ψ Psi Ω Omega`)
+	for pair := range slices.Chunk(signs, 2) {
+		pairs = append(pairs, pair[0], `$\`+pair[1]+`$`)
+	}
+	return pairs
+}
 
 // LaTeX escapes s for a line or a table cell of LaTeX.
 func LaTeX(s string) string { return latex.Replace(Line(s)) }

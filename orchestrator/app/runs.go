@@ -57,10 +57,15 @@ type CompareRequest struct {
 	Runs, Metrics []string
 	// Out, if set, is a file that gets the tables in Format.
 	Out, Format string
+	// By, if it is "dataset", asks for tables of methods by datasets. So does Reference, a method to test against.
+	By, Reference string
 }
 
 // Compare gives a table for each condition.
 func (a *App) Compare(request CompareRequest) (compare.Document, error) {
+	if request.By != "" && request.By != compare.ByDataset {
+		return compare.Document{}, problem.New("--by takes only %s, not %q", compare.ByDataset, request.By)
+	}
 	records, err := a.findRuns(request.Runs, findWithPartial)
 	if err != nil {
 		return compare.Document{}, err
@@ -70,6 +75,11 @@ func (a *App) Compare(request CompareRequest) (compare.Document, error) {
 		return compare.Document{}, err
 	}
 	document := compare.Document{Records: records, Sections: sections, Metrics: request.Metrics}
+	if request.By != "" || request.Reference != "" {
+		if document, err = document.ByDataset(request.Reference); err != nil {
+			return document, err
+		}
+	}
 	if why := document.Unpaired(); why != "" && request.Format == "csv" {
 		a.Notef("%s", why)
 	}

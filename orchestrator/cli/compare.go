@@ -21,8 +21,11 @@ func (c *console) compareCommand() *cobra.Command {
 		Long: `Print one table for each condition: means, 95% intervals, and each method's paired difference
 to the best. Runs with different test rows are shown, but not paired.
 
+--by dataset prints one table of methods by datasets instead, with mean ranks and a Friedman test.
+
 ` + runArgumentHelp,
-		Example: "  linklab compare\n  linklab compare treats treats-boost --metrics auprc,f1 --format latex",
+		Example: "  linklab compare\n  linklab compare treats treats-boost --metrics auprc,f1 --format latex\n" +
+			"  linklab compare benchmark --by dataset --reference complex --format latex",
 		RunE: func(_ *cobra.Command, args []string) error {
 			request.Runs = args
 			document, err := c.app.Compare(request)
@@ -40,5 +43,7 @@ to the best. Runs with different test rows are shown, but not paired.
 	cmd.Flags().StringVar(&request.Format, "format", "text", "one of "+strings.Join(compare.Formats, ", "))
 	cmd.Flags().StringSliceVar(&request.Metrics, "metrics", nil, "the metrics to show, such as auroc,f1")
 	cmd.Flags().StringVar(&request.Out, "out", "", "write the tables to this file")
+	cmd.Flags().StringVar(&request.By, "by", "", "dataset: one table of methods by datasets")
+	cmd.Flags().StringVar(&request.Reference, "reference", "", "in that table, test each method against this one")
 	return cmd
 }

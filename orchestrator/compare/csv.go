@@ -11,8 +11,19 @@ import (
 	"github.com/linklab/linklab/orchestrator/record"
 )
 
-// writeCSV writes one row for each entry of each section, with all metrics at full precision.
+// writeCSV writes the benchmarks, or else one row for each entry of each section, at full precision.
 func (d Document) writeCSV(w io.Writer) error {
+	rows := d.entryRows()
+	if d.Benchmarks != nil {
+		rows = benchmarkRows(d.Benchmarks)
+	}
+	for i, row := range rows {
+		rows[i] = each(row, text.Cell)
+	}
+	return csv.NewWriter(w).WriteAll(rows)
+}
+
+func (d Document) entryRows() [][]string {
 	axes, names := Axes(d.Sections), d.Metrics
 	if len(names) == 0 {
 		names = d.allMetrics()
@@ -28,21 +39,21 @@ func (d Document) writeCSV(w io.Writer) error {
 			rows = append(rows, s.csvRow(e, axes, names))
 		}
 	}
-	for i, row := range rows {
-		rows[i] = each(row, text.Cell)
-	}
-	return csv.NewWriter(w).WriteAll(rows)
+	return rows
+}
+
+// valuesOf has a condition's value for each axis, or an empty cell.
+func valuesOf(condition map[string]any, axes []string) []string {
+	return each(axes, func(axis string) string {
+		if value, ok := condition[axis]; ok {
+			return Value(value)
+		}
+		return ""
+	})
 }
 
 func (s *Section) csvRow(e *Entry, axes, names []string) []string {
-	row := []string{e.Record.Run, e.Method}
-	for _, axis := range axes {
-		cell := ""
-		if value, ok := s.Condition[axis]; ok {
-			cell = Value(value)
-		}
-		row = append(row, cell)
-	}
+	row := append([]string{e.Record.Run, e.Method}, valuesOf(s.Condition, axes)...)
 	for _, name := range names {
 		estimate := e.Metrics.Get(name)
 		row = append(row, withInterval(estimate.Mean, estimate.CI95)...)
@@ -51,15 +62,20 @@ func (s *Section) csvRow(e *Entry, axes, names []string) []string {
 	if !ok {
 		gap = record.Comparison{Difference: metrics.Undefined(), P: metrics.Undefined()}
 	}
-	cause := ""
-	if e.Unfinished != nil {
-		cause = "PARTIAL: " + e.progress()
-	} else if e.Error != nil {
-		cause = oneLine(*e.Error)
-	}
 	return slices.Concat(row, []string{s.Metric}, withInterval(gap.Difference, gap.CI95),
 		[]string{record.FormatNumber(gap.P), string(s.Verdict(e)), e.Choice()},
-		[]string{record.FormatNumber(metrics.Number(e.Seconds.Total())), cause})
+		[]string{record.FormatNumber(metrics.Number(e.Seconds.Total())), e.trouble()})
+}
+
+// trouble says why an entry has no figures, or not its final ones.
+func (e *Entry) trouble() string {
+	switch {
+	case e.Unfinished != nil:
+		return "PARTIAL: " + e.progress()
+	case e.Error != nil:
+		return oneLine(*e.Error)
+	}
+	return ""
 }
 
 // Axes lists the keys of the sections' conditions.

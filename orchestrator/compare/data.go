@@ -14,6 +14,7 @@ type Data struct {
 	Notes       []string            `json:"notes"`
 	Results     []RunResult         `json:"results"`
 	Comparisons []record.Comparison `json:"comparisons"`
+	Benchmarks  []*Benchmark        `json:"benchmarks,omitempty"`
 }
 
 // RunResult is a result and its run.
@@ -27,7 +28,7 @@ func (d Document) Unpaired() string {
 	switch {
 	case slices.ContainsFunc(d.Sections, func(s *Section) bool { return !s.Paired }):
 		return NotPaired
-	case len(d.Records) > 1 && !slices.ContainsFunc(d.Sections, func(s *Section) bool { return s.joinsRuns }):
+	case d.Benchmarks == nil && len(d.Records) > 1 && !slices.ContainsFunc(d.Sections, func(s *Section) bool { return s.joinsRuns }):
 		return runsApart
 	}
 	return ""
@@ -36,6 +37,7 @@ func (d Document) Unpaired() string {
 // Data lists the document's results and comparisons.
 func (d Document) Data() Data {
 	data := Data{Paired: d.Unpaired() == "", Notes: []string{}, Comparisons: []record.Comparison{}}
+	data.Benchmarks = d.Benchmarks
 	if !data.Paired {
 		data.Notes = append(data.Notes, d.Unpaired())
 	}

@@ -43,7 +43,7 @@ func readSamples(sections []*Section) error {
 	started := map[*Entry]bool{}
 	for _, s := range sections {
 		for _, e := range scored(s.all()) {
-			if e.OneSplit() && !started[e] {
+			if e.OneSplit() && e.sample == nil && !started[e] {
 				started[e] = true
 				group.Go(e.readSample)
 			}
@@ -174,7 +174,7 @@ func (s *Section) test() {
 		first := len(s.Comparisons)
 		for i, a := range entries {
 			for _, b := range entries[i+1:] {
-				if metric == metrics.MatchedAUROC && !a.sameMatchedRows(b) {
+				if !a.pairedOn(b, metric) {
 					continue
 				}
 				inference := difference(a, b, metric)
@@ -190,6 +190,11 @@ func (s *Section) test() {
 			s.Comparisons[first+i].P = ps[pair]
 		}
 	}
+}
+
+// pairedOn reports whether two entries had the same rows for a metric.
+func (e *Entry) pairedOn(other *Entry, metric string) bool {
+	return e.sameRows(other) && (metric != metrics.MatchedAUROC || e.sameMatchedRows(other))
 }
 
 // comparison puts the baseline second.

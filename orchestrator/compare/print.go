@@ -30,6 +30,18 @@ type Document struct {
 	Sections []*Section
 	// Metrics, if set, are shown in place of the headline metrics.
 	Metrics []string
+	// Benchmarks, if set, are shown in place of the sections' tables.
+	Benchmarks []*Benchmark
+}
+
+// ByDataset is the document as tables of methods by datasets. The reference may be empty.
+func (d Document) ByDataset(reference string) (Document, error) {
+	if err := d.checkMetrics(); err != nil {
+		return d, err
+	}
+	var err error
+	d.Benchmarks, err = Benchmarks(d.Sections, d.Metrics, reference)
+	return d, err
 }
 
 // style writes the parts of a document in one format, and escapes them for it.
@@ -38,10 +50,10 @@ type style interface {
 	// lines writes a block of remarks.
 	lines(lines []string)
 	table(caption []string, t Table)
+	benchmark(b *Benchmark, notes []string)
 }
 
-// Print writes the document in one of [Formats].
-func (d Document) Print(w io.Writer, format string) error {
+func (d Document) checkMetrics() error {
 	var known []string
 	for _, metric := range metrics.All() {
 		known = append(known, metric.Name)
@@ -59,18 +71,26 @@ func (d Document) Print(w io.Writer, format string) error {
 		}
 		return problem.New("%s", problem.Unknown("metric", name, known))
 	}
+	return nil
+}
+
+// Print writes the document in one of [Formats].
+func (d Document) Print(w io.Writer, format string) error {
+	if err := d.checkMetrics(); err != nil {
+		return err
+	}
 	var out strings.Builder
-	switch format {
-	case "text":
-		d.write(plain{&out})
-	case "markdown":
-		d.write(markdown{&out})
-	case "latex":
-		d.write(latex{&out})
-	case "csv":
+	chosen := map[string]style{"text": plain{&out}, "markdown": markdown{&out}, "latex": latex{&out}}[format]
+	switch {
+	case format == "csv":
 		return d.writeCSV(w)
-	default:
+	case chosen == nil:
 		return problem.New("%s", problem.Unknown("format", format, Formats))
+	case d.Benchmarks == nil:
+		d.write(chosen)
+	}
+	for _, b := range d.Benchmarks {
+		chosen.benchmark(b, append(b.Notes(), d.runLines()...))
 	}
 	_, err := io.WriteString(w, strings.TrimSuffix(out.String(), "\n"))
 	return err
@@ -106,24 +126,33 @@ func (d Document) write(out style) {
 		shared = append(shared, runsLine(entriesOf(d.Records...)), runsApart)
 	}
 	block(shared)
+	for _, b := range Overview(d.Sections) {
+		out.benchmark(b, nil)
+	}
 }
 
-// sources names the runs and their data.
-func (d Document) sources() []string {
-	var lines, data []string
+func (d Document) runLines() (lines []string) {
 	for i, r := range d.Records {
 		if len(d.Records) > 1 {
 			lines = append(lines, fmt.Sprintf("[%d] %s", i+1, runLine(r)))
 		} else {
 			lines = append(lines, runLine(r))
 		}
+	}
+	return lines
+}
+
+// sources names the runs and their data.
+func (d Document) sources() []string {
+	var data []string
+	for _, r := range d.Records {
 		for _, dataset := range r.Datasets {
 			if about := strings.Join(append([]string{Counts(dataset)}, dataset.Notes...), "\n"); !slices.Contains(data, about) {
 				data = append(data, about)
 			}
 		}
 	}
-	return append(lines, data...)
+	return append(d.runLines(), data...)
 }
 
 // SplitNotes gives each section's own notes, and apart from them those that all sections have.

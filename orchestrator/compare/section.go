@@ -129,11 +129,15 @@ func (s *Section) arrange() {
 		}
 	}
 	s.Entries = distinct
+	s.sort()
+	s.setAblationsApart()
+}
+
+func (s *Section) sort() {
 	slices.SortStableFunc(s.Entries, func(a, b *Entry) int {
 		x, y := a.Mean(s.Metric), b.Mean(s.Metric)
 		return cmp.Or(ahead(a.Scored(), b.Scored()), ahead(metrics.Better(s.Metric, x, y), metrics.Better(s.Metric, y, x)))
 	})
-	s.setAblationsApart()
 }
 
 // commonTask has the added metrics that all entries measured on the same queries.

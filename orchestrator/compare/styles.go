@@ -43,6 +43,16 @@ func (p plain) table(caption []string, t Table) {
 	p.WriteString("\n")
 }
 
+func (p plain) benchmark(b *Benchmark, notes []string) { writeBenchmark(p, b, notes) }
+
+func writeBenchmark(out style, b *Benchmark, notes []string) {
+	out.table([]string{b.Caption()}, b.Table())
+	out.lines(b.Legend(Best.Mark()))
+	if len(notes) > 0 {
+		out.lines(notes)
+	}
+}
+
 type markdown struct{ *strings.Builder }
 
 func (m markdown) heading(s string) { m.WriteString("### " + text.Markdown(s) + "\n\n") }
@@ -63,6 +73,12 @@ func (m markdown) table(caption []string, t Table) {
 	line(each(strings.Split(t.Align, ""), strings.NewReplacer("l", ":--", "r", "--:").Replace))
 	for _, row := range t.Rows {
 		cells := each(row.Cells, text.Markdown)
+		for i, cell := range cells {
+			if row.IsStrong(i) {
+				value, rest, _ := strings.Cut(cell, " ")
+				cells[i] = "**" + value + "** " + rest
+			}
+		}
 		if row.Verdict == Best {
 			cells[0] = "**" + cells[0] + "**"
 		}
@@ -73,6 +89,8 @@ func (m markdown) table(caption []string, t Table) {
 	}
 	m.WriteString("\n")
 }
+
+func (m markdown) benchmark(b *Benchmark, notes []string) { writeBenchmark(m, b, notes) }
 
 // latex writes a fragment that needs no package.
 type latex struct{ *strings.Builder }

@@ -19,7 +19,12 @@ type Table struct {
 type Row struct {
 	Verdict Verdict
 	Cells   []string
+	// Strong, if set, says which cells are the best of their column.
+	Strong []bool
 }
+
+// IsStrong reports whether a cell is the best of its column.
+func (r Row) IsStrong(cell int) bool { return cell < len(r.Strong) && r.Strong[cell] }
 
 // Mark is the sign that a table puts beside a method.
 func (v Verdict) Mark() string { return map[Verdict]string{Best: "*", Tied: "~", Undecided: "?"}[v] }

@@ -46,6 +46,8 @@ const (
 	Failed    Verdict = "failed"
 	// Unfinished is for an entry of a partial record that has no repeat yet.
 	Unfinished Verdict = "unfinished"
+	// Better is only for an entry that is set against a reference.
+	Better Verdict = "better"
 )
 
 // Verdict says how e stands to the best entry.

@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -54,6 +55,9 @@ func ShortSetting(values map[string]any) string {
 	}
 	return strings.Join(parts, " ")
 }
+
+// MetricTitle is a metric as papers write it.
+func MetricTitle(metric string) string { return cmp.Or(metrics.Describe(metric).Title, metric) }
 
 // Figure writes a value of a metric.
 func Figure(metric string, n metrics.Number) string {

@@ -204,8 +204,7 @@ func (b *builder) seriesOf(e *compare.Entry) series {
 
 func first[T any](list []T, n int) []T { return list[:min(len(list), n)] }
 
-// nameOf is a metric as papers write it.
-func nameOf(metric string) string { return cmp.Or(metrics.Describe(metric).Title, metric) }
+var nameOf = compare.MetricTitle
 
 // microOf is the metric of which a mean over relations is taken, or else the metric itself.
 func microOf(metric string) string { return cmp.Or(metrics.Describe(metric).MeanOf, metric) }
