@@ -4,6 +4,7 @@ package search
 const Grid = "grid"
 
 type grid struct {
+	blind
 	space Space
 	tried int
 }
@@ -19,7 +20,6 @@ func (g *grid) Ask() (Point, bool) {
 		point[i] = float64(rest % g.space[i].Choices)
 		rest /= g.space[i].Choices
 	}
+	g.tried++
 	return point, true
 }
-
-func (g *grid) Tell(Point) { g.tried++ }

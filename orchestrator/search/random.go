@@ -10,6 +10,7 @@ import (
 const Random = "random"
 
 type random struct {
+	blind
 	space Space
 	// streams has one for each axis, from the seed and the axis's name alone, so that all methods get the same draws.
 	streams []*rand.Rand
@@ -25,8 +26,7 @@ func newRandom(space Space, options Options) Strategy {
 	r.wanted = int(min(float64(options.Trials), space.Size()))
 	r.attempts = attemptsPerPoint * (r.wanted + 10)
 	for _, axis := range space {
-		seed := sha256.Sum256(fmt.Append(nil, options.Seed, " ", axis.Name))
-		r.streams = append(r.streams, rand.New(rand.NewChaCha8(seed)))
+		r.streams = append(r.streams, streamOf(options.Seed, axis.Name))
 	}
 	return r
 }
@@ -39,14 +39,17 @@ func (r *random) Ask() (Point, bool) {
 			if axis.Range == nil {
 				point[i] = float64(r.streams[i].IntN(axis.Choices))
 			} else {
-				point[i] = axis.Range.at(r.streams[i].Float64()) + 0 // -0 becomes 0
+				point[i] = axis.at(r.streams[i].Float64())
 			}
 		}
 		if !r.tried[fmt.Sprint(point)] {
+			r.tried[fmt.Sprint(point)] = true
 			return point, true
 		}
 	}
 	return nil, false
 }
 
-func (r *random) Tell(point Point) { r.tried[fmt.Sprint(point)] = true }
+func streamOf(seed int64, name string) *rand.Rand {
+	return rand.New(rand.NewChaCha8(sha256.Sum256(fmt.Append(nil, seed, " ", name))))
+}
