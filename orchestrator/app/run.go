@@ -121,5 +121,5 @@ func (a *App) Validate(ctx context.Context, request ValidateRequest) (DryRun, er
 		return DryRun{}, err
 	}
 	e.NoteRerun()
-	return e.DryRun(), nil
+	return e.DryRun(ctx), nil
 }

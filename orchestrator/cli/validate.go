@@ -9,6 +9,7 @@ import (
 
 	"github.com/linklab/linklab/internal/text"
 	"github.com/linklab/linklab/orchestrator/app"
+	"github.com/linklab/linklab/orchestrator/record"
 )
 
 func (c *console) validateCommand() *cobra.Command {
@@ -63,7 +64,27 @@ func printDryRun(w io.Writer, o app.DryRun) error {
 			return err
 		}
 	}
+	for _, m := range o.Methods {
+		if err := printSearch(w, m.Method, m.Search); err != nil {
+			return err
+		}
+	}
 	_, err := fmt.Fprintf(w, "\n%s, %s, %d cached\n",
 		text.Count(o.Trials, "trial"), text.Count(o.Stages, "stage"), o.Cached)
 	return err
+}
+
+func printSearch(w io.Writer, method string, s *record.Search) error {
+	if s == nil {
+		return nil
+	}
+	how := map[bool]string{false: "without halving", true: "with halving"}[s.Halving]
+	where := map[bool]string{false: "in each repeat", true: "once for all repeats"}[s.Once]
+	_, _ = fmt.Fprint(w, text.Lines(fmt.Sprintf("\n%s: a search of %s %s, %s\n",
+		method, text.Count(s.Trials, "trial"), how, where)))
+	var axes [][]string
+	for _, a := range s.Axes {
+		axes = append(axes, []string{"  " + a.Key, a.Words()})
+	}
+	return text.Columns(w, "ll", axes)
 }

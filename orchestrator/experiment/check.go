@@ -38,7 +38,7 @@ func (e *Experiment) checkTrials(ctx context.Context, trials []*plan.Trial) erro
 	sizes, estimates := map[*runner.Stage]*wire.Size{}, map[string]int64{}
 	for _, t := range trials {
 		size, known := sizes[t.Fold]
-		if !known || t.Candidate == 0 {
+		if !known || t.Number == 0 {
 			var err error
 			size, err = e.checkFold(ctx, t)
 			sizes[t.Fold] = size
@@ -110,9 +110,11 @@ func (e *Experiment) checkMemory(
 				return err
 			}
 		}
+		e.estimating.Lock()
+		defer e.estimating.Unlock()
 		for _, s := range needing {
-			if s != nil {
-				s.Memory = max(s.Memory, need)
+			if s != nil && s.Memory == 0 && need > 0 { // one that has its need may be running
+				s.Memory = need
 			}
 		}
 		return nil

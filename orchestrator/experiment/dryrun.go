@@ -1,12 +1,14 @@
 package experiment
 
 import (
+	"context"
 	"errors"
 	"slices"
 
 	"github.com/linklab/linklab/orchestrator/engine/runner"
 	"github.com/linklab/linklab/orchestrator/pipeline/plan"
 	"github.com/linklab/linklab/orchestrator/pipeline/stages"
+	"github.com/linklab/linklab/orchestrator/record"
 	"github.com/linklab/linklab/registry/datasets"
 )
 
@@ -26,11 +28,24 @@ type MethodTrials struct {
 	Conditions int    `json:"conditions"`
 	Candidates int    `json:"candidates"`
 	Trials     int    `json:"trials"`
+	// Search is that under the first condition.
+	Search *record.Search `json:"search,omitempty"`
 }
 
-// DryRun counts the trials and the stages of a run, and the stages that are cached.
-func (e *Experiment) DryRun() DryRun {
+// DryRun counts the trials and the stages of a run, and the stages that are cached. It follows a search as far as the
+// cache has it, and counts the first rung of the other trials.
+func (e *Experiment) DryRun(ctx context.Context) DryRun {
 	forecast := runner.NewForecast(e.Cache)
+	chooser := &chooser{Experiment: e}
+	chooser.begin = func(_ context.Context, t *plan.Trial) func() (stages.Validation, error) {
+		entry := forecast.Add(t.Validate)
+		return func() (stages.Validation, error) {
+			if entry == nil {
+				return stages.Validation{}, errNotCached
+			}
+			return stages.ReadValidation(entry)
+		}
+	}
 	d := DryRun{Name: e.Spec.Name, ByKind: forecast.Kinds}
 	for _, data := range e.Data {
 		d.Datasets = append(d.Datasets, data.Summary)
@@ -39,13 +54,13 @@ func (e *Experiment) DryRun() DryRun {
 		i := slices.IndexFunc(d.Methods, func(m MethodTrials) bool { return m.Method == study.Method })
 		if i < 0 {
 			i = len(d.Methods)
-			d.Methods = append(d.Methods, MethodTrials{Method: study.Method, Candidates: len(study.Candidates)})
+			d.Methods = append(d.Methods, MethodTrials{Method: study.Method, Search: searchOf(study)})
 		}
-		trials := len(study.Trials) * len(study.Candidates)
+		candidates, trials := forecastStudy(ctx, chooser, forecast, study)
+		d.Methods[i].Candidates = max(d.Methods[i].Candidates, candidates)
 		d.Methods[i].Conditions++
 		d.Methods[i].Trials += trials
 		d.Trials += trials
-		e.forecastStudy(forecast, study)
 	}
 	for _, count := range d.ByKind {
 		d.Stages += count.Stages
@@ -56,22 +71,21 @@ func (e *Experiment) DryRun() DryRun {
 
 var errNotCached = errors.New("not cached")
 
-func (e *Experiment) forecastStudy(forecast *runner.Forecast, study *plan.Study) {
+// forecastStudy gives the most trials of a repeat, and those of all.
+func forecastStudy(ctx context.Context, c *chooser, forecast *runner.Forecast, study *plan.Study) (most, all int) {
 	var winners []*plan.Trial
-	for _, trials := range study.Trials {
-		choice := choose(trials, func(t *plan.Trial) (stages.Validation, error) {
-			if entry := forecast.Add(t.Validate); entry != nil {
-				return stages.ReadValidation(entry)
-			}
-			return stages.Validation{}, errNotCached
-		})
-		if choice.Winner == nil {
-			choice.Winner = trials[0] // whichever wins has as many stages
+	for repeat, trials := range study.Trials {
+		choice, winner := c.choose(ctx, study, repeat), trials[0] // whichever wins has as many stages
+		if choice.winner != nil {
+			winner = choice.winner.trial()
 		}
-		forecast.Add(e.Plan.Test(choice.Winner))
-		winners = append(winners, choice.Winner)
+		forecast.Add(c.Plan.Test(winner))
+		winners = append(winners, winner)
+		count := max(len(choice.attempts), 1)
+		most, all = max(most, count), all+count
 	}
-	if len(e.DataOf(study).External) > 0 {
-		forecast.Add(e.Plan.External(winners))
+	if len(c.DataOf(study).External) > 0 {
+		forecast.Add(c.Plan.External(winners))
 	}
+	return most, all
 }

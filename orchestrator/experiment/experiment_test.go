@@ -87,7 +87,7 @@ func TestACandidateIsChosenOnValidationRowsAndAloneTested(t *testing.T) {
 	if !slices.Equal(tested, []string{`{"knows":"valid"}`}) {
 		t.Errorf("the test rows went to %v", tested)
 	}
-	if dryRun := e.DryRun(); dryRun.Trials != 3 || dryRun.Cached != dryRun.Stages {
+	if dryRun := e.DryRun(t.Context()); dryRun.Trials != 3 || dryRun.Cached != dryRun.Stages {
 		t.Errorf("after the run, a dry run gives %+v", dryRun)
 	}
 }

@@ -113,9 +113,10 @@ func (e *Experiment) finalMember(
 	return member, err
 }
 
-// settings is the candidate that most repeats chose, the first of equals, with the median of their blends.
+// settings is the candidate that most repeats chose, with the median of their blends. Of equals it is the first in a
+// list, or the first repeat's in a search.
 func (e *Experiment) settings(ctx context.Context, study *plan.Study) (spec.Candidate, error) {
-	if len(study.Candidates) == 1 && !study.Candidates[0].TuneBlend {
+	if len(study.Candidates) == 1 && !study.Candidates[0].TuneBlend && study.Follows == nil {
 		return study.Candidates[0], nil
 	}
 	if err := e.Check(ctx, []*plan.Study{study}, math.MaxInt); err != nil {
@@ -125,19 +126,18 @@ func (e *Experiment) settings(ctx context.Context, study *plan.Study) (spec.Cand
 	if err != nil {
 		return spec.Candidate{}, err
 	}
-	blends := make([][]float64, len(study.Candidates))
+	if study.Search == nil {
+		slices.SortStableFunc(members, func(a, b *Member) int { return cmp.Compare(a.Number, b.Number) })
+	}
+	blends := map[string][]float64{}
 	for _, m := range members {
-		blends[m.Candidate] = append(blends[m.Candidate], m.Model.Blend)
+		key := keyOf(m.Candidate.Params)
+		blends[key] = append(blends[key], m.Model.Blend)
 	}
-	best := 0
-	for i := range blends {
-		if len(blends[i]) > len(blends[best]) {
-			best = i
-		}
-	}
-	c := study.Candidates[best]
-	slices.Sort(blends[best])
-	c.Blend, c.TuneBlend = blends[best][len(blends[best])/2], false
+	wins := func(m *Member) int { return len(blends[keyOf(m.Candidate.Params)]) }
+	c := slices.MaxFunc(members, func(a, b *Member) int { return cmp.Compare(wins(a), wins(b)) }).Candidate
+	own := slices.Sorted(slices.Values(blends[keyOf(c.Params)]))
+	c.Blend, c.TuneBlend = own[len(own)/2], false
 	return c, nil
 }
 

@@ -102,37 +102,22 @@ func (e *Experiment) Members(ctx context.Context, study *plan.Study) ([]*Member,
 	return members, err
 }
 
-// members does not seek again the candidates that a reopened run chose.
 func (e *Experiment) members(ctx context.Context, study *plan.Study) ([]*Member, error) {
-	recorded := e.ResultOf(study)
-	members := make([]*Member, len(study.Trials))
-	contenders := slices.Clone(study.Trials)
-	for repeat, trials := range contenders {
-		if recorded != nil && repeat < len(recorded.Chosen) {
-			chosen := slices.IndexFunc(trials, func(t *plan.Trial) bool {
-				return sameJSON(orEmpty(study.Candidates[t.Candidate].Params), recorded.Chosen[repeat])
-			})
-			if chosen >= 0 {
-				contenders[repeat] = trials[chosen : chosen+1]
-			}
-		}
-		for _, t := range contenders[repeat] {
-			e.Runner.Expect(t.Validate)
-		}
-	}
+	members, chooser := make([]*Member, len(study.Trials)), e.newChooser()
 	var group errgroup.Group
-	for repeat, trials := range contenders {
+	for repeat := range members {
 		group.Go(func() error {
-			choice := e.Choose(ctx, trials)
-			if choice.Winner == nil {
-				return fmt.Errorf("%s, repeat %d: %w", study.Method, repeat, choice.Err())
+			choice := chooser.choose(ctx, study, repeat)
+			if choice.err != nil {
+				return fmt.Errorf("%s, repeat %d: %w", study.Method, repeat, choice.err)
 			}
-			trained, err := e.trained(ctx, choice.Winner.Method)
+			winner := choice.winner.trial()
+			trained, err := e.trained(ctx, winner.Method)
 			if err != nil {
 				return err
 			}
-			audit, err := e.audit(ctx, choice.Winner)
-			members[repeat] = &Member{choice.Winner, trained, choice.Best, audit}
+			audit, err := e.audit(ctx, winner)
+			members[repeat] = &Member{winner, trained, choice.winner.validation, audit}
 			return err
 		})
 	}

@@ -28,6 +28,8 @@ type Experiment struct {
 	Past *Past
 	// digested has the digests of the test rows of fold stages.
 	digested sync.Map
+	// estimating guards the memory of stages, which trials of a search may share.
+	estimating sync.Mutex
 }
 
 // Prepare reads the spec's data and lays out its stages.

@@ -109,7 +109,8 @@ func (e *Experiment) newResult(study *plan.Study) record.Result {
 		Hide: study.Hide, AblationOf: study.AblationOf, Ablated: study.Ablated, Chosen: []map[string]any{},
 	}
 	result.Metrics = metrics.Estimates{}
-	for _, candidate := range study.Candidates {
+	result.Search = searchOf(study)
+	for _, candidate := range study.Listed() {
 		result.Candidates = append(result.Candidates, record.Candidate{Params: orEmpty(candidate.Params)})
 	}
 	first := study.Candidates[0]

@@ -6,9 +6,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"slices"
 
-	"github.com/linklab/linklab/orchestrator/engine/cache"
 	"github.com/linklab/linklab/orchestrator/engine/runner"
 	"github.com/linklab/linklab/orchestrator/eval/metrics"
 	"github.com/linklab/linklab/orchestrator/pipeline/plan"
@@ -32,16 +30,7 @@ func (e *Experiment) complete(ctx context.Context, r *record.Record, i int, o ou
 	if err != nil {
 		return err
 	}
-	for c := range result.Candidates {
-		var values []metrics.Values
-		for _, choice := range o.choices {
-			values = append(values, choice.Validations[c].Values)
-			if result.Candidates[c].Error == nil {
-				result.Candidates[c].Error = messageOf(choice.Errors[c])
-			}
-		}
-		result.Candidates[c].Valid = metrics.CombineValues(values, overlap)
-	}
+	winners := recordTrials(result, o.choices, overlap)
 	result.Error = messageOf(o.err())
 	if result.Error != nil {
 		return nil
@@ -49,13 +38,17 @@ func (e *Experiment) complete(ctx context.Context, r *record.Record, i int, o ou
 	var evaluations []metrics.Evaluation
 	for repeat, choice := range o.choices {
 		subfolder := fmt.Sprintf("%s/%d/%d", record.ScoresDir, i, repeat)
-		recorded, evaluation, err := e.recordRepeat(ctx, choice, o.tests[repeat], r.Dir, subfolder)
+		recorded, evaluation, err := e.recordRepeat(ctx, choice.winner, o.tests[repeat], r.Dir, subfolder)
 		if err != nil {
 			return err
 		}
+		recorded.Candidate = winners[repeat]
 		result.Repeats = append(result.Repeats, recorded)
 		evaluations = append(evaluations, evaluation)
-		result.Chosen = append(result.Chosen, result.Candidates[choice.Winner.Candidate].Params)
+		result.Chosen = append(result.Chosen, choice.winner.Params)
+	}
+	if result.Search != nil {
+		result.Search.Edges = edgesOf(study, result.Chosen)
 	}
 	result.Breakdown = metrics.Combine(evaluations, overlap)
 	if o.ensemble != nil {
@@ -80,14 +73,14 @@ func (e *Experiment) overlap(ctx context.Context, study *plan.Study) (float64, e
 
 // recordRepeat gathers what a repeat rests on, and copies its scores to a subfolder of the record.
 func (e *Experiment) recordRepeat(
-	ctx context.Context, choice Choice, test *runner.Stage, dir, subfolder string,
+	ctx context.Context, won *attempt, test *runner.Stage, dir, subfolder string,
 ) (r record.Repeat, evaluation metrics.Evaluation, err error) {
-	winner := choice.Winner
+	winner := won.trial()
 	tested, err := e.Runner.Get(ctx, test)
 	if err != nil {
 		return r, evaluation, err
 	}
-	r = record.Repeat{Candidate: winner.Candidate, Decision: choice.Best.Decision, Curves: e.curves(winner)}
+	r = record.Repeat{Decision: won.validation.Decision, Curves: e.curves(winner)}
 	r.Audit, err = e.audit(ctx, winner)
 	if err != nil {
 		return r, evaluation, err
@@ -158,37 +151,14 @@ func (e *Experiment) recordExternal(ctx context.Context, ensemble *runner.Stage,
 
 // account adds up the time and the notes of all stages behind a result.
 func (e *Experiment) account(study *plan.Study, o outcome, result *record.Result) {
-	const mostNotes = 20
-	seconds := map[string]*float64{
-		stages.KindFit:           &result.Seconds.Extract,
-		stages.KindHardNegatives: &result.Seconds.Extract,
-		stages.KindExtract:       &result.Seconds.Extract,
-		stages.KindLearn:         &result.Seconds.Learn,
-		stages.KindBlend:         &result.Seconds.Learn,
-		stages.KindValidate:      &result.Seconds.Evaluate,
-		stages.KindTest:          &result.Seconds.Evaluate,
-	}
-	seen, counted := map[*runner.Stage]bool{study.Data: true, nil: true}, map[*cache.Journal]bool{nil: true}
-	add := func(s *runner.Stage) {
-		journal := e.Runner.Journal(s)
-		if counted[journal] {
-			return
-		}
-		counted[journal] = true
-		if seconds[s.Kind] != nil {
-			*seconds[s.Kind] += journal.Seconds
-		}
-		for _, note := range journal.Notes {
-			if len(result.Notes) < mostNotes && !slices.Contains(result.Notes, note) {
-				result.Notes = append(result.Notes, note)
-			}
+	clock := newClock(e.Runner)
+	clock.seen[study.Data] = true
+	plan.Walk(o.ensemble, clock.seen, clock.add)
+	for repeat, choice := range o.choices {
+		plan.Walk(o.tests[repeat], clock.seen, clock.add)
+		for _, a := range choice.attempts {
+			clock.secondsOf(a)
 		}
 	}
-	plan.Walk(o.ensemble, seen, add)
-	for repeat, trials := range study.Trials {
-		plan.Walk(o.tests[repeat], seen, add)
-		for _, t := range trials {
-			plan.Walk(t.Validate, seen, add)
-		}
-	}
+	result.Seconds, result.Notes = clock.seconds, clock.notes
 }

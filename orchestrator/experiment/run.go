@@ -13,12 +13,13 @@ import (
 	"github.com/linklab/linklab/orchestrator/compare"
 	"github.com/linklab/linklab/orchestrator/engine/runner"
 	"github.com/linklab/linklab/orchestrator/pipeline/plan"
+	"github.com/linklab/linklab/orchestrator/pipeline/stages"
 	"github.com/linklab/linklab/orchestrator/record"
 )
 
 // outcome is what became of a study.
 type outcome struct {
-	choices []Choice
+	choices []choice
 	// tests and errors have an entry for each repeat.
 	tests    []*runner.Stage
 	errors   []error
@@ -48,21 +49,24 @@ func (e *Experiment) Run(ctx context.Context, r *record.Record, options RunOptio
 	}
 	e.Runner.Observer = watcher
 
-	var all []*runner.Stage
-	for _, study := range e.Studies {
-		for _, trials := range study.Trials {
-			for _, t := range trials {
-				all = append(all, t.Validate)
-			}
-			all = append(all, e.Plan.Test(trials[0]))
-		}
+	positions := map[*plan.Study]int{}
+	for i, study := range e.Studies {
+		positions[study] = i
+		e.expect(study, func(t *plan.Trial) { watcher.follow(i, t) })
 	}
-	e.Runner.Expect(all...)
+	chooser := e.newChooser()
+	chooser.begin = func(ctx context.Context, t *plan.Trial) func() (stages.Validation, error) {
+		watcher.follow(positions[t.Study], t)
+		return e.beginTrial(ctx, t)
+	}
+	if options.Trials != nil {
+		chooser.ended = func(study *plan.Study, t record.Trial) { options.Trials(positions[study], t) }
+	}
 
 	outcomes := make([]outcome, len(e.Studies))
 	var studies sync.WaitGroup
 	for i, study := range e.Studies {
-		studies.Go(func() { outcomes[i] = e.runStudy(ctx, study) })
+		studies.Go(func() { outcomes[i] = e.runStudy(ctx, chooser, study) })
 	}
 	studies.Wait()
 	if ctx.Err() != nil {
@@ -71,21 +75,38 @@ func (e *Experiment) Run(ctx context.Context, r *record.Record, options RunOptio
 	return e.store(ctx, r, options.RunsDir, outcomes)
 }
 
-func (e *Experiment) runStudy(ctx context.Context, study *plan.Study) outcome {
+// expect announces the trials of a study that are sure to run, and a test for their repeats.
+func (e *Experiment) expect(study *plan.Study, each func(*plan.Trial)) {
+	var all []*runner.Stage
+	for repeat, trials := range study.Trials {
+		if leader, _ := study.Leader(repeat); leader != nil {
+			continue
+		}
+		for _, t := range trials {
+			each(t)
+			all = append(all, t.Validate)
+		}
+		all = append(all, e.Plan.Test(trials[0]))
+	}
+	e.Runner.Expect(all...)
+}
+
+func (e *Experiment) runStudy(ctx context.Context, chooser *chooser, study *plan.Study) outcome {
 	n := len(study.Trials)
-	o := outcome{choices: make([]Choice, n), tests: make([]*runner.Stage, n), errors: make([]error, n)}
+	o := outcome{choices: make([]choice, n), tests: make([]*runner.Stage, n), errors: make([]error, n)}
 	var repeats sync.WaitGroup
 	for repeat, trials := range study.Trials {
 		repeats.Go(func() {
-			choice, test := e.Choose(ctx, trials), e.Plan.Test(trials[0])
-			if choice.Winner != nil && choice.Winner != trials[0] {
-				e.Runner.Forgo(test) // it stood in for the winner's
-				test = e.Plan.Test(choice.Winner)
+			choice := chooser.choose(ctx, study, repeat)
+			o.choices[repeat], o.errors[repeat] = choice, choice.err
+			if choice.winner != nil {
+				o.tests[repeat] = e.Plan.Test(choice.winner.trial())
 			}
-			o.choices[repeat], o.tests[repeat] = choice, test
-			_, o.errors[repeat] = e.Runner.Get(ctx, test)
-			if choice.Winner == nil {
-				o.errors[repeat] = choice.Err()
+			if standIn := e.Plan.Test(trials[0]); standIn != o.tests[repeat] {
+				e.Runner.Forgo(standIn)
+			}
+			if choice.winner != nil {
+				_, o.errors[repeat] = e.Runner.Get(ctx, o.tests[repeat])
 			}
 		})
 	}
@@ -93,7 +114,7 @@ func (e *Experiment) runStudy(ctx context.Context, study *plan.Study) outcome {
 	if o.err() == nil && len(e.DataOf(study).External) > 0 {
 		var winners []*plan.Trial
 		for _, choice := range o.choices {
-			winners = append(winners, choice.Winner)
+			winners = append(winners, choice.winner.trial())
 		}
 		o.ensemble = e.Plan.External(winners)
 		_, _ = e.Runner.Get(ctx, o.ensemble) // the result reads it again, with its error

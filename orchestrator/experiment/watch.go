@@ -2,13 +2,16 @@ package experiment
 
 import (
 	"fmt"
+	"slices"
+	"sync"
 
 	"github.com/linklab/linklab/orchestrator/engine/runner"
+	"github.com/linklab/linklab/orchestrator/pipeline/plan"
 	"github.com/linklab/linklab/plugins/sdk"
 )
 
-// CurveSink takes the points of learning curves as they come. It must not block.
-type CurveSink func(result, candidate, repeat int, p sdk.Point)
+// CurveSink takes the points of learning curves as they come, with the number of their trial. It must not block.
+type CurveSink func(result, number, repeat int, p sdk.Point)
 
 // watcher passes a run's events on, and acts on some: curves go to their sink, and a failure may stop the run.
 type watcher struct {
@@ -16,29 +19,31 @@ type watcher struct {
 	sink CurveSink
 	// curves lists, by a stage's order, the trials that train in it.
 	curves map[int][]curveOwner
+	mu     sync.Mutex
 	stop   func(cause error) // nil unless the run fails fast
 }
 
 type curveOwner struct {
-	result, candidate, repeat int
-	step                      string
+	result, number, repeat int
+	step                   string
 }
 
 func (e *Experiment) newWatcher(sink CurveSink) *watcher {
-	w := &watcher{Observer: e.Runner.Observer, sink: sink, curves: map[int][]curveOwner{}}
-	if sink == nil {
-		return w
+	return &watcher{Observer: e.Runner.Observer, sink: sink, curves: map[int][]curveOwner{}}
+}
+
+// follow has the curves of a trial go to a result.
+func (w *watcher) follow(result int, t *plan.Trial) {
+	if w.sink == nil {
+		return
 	}
-	for result, study := range e.Studies {
-		for _, trials := range study.Trials {
-			for _, t := range trials {
-				trainers(t, func(step string, s *runner.Stage) {
-					w.curves[s.Order] = append(w.curves[s.Order], curveOwner{result, t.Candidate, t.Repeat, step})
-				})
-			}
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	trainers(t, func(step string, s *runner.Stage) {
+		if owner := (curveOwner{result, t.Number, t.Repeat, step}); !slices.Contains(w.curves[s.Order], owner) {
+			w.curves[s.Order] = append(w.curves[s.Order], owner)
 		}
-	}
-	return w
+	})
 }
 
 func (w *watcher) Reported(job *runner.Job, event sdk.Event) {
@@ -46,10 +51,13 @@ func (w *watcher) Reported(job *runner.Job, event sdk.Event) {
 	if event.Point == nil {
 		return
 	}
-	for _, owner := range w.curves[job.Order] {
+	w.mu.Lock()
+	owners := w.curves[job.Order]
+	w.mu.Unlock()
+	for _, owner := range owners {
 		point := *event.Point
 		point.Name = curveName(owner.step, point.Name)
-		w.sink(owner.result, owner.candidate, owner.repeat, point)
+		w.sink(owner.result, owner.number, owner.repeat, point)
 	}
 }
 

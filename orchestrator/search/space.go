@@ -51,9 +51,11 @@ func (s Space) Unset() Point { return slices.Repeat(Point{math.NaN()}, len(s)) }
 
 // Active reports whether a point meets the conditions of an axis.
 func (s Space) Active(axis int, point Point) bool {
-	return !slices.ContainsFunc(s[axis].When, func(c Condition) bool {
-		return !slices.ContainsFunc(c.Choices, func(choice int) bool { return float64(choice) == point[c.Axis] })
-	})
+	return !slices.ContainsFunc(s[axis].When, func(c Condition) bool { return !c.holds(point) })
+}
+
+func (c Condition) holds(point Point) bool {
+	return slices.ContainsFunc(c.Choices, func(choice int) bool { return float64(choice) == point[c.Axis] })
 }
 
 // at is the point some share of the way through each axis that is active.
@@ -98,6 +100,36 @@ func (a Axis) share(value float64) float64 {
 		low, high, value = math.Log(low), math.Log(high), math.Log(value)
 	}
 	return (value - low) / (high - low)
+}
+
+// With is a point with one value changed. Other axes take the choices that its conditions ask for, and those that are
+// then inactive are unset.
+func (s Space) With(point Point, axis int, value float64) Point {
+	point = slices.Clone(point)
+	point[axis] = value
+	for _, c := range s[axis].When {
+		if len(c.Choices) > 0 && !c.holds(point) {
+			point = s.With(point, c.Axis, float64(c.Choices[0]))
+			point[axis] = value
+		}
+	}
+	for i := range point {
+		if !s.Active(i, point) {
+			point[i] = math.NaN()
+		}
+	}
+	return point
+}
+
+// Extremes lists all choices of a list, and the ends of a range.
+func (a Axis) Extremes() (values []float64) {
+	if a.Range != nil {
+		return []float64{a.at(0), a.at(1)}
+	}
+	for choice := range a.Choices {
+		values = append(values, float64(choice))
+	}
+	return values
 }
 
 // Middle is the value halfway through the axis.

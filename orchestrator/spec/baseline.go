@@ -52,7 +52,7 @@ func (l *loader) baselines(studies []Study, at place) []Study {
 		}
 		covered[condition] = true
 		study.Method, study.Baseline, study.Candidates = baselineExtractor, true, candidatesOf(study)
-		study.Hide = nil
+		study.Hide, study.Search = nil, nil
 		baselines = append(baselines, study)
 	}
 	return baselines

@@ -9,6 +9,7 @@ import (
 	"github.com/linklab/linklab/internal/paths"
 	"github.com/linklab/linklab/internal/problem"
 	"github.com/linklab/linklab/orchestrator/protocol"
+	"github.com/linklab/linklab/orchestrator/search"
 	"github.com/linklab/linklab/registry/datasets/readers"
 )
 
@@ -53,6 +54,7 @@ func (l *loader) studies(methods []*method) []Study {
 			l.checkBaselineName(m, study)
 		}
 	}
+	l.checkSearches(methods)
 	if len(l.found) > 0 || l.failure != nil {
 		return nil
 	}
@@ -65,12 +67,14 @@ func (l *loader) divide(m *method) (conditions, candidates []factor) {
 	var apart, chosen []*axis
 	for _, a := range m.axes {
 		switch {
+		case a.strategy == search.TPE:
 		case a.isProtocol() || !m.selects():
 			apart = append(apart, a)
 		case !a.idle:
 			chosen = append(chosen, a)
 		}
 	}
+	l.checkBesideSearch(m, chosen)
 	seed := m.setting.intOf("seed", defaultSeed)
 	return l.factors(apart, seed), l.factors(chosen, seed)
 }
@@ -83,16 +87,26 @@ func (l *loader) study(m *method, point []assignment, candidates []factor) Study
 	l.part(setting, "seed")
 	study.Seed = setting.intOf("seed", defaultSeed)
 	study.Select = l.metric(m, study.Protocol)
-	for point := range combinations(candidates) {
-		chosen, params := l.apply(setting, point)
-		candidate := l.candidate(m, chosen)
-		candidate.Params = params
-		candidate.Reranking = l.reranking(m, chosen, candidate, study.Protocol.Task)
-		study.Candidates = append(study.Candidates, candidate)
+	if study.Search, study.Candidates = l.search(m, setting, study.Protocol.Task); study.Search != nil {
+		m.searches = true
+	} else {
+		for point := range combinations(candidates) {
+			candidate, _ := l.candidateAt(m, setting, point, study.Protocol.Task)
+			study.Candidates = append(study.Candidates, candidate)
+		}
 	}
 	study.Hide = textsOf(setting.get("hide"))
 	study.Method = cmp.Or(m.name, nameWithout(defaultName(study.Candidates), study.Hide))
 	return study
+}
+
+// candidateAt makes a point's assignments, and gives the candidate with its setting.
+func (l *loader) candidateAt(m *method, setting *node, point []assignment, task protocol.Task) (Candidate, *node) {
+	setting, params := l.apply(setting, point)
+	candidate := l.candidate(m, setting)
+	candidate.Params = params
+	candidate.Reranking = l.reranking(m, setting, candidate, task)
+	return candidate, setting
 }
 
 // part checks one key of a setting, which an axis may have changed. It is nil without a usable value.

@@ -18,6 +18,8 @@ type method struct {
 	// metric is `select`; nil for the default.
 	metric *node
 	axes   []*axis
+	// searches says that one of its studies has a search.
+	searches bool
 }
 
 // selects is false under `select: none`, which makes every axis a condition.

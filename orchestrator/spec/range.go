@@ -23,19 +23,21 @@ func rangeOf(n *node) (r search.Range, ok bool) {
 	return search.Range{Min: low, Max: high, Log: log}, hasLow && hasHigh
 }
 
-// drawable reports whether a random search can draw from an axis, and if not, why.
+// drawable reports whether a strategy can draw from an axis, and if not, why.
 func (l *loader) drawable(a *axis) bool {
 	if a.values.kind == list {
-		return a.draws.sound()
+		return true
 	}
 	switch r, ok := rangeOf(a.values); {
+	case !ok && a.strategy == search.TPE && !a.values.holdsFault():
+		l.add(a.problem(a.key, "needs `min` and `max`, or `values`"))
 	case !ok:
 	case r.Min >= r.Max:
 		l.add(a.problem(a.key, "min (%v) must be below max (%v)", r.Min, r.Max))
 	case r.Log && r.Min <= 0:
 		l.add(a.problem(a.key, "with `log: true`, min must be above 0"))
 	default:
-		return a.draws.sound()
+		return true
 	}
 	return false
 }

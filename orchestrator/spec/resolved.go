@@ -72,8 +72,9 @@ func (l *loader) resolveDatasets(root *node) *node {
 }
 
 func (l *loader) resolveSteps(holder *node, m *method) *node {
-	// One plugin's defaults, once written down, would carry over to the others of the sweep.
-	if slices.ContainsFunc(m.axes, func(a *axis) bool { return a.switchesPlugin() }) {
+	// One plugin's defaults, once written down, would carry over to the others of the sweep. And a search passes
+	// over the params that are written down.
+	if m.searches || slices.ContainsFunc(m.axes, func(a *axis) bool { return a.switchesPlugin() }) {
 		return holder
 	}
 	for _, role := range []string{plugins.Extractor, plugins.Learner} {
@@ -104,8 +105,10 @@ func withoutCredentials(address string) string {
 }
 
 // nodeOf reads JSON of our own making, in the order of its keys.
-func (l *loader) nodeOf(text []byte) *node {
-	n, _ := l.parse(text, func(int) place { return place{} })
+func (l *loader) nodeOf(text []byte) *node { return l.nodeAt(place{}, text) }
+
+func (l *loader) nodeAt(at place, text []byte) *node {
+	n, _ := l.parse(text, func(int) place { return at })
 	return n
 }
 

@@ -100,6 +100,17 @@ var grammar = sync.OnceValue(func() *jsonschema.Schema {
 	return schema
 })
 
+// spaceSchema is the schema of the space that a plugin publishes. Its axes are as in a spec, and may have `for`.
+var spaceSchema = sync.OnceValue(func() *jsonschema.Schema {
+	var schema object
+	mustSucceed(json.Unmarshal(outline, &schema))
+	axis := schema["$defs"].(object)["searched"].(object)
+	axis["properties"].(object)["for"] = object{"enum": []string{"features", "score"}}
+	compiled, err := compile(mustMarshal(object{"type": "object", "maxProperties": 64, "additionalProperties": axis}))
+	mustSucceed(err)
+	return compiled
+})
+
 // labelsAsText keeps the label 1.0 from becoming 1, which is another label in a file.
 func labelsAsText(t reflect.Type) *generate.Schema {
 	if t == reflect.TypeFor[formats.Label]() {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"maps"
+	"math/big"
 	"slices"
 	"strconv"
 	"strings"
@@ -165,10 +166,36 @@ func (s shape) fillDefaults(value any) {
 		inner := s.field(key)
 		if given, ok := object[key]; ok {
 			inner.fillDefaults(given)
-		} else if i := slices.IndexFunc(inner, func(s *jsonschema.Schema) bool { return s.Default != nil }); i >= 0 {
-			object[key] = inner.canonicalCopy(*inner[i].Default)
+		} else if value, ok := inner.defaultValue(); ok {
+			object[key] = value
 		}
 	}
+}
+
+func (s shape) defaultValue() (value any, ok bool) {
+	for _, schema := range s {
+		if schema.Default != nil {
+			return s.canonicalCopy(*schema.Default), true
+		}
+	}
+	return nil, false
+}
+
+// allowsBelow reports whether a number may be less than x, and allowsAbove whether it may be more.
+func (s shape) allowsBelow(x float64) bool {
+	return !slices.ContainsFunc(s, func(s *jsonschema.Schema) bool { return s.Enum != nil || isLimit(s.Minimum, x) })
+}
+
+func (s shape) allowsAbove(x float64) bool {
+	return !slices.ContainsFunc(s, func(s *jsonschema.Schema) bool { return s.Enum != nil || isLimit(s.Maximum, x) })
+}
+
+func isLimit(limit *big.Rat, x float64) bool {
+	if limit == nil {
+		return false
+	}
+	value, _ := limit.Float64()
+	return value == x
 }
 
 // canonicalCopy copies JSON data, with each number in its one form.

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/knadh/koanf/v2"
 
@@ -59,6 +60,8 @@ type Registry interface {
 
 // loader holds what one call of Load has found so far.
 type loader struct {
+	// mu is held by those who use the loader after Load has returned.
+	mu sync.Mutex
 	mistakes
 	ctx      context.Context
 	registry Registry
@@ -73,13 +76,17 @@ type loader struct {
 	includedDirs map[string]string
 }
 
-// Load reads a spec, with each of sets (key=value) applied. Its error joins all the mistakes that
-// show without the data, each with its file and line.
-func Load(ctx context.Context, file string, sets []string, registry Registry) (*Spec, error) {
-	l := &loader{
+func newLoader(ctx context.Context, registry Registry) *loader {
+	return &loader{
 		ctx: ctx, registry: registry, plugins: map[string]*pluginInfo{}, steps: map[stepKey]*Step{},
 		checksums: map[string]string{},
 	}
+}
+
+// Load reads a spec, with each of sets (key=value) applied. Its error joins all the mistakes that
+// show without the data, each with its file and line.
+func Load(ctx context.Context, file string, sets []string, registry Registry) (*Spec, error) {
+	l := newLoader(ctx, registry)
 	root, err := l.read(file)
 	if err != nil {
 		return nil, err

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
@@ -51,26 +50,38 @@ func (l *loader) stepName(step *node) string {
 	return ""
 }
 
-// find looks for a step's plugin, once. It reports nothing.
-func (l *loader) find(step *node) *pluginInfo {
-	name, args := step.textOf("plugin"), []string(nil)
-	if command := step.get("command"); command.is(list) && name == "" {
+// stepSource is what a step's plugin is found by.
+type stepSource struct {
+	name string
+	plugins.Command
+}
+
+func (s stepSource) id() string { return s.name + "\x00" + s.Key() }
+
+func (l *loader) sourceOf(step *node) stepSource {
+	s := stepSource{name: step.textOf("plugin")}
+	s.Dir = paths.Anchor(l.dir, step.textOf("base_dir"))
+	if command := step.get("command"); command.is(list) && s.name == "" {
 		for _, word := range command.items {
-			args = append(args, paths.ExpandHome(word.text))
+			s.Args = append(s.Args, paths.ExpandHome(word.text))
 		}
 	}
-	dir := paths.Anchor(l.dir, step.textOf("base_dir"))
-	id := dir + "\x00" + name + "\x00" + strings.Join(args, "\x00")
-	if found, ok := l.plugins[id]; ok {
+	return s
+}
+
+// find looks for a step's plugin, once. It reports nothing.
+func (l *loader) find(step *node) *pluginInfo {
+	source := l.sourceOf(step)
+	if found, ok := l.plugins[source.id()]; ok {
 		return found
 	}
 	found := &pluginInfo{}
-	l.plugins[id] = found
+	l.plugins[source.id()] = found
 	switch {
-	case name != "":
-		found.plugin, found.err = l.registry.Find(l.ctx, name, dir)
-	case args != nil:
-		found.plugin, found.err = l.registry.FromCommand(l.ctx, plugins.Command{Args: args, Dir: dir})
+	case source.name != "":
+		found.plugin, found.err = l.registry.Find(l.ctx, source.name, source.Dir)
+	case source.Args != nil:
+		found.plugin, found.err = l.registry.FromCommand(l.ctx, source.Command)
 	default:
 		return found
 	}

@@ -28,7 +28,13 @@ type Study struct {
 	// Select is the validation metric that picks a candidate in each repeat.
 	Select     string
 	Candidates []Candidate
+	// Search, unless nil, proposes the candidates. Candidates then has its first, and a sample of the others.
+	Search *Search
 }
+
+// SearchesOnce reports whether the first repeat searches for all. That needs the same test rows in each: otherwise
+// one repeat's validation rows are another's test rows.
+func (s Study) SearchesOnce() bool { return s.Search != nil && s.Protocol.Split.SameEachRepeat() }
 
 // Candidate is one setting of a method.
 type Candidate struct {
@@ -70,6 +76,8 @@ type Step struct {
 	CrossFit int
 	// FeatureKind is `shared`, `per-fit`, or empty to judge by the plugin (`features`).
 	FeatureKind string
+	// Halved says that a search stops its training at each rung.
+	Halved bool
 }
 
 // FeaturesPerFit reports whether a learner gets features that mean something else in each fit, as an embedding's

@@ -1,6 +1,7 @@
 package spec
 
 import (
+	"cmp"
 	"iter"
 	"slices"
 
@@ -13,15 +14,33 @@ type axis struct {
 	address
 	// strategy is one of [search.Names].
 	strategy string
-	// values is a list, or for a random search perhaps a range.
+	// values is a list, or outside a grid perhaps a range.
 	values *node
 	// draws is the number of trials of its random search.
 	draws *node
+	// when has the conditions of an axis of a search. use limits a published one to a step's features or its score.
+	when *node
+	use  string
 
 	// The rest holds for one method: the axis is a top-level one; the method lacks its key; the
 	// shape of its values.
 	shared, idle bool
 	shape        shape
+}
+
+const exampleAxis = "learner.params.c: {min: 0.01, max: 100, log: true}"
+
+func newAxis(key, strategy string, written *node) *axis {
+	a := &axis{address: addressOf(written.place, key), strategy: strategy, values: written}
+	if strategy == search.TPE {
+		a.values, a.when = cmp.Or(written.get("values"), written), written.get("when")
+	}
+	return a
+}
+
+// isOption reports whether a key under a strategy is no axis.
+func isOption(strategy, key string) bool {
+	return strategy == search.Random && key == "trials" || strategy == search.TPE && slices.Contains(searchOptions, key)
 }
 
 // isProtocol reports whether the axis changes the question, and not the method that answers it.
@@ -56,11 +75,10 @@ func axisNodes(sweep *node) []*axis {
 			continue
 		}
 		for _, key := range block.keys {
-			if values := block.get(key); values != nil && (strategy == search.Grid || key != "trials") {
-				axes = append(axes, &axis{
-					address: addressOf(values.place, key), strategy: strategy, values: values,
-					draws: block.get("trials"),
-				})
+			if values := block.get(key); values != nil && !isOption(strategy, key) {
+				a := newAxis(key, strategy, values)
+				a.draws = block.get("trials")
+				axes = append(axes, a)
 			}
 		}
 	}
@@ -72,8 +90,7 @@ func (l *loader) axes(sweep *node) []*axis {
 	all := axisNodes(sweep)
 	isRandom := func(a *axis) bool { return a.strategy == search.Random }
 	if random := sweep.get(search.Random); random.is(mapping) && !slices.ContainsFunc(all, isRandom) {
-		l.add(random.problem("sweep.random",
-			"has no axis; add one beside `trials`, such as `learner.params.c: {min: 0.01, max: 100, log: true}`"))
+		l.add(random.problem("sweep.random", "has no axis; add one beside `trials`, such as `%s`", exampleAxis))
 	}
 	return slices.DeleteFunc(all, func(a *axis) bool {
 		switch {
@@ -82,8 +99,10 @@ func (l *loader) axes(sweep *node) []*axis {
 			l.add(a.problem(a.key, "%s", problem.Unknown("start of an axis", a.path[0], sweptKeys)))
 		case slices.Contains(a.path, "") || len(a.path) > maxDepth:
 			l.add(a.problem("sweep."+a.strategy, "%.60q is not a dotted key, such as learner.params.c", a.key))
+		case a.strategy == search.TPE && a.isProtocol():
+			l.add(a.problem(a.key, "changes the question, so its values cannot be searched; list them under `grid`"))
 		default:
-			return a.strategy != search.Grid && !l.drawable(a)
+			return a.strategy != search.Grid && !l.drawable(a) || a.strategy == search.Random && !a.draws.sound()
 		}
 		return true
 	})

@@ -7,6 +7,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/linklab/linklab/plugins/sdk/wire"
 )
 
 // Param is a plugin's param in words.
@@ -64,6 +66,13 @@ func (p property) takes() string {
 		}
 	}
 	return words
+}
+
+// Space is the search space that the plugin publishes with its params, or nil.
+func (p *Plugin) Space() json.RawMessage {
+	var keywords map[string]json.RawMessage
+	_ = json.Unmarshal(p.Schema, &keywords) // a schema of another shape has none
+	return keywords[wire.SpaceKeyword]
 }
 
 // Declared lists what Fit depends on beside the graph and the params.

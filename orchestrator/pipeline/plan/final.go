@@ -30,7 +30,7 @@ func (p *Plan) Final(of *Study, config protocol.Config, c spec.Candidate, isolat
 	study.Trials = nil
 	study.Protocol = config
 	study.Candidates = []spec.Candidate{c}
-	t := &Trial{Study: study, Repeat: finalRepeat}
+	t := &Trial{Study: study, Repeat: finalRepeat, Candidate: c}
 	own := planner{p, t, protocol.Request{Seed: study.Seed, Learner: true, Final: true, Isolated: isolated}, t.seed()}
 	t.Fold = own.add(stages.Fold(study.Data, config, own.request))
 	f := &Final{Trial: t}

@@ -20,6 +20,13 @@ type planner struct {
 
 func (p planner) add(s *runner.Stage) *runner.Stage { return p.Trial.add(p.plan, s) }
 
+func (p planner) rungsOf(step spec.Step) stages.Rungs {
+	if step.Halved {
+		return p.Rungs
+	}
+	return nil
+}
+
 // parts lists the parts of the training rows: none, unless they rotate.
 func (p planner) parts() (parts []int) {
 	for k := 0; p.Study.Protocol.Mode(p.request) == protocol.Rotate && k < p.Study.Protocol.Parts; k++ {
@@ -34,7 +41,7 @@ func (p planner) method(c spec.Candidate) stages.Method {
 	}
 	members, first := p.features(c)
 	for i := range members {
-		members[i].Learned = p.add(stages.Learn(members[i], p.seed, nil))
+		members[i].Learned = p.add(stages.Learn(members[i], p.seed, p.rungsOf(*c.Learner)))
 	}
 	m := members[0]
 	m.Others = members[1:]
@@ -146,6 +153,6 @@ func (p planner) fit(step spec.Step, graph *runner.Stage, heldOut *stages.HeldOu
 	}
 	graph = p.add(graph)
 	tables := p.Study.Tables.ReadBy(step)
-	fit := p.add(stages.Fit(step, fold, graph, tables, heldOut, p.seed, nil))
+	fit := p.add(stages.Fit(step, fold, graph, tables, heldOut, p.seed, p.rungsOf(step)))
 	return stages.Fitted{Graph: graph, Tables: tables, Model: fit}
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/linklab/linklab/orchestrator/eval/metrics"
 	"github.com/linklab/linklab/orchestrator/pipeline/stages"
 	"github.com/linklab/linklab/orchestrator/protocol"
+	"github.com/linklab/linklab/orchestrator/search"
 	"github.com/linklab/linklab/orchestrator/spec"
 )
 
@@ -25,8 +26,31 @@ type Study struct {
 	Tables        stages.Tables
 	Neighborhoods []stages.Neighborhood
 	Hidden        protocol.Hidden
-	// Trials holds, for each repeat, a trial of each candidate.
+	// Follows, unless nil, is the study whose winner this one takes in each repeat. Vary, unless nil, changes that.
+	Follows *Study
+	Vary    func(spec.Candidate) (spec.Candidate, error)
+	// Trials holds, for each repeat, a trial of each candidate. Where the candidates are known only as the run goes, it
+	// has one, of the first. That stands in for the winner's in a repeat that has a leader.
 	Trials [][]*Trial
+}
+
+// Leader is the study and the repeat whose winner a repeat takes. It is nil if the repeat makes its own choice.
+func (s *Study) Leader(repeat int) (*Study, int) {
+	switch {
+	case s.Follows != nil:
+		return s.Follows, repeat
+	case s.SearchesOnce() && repeat > 0:
+		return s, 0
+	}
+	return nil, 0
+}
+
+// Listed is the candidates that are known before the run.
+func (s *Study) Listed() []spec.Candidate {
+	if s.Search != nil || s.Follows != nil {
+		return s.Candidates[:1]
+	}
+	return s.Candidates
 }
 
 func (s *Study) graphSource() stages.GraphSource {
@@ -38,11 +62,15 @@ func (s *Study) graphSource() stages.GraphSource {
 // Its stages end at validation, and none of them reads a test label. [Plan.Test] adds the test, which is run only for
 // the trial that validation chose.
 type Trial struct {
-	Study             *Study
-	Repeat, Candidate int
-	Fold              *runner.Stage
-	Method            stages.Method
-	Validate          *runner.Stage
+	Study *Study
+	// Number is its position among the trials of its repeat.
+	Repeat, Number int
+	Candidate      spec.Candidate
+	// Rungs are the budgets that its halved steps have had. With none, they are trained to the end.
+	Rungs    stages.Rungs
+	Fold     *runner.Stage
+	Method   stages.Method
+	Validate *runner.Stage
 }
 
 // Plan holds each distinct stage once.
@@ -90,25 +118,29 @@ func (p *Plan) Fill(studies []*Study) {
 	}
 }
 
-func (p *Plan) trials(study *Study, repeat int) []*Trial {
-	folds := map[protocol.Request]*runner.Stage{}
-	trials := make([]*Trial, len(study.Candidates))
-	for i, candidate := range study.Candidates {
-		t := &Trial{Study: study, Repeat: repeat, Candidate: i}
-		request := t.request(candidate.Extractors[0].Plugin.Uses.Train)
-		if folds[request] == nil {
-			folds[request] = t.add(p, stages.Fold(study.Data, study.Protocol, request))
-		}
-		t.Fold = folds[request]
-		t.Method = planner{p, t, request, t.seed()}.method(candidate)
-		metric := ""
-		if len(study.Candidates) > 1 {
-			metric = study.Select
-		}
-		t.Validate = p.Validation(t, metric)
-		trials[i] = t
+func (p *Plan) trials(study *Study, repeat int) (trials []*Trial) {
+	var rungs stages.Rungs
+	if study.Search != nil {
+		rungs = search.Budgets(study.Search.Halving) // the plan keeps the first of equal stages, with its checkpoints
+	}
+	for number, candidate := range study.Listed() {
+		trials = append(trials, p.Trial(study, repeat, number, candidate, rungs))
 	}
 	return trials
+}
+
+// Trial lays out a candidate in a repeat, as far as the last of some rungs.
+func (p *Plan) Trial(study *Study, repeat, number int, c spec.Candidate, rungs stages.Rungs) *Trial {
+	t := &Trial{Study: study, Repeat: repeat, Number: number, Candidate: c, Rungs: rungs}
+	request := t.request(c.Extractors[0].Plugin.Uses.Train)
+	t.Fold = t.add(p, stages.Fold(study.Data, study.Protocol, request))
+	t.Method = planner{p, t, request, t.seed()}.method(c)
+	metric := ""
+	if len(study.Candidates) > 1 {
+		metric = study.Select
+	}
+	t.Validate = p.Validation(t, metric)
+	return t
 }
 
 // WholeFold is a trial's fold with its training rows, even if the method takes none.
@@ -132,7 +164,7 @@ func (p *Plan) inferenceGraph(t *Trial, fitted *runner.Stage) *runner.Stage {
 func (p *Plan) Validation(t *Trial, metric string) *runner.Stage {
 	fold := t.Fold
 	if metric == metrics.MatchedAUROC {
-		request := t.request(t.Study.Candidates[t.Candidate].Extractors[0].Plugin.Uses.Train)
+		request := t.request(t.Candidate.Extractors[0].Plugin.Uses.Train)
 		request.MatchValid = true
 		fold = t.add(p, stages.Fold(t.Study.Data, t.Study.Protocol, request))
 	}
@@ -172,11 +204,10 @@ const finalRepeat = -1
 
 // request asks for the trial's fold. A learner always gets training rows, and other methods if rows is set.
 func (t *Trial) request(rows bool) protocol.Request {
-	candidate := t.Study.Candidates[t.Candidate]
-	learner := candidate.Learner != nil
+	learner := t.Candidate.Learner != nil
 	return protocol.Request{
 		Seed: t.Study.Seed, Repeat: t.Repeat, Learner: learner, Rows: rows && !learner,
-		Baseline: candidate.Additive && t.Study.Protocol.BaselineDiffers(), // elsewhere it shares the others' folds
+		Baseline: t.Candidate.Additive && t.Study.Protocol.BaselineDiffers(), // elsewhere it shares the others' folds
 	}
 }
 

@@ -55,3 +55,6 @@ func (s *service) GRPCServer(_ *plugin.GRPCBroker, server *grpc.Server) error {
 func (s *service) GRPCClient(_ context.Context, _ *plugin.GRPCBroker, conn *grpc.ClientConn) (any, error) {
 	return NewPluginClient(conn), nil
 }
+
+// SpaceKeyword is the keyword of a plugin's schema under which it publishes its search space.
+const SpaceKeyword = "x-search"
