@@ -19,9 +19,9 @@ import (
 const ExportModel = "model"
 
 // ExportKinds lists what can be exported.
-var ExportKinds = append(slices.Clip(export.Kinds), ExportModel)
+var ExportKinds = append(slices.Clip(export.Kinds), ExportModel, exportTrials, exportFigures)
 
-// ExportRequest asks for one of ExportKinds, of one method under one condition.
+// ExportRequest asks for one of ExportKinds. Most are of one method under one condition.
 type ExportRequest struct {
 	Target    Target
 	Kind, Out string
@@ -53,6 +53,9 @@ func (a *App) Export(ctx context.Context, request ExportRequest) (*ExportResult,
 	if err := request.check(); err != nil {
 		return nil, err
 	}
+	if request.Kind == exportTrials || request.Kind == exportFigures {
+		return a.exportRecord(ctx, request)
+	}
 	s, err := a.open(request.Target.Options)
 	if err != nil {
 		return nil, err
@@ -78,16 +81,16 @@ func (a *App) Export(ctx context.Context, request ExportRequest) (*ExportResult,
 	if err := e.Check(ctx, []*plan.Study{study}, math.MaxInt); err != nil {
 		return nil, err
 	}
-	folder := a.exportFolder(s, request.Out, inputsOfExperiment(e))
+	folder := a.exportFolder(s.display.Notef, request.Out, inputsOfExperiment(e))
 	if err := folder.Write(ctx, e, study, request.Kind); err != nil {
 		return nil, err
 	}
 	return &ExportResult{study.Method, folder.Files}, nil
 }
 
-func (a *App) exportFolder(s *session, dir string, inputs []string) *export.Folder {
+func (a *App) exportFolder(notef func(string, ...any), dir string, inputs []string) *export.Folder {
 	guard := func(path string) error { return a.checkOut(path, inputs) }
-	return &export.Folder{Dir: dir, Guard: guard, Notef: s.display.Notef}
+	return &export.Folder{Dir: dir, Guard: guard, Notef: notef}
 }
 
 // exportStoredScores gives nil if the request's Sets ask for scores that the run does not have.
@@ -110,7 +113,7 @@ func (a *App) exportStoredScores(ctx context.Context, s *session, request Export
 		}
 		inputs = append(inputs, inputsOfExperiment(e)...)
 	}
-	folder := a.exportFolder(s, request.Out, inputs)
+	folder := a.exportFolder(s.display.Notef, request.Out, inputs)
 	if err := folder.CopyScores(run, result); err != nil {
 		return nil, err
 	}

@@ -10,7 +10,7 @@ import (
 func (c *console) exportCommand() *cobra.Command {
 	var request app.ExportRequest
 	cmd := &cobra.Command{
-		Use:   "export SPEC|RUN folds|scores|features|embeddings|model --out PATH",
+		Use:   "export SPEC|RUN folds|scores|features|embeddings|model|trials|figures --out PATH",
 		Short: "Write plain files for other tools",
 		Long: `Write plain files for other tools, into a folder DIR/0, DIR/1, … for each repeat.
 
@@ -21,9 +21,15 @@ func (c *console) exportCommand() *cobra.Command {
   model       the final model as one file, --out FILE.zip, for predict and explain
 
 It takes one method under one condition: narrow the spec with --method and --set.
-The scores of a run are those that it stored. All else that is not cached is computed.`,
+The scores of a run are those that it stored. All else that is not cached is computed.
+
+Two more kinds come from a run's record, for all its methods and conditions:
+
+  trials      trials.tsv: each candidate in each repeat, with its params and validation metrics
+  figures     each plot of the report as NAME.svg, with its data in NAME.tsv`,
 		Example: "  linklab export spec.yaml folds --out folds\n" +
-			"  linklab export spec.yaml scores --method degree --out scores",
+			"  linklab export spec.yaml scores --method degree --out scores\n" +
+			"  linklab export benchmark figures --out figures",
 		Args: cobra.ExactArgs(2),
 		ValidArgsFunction: func(cmd *cobra.Command, args []string, word string) ([]string, cobra.ShellCompDirective) {
 			if len(args) == 0 {

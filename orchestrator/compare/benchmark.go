@@ -52,6 +52,11 @@ type Standing struct {
 	RankVerdict Verdict        `json:"rank_verdict"`
 }
 
+// Entry is the method's result on the first dataset that it ran on.
+func (s *Standing) Entry() *Entry {
+	return s.Cells[slices.IndexFunc(s.Cells, func(c *Cell) bool { return c != nil })].entry
+}
+
 // Cell is one method's result on one dataset.
 type Cell struct {
 	Mean metrics.Number     `json:"mean"`

@@ -57,7 +57,7 @@ func (b *Benchmark) csvRow(row *Standing, axes, labels []string) []string {
 	if f := b.Friedman; f != nil {
 		test = formatted(f.ChiSquare, f.P, f.CriticalDifference)
 	}
-	return slices.Concat([]string{row.Method}, valuesOf(b.Condition, axes), means, formatted(row.MeanRank, row.RankP),
+	return slices.Concat([]string{row.Method}, ValuesOf(b.Condition, axes), means, formatted(row.MeanRank, row.RankP),
 		[]string{string(row.RankVerdict)}, test, []string{b.Reference}, details)
 }
 

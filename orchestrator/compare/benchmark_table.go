@@ -157,7 +157,7 @@ func (b *Benchmark) Legend(best string) []string {
 			" (paired tests, p < 0.05 after Holm's correction over the whole table).")
 	}
 	if has(Tied.Mark()) {
-		lines = append(lines, "~ cannot be told apart from the best (paired tests, with Holm's correction in each column).")
+		lines = append(lines, "~ cannot be told apart from the best of its column (p ≥ 0.05, corrected for all pairs).")
 	}
 	if has(Undecided.Mark()) {
 		lines = append(lines, "? has too few splits or test rows to show even a large difference.")

@@ -42,8 +42,8 @@ func (d Document) entryRows() [][]string {
 	return rows
 }
 
-// valuesOf has a condition's value for each axis, or an empty cell.
-func valuesOf(condition map[string]any, axes []string) []string {
+// ValuesOf has a condition's value for each axis, or an empty cell.
+func ValuesOf(condition map[string]any, axes []string) []string {
 	return each(axes, func(axis string) string {
 		if value, ok := condition[axis]; ok {
 			return Value(value)
@@ -53,7 +53,7 @@ func valuesOf(condition map[string]any, axes []string) []string {
 }
 
 func (s *Section) csvRow(e *Entry, axes, names []string) []string {
-	row := append([]string{e.Record.Run, e.Method}, valuesOf(s.Condition, axes)...)
+	row := append([]string{e.Record.Run, e.Method}, ValuesOf(s.Condition, axes)...)
 	for _, name := range names {
 		estimate := e.Metrics.Get(name)
 		row = append(row, withInterval(estimate.Mean, estimate.CI95)...)

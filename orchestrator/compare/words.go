@@ -38,22 +38,30 @@ func Setting(values map[string]any) string {
 	return strings.Join(parts, ", ")
 }
 
-// ShortSetting is [Setting] with each key cut down to the end that tells it from the others.
+// ShortSetting is [Setting] with [ShortKeys].
 func ShortSetting(values map[string]any) string {
+	var parts []string
+	names := ShortKeys(values)
+	for _, key := range slices.Sorted(maps.Keys(values)) {
+		parts = append(parts, names[key]+"="+Value(values[key]))
+	}
+	return strings.Join(parts, " ")
+}
+
+// ShortKeys cuts each key of a setting down to the end that tells it from the others.
+func ShortKeys(values map[string]any) map[string]string {
 	last := func(key string) string { return key[strings.LastIndexByte(key, '.')+1:] }
-	uses := map[string]int{}
+	uses, names := map[string]int{}, map[string]string{}
 	for key := range values {
 		uses[last(key)]++
 	}
-	var parts []string
-	for _, key := range slices.Sorted(maps.Keys(values)) {
-		name := last(key)
-		if uses[name] > 1 {
-			name = strings.Replace(strings.TrimPrefix(key, "extractor."), "params.", "", 1)
+	for key := range values {
+		names[key] = last(key)
+		if uses[last(key)] > 1 {
+			names[key] = strings.Replace(strings.TrimPrefix(key, "extractor."), "params.", "", 1)
 		}
-		parts = append(parts, name+"="+Value(values[key]))
 	}
-	return strings.Join(parts, " ")
+	return names
 }
 
 // MetricTitle is a metric as papers write it.

@@ -10,6 +10,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/linklab/linklab/internal/problem"
 	"github.com/linklab/linklab/orchestrator/compare"
 	"github.com/linklab/linklab/orchestrator/eval/metrics"
 	"github.com/linklab/linklab/orchestrator/pipeline/plan"
@@ -81,6 +82,26 @@ func (p *Past) One(method string) (*record.Result, error) {
 		return nil, err
 	}
 	return p.results[slices.Index(studies, study)], nil
+}
+
+// Of lists the results that the flags leave, of one method if that is named.
+func (p *Past) Of(method string) (results []*record.Result, err error) {
+	var names []string
+	for _, result := range p.results {
+		if method == "" || result.Method == method {
+			results = append(results, result)
+		}
+		if !slices.Contains(names, result.Method) {
+			names = append(names, result.Method)
+		}
+	}
+	switch {
+	case len(p.results) == 0:
+		return nil, problem.New("--set: the run %s has no such condition; `linklab compare` shows them", p.Run)
+	case len(results) == 0:
+		return nil, problem.New("--method: %s", problem.Unknown("method", method, names))
+	}
+	return results, nil
 }
 
 // ResultOf finds a study in the run that was reopened. It is nil if there is no such run or result.

@@ -1,4 +1,4 @@
-// Package export writes folds, scores, features and embeddings as plain files for other tools.
+// Package export writes folds, scores, features, embeddings, trials and figures as plain files for other tools.
 package export
 
 import (
@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strconv"
 
+	"github.com/linklab/linklab/internal/text"
 	"github.com/linklab/linklab/orchestrator/experiment"
 	"github.com/linklab/linklab/orchestrator/pipeline/plan"
 	"github.com/linklab/linklab/orchestrator/pipeline/stages"
@@ -76,12 +77,38 @@ func (f *Folder) noteLeftovers(repeats int) {
 
 // path clears a file of a repeat's folder for writing.
 func (f *Folder) path(repeat int, name string) (string, error) {
-	path := filepath.Join(f.Dir, strconv.Itoa(repeat), name)
-	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+	return f.clear(filepath.Join(strconv.Itoa(repeat), name))
+}
+
+// clear makes way for a file of the folder.
+func (f *Folder) clear(name string) (string, error) {
+	path := filepath.Join(f.Dir, name)
+	if err := f.Guard(path); err != nil {
 		return "", err
 	}
 	f.Files = append(f.Files, path)
-	return path, f.Guard(path)
+	return path, os.MkdirAll(filepath.Dir(path), 0o777)
+}
+
+// writeRows writes a TSV file for people, so that no spreadsheet takes a name for a formula. Its first row is the header.
+func (f *Folder) writeRows(name string, rows [][]string) error {
+	path, err := f.clear(name)
+	if err != nil {
+		return err
+	}
+	for _, row := range rows {
+		for i, cell := range row {
+			row[i] = text.Cell(cell)
+		}
+	}
+	table, err := record.NewTable(path, rows[0]...)
+	if err != nil {
+		return err
+	}
+	for _, row := range rows[1:] {
+		table.Row(row...)
+	}
+	return table.Close()
 }
 
 // table writes a TSV file whose first columns are a triple.

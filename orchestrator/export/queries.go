@@ -1,7 +1,6 @@
 package export
 
 import (
-	"path/filepath"
 	"reflect"
 	"slices"
 	"strconv"
@@ -31,9 +30,8 @@ func (f *Folder) writeByQuery(run *record.Record, result *record.Result) error {
 			header = append(header, "baseline_"+name)
 		}
 	}
-	path := filepath.Join(f.Dir, byQueryFile)
-	f.Files = append(f.Files, path)
-	if err := f.Guard(path); err != nil {
+	path, err := f.clear(byQueryFile)
+	if err != nil {
 		return err
 	}
 	table, err := record.NewTable(path, header...)

@@ -18,8 +18,11 @@ import (
 
 // figure is a drawing that the page shows and can save.
 type figure struct {
-	Title string
-	SVG   template.HTML
+	Title         string
+	SVG           template.HTML
+	width, height vg.Length
+	// data has a header, and a row for each thing that is drawn.
+	data [][]string
 }
 
 func rgb(hex uint32) color.RGBA {
@@ -34,6 +37,9 @@ var (
 	rule  = rgb(0xe1e5ea)
 	panel = rgb(0xeef2f6)
 )
+
+// grey is for what stands back: the baseline, and pruned trials.
+var grey = rgb(0x87919e)
 
 // hues stand apart on light and dark, and for most who are colour-blind.
 var hues = []color.Color{
@@ -70,7 +76,7 @@ var compact = strings.NewReplacer(
 )
 
 // paint draws a figure. vgsvg escapes all text.
-func paint(title string, width, height vg.Length, content func(draw.Canvas)) figure {
+func paint(title string, data [][]string, width, height vg.Length, content func(draw.Canvas)) figure {
 	canvas := vgsvg.New(width, height)
 	content(draw.New(canvas))
 	var out strings.Builder
@@ -79,5 +85,5 @@ func paint(title string, width, height vg.Length, content func(draw.Canvas)) fig
 	svg := fmt.Sprintf(`<svg viewBox="0 0 %g %g" role="img" aria-label="%s" `+
 		`font-family="Liberation Sans, Arial, Helvetica, sans-serif"><g %s`,
 		width, height, html.EscapeString(text.Line(title)), compact.Replace(body))
-	return figure{Title: title, SVG: template.HTML(svg)}
+	return figure{Title: title, SVG: template.HTML(svg), width: width, height: height, data: data}
 }

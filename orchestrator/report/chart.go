@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"image/color"
 	"math"
 	"slices"
@@ -12,6 +13,7 @@ import (
 	"gonum.org/v1/plot/vg/draw"
 
 	"github.com/linklab/linklab/orchestrator/eval/metrics"
+	"github.com/linklab/linklab/orchestrator/record"
 )
 
 const (
@@ -50,6 +52,7 @@ type series struct {
 	points plotter.XYs
 	// whiskers are the ends of each interval.
 	whiskers []plotter.XYs
+	steps    plotter.StepKind
 }
 
 func (s *series) add(x, y float64) {
@@ -65,13 +68,29 @@ func (s *series) addEstimate(x float64, e metrics.Estimate) {
 	}
 }
 
+// asPoints is the series without its line.
+func (s series) asPoints(radius vg.Length) series {
+	s.line.Width, s.glyph.Radius = 0, radius
+	return s
+}
+
+// interval has the ends of the interval at a position as cells, which are empty if there is none.
+func (s series) interval(x float64) []string {
+	if i := slices.IndexFunc(s.whiskers, func(ends plotter.XYs) bool { return ends[0].X == x }); i >= 0 {
+		return []string{exact(s.whiskers[i][0].Y), exact(s.whiskers[i][1].Y)}
+	}
+	return []string{"", ""}
+}
+
+func exact(x float64) string { return record.FormatNumber(metrics.Number(x)) }
+
 func (s series) plotters(marked bool) []plot.Plotter {
 	var all []plot.Plotter
 	for _, ends := range s.whiskers {
 		all = append(all, &plotter.Line{XYs: ends, LineStyle: draw.LineStyle{Color: s.line.Color, Width: 1}})
 	}
 	if s.line.Width > 0 {
-		all = append(all, &plotter.Line{XYs: s.points, LineStyle: s.line})
+		all = append(all, &plotter.Line{XYs: s.points, LineStyle: s.line, StepStyle: s.steps})
 	}
 	if marked || len(s.points) == 1 {
 		all = append(all, &plotter.Scatter{XYs: s.points, GlyphStyle: s.glyph})
@@ -118,10 +137,25 @@ func (c chart) figures() []figure {
 		c.adjust(p)
 	}
 	key := layLegend(lines, c.marked)
-	return []figure{paint(c.title, chartWidth, chartHeight+key.height, func(canvas draw.Canvas) {
+	return []figure{paint(c.title, c.data(lines), chartWidth, chartHeight+key.height, func(canvas draw.Canvas) {
 		p.Draw(draw.Crop(canvas, 0, -margin, key.height, -margin))
 		key.draw(canvas)
 	})}
+}
+
+// data lists the points of some lines. A line without a name has its number.
+func (c chart) data(lines []series) [][]string {
+	rows := [][]string{{"series", c.x, c.y, "low", "high"}}
+	for number, s := range lines {
+		for _, point := range s.points {
+			x := exact(point.X)
+			if c.categories != nil {
+				x = c.categories[int(point.X)]
+			}
+			rows = append(rows, append([]string{cmp.Or(s.name, strconv.Itoa(number)), x, exact(point.Y)}, s.interval(point.X)...))
+		}
+	}
+	return rows
 }
 
 func newPlot(x, y string) *plot.Plot {
@@ -156,6 +190,32 @@ func roundTicks(low, high float64) []plot.Tick {
 	for n := int(math.Ceil(low / step)); float64(n)*step <= high+step/1e6 && len(ticks) <= most; n++ {
 		value := float64(n) * step
 		ticks = append(ticks, plot.Tick{Value: min(value, high), Label: strconv.FormatFloat(value, 'g', 6, 64)})
+	}
+	return ticks
+}
+
+// makeLogarithmic takes an axis whose data are positive.
+func makeLogarithmic(axis *plot.Axis) {
+	room := max(math.Pow(axis.Max/axis.Min, 0.06), 1.1)
+	axis.Min, axis.Max = axis.Min/room, axis.Max*room
+	axis.Scale, axis.Tick.Marker = plot.LogScale{}, plot.TickerFunc(logTicks)
+}
+
+// logTicks marks powers of ten, with 2 and 5 times each where those are few.
+func logTicks(low, high float64) (ticks []plot.Tick) {
+	decades, factors := math.Log10(high/low), []float64{1}
+	switch {
+	case decades < 0.8:
+		return roundTicks(low, high)
+	case decades < 2.3:
+		factors = []float64{1, 2, 5}
+	}
+	for power := math.Floor(math.Log10(low)); power <= math.Log10(high); power += math.Ceil(decades / 7) {
+		for _, factor := range factors {
+			if value := factor * math.Pow(10, power); low <= value && value <= high {
+				ticks = append(ticks, plot.Tick{Value: value, Label: strconv.FormatFloat(value, 'g', 6, 64)})
+			}
+		}
 	}
 	return ticks
 }

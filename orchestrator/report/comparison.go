@@ -77,12 +77,14 @@ func intervalPlot(title, axis string, rows []intervalRow, background ...plot.Plo
 	p := newPlot(axis, "")
 	p.Add(background...)
 	var names []string
+	data := [][]string{{"name", axis, "low", "high"}}
 	for _, row := range rows {
 		line := series{pen: row.pen}
 		line.addEstimate(float64(len(names)), row.Estimate)
 		if len(line.points) == 0 {
 			continue
 		}
+		data = append(data, append([]string{row.name, exact(float64(row.Mean))}, line.interval(float64(len(names)))...))
 		for _, points := range append([]plotter.XYs{line.points}, line.whiskers...) {
 			for i, point := range points {
 				points[i] = plotter.XY{X: point.Y, Y: point.X}
@@ -97,7 +99,7 @@ func intervalPlot(title, axis string, rows []intervalRow, background ...plot.Plo
 	pad(&p.X)
 	nameRows(&p.Y, names)
 	p.Y.Scale = plot.InvertedScale{Normalizer: plot.LinearScale{}}
-	return []figure{paint(title, chartWidth, vg.Length(58+24*len(names)), func(c draw.Canvas) {
+	return []figure{paint(title, data, chartWidth, vg.Length(58+24*len(names)), func(c draw.Canvas) {
 		p.Draw(draw.Crop(c, 2, -margin, 0, -margin))
 	})}
 }

@@ -14,7 +14,8 @@ func (b *builder) conditions() chapter {
 		ID: "conditions", Title: "Conditions",
 		Lead: "Test metrics with 95% intervals, as one setting varies and the others stay.",
 	}
-	axes := compare.Axes(b.sections)
+	// Datasets have no order, and may differ in their metrics.
+	axes := slices.DeleteFunc(compare.Axes(b.sections), func(axis string) bool { return axis == compare.ByDataset })
 	for _, axis := range first(axes, mostConditions) {
 		part, sweeps := block{Title: axis}, along(b.sections, axis)
 		drawn := first(sweeps, max(1, mostConditions/len(axes)))

@@ -121,7 +121,11 @@ const (
 func drawChains(link record.Link, chains []chain) figure {
 	height := vg.Length(laneHeight * len(chains))
 	title := fmt.Sprintf("Evidence for %s %s %s", link.Head.Label(), link.Relation, link.Tail.Label())
-	return paint(title, drawingWidth, height, func(c draw.Canvas) {
+	data := [][]string{{"path"}}
+	for _, c := range chains {
+		data = append(data, []string{c.String()})
+	}
+	return paint(title, data, drawingWidth, height, func(c draw.Canvas) {
 		drawNode(c, link.Head, box(1, height/2, endWidth-1, height-4), true)
 		drawNode(c, link.Tail, box(drawingWidth-endWidth, height/2, endWidth-1, height-4), true)
 		for lane, chain := range chains {

@@ -139,17 +139,19 @@ func histograms(all []record.Histogram) block {
 func histogram(h record.Histogram) figure {
 	bars := &plotter.Histogram{FillColor: hues[0]}
 	var names []string
+	data := [][]string{{"degree, from", "nodes"}}
 	for bin, count := range h.Counts {
 		bars.Bins = append(bars.Bins, plotter.HistogramBin{
 			Min: float64(bin) - 0.44, Max: float64(bin) + 0.44, Weight: float64(count),
 		})
 		names = append(names, strconv.Itoa(1<<bin/2))
+		data = append(data, []string{names[bin], strconv.Itoa(count)})
 	}
 	p := newPlot("degree, from", "nodes")
 	p.Add(bars)
 	p.Y.Min, p.Y.Max = 0, max(p.Y.Max, 5)
 	nameTicks(&p.X, names, chartWidth-60)
-	return paint(h.Name, chartWidth, chartHeight*0.75, func(c draw.Canvas) {
+	return paint(h.Name, data, chartWidth, chartHeight*0.75, func(c draw.Canvas) {
 		p.Draw(draw.Crop(c, 0, -margin, 0, -margin))
 	})
 }

@@ -2,6 +2,7 @@ package report
 
 import (
 	"image/color"
+	"math"
 	"strings"
 
 	"gonum.org/v1/plot"
@@ -17,6 +18,8 @@ type heatMap struct {
 	x, y   sweepAxis
 	metric string
 	cells  [][]metrics.Number
+	// slanted is for rows and columns whose names are long and need no heading.
+	slanted bool
 }
 
 func (h heatMap) figure(title string) figure {
@@ -24,7 +27,20 @@ func (h heatMap) figure(title string) figure {
 	p.Add(h)
 	nameTicks(&p.X, h.x.levels, chartWidth-70)
 	nameRows(&p.Y, h.y.levels)
-	return paint(title, chartWidth, chartHeight, func(c draw.Canvas) { p.Draw(draw.Crop(c, 0, -margin, 0, -margin)) })
+	if h.slanted {
+		p.X.Label.Text, p.Y.Label.Text = "", ""
+		nameRows(&p.X, h.x.levels)
+		p.X.Tick.Label.Rotation, p.X.Tick.Label.XAlign, p.X.Tick.Label.YAlign = math.Pi/5, draw.XRight, draw.YCenter
+	}
+	data := [][]string{{h.y.key, h.x.key, "value"}}
+	for y, row := range h.cells {
+		for x, value := range row {
+			data = append(data, []string{h.y.levels[y], h.x.levels[x], exact(float64(value))})
+		}
+	}
+	return paint(title, data, chartWidth, chartHeight, func(c draw.Canvas) {
+		p.Draw(draw.Crop(c, 0, -margin, 0, -margin))
+	})
 }
 
 func (h heatMap) extremes() (worst, best metrics.Number) {

@@ -37,15 +37,7 @@ const (
 
 // Write writes the report of some runs. It reads nothing but their folders.
 func Write(w io.Writer, records ...*record.Record) error {
-	if len(records) == 0 {
-		return errors.New("a report needs a run")
-	}
-	sections, err := compare.Sections(records...)
-	if err != nil {
-		return err
-	}
-	b := &builder{records: records, sections: sections, pens: map[string]pen{}}
-	p, err := b.page()
+	p, err := pageOf(records...)
 	if err != nil {
 		return err
 	}
@@ -55,6 +47,18 @@ func Write(w io.Writer, records ...*record.Record) error {
 		return err
 	}
 	return t.Execute(w, p)
+}
+
+func pageOf(records ...*record.Record) (page, error) {
+	if len(records) == 0 {
+		return page{}, errors.New("a report needs a run")
+	}
+	sections, err := compare.Sections(records...)
+	if err != nil {
+		return page{}, err
+	}
+	b := &builder{records: records, sections: sections, benchmarks: compare.Overview(sections), pens: map[string]pen{}}
+	return b.page()
 }
 
 // escaped leaves the plus in a method's name as it is, so that the file can be searched for it.
@@ -100,6 +104,8 @@ type table struct {
 	Caption string
 	// Folded hides the table behind its caption.
 	Folded bool
+	// Wide keeps each cell on one line.
+	Wide bool
 	compare.Table
 }
 
@@ -115,7 +121,9 @@ func (t table) IsNumber(column int) bool { return t.Align[column] == 'r' }
 type builder struct {
 	records  []*record.Record
 	sections []*compare.Section
-	pens     map[string]pen
+	// benchmarks sum up the sections, if these are of several datasets.
+	benchmarks []*compare.Benchmark
+	pens       map[string]pen
 }
 
 func (b *builder) page() (page, error) {
@@ -124,6 +132,9 @@ func (b *builder) page() (page, error) {
 		Answer: answerOf(b.sections), Style: template.CSS(styleSheet), Script: template.JS(script),
 		Policy: "default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'sha256-" +
 			base64.StdEncoding.EncodeToString(digest[:]) + "'",
+	}
+	if all := b.benchmarks; len(all) == 1 && len(all[0].Ranked()) == len(all[0].Methods) {
+		p.Answer = answerOfRanks(all[0])
 	}
 	var names []string
 	for i, r := range b.records {
@@ -148,8 +159,8 @@ func (b *builder) page() (page, error) {
 		return p, err
 	}
 	for _, c := range []chapter{
-		comparison, b.ablations(), queries, curves, b.conditions(), b.sweeps(), b.learning(), b.parts(),
-		found.degrees, found.patterns, found.predictions, b.audit(), b.methods(),
+		b.datasets(), comparison, b.ablations(), queries, curves, b.conditions(), b.tuning(), b.params(), b.sweeps(),
+		b.learning(), b.parts(), found.degrees, found.patterns, found.predictions, b.audit(), b.methods(),
 	} {
 		c.Blocks = slices.DeleteFunc(c.Blocks, block.empty)
 		if len(c.Blocks) > 0 {
@@ -194,7 +205,7 @@ func shown(s *compare.Section) []*compare.Entry {
 // seriesOf starts an entry's line. A method keeps its pen throughout the page.
 func (b *builder) seriesOf(e *compare.Entry) series {
 	if e.Baseline {
-		return series{name: e.Label, pen: newPen(rgb(0x87919e), 0, 5, 3)}
+		return series{name: e.Label, pen: newPen(grey, 0, 5, 3)}
 	}
 	if _, ok := b.pens[e.Label]; !ok {
 		b.pens[e.Label] = penOf(len(b.pens))

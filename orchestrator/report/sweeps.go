@@ -47,6 +47,9 @@ func (b *builder) perEntry(c chapter, figuresOf func(*compare.Entry) []figure) c
 }
 
 func (b *builder) sweepFigures(e *compare.Entry) []figure {
+	if e.Search != nil {
+		return nil // its repeats tried different candidates, so it has slices instead
+	}
 	axes := axesOf(e.Candidates)
 	title := fmt.Sprintf("%s: validation %s", e.Label, nameOf(e.Select))
 	if len(axes) == 1 {
@@ -62,7 +65,7 @@ func (b *builder) sweepFigures(e *compare.Entry) []figure {
 	for i, x := range axes {
 		for _, y := range axes[i+1:] {
 			if len(figures) < mostMaps {
-				figures = append(figures, heatMap{x, y, e.Select, bestCells(e, x, y)}.figure(title))
+				figures = append(figures, heatMap{x: x, y: y, metric: e.Select, cells: bestCells(e, x, y)}.figure(title))
 			}
 		}
 	}
@@ -79,29 +82,32 @@ type sweepAxis struct {
 
 func axesOf(candidates []record.Candidate) []sweepAxis {
 	keys := map[string]any{}
+	var settings []map[string]any
 	for _, c := range candidates {
 		maps.Copy(keys, c.Params)
+		settings = append(settings, c.Params)
 	}
 	var axes []sweepAxis
 	for _, key := range slices.Sorted(maps.Keys(keys)) {
-		if axis := axisOf(candidates, key); len(axis.levels) > 1 {
+		if axis := axisOf(settings, key); len(axis.levels) > 1 {
 			axes = append(axes, axis)
 		}
 	}
 	return axes
 }
 
-func axisOf(candidates []record.Candidate, key string) sweepAxis {
+func axisOf(settings []map[string]any, key string) sweepAxis {
 	axis := sweepAxis{key: key, levelOf: map[string]int{}}
 	var values []any
-	for _, c := range candidates {
-		if _, seen := axis.levelOf[compare.Value(c.Params[key])]; !seen {
-			axis.levelOf[compare.Value(c.Params[key])] = 0
-			values = append(values, c.Params[key])
+	for _, setting := range settings {
+		value, ok := setting[key]
+		if _, seen := axis.levelOf[compare.Value(value)]; ok && !seen {
+			axis.levelOf[compare.Value(value)] = 0
+			values = append(values, value)
 		}
 	}
 	slices.SortStableFunc(values, byNumber)
-	for level := range slices.Chunk(values, (len(values)+mostLevels-1)/mostLevels) {
+	for level := range slices.Chunk(values, max(len(values)+mostLevels-1, mostLevels)/mostLevels) {
 		for _, value := range level {
 			axis.levelOf[compare.Value(value)] = len(axis.levels)
 		}
