@@ -69,7 +69,7 @@ func TestInChromium(t *testing.T) {
 	console := chromedp.Console(page.ctx)
 	page.open(render(t, everything(t, markup)))
 	page.want(`[...document.querySelectorAll("section")].map(s => s.id)`,
-		"comparison,curves,conditions,sweeps,learning,parts,degrees,patterns,predictions,audit,methods")
+		"comparison,curves,conditions,tuning,params,sweeps,learning,parts,degrees,patterns,predictions,audit,methods")
 	page.want(`performance.getEntriesByType("resource").length + document.images.length`, "0")
 	page.want(`document.querySelector(".prediction b").textContent`, markup)
 
