@@ -44,6 +44,9 @@ const noSignalPathNet = "{extractor: {plugin: pathnet, params: {layers: 2, sende
 const noSignalReranker = `{name: reranker, learner: {plugin: boost, params: {trees: 20}}, rerank: 50,
   extractor: [{plugin: complex, use: score, params: {dim: 8, epochs: 4}}, neighbors, degree]}`
 
+const noSignalBlend = `{name: blend, extractor: [rwr, {plugin: complex, params: {dim: 8, epochs: 4}},
+  {plugin: rules, params: {max_length: 2, constants: 20}}]}`
+
 var noSignalSplits = []string{
 	"random", "kfold", "cold-head", "cold-tail", "time", "given", "cold-both", "cold-folds", "groups", "area", "dates",
 	"inductive", "inference",
@@ -130,7 +133,7 @@ func (c noSignalCase) write(t *testing.T, rng *rand.Rand) string {
 	if c.split == "inductive" || c.split == "inference" {
 		methods = strings.Join(all[:noSignalInductive], ", ") + ", " + noSignalRulesLearner
 	} else if c.task == "rank" && !hasTables {
-		methods += ", " + noSignalReranker
+		methods += ", " + noSignalReranker + ", " + noSignalBlend
 	}
 	spec := fmt.Sprintf("dataset: {%s}\nseed: %d\nmethods: [%s]\n", strings.Join(dataset, ", "), *noSignalSeed, methods) +
 		fmt.Sprintf("protocol: {relations: [links], task: %s, split: {%s}, %s}\n",

@@ -251,7 +251,7 @@ func (e *Entry) setting(path []string) any {
 		}
 		return nil
 	}
-	if e.Learner == nil {
+	if e.Learner == nil && len(e.Extractors) == 1 {
 		return nil
 	}
 	if e.TunedBlend && path[0] == "blend" {

@@ -9,6 +9,7 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/linklab/linklab/internal/number"
 	"github.com/linklab/linklab/orchestrator/eval/metrics"
 	"github.com/linklab/linklab/orchestrator/model"
 	"github.com/linklab/linklab/orchestrator/pipeline/plan"
@@ -114,7 +115,7 @@ func (e *Experiment) finalMember(
 }
 
 // settings is the candidate that most repeats chose, with the median of their blends. Of equals it is the first in a
-// list, or the first repeat's in a search.
+// list, or the first repeat's in a search. Blends of several weights are ordered by their first.
 func (e *Experiment) settings(ctx context.Context, study *plan.Study) (spec.Candidate, error) {
 	if len(study.Candidates) == 1 && !study.Candidates[0].TuneBlend && study.Follows == nil {
 		return study.Candidates[0], nil
@@ -129,14 +130,14 @@ func (e *Experiment) settings(ctx context.Context, study *plan.Study) (spec.Cand
 	if study.Search == nil {
 		slices.SortStableFunc(members, func(a, b *Member) int { return cmp.Compare(a.Number, b.Number) })
 	}
-	blends := map[string][]float64{}
+	blends := map[string][]number.Weights{}
 	for _, m := range members {
 		key := keyOf(m.Candidate.Params)
 		blends[key] = append(blends[key], m.Model.Blend)
 	}
 	wins := func(m *Member) int { return len(blends[keyOf(m.Candidate.Params)]) }
 	c := slices.MaxFunc(members, func(a, b *Member) int { return cmp.Compare(wins(a), wins(b)) }).Candidate
-	own := slices.Sorted(slices.Values(blends[keyOf(c.Params)]))
+	own := slices.SortedFunc(slices.Values(blends[keyOf(c.Params)]), slices.Compare)
 	c.Blend, c.TuneBlend = own[len(own)/2], false
 	return c, nil
 }

@@ -8,7 +8,7 @@ import (
 )
 
 func TestARunOfFormat1KeepsItsDefaults(t *testing.T) {
-	reranker := spec.Candidate{Learner: &spec.Step{}, Reranking: spec.Reranking{Rerank: 10, TuneBlend: true}}
+	reranker := spec.Candidate{Learner: &spec.Step{}, Blending: spec.Blending{Rerank: 10, TuneBlend: true}}
 	for _, c := range []struct {
 		task      protocol.Task
 		candidate spec.Candidate
@@ -27,7 +27,7 @@ func TestARunOfFormat1KeepsItsDefaults(t *testing.T) {
 		keepDefaultsOfFormat1(&study)
 		graph := study.Protocol.Mode(protocol.Request{Learner: c.candidate.Learner != nil})
 		if graph != c.graph || study.Protocol.Side != c.side || study.Candidates[0].Blends() {
-			t.Errorf("%s: graph %s, side %q, %+v", c.task, graph, study.Protocol.Side, study.Candidates[0].Reranking)
+			t.Errorf("%s: graph %s, side %q, %+v", c.task, graph, study.Protocol.Side, study.Candidates[0].Blending)
 		}
 	}
 }

@@ -15,7 +15,7 @@ func (m *Model) Weights(ctx context.Context, relation int32) (sdk.Explanation, e
 	e, err := meanExplanation(m.Parts, func(part Part) (sdk.Explanation, error) {
 		return m.weigh(ctx, part, relation, nil)
 	})
-	if m.Blend > 0 && e.Linear {
+	if m.Blend.Any() && e.Linear {
 		e = m.withBlend(e, 1)
 	}
 	return e, err
@@ -62,7 +62,7 @@ func (m *Model) contributions(ctx context.Context, pairs sdk.Pairs, shared *wire
 		})
 		return e, err
 	})
-	if err != nil || m.Blend == 0 {
+	if err != nil || !m.Blend.Any() {
 		return e, err
 	}
 	first := make([]float32, 1)
@@ -78,7 +78,7 @@ func (m *Model) withBlend(e sdk.Explanation, score float64) sdk.Explanation {
 		at = len(e.Weights)
 		e.Weights = append(e.Weights, sdk.ColumnWeight{Column: scoreColumn, Value: score})
 	}
-	e.Weights[at].Weight += m.Blend * score
+	e.Weights[at].Weight += m.Blend[0] * score
 	return e
 }
 

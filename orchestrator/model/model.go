@@ -7,6 +7,7 @@ import (
 	"os"
 	"slices"
 
+	"github.com/linklab/linklab/internal/number"
 	"github.com/linklab/linklab/registry/plugins"
 )
 
@@ -42,7 +43,7 @@ type Method struct {
 // Model is a method with the folders of what it learned.
 //
 // It only reads these, and they must outlive it. It has one part or more, whose scores it averages; each has an entry
-// for each of the method's extractors. Without a learner there is one part and one extractor, whose own score counts.
+// for each of the method's extractors. Without a learner there is one part, and the extractors' own scores count.
 // A Model is safe for concurrent use.
 type Model struct {
 	Method
@@ -50,9 +51,11 @@ type Model struct {
 	// Names tell the extractors apart in the names of features.
 	Names []string
 	Parts []Part
-	// First are the fits of a reranker's first extractor, and Blend the weight of their score.
+	// First are the fits of a reranker's first extractor.
 	First []Fit
-	Blend float64
+	// Blend has the weights with which the extractors' own scores are added: a reranker's first to the learner's, or
+	// all of them to each other.
+	Blend number.Weights
 }
 
 // Part is a learner with the extractors that feed it.
@@ -86,6 +89,11 @@ const cacheManifest = "manifest.json"
 func (f Fit) Learned() (bool, error) {
 	entries, err := os.ReadDir(f.Model)
 	return slices.ContainsFunc(entries, func(e os.DirEntry) bool { return e.Name() != cacheManifest }), err
+}
+
+// Ignores reports whether an extractor has no part in the score, since its weight in the blend is 0.
+func (m *Model) Ignores(extractor int) bool {
+	return m.Learner == nil && len(m.Extractors) > 1 && m.Blend.At(extractor) == 0
 }
 
 // Weighs reports whether there is a learner that can weigh its features.

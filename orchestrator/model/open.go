@@ -70,6 +70,17 @@ func (m savedMember) steps() []savedStep {
 	return append(slices.Clip(m.Extractors), *m.Learner)
 }
 
+// blendFits reports whether the member has the weights and the first fits that its kind of method needs.
+func (m savedMember) blendFits() bool {
+	switch {
+	case m.Learner == nil && len(m.Extractors) > 1:
+		return m.Rerank == 0 && len(m.Blend) == len(m.Extractors) && m.Blend.Any()
+	case len(m.First) > 0:
+		return len(m.Blend) <= 1
+	}
+	return m.Rerank == 0 && !m.Blend.Any()
+}
+
 func (m manifest) commands() (commands []string) {
 	for _, member := range m.everyMember() {
 		for _, step := range member.steps() {
@@ -99,7 +110,7 @@ func (m manifest) checkShape() error {
 	for _, member := range m.everyMember() {
 		member.moved(isFolder)
 		valid = valid && len(member.Extractors) > 0 && len(member.Parts) > 0
-		valid = valid && (len(member.First) > 0 || member.Rerank == 0 && member.Blend == 0)
+		valid = valid && member.blendFits()
 		for _, part := range member.Parts {
 			valid = valid && len(part.Extractors) == len(member.Extractors) &&
 				!slices.ContainsFunc(part.Extractors, func(e savedExtractor) bool { return len(e.Fits) == 0 })

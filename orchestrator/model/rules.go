@@ -17,7 +17,7 @@ func (m Method) ListsRules() bool {
 // Rules asks each extractor that has rules for its most confident ones for a relation.
 func (m *Model) Rules(ctx context.Context, relation int32, limit int) (rules []sdk.Rule, _ error) {
 	for i, s := range m.Extractors {
-		if !s.Has(wire.Rules) {
+		if !s.Has(wire.Rules) || m.Ignores(i) {
 			continue
 		}
 		query := m.query(s, m.Parts[0].Extractors[i].Fits[0], "", "")

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/linklab/linklab/internal/number"
 	"github.com/linklab/linklab/orchestrator/protocol"
 	"github.com/linklab/linklab/registry/datasets"
 )
@@ -66,15 +67,15 @@ func (m manifest) everyMember() []savedMember {
 }
 
 type savedMember struct {
-	Extractors []savedStep   `json:"extractors"`
-	Learner    *savedStep    `json:"learner,omitempty"`
-	Additive   bool          `json:"additive,omitempty"`
-	Rerank     int           `json:"rerank,omitempty"`
-	Blend      float64       `json:"blend,omitempty"`
-	First      []savedFit    `json:"first,omitempty"`
-	Parts      []savedPart   `json:"parts"`
-	Decision   savedDecision `json:"decision"`
-	Learned    string        `json:"learned,omitempty"`
+	Extractors []savedStep    `json:"extractors"`
+	Learner    *savedStep     `json:"learner,omitempty"`
+	Additive   bool           `json:"additive,omitempty"`
+	Rerank     int            `json:"rerank,omitempty"`
+	Blend      number.Weights `json:"blend,omitempty"`
+	First      []savedFit     `json:"first,omitempty"`
+	Parts      []savedPart    `json:"parts"`
+	Decision   savedDecision  `json:"decision"`
+	Learned    string         `json:"learned,omitempty"`
 }
 
 type savedStep struct {

@@ -11,8 +11,11 @@ import (
 // Score writes the model's score of each pair into scores.
 func (m *Model) Score(ctx context.Context, pairs sdk.Pairs, scores []float32) error {
 	switch {
+	case m.Learner == nil && len(m.Extractors) == 1:
+		return m.OwnScore(ctx, 0, pairs, scores)
 	case m.Learner == nil:
-		return m.ownScore(ctx, m.Extractors[0], m.Parts[0].Extractors[0].Fits, pairs, scores)
+		clear(scores)
+		return m.addBlend(ctx, pairs, scores)
 	case m.Additive && pairs.Grid != nil && pairs.Len() > 0:
 		return m.additiveScore(ctx, *pairs.Grid, scores)
 	}
@@ -44,7 +47,16 @@ func (m *Model) LearnerScore(ctx context.Context, pairs sdk.Pairs, scores []floa
 
 // FirstScore is the own score of the first extractor, which makes a reranker's shortlist.
 func (m *Model) FirstScore(ctx context.Context, pairs sdk.Pairs, scores []float32) error {
-	return m.ownScore(ctx, m.Extractors[0], m.First, pairs, scores)
+	return m.OwnScore(ctx, 0, pairs, scores)
+}
+
+// OwnScore is the score that one of the extractors gives.
+func (m *Model) OwnScore(ctx context.Context, extractor int, pairs sdk.Pairs, scores []float32) error {
+	fits := m.Parts[0].Extractors[extractor].Fits
+	if extractor == 0 && len(m.First) > 0 {
+		fits = m.First
+	}
+	return m.ownScore(ctx, m.Extractors[extractor], fits, pairs, scores)
 }
 
 func (m *Model) scoreRows(ctx context.Context, part Part, rows *wire.Rows, scores []float32) error {
@@ -71,18 +83,23 @@ func (m *Model) average(scores []float32, score func(part int, scores []float32)
 	return nil
 }
 
-// addBlend adds the weighted first score to the learner's. The learner compares pairs across queries,
-// where that score means less than it does within one, and so gives it too little weight.
+// addBlend adds the extractors' weighted scores. A reranker needs that since its learner compares pairs across
+// queries, where the first score means less than it does within one, and so gives it too little weight.
 func (m *Model) addBlend(ctx context.Context, pairs sdk.Pairs, scores []float32) error {
-	if m.Blend == 0 {
+	if !m.Blend.Any() {
 		return nil
 	}
-	first := make([]float32, len(scores))
-	if err := m.FirstScore(ctx, pairs, first); err != nil {
-		return err
-	}
-	for i, score := range first {
-		scores[i] += float32(m.Blend) * score
+	own := make([]float32, len(scores))
+	for extractor, weight := range m.Blend {
+		if weight == 0 {
+			continue
+		}
+		if err := m.OwnScore(ctx, extractor, pairs, own); err != nil {
+			return err
+		}
+		for i, score := range own {
+			scores[i] += float32(weight) * score
+		}
 	}
 	return nil
 }

@@ -142,7 +142,7 @@ func (p *Predictor) reasons(ctx context.Context, pair graph.Triple, inquiry Inqu
 		return why, err
 	}
 	for i, extractor := range members[0].Extractors {
-		if !extractor.Has("explain") {
+		if !extractor.Has("explain") || members[0].Ignores(i) {
 			continue
 		}
 		query := model.EvidenceQuery{Extractor: i, Pair: p.Canonical(pair), Limit: inquiry.pathsToFold()}

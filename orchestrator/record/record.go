@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/linklab/linklab/internal/number"
 	"github.com/linklab/linklab/orchestrator/eval/metrics"
 	"github.com/linklab/linklab/orchestrator/protocol"
 	"github.com/linklab/linklab/registry/datasets"
@@ -87,7 +88,7 @@ type Result struct {
 	Learner    *Step
 	// Rerank and Blend are the first candidate's too.
 	Rerank int
-	Blend  float64
+	Blend  number.Weights
 	// TunedBlend says that each repeat chose the blend on validation data.
 	TunedBlend bool
 	// LearnerPerPart says that each part of the training rows had its own learner, and that their scores were averaged.

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/linklab/linklab/internal/convert"
+	"github.com/linklab/linklab/internal/number"
 	"github.com/linklab/linklab/orchestrator/eval/metrics"
 	"github.com/linklab/linklab/orchestrator/protocol"
 )
@@ -69,7 +70,7 @@ type StoredResult struct {
 	Extractors     []Step                     `json:"extractors"`
 	Learner        *Step                      `json:"learner"`
 	Rerank         int                        `json:"rerank,omitempty"`
-	Blend          float64                    `json:"blend,omitempty"`
+	Blend          number.Weights             `json:"blend,omitempty"`
 	TunedBlend     bool                       `json:"tuned_blend,omitempty"`
 	LearnerPerPart bool                       `json:"learner_per_part,omitempty"`
 	Hide           []string                   `json:"hide,omitempty"`

@@ -92,6 +92,20 @@ func describeGraph(e *compare.Entry) string {
 		text.Count(audit.Train.Positives, "positive"), text.Count(audit.Parts, "part"))
 }
 
+// describeBlend says how the extractors' own scores counted.
+func describeBlend(e *compare.Entry) string {
+	first := "the score of " + e.Extractors[0].Name + " was added with a weight "
+	switch {
+	case e.Learner == nil && e.TunedBlend:
+		return "their scores were added with weights chosen on validation data"
+	case e.Learner == nil:
+		return "their scores were added with the weights " + e.Blend.String()
+	case e.TunedBlend:
+		return first + "chosen on validation data"
+	}
+	return first + "of " + e.Blend.String()
+}
+
 // describeBaseline says what the baseline knew.
 func describeBaseline(e *compare.Entry) string {
 	switch {
@@ -274,11 +288,8 @@ func describeMethod(e *compare.Entry) string {
 	if e.Hide != nil {
 		steps = append(steps, "it did not get "+listed(e.DisplayRelations(e.Hide)))
 	}
-	if e.TunedBlend {
-		steps = append(steps, "the score of "+e.Extractors[0].Name+" was added with a weight chosen on validation data")
-	}
-	if e.Blend > 0 && varied["blend"] == nil {
-		steps = append(steps, fmt.Sprintf("the score of %s was added with a weight of %g", e.Extractors[0].Name, e.Blend))
+	if e.TunedBlend || e.Blend.Any() && varied["blend"] == nil {
+		steps = append(steps, describeBlend(e))
 	}
 	name := e.Method
 	if e.Baseline {

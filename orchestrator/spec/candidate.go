@@ -1,15 +1,17 @@
 package spec
 
 import (
+	"encoding/json"
 	"slices"
 	"strings"
 
+	"github.com/linklab/linklab/internal/number"
 	"github.com/linklab/linklab/orchestrator/protocol"
 	"github.com/linklab/linklab/registry/plugins"
 )
 
 // candidate resolves the steps of one setting, and checks that they make a method.
-func (l *loader) candidate(m *method, setting *node) Candidate {
+func (l *loader) candidate(m *method, setting *node, task protocol.Task) Candidate {
 	var c Candidate
 	extractors, learner := setting.get(plugins.Extractor), setting.get(plugins.Learner)
 	if learner != nil {
@@ -33,31 +35,51 @@ func (l *loader) candidate(m *method, setting *node) Candidate {
 		}
 		c.Extractors = append(c.Extractors, *step)
 	}
+	lacksScore := slices.IndexFunc(c.Extractors, func(s Step) bool { return !s.Plugin.Has("score") })
 	switch {
-	case learner != nil || len(c.Extractors) == 0:
-	case len(c.Extractors) > 1:
+	case learner != nil:
+	case len(c.Extractors) > 1 && task != protocol.Rank:
 		l.add(extractors.problem(plugins.Extractor,
-			"several extractors need a learner to join them, such as `learner: logistic`; "+
+			"outside the task rank, several extractors need a learner to join them, such as `learner: logistic`; "+
 				"to compare them, list them under `methods`"))
-	case !c.Extractors[0].Plugin.Has("score"):
-		l.add(extractors.problem(plugins.Extractor,
-			"%s has no score of its own; add a learner, such as `learner: logistic`", c.Extractors[0].Plugin.Name))
+	case lacksScore >= 0:
+		l.add(extractors.problem(plugins.Extractor, "%s has no score of its own; add a learner, such as `learner: logistic`",
+			c.Extractors[lacksScore].Plugin.Name))
 	}
 	return c
 }
 
-// reranking is a candidate's `rerank` and `blend`. A top-level blend passes over the methods that do not rerank.
-func (l *loader) reranking(m *method, setting *node, c Candidate, task protocol.Task) Reranking {
-	r := Reranking{Rerank: l.rerank(m, setting, c, task)}
-	l.part(setting, "blend")
-	switch blend := setting.numberOf("blend"); {
-	case r.Rerank > 0:
-		r.Blend, r.TuneBlend = blend, setting.get("blend") == nil
-	case blend <= 0 || setting.get("rerank") != nil:
-	case m.states("blend") || !l.reranks:
-		l.add(setting.get("blend").problem("blend", "needs `rerank`; add that, or remove this key"))
+// joinsScores reports whether a setting has several extractors and no learner, so that their own scores are added.
+func joinsScores(setting *node) bool {
+	return len(setting.get(plugins.Extractor).each()) > 1 && setting.get(plugins.Learner) == nil
+}
+
+// blending is a candidate's `rerank` and `blend`. A top-level blend passes over the methods that add no scores.
+func (l *loader) blending(m *method, setting *node, c Candidate, task protocol.Task) Blending {
+	b, at := Blending{Rerank: l.rerank(m, setting, c, task)}, setting.get("blend")
+	var weights number.Weights
+	if value := l.part(setting, "blend"); value != nil {
+		_ = json.Unmarshal(mustMarshal(value), &weights) // the schema has passed it
 	}
-	return r
+	joins, extractors := joinsScores(setting), len(setting.get(plugins.Extractor).each())
+	switch {
+	case b.Rerank == 0 && !joins:
+		if weights.Any() && setting.get("rerank") == nil && (m.states("blend") || !l.blends) {
+			l.add(at.problem("blend",
+				"needs `rerank`, or several extractors without a learner; add that, or remove this key"))
+		}
+	case weights == nil || at.holdsFault():
+		b.TuneBlend = true
+	case joins && len(weights) != extractors:
+		l.add(at.problem("blend", "needs a list with a weight for each of the %d extractors", extractors))
+	case joins && !weights.Any():
+		l.add(at.problem("blend", "gives no extractor a weight above 0"))
+	case !joins && len(weights) > 1:
+		l.add(at.problem("blend", "with `rerank`, it is one number: the weight of the first extractor's score"))
+	default:
+		b.Blend = weights
+	}
+	return b
 }
 
 // rerank is a candidate's `rerank`. A top-level one passes over the methods that have no learner.

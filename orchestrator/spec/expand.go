@@ -103,9 +103,9 @@ func (l *loader) study(m *method, point []assignment, candidates []factor) Study
 // candidateAt makes a point's assignments, and gives the candidate with its setting.
 func (l *loader) candidateAt(m *method, setting *node, point []assignment, task protocol.Task) (Candidate, *node) {
 	setting, params := l.apply(setting, point)
-	candidate := l.candidate(m, setting)
+	candidate := l.candidate(m, setting, task)
 	candidate.Params = params
-	candidate.Reranking = l.reranking(m, setting, candidate, task)
+	candidate.Blending = l.blending(m, setting, candidate, task)
 	return candidate, setting
 }
 

@@ -78,15 +78,6 @@ func (n *node) intOf(key string, otherwise int64) int64 {
 	return otherwise
 }
 
-func (n *node) numberOf(key string) float64 {
-	if value := n.get(key); value.sound() {
-		if number, ok := value.value.(float64); ok {
-			return number
-		}
-	}
-	return float64(n.intOf(key, 0))
-}
-
 // each lists the items of a list, or else the value itself if there is one.
 func (n *node) each() []*node {
 	switch {

@@ -70,8 +70,8 @@ type loader struct {
 	steps    map[stepKey]*Step
 	// checksums are those of the files that params name, by path.
 	checksums map[string]string
-	// reranks says that some method has the key `rerank`.
-	reranks bool
+	// blends says that some method takes the key `blend`.
+	blends bool
 	// includedDirs has the folder in which the paths of each included file start, by its name.
 	includedDirs map[string]string
 }
@@ -110,7 +110,7 @@ func Load(ctx context.Context, file string, sets []string, registry Registry) (*
 	}
 	l.checkDatasets(root)
 	methods := l.methods(root)
-	l.reranks = slices.ContainsFunc(methods, func(m *method) bool { return m.has("rerank") })
+	l.blends = slices.ContainsFunc(methods, func(m *method) bool { return m.has("rerank") || joinsScores(m.setting) })
 	s.Studies = l.studies(methods)
 	if err := l.err(); err != nil {
 		return nil, err

@@ -2,7 +2,9 @@ package spec
 
 import (
 	"encoding/json"
+	"slices"
 
+	"github.com/linklab/linklab/internal/number"
 	"github.com/linklab/linklab/orchestrator/protocol"
 	"github.com/linklab/linklab/registry/datasets/readers"
 	"github.com/linklab/linklab/registry/plugins"
@@ -44,21 +46,27 @@ type Candidate struct {
 	Learner    *Step
 	// Additive says that a score is the sum of a term for each end, as the baseline's is.
 	Additive bool
-	Reranking
+	Blending
 }
 
-// Reranking, for the task rank, has the learner order only the first extractor's best candidates.
-type Reranking struct {
-	// Rerank is their number; 0 means all.
+// Blending, for the task rank, says how the extractors' own scores count, beside a learner's or each other's.
+type Blending struct {
+	// Rerank is the number of the first extractor's best candidates that the learner orders; 0 means all.
 	Rerank int
-	// Blend is the weight with which that extractor's own score is added to the learner's.
-	Blend float64
+	// Blend has the weight with which that extractor's score is added to the learner's or, for several extractors
+	// without a learner, the weight of each.
+	Blend number.Weights
 	// TuneBlend says that it is chosen on validation data instead.
 	TuneBlend bool
 }
 
-// Blends reports whether that score may be added.
-func (r Reranking) Blends() bool { return r.Blend > 0 || r.TuneBlend }
+// Blends reports whether the score may be such a sum.
+func (b Blending) Blends() bool { return b.Blend.Any() || b.TuneBlend }
+
+// UsesTrainingRows reports whether some extractor is fitted on them.
+func (c Candidate) UsesTrainingRows() bool {
+	return slices.ContainsFunc(c.Extractors, func(s Step) bool { return s.Plugin.Uses.Train })
+}
 
 // Step is a plugin with its params.
 type Step struct {

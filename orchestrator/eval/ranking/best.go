@@ -49,21 +49,14 @@ func (s *Search) HardNegatives(
 	var mu sync.Mutex
 	var good, bad []graph.Triple
 	err = s.sweep(ctx, positives, func(_ context.Context, t tile, scores []float32) error {
-		for i, q := range t.queries {
-			row := t.row(scores, i)
-			shortlist := Best(row, q.known, top-1)
-			for k, target := range q.targets {
-				if place := placeAmong(row, q.known, row[target]); place.better+place.tied >= top {
-					continue
-				}
-				random := rand.New(rand.NewPCG(seed, uint64(2*q.rows[k]+oneIf(t.grid.AnchorsAreTails))))
-				mu.Lock()
-				good = append(good, positives.At(q.rows[k]))
-				for _, pick := range random.Perm(len(shortlist))[:min(count, len(shortlist))] {
-					bad = append(bad, s.Schema.Canonical(t.grid.Triple(q.anchor, t.grid.Candidates[shortlist[pick]])))
-				}
-				mu.Unlock()
+		for _, c := range t.onShortlists(scores, top) {
+			random := rand.New(rand.NewPCG(seed, uint64(2*c.row+oneIf(t.grid.AnchorsAreTails))))
+			mu.Lock()
+			good = append(good, positives.At(c.row))
+			for _, pick := range random.Perm(len(c.others))[:min(count, len(c.others))] {
+				bad = append(bad, s.Schema.Canonical(t.grid.Triple(c.anchor, t.grid.Candidates[c.others[pick]])))
 			}
+			mu.Unlock()
 		}
 		return nil
 	})

@@ -94,9 +94,9 @@ func rankedQueries(t *testing.T, seed uint64, levels int) ([]metrics.Query, []li
 	test = test.Filter(func(i int) bool { return test.Head[i] != test.Tail[i] })
 	score := randomScores(schema, seed, levels)
 	search := &Search{Schema: schema, Known: known, Typed: seed%2 == 0, Score: score.scorer}
-	rankings, err := search.Rank(t.Context(), test, Rerank{})
+	ranked, err := search.Rank(t.Context(), test, Rerank{})
 	testkit.Must(t, err)
-	queries := metrics.Queries(rankings[0], queryMetrics)
+	queries := metrics.Queries(ranked, queryMetrics)
 	var lists []list
 	answers := 0
 	for _, q := range queries {
@@ -165,9 +165,9 @@ func TestALimitKeepsWholeQueries(t *testing.T) {
 	schema, known, test := world(rand.New(rand.NewPCG(1, 3)))
 	search := &Search{Schema: schema, Known: known, Score: randomScores(schema, 1, 1000).scorer}
 	queriesOf := func(triples graph.Triples) []metrics.Query {
-		rankings, err := search.Rank(t.Context(), triples, Rerank{})
+		ranked, err := search.Rank(t.Context(), triples, Rerank{})
 		testkit.Must(t, err)
-		return metrics.Queries(rankings[0], []string{"map"})
+		return metrics.Queries(ranked, []string{"map"})
 	}
 	all := queriesOf(test)
 	kept, total := search.Limit(test, 10)

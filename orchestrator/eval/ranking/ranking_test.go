@@ -86,11 +86,10 @@ func TestRanksEqualBruteForce(t *testing.T) {
 		schema, known, test := world(rand.New(rand.NewPCG(seed, 0)))
 		score := randomScores(schema, seed, []int{1, 4, 1000}[seed%3])
 		search := &Search{Schema: schema, Known: known, Typed: seed%2 == 0, Score: score.scorer, Workers: 3}
-		rankings, err := search.Rank(t.Context(), test, Rerank{})
+		ranked, err := search.Rank(t.Context(), test, Rerank{})
 		if err != nil {
 			t.Fatal(err)
 		}
-		ranked := rankings[0]
 		for i := range test.Len() {
 			for side, got := range []float64{ranked.HeadRanks[i], ranked.TailRanks[i]} {
 				others := othersOf(search, test.At(i), side == 0)
@@ -113,11 +112,10 @@ func TestRerankingOrdersTheShortlistAlone(t *testing.T) {
 		search := &Search{Schema: schema, Known: known, Score: first.scorer}
 		blend := float32(seed%2) / (1 << 18)
 		blended := func(t graph.Triple) float32 { return second(t) + blend*first(t) }
-		rankings, err := search.Rank(t.Context(), test, Rerank{top, second.scorer, []float32{1, blend}})
+		ranked, err := search.Rank(t.Context(), test, Rerank{top, second.scorer, float64(blend)})
 		if err != nil {
 			t.Fatal(err)
 		}
-		ranked := rankings[1]
 		for i := range test.Len() {
 			others := othersOf(search, test.At(i), false)
 			want := bruteRank(test.At(i), others, first)
@@ -177,9 +175,9 @@ func TestTheOwnNodeIsNoCandidateAndOnlySoughtEndsAreRanked(t *testing.T) {
 			Schema: schema, Known: graph.TriplesOf(known), Score: ownFirst.scorer, SparesAnchor: true,
 			Seeks: func(_ graph.Triple, head bool) bool { return !head },
 		}
-		rankings, err := search.Rank(t.Context(), test, Rerank{})
-		if err != nil || rankings[0].TailRanks[0] != want || !math.IsNaN(rankings[0].HeadRanks[0]) {
-			t.Errorf("with the known edge %v: got %+v (%v), want the tail rank %v alone", known, rankings, err, want)
+		ranked, err := search.Rank(t.Context(), test, Rerank{})
+		if err != nil || ranked.TailRanks[0] != want || !math.IsNaN(ranked.HeadRanks[0]) {
+			t.Errorf("with the known edge %v: got %+v (%v), want the tail rank %v alone", known, ranked, err, want)
 		}
 	}
 }

@@ -15,7 +15,7 @@ const finalLearners = 5
 // Final is the stages of a model that is trained on all known links.
 //
 // Calibrate scores each row with a model whose graph and learner both lacked it. Those models are the members
-// themselves or, for an extractor alone and a reranker, fits without the row's part.
+// themselves or, for extractors alone and a reranker, fits without the row's part.
 type Final struct {
 	// Trial has the fold, and the first member as its method.
 	*Trial
@@ -36,7 +36,7 @@ func (p *Plan) Final(of *Study, config protocol.Config, c spec.Candidate, isolat
 	f := &Final{Trial: t}
 	var unseen []stages.Unseen
 	if c.Learner == nil {
-		f.Members, unseen = own.finalExtractors(c.Extractors[0])
+		f.Members, unseen = own.finalExtractors(c)
 	} else {
 		f.Members, unseen = own.finalLearners(c)
 	}
@@ -45,17 +45,22 @@ func (p *Plan) Final(of *Study, config protocol.Config, c spec.Candidate, isolat
 	return f
 }
 
-// finalExtractors fits an extractor on the whole graph, with a seed for each part if it uses one. Each part's rows are
-// unseen by the fit without them.
-func (p planner) finalExtractors(step spec.Step) (members []stages.Method, unseen []stages.Unseen) {
+// finalExtractors fits the extractors on the whole graph, with a seed for each part if some use one. Each part's rows
+// are unseen by the fits without them.
+func (p planner) finalExtractors(c spec.Candidate) (members []stages.Method, unseen []stages.Unseen) {
+	usesSeed := slices.ContainsFunc(c.Extractors, func(s spec.Step) bool { return s.Plugin.Uses.Seed })
 	for _, k := range p.parts() {
-		if k == 0 || step.Plugin.Uses.Seed {
-			members = append(members, p.extractor(step, nil).Alone())
+		if k == 0 || usesSeed {
+			members = append(members, p.withoutLearner(c))
 		}
-		without := stages.Extractor{Step: step, Fits: []stages.Fitted{p.fitOnPart(step, k)}}
+		without := stages.Method{Blending: c.Blending}
+		for _, step := range c.Extractors {
+			fits := []stages.Fitted{p.fitOnPart(step, k)}
+			without.Extractors = append(without.Extractors, stages.Extractor{Step: step, Fits: fits})
+		}
 		rows := p.add(stages.Holdout(p.Fold, stages.PartRows(k), stages.Share{Of: 1}))
 		unseen = append(unseen, stages.Unseen{
-			Method: without.Alone(), Holdout: rows, Member: members[len(members)-1],
+			Method: without, Holdout: rows, Member: members[len(members)-1],
 			Share: stages.Share{Index: k, Of: len(p.parts())},
 		})
 		p.seed++
@@ -81,7 +86,7 @@ func (p planner) finalLearners(c spec.Candidate) (members []stages.Method, unsee
 		m.Learned = p.add(stages.Learn(m, p.seed+uint64(k), nil))
 		sets := []stages.Unseen{{Method: m, Holdout: m.Rows}}
 		if c.Rerank > 0 {
-			m.Reranking, m.First = c.Reranking, new(first.Alone())
+			m.Blending, m.First = c.Blending, new(first.Alone())
 			sets = p.unseenByReranker(m, first, source, share)
 		}
 		for _, set := range sets {

@@ -36,9 +36,28 @@ func (p planner) parts() (parts []int) {
 }
 
 func (p planner) method(c spec.Candidate) stages.Method {
+	var m stages.Method
 	if c.Learner == nil {
-		return p.extractor(c.Extractors[0], nil).Alone().On(p.Study.Data, p.Fold)
+		m = p.withoutLearner(c).On(p.Study.Data, p.Fold)
+	} else {
+		m = p.withLearner(c)
 	}
+	if c.TuneBlend {
+		m.Tuned = p.add(stages.Blend(m, p.Fold, p.Study.Protocol))
+	}
+	return m
+}
+
+// withoutLearner fits each extractor on the fold's graph.
+func (p planner) withoutLearner(c spec.Candidate) stages.Method {
+	m := stages.Method{Blending: c.Blending}
+	for _, step := range c.Extractors {
+		m.Extractors = append(m.Extractors, p.extractor(step, nil))
+	}
+	return m
+}
+
+func (p planner) withLearner(c spec.Candidate) stages.Method {
 	members, first := p.features(c)
 	for i := range members {
 		members[i].Learned = p.add(stages.Learn(members[i], p.seed, p.rungsOf(*c.Learner)))
@@ -46,10 +65,7 @@ func (p planner) method(c spec.Candidate) stages.Method {
 	m := members[0]
 	m.Others = members[1:]
 	if c.Rerank > 0 {
-		m.Reranking, m.First = c.Reranking, new(first.Alone())
-	}
-	if c.TuneBlend {
-		m.Tuned = p.add(stages.Blend(m, p.Fold, p.Study.Protocol))
+		m.Blending, m.First = c.Blending, new(first.Alone())
 	}
 	return m
 }

@@ -132,7 +132,7 @@ func (p *Plan) trials(study *Study, repeat int) (trials []*Trial) {
 // Trial lays out a candidate in a repeat, as far as the last of some rungs.
 func (p *Plan) Trial(study *Study, repeat, number int, c spec.Candidate, rungs stages.Rungs) *Trial {
 	t := &Trial{Study: study, Repeat: repeat, Number: number, Candidate: c, Rungs: rungs}
-	request := t.request(c.Extractors[0].Plugin.Uses.Train)
+	request := t.request(c.UsesTrainingRows())
 	t.Fold = t.add(p, stages.Fold(study.Data, study.Protocol, request))
 	t.Method = planner{p, t, request, t.seed()}.method(c)
 	metric := ""
@@ -164,7 +164,7 @@ func (p *Plan) inferenceGraph(t *Trial, fitted *runner.Stage) *runner.Stage {
 func (p *Plan) Validation(t *Trial, metric string) *runner.Stage {
 	fold := t.Fold
 	if metric == metrics.MatchedAUROC {
-		request := t.request(t.Candidate.Extractors[0].Plugin.Uses.Train)
+		request := t.request(t.Candidate.UsesTrainingRows())
 		request.MatchValid = true
 		fold = t.add(p, stages.Fold(t.Study.Data, t.Study.Protocol, request))
 	}

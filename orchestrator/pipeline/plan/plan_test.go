@@ -53,7 +53,8 @@ func TestWhatEachKindOfMethodPlans(t *testing.T) {
 	embedding.Plugin.Uses.Seed = true
 	crossFit.CrossFit = 4
 	reranker := method(paths, "tree")
-	reranker.Reranking = spec.Reranking{Rerank: 10, TuneBlend: true}
+	reranker.Blending = spec.Blending{Rerank: 10, TuneBlend: true}
+	blend := spec.Candidate{Extractors: []spec.Step{paths, embedding}, Blending: spec.Blending{TuneBlend: true}}
 	for _, c := range []struct {
 		name       string
 		task       protocol.Task
@@ -75,6 +76,8 @@ func TestWhatEachKindOfMethodPlans(t *testing.T) {
 			"1 fold, 4 graph, 8 fit, 2 extract, 2 learn, 2 validate"},
 		{"an embedding has a learner for each part", protocol.Classify, protocol.Rotate,
 			[]spec.Candidate{method(embedding, "tree")}, "1 fold, 3 graph, 3 fit, 3 extract, 3 learn, 1 validate"},
+		{"a blend fits each extractor once", protocol.Rank, protocol.Auto, []spec.Candidate{blend},
+			"1 fold, 1 graph, 2 fit, 1 blend, 1 validate"},
 		{"a reranker finds its negatives and its blend", protocol.Rank, protocol.Rotate, []spec.Candidate{reranker},
 			"1 fold, 4 graph, 4 fit, 1 hard-negatives, 1 extract, 1 learn, 1 blend, 1 validate"},
 	} {

@@ -29,8 +29,7 @@ func (j *job) checkComparable(ctx context.Context, r recipe) error {
 	if !learned || j.Inputs[heldOut] == "" {
 		return err
 	}
-	pairs := graph.ReadTriples(j.in(heldOut), "")
-	pairs = pairs.Filter(func(i int) bool { return i%(pairs.Len()/mostRows+1) == 0 })
+	pairs := thinned(graph.ReadTriples(j.in(heldOut), ""), mostRows)
 	ofPart, err := denseColumns(ctx, part, pairs)
 	if err != nil {
 		return err

@@ -165,9 +165,9 @@ func (j *job) rankValidation(ctx context.Context, m *model.Model, config protoco
 	positives := j.rows(rankedInput).Positives()
 	if m.Additive && config.Task == protocol.Rank {
 		const enoughForBaseline = 300 // its two candidates are far apart, or else either will do
-		positives = positives.Filter(func(i int) bool { return i%(positives.Len()/enoughForBaseline+1) == 0 })
+		positives = thinned(positives, enoughForBaseline)
 	}
-	dataset, ranked, err := j.rankOnce(ctx, m, config, positives)
+	dataset, ranked, err := j.rank(ctx, m, config, positives)
 	if err != nil {
 		return nil, err
 	}
@@ -201,7 +201,7 @@ func (j *job) test(ctx context.Context, args evaluateArgs) error {
 func (j *job) rankTest(
 	ctx context.Context, m *model.Model, config protocol.Config, positives graph.Triples,
 ) (none metrics.Evaluation, err error) {
-	dataset, ranked, err := j.rankOnce(ctx, m, config, positives)
+	dataset, ranked, err := j.rank(ctx, m, config, positives)
 	if err != nil {
 		return none, err
 	}

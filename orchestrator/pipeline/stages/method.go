@@ -6,6 +6,7 @@ import (
 	"maps"
 	"strings"
 
+	"github.com/linklab/linklab/internal/number"
 	"github.com/linklab/linklab/orchestrator/engine/runner"
 	"github.com/linklab/linklab/orchestrator/model"
 	"github.com/linklab/linklab/orchestrator/spec"
@@ -31,8 +32,8 @@ type Method struct {
 	Others []Method
 	// Additive says that a score is the sum of a term for each end.
 	Additive bool
-	spec.Reranking
-	// First makes a reranker's shortlists, and Tuned is the stage that chooses its blend, if one does.
+	spec.Blending
+	// First makes a reranker's shortlists, and Tuned is the stage that chooses the blend, if one does.
 	First *Method
 	Tuned *runner.Stage
 }
@@ -78,7 +79,7 @@ func (m Method) Logits() bool {
 	if m.Learner != nil {
 		return m.Learner.Plugin.Logits && !m.Blends()
 	}
-	return m.Extractors[0].Plugin.Logits
+	return m.Extractors[0].Plugin.Logits && !m.Blends()
 }
 
 // Alone is the method that scores new pairs with the extractor's own score.
@@ -193,7 +194,7 @@ func cacheIdentity(s model.Step) model.Step {
 // recipe is a method as a task carries it.
 type recipe struct {
 	model.Method
-	Blend float64 `json:",omitempty"`
+	Blend number.Weights `json:",omitempty"`
 }
 
 func (m Method) recipe() recipe {

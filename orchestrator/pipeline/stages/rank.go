@@ -13,35 +13,15 @@ import (
 	"github.com/linklab/linklab/registry/datasets"
 )
 
-// rankOnce ranks with the model's own blend.
-func (j *job) rankOnce(
+// rank ranks the ends of some positives.
+func (j *job) rank(
 	ctx context.Context, m *model.Model, config protocol.Config, positives sdk.Triples,
 ) (*datasets.Dataset, metrics.Ranked, error) {
-	dataset, rankings, err := j.rank(ctx, m, config, positives, float32(m.Blend))
+	dataset, err := j.dataset()
 	if err != nil {
 		return nil, metrics.Ranked{}, err
 	}
-	if m.Additive && config.Task == protocol.Rank && config.Split.Kind.IsCold() {
-		// The baseline ties new nodes, and the reciprocal of a tie's mean rank is less than a random order gets.
-		rankings[0].BreakTies()
-	}
-	return dataset, rankings[0], nil
-}
-
-// rank gives a ranking for each blend.
-func (j *job) rank(
-	ctx context.Context, m *model.Model, config protocol.Config, positives sdk.Triples, blends ...float32,
-) (*datasets.Dataset, []metrics.Ranked, error) {
-	dataset, err := j.dataset()
-	if err != nil {
-		return nil, nil, err
-	}
-	var rerank ranking.Rerank
-	search := j.search(m, dataset, config)
-	search.Known, search.Among = protocol.Known(dataset, config), j.candidates(validDir)
-	if j.Kind == KindTest {
-		search.Among = j.candidates(testDir)
-	}
+	search := j.filteredSearch(m, dataset, config)
 	if config.Queries > 0 {
 		var all int
 		positives, all = search.Limit(positives, config.Queries)
@@ -50,12 +30,29 @@ func (j *job) rank(
 				english.WordSeries(config.Metrics, "and"), config.Queries, all)
 		}
 	}
+	ranked, err := search.Rank(ctx, positives, rerankOf(m))
+	if err == nil && m.Additive && config.Task == protocol.Rank && config.Split.Kind.IsCold() {
+		// The baseline ties new nodes, and the reciprocal of a tie's mean rank is less than a random order gets.
+		ranked.BreakTies()
+	}
+	return dataset, ranked, err
+}
+
+func rerankOf(m *model.Model) ranking.Rerank {
+	return ranking.Rerank{Top: m.Rerank, Score: m.LearnerScore, Blend: m.Blend.At(0)}
+}
+
+// filteredSearch is the search for the ends of the job's held-out positives.
+func (j *job) filteredSearch(m *model.Model, dataset *datasets.Dataset, config protocol.Config) *ranking.Search {
+	search := j.search(m, dataset, config)
+	search.Known, search.Among = protocol.Known(dataset, config), j.candidates(validDir)
+	if j.Kind == KindTest {
+		search.Among = j.candidates(testDir)
+	}
 	if m.Rerank > 0 {
 		search.Score = m.FirstScore
-		rerank = ranking.Rerank{Top: m.Rerank, Score: m.LearnerScore, Blends: blends}
 	}
-	rankings, err := search.Rank(ctx, positives, rerank)
-	return dataset, rankings, err
+	return search
 }
 
 // logsOnly passes on a plugin's notes, but not the progress of one call among many.
