@@ -38,7 +38,7 @@ func Hide(d *datasets.Dataset, names []string) (h Hidden, err error) {
 	}
 	h.Relations = slices.Compact(slices.Sorted(slices.Values(h.Relations)))
 	h.Sources = slices.Compact(slices.Sorted(slices.Values(h.Sources)))
-	if !h.IsEmpty() && len(h.Apply(Edits{}, d).Removed) == d.Edges.Len() {
+	if !h.IsEmpty() && !h.leavesAnEdge(d) {
 		return h, errors.New("leaves the graph no edge; hide less")
 	}
 	return h, nil
@@ -47,12 +47,9 @@ func Hide(d *datasets.Dataset, names []string) (h Hidden, err error) {
 // IsEmpty reports whether nothing is hidden.
 func (h Hidden) IsEmpty() bool { return len(h.Relations)+len(h.Sources) == 0 }
 
-// Apply gives edits that also take the hidden edges out, and the made edges of hidden relations.
-func (h Hidden) Apply(e Edits, d *datasets.Dataset) Edits {
-	if h.IsEmpty() {
-		return e
-	}
-	isHidden := make([]bool, len(d.Relations))
+// tests says which relations are hidden, and which edges by their positions.
+func (h Hidden) tests(d *datasets.Dataset) (isHidden []bool, hides func(position int) bool) {
+	isHidden = make([]bool, len(d.Relations))
 	for _, relation := range h.Relations {
 		isHidden[relation] = true
 	}
@@ -60,14 +57,33 @@ func (h Hidden) Apply(e Edits, d *datasets.Dataset) Edits {
 	if h.Sources != nil {
 		onlyInHidden = d.Sources.OnlyIn(h.Sources...)
 	}
+	return isHidden, func(position int) bool { return isHidden[d.Edges.Relation[position]] || onlyInHidden(position) }
+}
+
+func (h Hidden) leavesAnEdge(d *datasets.Dataset) bool {
+	_, hides := h.tests(d)
+	for position := range d.Edges.Len() {
+		if !hides(position) {
+			return true
+		}
+	}
+	return false
+}
+
+// Apply gives edits that also take the hidden edges out, and the made edges of hidden relations.
+func (h Hidden) Apply(e Edits, d *datasets.Dataset) Edits {
+	if h.IsEmpty() {
+		return e
+	}
+	isHidden, hides := h.tests(d)
 	before := e
 	e.Removed, e.Added, e.AddedWeights = nil, graph.Triples{}, nil
-	for position, relation := range d.Edges.Relation {
+	for position := range d.Edges.Len() {
 		wasRemoved := len(before.Removed) > 0 && int(before.Removed[0]) == position
 		if wasRemoved {
 			before.Removed = before.Removed[1:]
 		}
-		if wasRemoved || isHidden[relation] || onlyInHidden(position) {
+		if wasRemoved || hides(position) {
 			e.Removed = append(e.Removed, int32(position))
 		}
 	}

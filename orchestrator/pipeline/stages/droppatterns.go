@@ -16,7 +16,8 @@ var featureDirs = []string{poolDir, trainDir, validDir, testDir}
 // graph without these would give. New pairs then get the training rows' columns alone.
 //
 // It spares an ablation its graphs and its counting. `linklab run experiments/hetionet-ablation.yaml` takes 9 s of
-// CPU and 0.8 GB of cache, and 55 s and 10 GB if `paths` does not declare its patterns.
+// CPU and 0.8 GB of cache. If `paths` does not declare its patterns it takes about 55 s and 10 GB, scaled up from
+// two of its ten repeats.
 func DropPatterns(dataset, features *runner.Stage, relations []int32) *runner.Stage {
 	in := datasetInputs(dataset)
 	for _, dir := range featureDirs {
@@ -60,10 +61,10 @@ func withoutPatterns(b block.Block, relations []string) block.Block {
 			kept.Append(name)
 		}
 	}
-	table := &block.CSR{Cols: kept.Len(), Start: []int64{0}}
-	for row := range b.Rows() {
-		table.AppendRow(b.Sparse, row, numbers)
+	rows := make([]int32, b.Rows())
+	for row := range rows {
+		rows[row] = int32(row)
 	}
-	b.Sparse, b.Columns = table, kept
+	b.Sparse, b.Columns = b.Sparse.Project(rows, numbers, kept.Len()), kept
 	return b
 }
