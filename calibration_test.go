@@ -57,29 +57,39 @@ func TestProbabilitiesAddUpToTheUnknownLinks(t *testing.T) {
 }
 
 // Drugs of one family are alike and bind the same targets. The last fifth are new: linklab gets none of their links.
-// Under a cold split their probabilities must add up to those links, also among the best, and from a saved model.
+// Under any split their probabilities must add up to those links, also among the best, and from a saved model.
+// Each drug also has a target of its own, which linklab knows only if it knows the drug's links.
 func TestProbabilitiesOfNewNodesHold(t *testing.T) {
-	const drugs, linkedDrugs, targets, families = 200, 160, 50, 10
+	const drugs, linkedDrugs, targets, families, chance = 200, 160, 50, 10, 0.6
 	rng := rand.New(rand.NewPCG(3, 4))
-	var edges, likeness strings.Builder
-	hidden := map[[2]string]bool{}
+	var edges, likeness, nodes strings.Builder
+	chances := map[[2]string]float64{}
 	for drug := range drugs {
+		fmt.Fprintf(&nodes, "d%d,drug\n", drug)
+		if drug < linkedDrugs {
+			fmt.Fprintf(&edges, "d%d,binds,own%[1]d\n", drug)
+			fmt.Fprintf(&nodes, "own%d,target\n", drug)
+		}
 		for other := range drugs {
 			if other < drug && other%families == drug%families {
 				fmt.Fprintf(&likeness, "d%d,d%d,%.3f\n", drug, other, 0.4+0.4*rng.Float64())
 			}
 		}
 		for target := range targets {
-			switch {
-			case drug%families != target%families || rng.Float64() > 0.6:
-			case drug < linkedDrugs:
+			if drug%families != target%families {
+				continue
+			}
+			chances[[2]string{fmt.Sprint("d", drug), fmt.Sprint("t", target)}] = chance
+			if rng.Float64() < chance && drug < linkedDrugs {
 				fmt.Fprintf(&edges, "d%d,binds,t%d\n", drug, target)
-			default:
-				hidden[[2]string{fmt.Sprint("d", drug), fmt.Sprint("t", target)}] = true
 			}
 		}
 	}
+	for target := range targets {
+		fmt.Fprintf(&nodes, "t%d,target\n", target)
+	}
 	dir := t.TempDir()
+	writeFile(t, filepath.Join(dir, "nodes.csv"), "id,type\n"+nodes.String())
 	writeFile(t, filepath.Join(dir, "edges.csv"), "head,relation,tail\n"+edges.String())
 	writeFile(t, filepath.Join(dir, "alike.csv"), likeness.String())
 	output := func(args ...string) []byte {
@@ -93,10 +103,14 @@ func TestProbabilitiesOfNewNodesHold(t *testing.T) {
 	for drug := linkedDrugs; drug < drugs; drug++ {
 		ask = append(ask, "--head", fmt.Sprint("d", drug))
 	}
-	for _, method := range []string{"extractor: kronrls", "extractor: paths\nlearner: logistic"} {
-		spec := writeFile(t, filepath.Join(dir, "spec.yaml"), method+`
-dataset: {edges: edges.csv, similarities: {alike: {file: alike.csv, add_nodes: true, neighbors: 5}}}
-protocol: {split: {kind: cold-head}}`)
+	const (
+		added  = "\ndataset: {edges: edges.csv, similarities: {alike: {file: alike.csv, add_nodes: true, neighbors: 5}}}"
+		listed = "\ndataset: {edges: edges.csv, nodes: nodes.csv, similarities: {alike: {file: alike.csv, neighbors: 5}}}"
+	)
+	for _, method := range []string{
+		"extractor: kronrls\nprotocol: {split: {kind: cold-head}}" + added, "extractor: paths\nlearner: logistic" + listed,
+	} {
+		spec := writeFile(t, filepath.Join(dir, "spec.yaml"), method)
 		model := filepath.Join(dir, "model.zip")
 		output("export", spec, "model", "--out", model)
 		answer := output(append([]string{"predict", model}, ask...)...)
@@ -110,16 +124,14 @@ protocol: {split: {kind: cold-head}}`)
 			}
 		}
 		testkit.Must(t, json.Unmarshal(answer, &result))
-		for _, top := range []int{len(hidden), (drugs - linkedDrugs) * targets} {
+		for _, top := range []int{30, 120, len(result.Predictions)} {
 			sum, found := 0.0, 0.0
 			for _, p := range result.Predictions[:top] {
 				sum += p.Probability
-				if hidden[[2]string{p.Head.ID, p.Tail.ID}] {
-					found++
-				}
+				found += chances[[2]string{p.Head.ID, p.Tail.ID}]
 			}
-			if math.Abs(sum-found) > 0.25*found {
-				t.Errorf("%q: the top %d probabilities add up to %.0f, and %.0f are links", method, top, sum, found)
+			if math.Abs(sum-found) > 0.15*found {
+				t.Errorf("%q: the top %d probabilities add up to %.0f, and %.0f links are expected", method, top, sum, found)
 			}
 		}
 	}

@@ -58,8 +58,7 @@ func findingsOf(ctx context.Context, e *experiment.Experiment, studies []*plan.S
 	}
 	found.NewFit = finalNote(predictor)
 	if predictor.Cold != nil {
-		found.NewFit += " Nodes without a known link have a fit of their own, " +
-			"whose probabilities hold if such a node has as many links as the others."
+		found.NewFit += " Nodes without a known link have a fit and a prior of their own."
 	}
 	return found, nil
 }

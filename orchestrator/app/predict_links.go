@@ -7,8 +7,9 @@ import (
 
 	"github.com/linklab/linklab/internal/problem"
 	"github.com/linklab/linklab/internal/text"
+	"github.com/linklab/linklab/orchestrator/eval/metrics"
+	"github.com/linklab/linklab/orchestrator/model"
 	"github.com/linklab/linklab/orchestrator/predict"
-	"github.com/linklab/linklab/orchestrator/protocol"
 	"github.com/linklab/linklab/plugins/sdk/graph"
 )
 
@@ -136,9 +137,6 @@ func (q *query) predictLinks(ctx context.Context, r PredictRequest) (PredictResu
 		return PredictResult{}, err
 	}
 	rows, err := find(predictor)
-	if err == nil {
-		err = q.noteUnforeseen(predictor, rows.predictions)
-	}
 	if err == nil && r.Evidence > 0 {
 		rows.evidence, err = q.evidence(ctx, predictor, rows.predictions, r.Evidence, through)
 	}
@@ -147,26 +145,6 @@ func (q *query) predictLinks(ctx context.Context, r PredictRequest) (PredictResu
 	}
 	rows.per, rows.reference = predict.End(r.Per), reference
 	return q.rankLinks(predictor, rows, Extras{Rank: r.Per != "", Lift: r.RankBy == ByLift, Evidence: r.Evidence > 0})
-}
-
-// noteUnforeseen warns of named nodes without a link, if the model was not calibrated on such nodes.
-func (q *query) noteUnforeseen(p *predict.Predictor, predictions []predict.Prediction) error {
-	named := [][]int32{q.heads.Nodes, q.tails.Nodes}
-	for i, end := range []predict.End{predict.Head, predict.Tail} {
-		if named[i] == nil || p.Protocol.Task == protocol.Denoise {
-			continue
-		}
-		count, err := p.Unforeseen(predictions, end)
-		if err != nil {
-			return err
-		}
-		if count > 0 {
-			q.app.Notef("the probabilities may be far off for %s without a known link; "+
-				"with protocol.split.kind: %s the model is trained for such nodes too",
-				text.Count(count, string(end)), end.ColdKind())
-		}
-	}
-	return nil
 }
 
 func (r PredictRequest) checkModel(p *predict.Predictor) error {
@@ -199,11 +177,9 @@ func (q *query) evidence(
 
 func (q *query) rankLinks(p *predict.Predictor, rows found, extras Extras) (PredictResult, error) {
 	result := &Ranking{ModelSummary: q.summary(p), Extras: extras}
-	judged := map[protocol.SplitKind]bool{"": len(rows.predictions) == 0}
-	for _, f := range rows.predictions {
-		judged[p.EnsembleOf(f.Triple).Kind] = true
+	if len(rows.predictions) > 0 {
+		result.Priors = q.priorsOf(p, rows.predictions)
 	}
-	result.Priors = slices.DeleteFunc(result.Priors, func(prior Prior) bool { return !judged[prior.Kind] })
 	result.Links = func(visit func(Link) bool) { rows.each(p, extras, visit) }
 	if rows.reference != nil {
 		for _, prediction := range rows.predictions {
@@ -212,6 +188,19 @@ func (q *query) rankLinks(p *predict.Predictor, rows found, extras Extras) (Pred
 		result.Confirmed = rows.reference.Counts
 	}
 	return PredictResult{Ranking: result}, q.write(result.listing())
+}
+
+// priorsOf lists the prior of each ensemble that judged some predictions, the main one first.
+func (q *query) priorsOf(p *predict.Predictor, predictions []predict.Prediction) (priors []Prior) {
+	judged := map[*model.Ensemble]bool{}
+	for _, f := range predictions {
+		if e := p.EnsembleOf(f.Triple); !judged[e] {
+			judged[e] = true
+			priors = append(priors, q.prior(e, q.relations...))
+		}
+	}
+	slices.SortStableFunc(priors, func(a, b Prior) int { return cmp.Compare(a.Kind, b.Kind) })
+	return priors
 }
 
 // each visits the rows in words, until the visitor returns false.
@@ -229,7 +218,7 @@ func (f found) each(p *predict.Predictor, extras Extras, visit func(Link) bool) 
 				link.Rank = ranks[f.per.Of(prediction.Triple)]
 			}
 			if extras.Lift {
-				link.Lift = &prediction.Lift
+				link.Lift = new(metrics.Number(prediction.Lift))
 			}
 			if f.evidence != nil {
 				link.Evidence = f.evidence[i]

@@ -228,7 +228,6 @@ func (q *query) summary(p *predict.Predictor) ModelSummary {
 	}
 	for _, cold := range p.Cold {
 		summary.ColdRatios[cold.Kind] = cold.Ratio(q.relations[0])
-		summary.Priors = append(summary.Priors, q.prior(cold, q.relations...))
 	}
 	return summary
 }
@@ -241,11 +240,14 @@ type Prior struct {
 	Assumed bool
 	// Kind is that of a cold ensemble, or empty.
 	Kind protocol.SplitKind
+	// Estimated says that the number of links of its nodes was estimated.
+	Estimated bool
 }
 
 func (q *query) prior(e *model.Ensemble, relations ...int32) Prior {
 	prior := Prior{
-		Least: math.Inf(1), Assumed: q.request.Ratio == "" && q.domain.Protocol.Task != protocol.Denoise, Kind: e.Kind,
+		Least: math.Inf(1), Assumed: q.request.Ratio == "" && q.domain.Protocol.Task != protocol.Denoise,
+		Kind: e.Kind, Estimated: e.Estimated,
 	}
 	for _, relation := range relations {
 		prior.Least = min(prior.Least, e.Ratio(relation))

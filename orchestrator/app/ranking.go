@@ -45,16 +45,21 @@ type Link struct {
 	Confirmed *bool `json:"confirmed,omitempty"`
 	// Unmatched says why the row has no verdict, as in "unknown head".
 	Unmatched string `json:"unmatched,omitempty"`
+	// NoProbability says why a row has a score alone.
+	NoProbability string `json:"no_probability,omitempty"`
 	// Rank is the place in the list of its head or its tail, from 1. These three are set only if they were asked for.
-	Rank     int      `json:"rank,omitempty"`
-	Lift     *float64 `json:"lift,omitempty"`
-	Evidence []string `json:"evidence,omitzero"`
+	Rank     int             `json:"rank,omitempty"`
+	Lift     *metrics.Number `json:"lift,omitempty"`
+	Evidence []string        `json:"evidence,omitzero"`
 }
 
 func describe(p *predict.Predictor, f predict.Prediction, reference *predict.Reference) Link {
 	link := Link{
 		Link: p.Link(f.Triple), Title: p.Relations[f.Relation].Display(), Verdict: f.Verdict, Score: metrics.Number(f.Score),
 		Known: f.Known, Refuted: p.Refuted(f.Triple), RestatedBy: p.RestatedBy(f.Triple),
+	}
+	if kind := p.Untrained(f.Triple); kind != "" {
+		link.NoProbability = "the model is not trained for " + kind.WithoutLink()
 	}
 	if reference != nil {
 		link.Confirmed = new(reference.Has(f.Triple))
@@ -77,6 +82,8 @@ func (l Link) Status() string {
 		return l.Unmatched
 	case l.Refuted:
 		return "labelled false"
+	case l.NoProbability != "":
+		return "no probability: " + l.NoProbability
 	case !l.Known && l.RestatedBy == nil && l.Confirmed != nil && *l.Confirmed:
 		return "new, confirmed"
 	}

@@ -18,7 +18,6 @@ import (
 	"github.com/linklab/linklab/internal/text"
 	"github.com/linklab/linklab/orchestrator/app"
 	"github.com/linklab/linklab/orchestrator/eval/metrics"
-	"github.com/linklab/linklab/orchestrator/protocol"
 	"github.com/linklab/linklab/orchestrator/record"
 )
 
@@ -147,7 +146,7 @@ func linkCells(l app.Link) []string {
 	if l.Rank > 0 {
 		rank = strconv.Itoa(l.Rank)
 	}
-	if l.Lift != nil {
+	if l.Lift != nil && l.Lift.Defined() {
 		lift = fmt.Sprintf("%.1f", *l.Lift)
 	}
 	if l.Probability.Defined() { // a method without probabilities has no threshold either
@@ -196,14 +195,13 @@ func printChains(w io.Writer, chains []app.Chain) error {
 	return text.Columns(w, "rll", rows)
 }
 
-var unlinkedEnds = map[protocol.SplitKind]string{
-	protocol.ColdHead: "a head", protocol.ColdTail: "a tail", protocol.ColdBoth: "two ends",
-}
-
 // priorNote says at which class ratio probabilities hold.
 func priorNote(p app.Prior) string {
 	note := fmt.Sprintf("Probabilities hold at a ratio of 1 true pair to %s false", roundedRatio(p.Least))
 	switch {
+	case p.Least == 0 && p.Kind != "":
+		return "There is no probability for " + p.Kind.WithoutLink() + ", as the model is not trained for that. " +
+			"To train it, set protocol.split.kind: " + string(p.Kind) + "; that needs enough nodes with links."
 	case p.Least == 0:
 		return "Probabilities are not calibrated on validation rows, " +
 			"so the class ratio at which they hold is not known."
@@ -212,8 +210,11 @@ func priorNote(p app.Prior) string {
 			roundedRatio(p.Least), roundedRatio(p.Most))
 	}
 	switch {
+	case p.Assumed && p.Estimated:
+		note += " for " + p.Kind.WithoutLink() + ", as estimated from how many nodes have one link or none. " +
+			"If such nodes are new, and have as many links as the others, set protocol.split.kind: " + string(p.Kind)
 	case p.Assumed && p.Kind != "":
-		note += " for " + unlinkedEnds[p.Kind] + " without a known link, if such nodes have as many links as the others"
+		note += " for " + p.Kind.WithoutLink() + ", if such nodes have as many links as the others"
 	case p.Assumed:
 		note += ": that of the pairs that are not known, if a fifth of the true links are among them"
 	}

@@ -21,7 +21,7 @@ import (
 
 // Final gives the model that answers questions about a study, and computes what the cache lacks. It has the settings
 // that validation chose, and is trained on all known links. Its probabilities hold at each target's prior.
-// After a cold split, or with added nodes, it has cold ensembles too, which learn from held-out nodes.
+// For nodes without a link it has cold ensembles, which learn from held-out nodes.
 //
 // The models of the task denoise judge the graph's own edges, and have seen them all already: it is those.
 func (e *Experiment) Final(ctx context.Context, study *plan.Study) (*model.Ensemble, error) {
@@ -43,25 +43,36 @@ func (e *Experiment) Final(ctx context.Context, study *plan.Study) (*model.Ensem
 			ensemble.Members[i].Decision = m.Decision.AtPrior(relation, prior)
 		}
 	}
-	for _, novelty := range study.Protocol.Novelties(data) {
-		cold, err := e.finalUnder(ctx, study, candidate, novelty)
-		if ctx.Err() != nil {
-			return nil, ctx.Err()
-		}
-		if err != nil {
-			e.Notef("the model cannot be trained for nodes without a link (%s): %v", novelty.Kind, err)
+	return ensemble, e.addColdEnsembles(ctx, ensemble, study, candidate)
+}
+
+// addColdEnsembles trains those that the study needs. One that cannot be trained is left out with a note.
+func (e *Experiment) addColdEnsembles(
+	ctx context.Context, main *model.Ensemble, study *plan.Study, candidate spec.Candidate,
+) error {
+	plans, err := study.Protocol.ColdPlans(e.DataOf(study).Dataset)
+	if err != nil {
+		return err
+	}
+	for _, p := range plans {
+		if p.ByMain {
+			main.AlsoFor = append(main.AlsoFor, p.Kind)
 			continue
 		}
-		unlinked, err := protocol.FindUnlinked(data, study.Protocol, novelty)
+		cold, err := e.finalUnder(ctx, study, candidate, p.Novelty)
+		if ctx.Err() != nil {
+			return ctx.Err()
+		}
 		if err != nil {
-			return nil, err
+			e.Notef("the model cannot be trained for %s: %v", p.Kind.WithoutLink(), err)
+			continue
 		}
-		for _, relation := range study.Protocol.Targets(data.Schema) {
-			cold.SetRatio(relation, unlinked.Prior(relation))
+		for relation, prior := range p.Priors {
+			cold.SetRatio(relation, prior)
 		}
-		ensemble.Cold = append(ensemble.Cold, cold)
+		main.Cold = append(main.Cold, cold)
 	}
-	return ensemble, nil
+	return nil
 }
 
 // finalUnder trains an ensemble on all known links, in parts that are held out to have a novelty.

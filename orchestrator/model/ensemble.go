@@ -28,6 +28,8 @@ type Ensemble struct {
 	// The Novelty of each says which.
 	Cold []*Ensemble
 	protocol.Novelty
+	// AlsoFor names the ends without a link of which this ensemble's own rows had enough.
+	AlsoFor []protocol.SplitKind
 }
 
 // WithCold lists the ensemble and its cold ones.
@@ -61,6 +63,16 @@ type Moments struct {
 // Calibrated reports whether the members' scores can be turned into probabilities.
 func (e *Ensemble) Calibrated() bool {
 	return !slices.ContainsFunc(e.Members, func(m Member) bool { return m.Decision.Calibration == nil })
+}
+
+// ScoresOnly is the ensemble without probabilities and votes, for a kind of pairs that it was not calibrated on.
+func (e *Ensemble) ScoresOnly(kind protocol.SplitKind) *Ensemble {
+	bare := &Ensemble{Name: e.Name, Logits: e.Logits, Members: slices.Clone(e.Members)}
+	bare.Kind = kind
+	for i := range bare.Members {
+		bare.Members[i].Decision = metrics.Decision{}
+	}
+	return bare
 }
 
 // Ratio is the number of false pairs for each true one at which a relation's probabilities hold, or 0 if unknown.

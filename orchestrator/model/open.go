@@ -158,9 +158,10 @@ func (m manifest) load(dir string, runtime *Runtime) (*Saved, error) {
 		return e
 	}
 	ensemble := ensembleOf(m.Members, protocol.Novelty{})
+	ensemble.AlsoFor = convert.To[[]protocol.SplitKind](m.AlsoFor)
 	ensemble.Labelled = convert.To[*[2]Moments](m.Labelled)
 	for _, cold := range m.Cold {
-		novelty := protocol.Novelty{Kind: protocol.SplitKind(cold.Kind), Isolated: cold.Isolated}
+		novelty := protocol.Novelty{Kind: protocol.SplitKind(cold.Kind), Isolated: cold.Isolated, Estimated: cold.Estimated}
 		ensemble.Cold = append(ensemble.Cold, ensembleOf(cold.Members, novelty))
 	}
 	if failure != nil || data.Graph == nil {

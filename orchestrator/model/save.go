@@ -32,9 +32,9 @@ func Save(w io.Writer, s Subject, e *Ensemble) error {
 			}))
 		}
 		m.NeighborTables = movedTables(s.NeighborTables, saver.name)
-		m.Members = saver.members(e)
+		m.Members, m.AlsoFor = saver.members(e), convert.To[[]string](e.AlsoFor)
 		for _, cold := range e.Cold {
-			m.Cold = append(m.Cold, savedCold{string(cold.Kind), cold.Isolated, saver.members(cold)})
+			m.Cold = append(m.Cold, savedCold{string(cold.Kind), cold.Isolated, cold.Estimated, saver.members(cold)})
 		}
 		if saver.err != nil {
 			return saver.err

@@ -47,15 +47,17 @@ type manifest struct {
 	Labelled *[2]savedMoments `json:"labelled,omitempty"`
 	Members  []savedMember    `json:"members"`
 	Cold     []savedCold      `json:"cold,omitempty"`
+	AlsoFor  []string         `json:"also_for,omitempty"`
 
 	// Files has the SHA-256 of each path. Its content is the archive's entry `files/` and that checksum.
 	Files map[string]string `json:"files"`
 }
 
 type savedCold struct {
-	Kind     string        `json:"kind"`
-	Isolated bool          `json:"isolated,omitempty"`
-	Members  []savedMember `json:"members"`
+	Kind      string        `json:"kind"`
+	Isolated  bool          `json:"isolated,omitempty"`
+	Estimated bool          `json:"estimated,omitempty"`
+	Members   []savedMember `json:"members"`
 }
 
 func (m manifest) everyMember() []savedMember {

@@ -3,6 +3,7 @@ package predict
 import (
 	"cmp"
 	"context"
+	"math"
 	"slices"
 	"strings"
 
@@ -113,7 +114,7 @@ func (d Domain) CheckChains(q *ChainQuery) error {
 	return cmp.Or(enter(*q.Closing, q.Heads, q.Closing.Backward), enter(*q.Closing, nodes, !q.Closing.Backward))
 }
 
-// Chains finds the most reliable chains that have a new link.
+// Chains finds the most reliable chains that have a new link, and none without a probability.
 func (p *Predictor) Chains(ctx context.Context, q ChainQuery) ([]Chain, error) {
 	var chains []Chain
 	for _, head := range q.Heads {
@@ -135,7 +136,8 @@ func (p *Predictor) Chains(ctx context.Context, q ChainQuery) ([]Chain, error) {
 		return cmp.Or(cmp.Compare(b.Reliability, a.Reliability), slices.Compare(a.Nodes, b.Nodes))
 	}}
 	for _, chain := range chains {
-		if slices.ContainsFunc(chain.Links, func(f Prediction) bool { return !f.Known }) {
+		isNew := slices.ContainsFunc(chain.Links, func(f Prediction) bool { return !f.Known })
+		if isNew && !math.IsNaN(chain.Reliability) {
 			best.add(chain)
 		}
 	}

@@ -20,14 +20,15 @@ type Prediction struct {
 	Lift float64
 }
 
+// likelierFirst puts the predictions without a probability last.
 func likelierFirst(a, b Prediction) int {
-	return cmp.Or(cmp.Compare(b.Merit(), a.Merit()), cmp.Compare(b.Score, a.Score), a.Compare(b.Triple))
+	return cmp.Or(cmp.Compare(b.Probability, a.Probability), cmp.Compare(b.Score, a.Score), a.Compare(b.Triple))
 }
 
 // betterFirst is likelierFirst for predictions without lifts.
 func betterFirst(a, b Prediction) int {
-	if a.Lift != b.Lift {
-		return cmp.Compare(b.Lift, a.Lift)
+	if order := cmp.Compare(b.Lift, a.Lift); order != 0 {
+		return order
 	}
 	return likelierFirst(a, b)
 }

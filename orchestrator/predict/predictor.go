@@ -47,8 +47,7 @@ type Predictor struct {
 	Domain
 	*model.Ensemble
 	known graph.Triples
-	// unlinked has the pairs of each cold ensemble.
-	unlinked []protocol.Unlinked
+	judges
 	// RestatedBy names the relations that restate a pair's own and join its ends, also those kept as evidence.
 	RestatedBy func(graph.Triple) []string
 	// hubsByRelation keeps what hubsOf has found.
@@ -63,14 +62,9 @@ func New(domain Domain, ensemble *model.Ensemble) (*Predictor, error) {
 		Domain: domain, Ensemble: ensemble,
 		known: protocol.Facts(domain.Dataset, domain.Protocol), RestatedBy: protocol.RestatedBy(domain.Dataset, all),
 	}
-	for _, cold := range ensemble.Cold {
-		unlinked, err := protocol.FindUnlinked(domain.Dataset, domain.Protocol, cold.Novelty)
-		if err != nil {
-			return nil, err
-		}
-		p.unlinked = append(p.unlinked, unlinked)
-	}
-	return p, nil
+	var err error
+	p.judges, err = judgesOf(domain, ensemble)
+	return p, err
 }
 
 // Known reports whether the dataset has, in any split, a link, a twin of it, or an edge that nearly implies it.

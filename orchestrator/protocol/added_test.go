@@ -67,7 +67,9 @@ func TestAFinalFoldIsolatesItsColdNodesOnRequest(t *testing.T) {
 	}
 	untreated, _ := d.FindNode("59s")
 	d.Added = []int32{untreated}
-	if got := config.Novelties(d); !slices.Equal(got, []Novelty{{ColdTail, true}}) {
-		t.Errorf("an added disease brings %v", got)
+	plans, err := config.ColdPlans(d)
+	testkit.Must(t, err)
+	if !slices.ContainsFunc(plans, func(p ColdPlan) bool { return p.Novelty == Novelty{Kind: ColdTail, Isolated: true} }) {
+		t.Errorf("an added disease brings %v", plans)
 	}
 }

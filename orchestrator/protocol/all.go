@@ -107,10 +107,16 @@ func (b *foldBuilder) streamOfSplit(purpose ...any) *rand.Rand {
 // a hash gives the rows as large a share of all pairs as they have of the positives.
 func (b *foldBuilder) partOf(p *rowSet) func(graph.Triple) bool {
 	if b.cold != nil {
-		cold, rows := b.cold, *p
-		return func(t graph.Triple) bool { return cold.fits(&rows, t) }
+		settled, rows := *b, *p
+		return func(t graph.Triple) bool { return settled.fits(&rows, t) }
 	}
-	heldOut := func(p *rowSet) float64 { return float64(len(p.positives) + p.unconnected) }
+	heldOut := func(p *rowSet) float64 {
+		n := len(p.positives) + p.unconnected
+		if p.cover != nil {
+			n += p.cover.leftOut
+		}
+		return float64(n)
+	}
 	rng, positives := b.streamOfSplit("all", p.name), float64(len(b.positives))
 	from, share, taken := 0.0, heldOut(p)/positives, b.test.holds
 	switch {
@@ -148,7 +154,7 @@ func (b *foldBuilder) coverWeights(c *cover) []float64 {
 	for node := range int32(len(weights)) {
 		acceptProb, spared := c.acceptProb[node]
 		switch {
-		case !b.graph.hasEdge(node):
+		case !c.admits(b.graph, node):
 			weights[node] = 0
 		case spared:
 			weights[node] = acceptProb

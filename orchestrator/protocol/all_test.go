@@ -30,7 +30,8 @@ func freeLinks(d *datasets.Dataset, relations ...int32) set {
 
 func TestAllTestsEachFreePairOnceInKFold(t *testing.T) {
 	d, tested := tangled(), set{}
-	const config = "relations: [binds, near, treats, treated_by], imbalance: all, split: {kind: kfold, repeats: 3}"
+	const config = "relations: [binds, near, treats, treated_by], imbalance: all, " +
+		"split: {kind: kfold, repeats: 3, cover: false}"
 	for repeat := range 3 {
 		f := foldOf(t, d, config, Request{Seed: 1, Repeat: repeat})
 		for _, pair := range class(f.Test, 0) {
@@ -73,7 +74,7 @@ func TestAllKeepsThePartsApart(t *testing.T) {
 
 func TestAllGivesAColdNodeEachFreePair(t *testing.T) {
 	d := tangled()
-	f := foldOf(t, d, "relations: [treats], imbalance: {test: all}, split: {kind: cold-tail}", learner)
+	f := foldOf(t, d, "relations: [treats], imbalance: {test: all}, split: {kind: cold-tail, cover: false}", learner)
 	want, cold := freeLinks(d, treats), f.Test.Positives().Tail
 	maps.DeleteFunc(want, func(link graph.Triple, _ bool) bool { return !slices.Contains(cold, link.Tail) })
 	if got := setOf(class(f.Test, 0)); !maps.Equal(got, want) || f.Audit.Train.Negatives != f.Audit.Train.Positives {

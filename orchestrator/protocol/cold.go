@@ -227,7 +227,10 @@ func (coldSplitter) split(b *foldBuilder, positives []graph.Triple) error {
 	if unused := len(test) + len(valid) - len(b.test.positives) - len(b.valid.positives); unused > 0 {
 		b.notef("positives with only one end among the test or the validation nodes leave the graph, and are no rows")
 	}
-	return nil
+	if b.cold.inductive {
+		return nil
+	}
+	return b.coverHeldOut()
 }
 
 // divideNodes gives each node its level, and each set of rows its positives. It lists all positives of the test nodes,
@@ -311,6 +314,12 @@ func (b *foldBuilder) newColdPart(k int, isCold func(node int) bool, owns func(g
 func (b *foldBuilder) holdOutColdRows(held []graph.Triple) {
 	b.graph.remove(held...)
 	b.cold.give(&b.train, rowLevel, held)
+	switch {
+	case b.request.Final:
+		b.limitRows(b.linkedInGraph(), &b.train)
+	case !b.cold.inductive:
+		b.coverRows(&b.train)
+	}
 }
 
 // divide gives each node its part, or -1, so that the parts have about as many positives, and want in all.

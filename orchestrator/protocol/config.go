@@ -35,7 +35,7 @@ type Config struct {
 // Split is a spec's `protocol.split`.
 type Split struct {
 	Kind    SplitKind `json:"kind,omitempty" jsonschema:"enum=random,enum=given,enum=kfold,enum=cold-head,enum=cold-tail,enum=cold-both,enum=inductive,enum=time" jsonschema_description:"Default: given if the dataset has splits, or else random."`
-	Cover   bool      `json:"cover" jsonschema:"default=true" jsonschema_description:"Leave each node an edge in the graph."`
+	Cover   bool      `json:"cover" jsonschema:"default=true" jsonschema_description:"Test only pairs whose ends have an edge in the graph, cold nodes apart."`
 	Test    Amount    `json:"test" jsonschema:"minimum=0,default=0.2" jsonschema_description:"A share of all the positives, or a count."`
 	Valid   Amount    `json:"valid" jsonschema:"minimum=0,default=0.1" jsonschema_description:"A share of all the positives, or a count."`
 	Repeats int       `json:"repeats,omitempty" jsonschema:"minimum=1" jsonschema_description:"Splits, folds, or seeds on a given split. Default: 5; 1 for a given split."`

@@ -15,6 +15,68 @@ type cover struct {
 	// acceptProb has the nodes whose last edge was spared, which makes them rarer among positives. Negatives accept a
 	// node of k edges with probability k/(k+1) to match, or its degree would give the label away.
 	acceptProb map[int32]float64
+	// nodes, unless nil, marks the possible ends of rows whose links all left the graph, so that none was spared.
+	// leftOut counts the positives with another end.
+	nodes   []bool
+	leftOut int
+}
+
+// admits reports whether a node of a graph may be the end of a row.
+func (c *cover) admits(g *workingGraph, node int32) bool {
+	switch {
+	case c == nil:
+		return true
+	case c.nodes != nil:
+		return c.nodes[node]
+	}
+	return g.hasEdge(node)
+}
+
+// coverRows is the cover of a split that cannot spare an edge, since its folds or its nodes settle what leaves the
+// graph. A node that this leaves without an edge must have a held-out one, so its pairs of both classes are no rows.
+// Cold nodes have lost their links by design, and stay.
+func (b *foldBuilder) coverRows(rows ...*rowSet) {
+	if !b.config.Split.Cover || b.pool != nil {
+		return
+	}
+	nodes := make([]bool, b.NumNodes())
+	for node := range int32(len(nodes)) {
+		nodes[node] = b.graph.hasEdge(node)
+	}
+	b.limitRows(nodes, rows...)
+}
+
+// limitRows leaves some rows the pairs whose ends are marked, or cold.
+func (b *foldBuilder) limitRows(nodes []bool, rows ...*rowSet) {
+	for node := range nodes {
+		nodes[node] = nodes[node] || b.cold != nil && b.cold.levels[node] > graphLevel
+	}
+	for _, p := range rows {
+		kept := filter(p.positives, func(t graph.Triple) bool { return nodes[t.Head] && nodes[t.Tail] })
+		p.cover = &cover{nodes: nodes, leftOut: len(p.positives) - len(kept)}
+		p.positives = kept
+	}
+}
+
+// coverHeldOut covers the test and the validation rows, once both have left the graph.
+func (b *foldBuilder) coverHeldOut() error {
+	b.coverRows(&b.test, &b.valid)
+	if len(b.test.positives) == 0 {
+		return atKey("split.cover", "every test positive has an end that the split leaves without an edge: "+
+			"hold out fewer, or set split.cover: false")
+	}
+	return nil
+}
+
+// untested counts the positives that the cover of the test rows keeps from being tested.
+func (b *foldBuilder) untested() int {
+	switch c := b.test.cover; {
+	case c == nil:
+		return 0
+	case c.nodes != nil:
+		return c.leftOut
+	}
+	return b.untestable()
 }
 
 // coverIf starts a cover, if one is wanted, after the one that last took links out of the graph.

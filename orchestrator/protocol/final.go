@@ -3,6 +3,7 @@ package protocol
 import (
 	"fmt"
 
+	"github.com/linklab/linklab/internal/problem"
 	"github.com/linklab/linklab/plugins/sdk/graph"
 	"github.com/linklab/linklab/registry/datasets"
 )
@@ -45,6 +46,9 @@ func (b *foldBuilder) final() (*Fold, error) {
 	b.train.positives = b.positives
 	if b.config.Split.Kind.IsCold() {
 		b.cold = b.newColdSplit(b.positives)
+		if len(b.cold.pairsOf) < usualParts {
+			return nil, problem.New("fewer than %d nodes at that end have a link", usualParts)
+		}
 	}
 	b.dropDocumentsOf(b.negatives)
 	if err := b.holdOutParts(); err != nil {

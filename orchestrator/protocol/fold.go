@@ -77,6 +77,7 @@ type Audit struct {
 	// Unseen counts the test positives with a node that has no edge in the graph.
 	Unseen int `json:"unseen"`
 	// Untestable counts the positives that `split.cover` keeps out of every test: each is a node's only link.
+	// In a kfold or cold split they are those of this fold that have an end without an edge.
 	Untestable int `json:"untestable,omitempty"`
 	// Unmatched counts the test positives that have no matched negative.
 	Unmatched int `json:"unmatched,omitempty"`

@@ -55,6 +55,9 @@ func TestFoldsKeepTheirRows(t *testing.T) {
 		[2]string{"annotated", "task: denoise, split: {kind: kfold}"},
 		[2]string{"annotated", "task: denoise, graph: disjoint, unlabelled: none"},
 	)
+	for _, kind := range []string{"kfold", "cold-head", "cold-tail"} {
+		cases = append(cases, [2]string{"edges", "graph: rotate, split: {kind: " + kind + ", cover: false}"})
+	}
 	digest := func(value any) string { return fmt.Sprintf("%.4x", sha256.Sum256(fmt.Append(nil, value))) }
 	var lines strings.Builder
 	for _, c := range cases {

@@ -16,11 +16,17 @@ func (kfoldSplitter) split(b *foldBuilder, positives []graph.Triple) error {
 	b.holdOutAll(b.test.positives)
 	b.carveValidation(valid)
 	b.foldNegatives()
-	return nil
+	return b.coverHeldOut()
 }
 
 func (kfoldSplitter) parts(b *foldBuilder, count, want int) []*foldBuilder {
-	return b.partsByPair(count, want, false)
+	parts := b.partsByPair(count, want, false)
+	for _, p := range parts {
+		if b.config.Task != Denoise { // its false edges leave the graph as the true ones do
+			p.coverRows(&p.train)
+		}
+	}
+	return parts
 }
 
 // foldNegatives has each of the data's own negatives tested in one of the repeats.

@@ -77,7 +77,7 @@ type foldBuilder struct {
 type rowSet struct {
 	name                 string
 	positives, negatives []graph.Triple
-	// cover, if set, kept the ends of all positives an edge, so those of the negatives must have one too.
+	// cover, if set, says that the ends of all positives have an edge, so those of the negatives must have one too.
 	cover *cover
 	// levels are the least and the greatest level, in a cold split, of its pairs.
 	levels [2]level
@@ -209,15 +209,12 @@ func (b *foldBuilder) fold(edits Edits, overlap float64) (*Fold, error) {
 			Train: b.train.counts(), Valid: b.valid.counts(), Test: b.test.counts(),
 			Unseen: b.unseen(), Unmatched: len(b.unmatched), Unit: b.splitter().unit(b),
 			Restating: b.restatementsHeld, Evidence: b.restatementsKept,
-			Unlisted: b.test.unlisted.Len(), Overlap: overlap, Notes: b.notes,
+			Untestable: b.untested(), Unlisted: b.test.unlisted.Len(), Overlap: overlap, Notes: b.notes,
 		},
 	}
 	b.recordParts(f)
 	if b.inference != nil {
 		f.Inference = new(b.inference.edits())
-	}
-	if b.test.cover != nil {
-		f.Audit.Untestable = b.untestable()
 	}
 	if f.Audit.GraphEdges == 0 {
 		return nil, atKey("examples", "with graph: %s the examples take every edge out of the graph: "+

@@ -156,7 +156,7 @@ func (b *foldBuilder) addNegativesIn(p *rowSet, parts []nodeLists, ratio Ratio) 
 
 // fits reports whether a pair meets the conditions that the split puts on some rows' positives.
 func (b *foldBuilder) fits(p *rowSet, t graph.Triple) bool {
-	return b.cold.fits(p, t) && (p.cover == nil || b.graph.hasEdge(t.Head) && b.graph.hasEdge(t.Tail))
+	return b.cold.fits(p, t) && p.cover.admits(b.graph, t.Head) && p.cover.admits(b.graph, t.Tail)
 }
 
 // takeGivenNegatives gives some rows the data's own negatives: as many as the ratio asks for or,

@@ -39,7 +39,7 @@ func (n nodeLists) at(relation int32, side int, ofType int32) []int32 {
 	}
 	nodes = withoutAdded(n.Dataset, nodes)
 	if n.rows.cover != nil {
-		nodes = filter(nodes, n.graph.hasEdge)
+		nodes = filter(nodes, func(node int32) bool { return n.rows.cover.admits(n.graph, node) })
 	}
 	if n.rows.nodes != nil {
 		nodes = filter(nodes, func(node int32) bool { return n.rows.nodes[node] })

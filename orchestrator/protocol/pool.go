@@ -86,7 +86,7 @@ func (p *pool) choosePositives() error {
 		return atKey("examples", "%d examples are more than the %d positives: lower the count, or give a share",
 			want, len(candidates))
 	}
-	cover := b.graph.coverIf(c.Split.Cover && c.Split.Kind == Random && want < len(candidates))
+	cover := b.graph.coverIf(c.Split.Cover && (c.Split.Kind == Random || c.Split.Kind == KFold) && want < len(candidates))
 	d := b.stratified(candidates, b.stream("pool"))
 	all := rowSet{name: "pooled", positives: d.take(want, b.graph.remover(cover))}
 	if err := checkCover(d, len(all.positives), want); err != nil {

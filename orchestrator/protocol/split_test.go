@@ -79,7 +79,7 @@ func TestKFoldTestsEachExampleOnce(t *testing.T) {
 	d := withLabels(tangled(), true)
 	var positives, negatives []graph.Triple
 	for repeat := range 7 {
-		f := foldOf(t, d, "split: {kind: kfold, repeats: 7}", Request{Repeat: repeat})
+		f := foldOf(t, d, "split: {kind: kfold, repeats: 7, cover: false}", Request{Repeat: repeat})
 		positives = append(positives, class(f.Test, 1)...)
 		negatives = append(negatives, class(f.Test, 0)...)
 		if n := f.Audit.Test.Positives; n != 150/7 && n != 150/7+1 {
@@ -97,7 +97,7 @@ func TestColdNodesBelongToOnePart(t *testing.T) {
 	for kind, end := range map[string]func(graph.Triple) int32{
 		"cold-head": func(t graph.Triple) int32 { return t.Head }, "cold-tail": func(t graph.Triple) int32 { return t.Tail },
 	} {
-		f := foldOf(t, d, "relations: [treats], split: {kind: "+kind+"}", learner)
+		f := foldOf(t, d, "relations: [treats], split: {cover: false, kind: "+kind+"}", learner)
 		for _, part := range f.Parts {
 			edited := filter(part.Edits.Apply(d.Graph).Edges.Unpack(), func(t graph.Triple) bool { return t.Relation == treats })
 			setOf := map[int32]int{}

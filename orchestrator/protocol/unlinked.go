@@ -5,40 +5,6 @@ import (
 	"github.com/linklab/linklab/registry/datasets"
 )
 
-// Novelty is a way in which the nodes of a pair can be new to a final model. The zero value is that of known nodes.
-type Novelty struct {
-	// Kind is the cold split that makes such pairs.
-	Kind SplitKind
-	// Isolated says that the new nodes have no edge of any relation, and not just no positive.
-	Isolated bool
-}
-
-// Novelties lists those that a final model is trained for, the most specific first: of the nodes that tables add, and
-// of those that the split holds out.
-func (c Config) Novelties(d *datasets.Dataset) (list []Novelty) {
-	var heads, tails bool
-	others := d.Edges.Len()
-	for _, relation := range c.Targets(d.Schema) {
-		ofHeads, ofTails := d.Fitting(relation).Ends()
-		heads = heads || len(withoutAdded(d, ofHeads)) < len(ofHeads)
-		tails = tails || len(withoutAdded(d, ofTails)) < len(ofTails)
-		from, to := d.Edges.Span(relation)
-		others -= to - from
-	}
-	added := map[SplitKind]bool{ColdBoth: heads && tails, ColdHead: heads, ColdTail: tails}
-	for _, kind := range []SplitKind{ColdBoth, ColdHead, ColdTail} {
-		// Without other relations, a node that has no positive is isolated.
-		if added[kind] && others > 0 {
-			list = append(list, Novelty{kind, true})
-		}
-		// A study of new heads with new tails also meets pairs that have just one of them.
-		if added[kind] && others == 0 || c.Split.Kind == kind || c.Split.Kind == ColdBoth {
-			list = append(list, Novelty{kind, false})
-		}
-	}
-	return list
-}
-
 // isolateColdNodes takes all edges of each part's cold nodes out of its graph.
 func (b *foldBuilder) isolateColdNodes() {
 	for _, p := range b.parts {
@@ -47,10 +13,51 @@ func (b *foldBuilder) isolateColdNodes() {
 	}
 }
 
+// linkedInGraph marks the nodes that have a positive which is not held out. Only those are the other end of a final
+// model's cold rows: a pair of two nodes without a link has an ensemble of its own.
+func (b *foldBuilder) linkedInGraph() []bool {
+	linked := make([]bool, b.NumNodes())
+	for _, t := range b.cold.at(graphLevel, b.positives) {
+		linked[t.Head], linked[t.Tail] = true, true
+	}
+	return linked
+}
+
+// Links counts each node's positives of the target relations.
+type Links []int32
+
+// CountLinks counts them.
+func CountLinks(d *datasets.Dataset, c Config) (Links, error) {
+	c.Split = Split{Kind: Random}
+	s, err := sourceOf(d, c)
+	if err != nil {
+		return nil, err
+	}
+	links := make(Links, d.NumNodes())
+	for _, t := range s.positives {
+		links[t.Head]++
+		links[t.Tail]++
+	}
+	return links, nil
+}
+
+// KindOf says which ends of an oriented pair have no link, as the split that holds those out. It is empty for neither.
+func (l Links) KindOf(t graph.Triple) SplitKind {
+	switch head, tail := l[t.Head] == 0, l[t.Tail] == 0; {
+	case head && tail:
+		return ColdBoth
+	case head:
+		return ColdHead
+	case tail:
+		return ColdTail
+	}
+	return ""
+}
+
 // Unlinked knows the pairs that are like the rows of a cold split on the whole graph, since their nodes have no link.
 type Unlinked struct {
-	data *datasets.Dataset
-	cold *coldSplit
+	source *source
+	cold   *coldSplit
 	// isOld marks the nodes that are not new.
 	isOld []bool
 }
@@ -63,12 +70,9 @@ func FindUnlinked(d *datasets.Dataset, c Config, novelty Novelty) (Unlinked, err
 		return Unlinked{}, err
 	}
 	b := &foldBuilder{source: s, config: c}
-	u := Unlinked{d, b.newColdSplit(b.positives), make([]bool, d.NumNodes())}
-	for node := range u.cold.pairsOf {
-		u.isOld[node] = true
-	}
-	for i := 0; novelty.Isolated && i < d.Edges.Len(); i++ {
-		u.isOld[d.Edges.Head[i]], u.isOld[d.Edges.Tail[i]] = true, true
+	u := Unlinked{s, b.newColdSplit(b.positives), make([]bool, d.NumNodes())}
+	for node := range int32(len(u.isOld)) {
+		u.isOld[node] = u.hasLink(node) || novelty.Isolated && s.whole.hasEdge(node)
 	}
 	return u, nil
 }
@@ -77,26 +81,13 @@ func (u Unlinked) hasLink(node int32) bool { return u.cold.pairsOf[node] != nil 
 
 // Has reports whether a pair is one of them.
 func (u Unlinked) Has(t graph.Triple) bool {
+	if u.isOld[t.Head] && u.isOld[t.Tail] {
+		return false
+	}
 	ends := u.cold.ends(t)
 	first, last := !u.isOld[ends[0]], !u.isOld[ends[len(ends)-1]]
 	if u.cold.both {
 		return first && last
 	}
 	return first || last
-}
-
-// Prior is the number of false pairs for each true one among them, if their nodes have as many links as the others.
-func (u Unlinked) Prior(relation int32) float64 {
-	filtered := u.cold.coldEnds[relation]
-	if u.cold.eitherEnd(relation) {
-		filtered[1] = false
-	}
-	pairs := countPairs(u.data, relation, func(side int, nodes []int32) []int32 {
-		if filtered[side] {
-			return filter(nodes, u.hasLink)
-		}
-		return nodes
-	})
-	known := countLinks(u.data, relation)
-	return max((pairs-known)/known, leastRatio)
 }

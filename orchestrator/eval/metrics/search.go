@@ -9,11 +9,18 @@ import (
 // bulk of the rows, and overstates those many times. So the calibration goes through the
 // odds of bins of scores instead (isotonic regression). It always has a ratio.
 func DecideForSearch(metric string, unseen Scored, logits bool) Decision {
+	return decideByBins(metric, unseen, logits, func([]row, []bin) float64 { return math.Inf(1) })
+}
+
+// oddsBound gives the highest log-odds that some rows and their bins allow.
+type oddsBound func([]row, []bin) float64
+
+func decideByBins(metric string, unseen Scored, logits bool, bound oddsBound) Decision {
 	d, rows := Decide(metric, 0, unseen, logits), descending(unseen, Matched{})
-	d.Rule = d.binned(rows)
+	d.Rule = d.binned(rows, bound)
 	for relation, own := range byRelation(rows) {
 		if rule, found := d.Relations[relation]; found {
-			d.Relations[relation] = rule.binned(own)
+			d.Relations[relation] = rule.binned(own, bound)
 		}
 	}
 	return d
@@ -40,7 +47,7 @@ func (b bin) centre() float64 {
 	return (b.sums[positive]/b.weight[positive] + b.sums[negative]/b.weight[negative]) / 2
 }
 
-func (r Rule) binned(rows []row) Rule {
+func (r Rule) binned(rows []row, bound oddsBound) Rule {
 	if r.Calibration == nil {
 		return r
 	}
@@ -49,9 +56,11 @@ func (r Rule) binned(rows []row) Rule {
 	// A bin needs about 20 rows of each class for steady odds. Few rows make do with less.
 	var least [2]float64
 	least[positive], least[negative] = min(max(positives/30, 1), 20), min(max(negatives/100, 1), 20)
-	for _, b := range slices.Backward(binsOf(rows, least)) {
+	bins := binsOf(rows, least)
+	highest := bound(rows, bins)
+	for _, b := range slices.Backward(bins) {
 		c.Scores = append(c.Scores, float32(b.centre()))
-		c.Quantiles = append(c.Quantiles, float32(b.logOdds()))
+		c.Quantiles = append(c.Quantiles, float32(min(b.logOdds(), highest)))
 	}
 	// The rows do not show that scores above the highest bin's are any likelier.
 	if last := len(c.Scores) - 1; c.Scores[last] < math.MaxFloat32 {

@@ -27,7 +27,7 @@ type calibrateArgs struct {
 	Shares    []Share
 	Logits    bool
 	Threshold protocol.Threshold
-	Cold      bool
+	Kind      protocol.SplitKind
 }
 
 func (a calibrateArgs) cacheIdentity() any {
@@ -45,7 +45,7 @@ func setPrefix(i int) string { return fmt.Sprintf("set.%d/", i) }
 func Calibrate(sets []Unseen, fold *runner.Stage, config protocol.Config) *runner.Stage {
 	in := inputs{freeDir: fold.Part(freeDir)}
 	args := calibrateArgs{
-		Recipe: sets[0].recipe(), Logits: sets[0].Logits(), Threshold: config.Threshold, Cold: config.Split.Kind.IsCold(),
+		Recipe: sets[0].recipe(), Logits: sets[0].Logits(), Threshold: config.Threshold, Kind: config.Split.Kind,
 	}
 	for i, set := range sets {
 		own := withRows(set.Inputs(), set.Holdout, validDir)
@@ -62,21 +62,36 @@ func Calibrate(sets []Unseen, fold *runner.Stage, config protocol.Config) *runne
 }
 
 func (j *job) calibrate(ctx context.Context, args calibrateArgs) error {
-	var rows, sample metrics.Scored
-	var ofMembers []float32
-	var free graph.Triples
-	if !args.Cold {
-		free = graph.ReadTriples(j.in(freeDir), "")
+	rows, negatives, err := j.scoreUnseen(ctx, args)
+	if err != nil {
+		return err
 	}
-	seen, sampled := map[graph.Triple]bool{}, map[Share]bool{}
-	for i, share := range args.Shares {
+	// A model's own probabilities hold at the training ratio, so a cut at one of them would not be the user's.
+	metric, _ := args.Threshold.Rule()
+	metric = cmp.Or(metric, metrics.F1)
+	if args.Kind.IsCold() {
+		heads, tails := args.Kind != protocol.ColdTail, args.Kind != protocol.ColdHead
+		j.out("").WriteJSON("decision", metrics.DecideForNewNodes(metric, rows, args.Logits, heads, tails))
+		return nil
+	}
+	sample, err := j.againstFreePairs(ctx, args, rows, negatives)
+	if err == nil {
+		j.out("").WriteJSON("decision", metrics.DecideForSearch(metric, sample, args.Logits))
+	}
+	return err
+}
+
+// scoreUnseen has each set's method score its rows. It gives each row once, and the negatives that each set added.
+func (j *job) scoreUnseen(ctx context.Context, args calibrateArgs) (metrics.Scored, []graph.Triples, error) {
+	var rows metrics.Scored
+	negatives, seen := make([]graph.Triples, len(args.Shares)), map[graph.Triple]bool{}
+	for i := range args.Shares {
 		prefix := setPrefix(i)
 		own := j.rows(prefix + validDir)
 		scores, err := j.scoreRows(ctx, j.model(args.Recipe, prefix), prefix, validDir, own.Triples)
 		if err != nil {
-			return err
+			return rows, nil, err
 		}
-		var negatives graph.Triples
 		for row, label := range own.Labels {
 			if seen[own.At(row)] { // parts may stand in for each other
 				continue
@@ -84,24 +99,32 @@ func (j *job) calibrate(ctx context.Context, args calibrateArgs) error {
 			seen[own.At(row)] = true
 			rows.Add(own.At(row), label, scores[row])
 			if label == 0 {
-				negatives.Append(own.At(row))
+				negatives[i].Append(own.At(row))
 			}
 		}
-		if args.Cold {
-			continue
-		}
+	}
+	return rows, negatives, nil
+}
+
+// againstFreePairs has the members score the fold's free pairs, and adds the rows' positives on the members' scale.
+func (j *job) againstFreePairs(
+	ctx context.Context, args calibrateArgs, rows metrics.Scored, negatives []graph.Triples,
+) (sample metrics.Scored, _ error) {
+	free := graph.ReadTriples(j.in(freeDir), "")
+	var ofMembers []float32
+	sampled := map[Share]bool{}
+	for i, share := range args.Shares {
 		drawn := free.Filter(func(i int) bool {
 			return !sampled[share] && model.ShareOf(free.At(i), share.Of) == share.Index
 		})
 		sampled[share] = true
-		prefix += memberPrefix
-		pairs := graph.Union(negatives, drawn)
-		scores, err = j.scoreRows(ctx, j.model(args.Recipe, prefix), prefix, validDir, pairs)
+		prefix, pairs := setPrefix(i)+memberPrefix, graph.Union(negatives[i], drawn)
+		scores, err := j.scoreRows(ctx, j.model(args.Recipe, prefix), prefix, validDir, pairs)
 		if err != nil {
-			return err
+			return sample, err
 		}
 		for row, score := range scores {
-			if negatives.Contains(pairs.At(row)) {
+			if negatives[i].Contains(pairs.At(row)) {
 				ofMembers = append(ofMembers, score)
 			}
 			if drawn.Contains(pairs.At(row)) {
@@ -109,19 +132,12 @@ func (j *job) calibrate(ctx context.Context, args calibrateArgs) error {
 			}
 		}
 	}
-	if args.Cold {
-		sample = rows
-	} else {
-		for row, score := range metrics.Rescale(rows, ofMembers) {
-			if rows.Labels[row] == 1 {
-				sample.Add(rows.At(row), 1, score)
-			}
+	for row, score := range metrics.Rescale(rows, ofMembers) {
+		if rows.Labels[row] == 1 {
+			sample.Add(rows.At(row), 1, score)
 		}
 	}
-	metric, _ := args.Threshold.Rule()
-	// A model's own probabilities hold at the training ratio, so a cut at one of them would not be the user's.
-	j.out("").WriteJSON("decision", metrics.DecideForSearch(cmp.Or(metric, metrics.F1), sample, args.Logits))
-	return nil
+	return sample, nil
 }
 
 // ReadDecision reads the output of a calibrate stage.
