@@ -3,7 +3,6 @@ package logistic
 import (
 	"context"
 	"math"
-	"slices"
 
 	"github.com/linklab/linklab/internal/huge"
 	"github.com/linklab/linklab/plugins/internal/kernel"
@@ -33,9 +32,7 @@ type dual struct {
 // dualRow adds alpha times its features, signed by its label, to the weights; alpha is C·σ(logit).
 type dualRow struct{ logit, alpha, squares float64 }
 
-func (o *objective) isWideAndSparse() bool {
-	return o.width > len(o.labels) && !slices.ContainsFunc(o.parts, func(p part) bool { return p.Sparse == nil })
-}
+func (o *objective) isWideAndSparse() bool { return o.width > len(o.labels) && o.isSparse() }
 
 // startFromDual sets the weights to near the minimum, if the values suit single precision.
 func startFromDual(ctx context.Context, data *objective, weights Model) {
@@ -99,10 +96,10 @@ func (d *dual) prefetch(row, later int) {
 	}
 }
 
-func addSparse(vector []float32, factor float32, index []int32, values []float32) {
+func addSparse[T float32 | float64](vector []T, factor T, index []int32, values []float32) {
 	values = values[:len(index)]
 	for k, j := range index {
-		vector[j] += factor * values[k]
+		vector[j] += factor * T(values[k])
 	}
 }
 

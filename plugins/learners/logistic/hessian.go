@@ -19,7 +19,7 @@ const (
 	hessianBatch    = 256 // sampled rows that are multiplied at a time
 )
 
-// hessian estimates the loss's second derivatives from a sample of the rows. The sample doubles
+// hessian estimates the loss's second derivatives from a sample of the rows. The sample grows
 // each time, so a problem that stays hard ends with the exact matrix.
 type hessian struct {
 	data   *objective
@@ -94,7 +94,7 @@ func (h *hessian) build(ctx context.Context) ([]float64, error) {
 			return nil, err
 		}
 	}
-	h.sample = min(2*h.sample, len(h.data.labels))
+	h.sample = min(h.sample+h.sample/2, len(h.data.labels))
 	h.complete()
 	return h.matrix, nil
 }
@@ -114,13 +114,28 @@ func (h *hessian) addSparse(r weightedRow) {
 		}
 	}
 	h.entries = append(entries, entry{h.data.width - 1, 1})
-	for i, a := range h.entries {
-		row, factor := h.lower[a.column*h.padded:], r.weight*a.value
-		for _, b := range h.entries[:i+1] {
+	// Short loops cost more to leave than to run, so each serves four rows. It may write above the diagonal.
+	for entries = h.entries; len(entries) >= 4; entries = entries[:len(entries)-4] {
+		last := entries[len(entries)-4:]
+		r0, r1, r2, r3 := h.row(last[0]), h.row(last[1]), h.row(last[2]), h.row(last[3])
+		f0, f1 := r.weight*last[0].value, r.weight*last[1].value
+		f2, f3 := r.weight*last[2].value, r.weight*last[3].value
+		for _, b := range entries {
+			r0[b.column] += f0 * b.value
+			r1[b.column] += f1 * b.value
+			r2[b.column] += f2 * b.value
+			r3[b.column] += f3 * b.value
+		}
+	}
+	for _, a := range entries {
+		row, factor := h.row(a), r.weight*a.value
+		for _, b := range entries {
 			row[b.column] += factor * b.value
 		}
 	}
 }
+
+func (h *hessian) row(e entry) []float64 { return h.lower[e.column*h.padded:][:h.padded] }
 
 func (h *hessian) addDense(ctx context.Context, rows []weightedRow) error {
 	padded := h.padded

@@ -25,12 +25,15 @@ type lasso struct {
 	data  *objective
 	model quadratic
 	calls int
+	// promised is by the previous step, and slow says that this was not far less than by the one before.
+	promised float64
+	slow     bool
 }
 
 // quadratic is the loss's second-order model, at a point that moves one coordinate at a time.
 type quadratic interface {
-	// reset centres the model on the weights that were evaluated last.
-	reset(ctx context.Context) error
+	// reset centres the model on the weights that were evaluated last. slow asks for its best estimate.
+	reset(ctx context.Context, weights Model, slow bool) error
 	derivatives(j int) (slope, curvature float64)
 	move(j int, by float64)
 	// solveActiveSet may move all of the point at once, to where coordinate descent would only creep.
@@ -59,7 +62,7 @@ func (l *lasso) direction(ctx context.Context, step, weights Model, negligible f
 			free = append(free, j)
 		}
 	}
-	if err := l.model.reset(ctx); err != nil {
+	if err := l.model.reset(ctx, weights, l.slow); err != nil {
 		return 0, err
 	}
 	l.calls++
@@ -81,6 +84,7 @@ func (l *lasso) direction(ctx context.Context, step, weights Model, negligible f
 	}
 	f64.Sub(step, point, weights)
 	promised := f64.DotProduct(step, l.data.gradient) + l.penalty(point) - l.penalty(weights)
+	l.slow, l.promised = promised < quickProgress*l.promised, promised
 	if -promised > negligible {
 		return promised, ctx.Err()
 	}

@@ -8,6 +8,7 @@ package logistic
 import (
 	"cmp"
 	"context"
+	"math"
 
 	"github.com/linklab/linklab/plugins/internal/kernel"
 	"github.com/linklab/linklab/plugins/internal/parallel"
@@ -41,6 +42,8 @@ func (p Params) Train(ctx context.Context, call sdk.Call, features sdk.Features,
 	defer team.Close()
 	data := newObjective(team, features, labels, p.C)
 	start := kernel.AllocOf[float64](data.width)
+	positives := input.Positives(labels)
+	start[data.width-1] = math.Log(float64(positives+1) / float64(len(labels)-positives+1))
 	sample, sampleLabels := data.sample()
 	if sample != nil {
 		var err error

@@ -68,6 +68,7 @@ func TestReachesTheMinimum(t *testing.T) {
 		}),
 		"separable":   distorted(20, 40, func([]float32) {}),
 		"counts":      heavyCounts(600, 100, 0.2),
+		"short rows":  heavyCounts(1500, 80, 0.06),
 		"wide counts": heavyCounts(400, 3000, 0.01),
 		"two wide": learnertest.Label(1, learnertest.Sparse(2, 300, 2000, 0.01),
 			learnertest.Sparse(3, 300, 900, 0.02)),

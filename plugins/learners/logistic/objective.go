@@ -40,6 +40,9 @@ type objective struct {
 	derivatives
 	slope, curvature []float64
 
+	// logits is nil unless they are summed column by column.
+	logits []float64
+
 	segmentRows int
 	segments    []segment
 	readers     [][]input.Reader // for each worker and part
@@ -100,6 +103,9 @@ func newObjective(team *parallel.Team, features sdk.Features, labels []uint8, c 
 			o.segments[i].parts = append(o.segments[i].parts, newDerivatives(denseWidth))
 		}
 	}
+	if o.hasFewShortRows() {
+		o.logits = make([]float64, rows)
+	}
 	for range team.Size() {
 		o.readers = append(o.readers, make([]input.Reader, max(len(o.parts), 1)))
 	}
@@ -108,6 +114,21 @@ func newObjective(team *parallel.Team, features sdk.Features, labels []uint8, c 
 
 func (o *objective) isDense() bool {
 	return !slices.ContainsFunc(o.parts, func(p part) bool { return p.Sparse != nil })
+}
+
+func (o *objective) isSparse() bool {
+	return !slices.ContainsFunc(o.parts, func(p part) bool { return p.Sparse == nil })
+}
+
+// hasFewShortRows reports whether the logits are quicker to sum by column: a loop over a short row costs more to leave
+// than to run, and all logits must fit a core's cache.
+func (o *objective) hasFewShortRows() bool {
+	const mostRows, longestMean = 1 << 14, 32
+	rows, stored := len(o.labels), 0
+	for _, p := range o.parts {
+		stored += input.Stored(p.Block)
+	}
+	return o.isSparse() && o.width < rows && rows <= mostRows && stored <= longestMean*rows
 }
 
 // passCost is the time of evaluate, in units of a dense value.
@@ -126,6 +147,9 @@ func (o *objective) passCost() float64 {
 
 // evaluate gives the loss at some weights, and leaves its derivatives in o.
 func (o *objective) evaluate(ctx context.Context, weights Model) (float64, error) {
+	if o.logits != nil {
+		o.sumByColumn(weights)
+	}
 	err := o.team.Chunks(ctx, len(o.labels), o.segmentRows, func(worker, from, to int) {
 		o.sumSegment(&o.segments[from/o.segmentRows], from, to, weights, o.readers[worker])
 	})
@@ -144,6 +168,19 @@ func (o *objective) evaluate(ctx context.Context, weights Model) (float64, error
 	return o.c * loss, err
 }
 
+// sumByColumn fills the logits.
+func (o *objective) sumByColumn(weights Model) {
+	fill(o.logits, weights.Bias())
+	for k, p := range o.parts {
+		for j, w := range p.of(weights) {
+			if w != 0 {
+				rows, values := o.byColumn[k].Row(j)
+				addSparse(o.logits, w, rows, values)
+			}
+		}
+	}
+}
+
 // sumSegment reads each dense row once, for both its logit and its share of the derivatives.
 func (o *objective) sumSegment(s *segment, from, to int, weights Model, readers []input.Reader) {
 	s.loss = 0
@@ -154,9 +191,13 @@ func (o *objective) sumSegment(s *segment, from, to int, weights Model, readers 
 	rows := make([][]float32, len(o.parts))
 	for ; from < to; from += tileRows {
 		logits := tile[:min(tileRows, to-from)]
-		fill(logits, weights.Bias())
-		for k, p := range o.parts {
-			rows[k] = p.addLogits(logits, from, p.of(weights), &readers[k])
+		if o.logits != nil {
+			copy(logits, o.logits[from:])
+		} else {
+			fill(logits, weights.Bias())
+			for k, p := range o.parts {
+				rows[k] = p.addLogits(logits, from, p.of(weights), &readers[k])
+			}
 		}
 		s.loss += o.differentiate(logits, from)
 		for k, p := range o.parts {
@@ -214,10 +255,15 @@ func (o *objective) sumSparse(ctx context.Context, k int) error {
 // sparseMoments is [kernel.ColumnMoments] for one sparse column.
 func sparseMoments(rows []int32, values []float32, a, b []float64) (plain, first, second float64) {
 	values, b = values[:len(rows)], b[:len(a)]
-	for e, row := range rows {
-		x := float64(values[e])
-		weighted := b[row] * x
-		plain, first, second = plain+a[row]*x, first+weighted, second+weighted*x
+	e := 0
+	for ; e+1 < len(rows); e += 2 { // two at a time, as each sum must wait for the one before
+		i, k, x, y := rows[e], rows[e+1], float64(values[e]), float64(values[e+1])
+		bx, by := b[i]*x, b[k]*y
+		plain, first, second = plain+(a[i]*x+a[k]*y), first+(bx+by), second+(bx*x+by*y)
+	}
+	if e < len(rows) {
+		i, x := rows[e], float64(values[e])
+		plain, first, second = plain+a[i]*x, first+b[i]*x, second+b[i]*x*x
 	}
 	return plain, first, second
 }

@@ -6,22 +6,55 @@ import (
 	"slices"
 
 	"github.com/tphakala/simd/f64"
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/linklab/linklab/plugins/learners/internal/input"
 	"github.com/linklab/linklab/plugins/sdk"
 )
 
+// mostDrift is the share by which the rows' curvatures may change before the Hessian is built again.
+const mostDrift = 0.5
+
 // matrixModel is the quadratic of a narrow problem. It holds the Hessian, so a move costs no pass
-// over the rows.
+// over the rows. As that is dear to build, it is only corrected by each step for as long as that serves.
 type matrixModel struct {
 	hessian                *hessian
 	matrix, slope, scratch []float64
+	// builtAt has the rows' curvatures when the matrix was built.
+	builtAt []float64
+	// weights and gradient are those of the latest reset.
+	weights, gradient []float64
 }
 
-func (m *matrixModel) reset(ctx context.Context) (err error) {
-	m.slope = append(m.slope[:0], m.hessian.data.gradient...)
-	m.matrix, err = m.hessian.build(ctx)
+func (m *matrixModel) reset(ctx context.Context, weights Model, slow bool) (err error) {
+	data := m.hessian.data
+	if m.matrix == nil || slow || floats.Distance(m.builtAt, data.curvature, 1) > mostDrift*f64.Sum(data.curvature) {
+		m.matrix, err = m.hessian.build(ctx)
+		m.builtAt = append(m.builtAt[:0], data.curvature...)
+	} else {
+		f64.Sub(m.weights, weights, m.weights)
+		f64.Sub(m.gradient, data.gradient, m.gradient)
+		m.correct(m.weights, m.gradient)
+	}
+	m.slope = append(m.slope[:0], data.gradient...)
+	m.weights, m.gradient = append(m.weights[:0], weights...), append(m.gradient[:0], data.gradient...)
 	return err
+}
+
+// correct is the BFGS update: the matrix then gives the change of the gradient that a step has made.
+func (m *matrixModel) correct(step, change []float64) {
+	expected := make([]float64, len(step))
+	for j := range expected {
+		expected[j] = f64.DotProduct(m.row(j), step)
+	}
+	assumed, found := f64.DotProduct(step, expected), f64.DotProduct(step, change)
+	if !(assumed > 0 && found > 0) {
+		return
+	}
+	for j := range expected {
+		f64.AddScaled(m.row(j), change[j]/found, change)
+		f64.AddScaled(m.row(j), -expected[j]/assumed, expected)
+	}
 }
 
 func (m *matrixModel) row(j int) []float64 { return m.matrix[j*len(m.slope):][:len(m.slope)] }
@@ -110,7 +143,7 @@ func sparseRows(block sdk.Block) *sdk.CSR {
 	return m
 }
 
-func (m *columnModel) reset(context.Context) error {
+func (m *columnModel) reset(context.Context, Model, bool) error {
 	m.slope = append(m.slope[:0], m.data.slope...)
 	m.biasMoved, m.biasSlope = 0, m.data.gradient[m.data.width-1]
 	return nil
