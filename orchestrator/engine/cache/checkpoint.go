@@ -43,6 +43,9 @@ func (c *Cache) Checkpoint(key string) *Entry {
 	return nil
 }
 
+// SecondsSaved is how much of the work of the stage with a key its checkpoint holds, or 0.
+func (c *Cache) SecondsSaved(key string) float64 { return max(c.slots(key)[0].seconds(), 0) }
+
 // CommitCheckpoint turns a directory on the cache's file system into the only checkpoint of the stage with a key.
 func (c *Cache) CommitCheckpoint(key, dir string, journal Journal) error {
 	slots := c.slots(key)

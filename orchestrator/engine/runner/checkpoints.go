@@ -42,8 +42,7 @@ func (k *checkpointKeeper) report(event sdk.Event) {
 	if event.Checkpoint == "" {
 		k.journal.add(event)
 	} else if err := k.commit(event.Checkpoint); err != nil {
-		// The work itself is sound, and its journal must not depend on this.
-		k.journal.next(sdk.Event{Log: fmt.Sprintf("a checkpoint could not be kept: %v", err)})
+		k.journal.add(sdk.Event{Log: fmt.Sprintf("a checkpoint could not be kept: %v", err)})
 	}
 }
 

@@ -50,8 +50,10 @@ type request struct {
 	*runner.Task
 	ctx   context.Context
 	watch runner.Observer
-	// lost counts the jobs that died while they ran it.
-	lost  int
+	// lost counts the jobs that died while they ran it, since the last that took its checkpoint further.
+	lost int
+	// saved is the seconds of work in that checkpoint.
+	saved float64
 	entry *cache.Entry
 	done  chan error
 }

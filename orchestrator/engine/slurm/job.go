@@ -166,7 +166,9 @@ func (e *Executor) handleEnd(j *job, state string) {
 		if a.request == nil || e.collect(j, key) {
 			continue
 		}
-		if err := a.countLoss(j, state); err != nil {
+		if saved := e.store.SecondsSaved(key); saved > a.request.saved {
+			a.request.saved, a.request.lost = saved, 0
+		} else if err := a.countLoss(j, state); err != nil {
 			j.finish(key, fmt.Errorf("%w (Slurm job %s)", err, j.id))
 			continue
 		}

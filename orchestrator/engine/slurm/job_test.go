@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/linklab/linklab/orchestrator/engine/cache"
 	"github.com/linklab/linklab/orchestrator/engine/runner"
 	"github.com/linklab/linklab/plugins/sdk"
 )
@@ -37,6 +38,35 @@ func TestATaskIsBlamedOnlyForWhatItDid(t *testing.T) {
 		if (c.tries == 0) != (err == nil) || (err != nil && (tries != c.tries || !strings.Contains(err.Error(), c.cause))) {
 			t.Errorf("%s: after %d tries: %v", c.state, tries, err)
 		}
+	}
+}
+
+func TestATaskOutlastsItsJobsWhileItsCheckpointsAdvance(t *testing.T) {
+	store, err := cache.Open(t.TempDir())
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer store.Close()
+	e := &Executor{store: store, notef: func(string, ...any) {}, dispatcher: newDispatcher()}
+	r := &request{Task: &runner.Task{Key: cache.Hash("fit")}, done: make(chan error, 1)}
+	timeOut := func() {
+		began := time.Now().Add(-time.Hour)
+		tasks := map[string]*assignment{r.Key: {task: r.Task, request: r, started: began}}
+		e.handleEnd(&job{ready: true, since: began, tasks: tasks}, "TIMEOUT")
+	}
+	for hours := 1; hours <= 2*mostLosses; hours++ {
+		dir, _ := store.TempDir()
+		if err := store.CommitCheckpoint(r.Key, dir, cache.Journal{Seconds: float64(3600 * hours)}); err != nil {
+			t.Fatal(err)
+		}
+		timeOut()
+		if len(r.done) > 0 || len(e.waiting) != hours {
+			t.Fatalf("after %d jobs it does not wait for the next", hours)
+		}
+	}
+	timeOut()
+	if len(r.done) == 0 || !strings.Contains((<-r.done).Error(), "ran out of time") {
+		t.Error("a job that saved nothing did not end it")
 	}
 }
 

@@ -33,10 +33,10 @@ type Trainer[S any] struct {
 	// As it may be slow, it is asked only once in each stretch of Patience checks.
 	Confirm func(best S) bool
 
-	// next is what is to be done next.
-	next struct{ step, batch int }
-	rule Rule
-	best Earlier[S]
+	// next is what is to be done next, and began what was next when this call began.
+	next, began struct{ step, batch int }
+	rule        Rule
+	best        Earlier[S]
 
 	planned int // steps
 	paused  bool
@@ -55,6 +55,7 @@ type Earlier[S any] struct {
 func (t *Trainer[S]) Run(ctx context.Context) (*Earlier[S], error) {
 	t.next.step, t.rule, t.planned = t.First, Rule{Patience: t.Patience}, t.Last-t.First+1
 	t.err = t.Checkpoints.Restore(t.state()...)
+	t.began = t.next
 	for t.next.step <= t.Last && ctx.Err() == nil && t.goesOn(0) {
 		if err := t.advance(ctx); err != nil {
 			return nil, err
@@ -99,7 +100,7 @@ func (t *Trainer[S]) goesOn(share float64) bool {
 		return false
 	}
 	t.paused = t.Checkpoints.Reached(float64(t.next.step-t.First)+share, float64(t.planned))
-	if t.paused || t.Checkpoints.Due() {
+	if t.paused || t.next != t.began && t.Checkpoints.Due() {
 		t.err = t.Checkpoints.Save(t.state()...)
 	}
 	return !t.paused && t.err == nil

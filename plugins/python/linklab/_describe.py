@@ -66,6 +66,7 @@ def describe(cls: type[Plugin]) -> Message:
         "inductive": _declares(cls, "inductive", schema),
         "shared_features": _declares(cls, "shared_features", schema),
         "patterns": _declares(cls, "column_patterns", schema),
+        "resumable": _declares(cls, "resumable", schema),
         "logits": cls.logits,
         "files": sorted(map(str, {*code, *(own.parent / file for file in cls.data_files)})),
         "libraries": [{"key": key, "value": value} for key, value in libraries.items()],
@@ -73,7 +74,7 @@ def describe(cls: type[Plugin]) -> Message:
 
 
 def _declares(cls: type[Plugin], name: str, schema: dict[str, Any]) -> bool:
-    """Whether the class sets a flag of extractors. A param of that name is the plugin's own matter."""
+    """Whether the class sets a flag. A param of that name is the plugin's own matter."""
     return name not in schema["properties"] and getattr(cls, name, False) is True
 
 

@@ -16,7 +16,8 @@ def _fit(job: Job) -> None:
     extractor, uses = job.new_instance(), job.plugin.uses
     train = read_examples(job.request["train"]) if uses.train else None
     valid = read_examples(job.request["valid"]) if uses.valid else None
-    extractor.fit(ExtractorFit(*job.call(job.output), train, valid, job.seed(), job.graph(), job.tables()))
+    inputs = train, valid, job.seed(), job.graph(), job.tables()
+    extractor.fit(ExtractorFit(*job.call(job.output), *inputs, _steps=job.checkpoints(1).steps_of(0)))
     save_model(extractor, job.output)
 
 

@@ -13,6 +13,7 @@ import numpy as np
 
 from ._arrays import Array, Dir
 from ._blocks import Features
+from ._checkpoints import Checkpoints
 from ._graph import Graph, read_graph, read_pairs
 from ._params import with_params
 from ._plugin import Examples, Plugin, Report
@@ -48,6 +49,9 @@ class Job:
         random.seed(seed)
         np.random.seed(seed)
         return seed if self.plugin.uses.seed else None
+
+    def checkpoints(self, models: int) -> Checkpoints:
+        return Checkpoints(self.request["checkpoints"], self.report, models)
 
     def graph(self) -> Graph:
         return _open_graph(*(_identify(self.request["graph"][part]) for part in ("schema", "edges")))

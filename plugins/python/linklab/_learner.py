@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
+import functools
 import os
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -101,12 +102,14 @@ def _fit(job: Job) -> None:
     valid, valid_sources = read_examples(valid_rows), read_sources(valid_rows)
     models, planned = _plan(train)
     validating = models.split(valid.pairs)
-    for model, rows in enumerate(planned):
+    checkpoints = job.checkpoints(len(planned))
+
+    def fit_model(model: int, files: Dir) -> None:
+        rows = planned[model]
         columns = [Columns.of_training(source, rows) for source in train_sources]
         held_out = validating.get(model, rows[:0])
         if _smaller_class(valid.labels[held_out]) == 0:  # one class cannot tell a better model from a worse one
             held_out = rows[:0]
-        files = Dir(job.output.file(str(model)))
         os.mkdir(files.path)
         learner = job.new_instance()
         learner.fit(
@@ -115,9 +118,15 @@ def _fit(job: Job) -> None:
                 _cut_examples(train, columns, train_sources, rows),
                 _cut_examples(valid, columns, valid_sources, held_out) if uses_valid else None,
                 job.seed(),
+                _steps=checkpoints.steps_of(model),
             )
         )
         save_model((learner, columns), files)
+
+    for model in range(len(planned)):
+        folder = job.output.file(str(model))
+        checkpoints.once(folder, functools.partial(fit_model, model, Dir(folder)))
+    checkpoints.close()
     save_model(models, job.output)
 
 

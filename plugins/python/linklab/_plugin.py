@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import abc
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any, ClassVar, TypeVar
 
 from numpy.typing import ArrayLike
 
 from ._arrays import Array, Dir
 from ._blocks import Features
+from ._checkpoints import Steps, all_steps
 from ._graph import Graph, Pairs
 from ._tables import Table
 
@@ -74,6 +75,16 @@ class _Fit(Call):
     _train: Examples | None
     _valid: Examples | None
     _seed: int | None
+    _steps: Steps = field(default=all_steps, kw_only=True)
+
+    def steps(self, total: int, *state: Any) -> Iterator[int]:
+        """Number the steps of a training as `range(total)` does, in a plugin that sets `resumable = True`.
+
+        It starts where a checkpoint left off, and ends early where the fit is asked to stop. `state` is all that the
+        steps change: arrays, random generators, dicts, lists, objects such as `self`, and whatever has a `state_dict`.
+        They are saved between steps, with the global random streams, and restored in place.
+        """
+        return self._steps(total, state)
 
     @property
     def train(self) -> Examples:
@@ -203,6 +214,8 @@ class Plugin:
     """Packages, by pip's names, whose upgrade makes its stages run again. Those that it imports need no entry."""
     data_files: ClassVar[Sequence[str]] = ()
     """Files and folders, relative to its own file, whose change does the same. What Python opens needs no entry."""
+    resumable = False
+    """Whether `fit` trains in a loop over `fit.steps`, so that it can be stopped early and resumed."""
 
     def estimate(self, size: Size) -> int:
         """The peak memory in bytes, or 0 if unknown. A ValueError refuses the job."""
