@@ -48,6 +48,50 @@ func TestAKilledRunResumesToTheSameBits(t *testing.T) {
 	}
 }
 
+// Each method would stop early or go back to a snapshot, so that the rule's state is resumed too.
+const searchSpec = `
+dataset: demo
+protocol: {relations: [treats], split: {repeats: 1}}
+methods:
+  - extractor: {plugin: complex, params: {dim: 8, epochs: 27, patience: 1}}
+    sweep: {search: {trials: 4, extractor.params.lr: {min: 0.1, max: 2, log: true}}}
+  - extractor: neighbors
+    learner: {plugin: boost, params: {patience: 2}}
+    sweep: {search: {trials: 4, learner.params.lr: {min: 0.05, max: 1, log: true}}}
+`
+
+func TestAKilledSearchGoesOnFromItsCheckpoints(t *testing.T) {
+	t.Setenv("LINKLAB_CHECKPOINT_EVERY", "1h")
+	spec := writeFile(t, filepath.Join(t.TempDir(), "spec.yaml"), searchSpec)
+	want := start(t, "run", spec, "--workspace", t.TempDir(), "--jobs", "1").record(t)
+
+	t.Setenv("LINKLAB_CHECKPOINT_EVERY", "10ms")
+	random, workspace := rand.New(rand.NewPCG(1, 0)), t.TempDir()
+	for range *kills {
+		in, seen := start(t, "run", spec, "--workspace", workspace), checkpoints(workspace)
+		ended := make(chan error, 1)
+		go func() { ended <- in.Wait() }()
+		testkit.Eventually(t, "it has saved a checkpoint", func() bool {
+			return len(ended) > 0 || checkpoints(workspace) != seen
+		})
+		time.Sleep(time.Duration(random.IntN(30_000)) * time.Microsecond)
+		_ = in.Process.Kill()
+		<-ended
+		testkit.Eventually(t, "no plugin outlives its host", func() bool { return len(in.survivors()) == 0 })
+	}
+	requireSameBits(t, start(t, "run", spec, "--workspace", workspace).record(t), want)
+}
+
+// checkpoints joins the manifests of a workspace's checkpoints.
+func checkpoints(workspace string) (all string) {
+	states, _ := filepath.Glob(filepath.Join(workspace, "cache", "??", "*", "states"))
+	for _, path := range states {
+		manifest, _ := os.ReadFile(filepath.Join(path, "..", "manifest.json"))
+		all += string(manifest)
+	}
+	return all
+}
+
 func TestTwoRunsShareAWorkspace(t *testing.T) {
 	t.Parallel()
 	spec, workspace := writeFile(t, filepath.Join(t.TempDir(), "spec.yaml"), sweepSpec), t.TempDir()

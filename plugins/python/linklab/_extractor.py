@@ -16,8 +16,9 @@ def _fit(job: Job) -> None:
     extractor, uses = job.new_instance(), job.plugin.uses
     train = read_examples(job.request["train"]) if uses.train else None
     valid = read_examples(job.request["valid"]) if uses.valid else None
-    inputs = train, valid, job.seed(), job.graph(), job.tables()
-    extractor.fit(ExtractorFit(*job.call(job.output), *inputs, _steps=job.checkpoints(1).steps_of(0)))
+    steps = job.checkpoints(1).steps_of(0)
+    fit = ExtractorFit(*job.call(job.output), train, valid, job.seed(), job.graph(), job.tables(), _steps=steps)
+    extractor.fit(fit)
     save_model(extractor, job.output)
 
 

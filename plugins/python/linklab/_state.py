@@ -22,7 +22,6 @@ def write_state(path: Path, step: int, objects: Sequence[Any]) -> None:
 
 def read_state(path: Path, objects: Sequence[Any]) -> int:
     """Fill the objects, and give the next step."""
-    step: int
     with path.open("rb") as file:
         step, saved, streams = pickle.load(file)
     filler = _Filler()
@@ -34,7 +33,7 @@ def read_state(path: Path, objects: Sequence[Any]) -> int:
                 raise ValueError(f"a {type(item).__name__} of the state has changed its shape; keep it in an attribute")
             filler.fill(vars(item), vars(kept))
     _set_global_streams(streams)
-    return step
+    return int(step)
 
 
 def check_state(objects: Sequence[Any]) -> None:
