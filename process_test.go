@@ -86,6 +86,9 @@ func bits(t *testing.T, r *record.Record) map[string]string {
 	t.Helper()
 	for i := range r.Results {
 		r.Results[i].Seconds = record.Seconds{}
+		for k := range r.Results[i].Trials {
+			r.Results[i].Trials[k].Seconds = 0
+		}
 	}
 	figures, _ := json.Marshal([]any{r.Results, r.Comparisons})
 	all := map[string]string{"figures": string(figures)}
