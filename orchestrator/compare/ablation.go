@@ -7,7 +7,7 @@ import (
 	"github.com/linklab/linklab/orchestrator/eval/metrics"
 )
 
-// Ablation is a method, and the same method on graphs that each lack something. All had the same rows.
+// Ablation is a method, and the same method again, each time with something left out or changed. All had the same rows.
 type Ablation struct {
 	Whole *Entry
 	// Without starts with the greatest loss.
@@ -68,22 +68,45 @@ func (s *Section) testAblations() {
 	}
 }
 
-// Lacks names what an ablation's graph lacks.
+// Lacks names what an ablation lacks. It is empty if it has another setting instead.
 func (e *Entry) Lacks() string { return strings.Join(e.DisplayRelations(e.Ablated), ", ") }
+
+// Change says how an ablation differs from its method: "without binds", "with c=1".
+func (e *Entry) Change() string {
+	if e.Lacks() != "" {
+		return "without " + e.Lacks()
+	}
+	return strings.TrimPrefix(e.Method, e.AblationOf+" ")
+}
+
+// OnlyLacks reports whether each entry leaves something out, and none has another setting.
+func (a Ablation) OnlyLacks() bool {
+	return !slices.ContainsFunc(a.Without, func(e *Entry) bool { return e.Lacks() == "" })
+}
+
+// Name is what the ablation's table and plot call one of its entries.
+func (a Ablation) Name(e *Entry) string {
+	switch {
+	case e == a.Whole:
+		return "nothing"
+	case a.OnlyLacks():
+		return e.Lacks()
+	}
+	return e.Change()
+}
 
 // AblationCaption says how to read [Section.AblationTable].
 func AblationCaption(a Ablation) string {
-	return a.Whole.Label + " on the same rows, without some of the data; Δ is the paired change, with its Holm-corrected p"
+	return a.Whole.Label + " on the same rows, with something left out or changed; " +
+		"Δ is the paired change, with its Holm-corrected p"
 }
 
 // AblationTable lays out an ablation, with the columns of [Section.Table].
 func (s *Section) AblationTable(a Ablation, names []string) Table {
-	label := column{"without", "l", func(e *Entry) string {
-		if e == a.Whole {
-			return "nothing"
-		}
-		return e.Lacks()
-	}}
+	label := column{"changed", "l", a.Name}
+	if a.OnlyLacks() {
+		label.header = "without"
+	}
 	columns := append([]column{label}, s.metricColumns(names)...)
 	columns = append(columns, column{"Δ " + s.Metric, "r", func(e *Entry) string {
 		gap, ok := s.Gap(e, a.Whole, s.Metric)

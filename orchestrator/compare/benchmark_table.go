@@ -165,7 +165,11 @@ func (b *Benchmark) Legend(best string) []string {
 	if has(edgeMark) {
 		lines = append(lines, edgeMark+" has a tuned setting at the edge of its range.")
 	}
-	return slices.Concat(lines, b.budgets(), b.gaps(), b.RankTests())
+	lines = slices.Concat(lines, b.budgets(), b.gaps())
+	if b.Friedman == nil {
+		return lines
+	}
+	return append(lines, b.RankTests()...)
 }
 
 // budgets says how many settings the methods could try.
@@ -284,6 +288,9 @@ func (b *Benchmark) Notes() (notes []string) {
 		for _, note := range slices.Concat([]string{caption}, c.section.Failures(), own[i]) {
 			notes = append(notes, c.Label+": "+note)
 		}
+	}
+	if b.Friedman == nil {
+		shared = append(shared, b.RankTests()...)
 	}
 	return append(notes, shared...)
 }

@@ -31,20 +31,53 @@ func (e *Experiment) addStudy(study spec.Study, data *Data) error {
 	for _, group := range groups {
 		ablation, err := data.give(study.Without(group))
 		if err != nil {
-			return problem.AtKey("ablate", "%s: %v", study.Without(group).Method, err)
+			return problem.AtKey("ablate", "%s: %v%s", study.Without(group).Method, err, stepAdvice(study, group))
 		}
 		// An inverse relation, or what the method does not get anyway, gives no new result.
 		if slices.ContainsFunc(added, func(other *plan.Study) bool { return getTheSame(other, ablation) }) {
 			continue
 		}
-		if slices.ContainsFunc(e.Spec.Studies, func(other spec.Study) bool { return other.Method == ablation.Method }) {
-			return problem.AtKey("ablate", "adds %q, which is the name of a method; remove that method, or give it a `name`",
-				ablation.Method)
-		}
 		added = append(added, ablation)
-		e.Studies = append(e.Studies, ablation)
 	}
-	return spec.CheckAblations(len(e.Studies))
+	variants, err := e.Spec.Ablate.Variants(study)
+	if err != nil {
+		return err
+	}
+	for _, variant := range variants {
+		ablation := *whole
+		ablation.Study, ablation.Follows, ablation.Vary = variant.Study, whole, variant.Vary
+		if err := errors.Join(checkTables(variant.Study, whole.Tables), checkInductive(variant.Study)); err != nil {
+			return err
+		}
+		added = append(added, &ablation)
+	}
+	e.Studies = append(e.Studies, added[1:]...)
+	return errors.Join(e.checkNames(added[1:]), spec.CheckAblations(len(e.Studies)))
+}
+
+// stepAdvice is for those who name an extractor where a relation is due.
+func stepAdvice(study spec.Study, group []string) string {
+	for _, step := range study.Candidates[0].Extractors {
+		if slices.Contains(group, step.Name) {
+			return "; to leave out the extractor, write {extractor." + step.Name + ": null}"
+		}
+	}
+	return ""
+}
+
+// checkNames refuses ablations that could not be told from a method, or from each other.
+func (e *Experiment) checkNames(ablations []*plan.Study) error {
+	for i, ablation := range ablations {
+		name := ablation.Method
+		if slices.ContainsFunc(e.Spec.Studies, func(other spec.Study) bool { return other.Method == name }) {
+			return problem.AtKey("ablate", "adds %q, which is the name of a method; remove that method, or give it a `name`",
+				name)
+		}
+		if slices.ContainsFunc(ablations[:i], func(other *plan.Study) bool { return other.Method == name }) {
+			return problem.AtKey("ablate", "adds %q twice; remove one item", name)
+		}
+	}
+	return nil
 }
 
 // give gives a study the data, less what it hides. The baseline gets no table and no relation that comes from one, as
@@ -90,7 +123,7 @@ func getTheSame(a, b *plan.Study) bool {
 func (d *Data) groups(ablate spec.Ablate) ([][]string, error) {
 	var names []string
 	switch ablate.Each {
-	case "":
+	case "", spec.EachExtractor:
 		return ablate.Groups, nil
 	case spec.EachRelation:
 		names = d.RelationNames()

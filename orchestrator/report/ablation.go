@@ -14,7 +14,7 @@ const mostAblations = 30
 func (b *builder) ablations() chapter {
 	c := chapter{
 		ID: "ablations", Title: "Ablations",
-		Lead: "Each method was trained again without some of the data, and tested on the same rows. " +
+		Lead: "Each method was trained again with something left out or changed, and tested on the same rows. " +
 			"A change near 0 means that the rest makes up for it.",
 	}
 	for i, s := range b.sections {
@@ -37,11 +37,15 @@ func (b *builder) changes(s *compare.Section, a compare.Ablation) []figure {
 	for _, e := range first(a.Without, mostAblations) {
 		if gap, ok := s.Gap(e, a.Whole, s.Metric); ok {
 			change := metrics.Estimate{Mean: gap.Difference, CI95: gap.CI95}
-			rows = append(rows, intervalRow{e.Lacks(), b.seriesOf(a.Whole).pen, change})
+			rows = append(rows, intervalRow{a.Name(e), b.seriesOf(a.Whole).pen, change})
 		}
 	}
 	zero := &plotter.Line{
 		XYs: plotter.XYs{{Y: -0.5}, {Y: float64(len(rows)) - 0.5}}, LineStyle: draw.LineStyle{Color: muted, Width: 0.8},
 	}
-	return intervalPlot(a.Whole.Label+" without…", "change in "+nameOf(s.Metric)+", 95% interval", rows, zero)
+	title := a.Whole.Label + ", changed"
+	if a.OnlyLacks() {
+		title = a.Whole.Label + " without…"
+	}
+	return intervalPlot(title, "change in "+nameOf(s.Metric)+", 95% interval", rows, zero)
 }

@@ -22,14 +22,40 @@ func (b *builder) methods() chapter {
 	var part block
 	for i, r := range b.records {
 		if entries := entriesOf(r); len(entries) > 0 {
-			sentences := slices.Concat(describeData(entries[0]), describeRows(entries), describeConditions(entries),
-				describeMethods(entries), describeStatistics(entries))
-			part.Paragraphs = append(part.Paragraphs, b.runNumber(i)+strings.Join(sentences, " "))
+			paragraphs := describeRun(entries)
+			paragraphs[0] = b.runNumber(i) + paragraphs[0]
+			part.Paragraphs = append(part.Paragraphs, paragraphs...)
 		}
+	}
+	if len(b.benchmarks) == 1 && b.benchmarks[0].Friedman != nil {
+		part.Paragraphs = append(part.Paragraphs, "We ranked the methods on each dataset, and compared their mean ranks "+
+			"as Demšar (2006) describes. "+strings.Join(b.benchmarks[0].RankTests(), " "))
 	}
 	return chapter{
 		ID: "methods", Title: "Methods", Lead: "Written from the run record, to adapt for a paper.", Blocks: []block{part},
 	}
+}
+
+// describeRun gives one paragraph or, for several datasets, one for each and one for the methods.
+func describeRun(entries []*compare.Entry) (paragraphs []string) {
+	var labels []string
+	byLabel := map[string][]*compare.Entry{}
+	for _, e := range entries {
+		label := compare.Value(e.Condition[compare.ByDataset])
+		labels, byLabel[label] = appendNew(labels, label), append(byLabel[label], e)
+	}
+	methods := describeMethods(entries)
+	if len(labels) == 1 {
+		return []string{strings.Join(slices.Concat(describeData(entries[0]), describeRows(entries),
+			describeConditions(entries), methods, describeStatistics(entries)), " ")}
+	}
+	paragraphs = []string{strings.Join(methods, " ")}
+	for _, label := range labels {
+		own := byLabel[label]
+		paragraphs = append(paragraphs, label+": "+strings.Join(slices.Concat(describeData(own[0]), describeRows(own),
+			describeConditions(own), describeStatistics(own)), " "))
+	}
+	return paragraphs
 }
 
 // entriesOf lists a run's scored results in the spec's order.
@@ -196,7 +222,9 @@ func describeRatio(entries []*compare.Entry, ratio protocol.Ratio, rows func(pro
 func describeConditions(entries []*compare.Entry) []string {
 	var conditions []map[string]any
 	for _, e := range entries {
-		conditions = append(conditions, e.Condition)
+		condition := maps.Clone(e.Condition)
+		delete(condition, compare.ByDataset)
+		conditions = append(conditions, condition)
 	}
 	if axes := describeAxes(conditions); axes != "" {
 		return []string{"This describes the first condition; we varied " + axes + ", and report each apart."}
@@ -230,7 +258,7 @@ func describeMethods(entries []*compare.Entry) []string {
 		}
 		seen[e.Method] = true
 		if e.AblationOf != "" {
-			ablated = appendNew(ablated, e.Lacks())
+			ablated = appendNew(ablated, e.Change())
 			continue
 		}
 		methods = append(methods, describeMethod(e))
@@ -245,16 +273,32 @@ func describeMethods(entries []*compare.Entry) []string {
 		for _, c := range e.Candidates {
 			candidates = append(candidates, c.Params)
 		}
-		if len(candidates) > 1 {
+		if e.Search != nil {
+			sweeps = append(sweeps, describeSearch(e))
+		} else if len(candidates) > 1 {
 			sweeps = append(sweeps, fmt.Sprintf("For %s, each repeat chose by validation %s among %s of %s.",
 				e.Method, nameOf(e.Select), text.Count(len(candidates), "setting"), describeAxes(candidates)))
 		}
 	}
 	if ablated != nil {
-		details = append(details, "In ablations, each method was trained again on the same rows, without each of "+
-			listed(ablated)+" in turn. Its changes were tested in pairs, with Holm's correction for their number.")
+		details = append(details, "In ablations, each method was trained again on the same rows: "+listed(ablated)+
+			". Without some of the data it was tuned anew; a change of a param or a step started from each repeat's winner. "+
+			"The changes were tested in pairs, with Holm's correction for their number.")
 	}
 	return slices.Concat([]string{"We evaluated " + listed(methods) + "."}, details, first(sweeps, mostNamed))
+}
+
+func describeSearch(e *compare.Entry) string {
+	var axes []string
+	for _, axis := range e.Search.Axes {
+		axes = append(axes, fmt.Sprintf("%s (%s)", axis.Key, axis.Words()))
+	}
+	how := "a multivariate TPE search"
+	if e.Search.Halving {
+		how += " with successive halving"
+	}
+	return fmt.Sprintf("For %s, %s chose by validation %s among %s of %s, anew on each split.",
+		e.Method, how, nameOf(e.Select), text.Count(e.Search.Trials, "setting"), listed(axes))
 }
 
 // describeMethod leaves out the params that a sweep varies.
@@ -263,6 +307,9 @@ func describeMethod(e *compare.Entry) string {
 	maps.Copy(varied, e.Condition)
 	for _, c := range e.Candidates {
 		maps.Copy(varied, c.Params)
+	}
+	for _, t := range e.Trials {
+		maps.Copy(varied, t.Params)
 	}
 	var steps []string
 	describe := func(step record.Step, keys ...string) {

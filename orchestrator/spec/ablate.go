@@ -9,25 +9,43 @@ import (
 
 // Ablate is the top-level `ablate`. Only the data can tell which studies it adds.
 type Ablate struct {
-	// Each is EachRelation, EachSource, EachTable or empty.
+	// Each is EachRelation, EachSource, EachTable, EachExtractor or empty.
 	Each string
 	// Groups are the relations, sources and tables that are left out together.
 	Groups [][]string
+
+	place
+	changes []change
+	loader  *loader
 }
 
 // The values of [Ablate.Each].
 const (
-	EachRelation = "relations"
-	EachSource   = "sources"
-	EachTable    = "tables"
+	EachRelation  = "relations"
+	EachSource    = "sources"
+	EachTable     = "tables"
+	EachExtractor = "extractors"
 )
 
-func ablateOf(n *node) (a Ablate) {
-	if n.is(scalar) {
-		return Ablate{Each: n.text}
+// ablate reads the key, and tries its changes on the studies. Unless those are of all methods, a change may pass over
+// them all.
+func (l *loader) ablate(n *node, studies []Study, ofAll bool) Ablate {
+	if n == nil {
+		return Ablate{}
 	}
-	for _, group := range n.each() {
-		a.Groups = append(a.Groups, textsOf(group))
+	a := Ablate{Each: n.text, place: n.place, loader: l}
+	for _, item := range n.items {
+		if item.kind == mapping {
+			a.changes = append(a.changes, l.changeOf(item))
+		} else {
+			a.Groups = append(a.Groups, textsOf(item))
+		}
+	}
+	if len(l.found) > 0 {
+		return a
+	}
+	if used := l.checkChanges(a, studies); ofAll {
+		l.checkUnused(a, used, studies[0].Candidates[0])
 	}
 	return a
 }

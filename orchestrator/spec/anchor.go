@@ -16,7 +16,7 @@ import (
 // anchorSteps gives each outside plugin of a file the file's folder to start in.
 func (l *loader) anchorSteps(root *node, dir string) *node {
 	var steps []*node
-	for _, holder := range holdersOf(root) {
+	for _, holder := range append(holdersOf(root), root.get("ablate").each()...) {
 		steps = slices.Concat(steps, holder.get(plugins.Extractor).each(), holder.get(plugins.Learner).each())
 		for _, a := range axisNodes(holder.get("sweep")) {
 			if a.key == plugins.Extractor || a.key == plugins.Learner {

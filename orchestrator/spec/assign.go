@@ -183,6 +183,8 @@ func (l *loader) assignInSteps(steps *node, role string, path []string, a assign
 		return steps
 	case len(steps.each()) == 0:
 		return l.assignInStep(newMap(a.place), rest, a)
+	case steps.kind == list && len(rest) == 0 && a.node.isNull():
+		return steps.withoutItem(i)
 	case steps.kind == list:
 		return steps.withItem(i, l.assignInStep(steps.items[i], rest, a))
 	}

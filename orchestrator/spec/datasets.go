@@ -133,7 +133,7 @@ func (l *loader) overrideDatasets(root *node, a assignment) (_ *node, done bool)
 	return root, a.path[0] == "dataset" && len(a.path) > 1
 }
 
-// narrow keeps the entries of `datasets` that some labels name, and the methods that run on them.
+// narrow keeps the entries of `datasets` that some labels name. A method may then be left without any.
 func (l *loader) narrow(root, chosen *node) *node {
 	labels, kept := labelsOf(root), textsOf(chosen)
 	for _, label := range kept {
@@ -149,21 +149,26 @@ func (l *loader) narrow(root, chosen *node) *node {
 			root = withEntry(root, label, nil)
 		}
 	}
-	if !root.get("methods").is(list) {
-		return root
-	}
-	methods := &node{place: root.get("methods").place, kind: list}
-	for _, entry := range root.get("methods").items {
-		if only := entry.get("datasets"); only != nil {
-			left := slices.DeleteFunc(slices.Clone(only.each()), func(item *node) bool { return isDropped(item.text) })
-			if len(left) == 0 {
-				continue
-			}
-			entry = entry.with("datasets", &node{place: only.place, kind: list, items: left})
+	narrowed := map[*node]*node{}
+	for _, entry := range root.get("methods").each() {
+		if only := entry.get("datasets"); only.is(list) {
+			left := slices.DeleteFunc(slices.Clone(only.items), func(item *node) bool { return isDropped(item.text) })
+			narrowed[only] = &node{place: only.place, kind: list, items: left}
 		}
-		methods.items = append(methods.items, entry)
 	}
-	return root.with("methods", methods)
+	return root.replacing(narrowed)
+}
+
+// running leaves out the methods whose list of datasets is empty.
+func (l *loader) running(methods []*method) []*method {
+	running := slices.DeleteFunc(slices.Clone(methods), func(m *method) bool {
+		only := m.written.get("datasets")
+		return m.written != m.setting && only.is(list) && len(only.items) == 0
+	})
+	if len(running) == 0 && len(methods) > 0 {
+		l.add(methods[0].written.problem("methods.datasets", "no method runs on the datasets that are left"))
+	}
+	return running
 }
 
 // Labels lists the labels of `datasets`. It is empty if the spec has a single `dataset`.

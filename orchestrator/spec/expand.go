@@ -104,7 +104,7 @@ func (l *loader) study(m *method, point []assignment, candidates []factor) Study
 func (l *loader) candidateAt(m *method, setting *node, point []assignment, task protocol.Task) (Candidate, *node) {
 	setting, params := l.apply(setting, point)
 	candidate := l.candidate(m, setting, task)
-	candidate.Params = params
+	candidate.Params, candidate.origin = params, origin{m, setting, task}
 	candidate.Blending = l.blending(m, setting, candidate, task)
 	return candidate, setting
 }

@@ -114,6 +114,13 @@ func (n *node) withItem(i int, item *node) *node {
 	return &changed
 }
 
+// withoutItem is a copy of a list that lacks one item.
+func (n *node) withoutItem(i int) *node {
+	changed := *n
+	changed.items = slices.Delete(slices.Clone(n.items), i, i+1)
+	return &changed
+}
+
 // closest follows a path of keys and indices as far as it leads.
 func (n *node) closest(path []string) *node {
 	for _, key := range path {

@@ -111,11 +111,15 @@ func Load(ctx context.Context, file string, sets []string, registry Registry) (*
 	l.checkDatasets(root)
 	methods := l.methods(root)
 	l.blends = slices.ContainsFunc(methods, func(m *method) bool { return m.has("rerank") || joinsScores(m.setting) })
-	s.Studies = l.studies(methods)
+	running := l.running(methods)
+	s.Studies = l.studies(running)
 	if err := l.err(); err != nil {
 		return nil, err
 	}
-	s.Ablate = ablateOf(root.get("ablate"))
+	s.Ablate = l.ablate(root.get("ablate"), s.Studies, len(running) == len(methods))
+	if err := l.err(); err != nil {
+		return nil, err
+	}
 	s.resolved = l.resolve(s, methods)
 	return s, nil
 }

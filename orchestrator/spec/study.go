@@ -47,6 +47,8 @@ type Candidate struct {
 	// Additive says that a score is the sum of a term for each end, as the baseline's is.
 	Additive bool
 	Blending
+
+	origin origin
 }
 
 // Blending, for the task rank, says how the extractors' own scores count, beside a learner's or each other's.
