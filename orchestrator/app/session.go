@@ -6,7 +6,6 @@ import (
 	"os"
 	"runtime"
 	"sync"
-	"time"
 
 	"github.com/KimMachineGun/automemlimit/memlimit"
 	"github.com/dustin/go-humanize"
@@ -14,6 +13,7 @@ import (
 	"github.com/linklab/linklab/internal/problem"
 	"github.com/linklab/linklab/orchestrator/engine/progress"
 	"github.com/linklab/linklab/orchestrator/experiment"
+	"github.com/linklab/linklab/orchestrator/host"
 	"github.com/linklab/linklab/orchestrator/spec"
 )
 
@@ -42,22 +42,12 @@ func (o Options) budget() (b experiment.Budget, err error) {
 			return b, err
 		}
 	}
-	b.CheckpointEvery, err = checkpointInterval()
+	b.CheckpointEvery, err = host.Duration("LINKLAB_CHECKPOINT_EVERY")
 	if err != nil {
 		return b, err
 	}
 	b.CacheSize, err = cacheSize()
 	return b, err
-}
-
-func checkpointInterval() (time.Duration, error) {
-	const name = "LINKLAB_CHECKPOINT_EVERY"
-	text := os.Getenv(name)
-	interval, err := time.ParseDuration(text)
-	if text != "" && (err != nil || interval <= 0) {
-		return 0, problem.New("%s is a time such as 90s or 10m, not %q", name, text)
-	}
-	return interval, nil
 }
 
 func cacheSize() (int64, error) {

@@ -26,15 +26,16 @@ type limits struct {
 }
 
 func limitsFromEnvironment() (limits, error) {
-	timeout, err := duration(timeoutVariable)
+	timeout, err := Duration(timeoutVariable)
 	if err != nil {
 		return limits{}, err
 	}
-	call, err := duration(callTimeoutVariable)
+	call, err := Duration(callTimeoutVariable)
 	return limits{start: cmp.Or(timeout, 30*time.Second), stall: cmp.Or(timeout, time.Minute), call: call}, err
 }
 
-func duration(variable string) (time.Duration, error) {
+// Duration reads a time from an environment variable, or gives 0 if that is not set.
+func Duration(variable string) (time.Duration, error) {
 	text := os.Getenv(variable)
 	if text == "" {
 		return 0, nil

@@ -80,6 +80,8 @@ func (d derivatives) add(other derivatives) {
 type segment struct {
 	loss  float64
 	parts []derivatives // empty for sparse parts
+	// tile and odds are scratch space, which the kernels would move from the stack to the heap.
+	tile, odds [tileRows]float64
 }
 
 func newObjective(team *parallel.Team, features sdk.Features, labels []uint8, c float64) *objective {
@@ -187,10 +189,9 @@ func (o *objective) sumSegment(s *segment, from, to int, weights Model, readers 
 	for _, d := range s.parts {
 		d.clear()
 	}
-	var tile [tileRows]float64
 	rows := make([][]float32, len(o.parts))
 	for ; from < to; from += tileRows {
-		logits := tile[:min(tileRows, to-from)]
+		logits := s.tile[:min(tileRows, to-from)]
 		if o.logits != nil {
 			copy(logits, o.logits[from:])
 		} else {
@@ -199,7 +200,7 @@ func (o *objective) sumSegment(s *segment, from, to int, weights Model, readers 
 				rows[k] = p.addLogits(logits, from, p.of(weights), &readers[k])
 			}
 		}
-		s.loss += o.differentiate(logits, from)
+		s.loss += o.differentiate(logits, s.odds[:len(logits)], from)
 		for k, p := range o.parts {
 			if p.Sparse == nil {
 				d := s.parts[k]
@@ -211,15 +212,14 @@ func (o *objective) sumSegment(s *segment, from, to int, weights Model, readers 
 }
 
 // differentiate sets the slope and the curvature of a tile's rows, and returns their loss.
-func (o *objective) differentiate(logits []float64, from int) float64 {
+func (o *objective) differentiate(logits, odds []float64, from int) float64 {
 	labels := o.labels[from:][:len(logits)]
 	slope := o.slope[from:][:len(logits)]
 	curvature := o.curvature[from:][:len(logits)]
-	var odds [tileRows]float64
 	for i, logit := range logits {
 		odds[i] = -math.Abs(logit)
 	}
-	kernel.ExpNegative(odds[:len(logits)])
+	kernel.ExpNegative(odds)
 	// The excess of Π(1 + e) over 1 needs one logarithm for all rows, and keeps tiny losses exact.
 	var linear, excess float64
 	for i, logit := range logits {

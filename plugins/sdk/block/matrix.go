@@ -57,18 +57,18 @@ func (m *CSR) Row(i int) ([]int32, []float32) {
 // Transpose swaps rows and columns.
 func (m *CSR) Transpose() *CSR {
 	t := &CSR{Cols: m.Rows(), Start: make([]int64, m.Cols+1)}
-	for row := range m.Rows() {
-		columns, _ := m.Row(row)
-		for _, column := range columns {
+	if m.Rows() > 0 {
+		for _, column := range m.Index[m.Start[0]:m.Start[m.Rows()]] {
 			t.Start[column+1]++
 		}
 	}
 	next := t.Allocate()
+	index, value := t.Index, t.Value
 	for row := range m.Rows() {
 		columns, values := m.Row(row)
 		for k, column := range columns {
-			t.Index[next[column]], t.Value[next[column]] = int32(row), values[k]
-			next[column]++
+			at := next[column]
+			index[at], value[at], next[column] = int32(row), values[k], at+1
 		}
 	}
 	return t
