@@ -66,7 +66,7 @@ func (h *hessian) sparseCost(row int) float64 {
 			values += p.Width()
 		}
 	}
-	return float64(values*(values+20)) * 1.2
+	return float64(values*(values+20)) * 0.7
 }
 
 // cost is the time to build and factorize the matrix, in the units of passCost.

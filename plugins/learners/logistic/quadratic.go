@@ -16,7 +16,7 @@ import (
 const mostDrift = 0.5
 
 // matrixModel is the quadratic of a narrow problem. It holds the Hessian, so a move costs no pass
-// over the rows. As that is dear to build, it is only corrected by each step for as long as that serves.
+// over the rows. As that is costly to build, it is only corrected by each step for as long as that serves.
 type matrixModel struct {
 	hessian                *hessian
 	matrix, slope, scratch []float64

@@ -20,7 +20,7 @@ const (
 
 // ridge descends under the L2 penalty by L-BFGS. It is preconditioned by the Hessian's diagonal at
 // first, and by the whole Hessian if progress is slow and the iterations since the last one have cost
-// as much as building it. So easy problems never pay for a Hessian, and hard ones get Newton's steps.
+// as much as building it. So easy problems never pay for a costly Hessian, and hard ones get Newton's steps.
 type ridge struct {
 	data     *objective
 	hessian  *hessian
@@ -39,12 +39,13 @@ type correctionPair struct {
 	curvature         float64 // their product
 }
 
-// newRidge begins with the whole Hessian if the start is near the minimum, where it will stay valid.
+// newRidge begins with the whole Hessian if that costs no more than an iteration, or if the start is near the
+// minimum, where it will stay valid.
 func newRidge(data *objective, nearMinimum bool) *ridge {
 	r := &ridge{
 		data: data, hessian: newHessian(data), promised: math.Inf(-1), scratch: kernel.AllocOf[float64](data.width),
 	}
-	if nearMinimum {
+	if nearMinimum || r.hessian.cost() <= data.passCost() {
 		r.promised = 0
 		r.spent = r.hessian.cost()
 	}

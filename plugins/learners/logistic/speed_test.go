@@ -53,7 +53,7 @@ func BenchmarkSpeedup(b *testing.B) {
 	b.Run("Hessian preconditioner", func(b *testing.B) {
 		benchtest.Compare(b, fromZero(correlated, func(data *objective) method {
 			r := newRidge(data, false)
-			r.hessian.rowCost = math.Inf(1)
+			r.hessian.rowCost, r.spent = math.Inf(1), 0
 			return r
 		}), fromZero(correlated, l2))
 	})
