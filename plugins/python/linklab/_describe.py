@@ -42,7 +42,13 @@ def describe(cls: type[Plugin]) -> Message:
     if taken:
         raise TypeError(f"{min(taken)} cannot be a param; to describe the plugin, assign it without a type")
     base = Learner if issubclass(cls, Learner) else Extractor
-    optional = {"score": "score", "explain": "explain", "weigh": "explain", "embeddings": "embed"}
+    optional = {
+        "score": "score",
+        "explain": "explain",
+        "weigh": "explain",
+        "embeddings": "embed",
+        "list_rules": "rules",
+    }
     own = Path(inspect.getfile(cls)).resolve()
     code, foreign = _code(cls, own)
     libraries = {"python": platform.python_version(), "numpy": np.__version__}

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import asdict
 
 import numpy as np
 
@@ -41,10 +42,19 @@ def _score(job: Job) -> None:
 
 def _explain(job: Job) -> None:
     extractor, query = _query(job)
-    evidence = [
+    if job.request["rows"]:
+        job.output.save_json("explanation", {"evidence": _evidence(extractor, query)})
+    else:
+        rules = extractor.list_rules(query, job.request["relation"])
+        job.output.save_json("explanation", {"rules": [asdict(rule) for rule in rules]})
+
+
+def _evidence(extractor: Extractor, query: Query) -> list[dict[str, object]]:
+    return [
         {
             "column": found.column,
             "count": found.count,
+            "confidence": found.confidence,
             "paths": [
                 {"edges": [{"head": h, "relation": r, "tail": t} for h, r, t in path.edges], "weight": path.weight}
                 for path in found.paths
@@ -52,7 +62,6 @@ def _explain(job: Job) -> None:
         }
         for found in extractor.explain(query)
     ]
-    job.output.save_json("explanation", {"evidence": evidence})
 
 
 def _embed(job: Job) -> None:

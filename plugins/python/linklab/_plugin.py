@@ -132,7 +132,7 @@ class Query(Call):
     graph: Graph
     pairs: Pairs
     limit: int = 0
-    """The most paths that `explain` lists for a column."""
+    """The most paths that `explain` lists for a column, and the most rules that `list_rules` gives."""
     _tables: Mapping[str, Table] | None = None
 
     @property
@@ -177,6 +177,18 @@ class Evidence:
     column: str
     count: int
     paths: Sequence[Path] = ()
+    confidence: float = 0.0
+    """Unless 0, this says that `column` is the text of a rule that fired for the pair."""
+
+
+@dataclass(frozen=True)
+class Rule:
+    """A statement that an extractor has learned. It fires for `predicted` pairs, of which `correct` are edges."""
+
+    text: str
+    confidence: float
+    correct: float
+    predicted: float
 
 
 @dataclass(frozen=True)
@@ -254,6 +266,10 @@ class Extractor(Plugin, abc.ABC):
 
     def explain(self, query: Query) -> Sequence[Evidence]:
         """What lies behind the features of the query's one pair."""
+        raise NotImplementedError
+
+    def list_rules(self, query: Query, relation: int) -> Sequence[Rule]:
+        """At most query.limit of the rules that predict a relation, the most confident first."""
         raise NotImplementedError
 
     def embeddings(self, query: Query) -> Sequence[Embedding]:
