@@ -61,3 +61,27 @@ func (a *adjacency) queriesOf(links []link) (queryOf []int, final [][]byte) {
 	}
 	return queryOf, final
 }
+
+// withLinkedAnswers drops the links whose answer has no other edge, unless held-out answers are cold too. Every wrong
+// answer has an edge, so these links would teach that fewer edges are better.
+func (a *adjacency) withLinkedAnswers(links []link, hidden [][]label, cold []coldness) []link {
+	kept := slices.DeleteFunc(slices.Clone(links), func(l link) bool {
+		c := cold[a.reverse(l).label]
+		return !c.from && !c.either && !a.keepsAnEdge(l, hidden[l.label])
+	})
+	if len(kept) == 0 {
+		return links
+	}
+	return kept
+}
+
+// keepsAnEdge reports whether a link's answer has an edge once the link is hidden, with some other labels.
+func (a *adjacency) keepsAnEdge(l link, hidden []label) bool {
+	if slices.ContainsFunc(a.AllEnds(l.to), func(node int32) bool { return node != l.from }) {
+		return true
+	}
+	return slices.ContainsFunc(a.LabelsOf(l.to), func(back label) bool {
+		other := a.reverse(link{l.to, back, l.from}).label
+		return other != l.label && !slices.Contains(hidden, other)
+	})
+}

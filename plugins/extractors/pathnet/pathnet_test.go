@@ -2,12 +2,14 @@ package pathnet
 
 import (
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/linklab/linklab/internal/testkit"
+	"github.com/linklab/linklab/plugins/internal/kernel"
 	"github.com/linklab/linklab/plugins/sdk"
 	"github.com/linklab/linklab/plugins/sdk/sdktest"
 )
@@ -166,5 +168,50 @@ func TestAGraphWithoutEdgesGivesEqualScores(t *testing.T) {
 	e := sdktest.FitExtractor(t, Plugin.New(), sdk.ExtractorFit{Graph: g})
 	if scores := e.Score(sdktest.List(sdk.Triple{Tail: 1}, sdk.Triple{Head: 2, Tail: 4})); scores[0] != scores[1] {
 		t.Errorf("the scores are %v", scores)
+	}
+}
+
+// Half of the links are a node's only edge, so hiding them must not teach that the fewest edges are best.
+func TestOnAGraphOfLeavesTheHubComesFirst(t *testing.T) {
+	r := rand.New(rand.NewPCG(1, 0))
+	skewed := func() int { return int(1000 * math.Pow(r.Float64(), 2.5)) }
+	var text strings.Builder
+	for range 1000 {
+		fmt.Fprintf(&text, "drug%d treats disease%d\n", skewed(), skewed())
+	}
+	var links []sdk.Triple
+	for i := range 10 {
+		fmt.Fprintf(&text, "new%d treats rare%d\nunlinked%d\n", i, i, i)
+	}
+	g := sdktest.Graph(text.String())
+	for i := range 10 {
+		links = append(links, sdktest.Triple(g, fmt.Sprint("new", i), "treats", "disease0"))
+	}
+	params := sdktest.Params(t, Plugin, `{"layers": 2, "epochs": 2}`).(*Params)
+	e := sdktest.FitExtractor(t, params, sdk.ExtractorFit{Graph: g})
+	if got := firsts(t, params, *e.Query(sdk.Pairs{}), links); got != len(links) {
+		t.Errorf("the hub comes first for %d of %d drugs", got, len(links))
+	}
+}
+
+// Each training link has paths through the rest of its document, and no held-out link has.
+func TestPathsThatValidationLinksLackCountLittle(t *testing.T) {
+	r := rand.New(rand.NewPCG(1, 0))
+	var text strings.Builder
+	for range 200 {
+		n := r.Perm(300)
+		fmt.Fprintf(&text, "n%d n%d\nn%d n%d\nn%d n%d\n", n[0], n[1], n[1], n[2], n[0], n[2])
+	}
+	g := sdktest.Graph(text.String())
+	var pairs []sdk.Triple
+	for range 200 {
+		n := r.Perm(g.NumNodes())
+		pairs = append(pairs, g.Canonical(sdk.Triple{Head: int32(n[0]), Tail: int32(n[1])}))
+	}
+	params := sdktest.Params(t, Plugin, `{"layers": 2, "epochs": 3, "patience": 0}`)
+	e := sdktest.FitExtractor(t, params, sdk.ExtractorFit{Graph: g, Valid: sdk.Labelled(pairs[:100], nil)})
+	mean := kernel.Sum(e.Score(sdktest.List(pairs[100:]...))) / 100
+	if even := -math.Log(float64(g.NumNodes())); float64(mean) < even-0.5 {
+		t.Errorf("held-out links have the log probability %.2f, and an even guess gives %.2f", mean, even)
 	}
 }

@@ -49,10 +49,12 @@ type trainer struct {
 func (p *Params) newTrainer(fit *sdk.ExtractorFit) (*trainer, error) {
 	a := newAdjacency(fit.Graph)
 	t := &trainer{params: p, fit: fit, links: trainingLinks(a, fit), valid: a.bothWays(fit.Valid.Positives())}
-	t.cold, t.schedule = a.coldLabels(t.valid), p.scheduleFor(len(t.links))
+	t.cold = a.coldLabels(t.valid)
 	s := structure{Hidden: a.hiddenLabels(p.Hide, t.links, t.valid)}
 	s.Layers, s.Budget = p.depthAndBudget(a.meanDegree())
 	s.QueryOf, s.Final = a.queriesOf(t.links)
+	t.links = a.withLinkedAnswers(t.links, s.Hidden, t.cold)
+	t.schedule = p.scheduleFor(len(t.links))
 	if p.Attributes {
 		s.Tables = tableInputs(fit.Graph, fit.Tables)
 	}
@@ -79,7 +81,10 @@ func (t *trainer) run(ctx context.Context) error {
 	if err := t.trainWithChecks(ctx); err != nil {
 		return err
 	}
-	return t.chooseWidening(ctx)
+	if err := t.chooseWidening(ctx); err != nil {
+		return err
+	}
+	return t.shrinkPaths(ctx)
 }
 
 // train makes the steps from one up to another.

@@ -6,6 +6,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/linklab/linklab/plugins/extractors/internal/arcs"
+	"github.com/linklab/linklab/plugins/internal/kernel"
 	"github.com/linklab/linklab/plugins/internal/stopping"
 )
 
@@ -55,16 +56,52 @@ func (t *trainer) chooseWidening(ctx context.Context) error {
 	if t.params.Widen > 0 || len(t.valid) < leastChecked {
 		return ctx.Err()
 	}
-	logShare := func(p *pass, answer int32) float64 { return float64(p.logShare(answer)) }
-	narrow, err := t.measure(ctx, t.Budget, logShare)
+	narrow, err := t.measure(ctx, t.Budget, logLikelihood)
 	if err != nil {
 		return err
 	}
-	wide, err := t.measure(ctx, t.Budget.times(wider), logShare)
+	wide, err := t.measure(ctx, t.Budget.times(wider), logLikelihood)
 	if stat.Mean(wide, nil) > stat.Mean(narrow, nil) {
 		t.Widen = wider
 	}
 	return err
+}
+
+func logLikelihood(p *pass, answer int32) float64 { return float64(p.logShare(answer)) }
+
+// shrinkPaths halves what the messages add to a score, as long as that makes the validation links clearly likelier.
+// Training links may have paths that held-out ones lack, such as those through the rest of their document.
+func (t *trainer) shrinkPaths(ctx context.Context) error {
+	if len(t.valid) < leastChecked {
+		return nil
+	}
+	const mostHalvings = 5
+	budget, share := t.Budget.times(t.Widen), 1.0
+	before, err := t.measure(ctx, budget, logLikelihood)
+	for i := 0; i < mostHalvings && err == nil; i++ {
+		t.scalePaths(0.5)
+		var after []float64
+		after, err = t.measure(ctx, budget, logLikelihood)
+		if !stopping.ClearlyAbove(after, before) {
+			t.scalePaths(2)
+			break
+		}
+		before, share = after, share/2
+	}
+	if share < 1 {
+		t.fit.Report.Logf("paths say less of the validation links than of the training links, "+
+			"so they count %g times as much as was learned", share)
+	}
+	return err
+}
+
+func (n *network) scalePaths(factor float32) {
+	for query := range n.Final {
+		rows := n.queries.part(query, n.queryRows).of(n.weights)
+		for _, row := range [...]int{readoutRow, unreachedRow} {
+			kernel.Scale(kernel.State(rows, row), factor, kernel.State(rows, row))
+		}
+	}
 }
 
 // measure gives a value for each validation link.
