@@ -27,10 +27,10 @@ def without_times(value: Any) -> Any:
     return [without_times(item) for item in value] if isinstance(value, list) else value
 
 
-def bits(run: harness.Timed, workspace: Path) -> tuple[Any, dict[Path, bytes]]:
+def bits(run: harness.Timed) -> tuple[Any, dict[Path, bytes]]:
     """The figures, trials and curves of a run, and its score files."""
     record = run.json()
-    scores = workspace / "runs" / record["id"] / "scores"
+    scores = Path(record["dir"]) / "scores"
     files = {file.relative_to(scores): file.read_bytes() for file in scores.rglob("*") if file.is_file()}
     return without_times(record["results"]), files
 
@@ -70,7 +70,7 @@ def main() -> None:
         longest, moments = 2 * reference.cpu_seconds / args.kills, random.Random(1)
         waits = [moments.uniform(0, max(longest, 1.5 * args.every)) for _ in range(args.kills)]
         losses = [lost for wait in waits if (lost := kill_after(wait, spec, killed)) is not None]
-        same = bits(harness.linklab("run", spec, workspace=killed), killed) == bits(reference, calm)
+        same = bits(harness.linklab("run", spec, workspace=killed)) == bits(reference)
     print(f"| a search of {reference.cpu_seconds:.0f} CPU s, killed {len(losses)} times |", end=" ")
     print(f"{'the same' if same else 'OTHER'} bits | lost at most {max(losses):.1f} s, {sum(losses):.0f} s in all |")
     if not same:

@@ -103,7 +103,7 @@ func (p *Processes) stream(ctx context.Context, command plugins.Command, want af
 		if err != nil {
 			return err
 		}
-		err = relay(events, proc, report)
+		err = p.relay(command, events, proc, report)
 		unrecorded = p.recordReads(command, proc)
 		return err
 	})
@@ -131,7 +131,7 @@ func (p *Processes) call(
 	return err
 }
 
-func relay(events eventStream, proc *process, report sdk.Reporter) error {
+func (p *Processes) relay(command plugins.Command, events eventStream, proc *process, report sdk.Reporter) error {
 	for lines := 0; ; {
 		e, err := events.Recv()
 		if errors.Is(err, io.EOF) {
@@ -151,6 +151,12 @@ func relay(events eventStream, proc *process, report sdk.Reporter) error {
 				event.Log = "further lines of this call's log are left out"
 			} else if lines > mostLogLines {
 				continue
+			}
+		}
+		// A checkpoint rests on the files that were read so far, and must not outlast a change to one.
+		if e.Checkpoint != "" {
+			if err := p.recordReads(command, proc); err != nil {
+				return err
 			}
 		}
 		if report != nil {

@@ -220,6 +220,9 @@ func (r *Runner) resolve(ctx context.Context, s *Stage) (*output, Outcome, error
 	}
 	out.entry = r.Cache.Lookup(out.key)
 	if out.entry != nil {
+		if s.Resumable && !s.StopsEarly {
+			_ = r.Cache.DropCheckpoint(out.key) // a run that was killed as the stage ended has left it
+		}
 		return out, Cached, nil
 	}
 	err := r.execute(ctx, s, out)

@@ -97,12 +97,16 @@ class _Service:
         def work(events: Events) -> None:
             plugin = self.plugins[request["call"]["plugin"]]
             calls = _learner.CALLS if issubclass(plugin, Learner) else _extractor.CALLS
+
+            def report(event: Message) -> None:
+                if "checkpoint" in event:  # it must not outlast a change to what was read for it
+                    _report_reads(events)
+                events.report(event)
+
             try:
-                calls[call](Job(plugin, request, events.report))
+                calls[call](Job(plugin, request, report))
             finally:
-                paths = [os.fsencode(path) for path in reads.take()]
-                for start in range(0, len(paths), _PATHS_AT_ONCE):
-                    events.report({"read": paths[start : start + _PATHS_AT_ONCE]})
+                _report_reads(events)
 
         return self.run(work, context)
 
@@ -128,6 +132,12 @@ class _Service:
             yield event
         if event:
             context.abort(self.failed, event)
+
+
+def _report_reads(events: Events) -> None:
+    paths = [os.fsencode(path) for path in reads.take()]
+    for start in range(0, len(paths), _PATHS_AT_ONCE):
+        events.report({"read": paths[start : start + _PATHS_AT_ONCE]})
 
 
 def _interrupt_unless(finished: threading.Event) -> None:
