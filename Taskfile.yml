@@ -54,7 +54,7 @@ tasks:
         cmd: cd {{.ITEM}} && go vet ./... && golangci-lint run
       - '"{{.VENV}}/bin/ruff" check .'
       - '"{{.VENV}}/bin/ruff" format --check .'
-      - '"{{.VENV}}/bin/mypy" plugins/python/linklab bench examples/python-extractor/plugin.py'
+      - '"{{.VENV}}/bin/mypy" plugins/python/linklab plugins/python/wheels.py bench examples/python-extractor/plugin.py'
       - '"{{.VENV}}/bin/mypy" examples/pykeen/plugin.py'
 
   test-pykeen:
@@ -64,6 +64,11 @@ tasks:
     cmds:
       - '"{{.VENV}}/bin/pip" install --quiet -r examples/pykeen/requirements.txt'
       - go test -count=1 -run TestPyKEENExample .
+
+  wheel:
+    desc: Build this platform's wheel, and run the example notebook with it in an empty environment
+    deps: [python]
+    cmd: testdata/wheel.sh "{{.VENV}}/bin/python"
 
   slurm:
     desc: Start a three-node Slurm on loopback and test on it, or run the command after --
@@ -104,8 +109,8 @@ tasks:
       - go run . plugin list --reference > docs/plugin-reference.md
 
   release:
-    desc: Build the archives and the Python SDK's wheel into dist
+    desc: Build the archives and the wheels into dist
     deps: [python]
     cmds:
       - goreleaser release --snapshot --clean
-      - '"{{.VENV}}/bin/python" -m build --wheel --outdir dist plugins/python'
+      - '"{{.VENV}}/bin/python" plugins/python/wheels.py dist dist/*/linklab'

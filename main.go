@@ -16,6 +16,7 @@ import (
 //
 //go:embed LICENSE go.mod go.sum plugins/sdk plugins/internal/kernel plugins/internal/parallel internal/huge
 //go:embed plugins/python/pyproject.toml plugins/python/linklab/*.py plugins/python/linklab/py.typed
+//go:embed plugins/python/linklab/client/*.py
 var sdkSources embed.FS
 
 // heapFloor is never touched, so it takes no memory. It keeps the collector from running after every

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 
 	"github.com/linklab/linklab/internal/text"
+	"github.com/linklab/linklab/orchestrator/engine/progress"
 )
 
 // App answers requests in one workspace.
@@ -18,11 +19,17 @@ import (
 type App struct {
 	// Workspace is the folder of the cache and the run records.
 	Workspace string
-	// Messages takes notes and progress.
+	// Messages takes notes and progress, the latter as values if it is a [ProgressWriter].
 	Messages io.Writer
 	// Output takes a file whose name is StandardOutput.
 	Output io.Writer
 }
+
+// Progress is the state of a request's stages at one moment.
+type Progress = progress.Snapshot
+
+// ProgressWriter takes progress in place of its text.
+type ProgressWriter = progress.Writer
 
 // Notef writes a line to Messages.
 func (a *App) Notef(format string, args ...any) {

@@ -53,8 +53,10 @@ func TestASpecItsRunAndItsSavedModelGiveOneAnswer(t *testing.T) {
 	testkit.Must(t, err)
 	dryRun, err := a.Validate(ctx, ValidateRequest{Spec: "spec.yaml"})
 	testkit.Must(t, err)
-	if stored != run || len(a.Runs()) != 1 || dryRun.Cached == 0 || dryRun.Cached != dryRun.Stages {
-		t.Errorf("after a run there are %d runs, and the plan is %+v", len(a.Runs()), dryRun)
+	runs, err := a.Runs()
+	testkit.Must(t, err)
+	if stored != run || len(runs) != 1 || dryRun.Cached == 0 || dryRun.Cached != dryRun.Stages {
+		t.Errorf("after a run there are %d runs, and the plan is %+v", len(runs), dryRun)
 	}
 	_, err = a.Export(ctx, ExportRequest{Target: Target{Name: run.Run}, Kind: ExportModel, Out: "model.zip"})
 	testkit.Must(t, err)

@@ -12,8 +12,12 @@ import (
 	"github.com/linklab/linklab/orchestrator/tracking"
 )
 
-// Runs lists the workspace's runs, oldest first, and then those that have not ended.
-func (a *App) Runs() []compare.Run {
+// Runs lists the named runs, or else all of the workspace: the oldest first, and then those that have not ended.
+func (a *App) Runs(names ...string) ([]compare.Run, error) {
+	if len(names) > 0 {
+		records, err := a.findRuns(names, record.Find)
+		return compare.Summarize(records), err
+	}
 	records, err := record.List(a.runsDir())
 	records = append(records, record.Unended(a.runsDir(), records)...)
 	switch {
@@ -22,7 +26,7 @@ func (a *App) Runs() []compare.Run {
 	case len(records) == 0:
 		a.Notef("no runs in %s; `linklab run SPEC` makes one", a.runsDir())
 	}
-	return compare.Summarize(records)
+	return compare.Summarize(records), nil
 }
 
 // findRuns opens each named run once, or the latest if none is named.

@@ -61,10 +61,10 @@ func (c *console) execute(ctx context.Context, args []string) int {
 	case err == nil:
 		return exitDone
 	case ctx.Err() != nil:
-		c.app.Notef("interrupted; finished stages are kept, and the same command resumes")
+		c.fail("interrupted; finished stages are kept, and the same command resumes")
 		return exitInterrupted
 	}
-	c.app.Notef("%v", err)
+	c.fail(err.Error())
 	if !c.started || problem.Is(err) {
 		return exitBadInput
 	}
@@ -89,6 +89,11 @@ func (c *console) rootCommand() *cobra.Command {
 	flags.StringVar(&c.app.Workspace, "workspace", cmp.Or(os.Getenv("LINKLAB_WORKSPACE"), ".linklab"),
 		"folder of the cache and the run records (LINKLAB_WORKSPACE)")
 	flags.BoolVar(&c.json, "json", false, "print one JSON document")
+	// It acts as soon as it is parsed, so that a mistake in a later flag is an event too.
+	flags.BoolFunc("events", "print notes, progress and errors as lines of JSON", func(string) error {
+		c.app.Messages = &events{out: c.app.Messages}
+		return nil
+	})
 	root.AddCommand(
 		c.runCommand(), c.validateCommand(), c.predictCommand(), c.explainCommand(), c.exportCommand(),
 		c.compareCommand(), c.runsCommand(), c.reportCommand(), c.syncCommand(), c.initCommand(), c.dataCommand(),

@@ -96,22 +96,25 @@ func (b *board) groupOf(job *runner.Job) *group {
 // mostShown is how many of the running stages are listed.
 const mostShown = 4
 
-// snapshot is the board at one moment.
-type snapshot struct {
-	done, total int
-	summary     string
-	running     []string
+// Snapshot is the board at one moment.
+type Snapshot struct {
+	// Done and Total count stages. A search adds to Total as it goes.
+	Done    int    `json:"done"`
+	Total   int    `json:"total"`
+	Summary string `json:"summary"`
+	// Details has a line for some of the running stages.
+	Details []string `json:"details"`
 }
 
-func (b *board) snapshot() snapshot {
+func (b *board) snapshot() Snapshot {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	s := snapshot{done: b.done, total: b.total, summary: fmt.Sprintf("%d/%d stages", b.done, b.total)}
+	s := Snapshot{b.done, b.total, fmt.Sprintf("%d/%d stages", b.done, b.total), []string{}}
 	if left := b.timeLeft(); left >= time.Second {
-		s.summary += fmt.Sprintf(", about %s left", left.Round(time.Second))
+		s.Summary += fmt.Sprintf(", about %s left", left.Round(time.Second))
 	}
 	for _, order := range slices.Sorted(maps.Keys(b.running))[:min(len(b.running), mostShown)] {
-		s.running = append(s.running, b.running[order].String())
+		s.Details = append(s.Details, b.running[order].String())
 	}
 	return s
 }

@@ -37,12 +37,18 @@ type Display struct {
 	failures int
 }
 
+// Writer is an output that takes progress as values.
+type Writer interface{ Progress(Snapshot) }
+
 // Show starts a display on out. A run that ends within an instant shows nothing.
 func Show(out io.Writer) *Display {
 	d := &Display{board: newBoard(time.Now), out: out, stop: make(chan struct{})}
 	interval, draw := lineInterval, d.printLine
 	if file, ok := out.(*os.File); ok && term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb" {
 		interval, draw = barInterval, d.drawBar
+	}
+	if w, ok := out.(Writer); ok {
+		interval, draw = barInterval, w.Progress
 	}
 	d.ended.Go(func() {
 		ticker := time.NewTicker(interval)
@@ -52,7 +58,7 @@ func Show(out io.Writer) *Display {
 			case <-d.stop:
 				return
 			case <-ticker.C:
-				if s := d.snapshot(); s.done < s.total {
+				if s := d.snapshot(); s.Done < s.Total {
 					draw(s)
 				}
 			}
@@ -100,20 +106,20 @@ func (d *Display) Close() {
 	}
 }
 
-func (d *Display) printLine(s snapshot) {
-	d.Notef("%s", strings.Join(append([]string{s.summary}, s.running...), "; "))
+func (d *Display) printLine(s Snapshot) {
+	d.Notef("%s", strings.Join(append([]string{s.Summary}, s.Details...), "; "))
 }
 
-func (d *Display) drawBar(s snapshot) {
+func (d *Display) drawBar(s Snapshot) {
 	d.writing.Lock()
 	defer d.writing.Unlock()
 	if d.bars == nil {
-		summary := decor.Any(func(decor.Statistics) string { return " " + d.snapshot().summary })
+		summary := decor.Any(func(decor.Statistics) string { return " " + d.snapshot().Summary })
 		d.bars = mpb.New(mpb.WithOutput(d.out), mpb.WithWidth(32), mpb.WithRefreshRate(barInterval))
 		d.bar = d.bars.AddBar(0, mpb.AppendDecorators(summary), mpb.BarBtmExtender(d.runningLines()...))
 	}
-	d.bar.SetTotal(int64(s.total), false)
-	d.bar.SetCurrent(int64(s.done))
+	d.bar.SetTotal(int64(s.Total), false)
+	d.bar.SetCurrent(int64(s.Done))
 }
 
 // runningLines draws the running stages. The bar takes a filler for each line, and erases as many.
@@ -121,7 +127,7 @@ func (d *Display) runningLines() (fillers []mpb.BarFiller) {
 	for i := range mostShown {
 		fillers = append(fillers, mpb.BarFillerFunc(func(w io.Writer, stats decor.Statistics) error {
 			line := ""
-			if running := d.snapshot().running; i < len(running) {
+			if running := d.snapshot().Details; i < len(running) {
 				line = "  " + running[i]
 			}
 			// A line that wrapped could not be erased.
