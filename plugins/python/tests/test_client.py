@@ -115,7 +115,7 @@ def test_a_sweep_has_conditions_trials_and_a_comparison(edges):
 
 
 def test_errors_have_a_type_and_linklabs_own_message(edges):
-    with pytest.raises(linklab.InputError, match=r'unknown plugin "pathz"; did you mean "paths"'):
+    with pytest.raises(linklab.InputError, match=r'unknown extractor "pathz"; did you mean "paths"'):
         linklab.run({"extractor": "pathz"}, edges=edges)
     with pytest.raises(linklab.InputError, match="unknown flag: --jbs"):
         linklab.run(SPEC, edges=edges, jbs=1)

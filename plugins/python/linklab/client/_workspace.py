@@ -25,7 +25,7 @@ class Workspace:
     def call(self, command: str, *arguments: PathLike, progress: bool = True, **options: Any) -> str:
         """Run a command. An option such as rank_by="lift" is the flag --rank-by, and a list repeats its flag."""
         flags = [flag for name, value in options.items() for flag in self._flags(name, value)]
-        words = [command, f"--workspace={self.folder}", *flags, "--", *map(os.fspath, arguments)]
+        words = [command, f"--workspace={self.folder}", *flags, "--", *map(str, arguments)]
         return call(words, progress)
 
     def json(self, command: str, *arguments: PathLike, **options: Any) -> Any:
