@@ -73,7 +73,9 @@ func (a *App) Run(ctx context.Context, request RunRequest) (*record.Record, erro
 	}
 	tracker := tracking.Start(ctx, r, e.Spec.Tracking.URI, e.Spec.Tracking.Experiment, s.display.Notef)
 	defer tracker.Abort()
-	options := experiment.RunOptions{RunsDir: a.runsDir(), FailFast: request.FailFast, Curves: tracker.Point}
+	options := experiment.RunOptions{
+		RunsDir: a.runsDir(), FailFast: request.FailFast, Curves: tracker.Point, Trials: tracker.Trial,
+	}
 	if err := e.Run(ctx, r, options); err != nil {
 		return nil, err
 	}

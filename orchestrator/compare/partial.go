@@ -27,6 +27,10 @@ func (s *Section) Partial() bool {
 
 // progress says how far an unfinished entry is.
 func (e *Entry) progress() string {
+	if e.Unfinished.Ended == e.Unfinished.Planned && e.Scored() {
+		return fmt.Sprintf("%s has ended, and is shown for the %s that the others have",
+			e.Label, text.Count(len(e.Repeats), "repeat"))
+	}
 	line := fmt.Sprintf("%s is unfinished: %d of %s ended",
 		e.Label, e.Unfinished.Ended, text.Count(e.Unfinished.Planned, "repeat"))
 	if !e.Tuned() {

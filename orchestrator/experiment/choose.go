@@ -59,11 +59,7 @@ func (e *Experiment) validation(ctx context.Context, stage *runner.Stage) (stage
 
 // choose does not seek again the candidate that a reopened run chose.
 func (c *chooser) choose(ctx context.Context, study *plan.Study, repeat int) choice {
-	type key struct {
-		study  *plan.Study
-		repeat int
-	}
-	once, _ := c.choices.LoadOrStore(key{study, repeat}, sync.OnceValue(func() choice {
+	once, _ := c.choices.LoadOrStore(studyRepeat{study, repeat}, sync.OnceValue(func() choice {
 		if leader, in := study.Leader(repeat); leader != nil {
 			return c.follow(ctx, study, repeat, c.choose(ctx, leader, in))
 		}

@@ -2,10 +2,12 @@ package experiment
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path"
 	"path/filepath"
+	"strconv"
 
 	"github.com/linklab/linklab/orchestrator/engine/runner"
 	"github.com/linklab/linklab/orchestrator/eval/metrics"
@@ -22,37 +24,41 @@ func messageOf(err error) *string {
 	return new(err.Error())
 }
 
-// complete fills in the figures of the record's result i.
-func (e *Experiment) complete(ctx context.Context, r *record.Record, i int, o outcome) error {
-	study, result := e.Studies[i], &r.Results[i]
-	e.account(study, o, result)
-	overlap, err := e.overlap(ctx, study)
+// complete fills in the figures of result i.
+func (c *recorder) complete(ctx context.Context, result *record.Result, i int, o outcome) error {
+	study, scores := c.Studies[i], path.Join(record.ScoresDir, strconv.Itoa(i))
+	c.account(study, o, result)
+	overlap, err := c.overlap(ctx, study)
 	if err != nil {
 		return err
 	}
-	winners := recordTrials(result, o.choices, overlap)
+	winners := recordTrials(result, o.repeats, overlap)
 	result.Error = messageOf(o.err())
 	if result.Error != nil {
-		return nil
+		return os.RemoveAll(filepath.Join(c.record.Dir, scores)) // a partial record may have had some
 	}
 	var evaluations []metrics.Evaluation
-	for repeat, choice := range o.choices {
-		subfolder := fmt.Sprintf("%s/%d/%d", record.ScoresDir, i, repeat)
-		recorded, evaluation, err := e.recordRepeat(ctx, choice.winner, o.tests[repeat], r.Dir, subfolder)
-		if err != nil {
-			return err
+	for repeat, ended := range o.repeats {
+		copied, known := c.copied[[2]int{i, repeat}]
+		if !known {
+			subfolder := path.Join(scores, strconv.Itoa(repeat))
+			copied.Repeat, copied.evaluation, err = c.recordRepeat(ctx, ended, c.record.Dir, subfolder)
+			if err != nil {
+				return errors.Join(err, os.RemoveAll(filepath.Join(c.record.Dir, subfolder)))
+			}
+			c.copied[[2]int{i, repeat}] = copied
 		}
-		recorded.Candidate = winners[repeat]
-		result.Repeats = append(result.Repeats, recorded)
-		evaluations = append(evaluations, evaluation)
-		result.Chosen = append(result.Chosen, choice.winner.Params)
+		copied.Candidate = winners[repeat]
+		result.Repeats = append(result.Repeats, copied.Repeat)
+		evaluations = append(evaluations, copied.evaluation)
+		result.Chosen = append(result.Chosen, ended.choice.winner.Params)
 	}
 	if result.Search != nil {
 		result.Search.Edges = edgesOf(study, result.Chosen)
 	}
 	result.Breakdown = metrics.Combine(evaluations, overlap)
 	if o.ensemble != nil {
-		if err := e.recordExternal(ctx, o.ensemble, result); err != nil {
+		if err := c.recordExternal(ctx, o.ensemble, result); err != nil {
 			result.Error = messageOf(fmt.Errorf("external sets: %w", err))
 		}
 	}
@@ -71,12 +77,19 @@ func (e *Experiment) overlap(ctx context.Context, study *plan.Study) (float64, e
 	return sum / float64(len(study.Trials)), nil
 }
 
+// copiedRepeat is a repeat whose scores have been copied to the record.
+type copiedRepeat struct {
+	record.Repeat
+	evaluation metrics.Evaluation
+}
+
 // recordRepeat gathers what a repeat rests on, and copies its scores to a subfolder of the record.
 func (e *Experiment) recordRepeat(
-	ctx context.Context, won *attempt, test *runner.Stage, dir, subfolder string,
+	ctx context.Context, ended endedRepeat, dir, subfolder string,
 ) (r record.Repeat, evaluation metrics.Evaluation, err error) {
+	won := ended.choice.winner
 	winner := won.trial()
-	tested, err := e.Runner.Get(ctx, test)
+	tested, err := e.Runner.Get(ctx, ended.test)
 	if err != nil {
 		return r, evaluation, err
 	}
@@ -154,9 +167,9 @@ func (e *Experiment) account(study *plan.Study, o outcome, result *record.Result
 	clock := newClock(e.Runner)
 	clock.seen[study.Data] = true
 	plan.Walk(o.ensemble, clock.seen, clock.add)
-	for repeat, choice := range o.choices {
-		plan.Walk(o.tests[repeat], clock.seen, clock.add)
-		for _, a := range choice.attempts {
+	for _, ended := range o.repeats {
+		plan.Walk(ended.test, clock.seen, clock.add)
+		for _, a := range ended.choice.attempts {
 			clock.secondsOf(a)
 		}
 	}

@@ -2,15 +2,10 @@ package experiment
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"sync"
-	"time"
 
-	"github.com/linklab/linklab/orchestrator/compare"
 	"github.com/linklab/linklab/orchestrator/engine/runner"
 	"github.com/linklab/linklab/orchestrator/pipeline/plan"
 	"github.com/linklab/linklab/orchestrator/pipeline/stages"
@@ -19,11 +14,39 @@ import (
 
 // outcome is what became of a study.
 type outcome struct {
-	choices []choice
-	// tests and errors have an entry for each repeat.
-	tests    []*runner.Stage
-	errors   []error
+	repeats  []endedRepeat
 	ensemble *runner.Stage
+}
+
+// endedRepeat has a test or an error. It is zero while the repeat goes on.
+type endedRepeat struct {
+	choice choice
+	test   *runner.Stage
+	err    error
+}
+
+func (r endedRepeat) goesOn() bool { return r.test == nil && r.err == nil }
+
+// err is the failure of the first repeat that has one. A mean over the others would flatter the method.
+func (o outcome) err() error {
+	repeat := slices.IndexFunc(o.repeats, func(r endedRepeat) bool { return r.err != nil })
+	if repeat < 0 {
+		return nil
+	}
+	return fmt.Errorf("repeat %d: %w", repeat, o.repeats[repeat].err)
+}
+
+// ended counts the repeats that have ended.
+func (o outcome) ended() int {
+	return len(slices.DeleteFunc(slices.Clone(o.repeats), endedRepeat.goesOn))
+}
+
+// leading counts the repeats before the first that goes on.
+func (o outcome) leading() int {
+	if first := slices.IndexFunc(o.repeats, endedRepeat.goesOn); first >= 0 {
+		return first
+	}
+	return len(o.repeats)
 }
 
 // RunOptions say where a run's output goes, and when it stops.
@@ -38,9 +61,14 @@ type RunOptions struct {
 // from several goroutines, and must not block.
 type TrialSink func(result int, t record.Trial)
 
-// Run does all that is not cached, completes the record that [Experiment.NewRecord] began, and stores
-// it. Trials that fail are part of the record, not an error.
+// Run does all that is not cached, completes the record that [Experiment.NewRecord] began, and stores it. Trials that
+// fail are part of the record, not an error. Until then, and if it is interrupted, it keeps a partial record.
 func (e *Experiment) Run(ctx context.Context, r *record.Record, options RunOptions) error {
+	recorder, err := e.newRecorder(r, options.RunsDir)
+	if err != nil {
+		return err
+	}
+	defer recorder.draft.Discard()
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	watcher := e.newWatcher(options.Curves)
@@ -59,20 +87,29 @@ func (e *Experiment) Run(ctx context.Context, r *record.Record, options RunOptio
 		watcher.follow(positions[t.Study], t)
 		return e.beginTrial(ctx, t)
 	}
-	if options.Trials != nil {
-		chooser.ended = func(study *plan.Study, t record.Trial) { options.Trials(positions[study], t) }
+	chooser.ended = func(study *plan.Study, t record.Trial) {
+		recorder.noteTrial(positions[study], t)
+		watcher.captions.noteTrial(study, t)
+		if options.Trials != nil {
+			options.Trials(positions[study], t)
+		}
 	}
 
-	outcomes := make([]outcome, len(e.Studies))
-	var studies sync.WaitGroup
-	for i, study := range e.Studies {
-		studies.Go(func() { outcomes[i] = e.runStudy(ctx, chooser, study) })
-	}
-	studies.Wait()
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		var studies sync.WaitGroup
+		for i := range e.Studies {
+			studies.Go(func() { e.runStudy(ctx, i, chooser, watcher, recorder) })
+		}
+		studies.Wait()
+	}()
+	recorder.follow(ctx, done)
 	if ctx.Err() != nil {
+		recorder.saveStopped(ctx)
 		return context.Cause(ctx)
 	}
-	return e.store(ctx, r, options.RunsDir, outcomes)
+	return recorder.commit(ctx)
 }
 
 // expect announces the trials of a study that are sure to run, and a test for their repeats.
@@ -91,62 +128,40 @@ func (e *Experiment) expect(study *plan.Study, each func(*plan.Trial)) {
 	e.Runner.Expect(all...)
 }
 
-func (e *Experiment) runStudy(ctx context.Context, chooser *chooser, study *plan.Study) outcome {
-	n := len(study.Trials)
-	o := outcome{choices: make([]choice, n), tests: make([]*runner.Stage, n), errors: make([]error, n)}
+func (e *Experiment) runStudy(ctx context.Context, result int, chooser *chooser, watcher *watcher, recorder *recorder) {
+	study := e.Studies[result]
+	o := outcome{repeats: make([]endedRepeat, len(study.Trials))}
 	var repeats sync.WaitGroup
 	for repeat, trials := range study.Trials {
 		repeats.Go(func() {
 			choice := chooser.choose(ctx, study, repeat)
-			o.choices[repeat], o.errors[repeat] = choice, choice.err
+			ended := endedRepeat{choice: choice, err: choice.err}
 			if choice.winner != nil {
-				o.tests[repeat] = e.Plan.Test(choice.winner.trial())
+				ended.test = e.Plan.Test(choice.winner.trial())
 			}
-			if standIn := e.Plan.Test(trials[0]); standIn != o.tests[repeat] {
+			if standIn := e.Plan.Test(trials[0]); standIn != ended.test {
 				e.Runner.Forgo(standIn)
 			}
 			if choice.winner != nil {
-				_, o.errors[repeat] = e.Runner.Get(ctx, o.tests[repeat])
+				watcher.captions.claim(choice.winner.trial(), ended.test)
+				_, ended.err = e.Runner.Get(ctx, ended.test)
+			}
+			o.repeats[repeat] = ended
+			if ctx.Err() == nil {
+				recorder.noteRepeat(result, repeat, ended)
 			}
 		})
 	}
 	repeats.Wait()
 	if o.err() == nil && len(e.DataOf(study).External) > 0 {
 		var winners []*plan.Trial
-		for _, choice := range o.choices {
-			winners = append(winners, choice.winner.trial())
+		for _, ended := range o.repeats {
+			winners = append(winners, ended.choice.winner.trial())
 		}
-		o.ensemble = e.Plan.External(winners)
-		_, _ = e.Runner.Get(ctx, o.ensemble) // the result reads it again, with its error
-	}
-	return o
-}
-
-// err is the failure of the first repeat that has one. A mean over the others would flatter the method.
-func (o outcome) err() error {
-	repeat := slices.IndexFunc(o.errors, func(err error) bool { return err != nil })
-	if repeat < 0 {
-		return nil
-	}
-	return fmt.Errorf("repeat %d: %w", repeat, o.errors[repeat])
-}
-
-func (e *Experiment) store(ctx context.Context, r *record.Record, runsDir string, outcomes []outcome) error {
-	draft, err := record.Begin(runsDir, r)
-	if err != nil {
-		return err
-	}
-	defer draft.Discard()
-	for i, o := range outcomes {
-		if err := e.complete(ctx, r, i, o); err != nil {
-			return err
+		ensemble := e.Plan.External(winners)
+		_, _ = e.Runner.Get(ctx, ensemble) // the result reads it again, with its error
+		if ctx.Err() == nil {
+			recorder.noteEnsemble(result, ensemble)
 		}
 	}
-	err = os.WriteFile(filepath.Join(r.Dir, record.SpecFile), e.Spec.Resolved(), 0o666)
-	if err := errors.Join(err, compare.Complete(r)); err != nil {
-		return err
-	}
-	r.Stages = record.Stages(e.Runner.Counts())
-	r.Seconds = time.Since(r.Started).Seconds()
-	return draft.Commit()
 }

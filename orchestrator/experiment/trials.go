@@ -11,15 +11,15 @@ import (
 
 // recordTrials gives a result its trials and its candidates' figures, and gives each repeat's winner as a position
 // among the candidates. Of a search, only the first, the winners and the failures are candidates.
-func recordTrials(result *record.Result, choices []choice, overlap float64) (winners []int) {
+func recordTrials(result *record.Result, repeats []endedRepeat, overlap float64) (winners []int) {
 	positions := map[string]int{}
 	for i, c := range result.Candidates {
 		positions[keyOf(c.Params)] = i
 	}
 	values := make([][]metrics.Values, len(result.Candidates))
-	winners = make([]int, len(choices))
-	for repeat, choice := range choices {
-		for _, a := range choice.attempts {
+	winners = make([]int, len(repeats))
+	for repeat, ended := range repeats {
+		for _, a := range ended.choice.attempts {
 			result.Trials = append(result.Trials, a.Trial)
 			at, known := positions[keyOf(a.Params)]
 			if !known && !a.Won && a.err == nil {
@@ -30,7 +30,7 @@ func recordTrials(result *record.Result, choices []choice, overlap float64) (win
 				result.Candidates, values = append(result.Candidates, record.Candidate{Params: a.Params}), append(values, nil)
 			}
 			if values[at] == nil {
-				values[at] = make([]metrics.Values, len(choices))
+				values[at] = make([]metrics.Values, len(repeats))
 			}
 			if a.State == record.Complete {
 				values[at][repeat] = a.validation.Values

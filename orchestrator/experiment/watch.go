@@ -16,7 +16,8 @@ type CurveSink func(result, number, repeat int, p sdk.Point)
 // watcher passes a run's events on, and acts on some: curves go to their sink, and a failure may stop the run.
 type watcher struct {
 	runner.Observer
-	sink CurveSink
+	captions *captions
+	sink     CurveSink
 	// curves lists, by a stage's order, the trials that train in it.
 	curves map[int][]curveOwner
 	mu     sync.Mutex
@@ -29,11 +30,12 @@ type curveOwner struct {
 }
 
 func (e *Experiment) newWatcher(sink CurveSink) *watcher {
-	return &watcher{Observer: e.Runner.Observer, sink: sink, curves: map[int][]curveOwner{}}
+	return &watcher{Observer: e.Runner.Observer, captions: e.newCaptions(), sink: sink, curves: map[int][]curveOwner{}}
 }
 
-// follow has the curves of a trial go to a result.
+// follow has the curves of a trial go to a result, and its stages be shown under the result's name.
 func (w *watcher) follow(result int, t *plan.Trial) {
+	w.captions.claim(t, t.Validate)
 	if w.sink == nil {
 		return
 	}
@@ -44,6 +46,12 @@ func (w *watcher) follow(result int, t *plan.Trial) {
 			w.curves[s.Order] = append(w.curves[s.Order], owner)
 		}
 	})
+}
+
+func (w *watcher) Started(job *runner.Job) {
+	shown := *job
+	shown.Label = w.captions.of(job)
+	w.Observer.Started(&shown)
 }
 
 func (w *watcher) Reported(job *runner.Job, event sdk.Event) {

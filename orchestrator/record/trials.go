@@ -1,6 +1,7 @@
 package record
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -145,3 +146,6 @@ func BestTrial(trials []Trial, metric string) (best *Trial) {
 	}
 	return best
 }
+
+// TrialOrder orders trials by repeat and number, as a result lists them.
+func TrialOrder(a, b Trial) int { return cmp.Or(a.Repeat-b.Repeat, a.Number-b.Number) }

@@ -86,7 +86,7 @@ func (l *Local) enqueue(task *Task) *queuedTask {
 	if l.groups[task.Group] == nil {
 		l.groups[task.Group] = &groupAllocation{}
 	}
-	at, _ := slices.BinarySearchFunc(l.queue, task.Order, func(t *queuedTask, order int) int { return order - t.Order })
+	at, _ := slices.BinarySearchFunc(l.queue, t, func(queued, t *queuedTask) int { return t.Compare(&queued.Job) })
 	l.queue = slices.Insert(l.queue, at, t)
 	l.admit()
 	return t

@@ -33,6 +33,8 @@ type Job struct {
 	Group string `json:"group"`
 	// Order is the stage's place in the queue.
 	Order int `json:"order"`
+	// Urgent puts it ahead of the stages that are not, since it completes a result.
+	Urgent bool `json:"urgent,omitempty"`
 	// Parallel says that it can use several cores.
 	Parallel bool `json:"parallel"`
 	// Memory is its expected peak in bytes, or 0 if that is small or unknown.
@@ -43,6 +45,17 @@ type Job struct {
 	Resumable bool `json:"resumable,omitempty"`
 	// StopsEarly keeps its last checkpoint when it ends, for a stage that takes the work further.
 	StopsEarly bool `json:"stops_early,omitempty"`
+}
+
+// Compare is negative if j is ahead of other in the queue.
+func (j *Job) Compare(other *Job) int {
+	switch {
+	case j.Urgent == other.Urgent:
+		return j.Order - other.Order
+	case j.Urgent:
+		return -1
+	}
+	return 1
 }
 
 // Input is a part of another stage's output.

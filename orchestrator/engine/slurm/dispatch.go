@@ -79,7 +79,7 @@ func (e *Executor) dispatch() {
 	if len(e.waiting) == 0 {
 		return
 	}
-	slices.SortFunc(e.waiting, func(a, b *request) int { return a.Order - b.Order })
+	slices.SortFunc(e.waiting, func(a, b *request) int { return a.Compare(&b.Job) })
 	concurrency := min(math.Ceil(e.backlog(batchSeconds)/float64(e.options.MaxJobs)), float64(e.options.CPUs))
 	for _, j := range e.jobs {
 		var batch []*runner.Task

@@ -105,7 +105,7 @@ func Test(m Method, fold, validation *runner.Stage, config protocol.Config) *run
 		args.OneSplit = config.Repeats() == 1 || config.Split.SameEachRepeat()
 	}
 	s := newStage(KindTest, m.Name(), args, in)
-	s.Parallel = true
+	s.Parallel, s.Urgent = true, true
 	return s
 }
 
