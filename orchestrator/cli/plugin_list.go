@@ -44,16 +44,18 @@ func printReference(ctx context.Context, w io.Writer) error {
 	}
 	var page strings.Builder
 	page.WriteString("# Plugin reference\n\nThe built-in plugins. " +
-		"`linklab plugin list --reference` writes this page from their schemas.\n")
+		"`linklab plugin list --reference` writes this page from their schemas.\n" +
+		"The column \"searched\" has the values that [a search](tuning.md) tries.\n")
 	for _, p := range builtins {
 		fmt.Fprintf(&page, "\n## %s\n\n%s.\n\nKind: %s. Calls: %s. Fit depends on: %s.\n",
 			p.Name, text.Markdown(p.Summary), p.Kind, p.AllCalls(), p.Declared())
+		searched := searchedValues(p)
 		for i, param := range p.Params() {
 			if i == 0 {
-				page.WriteString("\n| param | takes | default | meaning |\n|---|---|---|---|\n")
+				page.WriteString("\n| param | takes | default | searched | meaning |\n|---|---|---|---|---|\n")
 			}
-			fmt.Fprintf(&page, "| `%s` | %s | %s | %s |\n",
-				param.Name, text.Markdown(param.Takes), text.Markdown(param.Default), text.Markdown(param.Description))
+			fmt.Fprintf(&page, "| `%s` | %s | %s | %s | %s |\n", param.Name, text.Markdown(param.Takes),
+				text.Markdown(param.Default), text.Markdown(searched[param.Name]), text.Markdown(param.Description))
 		}
 	}
 	_, err = io.WriteString(w, page.String())

@@ -2,6 +2,8 @@ package cli
 
 import (
 	"io"
+	"maps"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -38,6 +40,14 @@ func showPlugin(w io.Writer, p *plugins.Plugin) error {
 	rows := [][]string{{}, {"param", "default", "takes", "meaning"}}
 	for _, param := range params {
 		rows = append(rows, []string{param.Name, param.Default, param.Takes, param.Description})
+	}
+	if err := text.Columns(w, "", rows); err != nil || p.Space() == nil {
+		return err
+	}
+	searched := searchedValues(p)
+	rows = [][]string{{}, {"searched", "values"}}
+	for _, param := range slices.Sorted(maps.Keys(searched)) {
+		rows = append(rows, []string{param, searched[param]})
 	}
 	return text.Columns(w, "", rows)
 }

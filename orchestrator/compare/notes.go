@@ -56,7 +56,7 @@ func (s *Section) Notes() []string {
 	var order []string
 	about := map[string][]string{}
 	for _, e := range entries {
-		own := append(e.foldNotes(), distinctKinds(e.Notes)...)
+		own := slices.Concat(e.foldNotes(), distinctKinds(e.Notes), e.edgeNotes())
 		if !s.Paired {
 			own = append(own, fmt.Sprintf("%s, %s; tested on %s.", e.Record.Datasets[e.Dataset].Name, e.Splits(), e.TestRows()))
 			if untested := e.Untested(); untested != "" {

@@ -128,6 +128,9 @@ func (e *Entry) Choice() string {
 	wins, winner := map[string]int{}, ""
 	for _, params := range e.Chosen {
 		setting := ShortSetting(params)
+		if setting == "" && e.Search != nil {
+			setting = "defaults"
+		}
 		wins[setting]++
 		if wins[setting] > wins[winner] {
 			winner = setting

@@ -23,14 +23,16 @@ const (
 	leastAUROC = 0.7
 )
 
-func (h *harness) acceptsParams() error {
+func (h *harness) acceptsParams() error { return h.accepts(h.params) }
+
+func (h *harness) accepts(params string) error {
 	g := h.problem.graph
 	size := &wire.Size{
 		Nodes: int64(g.NumNodes()), Relations: int64(len(g.Relations)), Edges: int64(g.Edges.Len()),
 		Rows: int64(h.problem.train.Len()),
 	}
 	reply, err := h.processes.Check(h.ctx, h.plugin.Command,
-		&wire.CheckRequest{Plugin: h.plugin.Name, Params: h.params, Size: size})
+		&wire.CheckRequest{Plugin: h.plugin.Name, Params: params, Size: size})
 	if reply.GetRefusal() != "" {
 		return errors.New(reply.Refusal)
 	}

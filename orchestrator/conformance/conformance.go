@@ -37,6 +37,7 @@ type check struct {
 
 var checks = []check{
 	{"params", (*harness).acceptsParams, "Give each param a default that the plugin accepts, or pass --params.", true},
+	{"space", (*harness).acceptsItsSpace, "Publish only params that the plugin has, and values that it accepts.", false},
 	{"runs", (*harness).runs, "Fix this first: the other checks compare with this result.", true},
 	{
 		"repeatable", (*harness).isRepeatable, "Draw random numbers only from the seed, declare that Fit uses it, " +

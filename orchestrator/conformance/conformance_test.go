@@ -28,6 +28,7 @@ func TestMain(m *testing.M) {
 		patterns := slices.Contains(os.Args, patternsArgument)
 		sdk.Serve(sdk.Plugin{
 			Name: "faulty", Inductive: true, Patterns: patterns, Resumable: true, New: func() any { return &faulty{} },
+			Space: sdk.Space{"depth": sdk.Range(0, 3)},
 		})
 	case liarArgument:
 		plugin.Serve(&plugin.ServeConfig{
@@ -40,6 +41,7 @@ func TestMain(m *testing.M) {
 // faulty is a sound extractor but for one fault, which is named for the check that should find it.
 type faulty struct {
 	Fault string `json:"fault"`
+	Depth int    `json:"depth"`
 }
 
 var fittedHere bool
@@ -51,7 +53,12 @@ func (f *faulty) fail(at string) error {
 	return nil
 }
 
-func (f *faulty) Validate() error { return f.fail("params") }
+func (f *faulty) Validate() error {
+	if f.Depth == 3 {
+		return f.fail("space")
+	}
+	return f.fail("params")
+}
 
 func (f *faulty) Fit(_ context.Context, fit *sdk.ExtractorFit) error {
 	fittedHere = true

@@ -100,12 +100,14 @@ var grammar = sync.OnceValue(func() *jsonschema.Schema {
 	return schema
 })
 
-// spaceSchema is the schema of the space that a plugin publishes. Its axes are as in a spec, and may have `for`.
+// spaceSchema is the schema of the space that a plugin publishes. Its axes are maps as in a spec, and may have `for`.
 var spaceSchema = sync.OnceValue(func() *jsonschema.Schema {
 	var schema object
 	mustSucceed(json.Unmarshal(outline, &schema))
 	axis := schema["$defs"].(object)["searched"].(object)
-	axis["properties"].(object)["for"] = object{"enum": []string{"features", "score"}}
+	keys := axis["properties"].(object)
+	axis["type"], keys["for"] = "object", object{"enum": []string{"features", "score"}}
+	keys["when"].(object)["additionalProperties"] = object{"type": "array", "minItems": 1}
 	compiled, err := compile(mustMarshal(object{"type": "object", "maxProperties": 64, "additionalProperties": axis}))
 	mustSucceed(err)
 	return compiled

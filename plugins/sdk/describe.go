@@ -17,7 +17,7 @@ import (
 
 func (p Plugin) describe() (*wire.Description, error) {
 	params := p.New()
-	schema, err := schemaOf(params)
+	schema, err := schemaOf(params, p.Space)
 	if err != nil {
 		return nil, fmt.Errorf("params of %s: %w", p.Name, err)
 	}
@@ -67,10 +67,13 @@ func offers[Ability any](params any, call string) []string {
 }
 
 // schemaOf reads the schema from the tags of params, and the defaults from its values.
-func schemaOf(params any) ([]byte, error) {
+func schemaOf(params any, space Space) ([]byte, error) {
 	reflector := jsonschema.Reflector{Anonymous: true, DoNotReference: true, RequiredFromJSONSchemaTags: true}
 	schema := reflector.Reflect(params)
 	schema.Version = ""
+	if len(space) > 0 {
+		schema.Extras = map[string]any{wire.SpaceKeyword: space}
+	}
 	defaults, err := json.Marshal(params)
 	if err != nil {
 		return nil, err

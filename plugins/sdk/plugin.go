@@ -18,6 +18,8 @@ type Plugin struct {
 	Version string // "1" if empty
 	// New returns a pointer to the default params, which implements Extractor or Learner.
 	New func() any
+	// Space is what `sweep.search` tries for the params that a spec leaves out.
+	Space Space
 	// Uses is what Fit's result depends on beside the graph and the params. Fit gets nothing
 	// else, and stages that differ only in something else are computed once.
 	Uses Uses

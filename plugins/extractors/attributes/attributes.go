@@ -19,6 +19,7 @@ var Plugin = sdk.Plugin{
 	// The training rows only say which ends have rows in which table.
 	Uses:        sdk.Uses{Tables: true, Train: true},
 	NeedsTables: true, Inductive: true, SharedFeatures: true,
+	Space: sdk.Space{"vectors": sdk.OneOf("auto", "none").ForFeatures()},
 }
 
 // Params are those of the extractor.

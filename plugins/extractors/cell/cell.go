@@ -26,6 +26,11 @@ var Plugin = sdk.Plugin{
 		}
 	},
 	Uses: sdk.Uses{Valid: true, Seed: true}, Resumable: true,
+	Space: sdk.Space{
+		"rank":         sdk.LogRange(4, 64),
+		"lr":           sdk.LogRange(0.01, 0.2),
+		"weight_decay": sdk.LogRange(1e-8, 1e-4),
+	},
 }
 
 type params struct {

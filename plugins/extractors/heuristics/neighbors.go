@@ -15,7 +15,8 @@ var Neighbors = sdk.Plugin{
 	Name:    "neighbors",
 	Summary: "Shared neighbours: Adamic-Adar, their number, Jaccard or resource allocation",
 	Version: "1", Inductive: true,
-	New: func() any { return &neighbors{Measure: measureNames[adamicAdar]} },
+	New:   func() any { return &neighbors{Measure: measureNames[adamicAdar]} },
+	Space: sdk.Space{"measure": sdk.OneOf("adamic-adar", "common", "jaccard", "resource").ForScore()},
 }
 
 type neighbors struct {

@@ -15,7 +15,8 @@ var RWR = sdk.Plugin{
 	Name:    "rwr",
 	Summary: "Random walk with restart: how often a walk from either node is found at the other",
 	Version: "1", Inductive: true,
-	New: func() any { return &rwr{Restart: 0.15, Tolerance: 1e-6} },
+	New:   func() any { return &rwr{Restart: 0.15, Tolerance: 1e-6} },
+	Space: sdk.Space{"restart": sdk.LogRange(0.05, 0.9)},
 }
 
 type rwr struct {

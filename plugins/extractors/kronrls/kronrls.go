@@ -18,6 +18,11 @@ var Plugin = sdk.Plugin{
 	Summary: "Least squares on the similarities of the heads and of the tails (van Laarhoven et al. 2011)",
 	New:     func() any { return &params{Params: linkmatrix.Defaults(0), Sigma: 1, Profile: 0.5, Gamma: 1} },
 	Uses:    sdk.Uses{Train: true, Tables: true}, SharedFeatures: true,
+	Space: linkmatrix.Space.With(sdk.Space{
+		"sigma":   sdk.LogRange(0.03, 30),
+		"profile": sdk.Range(0, 1),
+		"gamma":   sdk.LogRange(0.2, 5),
+	}),
 }
 
 type params struct {

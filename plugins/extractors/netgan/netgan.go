@@ -24,6 +24,12 @@ var Plugin = sdk.Plugin{
 		}
 	},
 	Uses: sdk.Uses{Valid: true, Seed: true}, Resumable: true,
+	Space: sdk.Space{
+		"lr":        sdk.LogRange(0.005, 0.05),
+		"critic_lr": sdk.LogRange(0.003, 0.03),
+		"penalty":   sdk.LogRange(0.03, 1),
+		"units":     sdk.OneOf(20, 40, 80),
+	},
 }
 
 type params struct {

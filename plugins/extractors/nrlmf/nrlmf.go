@@ -24,6 +24,13 @@ var Plugin = sdk.Plugin{
 		}
 	},
 	Uses: sdk.Uses{Train: true, Tables: true, Seed: true}, SharedFeatures: true,
+	Space: linkmatrix.Space.With(sdk.Space{
+		"rank":   sdk.OneOf(25, 50, 100),
+		"c":      sdk.LogRange(1, 20),
+		"lambda": sdk.LogRange(0.03, 4),
+		"alpha":  sdk.LogRange(0.01, 4),
+		"beta":   sdk.LogRange(0.01, 4),
+	}),
 }
 
 // unknownLogit stands for about one in a million.

@@ -24,6 +24,11 @@ var Plugin = sdk.Plugin{
 	// The training rows say which relations are the targets.
 	Uses:      sdk.Uses{Train: true, Valid: true, Seed: true, Tables: true},
 	Inductive: true, SharedFeatures: true, Resumable: true,
+	Space: sdk.Space{
+		"layers":       sdk.Range(3, 6),
+		"lr":           sdk.LogRange(0.003, 0.03),
+		"weight_decay": sdk.LogRange(0.1, 10),
+	},
 }
 
 // Params are the settings of the extractor.

@@ -23,6 +23,12 @@ var Plugin = sdk.Plugin{
 	Summary: "Counts of the paths between the two nodes, by their relations and node types",
 	Version: "1", Inductive: true, Patterns: true,
 	New: func() any { return &Params{MaxLength: 3, Patterns: compound, MinSupport: 5, Value: logCount} },
+	// Few values, so that trials which differ in the learner alone share their features.
+	Space: sdk.Space{
+		"max_length":  sdk.OneOf(2, 3),
+		"min_support": sdk.OneOf(2, 5, 20),
+		"value":       sdk.OneOf("log", "binary", "dwpc"),
+	},
 }
 
 // Params are the settings of the extractor.

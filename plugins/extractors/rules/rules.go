@@ -27,6 +27,11 @@ var Plugin = sdk.Plugin{
 			Smoothing: 5, Hub: 1000, Aggregation: chosen,
 		}
 	},
+	Space: sdk.Space{
+		"smoothing": sdk.LogRange(1, 100),
+		"max_rules": sdk.OneOf(500, 2000, 8000),
+		"constants": sdk.OneOf(0, 50, 200, 800),
+	},
 }
 
 // Params are the settings of the extractor.

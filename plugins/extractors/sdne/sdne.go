@@ -24,6 +24,11 @@ var Plugin = sdk.Plugin{
 		return &params{Params: nodevectors.Default, Rate: 0.01, Alpha: 100, Gamma: 1, Nu: 20, Batch: 64, Zeros: 512}
 	},
 	Uses: sdk.Uses{Seed: true}, Resumable: true,
+	Space: nodevectors.Space.With(sdk.Space{
+		"lr":    sdk.LogRange(0.001, 0.03),
+		"gamma": sdk.LogRange(0.1, 100),
+		"nu":    sdk.LogRange(1, 200),
+	}),
 }
 
 type params struct {

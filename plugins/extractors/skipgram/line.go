@@ -17,6 +17,7 @@ var Line = sdk.Plugin{
 	Name: "line", Summary: "Node vectors that keep first- and second-order proximity (Tang et al. 2015)",
 	New:  func() any { return &lineParams{sampling: defaultSampling, Order: "both"} },
 	Uses: sdk.Uses{Seed: true}, Resumable: true,
+	Space: samplingSpace.With(sdk.Space{"order": sdk.OneOf("both", "first", "second")}),
 }
 
 type lineParams struct {

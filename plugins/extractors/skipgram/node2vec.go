@@ -17,13 +17,23 @@ import (
 var DeepWalk = sdk.Plugin{
 	Name: "deepwalk", Summary: "Node vectors learnt from random walks (Perozzi et al. 2014)",
 	New: func() any { return new(defaultWalks) }, Uses: sdk.Uses{Seed: true}, Resumable: true,
+	Space: walkSpace,
 }
 
 // Node2Vec learns vectors that are alike for nodes that meet on biased walks.
 var Node2Vec = sdk.Plugin{
 	Name: "node2vec", Summary: "Node vectors learnt from biased random walks (Grover and Leskovec 2016)",
 	New: func() any { return new(defaultWalks) }, Uses: sdk.Uses{Seed: true}, Resumable: true,
+	Space: walkSpace.With(sdk.Space{
+		"p": sdk.LogRange(0.25, 4),
+		"q": sdk.LogRange(0.25, 4),
+	}),
 }
+
+var (
+	samplingSpace = nodevectors.Space.With(sdk.Space{"lr": sdk.LogRange(0.005, 0.1), "negatives": sdk.LogRange(1, 15)})
+	walkSpace     = samplingSpace.With(sdk.Space{"window": sdk.LogRange(1, 10)})
+)
 
 // sampling is what all three extractors' training has in common.
 type sampling struct {

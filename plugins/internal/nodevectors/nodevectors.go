@@ -15,6 +15,12 @@ type Params struct {
 	Operator sdk.Operator `json:"operator" jsonschema:"enum=product,enum=abs-difference,enum=squared-difference,enum=mean" jsonschema_description:"How a learner's features come from the two vectors of a pair, element by element."`
 }
 
+// Space has the values of these params that a search tries.
+var Space = sdk.Space{
+	"dim":      sdk.OneOf(32, 64, 128, 256),
+	"operator": sdk.OneOf("product", "abs-difference", "squared-difference", "mean").ForFeatures(),
+}
+
 // Default holds the defaults.
 var Default = Params{Dim: 128, Operator: sdk.Product}
 

@@ -26,6 +26,7 @@ var Plugin = sdk.Plugin{
 	New:      func() any { return &Learner{logistic.Defaults} },
 	Logits:   true,
 	Factored: true,
+	Space:    logistic.Space,
 }
 
 // Learner is the plugin's implementation. All stages share its params.

@@ -25,7 +25,11 @@ var Plugin = sdk.Plugin{
 	New:      func() any { return &Learner{Defaults} },
 	Logits:   true,
 	Factored: true,
+	Space:    Space,
 }
+
+// Space has the values of [Params] that a search tries.
+var Space = sdk.Space{"c": sdk.LogRange(0.001, 100), "penalty": sdk.OneOf("l2", "l1")}
 
 // Params say how a regression is penalised.
 type Params struct {

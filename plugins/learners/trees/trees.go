@@ -17,6 +17,10 @@ var (
 		Version: "1",
 		New:     func() any { return &tree{gini{MinLeaf: 1}} },
 		Logits:  true,
+		Space: sdk.Space{
+			"min_leaf":  sdk.LogRange(1, 200),
+			"max_depth": sdk.LogRange(3, 30),
+		},
 	}
 	Forest = sdk.Plugin{
 		Name:    "forest",
@@ -24,6 +28,10 @@ var (
 		Version: "1",
 		New:     func() any { return &forest{Trees: 200, gini: gini{MinLeaf: 3}} },
 		Uses:    sdk.Uses{Seed: true},
+		Space: sdk.Space{
+			"min_leaf": sdk.LogRange(1, 50),
+			"features": sdk.LogRange(0.01, 0.6),
+		},
 	}
 	Boost = sdk.Plugin{
 		Name:    "boost",
@@ -34,6 +42,14 @@ var (
 		},
 		Uses:   sdk.Uses{Valid: true, Seed: true},
 		Logits: true, Resumable: true,
+		Space: sdk.Space{
+			"trees":    sdk.OneOf(100, 200, 400),
+			"lr":       sdk.LogRange(0.02, 0.3),
+			"leaves":   sdk.LogRange(4, 128),
+			"min_leaf": sdk.LogRange(2, 100),
+			"l2":       sdk.LogRange(0.1, 100),
+			"features": sdk.Range(0.2, 1),
+		},
 	}
 )
 

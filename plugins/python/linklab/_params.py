@@ -17,21 +17,28 @@ _SCALARS = {bool: "boolean", int: "integer", float: "number", str: "string", typ
 
 
 def param(default: T, doc: str, **rules: Any) -> T:
-    """A dataclass field with its documentation, and with JSON Schema's rules, such as minimum=1."""
+    """A dataclass field with its documentation, and with JSON Schema's rules, such as minimum=1.
+
+    `search` has the values that a search tries: a list, or a range such as {"min": 0.01, "max": 1, "log": True}.
+    """
     return dataclasses.field(default_factory=lambda: copy.deepcopy(default), metadata={"description": doc, **rules})
 
 
 def schema_of(cls: Any) -> dict[str, Any]:
-    properties, required = {}, []
+    properties, required, space = {}, [], {}
     for field, hint in _fields(cls):
         schema = properties[field.name] = {**_schema_of_type(hint, field.name), **field.metadata}
+        if "search" in schema:
+            axis = schema.pop("search")
+            space[field.name] = axis if isinstance(axis, dict) else {"values": axis}
         if field.default_factory is not dataclasses.MISSING:
             schema["default"] = field.default_factory()
         elif field.default is not dataclasses.MISSING:
             schema["default"] = field.default
         else:
             required.append(field.name)
-    return {"type": "object", "properties": properties, "required": required, "additionalProperties": False}
+    whole = {"type": "object", "properties": properties, "required": required, "additionalProperties": False}
+    return whole | {"x-search": space} if space else whole
 
 
 def with_params(cls: Any, text: str) -> Any:

@@ -39,3 +39,15 @@ def test_a_forgotten_dataclass_is_named() -> None:
 
     with pytest.raises(TypeError, match="put @dataclass before Forgetful"):
         schema_of(Forgetful)
+
+
+def test_search_gives_the_space() -> None:
+    @dataclass
+    class Searched:
+        rate: float = linklab.param(0.5, "A rate.", search={"min": 0.01, "max": 1, "log": True})
+        mode: str = linklab.param("a", "A mode.", search=["a", "b"])
+
+    schema = schema_of(Searched)
+    assert schema["x-search"] == {"rate": {"min": 0.01, "max": 1, "log": True}, "mode": {"values": ["a", "b"]}}
+    assert schema["properties"]["mode"] == {"type": "string", "description": "A mode.", "default": "a"}
+    assert "x-search" not in schema_of(Params)

@@ -26,6 +26,9 @@ type Params struct {
 	unknown float32
 }
 
+// Space has the params that say how a node without links borrows from similar ones.
+var Space = sdk.Space{"neighbors": sdk.LogRange(2, 20), "decay": sdk.Range(0.3, 1)}
+
 // Defaults are those of a method that gives the score unknown to a node with neither a link nor a similarity.
 func Defaults(unknown float32) Params { return Params{Neighbors: 5, Decay: 0.7, unknown: unknown} }
 
