@@ -9,7 +9,7 @@ import (
 
 // critic is the weights of the network that scores walks, or their gradient.
 type critic struct {
-	all []float32
+	weights
 	// down has a column for each node. output is the last layer; a bias would cancel in the loss.
 	down, lstm, output kernel.View
 }
@@ -18,6 +18,7 @@ func (s shape) newCritic() *critic {
 	c := &critic{}
 	c.all = allocateViews([]*kernel.View{&c.down, &c.lstm, &c.output},
 		[2]int{s.dim, s.padded()}, lstmShape(s.dim, s.criticUnits), [2]int{1, s.criticUnits})
+	c.ofNodes = len(flat(c.down))
 	return c
 }
 

@@ -13,7 +13,7 @@ const noiseDim = 16
 
 // generator is the weights of the network that makes walks, or their gradient.
 type generator struct {
-	all []float32
+	weights
 	// The layers from the noise to the LSTM's starting output and memory.
 	fromNoise, toHidden, toMemory kernel.View
 	lstm                          kernel.View
@@ -26,6 +26,7 @@ func (s shape) newGenerator() *generator {
 	g.all = allocateViews([]*kernel.View{&g.up, &g.down, &g.lstm, &g.fromNoise, &g.toHidden, &g.toMemory},
 		[2]int{s.units + 1, s.padded()}, [2]int{s.dim, s.padded()}, lstmShape(s.dim, s.units),
 		[2]int{s.units, noiseDim + 1}, square, square)
+	g.ofNodes = len(flat(g.up)) + len(flat(g.down))
 	return g
 }
 

@@ -18,15 +18,16 @@ var Plugin = sdk.Plugin{
 		"(Bojchevski et al. 2018)",
 	New: func() any {
 		return &params{
-			P: 1, Q: 1, Iterations: 1000, Rate: 0.02, CriticRate: 0.01, Penalty: 0.1, Batch: 128, Length: 16,
-			Dim: 16, Units: 40, CriticUnits: 30, CriticSteps: 3, Temperature: 5, Cooling: 5e-5, Samples: 32,
+			P: 1, Q: 1, Iterations: 1500, Rate: 0.015, CriticRate: 0.03, LayerShare: 0.15, Penalty: 0.1,
+			Batch: 128, Length: 16, Dim: 48, Units: 40, CriticUnits: 48, CriticSteps: 1,
+			Temperature: 5, Cooling: 5e-5, Samples: 32,
 			Stopping: scorematrix.Stopping{Stop: scorematrix.ByValidation, Every: 100, Patience: 5, Overlap: 0.5},
 		}
 	},
 	Uses: sdk.Uses{Valid: true, Seed: true}, Resumable: true,
 	Space: sdk.Space{
 		"lr":        sdk.LogRange(0.005, 0.05),
-		"critic_lr": sdk.LogRange(0.003, 0.03),
+		"critic_lr": sdk.LogRange(0.01, 0.1),
 		"penalty":   sdk.LogRange(0.03, 1),
 		"units":     sdk.OneOf(20, 40, 80),
 	},
@@ -37,15 +38,16 @@ type params struct {
 	P           float64 `json:"p" jsonschema:"minimum=0.001,maximum=1000" jsonschema_description:"The lower, the more often a real walk steps back."`
 	Q           float64 `json:"q" jsonschema:"minimum=0.001,maximum=1000" jsonschema_description:"The lower, the further a real walk strays."`
 	Iterations  int     `json:"iterations" jsonschema:"minimum=1,maximum=1000000" jsonschema_description:"The most steps of the generator. Both learning rates fall to 0 over them."`
-	Rate        float32 `json:"lr" jsonschema:"exclusiveMinimum=0,maximum=1" jsonschema_description:"Adam's learning rate for the generator, at the start."`
-	CriticRate  float32 `json:"critic_lr" jsonschema:"exclusiveMinimum=0,maximum=1" jsonschema_description:"Adam's learning rate for the critic, at the start."`
+	Rate        float32 `json:"lr" jsonschema:"exclusiveMinimum=0,maximum=1" jsonschema_description:"Adam's learning rate for the generator's node vectors, at the start."`
+	CriticRate  float32 `json:"critic_lr" jsonschema:"exclusiveMinimum=0,maximum=1" jsonschema_description:"Adam's learning rate for the critic's node vectors, at the start."`
+	LayerShare  float32 `json:"layer_lr_share" jsonschema:"exclusiveMinimum=0,maximum=1" jsonschema_description:"The share of these rates at which the LSTMs and the other layers learn. The authors have 1."`
 	Penalty     float32 `json:"penalty" jsonschema:"exclusiveMinimum=0,maximum=1000" jsonschema_description:"The weight of the gradient penalty. The authors' 10 goes with rates of 0.0003, and needs some 10,000 iterations."`
 	Batch       int     `json:"batch" jsonschema:"minimum=1,maximum=4096" jsonschema_description:"The walks of a step, rounded up to a multiple of 32."`
 	Length      int     `json:"length" jsonschema:"minimum=2,maximum=128" jsonschema_description:"The nodes of a walk."`
 	Dim         int     `json:"dim" jsonschema:"minimum=1,maximum=1024" jsonschema_description:"The length of the vector as which a node enters either LSTM."`
 	Units       int     `json:"units" jsonschema:"minimum=1,maximum=512" jsonschema_description:"The size of the generator's LSTM."`
 	CriticUnits int     `json:"critic_units" jsonschema:"minimum=1,maximum=512" jsonschema_description:"The size of the critic's LSTM."`
-	CriticSteps int     `json:"critic_steps" jsonschema:"minimum=1,maximum=100" jsonschema_description:"The critic's steps for each of the generator's."`
+	CriticSteps int     `json:"critic_steps" jsonschema:"minimum=1,maximum=100" jsonschema_description:"The critic's steps for each of the generator's. The first judges the walks of the generator's step, and each further one draws its own."`
 	Temperature float64 `json:"temperature" jsonschema:"minimum=0.5,maximum=100" jsonschema_description:"That of the softmax which stands for a choice in the gradient, at the start."`
 	Cooling     float64 `json:"cooling" jsonschema:"minimum=0,maximum=1" jsonschema_description:"The share of the temperature that an iteration takes away, down to a temperature of 0.5."`
 	Samples     int     `json:"samples" jsonschema:"minimum=1,maximum=1024" jsonschema_description:"The generated steps for each node from which the scores are estimated."`

@@ -32,6 +32,12 @@ type shape struct{ nodes, length, dim, units, criticUnits int }
 // matrix products read it in place.
 func (s shape) padded() int { return parallel.Count(s.nodes, 32) * 32 }
 
+// weights is all the numbers of a network. The first ofNodes are its tables with a column for each node.
+type weights struct {
+	all     []float32
+	ofNodes int
+}
+
 type trainer struct {
 	*params
 	shape
@@ -50,6 +56,8 @@ type trainer struct {
 	// Each shard of a batch has gradients of its own, which are added up in order.
 	dGenerators []*generator
 	dCritics    []*critic
+	// fakes has the walks that the generator last made for each shard.
+	fakes []walkSet
 }
 
 type worker struct {
@@ -74,12 +82,13 @@ func newTrainer(p *params, graph *sdk.Neighbors, team *parallel.Team, seed uint6
 	}
 	for range p.shards() {
 		t.dGenerators, t.dCritics = append(t.dGenerators, s.newGenerator()), append(t.dCritics, s.newCritic())
+		t.fakes = append(t.fakes, make(walkSet, s.length))
 	}
 	return t
 }
 
-func newAdam(rate float32, weights []float32) *optim.Optimizer {
-	adam := optim.New(optim.Adam, rate, weights)
+func newAdam(rate float32, all []float32) *optim.Optimizer {
+	adam := optim.New(optim.Adam, rate, all)
 	adam.Beta1, adam.Beta2 = 0.5, 0.99
 	return adam
 }
@@ -115,9 +124,9 @@ func (t *trainer) iterate(ctx context.Context, iteration int, report sdk.Reporte
 	return err
 }
 
-// updateAverage spans about the last 50 iterations, or the last tenth of fewer than 500.
+// updateAverage spans about the last quarter of the iterations so far.
 func (t *trainer) updateAverage(iteration int) {
-	weight := min(max(10/float32(iteration), 0.02), 1)
+	weight := min(4/float32(iteration), 1)
 	kernel.Scale(t.average.all, 1-weight, t.average.all)
 	kernel.Axpy(t.average.all, weight, t.generator.all)
 }
@@ -134,12 +143,13 @@ func (t *trainer) stepGenerator(ctx context.Context, iteration int) error {
 		grad := t.dGenerators[shard]
 		clear(grad.all)
 		w.generatorPass.differentiate(grad, w.criticPass, &r, temperature, t.share())
+		copy(t.fakes[shard], w.generatorPass.walks)
 		gradients[shard] = grad.all
 	})
 	if err != nil {
 		return err
 	}
-	return descend(t.generatorAdam, t.generator.all, generatorDecay, gradients)
+	return t.descend(t.generatorAdam, t.generator.weights, generatorDecay, gradients)
 }
 
 func (t *trainer) stepCritic(ctx context.Context, iteration, step int) (distance, penalty float64, err error) {
@@ -151,9 +161,13 @@ func (t *trainer) stepCritic(ctx context.Context, iteration, step int) (distance
 		w := t.workers[worker]
 		r := parallel.Stream(t.seed, forCritic, iteration, step, shard)
 		grad := t.dCritics[shard]
-		w.generatorPass.sample(&r)
+		// Drawing walks costs more than judging them, so the first step takes those of the generator's.
+		if step > 0 {
+			w.generatorPass.sample(&r)
+			copy(t.fakes[shard], w.generatorPass.walks)
+		}
 		batch := criticBatch{
-			real: t.realWalks(&r), fake: w.generatorPass.walks, share: t.share(), penalty: t.Penalty, gram: t.gram,
+			real: t.realWalks(&r), fake: t.fakes[shard], share: t.share(), penalty: t.Penalty, gram: t.gram,
 		}
 		for walk := range batch.interpolation {
 			batch.interpolation[walk] = r.Float32()
@@ -165,7 +179,8 @@ func (t *trainer) stepCritic(ctx context.Context, iteration, step int) (distance
 	if err != nil {
 		return 0, 0, err
 	}
-	return floats.Sum(distances), floats.Sum(penalties), descend(t.criticAdam, t.critic.all, criticDecay, gradients)
+	err = t.descend(t.criticAdam, t.critic.weights, criticDecay, gradients)
+	return floats.Sum(distances), floats.Sum(penalties), err
 }
 
 // realWalks start at any node that has an edge.
@@ -181,16 +196,22 @@ func (t *trainer) realWalks(r *parallel.Rand) walkSet {
 	return set
 }
 
-// descend takes a step against the sum of the shards' gradients.
-func descend(adam *optim.Optimizer, weights []float32, decay float32, gradients [][]float32) error {
+// descend takes a step against the sum of the shards' gradients. A node's vector is in few walks of a batch
+// and needs a high rate, at which the layers, which are in all, would not settle.
+func (t *trainer) descend(adam *optim.Optimizer, w weights, decay float32, gradients [][]float32) error {
 	total := gradients[0]
 	for _, gradient := range gradients[1:] {
 		kernel.Add(total, total, gradient)
 	}
-	kernel.Axpy(total, decay, weights)
+	kernel.Axpy(total, decay, w.all)
 	if !(kernel.Dot(total, total) <= math.MaxFloat32) {
 		return scorematrix.ErrDiverged
 	}
-	adam.Step(total)
+	rate := adam.Rate
+	adam.Begin()
+	adam.Update(0, total[:w.ofNodes])
+	adam.Rate = rate * t.LayerShare
+	adam.Update(w.ofNodes, total[w.ofNodes:])
+	adam.Rate = rate
 	return nil
 }
