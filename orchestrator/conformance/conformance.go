@@ -6,6 +6,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/linklab/linklab/orchestrator/host"
 	"github.com/linklab/linklab/registry/plugins"
@@ -89,6 +90,9 @@ var checks = []check{
 	{"cancellation", (*harness).stopsWhenCancelled, "Look at the context in long loops, and return its error.", false},
 }
 
+// comparingFits are the checks that set two fits against each other, which a plugin that is not repeatable is spared.
+var comparingFits = []string{"repeatable", "threads", "resumes", "dependencies", "patterns"}
+
 // Run tries a plugin with some params, a JSON object. It reports each check as it ends.
 func Run(ctx context.Context, plugin *plugins.Plugin, params string, report func(Result)) error {
 	dir, err := os.MkdirTemp("", "linklab-check-")
@@ -107,7 +111,7 @@ func Run(ctx context.Context, plugin *plugins.Plugin, params string, report func
 	defer h.processes.Close()
 	skipRest := false
 	for _, c := range checks {
-		if skipRest {
+		if skipRest || plugin.NotRepeatable && slices.Contains(comparingFits, c.name) {
 			report(Result{Check: c.name, Status: Skipped})
 			continue
 		}

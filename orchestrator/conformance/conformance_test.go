@@ -20,7 +20,7 @@ import (
 	"github.com/linklab/linklab/registry/plugins"
 )
 
-const liarArgument, patternsArgument = "liar", "patterns"
+const liarArgument, patternsArgument, scoringArgument = "liar", "patterns", "scoring"
 
 func TestMain(m *testing.M) {
 	switch os.Args[len(os.Args)-1] {
@@ -30,6 +30,8 @@ func TestMain(m *testing.M) {
 			Name: "faulty", Inductive: true, Patterns: patterns, Resumable: true, New: func() any { return &faulty{} },
 			Space: sdk.Space{"depth": sdk.Range(0, 3)},
 		})
+	case scoringArgument:
+		sdk.Serve(sdk.Plugin{Name: "scoring", NotRepeatable: true, New: func() any { return &scoring{} }})
 	case liarArgument:
 		plugin.Serve(&plugin.ServeConfig{
 			HandshakeConfig: wire.Handshake, Plugins: wire.Set(liar{}), GRPCServer: plugin.DefaultGRPCServer,
@@ -174,5 +176,28 @@ func TestEachCheckFindsItsFaultAndNoOther(t *testing.T) {
 				t.Errorf("the failed checks are %q", got)
 			}
 		})
+	}
+}
+
+// scoring has no Transform, and no two of its fits are the same.
+type scoring struct{}
+
+func (*scoring) Fit(_ context.Context, fit *sdk.ExtractorFit) error {
+	fit.Model.WriteJSON("offset", rand.Float32())
+	return nil
+}
+
+func (*scoring) Score(_ context.Context, q *sdk.Query) (scores []float32, err error) {
+	var offset float32
+	q.Model.ReadJSON("offset", &offset)
+	for i := range q.Pairs.Len() {
+		scores = append(scores, offset+float32(q.Graph.Neighbors().Degree(q.Pairs.At(i).Tail)))
+	}
+	return scores, nil
+}
+
+func TestAnExtractorNeedsNeitherFeaturesNorTheSameBits(t *testing.T) {
+	if failed := failedChecks(t, plugins.Command{Args: []string{os.Args[0], scoringArgument}}, "{}"); failed != nil {
+		t.Errorf("the failed checks are %q", failed)
 	}
 }

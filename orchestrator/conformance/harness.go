@@ -117,11 +117,14 @@ func read(query *wire.Query, failure error, use func(*npy.Dir)) error {
 
 func (h *harness) testPairs() sdk.Pairs { return sdk.Pairs{List: h.problem.test.Triples} }
 
-// agrees compares what a model says of the test pairs with the first answer, bit for bit.
+// agrees compares what a model says of the test pairs with the first answer: bit for bit, if it is repeatable.
 func (h *harness) agrees(model, how string) error {
 	answer, err := h.ask(model, h.testPairs())
 	if err != nil {
 		return err
+	}
+	if h.plugin.NotRepeatable {
+		return h.first.compare(answer, rounding, how)
 	}
 	return h.first.compare(answer, 0, how)
 }

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strconv"
 
 	"github.com/linklab/linklab/orchestrator/engine/runner"
@@ -173,5 +174,18 @@ func (e *Experiment) account(study *plan.Study, o outcome, result *record.Result
 			clock.secondsOf(a)
 		}
 	}
-	result.Seconds, result.Notes = clock.seconds, clock.notes
+	result.Seconds, result.Notes = clock.seconds, append(notRepeatable(study), clock.notes...)
+}
+
+// notRepeatable has a note for each plugin of a study that says so of itself.
+func notRepeatable(study *plan.Study) (notes []string) {
+	for _, candidate := range study.Candidates {
+		for _, step := range stepsOf(candidate) {
+			note := "the plugin " + step.Plugin.Name + " is not repeatable, so another run may give other figures"
+			if step.Plugin.NotRepeatable && !slices.Contains(notes, note) {
+				notes = append(notes, note)
+			}
+		}
+	}
+	return notes
 }

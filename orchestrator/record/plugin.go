@@ -21,6 +21,7 @@ type Plugin struct {
 	SharedFeatures bool              `json:"shared_features,omitempty"`
 	Patterns       bool              `json:"patterns,omitempty"`
 	Resumable      bool              `json:"resumable,omitempty"`
+	NotRepeatable  bool              `json:"not_repeatable,omitempty"`
 	Fault          string            `json:"fault,omitempty"`
 }
 

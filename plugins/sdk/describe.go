@@ -30,10 +30,12 @@ func (p Plugin) describe() (*wire.Description, error) {
 		Files: append([]string{executable}, p.DataFiles...), Libraries: libraries(),
 		UsesTrain: p.Uses.Train, UsesValid: p.Uses.Valid, UsesSeed: p.Uses.Seed, Logits: p.Logits,
 		UsesTables: p.Uses.Tables || p.NeedsTables, NeedsTables: p.NeedsTables, Inductive: p.Inductive,
-		SharedFeatures: p.SharedFeatures, Patterns: p.Patterns, Resumable: p.Resumable,
+		SharedFeatures: p.SharedFeatures, Patterns: p.Patterns, Resumable: p.Resumable, NotRepeatable: p.NotRepeatable,
 	}
 	switch params.(type) {
-	case Extractor:
+	case Extractor, ScoringExtractor:
+		_, transforms := params.(Extractor)
+		d.SharedFeatures = d.SharedFeatures || !transforms
 		d.Kind = wire.Extractor
 		d.Calls = slices.Concat(offers[Scorer](params, wire.Score), offers[Explainer](params, wire.Explain),
 			offers[Embedder](params, wire.Embed), offers[RuleLister](params, wire.Rules))

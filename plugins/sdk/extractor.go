@@ -17,11 +17,26 @@ func ability[T any](j *job, call string) (T, error) {
 	return method, nil
 }
 
-func (j *job) fitExtractor(request *wire.FitRequest) error {
-	extractor, err := ability[Extractor](j, "Fit")
-	if err != nil {
-		return err
+// AsExtractor gives params as an [Extractor], or nil if they are neither that nor a [ScoringExtractor].
+func AsExtractor(params any) Extractor {
+	switch method := params.(type) {
+	case Extractor:
+		return method
+	case ScoringExtractor:
+		return scoreAsFeature{method}
 	}
+	return nil
+}
+
+type scoreAsFeature struct{ ScoringExtractor }
+
+func (s scoreAsFeature) Transform(ctx context.Context, query *Query) ([]Block, error) {
+	scores, err := s.Score(ctx, query)
+	return []Block{{Dense: &Matrix{Rows: len(scores), Cols: 1, Data: scores}, Columns: npy.StringsOf("score")}}, err
+}
+
+func (j *job) fitExtractor(request *wire.FitRequest) (err error) {
+	extractor := AsExtractor(j.params)
 	fit := &ExtractorFit{Call: j.Call, Seed: j.seed(request)}
 	fit.Graph, err = j.open.graphAt(request.Graph)
 	if err != nil {
@@ -114,6 +129,7 @@ func answer[T, Result any](j *job, request *wire.Query, call string,
 }
 
 func (j *job) transform(request *wire.Query) error {
+	j.params = AsExtractor(j.params)
 	return answer(j, request, "Transform", Extractor.Transform, WriteBlocks)
 }
 

@@ -16,7 +16,7 @@ type Plugin struct {
 	Name    string
 	Summary string
 	Version string // "1" if empty
-	// New returns a pointer to the default params, which implements Extractor or Learner.
+	// New returns a pointer to the default params, which implements Extractor, ScoringExtractor or Learner.
 	New func() any
 	// Space is what `sweep.search` tries for the params that a spec leaves out.
 	Space Space
@@ -36,6 +36,8 @@ type Plugin struct {
 	// Resumable says that Fit trains through its [Checkpoints], so that a search can stop it early, and a run that was
 	// interrupted goes on where it was.
 	Resumable bool
+	// NotRepeatable says that the same inputs may give other bits, as on many GPUs. The run's record says so.
+	NotRepeatable bool
 	// Logits says that scores are logits of a probability.
 	Logits bool
 	// Factored says that a learner takes factored blocks as they are. Otherwise the SDK builds
@@ -75,6 +77,12 @@ type Extractor interface {
 // has no learner. Higher is likelier.
 type Scorer interface {
 	Score(ctx context.Context, query *Query) ([]float32, error)
+}
+
+// ScoringExtractor is an extractor that has a score and needs no Transform. A learner gets the score as its one feature.
+type ScoringExtractor interface {
+	Fit(ctx context.Context, fit *ExtractorFit) error
+	Scorer
 }
 
 // Explainer is an extractor that can show what lies behind the features of query's one pair, with at most

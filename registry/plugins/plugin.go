@@ -35,12 +35,13 @@ type Plugin struct {
 	Calls  []string `json:"calls"`
 	Uses   sdk.Uses `json:"uses"`
 	Logits bool     `json:"logits"`
-	// NeedsTables, Inductive, SharedFeatures, Patterns and Resumable are as in [sdk.Plugin].
+	// NeedsTables, Inductive, SharedFeatures, Patterns, Resumable and NotRepeatable are as in [sdk.Plugin].
 	NeedsTables    bool `json:"needs_tables,omitempty"`
 	Inductive      bool `json:"inductive,omitempty"`
 	SharedFeatures bool `json:"shared_features,omitempty"`
 	Patterns       bool `json:"patterns,omitempty"`
 	Resumable      bool `json:"resumable,omitempty"`
+	NotRepeatable  bool `json:"not_repeatable,omitempty"`
 	// Fault says why it could not be started. Nothing else is then known of it, and its trials fail.
 	Fault string `json:"fault,omitempty"`
 

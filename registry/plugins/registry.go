@@ -178,7 +178,7 @@ func (r *Registry) describe(ctx context.Context, command Command) ([]*Plugin, er
 				Train: d.UsesTrain, Valid: d.UsesValid, Seed: d.UsesSeed,
 				Tables: d.UsesTables && d.Kind == Extractor,
 			}, Logits: d.Logits, NeedsTables: d.NeedsTables, Inductive: d.Inductive, SharedFeatures: d.SharedFeatures,
-			Patterns: d.Patterns, Resumable: d.Resumable,
+			Patterns: d.Patterns, Resumable: d.Resumable, NotRepeatable: d.NotRepeatable,
 			outputs: r.Outputs,
 		})
 	}

@@ -37,6 +37,9 @@ def describe(cls: type[Plugin]) -> Message:
         raise TypeError(f"serve takes classes that extend linklab.Extractor or linklab.Learner, not {cls!r}")
     if inspect.isabstract(cls):
         raise TypeError(f"{cls.__name__} lacks the method {min(cls.__abstractmethods__)}")
+    only_scores = issubclass(cls, Extractor) and cls.transform is Extractor.transform
+    if only_scores and getattr(cls, "score", None) is Extractor.score:
+        raise TypeError(f"{cls.__name__} needs the method transform, the method score, or both")
     schema = schema_of(cls)
     taken = schema["properties"].keys() & inspect.get_annotations(Plugin).keys()
     if taken:
@@ -70,18 +73,19 @@ def describe(cls: type[Plugin]) -> Message:
         "uses_tables": cls.uses.tables,
         "needs_tables": cls.uses.tables and _declares(cls, "needs_tables", schema),
         "inductive": _declares(cls, "inductive", schema),
-        "shared_features": _declares(cls, "shared_features", schema),
+        "shared_features": only_scores or _declares(cls, "shared_features", schema),
         "patterns": _declares(cls, "column_patterns", schema),
         "resumable": _declares(cls, "resumable", schema),
+        "not_repeatable": _declares(cls, "repeatable", schema, False),
         "logits": cls.logits,
         "files": sorted(map(str, {*code, *(own.parent / file for file in cls.data_files)})),
         "libraries": [{"key": key, "value": value} for key, value in libraries.items()],
     }
 
 
-def _declares(cls: type[Plugin], name: str, schema: dict[str, Any]) -> bool:
+def _declares(cls: type[Plugin], name: str, schema: dict[str, Any], value: bool = True) -> bool:
     """Whether the class sets a flag. A param of that name is the plugin's own matter."""
-    return name not in schema["properties"] and getattr(cls, name, False) is True
+    return name not in schema["properties"] and getattr(cls, name, None) is value
 
 
 def is_installed(file: Path) -> bool:

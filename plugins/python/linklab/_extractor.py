@@ -9,8 +9,8 @@ import numpy as np
 
 from ._blocks import as_features, write_blocks
 from ._graph import read_pairs
-from ._job import Job, as_scores, read_examples, save_model
-from ._plugin import Extractor, ExtractorFit, Query
+from ._job import Job, read_examples, save_model
+from ._plugin import Extractor, ExtractorFit, Query, scores_of
 
 
 def _fit(job: Job) -> None:
@@ -36,8 +36,7 @@ def _transform(job: Job) -> None:
 
 def _score(job: Job) -> None:
     extractor, query = _query(job)
-    rows = len(query.pairs)
-    job.output.save("scores", as_scores(extractor.score(query) if rows else [], rows))
+    job.output.save("scores", scores_of(extractor, query))
 
 
 def _explain(job: Job) -> None:

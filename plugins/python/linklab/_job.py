@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from ._arrays import Array, Dir
+from ._arrays import Dir
 from ._blocks import Features
 from ._checkpoints import Checkpoints
 from ._graph import Graph, read_graph, read_pairs
@@ -68,13 +68,6 @@ class Job:
 def read_examples(rows: Message) -> Examples:
     labels = Dir(rows["labels"]).load("label") if rows.get("labels") else np.zeros(0, np.uint8)
     return Examples(read_pairs(rows.get("pairs", "")), labels, Features())
-
-
-def as_scores(result: Any, rows: int) -> Array:
-    scores = np.asarray(result, np.float32)
-    if scores.shape not in ((rows,), (rows, 1)):
-        raise ValueError(f"score must return one number for each of the {rows} rows, not the shape {scores.shape}")
-    return scores.reshape(rows)
 
 
 def save_model(model: object, files: Dir) -> None:

@@ -13,8 +13,8 @@ import numpy as np
 
 from ._arrays import Array, Dir
 from ._graph import Pairs, read_pairs
-from ._job import Job, as_scores, load_model, read_examples, save_model
-from ._plugin import Examples, Learner, LearnerFit, LearnerQuery, Report
+from ._job import Job, load_model, read_examples, save_model
+from ._plugin import Examples, Learner, LearnerFit, LearnerQuery, Report, as_scores
 from ._rows import Columns, Source, cut, pick, pick_pairs, read_sources
 
 _FEWEST_OF_A_CLASS = 20

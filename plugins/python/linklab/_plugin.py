@@ -7,10 +7,11 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, TypeVar
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from ._arrays import Array, Dir
-from ._blocks import Features
+from ._blocks import Block, Features
 from ._checkpoints import Steps, all_steps
 from ._graph import Graph, Pairs
 from ._tables import Table
@@ -228,6 +229,8 @@ class Plugin:
     """Files and folders, relative to its own file, whose change does the same. What Python opens needs no entry."""
     resumable = False
     """Whether `fit` trains in a loop over `fit.steps`, so that it can be stopped early and resumed."""
+    repeatable = True
+    """Whether the same inputs give the same bits. If not, as on many GPUs, the run's record says so."""
 
     def estimate(self, size: Size) -> int:
         """The peak memory in bytes, or 0 if unknown. A ValueError refuses the job."""
@@ -242,7 +245,7 @@ class Plugin:
 
 
 class Extractor(Plugin, abc.ABC):
-    """Turns pairs of nodes into features. Only `transform` is required."""
+    """Turns pairs of nodes into features. It needs `transform`, `score` or both."""
 
     needs_tables = False
     """Whether a dataset with neither attributes nor similarities is refused. It goes with `Uses(tables=True)`."""
@@ -256,9 +259,12 @@ class Extractor(Plugin, abc.ABC):
     def fit(self, fit: ExtractorFit) -> None:
         """Learn from the graph, and keep the result in attributes or in fit.files."""
 
-    @abc.abstractmethod
     def transform(self, query: Query) -> Any:
-        """One row for each pair: an array, a `Block`, or a list of them. A row must not depend on the other pairs."""
+        """One row for each pair: an array, a `Block`, or a list of them. A row must not depend on the other pairs.
+
+        By default the one feature is the score.
+        """
+        return Block(scores_of(self, query)[:, None], ["score"])
 
     def score(self, query: Query) -> ArrayLike:
         """The method's own score of each pair, for use without a learner. Higher is likelier."""
@@ -291,3 +297,15 @@ class Learner(Plugin, abc.ABC):
     def weigh(self, query: LearnerQuery) -> Weights:
         """The columns' weights in the model if the query has no row, or else their shares of its one row's score."""
         raise NotImplementedError
+
+
+def as_scores(result: Any, rows: int) -> Array:
+    scores = np.asarray(result, np.float32)
+    if scores.shape not in ((rows,), (rows, 1)):
+        raise ValueError(f"score must return one number for each of the {rows} rows, not the shape {scores.shape}")
+    return scores.reshape(rows)
+
+
+def scores_of(extractor: Extractor, query: Query) -> Array:
+    rows = len(query.pairs)
+    return as_scores(extractor.score(query) if rows else [], rows)

@@ -18,7 +18,8 @@ MESSAGES = {
     "DescribeReply": "plugins:[Description]",
     "Description": "name:string kind:string summary:string version:string schema:string calls:[string] "
     "uses_train:bool uses_valid:bool uses_seed:bool logits:bool files:[string] libraries:[LibrariesEntry] "
-    "uses_tables:bool needs_tables:bool inductive:bool shared_features:bool patterns:bool resumable:bool",
+    "uses_tables:bool needs_tables:bool inductive:bool shared_features:bool patterns:bool resumable:bool "
+    "not_repeatable:bool",
     "LibrariesEntry": "key:string value:string",
     "CheckRequest": "plugin:string params:string size:Size",
     "Size": "nodes:int relations:int edges:int rows:int heads:int tails:int",

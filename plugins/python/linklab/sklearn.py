@@ -8,6 +8,7 @@ from __future__ import annotations
 import abc
 import inspect
 import pkgutil
+import re
 import sys
 from dataclasses import dataclass
 from pathlib import Path
@@ -80,7 +81,9 @@ class Sklearn(Adapter):
 
     def build(self) -> Any:
         try:
-            estimator = _estimator_class(self.estimator)(**self.options)
+            estimator = _estimator_class(self.estimator)(
+                **{name: _whole_keys(value) for name, value in self.options.items()}
+            )
         except TypeError as error:
             raise ValueError(f"options: {error}") from None
         if not self.scale:
@@ -95,6 +98,13 @@ class Sklearn(Adapter):
         """Any package may hold the estimator, so all count. The name of each one's record has its version."""
         records = (record for folder in reversed(sys.path) for record in sorted(Path(folder).glob("*.dist-info")))
         return {package: version for package, _, version in (record.stem.partition("-") for record in records)}
+
+
+def _whole_keys(value: Any) -> Any:
+    """Params travel as JSON, which makes text of the keys in `class_weight: {0: 1, 1: 5}`."""
+    if isinstance(value, dict):
+        return {int(k) if re.fullmatch("0|-?[1-9][0-9]*", str(k)) else k: _whole_keys(v) for k, v in value.items()}
+    return [_whole_keys(item) for item in value] if isinstance(value, list) else value
 
 
 def _estimator_class(name: str) -> Any:

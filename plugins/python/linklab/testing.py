@@ -10,10 +10,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ._arrays import Array, Dir, Strings
-from ._blocks import as_features
+from ._blocks import Features, as_features
 from ._graph import Graph, Pairs, Relation
-from ._job import as_scores, load_model, save_model
-from ._plugin import Examples, Extractor, ExtractorFit, Learner, LearnerFit, LearnerQuery, Query
+from ._job import load_model, save_model
+from ._plugin import Examples, Extractor, ExtractorFit, Learner, LearnerFit, LearnerQuery, Query, as_scores
 from ._tables import Attributes, Similarity, Table
 
 Folder = str | os.PathLike[str]
@@ -39,6 +39,12 @@ def pairs(graph: Graph, text: str) -> Pairs:
     return Pairs(*np.array(rows, np.int32).reshape(-1, 3).T)
 
 
+def examples(graph: Graph, positives: str, negatives: str) -> Examples:
+    """Labelled rows from lines of "head relation tail", for `train` and `valid` of `fit_extractor`."""
+    labels = np.repeat(np.array([1, 0], np.uint8), [len(_lines(positives)), len(_lines(negatives))])
+    return Examples(pairs(graph, f"{positives}\n{negatives}"), labels, Features())
+
+
 def attributes(graph: Graph, rows: Mapping[str, ArrayLike]) -> Attributes:
     """A table from the rows of some nodes, by their identifiers. Its columns are c0, c1 and so on."""
     nodes, values = _rows(graph, rows)
@@ -56,10 +62,11 @@ def fit_extractor(
     folder: Folder,
     train: Examples | None = None,
     tables: Mapping[str, Table] | None = None,
+    valid: Examples | None = None,
 ) -> FittedExtractor:
-    """Fit an extractor with the seed 1. The folder takes its model."""
+    """Fit an extractor with the seed 1. The folder takes its model. Without `valid`, the training rows validate."""
     tables = (tables or {}) if extractor.uses.tables else None
-    extractor.fit(ExtractorFit(*_call(folder), train, train, 1, graph, tables))
+    extractor.fit(ExtractorFit(*_call(folder), train, train if valid is None else valid, 1, graph, tables))
     return FittedExtractor(_reloaded(extractor, folder), graph, folder, tables)
 
 
@@ -80,11 +87,19 @@ class FittedExtractor:
         return as_scores(self.extractor.score(self.query(text)), len(_lines(text)))
 
 
-def fit_learner(learner: Learner, table: ArrayLike, labels: ArrayLike, folder: Folder) -> FittedLearner:
-    """Fit a learner with the seed 1, and with the training rows for validation too. The folder takes its model."""
-    marks = np.asarray(labels, np.uint8)
-    train = Examples(_blank_pairs(len(marks)), marks, as_features(np.asarray(table)))
-    learner.fit(LearnerFit(*_call(folder), train, train, 1))
+def fit_learner(
+    learner: Learner,
+    table: ArrayLike,
+    labels: ArrayLike,
+    folder: Folder,
+    valid: tuple[ArrayLike, ArrayLike] | None = None,
+) -> FittedLearner:
+    """Fit a learner with the seed 1. The folder takes its model.
+
+    `valid` is the table and the labels of the validation rows. Without it, the training rows validate.
+    """
+    train = _labelled(table, labels)
+    learner.fit(LearnerFit(*_call(folder), train, train if valid is None else _labelled(*valid), 1))
     return FittedLearner(_reloaded(learner, folder), folder)
 
 
@@ -106,6 +121,11 @@ def _rows(graph: Graph, rows: Mapping[str, ArrayLike]) -> tuple[Array, Array]:
     ids = list(graph.ids)
     nodes = np.array([ids.index(node) for node in sorted(rows)], np.int32)
     return nodes, np.array([rows[node] for node in sorted(rows)], np.float32)
+
+
+def _labelled(table: ArrayLike, labels: ArrayLike) -> Examples:
+    marks = np.asarray(labels, np.uint8)
+    return Examples(_blank_pairs(len(marks)), marks, as_features(np.asarray(table)))
 
 
 def _blank_pairs(rows: int) -> Pairs:

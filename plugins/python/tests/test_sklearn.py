@@ -30,3 +30,10 @@ def test_estimators_learn_and_repeat(estimator: str, tmp_path: Path) -> None:
 def test_bad_params_are_refused(estimator: str, options: dict[str, int], message: str) -> None:
     with pytest.raises(ValueError, match=message):
         Sklearn(estimator, options)
+
+
+def test_whole_numbers_stay_keys() -> None:
+    weights = {"class_weight": {"0": 1, "1": 5}}
+    assert Sklearn("sklearn.svm.SVC", weights).build().class_weight == {0: 1, 1: 5}
+    nested = Sklearn("sklearn.neighbors.KNeighborsClassifier", {"metric_params": {"007": [{"-1": 2}]}})
+    assert nested.build().metric_params == {"007": [{-1: 2}]}

@@ -18,20 +18,20 @@ func Params(t testing.TB, plugin sdk.Plugin, changes string) any {
 // Extractor is a fitted extractor. Its methods end the test on an error.
 type Extractor struct {
 	t      testing.TB
-	method sdk.Extractor
+	params any
 	graph  *sdk.Graph
 	tables sdk.Tables
 	// Call is given to each later call.
 	Call sdk.Call
 }
 
-// FitExtractor fits params, which must be an [sdk.Extractor].
+// FitExtractor fits params, which must be an [sdk.Extractor] or an [sdk.ScoringExtractor].
 // It supplies fit's Model, and one thread if fit names none.
 func FitExtractor(t testing.TB, params any, fit sdk.ExtractorFit) *Extractor {
 	t.Helper()
-	method := params.(sdk.Extractor)
+	method := sdk.AsExtractor(params)
 	call := fitModel(t, &fit.Call, func() error { return method.Fit(t.Context(), &fit) })
-	return &Extractor{t, method, fit.Graph, fit.Tables, call}
+	return &Extractor{t, params, fit.Graph, fit.Tables, call}
 }
 
 // Query asks about pairs, for calls that need more than Transform and Score offer.
@@ -42,7 +42,7 @@ func (e *Extractor) Query(pairs sdk.Pairs) *sdk.Query {
 // Transform gives the features of pairs.
 func (e *Extractor) Transform(pairs sdk.Pairs) sdk.Features {
 	e.t.Helper()
-	blocks, err := e.method.Transform(e.t.Context(), e.Query(pairs))
+	blocks, err := sdk.AsExtractor(e.params).Transform(e.t.Context(), e.Query(pairs))
 	must(e.t, cmp.Or(e.Call.Model.Err(), err))
 	return blocks
 }
@@ -50,7 +50,7 @@ func (e *Extractor) Transform(pairs sdk.Pairs) sdk.Features {
 // Score gives the extractor's own scores of pairs.
 func (e *Extractor) Score(pairs sdk.Pairs) []float32 {
 	e.t.Helper()
-	scores, err := e.method.(sdk.Scorer).Score(e.t.Context(), e.Query(pairs))
+	scores, err := e.params.(sdk.Scorer).Score(e.t.Context(), e.Query(pairs))
 	must(e.t, cmp.Or(e.Call.Model.Err(), err))
 	return scores
 }

@@ -134,7 +134,9 @@ type Description struct {
 	// Every block is sparse, and each column is named as a path pattern and depends only on the relations that it names.
 	Patterns bool `protobuf:"varint,17,opt,name=patterns,proto3" json:"patterns,omitempty"`
 	// Fit heeds its checkpoints.
-	Resumable     bool `protobuf:"varint,18,opt,name=resumable,proto3" json:"resumable,omitempty"`
+	Resumable bool `protobuf:"varint,18,opt,name=resumable,proto3" json:"resumable,omitempty"`
+	// The same inputs may give other bits.
+	NotRepeatable bool `protobuf:"varint,19,opt,name=not_repeatable,json=notRepeatable,proto3" json:"not_repeatable,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -291,6 +293,13 @@ func (x *Description) GetPatterns() bool {
 func (x *Description) GetResumable() bool {
 	if x != nil {
 		return x.Resumable
+	}
+	return false
+}
+
+func (x *Description) GetNotRepeatable() bool {
+	if x != nil {
+		return x.NotRepeatable
 	}
 	return false
 }
@@ -1236,7 +1245,7 @@ const file_plugin_proto_rawDesc = "" +
 	"\fplugin.proto\x12\x11linklab.plugin.v1\"\x11\n" +
 	"\x0fDescribeRequest\"I\n" +
 	"\rDescribeReply\x128\n" +
-	"\aplugins\x18\x01 \x03(\v2\x1e.linklab.plugin.v1.DescriptionR\aplugins\"\xf0\x04\n" +
+	"\aplugins\x18\x01 \x03(\v2\x1e.linklab.plugin.v1.DescriptionR\aplugins\"\x97\x05\n" +
 	"\vDescription\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x12\n" +
 	"\x04kind\x18\x02 \x01(\tR\x04kind\x12\x18\n" +
@@ -1259,7 +1268,8 @@ const file_plugin_proto_rawDesc = "" +
 	"\tinductive\x18\x0f \x01(\bR\tinductive\x12'\n" +
 	"\x0fshared_features\x18\x10 \x01(\bR\x0esharedFeatures\x12\x1a\n" +
 	"\bpatterns\x18\x11 \x01(\bR\bpatterns\x12\x1c\n" +
-	"\tresumable\x18\x12 \x01(\bR\tresumable\x1a<\n" +
+	"\tresumable\x18\x12 \x01(\bR\tresumable\x12%\n" +
+	"\x0enot_repeatable\x18\x13 \x01(\bR\rnotRepeatable\x1a<\n" +
 	"\x0eLibrariesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"k\n" +
