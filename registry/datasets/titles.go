@@ -53,15 +53,28 @@ func (t Titles) WithTitles(names []string) []string {
 
 // InPattern displays the relations in the name of a path pattern, such as `-CbG-> Gene <-DaG-`.
 func (t Titles) InPattern(pattern string) string {
-	words := strings.Split(pattern, " ")
-	for i, word := range words {
-		shaft := strings.TrimSuffix(strings.TrimPrefix(word, "<"), ">")
-		name := strings.TrimSuffix(strings.TrimPrefix(shaft, "-"), "-")
-		if len(name) == len(shaft)-2 {
-			words[i] = strings.Replace(word, shaft, "-"+t.Display(name)+"-", 1)
+	arrows, classes := graph.SplitPattern(pattern)
+	var words []string
+	for i, arrow := range arrows {
+		words = append(words, t.inArrow(arrow))
+		if i < len(classes) {
+			words = append(words, classes[i])
 		}
 	}
 	return strings.Join(words, " ")
+}
+
+// inArrow displays the relation of an arrow. The first arrow of a feature's name may follow some other words.
+func (t Titles) inArrow(arrow string) string {
+	for _, name := range slices.Sorted(maps.Keys(t)) {
+		shaft := "-" + graph.QuoteInPattern(name, "") + "-"
+		before, after, found := strings.Cut(arrow, shaft)
+		lead := strings.TrimSuffix(before, "<")
+		if found && (after == "" || after == ">") && (lead == "" || strings.HasSuffix(lead, " ")) {
+			return before + "-" + t.Display(name) + "-" + after
+		}
+	}
+	return arrow
 }
 
 // Titles has the titles of the dataset's relations, or is nil.

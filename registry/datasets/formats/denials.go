@@ -37,10 +37,9 @@ func (f *File) mayDeny(c *columns) []int {
 	if c.has(label) || f.states(label) || ownedByLabels || f.Purpose > Examples {
 		return nil
 	}
-	list := slices.DeleteFunc(c.free(), func(i int) bool { return c.headed() && isIndexName(c.name(i)) })
-	for key := range f.layout().Where {
-		list = slices.DeleteFunc(list, func(i int) bool { return i == findColumn(c.names(), key) || key == fmt.Sprint(i+1) })
-	}
+	list := slices.DeleteFunc(c.free(), func(i int) bool {
+		return c.headed() && isIndexName(c.name(i)) || f.filtersBy(c, i)
+	})
 	if c.has(negated) && !c.has(relation) {
 		list = append(list, c.of[negated])
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/linklab/linklab/registry/datasets/internal/advice"
 )
@@ -107,9 +108,10 @@ func (f *File) whyHeader(graph Census) (cause string, firm bool) {
 		}
 	}
 	const lone = "its values occur nowhere else"
+	areWords := !slices.ContainsFunc(ends, func(end role) bool { return !isWord(first.Cell(c.of[end])) })
 	lonely, all := graph.LoneEdges()
 	switch {
-	case unlike == len(ends) && len(below) >= few, unlike > 0 && len(below) >= many:
+	case unlike == len(ends) && (len(below) >= few || areWords), unlike > 0 && len(below) >= many:
 		return lone + ", and look unlike the others of their columns", true
 	case slices.ContainsFunc(first.Cells, hasDigit):
 		return "", false
@@ -118,12 +120,17 @@ func (f *File) whyHeader(graph Census) (cause string, firm bool) {
 			return "it is the only node without an edge", len(below) >= enoughRows
 		}
 	case len(below) >= few && c.has(relation) && few*relations.distinct() <= len(below),
-		len(below) >= few-1 && 100*(lonely-1) <= all:
+		len(below) >= few-1 && 100*(lonely-1) <= all, areWords && 2*(lonely-1) <= all-1:
 		return lone + ", unlike those of the other rows", true
-	case 3*lonely <= all:
-		return lone, false
+	case areWords && len(below) < few:
+		return lone + ", and the rows are too few to tell it from a header", true
 	}
 	return "", false
+}
+
+// isWord reports whether a cell could name a column, as an identifier such as DB01 or a lone letter would not.
+func isWord(cell string) bool {
+	return utf8.RuneCountInString(cell) > 1 && !hasDigit(cell) && !strings.Contains(cell, ":")
 }
 
 // startsUnlike reports whether two cells or more of the first row look unlike all those below them.

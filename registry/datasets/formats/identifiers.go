@@ -153,6 +153,11 @@ func (c *columns) kind(end role) string {
 	return ""
 }
 
+// callsEndsByRole reports whether the header says no more of the ends than "source" and "target" do.
+func (c *columns) callsEndsByRole() bool {
+	return slices.Contains(synonyms[head], c.name(c.of[head])) && slices.Contains(synonyms[tail], c.name(c.of[tail]))
+}
+
 // mayNumberEndsApart reports whether the ends are whole numbers, in columns that are called after two kinds of node.
 // Naming both columns by number says that they are one kind.
 func (f *File) mayNumberEndsApart(c *columns) bool {

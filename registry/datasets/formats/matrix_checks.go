@@ -5,7 +5,6 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/linklab/linklab/registry/datasets/internal/advice"
 	"github.com/linklab/linklab/registry/datasets/matrix"
 )
 
@@ -68,7 +67,6 @@ func (a *adjacency) cellsOf(end int) [][]cell {
 
 // rangeOfMany gives the least and the largest weight, or nil if the weights have as few values as grades do.
 func (a *adjacency) rangeOfMany() []float32 {
-	const many = 20
 	var some, bounds []float32
 	for _, links := range a.links {
 		for _, l := range links {
@@ -76,26 +74,13 @@ func (a *adjacency) rangeOfMany() []float32 {
 				bounds = []float32{l.weight, l.weight}
 			}
 			bounds[0], bounds[1] = min(bounds[0], l.weight), max(bounds[1], l.weight)
-			if len(some) < many && !slices.Contains(some, l.weight) {
+			if len(some) < manyValues && !slices.Contains(some, l.weight) {
 				some = append(some, l.weight)
 			}
 		}
 	}
-	if len(some) < many {
+	if len(some) < manyValues {
 		return nil
 	}
 	return bounds
-}
-
-// AskThreshold doubts a matrix of measurements, such as affinities, in which the weakest would be edges too.
-func (f *File) AskThreshold() error {
-	if _, stated := f.layout().Where["weight"]; stated || f.measured == nil || f.Purpose != Graph {
-		return nil
-	}
-	return f.Ask(0, fmt.Sprintf("has hardly a cell of 0, and all other values, from %g to %g, would be true edges",
-		f.measured[0], f.measured[1]),
-		advice.If("only high values are links, as for pKd").Set("where.weight.min", advice.Open("NUMBER")),
-		advice.If("only low values are links, as for Kd").Set("where.weight.max", advice.Open("NUMBER")).
-			Set("columns.weight", noColumn),
-		advice.If("every value is a link").Set("where.weight.min", 0))
 }

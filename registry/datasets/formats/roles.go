@@ -115,14 +115,23 @@ var entityKinds = []string{
 
 const anyEntity = "target ligand concept entity node vertex interactor bait prey"
 
+// The positions in entityKinds that have a meaning of their own.
+const drugs, genes = 0, 1
+
+// kindOf is the position of a word in entityKinds, or -1.
+func kindOf(word string) int {
+	return slices.IndexFunc(entityKinds, func(words string) bool { return slices.Contains(strings.Fields(words), word) })
+}
+
 // areTwoKinds reports whether two words of entityKinds or anyEntity cannot mean the same kind of node.
 func areTwoKinds(one, other string) bool {
-	const drugs = 0
-	kindOf := func(word string) int {
-		return slices.IndexFunc(entityKinds, func(words string) bool { return slices.Contains(strings.Fields(words), word) })
-	}
 	a, b := kindOf(one), kindOf(other)
 	return a >= 0 && b >= 0 && a != b || a == drugs && other == "target" || b == drugs && one == "target"
+}
+
+// isOneKind reports whether two such words say that they mean the same kind.
+func isOneKind(one, other string) bool {
+	return one != "" && one == other || kindOf(one) >= 0 && kindOf(one) == kindOf(other)
 }
 
 // neo4jColumn matches the headers of Neo4j's import, such as personId:ID(Person), :LABEL and score:float.

@@ -14,6 +14,8 @@ type Census interface {
 	Degree(cell string, isTail bool) int
 	// Nodes counts the nodes that have at least so many.
 	Nodes(degree int) int
+	// Name is what the files call that node, or empty.
+	Name(cell string, isTail bool) string
 	// LoneEdges counts the edges that share no node with another, and all edges.
 	LoneEdges() (lone, all int)
 	// Joined lists some identifiers that hold "|" or ";", if they can only be from this file.
@@ -27,12 +29,15 @@ var bothEnds = [2]role{head, tail}
 type survey struct {
 	*columns
 	count int
-	marks []*markUse
+	marks []markUse
 	// tallies are of the columns that may deny their rows.
 	tallies []*tally
 	// numbers has the ends at which each number stands, while the two ends may be numbered apart.
 	numbers      map[int64]uint8
 	sharedNumber table.Row
+	// measurements are the columns that may tell links from other pairs. grid is kept only if there are some.
+	measurements []measurement
+	grid         grid
 }
 
 // tally has the distinct values of a column, as long as these are few.
@@ -65,6 +70,10 @@ func (f *File) newSurvey(c *columns) *survey {
 			s.tallies = append(s.tallies, &tally{column: column, onlyDenials: t.many})
 		}
 	}
+	s.measurements = f.findMeasurements(c)
+	if s.measurements != nil && c.rows.column(c.of[relation]).distinct() <= 1 {
+		s.grid = grid{{}, {}}
+	}
 	if f.mayNumberEndsApart(c) {
 		s.numbers = map[int64]uint8{}
 	}
@@ -78,6 +87,9 @@ func (s *survey) observe(e *Edge) {
 	}
 	for _, t := range s.tallies {
 		t.add(e.Cell(t.column))
+	}
+	if s.grid[0] != nil {
+		s.grid.add(e)
 	}
 	if s.numbers != nil {
 		s.observeNumbers(e)

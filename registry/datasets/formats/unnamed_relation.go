@@ -7,20 +7,30 @@ import (
 	"github.com/linklab/linklab/registry/datasets/internal/advice"
 )
 
-// AskSharedRelation doubts that two tables which name no relation have the same one, if their headers name other
-// kinds of node. Pairs of drugs and genes beside pairs of genes and diseases would make drugs and diseases one type.
+// AskSharedRelation doubts that two files which name no relation have the same one, unless their headers say so.
+// Pairs of drugs and genes beside pairs of genes and diseases would make drugs and diseases one type.
 func (f *File) AskSharedRelation(other *File) error {
 	a, b := f.columns, other.columns
-	if a == nil || b == nil || a.has(relation) || b.has(relation) || f.Settings.Relation+other.Settings.Relation != "" {
+	if a != nil && b != nil && a.namesEndsOf(b) {
 		return nil
 	}
-	differ := func(first, second role) bool {
-		return areTwoKinds(a.kind(head), b.kind(first)) || areTwoKinds(a.kind(tail), b.kind(second))
+	var name any = advice.Open("NAME")
+	if a != nil && a.kind(head) != "" && a.kind(tail) != "" {
+		name = a.kind(head) + "_" + a.kind(tail)
 	}
-	if !differ(head, tail) || !differ(tail, head) {
-		return nil
+	message := fmt.Sprintf("names no relation, nor does %s, so their edges would be of one", filepath.Base(other.Path))
+	return f.Ask(0, message, advice.If("it has a relation of its own").Set("relation", name),
+		advice.If("both have the same relation").Set("relation", Link))
+}
+
+// namesEndsOf reports whether two headers say what their ends hold, and say the same, in either order.
+func (c *columns) namesEndsOf(other *columns) bool {
+	same := func(own, theirs role) bool {
+		name := c.name(c.of[own])
+		return isOneKind(c.kind(own), other.kind(theirs)) || name != "" && name == other.name(other.of[theirs])
 	}
-	message := fmt.Sprintf("joins %s to %s, and %s joins %s to %s, but neither names a relation, so they would have one",
-		a.title(a.of[head]), a.title(a.of[tail]), filepath.Base(other.Path), b.title(b.of[head]), b.title(b.of[tail]))
-	return f.Ask(0, message, advice.If("it has a relation of its own").Set("relation", a.kind(head)+"_"+a.kind(tail)))
+	if c.callsEndsByRole() {
+		return false
+	}
+	return same(head, head) && same(tail, tail) || same(head, tail) && same(tail, head)
 }

@@ -117,6 +117,16 @@ func (c *columns) rowFilter(f *File) (*rowFilter, error) {
 	return f.newRowFilter(table.Row{Line: c.header.Line, Cells: c.names()}, roles)
 }
 
+// filtersBy reports whether `where` has a condition on a table's column.
+func (f *File) filtersBy(c *columns, column int) bool {
+	for key := range f.layout().Where {
+		if column == findColumn(c.names(), key) || key == fmt.Sprint(column+1) || key == "weight" && column == c.of[weight] {
+			return true
+		}
+	}
+	return false
+}
+
 // findColumn gives the position of a name, or else of one that differs only in letter case and punctuation.
 func findColumn(header []string, name string) int {
 	if at := slices.Index(header, name); at >= 0 {

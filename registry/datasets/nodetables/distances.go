@@ -2,6 +2,7 @@ package nodetables
 
 import (
 	"iter"
+	"regexp"
 
 	"github.com/linklab/linklab/registry/datasets/internal/advice"
 	"github.com/linklab/linklab/registry/datasets/matrix"
@@ -36,17 +37,46 @@ func (f *file) settleDistances(values iter.Seq[*float32], doubt string) error {
 	return nil
 }
 
-// selfValues tells whether a file gives nodes a value with themselves, and always 0.
-type selfValues struct{ zero, other bool }
-
-func (s *selfValues) add(value float32) {
-	s.zero = s.zero || value == 0
-	s.other = s.other || value != 0 && !matrix.IsMissing(value)
+// direction has what a file's values show of whether higher means more alike.
+type direction struct {
+	selves, others mean
+	negative       bool
 }
 
-func (s selfValues) doubt() string {
-	if s.zero && !s.other {
+type mean struct{ sum, count float64 }
+
+func (m mean) value() float64 { return m.sum / max(m.count, 1) }
+
+func (d *direction) add(value float32, withItself bool) {
+	if matrix.IsMissing(value) {
+		return
+	}
+	m := &d.others
+	if withItself {
+		m = &d.selves
+	}
+	m.sum += float64(value)
+	m.count++
+	d.negative = d.negative || value < 0
+}
+
+// The plain names of columns of distances, and of similarities.
+var (
+	distanceName   = regexp.MustCompile(`distance|dissim|^dist$`)
+	similarityName = regexp.MustCompile(`^sim|sim$|similar|score|ident|corr|tanimoto|dice`)
+)
+
+// doubt says why the values may be distances, or is empty. name is the plain name of their column, if they have one.
+func (d direction) doubt(name string) string {
+	switch {
+	case distanceName.MatchString(name):
+		return "its header says so"
+	case d.selves.count > 0 && d.selves.sum == 0:
 		return "each node's value with itself is 0"
+	case d.selves.count > 0 && d.selves.value() < d.others.value():
+		return "a node's value with itself is lower than with others"
+	case d.selves.count == 0 && !d.negative && !similarityName.MatchString(name):
+		return "neither a header nor a node's value with itself shows that higher means more alike"
 	}
 	return ""
 }

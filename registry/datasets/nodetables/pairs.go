@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/linklab/linklab/plugins/sdk/block"
 	"github.com/linklab/linklab/plugins/sdk/graph"
@@ -53,15 +52,9 @@ func (f *file) readPairs(ctx context.Context, ids *matcher) (similaritySource, e
 
 // settleListedDistances is settleDistances for a list of pairs, whose header may name them too.
 func (f *file) settleListedDistances(pairs []pair) error {
-	var selves selfValues
+	var shown direction
 	for _, p := range pairs {
-		if p.from == p.to {
-			selves.add(p.value)
-		}
-	}
-	doubt := selves.doubt()
-	if name := f.ValueName; strings.Contains(name, "distance") || strings.Contains(name, "dissim") || name == "dist" {
-		doubt = "its header says so"
+		shown.add(p.value, p.from == p.to)
 	}
 	return f.settleDistances(func(yield func(*float32) bool) {
 		for i := range pairs {
@@ -69,7 +62,7 @@ func (f *file) settleListedDistances(pairs []pair) error {
 				return
 			}
 		}
-	}, doubt)
+	}, shown.doubt(f.ValueName))
 }
 
 // joinPairs makes one similarity of the pairs of some files. A pair that is listed in one direction holds in both.

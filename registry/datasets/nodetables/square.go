@@ -205,9 +205,12 @@ func (f *file) fillGaps(values block.Matrix) (missing int) {
 
 // settleDistances is the file's, for a square matrix.
 func (s *square) settleDistances(values block.Matrix) error {
-	var selves selfValues
-	for i := range values.Rows {
-		selves.add(values.Row(i)[i])
+	const enoughRows = 100
+	var shown direction
+	for i := 0; i < values.Rows; i += 1 + values.Rows/enoughRows {
+		for j, value := range values.Row(i) {
+			shown.add(value, i == j)
+		}
 	}
 	return s.f.settleDistances(func(yield func(*float32) bool) {
 		for i := range values.Data {
@@ -215,5 +218,5 @@ func (s *square) settleDistances(values block.Matrix) error {
 				return
 			}
 		}
-	}, selves.doubt())
+	}, shown.doubt(""))
 }

@@ -44,6 +44,7 @@ func twoSheets() string {
 const (
 	countedRing = "5 5\n0 1\n1 2\n2 3\n3 4\n0 4\n"
 	unknownHead = "Mittel,Leiden\nD1,X1\nD2,X1\nD3,X2\nD1,X2\n"
+	genes       = "TP53,EGFR\nEGFR,KRAS\nKRAS,TP53\nMYC,TP53\n"
 	withNA      = "drug,disease\nAlpha,NA\nBeta,NA\nGamma,NA\nAlpha,Itch\n"
 	typedIDs    = "head_type,head,relation,tail_type,tail\ndrug,0,binds,gene,0\ndisease,0,has,gene,1\n"
 	sourcedIDs  = "x_id,x_source,y_id,y_source\n7,NCBI,8,MONDO\n8,NCBI,7,NCBI\n"
@@ -60,7 +61,8 @@ var wholeNumbers = numbered("10%[1]d 0 20%[1]d", 20) + numbered("30%[1]d 1 40%[1
 // The first line.
 var _ = followed(
 	answering(countedRing, "it is neither a row nor the header", "5 nodes, 5 edges of link").showing(sizeOf),
-	answering(countedRing, "it is a row like the others", "6 nodes, 6 edges of link").showing(sizeOf),
+	answering(countedRing, "it is a row like the others", "6 nodes, 6 edges of link").showing(sizeOf).
+		in("{edges: g, identifiers: shared}", nil),
 	answering("5 4\n0 1 0.5\n1 2 2\n2 3 1\n3 4 1\n", "it is neither a row nor the header", "5 nodes, 4 edges of link").
 		showing(sizeOf),
 	answering("3 2\n0 1\n1 0\n1 2\n2 1\n", "it is neither a row nor the header", "0 -link- 1; 1 -link- 2"),
@@ -74,6 +76,10 @@ var _ = followed(
 		showing(sizeOf),
 	answering("D1 X1\nD2 X2\n", "it names the columns", "D1():a D2():a X1():b X2():b").showing(nodesOf).
 		in("{edges: g, nodes: n}", files{"n": "Kennung,Art\nD1,a\nD2,a\nX1,b\nX2,b\n"}),
+	answering("Mittel,Leiden\nD1,X1\n", "it names the columns", "D1 -link- X1"),
+	answering("Mittel,Leiden\nAlpha,Itch\nBeta,Ache\n", "it names the columns", "Ache -link- Beta; Alpha -link- Itch"),
+	answering("Mittel,Leiden\nAlpha,Itch\nBeta,Itch\nBeta,Ache\nGamma,Rash\n", "it names the columns",
+		"6 nodes, 4 edges of link").showing(sizeOf),
 	answering("head,tail\n", "that line is a row", "head -link- tail"),
 	answering("Von Nach\n1 2\n2 3\n", "that line is a row", "1 -link- 2; 2 -link- 3; Nach -link- Von"),
 )
@@ -92,6 +98,8 @@ var _ = followed(
 		"it means no value, so that such rows are left out", "A1 -link- B2"),
 	answering("D1,r,X1\nD2,r,X2\nD3,r,X3\nD4,r,NULL\n", "it means no value, so that such rows are left out",
 		"D1 -r-> X1; D2 -r-> X2; D3 -r-> X3"),
+	answering(genes+"NA,TP53\nMYC,unknown\n", "it means no value, so that such rows are left out",
+		"4 nodes, 4 edges of link").showing(sizeOf),
 	answering("head,relation,tail\n,r,b\na,r,b\nb,,c\n", "an empty cell means no value", "b -link- c; a -r-> b"),
 )
 
@@ -131,7 +139,7 @@ var _ = followed(
 	answering("a b\nb c\nc d\n", "it tells true rows from false ones", "a -link- c:1; b -link- d:0").showing(labelsOf).
 		in("{edges: g, labels: {file: l, columns: {head: 1, tail: 2}}}", files{"l": "a c 1\nb d 0\n"}),
 	answering("b g1\n", "it tells true rows from false ones", "b -link- g1; d1 -link- g1 | not d2 -link- g1").
-		in("{edges: [z, g]}", files{"z": verdicts}),
+		in("{edges: [z, {file: g, relation: link}]}", files{"z": verdicts}),
 	answering("drug,protein,interaction\na,x,1\nb,x,0\n",
 		"it tells true rows from false ones", "a -link- x | not b -link- x"),
 	answering("drug,protein,interaction\na,x,1\nb,x,0\n", "they are two relations", "b -0-> x; a -1-> x"),
@@ -209,7 +217,7 @@ var _ = followed(
 	answering("7,a,binds,x\n2,b,binds,y\n", "the first only numbers the rows", "a -binds-> x; b -binds-> y"),
 	answering(provenance, "the source only says where a row is from", "a -link- b"),
 	answering(provenance, "the source is the head", "DrugBank -link- b"),
-	answering("k,l,m,n\na,b,1.5,2\na,b,3,4\n", "two columns, by name or number, are the ends", "a -link- b",
+	answering("k,l,m,n\na,b,1,2\na,b,3,4\n", "two columns, by name or number, are the ends", "a -link- b",
 		"HEAD", "k", "TAIL", "l"),
 	answering(fiveColumns, "two columns, by name or number, are the ends",
 		"a -link- b; c -link- d", "HEAD", "2", "TAIL", "4"),
@@ -226,7 +234,7 @@ var _ = followed(
 		"the values follow another delimiter", "a -link- x; b -link- y", "NAME", "semicolon").
 		in("{edges: g, format: matrix, delimiter: tab}", nil),
 	answering("head,tail,date\na,b,1970-01-02\n", "this file's edges need no times", "a -link- b@86400; b -link- c@+Inf").
-		in("{edges: [g, h]}", files{"h": "head,tail,year\nb,c,2001\n"}),
+		in("{edges: [{file: g, relation: link}, h]}", files{"h": "head,tail,year\nb,c,2001\n"}),
 	answering(twoSheets(), "one of the sheets is meant", "c -link- d", "NAME", "new"),
 	answering("a b 1.5\nb c -2\n", "the edges need no weights", "a -link- b; b -link- c"),
 	answering("head,tail,date\na,b,2020-01-01\na,c,soon\n", "the edges need no times", "a -link- b; a -link- c"),

@@ -38,8 +38,8 @@ func (b *builder) build(ctx context.Context) (*datasets.Dataset, error) {
 	d := b.sorted()
 	steps := []func() error{
 		d.assignTypes, d.declareMirrors, d.countLeanings, d.settleDocuments, d.keepFileRows, d.findSharedNumbers,
-		d.mergeAll, d.filterTypes, d.detectMirrors, d.countDocuments, d.filterWeights, d.dropFalseNegatives,
-		d.mergeFileRows, d.findTurnedFiles, d.traceSources,
+		d.findMergedNumberings, d.mergeAll, d.filterTypes, d.detectMirrors, d.countDocuments, d.filterWeights,
+		d.dropFalseNegatives, d.mergeFileRows, d.findTurnedFiles, d.traceSources,
 	}
 	for _, step := range steps {
 		if err := cmp.Or(ctx.Err(), step()); err != nil {

@@ -32,6 +32,14 @@ func (c census) Degree(cell string, isTail bool) int {
 	return int(c.degrees()[node])
 }
 
+func (c census) Name(cell string, isTail bool) string {
+	node, found := c.graph.FindNode(c.in.NodeOf(cell, isTail))
+	if !found {
+		return ""
+	}
+	return c.graph.Names.At(int(node))
+}
+
 func (c census) Nodes(degree int) (n int) {
 	for _, own := range c.degrees() {
 		if int(own) >= degree {

@@ -27,9 +27,11 @@ type input struct {
 	edges    sdk.Triples
 	// weighted says that some edge has another weight than 1.
 	weighted bool
+	// lacksRelation says that some edges got the relation `link` for want of another.
+	lacksRelation bool
 	// turnedIn is a relation whose edges run against those of the other files.
 	turnedIn string
-	// sharedNumber is the question about a number that another file has for another kind of node.
+	// sharedNumber is the question about a number that another column may have for another kind of node.
 	sharedNumber error
 }
 

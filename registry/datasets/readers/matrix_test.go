@@ -78,7 +78,7 @@ func TestTablesOfNumbersAreNoMatrices(t *testing.T) {
 		",source,target\n0,0,1\n1,1,0\n":                    "0 -link- 1",
 		"gene1,gene2,p1,p2,n\n7,8,0.1,0.2,3\n8,9,0.1,0.2,3": "7 -link- 8; 8 -link- 9",
 		"0 1 2\n1 2 1\n":                   "0 -link- 1=2; 1 -link- 2=1",
-		"drug,gene,score\na,7,1\nb,8,0.5":  "7 -link- a=1; 8 -link- b=0.5",
+		"drug,gene,weight\na,7,1\nb,8,0.5": "7 -link- a=1; 8 -link- b=0.5",
 		"a,1017,0.5\nb,1017,1\nc,5599,2\n": "1017 -link- a=0.5; 1017 -link- b=1; 5599 -link- c=2",
 	} {
 		expect(t, content, edgesOf(load(t, "m", files{"m": content})), want)

@@ -96,6 +96,9 @@ func checkTables(t *testing.T, kind string, cases []tableCase) {
 	}
 }
 
+// alike is the answer for a file that does not show whether it holds similarities.
+const alike = "distances: false"
+
 func TestFormsOfASimilarityAgree(t *testing.T) {
 	const want = "d1[1 0.5 0.25] d2[0.5 1 0] d3[0.25 0 1]"
 	const bare = "1 0.5 0.25\n0.5 1 0\n0.25 0 1\n"
@@ -114,15 +117,18 @@ func TestFormsOfASimilarityAgree(t *testing.T) {
 		{name: "file of ids", keys: "ids: ids", content: bare, others: ids},
 		{name: "ids under a header", keys: "ids: ids", content: bare, others: files{"ids": ",0\n0,d1\n1,d2\n2,d3\n"}},
 		{name: "array", keys: "ids: ids", content: array("<f8", false, 3, 3, 1, .5, .25, .5, 1, 0, .25, 0, 1), others: ids},
-		{name: "triangle", content: ",d1,d2,d3\nd1,,,\nd2,0.5,,\nd3,0.25,0,\n", says: []string{"mirror: 3"}},
+		{name: "triangle", keys: alike, content: ",d1,d2,d3\nd1,,,\nd2,0.5,,\nd3,0.25,0,\n", says: []string{"mirror: 3"}},
 		{name: "packed", content: gzipped(",d1,d2,d3\nd1,1,.5,.25\nd2,5e-1,1,0\nd3,+0.25,0,1\n")},
 		{name: "workbook", content: sheetOf(",d1,d2,d3", "d1,1,0.5,0.25", "d2,0.5,1,0", "d3,0.25,0,1")},
-		{name: "pairs", content: "d1\td2\t0.5\nd3\td1\t0.25\n", says: []string{"themselves, which get 1: 3"}},
+		{name: "pairs", keys: alike, content: "d1\td2\t0.5\nd3\td1\t0.25\n", says: []string{"themselves, which get 1: 3"}},
 		{name: "pairs under a header", content: "drug1,drug2,tanimoto\nd1,d2,0.5\nd2,d1,0.5\nd3,d1,0.25\nd2,d3,NA\n"},
 		{name: "value first", content: "tanimoto,drug_a,drug_b,by\n0.5,d1,d2,x\n0.25,d3,d1,x\n"},
-		{name: "stacked", content: ",,0\nd1,d2,0.5\nd3,d1,0.25\n"},
+		{name: "stacked", keys: alike, content: ",,0\nd1,d2,0.5\nd3,d1,0.25\n"},
 		{name: "pairs with an index", content: ",source,target,score\n0,d1,d2,0.5\n1,d3,d1,0.25\n"},
-		{name: "two files", keys: "[x, y]", content: ",d1,d2\nd1,1,0.5\nd2,0.5,1\n", others: files{"y": "d3 d1 0.25\n"}},
+		{
+			name: "two files", keys: "[x, y]", content: ",d1,d2\nd1,1,0.5\nd2,0.5,1\n",
+			others: files{"y": "d3 d1 0.25\nd3 d3 1\n"},
+		},
 		{
 			name: "a stranger", content: ",d1,d2,d9,d3\nd1,1,0.5,7,0.25\nd2,0.5,1,7,0\nd9,7,7,7,7\nd3,0.25,0,7,1\n",
 			says: []string{"x:1", `"d9"`, "left out: 1"},
@@ -141,6 +147,9 @@ func TestSimilarityKeepsWhatItsFileSays(t *testing.T) {
 		{name: "both directions", content: "d1,d2,0.3\nd2,d1,-0.4\n", want: "d1[1 0.3] d2[-0.4 1]"},
 		{name: "distances", content: ",d1,d2\nd1,0,3\nd2,3,0\n", says: []string{"may hold distances"}},
 		{name: "listed distances", content: "d1,d1,0\nd1,d2,3\n", says: []string{"may hold distances"}},
+		{name: "no diagonal", content: "d1,d2,0.3\nd1,d3,0.9\n", says: []string{"may hold distances"}},
+		{name: "an empty diagonal", content: ",d1,d2\nd1,,3\nd2,3,\n", says: []string{"may hold distances"}},
+		{name: "e-values", content: "d1,d1,1e-30\nd1,d2,0.01\n", says: []string{"may hold distances"}},
 		{name: "named distances", content: "from,to,distance\nd1,d2,0.3\n", says: []string{"may hold distances"}},
 		{
 			name: "distances with gaps", keys: "distances: true", content: ",d1,d2,d3\nd1,0,,\nd2,1,0,\nd3,4,NA,0\n",
@@ -160,7 +169,10 @@ func TestSimilarityKeepsWhatItsFileSays(t *testing.T) {
 		{name: "infinite", content: ",d1,d2\nd1,inf,0\nd2,0,1\n", says: []string{"x:2", "too large"}},
 		{name: "row twice", content: ",d1,d2\nd1,1,0\nd1,0,1\n", says: []string{"x:3", "repeated", "line 2"}},
 		{name: "column twice", content: ",d1,d1\nd1,1,0\nd2,0,1\n", says: []string{"x:1", "repeated"}},
-		{name: "pair twice", content: "d1,d2,0.3\nd1,d3,0.1\nd1,d2,0.4\n", says: []string{"x:3", "repeated", "line 1"}},
+		{
+			name: "pair twice", keys: alike, content: "d1,d2,0.3\nd1,d3,0.1\nd1,d2,0.4\n",
+			says: []string{"x:3", "repeated", "line 1"},
+		},
 		{name: "no node", content: ",e1,e2\ne1,1,0\ne2,0,1\n", says: []string{"x:1", `"e1", match no node`}},
 		{
 			name: "too few ids", keys: "ids: ids", content: "1 0 0\n0 1 0\n0 0 1\n", others: files{"ids": "d1\nd2\n"},
@@ -318,7 +330,7 @@ var _ = followed(
 	tableAdvice("the line has the values of a node", "attributes", "d1,3,7\nd2,2,2\n", "0,1 d1[3 7] d2[2 2]"),
 	tableAdvice("the line has the columns' identifiers", "attributes", "key,3,7\nd2,2,2\n", "3,7 d2[2 2]"),
 	tableAdvice("it lists pairs with a similarity", "similarities",
-		"a,b,p,q\nd1,d2,0.1,0.5\nd2,d1,0.1,0.5\n", "d1[1 0.5] d2[0.5 1]",
+		"a,b,p,q\nd1,d2,0.1,0.5\nd2,d1,0.1,0.5\nd1,d1,0.1,1\n", "d1[1 0.5] d2[0.5 1]",
 		"COLUMN", "a", "COLUMN", "b", "COLUMN", "q"),
 )
 

@@ -70,6 +70,11 @@ func (s *nodeSet) checkNew(id string) error {
 	return checkText("identifier", id)
 }
 
+// isDescribed reports whether a file lists a node, or gives it a name or a type.
+func (s *nodeSet) isDescribed(node int32) bool {
+	return int(node) < len(s.facts) && (s.facts[node].listed || s.facts[node].name != 0 || s.facts[node].types != 0)
+}
+
 // of gives the facts of a node.
 func (s *nodeSet) of(node int32) *nodeFacts {
 	if missing := s.ids.Len() - len(s.facts); missing > 0 {

@@ -54,12 +54,17 @@ func (q *inquiry) askThreshold(_ context.Context, in *input) error {
 	return in.AskThreshold()
 }
 
-// ask stops at the first disagreement. Earlier runs and the catalogue's files have their answers.
+// asksAbout is false for earlier runs and the catalogue's files, which have their answers.
+func (b *builder) asksAbout(in *input) bool {
+	return in.Key != "" && in.Settings.Catalogue == "" && !b.EarlierRules
+}
+
+// ask stops at the first disagreement.
 func (b *builder) ask(ctx context.Context, d *datasets.Dataset) error {
 	q := &inquiry{builder: b, graph: d, degrees: sync.OnceValue(func() []int32 { return degreesOf(d) })}
 	for _, question := range questions {
 		for _, in := range b.inputs {
-			if in.Key == "" || in.Settings.Catalogue != "" || b.EarlierRules {
+			if !b.asksAbout(in) {
 				continue
 			}
 			if err := question(q, ctx, in); err != nil {

@@ -19,29 +19,27 @@ type listRow struct {
 }
 
 func TestPlainFilesBringNoQuestion(t *testing.T) {
-	const genes = "TP53,EGFR\nEGFR,KRAS\nKRAS,TP53\nMYC,TP53\n"
 	for name, c := range map[string]struct {
 		content string
 		edges   int
 	}{
-		"a sparse graph":            {numbered("D%[1]d,X%[1]d", 40), 40},
-		"a sparse graph of words":   {"Alpha,Itch\nBeta,Ache\nGamma,Rash\nDelta,Gout\nKappa,Cold\nOmega,Flu\n", 6},
-		"NA among short symbols":    {numbered("G%[1]d,G0", 9) + "NA,G1\n", 10},
-		"one typed triple":          {"Drug::1\tr\tGene::1\n", 1},
-		"a node of several genes":   {"Gene::7 r Gene::9\nGene::7;8 r Gene::9\n", 2},
-		"identifiers in two parts":  {"9606|A1 r 9606|B\n9606|B r 9606|C\n", 2},
-		"a lone first edge":         {"D99,X99\n" + numbered("D%[1]d,X1", 40), 41},
-		"a tail that is the count":  {"1 4\n1 2\n2 3\n3 9\n9 7\n", 5},
-		"an edge from 0 to 1":       {"0 1\n5 6\n7 8\n", 3},
-		"the genes NA and NAN":      {genes + "NA,TP53\nNAN,KRAS\nMYC,NA\n", 7},
-		"marks among odd names":     {"NA r a\nNA r b\nNA r c\nnan r a\nnan r b\nnan r c\ntrue r a\n", 7},
-		"a data frame's NA":         {parquetOf(pairRow{"a", "NA"}, pairRow{"b", "NA"}, pairRow{"-", "NA"}), 3},
-		"concepts of several types": {"subject,subject_semtype,object\nC1,phsu,C2\nC1,orch,C3\n", 2},
-		"one name with two types":   {"head,head_name,head_type,tail\n7,insulin,drug,8\n7,Insulin,gene,9\n", 2},
-		"lists of types":            {"head,head_type,tail\nC1,a|b,C2\nC1,c,C3\n", 2},
-		"a few synonyms":            {"drug_id,drug_name,gene_id\nD1,Other,G0\n" + numbered("D%[1]d,N%[1]d,G1", 40), 41},
-		"a name that is missing":    {"drug_id,drug_name,gene_id\nD1,Alpha,G0\nD1,NA,G1\n", 2},
-		"numbers that differ":       {"drug_id,gene_id\n1,11\n2,12\n", 2},
+		"a sparse graph":             {numbered("D%[1]d,X%[1]d", 40), 40},
+		"a sparse graph of words":    {"Alpha,Itch\nBeta,Ache\nGamma,Rash\nDelta,Gout\nKappa,Cold\nOmega,Flu\n", 6},
+		"one typed triple":           {"Drug::1\tr\tGene::1\n", 1},
+		"a node of several genes":    {"Gene::7 r Gene::9\nGene::7;8 r Gene::9\n", 2},
+		"identifiers in two parts":   {"9606|A1 r 9606|B\n9606|B r 9606|C\n", 2},
+		"a lone first edge":          {"D99,X99\n" + numbered("D%[1]d,X1", 40), 41},
+		"a tail that is the count":   {"1 4\n1 2\n2 3\n3 9\n9 7\n", 5},
+		"an edge from 0 to 1":        {"0 1\n5 6\n7 8\n", 3},
+		"the gene NAN":               {genes + "NAN,KRAS\n", 5},
+		"the gene NA, with its name": {"drug,gene_id,gene_name\nd1,NA,neuraminidase\nd1,HA,hemagglutinin\n", 2},
+		"a data frame's NA":          {parquetOf(pairRow{"a", "NA"}, pairRow{"b", "NA"}, pairRow{"-", "NA"}), 3},
+		"concepts of several types":  {"subject,subject_semtype,object\nC1,phsu,C2\nC1,orch,C3\n", 2},
+		"one name with two types":    {"head,head_name,head_type,tail\n7,insulin,drug,8\n7,Insulin,gene,9\n", 2},
+		"lists of types":             {"head,head_type,tail\nC1,a|b,C2\nC1,c,C3\n", 2},
+		"a few synonyms":             {"drug_id,drug_name,gene_id\nD1,Other,G0\n" + numbered("D%[1]d,N%[1]d,G1", 40), 41},
+		"a name that is missing":     {"drug_id,drug_name,gene_id\nD1,Alpha,G0\nD1,NA,G1\n", 2},
+		"numbers that differ":        {"drug_id,gene_id\n1,11\n2,12\n", 2},
 		"an index beside the identifiers": {"relation,x_index,x_id,x_type,x_name,x_source,y_index,y_id,y_type,y_name," +
 			"y_source\nr,0,7,gene,A,NCBI,1,7,disease,B,MONDO\nr,1,7,disease,B,MONDO,2,8,gene,C,NCBI\n", 2},
 		"a direction":          {"source,target,is_directed\na,b,1\nb,c,0\n", 2},
@@ -88,10 +86,10 @@ func TestLayoutsThatTheDataProves(t *testing.T) {
 	}
 	var rows strings.Builder
 	for i := range 60 {
-		fmt.Fprintf(&rows, "%03d\t%s\tx%d\n", i%10, []string{"007", "NO"}[i/30], i)
+		fmt.Fprintf(&rows, "%03d\t%s\tx%d\n", i%30, []string{"007", "NO"}[i/30], i)
 	}
 	expect(t, "a relation called like a node", sizeOf(load(t, "g", files{"g": rows.String()})),
-		"70 nodes, 60 edges of 007 NO")
+		"90 nodes, 60 edges of 007 NO")
 	for name, c := range map[string]struct{ edges, nodes, want string }{
 		"Neo4j":    {"a b\n", "personId:ID,name,:LABEL\na,A,Drug\nb,B,Gene\n", "a(A):Drug b(B):Gene"},
 		"label":    {"a b\n", "id,name,label\na,A,Drug\nb,B,Drug\n", "a(A):Drug b(B):Drug"},

@@ -233,7 +233,7 @@ func (b *builder) admit(in *input, e *formats.Edge, unnamed string, keeps func(s
 			maxRelations)
 	}
 	if e.Relation == "" && in.Purpose <= formats.Split && in.Settings.Relation == "" {
-		b.undirected[name] = true
+		b.undirected[name], in.lacksRelation = true, true
 	}
 	return b.relations.Add(name), nil
 }

@@ -197,11 +197,27 @@ func TestAStrayRowMergesNoTypes(t *testing.T) {
 	}
 }
 
+func TestAStrayNodeWithSeveralRowsMergesNoTypes(t *testing.T) {
+	for _, rows := range []int{2, 5} {
+		s := &sided{rng: rand.New(rand.NewPCG(1, 1))}
+		s.block("d", "treats", "s", 0, 0)
+		s.block("d", "binds", "g", 0, 0)
+		s.block("g", "marks", "s", 0, 0)
+		for i := range rows {
+			s.row("3g", "treats", s.id("s", i), 0)
+		}
+		d := load(t, "{edges: e, header: false}", files{"e": s.String()})
+		expect(t, "types", sidesOf(d.Schema), "d g s")
+		expect(t, "for plugins", sidesOf(d.SchemaOf(d.Edges, 1)), "d g s")
+		expectNote(t, d, fmt.Sprintf(`stray links of "treats", which are at odds with its two sides: %d`, rows))
+	}
+}
+
 func TestFewSharedNodesAndSmallTypesAreNoStrays(t *testing.T) {
 	s := &sided{rng: rand.New(rand.NewPCG(1, 1))}
 	s.block("d", "treats", "s", 0, 0)
-	s.block("d", "binds", "g", 59, 0) // one drug has several links of both relations
-	expect(t, "one shared node", sidesOf(load(t, "{edges: e, header: false}", files{"e": s.String()}).Schema), "d g s")
+	s.block("d", "binds", "g", 57, 0) // three drugs in 60 have links of both relations
+	expect(t, "few shared nodes", sidesOf(load(t, "{edges: e, header: false}", files{"e": s.String()}).Schema), "d g s")
 
 	var rows strings.Builder
 	for i := range 240 {

@@ -37,15 +37,23 @@ func (d *draft) keepFileRows() error {
 	for _, role := range graphRoles {
 		files := d.with(role)
 		for _, in := range files {
-			for at := in.from; at < in.to && len(files) > 1; {
-				part, start := d.edges.parts[at/partSize], at%partSize
-				end := min(part.Len(), start+in.to-at)
-				in.rows = append(in.rows, edgeList{Triples: part.Slice(start, end)})
-				at += end - start
+			if len(files) > 1 {
+				in.rows = d.rowsOf(in)
 			}
 		}
 	}
 	return nil
+}
+
+// rowsOf gives a file's triples as it has them. It must come before they are merged.
+func (d *draft) rowsOf(in *input) (rows []edgeList) {
+	for at := in.from; at < in.to; {
+		part, start := d.edges.parts[at/partSize], at%partSize
+		end := min(part.Len(), start+in.to-at)
+		rows = append(rows, edgeList{Triples: part.Slice(start, end)})
+		at += end - start
+	}
+	return rows
 }
 
 // mergeFileRows gives each of these files its sorted edges, once it is known which relations are symmetric.

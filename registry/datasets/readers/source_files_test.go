@@ -58,7 +58,7 @@ func TestNewNodesOfASourceGetTheTypesOfTheirEnds(t *testing.T) {
 func TestMinWeightDropsNoSourceInSilence(t *testing.T) {
 	contents := files{"a": "head,tail\nx,y\ny,z\n", "b": "head,tail,weight\nx,z,900\nx,w,100\n"}
 	refused(t, "{edges: [a, b], min_weight: 700}", contents, "min_weight", "edges of a, which have no weights")
-	d := load(t, "edges: [a, {file: b, where: {weight: {min: 700}}}]", contents)
+	d := load(t, "edges: [a, {file: b, relation: link, where: {weight: {min: 700}}}]", contents)
 	expect(t, "edges", edgesOf(d), "x -link- y=1; x -link- z=900; y -link- z=1")
 }
 
@@ -89,10 +89,33 @@ var _ = followed(adviceCase{
 func TestFilesMayShareTheNumbersOfOneKind(t *testing.T) {
 	expect(t, "shared", load(t, "{edges: [a, {file: b, relation: s}], identifiers: shared}", numberedApart).NumNodes(), 4)
 	contents := files{"a": numberedApart["a"], "b": "compound_id,protein_id\n1,102\n", "c": "source,target\n101,1\n"}
-	expect(t, "one kind", load(t, "edges: [a, b, c]", contents).NumNodes(), 4)
+	expect(t, "one kind", load(t, "edges: [a, b, {file: c, relation: link}]", contents).NumNodes(), 4)
 }
 
 var _ = followed(adviceCase{
 	condition: "it has a relation of its own", dataset: "edges: [a, b]",
 	files: files{"a": "drug,gene\nd1,g1\n", "b": "gene,disease\ng1,s1\n"}, want: "g1 -gene_disease-> s1; d1 -link- g1",
 })
+
+var unnamedRelations = files{"a": "d1,g1\nd2,g1\n", "b": "g1,s1\ng1,s2\n"}
+
+var _ = followed(
+	adviceCase{
+		condition: "it has a relation of its own", dataset: "edges: [a, b]", files: unnamedRelations,
+		open: []string{"NAME", "causes"}, want: "g1 -causes-> s1; g1 -causes-> s2; d1 -link- g1; d2 -link- g1",
+	},
+	adviceCase{
+		condition: "both have the same relation", dataset: "edges: [a, b]", files: unnamedRelations,
+		want: "d1 -link- g1; d2 -link- g1; g1 -link- s1; g1 -link- s2",
+	},
+)
+
+func TestOnlyANameOrAHeaderGivesSourcesOneRelation(t *testing.T) {
+	load(t, "edges: [{file: a, name: all}, {file: b, name: all}]", unnamedRelations)
+	load(t, "edges: [a, b]", files{"a": "drug,target\nd1,g1\n", "b": "target,compound\ng1,d2\n"})
+	for _, header := range []string{"", "source,target\n", "node1,node2\n"} {
+		refused(t, "edges: [a, b]", files{"a": header + "d1,g1\n", "b": header + "g1,s1\n"}, "names no relation")
+	}
+	refused(t, "edges: [a, b]", files{"a": ",g1,g2\nd1,1,0\nd2,0,1\n", "b": ",s1,s2\nd1,1,0\nd2,0,1\n"},
+		"names no relation")
+}

@@ -1,6 +1,7 @@
 package readers
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/linklab/linklab/registry/datasets/formats"
@@ -29,7 +30,7 @@ func (d *draft) findSharedNumbers() error {
 					if first := firstOf[node] - 1; first < 0 {
 						firstOf[node] = int32(len(ends))
 					} else if isOtherKind[first] && in.sharedNumber == nil {
-						in.sharedNumber = end.AskShared(d.nodes.ids.Text(d.order[node]), ends[first])
+						in.doubtNumber(end.AskShared(d.nodes.ids.Text(d.order[node]), ends[first]))
 					}
 				}
 			}
@@ -37,5 +38,8 @@ func (d *draft) findSharedNumbers() error {
 	}
 	return nil
 }
+
+// doubtNumber keeps the first question about a number, until its turn comes.
+func (in *input) doubtNumber(question error) { in.sharedNumber = cmp.Or(in.sharedNumber, question) }
 
 func (*inquiry) askSharedNumber(_ context.Context, in *input) error { return in.sharedNumber }

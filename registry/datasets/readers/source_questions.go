@@ -27,10 +27,13 @@ func (q *inquiry) askSource(_ context.Context, in *input) error {
 	return q.askApart(in, states, main.Name)
 }
 
-// askSharedRelation sets a file of edges against the earlier ones.
+// askSharedRelation sets a file of edges that names no relation against those of the earlier sources.
 func (q *inquiry) askSharedRelation(_ context.Context, in *input) error {
 	files := q.with(roleEdges)
 	for _, earlier := range files[:max(slices.Index(files, in), 0)] {
+		if !in.lacksRelation || !earlier.lacksRelation || in.Settings.Name == earlier.Settings.Name {
+			continue
+		}
 		if err := in.AskSharedRelation(earlier.File); err != nil {
 			return err
 		}

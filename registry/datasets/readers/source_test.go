@@ -94,7 +94,7 @@ func TestEntriesJoinTheirTablesOfOneName(t *testing.T) {
 }
 
 func TestANewNodeTakesTheTypeInItsPrefix(t *testing.T) {
-	d := load(t, "{edges: [a, b], nodes: n}", files{
+	d := load(t, "{edges: [a, {file: b, relation: link}], nodes: n}", files{
 		"a": "head,tail\nDrug::1,Gene::1\n", "b": "head,tail\nDrug::2,Gene::1\n",
 		"n": "id,type\nDrug::1,Drug\nGene::1,Gene\n",
 	})
@@ -174,6 +174,8 @@ func TestRelationNames(t *testing.T) {
 	expect(t, "facts", factsOf(d), "a -CtD-> x; b -CtD-> x; a -CuG-> g; x -DuG-> g | b -CtD-> x:1")
 	expect(t, "display", d.Relations[must(d.RelationCalled("treats"))].Display(), "treats (CtD)")
 	expect(t, "pattern", d.Titles().InPattern("-CuG-> CtD <-DuG-"), "-upregulates (CuG)-> CtD <-upregulates (DuG)-")
+	expect(t, "a code with a blank", datasets.Titles{"is a": "kind"}.InPattern("paths: <-is a- Gene -is a-"),
+		"paths: <-kind (is a)- Gene -kind (is a)-")
 	_, err := d.RelationCalled("upregulates")
 	expect(t, "ambiguous", fmt.Sprint(err), `several relations are called "upregulates"; give one of CuG, DuG`)
 	expect(t, "dropped", edgesOf(load(t, "{edges: g, drop_relations: [upregulates], "+names+"}", contents)), "a -CtD-> x")

@@ -47,7 +47,7 @@ func TestTablesAsPeopleSaveThem(t *testing.T) {
 		"edge label":          "from,to,label\n007,NA,binds\n1e5,NA,binds\n007,null,treats\n",
 	} {
 		t.Run(name, func(t *testing.T) {
-			expect(t, "edges", edgesOf(load(t, "g.txt", files{"g.txt": content})),
+			expect(t, "edges", edgesOf(load(t, "{edges: g.txt, missing: []}", files{"g.txt": content})),
 				"007 -binds-> NA; 1e5 -binds-> NA; 007 -treats-> null")
 		})
 	}

@@ -70,8 +70,8 @@ func (b *bridges) addSide(side int32, column []int32) {
 	}
 	var alike []int32
 	for _, t := range slices.Sorted(maps.Keys(shared)) {
-		if b.areStrays(shared[t], side, t) {
-			b.keepApart(shared[t], side)
+		if b.sizes[side].outweighs(len(shared[t])) && b.anyOutweighs(t, len(shared[t])) {
+			b.keepApart(shared[t], side, t)
 		} else {
 			alike = append(alike, t)
 		}
@@ -85,29 +85,39 @@ func (b *bridges) addSide(side int32, column []int32) {
 	}
 }
 
-// areStrays judges the nodes that a side shares with a type.
-func (b *bridges) areStrays(shared []int32, side, t int32) bool {
-	isAtHomeInBoth := func(node int32) bool { return b.here[node] > 1 && b.earlier[node] > 1 }
-	if !b.sizes[side].outweighs(len(shared)) || slices.ContainsFunc(shared, isAtHomeInBoth) {
-		return false
-	}
-	// A type has at least the nodes of its largest side.
-	for other, own := range b.sizes {
-		if b.find(int32(other)) == t && own.outweighs(len(shared)) {
-			return true
+// sidesOf lists the sides of a type.
+func (b *bridges) sidesOf(t int32) (sides []int32) {
+	for side := range int32(len(b.sizes)) {
+		if b.find(side) == t {
+			sides = append(sides, side)
 		}
 	}
-	return false
+	return sides
 }
 
-// keepApart gives each shared node to the side on which it has more rows.
-func (b *bridges) keepApart(shared []int32, side int32) {
+// anyOutweighs is outweighs for a type, which has at least the nodes of its largest side.
+func (b *bridges) anyOutweighs(t int32, shared int) bool {
+	return slices.ContainsFunc(b.sidesOf(t), func(side int32) bool { return b.sizes[side].outweighs(shared) })
+}
+
+// keepApart gives each node that a side shares with a type to the one of the two in which it has more rows. But it
+// goes to the side if its rows are too many to be strays there, and few enough to be strays in the type.
+func (b *bridges) keepApart(shared []int32, side, t int32) {
+	sides, rows := b.sidesOf(t), 0
+	for _, other := range sides {
+		rows += b.sizes[other].rows
+	}
 	for _, node := range shared {
-		stray := side
-		if b.here[node] > 1 {
-			stray, b.sideOf[node] = b.sideOf[node], side
+		here, earlier := int(b.here[node]), int(b.earlier[node])
+		onlyFitsHere := here > max(1, mostStrays(b.sizes[side].rows)) && earlier <= mostStrays(rows)
+		if here <= earlier && !onlyFitsHere {
+			b.strays = append(b.strays, place{node, side})
+			continue
 		}
-		b.strays = append(b.strays, place{node, stray})
+		b.sideOf[node] = side
+		for _, other := range sides {
+			b.strays = append(b.strays, place{node, other})
+		}
 	}
 }
 
