@@ -55,7 +55,7 @@ func (f *File) AskMissing(graph Census) error {
 	marks := slices.Clone(stated)
 	line, first := 0, ""
 	for _, use := range f.survey.marks {
-		if !f.isNamelessNode(use, graph) {
+		if !f.isNamelessNode(use, graph) || f.survey.isAmongOddNames(use) {
 			continue
 		}
 		if first == "" {
@@ -79,4 +79,18 @@ func (f *File) isNamelessNode(use markUse, graph Census) bool {
 	id := f.qualified(use.Node).ID
 	name := graph.Name(id, use.isTail)
 	return graph.Degree(id, use.isTail) > 0 && (name == "" || table.CouldMarkNode(name))
+}
+
+// isAmongOddNames reports whether a word is one of three or more, such as NA, nan and null, that make up a third of
+// their column's identifiers. No program marks missing values in so many ways.
+func (c *columns) isAmongOddNames(use markUse) bool {
+	const fewest = 3
+	column := c.of[head]
+	if use.isTail {
+		column = c.of[tail]
+	}
+	isWord := func(id string) bool { return slices.Contains(table.MarkWords, id) }
+	ids := c.rows.column(column).sorted()
+	words := ids.count(isWord)
+	return isWord(use.ID) && words >= fewest && 3*words >= len(ids)
 }

@@ -31,6 +31,7 @@ func TestPlainFilesBringNoQuestion(t *testing.T) {
 		"a lone first edge":          {"D99,X99\n" + numbered("D%[1]d,X1", 40), 41},
 		"a tail that is the count":   {"1 4\n1 2\n2 3\n3 9\n9 7\n", 5},
 		"an edge from 0 to 1":        {"0 1\n5 6\n7 8\n", 3},
+		"marks among odd names":      {"NA r a\nNA r b\nnan r a\nnan r b\nnull r c\ntrue r a\n", 6},
 		"the gene NAN":               {genes + "NAN,KRAS\n", 5},
 		"the gene NA, with its name": {"drug,gene_id,gene_name\nd1,NA,neuraminidase\nd1,HA,hemagglutinin\n", 2},
 		"a data frame's NA":          {parquetOf(pairRow{"a", "NA"}, pairRow{"b", "NA"}, pairRow{"-", "NA"}), 3},
