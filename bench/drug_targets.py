@@ -10,7 +10,6 @@ time is the median of its folds.
 from __future__ import annotations
 
 import statistics
-import subprocess
 import sys
 import tempfile
 from collections.abc import Sequence
@@ -54,8 +53,6 @@ def synthetic(drugs: int, targets: int) -> tuple[Array, Array, Array]:
 def measure(name: str, data: tuple[Array, Array, Array], folds: int, threads: Sequence[int]) -> None:
     links, heads, tails = data
     fold_of = np.random.default_rng(2).permutation(links.size).reshape(links.shape) % FOLDS
-    tool = harness.ROOT / ".tools" / "timematrix"
-    subprocess.run(["go", "build", "-o", tool, "./bench/timematrix"], cwd=harness.ROOT, check=True)
     with tempfile.TemporaryDirectory() as temporary:
         folder = Path(temporary)
         np.save(folder / "heads.npy", heads)
@@ -75,7 +72,7 @@ def measure(name: str, data: tuple[Array, Array, Array], folds: int, threads: Se
 
         script = Path(__file__).with_name("drug_targets_peers.py")
         for method, peers in PEERS.items():
-            seconds, area = min(run([tool, method, str(count)], count) for count in threads)
+            seconds, area = min(run([harness.timer(), "matrix", method, "{}", str(count)], count) for count in threads)
             for peer in peers:
                 theirs = min(run([sys.executable, script, peer], count) for count in threads)
                 quality = f"AUPRC {area:.3f} against {theirs[1]:.3f}"

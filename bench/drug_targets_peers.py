@@ -2,7 +2,7 @@
 
 python bench/drug_targets_peers.py PEER DIR
 
-It reads and writes the files that bench/timematrix does, and prints each matrix's seconds as JSON.
+It reads and writes the files that bench/timer does, and prints each matrix's seconds as JSON.
 """
 
 from __future__ import annotations

@@ -45,6 +45,14 @@ def binary() -> Path:
     return path
 
 
+@functools.cache
+def timer() -> Path:
+    """Build bench/timer, which times single steps."""
+    path = ROOT / ".tools" / "timer"
+    subprocess.run(["go", "build", "-o", path, "./bench/timer"], cwd=ROOT, check=True)
+    return path
+
+
 def timed(command: Sequence[str | Path], env: Mapping[str, str] | None = None) -> Timed:
     """Run a command to its end."""
     with tempfile.TemporaryFile("w+") as out, tempfile.TemporaryFile("w+") as err:

@@ -13,7 +13,6 @@ import argparse
 import functools
 import json
 import os
-import subprocess
 import tempfile
 import time
 import warnings
@@ -165,13 +164,6 @@ class Outcome:
     auc: float
 
 
-@functools.cache
-def timefit() -> Path:
-    path = harness.ROOT / ".tools" / "timefit"
-    subprocess.run(["go", "build", "-o", path, "./bench/timefit"], cwd=harness.ROOT, check=True)
-    return path
-
-
 def best_of(run: Callable[[], Outcome]) -> Outcome:
     """Repeat what takes less than half a second."""
     first = run()
@@ -179,7 +171,8 @@ def best_of(run: Callable[[], Outcome]) -> Outcome:
 
 
 def run_ours(job: Job, folder: Path, test: Table) -> Outcome:
-    seconds = harness.timed([timefit(), job.learner, json.dumps(job.params), str(THREADS), folder]).json()
+    command: list[str | Path] = [harness.timer(), "learner", job.learner, json.dumps(job.params), str(THREADS), folder]
+    seconds = harness.timed(command).json()
     return Outcome(seconds["fit"], seconds["score"], roc_auc_score(test.y, np.load(folder / "test" / "scores.npy")))
 
 

@@ -14,7 +14,6 @@ SHARE scales the number of values: at 1, the default, the matrix is 10,000 x 10,
 from __future__ import annotations
 
 import json
-import subprocess
 import sys
 import tempfile
 import time
@@ -115,13 +114,13 @@ def run_peer(name: str, job: str, folder: Path) -> None:
     print(json.dumps({"read": read, "ordered": ordered, "check": check}))
 
 
-def measure(job: str, share: float, reader: Path) -> None:
+def measure(job: str, share: float) -> None:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         # In a process of its own, as a child's peak memory starts at its parent's.
         harness.timed([sys.executable, __file__, "generate", folder, job, str(share)])
         kind = "similarities" if job in TEXT_JOBS else "attributes"
-        ours = harness.timed([reader, folder / "edges.tsv", kind, folder / "table"]).json()
+        ours = harness.timed([harness.timer(), "table", folder / "edges.tsv", kind, folder / "table"]).json()
         whole = harness.linklab("data", "show", folder / "edges.tsv", "--set", f"{kind}.table={folder / 'table'}")
         memory = whole.peak_mb * 2**20 / (4 * ours["values"])
         for peer in PEERS:
@@ -135,10 +134,8 @@ def measure(job: str, share: float, reader: Path) -> None:
 
 
 def main(share: float, jobs: list[str]) -> None:
-    reader = harness.ROOT / ".tools" / "timetable"
-    subprocess.run(["go", "build", "-o", reader, "./bench/timetable"], cwd=harness.ROOT, check=True)
     for job in jobs or JOBS:
-        measure(job, share, reader)
+        measure(job, share)
 
 
 if __name__ == "__main__":

@@ -119,8 +119,8 @@ type Findings struct {
 
 	columns *columns
 	survey  *survey
-	// measured has the least and the largest cell of a matrix that seems to hold measurements.
-	measured []float32
+	// measured is nil unless the file is a matrix that seems to hold measurements.
+	measured *measurement
 	// sides are the heads and the tails of a matrix.
 	sides [2][]Node
 	// filtersRows says that `where` is being applied.

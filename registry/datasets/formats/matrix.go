@@ -140,8 +140,11 @@ func (a *adjacency) readCells(ctx context.Context, m *matrix.Matrix) error {
 	for head := range a.links {
 		a.prune(head, l.TopK)
 	}
-	if values := len(a.lines)*len(m.Columns) - missing; 100*zeros <= values && l.TopK == 0 {
-		a.measured = a.rangeOfMany()
+	if l.TopK == 0 {
+		weights, hasFewZeros := a.measure(), 100*zeros <= len(a.lines)*len(m.Columns)-missing
+		if hasFewZeros && weights.distinct >= manyValues || weights.isScale() && !a.sameNodes {
+			a.measured = &weights
+		}
 	}
 	return err
 }

@@ -3,6 +3,7 @@ package formats
 import (
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 
 	"github.com/linklab/linklab/registry/datasets/matrix"
@@ -65,22 +66,20 @@ func (a *adjacency) cellsOf(end int) [][]cell {
 	return cells
 }
 
-// rangeOfMany gives the least and the largest weight, or nil if the weights have as few values as grades do.
-func (a *adjacency) rangeOfMany() []float32 {
-	var some, bounds []float32
+// measure describes the weights. It counts no more than manyValues different ones.
+func (a *adjacency) measure() measurement {
+	m := measurement{least: math.Inf(1)}
+	var some []float64
 	for _, links := range a.links {
 		for _, l := range links {
-			if bounds == nil {
-				bounds = []float32{l.weight, l.weight}
-			}
-			bounds[0], bounds[1] = min(bounds[0], l.weight), max(bounds[1], l.weight)
-			if len(some) < manyValues && !slices.Contains(some, l.weight) {
-				some = append(some, l.weight)
+			weight := float64(l.weight)
+			m.least, m.most = min(m.least, weight), max(m.most, weight)
+			m.fractions = m.fractions || weight != math.Trunc(weight)
+			if len(some) < manyValues && !slices.Contains(some, weight) {
+				some = append(some, weight)
 			}
 		}
 	}
-	if len(some) < manyValues {
-		return nil
-	}
-	return bounds
+	m.distinct = len(some)
+	return m
 }

@@ -2,6 +2,7 @@ package formats
 
 import (
 	"fmt"
+	"math"
 	"regexp"
 	"slices"
 	"strings"
@@ -52,7 +53,12 @@ type measurement struct {
 	least, most float64
 	distinct    int
 	fractions   bool
+	// oftenZero says that a tenth of the values are 0, as where the cells of a matrix are listed.
+	oftenZero bool
 }
+
+// isScale reports whether the values are neither grades, nor counts, which are whole, nor shares, which are at most 1.
+func (m measurement) isScale() bool { return m.distinct >= manyValues && m.fractions && m.most > 1 }
 
 // findMeasurements lists such columns, unless the spec says which rows are true.
 func (f *File) findMeasurements(c *columns) (found []measurement) {
@@ -79,11 +85,15 @@ func (f *File) findMeasurements(c *columns) (found []measurement) {
 func (c *columns) measure(column int) (m measurement, isMeasurement bool) {
 	cells := slices.DeleteFunc(c.rows.column(column), isNoValue)
 	var numbers []float64
+	zeros := 0
 	for _, cell := range cells {
 		cell = strings.TrimLeft(cell, "<=>~≤≥ ")
 		if number, err := decimal.Parse(cell); err == nil {
 			numbers = append(numbers, number)
-			m.fractions = m.fractions || number != float64(int64(number))
+			m.fractions = m.fractions || number != math.Trunc(number)
+			if number == 0 {
+				zeros++
+			}
 		}
 	}
 	if 2*len(numbers) <= len(cells) || cells.all(isBoolean) {
@@ -91,7 +101,8 @@ func (c *columns) measure(column int) (m measurement, isMeasurement bool) {
 	}
 	m.column, m.least, m.most, m.distinct = column, slices.Min(numbers), slices.Max(numbers), cells.distinct()
 	name := c.name(column)
-	if affinityName.MatchString(name) {
+	m.oftenZero = zeros > 1 && 10*zeros >= len(numbers)
+	if affinityName.MatchString(name) || column == c.of[weight] && m.oftenZero {
 		return m, true
 	}
 	isBookkeeping := bookkeepingName.MatchString(name) || c.mayNameDocuments(column) || cells.countsRows()
@@ -108,10 +119,10 @@ func (f *File) whyMeasured(m measurement) string {
 	case m.distinct >= manyValues && s.listsMostPairs():
 		return "has a value for most pairs of its nodes"
 	case isWeight && f.states(weight), !isWeight && s.has(weight):
+	case isWeight && m.oftenZero:
+		return "is often 0"
 	case !s.headed():
-		// Counts are whole, and confidences are at most 1.
-		isScale := m.fractions && m.most > 1 && m.distinct >= manyValues
-		if isWeight && isScale && !s.rows.column(s.of[head]).meets(s.rows.column(s.of[tail])) {
+		if isWeight && m.isScale() && !s.rows.column(s.of[head]).meets(s.rows.column(s.of[tail])) {
 			return "holds neither counts nor shares, between two kinds of node"
 		}
 	case isWeight:
@@ -133,8 +144,8 @@ func (c *columns) mayListAssays() bool {
 // AskThreshold doubts a matrix or a table of measurements, such as affinities, whose weakest would be edges too.
 func (f *File) AskThreshold() error {
 	if _, stated := f.layout().Where["weight"]; !stated && f.measured != nil && f.Purpose == Graph {
-		message := fmt.Sprintf("has hardly a cell of 0, and all other values, from %g to %g, would be true edges",
-			f.measured[0], f.measured[1])
+		message := fmt.Sprintf("seems to hold measurements, and all but 0, from %.7g to %.7g, would be true edges",
+			f.measured.least, f.measured.most)
 		return f.Ask(0, message, highValues("weight"), lowValues("weight").Set("columns.weight", noColumn),
 			advice.If("every value is a link").Set("where.weight.min", 0))
 	}

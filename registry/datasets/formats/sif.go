@@ -61,6 +61,7 @@ func (f *File) sifRows(ctx context.Context, visit func(table.Row) error) error {
 
 func readSIF(ctx context.Context, f *File, visit func(*Edge) error) error {
 	f.Description = "SIF: a node, a relation and its targets on each line"
+	f.Symmetric = []string{"pp"} // Cytoscape's interaction of two proteins
 	e, lone := newEdge(), 0
 	err := f.sifRows(ctx, func(row table.Row) error {
 		if row.Width() == 1 {

@@ -168,7 +168,15 @@ func (t *columnTest) passes(cell string, line int) bool {
 }
 
 func (t *columnTest) isInRange(cell string, line int) bool {
-	number, err := decimal.Parse(cell)
+	// A bound such as "<1" is in a range that is open on its side.
+	text := cell
+	switch {
+	case t.Min == nil:
+		text = strings.TrimLeft(cell, "<≤= ")
+	case t.Max == nil:
+		text = strings.TrimLeft(cell, ">≥= ")
+	}
+	number, err := decimal.Parse(text)
 	if err != nil || math.IsNaN(number) {
 		if cell != "" {
 			t.texts, t.firstText = t.texts+1, cmp.Or(t.firstText, line)

@@ -23,6 +23,10 @@ const (
 
 var _ = followed(
 	answering("drug,target,Kd (nM)\nd1,g1,3\nd2,g1,>10000\n", lowLinks, "d1 -link- g1", "NUMBER", "30"),
+	answering("drug,target,Ki\nd1,g1,<0.1\nd2,g1,<100\nd3,g1,900\n", lowLinks, "d1 -link- g1", "NUMBER", "30"),
+	answering("head,tail,count\na,b,0\na,c,0\nb,c,3\n", highLinks, "b -link- c=3", "NUMBER", "1"),
+	answering(",g1,g2\n"+numbered("d%[1]d,0,%[1]d.5", 30), highLinks, "d29 -link- g2=29.5", "NUMBER", "29").
+		in("{edges: g, format: matrix}", nil),
 	answering("drug,target,pKi\n"+affinity, highLinks, "d1 -link- g1", "NUMBER", "7"),
 	answering("drug,target,pKi\n"+affinity, "all rows are true", "d1 -link- g1; d2 -link- g1"),
 	answering("drug,target,score\n"+affinity, highLinks, "d1 -link- g1=8.5", "NUMBER", "7"),

@@ -44,10 +44,10 @@ func publishedSpecimens() []specimen {
 	kgxGraph := "C:2 -NEG_bl:treats-> M:1; C:1 -bl:treats-> M:1"
 	return []specimen{
 		{
-			"sif", "g.sif", files{"g.sif": tabbed("a→pp→b→c d\nz\nb→pd→a\n")}, "b -pd-> a; a -pp-> b; a -pp-> c d", "",
+			"sif", "g.sif", files{"g.sif": tabbed("a→pp→b→c d\nz\nb→pd→a\n")}, "b -pd-> a; a -pp- b; a -pp- c d", "",
 		},
-		{"sif, blanks", "g.sif.gz", files{"g.sif.gz": gzipped("1 pp 2  3\n")}, "1 -pp-> 2; 1 -pp-> 3", ""},
-		{"sif, stated", "{edges: g, format: sif}", files{"g": "a pp b c\n"}, "a -pp-> b; a -pp-> c", ""},
+		{"sif, blanks", "g.sif.gz", files{"g.sif.gz": gzipped("1 pp 2  3\n")}, "1 -pp- 2; 1 -pp- 3", ""},
+		{"sif, stated", "{edges: g, format: sif}", files{"g": "a pp b c\n"}, "a -pp- b; a -pp- c", ""},
 		{
 			"sif, with a header", "g.sif", files{"g.sif": "DRUG_A INTERACTION_TYPE DRUG_B SOURCE_DB\na1 pp b1 kegg\n"},
 			"a1 -pp-> b1", "",

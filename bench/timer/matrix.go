@@ -1,70 +1,46 @@
-// Timematrix fits a built-in extractor to matrices of links and scores all their cells, for bench/drug_targets.py.
-//
-//	timematrix EXTRACTOR THREADS DIR
-//
-// DIR holds the similarities heads.npy and tails.npy, and the matrices links0.npy, links1.npy and so on. It prints
-// each one's seconds as JSON, and leaves scores0.npy and so on. The times include writing and reading the model.
 package main
 
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
-	"log"
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"time"
 
-	"github.com/linklab/linklab/plugins/builtin"
 	"github.com/linklab/linklab/plugins/sdk"
 	"github.com/linklab/linklab/plugins/sdk/npy"
 )
 
-func main() {
-	if len(os.Args) != 4 {
-		log.Fatal("usage: timematrix EXTRACTOR THREADS DIR")
-	}
-	found := slices.IndexFunc(builtin.All, func(p sdk.Plugin) bool { return p.Name == os.Args[1] })
-	if found < 0 {
-		log.Fatalf("no extractor is named %q", os.Args[1])
-	}
-	threads, err := strconv.Atoi(os.Args[2])
-	if err != nil {
-		log.Fatal(err)
-	}
-	if err := run(builtin.All[found].New(), threads, npy.At(os.Args[3])); err != nil {
-		log.Fatal(err)
-	}
-}
-
-func run(method any, threads int, dir *npy.Dir) error {
+// timeMatrices fits an extractor to links0.npy, links1.npy and so on, with the similarities heads.npy and tails.npy.
+// It leaves the scores of all cells in scores0.npy and so on. The times include writing and reading the model.
+func timeMatrices(ctx context.Context, method any, threads int, path string) (any, error) {
+	dir := npy.At(path)
 	heads, tails := readTable(dir, "heads", 0), readTable(dir, "tails", sdk.ReadMatrix(dir, "heads").Rows)
 	tables, grid := sdk.Tables{heads, tails}, &sdk.Grid{Anchors: heads.Nodes, Candidates: tails.Nodes}
 	models, err := os.MkdirTemp(dir.Path, "models")
 	if err != nil {
-		return err
+		return nil, err
 	}
 	var seconds []float64
 	for fold := 0; dir.Has(fmt.Sprint("links", fold)); fold++ {
 		g := graphOf(sdk.ReadMatrix(dir, fmt.Sprint("links", fold)))
 		call := sdk.Call{Model: &sdk.Model{Dir: npy.Create(filepath.Join(models, fmt.Sprint(fold)))}, Threads: threads}
 
-		start, ctx := time.Now(), context.Background()
+		start := time.Now()
 		if err := method.(sdk.Extractor).Fit(ctx, &sdk.ExtractorFit{Call: call, Graph: g, Tables: tables}); err != nil {
-			return err
+			return nil, err
 		}
 		scores, err := method.(sdk.Scorer).Score(ctx, &sdk.Query{Call: call, Graph: g, Pairs: sdk.Pairs{Grid: grid}})
 		seconds = append(seconds, time.Since(start).Seconds())
 
 		if err := cmp.Or(err, call.Model.Close()); err != nil {
-			return err
+			return nil, err
 		}
 		npy.Write(dir, fmt.Sprint("scores", fold), scores, len(heads.Nodes), len(tails.Nodes))
 	}
-	return cmp.Or(dir.Err(), json.NewEncoder(os.Stdout).Encode(seconds))
+	return seconds, dir.Err()
 }
 
 // readTable reads the similarity of some nodes that follow each other.
