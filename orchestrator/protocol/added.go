@@ -21,7 +21,7 @@ func withoutAdded(d *datasets.Dataset, nodes []int32) []int32 {
 
 // candidates are the nodes among which some rows are ranked, or nil for all.
 func (b *foldBuilder) candidates(p rowSet) (nodes []int32) {
-	if p.nodes == nil && b.Added == nil {
+	if p.nodes == nil && b.Added == nil && b.graph.isContext == nil {
 		return nil
 	}
 	for node := range int32(b.NumNodes()) {
@@ -29,7 +29,7 @@ func (b *foldBuilder) candidates(p rowSet) (nodes []int32) {
 			nodes = append(nodes, node)
 		}
 	}
-	return withoutAdded(b.Dataset, nodes)
+	return b.testable(nodes)
 }
 
 // GridsWithoutAdded are the grids of some pairs, without the added nodes.

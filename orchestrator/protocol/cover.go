@@ -100,7 +100,7 @@ func (g *workingGraph) remover(c *cover) func(graph.Triple) bool {
 		positions := g.positions(t, make([]int, 0, 4))
 		allowed := true
 		for _, node := range [2]int32{t.Head, t.Tail} {
-			if left := g.degree[node]; c != nil && int(left) <= len(positions) {
+			if left := g.degree[node]; c != nil && int(left) <= g.countOwn(positions) {
 				c.acceptProb[node], allowed = float64(c.before[node])/float64(c.before[node]+max(left, 1)), false
 			}
 		}
@@ -134,9 +134,10 @@ func (c *cover) thin(s space) space {
 // countUntestable counts the positives that are all that one of their ends has.
 func (s *source) countUntestable() (n int) {
 	const mostTwins = 4
+	g := s.evaluated()
 	for _, t := range s.positives {
-		least := int(min(s.whole.degree[t.Head], s.whole.degree[t.Tail]))
-		if least <= mostTwins*(1+len(s.restating[t.Relation])) && least <= len(s.whole.positions(t, nil)) {
+		least := int(min(g.degree[t.Head], g.degree[t.Tail]))
+		if least <= mostTwins*(1+len(s.restating[t.Relation])) && least <= g.countOwn(g.positions(t, nil)) {
 			n++
 		}
 	}

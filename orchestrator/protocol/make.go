@@ -96,7 +96,7 @@ type rowSet struct {
 
 func newFoldBuilder(s *source, c Config, r Request) *foldBuilder {
 	return &foldBuilder{
-		source: s, config: c, request: r, graph: s.whole.clone(), notes: slices.Clone(s.notes),
+		source: s, config: c, request: r, graph: s.startingGraph(r).clone(), notes: slices.Clone(s.notes),
 		isTrue: s.isPositive, taken: set{},
 		test:  rowSet{name: "test", eligible: always[graph.Triple]},
 		valid: rowSet{name: "validation", eligible: always[graph.Triple]},
@@ -181,7 +181,7 @@ func (b *foldBuilder) overlap() float64 {
 // unseen counts the test positives with a node that has no edge in their graph.
 func (b *foldBuilder) unseen() int {
 	return len(filter(b.test.positives, func(t graph.Triple) bool {
-		return !b.testGraph().hasEdge(t.Head) || !b.testGraph().hasEdge(t.Tail)
+		return !b.testGraph().hasAnyEdge(t.Head) || !b.testGraph().hasAnyEdge(t.Tail)
 	}))
 }
 

@@ -19,12 +19,14 @@ type nodeLists struct {
 type nodeQuery struct {
 	ofType int32
 	levels [2]level
+	// ofTarget is false for noise in the other relations, whose nodes may all be the context's.
+	ofTarget bool
 }
 
 func (b *foldBuilder) nodesFor(p *rowSet) nodeLists { return nodeLists{b, p, map[nodeQuery][]int32{}} }
 
 func (n nodeLists) at(relation int32, side int, ofType int32) []int32 {
-	q := nodeQuery{ofType, n.cold.levelsAt(n.rows, relation, side)}
+	q := nodeQuery{ofType, n.cold.levelsAt(n.rows, relation, side), slices.Contains(n.targets, relation)}
 	nodes, found := n.found[q]
 	if found {
 		return nodes
@@ -37,7 +39,11 @@ func (n nodeLists) at(relation int32, side int, ofType int32) []int32 {
 	} else {
 		nodes = n.nodesOfType[ofType]
 	}
-	nodes = withoutAdded(n.Dataset, nodes)
+	if q.ofTarget {
+		nodes = n.testable(nodes)
+	} else {
+		nodes = withoutAdded(n.Dataset, nodes)
+	}
 	if n.rows.cover != nil {
 		nodes = filter(nodes, func(node int32) bool { return n.rows.cover.admits(n.graph, node) })
 	}
@@ -92,7 +98,7 @@ func (n nodeLists) openSpace(kind NegativeKind, positives []graph.Triple) space 
 		return uniformSpace(relation, []pairBlock{n.anyPairs(relation)}, func(_, _ int32) int { return 0 })
 	case kind == CorruptNegatives && n.config.Candidates == TypedCandidates:
 		heads, tails := n.Sides(relation)
-		s := corruptSpace(positives, pairBlock{withoutAdded(n.Dataset, heads), withoutAdded(n.Dataset, tails)}, side)
+		s := corruptSpace(positives, pairBlock{n.testable(heads), n.testable(tails)}, side)
 		s.typed = true
 		return s
 	case kind == CorruptNegatives:

@@ -17,7 +17,9 @@ type source struct {
 	// positives and negatives hold one triple for each link that the data gives as true or false.
 	positives, negatives []graph.Triple
 	// whole is the graph before any split of ours.
-	whole       *workingGraph
+	whole *workingGraph
+	// evaluated is that graph with the context set apart.
+	evaluated   func() *workingGraph
 	nodesOfType [][]int32
 	// inDocuments says that co-occurrences state the positives, which are then held out with their documents.
 	// byDocument says that the positives are those co-occurrences themselves.
@@ -51,6 +53,7 @@ func sourceOf(d *datasets.Dataset, c Config) (*source, error) {
 			s.byDocument = !s.curated() && s.cooccur(targets)
 			s.inDocuments = c.Task != Denoise && s.cooccur(slices.AppendSeq(slices.Clone(targets), maps.Keys(s.restated)))
 		}
+		s.evaluated = sync.OnceValue(func() *workingGraph { return s.whole.settingApart(contextOf(d, targets)) })
 		s.untestable = sync.OnceValue(s.countUntestable)
 		s.history = sync.OnceValue(s.findHistory)
 		for node := range int32(d.NumNodes()) {

@@ -23,10 +23,12 @@ type workingGraph struct {
 	weights []float32
 	// keeps, unless nil, says which mentions are left.
 	keeps func(mention int) bool
-	// degree counts each node's remaining real edges to other nodes.
-	degree    []int32
-	made      []weighted
-	lastCover *cover
+	// degree counts each node's remaining real edges to other nodes. Those that pass isContext, unless that is nil,
+	// count in contextDegree instead.
+	degree, contextDegree []int32
+	isContext             func(position int) bool
+	made                  []weighted
+	lastCover             *cover
 	// absent are the nodes that belong to another graph.
 	absent []int32
 }
@@ -43,7 +45,7 @@ func newWorkingGraph(l links, curated []graph.Triple) *workingGraph {
 	g.removed = make([]uint64, (l.Edges.Len()+g.curated.Len())/64+1)
 	for _, list := range []graph.Triples{l.Edges, g.curated} {
 		for i, head := range list.Head {
-			g.count(head, list.Tail[i], 1)
+			count(g.degree, head, list.Tail[i], 1)
 		}
 	}
 	for _, relation := range slices.Compact(slices.Clone(g.curated.Relation)) {
@@ -59,14 +61,15 @@ func (g *workingGraph) clone() *workingGraph {
 	c := *g
 	c.removed = slices.Clone(g.removed)
 	c.degree = slices.Clone(g.degree)
+	c.contextDegree = slices.Clone(g.contextDegree)
 	c.made = slices.Clone(g.made)
 	return &c
 }
 
-func (g *workingGraph) count(head, tail, change int32) {
+func count(degree []int32, head, tail, change int32) {
 	if head != tail {
-		g.degree[head] += change
-		g.degree[tail] += change
+		degree[head] += change
+		degree[tail] += change
 	}
 }
 
@@ -102,7 +105,11 @@ func (g *workingGraph) hasLink(t graph.Triple) bool { return some(g.tied(t), g.h
 
 func (g *workingGraph) removeAt(position int, t graph.Triple) {
 	g.removed[position/64] |= 1 << (position % 64)
-	g.count(t.Head, t.Tail, -1)
+	degree := g.degree
+	if g.inContext(position) {
+		degree = g.contextDegree
+	}
+	count(degree, t.Head, t.Tail, -1)
 }
 
 // removeEdges takes out the dataset's edges whose position passes the test.

@@ -31,7 +31,10 @@ func (j *job) listExternalPairs(_ context.Context, config protocol.Config) error
 	var sets []record.ExternalSet
 	var lists []graph.Triples
 	for i, set := range dataset.External {
-		rows, counts := externalRows(dataset, config, set)
+		rows, counts, err := externalRows(dataset, config, set)
+		if err != nil {
+			return err
+		}
 		j.Report.Logf("%v", counts)
 		d := j.out(fmt.Sprint(answersDir, "/", i))
 		rows.Write(d, "")
@@ -46,7 +49,7 @@ func (j *job) listExternalPairs(_ context.Context, config protocol.Config) error
 
 func externalRows(
 	dataset *datasets.Dataset, config protocol.Config, set datasets.External,
-) (graph.Examples, record.ExternalSet) {
+) (_ graph.Examples, _ record.ExternalSet, err error) {
 	targets := config.Targets(dataset.Schema)
 	asked := func(triples graph.Triples, keep func(row int) bool) graph.Triples {
 		return triples.Filter(func(row int) bool {
@@ -71,22 +74,29 @@ func externalRows(
 		others := set.Candidates
 		against = "its other candidates"
 		if others.Len() == 0 {
-			others, against = typedPairs(dataset, slices.Compact(slices.Clone(positives.Relation)))
+			others, against, err = typedPairs(dataset, config, positives)
 		}
 		negatives = unstated(asked(others, func(row int) bool { return !positives.Contains(others.At(row)) }))
 	}
 	return graph.Labelled(positives.Unpack(), negatives.Unpack()), record.ExternalSet{
 		Name: set.Name, Positives: positives.Len(), Negatives: negatives.Len(), Against: against,
 		Known: set.Known + stated, Unmatched: set.Unmatched, OtherRelations: otherRelations,
-	}
+	}, err
 }
 
-// typedPairs lists the pairs whose types fit the relations, or a fixed random sample if they are too many.
-func typedPairs(d *datasets.Dataset, relations []int32) (pairs graph.Triples, what string) {
+// typedPairs lists the pairs whose types fit the relations of some positives, or a fixed random sample if they are too many.
+func typedPairs(
+	d *datasets.Dataset, config protocol.Config, positives graph.Triples,
+) (pairs graph.Triples, what string, _ error) {
+	relations := slices.Compact(slices.Clone(positives.Relation))
 	what = "the other typed pairs"
 	var all []graph.Triple
 	for _, relation := range relations {
-		grids, total := protocol.GridsWithoutAdded(d, d.Fitting(relation)), 0
+		grids, err := protocol.ExternalGrids(d, config, positives.Slice(positives.Span(relation)))
+		if err != nil {
+			return pairs, what, err
+		}
+		total := 0
 		for _, grid := range grids {
 			total += graph.Pairs{Grid: grid}.Len()
 		}
@@ -105,5 +115,5 @@ func typedPairs(d *datasets.Dataset, relations []int32) (pairs graph.Triples, wh
 			}
 		}
 	}
-	return graph.SortedSet(all), what
+	return graph.SortedSet(all), what, nil
 }

@@ -142,7 +142,7 @@ func (a *adjacency) readCells(ctx context.Context, m *matrix.Matrix) error {
 	}
 	if l.TopK == 0 {
 		weights, hasFewZeros := a.measure(), 100*zeros <= len(a.lines)*len(m.Columns)-missing
-		if hasFewZeros && weights.distinct >= manyValues || weights.isScale() && !a.sameNodes {
+		if hasFewZeros && weights.distinct >= manyValues || weights.isScale() && a.hasTwoSides() {
 			a.measured = &weights
 		}
 	}

@@ -83,3 +83,6 @@ func (a *adjacency) measure() measurement {
 	m.distinct = len(some)
 	return m
 }
+
+// hasTwoSides reports whether no node is both a head and a tail.
+func (a *adjacency) hasTwoSides() bool { return !a.sameNodes || !values(a.ids[0]).meets(a.ids[1]) }
