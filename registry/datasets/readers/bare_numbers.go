@@ -76,7 +76,7 @@ func (b *bareNumbers) eachRow(visit func(in *input, head, relation, tail int32))
 
 // findLimit reports whether any number stands in two columns. The lowest of these are evidence enough.
 func (b *bareNumbers) findLimit() bool {
-	const enough, unseen, several = 1 << 13, 0, -1
+	const enough, unseen, several = 1 << 12, 0, -1
 	columnOf := make([]int32, len(b.order))
 	var shared []int64
 	b.eachRow(func(_ *input, head, relation, tail int32) {

@@ -87,7 +87,9 @@ func TestWeighAgreesWithReadingOnlyTheEarlierRows(t *testing.T) {
 				earlier += rows[len(rows)-1]
 			}
 		}
-		for _, keys := range []string{"columns: {label: none}", "min_weight: 3", "min_weight: 3, columns: {document: paper}"} {
+		for _, keys := range []string{
+			"columns: {label: none}", "min_weight: 3", "min_weight: 3, columns: {document: paper}",
+		} {
 			dataset := "{edges: g, symmetric: true, " + keys + "}"
 			read := func(threads int) *datasets.Dataset {
 				random.Shuffle(len(rows), func(i, j int) { rows[i], rows[j] = rows[j], rows[i] })

@@ -67,14 +67,21 @@ func (c *Column) Matches(other *Column) bool {
 // share a good part of these.
 func (c *Column) hasRangeOf(other *Column) bool {
 	const gaps = 5
-	fewer := min(len(c.degrees), len(other.degrees))
-	if 3*len(c.Shared(other)) < fewer {
+	if 3*len(c.Shared(other)) < min(len(c.degrees), len(other.degrees)) {
 		return false
 	}
 	span := max(c.most, other.most) - min(c.least, other.least)
-	gap := span / int64(max(1, fewer))
-	slack := float64(max(1, span/100, gaps*min(gap, span/(10*gaps))))
+	slack := float64(max(1, span/100, gaps*min(max(c.gap(), other.gap()), span/(10*gaps))))
 	return math.Abs(float64(c.least-other.least)) <= slack && math.Abs(float64(c.most-other.most)) <= slack
+}
+
+// gap is the mean step from one counted number to the next.
+func (c *Column) gap() int64 {
+	numbers := c.numbers()
+	if len(numbers) < 2 {
+		return 1
+	}
+	return (numbers[len(numbers)-1] - numbers[0]) / int64(len(numbers)-1)
 }
 
 // follows reports whether what one column has of a number tells what the other has of it.
