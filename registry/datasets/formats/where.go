@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"math"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -80,6 +81,9 @@ type columnTest struct {
 	passed    int
 	// texts counts the cells that a range cannot judge.
 	texts, firstText int
+	// hasCommas says that some number has a decimal comma, and groupedLine is that of one such as 10.000.
+	hasCommas   bool
+	groupedLine int
 }
 
 // newRowFilter finds the columns of `where` among the names in a header, by their numbers, or by their roles.
@@ -167,6 +171,8 @@ func (t *columnTest) passes(cell string, line int) bool {
 	return true
 }
 
+var pointGrouped = regexp.MustCompile(`^[1-9]\d{0,2}\.\d{3}$`)
+
 func (t *columnTest) isInRange(cell string, line int) bool {
 	// A bound such as "<1" is in a range that is open on its side.
 	text := cell
@@ -183,6 +189,10 @@ func (t *columnTest) isInRange(cell string, line int) bool {
 		}
 		return false
 	}
+	t.hasCommas = t.hasCommas || strings.LastIndex(text, ",") > strings.LastIndex(text, ".")
+	if t.groupedLine == 0 && pointGrouped.MatchString(text) {
+		t.groupedLine = line
+	}
 	return (t.Min == nil || number >= *t.Min) && (t.Max == nil || number <= *t.Max)
 }
 
@@ -197,6 +207,10 @@ func (r *rowFilter) finish() error {
 			condition, _ := json.Marshal(t.Condition) // plain data
 			return f.Problem(t.firstLine, "`where` leaves no row: none has %s in the column %q, whose values start %.60q",
 				condition, t.key, t.examples)
+		}
+		if t.hasCommas && t.groupedLine > 0 {
+			return f.Problem(t.groupedLine, "where: the column %q has decimal commas, so the point in this row may mark "+
+				"thousands; write its numbers without such marks", t.key)
 		}
 		if len(t.unmet) > 0 {
 			const mostShown = 10

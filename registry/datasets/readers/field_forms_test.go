@@ -82,8 +82,8 @@ func TestColumnsThatDescribeNodesDenyNoRow(t *testing.T) {
 func TestAStrayZeroLeavesMeasurementsInDoubt(t *testing.T) {
 	content := ",x,y\nd,0,nan\n" + numbered("d%[1]d,%[1]d.5,nan", 120)
 	refused(t, "{edges: g, format: matrix}", files{"g": content}, "from 0.5 to 119.5")
-	sparse := load(t, "{edges: g, format: matrix}", files{"g": strings.ReplaceAll(content, "nan", "0")})
-	expect(t, "edges", sparse.Edges.Len(), 120)
+	counts := strings.NewReplacer("nan", "0", ".5", "5").Replace(content)
+	expect(t, "edges", load(t, "{edges: g, format: matrix}", files{"g": counts}).Edges.Len(), 120)
 }
 
 func TestUnknownWordsAboveFewRowsAreDoubted(t *testing.T) {

@@ -53,3 +53,8 @@ func TestWeightsAndBookkeepingAreNoMeasurements(t *testing.T) {
 	}
 	load(t, "{edges: g, min_weight: 7}", files{"g": "drug,target,score\n" + affinity})
 }
+
+func TestARangeTakesNoThousandsForAFraction(t *testing.T) {
+	contents := files{"g": "drug;target;Kd\nd1;g1;3,5\nd2;g1;10.000\n"}
+	refused(t, "{edges: g, where: {Kd: {max: 30}}}", contents, "g:3", "may mark thousands")
+}
