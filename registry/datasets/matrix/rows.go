@@ -107,6 +107,9 @@ func (r *Row) Cells() ([]string, error) {
 		cells = r.split
 	}
 	if width := (table.Row{Cells: cells}).Width(); width > m.width || len(cells) < m.width && !m.padded {
+		if width > MaxColumns {
+			return nil, m.tooWide(r.Line)
+		}
 		return nil, m.Problem(r.Line, "is ragged: the row has %d cells where the others have %d; complete or correct it",
 			max(width, min(len(cells), m.width)), m.width)
 	}

@@ -24,6 +24,10 @@ type Dialect struct {
 	Quoting   Quoting
 }
 
+// mostCells is past the limits of tables and matrices. The rest of a wider line is one cell, so that refusing it takes
+// little memory.
+const mostCells = 1<<20 + 1<<10
+
 // Split appends the cells of a line. Spaces around a cell are dropped, unless quotes enclose them.
 func (d Dialect) Split(cells []string, line string) []string {
 	cells, _ = d.split(cells, line)
@@ -35,8 +39,9 @@ func (d Dialect) split(cells []string, line string) (_ []string, open bool) {
 	if d.Delimiter == Blanks {
 		line = strings.Trim(line, " \t")
 	}
+	most := len(cells) + mostCells
 	// Most cells have no quote and no space around them, and skip splitAny, as in BenchmarkSplit.
-	for d.Delimiter != Blanks && line != "" && line[0] > '"' && line[0] != '\\' {
+	for d.Delimiter != Blanks && line != "" && line[0] > '"' && line[0] != '\\' && len(cells) < most {
 		end := strings.IndexByte(line, d.Delimiter)
 		if end < 0 && line[len(line)-1] != ' ' {
 			return append(cells, line), false
@@ -47,11 +52,14 @@ func (d Dialect) split(cells []string, line string) (_ []string, open bool) {
 		cells = append(cells, line[:end])
 		line = line[end+1:]
 	}
-	return d.splitAny(cells, line)
+	return d.splitAny(cells, line, most)
 }
 
-func (d Dialect) splitAny(cells []string, line string) (_ []string, open bool) {
+func (d Dialect) splitAny(cells []string, line string, most int) (_ []string, open bool) {
 	for more := true; more; {
+		if len(cells) >= most {
+			return append(cells, line), false
+		}
 		for line != "" && (line[0] == ' ' || line[0] == '\t' && d.Delimiter == Blanks) {
 			line = line[1:]
 		}

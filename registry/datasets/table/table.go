@@ -75,10 +75,24 @@ type Table struct {
 
 // Rows visits each row, from the first. The visitor may return Stop.
 func (t *Table) Rows(ctx context.Context, visit func(Row) error) error {
-	if err := t.rows(ctx, visit); !errors.Is(err, Stop) {
-		return err
+	err := t.rows(ctx, func(row Row) error {
+		if len(row.Cells) > maxColumns {
+			return t.tooWide(row.Line)
+		}
+		return visit(row)
+	})
+	if errors.Is(err, Stop) {
+		return nil
 	}
-	return nil
+	return err
+}
+
+func (t *Table) tooWide(line int) error {
+	message := fmt.Sprintf("has more columns than the limit of %d for a table", maxColumns)
+	if len(t.Sample) == sampleRows {
+		return t.Problem(line, "%s; has it lost its line ends?", message)
+	}
+	return t.Ask(line, message, advice.If("it is a wide matrix of numbers").Set("format", "matrix"))
 }
 
 // sampled fills in the sample.
@@ -86,10 +100,6 @@ func (t *Table) sampled(ctx context.Context) (*Table, error) {
 	size := 0
 	t.Whole = true
 	err := t.Rows(ctx, func(row Row) error {
-		if len(row.Cells) > maxColumns {
-			return t.Ask(row.Line, fmt.Sprintf("has more columns than the limit of %d for a table", maxColumns),
-				advice.If("it is a wide matrix of numbers").Set("format", "matrix"))
-		}
 		for _, cell := range row.Cells {
 			size += len(cell) + 16
 		}

@@ -49,6 +49,22 @@ func TestReadsWhatEncodingCSVWrites(t *testing.T) {
 	}
 }
 
+func TestAWideRowIsRefusedWhereverItStands(t *testing.T) {
+	for _, cell := range []string{"a,", `"",`} {
+		wide := strings.Repeat(cell, mostCells+100) + "z"
+		if cells := (Dialect{Delimiter: ','}).Split(nil, wide); len(cells) != mostCells+1 {
+			t.Errorf("a line of %s was cut into %d cells", cell, len(cells))
+		}
+		table, err := Text(t.Context(), File{Path: "g", Data: []byte(strings.Repeat("a,b\n", 1500) + wide)}, Dialect{})
+		if err == nil {
+			err = table.Rows(t.Context(), func(Row) error { return nil })
+		}
+		if err == nil || !strings.Contains(err.Error(), "g:1501: has more columns than the limit") {
+			t.Errorf("a line of %s gave %v", cell, err)
+		}
+	}
+}
+
 func TestALineEndAcrossTwoChunksCountsOnce(t *testing.T) {
 	last := 0
 	err := File{
@@ -100,6 +116,6 @@ func FuzzSplit(f *testing.F) {
 func BenchmarkSplit(b *testing.B) {
 	const line = "Compound::DB00563\tCtD\tDisease::DOID:7148"
 	dialect, cells := Dialect{Delimiter: '\t'}, make([]string, 0, 3)
-	testkit.Measure(b, "splitAny", func() { dialect.splitAny(cells, line) })
+	testkit.Measure(b, "splitAny", func() { dialect.splitAny(cells, line, mostCells) })
 	testkit.Measure(b, "split", func() { dialect.split(cells, line) })
 }
