@@ -14,6 +14,8 @@ type NumberedEnd struct {
 	End int
 	// Relation, unless it is empty, is that of the rows in question.
 	Relation string
+	// Mixed says that the file has other relations too, which a prefix would not tell apart.
+	Mixed bool
 }
 
 // NumberedEnds lists those of a table that are called after a kind of node, such as drug_id.
@@ -72,8 +74,9 @@ func (n NumberedEnd) AskBare(number int64, other NumberedEnd) error {
 	switch {
 	case n.Relation == "":
 		return n.Ask(0, message, n.prefixing(), oneNode())
-	case n.columns.rows.column(n.columns.of[relation]).distinct() > 1:
-		return n.Ask(0, message+"; if they are not, write the kinds before the numbers, as in drug::3", oneNode())
+	case n.Mixed:
+		return n.Ask(0, message+"; if they are not, write the kinds before the numbers, as in drug::3, "+
+			"or add the columns head_type and tail_type", oneNode())
 	}
 	answer := advice.If("its numbers are of a kind that gets this prefix in every file")
 	if other.File == n.File {

@@ -30,6 +30,8 @@ type bareNumbers struct {
 	// numberOf gives each node its number, or -1.
 	numberOf  []int64
 	relations []*numberedRelation
+	// mixed has the files with several relations.
+	mixed map[*input]bool
 	// limit is the largest number whose rows are counted.
 	limit int64
 }
@@ -103,7 +105,16 @@ func (b *bareNumbers) findLimit() bool {
 
 func (b *bareNumbers) count() {
 	all := make([]numberedRelation, len(b.names))
+	b.mixed = map[*input]bool{}
+	var file *input
+	var first int32
 	b.eachRow(func(in *input, head, relation, tail int32) {
+		if in != file {
+			file, first = in, relation
+		}
+		if first >= 0 && relation != first {
+			b.mixed[in], first = true, -1
+		}
 		r := &all[relation]
 		if r.file == nil {
 			r.name, r.file = b.names[relation], in
@@ -118,7 +129,7 @@ func (b *bareNumbers) count() {
 }
 
 func (b *bareNumbers) columnOf(r *numberedRelation, end int) formats.NumberedEnd {
-	column := formats.NumberedEnd{File: r.file.File, End: end}
+	column := formats.NumberedEnd{File: r.file.File, End: end, Mixed: b.mixed[r.file]}
 	if len(b.relations) > 1 {
 		column.Relation = r.name
 	}

@@ -92,6 +92,8 @@ func TestRelationsMustShowThatTheyShareANumbering(t *testing.T) {
 	const both = "edges: [{file: a, relation: r}, {file: b, relation: s}]"
 	refused(t, both, files{"a": numbered("%d,G1", 90), "b": numbered("%d,G1", 40)}, notAlike, "of a")
 	refused(t, "g", files{"g": numbered("%d,r,G1", 90) + numbered("%d,s,G1", 40)}, notAlike, "as in drug::3")
+	sorted := "head,relation,tail\n" + numbered("%d,r,G1", 1500) + numbered("%d,s,G1", 40)
+	refused(t, "g", files{"g": sorted}, notAlike, "as in drug::3")
 	load(t, both, files{"a": numbered("%d,G1", 90), "b": numbered("%d,X1", 90)})
 	load(t, both, files{"a": numbered("1%d07,G1", 90), "b": numbered("1%d07,X1", 12)})
 	load(t, both, files{"a": "drug,gene\n" + numbered("%d,G1", 90), "b": "compound,disease\n" + numbered("%d,X1", 9)})
