@@ -91,7 +91,7 @@ func TestProbabilitiesOfNewNodesHold(t *testing.T) {
 	dir := t.TempDir()
 	writeFile(t, filepath.Join(dir, "nodes.csv"), "id,type\n"+nodes.String())
 	writeFile(t, filepath.Join(dir, "edges.csv"), "head,relation,tail\n"+edges.String())
-	writeFile(t, filepath.Join(dir, "alike.csv"), likeness.String())
+	writeFile(t, filepath.Join(dir, "alike.csv"), "a,b,similarity\n"+likeness.String())
 	output := func(args ...string) []byte {
 		in := start(t, append(args, "--workspace", filepath.Join(dir, "workspace"))...)
 		if err := in.Wait(); err != nil {

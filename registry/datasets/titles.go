@@ -56,7 +56,9 @@ func (t Titles) InPattern(pattern string) string {
 	arrows, classes := graph.SplitPattern(pattern)
 	var words []string
 	for i, arrow := range arrows {
-		words = append(words, t.inArrow(arrow))
+		if arrow != "" { // a rule ends in a node
+			words = append(words, t.inArrow(arrow))
+		}
 		if i < len(classes) {
 			words = append(words, classes[i])
 		}

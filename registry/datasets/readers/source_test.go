@@ -174,6 +174,8 @@ func TestRelationNames(t *testing.T) {
 	expect(t, "facts", factsOf(d), "a -CtD-> x; b -CtD-> x; a -CuG-> g; x -DuG-> g | b -CtD-> x:1")
 	expect(t, "display", d.Relations[must(d.RelationCalled("treats"))].Display(), "treats (CtD)")
 	expect(t, "pattern", d.Titles().InPattern("-CuG-> CtD <-DuG-"), "-upregulates (CuG)-> CtD <-upregulates (DuG)-")
+	expect(t, "rule", d.Titles().InPattern("X -CuG-> Y if X <-DuG- Y"),
+		"X -upregulates (CuG)-> Y if X <-upregulates (DuG)- Y")
 	expect(t, "a code with a blank", datasets.Titles{"is a": "kind"}.InPattern("paths: <-is a- Gene -is a-"),
 		"paths: <-kind (is a)- Gene -kind (is a)-")
 	_, err := d.RelationCalled("upregulates")
