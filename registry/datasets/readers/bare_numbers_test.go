@@ -121,3 +121,9 @@ var _ = followed(
 		"HEAD_KIND", "drug", "KIND", "gene").
 		in("edges: [{file: g, relation: r}, {file: h, relation: s}]", files{"h": "X gene::1\n"}),
 )
+
+func TestASpreadsheetsErrorAmongNumbersBringsAQuestion(t *testing.T) {
+	for _, cell := range []string{"#DIV/0!", "#NUM!", "#NULL!", "#SPILL!"} {
+		refused(t, "g", files{"g": "1,2\n2,3\n3," + cell + "\n1,3\n"}, "usually marks a missing value")
+	}
+}

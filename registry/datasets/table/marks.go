@@ -10,7 +10,7 @@ var (
 	// rarerMarks are doubted as nodes, but are a value wherever else they stand, as the category "none" is.
 	rarerMarks = []string{
 		"na", "n.a.", "N.A.", "none", "NONE", "Null", "unknown", "Unknown", "UNKNOWN", "missing", "Missing", "#REF!",
-		"#VALUE!", "#NAME?",
+		"#VALUE!", "#NAME?", "#DIV/0!", "#NUM!", "#NULL!", "#SPILL!",
 	}
 	// markEnds has the marks' last bytes. It spares most identifiers the search, as they end in a digit.
 	markEnds = func() (ends [256]bool) {
