@@ -62,7 +62,7 @@ func (b *foldBuilder) addAllNegatives(p *rowSet) error {
 	competes := func(twin graph.Triple) bool {
 		return b.isTarget(twin) && fitting[twin.Relation].Has(twin.Head, twin.Tail) && p.holds(twin)
 	}
-	admits := func(t graph.Triple) bool { return b.leads(t, competes) && !b.isRestated(t) }
+	admits := func(t graph.Triple) bool { return b.leads(t, competes) && !b.isRestated(t) && !b.isUntested(p, t) }
 	for _, grid := range grids {
 		s := b.newSampler(space{relation: grid.Relation, typed: true}, nil, admits, nil)
 		grid.mark(func(t graph.Triple) bool { return t == b.Canonical(t) && p.holds(t) && s.free(t) && b.paths.joins(t) })

@@ -24,8 +24,9 @@ type coldSplit struct {
 	// both says that a pair is a row only if its two ends have one level.
 	both   bool
 	levels []level
-	// inductive says that only some positives of a held-out node leave the graph, which salt picks.
+	// inductive says that only some positives of a held-out node leave the graph, which salt picks by their facts.
 	inductive bool
+	source    *source
 	salt      int32
 	// pairsOf has the positives of which a node is a cold end, and rest the groups that are not held out yet.
 	pairsOf map[int32][]graph.Triple

@@ -19,7 +19,7 @@ func (b *foldBuilder) newColdSplit(positives []graph.Triple) *coldSplit {
 		levels: make([]level, b.NumNodes()), pairsOf: map[int32][]graph.Triple{},
 	}
 	if b.config.Split.Kind == Inductive {
-		c.inductive, c.salt = true, b.streamOfSplit("asked").Int32()
+		c.inductive, c.source, c.salt = true, b.source, b.streamOfSplit("asked").Int32()
 	}
 	var nodes []int32
 	for _, t := range positives {

@@ -72,7 +72,8 @@ func (d *draw) admits(t graph.Triple) bool {
 	if !d.rows.hasEnds(t) || !d.blind && d.inHeldOutPart(t) {
 		return false
 	}
-	return d.fits(d.rows, t) && d.leads(t, competes) && !d.isGiven(t) && !d.isRestated(t)
+	return d.fits(d.rows, t) && d.leads(t, competes) && !d.isGiven(t) && !d.isRestated(t) &&
+		!d.isUntested(d.rows, t)
 }
 
 // isRestated reports whether a pair has an edge of a relation that restates its own. No held-out positive has

@@ -1,6 +1,8 @@
 package protocol
 
 import (
+	"slices"
+
 	"github.com/linklab/linklab/plugins/sdk/graph"
 	"github.com/linklab/linklab/registry/datasets"
 )
@@ -76,10 +78,12 @@ func (b *foldBuilder) hideTestNodes() {
 }
 
 // asks reports whether a held-out node's positive leaves the graph. In an inductive split, the node brings the others
-// along: those of about half of its partners.
+// along: about half of its facts. Were all edges of a pair to go together, only negatives would be neighbours.
 func (c *coldSplit) asks(t graph.Triple) bool {
 	if !c.inductive {
 		return true
 	}
-	return hashOf(graph.Triple{Head: min(t.Head, t.Tail), Relation: c.salt, Tail: max(t.Head, t.Tail)})&1 == 0
+	least := slices.MinFunc(filter(c.source.fact(t, nil), c.source.isTarget), graph.Triple.Compare)
+	least.Relation ^= c.salt
+	return hashOf(least)&1 == 0
 }

@@ -38,7 +38,9 @@ func (b *foldBuilder) matchRows(
 	apart := *b
 	apart.isTrue = b.isPositive
 	apart.taken = set{}
-	admits := func(t graph.Triple) bool { return !barred(t) && b.cold.fits(p, t) && !apart.isRestated(t) }
+	admits := func(t graph.Triple) bool {
+		return !barred(t) && b.cold.fits(p, t) && !apart.isRestated(t) && !b.isUntested(p, t)
+	}
 	matched, single := b.pool.swapTails(p.positives, admits)
 	apart.use(matched...)
 	for _, group := range byRelation(single) {

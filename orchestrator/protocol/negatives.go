@@ -15,6 +15,7 @@ func (b *foldBuilder) addHeldOutNegatives() error {
 	if b.config.Task == Rank && b.config.Connected > 0 {
 		b.notef("with connected, a path joins each answer but not each candidate, so ranks favour methods that use paths")
 	}
+	b.noteUntested()
 	if b.config.Task != Rank {
 		if err := b.addHeldOut(&b.test); err != nil {
 			return err

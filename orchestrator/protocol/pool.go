@@ -216,7 +216,7 @@ func (b *foldBuilder) takeFromPool(p *rowSet, relation int32, n int) (taken []gr
 		return nil
 	}
 	for _, t := range shuffled(b.pool.negatives[relation], b.stream("stock", p.name, relation)) {
-		if len(taken) < n && !b.inUse(t) && b.cold.fits(p, t) {
+		if len(taken) < n && !b.inUse(t) && b.cold.fits(p, t) && !b.isUntested(p, t) {
 			b.use(t)
 			taken = append(taken, t)
 		}

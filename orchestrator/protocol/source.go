@@ -26,6 +26,8 @@ type source struct {
 	inDocuments, byDocument bool
 	// restatementsHeld and restatementsKept name the relations that restate a target.
 	restatementsHeld, restatementsKept []string
+	// untestedNeighbors, unless nil, are those in the graphs of given splits that test no such pair.
+	untestedNeighbors neighbors
 	// untestable counts the positives that a cover never lets out of the graph.
 	untestable func() int
 	history    func() history
@@ -129,6 +131,7 @@ func (s *source) readExamples(c Config) error {
 		s.whole.removeEdges(func(i int) bool { return s.Splits[i]&datasets.Train == 0 })
 		s.countLeaks(linksOf(s.Dataset, c))
 		s.tieAsGiven(c)
+		s.findUntestedNeighbors()
 	}
 	s.readNegatives()
 	return nil
