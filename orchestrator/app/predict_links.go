@@ -164,9 +164,9 @@ func (q *query) evidence(
 	ctx context.Context, p *predict.Predictor, predictions []predict.Prediction, count int, through []int32,
 ) ([][]string, error) {
 	if !p.GivesEvidence() {
-		q.app.Notef("%s gives no evidence for a pair; `paths`, `attributes`, `kronrls`, `nrlmf` and the embeddings do",
-			p.Name)
-		return nil, nil
+		q.app.Notef("%s gives no evidence for a pair; "+
+			"`paths`, `rules`, `pathnet`, `attributes`, `kronrls`, `nrlmf` and the embeddings do", p.Name)
+		return slices.Repeat([][]string{{}}, len(predictions)), nil
 	}
 	if len(predictions) > mostExplained {
 		return nil, problem.New("--evidence is for up to %s, and there are %d; lower --top",
