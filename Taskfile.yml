@@ -55,15 +55,24 @@ tasks:
       - '"{{.VENV}}/bin/ruff" check .'
       - '"{{.VENV}}/bin/ruff" format --check .'
       - '"{{.VENV}}/bin/mypy" plugins/python/linklab plugins/python/wheels.py bench examples/python-extractor/plugin.py'
-      - '"{{.VENV}}/bin/mypy" examples/pykeen/plugin.py'
+      - for: [pykeen, pyg, training-loop]
+        cmd: '"{{.VENV}}/bin/mypy" examples/{{.ITEM}}/plugin.py'
 
   test-pykeen:
     desc: Test the PyKEEN example, for which PyTorch is installed
     deps: [python]
-    env: {LINKLAB_PYKEEN_PYTHON: "{{.VENV}}/bin/python"}
+    env: {LINKLAB_TORCH_PYTHON: "{{.VENV}}/bin/python"}
     cmds:
       - '"{{.VENV}}/bin/pip" install --quiet -r examples/pykeen/requirements.txt'
       - go test -count=1 -run TestPyKEENExample .
+
+  test-pyg:
+    desc: Test the PyTorch Geometric example, for which PyTorch is installed
+    deps: [python]
+    env: {LINKLAB_TORCH_PYTHON: "{{.VENV}}/bin/python"}
+    cmds:
+      - '"{{.VENV}}/bin/pip" install --quiet -r examples/pyg/requirements.txt'
+      - go test -count=1 -run TestPyGExample .
 
   wheel:
     desc: Build this platform's wheel, and run the example notebook with it in an empty environment

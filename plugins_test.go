@@ -17,12 +17,13 @@ type shell struct {
 	*testing.T
 	dir string
 	env []string
+	// installs says that it has a folder of its own to install into.
+	installs bool
 }
 
 func newShell(t *testing.T) *shell {
-	return &shell{
-		t, t.TempDir(), append(os.Environ(), "LINKLAB_WORKSPACE="+t.TempDir(), "MLFLOW_TRACKING_URI=", "PYTHONPATH="),
-	}
+	env := append(os.Environ(), "LINKLAB_WORKSPACE="+t.TempDir(), "MLFLOW_TRACKING_URI=", "PYTHONPATH=")
+	return &shell{T: t, dir: t.TempDir(), env: env}
 }
 
 // withPython makes python3 the interpreter that a variable names.
@@ -56,7 +57,8 @@ func (s *shell) run(script string, args ...string) {
 
 var fencedBlock = regexp.MustCompile("(?ms)^```(\\w+)(?: file=(\\S+))?\n(.*?)^```$")
 
-// follow runs a page's sh blocks, but for lines that install, and writes the blocks that name a file.
+// follow runs a page's sh blocks, and writes the blocks that name a file. It leaves out the lines that would install
+// into the user's own folders.
 func (s *shell) follow(page string) {
 	s.Helper()
 	text, err := os.ReadFile(page)
@@ -67,6 +69,8 @@ func (s *shell) follow(page string) {
 	for _, block := range fencedBlock.FindAllStringSubmatch(string(text), -1) {
 		if language, file, body := block[1], block[2], block[3]; file != "" {
 			script.WriteString("cat >" + file + " <<'END'\n" + body + "END\n")
+		} else if language == "sh" && s.installs {
+			script.WriteString(body)
 		} else if language == "sh" {
 			script.WriteString(regexp.MustCompile(`(?m)^(python3 -m pip|go) install.*$`).ReplaceAllString(body, ""))
 		}
@@ -115,8 +119,33 @@ func TestPythonExample(t *testing.T) {
 		"linklab run spec.yaml")
 }
 
+func TestTrainingLoopExample(t *testing.T) {
+	newShell(t).withPython("LINKLAB_PYTHON").inExample("training-loop").run(`
+		linklab plugin check plugin.py
+		linklab run spec.yaml --json | grep -q '"bilinear.valid_auroc"'`)
+}
+
+func TestPyGExample(t *testing.T) {
+	s := newShell(t).withPython("LINKLAB_TORCH_PYTHON").inExample("pyg")
+	s.run(`linklab plugin check plugin.py --params '{"steps": 60}'`)
+	if os.Getenv("LINKLAB_DATA") == "" {
+		t.Skip("LINKLAB_DATA is not set")
+	}
+	s.run("linklab run spec.yaml")
+}
+
+func TestPublishedPluginsAreFoundByName(t *testing.T) {
+	s, target := newShell(t).withPython("LINKLAB_PYTHON"), t.TempDir()
+	sdk, _ := filepath.Abs("plugins/python")
+	s.installs = true
+	// pip reads PIP_NO_BUILD_ISOLATION the wrong way round.
+	s.env = append(s.env, "PIP_TARGET="+target, "PIP_NO_DEPS=1", "PIP_NO_BUILD_ISOLATION=0", "GOBIN="+target+"/bin",
+		"PYTHONPATH="+target+":"+sdk, "LINKLAB_PLUGINS="+target+"/bin")
+	s.follow("docs/publishing.md")
+}
+
 func TestPyKEENExample(t *testing.T) {
-	newShell(t).withPython("LINKLAB_PYKEEN_PYTHON").inExample("pykeen").run(`
+	newShell(t).withPython("LINKLAB_TORCH_PYTHON").inExample("pykeen").run(`
 		linklab plugin check plugin.py --params '{"epochs": 10, "inverse": true}'
 		linklab run spec.yaml`)
 }
