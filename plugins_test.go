@@ -122,7 +122,7 @@ func TestPythonExample(t *testing.T) {
 func TestTrainingLoopExample(t *testing.T) {
 	newShell(t).withPython("LINKLAB_PYTHON").inExample("training-loop").run(`
 		linklab plugin check plugin.py
-		linklab run spec.yaml --json | grep -q '"bilinear.valid_auroc"'`)
+		linklab run spec.yaml --json | grep -q '"translation.valid_auroc"'`)
 }
 
 func TestPyGExample(t *testing.T) {

@@ -10,26 +10,27 @@ from scipy.stats import rankdata
 import linklab
 
 BATCH = 256
+MARGIN = 4
 
 
 @dataclass
-class Bilinear(linklab.Extractor):
-    """A vector for each node and relation. A pair's score is the sum of the products of its three."""
+class Translation(linklab.Extractor):
+    """TransE: a pair's score is the higher, the nearer its head and its relation add up to its tail."""
 
     uses = linklab.Uses(seed=True, valid=True)
     resumable = True
 
-    dim: int = linklab.param(16, "The size of a vector.", minimum=1, search=[8, 16, 32])
+    dim: int = linklab.param(32, "The size of a vector.", minimum=1, search=[16, 32, 64])
     rate: float = linklab.param(
-        0.3, "Adagrad's learning rate.", exclusiveMinimum=0, search={"min": 0.03, "max": 1.0, "log": True}
+        0.1, "Adagrad's learning rate.", exclusiveMinimum=0, search={"min": 0.03, "max": 1.0, "log": True}
     )
-    epochs: int = linklab.param(20, "The most passes over the edges.", minimum=1)
+    epochs: int = linklab.param(30, "The most passes over the edges.", minimum=1)
     patience: int = linklab.param(5, "Stop after this many epochs without a better validation AUROC.", minimum=1)
 
     def fit(self, fit: linklab.ExtractorFit) -> None:
         random = np.random.default_rng(fit.seed)
         self.relations_from = fit.graph.num_nodes
-        vectors = random.normal(0, 0.3, (fit.graph.num_nodes + len(fit.graph.relations), self.dim))
+        vectors = random.normal(0, 0.1, (fit.graph.num_nodes + len(fit.graph.relations), self.dim))
         squares = np.full_like(vectors, 1e-8)
         self.vectors, self.best_auroc, self.best_epoch = vectors.copy(), 0.0, 0
         edges = self.rows_of(fit.graph.edges)
@@ -64,10 +65,9 @@ class Bilinear(linklab.Extractor):
         )
         rows, signs = np.concatenate([edges, false]), np.repeat([1.0, -1.0], len(edges))
         margins = signs * scores_of(vectors, rows)
-        head, relation, tail = vectors[rows.T]
-        slopes = -(signs * expit(-margins))[:, None]
+        slopes = 2 * (signs * expit(-margins))[:, None] * gaps_of(vectors, rows)
         gradient = np.zeros_like(vectors)
-        np.add.at(gradient, rows.T, slopes * np.stack([relation * tail, head * tail, head * relation]))
+        np.add.at(gradient, rows.T, np.stack([slopes, slopes, -slopes]))
         squares += gradient**2
         vectors -= self.rate * gradient / np.sqrt(squares)
         return float(np.logaddexp(0, -margins).mean())
@@ -80,8 +80,13 @@ class Bilinear(linklab.Extractor):
         return scores_of(self.vectors, self.rows_of(query.pairs))
 
 
+def gaps_of(vectors: NDArray[np.float64], rows: NDArray[np.int64]) -> NDArray[np.float64]:
+    head, relation, tail = vectors[rows.T]
+    return np.asarray(head + relation - tail)
+
+
 def scores_of(vectors: NDArray[np.float64], rows: NDArray[np.int64]) -> NDArray[np.float64]:
-    return np.asarray(vectors[rows].prod(axis=1).sum(axis=1))
+    return np.asarray(MARGIN - (gaps_of(vectors, rows) ** 2).sum(axis=1))
 
 
 def auroc(labels: NDArray[np.uint8], scores: NDArray[np.float64]) -> float:
@@ -90,4 +95,4 @@ def auroc(labels: NDArray[np.uint8], scores: NDArray[np.float64]) -> float:
 
 
 if __name__ == "__main__":
-    linklab.serve(Bilinear)
+    linklab.serve(Translation)

@@ -9,7 +9,7 @@ import (
 
 // edgeNotes say which params of a search's winners lie at an end of their range.
 func (e *Entry) edgeNotes() (notes []string) {
-	if e.Search == nil || e.Search.Edges == nil {
+	if e.Search == nil || len(e.Search.Edges) == 0 {
 		return nil
 	}
 	var ends []string
