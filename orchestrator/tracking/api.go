@@ -1,6 +1,7 @@
 package tracking
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -76,24 +77,32 @@ func (r *run) tag(key string) string {
 
 // experiment gives the identifier of an experiment, which it creates if need be.
 func (c *client) experiment(ctx context.Context, name string) (string, error) {
+	find := func() (string, error) {
+		return c.liveExperiment(ctx, "experiments/get-by-name", url.Values{"experiment_name": {name}})
+	}
+	id, err := find()
+	if !refusedWith(err, "RESOURCE_DOES_NOT_EXIST") {
+		return id, err
+	}
+	err = c.post(ctx, "experiments/create", map[string]any{"name": name}, nil)
+	if err != nil && !refusedWith(err, "RESOURCE_ALREADY_EXISTS") {
+		return "", err
+	}
+	return find()
+}
+
+func (c *client) liveExperiment(ctx context.Context, call string, query url.Values) (string, error) {
 	var reply struct {
 		Experiment struct {
 			ID    string `json:"experiment_id"`
+			Name  string `json:"name"`
 			Stage string `json:"lifecycle_stage"`
 		} `json:"experiment"`
 	}
-	find := func() error {
-		return c.get(ctx, "experiments/get-by-name", url.Values{"experiment_name": {name}}, &reply)
-	}
-	err := find()
-	if refusedWith(err, "RESOURCE_DOES_NOT_EXIST") {
-		err = c.post(ctx, "experiments/create", map[string]any{"name": name}, nil)
-		if err == nil || refusedWith(err, "RESOURCE_ALREADY_EXISTS") {
-			err = find()
-		}
-	}
+	err := c.get(ctx, call, query, &reply)
 	if err == nil && reply.Experiment.Stage == "deleted" {
-		err = fmt.Errorf("the experiment %q is deleted: restore it, or name another in tracking.experiment", name)
+		err = fmt.Errorf("the experiment %q is deleted: restore it, or name another in tracking.experiment",
+			reply.Experiment.Name)
 	}
 	return reply.Experiment.ID, err
 }
@@ -178,18 +187,37 @@ func (c *client) logInputs(ctx context.Context, r *run, datasets []dataset) erro
 	return c.post(ctx, "runs/log-inputs", map[string]any{"run_id": r.Info.ID, "datasets": inputs}, nil)
 }
 
-var errNoArtifacts = errors.New(
-	"the experiment keeps its artifacts outside the server, so the spec and the report are not attached")
+// errDeclined says that an artifact will never be taken, so that it is not worth another attempt.
+var errDeclined = errors.New("is not attached")
 
 func (c *client) upload(ctx context.Context, r *run, path string) error {
-	location, err := url.Parse(r.Info.ArtifactURI)
-	if err != nil || location.Scheme != "mlflow-artifacts" {
-		return errNoArtifacts
+	name := filepath.Base(path)
+	folder := c.artifactFolder(r)
+	if folder == nil {
+		return fmt.Errorf("%s %w: the experiment keeps its artifacts outside the server", name, errDeclined)
 	}
 	content, err := os.ReadFile(path)
 	if err != nil {
 		return err
 	}
-	artifact := "mlflow-artifacts/artifacts" + location.EscapedPath() + "/" + filepath.Base(path)
-	return c.do(ctx, http.MethodPut, artifact, content, nil)
+	err = c.do(ctx, http.MethodPut, folder.JoinPath(name).String(), content, nil)
+	if refused, ok := errors.AsType[*refusal](err); ok && !mayPass(err) && refused.status != http.StatusTooManyRequests {
+		return fmt.Errorf("%s %w: %w", name, errDeclined, err)
+	}
+	return err
+}
+
+// artifactFolder is the address to which a run's artifacts are sent, or nil if no server takes them.
+func (c *client) artifactFolder(r *run) *url.URL {
+	location, err := url.Parse(r.Info.ArtifactURI)
+	switch {
+	case err != nil:
+	case location.Scheme == "http" || location.Scheme == "https":
+		return location
+	case location.Scheme == "mlflow-artifacts":
+		server, _ := url.Parse(c.address)
+		server.Host = cmp.Or(location.Host, server.Host)
+		return server.JoinPath(apiPath, "mlflow-artifacts/artifacts", location.EscapedPath())
+	}
+	return nil
 }

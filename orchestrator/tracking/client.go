@@ -1,7 +1,6 @@
 package tracking
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -12,15 +11,24 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"syscall"
+	"time"
+
+	"github.com/hashicorp/go-retryablehttp"
 )
 
 // client makes calls to MLflow's REST API.
 type client struct {
-	address string
-	user    *url.Userinfo
-	token   string
-	http    *http.Client
+	address   string
+	user      *url.Userinfo
+	token     string
+	workspace string
+	// timeout bounds one attempt at a call.
+	timeout time.Duration
+	http    *retryablehttp.Client
+	// answered counts the calls that have succeeded.
+	answered atomic.Int64
 }
 
 // refusal is an answer other than success.
@@ -46,8 +54,10 @@ func refusedWith(err error, code string) bool {
 	return ok && r.Code == code
 }
 
+const apiPath = "/api/2.0/"
+
 func (c *client) get(ctx context.Context, call string, query url.Values, reply any) error {
-	return c.do(ctx, http.MethodGet, "mlflow/"+call+"?"+query.Encode(), nil, reply)
+	return c.do(ctx, http.MethodGet, c.address+apiPath+"mlflow/"+call+"?"+query.Encode(), nil, reply)
 }
 
 func (c *client) post(ctx context.Context, call string, request map[string]any, reply any) error {
@@ -55,25 +65,27 @@ func (c *client) post(ctx context.Context, call string, request map[string]any, 
 	if err != nil {
 		return err
 	}
-	return c.do(ctx, http.MethodPost, "mlflow/"+call, body, reply)
+	return c.do(ctx, http.MethodPost, c.address+apiPath+"mlflow/"+call, body, reply)
 }
 
-func (c *client) do(ctx context.Context, method, path string, body []byte, reply any) error {
-	request, err := http.NewRequestWithContext(ctx, method, c.address+"/api/2.0/"+path, bytes.NewReader(body))
+// do makes a call. A nil reply takes any answer.
+func (c *client) do(ctx context.Context, method, address string, body []byte, reply any) error {
+	request, err := retryablehttp.NewRequestWithContext(ctx, method, address, body)
 	if err != nil {
 		return err
 	}
 	if method == http.MethodPost {
 		request.Header.Set("Content-Type", "application/json")
 	}
-	if password, _ := c.user.Password(); c.user != nil {
-		request.SetBasicAuth(c.user.Username(), password)
-	} else if c.token != "" {
-		request.Header.Set("Authorization", "Bearer "+c.token)
+	if c.workspace != "" {
+		request.Header.Set("X-MLflow-Workspace", c.workspace)
 	}
+	c.authorize(request.Request)
 	response, err := c.http.Do(request)
-	if err != nil {
-		return errors.Unwrap(err) // without the call's address, which tells the user nothing
+	if failure, ok := errors.AsType[*url.Error](err); ok {
+		return failure.Err // without the call's address, which tells the user nothing
+	} else if err != nil {
+		return err
 	}
 	defer response.Body.Close()
 	const longestAnswer = 1 << 30
@@ -82,11 +94,41 @@ func (c *client) do(ctx context.Context, method, path string, body []byte, reply
 	case err != nil:
 		return err
 	case response.StatusCode != http.StatusOK:
-		return c.refusalOf(request, response, answer)
-	case json.Unmarshal(answer, &reply) != nil:
+		return c.refusalOf(request.Request, response, answer)
+	case reply != nil && json.Unmarshal(answer, reply) != nil:
 		return errors.New("the answer is not MLflow's: check the address")
 	}
+	c.answered.Add(1)
 	return nil
+}
+
+// authorize adds the credentials for the server's own host. Whoever made an experiment chose where its artifacts go.
+func (c *client) authorize(request *http.Request) {
+	server, _ := url.Parse(c.address)
+	password, _ := c.user.Password()
+	switch {
+	case request.URL.Scheme != server.Scheme || request.URL.Hostname() != server.Hostname():
+	case c.user != nil:
+		request.SetBasicAuth(c.user.Username(), password)
+	case c.token != "":
+		request.Header.Set("Authorization", "Bearer "+c.token)
+	}
+}
+
+const (
+	mostWaits   = 10
+	longestWait = time.Minute
+)
+
+// asksToWait reports whether the server has put a call off, for a time that is worth waiting. Only such a call is
+// sure to have changed nothing, and so can be sent again.
+func asksToWait(_ context.Context, response *http.Response, err error) (bool, error) {
+	if err != nil {
+		return false, nil //nolint:nilerr // the client returns it
+	}
+	putOff := response.StatusCode == http.StatusTooManyRequests ||
+		response.StatusCode == http.StatusServiceUnavailable && response.Header.Get("Retry-After") != ""
+	return putOff && retryablehttp.DefaultBackoff(0, 0, 0, response) <= longestWait, nil
 }
 
 func (c *client) refusalOf(request *http.Request, response *http.Response, answer []byte) error {
@@ -115,7 +157,7 @@ func timedOut(err error) bool {
 func mayPass(err error) bool {
 	if r, ok := errors.AsType[*refusal](err); ok {
 		return r.status >= http.StatusInternalServerError ||
-			slices.Contains([]int{http.StatusBadRequest, http.StatusRequestTimeout, http.StatusTooManyRequests}, r.status)
+			slices.Contains([]int{http.StatusBadRequest, http.StatusRequestTimeout}, r.status)
 	}
 	return errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, syscall.ECONNRESET)
 }

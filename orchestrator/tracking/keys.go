@@ -37,7 +37,10 @@ func text(value any) string {
 	if !isString {
 		s = jsonOf(value)
 	}
-	return strings.ToValidUTF8(s[:min(len(s), longest)], "")
+	if len(s) > longest {
+		s = s[:longest] + " … (cut here; spec.yaml and record.json have it all)"
+	}
+	return strings.ToValidUTF8(s, "")
 }
 
 func jsonOf(value any) string {

@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"net/http"
+	"net/url"
 	"os"
 	"path/filepath"
 	"slices"
@@ -25,14 +27,17 @@ const (
 	descriptionTag = "mlflow.note.content"
 	reportTag      = "linklab.report" // when the attached report was written
 	parallelRuns   = 4
+
+	experimentIDVariable = "MLFLOW_EXPERIMENT_ID"
 )
 
 // mirror keeps the MLflow runs of one fingerprint in step with its record.
 type mirror struct {
 	*client
-	experimentName, fingerprint string
-	started                     time.Time
-	notef                       func(string, ...any)
+	// givenID, unless empty, stands in place of experimentName.
+	experimentName, givenID, fingerprint string
+	started                              time.Time
+	notef                                func(string, ...any)
 
 	experimentID string
 	mutex        sync.Mutex
@@ -44,17 +49,33 @@ func newMirror(
 	r *record.Record, uri, experiment string, timeout time.Duration, notef func(string, ...any),
 ) (*mirror, error) {
 	c, err := newClient(uri, timeout)
-	return &mirror{
-		client: c, experimentName: cmp.Or(experiment, os.Getenv("MLFLOW_EXPERIMENT_NAME"), r.Name, "linklab"),
+	named := cmp.Or(experiment, os.Getenv("MLFLOW_EXPERIMENT_NAME"))
+	m := &mirror{
+		client: c, experimentName: cmp.Or(named, r.Name, "linklab"),
 		fingerprint: legal(cmp.Or(r.Fingerprint, r.Run)), started: r.Started, notef: notef,
-	}, err
+	}
+	if named == "" {
+		m.givenID = os.Getenv(experimentIDVariable)
+	}
+	return m, err
+}
+
+func (m *mirror) findExperiment(ctx context.Context) (string, error) {
+	if m.givenID == "" {
+		return m.experiment(ctx, m.experimentName)
+	}
+	id, err := m.liveExperiment(ctx, "experiments/get", url.Values{"experiment_id": {m.givenID}})
+	if err != nil {
+		return "", fmt.Errorf("%s: %w", experimentIDVariable, err)
+	}
+	return id, nil
 }
 
 // look finds the experiment's own run, or all runs. MLflow cannot create a run only if it is absent,
 // so two writers may each make one: the older stays, and look reports whether it replaces one of ours.
 func (m *mirror) look(ctx context.Context, all bool) (replaced bool, err error) {
 	if m.experimentID == "" {
-		id, err := m.experiment(ctx, m.experimentName)
+		id, err := m.findExperiment(ctx)
 		if err != nil {
 			return false, err
 		}
@@ -174,15 +195,25 @@ func (m *mirror) writeTree(ctx context.Context, root *entry, dir string) error {
 			return err
 		}
 	}
+	r := m.runAt(rootPlace)
 	for _, name := range []string{record.SpecFile, record.File} {
-		if err := m.upload(ctx, m.runAt(rootPlace), filepath.Join(dir, name)); errors.Is(err, errNoArtifacts) {
-			m.notef("MLflow: %v", err)
-			break
-		} else if err != nil && !errors.Is(err, os.ErrNotExist) {
-			return err
+		if err := m.attach(ctx, r, filepath.Join(dir, name)); err != nil {
+			// The run has ended all the same. Without its mark, the next attempt takes it up.
+			return cmp.Or(m.logEntry(ctx, r, root, map[string]string{}), m.setStatus(ctx, r, root.Status), err)
 		}
 	}
 	return m.write(ctx, root)
+}
+
+// attach uploads a file, if there is one and the server takes it.
+func (m *mirror) attach(ctx context.Context, r *run, path string) error {
+	err := m.upload(ctx, r, path)
+	if errors.Is(err, errDeclined) {
+		m.notef("MLflow: %v", err)
+	} else if !errors.Is(err, os.ErrNotExist) {
+		return err
+	}
+	return nil
 }
 
 // writeChildren writes the tree level by level. After a failure it starts no more calls, but waits
@@ -265,9 +296,7 @@ func (m *mirror) attachReport(ctx context.Context, dir string) (bool, error) {
 	if err != nil || info.ModTime().UnixMilli() <= attached {
 		return false, nil
 	}
-	if err := m.upload(ctx, r, path); errors.Is(err, errNoArtifacts) {
-		return false, nil
-	} else if err != nil {
+	if err := m.attach(ctx, r, path); err != nil {
 		return false, err
 	}
 	return true, m.log(ctx, r, nil, nil, []pair{{reportTag, fmt.Sprint(info.ModTime().UnixMilli())}})
@@ -279,6 +308,9 @@ func (m *mirror) persist(ctx context.Context, r *record.Record) (changed bool, e
 	const attempts, pause = 4, 200 * time.Millisecond
 	for attempt := 1; ; attempt++ {
 		changed, err = m.update(ctx, r)
+		if err != nil && ctx.Err() != nil {
+			return false, context.Cause(ctx)
+		}
 		if err == nil || attempt == attempts || !mayPass(err) {
 			return changed, err
 		}
@@ -290,7 +322,38 @@ func (m *mirror) persist(ctx context.Context, r *record.Record) (changed bool, e
 	}
 }
 
-// link is the page of the experiment's own run.
-func (m *mirror) link() string {
-	return fmt.Sprintf("%s/#/experiments/%s/runs/%s", m.address, legal(m.experimentID), legal(m.runAt(rootPlace).Info.ID))
+// errSlow is why a command stops waiting for the server.
+var errSlow = errors.New("the server is slow, or limits the rate of calls")
+
+// briefly ends its context after the time of one call. Each answer adds a little to that, so that a quick server gets
+// all of a large sweep, while a slow one holds up no command.
+func (m *mirror) briefly(ctx context.Context) (context.Context, func()) {
+	const perAnswer = 60 * time.Millisecond
+	ctx, cancel := context.WithCancelCause(ctx)
+	began, before := time.Now(), m.answered.Load()
+	go func() {
+		for left := m.timeout; left > 0; {
+			select {
+			case <-ctx.Done():
+				return
+			case <-time.After(left):
+				left = m.timeout + time.Duration(m.answered.Load()-before)*perAnswer - time.Since(began)
+			}
+		}
+		cancel(errSlow)
+	}()
+	return ctx, func() { cancel(nil) }
+}
+
+// link is the page of the experiment's own run. Under --static-prefix, the server does not tell where its pages are.
+func (m *mirror) link(ctx context.Context) string {
+	page := fmt.Sprintf("/#/experiments/%s/runs/%s", legal(m.experimentID), legal(m.runAt(rootPlace).Info.ID))
+	if m.workspace != "" {
+		page += "?workspace=" + url.QueryEscape(m.workspace)
+	}
+	refused, ok := errors.AsType[*refusal](m.do(ctx, http.MethodHead, m.address+"/", nil, nil))
+	if ok && refused.status == http.StatusNotFound {
+		return page + ", after the address at which you open MLflow"
+	}
+	return m.address + page
 }

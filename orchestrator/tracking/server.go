@@ -11,16 +11,21 @@ import (
 	"net/http"
 	"net/url"
 	"os"
+	"path/filepath"
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/hashicorp/go-retryablehttp"
+	"gopkg.in/ini.v1"
 
 	"github.com/linklab/linklab/internal/problem"
 )
 
 const uriVariable = "MLFLOW_TRACKING_URI"
 
-var errNotHTTP = errors.New("not the address of an MLflow server: give one like http://127.0.0.1:5000")
+var errNotHTTP = errors.New("not the address of an MLflow server: give one like http://127.0.0.1:5000. " +
+	"For a folder or a database, start `mlflow server --backend-store-uri` on it")
 
 // parse splits an address into its public part and its credentials. Its errors never quote it.
 func parse(uri string) (string, *url.Userinfo, error) {
@@ -52,9 +57,10 @@ func newClient(uri string, timeout time.Duration) (*client, error) {
 	if same, known, _ := parse(os.Getenv(uriVariable)); user == nil && same == address {
 		user = known
 	}
-	name, password := os.Getenv("MLFLOW_TRACKING_USERNAME"), os.Getenv("MLFLOW_TRACKING_PASSWORD")
-	if user == nil && name != "" && password != "" {
-		user = url.UserPassword(name, password)
+	if user == nil {
+		if user, err = storedUser(); err != nil {
+			return nil, err
+		}
 	}
 	if seconds, err := strconv.Atoi(os.Getenv("MLFLOW_HTTP_REQUEST_TIMEOUT")); err == nil && seconds > 0 {
 		timeout = time.Duration(seconds) * time.Second
@@ -68,9 +74,33 @@ func newClient(uri string, timeout time.Duration) (*client, error) {
 	// A redirect would take the credentials elsewhere, or turn a POST into a GET that logs nothing.
 	stay := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
 	return &client{
-		address: address, user: user, token: os.Getenv("MLFLOW_TRACKING_TOKEN"),
-		http: &http.Client{Transport: transport, Timeout: timeout, CheckRedirect: stay},
+		address: address, user: user, token: os.Getenv("MLFLOW_TRACKING_TOKEN"), timeout: timeout,
+		workspace: strings.TrimSpace(os.Getenv("MLFLOW_WORKSPACE")),
+		http: &retryablehttp.Client{
+			HTTPClient: &http.Client{Transport: transport, Timeout: timeout, CheckRedirect: stay},
+			CheckRetry: asksToWait, RetryMax: mostWaits, ErrorHandler: retryablehttp.PassthroughErrorHandler,
+			Backoff: retryablehttp.DefaultBackoff, RetryWaitMin: time.Second / 4, RetryWaitMax: 8 * time.Second,
+		},
 	}, nil
+}
+
+// storedUser is the name and the password of the environment or else of MLflow's file of credentials, or nil.
+func storedUser() (*url.Userinfo, error) {
+	home, _ := os.UserHomeDir()
+	path := filepath.Join(home, ".mlflow", "credentials")
+	options := ini.LoadOptions{Loose: true, InsensitiveKeys: true, IgnoreInlineComment: true, PreserveSurroundedQuote: true}
+	file, err := ini.LoadSources(options, path)
+	if err != nil {
+		return nil, fmt.Errorf("%s cannot be read as an INI file", path) // the cause would quote a line of it
+	}
+	value := func(variable string) string {
+		stored := file.Section("mlflow").Key(variable).Value()
+		return cmp.Or(os.Getenv(variable), strings.ReplaceAll(stored, "%%", "%")) // as Python reads it
+	}
+	if name, password := value("MLFLOW_TRACKING_USERNAME"), value("MLFLOW_TRACKING_PASSWORD"); name != "" && password != "" {
+		return url.UserPassword(name, password), nil
+	}
+	return nil, nil //nolint:nilnil // a server need not ask for any
 }
 
 func tlsConfig() (*tls.Config, error) {

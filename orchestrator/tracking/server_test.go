@@ -22,6 +22,7 @@ import (
 
 // isolate keeps the user's own MLflow settings out of a test.
 func isolate(t *testing.T) {
+	t.Setenv("HOME", t.TempDir())
 	for _, variable := range os.Environ() {
 		if name, _, _ := strings.Cut(variable, "="); strings.HasPrefix(name, "MLFLOW_") {
 			t.Setenv(name, "")
@@ -75,11 +76,16 @@ type gateway struct {
 	calls atomic.Int64
 	// lastCall, if set, is the call that still reaches the server, but whose answer is lost.
 	lastCall atomic.Int64
+	// refuse, if set, may answer a call in the server's place, and reports whether it has.
+	refuse atomic.Pointer[func(http.ResponseWriter, *http.Request) bool]
 }
 
 func newGateway(t *testing.T, server *url.URL) *gateway {
 	g, proxy := &gateway{}, httputil.NewSingleHostReverseProxy(server)
 	g.Server = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if refuse := g.refuse.Load(); refuse != nil && (*refuse)(w, r) {
+			return
+		}
 		call, last := g.calls.Add(1), g.lastCall.Load()
 		switch {
 		case last == 0 || call < last:

@@ -3,6 +3,8 @@ package tracking
 import (
 	"cmp"
 	"context"
+	"errors"
+	"fmt"
 	"os"
 	"slices"
 	"time"
@@ -12,13 +14,11 @@ import (
 )
 
 const (
-	// runTimeout bounds each call during a run, and so the delay that a hanging server causes.
-	runTimeout = 8 * time.Second
-	// timePerRun, on top of that, bounds the whole of Finish for a server that is merely slow.
-	timePerRun = time.Second
+	// runTimeout bounds each call during a run, and so the delay that a slow server causes.
+	runTimeout = 4 * time.Second
 	// abortTimeout keeps Ctrl-C quick.
 	abortTimeout = 500 * time.Millisecond
-	noticeAfter  = 3 * time.Second
+	noticeAfter  = 5 * time.Second
 	flushEvery   = time.Second
 	// mostWaiting points and trials are kept; the record has the trials and the winners' curves in any case.
 	mostWaiting = 1 << 16
@@ -58,6 +58,9 @@ func Start(ctx context.Context, r *record.Record, specURI, experiment string, no
 	}
 	m, err := newMirror(r, uri, experiment, runTimeout, notef)
 	if err != nil {
+		if errors.Is(err, errNotHTTP) { // the spec's address has been checked
+			err = fmt.Errorf("%s is %w", uriVariable, err)
+		}
 		notef("MLflow: nothing is logged: %v", err)
 		return &Session{}
 	}
@@ -202,7 +205,7 @@ func (s *Session) Finish(ctx context.Context, r *record.Record) {
 			runs)
 	})
 	defer slow.Stop()
-	ctx, cancel := context.WithTimeout(ctx, 2*s.mirror.http.Timeout+time.Duration(runs)*timePerRun)
+	ctx, cancel := s.mirror.briefly(ctx)
 	defer cancel()
 	context.AfterFunc(ctx, s.cancel)
 	close(s.stop)
@@ -216,7 +219,7 @@ func (s *Session) Finish(ctx context.Context, r *record.Record) {
 			s.mirror.address, err)
 		return
 	}
-	s.mirror.notef("MLflow: %s", s.mirror.link())
+	s.mirror.notef("MLflow: %s", s.mirror.link(ctx))
 }
 
 // Abort marks the runs that are still open as killed. After Finish it does nothing.

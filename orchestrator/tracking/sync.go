@@ -58,7 +58,7 @@ func Sync(
 		return nil, problem.New("--uri: %v", err)
 	}
 	outcomes := []Outcome{}
-	s := syncer{override, syncTimeout, map[string]error{}, notef}
+	s := syncer{override: override, hanging: map[string]error{}, notef: notef}
 	for _, r := range records {
 		outcome, err := s.sync(ctx, r)
 		if err != nil {
@@ -72,7 +72,7 @@ func Sync(
 
 type syncer struct {
 	override Target
-	timeout  time.Duration
+	brief    bool             // it waits as little as a run does
 	hanging  map[string]error // the servers that are not waited for again
 	notef    func(string, ...any)
 }
@@ -84,11 +84,20 @@ func (s syncer) sync(ctx context.Context, r *record.Record) (Outcome, error) {
 	if err != nil || uri == "" {
 		return Outcome{Status: NoServer}, err
 	}
-	m, err := newMirror(r, uri, cmp.Or(s.override.Experiment, own.Experiment), s.timeout, s.notef)
+	timeout := syncTimeout
+	if s.brief {
+		timeout = runTimeout
+	}
+	m, err := newMirror(r, uri, cmp.Or(s.override.Experiment, own.Experiment), timeout, s.notef)
 	if err != nil {
 		return Outcome{}, err
 	}
-	defer m.http.CloseIdleConnections()
+	defer m.http.HTTPClient.CloseIdleConnections()
+	if s.brief {
+		var stop func()
+		ctx, stop = m.briefly(ctx)
+		defer stop()
+	}
 	if err := s.hanging[m.address]; err != nil {
 		return Outcome{}, err
 	}
@@ -101,9 +110,9 @@ func (s syncer) sync(ctx context.Context, r *record.Record) (Outcome, error) {
 		}
 		return Outcome{}, err
 	case changed:
-		return Outcome{Status: Logged, Link: m.link()}, nil
+		return Outcome{Status: Logged, Link: m.link(ctx)}, nil
 	}
-	return Outcome{Status: UpToDate, Link: m.link()}, nil
+	return Outcome{Status: UpToDate, Link: m.link(ctx)}, nil
 }
 
 // Attach adds the report in a record's folder to its MLflow run, if the record was meant for a
@@ -112,7 +121,7 @@ func Attach(ctx context.Context, r *record.Record, notef func(string, ...any)) {
 	if r.Tracking == "" {
 		return
 	}
-	s := syncer{Target{URI: r.Tracking}, runTimeout, map[string]error{}, notef}
+	s := syncer{override: Target{URI: r.Tracking}, brief: true, hanging: map[string]error{}, notef: notef}
 	if _, err := s.sync(ctx, r); err != nil {
 		notef("MLflow does not have the report: %v. `linklab sync` catches up.", err)
 	}

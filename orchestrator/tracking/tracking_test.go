@@ -151,7 +151,8 @@ func TestRealServer(t *testing.T) {
 	for name, test := range map[string]func(*testing.T, *gateway, reader){
 		"reads back": testReadsBack, "logs once": testLogsOnce, "dies halfway": testDiesHalfway, "many keys": testManyKeys,
 		"live curves": testLiveCurves, "two writers": testTwoWriters, "failure mended": testFailureMended,
-		"live candidates": testLiveCandidates, "live search": testLiveSearch,
+		"live candidates": testLiveCandidates, "live search": testLiveSearch, "rate limit": testRateLimit,
+		"refused artifacts": testRefusedArtifacts, "experiment by identifier": testExperimentByIdentifier,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, newGateway(t, server), readerOf(t, server)) })
 	}
@@ -198,7 +199,7 @@ func testLogsOnce(t *testing.T, g *gateway, read reader) {
 	again.Run, again.Results[0].Seconds.Learn = "another", 7
 	g.calls.Store(0)
 	logRun(t, again, g.URL)
-	if outcome := syncRun(t, again, g.URL); outcome.Status != UpToDate || g.calls.Load() > 5 {
+	if outcome := syncRun(t, again, g.URL); outcome.Status != UpToDate || g.calls.Load() > 7 {
 		t.Errorf("a rerun and a sync take %d calls, and end in %+v", g.calls.Load(), outcome)
 	}
 	read.wantComplete()
