@@ -50,7 +50,12 @@ func TestTwoNumberingsBringAQuestion(t *testing.T) {
 		drug := byAppearance(func() int { return popular(rng, 100) })
 		gene := byAppearance(func() int { return popular(rng, 400) })
 		compound, protein := scattered(rng, 300), scattered(rng, 300)
+		row := -1
 		for name, rows := range map[string]string{
+			"equal sizes, no loop": pairsOf(150, func() (int, int) {
+				row++
+				return row % 100, (row + 20 + row/100*(1+rng.IntN(60))) % 100
+			}),
 			"toy":           "1 1\n1 2\n2 1\n3 2\n",
 			"sparse":        pairsOf(300, func() (int, int) { return rng.IntN(100), rng.IntN(250) }),
 			"equal sizes":   pairsOf(900, func() (int, int) { return rng.IntN(100), rng.IntN(100) }),

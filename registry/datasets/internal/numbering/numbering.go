@@ -55,6 +55,11 @@ func (c *Column) CountsUp() bool {
 	return len(numbers) > 0 && 2*int64(len(numbers)) >= numbers[len(numbers)-1]
 }
 
+func (c *Column) hasGaps() bool {
+	numbers := c.numbers()
+	return len(numbers) == 0 || numbers[len(numbers)-1]-numbers[0] >= int64(len(numbers))
+}
+
 // Matches reports whether two columns of different relations show one numbering.
 func (c *Column) Matches(other *Column) bool {
 	const fewest, shortestRange = 10, 20
@@ -195,7 +200,10 @@ func (p *Pairs) ShowOne() bool {
 	if chanceLoops >= unlikely && 10*float64(p.loops) <= chanceLoops {
 		return true
 	}
-	return p.loops == 0 && (p.areOrdered() || heads.hasRangeOf(tails)) || heads.follows(tails)
+	// In so sparse a graph, one numbering leaves gaps in each column. Two of the same size leave none.
+	const sparse, fewestRows = 3, 20
+	twoOfOneSize := chanceLoops < sparse && p.Rows >= fewestRows && !heads.hasGaps() && !tails.hasGaps()
+	return p.loops == 0 && (p.areOrdered() || heads.hasRangeOf(tails) && !twoOfOneSize) || heads.follows(tails)
 }
 
 // areOrdered reports whether the lower end is always in the same column. Only a row whose ends could both stand in
