@@ -37,11 +37,16 @@ func (r RunRequest) cluster(base spec.Slurm) (*slurm.Options, error) {
 		MaxJobs: cmp.Or(o.MaxJobs, base.MaxJobs),
 	}
 	var err error
-	if memory := cmp.Or(o.Memory, base.Memory); memory != "" {
+	memory := cmp.Or(o.Memory, base.Memory)
+	options.WholeNode = noSize.MatchString(memory)
+	if memory != "" && !options.WholeNode {
 		options.Memory, err = parseBytes("a job's memory", slurmSize(memory))
 	}
 	return options, err
 }
+
+// noSize is how Slurm asks for all of a node's memory.
+var noSize = regexp.MustCompile(`(?i)^0+ ?[kmgt]?b?$`)
 
 var slurmUnits = regexp.MustCompile(`(?i)^([0-9.]+) ?([kmgt]?)b?$`)
 

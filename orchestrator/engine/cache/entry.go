@@ -54,6 +54,15 @@ func (c *Cache) Lookup(key string) *Entry {
 	return e
 }
 
+// Refresh makes an entry that another machine has written visible. NFS forgets a failed lookup when the folder is opened.
+func (c *Cache) Refresh(key string) {
+	for _, dir := range []string{c.root, filepath.Dir(c.entryDir(key))} {
+		if folder, err := os.Open(dir); err == nil {
+			_ = folder.Close()
+		}
+	}
+}
+
 func readEntry(dir string) *Entry {
 	e := &Entry{Dir: dir}
 	data, err := os.ReadFile(filepath.Join(dir, manifestName))

@@ -3,10 +3,12 @@ package slurm
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -22,10 +24,11 @@ exec "$1" ` + WorkerCommand + ` "$2" --workspace "$3" >"$2/` + logFile + `" 2>&1
 // Options say what jobs ask of Slurm. An empty one leaves it to the cluster.
 type Options struct {
 	Partition, Account, Time string
-	// Memory is each job's, in bytes.
-	Memory  int64
-	CPUs    int
-	MaxJobs int
+	// Memory is each job's, in bytes. WholeNode asks for all the memory of its node instead.
+	Memory    int64
+	WholeNode bool
+	CPUs      int
+	MaxJobs   int
 }
 
 func (o Options) flags() []string {
@@ -39,7 +42,9 @@ func (o Options) flags() []string {
 			flags = append(flags, flag+value)
 		}
 	}
-	if o.Memory > 0 {
+	if o.WholeNode {
+		flags = append(flags, "--mem=0")
+	} else if o.Memory > 0 {
 		flags = append(flags, fmt.Sprintf("--mem=%dM", max(o.Memory>>20, 1)))
 	}
 	return flags
@@ -66,12 +71,31 @@ func call(name string, args ...string) (string, error) {
 	return strings.TrimSpace(string(out)), err
 }
 
-func (e *Executor) sbatch(name string, extra ...string) (id string, err error) {
+// handle is how Slurm knows a job. Its cluster is empty unless the user's SBATCH_CLUSTERS chose one.
+type handle struct{ id, cluster string }
+
+// onCluster is the flag that sends a command to a cluster, or else the flags given.
+func onCluster(cluster string, otherwise ...string) []string {
+	if cluster == "" {
+		return otherwise
+	}
+	return []string{"--clusters=" + cluster}
+}
+
+func (e *Executor) sbatch(name string, extra ...string) (printed string, err error) {
 	args := slices.Concat(e.options.flags(), extra, []string{"--job-name=" + name})
-	out, err := call("sbatch",
-		append(args, filepath.Join(e.dir, "job.sh"), e.program, filepath.Join(e.dir, name), e.workspace)...)
-	id, _, _ = strings.Cut(out, ";")
-	return id, err
+	return call("sbatch", append(args, filepath.Join(e.dir, "job.sh"), e.program, filepath.Join(e.dir, name), e.workspace)...)
+}
+
+var handleLine = regexp.MustCompile(`(?m)^(\d+)(?:;(\S+))?\s*$`)
+
+// handleIn finds a job's number in what sbatch printed, where a site may have put a banner before it.
+func handleIn(printed string) handle {
+	found := handleLine.FindAllStringSubmatch(printed, -1)
+	if found == nil {
+		return handle{}
+	}
+	return handle{found[len(found)-1][1], found[len(found)-1][2]}
 }
 
 // status is a job as squeue shows it.
@@ -84,15 +108,46 @@ func (s status) over() bool {
 	}, s.state)
 }
 
+func byCluster(jobs []*job) map[string][]*job {
+	groups := map[string][]*job{}
+	for _, j := range jobs {
+		groups[j.cluster] = append(groups[j.cluster], j)
+	}
+	return groups
+}
+
 // squeue finds jobs by their names, which are known even if the driver was killed before it learned their ids.
-func squeue(names []string) (map[string]status, error) {
-	out, err := call("squeue", "--noheader", "--all", "--states=all", "--format=%j %i %T",
-		"--name="+strings.Join(names, ","))
+func squeue(jobs []*job) (map[string]status, error) {
 	statuses := map[string]status{}
-	for line := range strings.Lines(out) {
-		if fields := strings.Fields(line); len(fields) == 3 {
-			statuses[fields[0]] = status{fields[1], fields[2]}
+	for cluster, jobs := range byCluster(jobs) {
+		var names []string
+		for _, j := range jobs {
+			names = append(names, j.name)
+		}
+		// With a single user, the controller sends only that user's jobs.
+		out, err := call("squeue", append(onCluster(cluster, "--federation"), "--user="+strconv.Itoa(os.Getuid()),
+			"--noheader", "--all", "--states=all", "--format=%j %i %T", "--name="+strings.Join(names, ","))...)
+		if err != nil {
+			return nil, err
+		}
+		for line := range strings.Lines(out) {
+			// In a federation, a job that one cluster has started is revoked on the others.
+			if fields := strings.Fields(line); len(fields) == 3 && fields[2] != "REVOKED" {
+				statuses[fields[0]] = status{fields[1], fields[2]}
+			}
 		}
 	}
-	return statuses, err
+	return statuses, nil
+}
+
+func scancel(jobs []*job) (err error) {
+	for cluster, jobs := range byCluster(jobs) {
+		args := append(onCluster(cluster), "--quiet")
+		for _, j := range jobs {
+			args = append(args, j.id)
+		}
+		_, failure := call("scancel", args...)
+		err = errors.Join(err, failure)
+	}
+	return err
 }

@@ -2,6 +2,7 @@ package slurm
 
 import (
 	"crypto/rand"
+	"errors"
 	"fmt"
 	"math"
 	"os"
@@ -28,7 +29,7 @@ type dispatcher struct {
 	seconds map[string]float64
 	// failedStarts counts the jobs in a row that ended, or were refused, before they could take a task.
 	failedStarts           int
-	nextSqueue, nextSbatch time.Time
+	lastSqueue, nextSbatch time.Time
 }
 
 func newDispatcher() dispatcher { return dispatcher{seconds: map[string]float64{}} }
@@ -103,17 +104,29 @@ func (e *Executor) dispatch() {
 
 func (e *Executor) submit() {
 	j := e.newJob(jobPrefix + rand.Text()[:10])
-	err := os.Mkdir(j.dir, 0o777)
-	if err == nil {
-		j.id, err = e.sbatch(j.name)
-	}
-	if err != nil {
+	if err := e.enqueue(j); err != nil {
 		// A limit on the user's jobs may lift, and the jobs that there are go on meanwhile.
 		e.nextSbatch = time.Now().Add(10 * time.Second)
 		e.noteFailedStart(fmt.Errorf("a job was refused: %w", err))
 		return
 	}
 	e.jobs = append(e.jobs, j)
+}
+
+func (e *Executor) enqueue(j *job) error {
+	// NFS remembers for a minute that a file was missing, so both mailboxes exist before anyone looks for them.
+	err := errors.Join(os.Mkdir(j.dir, 0o777), os.WriteFile(j.inbox.path, nil, 0o666), os.WriteFile(j.outbox.path, nil, 0o666))
+	if err != nil {
+		return err
+	}
+	printed, err := e.sbatch(j.name)
+	if err != nil {
+		return err
+	}
+	j.handle = handleIn(printed) // squeue gives the number too
+	// Without this file, a later driver looks for the job where it would send one itself.
+	_ = os.WriteFile(filepath.Join(j.dir, handleFile), []byte(printed), 0o666)
+	return nil
 }
 
 // noteFailedStart gives up on the waiting tasks once job after job has failed to start.
@@ -132,7 +145,7 @@ func (e *Executor) noteFailedStart(cause error) {
 func (e *Executor) newJob(name string) *job {
 	dir := filepath.Join(e.dir, name)
 	return &job{
-		name: name, dir: dir, tasks: map[string]*assignment{},
+		name: name, dir: dir, heard: time.Now(), tasks: map[string]*assignment{},
 		inbox:  mailbox[*runner.Task]{path: filepath.Join(dir, tasksFile)},
 		outbox: mailbox[update]{path: filepath.Join(dir, updatesFile)},
 	}

@@ -158,15 +158,9 @@ func (e *Executor) Close() {
 	close(e.stop)
 	e.stopped.Wait()
 	defer e.lock.Close()
-	var ids []string
-	for _, j := range e.jobs {
-		ids = append(ids, j.id)
-	}
-	if len(ids) > 0 {
-		if _, err := call("scancel", append([]string{"--quiet"}, ids...)...); err != nil {
-			e.notef("the jobs %v could not be cancelled, and will end when they have been idle for %v: %v", ids, idleLimit, err)
-			return
-		}
+	if err := scancel(e.jobs); err != nil {
+		e.notef("the Slurm jobs could not be cancelled, and will end when they have been idle for %v: %v", idleLimit, err)
+		return
 	}
 	_ = os.RemoveAll(e.dir) // a file that a dying job has open may stay; the next run of this spec clears it
 }

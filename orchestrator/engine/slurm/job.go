@@ -1,6 +1,7 @@
 package slurm
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -14,8 +15,11 @@ import (
 )
 
 const (
-	// squeueInterval spares the controller: only the death of a job is learned from it.
-	squeueInterval = 3 * time.Second
+	// Only the death of a job is learned from the controller, so it is asked only about a job that is silent.
+	// The longer the silence, the rarer the questions.
+	leastSqueueInterval, mostSqueueInterval = 3 * time.Second, time.Minute
+	// stuckAfter is how long a job may be completing before its tasks go to another.
+	stuckAfter = 30 * time.Second
 	// visibleWithin is how long a network file system may hide what a node has written.
 	visibleWithin = 90 * time.Second
 	mostLosses    = 3
@@ -23,12 +27,15 @@ const (
 
 // job is a Slurm job as the driver knows it.
 type job struct {
-	name, id, dir string
-	inbox         mailbox[*runner.Task]
-	outbox        mailbox[update]
-	ready         bool
-	since         time.Time
-	tasks         map[string]*assignment
+	handle
+	name, dir string
+	inbox     mailbox[*runner.Task]
+	outbox    mailbox[update]
+	ready     bool
+	// since is when it became ready, heard when it last wrote or else was submitted, and completing when it was
+	// first seen in that state.
+	since, heard, completing time.Time
+	tasks                    map[string]*assignment
 }
 
 // assignment is a task that a job has been handed.
@@ -52,6 +59,11 @@ func (e *Executor) attach() error {
 	for _, entry := range entries {
 		if entry.IsDir() && strings.HasPrefix(entry.Name(), jobPrefix) {
 			j := e.newJob(entry.Name())
+			printed, err := os.ReadFile(filepath.Join(j.dir, handleFile))
+			j.handle = handleIn(string(printed))
+			if err != nil {
+				j.cluster = os.Getenv("SBATCH_CLUSTERS")
+			}
 			for _, task := range j.inbox.receive() {
 				j.tasks[task.Key] = &assignment{task: task}
 			}
@@ -61,7 +73,7 @@ func (e *Executor) attach() error {
 	if err != nil || len(e.jobs) == 0 {
 		return err
 	}
-	statuses, err := squeue(e.names())
+	statuses, err := squeue(e.jobs)
 	e.jobs = slices.DeleteFunc(e.jobs, func(j *job) bool {
 		j.id = statuses[j.name].id
 		return statuses[j.name].over()
@@ -75,35 +87,53 @@ func (e *Executor) attach() error {
 	return err
 }
 
-func (e *Executor) names() (names []string) {
-	for _, j := range e.jobs {
-		names = append(names, j.name)
-	}
-	return names
-}
-
-// checkJobs reads the jobs' updates, and now and then asks Slurm which of them have ended.
+// checkJobs reads the jobs' updates, and asks Slurm which of them have ended if one is silent.
 func (e *Executor) checkJobs() {
-	var statuses map[string]status
-	asked := len(e.jobs) > 0 && time.Now().After(e.nextSqueue)
-	if asked {
-		var err error
-		statuses, err = squeue(e.names())
-		asked, e.nextSqueue = err == nil, time.Now().Add(squeueInterval) // a busy controller says nothing of the jobs
+	for _, j := range e.jobs {
+		e.read(j)
+	}
+	if !slices.ContainsFunc(e.jobs, func(j *job) bool { return j.isInDoubt(e.lastSqueue) }) {
+		return
+	}
+	statuses, err := squeue(e.jobs)
+	e.lastSqueue = time.Now()
+	if err != nil {
+		return // a busy controller says nothing of the jobs
 	}
 	for _, j := range slices.Clone(e.jobs) {
-		e.read(j)
-		if asked && statuses[j.name].over() {
+		s := statuses[j.name]
+		j.id = cmp.Or(j.id, s.id)
+		if s.over() || e.isStuck(j, s.state) {
+			e.read(j)
 			e.jobs = slices.DeleteFunc(e.jobs, func(other *job) bool { return other == j })
-			e.handleEnd(j, statuses[j.name].state)
+			e.handleEnd(j, s.state)
 		}
 	}
 }
 
+// isInDoubt reports whether it is time to ask about a job, given when Slurm was last asked.
+func (j *job) isInDoubt(asked time.Time) bool {
+	silence := time.Since(j.heard)
+	return silence > leastSqueueInterval && time.Since(asked) > min(max(silence/2, leastSqueueInterval), mostSqueueInterval)
+}
+
+// isStuck reports whether a job has long been completing, as one is whose node hangs. It will do nothing more.
+func (e *Executor) isStuck(j *job, state string) bool {
+	if state == "COMPLETING" && j.completing.IsZero() {
+		j.completing = time.Now()
+	}
+	stuck := state == "COMPLETING" && time.Since(j.completing) > stuckAfter
+	if stuck {
+		e.notef("Slurm job %s is stuck in COMPLETING, so linklab no longer waits for it; its node may hang", j.id)
+	}
+	return stuck
+}
+
 func (e *Executor) read(j *job) {
 	for _, u := range j.outbox.receive() {
+		j.heard = time.Now()
 		switch a := j.tasks[u.Key]; {
-		case u.Key == "":
+		case u.Key == "" && !j.ready:
 			j.ready, j.since, e.failedStarts = true, time.Now(), 0
 		case a == nil:
 		case u.Error != "":
@@ -129,6 +159,7 @@ func (e *Executor) read(j *job) {
 
 // collect ends a task if its output is in the cache.
 func (e *Executor) collect(j *job, key string) bool {
+	e.store.Refresh(key)
 	a, entry := j.tasks[key], e.store.Lookup(key)
 	if entry == nil {
 		return false

@@ -18,6 +18,7 @@ const (
 	tasksFile   = "tasks.jsonl"   // from the driver
 	updatesFile = "updates.jsonl" // from the job
 	logFile     = "log"
+	handleFile  = "submitted" // what sbatch printed
 )
 
 // pollInterval is how often each side looks at its mailbox.
@@ -68,7 +69,7 @@ func (m *mailbox[T]) receive() (items []T) {
 	return items
 }
 
-// update is what a job says of a task or, without a key, that it is ready for tasks.
+// update is what a job says of a task or, without a key, that it is alive and ready for tasks.
 type update struct {
 	Key     string `json:"key,omitempty"`
 	Started bool   `json:"started,omitempty"`

@@ -19,6 +19,9 @@ const WorkerCommand = "__job"
 // idleLimit is how long a job waits for more tasks before it gives its node back.
 const idleLimit = time.Minute
 
+// heartbeat is how often a job says that it is alive, which spares the driver asking Slurm.
+const heartbeat = time.Second
+
 // Allocation is the cores and the bytes of memory that Slurm gave this job; 0 where it does not say.
 func Allocation() (cores int, memory int64) {
 	number := func(name string) int64 {
@@ -31,10 +34,15 @@ func Allocation() (cores int, memory int64) {
 
 // Work runs the tasks that the driver sends to the job whose directory is dir, until none has come for a while.
 func Work(ctx context.Context, dir string, local runner.Executor) error {
-	w := &worker{local: local, groups: map[string]*atomic.Int64{}, unsent: []update{{}}}
+	w := &worker{local: local, groups: map[string]*atomic.Int64{}}
 	tasks := mailbox[*runner.Task]{path: filepath.Join(dir, tasksFile)}
 	out := mailbox[update]{path: filepath.Join(dir, updatesFile)}
+	var beat time.Time
 	for busy := time.Now(); time.Since(busy) < idleLimit; {
+		if time.Since(beat) > heartbeat {
+			beat = time.Now()
+			w.tell(update{})
+		}
 		w.start(ctx, tasks.receive())
 		if w.running.Load() > 0 {
 			busy = time.Now()
