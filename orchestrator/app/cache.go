@@ -25,11 +25,10 @@ type CacheResult struct {
 
 // ShowCache gives the cache's size by kind of stage.
 func (a *App) ShowCache() (*CacheResult, error) {
-	store, err := cache.Open(a.Workspace)
+	store, err := cache.Inspect(a.Workspace)
 	if err != nil {
 		return nil, err
 	}
-	defer store.Close()
 	limit, err := cacheSize()
 	if err != nil {
 		return nil, err
@@ -49,11 +48,10 @@ type PruneResult struct {
 
 // PruneCache cuts the cache to a size such as 2GB, the least recently used stages first.
 func (a *App) PruneCache(size string) (result PruneResult, err error) {
-	store, err := cache.Open(a.Workspace)
+	store, err := cache.Inspect(a.Workspace)
 	if err != nil {
 		return result, err
 	}
-	defer store.Close()
 	keep, err := parseBytes("--keep", size)
 	if err != nil {
 		return result, err

@@ -6,6 +6,7 @@ import (
 	"os"
 	"runtime"
 	"sync"
+	"syscall"
 
 	"github.com/KimMachineGun/automemlimit/memlimit"
 	"github.com/dustin/go-humanize"
@@ -87,6 +88,11 @@ func machineMemory() int64 {
 	total, _ := memlimit.FromSystem()
 	if limit, err := memlimit.FromCgroup(); err == nil && limit > 0 {
 		total = min(total, limit)
+	}
+	var space syscall.Rlimit
+	if syscall.Getrlimit(syscall.RLIMIT_AS, &space) == nil {
+		// Mapped files and the runtime's reservations count against `ulimit -v` too.
+		total = min(total, space.Cur/2)
 	}
 	return int64(total)
 }

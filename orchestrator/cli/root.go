@@ -12,6 +12,7 @@ import (
 	"os"
 	"os/signal"
 	"syscall"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -48,6 +49,8 @@ type console struct {
 func Main(args []string, sdkSources fs.FS) int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
+	// A second Ctrl-C ends the process at once, unless it is only the first, passed on by a parent.
+	context.AfterFunc(ctx, func() { time.AfterFunc(time.Second, stop) })
 	c := &console{app: &app.App{Messages: os.Stderr}, stdout: os.Stdout, sdkSources: sdkSources}
 	defer c.app.Close()
 	return c.execute(ctx, args)

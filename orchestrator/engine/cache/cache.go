@@ -6,15 +6,12 @@
 package cache
 
 import (
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"strconv"
-	"strings"
 	"sync/atomic"
-	"time"
 
 	"github.com/gofrs/flock"
 )
@@ -28,17 +25,17 @@ type Cache struct {
 	root    string
 	scratch string
 	// alive is held until Close. It keeps other processes from clearing scratch and from pruning.
-	alive *flock.Flock
-	next  atomic.Int64
+	alive  *flock.Flock
+	closed chan struct{}
+	next   atomic.Int64
 }
 
 // Open opens the cache of the workspace at dir, and clears what killed runs left behind.
 func Open(dir string) (*Cache, error) {
-	root, err := filepath.Abs(filepath.Join(dir, "cache"))
+	c, err := Inspect(dir)
 	if err != nil {
 		return nil, err
 	}
-	c := &Cache{root: root}
 	if err := c.claimScratch(); err != nil {
 		return nil, fmt.Errorf("cannot use the workspace %s: %w", dir, err)
 	}
@@ -46,8 +43,15 @@ func Open(dir string) (*Cache, error) {
 	return c, nil
 }
 
+// Inspect gives a cache that can only be listed and pruned. It needs no room on the disk, and is not closed.
+func Inspect(dir string) (*Cache, error) {
+	root, err := filepath.Abs(filepath.Join(dir, "cache"))
+	return &Cache{root: root}, err
+}
+
 // Close removes this process's scratch space.
 func (c *Cache) Close() error {
+	close(c.closed)
 	return errors.Join(os.RemoveAll(c.scratch), os.Remove(c.lockPath()), c.alive.Close())
 }
 
@@ -71,59 +75,3 @@ func (c *Cache) TempName() string {
 func (c *Cache) scratchRoot() string { return filepath.Join(c.root, "tmp") }
 
 func (c *Cache) entryDir(key string) string { return filepath.Join(c.root, key[:2], key) }
-
-const lockSuffix = ".lock"
-
-func (c *Cache) claimScratch() error {
-	if err := os.MkdirAll(c.scratchRoot(), 0o777); err != nil {
-		return err
-	}
-	c.scratch = filepath.Join(c.scratchRoot(), fmt.Sprintf("%s%d-%s", hostPrefix(), os.Getpid(), rand.Text()[:12]))
-	// The lock gets its name only once it is held, or another process could clear it in between.
-	c.alive = flock.New(c.scratch + ".new")
-	if err := c.alive.Lock(); err != nil {
-		return err
-	}
-	if err := os.Rename(c.alive.Path(), c.lockPath()); err != nil {
-		return err
-	}
-	return os.Mkdir(c.scratch, 0o777)
-}
-
-func (c *Cache) lockPath() string { return c.scratch + lockSuffix }
-
-// clearDeadScratch removes the scratch space of dead processes, and reports whether others are alive.
-func (c *Cache) clearDeadScratch() (shared bool) {
-	locks, _ := os.ReadDir(c.scratchRoot())
-	for _, lock := range locks {
-		path := filepath.Join(c.scratchRoot(), lock.Name())
-		if !strings.HasSuffix(path, lockSuffix) || path == c.lockPath() {
-			continue
-		}
-		if !abandoned(path) {
-			shared = true
-			continue
-		}
-		if os.RemoveAll(strings.TrimSuffix(path, lockSuffix)) == nil {
-			_ = os.Remove(path)
-		}
-	}
-	return shared
-}
-
-func abandoned(lockPath string) bool {
-	// Some network file systems do not show a lock to other machines, so there only age tells.
-	if !strings.HasPrefix(filepath.Base(lockPath), hostPrefix()) {
-		info, err := os.Stat(lockPath)
-		return err == nil && time.Since(info.ModTime()) > 14*24*time.Hour
-	}
-	lock := flock.New(lockPath)
-	defer lock.Close()
-	free, _ := lock.TryLock()
-	return free
-}
-
-func hostPrefix() string {
-	host, _ := os.Hostname()
-	return host + "@"
-}

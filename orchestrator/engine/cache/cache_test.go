@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"testing"
 	"time"
 
@@ -90,7 +91,7 @@ func TestTrimDropsTheLeastRecentlyUsedWhenAlone(t *testing.T) {
 	if _, err := c.Prune(0); !errors.Is(err, ErrInUse) {
 		t.Fatalf("pruned a cache in use: %v", err)
 	}
-	if err := errors.Join(other.Close(), c.Trim(25)); err != nil {
+	if err := errors.Join(other.Close(), c.Trim(2*c.Lookup(Hash("oldest")).Size())); err != nil {
 		t.Fatal(err)
 	}
 	if c.Lookup(Hash("old")) != nil || c.Lookup(Hash("new")) == nil || c.Lookup(Hash("oldest")) == nil {
@@ -109,6 +110,34 @@ func TestTheScratchOfADeadProcessIsSwept(t *testing.T) {
 	}
 	if _, err := os.Stat(alive.scratch); err != nil {
 		t.Error("a living process's scratch was swept")
+	}
+}
+
+func TestAProcessOnAnotherMachineCountsUntilItFallsSilent(t *testing.T) {
+	dir := t.TempDir()
+	c := open(t, dir)
+	put(t, c, "key", map[string]string{"x": "1"})
+	testkit.Must(t, c.Close())
+	lock := filepath.Join(c.scratchRoot(), "elsewhere@1-x"+lockSuffix)
+	testkit.Must(t, os.WriteFile(lock, nil, 0o666))
+	c, err := Inspect(dir)
+	testkit.Must(t, err)
+	if _, err := c.Prune(0); !errors.Is(err, ErrInUse) {
+		t.Fatalf("pruned a cache in use: %v", err)
+	}
+	then := time.Now().Add(-deadAfter - time.Minute)
+	testkit.Must(t, os.Chtimes(lock, then, then))
+	if dropped, err := c.Prune(0); err != nil || len(dropped) != 1 || len(c.List()) > 0 {
+		t.Errorf("%d entries were dropped: %v", len(dropped), err)
+	}
+}
+
+func TestAnEntrysSizeCountsWholeBlocks(t *testing.T) {
+	c := open(t, t.TempDir())
+	defer c.Close()
+	// Three folders, the manifest, and files of one block and of two.
+	if size := put(t, c, "key", map[string]string{"a/b/x": "1", "a/y": strings.Repeat("1", 4097)}).Size(); size != 7*4096 {
+		t.Errorf("the size is %d", size)
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 	"strings"
 	"time"
@@ -164,13 +165,18 @@ func (e *Entry) Digest(part string) string {
 	return Hash(texts...)
 }
 
-// Size is the number of bytes in the entry's files.
+// Size is what the entry takes of a usual disk, where each file and each folder fills whole blocks.
 func (e *Entry) Size() int64 {
-	var size int64
+	const block = 4096
+	folders := map[string]bool{".": true}
+	blocks := int64(1) // the manifest
 	for _, f := range e.Files {
-		size += f.Size
+		blocks += (f.Size + block - 1) / block
+		for folder := path.Dir(f.Name); !folders[folder]; folder = path.Dir(folder) {
+			folders[folder] = true
+		}
 	}
-	return size
+	return block * (blocks + int64(len(folders)))
 }
 
 // Verify checks every file against its checksum.

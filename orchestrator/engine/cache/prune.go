@@ -12,7 +12,8 @@ import (
 )
 
 // ErrInUse refuses to prune under the feet of another process.
-var ErrInUse = errors.New("another linklab is using this workspace; prune it when that has ended")
+var ErrInUse = errors.New("another linklab is using this workspace; prune it when that has ended. " +
+	"One that was killed on another machine counts for ten more minutes")
 
 // Item is an entry as a listing shows it.
 type Item struct {
@@ -54,12 +55,16 @@ func (c *Cache) Prune(keep int64) ([]Item, error) {
 	}
 	dropped := 0
 	for ; dropped < len(items) && (size > keep || keep == 0); dropped++ {
-		if err := c.Evict(items[dropped].Entry); err != nil {
+		// Without its manifest, an entry is gone for all. Unlike Evict, this needs no room on the disk.
+		e := items[dropped].Entry
+		if err := errors.Join(os.RemoveAll(e.Path(manifestName)), os.RemoveAll(e.Dir)); err != nil {
 			return items[:dropped], err
 		}
 		size -= items[dropped].Size()
 	}
-	return items[:dropped], os.WriteFile(c.sizeLog(), fmt.Appendln(nil, size), 0o666)
+	err := os.RemoveAll(c.sizeLog())
+	c.logSize(size)
+	return items[:dropped], err
 }
 
 // Trim prunes the cache if it has outgrown limit bytes and nobody else uses it.

@@ -85,14 +85,14 @@ func Start(store *cache.Cache, identity string, options Options, notef func(stri
 
 // claim takes the run's directory or, if a living driver of the same run has it, a new one.
 func (e *Executor) claim(identity string) error {
-	for e.dir = filepath.Join(e.workspace, "slurm", identity); ; e.dir += "-" + rand.Text()[:6] {
+	usual := filepath.Join(e.workspace, "slurm", identity)
+	for e.dir = usual; ; e.dir = usual + "-" + rand.Text()[:6] {
 		if err := os.MkdirAll(e.dir, 0o777); err != nil {
 			return err
 		}
 		e.lock = flock.New(filepath.Join(e.dir, "driver.lock"))
-		if free, err := e.lock.TryLock(); err != nil {
-			return err
-		} else if free {
+		// Where the file system has no locks, nothing shows whether a driver lives, so each takes a new directory.
+		if free, _ := e.lock.TryLock(); free || e.dir != usual {
 			break
 		}
 	}
