@@ -22,6 +22,9 @@ methods:
   - {name: g, extractor: *graph, learner: logistic}
   - {name: sg, extractor: [*semantic, *graph], learner: logistic}
   - {name: cascade, extractor: [*graph, *semantic], learner: cascade}
+  # Not in the paper.
+  - {extractor: pathnet}
+  - {extractor: rules}
 sweep:
   grid:
     protocol.task: [classify, rank]

@@ -1,7 +1,7 @@
 # The main table of Liang et al. (2019), on 12 drug, gene and disease relations of Hetionet: triple classification
 # and entity ranking. `graph: train` is the paper's way, in which the embeddings have seen the learner's rows.
-# Reaches, for the cascade under `train` and `auto`: accuracy 0.877 and 0.883, hits@10 0.373 and 0.306. It does not win:
-# TransR alone has 0.874 and 0.394, and degree the accuracy 0.885. docs/papers.md has the table.
+# Reaches, for the cascade under `train` and `auto`: accuracy 0.877 and 0.882, hits@10 0.367 and 0.307. It does not win:
+# TranSparse alone has 0.882 and 0.380, and rules 0.896 and 0.432. docs/papers.md has the table.
 name: cascade-hetionet
 dataset:
   name: hetionet
@@ -22,6 +22,9 @@ methods:
   - {name: g, extractor: *graph, learner: logistic}
   - {name: sg, extractor: [*semantic, *graph], learner: logistic}
   - {name: cascade, extractor: [*graph, *semantic], learner: cascade}
+  # Not in the paper.
+  - {extractor: {plugin: pathnet, params: {epochs: 0.15}}}
+  - {extractor: rules}
 sweep:
   grid:
     protocol.task: [classify, rank]
