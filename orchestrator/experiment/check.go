@@ -144,7 +144,9 @@ func (e *Experiment) estimate(ctx context.Context, step spec.Step, size *wire.Si
 		return 0, nil
 	}
 	request := &wire.CheckRequest{Plugin: step.Plugin.Name, Params: string(step.Params), Size: size}
+	e.asking.Lock()
 	reply, err := e.Caller.Check(ctx, step.Plugin.Command, request)
+	e.asking.Unlock()
 	switch {
 	case err != nil:
 		return 0, nil // a plugin that cannot answer fails its own trials, and no others

@@ -30,6 +30,8 @@ type Experiment struct {
 	digested sync.Map
 	// estimating guards the memory of stages, which trials of a search may share.
 	estimating sync.Mutex
+	// asking has searches check their trials in turn. Each call beside another would start a plugin process.
+	asking sync.Mutex
 }
 
 // Prepare reads the spec's data and lays out its stages.
