@@ -192,6 +192,25 @@ protocol: {split: {repeats: 3, `+split+"}}"))
 	}
 }
 
+// The best of many trials leads on the validation rows by chance. None of that may reach the test rows, whether each
+// repeat has its own search or the first searches for all.
+func TestNoSignalAfterASearch(t *testing.T) {
+	edges := randomEdges(rand.New(rand.NewPCG(*noSignalSeed, 0)), 3000, uniform("c", 150), uniform("d", 150))
+	for _, split := range []string{"kind: kfold, repeats: 3", "kind: time, repeats: 3"} {
+		dir := t.TempDir()
+		writeFile(t, filepath.Join(dir, "edges.tsv"), string(tableOf(edges)))
+		means := runForMeans(t, writeFile(t, filepath.Join(dir, "spec.yaml"), `dataset: edges.tsv
+methods: [{extractor: {plugin: complex, params: {dim: 4, epochs: 2, negatives: 8}}}, {extractor: rwr}]
+sweep: {search: {trials: 12}}
+protocol: {split: {`+split+"}}"))
+		for method, mean := range means {
+			if !(mean["auroc"]-means["degree"]["auroc"] <= 0.06) || math.Abs(mean["matched_auroc"]-0.5) > 0.06 {
+				t.Errorf("%s: %s has %v, and the baseline the AUROC %.3f", split, method, mean, means["degree"]["auroc"])
+			}
+		}
+	}
+}
+
 // runForMeans runs a spec, and gives each method's defined means by metric.
 func runForMeans(t *testing.T, spec string) map[string]map[string]float64 {
 	output := filepath.Join(filepath.Dir(spec), "run.json")

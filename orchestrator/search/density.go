@@ -8,14 +8,15 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 )
 
-var (
-	widthScale = 0.6
-	widthPower = 0.5
-	spreadMix  = 0.5
-	badWiden   = 1.0
-	rankPower  = 1.0
-	priorW     = 0.5
-	catMix     = 1.0
+const (
+	// leastWidth, divided by the root of the number of trials, is a kernel's width where the good trials agree.
+	leastWidth = 0.6
+	// spreadShare of the good trials' distance from the best one adds to that.
+	spreadShare = 0.5
+	// stepShare of the step between two choices or whole numbers is the least width, so that neighbours are tried.
+	stepShare = 0.4
+	// uniformWeight is that of the uniform component, beside 1 for the best trial.
+	uniformWeight = 0.5
 )
 
 // density is a mixture with a component for each of some points, and a uniform one. It is a density of shares: each
@@ -42,13 +43,8 @@ type kernel struct {
 func newDensities(space Space, good, bad []Point) (likely, unlikely density) {
 	widths := widthsOf(space, good, len(good)+len(bad))
 	likely = newDensity(space, good, widths, func(place int) float64 {
-		return math.Pow(float64(len(good)-place)/float64(len(good)), rankPower)
+		return float64(len(good)-place) / float64(len(good))
 	})
-	for i := range widths {
-		if space[i].ordered() {
-			widths[i] *= badWiden
-		}
-	}
 	return likely, newDensity(space, bad, widths, func(int) float64 { return 1 })
 }
 
@@ -57,7 +53,7 @@ func widthsOf(space Space, good []Point, trials int) []float64 {
 	widths := make([]float64, len(space))
 	for i, axis := range space {
 		if !axis.ordered() {
-			widths[i] = catMix / float64(len(good)+1)
+			widths[i] = 1 / float64(len(good)+1)
 			continue
 		}
 		var sum, count float64
@@ -68,8 +64,8 @@ func widthsOf(space Space, good []Point, trials int) []float64 {
 				count++
 			}
 		}
-		least := widthScale * math.Pow(10/float64(trials), widthPower) / math.Sqrt(10)
-		widths[i] = max(math.Hypot(spreadMix*math.Sqrt(sum/max(count, 1)), least), 0.4/axis.Size())
+		least := leastWidth / math.Sqrt(float64(trials))
+		widths[i] = max(math.Hypot(spreadShare*math.Sqrt(sum/max(count, 1)), least), stepShare/axis.Size())
 	}
 	return widths
 }
@@ -89,7 +85,7 @@ func newDensity(space Space, points []Point, widths []float64, weight func(place
 	for place, point := range points {
 		add(space.shares(point), weight(place))
 	}
-	add(space.Unset(), priorW)
+	add(space.Unset(), uniformWeight)
 	floats.Scale(1/floats.Sum(d.weights), d.weights)
 	return d
 }

@@ -14,7 +14,7 @@ const TPE = "search"
 // DefaultParallel is the default of [Options.Parallel].
 const DefaultParallel = 3
 
-var (
+const (
 	// startup is the number of trials that are spread over the space before any result is used.
 	startup = 10
 	// goodShare of the trials are the good ones, but no more than mostGood.

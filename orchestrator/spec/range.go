@@ -1,6 +1,7 @@
 package spec
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"strings"
@@ -25,6 +26,10 @@ func rangeOf(n *node) (r search.Range, ok bool) {
 
 // drawable reports whether a strategy can draw from an axis, and if not, why.
 func (l *loader) drawable(a *axis) bool {
+	if a.values != a.written && cmp.Or(a.written.get("min"), a.written.get("max"), a.written.get("log")) != nil {
+		l.add(a.problem(a.key, "has `values`, so it takes no `min`, `max` or `log`"))
+		return false
+	}
 	if a.values.kind == list {
 		return true
 	}

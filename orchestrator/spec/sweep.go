@@ -14,8 +14,8 @@ type axis struct {
 	address
 	// strategy is one of [search.Names].
 	strategy string
-	// values is a list, or outside a grid perhaps a range.
-	values *node
+	// values is a list, or outside a grid perhaps a range. In a search it may be a part of what is written.
+	values, written *node
 	// draws is the number of trials of its random search.
 	draws *node
 	// when has the conditions of an axis of a search. use limits a published one to a step's features or its score.
@@ -31,7 +31,7 @@ type axis struct {
 const exampleAxis = "learner.params.c: {min: 0.01, max: 100, log: true}"
 
 func newAxis(key, strategy string, written *node) *axis {
-	a := &axis{address: addressOf(written.place, key), strategy: strategy, values: written}
+	a := &axis{address: addressOf(written.place, key), strategy: strategy, values: written, written: written}
 	if strategy == search.TPE {
 		a.values, a.when = cmp.Or(written.get("values"), written), written.get("when")
 	}
