@@ -108,7 +108,7 @@ tasks:
     vars:
       # These two need a peer that is built outside the project.
       GIVEN: '{{if .LINKLAB_PEER_NODE2VEC}} node2vec{{end}}{{if .LINKLAB_PEER_CELL}} cell{{end}}'
-      NAMES: '{{.CLI_ARGS | default (print "hetionet learners sweep reading tables commands final_model kge drug_targets" .GIVEN)}}'
+      NAMES: '{{.CLI_ARGS | default (print "hetionet learners sweep search reading tables commands final_model kge drug_targets" .GIVEN)}}'
 
   generate:
     desc: Generate the gRPC code, the assembly kernels and the plugin reference
