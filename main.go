@@ -6,6 +6,7 @@ import (
 	"os"
 	"runtime"
 
+	"github.com/linklab/linklab/orchestrator/adapter"
 	"github.com/linklab/linklab/orchestrator/cli"
 	"github.com/linklab/linklab/orchestrator/host"
 	"github.com/linklab/linklab/plugins/builtin"
@@ -26,7 +27,8 @@ var heapFloor = make([]byte, 12<<20)
 
 func main() {
 	defer runtime.KeepAlive(heapFloor)
-	if len(os.Args) == 2 && os.Args[1] == host.BuiltinArgument {
+	if len(os.Args) > 1 && os.Args[1] == host.BuiltinArgument {
+		adapter.Serve(os.Args[2:])
 		sdk.Serve(builtin.All...)
 	}
 	os.Exit(cli.Main(os.Args[1:], sdkSources))

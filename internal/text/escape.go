@@ -69,7 +69,8 @@ var latex = strings.NewReplacer(append(mathSigns(),
 
 // mathSigns pairs the signs that pdfLaTeX has only in formulas with their commands.
 func mathSigns() (pairs []string) {
-	signs := strings.Fields(`χ² chi^2 ± pm × times ↑ uparrow ↓ downarrow † dagger ≤ leq ≥ geq ≈ approx ∞ infty
+	signs := strings.Fields(`χ² chi^2 ± pm × times ↑ uparrow ↓ downarrow † dagger ‡ ddagger
+		≤ leq ≥ geq ≈ approx ∞ infty
 		α alpha β beta γ gamma δ delta ε epsilon ζ zeta η eta θ theta ι iota κ kappa λ lambda μ mu ν nu ξ xi π pi
 		ρ rho σ sigma τ tau υ upsilon φ phi χ chi ψ psi ω omega
 		Γ Gamma Δ Delta Θ Theta Λ Lambda Ξ Xi Π Pi Σ Sigma Φ Phi Ψ Psi Ω Omega`)

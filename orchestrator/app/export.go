@@ -74,11 +74,8 @@ func (a *App) Export(ctx context.Context, request ExportRequest) (*ExportResult,
 	if request.Kind == ExportModel {
 		return a.exportModel(ctx, e, request)
 	}
-	study, err := e.One(request.Target.Method)
+	study, err := exportedStudy(ctx, e, request)
 	if err != nil {
-		return nil, err
-	}
-	if err := e.Check(ctx, []*plan.Study{study}, math.MaxInt); err != nil {
 		return nil, err
 	}
 	folder := a.exportFolder(s.display.Notef, request.Out, inputsOfExperiment(e))
@@ -86,6 +83,22 @@ func (a *App) Export(ctx context.Context, request ExportRequest) (*ExportResult,
 		return nil, err
 	}
 	return &ExportResult{study.Method, folder.Files}, nil
+}
+
+// exportedStudy is the one that a request is about. For pairs any will do, and its files need not be there yet.
+func exportedStudy(ctx context.Context, e *experiment.Experiment, request ExportRequest) (*plan.Study, error) {
+	if request.Kind == export.Pairs {
+		studies, err := e.Narrow(request.Target.Method)
+		if err != nil {
+			return nil, err
+		}
+		return studies[0], nil
+	}
+	study, err := e.One(request.Target.Method)
+	if err != nil {
+		return nil, err
+	}
+	return study, e.Check(ctx, []*plan.Study{study}, math.MaxInt)
 }
 
 func (a *App) exportFolder(notef func(string, ...any), dir string, inputs []string) *export.Folder {

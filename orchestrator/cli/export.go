@@ -10,11 +10,12 @@ import (
 func (c *console) exportCommand() *cobra.Command {
 	var request app.ExportRequest
 	cmd := &cobra.Command{
-		Use:   "export SPEC|RUN folds|scores|features|embeddings|model|trials|figures --out PATH",
+		Use:   "export SPEC|RUN folds|pairs|scores|features|embeddings|model|trials|figures --out PATH",
 		Short: "Write plain files for other tools",
 		Long: `Write plain files for other tools, into a folder DIR/0, DIR/1, … for each repeat.
 
   folds       graph.tsv, and train.tsv, valid.tsv and test.tsv with labels
+  pairs       graph.tsv, and pairs.tsv without labels, for a method that runs elsewhere
   scores      scores.tsv of the test rows; for the task rank, ranks.tsv
   features    features.tsv of all rows, zeros left out
   embeddings  for each table NAME.npy, its identifiers in NAME.tsv, and NAME.txt in word2vec's format

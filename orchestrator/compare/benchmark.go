@@ -70,7 +70,11 @@ type Cell struct {
 	Verdict    Verdict        `json:"verdict"`
 	// AtEdge says that a searched param of a winner lies at an end of its range.
 	AtEdge bool `json:"at_edge"`
-	entry  *Entry
+	// ScoreFiles says that its scores were made outside linklab.
+	ScoreFiles bool `json:"score_files,omitempty"`
+	// Unfinished says that it is of a partial record, and lacks some repeats.
+	Unfinished bool `json:"unfinished,omitempty"`
+	entry      *Entry
 }
 
 // Benchmarks gives a table for each setting of the other axes, and each of some metrics. Without any, each dataset
@@ -231,6 +235,7 @@ func (b *Benchmark) fill() {
 func (c *Column) cellOf(e *Entry) *Cell {
 	undefined := metrics.Undefined()
 	cell := &Cell{Mean: undefined, Rank: undefined, Difference: undefined, P: undefined, entry: e}
+	cell.ScoreFiles, cell.Unfinished = e.ScoreFiles, e.Unfinished != nil && e.Unfinished.Ended < e.Unfinished.Planned
 	if !e.Scored() {
 		cell.Verdict = c.section.Verdict(e)
 		return cell

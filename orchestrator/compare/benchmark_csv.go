@@ -9,7 +9,7 @@ import (
 )
 
 // cellDetails end the names of the columns that follow the means, for each dataset.
-var cellDetails = []string{"metric", "low", "high", "rank", "difference", "p", "verdict", "error"}
+var cellDetails = []string{"metric", "low", "high", "rank", "difference", "p", "verdict", "error", "score_files"}
 
 // benchmarkRows has a header, and a row for each method of each table: its means by dataset first, then the rest.
 func benchmarkRows(benchmarks []*Benchmark) [][]string {
@@ -51,7 +51,8 @@ func (b *Benchmark) csvRow(row *Standing, axes, labels []string) []string {
 		estimate := withInterval(cell.Mean, cell.CI95)
 		means = append(means, estimate[0])
 		details = slices.Concat(details, []string{b.Columns[i].Metric}, estimate[1:],
-			formatted(cell.Rank, cell.Difference, cell.P), []string{string(cell.Verdict), cell.entry.trouble()})
+			formatted(cell.Rank, cell.Difference, cell.P),
+			[]string{string(cell.Verdict), cell.entry.trouble(), trueOrEmpty(cell.ScoreFiles)})
 	}
 	test := make([]string, 3)
 	if f := b.Friedman; f != nil {

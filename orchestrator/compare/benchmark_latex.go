@@ -102,6 +102,6 @@ func (p cellParts) latex() string {
 		return value
 	}
 	inMath := strings.NewReplacer("±0.", `\pm.`, "±", `\pm`, "↑", `\uparrow`, "↓", `\downarrow`, "~", `\sim`,
-		edgeMark, `\dagger`)
+		edgeMark, `\dagger`, scoreFilesMark, `\ddagger`, unfinishedMark, `\ldots`)
 	return value + "$_{" + inMath.Replace(p.reach) + "}^{" + inMath.Replace(p.marks) + "}$"
 }

@@ -26,7 +26,8 @@ func (b *Benchmark) rank() {
 	for i, column := range b.Columns {
 		if column.section.Best() != nil {
 			columns = append(columns, i)
-			complete = slices.DeleteFunc(complete, func(row *Standing) bool { return !row.Cells[i].defined() })
+			lacks := func(row *Standing) bool { return !row.Cells[i].defined() || row.Cells[i].Unfinished }
+			complete = slices.DeleteFunc(complete, lacks)
 		}
 	}
 	if len(columns) < 2 || len(complete) < 2 {

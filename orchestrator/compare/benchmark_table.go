@@ -11,7 +11,10 @@ import (
 	"github.com/linklab/linklab/orchestrator/eval/metrics"
 )
 
-const edgeMark = "†"
+const (
+	edgeMark       = "†"
+	unfinishedMark = "…"
+)
 
 // cellParts are a cell of a benchmark's table, in the parts that LaTeX sets apart.
 type cellParts struct {
@@ -52,6 +55,12 @@ func (b *Benchmark) partsOf(cell *Cell, metric string) cellParts {
 	}
 	if cell.AtEdge {
 		p.marks += edgeMark
+	}
+	if cell.ScoreFiles {
+		p.marks += scoreFilesMark
+	}
+	if cell.Unfinished {
+		p.marks += unfinishedMark
 	}
 	return p
 }
@@ -165,6 +174,12 @@ func (b *Benchmark) Legend(best string) []string {
 	if has(edgeMark) {
 		lines = append(lines, edgeMark+" has a tuned setting at the edge of its range.")
 	}
+	if has(scoreFilesMark) {
+		lines = append(lines, scoreFilesLegend+".")
+	}
+	if has(unfinishedMark) {
+		lines = append(lines, unfinishedMark+" lacks some of its repeats so far, and counts for no rank.")
+	}
 	lines = slices.Concat(lines, b.budgets(), b.gaps())
 	if b.Friedman == nil {
 		return lines
@@ -178,7 +193,7 @@ func (b *Benchmark) budgets() []string {
 	methods := map[string][]string{}
 	for _, row := range b.Methods {
 		for _, cell := range row.Cells {
-			if cell == nil || cell.entry.Baseline {
+			if cell == nil || cell.entry.Baseline || cell.ScoreFiles {
 				continue
 			}
 			settings := len(cell.entry.Candidates)
@@ -198,7 +213,11 @@ func (b *Benchmark) budgets() []string {
 	case len(order) == 0 || slices.Equal(order, []string{text.Count(1, "trial")}):
 		return nil
 	case len(order) == 1:
-		return []string{"Each method but the baseline was tuned on validation data with " + order[0] + "."}
+		who := "the baseline"
+		if slices.ContainsFunc(b.Columns, func(c *Column) bool { return c.section.hasScoreFiles() }) {
+			who += " and those with " + scoreFilesMark
+		}
+		return []string{"Each method but " + who + " was tuned on validation data with " + order[0] + "."}
 	}
 	for i, budget := range order {
 		order[i] = budget + " for " + english.WordSeries(methods[budget], "and")

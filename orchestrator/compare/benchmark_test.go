@@ -102,6 +102,17 @@ func TestAMethodWithoutEveryResultHasNoRank(t *testing.T) {
 		`^  good +\S+ ±\S+ \* +- `, `leave out good and strong`, `^a: strong failed: out of memory`, `needs 5 datasets`)
 }
 
+func TestABenchmarkMarksUnfinishedResultsAndScoreFiles(t *testing.T) {
+	r := onDatasets(t, "strong", "a", "b")
+	r.Partial, r.Results[0].Unfinished = &record.Partial{}, &record.Unfinished{Ended: 1, Planned: 3}
+	r.Results[3].ScoreFiles = true
+	d := byDataset(t, "", nil, r)
+	wantLines(t, d.inFormat(t, "text"), `^PARTIAL: Test AUPRC`, `^  strong +\S+ ±\S+ \*… +\S+ ±\S+ \* +-$`,
+		`^  good +\S+ ±\S+ +\S+ ±\S+ ‡ +1\.00 \*$`, `^… lacks some`, `^‡ has scores that were made outside`)
+	wantLines(t, d.inFormat(t, "latex"), `caption\{PARTIAL`, `^strong .*\\ldots`, `^good .*\\ddagger`)
+	wantLines(t, d.inFormat(t, "csv"), `^strong,.*PARTIAL: strong is unfinished`, `^good,.*,true$`)
+}
+
 func TestRunsOfDifferentTasksAreColumns(t *testing.T) {
 	var records []*record.Record
 	for i, task := range []protocol.Task{protocol.Classify, protocol.Rank} {

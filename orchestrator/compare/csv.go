@@ -34,9 +34,17 @@ func (d Document) entryRows() [][]string {
 	}
 	header = append(header, "compared_on", "difference", "difference_low", "difference_high", "p", "verdict")
 	rows := [][]string{append(header, "chosen", "seconds", "error")}
+	marked := slices.ContainsFunc(d.Sections, (*Section).hasScoreFiles)
+	if marked {
+		rows[0] = append(rows[0], "score_files")
+	}
 	for _, s := range d.Sections {
 		for _, e := range s.all() {
-			rows = append(rows, s.csvRow(e, axes, names))
+			row := s.csvRow(e, axes, names)
+			if marked {
+				row = append(row, trueOrEmpty(e.ScoreFiles))
+			}
+			rows = append(rows, row)
 		}
 	}
 	return rows
@@ -65,6 +73,13 @@ func (s *Section) csvRow(e *Entry, axes, names []string) []string {
 	return slices.Concat(row, []string{s.Metric}, withInterval(gap.Difference, gap.CI95),
 		[]string{record.FormatNumber(gap.P), string(s.Verdict(e)), e.Choice()},
 		[]string{record.FormatNumber(metrics.Number(e.Seconds.Total())), e.trouble()})
+}
+
+func trueOrEmpty(is bool) string {
+	if is {
+		return "true"
+	}
+	return ""
 }
 
 // trouble says why an entry has no figures, or not its final ones.

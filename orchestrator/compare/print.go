@@ -197,7 +197,14 @@ func Legend(sections []*Section) []string {
 	if undecided {
 		signs = append(signs, "? undecided: too few splits or test rows to show even a large difference")
 	}
+	if slices.ContainsFunc(sections, (*Section).hasScoreFiles) {
+		signs = append(signs, scoreFilesLegend)
+	}
 	return append(intervals, signs...)
+}
+
+func (s *Section) hasScoreFiles() bool {
+	return slices.ContainsFunc(s.Entries, func(e *Entry) bool { return e.ScoreFiles })
 }
 
 func (e *Entry) intervalSource() string {

@@ -29,6 +29,19 @@ func (r Row) IsStrong(cell int) bool { return cell < len(r.Strong) && r.Strong[c
 // Mark is the sign that a table puts beside a method.
 func (v Verdict) Mark() string { return map[Verdict]string{Best: "*", Tied: "~", Undecided: "?"}[v] }
 
+const (
+	scoreFilesMark   = "‡"
+	scoreFilesLegend = scoreFilesMark + " has scores that were made outside linklab, which cannot vouch for what they saw"
+)
+
+// originMark follows the name of a method whose scores came from files.
+func (e *Entry) originMark() string {
+	if e.ScoreFiles {
+		return " " + scoreFilesMark
+	}
+	return ""
+}
+
 type column struct {
 	header string
 	align  string
@@ -40,7 +53,7 @@ func (s *Section) Headline() []string { return s.leading(s.task.Headline) }
 
 // Table lays out the entries, with a column for each of the named metrics that the task has.
 func (s *Section) Table(names []string) Table {
-	columns := []column{{"method", "l", func(e *Entry) string { return e.Label }}}
+	columns := []column{{"method", "l", func(e *Entry) string { return e.Label + e.originMark() }}}
 	columns = append(columns, s.metricColumns(names)...)
 	if len(s.Comparisons) > 0 && len(s.Scored()) > 1 {
 		columns = append(columns, s.gapColumns()...)
@@ -120,7 +133,7 @@ func (s *Section) External() Table {
 			if !ok {
 				continue
 			}
-			cells := []string{e.Label, set}
+			cells := []string{e.Label + e.originMark(), set}
 			for _, name := range names {
 				cells = append(cells, PlusMinus(name, estimates.Get(name)))
 			}

@@ -23,6 +23,9 @@ func (e *Experiment) addStudy(study spec.Study, data *Data) error {
 	if study.Candidates[0].Additive { // the baseline stays as it is, so that it measures the same for all
 		return nil
 	}
+	if study.ReadsScoreFiles() { // they were made once, from the whole graph
+		return nil
+	}
 	groups, err := data.groups(e.Spec.Ablate)
 	if err != nil {
 		return err

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"math"
+	"slices"
 
 	"github.com/linklab/linklab/internal/problem"
 	"github.com/linklab/linklab/orchestrator/engine/runner"
@@ -16,10 +17,15 @@ var ErrNoValidation error = problem.New("there are no validation rows to choose 
 
 // Best picks the method that predict, explain and the report use: the study with the best mean on
 // validation data, in the metric by which the first study selects. The first of the best wins.
-// An ablation is used only if it is asked for by name.
+// An ablation is used only if it is asked for by name, and a file of scores never.
 func (e *Experiment) Best(ctx context.Context, studies []*plan.Study) (*plan.Study, error) {
 	if whole := WithoutAblations(studies); len(whole) > 0 {
 		studies = whole
+	}
+	studies = slices.DeleteFunc(slices.Clone(studies), func(s *plan.Study) bool { return s.ReadsScoreFiles() })
+	if len(studies) == 0 {
+		return nil, problem.New("a file of scores holds no model to ask about other pairs; " +
+			"pick another method with --method, or wrap the program with `run`")
 	}
 	if len(studies) == 1 {
 		return studies[0], nil

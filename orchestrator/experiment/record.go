@@ -108,7 +108,7 @@ func (e *Experiment) newResult(study *plan.Study) record.Result {
 		Dataset: e.dataIndex(study), Protocol: study.Protocol, Seed: study.Seed, Select: study.Select,
 		Hide: study.Hide, AblationOf: study.AblationOf, Ablated: study.Ablated, Chosen: []map[string]any{},
 	}
-	result.Metrics = metrics.Estimates{}
+	result.Metrics, result.ScoreFiles = metrics.Estimates{}, study.ReadsScoreFiles()
 	result.Search = searchOf(study)
 	for _, candidate := range study.Listed() {
 		result.Candidates = append(result.Candidates, record.Candidate{Params: orEmpty(candidate.Params)})

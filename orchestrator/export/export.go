@@ -15,8 +15,11 @@ import (
 	"github.com/linklab/linklab/orchestrator/record"
 )
 
+// Pairs is the kind of export that is the same for all methods.
+const Pairs = "pairs"
+
 // Kinds lists what can be exported.
-var Kinds = []string{"folds", "scores", "features", "embeddings"}
+var Kinds = []string{"folds", Pairs, "scores", "features", "embeddings"}
 
 // Folder is where an export goes. Each file passes Guard before it is written, and is then listed in Files.
 type Folder struct {
@@ -40,9 +43,10 @@ type job struct {
 func (f *Folder) Write(ctx context.Context, e *experiment.Experiment, study *plan.Study, kind string) error {
 	j := &job{f, e, study}
 	j.noteLeftovers(len(j.study.Trials))
-	if kind == "folds" {
+	ofFolds := map[string]func(context.Context, *plan.Trial) error{"folds": j.writeFold, Pairs: j.writePairs}
+	if write := ofFolds[kind]; write != nil {
 		for _, trials := range j.study.Trials {
-			if err := j.writeFold(ctx, trials[0]); err != nil {
+			if err := write(ctx, trials[0]); err != nil {
 				return err
 			}
 		}

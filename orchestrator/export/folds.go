@@ -3,9 +3,9 @@ package export
 import (
 	"context"
 	"errors"
-	"math"
 	"strconv"
 
+	"github.com/linklab/linklab/orchestrator/adapter"
 	"github.com/linklab/linklab/orchestrator/engine/runner"
 	"github.com/linklab/linklab/orchestrator/pipeline/plan"
 	"github.com/linklab/linklab/orchestrator/protocol"
@@ -18,10 +18,7 @@ import (
 func (j *job) writeFold(ctx context.Context, t *plan.Trial) error {
 	data := j.experiment.DataOf(j.study)
 	return j.experiment.WithFold(ctx, j.experiment.Plan.WholeFold(t), func(fold *protocol.Fold) error {
-		err := j.writeGraph(ctx, t, "graph.tsv", j.experiment.Plan.TestGraph(t))
-		if j.study.Protocol.Split.Inference {
-			err = errors.Join(err, j.writeGraph(ctx, t, "inference.tsv", j.experiment.Plan.InferenceGraph(t)))
-		}
+		err := j.writeGraphs(ctx, t)
 		partOf := make([]int, fold.Train.Len())
 		for k, part := range fold.Parts {
 			for i := range part.Rows.Len() {
@@ -48,7 +45,15 @@ func (j *job) writeFold(ctx context.Context, t *plan.Trial) error {
 	})
 }
 
-// writeGraph writes the graph as plugins get it, with the weights and the times that it has.
+// writeGraphs writes the graphs as plugins get them.
+func (j *job) writeGraphs(ctx context.Context, t *plan.Trial) error {
+	err := j.writeGraph(ctx, t, "graph.tsv", j.experiment.Plan.TestGraph(t))
+	if j.study.Protocol.Split.Inference {
+		err = errors.Join(err, j.writeGraph(ctx, t, "inference.tsv", j.experiment.Plan.InferenceGraph(t)))
+	}
+	return err
+}
+
 func (j *job) writeGraph(ctx context.Context, t *plan.Trial, name string, stage *runner.Stage) error {
 	entry, err := j.experiment.Runner.Get(ctx, stage)
 	if err != nil {
@@ -59,32 +64,9 @@ func (j *job) writeGraph(ctx context.Context, t *plan.Trial, name string, stage 
 	if dir.Err() != nil {
 		return dir.Close()
 	}
-	var columns []string
-	if g.Weights != nil {
-		columns = append(columns, "weight")
+	path, err := j.path(t.Repeat, name)
+	if err == nil {
+		err = adapter.WriteGraph(path, g)
 	}
-	if g.Times != nil {
-		columns = append(columns, "time")
-	}
-	err = j.table(t.Repeat, name, columns, func(table *record.Table) error {
-		for i := range g.Edges.Len() {
-			table.TripleRow(g.Schema, g.Edges.At(i), weightAndTime(g, i)...)
-		}
-		return nil
-	})
 	return errors.Join(err, dir.Close())
-}
-
-func weightAndTime(g *graph.Graph, edge int) (cells []string) {
-	if g.Weights != nil {
-		cells = append(cells, strconv.FormatFloat(float64(g.Weights[edge]), 'f', -1, 32))
-	}
-	switch {
-	case g.Times == nil:
-	case math.IsInf(g.Times[edge], 0):
-		cells = append(cells, "")
-	default:
-		cells = append(cells, strconv.FormatFloat(g.Times[edge], 'f', -1, 64))
-	}
-	return cells
 }

@@ -10,7 +10,8 @@ import (
 	"github.com/linklab/linklab/registry/plugins"
 )
 
-// BuiltinArgument is the first argument with which this binary serves the built-in plugins.
+// BuiltinArgument is the first argument with which this binary serves the built-in plugins or, with the words of
+// its command, an adapter.
 const BuiltinArgument = "__plugin"
 
 // repeatable is a plugin's environment unless the user's says otherwise. Numeric libraries would
@@ -21,14 +22,14 @@ var repeatable = []string{
 }
 
 func executable(command plugins.Command) (*exec.Cmd, error) {
-	if !command.IsBuiltin() {
+	if !command.IsBuiltin() && command.Adapter() == "" {
 		cmd := exec.Command(command.Args[0], command.Args[1:]...)
 		cmd.Dir = command.Dir
 		return cmd, nil
 	}
 	self, err := os.Executable()
-	cmd := exec.Command(self, BuiltinArgument)
-	cmd.Path = plugins.RunningBinary()
+	cmd := exec.Command(self, append([]string{BuiltinArgument}, command.Args...)...)
+	cmd.Path, cmd.Dir = plugins.RunningBinary(), command.Dir
 	return cmd, err
 }
 

@@ -93,6 +93,8 @@ type Result struct {
 	TunedBlend bool
 	// LearnerPerPart says that each part of the training rows had its own learner, and that their scores were averaged.
 	LearnerPerPart bool
+	// ScoreFiles says that its scores were made outside linklab.
+	ScoreFiles bool
 	// Hide names the relations, sources and tables that it did not get.
 	Hide []string
 	// AblationOf, if `ablate` added the result, is the method that it is set against, and Ablated what only it lacked.

@@ -73,6 +73,7 @@ type StoredResult struct {
 	Blend          number.Weights             `json:"blend,omitempty"`
 	TunedBlend     bool                       `json:"tuned_blend,omitempty"`
 	LearnerPerPart bool                       `json:"learner_per_part,omitempty"`
+	ScoreFiles     bool                       `json:"score_files,omitempty"`
 	Hide           []string                   `json:"hide,omitempty"`
 	AblationOf     string                     `json:"ablation_of,omitempty"`
 	Ablated        []string                   `json:"ablated,omitempty"`

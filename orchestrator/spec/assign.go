@@ -200,7 +200,11 @@ func (l *loader) assignInStep(step *node, rest []string, a assignment) *node {
 		return l.assignBelow(step, nil, rest, a)
 	}
 	// The new plugin keeps the params that it shares with the old one.
-	switched := step.with("plugin", nil).with("command", nil).with(rest[0], a.node)
+	switched := step
+	for _, key := range stepSources {
+		switched = switched.with(key, nil)
+	}
+	switched = switched.with(rest[0], bareBraces(a.node))
 	before, after, params := l.find(step), l.find(switched), step.get("params")
 	if before.schema == nil || after.schema == nil || params == nil {
 		return switched

@@ -33,6 +33,7 @@ func (l *loader) candidate(m *method, setting *node, task protocol.Task) Candida
 			l.add(n.get("cross_fit").problem("extractor.cross_fit",
 				"the features of different models cannot be mixed; add `use: score`"))
 		}
+		l.checkScoreFiles(n, setting, step)
 		c.Extractors = append(c.Extractors, *step)
 	}
 	lacksScore := slices.IndexFunc(c.Extractors, func(s Step) bool { return !s.Plugin.Has("score") })

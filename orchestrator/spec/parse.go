@@ -109,6 +109,9 @@ func (p *parser) explain(err error) error {
 		advice = "save the spec as UTF-8 text"
 	case strings.Contains(cause, "anchor"):
 		advice = "define it earlier with &, or quote a value that starts with *"
+	case strings.Contains(cause, "expected ',' or"):
+		line = max(line, 1)
+		advice += "; within brackets, quote a text that has braces, such as \"scores/{repeat}.tsv\""
 	default:
 		line = max(line, 1) // the parser leaves out the number of the first line
 	}
@@ -168,6 +171,9 @@ func (p *parser) convertMap(y *yaml.Node, at place, depth int) (*node, error) {
 				key.Value, max(first.line, 1)))
 		default:
 			n.keys = append(n.keys, key.Value)
+			if key.Value == runKey {
+				value = bareBraces(value)
+			}
 			n.fields[key.Value] = value
 		}
 	}

@@ -82,7 +82,7 @@ func (l *loader) resolveSteps(holder *node, m *method) *node {
 		for i, n := range steps.each() {
 			l.found = nil
 			step := l.newStep(n, role)
-			if step == nil || len(l.found) > 0 {
+			if step == nil || len(l.found) > 0 || step.ReadsScoreFiles() {
 				continue
 			}
 			n = stepMap(n).with("params", l.nodeOf(step.Params))

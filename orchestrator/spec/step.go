@@ -28,7 +28,10 @@ func (p *pluginInfo) takes(param string) bool {
 	return p.schema != nil && (!closed || len(s.field(param)) > 0)
 }
 
-func isStepSource(key string) bool { return key == "plugin" || key == "command" }
+// stepSources are the keys of which a step has one.
+var stepSources = []string{"plugin", "command", runKey, scoresKey}
+
+func isStepSource(key string) bool { return slices.Contains(stepSources, key) }
 
 // stepMap is an extractor or a learner as a map, if it was written as a name.
 func stepMap(step *node) *node {
@@ -61,7 +64,16 @@ func (s stepSource) id() string { return s.name + "\x00" + s.Key() }
 func (l *loader) sourceOf(step *node) stepSource {
 	s := stepSource{name: step.textOf("plugin")}
 	s.Dir = paths.Anchor(l.dir, step.textOf("base_dir"))
-	if command := step.get("command"); command.is(list) && s.name == "" {
+	command := step.get("command")
+	switch {
+	case s.name != "":
+		return s
+	case step.get(scoresKey) != nil:
+		s.Args = []string{plugins.ScoreFiles}
+	case step.get(runKey).is(list):
+		s.Args, command = []string{adapterOf(step)}, step.get(runKey)
+	}
+	if command.is(list) {
 		for _, word := range command.items {
 			s.Args = append(s.Args, paths.ExpandHome(word.text))
 		}
@@ -137,6 +149,10 @@ func (l *loader) newStep(n *node, role string) *Step {
 		Params: mustMarshal(params), Files: files,
 		AsScore: n.textOf("use") == "score", CrossFit: int(n.intOf("cross_fit", 0)), FeatureKind: n.textOf("features"),
 	}
+	l.checkRun(n, found.plugin.Command, role)
+	if path := n.get(scoresKey); path != nil {
+		l.findScoreFiles(step, path, role)
+	}
 	if step.FeatureKind == "" && step.Plugin.SharedFeatures {
 		step.FeatureKind = "shared"
 	}
@@ -156,11 +172,11 @@ func stepSchema(role string) *jsonschema.Schema {
 
 // pluginOf finds a step's plugin, or reports why it cannot.
 func (l *loader) pluginOf(step *node, role string) *pluginInfo {
-	name, command := step.get("plugin"), step.get("command")
-	source := cmp.Or(name, command)
+	given := slices.DeleteFunc(slices.Clone(stepSources), func(key string) bool { return step.get(key) == nil })
+	source := step.get(cmp.Or(given...))
 	switch {
-	case name != nil && command != nil:
-		l.add(step.problem(role, "has both `plugin` and `command`; keep one"))
+	case len(given) > 1:
+		l.add(step.problem(role, "has both `%s` and `%s`; keep one", given[0], given[1]))
 		return nil
 	case source == nil || source.value == "":
 		l.add(step.problem(role, "names no plugin; give it `plugin: NAME` or `command: [PROGRAM, ...]`"))

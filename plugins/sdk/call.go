@@ -1,6 +1,11 @@
 package sdk
 
-import "github.com/linklab/linklab/plugins/sdk/npy"
+import (
+	"errors"
+	"os"
+
+	"github.com/linklab/linklab/plugins/sdk/npy"
+)
 
 // Call is what every call gets.
 type Call struct {
@@ -10,6 +15,17 @@ type Call struct {
 	// Memory is the call's budget in bytes, or 0 if there is none.
 	Memory int64
 	Report Reporter
+
+	output string
+}
+
+// WithScratch lends an empty folder. If the process is killed meanwhile, linklab removes it.
+func (c Call) WithScratch(use func(dir string) error) error {
+	dir, err := os.MkdirTemp(c.output, "scratch")
+	if err != nil {
+		return err
+	}
+	return errors.Join(use(dir), os.RemoveAll(dir))
 }
 
 // Model is the directory that Fit writes and later calls read. The SDK checks its Err after each call.

@@ -147,7 +147,7 @@ func (s *server) run(call *wire.Call, stream eventStream, work func(*job) error)
 	events := &eventSender{stream: stream}
 	defer events.close()
 	j := &job{
-		Call: Call{Threads: max(int(call.Threads), 1), Memory: call.Memory, Report: events.send},
+		Call: Call{Threads: max(int(call.Threads), 1), Memory: call.Memory, Report: events.send, output: call.Output},
 		ctx:  stream.Context(), plugin: p, params: params, open: &s.open, output: npy.At(call.Output),
 	}
 	defer s.applyLimits(j.Call)()

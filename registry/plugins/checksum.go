@@ -27,13 +27,13 @@ func Checksum(command Command, d *wire.Description) (string, error) {
 	hashed := map[string]string{}
 	for _, arg := range command.Args {
 		// An argument that names no file counts as text.
-		if content, err := hashFile(command.resolve(arg)); err == nil {
+		if content, err := HashFile(command.resolve(arg)); err == nil {
 			arg, hashed[command.resolve(arg)] = content, content
 		}
 		_, _ = fmt.Fprintf(sum, "argument %q\n", arg)
 	}
 	var files []string
-	for _, file := range d.Files {
+	for _, file := range command.own(d.Files) {
 		file = command.resolve(file)
 		if hashed[file] != "" {
 			continue
@@ -46,7 +46,7 @@ func Checksum(command Command, d *wire.Description) (string, error) {
 	}
 	slices.Sort(files)
 	_, _ = fmt.Fprintf(sum, "version %q\nfiles %q\n", d.Version, files)
-	for _, library := range slices.Sorted(maps.Keys(d.Libraries)) {
+	for _, library := range command.own(slices.Sorted(maps.Keys(d.Libraries))) {
 		_, _ = fmt.Fprintf(sum, "library %q %q\n", library, d.Libraries[library])
 	}
 	return hex.EncodeToString(sum.Sum(nil)), nil
@@ -60,7 +60,8 @@ func (c Command) resolve(path string) string {
 	return filepath.Join(c.Dir, path)
 }
 
-func hashFile(path string) (string, error) {
+// HashFile is the SHA-256 of a plain file.
+func HashFile(path string) (string, error) {
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
 		return "", fmt.Errorf("%s is not a plain file", path)
 	}
@@ -97,7 +98,7 @@ var buildID = sync.OnceValue(func() string {
 	id := linkerID(RunningBinary())
 	// Some builds blank the linker's ID, or put a word in its place.
 	if !bytes.Contains(id, []byte("/")) {
-		content, _ := hashFile(RunningBinary())
+		content, _ := HashFile(RunningBinary())
 		return content
 	}
 	sum := sha256.Sum256(id)

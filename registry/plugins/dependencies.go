@@ -51,7 +51,7 @@ func stateOf(path string) string {
 	case info.Size() > mostHashedBytes:
 		return fmt.Sprint(info.Size(), " bytes at ", info.ModTime().UnixNano())
 	}
-	content, _ := hashFile(path)
+	content, _ := HashFile(path)
 	return content
 }
 
@@ -150,7 +150,7 @@ func listsOf(command Command, checksum string, files []string) string {
 
 // code lists the files that the checksum covers: those of the command, and those that the plugin describes.
 func (c Command) code(described []string) (files []string) {
-	for _, word := range slices.Concat(c.Args, described) {
+	for _, word := range slices.Concat(c.Args, c.own(described)) {
 		path, _ := filepath.Abs(c.resolve(word))
 		info, err := os.Stat(path)
 		if err == nil && info.Mode().IsRegular() {

@@ -24,7 +24,7 @@ var incidental = []string{".git", ".linklab", ".DS_Store", "__pycache__"}
 func hashPath(path string, skip []string) (string, error) {
 	info, err := os.Stat(path)
 	if err != nil || !info.IsDir() {
-		return hashFile(path)
+		return HashFile(path)
 	}
 	w := &folderWalk{root: path}
 	for _, folder := range skip {
@@ -36,7 +36,7 @@ func hashPath(path string, skip []string) (string, error) {
 	slices.Sort(w.files)
 	sum := sha256.New()
 	for _, name := range w.files {
-		content, _ := hashFile(filepath.Join(path, name)) // a plugin cannot read it either
+		content, _ := HashFile(filepath.Join(path, name)) // a plugin cannot read it either
 		_, _ = fmt.Fprintf(sum, "%q %s\n", name, content)
 	}
 	return hex.EncodeToString(sum.Sum(nil)), nil

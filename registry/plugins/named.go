@@ -30,7 +30,11 @@ var (
 )
 
 func isScript(path string) bool {
-	return slices.Contains(scriptExtensions, strings.ToLower(filepath.Ext(path))) || string(head(path, 2)) == "#!"
+	return hasScriptExtension(path) || string(head(path, 2)) == "#!"
+}
+
+func hasScriptExtension(path string) bool {
+	return slices.Contains(scriptExtensions, strings.ToLower(filepath.Ext(path)))
 }
 
 // head is the start of a plain file.
@@ -55,12 +59,14 @@ type source struct {
 	// words is nil for a compiled program, whose texts follow each other without a gap.
 	words map[string]bool
 	paths []string
+	// modules says that a script counts as named if its name stands there without the extension, as in an import.
+	modules bool
 	// endings has where each extension ends in a compiled program, which spares a search for each name.
 	endings map[string][]int
 }
 
-func readSource(path string) *source {
-	s := &source{content: head(path, mostCodeBytes), endings: map[string][]int{}}
+func sourceOf(content []byte, modules bool) *source {
+	s := &source{content: content, modules: modules, endings: map[string][]int{}}
 	if bytes.IndexByte(s.content, 0) >= 0 {
 		return s
 	}
@@ -72,13 +78,18 @@ func readSource(path string) *source {
 		for part := range strings.SplitSeq(word, "/") {
 			s.words[part] = true
 		}
+		for part := range strings.SplitSeq(word, ".") {
+			s.words[part] = s.words[part] || modules
+		}
 	}
 	return s
 }
 
 func (s *source) names(name string) bool {
 	extension := filepath.Ext(name)
-	switch {
+	switch stem := strings.TrimSuffix(name, extension); {
+	case s.modules && hasScriptExtension(name) && (s.words[stem] || stem == "__init__" || stem == "__main__"):
+		return true
 	case s.words != nil && pathPattern.FindString(name) == name:
 		return s.words[name]
 	case extension == "":
@@ -104,9 +115,8 @@ func (s *source) endsOf(extension string) []int {
 	}
 }
 
-// namedBy lists the files that a file of code names: beside it, in the folder dir where it runs, and on the PATH.
-func namedBy(code, dir string, skip []string) (files []string) {
-	s := readSource(code)
+// named lists the files that the source at the path code names: beside it, in the folder dir where it runs, and on the PATH.
+func (s *source) named(code, dir string, skip []string) (files []string) {
 	target, _ := filepath.EvalSymlinks(code)
 	for _, folder := range slices.Compact([]string{dir, filepath.Dir(code), filepath.Dir(target)}) {
 		if !filepath.IsAbs(folder) || within(folder, systemPrograms...) {

@@ -163,8 +163,11 @@ func (r *Registry) describe(ctx context.Context, command Command) ([]*Plugin, er
 		if err != nil {
 			return nil, fmt.Errorf("plugin %s: %w", command, err)
 		}
-		if command.IsBuiltin() {
+		if command.IsBuiltin() || command.Adapter() != "" {
 			d.Libraries = nil // linklab's version stands for them
+		}
+		if command.Adapter() != "" {
+			d.Schema = string(command.adaptedSchema())
 		}
 		if r.Cache != "" && !command.IsBuiltin() {
 			lists := filepath.Join(r.Cache, "dependencies", listsOf(command, sum, d.Files))

@@ -51,7 +51,13 @@ func NewTracker(command Command, described []string, since time.Time) *Tracker {
 			t.addNamedBy(file)
 		}
 	}
-	t.add(lookPath(command.Args[0]), false)
+	if words := command.Program(); len(words) > 0 {
+		t.add(lookPath(words[0]), false)
+	}
+	if command.Adapter() != "" {
+		// The command may be code itself, or name a module.
+		t.addNamedIn(sourceOf([]byte(strings.Join(command.Program(), " ")), true), filepath.Join(t.dir, "command"))
+	}
 	return t
 }
 
@@ -66,8 +72,13 @@ func isInstalled(path string) bool {
 		within(path, systemPrograms...)
 }
 
+// addNamedBy looks for modules too where no SDK reports the imports.
 func (t *Tracker) addNamedBy(code string) {
-	for _, file := range namedBy(code, t.dir, t.ignored) {
+	t.addNamedIn(sourceOf(head(code, mostCodeBytes), t.command.Adapter() != ""), code)
+}
+
+func (t *Tracker) addNamedIn(s *source, code string) {
+	for _, file := range s.named(code, t.dir, t.ignored) {
 		t.add(file, false)
 	}
 }

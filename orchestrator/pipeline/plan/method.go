@@ -8,6 +8,7 @@ import (
 	"github.com/linklab/linklab/orchestrator/protocol"
 	"github.com/linklab/linklab/orchestrator/spec"
 	"github.com/linklab/linklab/plugins/sdk/wire"
+	"github.com/linklab/linklab/registry/plugins"
 )
 
 // planner adds the stages of one trial's method to a plan.
@@ -131,16 +132,26 @@ func (p planner) graphSource(step spec.Step) stages.GraphSource {
 // extractor fits a step so that no pair's features come from a graph that holds it. Rows that rotate have their
 // parts for that, and new pairs are no edges. Where rows are edges, cross_fit divides all pairs into shares.
 func (p planner) extractor(step spec.Step, parts []int) stages.Extractor {
+	step = step.InRepeat(p.Study.Study, p.Repeat)
 	e, shares := stages.Extractor{Step: step}, step.CrossFit
 	for _, k := range parts {
 		e.Parts = append(e.Parts, p.fitOnPart(step, k))
 		shares = 0
 	}
 	for index := range max(shares, 1) {
-		e.Fits = append(e.Fits,
-			p.fit(step, stages.Graph(p.graphSource(step), p.Fold, stages.Share{Index: index, Of: shares}), nil))
+		graph := stages.Graph(p.graphSource(step), p.Fold, stages.Share{Index: index, Of: shares})
+		e.Fits = append(e.Fits, p.fit(step, graph, p.asked(step), nil))
 	}
 	return e
+}
+
+// asked is the list of pairs for a step that trains and scores in one go. It is nil for any other, and in a final
+// model, whose pairs nobody knows yet.
+func (p planner) asked(step spec.Step) *runner.Stage {
+	if p.request.Final || !step.ReadsScoreFiles() && step.Plugin.Command.Adapter() != plugins.RunForScores {
+		return nil
+	}
+	return p.plan.Asked(p.Trial, step.ReadsScoreFiles())
 }
 
 func (p planner) fitOnPart(step spec.Step, part int) stages.Fitted {
@@ -148,7 +159,7 @@ func (p planner) fitOnPart(step spec.Step, part int) stages.Fitted {
 	if step.Plugin.Uses.Train {
 		heldOut = &stages.HeldOut{Rows: p.Fold.Part(stages.PartRows(part)), Graph: p.unhiddenGraph(part)}
 	}
-	fitted := p.fit(step, stages.PartGraph(p.graphSource(step), p.Fold, part), heldOut)
+	fitted := p.fit(step, stages.PartGraph(p.graphSource(step), p.Fold, part), nil, heldOut)
 	fitted.Rows = stages.PartRows(part)
 	return fitted
 }
@@ -160,7 +171,7 @@ func (p planner) unhiddenGraph(part int) *runner.Stage {
 	return p.add(stages.PartGraph(source, p.Fold, part))
 }
 
-func (p planner) fit(step spec.Step, graph *runner.Stage, heldOut *stages.HeldOut) stages.Fitted {
+func (p planner) fit(step spec.Step, graph, asked *runner.Stage, heldOut *stages.HeldOut) stages.Fitted {
 	fold := p.Fold
 	if step.Plugin.Uses.Train && p.parts() != nil && !p.request.Final {
 		// It learns from all training positives, as it would without a learner.
@@ -169,6 +180,6 @@ func (p planner) fit(step spec.Step, graph *runner.Stage, heldOut *stages.HeldOu
 	}
 	graph = p.add(graph)
 	tables := p.Study.Tables.ReadBy(step)
-	fit := p.add(stages.Fit(step, fold, graph, tables, heldOut, p.seed, p.rungsOf(step)))
+	fit := p.add(stages.Fit(step, fold, graph, asked, tables, heldOut, p.seed, p.rungsOf(step)))
 	return stages.Fitted{Graph: graph, Tables: tables, Model: fit}
 }

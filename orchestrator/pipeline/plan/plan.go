@@ -153,6 +153,19 @@ func (p *Plan) TestGraph(t *Trial) *runner.Stage {
 	return t.add(p, stages.Graph(t.Study.graphSource(), t.Fold, stages.Share{}))
 }
 
+// Asked is the stage that lists a trial's pairs. If their scores are foreign, they are made outside linklab.
+func (p *Plan) Asked(t *Trial, foreign bool) *runner.Stage {
+	return t.add(p, stages.Asked(t.Study.Data, t.Study.Protocol, t.Study.Seed, t.Repeat, foreign))
+}
+
+// Outside is a trial's repeat as a method outside linklab has it: with no learner, and nothing hidden.
+func (p *Plan) Outside(t *Trial) *Trial {
+	outside := &Trial{Study: new(*t.Study), Repeat: t.Repeat}
+	outside.Study.Hidden = protocol.Hidden{}
+	outside.Fold = t.add(p, stages.Fold(t.Study.Data, t.Study.Protocol, outside.request(false)))
+	return outside
+}
+
 // InferenceGraph is the stage that writes the graph of a trial's test rows, if they have one of their own.
 func (p *Plan) InferenceGraph(t *Trial) *runner.Stage { return p.inferenceGraph(t, p.TestGraph(t)) }
 

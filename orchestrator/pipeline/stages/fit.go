@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 
+	"github.com/linklab/linklab/orchestrator/adapter"
 	"github.com/linklab/linklab/orchestrator/engine/runner"
 	"github.com/linklab/linklab/orchestrator/model"
 	"github.com/linklab/linklab/orchestrator/spec"
@@ -33,13 +34,17 @@ const (
 )
 
 // Fit trains an extractor on a graph. It gets, and so depends on, only what it declares. If it takes the fold's
-// training rows, it gets them without the held-out ones, which may be nil.
+// training rows, it gets them without the held-out ones, which may be nil. Only an adapter gets asked, the stage
+// of [Asked].
 func Fit(
-	extractor spec.Step, fold, graph *runner.Stage, tables Tables, heldOut *HeldOut, seed uint64, rungs Rungs,
+	extractor spec.Step, fold, graph, asked *runner.Stage, tables Tables, heldOut *HeldOut, seed uint64, rungs Rungs,
 ) *runner.Stage {
 	uses := extractor.Plugin.Uses
 	in := inputs{"graph": graph.Part("")}
 	nest(in, tablesPrefix(0), tables.inputs())
+	if asked != nil {
+		in[askedInput] = asked.Part("")
+	}
 	if uses.Train {
 		withRows(in, fold, trainDir)
 	}
@@ -66,6 +71,9 @@ func (j *job) fit(ctx context.Context, args fitArgs) error {
 		Valid: j.labelledRows(validDir, &wire.Rows{}),
 		Seed:  args.Seed, Checkpoints: j.checkpoints(args.stop),
 		Tables: model.TablesAt(paths(j.Inputs).under(tablesPrefix(0))),
+	}
+	if dir := j.Inputs[askedInput]; dir != "" {
+		request.Call.Params = adapter.WithAsked(request.Call.Params, dir)
 	}
 	if j.Inputs[heldOutInput] == "" {
 		return j.train(ctx, args.Step, request)

@@ -70,20 +70,29 @@ func (j *job) search(m *model.Model, dataset *datasets.Dataset, config protocol.
 	m.Threads = j.Threads / workers
 	m.Report = j.logsOnly
 	search := &ranking.Search{
-		Schema: dataset.Schema, Typed: config.Candidates == protocol.TypedCandidates || config.Task != protocol.Rank,
+		Schema: dataset.Schema, Typed: typedCandidates(config),
 		SparesAnchor: config.Split.Kind != protocol.Given, Score: m.Score, Workers: workers,
 		Progress: j.Report.Progress,
 		// A learner has learned from the scores of pairs, so it must be given those.
 		Ranked: config.Task == protocol.Rank && (m.Learner == nil || m.Rerank > 0),
 	}
-	if side := config.SoughtSide(); side != protocol.BothSides {
-		var turned sdk.Triples
-		if j.Inputs[turnedDir] != "" && j.in(turnedDir).Has("head") {
-			turned = sdk.ReadTriples(j.in(turnedDir), "")
-		}
-		search.Seeks = func(t sdk.Triple, head bool) bool {
-			return head == (side == protocol.HeadSide) != turned.Contains(t)
-		}
+	var turned sdk.Triples
+	if j.Inputs[turnedDir] != "" && j.in(turnedDir).Has("head") {
+		turned = sdk.ReadTriples(j.in(turnedDir), "")
 	}
+	search.Seeks = seeker(config, turned)
 	return search
+}
+
+func typedCandidates(config protocol.Config) bool {
+	return config.Candidates == protocol.TypedCandidates || config.Task != protocol.Rank
+}
+
+// seeker says whether the head or else the tail of a triple is sought. It is nil if both are.
+func seeker(config protocol.Config, turned sdk.Triples) func(t sdk.Triple, head bool) bool {
+	side := config.SoughtSide()
+	if side == protocol.BothSides {
+		return nil
+	}
+	return func(t sdk.Triple, head bool) bool { return head == (side == protocol.HeadSide) != turned.Contains(t) }
 }

@@ -29,6 +29,7 @@ const (
 	KindNeighbors     = "neighbors"
 	KindFold          = "fold"
 	KindGraph         = "graph"
+	KindAsked         = "pairs"
 	KindFit           = "fit"
 	KindHardNegatives = "hard-negatives"
 	KindExtract       = "extract"
@@ -46,8 +47,9 @@ const (
 
 // Kinds lists them in that order.
 var Kinds = []string{
-	KindDataset, KindTable, KindNeighbors, KindFold, KindGraph, KindFit, KindHardNegatives, KindExtract, KindLearn,
-	KindBlend, KindValidate, KindTest, KindExternalPairs, KindExternal, KindEnsemble, KindHoldout, KindCalibrate,
+	KindDataset, KindTable, KindNeighbors, KindFold, KindGraph, KindAsked, KindFit, KindHardNegatives, KindExtract,
+	KindLearn, KindBlend, KindValidate, KindTest, KindExternalPairs, KindExternal, KindEnsemble, KindHoldout,
+	KindCalibrate,
 }
 
 // Caller makes the calls to plugins that stages need. It is safe for concurrent use.
@@ -99,6 +101,8 @@ func (j *job) dispatch(ctx context.Context) error {
 		return withArgs(ctx, j, j.makeFold)
 	case KindGraph:
 		return withArgs(ctx, j, j.makeGraph)
+	case KindAsked:
+		return withArgs(ctx, j, j.listAsked)
 	case KindFit:
 		return withArgs(ctx, j, j.fit)
 	case KindHardNegatives:
