@@ -1,5 +1,5 @@
 # Entity ranking on FB15k-237 by the path network, trained for a quarter of an epoch.
-# Test MRR 0.379, hits@10 0.544.
+# Test MRR 0.381, hits@10 0.545.
 name: fb15k-237-pathnet
 dataset: fb15k-237
 protocol: {task: rank}
