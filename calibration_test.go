@@ -104,8 +104,9 @@ func TestProbabilitiesOfNewNodesHold(t *testing.T) {
 		ask = append(ask, "--head", fmt.Sprint("d", drug))
 	}
 	const (
-		added  = "\ndataset: {edges: edges.csv, similarities: {alike: {file: alike.csv, add_nodes: true, neighbors: 5}}}"
-		listed = "\ndataset: {edges: edges.csv, nodes: nodes.csv, similarities: {alike: {file: alike.csv, neighbors: 5}}}"
+		dataset = "\ndataset: {edges: edges.csv, similarities: {alike: {file: alike.csv, distances: false, neighbors: 5"
+		added   = dataset + ", add_nodes: true}}}"
+		listed  = dataset + "}}, nodes: nodes.csv}"
 	)
 	for _, method := range []string{
 		"extractor: kronrls\nprotocol: {split: {kind: cold-head}}" + added, "extractor: paths\nlearner: logistic" + listed,

@@ -174,9 +174,15 @@ func TestNoSignal(t *testing.T) {
 }
 
 // Every node here has a link, most have few, and all are equally likely to get one. So not even degrees tell anything,
-// unless a node that the split leaves without an edge gives its held-out link away.
-func TestNoSignalInANodeWithoutAnEdge(t *testing.T) {
+// unless a node that the split leaves without a link gives its held-out one away.
+// Half of the tails have an edge of another relation.
+func TestNoSignalInANodeWithoutALink(t *testing.T) {
 	edges := randomEdges(rand.New(rand.NewPCG(*noSignalSeed, 0)), 3000, uniform("c", 2000), uniform("d", 2000))
+	for _, e := range edges {
+		if e.tail[len(e.tail)-1]%2 == 0 {
+			edges = append(edges, randomEdge{head: e.tail, relation: "is", tail: "kind" + e.tail[len(e.tail)-1:], weight: 1})
+		}
+	}
 	for split, givesAway := range map[string]bool{
 		"kind: kfold": false, "kind: cold-head": false, "kind: kfold, cover: false": true,
 	} {
@@ -184,7 +190,7 @@ func TestNoSignalInANodeWithoutAnEdge(t *testing.T) {
 		writeFile(t, filepath.Join(dir, "edges.tsv"), string(tableOf(edges)))
 		means := runForMeans(t, writeFile(t, filepath.Join(dir, "spec.yaml"), `dataset: edges.tsv
 methods: [{name: trees, extractor: degree, learner: {plugin: forest, params: {trees: 10}}}]
-protocol: {split: {repeats: 3, `+split+"}}"))
+protocol: {relations: [links], split: {repeats: 3, `+split+"}}"))
 		trees, baseline := means["trees"]["auroc"], means["degree"]["auroc"]
 		if math.Abs(baseline-0.5) > 0.05 != givesAway || !(trees-baseline < 0.05) {
 			t.Errorf("%s: the AUROC is %.3f, and the baseline's %.3f", split, trees, baseline)

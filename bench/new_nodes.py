@@ -3,7 +3,7 @@
 python bench/new_nodes.py [SET] [SHUFFLES] [METHOD...]     (default: gpcr 4, and all methods)
 
 SET is nr, gpcr, ic or synthetic. Each shuffle hides every fifth of the drugs in turn, and adds them as new nodes.
-LINKLAB_BINARY may name the binary to measure.
+Synthetic data is made anew for each draw. LINKLAB_BINARY may name the binary to measure.
 """
 
 from __future__ import annotations
@@ -75,10 +75,10 @@ def predict(links: Array, similarity: Array, new: Array, method: str) -> pd.Data
 
 def measure(name: str, shuffles: int, method: str) -> None:
     draws = []
-    for seed in range(shuffles):
-        links, similarity = load(name, seed)
-        order = np.random.default_rng(seed).permutation(len(links))
-        draws += [predict(links, similarity, order[k::5], method) for k in range(5)]
+    for draw in range(5 * shuffles):
+        links, similarity = load(name, draw)
+        order = np.random.default_rng(draw // 5).permutation(len(links))
+        draws.append(predict(links, similarity, order[draw % 5 :: 5], method))
     rows = pd.concat(draws).sort_values("probability", ascending=False, kind="stable")
     bounds = [int(share * rows["label"].sum()) for share in BANDS]
     means = [rows[first:last].mean() for first, last in zip(bounds, bounds[1:], strict=False)]

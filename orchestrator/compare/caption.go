@@ -104,7 +104,7 @@ func (e *Entry) Untested() string {
 	case !e.Scored():
 		return ""
 	case count > 0 && p.Split.Kind != protocol.Random && p.Graph != protocol.WithoutExamples:
-		return text.Count(count, "positive") + " of each split, with an end that it leaves without an edge"
+		return text.Count(count, "positive") + " of each split, with an end that it leaves without a link"
 	case count > 0:
 		return text.Count(count, "positive") + ", each a node's only link"
 	case e.Record.Format == 1 && covered: // it did not count them

@@ -316,7 +316,7 @@ func (b *foldBuilder) holdOutColdRows(held []graph.Triple) {
 	b.graph.remove(held...)
 	b.cold.give(&b.train, rowLevel, held)
 	switch {
-	case b.request.Final:
+	case b.request.Final: // a pair of two nodes without a link has an ensemble of its own
 		b.limitRows(b.linkedInGraph(), &b.train)
 	case !b.cold.inductive:
 		b.coverRows(&b.train)

@@ -34,16 +34,43 @@ func (c *cover) admits(g *workingGraph, node int32) bool {
 
 // coverRows is the cover of a split that cannot spare an edge, since its folds or its nodes settle what leaves the
 // graph. A node that this leaves without an edge must have a held-out one, so its pairs of both classes are no rows.
-// Cold nodes have lost their links by design, and stay.
+// So must one that is left without a link, where all nodes at its end have one. Cold nodes lose theirs by design.
 func (b *foldBuilder) coverRows(rows ...*rowSet) {
 	if !b.config.Split.Cover || b.pool != nil {
 		return
 	}
-	nodes := make([]bool, b.NumNodes())
+	nodes, linked, mustHaveLink := make([]bool, b.NumNodes()), b.linkedInGraph(), b.endsThatAllHaveLinks()
 	for node := range int32(len(nodes)) {
-		nodes[node] = b.graph.hasEdge(node)
+		nodes[node] = b.graph.hasEdge(node) && (linked[node] || !mustHaveLink[node])
 	}
 	b.limitRows(nodes, rows...)
+}
+
+// endsOf marks the nodes of some pairs.
+func (s *source) endsOf(pairs []graph.Triple) []bool {
+	marked := make([]bool, s.NumNodes())
+	for _, t := range pairs {
+		marked[t.Head], marked[t.Tail] = true, true
+	}
+	return marked
+}
+
+// linkedInGraph marks the nodes that have a positive which is not held out.
+func (b *foldBuilder) linkedInGraph() []bool { return b.endsOf(filter(b.positives, b.graph.hasLink)) }
+
+// endsThatAllHaveLinks marks the heads of each target whose heads all have a positive, and likewise the tails.
+func (s *source) endsThatAllHaveLinks() []bool {
+	linked, marked := s.endsOf(s.positives), make([]bool, s.NumNodes())
+	for _, relation := range s.targets {
+		heads, tails := s.Fitting(relation).Ends()
+		for _, nodes := range [][]int32{withoutAdded(s.Dataset, heads), withoutAdded(s.Dataset, tails)} {
+			all := !slices.ContainsFunc(nodes, func(node int32) bool { return !linked[node] })
+			for _, node := range nodes {
+				marked[node] = marked[node] || all
+			}
+		}
+	}
+	return marked
 }
 
 // limitRows leaves some rows the pairs whose ends are marked, or cold.

@@ -87,6 +87,11 @@ func (b *foldBuilder) holdOutParts() error {
 	if b.rowsOfParts() == 0 && b.cold == nil {
 		b.parts = b.partsByPair(count, want, false)
 	}
+	if b.rowsOfParts() == 0 && b.cold != nil { // the cover may have left none
+		uncovered := *b
+		uncovered.config.Split.Cover = false
+		b.parts = b.splitter().parts(&uncovered, count, want)
+	}
 	b.parts = filter(b.parts, func(p *foldBuilder) bool { return len(p.train.positives) > 0 })
 	if b.parts == nil {
 		return atKey("split.kind", "too few training positives are left to hold any out as a learner's rows: hold out fewer")

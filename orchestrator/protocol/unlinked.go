@@ -13,16 +13,6 @@ func (b *foldBuilder) isolateColdNodes() {
 	}
 }
 
-// linkedInGraph marks the nodes that have a positive which is not held out. Only those are the other end of a final
-// model's cold rows: a pair of two nodes without a link has an ensemble of its own.
-func (b *foldBuilder) linkedInGraph() []bool {
-	linked := make([]bool, b.NumNodes())
-	for _, t := range b.cold.at(graphLevel, b.positives) {
-		linked[t.Head], linked[t.Tail] = true, true
-	}
-	return linked
-}
-
 // Links counts each node's positives of the target relations.
 type Links []int32
 
