@@ -175,7 +175,7 @@ func TestNoSignal(t *testing.T) {
 
 // Every node here has a link, most have few, and all are equally likely to get one. So not even degrees tell anything,
 // unless a node that the split leaves without a link gives its held-out one away.
-// Half of the tails have an edge of another relation.
+// Half of the tails have an edge of another relation, and a few have no more than that.
 func TestNoSignalInANodeWithoutALink(t *testing.T) {
 	edges := randomEdges(rand.New(rand.NewPCG(*noSignalSeed, 0)), 3000, uniform("c", 2000), uniform("d", 2000))
 	for _, e := range edges {
@@ -183,8 +183,11 @@ func TestNoSignalInANodeWithoutALink(t *testing.T) {
 			edges = append(edges, randomEdge{head: e.tail, relation: "is", tail: "kind" + e.tail[len(e.tail)-1:], weight: 1})
 		}
 	}
+	for stray := range 20 {
+		edges = append(edges, randomEdge{head: fmt.Sprint("d", 2000+stray), relation: "is", tail: "kind0", weight: 1})
+	}
 	for split, givesAway := range map[string]bool{
-		"kind: kfold": false, "kind: cold-head": false, "kind: kfold, cover: false": true,
+		"kind: random": false, "kind: kfold": false, "kind: cold-head": false, "kind: kfold, cover: false": true,
 	} {
 		dir := t.TempDir()
 		writeFile(t, filepath.Join(dir, "edges.tsv"), string(tableOf(edges)))

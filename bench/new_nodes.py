@@ -29,6 +29,8 @@ METHODS = {
 }
 # The bounds of the bands of ranks, as shares of the hidden links.
 BANDS = [0, 0.1, 0.35, 1, 3]
+# The calibration was designed on lower draws.
+FIRST_DRAW = 1000
 
 
 def synthetic(seed: int) -> tuple[Array, Array]:
@@ -75,7 +77,7 @@ def predict(links: Array, similarity: Array, new: Array, method: str) -> pd.Data
 
 def measure(name: str, shuffles: int, method: str) -> None:
     draws = []
-    for draw in range(5 * shuffles):
+    for draw in range(FIRST_DRAW, FIRST_DRAW + 5 * shuffles):
         links, similarity = load(name, draw)
         order = np.random.default_rng(draw // 5).permutation(len(links))
         draws.append(predict(links, similarity, order[draw % 5 :: 5], method))

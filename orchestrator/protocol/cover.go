@@ -2,7 +2,6 @@ package protocol
 
 import (
 	"math/rand/v2"
-	"slices"
 
 	"github.com/linklab/linklab/plugins/sdk/graph"
 )
@@ -11,7 +10,7 @@ import (
 // positives with well-connected ends, so their negatives have to be thinned alike.
 // The nil cover takes every link and spares none.
 type cover struct {
-	before []int32 // the degrees at the start
+	before []int32 // the covering edges of each node at the start
 	// acceptProb has the nodes whose last edge was spared, which makes them rarer among positives. Negatives accept a
 	// node of k edges with probability k/(k+1) to match, or its degree would give the label away.
 	acceptProb map[int32]float64
@@ -29,48 +28,30 @@ func (c *cover) admits(g *workingGraph, node int32) bool {
 	case c.nodes != nil:
 		return c.nodes[node]
 	}
-	return g.hasEdge(node)
+	return g.covering(node) > 0
 }
 
 // coverRows is the cover of a split that cannot spare an edge, since its folds or its nodes settle what leaves the
 // graph. A node that this leaves without an edge must have a held-out one, so its pairs of both classes are no rows.
-// So must one that is left without a link, where all nodes at its end have one. Cold nodes lose theirs by design.
+// Cold nodes have lost their links by design, and stay.
 func (b *foldBuilder) coverRows(rows ...*rowSet) {
 	if !b.config.Split.Cover || b.pool != nil {
 		return
 	}
-	nodes, linked, mustHaveLink := make([]bool, b.NumNodes()), b.linkedInGraph(), b.endsThatAllHaveLinks()
+	nodes := make([]bool, b.NumNodes())
 	for node := range int32(len(nodes)) {
-		nodes[node] = b.graph.hasEdge(node) && (linked[node] || !mustHaveLink[node])
+		nodes[node] = b.graph.covering(node) > 0
 	}
 	b.limitRows(nodes, rows...)
 }
 
-// endsOf marks the nodes of some pairs.
-func (s *source) endsOf(pairs []graph.Triple) []bool {
-	marked := make([]bool, s.NumNodes())
-	for _, t := range pairs {
-		marked[t.Head], marked[t.Tail] = true, true
-	}
-	return marked
-}
-
 // linkedInGraph marks the nodes that have a positive which is not held out.
-func (b *foldBuilder) linkedInGraph() []bool { return b.endsOf(filter(b.positives, b.graph.hasLink)) }
-
-// endsThatAllHaveLinks marks the heads of each target whose heads all have a positive, and likewise the tails.
-func (s *source) endsThatAllHaveLinks() []bool {
-	linked, marked := s.endsOf(s.positives), make([]bool, s.NumNodes())
-	for _, relation := range s.targets {
-		heads, tails := s.Fitting(relation).Ends()
-		for _, nodes := range [][]int32{withoutAdded(s.Dataset, heads), withoutAdded(s.Dataset, tails)} {
-			all := !slices.ContainsFunc(nodes, func(node int32) bool { return !linked[node] })
-			for _, node := range nodes {
-				marked[node] = marked[node] || all
-			}
-		}
+func (b *foldBuilder) linkedInGraph() []bool {
+	linked := make([]bool, b.NumNodes())
+	for _, t := range filter(b.positives, b.graph.hasLink) {
+		linked[t.Head], linked[t.Tail] = true, true
 	}
-	return marked
+	return linked
 }
 
 // limitRows leaves some rows the pairs whose ends are marked, or cold.
@@ -89,7 +70,7 @@ func (b *foldBuilder) limitRows(nodes []bool, rows ...*rowSet) {
 func (b *foldBuilder) coverHeldOut() error {
 	b.coverRows(&b.test, &b.valid)
 	if len(b.test.positives) == 0 {
-		return atKey("split.cover", "every test positive has an end that the split leaves without an edge: "+
+		return atKey("split.cover", "every test positive has an end that the split leaves without a link: "+
 			"hold out fewer, or set split.cover: false")
 	}
 	return nil
@@ -111,7 +92,10 @@ func (g *workingGraph) coverIf(wanted bool) *cover {
 	if !wanted {
 		return nil
 	}
-	c := &cover{before: slices.Clone(g.degree), acceptProb: map[int32]float64{}}
+	c := &cover{before: make([]int32, len(g.degree)), acceptProb: map[int32]float64{}}
+	for node := range int32(len(c.before)) {
+		c.before[node] = g.covering(node)
+	}
 	if g.lastCover != nil {
 		for node := range g.lastCover.acceptProb {
 			c.acceptProb[node] = 0
@@ -127,7 +111,7 @@ func (g *workingGraph) remover(c *cover) func(graph.Triple) bool {
 		positions := g.positions(t, make([]int, 0, 4))
 		allowed := true
 		for _, node := range [2]int32{t.Head, t.Tail} {
-			if left := g.degree[node]; c != nil && int(left) <= g.countOwn(positions) {
+			if left := g.covering(node); c != nil && int(left) <= g.countOwn(positions) {
 				c.acceptProb[node], allowed = float64(c.before[node])/float64(c.before[node]+max(left, 1)), false
 			}
 		}
@@ -163,7 +147,7 @@ func (s *source) countUntestable() (n int) {
 	const mostTwins = 4
 	g := s.evaluated()
 	for _, t := range s.positives {
-		least := int(min(g.degree[t.Head], g.degree[t.Tail]))
+		least := int(min(g.covering(t.Head), g.covering(t.Tail)))
 		if least <= mostTwins*(1+len(s.restating[t.Relation])) && least <= g.countOwn(g.positions(t, nil)) {
 			n++
 		}

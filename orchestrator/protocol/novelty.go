@@ -175,7 +175,7 @@ func (e endWithoutLinks) countNodes(relation int32, side int) (c nodeCensus) {
 			continue
 		}
 		c.single++
-		if int(e.source.whole.degree[node]) > len(e.source.whole.positions(own[0], nil)) {
+		if int(e.source.whole.covering(node)) > len(e.source.whole.positions(own[0], nil)) {
 			c.rows++
 		}
 	}

@@ -55,7 +55,13 @@ func sourceOf(d *datasets.Dataset, c Config) (*source, error) {
 			s.byDocument = !s.curated() && s.cooccur(targets)
 			s.inDocuments = c.Task != Denoise && s.cooccur(slices.AppendSeq(slices.Clone(targets), maps.Keys(s.restated)))
 		}
-		s.evaluated = sync.OnceValue(func() *workingGraph { return s.whole.settingApart(contextOf(d, targets)) })
+		s.evaluated = sync.OnceValue(func() *workingGraph {
+			g := s.whole.settingApart(contextOf(d, targets))
+			if g != s.whole && c.Task != Denoise {
+				g.uncounted = s.otherEdgesOfSelected(g)
+			}
+			return g
+		})
 		s.untestable = sync.OnceValue(s.countUntestable)
 		s.history = sync.OnceValue(s.findHistory)
 		for node := range int32(d.NumNodes()) {
@@ -134,6 +140,7 @@ func (s *source) readExamples(c Config) error {
 		s.findUntestedNeighbors()
 	}
 	s.readNegatives()
+	s.whole.uncounted = s.otherEdgesOfSelected(s.whole)
 	return nil
 }
 

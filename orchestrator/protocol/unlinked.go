@@ -23,12 +23,16 @@ func CountLinks(d *datasets.Dataset, c Config) (Links, error) {
 	if err != nil {
 		return nil, err
 	}
-	links := make(Links, d.NumNodes())
+	return s.countLinks(), nil
+}
+
+func (s *source) countLinks() Links {
+	links := make(Links, s.NumNodes())
 	for _, t := range s.positives {
 		links[t.Head]++
 		links[t.Tail]++
 	}
-	return links, nil
+	return links
 }
 
 // KindOf says which ends of an oriented pair have no link, as the split that holds those out. It is empty for neither.

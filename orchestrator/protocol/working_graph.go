@@ -27,8 +27,10 @@ type workingGraph struct {
 	// count in contextDegree instead.
 	degree, contextDegree []int32
 	isContext             func(position int) bool
-	made                  []weighted
-	lastCover             *cover
+	// uncounted, unless nil, has the edges of each node that a cover disregards. Clones share them.
+	uncounted []int32
+	made      []weighted
+	lastCover *cover
 	// absent are the nodes that belong to another graph.
 	absent []int32
 }
@@ -148,6 +150,14 @@ func (g *workingGraph) remove(list ...graph.Triple) {
 }
 
 func (g *workingGraph) hasEdge(node int32) bool { return g.degree[node] > 0 }
+
+// covering counts the edges that keep a node from giving a held-out link away.
+func (g *workingGraph) covering(node int32) int32 {
+	if g.uncounted == nil {
+		return g.degree[node]
+	}
+	return g.degree[node] - g.uncounted[node]
+}
 
 // times dates each edge by the mentions that are left. It is nil if no edge that is left then has another time.
 func (g *workingGraph) times() (times []float64) {
