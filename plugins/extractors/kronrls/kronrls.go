@@ -97,15 +97,18 @@ func (p *params) kernelOf(
 	ctx context.Context, team *parallel.Team, similarity sdk.Matrix, profiles, transposed kernel.View,
 ) (kernel.View, error) {
 	n := profiles.Rows
-	squares, k := make([]float32, n), newTable(n, n)
+	k, err := sparseProduct(ctx, team, profiles, transposed)
+	if err != nil {
+		return k, err
+	}
+	squares := make([]float32, n)
 	for i := range squares {
-		squares[i] = kernel.Dot(profiles.Row(i), profiles.Row(i))
+		squares[i] = k.At(i, i)
 	}
 	scale := p.Gamma * float32(n) / kernel.Sum(squares)
 	return k, team.Chunks(ctx, n, rowsAtOnce, func(_, from, to int) {
 		for i := from; i < to; i++ {
 			row := k.Row(i)
-			addSparseProduct(padded(k).Row(i), profiles.Row(i), padded(transposed))
 			kernel.Scale(row, 2*scale, row)
 			kernel.Axpy(row, -scale, squares)
 			kernel.ExpSum(row, row, scale*squares[i])

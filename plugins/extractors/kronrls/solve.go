@@ -44,12 +44,7 @@ func smooth(ctx context.Context, team *parallel.Team, y, rows, columns kernel.Vi
 	if err != nil {
 		return err
 	}
-	a := newTable(y.Rows, y.Cols)
-	err = team.Chunks(ctx, y.Rows, rowsAtOnce, func(_, from, to int) {
-		for i := from; i < to; i++ {
-			addSparseProduct(padded(a).Row(i), y.Row(i), padded(vectors))
-		}
-	})
+	a, err := sparseProduct(ctx, team, y, vectors)
 	if err != nil {
 		return err
 	}
@@ -75,15 +70,6 @@ func both(ctx context.Context, team *parallel.Team, small bool, first, second fu
 	jobs, errs := [2]func(*parallel.Team) error{first, second}, [2]error{}
 	err := team.For(ctx, len(jobs), func(_, i int) { errs[i] = jobs[i](parallel.NewTeam(1)) })
 	return cmp.Or(err, errs[0], errs[1])
-}
-
-// addSparseProduct adds to dst a vector of mostly zeros times a table.
-func addSparseProduct(dst, vector []float32, table kernel.View) {
-	for j, x := range vector {
-		if x != 0 {
-			kernel.Axpy(dst, x, table.Row(j))
-		}
-	}
 }
 
 // solveColumns overwrites column j of a table with −σ·(μⱼ·B + σ·I)⁻¹ times it.
