@@ -70,8 +70,8 @@ func (b *foldBuilder) limitRows(nodes []bool, rows ...*rowSet) {
 func (b *foldBuilder) coverHeldOut() error {
 	b.coverRows(&b.test, &b.valid)
 	if len(b.test.positives) == 0 {
-		return atKey("split.cover", "every test positive has an end that the split leaves without a link: "+
-			"hold out fewer, or set split.cover: false")
+		return atKey("split.cover", "in one split, every test positive has an end that is left without a link: "+
+			"change the number of folds or the share that is held out, or set split.cover: false")
 	}
 	return nil
 }

@@ -36,7 +36,7 @@ func (s *source) otherEdgesOfSelected(g *workingGraph) []int32 {
 // them without one, where nₖ have k links (Chao's bound), and these have at most two thirds of that.
 //
 // Where most links are a node's only one, as with a relation that gives each node its class, a cover would leave
-// little to test. Such an end does not count.
+// little to test. Such an end does not count, nor does one where a split can hardly take a node's last link.
 func (l Links) selected(nodes []int32) bool {
 	var with [3]float64
 	total := 0.0
@@ -47,5 +47,6 @@ func (l Links) selected(nodes []int32) bool {
 		}
 	}
 	byChance := with[1] * (with[1] - 1) / (2 * (with[2] + 1))
-	return 3*with[0] <= 2*byChance && 2*with[1] <= total
+	exposed := with[1] + with[2]/2 // about the links whose loss would leave their node without any
+	return 3*with[0] <= 2*byChance && 2*with[1] <= total && 100*exposed >= total
 }
