@@ -1,8 +1,8 @@
 """Test AUPRC on Yamanishi's sets, beside the published KronRLS and NRLMF in NumPy on the same folds.
 
-python bench/drug_targets_quality.py [cells] [drugs] [targets] [uncovered]     (default: the first three)
+python bench/drug_targets_quality.py [cells] [drugs] [targets] [nr] [gpcr] [ic] [uncovered]
 
-`uncovered` is `cells` with `split.cover: false`, as the literature tests them.
+The default is all three splits of all three sets. `uncovered` sets `split.cover: false`, as the literature tests them.
 """
 
 from __future__ import annotations
@@ -21,20 +21,22 @@ import pandas as pd
 from sklearn.metrics import average_precision_score
 
 FAMILIES = ["nr", "gpcr", "ic"]
-COLD = "protocol.split={kind: cold-%s, folds: 10, valid: 0}"
+COLD = "protocol.split={kind: cold-%s, folds: %d, valid: 0}"
 # The spec, and the changes to it.
 SETTINGS = {
     "cells": ("yamanishi-cells.yaml", []),
-    "drugs": ("drug-targets.yaml", [COLD % "head"]),
-    "targets": ("drug-targets.yaml", [COLD % "tail"]),
-    "uncovered": ("yamanishi-cells.yaml", ["protocol.split.cover=false"]),
+    "drugs": ("drug-targets.yaml", [COLD % ("head", 10)]),
+    "targets": ("drug-targets.yaml", [COLD % ("tail", 5)]),  # of ten folds, the cover leaves some of nr no positive
 }
 PEERS = {"KronRLS in NumPy": peers.kronrls_eigh, "NRLMF in NumPy": peers.nrlmf}
 
 
-def areas(setting: str, family: str) -> dict[str, float]:
-    """Each method's mean AUPRC over ten folds of three seeds."""
+def areas(setting: str, family: str, covered: bool) -> dict[str, float]:
+    """Each method's mean AUPRC over the folds of three seeds."""
     spec, changes = SETTINGS[setting]
+    if not covered:
+        changes = [COLD % ("tail", 10)] if setting == "targets" else changes
+        changes = [*changes, "protocol.split.cover=false"]
     changes = [*changes, f"sweep.grid={{dataset: [yamanishi-{family}], seed: [1, 2, 3]}}"]
     links, heads, tails = drug_targets.yamanishi(family)
     names = pd.read_csv(harness.data("yamanishi") / f"{family}_admat_dgc.txt", sep="\t", index_col=0)
@@ -68,10 +70,12 @@ def areas(setting: str, family: str) -> dict[str, float]:
 
 def main() -> None:
     peers.DECAY = 1
-    for setting in sys.argv[1:] or list(SETTINGS)[:3]:
-        if setting not in SETTINGS:
-            raise SystemExit(__doc__)
-        results = [areas(setting, family) for family in FAMILIES]
+    words = sys.argv[1:]
+    if not set(words) <= {*SETTINGS, *FAMILIES, "uncovered"}:
+        raise SystemExit(__doc__)
+    families = [word for word in words if word in FAMILIES] or FAMILIES
+    for setting in [word for word in words if word in SETTINGS] or SETTINGS:
+        results = [areas(setting, family, "uncovered" not in words) for family in families]
         for name in results[0]:
             print(f"| {setting} | {name} | {' / '.join(f'{result[name]:.3f}' for result in results)} |", flush=True)
 

@@ -39,7 +39,9 @@ def data(name: str) -> Path:
 
 @functools.cache
 def binary() -> Path:
-    """linklab, built from this checkout."""
+    """linklab, built from this checkout unless LINKLAB_BINARY names one."""
+    if "LINKLAB_BINARY" in os.environ:
+        return Path(os.environ["LINKLAB_BINARY"]).resolve()
     path = ROOT / ".tools" / "linklab"
     subprocess.run(["go", "build", "-o", path, "."], cwd=ROOT, check=True)
     return path

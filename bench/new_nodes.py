@@ -3,14 +3,13 @@
 python bench/new_nodes.py [SET] [SHUFFLES] [METHOD...]     (default: gpcr 4, and all methods)
 
 SET is nr, gpcr, ic or synthetic. Each shuffle hides every fifth of the drugs in turn, and adds them as new nodes.
-Synthetic data is made anew for each draw. LINKLAB_BINARY may name the binary to measure.
+Synthetic data is made anew for each draw.
 """
 
 from __future__ import annotations
 
 import io
 import json
-import os
 import sys
 import tempfile
 from pathlib import Path
@@ -67,9 +66,8 @@ def predict(links: Array, similarity: Array, new: Array, method: str) -> pd.Data
         table = {"file": "alike.tsv", "add_nodes": True, "neighbors": 5}
         spec = {"dataset": {"edges": "binds.tsv", "similarities": {"alike": table}}, **METHODS[method]}
         (folder / "spec.yaml").write_text(json.dumps(spec))
-        binary = os.environ.get("LINKLAB_BINARY") or harness.binary()
         flags = ["--heads", str(folder / "new.txt"), "--top", "0", "--out", "-", "--workspace", str(folder / "w")]
-        run = harness.timed([binary, "predict", folder / "spec.yaml", *flags])
+        run = harness.timed([harness.binary(), "predict", folder / "spec.yaml", *flags])
     rows = pd.read_csv(io.StringIO(run.stdout), sep="\t")
     rows["label"] = links[rows["head"].str[1:].astype(int), rows["tail"].str[1:].astype(int)]
     return rows[["probability", "label"]]
