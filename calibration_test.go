@@ -38,18 +38,7 @@ func TestProbabilitiesAddUpToTheUnknownLinks(t *testing.T) {
 		writeFile(t, filepath.Join(dir, "edges.csv"), "head,relation,tail\n"+edges.String())
 		writeFile(t, filepath.Join(dir, "nodes.csv"), "id,type\n"+nodes.String())
 		spec := writeFile(t, filepath.Join(dir, "spec.yaml"), "dataset: {edges: edges.csv, nodes: nodes.csv}\n"+method)
-		in := start(t, "predict", spec, "--top", "0", "--workspace", filepath.Join(dir, "workspace"))
-		if err := in.Wait(); err != nil {
-			t.Fatalf("%v\n%s", err, &in.stderr)
-		}
-		var result struct {
-			Predictions []struct{ Probability float64 }
-		}
-		testkit.Must(t, json.Unmarshal(in.stdout.Bytes(), &result))
-		sum := 0.0
-		for _, p := range result.Predictions {
-			sum += p.Probability
-		}
+		sum := sumOfProbabilities(t, spec)
 		if want := float64(known) / 4; math.Abs(sum-want) > 0.1*want {
 			t.Errorf("%q: the probabilities add up to %.0f, want %.0f", method, sum, want)
 		}
@@ -136,4 +125,56 @@ func TestProbabilitiesOfNewNodesHold(t *testing.T) {
 			}
 		}
 	}
+}
+
+// Half of the drugs bind nothing, the others lose a fifth of their links, and all keep an edge of another relation.
+// kronrls scores a drug without a link by its neighbours, yet such drugs' probabilities must add up to their lost links.
+func TestProbabilitiesOfNodesThatMostlyHaveNoLinkHold(t *testing.T) {
+	const drugs, families, targetsOfFamily, chance, lost = 600, 20, 3, 0.6, 0.2
+	rng := rand.New(rand.NewPCG(5, 6))
+	var edges, likeness, unlinked strings.Builder
+	for drug := range drugs {
+		family, links := drug%families, 0
+		fmt.Fprintf(&edges, "d%d,is,kind%d,drug,kind\n", drug, family)
+		for other := family; other < drug; other += families {
+			fmt.Fprintf(&likeness, "d%d,d%d,%.3f\n", drug, other, 0.4+0.4*rng.Float64())
+		}
+		for target := range targetsOfFamily {
+			if drug < drugs/2 && rng.Float64() < chance*(1-lost) {
+				fmt.Fprintf(&edges, "d%d,binds,t%d-%d,drug,target\n", drug, family, target)
+				links++
+			}
+		}
+		if links == 0 {
+			fmt.Fprintf(&unlinked, "d%d\n", drug)
+		}
+	}
+	dir := t.TempDir()
+	writeFile(t, filepath.Join(dir, "edges.csv"), "head,relation,tail,head_type,tail_type\n"+edges.String())
+	writeFile(t, filepath.Join(dir, "alike.csv"), likeness.String())
+	spec := writeFile(t, filepath.Join(dir, "spec.yaml"), `extractor: kronrls
+dataset: {edges: edges.csv, similarities: {alike: {file: alike.csv, distances: false}}}
+protocol: {relations: [binds]}`)
+	heads := writeFile(t, filepath.Join(dir, "heads.txt"), unlinked.String())
+	sum := sumOfProbabilities(t, spec, "--heads", heads)
+	want := drugs / 2 * targetsOfFamily * chance * lost * math.Pow(1-chance*(1-lost), targetsOfFamily-1)
+	if math.Abs(sum-want) > 0.3*want {
+		t.Errorf("the probabilities add up to %.0f, want %.0f", sum, want)
+	}
+}
+
+func sumOfProbabilities(t *testing.T, spec string, flags ...string) (sum float64) {
+	workspace := filepath.Join(filepath.Dir(spec), "workspace")
+	in := start(t, append([]string{"predict", spec, "--top", "0", "--workspace", workspace}, flags...)...)
+	if err := in.Wait(); err != nil {
+		t.Fatalf("%v\n%s", err, &in.stderr)
+	}
+	var result struct {
+		Predictions []struct{ Probability float64 }
+	}
+	testkit.Must(t, json.Unmarshal(in.stdout.Bytes(), &result))
+	for _, p := range result.Predictions {
+		sum += p.Probability
+	}
+	return sum
 }

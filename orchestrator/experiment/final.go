@@ -55,7 +55,7 @@ func (e *Experiment) addColdEnsembles(
 		return err
 	}
 	for _, p := range plans {
-		if p.ByMain {
+		if p.ByMain && candidate.Learner != nil { // an extractor's own score does not learn from those rows
 			main.AlsoFor = append(main.AlsoFor, p.Kind)
 			continue
 		}
