@@ -9,6 +9,7 @@ Synthetic data is made anew for each draw.
 from __future__ import annotations
 
 import io
+import itertools
 import json
 import sys
 import tempfile
@@ -81,7 +82,7 @@ def measure(name: str, shuffles: int, method: str) -> None:
         draws.append(predict(links, similarity, order[draw % 5 :: 5], method))
     rows = pd.concat(draws).sort_values("probability", ascending=False, kind="stable")
     bounds = [int(share * rows["label"].sum()) for share in BANDS]
-    means = [rows[first:last].mean() for first, last in zip(bounds, bounds[1:], strict=False)]
+    means = [rows[first:last].mean() for first, last in itertools.pairwise(bounds)]
     bands = " | ".join(f"{mean['probability']:.2f}, {mean['label']:.2f}" for mean in means)
     print(f"| {name} | {method} | {bands} | {rows['probability'].sum() / rows['label'].sum():.2f} |", flush=True)
 

@@ -68,7 +68,9 @@ func (e *Experiment) addColdEnsembles(
 			continue
 		}
 		for relation, prior := range p.Priors {
-			cold.SetRatio(relation, prior)
+			for i, m := range cold.Members {
+				cold.Members[i].Decision = m.Decision.AtRatio(relation, prior.Ratio).Thinned(relation, prior.Share)
+			}
 		}
 		main.Cold = append(main.Cold, cold)
 	}

@@ -17,13 +17,21 @@ type Novelty struct {
 	Estimated bool
 }
 
-// ColdPlan is a novelty with each target's prior: the number of false pairs for each true one.
+// ColdPlan is a novelty with each target's prior.
 type ColdPlan struct {
 	Novelty
-	Priors map[int32]float64
+	Priors map[int32]ColdPrior
 	// ByMain says that no cold ensemble is needed. Most nodes at this end have one link or none, so the main ensemble
 	// learns from, and is calibrated on, many rows whose node has lost its last link.
 	ByMain bool
+}
+
+// ColdPrior says how many links the nodes without one have.
+type ColdPrior struct {
+	// Ratio is the number of false pairs for each true one, if they have as many as the others.
+	Ratio float64
+	// Share is how many of those they are taken to have.
+	Share float64
 }
 
 // coldSides are the ends, 0 for the head and 1 for the tail, that a kind of split holds out.
@@ -113,9 +121,10 @@ func (c Config) ColdPlans(d *datasets.Dataset) ([]ColdPlan, error) {
 }
 
 func planOf(novelty Novelty, ends [2]endWithoutLinks, links Links) ColdPlan {
-	plan := ColdPlan{Novelty: novelty, Priors: map[int32]float64{}, ByMain: novelty.Kind != ColdBoth && !novelty.Isolated}
+	plan := ColdPlan{Novelty: novelty, Priors: map[int32]ColdPrior{}}
+	plan.ByMain = novelty.Kind != ColdBoth && !novelty.Isolated
 	for _, relation := range ends[0].source.targets {
-		density := linkedDensity(novelty.Kind, ends, links, relation)
+		prior := ColdPrior{Ratio: max(1/linkedDensity(novelty.Kind, ends, links, relation)-1, leastRatio), Share: 1}
 		for _, side := range coldSides[novelty.Kind] {
 			e := ends[side]
 			if calledNew := e.heldOut || e.added && (novelty.Isolated || !e.isolated || !e.other); calledNew {
@@ -125,9 +134,9 @@ func planOf(novelty Novelty, ends [2]endWithoutLinks, links Links) ColdPlan {
 			counts := e.countNodes(relation, side)
 			plan.Estimated = true
 			plan.ByMain = plan.ByMain && !counts.linksAreTheRule() && counts.rows >= enoughUnlinkedRows
-			density *= counts.shareOfLinks()
+			prior.Share *= counts.shareOfLinks()
 		}
-		plan.Priors[relation] = max(1/density-1, leastRatio)
+		plan.Priors[relation] = prior
 	}
 	return plan
 }
