@@ -49,7 +49,7 @@ class Sums:
         self.matrix, self.transpose = entries.to_sparse_csr(), entries.t().to_sparse_csr()
 
 
-class Product(torch.autograd.Function):
+class Product(torch.autograd.Function):  # type: ignore[misc, unused-ignore]
     @staticmethod
     def forward(context: Any, sums: Sums, states: Tensor) -> Tensor:
         context.sums = sums
@@ -70,7 +70,7 @@ class Graph:
         self.receivers = Sums(groups // labels, torch.arange(len(groups)), (nodes, len(groups)))
 
 
-class Layer(nn.Module):
+class Layer(nn.Module):  # type: ignore[misc, unused-ignore]
     def __init__(self, labels: int) -> None:
         super().__init__()
         self.factors = nn.Linear(WIDTH, labels * WIDTH)
@@ -84,7 +84,7 @@ class Layer(nn.Module):
         return states + self.norm(self.update(torch.cat([states, sums], -1))).relu_()
 
 
-class NBFNet(nn.Module):
+class NBFNet(nn.Module):  # type: ignore[misc, unused-ignore]
     def __init__(self, labels: int) -> None:
         super().__init__()
         self.queries = nn.Embedding(labels, WIDTH)
@@ -119,7 +119,6 @@ class Answers:
         return scores.masked_fill(others, -torch.inf)
 
 
-@torch.no_grad()
 def mean_reciprocal_rank(model: NBFNet, graph: Graph, test: Tensor, known: Answers) -> float:
     total = 0.0
     for batch in test.split(BATCH):
@@ -166,7 +165,8 @@ def main() -> None:
             spent += time.process_time() - start
             queries += BATCH
         start = time.process_time()
-        mrr = mean_reciprocal_rank(model, inference, test, known)
+        with torch.no_grad():
+            mrr = mean_reciprocal_rank(model, inference, test, known)
         check = {"cpu_seconds": spent + time.process_time() - start, "epochs": queries / len(train), "mrr": mrr}
         print(json.dumps(check), flush=True)
         if mrr >= goal:
