@@ -1,5 +1,5 @@
 # Which disease does a compound treat? The path network ranks the 137 diseases, alone and with path patterns.
-# Tail MRR: pathnet 0.583, paths 0.540, both 0.579 (degree: 0.218).
+# Tail MRR: pathnet 0.602, paths 0.540 (degree: 0.218).
 name: hetionet-pathnet
 dataset:
   name: hetionet
