@@ -1,6 +1,6 @@
 # covid.yaml as Jiang et al. 2022 have it: with their params, and a disease's edges labelled Unknown counted as false.
 # Reached AUROC 0.599 with cell (95% interval 0.54 to 0.66): 0.642 on gene-disease edges (the paper: 0.693) and 0.714 on
-# chemical-disease edges (0.701). rwr reached 0.548, and degree 0.584.
+# chemical-disease edges (0.701). rwr reached 0.548, rules 0.534, pathnet 0.490 and degree 0.584.
 name: denoising-covid-unknown-false
 dataset:
   name: covid-cooccurrence
@@ -12,3 +12,5 @@ protocol:
 methods:
   - extractor: {plugin: cell, params: {rank: 20, lr: 0.05, weight_decay: 1e-6, steps: 150}}
   - extractor: rwr
+  - extractor: rules
+  - extractor: {plugin: pathnet, params: {epochs: 0.03}} # 17,000 queries

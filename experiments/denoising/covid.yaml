@@ -1,5 +1,6 @@
 # Which co-occurrences in COVID-19 papers are real relations? Edges labelled Unknown are left out.
-# Reached AUROC 0.564 with cell (95% interval 0.50 to 0.63), 0.615 with rwr and 0.656 with degree.
+# Reached AUROC 0.564 with cell (95% interval 0.50 to 0.63), 0.615 with rwr, 0.502 with rules, 0.475 with pathnet
+# and 0.656 with degree.
 name: denoising-covid
 dataset: covid-cooccurrence
 protocol:
@@ -9,3 +10,5 @@ protocol:
 methods:
   - extractor: cell
   - extractor: rwr
+  - extractor: rules
+  - extractor: {plugin: pathnet, params: {epochs: 0.03}} # 17,000 queries
