@@ -79,10 +79,15 @@ func (a *App) Export(ctx context.Context, request ExportRequest) (*ExportResult,
 		return nil, err
 	}
 	folder := a.exportFolder(s.display.Notef, request.Out, inputsOfExperiment(e))
-	if err := folder.Write(ctx, e, study, request.Kind); err != nil {
+	return exported(study.Method, folder, folder.Write(ctx, e, study, request.Kind))
+}
+
+func exported(method string, folder *export.Folder, failure error) (*ExportResult, error) {
+	files, err := folder.Finish(failure)
+	if err != nil {
 		return nil, err
 	}
-	return &ExportResult{study.Method, folder.Files}, nil
+	return &ExportResult{method, files}, nil
 }
 
 // exportedStudy is the one that a request is about. For pairs any will do, and its files need not be there yet.
@@ -127,10 +132,7 @@ func (a *App) exportStoredScores(ctx context.Context, s *session, request Export
 		inputs = append(inputs, inputsOfExperiment(e)...)
 	}
 	folder := a.exportFolder(s.display.Notef, request.Out, inputs)
-	if err := folder.CopyScores(run, result); err != nil {
-		return nil, err
-	}
-	return &ExportResult{result.Method, folder.Files}, nil
+	return exported(result.Method, folder, folder.CopyScores(run, result))
 }
 
 func (a *App) exportModel(ctx context.Context, e *experiment.Experiment, request ExportRequest) (*ExportResult, error) {

@@ -39,8 +39,5 @@ func (a *App) exportRecord(ctx context.Context, request ExportRequest) (*ExportR
 			err = folder.WriteFigures(run)
 		}
 	}
-	if err != nil {
-		return nil, err
-	}
-	return &ExportResult{target.Method, folder.Files}, nil
+	return exported(target.Method, folder, err)
 }

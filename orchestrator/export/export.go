@@ -3,12 +3,9 @@ package export
 
 import (
 	"context"
-	"errors"
 	"os"
 	"path/filepath"
-	"strconv"
 
-	"github.com/linklab/linklab/internal/text"
 	"github.com/linklab/linklab/orchestrator/experiment"
 	"github.com/linklab/linklab/orchestrator/pipeline/plan"
 	"github.com/linklab/linklab/orchestrator/pipeline/stages"
@@ -20,17 +17,6 @@ const Pairs = "pairs"
 
 // Kinds lists what can be exported.
 var Kinds = []string{"folds", Pairs, "scores", "features", "embeddings"}
-
-// Folder is where an export goes. Each file passes Guard before it is written, and is then listed in Files.
-type Folder struct {
-	Dir string
-	// Guard refuses a path that must not be written to.
-	Guard func(path string) error
-	// Notef tells the user what is going on.
-	Notef func(format string, args ...any)
-	// Files lists what has been written.
-	Files []string
-}
 
 // job is the export of one method under one condition.
 type job struct {
@@ -70,62 +56,6 @@ func (f *Folder) Write(ctx context.Context, e *experiment.Experiment, study *pla
 		}
 	}
 	return nil
-}
-
-func (f *Folder) noteLeftovers(repeats int) {
-	if _, err := os.Stat(filepath.Join(f.Dir, strconv.Itoa(repeats))); err == nil {
-		f.Notef("the folders of %s from %d on are left from an earlier export, and are no part of this one",
-			f.Dir, repeats)
-	}
-}
-
-// path clears a file of a repeat's folder for writing.
-func (f *Folder) path(repeat int, name string) (string, error) {
-	return f.clear(filepath.Join(strconv.Itoa(repeat), name))
-}
-
-// clear makes way for a file of the folder.
-func (f *Folder) clear(name string) (string, error) {
-	path := filepath.Join(f.Dir, name)
-	if err := f.Guard(path); err != nil {
-		return "", err
-	}
-	f.Files = append(f.Files, path)
-	return path, os.MkdirAll(filepath.Dir(path), 0o777)
-}
-
-// writeRows writes a TSV file for people, so that no spreadsheet takes a name for a formula. Its first row is the header.
-func (f *Folder) writeRows(name string, rows [][]string) error {
-	path, err := f.clear(name)
-	if err != nil {
-		return err
-	}
-	for _, row := range rows {
-		for i, cell := range row {
-			row[i] = text.Cell(cell)
-		}
-	}
-	table, err := record.NewTable(path, rows[0]...)
-	if err != nil {
-		return err
-	}
-	for _, row := range rows[1:] {
-		table.Row(row...)
-	}
-	return table.Close()
-}
-
-// table writes a TSV file whose first columns are a triple.
-func (f *Folder) table(repeat int, name string, columns []string, fill func(*record.Table) error) error {
-	path, err := f.path(repeat, name)
-	if err != nil {
-		return err
-	}
-	table, err := record.NewTable(path, append([]string{"head", "relation", "tail"}, columns...)...)
-	if err != nil {
-		return err
-	}
-	return errors.Join(fill(table), table.Close())
 }
 
 func (j *job) writeScores(ctx context.Context, member *experiment.Member) error {

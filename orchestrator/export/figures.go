@@ -14,7 +14,7 @@ func (f *Folder) WriteFigures(run *record.Record) error {
 		return err
 	}
 	for _, figure := range figures {
-		path, err := f.clear(figure.Name + ".svg")
+		path, err := f.reserve(figure.Name + ".svg")
 		if err != nil {
 			return err
 		}

@@ -30,7 +30,7 @@ func (f *Folder) writeByQuery(run *record.Record, result *record.Result) error {
 			header = append(header, "baseline_"+name)
 		}
 	}
-	path, err := f.clear(byQueryFile)
+	path, err := f.reserve(byQueryFile)
 	if err != nil {
 		return err
 	}
