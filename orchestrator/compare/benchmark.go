@@ -72,7 +72,7 @@ type Cell struct {
 	AtEdge bool `json:"at_edge"`
 	// ScoreFiles says that its scores were made outside linklab.
 	ScoreFiles bool `json:"score_files,omitempty"`
-	// Unfinished says that it is of a partial record, and lacks some repeats.
+	// Unfinished says that it is of a partial record, and not over all repeats.
 	Unfinished bool `json:"unfinished,omitempty"`
 	entry      *Entry
 }
@@ -235,7 +235,7 @@ func (b *Benchmark) fill() {
 func (c *Column) cellOf(e *Entry) *Cell {
 	undefined := metrics.Undefined()
 	cell := &Cell{Mean: undefined, Rank: undefined, Difference: undefined, P: undefined, entry: e}
-	cell.ScoreFiles, cell.Unfinished = e.ScoreFiles, e.Unfinished != nil && e.Unfinished.Ended < e.Unfinished.Planned
+	cell.ScoreFiles, cell.Unfinished = e.ScoreFiles, e.Unfinished != nil
 	if !e.Scored() {
 		cell.Verdict = c.section.Verdict(e)
 		return cell

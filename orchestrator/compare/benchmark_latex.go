@@ -21,7 +21,7 @@ func (l latex) benchmark(b *Benchmark, notes []string) {
 	label := "tab:benchmark-" + b.Metric() + "-" + Setting(b.Condition)
 	label = strings.Join(strings.FieldsFunc(label, isNoLabelLetter), "-")
 	l.WriteString("\\begin{table*}[tp]\n\\caption{" + text.LaTeX(caption) + "}\n\\label{" + label + "}\n")
-	l.WriteString("\\centering\\footnotesize\\setlength{\\tabcolsep}{3pt}\\renewcommand{\\arraystretch}{1.35}\n")
+	l.WriteString("\\centering\\footnotesize\\setlength{\\tabcolsep}{4pt}\\renewcommand{\\arraystretch}{1.35}\n")
 	for _, block := range blocksOf(b) {
 		l.WriteString("\\medskip\n\\sbox0{")
 		l.tabular(b, block)

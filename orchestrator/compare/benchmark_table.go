@@ -178,7 +178,7 @@ func (b *Benchmark) Legend(best string) []string {
 		lines = append(lines, scoreFilesLegend+".")
 	}
 	if has(unfinishedMark) {
-		lines = append(lines, unfinishedMark+" lacks some of its repeats so far, and counts for no rank.")
+		lines = append(lines, unfinishedMark+" is not over all repeats yet, and counts for no rank.")
 	}
 	lines = slices.Concat(lines, b.budgets(), b.gaps())
 	if b.Friedman == nil {

@@ -108,7 +108,7 @@ func TestABenchmarkMarksUnfinishedResultsAndScoreFiles(t *testing.T) {
 	r.Results[3].ScoreFiles = true
 	d := byDataset(t, "", nil, r)
 	wantLines(t, d.inFormat(t, "text"), `^PARTIAL: Test AUPRC`, `^  strong +\S+ ±\S+ \*… +\S+ ±\S+ \* +-$`,
-		`^  good +\S+ ±\S+ +\S+ ±\S+ ‡ +1\.00 \*$`, `^… lacks some`, `^‡ has scores that were made outside`)
+		`^  good +\S+ ±\S+ +\S+ ±\S+ ‡ +1\.00 \*$`, `^… is not over all`, `^‡ has scores that were made outside`)
 	wantLines(t, d.inFormat(t, "latex"), `caption\{PARTIAL`, `^strong .*\\ldots`, `^good .*\\ddagger`)
 	wantLines(t, d.inFormat(t, "csv"), `^strong,.*PARTIAL: strong is unfinished`, `^good,.*,true$`)
 }
