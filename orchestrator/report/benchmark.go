@@ -40,7 +40,8 @@ func (b *builder) meanRanks(benchmark *compare.Benchmark) []figure {
 		rank := metrics.Estimate{Mean: row.MeanRank}
 		if benchmark.MethodsDiffer() {
 			half := benchmark.Friedman.CriticalDifference / 2
-			rank.CI95 = &[2]metrics.Number{row.MeanRank - half, row.MeanRank + half}
+			last := metrics.Number(len(benchmark.Ranked()))
+			rank.CI95 = &[2]metrics.Number{max(row.MeanRank-half, 1), min(row.MeanRank+half, last)}
 		}
 		rows = append(rows, intervalRow{row.Method, b.seriesOf(row.Entry()).pen, rank})
 	}
