@@ -107,6 +107,67 @@ func TestSlurmSweepSurvivesAKilledDriverAndAKilledNode(t *testing.T) {
 	awaitEmptyQueue(t)
 }
 
+func TestSlurmGivesASearchTheSameBits(t *testing.T) {
+	t.Setenv("LINKLAB_CHECKPOINT_EVERY", "10ms")
+	args, workspace := onSlurm(t, searchSpec+"slurm: {max_jobs: 2, cpus: 2}")
+	want := start(t, "run", args[1], "--workspace", t.TempDir(), "--jobs", "1").record(t)
+	in := start(t, args...)
+	testkit.Eventually(t, "a job has saved a checkpoint", func() bool { return checkpoints(workspace) != "" })
+	if err := exec.Command("scancel", queue(t, "running", "%i")...).Run(); err != nil {
+		t.Fatal(err)
+	}
+	requireSameBits(t, in.record(t), want)
+	awaitEmptyQueue(t)
+}
+
+const onGPUs = `
+import os, subprocess
+import linklab
+
+class Asks(linklab.Extractor):
+    def fit(self, fit):
+        job = subprocess.check_output(["scontrol", "show", "job", os.environ["SLURM_JOB_ID"]])
+        os.write(2, job)
+        print("device", os.environ["CUDA_VISIBLE_DEVICES"], "threads", fit.threads, "mode", os.environ["MODE"])
+
+    def score(self, query):
+        return query.pairs.tail
+
+linklab.serve(Asks)
+`
+
+// With one job at a time, the job with the GPU and the plain one have to give way to each other.
+func TestSlurmGivesAStepItsResourcesAndKeepsItsLogs(t *testing.T) {
+	python := os.Getenv("LINKLAB_PYTHON")
+	if python == "" {
+		t.Skip("needs LINKLAB_PYTHON")
+	}
+	sdk, _ := filepath.Abs(filepath.Join("plugins", "python"))
+	args, workspace := onSlurm(t, `
+dataset: demo
+protocol: {relations: [treats], split: {repeats: 1}}
+extractor:
+  command: [`+python+`, plugin.py]
+  resources: {gpus: 1, cpus: 2, memory: 1G}
+  env: {MODE: fast, PYTHONPATH: `+sdk+`}
+slurm: {max_jobs: 1}
+`)
+	writeFile(t, filepath.Join(filepath.Dir(args[1]), "plugin.py"), onGPUs)
+	start(t, args...).record(t)
+	logs, err := exec.Command("linklab", "logs", "--workspace", workspace).CombinedOutput()
+	for _, want := range []string{"gpu:1", "MinMemoryNode=1G", "device 0 threads 2 mode fast"} {
+		if err != nil || !strings.Contains(string(logs), want) {
+			t.Errorf("the logs lack %q (%v):\n%s", want, err, logs)
+		}
+	}
+	tooMany := start(t, append(args, "--set", "extractor.resources.gpus=3")...)
+	_ = tooMany.Wait()
+	if tooMany.ProcessState.ExitCode() != 2 || !strings.Contains(tooMany.stderr.String(), "a step's `resources`") {
+		t.Errorf("exit status %d\n%s", tooMany.ProcessState.ExitCode(), &tooMany.stderr)
+	}
+	awaitEmptyQueue(t)
+}
+
 // killNode ends a node's daemon and the processes of its jobs without a word, as a power cut would.
 func killNode(t *testing.T, node string) {
 	t.Helper()

@@ -35,7 +35,7 @@ func BuiltinPlugins(ctx context.Context) ([]*plugins.Plugin, error) {
 func FindPlugin(ctx context.Context, args []string) (*plugins.Plugin, error) {
 	return withRegistry(func(r *plugins.Registry) (*plugins.Plugin, error) {
 		if len(args) == 1 && !strings.ContainsAny(args[0], "./") {
-			return r.Find(ctx, args[0], "")
+			return r.Find(ctx, args[0], plugins.Command{})
 		}
 		if len(args) == 1 && strings.HasSuffix(args[0], ".py") {
 			args = []string{"python3", args[0]}

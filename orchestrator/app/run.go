@@ -51,7 +51,9 @@ func (a *App) Run(ctx context.Context, request RunRequest) (*record.Record, erro
 		return nil, err
 	}
 	if cluster != nil {
-		e.StageMemory = cluster.Memory
+		e.StageMemory, cluster.Needs = cluster.Memory, e.Needs()
+	} else if err := e.CheckDevices(); err != nil {
+		return nil, err
 	}
 	if err := e.Check(ctx, e.Studies, math.MaxInt); err != nil {
 		return nil, err
@@ -88,7 +90,8 @@ func (a *App) Run(ctx context.Context, request RunRequest) (*record.Record, erro
 	tracker.Finish(ctx, r)
 	if r.Stages.Failed > 0 {
 		failed := text.Count(r.Stages.Failed, "stage")
-		return r, fmt.Errorf("%s failed; the same command runs only what is missing", failed)
+		return r, fmt.Errorf("%s failed; the same command runs only what is missing, and `linklab logs --failed` shows why",
+			failed)
 	}
 	return r, nil
 }

@@ -34,7 +34,7 @@ func (r RunRequest) cluster(base spec.Slurm) (*slurm.Options, error) {
 	options := &slurm.Options{
 		Partition: cmp.Or(o.Partition, base.Partition), Account: cmp.Or(o.Account, base.Account),
 		Time: cmp.Or(o.Time, base.Time), CPUs: cmp.Or(o.CPUs, base.CPUs),
-		MaxJobs: cmp.Or(o.MaxJobs, base.MaxJobs),
+		MaxJobs: cmp.Or(o.MaxJobs, base.MaxJobs), GPUPartition: cmp.Or(o.GPUPartition, base.GPUPartition),
 	}
 	var err error
 	memory := cmp.Or(o.Memory, base.Memory)

@@ -100,6 +100,7 @@ func (c *console) rootCommand() *cobra.Command {
 	root.AddCommand(
 		c.runCommand(), c.validateCommand(), c.predictCommand(), c.explainCommand(), c.exportCommand(),
 		c.compareCommand(), c.runsCommand(), c.reportCommand(), c.syncCommand(), c.initCommand(), c.dataCommand(),
+		c.logsCommand(), c.debugCommand(),
 		c.pluginCommand(), c.cacheCommand(), c.schemaCommand(), c.versionCommand(), c.jobCommand(),
 	)
 	return root

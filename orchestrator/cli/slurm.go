@@ -12,6 +12,7 @@ func addExecutorFlags(cmd *cobra.Command, request *app.RunRequest) {
 	flags, executors := cmd.Flags(), app.Executors
 	flags.StringVar(&request.Executor, "executor", executors[0], "where stages run: "+strings.Join(executors, " or "))
 	flags.StringVar(&request.Slurm.Partition, "partition", "", "Slurm: the partition")
+	flags.StringVar(&request.Slurm.GPUPartition, "gpu-partition", "", "Slurm: the partition of the jobs with GPUs")
 	flags.StringVar(&request.Slurm.Account, "account", "", "Slurm: the account to charge")
 	flags.StringVar(&request.Slurm.Time, "time", "", "Slurm: each job's time limit, such as 4:00:00")
 	flags.StringVar(&request.Slurm.Memory, "job-memory", "", "Slurm: each job's memory, such as 16G")

@@ -10,6 +10,7 @@ import (
 
 	"github.com/linklab/linklab/internal/problem"
 	"github.com/linklab/linklab/orchestrator/engine/runner"
+	"github.com/linklab/linklab/orchestrator/host"
 	"github.com/linklab/linklab/orchestrator/pipeline/plan"
 	"github.com/linklab/linklab/orchestrator/pipeline/stages"
 	"github.com/linklab/linklab/orchestrator/protocol"
@@ -152,7 +153,7 @@ func (e *Experiment) estimate(ctx context.Context, step spec.Step, size *wire.Si
 		return 0, nil // a plugin that cannot answer fails its own trials, and no others
 	case reply.GetRefusal() != "":
 		return 0, problem.InFile(e.Spec.File, 0, "%s: %s", step.Name, reply.GetRefusal())
-	case e.StageMemory > 0 && reply.GetMemory() > e.StageMemory:
+	case e.StageMemory > 0 && reply.GetMemory() > e.StageMemory && step.Resources.Memory == 0:
 		return 0, problem.InFile(e.Spec.File, 0,
 			"%s needs about %s of memory for %d nodes and %d edges, and the budget is %s; "+
 				"make the model smaller, or raise --memory",
@@ -160,4 +161,24 @@ func (e *Experiment) estimate(ctx context.Context, step spec.Step, size *wire.Si
 			humanize.Bytes(uint64(e.StageMemory)))
 	}
 	return reply.GetMemory(), nil
+}
+
+// CheckDevices refuses a spec of which a step asks for more GPUs than this machine has.
+func (e *Experiment) CheckDevices() error {
+	for _, plugin := range e.UsedPlugins() {
+		if err := host.CheckDevices(plugin.Command); err != nil {
+			return problem.InFile(e.Spec.File, 0, "%s: %v", plugin.Name, err)
+		}
+	}
+	return nil
+}
+
+// Needs lists what the spec's steps ask for, each once.
+func (e *Experiment) Needs() (all []runner.Needs) {
+	for step := range e.steps {
+		if needs := runner.Needs(step.Resources); needs != (runner.Needs{}) && !slices.Contains(all, needs) {
+			all = append(all, needs)
+		}
+	}
+	return all
 }

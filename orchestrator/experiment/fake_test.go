@@ -50,7 +50,7 @@ func (*fakePlugins) Names(context.Context, string) ([]string, error) {
 	return []string{"probe", "pupil", "rote"}, nil
 }
 
-func (*fakePlugins) Find(_ context.Context, name, _ string) (*plugins.Plugin, error) {
+func (*fakePlugins) Find(_ context.Context, name string, _ plugins.Command) (*plugins.Plugin, error) {
 	kind := map[string]string{"probe": plugins.Extractor, "pupil": plugins.Extractor, "rote": plugins.Learner}[name]
 	if kind == "" {
 		return nil, problem.New("no plugin %q", name)

@@ -37,6 +37,7 @@ type recorder struct {
 	// trials has those of each study that have ended, whether or not their repeat has.
 	trials  [][]record.Trial
 	changed bool
+	hasLogs bool
 }
 
 func (e *Experiment) newRecorder(r *record.Record, runsDir string) (*recorder, error) {
@@ -69,6 +70,9 @@ func (c *recorder) noteRepeat(result, repeat int, ended endedRepeat) {
 	c.note(func() { c.outcomes[result].repeats[repeat] = ended })
 }
 
+// noteLog has a partial record saved, through which the logs are found.
+func (c *recorder) noteLog() { c.note(func() { c.hasLogs = true }) }
+
 func (c *recorder) noteEnsemble(result int, ensemble *runner.Stage) {
 	c.note(func() { c.outcomes[result].ensemble = ensemble })
 }
@@ -94,7 +98,10 @@ func (c *recorder) follow(ctx context.Context, done <-chan struct{}) {
 
 // saveStopped keeps what an interrupted run has, if that is anything.
 func (c *recorder) saveStopped(ctx context.Context) {
-	if slices.ContainsFunc(c.trials, func(trials []record.Trial) bool { return len(trials) > 0 }) {
+	c.mu.Lock()
+	hasLogs := c.hasLogs
+	c.mu.Unlock()
+	if hasLogs || slices.ContainsFunc(c.trials, func(trials []record.Trial) bool { return len(trials) > 0 }) {
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), stoppedWithin)
 		defer cancel()
 		_ = c.savePartial(ctx, record.Partial{Stopped: true}) // the last one that was saved stays

@@ -71,7 +71,7 @@ func (e *Experiment) Run(ctx context.Context, r *record.Record, options RunOptio
 	defer recorder.draft.Discard()
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	watcher := e.newWatcher(options.Curves)
+	watcher := e.newWatcher(options.Curves, recorder)
 	if options.FailFast {
 		watcher.stop = stop
 	}
@@ -143,7 +143,7 @@ func (e *Experiment) runStudy(ctx context.Context, result int, chooser *chooser,
 				e.Runner.Forgo(standIn)
 			}
 			if choice.winner != nil {
-				watcher.captions.claim(choice.winner.trial(), ended.test)
+				watcher.claim(result, choice.winner.trial(), ended.test)
 				_, ended.err = e.Runner.Get(ctx, ended.test)
 			}
 			o.repeats[repeat] = ended
@@ -159,6 +159,7 @@ func (e *Experiment) runStudy(ctx context.Context, result int, chooser *chooser,
 			winners = append(winners, ended.choice.winner.trial())
 		}
 		ensemble := e.Plan.External(winners)
+		watcher.logs.claim(result, winners[0], ensemble)
 		_, _ = e.Runner.Get(ctx, ensemble) // the result reads it again, with its error
 		if ctx.Err() == nil {
 			recorder.noteEnsemble(result, ensemble)

@@ -17,6 +17,7 @@ type CurveSink func(result, number, repeat int, p sdk.Point)
 type watcher struct {
 	runner.Observer
 	captions *captions
+	logs     *logKeeper
 	sink     CurveSink
 	// curves lists, by a stage's order, the trials that train in it.
 	curves map[int][]curveOwner
@@ -29,13 +30,16 @@ type curveOwner struct {
 	step                   string
 }
 
-func (e *Experiment) newWatcher(sink CurveSink) *watcher {
-	return &watcher{Observer: e.Runner.Observer, captions: e.newCaptions(), sink: sink, curves: map[int][]curveOwner{}}
+func (e *Experiment) newWatcher(sink CurveSink, r *recorder) *watcher {
+	return &watcher{
+		Observer: e.Runner.Observer, captions: e.newCaptions(), logs: newLogKeeper(r), sink: sink,
+		curves: map[int][]curveOwner{},
+	}
 }
 
 // follow has the curves of a trial go to a result, and its stages be shown under the result's name.
 func (w *watcher) follow(result int, t *plan.Trial) {
-	w.captions.claim(t, t.Validate)
+	w.claim(result, t, t.Validate)
 	if w.sink == nil {
 		return
 	}
@@ -48,6 +52,12 @@ func (w *watcher) follow(result int, t *plan.Trial) {
 	})
 }
 
+// claim has a stage of a trial, and all that it needs, shown and logged under a result.
+func (w *watcher) claim(result int, t *plan.Trial, last *runner.Stage) {
+	w.captions.claim(t, last)
+	w.logs.claim(result, t, last)
+}
+
 func (w *watcher) Started(job *runner.Job) {
 	shown := *job
 	shown.Label = w.captions.of(job)
@@ -56,6 +66,9 @@ func (w *watcher) Started(job *runner.Job) {
 
 func (w *watcher) Reported(job *runner.Job, event sdk.Event) {
 	w.Observer.Reported(job, event)
+	if event.Output != "" {
+		w.logs.printed(job, event.Output)
+	}
 	if event.Point == nil {
 		return
 	}
@@ -71,6 +84,9 @@ func (w *watcher) Reported(job *runner.Job, event sdk.Event) {
 
 func (w *watcher) Ended(job *runner.Job, outcome runner.Outcome, err error) {
 	w.Observer.Ended(job, outcome, err)
+	if outcome == runner.Failed {
+		w.logs.failed(job, err)
+	}
 	if outcome == runner.Failed && w.stop != nil {
 		w.stop(fmt.Errorf("stopped at the first failure, that of %s", job.Label))
 	}

@@ -52,9 +52,11 @@ func OpenWorkspace(dir string, budget Budget, notef func(string, ...any)) (*Work
 	registry := plugins.NewRegistry(processes)
 	registry.Cache = store.Dir()
 	registry.Outputs = []string{store.Dir(), filepath.Join(dir, "runs")}
+	local := runner.NewLocal(store, worker.Do, budget.Cores, budget.Memory)
+	local.GPUs = func() int { return len(host.Devices()) }
 	return &Workspace{
 		Budget: budget, Worker: worker, Plugins: registry, Plan: plan.New(),
-		Runner:      runner.New(store, runner.NewLocal(store, worker.Do, budget.Cores, budget.Memory)),
+		Runner:      runner.New(store, local),
 		StageMemory: budget.Memory, Notef: notef, processes: processes,
 	}, nil
 }

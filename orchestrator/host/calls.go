@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"sync"
 
 	"google.golang.org/grpc"
 
@@ -21,7 +22,7 @@ type eventStream = grpc.ServerStreamingClient[wire.Event]
 
 // Describe asks a command which plugins it serves.
 func (p *Processes) Describe(ctx context.Context, command plugins.Command) (reply *wire.DescribeReply, err error) {
-	err = p.call(ctx, command, affinity{}, func(ctx context.Context, proc *process) (err error) {
+	err = p.call(ctx, command, affinity{}, nil, func(ctx context.Context, proc *process) (err error) {
 		reply, err = proc.plugin.Describe(ctx, &wire.DescribeRequest{})
 		return err
 	})
@@ -32,7 +33,7 @@ func (p *Processes) Describe(ctx context.Context, command plugins.Command) (repl
 func (p *Processes) Check(
 	ctx context.Context, command plugins.Command, request *wire.CheckRequest,
 ) (reply *wire.CheckReply, err error) {
-	err = p.call(ctx, command, affinity{}, func(ctx context.Context, proc *process) (err error) {
+	err = p.call(ctx, command, affinity{}, nil, func(ctx context.Context, proc *process) (err error) {
 		reply, err = proc.plugin.Check(ctx, request)
 		return err
 	})
@@ -98,7 +99,9 @@ func (p *Processes) stream(ctx context.Context, command plugins.Command, want af
 	open func(context.Context, wire.PluginClient) (eventStream, error),
 ) error {
 	var unrecorded error
-	err := p.call(ctx, command, want, func(ctx context.Context, proc *process) error {
+	report = oneAtATime(report)
+	printed := func(text string) { report(sdk.Event{Output: text}) }
+	err := p.call(ctx, command, want, printed, func(ctx context.Context, proc *process) error {
 		events, err := open(ctx, proc.plugin)
 		if err != nil {
 			return err
@@ -110,19 +113,43 @@ func (p *Processes) stream(ctx context.Context, command plugins.Command, want af
 	return cmp.Or(err, unrecorded)
 }
 
-// call runs work in a process, which is kept unless the call broke it.
-func (p *Processes) call(
-	ctx context.Context, command plugins.Command, want affinity, work func(context.Context, *process) error,
+// oneAtATime lets a call's events and what it prints, which arrive apart, share a reporter.
+func oneAtATime(report sdk.Reporter) sdk.Reporter {
+	var mu sync.Mutex
+	return func(event sdk.Event) {
+		mu.Lock()
+		defer mu.Unlock()
+		if report != nil {
+			report(event)
+		}
+	}
+}
+
+// call runs work in a process, which is kept unless the call broke it. printed is nil for the calls that only ask
+// about a plugin. These do not wait for a device, and are made on a login node too.
+func (p *Processes) call(ctx context.Context, command plugins.Command, want affinity, printed func(string),
+	work func(context.Context, *process) error,
 ) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	proc, err := p.acquire(ctx, command, want)
+	if command.Foreground {
+		p.terminal.Lock()
+		defer p.terminal.Unlock()
+	}
+	devices, err := p.takeDevices(ctx, command, printed != nil)
+	if err != nil {
+		return err
+	}
+	defer p.returnDevices(devices)
+	proc, err := p.acquire(ctx, command, devices, want)
 	if err != nil {
 		return err
 	}
 	proc.remember(want)
+	proc.child.output.listen(printed)
 	reusable, err := proc.serve(ctx, work)
+	proc.child.output.listen(nil)
 	if reusable {
 		p.release(proc)
 	} else {
@@ -159,9 +186,7 @@ func (p *Processes) relay(command plugins.Command, events eventStream, proc *pro
 				return err
 			}
 		}
-		if report != nil {
-			report(event)
-		}
+		report(event)
 	}
 }
 

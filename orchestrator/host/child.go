@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"io"
+	"net"
 	"os"
 	"os/exec"
-	"slices"
+	"path/filepath"
 	"sync"
 	"syscall"
 	"time"
@@ -22,11 +24,14 @@ const guardScript = `read -r _; rm -rf "$1"; kill -KILL 0`
 
 // child is a plugin's process group.
 type child struct {
-	command      plugins.Command
+	command plugins.Command
+	// devices are its own GPUs, if the command asks for any.
+	devices      []string
 	handshakeEnv []string
 	socketDir    string
 	output       *output
 	stdout       *handshakeFilter
+	pipes        []*pipe
 	// alive ends when the plugin has exited and its group is killed.
 	alive  context.Context
 	exited context.CancelFunc
@@ -37,15 +42,15 @@ type child struct {
 	state *os.ProcessState
 }
 
-func newChild(command plugins.Command) *child {
-	c := &child{command: command}
+func newChild(command plugins.Command, devices []string) *child {
+	c := &child{command: command, devices: devices}
 	c.alive, c.exited = context.WithCancel(context.Background())
 	c.output = &output{abort: c.abort}
 	c.stdout = newHandshakeFilter(c.output)
 	return c
 }
 
-func (c *child) launch() error {
+func (c *child) launch() (err error) {
 	cmd, err := executable(c.command)
 	if err != nil {
 		return err
@@ -55,12 +60,20 @@ func (c *child) launch() error {
 		return err
 	}
 	defer func() { _ = lifeline.Close() }()
-	cmd.Env = slices.Concat(repeatable, withoutCredentials(cmd.Environ()), c.handshakeEnv)
-	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = c.stdout, c.output, grace/10
-	// A group of its own also keeps the terminal's Ctrl-C from the plugin: the host stops it in good order.
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	release := func() { _ = held.Close() }
-	if c.command.IsBuiltin() {
+	defer func() {
+		if err != nil {
+			release()
+			c.closePipes()
+		}
+	}()
+	cmd.Env = append(environment(cmd, c.command, c.devices), c.handshakeEnv...)
+	if err := c.connectStreams(cmd); err != nil {
+		return err
+	}
+	// A group of its own also keeps the terminal's Ctrl-C from the plugin: the host stops it in good order.
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: !c.command.Foreground}
+	if c.command.IsBuiltin() || c.command.Foreground {
 		cmd.ExtraFiles = []*os.File{lifeline}
 		cmd.Env = append(cmd.Env, wire.LifelineVariable+"=3")
 	} else {
@@ -69,34 +82,85 @@ func (c *child) launch() error {
 		guard.Env = []string{"PATH=/usr/bin:/bin"}
 		guard.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 		if err := guard.Start(); err != nil {
-			release()
 			return err
 		}
 		cmd.SysProcAttr.Pgid = guard.Process.Pid
 		release = func() { _, _ = held.Close(), guard.Wait() }
 	}
 	if err := cmd.Start(); err != nil {
-		release()
 		return problem.New("it cannot be started: %v", err)
 	}
 	c.group = cmp.Or(cmd.SysProcAttr.Pgid, cmd.Process.Pid)
 	go c.reap(cmd, release)
+	if c.command.Foreground {
+		go c.findSocket()
+	}
 	return nil
+}
+
+func (c *child) connectStreams(cmd *exec.Cmd) error {
+	if c.command.Foreground {
+		cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
+		return nil
+	}
+	for _, to := range []io.Writer{c.stdout, c.output} {
+		p, err := newPipe(to)
+		if err != nil {
+			return err
+		}
+		c.pipes = append(c.pipes, p)
+	}
+	cmd.Stdout, cmd.Stderr = c.pipes[0].write, c.pipes[1].write
+	return nil
+}
+
+// findSocket stands in for the handshake of a plugin whose standard output is the terminal.
+func (c *child) findSocket() {
+	for ; !c.hasExited(); time.Sleep(20 * time.Millisecond) {
+		files, _ := os.ReadDir(c.socketDir)
+		for _, file := range files {
+			socket := filepath.Join(c.socketDir, file.Name())
+			if conn, err := net.Dial("unix", socket); err == nil {
+				_ = conn.Close()
+				_, _ = fmt.Fprintf(c.stdout.pass, "1|%d|unix|%s|grpc\n", wire.Version, socket)
+				return
+			}
+		}
+	}
+}
+
+func (c *child) drain() {
+	for _, p := range c.pipes {
+		p.drain()
+	}
+}
+
+func (c *child) closePipes() {
+	for _, p := range c.pipes {
+		p.close()
+	}
 }
 
 func (c *child) reap(cmd *exec.Cmd, release func()) {
 	_ = cmd.Wait()
 	c.mu.Lock()
-	c.killGroup()
+	if !c.command.Foreground {
+		c.killGroup()
+	}
 	c.group, c.state = 0, cmd.ProcessState
 	c.mu.Unlock()
 	release()
+	c.closePipes()
 	c.stdout.close()
 	c.exited()
 }
 
 func (c *child) killGroup() {
-	if c.group != 0 {
+	switch {
+	case c.group == 0:
+	case c.command.Foreground: // it shares our group, and the lifeline ends a plugin that it has started
+		_ = syscall.Kill(c.group, syscall.SIGKILL)
+	default:
 		_ = syscall.Kill(-c.group, syscall.SIGKILL)
 	}
 }
@@ -140,10 +204,7 @@ func (c *child) diagnose(when string, symptom error) error {
 	if cause == nil && state != nil {
 		cause = describeExit(state, when)
 	}
-	if words := c.output.lastOutput(); words != "" {
-		return fmt.Errorf("%w; its last words:\n%s", cmp.Or(cause, symptom), words)
-	}
-	return cmp.Or(cause, symptom)
+	return c.output.withLastWords(cmp.Or(cause, symptom))
 }
 
 func describeExit(state *os.ProcessState, when string) error {

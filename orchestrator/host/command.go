@@ -21,6 +21,19 @@ var repeatable = []string{
 	"PYTHONHASHSEED=0", "PYTHONUNBUFFERED=1",
 }
 
+// environment is that of a command's process. Of two entries with one name, the later counts.
+func environment(cmd *exec.Cmd, command plugins.Command, devices []string) []string {
+	debugging := "PYTHONBREAKPOINT=0" // nobody could answer it
+	if command.Foreground {
+		debugging = wire.ForegroundVariable + "=1"
+	}
+	all := slices.Concat(repeatable, []string{debugging}, withoutCredentials(cmd.Environ()), command.Env)
+	if command.GPUs > 0 {
+		all = append(all, plugins.DevicesVariable+"="+strings.Join(devices, ","))
+	}
+	return all
+}
+
 func executable(command plugins.Command) (*exec.Cmd, error) {
 	if !command.IsBuiltin() && command.Adapter() == "" {
 		cmd := exec.Command(command.Args[0], command.Args[1:]...)

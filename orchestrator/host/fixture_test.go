@@ -108,6 +108,8 @@ func (p *probe) Score(ctx context.Context, q *sdk.Query) ([]float32, error) {
 		scores[1] = float32(math.NaN())
 	case "short":
 		scores = scores[1:]
+	case "device":
+		fmt.Println(os.Getpid(), os.Getenv(plugins.DevicesVariable))
 	case "environment":
 		q.Report.Logf("%s|%s", os.Getenv("MLFLOW_TRACKING_TOKEN"), os.Getenv("KEPT"))
 	}

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/linklab/linklab/internal/problem"
+	"github.com/linklab/linklab/registry/plugins"
 )
 
 const (
@@ -25,7 +26,11 @@ type limits struct {
 	call  time.Duration // 0 for no limit
 }
 
-func limitsFromEnvironment() (limits, error) {
+func limitsOf(command plugins.Command) (limits, error) {
+	if command.Foreground {
+		const atABreakpoint = 365 * 24 * time.Hour
+		return limits{start: atABreakpoint, stall: atABreakpoint}, nil
+	}
 	timeout, err := Duration(timeoutVariable)
 	if err != nil {
 		return limits{}, err

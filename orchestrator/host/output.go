@@ -21,20 +21,50 @@ const (
 	longestLine = 1000
 )
 
-// output keeps the end of what a plugin prints.
+// These stand between the cause of a plugin's failure and the last lines that it printed.
+const (
+	lastWordsBelow  = "its last words:\n"
+	lastWordsBeside = "; " + lastWordsBelow
+)
+
+// output passes on what a plugin prints, and keeps its end.
 type output struct {
 	abort func(error)
 
 	mu    sync.Mutex
 	tail  []byte
 	total int // bytes printed and reported in this call
+	// listener is nil outside the calls that report. What is printed then, as at the start, waits for the next.
+	listener func(string)
+	unheard  []byte
+}
+
+func (o *output) listen(listener func(string)) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.listener = listener
+	if listener != nil && len(o.unheard) > 0 {
+		listener(string(o.unheard))
+		o.unheard = nil
+	}
+}
+
+// appendToTail keeps at least the last keptOutput bytes.
+func appendToTail(tail, p []byte) []byte {
+	tail = append(tail, p...)
+	if len(tail) > 2*keptOutput {
+		return append(tail[:0], tail[len(tail)-keptOutput:]...)
+	}
+	return tail
 }
 
 func (o *output) Write(p []byte) (int, error) {
 	o.mu.Lock()
-	o.tail = append(o.tail, p...)
-	if len(o.tail) > 2*keptOutput {
-		o.tail = append(o.tail[:0], o.tail[len(o.tail)-keptOutput:]...)
+	o.tail = appendToTail(o.tail, p)
+	if o.listener == nil {
+		o.unheard = appendToTail(o.unheard, p)
+	} else if len(p) > 0 {
+		o.listener(string(p))
 	}
 	o.mu.Unlock()
 	o.count(len(p))
@@ -57,6 +87,25 @@ func (o *output) reset() {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	o.tail, o.total = o.tail[:0], 0
+}
+
+// withLastWords adds to a failure what the plugin printed before it.
+func (o *output) withLastWords(failure error) error {
+	switch words := o.lastOutput(); {
+	case words == "":
+		return failure
+	case strings.Contains(failure.Error(), "\n"): // a traceback
+		return fmt.Errorf("%w\n%s%s", failure, lastWordsBelow, words)
+	default:
+		return fmt.Errorf("%w%s%s", failure, lastWordsBeside, words)
+	}
+}
+
+// WithoutLastWords is the message of a plugin's failure, for a reader who has all that it printed.
+func WithoutLastWords(failure error) string {
+	cause, _, _ := strings.Cut(failure.Error(), lastWordsBeside)
+	cause, _, _ = strings.Cut(cause, "\n"+lastWordsBelow)
+	return cause
 }
 
 // lastOutput gives the last lines, without repeats, or, of a crash report, the first.
@@ -114,10 +163,14 @@ func (f *handshakeFilter) Write(p []byte) (int, error) {
 	f.line = append(f.line, p...)
 	match := handshakeLine.FindSubmatch(f.line)
 	if match == nil {
-		f.line = f.line[max(bytes.LastIndexByte(f.line, '\n')+1, len(f.line)-longestLine):]
-		return f.rest.Write(p)
+		// An unfinished line may yet become the handshake.
+		held := max(bytes.LastIndexByte(f.line, '\n')+1, len(f.line)-longestLine)
+		_, err := f.rest.Write(f.line[:held])
+		f.line = f.line[held:]
+		return len(p), err
 	}
-	f.done = true
+	_, _ = f.rest.Write(bytes.Replace(f.line, match[0], nil, 1))
+	f.done, f.line = true, nil
 	version, _ := strconv.Atoi(string(match[1]))
 	if err := negotiate(version); err != nil {
 		f.rest.abort(err)
@@ -127,7 +180,10 @@ func (f *handshakeFilter) Write(p []byte) (int, error) {
 	return len(p), err
 }
 
-func (f *handshakeFilter) close() { _ = f.pass.Close() }
+func (f *handshakeFilter) close() {
+	_, _ = f.rest.Write(f.line)
+	_ = f.pass.Close()
+}
 
 func negotiate(version int) error {
 	switch {

@@ -43,12 +43,12 @@ type process struct {
 	models []string
 }
 
-func start(ctx context.Context, command plugins.Command) (*process, error) {
-	limits, err := limitsFromEnvironment()
+func start(ctx context.Context, command plugins.Command, devices []string) (*process, error) {
+	limits, err := limitsOf(command)
 	if err != nil {
 		return nil, err
 	}
-	proc := &process{command: command, limits: limits, child: newChild(command)}
+	proc := &process{command: command, limits: limits, child: newChild(command, devices)}
 	proc.client = plugin.NewClient(proc.config())
 	starting, cancel := context.WithCancel(proc.child.alive)
 	defer cancel()
@@ -136,13 +136,14 @@ func (proc *process) serve(ctx context.Context, work func(context.Context, *proc
 		go proc.limits.enforceCall(call, proc.child)
 	}
 	err = work(call, proc)
+	proc.child.drain()
 	switch code := status.Code(err); {
 	case err == nil:
 		return true, nil
 	case ctx.Err() != nil:
 		return false, proc.awaitCancelled(ctx.Err())
 	case call.Err() == nil && (code == codes.Unknown || code == codes.Unimplemented):
-		return true, errors.New(printable(status.Convert(err).Message()))
+		return true, proc.child.output.withLastWords(errors.New(printable(status.Convert(err).Message())))
 	}
 	return false, proc.child.diagnose("during the call", err)
 }

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"sync"
 
+	"golang.org/x/sync/semaphore"
+
 	"github.com/linklab/linklab/registry/plugins"
 )
 
@@ -22,12 +24,20 @@ type Processes struct {
 	closed  bool
 	// code holds each outside command as it was first started, and trackers what keeps each dependency list.
 	code, trackers sync.Map
+	// busy has the devices that calls hold, and vacancies counts the others.
+	busy      []string
+	vacancies func() *semaphore.Weighted
+	// terminal is held by a call in the foreground.
+	terminal sync.Mutex
 }
 
 var errClosed = errors.New("the plugin processes have been stopped")
 
 // NewProcesses starts no process until a call needs one.
-func NewProcesses() *Processes { return &Processes{running: map[*process]bool{}} }
+func NewProcesses() *Processes {
+	vacancies := func() *semaphore.Weighted { return semaphore.NewWeighted(int64(len(Devices()))) }
+	return &Processes{running: map[*process]bool{}, vacancies: sync.OnceValue(vacancies)}
+}
 
 // Close stops all processes, and waits for their end.
 func (p *Processes) Close() {
@@ -72,14 +82,17 @@ func (proc *process) remember(served affinity) {
 }
 
 // acquire takes the idle process of a command that has most open for the call, or starts one.
-func (p *Processes) acquire(ctx context.Context, command plugins.Command, want affinity) (*process, error) {
-	for proc := p.takeIdle(command, want); proc != nil; proc = p.takeIdle(command, want) {
+func (p *Processes) acquire(
+	ctx context.Context, command plugins.Command, devices []string, want affinity,
+) (*process, error) {
+	for proc := p.takeIdle(command, devices, want); proc != nil; proc = p.takeIdle(command, devices, want) {
 		if !proc.child.hasExited() {
 			return proc, nil
 		}
 		p.discard(proc)
 	}
-	proc, err := start(ctx, command)
+	p.vacate(devices)
+	proc, err := start(ctx, command, devices)
 	if err != nil {
 		return nil, err
 	}
@@ -97,12 +110,13 @@ func (p *Processes) acquire(ctx context.Context, command plugins.Command, want a
 	return proc, nil
 }
 
-func (p *Processes) takeIdle(command plugins.Command, want affinity) *process {
+func (p *Processes) takeIdle(command plugins.Command, devices []string, want affinity) *process {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	best, key := -1, command.Key()
 	for i, proc := range p.idle {
-		if proc.command.Key() == key && (best < 0 || proc.affinityScore(want) >= p.idle[best].affinityScore(want)) {
+		fits := proc.command.Key() == key && slices.Equal(proc.child.devices, devices)
+		if fits && (best < 0 || proc.affinityScore(want) >= p.idle[best].affinityScore(want)) {
 			best = i
 		}
 	}

@@ -142,7 +142,12 @@ func TestCancellingEndsTheCall(t *testing.T) {
 	for do, ignored := range map[string]bool{"wait": false, "hang": true} {
 		ctx, cancel := context.WithCancel(t.Context())
 		var pid string
-		err := f.Score(ctx, builtin, f.query(do), func(e sdk.Event) { pid = strings.Fields(e.Log)[0]; cancel() }, nil)
+		err := f.Score(ctx, builtin, f.query(do), func(e sdk.Event) {
+			if e.Log != "" {
+				pid = strings.Fields(e.Log)[0]
+				cancel()
+			}
+		}, nil)
 		if !errors.Is(err, context.Canceled) || errors.Is(err, host.ErrIgnoredCancel) != ignored {
 			t.Errorf("%s: got %v", do, err)
 		}
@@ -228,4 +233,20 @@ func TestAPluginEditedDuringARunIsRefused(t *testing.T) {
 	wantError(t, f.score(command, "exit"), "exited with status 3")
 	f.must(os.WriteFile(script, []byte("# edited\n"+line), 0o666))
 	wantError(t, f.score(command, ""), "its code changed during the run")
+}
+
+func TestEachCallHearsAllThatItPrintedAndNoMore(t *testing.T) {
+	f := newFixture(t)
+	command := shell(fmt.Sprintf("printf 'loading '; exec %q %s", os.Args[0], host.BuiltinArgument))
+	for call := range 200 {
+		var printed, logged string
+		hear := func(e sdk.Event) { printed, logged = printed+e.Output, logged+e.Log }
+		f.must(f.Score(t.Context(), command, f.query(""), hear, nil))
+		if call == 0 {
+			logged = "loading " + logged
+		}
+		if printed != logged+"\n" {
+			t.Fatalf("call %d printed %q and logged %q", call, printed, logged)
+		}
+	}
 }

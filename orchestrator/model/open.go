@@ -84,7 +84,8 @@ func (m savedMember) blendFits() bool {
 func (m manifest) commands() (commands []string) {
 	for _, member := range m.everyMember() {
 		for _, step := range member.steps() {
-			command := fmt.Sprintf("%q in %q", strings.Join(step.Command, " "), cmp.Or(step.step().Command.Dir, "."))
+			line := strings.Join(slices.Concat(step.Env, step.Command), " ")
+			command := fmt.Sprintf("%q in %q", line, cmp.Or(step.step().Command.Dir, "."))
 			if len(step.Command) > 0 && !slices.Contains(commands, command) {
 				commands = append(commands, command)
 			}
@@ -193,6 +194,9 @@ func (m savedMember) model(runtime *Runtime) *Model {
 // that is not at its old path is sought by its name.
 func (s savedStep) step() Step {
 	command := plugins.Command{Args: slices.Clone(s.Command)}
+	if len(s.Command) > 0 { // the variables of a built-in plugin would be set without the user's trust
+		command.Env = s.Env
+	}
 	if _, err := os.Stat(s.Dir); err == nil && len(s.Command) > 0 {
 		command.Dir = s.Dir
 	}

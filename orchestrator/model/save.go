@@ -106,7 +106,8 @@ func (s *saver) member(m Member) savedMember {
 }
 
 func saveStep(name string, s Step) savedStep {
-	return savedStep{name, s.Plugin, s.Params, s.Calls, s.AsScore, s.Inductive, s.Command.Args, s.Command.Dir}
+	command := s.Command
+	return savedStep{name, s.Plugin, s.Params, s.Calls, s.AsScore, s.Inductive, command.Args, command.Dir, command.Env}
 }
 
 // withoutRows gives blocks that have the columns of the training blocks, and none of their values.

@@ -90,6 +90,7 @@ type savedStep struct {
 	// Command starts a plugin that is not built in, and Dir is where it ran.
 	Command []string `json:"command,omitempty"`
 	Dir     string   `json:"dir,omitempty"`
+	Env     []string `json:"env,omitempty"`
 }
 
 type savedPart struct {

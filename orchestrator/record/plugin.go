@@ -30,6 +30,9 @@ type Command struct {
 	Args         []string `json:"args,omitempty"`
 	Dir          string   `json:"dir,omitempty"`
 	Dependencies string   `json:"dependencies,omitempty"`
+	Env          []string `json:"env,omitempty"`
+	GPUs         int      `json:"gpus,omitempty"`
+	Foreground   bool     `json:"foreground,omitempty"`
 }
 
 // Uses says what a plugin is given beside the graph.

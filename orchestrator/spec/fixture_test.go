@@ -47,7 +47,7 @@ func (c catalogue) Names(_ context.Context, kind string) (names []string, _ erro
 	return names, nil
 }
 
-func (c catalogue) Find(_ context.Context, name, _ string) (*plugins.Plugin, error) {
+func (c catalogue) Find(_ context.Context, name string, _ plugins.Command) (*plugins.Plugin, error) {
 	for _, p := range c {
 		if p.Name == name {
 			return p, nil

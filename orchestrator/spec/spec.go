@@ -43,17 +43,19 @@ type Tracking struct {
 // Slurm is what each job on a cluster asks for. A zero value leaves the choice to the cluster.
 type Slurm struct {
 	Partition string `koanf:"partition"`
-	Account   string `koanf:"account"`
-	Time      string `koanf:"time"`
-	Memory    string `koanf:"memory"`
-	CPUs      int    `koanf:"cpus"`
-	MaxJobs   int    `koanf:"max_jobs"`
+	// GPUPartition is that of the jobs that ask for GPUs.
+	GPUPartition string `koanf:"gpu_partition"`
+	Account      string `koanf:"account"`
+	Time         string `koanf:"time"`
+	Memory       string `koanf:"memory"`
+	CPUs         int    `koanf:"cpus"`
+	MaxJobs      int    `koanf:"max_jobs"`
 }
 
 // Registry finds the plugins that a spec names.
 type Registry interface {
 	Names(ctx context.Context, kind string) ([]string, error)
-	Find(ctx context.Context, name, dir string) (*plugins.Plugin, error)
+	Find(ctx context.Context, name string, command plugins.Command) (*plugins.Plugin, error)
 	FromCommand(ctx context.Context, command plugins.Command) (*plugins.Plugin, error)
 	Builtins(ctx context.Context) ([]*plugins.Plugin, error)
 }

@@ -64,6 +64,7 @@ func (s stepSource) id() string { return s.name + "\x00" + s.Key() }
 func (l *loader) sourceOf(step *node) stepSource {
 	s := stepSource{name: step.textOf("plugin")}
 	s.Dir = paths.Anchor(l.dir, step.textOf("base_dir"))
+	s.Env, s.GPUs = envOf(step), int(step.get("resources").intOf("gpus", 0))
 	command := step.get("command")
 	switch {
 	case s.name != "":
@@ -91,7 +92,7 @@ func (l *loader) find(step *node) *pluginInfo {
 	l.plugins[source.id()] = found
 	switch {
 	case source.name != "":
-		found.plugin, found.err = l.registry.Find(l.ctx, source.name, source.Dir)
+		found.plugin, found.err = l.registry.Find(l.ctx, source.name, source.Command)
 	case source.Args != nil:
 		found.plugin, found.err = l.registry.FromCommand(l.ctx, source.Command)
 	default:
@@ -149,6 +150,7 @@ func (l *loader) newStep(n *node, role string) *Step {
 		Params: mustMarshal(params), Files: files,
 		AsScore: n.textOf("use") == "score", CrossFit: int(n.intOf("cross_fit", 0)), FeatureKind: n.textOf("features"),
 	}
+	l.readResources(n, role, step)
 	l.checkRun(n, found.plugin.Command, role)
 	if path := n.get(scoresKey); path != nil {
 		l.findScoreFiles(step, path, role)

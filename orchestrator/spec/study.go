@@ -86,6 +86,8 @@ type Step struct {
 	CrossFit int
 	// FeatureKind is `shared`, `per-fit`, or empty to judge by the plugin (`features`).
 	FeatureKind string
+	// Resources are what each stage that calls it needs.
+	Resources Resources
 	// Halved says that a search stops its training at each rung.
 	Halved bool
 }

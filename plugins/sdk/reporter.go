@@ -9,6 +9,8 @@ type Event struct {
 	Point       *Point
 	// Checkpoint is for the SDK's use: it names the folder of a checkpoint that is complete.
 	Checkpoint string
+	// Output is for linklab's use: it is text that the plugin's process has printed.
+	Output string
 }
 
 // Point is a value of a learning curve, such as the loss after an epoch.

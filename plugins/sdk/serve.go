@@ -26,6 +26,9 @@ func Serve(plugins ...Plugin) {
 	// go-plugin sends the standard streams through gRPC, where a crash would lose the last lines.
 	stderr := os.Stderr
 	restoreStreams := sync.OnceFunc(func() { os.Stdout, os.Stderr = stderr, stderr })
+	if os.Getenv(wire.ForegroundVariable) != "" {
+		os.Stdout, _ = os.OpenFile(os.DevNull, os.O_WRONLY, 0) // spares the terminal the handshake
+	}
 	plugin.Serve(&plugin.ServeConfig{
 		HandshakeConfig: wire.Handshake,
 		Plugins:         wire.Set(&server{plugins: plugins, beforeCall: restoreStreams}),

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"os"
 	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
@@ -194,6 +195,9 @@ func (s *eventSender) send(e Event) {
 	defer s.mu.Unlock()
 	if s.stream == nil {
 		return
+	}
+	if e.Log != "" {
+		fmt.Fprintln(os.Stderr, e.Log) // for the stage's log, in order with what is printed
 	}
 	event := &wire.Event{Done: e.Done, Total: e.Total, Log: strings.ToValidUTF8(e.Log, "?"), Checkpoint: e.Checkpoint}
 	if e.Point != nil {

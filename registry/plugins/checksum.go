@@ -18,7 +18,7 @@ import (
 	"github.com/linklab/linklab/plugins/sdk/wire"
 )
 
-// Checksum covers a plugin's command, files and libraries, but not where its files lie.
+// Checksum covers a plugin's command, variables, files and libraries, but not where its files lie.
 func Checksum(command Command, d *wire.Description) (string, error) {
 	if command.IsBuiltin() {
 		return BuildID(), nil
@@ -31,6 +31,9 @@ func Checksum(command Command, d *wire.Description) (string, error) {
 			arg, hashed[command.resolve(arg)] = content, content
 		}
 		_, _ = fmt.Fprintf(sum, "argument %q\n", arg)
+	}
+	if command.Env != nil || command.GPUs > 0 {
+		_, _ = fmt.Fprintf(sum, "environment %q\ngpus %d\n", command.Env, command.GPUs)
 	}
 	var files []string
 	for _, file := range command.own(d.Files) {

@@ -3,6 +3,7 @@ package plugins
 
 import (
 	"encoding/json"
+	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -79,13 +80,28 @@ type Command struct {
 	Dir  string   `json:"dir,omitempty"`
 	// Dependencies is the list to which calls add what the plugin reads and starts; empty if nothing is cached.
 	Dependencies string `json:"dependencies,omitempty"`
+	// Env has the variables of its step, each as NAME=value, in the order of their names.
+	Env []string `json:"env,omitempty"`
+	// GPUs is the number of devices that each of its calls has to itself.
+	GPUs int `json:"gpus,omitempty"`
+	// Foreground gives its process the terminal, and no time limit.
+	Foreground bool `json:"foreground,omitempty"`
 }
+
+// DevicesVariable names the GPUs that a process may use.
+const DevicesVariable = "CUDA_VISIBLE_DEVICES"
 
 // IsBuiltin reports whether the command starts this binary.
 func (c Command) IsBuiltin() bool { return len(c.Args) == 0 }
 
 // Key is the same for commands that start the same process.
-func (c Command) Key() string { return c.Dir + "\x00" + strings.Join(c.Args, "\x00") }
+func (c Command) Key() string {
+	key := c.Dir + "\x00" + strings.Join(c.Args, "\x00")
+	if c.Env != nil || c.GPUs > 0 || c.Foreground {
+		key += fmt.Sprintf("\x00%q %d %v", c.Env, c.GPUs, c.Foreground)
+	}
+	return key
+}
 
 // String is the command line, or "built-in".
 func (c Command) String() string {

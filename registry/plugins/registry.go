@@ -77,9 +77,9 @@ func (r *Registry) Names(ctx context.Context, kind string) ([]string, error) {
 	return slices.Compact(names), nil
 }
 
-// Find gives the built-in or installed plugin of a name. An installed one runs in dir, if that exists:
-// the folder of a past run's spec may be gone.
-func (r *Registry) Find(ctx context.Context, name, dir string) (*Plugin, error) {
+// Find gives the built-in or installed plugin of a name. An installed one runs as the command says, which has
+// no Args yet, but in its Dir only if that exists: the folder of a past run's spec may be gone.
+func (r *Registry) Find(ctx context.Context, name string, command Command) (*Plugin, error) {
 	builtins, err := r.Builtins(ctx)
 	if err != nil {
 		return nil, err
@@ -98,9 +98,9 @@ func (r *Registry) Find(ctx context.Context, name, dir string) (*Plugin, error) 
 		names, _ := r.Names(ctx, "")
 		return nil, problem.New("%s", problem.Unknown("plugin", name, names))
 	}
-	command := Command{Args: files}
-	if _, err := os.Stat(dir); err == nil {
-		command.Dir = dir
+	command.Args = files
+	if _, err := os.Stat(command.Dir); err != nil {
+		command.Dir = ""
 	}
 	served, err := r.servedBy(ctx, command)
 	if err != nil {

@@ -45,7 +45,7 @@ func TestOnlyThePluginThatIsNamedStarts(t *testing.T) {
 		t.Errorf("got the names %v, %v", names, err)
 	}
 	for range 2 {
-		if p, err := r.Find(t.Context(), "two", ""); err != nil || p.Origin != filepath.Join(dir, "linklab-plugin-two") {
+		if p, err := r.Find(t.Context(), "two", Command{}); err != nil || p.Origin != filepath.Join(dir, "linklab-plugin-two") {
 			t.Errorf("found %+v, %v", p, err)
 		}
 	}
@@ -71,7 +71,7 @@ func TestBadNamesAreProblems(t *testing.T) {
 		"here":   "unknown plugin",
 		"insid":  `did you mean "inside"`,
 	} {
-		_, err := NewRegistry(&fileDescriber{}).Find(t.Context(), name, "")
+		_, err := NewRegistry(&fileDescriber{}).Find(t.Context(), name, Command{})
 		if !problem.Is(err) || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", name, err, want)
 		}

@@ -43,9 +43,12 @@ SlurmctldLogFile=$dir/controller.log
 SlurmdSpoolDir=$dir/spool-%n
 SlurmdPidFile=$dir/%n.pid
 SlurmdLogFile=$dir/%n.log
-NodeName=n[1-3] NodeHostname=$host NodeAddr=127.0.0.1 Port=[$((port + 1))-$((port + 3))] CPUs=2 RealMemory=4000
+GresTypes=gpu
+NodeName=n[1-3] Gres=gpu:2 NodeHostname=$host NodeAddr=127.0.0.1 Port=[$((port + 1))-$((port + 3))] CPUs=2 RealMemory=4000
 PartitionName=main Nodes=n[1-3] Default=YES State=UP
 CONF
+# Each node has two stand-ins for GPUs, which Slurm numbers 0 and 1.
+printf 'Name=gpu File=%s\n' /dev/null /dev/zero >"$dir/gres.conf"
 trap stop EXIT
 
 mungekey --create --keyfile="$dir/munge.key"

@@ -29,6 +29,8 @@ type Journal struct {
 	Seconds float64  `json:"seconds"`
 	Notes   []string `json:"notes,omitempty"`
 	Curves  []Curve  `json:"curves,omitempty"`
+	// Log is what its plugins printed.
+	Log string `json:"log,omitempty"`
 }
 
 // Curve is a learning curve that a stage reported.

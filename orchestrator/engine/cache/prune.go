@@ -34,6 +34,7 @@ func (c *Cache) List() []Item {
 			dir := filepath.Join(c.root, shard.Name(), key.Name())
 			item := Item{Entry: &Entry{Dir: dir, Journal: Journal{Kind: "damaged"}}}
 			if e := readEntry(dir); e != nil {
+				e.Log = "" // all of them together may be large
 				item = Item{e, time.Unix(0, stampOf(e.Path(manifestName)).Modified)}
 			}
 			items = append(items, item)

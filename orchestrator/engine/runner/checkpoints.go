@@ -30,6 +30,7 @@ func keepCheckpoints(store *cache.Cache, work *Work, journal *journalWriter) *ch
 		if k.resumed = store.Checkpoint(key); k.resumed != nil {
 			work.Resume, journal.Journal = k.resumed.Dir, k.resumed.Journal
 			journal.Kind = work.Kind
+			journal.print(k.resumed.Log)
 			break
 		}
 	}

@@ -6,6 +6,8 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/sync/semaphore"
+
 	"github.com/linklab/linklab/orchestrator/engine/cache"
 	"github.com/linklab/linklab/plugins/sdk"
 )
@@ -15,6 +17,9 @@ import (
 // Tasks start strictly in their Order, so a large one is not starved by small ones. The running tasks' threads and
 // memory stay within the budget, except that a task which exceeds it runs when nothing else does.
 type Local struct {
+	// GPUs counts this machine's. It is called once, and only if a task needs any.
+	GPUs func() int
+
 	store  *cache.Cache
 	worker Worker
 	cores  int
@@ -22,6 +27,7 @@ type Local struct {
 	// briefUnder is the length under which a stage gains too little from threads to wait for them.
 	// BenchmarkBriefStages shows the gain.
 	briefUnder time.Duration
+	gpus       func() (count int, vacant *semaphore.Weighted)
 
 	mu         sync.Mutex
 	queue      []*queuedTask // the last is the next
@@ -48,14 +54,28 @@ type groupAllocation struct {
 
 // NewLocal returns an executor with a budget of cores and of bytes of memory.
 func NewLocal(store *cache.Cache, worker Worker, cores int, memory int64) *Local {
-	return &Local{
-		store: store, worker: worker, cores: cores, memory: memory,
+	l := &Local{
+		GPUs: func() int { return 0 }, store: store, worker: worker, cores: cores, memory: memory,
 		briefUnder: time.Second / 4, groups: map[string]*groupAllocation{},
 	}
+	l.gpus = sync.OnceValues(func() (int, *semaphore.Weighted) {
+		count := l.GPUs()
+		return count, semaphore.NewWeighted(int64(count))
+	})
+	return l
 }
 
 // Execute implements Executor.
 func (l *Local) Execute(ctx context.Context, task *Task, watch Observer) (*cache.Entry, error) {
+	if task.Needs.GPUs > 0 {
+		// It joins the queue only then, so that it keeps no core from the tasks that need no GPU.
+		count, vacant := l.gpus()
+		taken := int64(min(task.Needs.GPUs, count))
+		if err := vacant.Acquire(ctx, taken); err != nil {
+			return nil, err
+		}
+		defer vacant.Release(taken)
+	}
 	t := l.enqueue(task)
 	select {
 	case <-t.admitted:
@@ -148,6 +168,10 @@ func (l *Local) concurrency(t *queuedTask, group *groupAllocation) int {
 	if t.Memory > 0 {
 		count = min(count, int(l.memory/t.Memory))
 	}
+	if t.Needs.GPUs > 0 {
+		gpus, _ := l.gpus()
+		count = min(count, gpus/t.Needs.GPUs)
+	}
 	return max(1, min(count, l.cores))
 }
 
@@ -157,6 +181,8 @@ func (l *Local) threadsFor(t *queuedTask, group *groupAllocation) int {
 	switch {
 	case t.Exclusive:
 		return l.cores
+	case t.Needs.CPUs > 0:
+		return min(t.Needs.CPUs, l.cores)
 	case !t.Parallel || group.brief:
 		return 1
 	case len(l.queue) > 1:

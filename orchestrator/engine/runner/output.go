@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/linklab/linklab/orchestrator/engine/cache"
+	"github.com/linklab/linklab/plugins/sdk"
 )
 
 // output is the state of a key. Stages whose inputs turn out equal share one.
@@ -16,6 +17,8 @@ type output struct {
 	sync.Mutex
 	key   string
 	entry *cache.Entry
+	// printed says that the entry has a log, which is not held in memory.
+	printed bool
 	// stamps is set once the entry's files are verified.
 	stamps map[string]cache.Stamp
 	err    error
@@ -62,7 +65,8 @@ func (r *Runner) execute(ctx context.Context, s *Stage, out *output) error {
 		task.Exclusive = failures > 0
 		entry, err := executor.Execute(ctx, task, r.Observer)
 		if err == nil {
-			out.entry, out.stamps = entry, entry.Stamps()
+			out.hold(entry)
+			out.stamps = entry.Stamps()
 			return nil
 		}
 		lost := errors.Is(err, errOutputLost) || errors.Is(err, errCheckpointLost)
@@ -127,6 +131,24 @@ func (o *output) conclude(ctx context.Context, err error) Outcome {
 	}
 	o.err = err
 	return Failed
+}
+
+// hold takes an entry, if there is one. It needs the lock held.
+func (o *output) hold(entry *cache.Entry) {
+	if entry != nil {
+		o.entry, o.printed = entry, entry.Log != ""
+		entry.Log = ""
+	}
+}
+
+// replayLog tells the observer what was printed for a stage that need not run. It needs the output's lock held.
+func (r *Runner) replayLog(s *Stage, out *output) {
+	if !out.printed {
+		return
+	}
+	if entry := r.Cache.Lookup(out.key); entry != nil {
+		r.Observer.Reported(&s.Job, sdk.Event{Output: entry.Log})
+	}
 }
 
 func (o *output) current() *cache.Entry {

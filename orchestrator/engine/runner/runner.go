@@ -216,10 +216,12 @@ func (r *Runner) resolve(ctx context.Context, s *Stage) (*output, Outcome, error
 	out.Lock()
 	defer out.Unlock()
 	if out.entry != nil || out.err != nil {
+		r.replayLog(s, out)
 		return out, Skipped, out.err
 	}
-	out.entry = r.Cache.Lookup(out.key)
+	out.hold(r.Cache.Lookup(out.key))
 	if out.entry != nil {
+		r.replayLog(s, out)
 		if s.Resumable && !s.StopsEarly {
 			_ = r.Cache.DropCheckpoint(out.key) // a run that was killed as the stage ended has left it
 		}

@@ -39,6 +39,8 @@ type Job struct {
 	Parallel bool `json:"parallel"`
 	// Memory is its expected peak in bytes, or 0 if that is small or unknown.
 	Memory int64 `json:"memory"`
+	// Needs are what the user has asked for it.
+	Needs Needs `json:"needs,omitzero"`
 	// OnDriver keeps it off a cluster: it checks the user's input, or costs less than a submission.
 	OnDriver bool `json:"on_driver"`
 	// Resumable says that its work saves checkpoints, and can go on from one.
@@ -56,6 +58,13 @@ func (j *Job) Compare(other *Job) int {
 		return -1
 	}
 	return 1
+}
+
+// Needs are the GPUs, the cores and the bytes of memory that a stage is to have. A zero leaves it to the executor.
+type Needs struct {
+	GPUs   int   `json:"gpus,omitempty"`
+	CPUs   int   `json:"cpus,omitempty"`
+	Memory int64 `json:"memory,omitempty"`
 }
 
 // Input is a part of another stage's output.

@@ -69,6 +69,7 @@ func produce(ctx context.Context, store *cache.Cache, worker Worker, work *Work)
 
 	journal := &journalWriter{Journal: cache.Journal{Kind: work.Kind}, next: work.Report, started: time.Now()}
 	work.Report = journal.add
+	defer journal.finishLog()
 	if work.Resumable {
 		checkpoints := keepCheckpoints(store, work, journal)
 		defer func() { err = checkpoints.close(err) }()
@@ -79,23 +80,45 @@ func produce(ctx context.Context, store *cache.Cache, worker Worker, work *Work)
 	return store.Commit(work.Key, work.Output, journal.soFar())
 }
 
-// journalWriter keeps a stage's notes and curves, so that a cached stage still has them.
+// journalWriter keeps a stage's notes, curves and log, so that a cached stage still has them.
 type journalWriter struct {
 	cache.Journal
 	mu      sync.Mutex
 	next    sdk.Reporter
 	started time.Time
+	log     stageLog
 }
 
 func (j *journalWriter) soFar() cache.Journal {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	journal := j.Journal
+	journal.Log = j.log.String()
 	journal.Seconds += time.Since(j.started).Seconds()
 	return journal
 }
 
+func (j *journalWriter) print(text string) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	if kept := j.log.add(text); kept != "" {
+		j.next(sdk.Event{Output: kept})
+	}
+}
+
+func (j *journalWriter) finishLog() {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	if rest := j.log.rest(); rest != "" {
+		j.next(sdk.Event{Output: rest})
+	}
+}
+
 func (j *journalWriter) add(event sdk.Event) {
+	if event.Output != "" {
+		j.print(event.Output)
+		return
+	}
 	j.next(event)
 	j.mu.Lock()
 	defer j.mu.Unlock()

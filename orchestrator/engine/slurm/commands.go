@@ -2,6 +2,7 @@ package slurm
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,6 +15,8 @@ import (
 	"strings"
 	"syscall"
 	"time"
+
+	"github.com/linklab/linklab/orchestrator/engine/runner"
 )
 
 // script is the whole of every job. Paths reach it as arguments, so no shell ever parses them.
@@ -24,18 +27,27 @@ exec "$1" ` + WorkerCommand + ` "$2" --workspace "$3" >"$2/` + logFile + `" 2>&1
 // Options say what jobs ask of Slurm. An empty one leaves it to the cluster.
 type Options struct {
 	Partition, Account, Time string
+	// GPUPartition replaces Partition for the jobs that ask for GPUs.
+	GPUPartition string
 	// Memory is each job's, in bytes. WholeNode asks for all the memory of its node instead.
 	Memory    int64
 	WholeNode bool
 	CPUs      int
 	MaxJobs   int
+	// Needs are those of the spec's steps, so that one which the cluster cannot meet is refused at once.
+	Needs []runner.Needs
 }
 
-func (o Options) flags() []string {
+// flags ask for a job that serves the tasks with some needs.
+func (o Options) flags(needs runner.Needs) []string {
+	o.CPUs, o.Memory = max(o.CPUs, needs.CPUs), max(o.Memory, needs.Memory)
 	// A job that died is replaced by the driver, which knows what it was doing.
 	flags := []string{
 		"--parsable", "--no-requeue", "--nodes=1", "--ntasks=1", "--output=/dev/null",
 		"--cpus-per-task=" + strconv.Itoa(o.CPUs),
+	}
+	if needs.GPUs > 0 {
+		flags, o.Partition = append(flags, "--gres=gpu:"+strconv.Itoa(needs.GPUs)), cmp.Or(o.GPUPartition, o.Partition)
 	}
 	for flag, value := range map[string]string{"--partition=": o.Partition, "--account=": o.Account, "--time=": o.Time} {
 		if value != "" {
@@ -82,8 +94,8 @@ func onCluster(cluster string, otherwise ...string) []string {
 	return []string{"--clusters=" + cluster}
 }
 
-func (e *Executor) sbatch(name string, extra ...string) (printed string, err error) {
-	args := slices.Concat(e.options.flags(), extra, []string{"--job-name=" + name})
+func (e *Executor) sbatch(name string, needs runner.Needs, extra ...string) (printed string, err error) {
+	args := slices.Concat(e.options.flags(needs), extra, []string{"--job-name=" + name})
 	return call("sbatch", append(args, filepath.Join(e.dir, "job.sh"), e.program, filepath.Join(e.dir, name), e.workspace)...)
 }
 

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/linklab/linklab/internal/testkit"
+	"github.com/linklab/linklab/orchestrator/engine/runner"
 )
 
 // standIns puts programs in place of Slurm's. Each prints the file NAME.out, and adds its arguments to NAME.args.
@@ -33,7 +34,7 @@ func TestAJobIsFoundBehindABannerAndOnItsOwnCluster(t *testing.T) {
 	dir, notef := t.TempDir(), func(string, ...any) {}
 	first := &Executor{dir: dir, options: Options{WholeNode: true}, notef: notef, dispatcher: newDispatcher()}
 	answer("sbatch", "Welcome. Hours left:\n1200\n41;north\n")
-	first.submit()
+	first.submit(runner.Needs{})
 	j := first.jobs[0]
 	if _, err := os.Stat(j.outbox.path); err != nil || j.handle != (handle{"41", "north"}) {
 		t.Fatalf("the job is %+v, and its mailbox: %v", j.handle, err)
@@ -56,7 +57,7 @@ func TestSlurmIsAskedOnlyAboutSilentJobs(t *testing.T) {
 	var notes []string
 	e := &Executor{dir: t.TempDir(), dispatcher: newDispatcher()}
 	e.notef = func(format string, _ ...any) { notes = append(notes, format) }
-	e.submit()
+	e.submit(runner.Needs{})
 	j, longAgo := e.jobs[0], time.Now().Add(-time.Hour)
 	j.heard = longAgo
 	testkit.Must(t, j.outbox.send([]update{{}}))

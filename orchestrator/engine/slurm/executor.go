@@ -73,14 +73,23 @@ func Start(store *cache.Cache, identity string, options Options, notef func(stri
 	if err := e.claim(identity); err != nil {
 		return nil, err
 	}
-	if _, err := e.sbatch("linklab-trial", "--test-only"); err != nil {
-		return nil, errors.Join(problem.New("Slurm refuses the jobs: %v", err), e.lock.Close())
+	for _, needs := range append([]runner.Needs{{}}, options.Needs...) {
+		if _, err := e.sbatch("linklab-trial", needs, "--test-only"); err != nil {
+			return nil, errors.Join(problem.New("Slurm refuses the jobs%s: %v", purposeOf(needs), err), e.lock.Close())
+		}
 	}
 	if err := e.attach(); err != nil {
 		return nil, errors.Join(err, e.lock.Close())
 	}
 	e.stopped.Go(e.loop)
 	return e, nil
+}
+
+func purposeOf(needs runner.Needs) string {
+	if needs == (runner.Needs{}) {
+		return ""
+	}
+	return " for a step's `resources`"
 }
 
 // claim takes the run's directory or, if a living driver of the same run has it, a new one.

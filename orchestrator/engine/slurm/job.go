@@ -29,6 +29,7 @@ const (
 type job struct {
 	handle
 	name, dir string
+	needs     runner.Needs
 	inbox     mailbox[*runner.Task]
 	outbox    mailbox[update]
 	ready     bool
@@ -44,6 +45,11 @@ type assignment struct {
 	// request is nil for a task of an earlier driver that this one has not asked for yet.
 	request        *request
 	started, ended time.Time
+}
+
+// request holds the needs for which the job was submitted.
+func (j *job) request() *mailbox[runner.Needs] {
+	return &mailbox[runner.Needs]{path: filepath.Join(j.dir, needsFile)}
 }
 
 func (j *job) finish(key string, err error) {
@@ -63,6 +69,9 @@ func (e *Executor) attach() error {
 			j.handle = handleIn(string(printed))
 			if err != nil {
 				j.cluster = os.Getenv("SBATCH_CLUSTERS")
+			}
+			for _, needs := range j.request().receive() {
+				j.needs = needs
 			}
 			for _, task := range j.inbox.receive() {
 				j.tasks[task.Key] = &assignment{task: task}
@@ -134,7 +143,7 @@ func (e *Executor) read(j *job) {
 		j.heard = time.Now()
 		switch a := j.tasks[u.Key]; {
 		case u.Key == "" && !j.ready:
-			j.ready, j.since, e.failedStarts = true, time.Now(), 0
+			j.ready, j.since, e.failedStarts[j.needs] = true, time.Now(), 0
 		case a == nil:
 		case u.Error != "":
 			j.finish(u.Key, e.withMemoryHint(fmt.Errorf("%s (in Slurm job %s)", u.Error, j.id)))
@@ -188,7 +197,7 @@ func (e *Executor) handleEnd(j *job, state string) {
 	}
 	if !j.ready {
 		log, _ := os.ReadFile(filepath.Join(j.dir, logFile))
-		e.noteFailedStart(fmt.Errorf("job %s ended before it began to work (%s); do the nodes see %s? %s",
+		e.noteFailedStart(j.needs, fmt.Errorf("job %s ended before it began to work (%s); do the nodes see %s? %s",
 			j.id, state, e.dir, log[max(len(log)-1000, 0):]))
 		return
 	}

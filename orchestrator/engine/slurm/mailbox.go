@@ -17,6 +17,7 @@ import (
 const (
 	tasksFile   = "tasks.jsonl"   // from the driver
 	updatesFile = "updates.jsonl" // from the job
+	needsFile   = "needs.jsonl"   // for a later driver
 	logFile     = "log"
 	handleFile  = "submitted" // what sbatch printed
 )

@@ -18,8 +18,7 @@ import (
 func Blend(m Method, fold *runner.Stage, config protocol.Config) *runner.Stage {
 	in := withRanked(m.withDataset(m.Inputs()), fold)
 	s := newStage(KindBlend, m.Name(), evaluateArgs{Recipe: m.recipe(), Ranking: rankingOf(config)}, in)
-	s.Parallel = true
-	return s
+	return calling(s, m.steps()...)
 }
 
 func (j *job) chooseBlend(ctx context.Context, args evaluateArgs) error {

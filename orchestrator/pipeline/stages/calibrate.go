@@ -57,8 +57,7 @@ func Calibrate(sets []Unseen, fold *runner.Stage, config protocol.Config) *runne
 		args.Shares = append(args.Shares, set.Share)
 	}
 	s := newStage(KindCalibrate, sets[0].Name(), args, in)
-	s.Parallel = true
-	return s
+	return calling(s, sets[0].steps()...)
 }
 
 func (j *job) calibrate(ctx context.Context, args calibrateArgs) error {

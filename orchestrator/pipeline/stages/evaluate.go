@@ -60,11 +60,11 @@ func Validate(m Method, fold *runner.Stage, config protocol.Config, metric strin
 	args := evaluateArgs{Recipe: m.recipe(), Logits: m.Logits(), Threshold: config.Threshold}
 	args.Matched = metric == metrics.MatchedAUROC
 	ranks := config.Task == protocol.Rank && metric != "" || slices.Contains(config.Metrics, metric)
-	in := m.Inputs()
+	in, steps := m.Inputs(), m.steps()
 	if config.Imbalance.Test == protocol.AllPairs {
 		m.withDataset(in)[validDir+unlistedSuffix] = fold.Part(validDir + unlistedSuffix)
 	} else if m.Learned != nil && !m.Blends() && !ranks && !args.Matched {
-		in = inputs{learnerInput: m.Learned.Part("")} // the features are ready
+		in, steps = inputs{learnerInput: m.Learned.Part("")}, steps[len(m.Extractors):] // the features are ready
 	}
 	m.withFeatures(withRows(in, m.Rows, validDir), validDir)
 	if ranks {
@@ -75,8 +75,7 @@ func Validate(m Method, fold *runner.Stage, config protocol.Config, metric strin
 		in[matchedDir] = fold.Part(matchedDir)
 	}
 	s := newStage(KindValidate, m.Name(), args, in)
-	s.Parallel = true
-	return s
+	return calling(s, steps...)
 }
 
 const rankedInput = "ranked"
@@ -105,8 +104,8 @@ func Test(m Method, fold, validation *runner.Stage, config protocol.Config) *run
 		args.OneSplit = config.Repeats() == 1 || config.Split.SameEachRepeat()
 	}
 	s := newStage(KindTest, m.Name(), args, in)
-	s.Parallel, s.Urgent = true, true
-	return s
+	s.Urgent = true
+	return calling(s, m.steps()...)
 }
 
 func rankingOf(config protocol.Config) *protocol.Config {

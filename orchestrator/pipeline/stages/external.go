@@ -23,8 +23,7 @@ func External(m Method, pairs *runner.Stage) *runner.Stage {
 	in := m.Inputs()
 	in[testDir] = pairs.Part(testDir)
 	s := newStage(KindExternal, m.Name(), externalArgs{m.recipe()}, in)
-	s.Parallel = true
-	return s
+	return calling(s, m.steps()...)
 }
 
 func (j *job) scoreExternal(ctx context.Context, args externalArgs) error {

@@ -36,8 +36,7 @@ func Extract(m Method, extractor int) *runner.Stage {
 	e.withParts(in, m.Rows)
 	guessed := len(e.Parts) > 0 && !e.AsScore && e.FeatureKind == ""
 	s := newStage(KindExtract, alone.Name(), extractArgs{alone.recipe(), len(e.Parts), guessed}, in)
-	s.Parallel = true
-	return s
+	return calling(s, alone.steps()...)
 }
 
 // fewRows is how many rows are transformed in one call and then parted. With so few, the work that

@@ -57,7 +57,7 @@ func Fit(
 	if !uses.Seed {
 		seed = 0
 	}
-	return rungs.training(extractor.Plugin, func(at stop) *runner.Stage {
+	return rungs.training(extractor, func(at stop) *runner.Stage {
 		return newStage(KindFit, extractor.Plugin.Name, fitArgs{fitStep(extractor), seed, at}, in)
 	})
 }

@@ -38,8 +38,7 @@ func HardNegatives(
 	first.withParts(in, fold)
 	s := newStage(KindHardNegatives, alone.Name(),
 		hardNegativesArgs{alone.recipe(), config.ForFold(), top, len(first.Parts), seed}, in)
-	s.Parallel = true
-	return s
+	return calling(s, alone.steps()...)
 }
 
 func (j *job) findHardNegatives(ctx context.Context, args hardNegativesArgs) error {

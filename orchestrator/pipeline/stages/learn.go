@@ -31,7 +31,7 @@ func Learn(m Method, seed uint64, rungs Rungs) *runner.Stage {
 	}
 	in := m.withFeatures(withRows(inputs{}, m.Rows, dirs...), dirs...)
 	in[trainDir], in[trainDir+labelsSuffix] = m.Rows.Part(m.Train), m.Rows.Part(m.Train+labelsSuffix)
-	return rungs.training(m.Learner.Plugin, func(at stop) *runner.Stage {
+	return rungs.training(*m.Learner, func(at stop) *runner.Stage {
 		return newStage(KindLearn, m.Name(), learnArgs{stepOf(*m.Learner), len(m.Extractors), seed, at}, in)
 	})
 }

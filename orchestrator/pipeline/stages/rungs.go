@@ -5,8 +5,8 @@ import (
 	"time"
 
 	"github.com/linklab/linklab/orchestrator/engine/runner"
+	"github.com/linklab/linklab/orchestrator/spec"
 	"github.com/linklab/linklab/plugins/sdk/wire"
-	"github.com/linklab/linklab/registry/plugins"
 )
 
 // defaultCheckpointInterval leaves time for a last step and for writing, so that a kill loses less than a minute.
@@ -31,13 +31,14 @@ func stopAt(share float64) stop {
 }
 
 // training gives the stage that trains a plugin up to the last rung.
-func (r Rungs) training(plugin *plugins.Plugin, stageOf func(stop) *runner.Stage) *runner.Stage {
+func (r Rungs) training(step spec.Step, stageOf func(stop) *runner.Stage) *runner.Stage {
+	plugin := step.Plugin
 	if !plugin.Resumable || len(r) == 0 {
 		r = Rungs{1}
 	}
 	last := len(r) - 1
-	s := stageOf(stopAt(r[last]))
-	s.Parallel, s.Resumable, s.StopsEarly = true, plugin.Resumable, r[last] < 1
+	s := calling(stageOf(stopAt(r[last])), step)
+	s.Resumable, s.StopsEarly = plugin.Resumable, r[last] < 1
 	for _, share := range r[:last] {
 		if share < min(r[last], 1) {
 			s.Earlier = append(s.Earlier, stageOf(stopAt(share)).Identity)

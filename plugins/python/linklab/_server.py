@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import contextlib
 import faulthandler
 import functools
 import os
 import queue
 import signal
+import stat
 import sys
 import threading
 from collections.abc import Callable, Iterator
@@ -25,6 +27,7 @@ from ._wire import Message, decode, encode
 _PROTOCOL_VERSION = 1
 _CLEANUP_SECONDS = 0.5
 _PATHS_AT_ONCE = 500  # gRPC limits the size of a message
+_IN_FOREGROUND = "LINKLAB_FOREGROUND" in os.environ  # under `linklab debug`, with the terminal
 
 
 def serve(*plugins: type[Plugin]) -> NoReturn:
@@ -36,7 +39,10 @@ def serve(*plugins: type[Plugin]) -> NoReturn:
     signal.signal(signal.SIGINT, signal.default_int_handler)
     socket = os.path.join(os.environ["PLUGIN_UNIX_SOCKET_DIR"], "plugin")
     service.listen(socket)
-    print(f"1|{_PROTOCOL_VERSION}|unix|{socket}|grpc", flush=True)
+    if _IN_FOREGROUND:
+        threading.Thread(target=_exit_with_host, daemon=True).start()
+    else:
+        print(f"1|{_PROTOCOL_VERSION}|unix|{socket}|grpc", flush=True)
     # Plugins run in the main thread, where signals and multiprocessing work.
     try:
         while True:
@@ -117,7 +123,7 @@ class _Service:
         def task() -> None:
             failure = ""
             try:
-                with events.capturing():
+                with _debugging() if _IN_FOREGROUND else events.capturing():
                     work(events)
             except Exception as error:
                 failure = failure_of(error)
@@ -132,6 +138,29 @@ class _Service:
             yield event
         if event:
             context.abort(self.failed, event)
+
+
+@contextlib.contextmanager
+def _debugging() -> Iterator[None]:
+    """Open the debugger where an exception was raised."""
+    import bdb
+    import pdb
+
+    try:
+        yield
+    except Exception as error:
+        if not isinstance(error, bdb.BdbQuit) and sys.stdin.isatty():
+            print(failure_of(error), file=sys.stderr)
+            pdb.post_mortem(error.__traceback__)
+        raise
+
+
+def _exit_with_host() -> None:
+    """End with linklab, even if a script stands between the two."""
+    with contextlib.suppress(OSError):  # such a script may have closed it
+        lifeline = int(os.environ["LINKLAB_LIFELINE_FD"])
+        if stat.S_ISFIFO(os.fstat(lifeline).st_mode) and not os.read(lifeline, 1):
+            os._exit(1)
 
 
 def _report_reads(events: Events) -> None:

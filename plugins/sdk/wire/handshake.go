@@ -17,6 +17,9 @@ const Name = "linklab"
 // LifelineVariable, if set, names a file descriptor that reaches its end when the host is gone.
 const LifelineVariable = "LINKLAB_LIFELINE_FD"
 
+// ForegroundVariable is set for a plugin that has the terminal, under `linklab debug`. It need not print its handshake.
+const ForegroundVariable = "LINKLAB_FOREGROUND"
+
 // The kinds of plugin.
 const (
 	Extractor = "extractor"
