@@ -216,12 +216,12 @@ func (e *Experiment) resultsOnSameRows(ctx context.Context, study *plan.Study) (
 func sameModels(members []*Member, result *record.Result) bool {
 	for i, m := range members {
 		repeat := result.Repeats[i]
-		if !slices.EqualFunc(numbersOf(m.Decision.Rule), numbersOf(repeat.Decision.Rule), near) {
+		if !sameRule(m.Decision.Rule, repeat.Decision.Rule) {
 			return false
 		}
 		for name, now := range m.Values {
 			then := result.Validation(i, name)
-			if then.Defined() && !near(float64(now), float64(then)) {
+			if then.Defined() && !near(float64(now), float64(then), leastSize) {
 				return false
 			}
 		}
@@ -229,15 +229,22 @@ func sameModels(members []*Member, result *record.Result) bool {
 	return true
 }
 
-func numbersOf(rule metrics.Rule) (numbers []float64) {
-	if rule.Cut != nil {
-		numbers = append(numbers, *rule.Cut)
+// sameRule measures the intercept and the cut in logits. Their own size says nothing, as they may well be zero.
+func sameRule(a, b metrics.Rule) bool {
+	if (a.Cut == nil) != (b.Cut == nil) || (a.Calibration == nil) != (b.Calibration == nil) {
+		return false
 	}
-	if c := rule.Calibration; c != nil {
-		numbers = append(numbers, c.Slope, c.Intercept)
+	oneLogit := leastSize
+	if c, d := a.Calibration, b.Calibration; c != nil {
+		if !near(c.Slope, d.Slope, leastSize) || !near(c.Intercept, d.Intercept, 1) {
+			return false
+		}
+		oneLogit = 1 / max(math.Abs(c.Slope), 1)
 	}
-	return numbers
+	return a.Cut == nil || near(*a.Cut, *b.Cut, oneLogit)
 }
 
-// near allows for the rounding of another kind of CPU.
-func near(a, b float64) bool { return math.Abs(a-b) <= 1e-4*max(math.Abs(a), math.Abs(b), 0.01) }
+const leastSize = 0.01
+
+// near allows for the rounding of another kind of CPU, and for where a solver stops. A value counts as at least size.
+func near(a, b, size float64) bool { return math.Abs(a-b) <= 1e-4*max(math.Abs(a), math.Abs(b), size) }
