@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -28,15 +29,16 @@ type program struct {
 	words []string
 	// prints is where the host reads what a plugin prints.
 	prints *os.File
-	// stamps are those of the words' files when the host took their checksum.
-	stamps []string
+	// stamps are those of the files that the words may name, from when the host took their checksums.
+	stamps map[string]string
 	params map[string]json.RawMessage
 }
 
 func newProgram(words []string, prints *os.File) program {
-	p := program{words: words, prints: prints}
+	p := program{words: words, prints: prints, stamps: map[string]string{}}
 	for _, word := range words {
-		p.stamps = append(p.stamps, stampOf(word))
+		_, value, _ := strings.Cut(word, "=")
+		p.stamps[word], p.stamps[value] = stampOf(word), stampOf(value)
 	}
 	return p
 }
@@ -120,7 +122,7 @@ func (p *program) execute(ctx context.Context, args []string, out string, mostBy
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	cmd := exec.CommandContext(ctx, args[0], args[1:]...)
-	cmd.Stdout, cmd.Stderr = p.prints, p.prints
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, p.prints, p.prints
 	cmd.Env = slices.DeleteFunc(os.Environ(), func(entry string) bool {
 		return strings.HasPrefix(entry, wire.Handshake.MagicCookieKey+"=")
 	})
@@ -172,10 +174,10 @@ func describeExit(err error) error {
 
 // checkUnchanged keeps the result of an edited script from being cached as that of the old one.
 func (p *program) checkUnchanged() error {
-	for i, word := range p.words {
-		if stampOf(word) != p.stamps[i] {
+	for _, path := range slices.Sorted(maps.Keys(p.stamps)) {
+		if stampOf(path) != p.stamps[path] {
 			return fmt.Errorf("%s changed during the run; run again or, if the program writes it, "+
-				"give it a name such as {out}.log, so that each trial has its own", word)
+				"give it a name such as {out}.log, so that each trial has its own", path)
 		}
 	}
 	return nil

@@ -84,7 +84,9 @@ func (n names) node(id string) (int32, error) {
 }
 
 // eachScore visits the rows of a file. The column `relation` may be left out if only one is asked about.
-func eachScore(ctx context.Context, file table.File, schema *graph.Schema, asked Asked, visit func(scoreRow) error) error {
+func eachScore(
+	ctx context.Context, file table.File, schema *graph.Schema, asked Asked, visit func(scoreRow) error,
+) error {
 	t, err := openTable(ctx, file)
 	if err != nil {
 		return err

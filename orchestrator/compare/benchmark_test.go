@@ -65,7 +65,8 @@ func (d Document) inFormat(t *testing.T, format string) string {
 func TestABenchmarkMarksRanksAndTests(t *testing.T) {
 	r := onDatasets(t, "strong", "a", "b", "c", "d", "e")
 	wantLines(t, printed(t, "text", r), `^  method +a +b +c +d +e +mean rank$`, `^  strong +(\S+ ±\S+ \* +){5}1\.00 \*$`,
-		`^  fair .* 3\.00 ~$`, `^  degree .* 4\.00$`, `χ²\(3\) = 15\.00, p < 0\.001 by permutation`, `lie 2\.10 or more apart`)
+		`^  fair .* 3\.00 ~$`, `^  degree .* 4\.00$`, `χ²\(3\) = 15\.00, p < 0\.001 by permutation`,
+		`lie 2\.10 or more apart`)
 
 	d := byDataset(t, "good", nil, r)
 	wantLines(t, d.inFormat(t, "text"), `^  strong +(\S+ ±\S+ \*↑ +){5}1\.00 \* +0\.441$`,

@@ -28,7 +28,8 @@ func (d Document) Unpaired() string {
 	switch {
 	case slices.ContainsFunc(d.Sections, func(s *Section) bool { return !s.Paired }):
 		return NotPaired
-	case d.Benchmarks == nil && len(d.Records) > 1 && !slices.ContainsFunc(d.Sections, func(s *Section) bool { return s.joinsRuns }):
+	case d.Benchmarks == nil && len(d.Records) > 1 &&
+		!slices.ContainsFunc(d.Sections, func(s *Section) bool { return s.joinsRuns }):
 		return runsApart
 	}
 	return ""

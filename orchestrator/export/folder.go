@@ -103,4 +103,3 @@ func (f *Folder) table(repeat int, name string, columns []string, fill func(*rec
 	}
 	return errors.Join(fill(table), table.Close())
 }
-

@@ -20,11 +20,13 @@ methods:
 
 func TestEachDatasetIsAConditionWithItsOwnProtocol(t *testing.T) {
 	for sets, want := range map[string]string{
-		"":                                      "transe v1.0 demo classify 3 0.3; transe umls umls rank 2 0.3; node2vec v1.0 demo classify 3 0.3",
+		"": "transe v1.0 demo classify 3 0.3; transe umls umls rank 2 0.3; " +
+			"node2vec v1.0 demo classify 3 0.3",
 		"dataset=umls":                          "transe umls umls rank 2 0.3",
 		"datasets.umls=null":                    "transe v1.0 demo classify 3 0.3; node2vec v1.0 demo classify 3 0.3",
 		"dataset=umls protocol.split.repeats=9": "transe umls umls rank 9 0.3",
-		"dataset=v1.0 datasets.v1.0.dataset=kinships": "transe v1.0 kinships classify 3 0.3; node2vec v1.0 kinships classify 3 0.3",
+		"dataset=v1.0 datasets.v1.0.dataset=kinships": "transe v1.0 kinships classify 3 0.3; " +
+			"node2vec v1.0 kinships classify 3 0.3",
 	} {
 		var got []string
 		for _, s := range load(t, twoDatasets, strings.Fields(sets)...).Studies {
@@ -54,7 +56,9 @@ func TestMistakesOfDatasetsNameTheirLine(t *testing.T) {
 		}
 	}
 	s := load(t, twoDatasets)
-	for study, want := range []string{":1: protocol.split.repeats: on v1.0: no", ":5: protocol.split.repeats: on umls: no"} {
+	for study, want := range []string{
+		":1: protocol.split.repeats: on v1.0: no", ":5: protocol.split.repeats: on umls: no",
+	} {
 		err := s.LocateFor(s.Studies[study], problem.AtKey("protocol.split.repeats", "no"))
 		if !strings.HasSuffix(err.Error(), want) {
 			t.Errorf("got %v, want %s", err, want)

@@ -48,7 +48,8 @@ func (c Command) AdaptedName() string {
 	if len(words) == 0 {
 		return "scores"
 	}
-	at := slices.IndexFunc(words, func(word string) bool { return hasScriptExtension(word) && !strings.Contains(word, " ") })
+	namesScript := func(word string) bool { return hasScriptExtension(word) && !strings.Contains(word, " ") }
+	at := slices.IndexFunc(words, namesScript)
 	name := strings.TrimSuffix(filepath.Base(words[max(at, 0)]), filepath.Ext(words[max(at, 0)]))
 	if at < 0 && len(words) > 2 && words[1] == "-m" {
 		name, _, _ = strings.Cut(words[2], ".")

@@ -118,7 +118,9 @@ func queriesOf(schema *graph.Schema, config protocol.Config, positives, turned g
 
 // allCandidates gives the candidates of every query that the targets could have, and counts them. A positive's end
 // whose type does not fit is ranked all the same.
-func allCandidates(schema *graph.Schema, config protocol.Config, positives graph.Triples) (all []*graph.Grid, count int) {
+func allCandidates(
+	schema *graph.Schema, config protocol.Config, positives graph.Triples,
+) (all []*graph.Grid, count int) {
 	for _, relation := range config.Targets(schema) {
 		fitting, nodes := schema.Fitting(relation), make([]int32, schema.NumNodes())
 		if !typedCandidates(config) {

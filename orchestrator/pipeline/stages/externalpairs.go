@@ -84,7 +84,8 @@ func externalRows(
 	}, err
 }
 
-// typedPairs lists the pairs whose types fit the relations of some positives, or a fixed random sample if they are too many.
+// typedPairs lists the pairs whose types fit the relations of some positives, or a fixed random sample if they are
+// too many.
 func typedPairs(
 	d *datasets.Dataset, config protocol.Config, positives graph.Triples,
 ) (pairs graph.Triples, what string, _ error) {
