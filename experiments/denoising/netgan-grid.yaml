@@ -1,5 +1,5 @@
 # The grid of NetGAN's walks in Jiang et al. 2022. Validation edges choose among them, and when to stop.
-# Reached AUROC 0.782 with p and q of 1; degree 0.761.
+# Not run with these settings, so it has reached no figure. Each of its 25 fits takes about 25 CPU seconds.
 name: denoising-netgan-grid
 dataset: cora-ml
 protocol:
@@ -7,7 +7,7 @@ protocol:
   noise_kind: uniform
   unlabelled: untested
   split: {valid: 0.1, repeats: 1, cover: false}
-extractor: {plugin: netgan, params: {iterations: 300}}
+extractor: {plugin: netgan, params: {iterations: 750}}
 sweep:
   select: auroc
   grid:
