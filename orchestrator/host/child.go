@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"io"
 	"net"
 	"os"
 	"os/exec"
@@ -31,7 +30,7 @@ type child struct {
 	socketDir    string
 	output       *output
 	stdout       *handshakeFilter
-	pipes        []*pipe
+	pipe         *pipe
 	// alive ends when the plugin has exited and its group is killed.
 	alive  context.Context
 	exited context.CancelFunc
@@ -64,7 +63,7 @@ func (c *child) launch() (err error) {
 	defer func() {
 		if err != nil {
 			release()
-			c.closePipes()
+			c.pipe.close()
 		}
 	}()
 	cmd.Env = append(environment(cmd, c.command, c.devices), c.handshakeEnv...)
@@ -98,20 +97,16 @@ func (c *child) launch() (err error) {
 	return nil
 }
 
-func (c *child) connectStreams(cmd *exec.Cmd) error {
+func (c *child) connectStreams(cmd *exec.Cmd) (err error) {
 	if c.command.Foreground {
 		cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
 		return nil
 	}
-	for _, to := range []io.Writer{c.stdout, c.output} {
-		p, err := newPipe(to)
-		if err != nil {
-			return err
-		}
-		c.pipes = append(c.pipes, p)
+	c.pipe, err = newPipe(c.stdout)
+	if err == nil {
+		cmd.Stdout, cmd.Stderr = c.pipe.write, c.pipe.write
 	}
-	cmd.Stdout, cmd.Stderr = c.pipes[0].write, c.pipes[1].write
-	return nil
+	return err
 }
 
 // findSocket stands in for the handshake of a plugin whose standard output is the terminal.
@@ -129,18 +124,6 @@ func (c *child) findSocket() {
 	}
 }
 
-func (c *child) drain() {
-	for _, p := range c.pipes {
-		p.drain()
-	}
-}
-
-func (c *child) closePipes() {
-	for _, p := range c.pipes {
-		p.close()
-	}
-}
-
 func (c *child) reap(cmd *exec.Cmd, release func()) {
 	_ = cmd.Wait()
 	c.mu.Lock()
@@ -150,7 +133,7 @@ func (c *child) reap(cmd *exec.Cmd, release func()) {
 	c.group, c.state = 0, cmd.ProcessState
 	c.mu.Unlock()
 	release()
-	c.closePipes()
+	c.pipe.close()
 	c.stdout.close()
 	c.exited()
 }

@@ -140,7 +140,7 @@ func printable(words string) string {
 
 var handshakeLine = regexp.MustCompile(`1\|(\d+)\|unix\|[^|\n]+\|grpc\|?\r?\n`)
 
-// handshakeFilter takes a plugin's standard output. It passes the handshake alone on to go-plugin,
+// handshakeFilter takes all that a plugin prints. It passes the handshake alone on to go-plugin,
 // so that a library that prints as it loads does no harm.
 type handshakeFilter struct {
 	handshake *io.PipeReader

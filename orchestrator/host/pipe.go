@@ -8,8 +8,9 @@ import (
 	"syscall"
 )
 
-// pipe takes one of a plugin's standard streams. Unlike a plain copy it can be drained, so that what a call printed
-// is known to have arrived when the call ends.
+// pipe takes a plugin's standard output and standard error together, which keeps their order. Unlike a plain copy it
+// can be drained, so that what a call printed is known to have arrived when the call ends. A plugin that has the
+// terminal has a nil pipe.
 type pipe struct {
 	read, write *os.File
 	raw         syscall.RawConn
@@ -54,6 +55,9 @@ func (p *pipe) pass(fd uintptr) (int, error) {
 
 // drain passes on all that has been written so far.
 func (p *pipe) drain() {
+	if p == nil {
+		return
+	}
 	const mostReads = 16 // more than a pipe holds, so a writer that never stops cannot hold this up
 	_ = p.raw.Control(func(fd uintptr) {
 		for range mostReads {
@@ -65,6 +69,8 @@ func (p *pipe) drain() {
 }
 
 func (p *pipe) close() {
-	p.drain()
-	_, _ = p.write.Close(), p.read.Close()
+	if p != nil {
+		p.drain()
+		_, _ = p.write.Close(), p.read.Close()
+	}
 }

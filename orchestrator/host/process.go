@@ -136,7 +136,7 @@ func (proc *process) serve(ctx context.Context, work func(context.Context, *proc
 		go proc.limits.enforceCall(call, proc.child)
 	}
 	err = work(call, proc)
-	proc.child.drain()
+	proc.child.pipe.drain()
 	switch code := status.Code(err); {
 	case err == nil:
 		return true, nil

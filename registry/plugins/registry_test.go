@@ -45,7 +45,8 @@ func TestOnlyThePluginThatIsNamedStarts(t *testing.T) {
 		t.Errorf("got the names %v, %v", names, err)
 	}
 	for range 2 {
-		if p, err := r.Find(t.Context(), "two", Command{}); err != nil || p.Origin != filepath.Join(dir, "linklab-plugin-two") {
+		p, err := r.Find(t.Context(), "two", Command{})
+		if err != nil || p.Origin != filepath.Join(dir, "linklab-plugin-two") {
 			t.Errorf("found %+v, %v", p, err)
 		}
 	}

@@ -42,7 +42,7 @@ def serve(*plugins: type[Plugin]) -> NoReturn:
     if _IN_FOREGROUND:
         threading.Thread(target=_exit_with_host, daemon=True).start()
     else:
-        print(f"1|{_PROTOCOL_VERSION}|unix|{socket}|grpc", flush=True)
+        print(f"1|{_PROTOCOL_VERSION}|unix|{socket}|grpc\n", end="", flush=True)  # in one write, so that none splits it
     # Plugins run in the main thread, where signals and multiprocessing work.
     try:
         while True:

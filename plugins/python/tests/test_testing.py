@@ -26,7 +26,7 @@ class Mean(linklab.Learner):
         self.mean = fit.valid.features.dense()[fit.valid.labels == 1].mean()
 
     def score(self, query: linklab.LearnerQuery) -> ArrayLike:
-        return query.features.dense()[:, 0] - self.mean
+        return query.features.dense()[:, 0] - float(self.mean)
 
 
 def test_an_extractor_gets_validation_rows_and_its_score_is_its_feature(tmp_path: Path) -> None:
