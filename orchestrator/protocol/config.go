@@ -54,6 +54,20 @@ type Split struct {
 // SameEachRepeat reports whether all repeats test on the same positives.
 func (s Split) SameEachRepeat() bool { return s.Kind == Given || s.Kind == Time || s.TestNodes != "" }
 
+// KeepsTestApart reports whether what one repeat chooses on its validation rows may serve the others. The repeats of a
+// resolved protocol must have the same test positives for that, and must not deal their negatives anew from one list.
+func (c Config) KeepsTestApart() bool {
+	switch {
+	case !c.Split.SameEachRepeat():
+		return false
+	case c.Task == Rank || c.Split.TestNodes != "": // a test without negatives, or with those of its own nodes
+		return true
+	case c.Negatives == GivenNegatives:
+		return c.Split.Kind == Given // they have a split, but no time
+	}
+	return c.Graph != WithoutExamples
+}
+
 // MapPaths gives a copy in which change has replaced the path of each file.
 func (s Split) MapPaths(change func(string) string) Split {
 	for _, path := range []*string{&s.TestNodes, &s.Groups} {

@@ -50,7 +50,7 @@ type Search struct {
 	// Trials is the number that the spec asked for.
 	Trials  int  `json:"trials"`
 	Halving bool `json:"halving"`
-	// Once says that the repeats share their validation rows, so that only the first searched.
+	// Once says that only the first repeat searched, and the others trained its winner.
 	Once bool   `json:"once"`
 	Axes []Axis `json:"axes"`
 	// Edges lists the winners' params that lie at an end of their range, beyond which a better value may be.

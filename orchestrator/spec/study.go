@@ -34,9 +34,8 @@ type Study struct {
 	Search *Search
 }
 
-// SearchesOnce reports whether the first repeat searches for all. That needs the same test rows in each: otherwise
-// one repeat's validation rows are another's test rows.
-func (s Study) SearchesOnce() bool { return s.Search != nil && s.Protocol.Split.SameEachRepeat() }
+// SearchesOnce reports whether the first repeat searches for all. It needs a resolved protocol.
+func (s Study) SearchesOnce() bool { return s.Search != nil && s.Protocol.KeepsTestApart() }
 
 // Candidate is one setting of a method.
 type Candidate struct {
