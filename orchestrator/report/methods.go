@@ -47,13 +47,13 @@ func describeRun(entries []*compare.Entry) (paragraphs []string) {
 	methods := describeMethods(entries)
 	if len(labels) == 1 {
 		return []string{strings.Join(slices.Concat(describeData(entries[0]), describeRows(entries),
-			describeConditions(entries), methods, describeStatistics(entries)), " ")}
+			describeConditions(entries), methods, describeChoices(entries), describeStatistics(entries)), " ")}
 	}
 	paragraphs = []string{strings.Join(methods, " ")}
 	for _, label := range labels {
 		own := byLabel[label]
 		paragraphs = append(paragraphs, label+": "+strings.Join(slices.Concat(describeData(own[0]), describeRows(own),
-			describeConditions(own), describeStatistics(own)), " "))
+			describeConditions(own), describeChoices(own), describeStatistics(own)), " "))
 	}
 	return paragraphs
 }
@@ -276,8 +276,8 @@ func describeMethods(entries []*compare.Entry) []string {
 		if e.Search != nil {
 			sweeps = append(sweeps, describeSearch(e))
 		} else if len(candidates) > 1 {
-			sweeps = append(sweeps, fmt.Sprintf("For %s, each repeat chose by validation %s among %s of %s.",
-				e.Method, nameOf(e.Select), text.Count(len(candidates), "setting"), describeAxes(candidates)))
+			sweeps = append(sweeps, fmt.Sprintf("For %s, we tried %s of %s.",
+				e.Method, text.Count(len(candidates), "setting"), describeAxes(candidates)))
 		}
 	}
 	if ablated != nil {
@@ -297,8 +297,35 @@ func describeSearch(e *compare.Entry) string {
 	if e.Search.Halving {
 		how += " with successive halving"
 	}
-	return fmt.Sprintf("For %s, %s chose by validation %s among %s of %s, anew on each split.",
-		e.Method, how, nameOf(e.Select), text.Count(e.Search.Trials, "setting"), listed(axes))
+	tried := 0 // a small space ends before the trials that the spec asked for
+	for _, t := range e.Trials {
+		tried = max(tried, t.Number+1)
+	}
+	return fmt.Sprintf("For %s, %s tried %s of %s.", e.Method, how, text.Count(tried, "setting"), listed(axes))
+}
+
+// describeChoices says how the winners of one dataset's sweeps were chosen.
+func describeChoices(entries []*compare.Entry) (sentences []string) {
+	var ways []string
+	methods := map[string][]string{}
+	for _, e := range entries {
+		if e.AblationOf != "" || e.Search == nil && len(e.Candidates) < 2 {
+			continue
+		}
+		way := nameOf(e.Select)
+		switch {
+		case len(e.Repeats) == 1:
+		case e.Search != nil && e.Search.Once:
+			way += " in the first repeat, and trained again with the other repeats' seeds"
+		default:
+			way += ", anew in each repeat"
+		}
+		ways, methods[way] = appendNew(ways, way), appendNew(methods[way], e.Method)
+	}
+	for _, way := range ways {
+		sentences = append(sentences, "The settings of "+listed(methods[way])+" were chosen by validation "+way+".")
+	}
+	return sentences
 }
 
 // describeMethod leaves out the params that a sweep varies.

@@ -8,6 +8,7 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -226,6 +227,25 @@ func TestTheHeadingAndTheMethodsSayWhatWasAsked(t *testing.T) {
 	} {
 		if strings.Count(page, phrase) < least {
 			t.Errorf("the page has %q fewer than %d times", phrase, least)
+		}
+	}
+}
+
+func TestTheMethodsSayHowEachDatasetWasTuned(t *testing.T) {
+	var entries []*compare.Entry
+	for label, task := range map[string]protocol.Task{"Fixed": protocol.Rank, "Redrawn": protocol.Classify} {
+		e := entriesOf(completed(t, recordtest.Run{Task: task, Repeats: 3, Methods: []recordtest.Method{{Name: "a"}}}))[0]
+		e.Condition, e.Trials = map[string]any{compare.ByDataset: label}, trialsOf(4, "margin")
+		e.Search = &record.Search{Trials: 30, Once: label == "Fixed", Axes: []record.Axis{{Key: "lr", Max: 1}}}
+		entries = append(entries, e)
+	}
+	page := strings.Join(describeRun(entries), "\n")
+	for _, want := range []string{
+		"search tried 4 settings", "Fixed: .* a were chosen by validation MRR in the first repeat",
+		"Redrawn: .* a were chosen by validation AUPRC, anew in each repeat",
+	} {
+		if !regexp.MustCompile(want).MatchString(page) {
+			t.Errorf("no %q in\n%s", want, page)
 		}
 	}
 }
