@@ -58,9 +58,13 @@ func (e *Experiment) checkFold(ctx context.Context, t *plan.Trial) (*wire.Size, 
 		return nil, err
 	}
 	if n := audit.Valid.Positives; len(t.Study.Candidates) > 1 && !t.Method.Additive && n < leastToSelect {
+		instead := "set sweep.select to none to report every setting"
+		if t.Study.Search != nil { // it chooses under any `select`
+			instead = "remove sweep.search"
+		}
 		return nil, problem.AtKey("sweep",
 			"choosing among candidates needs at least %d validation positives, and there are %d; "+
-				"raise protocol.split.valid, or set sweep.select to none to report every setting", leastToSelect, n)
+				"raise protocol.split.valid, or %s", leastToSelect, n, instead)
 	}
 	if err := e.checkPool(ctx, t); err != nil {
 		return nil, err
