@@ -41,6 +41,7 @@ func TestMistakesEndWithTheirStatus(t *testing.T) {
 	for command, want := range map[string]string{
 		"predict --no-such-flag":                 "see `linklab predict --help`",
 		"predict spec.yaml --keep 0.5 --top 20":  "--keep and --top both",
+		"predict":                                "usage: linklab predict SPEC|RUN|MODEL.zip",
 		"explain spec.yaml --paths -1":           "--paths is a number of paths, not -1",
 		"export spec.yaml folds --out -":         "with --out DIR",
 		"predict spec.yaml --out - --json":       "both write to standard output",

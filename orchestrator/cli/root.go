@@ -103,7 +103,23 @@ func (c *console) rootCommand() *cobra.Command {
 		c.logsCommand(), c.debugCommand(),
 		c.pluginCommand(), c.cacheCommand(), c.schemaCommand(), c.versionCommand(), c.jobCommand(),
 	)
+	addUsageToMistakes(root)
 	return root
+}
+
+// addUsageToMistakes has a command that gets too few or too many arguments say which it takes.
+func addUsageToMistakes(cmd *cobra.Command) {
+	for _, sub := range cmd.Commands() {
+		addUsageToMistakes(sub)
+	}
+	if check := cmd.Args; check != nil && !cmd.HasSubCommands() {
+		cmd.Args = func(cmd *cobra.Command, args []string) error {
+			if err := check(cmd, args); err != nil {
+				return fmt.Errorf("%w\nusage: %s", err, cmd.UseLine())
+			}
+			return nil
+		}
+	}
 }
 
 // start gives standard output to the file of `--out -`, if there is one. What else is printed then joins the notes.
