@@ -1,9 +1,11 @@
 package compare
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/linklab/linklab/internal/text"
 	"github.com/linklab/linklab/orchestrator/eval/metrics"
 )
 
@@ -66,6 +68,26 @@ func (s *Section) testAblations() {
 			}
 		}
 	}
+}
+
+// notes name the changes that some winners did not take. A difference of 0 there says nothing of the param.
+func (a Ablation) notes(metric string) (notes []string) {
+	if !a.Whole.Scored() || !a.Whole.Tuned() {
+		return nil
+	}
+	for _, e := range scored(a.Without) {
+		own, whole, unchanged := e.Metrics.Get(metric).Values, a.Whole.Metrics.Get(metric).Values, 0
+		for repeat := range min(len(own), len(whole)) {
+			if own[repeat] == whole[repeat] && Setting(e.Chosen[repeat]) == Setting(a.Whole.Chosen[repeat]) {
+				unchanged++
+			}
+		}
+		if unchanged > 0 && e.Lacks() == "" {
+			notes = append(notes, fmt.Sprintf("%s changed nothing in %d of %s, whose winners lack that key or already "+
+				"have that value.", e.Label, unchanged, text.Count(len(own), "repeat")))
+		}
+	}
+	return notes
 }
 
 // Lacks names what an ablation lacks. It is empty if it has another setting instead.

@@ -76,6 +76,9 @@ func (s *Section) Notes() []string {
 		}
 		notes = append(notes, note)
 	}
+	for _, a := range s.Ablations {
+		notes = append(notes, a.notes(s.Metric)...)
+	}
 	return notes
 }
 
