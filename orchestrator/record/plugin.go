@@ -41,6 +41,7 @@ type Uses struct {
 	Valid  bool `json:"valid"`
 	Seed   bool `json:"seed"`
 	Tables bool `json:"tables,omitempty"`
+	Pilot  bool `json:"pilot,omitempty"`
 }
 
 // ParamFile is a file or folder that a plugin's params name.

@@ -37,7 +37,7 @@ type Model struct {
 // ModelAt returns the model in the directory at path.
 func ModelAt(path string) *Model { return &Model{Dir: npy.At(path)} }
 
-// ExtractorFit is the input of [Extractor.Fit]. Tables, Train, Valid and Seed are set only as far as
+// ExtractorFit is the input of [Extractor.Fit]. Tables, Train, Valid, Seed and Pilot are set only as far as
 // [Plugin.Uses] declares them, and Tables and Valid may be empty even then.
 type ExtractorFit struct {
 	Call
@@ -46,6 +46,9 @@ type ExtractorFit struct {
 	Train, Valid Examples
 	Seed         uint64
 	Checkpoints  *Checkpoints
+	// Pilot is nil except in a final model, which has no validation rows. It is what a fit with the same params wrote,
+	// which had a part of the links as such rows. Its choices can stand in for those that this fit cannot make.
+	Pilot *npy.Dir
 }
 
 // Query asks a fitted extractor about some pairs.

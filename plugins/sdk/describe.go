@@ -28,7 +28,7 @@ func (p Plugin) describe() (*wire.Description, error) {
 	d := &wire.Description{
 		Name: p.Name, Summary: p.Summary, Version: cmp.Or(p.Version, "1"), Schema: string(schema),
 		Files: append([]string{executable}, p.DataFiles...), Libraries: libraries(),
-		UsesTrain: p.Uses.Train, UsesValid: p.Uses.Valid, UsesSeed: p.Uses.Seed, Logits: p.Logits,
+		UsesTrain: p.Uses.Train, UsesValid: p.Uses.Valid, UsesSeed: p.Uses.Seed, UsesPilot: p.Uses.Pilot, Logits: p.Logits,
 		UsesTables: p.Uses.Tables || p.NeedsTables, NeedsTables: p.NeedsTables, Inductive: p.Inductive,
 		SharedFeatures: p.SharedFeatures, Patterns: p.Patterns, Resumable: p.Resumable, NotRepeatable: p.NotRepeatable,
 	}

@@ -52,6 +52,9 @@ func (j *job) fitExtractor(request *wire.FitRequest) (err error) {
 	if j.plugin.Uses.Valid {
 		fit.Valid = j.examples(request.Valid)
 	}
+	if j.plugin.Uses.Pilot && request.Pilot != "" {
+		fit.Pilot = j.inputs.at(request.Pilot)
+	}
 	if err := j.inputs.err(); err != nil {
 		return err
 	}

@@ -57,6 +57,8 @@ type Uses struct {
 	// `jsonschema:"format=table"` names a table, or a list of them. If all such params are set, the extractor gets the
 	// tables that they name and depends on no other. Otherwise it gets all.
 	Tables bool `json:"tables,omitempty"`
+	// Pilot, which goes with Valid, asks for [ExtractorFit.Pilot].
+	Pilot bool `json:"pilot,omitempty"`
 }
 
 // Extractor turns pairs of nodes into features.

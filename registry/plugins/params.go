@@ -78,9 +78,9 @@ func (p *Plugin) Space() json.RawMessage {
 // Declared lists what Fit depends on beside the graph and the params.
 func (p *Plugin) Declared() string {
 	var used []string
-	for i, declared := range []bool{p.Uses.Train, p.Uses.Valid, p.Uses.Seed, p.Uses.Tables} {
+	for i, declared := range []bool{p.Uses.Train, p.Uses.Valid, p.Uses.Seed, p.Uses.Tables, p.Uses.Pilot} {
 		if declared {
-			used = append(used, []string{"training rows", "validation rows", "seed", "tables"}[i])
+			used = append(used, []string{"training rows", "validation rows", "seed", "tables", "a pilot"}[i])
 		}
 	}
 	return cmp.Or(strings.Join(used, ", "), "the graph alone")

@@ -179,7 +179,7 @@ func (r *Registry) describe(ctx context.Context, command Command) ([]*Plugin, er
 			Schema: json.RawMessage(d.Schema),
 			Calls:  append([]string{}, d.Calls...), Uses: sdk.Uses{
 				Train: d.UsesTrain, Valid: d.UsesValid, Seed: d.UsesSeed,
-				Tables: d.UsesTables && d.Kind == Extractor,
+				Tables: d.UsesTables && d.Kind == Extractor, Pilot: d.UsesPilot && d.UsesValid && d.Kind == Extractor,
 			}, Logits: d.Logits, NeedsTables: d.NeedsTables, Inductive: d.Inductive, SharedFeatures: d.SharedFeatures,
 			Patterns: d.Patterns, Resumable: d.Resumable, NotRepeatable: d.NotRepeatable,
 			outputs: r.Outputs,

@@ -58,14 +58,26 @@ func (p planner) finalExtractors(c spec.Candidate) (members []stages.Method, uns
 			fits := []stages.Fitted{p.fitOnPart(step, k)}
 			without.Extractors = append(without.Extractors, stages.Extractor{Step: step, Fits: fits})
 		}
-		rows := p.add(stages.Holdout(p.Fold, stages.PartRows(k), stages.Share{Of: 1}))
 		unseen = append(unseen, stages.Unseen{
-			Method: without, Holdout: rows, Member: members[len(members)-1],
+			Method: without, Holdout: p.asValidation(k), Member: members[len(members)-1],
 			Share: stages.Share{Index: k, Of: len(p.parts())},
 		})
 		p.seed++
 	}
 	return members, unseen
+}
+
+// asValidation has all rows of a part as its validation rows.
+func (p planner) asValidation(part int) *runner.Stage {
+	return p.add(stages.Holdout(p.Fold, stages.PartRows(part), stages.Share{Of: 1}))
+}
+
+// pilot is one more fit without the first part, which validates on that part. The evaluation's fits will not do: an
+// ensemble may be for another kind of held-out link than the spec's split has, such as that of a new node.
+func (p planner) pilot(step spec.Step) *runner.Stage {
+	in := p.withoutPart(step, 0)
+	in.Train, in.Valid, in.Tables = p.Fold, p.asValidation(0), p.Study.Tables.ReadBy(step)
+	return p.add(stages.Fit(step, in, p.Trial.seed(), nil))
 }
 
 func (p planner) finalLearners(c spec.Candidate) (members []stages.Method, unseen []stages.Unseen) {

@@ -140,7 +140,7 @@ func (p planner) extractor(step spec.Step, parts []int) stages.Extractor {
 	}
 	for index := range max(shares, 1) {
 		graph := stages.Graph(p.graphSource(step), p.Fold, stages.Share{Index: index, Of: shares})
-		e.Fits = append(e.Fits, p.fit(step, graph, p.asked(step), nil))
+		e.Fits = append(e.Fits, p.fit(step, stages.FitInputs{Graph: p.add(graph), Asked: p.asked(step)}))
 	}
 	return e
 }
@@ -155,13 +155,18 @@ func (p planner) asked(step spec.Step) *runner.Stage {
 }
 
 func (p planner) fitOnPart(step spec.Step, part int) stages.Fitted {
-	var heldOut *stages.HeldOut
-	if step.Plugin.Uses.Train {
-		heldOut = &stages.HeldOut{Rows: p.Fold.Part(stages.PartRows(part)), Graph: p.unhiddenGraph(part)}
-	}
-	fitted := p.fit(step, stages.PartGraph(p.graphSource(step), p.Fold, part), nil, heldOut)
+	fitted := p.fit(step, p.withoutPart(step, part))
 	fitted.Rows = stages.PartRows(part)
 	return fitted
+}
+
+// withoutPart has the graph that lacks a part of the training rows, and holds these rows out.
+func (p planner) withoutPart(step spec.Step, part int) (in stages.FitInputs) {
+	if step.Plugin.Uses.Train {
+		in.HeldOut = &stages.HeldOut{Rows: p.Fold.Part(stages.PartRows(part)), Graph: p.unhiddenGraph(part)}
+	}
+	in.Graph = p.add(stages.PartGraph(p.graphSource(step), p.Fold, part))
+	return in
 }
 
 // unhiddenGraph is a part's graph with all that the method hides.
@@ -171,15 +176,18 @@ func (p planner) unhiddenGraph(part int) *runner.Stage {
 	return p.add(stages.PartGraph(source, p.Fold, part))
 }
 
-func (p planner) fit(step spec.Step, graph, asked *runner.Stage, heldOut *stages.HeldOut) stages.Fitted {
+// fit completes some inputs with the rows, the tables and the pilot.
+func (p planner) fit(step spec.Step, in stages.FitInputs) stages.Fitted {
 	fold := p.Fold
 	if step.Plugin.Uses.Train && p.parts() != nil && !p.request.Final {
 		// It learns from all training positives, as it would without a learner.
 		request := protocol.Request{Seed: p.Study.Seed, Repeat: p.Repeat, Rows: true}
 		fold = p.add(stages.Fold(p.Study.Data, p.Study.Protocol, request))
 	}
-	graph = p.add(graph)
-	tables := p.Study.Tables.ReadBy(step)
-	fit := p.add(stages.Fit(step, fold, graph, asked, tables, heldOut, p.seed, p.rungsOf(step)))
-	return stages.Fitted{Graph: graph, Tables: tables, Model: fit}
+	in.Train, in.Valid, in.Tables = fold, fold, p.Study.Tables.ReadBy(step)
+	if p.request.Final && step.Plugin.Uses.Pilot {
+		in.Pilot = p.pilot(step)
+	}
+	fit := p.add(stages.Fit(step, in, p.seed, p.rungsOf(step)))
+	return stages.Fitted{Graph: in.Graph, Tables: in.Tables, Model: fit}
 }

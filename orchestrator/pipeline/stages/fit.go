@@ -28,31 +28,44 @@ type HeldOut struct {
 	Graph *runner.Stage
 }
 
+// FitInputs are the stages that a fit may read. It gets, and so depends on, only what its plugin declares.
+type FitInputs struct {
+	Graph  *runner.Stage
+	Tables Tables
+	// Train and Valid have those rows, as a fold does. HeldOut, unless nil, leaves some training rows out.
+	Train, Valid *runner.Stage
+	HeldOut      *HeldOut
+	// Asked, the stage of [Asked], is only for an adapter.
+	Asked *runner.Stage
+	// Pilot, unless nil, is a fit that had the validation rows which this one lacks.
+	Pilot *runner.Stage
+}
+
 const (
+	pilotInput   = "pilot"
 	heldOutInput = "held-out"
 	stayingInput = "staying"
 )
 
-// Fit trains an extractor on a graph. It gets, and so depends on, only what it declares. If it takes the fold's
-// training rows, it gets them without the held-out ones, which may be nil. Only an adapter gets asked, the stage
-// of [Asked].
-func Fit(
-	extractor spec.Step, fold, graph, asked *runner.Stage, tables Tables, heldOut *HeldOut, seed uint64, rungs Rungs,
-) *runner.Stage {
+// Fit trains an extractor on a graph.
+func Fit(extractor spec.Step, from FitInputs, seed uint64, rungs Rungs) *runner.Stage {
 	uses := extractor.Plugin.Uses
-	in := inputs{"graph": graph.Part("")}
-	nest(in, tablesPrefix(0), tables.inputs())
-	if asked != nil {
-		in[askedInput] = asked.Part("")
+	in := inputs{"graph": from.Graph.Part("")}
+	nest(in, tablesPrefix(0), from.Tables.inputs())
+	if from.Asked != nil {
+		in[askedInput] = from.Asked.Part("")
+	}
+	if from.Pilot != nil {
+		in[pilotInput] = from.Pilot.Part("")
 	}
 	if uses.Train {
-		withRows(in, fold, trainDir)
+		withRows(in, from.Train, trainDir)
 	}
-	if heldOut != nil {
-		in[heldOutInput], in[stayingInput] = heldOut.Rows, heldOut.Graph.Part("")
+	if from.HeldOut != nil {
+		in[heldOutInput], in[stayingInput] = from.HeldOut.Rows, from.HeldOut.Graph.Part("")
 	}
 	if uses.Valid {
-		withRows(in, fold, validDir)
+		withRows(in, from.Valid, validDir)
 	}
 	if !uses.Seed {
 		seed = 0
@@ -71,6 +84,7 @@ func (j *job) fit(ctx context.Context, args fitArgs) error {
 		Valid: j.labelledRows(validDir, &wire.Rows{}),
 		Seed:  args.Seed, Checkpoints: j.checkpoints(args.stop),
 		Tables: model.TablesAt(paths(j.Inputs).under(tablesPrefix(0))),
+		Pilot:  j.Inputs[pilotInput],
 	}
 	if dir := j.Inputs[askedInput]; dir != "" {
 		request.Call.Params = adapter.WithAsked(request.Call.Params, dir)

@@ -67,7 +67,7 @@ func (a *adjacency) queriesOf(links []link) (queryOf []int, final [][]byte) {
 func (a *adjacency) withLinkedAnswers(links []link, hidden [][]label, cold []coldness) []link {
 	kept := slices.DeleteFunc(slices.Clone(links), func(l link) bool {
 		c := cold[a.reverse(l).label]
-		return !c.from && !c.either && !a.keepsAnEdge(l, hidden[l.label])
+		return !c.From && !c.Either && !a.keepsAnEdge(l, hidden[l.label])
 	})
 	if len(kept) == 0 {
 		return links

@@ -102,7 +102,10 @@ func (a *adjacency) restates(pair [2]label, trained parallels) bool {
 }
 
 // coldness says which ends of a relation's held-out links have no other link of that relation.
-type coldness struct{ from, either bool }
+type coldness struct {
+	From   bool `json:"from"`
+	Either bool `json:"either"`
+}
 
 // coldLabels finds the coldness of each label from the validation links.
 func (a *adjacency) coldLabels(valid []link) []coldness {
@@ -167,7 +170,7 @@ func (p *pass) hideEdge(l link) {
 func (a *adjacency) heldOutWith(l link, cold []coldness, turn bool) []link {
 	links := []link{l}
 	for i, end := range []link{l, a.reverse(l)} {
-		if c := cold[end.label]; c.from || c.either && turn == (i == 1) {
+		if c := cold[end.label]; c.From || c.Either && turn == (i == 1) {
 			partners := a.Partners(end.from, end.label)
 			for _, end.to = range partners {
 				links = append(links, end)

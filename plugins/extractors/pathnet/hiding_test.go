@@ -99,17 +99,20 @@ func TestAColdEndLosesAllItsLinksInTraining(t *testing.T) {
 	for i := range 6 {
 		valid = append(valid, sdktest.Triple(g, fmt.Sprint("new", i), "treats", "x"))
 	}
-	fit := sdk.ExtractorFit{Graph: g, Valid: sdk.Labelled(valid, nil)}
-	tr, err := Plugin.New().(*Params).newTrainer(&fit)
-	testkit.Must(t, err)
+	validated := sdk.ExtractorFit{Graph: g, Valid: sdk.Labelled(valid, nil)}
+	final := sdk.ExtractorFit{Graph: g, Pilot: sdktest.FitExtractor(t, Plugin.New(), validated).Call.Model.Dir}
 	want := sdk.SortedSet([]sdk.Triple{sdktest.Triple(g, "a", "treats", "x"), sdktest.Triple(g, "a", "treats", "y")})
-	for _, l := range tr.appendBothWays(nil, want.At(0)) {
-		var edges []sdk.Triple
-		for _, held := range tr.heldOutWith(l, tr.cold, false) {
-			edges = append(edges, tr.edge(held))
-		}
-		if got := sdk.SortedSet(edges).Unpack(); !slices.Equal(got, want.Unpack()) {
-			t.Errorf("%v takes out %v, want %v", l, got, want.Unpack())
+	for _, fit := range []*sdk.ExtractorFit{&validated, &final} {
+		tr, err := Plugin.New().(*Params).newTrainer(fit)
+		testkit.Must(t, err)
+		for _, l := range tr.appendBothWays(nil, want.At(0)) {
+			var edges []sdk.Triple
+			for _, held := range tr.heldOutWith(l, tr.Cold, false) {
+				edges = append(edges, tr.edge(held))
+			}
+			if got := sdk.SortedSet(edges).Unpack(); !slices.Equal(got, want.Unpack()) {
+				t.Errorf("%v takes out %v, want %v", l, got, want.Unpack())
+			}
 		}
 	}
 }

@@ -25,6 +25,12 @@ type structure struct {
 	// Final marks, for each query, the labels that may lead to an answer. The last layer sends along no others.
 	Final  [][]byte     `json:"final"`
 	Tables []tableInput `json:"tables"`
+
+	// Cold has each label's coldness. Cut counts the last checks whose steps the weights lack, and PathShare is what
+	// the paths were scaled by. Only a fit that has this model as its pilot reads these three.
+	Cold      []coldness `json:"cold"`
+	Cut       int        `json:"cut"`
+	PathShare float32    `json:"path_share"`
 }
 
 // A network is a model on a graph.

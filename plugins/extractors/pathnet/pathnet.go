@@ -22,7 +22,7 @@ var Plugin = sdk.Plugin{
 	Summary: "A neural network that learns which paths from a node lead to its links",
 	New:     func() any { return &Params{Decay: 1, Hide: hideAuto, Attributes: true, Patience: 3} },
 	// The training rows say which relations are the targets.
-	Uses:      sdk.Uses{Train: true, Valid: true, Seed: true, Tables: true},
+	Uses:      sdk.Uses{Train: true, Valid: true, Seed: true, Tables: true, Pilot: true},
 	Inductive: true, SharedFeatures: true, Resumable: true,
 	Space: sdk.Space{
 		"layers":       sdk.Range(3, 6),

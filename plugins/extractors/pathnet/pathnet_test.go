@@ -209,9 +209,14 @@ func TestPathsThatValidationLinksLackCountLittle(t *testing.T) {
 		pairs = append(pairs, g.Canonical(sdk.Triple{Head: int32(n[0]), Tail: int32(n[1])}))
 	}
 	params := sdktest.Params(t, Plugin, `{"layers": 2, "epochs": 3, "patience": 0}`)
-	e := sdktest.FitExtractor(t, params, sdk.ExtractorFit{Graph: g, Valid: sdk.Labelled(pairs[:100], nil)})
-	mean := kernel.Sum(e.Score(sdktest.List(pairs[100:]...))) / 100
+	validated := sdktest.FitExtractor(t, params, sdk.ExtractorFit{Graph: g, Valid: sdk.Labelled(pairs[:100], nil)})
+	final := sdktest.FitExtractor(t, params, sdk.ExtractorFit{Graph: g, Pilot: validated.Call.Model.Dir})
+	scores := validated.Score(sdktest.List(pairs[100:]...))
+	mean := kernel.Sum(scores) / 100
 	if even := -math.Log(float64(g.NumNodes())); float64(mean) < even-0.5 {
 		t.Errorf("held-out links have the log probability %.2f, and an even guess gives %.2f", mean, even)
+	}
+	if !slices.Equal(scores, final.Score(sdktest.List(pairs[100:]...))) {
+		t.Error("a fit on the same graph that has this one as its pilot gives other scores")
 	}
 }

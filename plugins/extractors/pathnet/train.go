@@ -33,7 +33,8 @@ type trainer struct {
 	params       *Params
 	fit          *sdk.ExtractorFit
 	links, valid []link
-	cold         []coldness
+	// pilot, unless nil, has the choices that validation links would make.
+	pilot *structure
 	schedule
 
 	team      *parallel.Team
@@ -49,11 +50,21 @@ type trainer struct {
 func (p *Params) newTrainer(fit *sdk.ExtractorFit) (*trainer, error) {
 	a := newAdjacency(fit.Graph)
 	t := &trainer{params: p, fit: fit, links: trainingLinks(a, fit), valid: a.bothWays(fit.Valid.Positives())}
-	t.cold = a.coldLabels(t.valid)
-	s := structure{Hidden: a.hiddenLabels(p.Hide, t.links, t.valid)}
+	s := structure{Hidden: a.hiddenLabels(p.Hide, t.links, t.valid), Cold: a.coldLabels(t.valid)}
+	if fit.Pilot != nil {
+		t.pilot = &structure{}
+		fit.Pilot.ReadJSON("structure", t.pilot)
+		if err := fit.Pilot.Err(); err != nil {
+			return nil, err
+		}
+		s.Cold = t.pilot.Cold
+		if p.Hide == hideAuto {
+			s.Hidden = t.pilot.Hidden
+		}
+	}
 	s.Layers, s.Budget = p.depthAndBudget(a.meanDegree())
 	s.QueryOf, s.Final = a.queriesOf(t.links)
-	t.links = a.withLinkedAnswers(t.links, s.Hidden, t.cold)
+	t.links = a.withLinkedAnswers(t.links, s.Hidden, s.Cold)
 	t.schedule = p.scheduleFor(len(t.links))
 	if p.Attributes {
 		s.Tables = tableInputs(fit.Graph, fit.Tables)
@@ -80,6 +91,11 @@ func (t *trainer) run(ctx context.Context) error {
 
 	if err := t.trainWithChecks(ctx); err != nil {
 		return err
+	}
+	if t.pilot != nil {
+		t.Widen, t.PathShare = t.pilot.Widen, t.pilot.PathShare
+		t.scalePaths(t.PathShare)
+		return nil
 	}
 	if err := t.chooseWidening(ctx); err != nil {
 		return err
@@ -122,7 +138,7 @@ func (t *trainer) train(ctx context.Context, from, to int) error {
 
 // learn writes the gradient of one link, and returns its loss.
 func (t *trainer) learn(p *pass, g *gradient, l link, r parallel.Rand) (loss float32) {
-	p.hide(t.heldOutWith(l, t.cold, r.IntN(2) == 0)...)
+	p.hide(t.heldOutWith(l, t.Cold, r.IntN(2) == 0)...)
 	p.propagate(l.from, l.label)
 	p.normalize(l.to, trainingSamples, r)
 	thin(p.shares, leastShare, r.Float32())

@@ -21,7 +21,7 @@ const (
 // checkedLinks is how many validation links a check asks for, which keeps the checks to a small part of the time.
 func checkedLinks(steps int) int { return min(max(steps/8, 100), 1000) }
 
-// trainWithChecks makes all steps, unless the validation links show that the model has passed its best.
+// trainWithChecks makes all steps, unless the validation links, or the pilot's, show that fewer are better.
 func (t *trainer) trainWithChecks(ctx context.Context) error {
 	parts := min(checks, t.steps)
 	stepsAfter := func(part int) int { return part * t.steps / parts }
@@ -32,8 +32,13 @@ func (t *trainer) trainWithChecks(ctx context.Context) error {
 		Check:    func(ctx context.Context, part int) ([]float64, error) { return t.check(ctx, stepsAfter(part)) },
 		Snapshot: func(replaced []float32) []float32 { return append(replaced[:0], t.weights...) },
 	}
+	if t.pilot != nil {
+		t.training.Last = max(parts-t.pilot.Cut, min(parts, 1))
+	}
 	earlier, err := t.training.Run(ctx)
+	t.Cut = parts - t.training.Last
 	if earlier != nil {
+		t.Cut = parts - earlier.Step
 		copy(t.weights, earlier.Snapshot)
 		t.fit.Report.Logf("kept the model of step %d of %d, whose validation MRR was higher by %.3f",
 			stepsAfter(earlier.Step), t.steps, earlier.Lead)
@@ -72,11 +77,12 @@ func logLikelihood(p *pass, answer int32) float64 { return float64(p.logShare(an
 // shrinkPaths halves what the messages add to a score, as long as that makes the validation links clearly likelier.
 // Training links may have paths that held-out ones lack, such as those through the rest of their document.
 func (t *trainer) shrinkPaths(ctx context.Context) error {
+	t.PathShare = 1
 	if len(t.valid) < leastChecked {
 		return nil
 	}
 	const mostHalvings = 5
-	budget, share := t.Budget.times(t.Widen), 1.0
+	budget := t.Budget.times(t.Widen)
 	before, err := t.measure(ctx, budget, logLikelihood)
 	for i := 0; i < mostHalvings && err == nil; i++ {
 		t.scalePaths(0.5)
@@ -86,11 +92,11 @@ func (t *trainer) shrinkPaths(ctx context.Context) error {
 			t.scalePaths(2)
 			break
 		}
-		before, share = after, share/2
+		before, t.PathShare = after, t.PathShare/2
 	}
-	if share < 1 {
+	if t.PathShare < 1 {
 		t.fit.Report.Logf("paths say less of the validation links than of the training links, "+
-			"so they count %g times as much as was learned", share)
+			"so they count %g times as much as was learned", t.PathShare)
 	}
 	return err
 }

@@ -44,6 +44,12 @@ func readModel(d *npy.Dir) (*model, error) {
 	return m, d.Err()
 }
 
+func readAggregation(d *npy.Dir) (aggregation, error) {
+	var m model
+	d.ReadJSON("rules", &m)
+	return m.Aggregation, d.Err()
+}
+
 // writeLists stores lists of rules one after another, each rule as three numbers and its counts.
 func writeLists[Rule any](d *npy.Dir, name string, lists [][]Rule, split func(Rule) ([3]int32, counts)) {
 	var ends []int64

@@ -19,7 +19,7 @@ var Plugin = sdk.Plugin{
 	Name:    "rules",
 	Summary: "Rules mined from the graph, closed and with constants, in the manner of AnyBURL",
 	// The training rows say which relations are predicted.
-	Uses:      sdk.Uses{Train: true, Valid: true, Seed: true},
+	Uses:      sdk.Uses{Train: true, Valid: true, Seed: true, Pilot: true},
 	Inductive: true, SharedFeatures: true,
 	New: func() any {
 		return &Params{
@@ -64,11 +64,14 @@ func (p *Params) Fit(ctx context.Context, fit *sdk.ExtractorFit) error {
 	if err != nil {
 		return err
 	}
-	if p.Aggregation == chosen {
+	switch {
+	case fit.Pilot != nil:
+		m.Aggregation, err = readAggregation(fit.Pilot)
+	case p.Aggregation == chosen:
 		m.Aggregation, err = p.newEngine(miner.adjacency, m).choose(ctx, fit, m.Aggregation)
-		if err != nil {
-			return err
-		}
+	}
+	if err != nil {
+		return err
 	}
 	m.write(fit.Model.Dir)
 	return nil

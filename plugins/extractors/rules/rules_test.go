@@ -257,9 +257,12 @@ func TestValidationLinksWeighDownAKindOfRuleThatMisleads(t *testing.T) {
 	pairs := sdktest.List(sdktest.Triple(g, "a27", "thanks", "b27"), sdktest.Triple(g, "a27", "thanks", "d27"))
 	for aggregation, wantsPath := range map[string]bool{chosen: true, noisyOr: false, maximum: false} {
 		fit := sdk.ExtractorFit{Graph: g, Valid: sdk.Labelled(valid, nil)}
-		scores := fitWith(t, fit, `"aggregation": "`+aggregation+`"`).scores(pairs)
-		if scores[1] > scores[0] != wantsPath {
-			t.Errorf("%s gives %v", aggregation, scores)
+		params := `"aggregation": "` + aggregation + `"`
+		validated := fitWith(t, fit, params)
+		final := fitWith(t, sdk.ExtractorFit{Graph: g, Pilot: validated.Call.Model.Dir}, params)
+		scores := validated.scores(pairs)
+		if scores[1] > scores[0] != wantsPath || !slices.Equal(scores, final.scores(pairs)) {
+			t.Errorf("%s gives %v, and with that as its pilot %v", aggregation, scores, final.scores(pairs))
 		}
 	}
 }

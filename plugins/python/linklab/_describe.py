@@ -70,6 +70,7 @@ def describe(cls: type[Plugin]) -> Message:
         "uses_train": cls.uses.train or base is Learner,
         "uses_valid": cls.uses.valid,
         "uses_seed": cls.uses.seed,
+        "uses_pilot": cls.uses.pilot,
         "uses_tables": cls.uses.tables,
         "needs_tables": cls.uses.tables and _declares(cls, "needs_tables", schema),
         "inductive": _declares(cls, "inductive", schema),

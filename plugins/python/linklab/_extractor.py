@@ -7,9 +7,10 @@ from dataclasses import asdict
 
 import numpy as np
 
+from ._arrays import Dir
 from ._blocks import as_features, write_blocks
 from ._graph import read_pairs
-from ._job import Job, read_examples, save_model
+from ._job import Job, load_model, read_examples, save_model
 from ._plugin import Extractor, ExtractorFit, Query, scores_of
 
 
@@ -18,7 +19,10 @@ def _fit(job: Job) -> None:
     train = read_examples(job.request["train"]) if uses.train else None
     valid = read_examples(job.request["valid"]) if uses.valid else None
     steps = job.checkpoints(1).steps_of(0)
-    fit = ExtractorFit(*job.call(job.output), train, valid, job.seed(), job.graph(), job.tables(), _steps=steps)
+    pilot = load_model(Dir(job.request["pilot"])) if uses.pilot and job.request["pilot"] else None
+    fit = ExtractorFit(
+        *job.call(job.output), train, valid, job.seed(), job.graph(), job.tables(), _steps=steps, pilot=pilot
+    )
     extractor.fit(fit)
     save_model(extractor, job.output)
 

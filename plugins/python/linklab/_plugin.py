@@ -36,6 +36,8 @@ class Uses:
     A param with `format="table"` names a table, or a list of them. If all such params are set, the extractor gets
     the tables that they name and depends on no other. Otherwise it gets all.
     """
+    pilot: bool = False
+    """An extractor's `fit.pilot`. It goes with `valid`."""
 
 
 @dataclass(frozen=True)
@@ -114,6 +116,9 @@ class ExtractorFit(_Fit):
 
     graph: Graph
     _tables: Mapping[str, Table] | None = None
+    pilot: Any = field(default=None, kw_only=True)
+    """None except in a final model, which has no validation rows. It is the extractor after a fit with the same params,
+    which had a part of the links as such rows. Its choices can stand in for those that this fit cannot make."""
 
     @property
     def tables(self) -> Mapping[str, Table]:

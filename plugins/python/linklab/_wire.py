@@ -19,7 +19,7 @@ MESSAGES = {
     "Description": "name:string kind:string summary:string version:string schema:string calls:[string] "
     "uses_train:bool uses_valid:bool uses_seed:bool logits:bool files:[string] libraries:[LibrariesEntry] "
     "uses_tables:bool needs_tables:bool inductive:bool shared_features:bool patterns:bool resumable:bool "
-    "not_repeatable:bool",
+    "not_repeatable:bool uses_pilot:bool",
     "LibrariesEntry": "key:string value:string",
     "CheckRequest": "plugin:string params:string size:Size",
     "Size": "nodes:int relations:int edges:int rows:int heads:int tails:int",
@@ -29,7 +29,8 @@ MESSAGES = {
     "Table": "name:string dir:string",
     "Rows": "pairs:string labels:string blocks:[Blocks]",
     "Blocks": "dir:string rows:string",
-    "FitRequest": "call:Call graph:Graph train:Rows valid:Rows seed:int tables:[Table] checkpoints:Checkpoints",
+    "FitRequest": "call:Call graph:Graph train:Rows valid:Rows seed:int tables:[Table] checkpoints:Checkpoints "
+    "pilot:string",
     "Checkpoints": "dir:string resume:string interval:double stop_at:double",
     "Query": "call:Call model:string graph:Graph rows:Rows training:bool columns:string limit:int relation:int "
     "tables:[Table]",

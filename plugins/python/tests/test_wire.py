@@ -33,7 +33,7 @@ def test_requests_are_decoded(generated: Any) -> None:
     data = generated.FitRequest(**request).SerializeToString()
     from_a_later_version = b"\x78\x01" + b"\x72\x02hi" + b"\x69" + bytes(8)
     decoded = _wire.decode("FitRequest", from_a_later_version + data)
-    assert decoded == {**request, "graph": {}, "valid": {}, "tables": []}
+    assert decoded == {**request, "graph": {}, "valid": {}, "tables": [], "pilot": ""}
 
 
 def test_replies_are_encoded(generated: Any) -> None:

@@ -137,6 +137,8 @@ type Description struct {
 	Resumable bool `protobuf:"varint,18,opt,name=resumable,proto3" json:"resumable,omitempty"`
 	// The same inputs may give other bits.
 	NotRepeatable bool `protobuf:"varint,19,opt,name=not_repeatable,json=notRepeatable,proto3" json:"not_repeatable,omitempty"`
+	// In a final model, which has no validation rows, an extractor's Fit gets a pilot.
+	UsesPilot     bool `protobuf:"varint,20,opt,name=uses_pilot,json=usesPilot,proto3" json:"uses_pilot,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -300,6 +302,13 @@ func (x *Description) GetResumable() bool {
 func (x *Description) GetNotRepeatable() bool {
 	if x != nil {
 		return x.NotRepeatable
+	}
+	return false
+}
+
+func (x *Description) GetUsesPilot() bool {
+	if x != nil {
+		return x.UsesPilot
 	}
 	return false
 }
@@ -818,7 +827,9 @@ type FitRequest struct {
 	// Extractors only, in the order of their names.
 	Tables []*Table `protobuf:"bytes,6,rep,name=tables,proto3" json:"tables,omitempty"`
 	// Only for a resumable plugin.
-	Checkpoints   *Checkpoints `protobuf:"bytes,7,opt,name=checkpoints,proto3" json:"checkpoints,omitempty"`
+	Checkpoints *Checkpoints `protobuf:"bytes,7,opt,name=checkpoints,proto3" json:"checkpoints,omitempty"`
+	// What another Fit wrote, which had the same params, a part of the graph, and the rest as validation rows.
+	Pilot         string `protobuf:"bytes,8,opt,name=pilot,proto3" json:"pilot,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -900,6 +911,13 @@ func (x *FitRequest) GetCheckpoints() *Checkpoints {
 		return x.Checkpoints
 	}
 	return nil
+}
+
+func (x *FitRequest) GetPilot() string {
+	if x != nil {
+		return x.Pilot
+	}
+	return ""
 }
 
 // How a Fit stops part of the way, and goes on from there in another call.
@@ -1245,7 +1263,7 @@ const file_plugin_proto_rawDesc = "" +
 	"\fplugin.proto\x12\x11linklab.plugin.v1\"\x11\n" +
 	"\x0fDescribeRequest\"I\n" +
 	"\rDescribeReply\x128\n" +
-	"\aplugins\x18\x01 \x03(\v2\x1e.linklab.plugin.v1.DescriptionR\aplugins\"\x97\x05\n" +
+	"\aplugins\x18\x01 \x03(\v2\x1e.linklab.plugin.v1.DescriptionR\aplugins\"\xb6\x05\n" +
 	"\vDescription\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x12\n" +
 	"\x04kind\x18\x02 \x01(\tR\x04kind\x12\x18\n" +
@@ -1269,7 +1287,9 @@ const file_plugin_proto_rawDesc = "" +
 	"\x0fshared_features\x18\x10 \x01(\bR\x0esharedFeatures\x12\x1a\n" +
 	"\bpatterns\x18\x11 \x01(\bR\bpatterns\x12\x1c\n" +
 	"\tresumable\x18\x12 \x01(\bR\tresumable\x12%\n" +
-	"\x0enot_repeatable\x18\x13 \x01(\bR\rnotRepeatable\x1a<\n" +
+	"\x0enot_repeatable\x18\x13 \x01(\bR\rnotRepeatable\x12\x1d\n" +
+	"\n" +
+	"uses_pilot\x18\x14 \x01(\bR\tusesPilot\x1a<\n" +
 	"\x0eLibrariesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"k\n" +
@@ -1306,7 +1326,7 @@ const file_plugin_proto_rawDesc = "" +
 	"\x06blocks\x18\x03 \x03(\v2\x19.linklab.plugin.v1.BlocksR\x06blocks\".\n" +
 	"\x06Blocks\x12\x10\n" +
 	"\x03dir\x18\x01 \x01(\tR\x03dir\x12\x12\n" +
-	"\x04rows\x18\x02 \x01(\tR\x04rows\"\xcf\x02\n" +
+	"\x04rows\x18\x02 \x01(\tR\x04rows\"\xe5\x02\n" +
 	"\n" +
 	"FitRequest\x12+\n" +
 	"\x04call\x18\x01 \x01(\v2\x17.linklab.plugin.v1.CallR\x04call\x12.\n" +
@@ -1315,7 +1335,8 @@ const file_plugin_proto_rawDesc = "" +
 	"\x05valid\x18\x04 \x01(\v2\x17.linklab.plugin.v1.RowsR\x05valid\x12\x12\n" +
 	"\x04seed\x18\x05 \x01(\x04R\x04seed\x120\n" +
 	"\x06tables\x18\x06 \x03(\v2\x18.linklab.plugin.v1.TableR\x06tables\x12@\n" +
-	"\vcheckpoints\x18\a \x01(\v2\x1e.linklab.plugin.v1.CheckpointsR\vcheckpoints\"l\n" +
+	"\vcheckpoints\x18\a \x01(\v2\x1e.linklab.plugin.v1.CheckpointsR\vcheckpoints\x12\x14\n" +
+	"\x05pilot\x18\b \x01(\tR\x05pilot\"l\n" +
 	"\vCheckpoints\x12\x10\n" +
 	"\x03dir\x18\x01 \x01(\tR\x03dir\x12\x16\n" +
 	"\x06resume\x18\x02 \x01(\tR\x06resume\x12\x1a\n" +
