@@ -176,6 +176,18 @@ func TestChoicesNotesAndFailures(t *testing.T) {
 		`^  broken +failed$`, `^broken failed: signal: killed\n  last words$`)
 }
 
+func TestAnInductiveTestCountsTheNodesWithoutAnEdgeInItsOwnGraph(t *testing.T) {
+	r, _ := recordtest.Begin(t, t.TempDir(), recordtest.Run{Repeats: 3, Methods: threeMethods})
+	for i := range r.Results {
+		r.Results[i].Protocol.Split.Inference = true
+	}
+	r.Results[0].Repeats[0].Audit.Unseen = 6
+	if err := Complete(r); err != nil {
+		t.Fatal(err)
+	}
+	wantLines(t, printed(t, "text", r), `^degree: .*no edge in the inference graph: 2 of 100`)
+}
+
 func TestNamesStayTextInEveryFormat(t *testing.T) {
 	const name = "=a|<b>_\\x\x1b"
 	r := completed(t, recordtest.Run{

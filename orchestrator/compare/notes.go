@@ -100,8 +100,12 @@ func (e *Entry) foldNotes() []string {
 	if unseen := e.MeanAudit(func(a protocol.Audit) float64 { return float64(a.Unseen) }); unseen > 0 {
 		all := e.MeanAudit(func(a protocol.Audit) float64 { return float64(a.Test.Positives) })
 		if unseen < all || !e.Protocol.Split.Kind.IsCold() { // a cold split is there to test on such
-			notes = append(notes, fmt.Sprintf("Test positives with an entity unseen in training: %s of %s (%.1f%%). "+
-				"They are scored like the rest.",
+			which := "unseen in training"
+			if e.Protocol.Split.Inference { // all have a new node there
+				which = "that has no edge in the inference graph"
+			}
+			notes = append(notes, fmt.Sprintf("Test positives with an entity %s: %s of %s (%.1f%%). "+
+				"They are scored like the rest.", which,
 				humanize.Comma(int64(max(rounded(unseen), 1))), humanize.Comma(int64(rounded(all))), 100*unseen/all))
 		}
 	}

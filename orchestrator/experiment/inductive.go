@@ -19,7 +19,7 @@ func checkInductive(study spec.Study) error {
 		for _, step := range candidate.Extractors {
 			if !step.Plugin.Inductive && step.Plugin.Fault == "" {
 				return problem.AtKey(key, "the test is scored on a graph with unseen nodes, and %s does not declare that it "+
-					"can score another graph than it was fitted on; use one that does, such as paths, neighbors or rwr", step.Name)
+					"can score another graph than it was fitted on; use one that does, such as pathnet, rules or paths", step.Name)
 			}
 		}
 	}
