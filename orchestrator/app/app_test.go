@@ -4,6 +4,7 @@ import (
 	"errors"
 	"os"
 	"reflect"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -131,7 +132,7 @@ func TestARequestWinsOverTheSpecsSlurm(t *testing.T) {
 	request := RunRequest{Executor: "slurm", Slurm: spec.Slurm{Partition: "fast", Memory: "2G"}}
 	got, err := request.cluster(spec.Slurm{Partition: "slow", CPUs: 4, Memory: "512"})
 	testkit.Must(t, err)
-	if want := (slurm.Options{Partition: "fast", CPUs: 4, Memory: 2 << 30}); *got != want {
+	if want := (slurm.Options{Partition: "fast", CPUs: 4, Memory: 2 << 30}); !reflect.DeepEqual(*got, want) {
 		t.Errorf("the jobs get %+v", got)
 	}
 	request.Executor = "local"
