@@ -4,7 +4,6 @@ import (
 	"errors"
 	"os"
 	"reflect"
-	"reflect"
 	"slices"
 	"strings"
 	"testing"
