@@ -88,6 +88,29 @@ func (l *loader) checkDatasets(root *node) {
 	}
 }
 
+// checkRemovals reports the empty entries of `datasets` that the files under a file do not have. Such a label is
+// mistyped, or was meant to be run.
+func (l *loader) checkRemovals(under, over *node) {
+	entries := over.get("datasets")
+	if !entries.is(mapping) {
+		return
+	}
+	var known []string
+	if included := under.get("datasets"); included != nil {
+		known = included.keys
+	}
+	for _, label := range entries.keys {
+		switch entry := entries.fields[label]; {
+		case !entry.isNull() || slices.Contains(known, label):
+		case known == nil:
+			l.add(entry.problem("datasets", "%q has no value; name its dataset, or write {} if the label is its name", label))
+		default:
+			l.add(entry.problem("datasets", "an empty entry removes an included one: %s",
+				problem.Unknown("label", label, known)))
+		}
+	}
+}
+
 // datasetAxes has the axis over the labels that a method runs on, if the spec has `datasets`.
 func (l *loader) datasetAxes(root, only *node) []*axis {
 	labels, wanted := labelsOf(root), textsOf(only)

@@ -42,6 +42,7 @@ func TestEachDatasetIsAConditionWithItsOwnProtocol(t *testing.T) {
 func TestMistakesOfDatasetsNameTheirLine(t *testing.T) {
 	for _, c := range []struct{ spec, sets, want string }{
 		{"extractor: transe\ndatasets: {}", "", ":2: datasets: names no dataset"},
+		{"extractor: transe\ndatasets:\n  a: demo\n  umls:", "", `:4: datasets: "umls" has no value`},
 		{"extractor: transe\ndatasets: demo", "", ":2: datasets: must be a list or a map"},
 		{"extractor: transe\ndatasets:\n  a: {edges: e.tsv}", "", `:3: datasets.a: unknown key "edges"`},
 		{"extractor: transe\ndatasets:\n  a:\n    protocol: {task: rnk}", "", `:4: datasets.a.protocol.task: unknown value`},

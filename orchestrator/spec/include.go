@@ -33,9 +33,12 @@ func (l *loader) include(file string, root *node) (*node, error) {
 	}
 	merged := newMap(root.place)
 	for _, f := range files {
+		l.checkRemovals(merged, f.root)
 		merged = l.merge(merged, f.root.with("name", nil).with("base_dir", nil), nil)
 	}
-	merged = l.merge(merged, spellOutDatasets(root), nil).with("include", nil)
+	root = spellOutDatasets(root)
+	l.checkRemovals(merged, root)
+	merged = l.merge(merged, root, nil).with("include", nil)
 	return l.anchorData(completeDatasets(merged)), nil
 }
 

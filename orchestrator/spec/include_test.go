@@ -98,6 +98,19 @@ sweep: {grid: {dataset.nodes: [types.tsv]}}`,
 	}
 }
 
+func TestOnlyAnIncludedDatasetCanBeRemoved(t *testing.T) {
+	files := map[string]string{"a.yaml": "extractor: transe\ndatasets: [demo, umls]"}
+	files["spec.yaml"] = "include: a.yaml\ndatasets: {umls: null}"
+	if s, err := loadFiles(t, files); err != nil || fmt.Sprint(s.Labels()) != "[demo]" {
+		t.Errorf("umls was not removed (%v)", err)
+	}
+	files["spec.yaml"] = "include: a.yaml\ndatasets: {umsl: null}"
+	want := `spec.yaml:2: datasets: an empty entry removes an included one: unknown label "umsl"`
+	if _, err := loadFiles(t, files); err == nil || !strings.HasPrefix(err.Error(), want) {
+		t.Errorf("got %v, want %s", err, want)
+	}
+}
+
 func TestMistakesOfIncludesNameTheirFileAndLine(t *testing.T) {
 	for _, c := range []struct{ included, want string }{
 		{"seed: 1\ninclude: ../spec.yaml", "lib/a.yaml:2: include: the files include each other in a loop " +
