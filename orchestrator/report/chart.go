@@ -152,7 +152,8 @@ func (c chart) data(lines []series) [][]string {
 			if c.categories != nil {
 				x = c.categories[int(point.X)]
 			}
-			rows = append(rows, append([]string{cmp.Or(s.name, strconv.Itoa(number)), x, exact(point.Y)}, s.interval(point.X)...))
+			row := []string{cmp.Or(s.name, strconv.Itoa(number)), x, exact(point.Y)}
+			rows = append(rows, append(row, s.interval(point.X)...))
 		}
 	}
 	return rows

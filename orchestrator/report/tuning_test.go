@@ -51,7 +51,8 @@ func TestAPrunedTrialCostsBudgetAndIsNeverTheBest(t *testing.T) {
 		return record.Trial{State: state, Budget: budget, Valid: map[string]metrics.Number{metrics.MR: value}}
 	}
 	trials := []record.Trial{
-		trial(record.Pruned, 0.25, 1), trial(record.Complete, 1, 9), trial(record.Complete, 1, 5), trial(record.Complete, 1, 9),
+		trial(record.Pruned, 0.25, 1), trial(record.Complete, 1, 9),
+		trial(record.Complete, 1, 5), trial(record.Complete, 1, 9),
 	}
 	spent, best := bestSoFar([][]record.Trial{trials}, metrics.MR)
 	got := fmt.Sprint(spent, best, trialRanks(trials, metrics.MR))
