@@ -84,7 +84,7 @@ func TestEveryShippedSpecValidates(t *testing.T) {
 		}
 		t.Run(spec, func(t *testing.T) {
 			if text, _ := os.ReadFile(spec); os.Getenv("LINKLAB_DATA") == "" &&
-				!strings.Contains(string(text), "dataset: demo") {
+				!strings.Contains(string(text), "\ndataset: demo") {
 				t.Skip("needs LINKLAB_DATA")
 			}
 			command(t, "", nil, "linklab", "validate", spec, "--workspace", workspace)
