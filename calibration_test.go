@@ -128,7 +128,7 @@ func TestProbabilitiesOfNewNodesHold(t *testing.T) {
 }
 
 // Half of the drugs bind nothing, the others lose a fifth of their links, and all keep an edge of another relation.
-// kronrls scores a drug without a link by its neighbours, yet such drugs' probabilities must add up to their lost links.
+// kronrls scores a drug without a link by its neighbours, yet such drugs' probabilities must sum to their lost links.
 func TestProbabilitiesOfNodesThatMostlyHaveNoLinkHold(t *testing.T) {
 	const drugs, families, targetsOfFamily, chance, lost = 600, 20, 3, 0.6, 0.2
 	rng := rand.New(rand.NewPCG(5, 6))

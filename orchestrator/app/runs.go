@@ -30,7 +30,9 @@ func (a *App) Runs(names ...string) ([]compare.Run, error) {
 }
 
 // findRuns opens each named run once, or the latest if none is named.
-func (a *App) findRuns(names []string, find func(runsDir, name string) (*record.Record, error)) ([]*record.Record, error) {
+func (a *App) findRuns(
+	names []string, find func(runsDir, name string) (*record.Record, error),
+) ([]*record.Record, error) {
 	if len(names) == 0 {
 		names = []string{""}
 	}

@@ -70,7 +70,8 @@ func (f *Folder) reserve(name string) (string, error) {
 	return path, os.MkdirAll(filepath.Dir(path), 0o777)
 }
 
-// writeRows writes a TSV file for people, so that no spreadsheet takes a name for a formula. Its first row is the header.
+// writeRows writes a TSV file for people, so that no spreadsheet takes a name for a formula.
+// Its first row is the header.
 func (f *Folder) writeRows(name string, rows [][]string) error {
 	path, err := f.reserve(name)
 	if err != nil {

@@ -26,7 +26,8 @@ func (f *Folder) WriteTrials(results []*record.Result) error {
 	maps.DeleteFunc(params, func(key string, _ any) bool { return conditions[key] != nil })
 	axes, keys := slices.Sorted(maps.Keys(conditions)), slices.Sorted(maps.Keys(params))
 	names := slices.Sorted(maps.Keys(measured))
-	header := slices.Concat([]string{"method"}, axes, []string{"repeat", "trial", "state", "won", "budget", "seconds"}, keys)
+	header := slices.Concat([]string{"method"}, axes,
+		[]string{"repeat", "trial", "state", "won", "budget", "seconds"}, keys)
 	for _, name := range names {
 		header = append(header, "valid_"+name)
 	}

@@ -81,7 +81,8 @@ type Scorer interface {
 	Score(ctx context.Context, query *Query) ([]float32, error)
 }
 
-// ScoringExtractor is an extractor that has a score and needs no Transform. A learner gets the score as its one feature.
+// ScoringExtractor is an extractor that has a score and needs no Transform.
+// A learner gets the score as its one feature.
 type ScoringExtractor interface {
 	Fit(ctx context.Context, fit *ExtractorFit) error
 	Scorer

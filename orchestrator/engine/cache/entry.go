@@ -57,7 +57,8 @@ func (c *Cache) Lookup(key string) *Entry {
 	return e
 }
 
-// Refresh makes an entry that another machine has written visible. NFS forgets a failed lookup when the folder is opened.
+// Refresh makes an entry that another machine has written visible.
+// NFS forgets a failed lookup when the folder is opened.
 func (c *Cache) Refresh(key string) {
 	for _, dir := range []string{c.root, filepath.Dir(c.entryDir(key))} {
 		if folder, err := os.Open(dir); err == nil {

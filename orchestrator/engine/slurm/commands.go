@@ -96,7 +96,8 @@ func onCluster(cluster string, otherwise ...string) []string {
 
 func (e *Executor) sbatch(name string, needs runner.Needs, extra ...string) (printed string, err error) {
 	args := slices.Concat(e.options.flags(needs), extra, []string{"--job-name=" + name})
-	return call("sbatch", append(args, filepath.Join(e.dir, "job.sh"), e.program, filepath.Join(e.dir, name), e.workspace)...)
+	args = append(args, filepath.Join(e.dir, "job.sh"), e.program, filepath.Join(e.dir, name), e.workspace)
+	return call("sbatch", args...)
 }
 
 var handleLine = regexp.MustCompile(`(?m)^(\d+)(?:;(\S+))?\s*$`)

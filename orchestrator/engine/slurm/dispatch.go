@@ -177,7 +177,8 @@ func (e *Executor) submit(needs runner.Needs) {
 
 func (e *Executor) enqueue(j *job) error {
 	// NFS remembers for a minute that a file was missing, so both mailboxes exist before anyone looks for them.
-	err := errors.Join(os.Mkdir(j.dir, 0o777), os.WriteFile(j.inbox.path, nil, 0o666), os.WriteFile(j.outbox.path, nil, 0o666))
+	err := errors.Join(os.Mkdir(j.dir, 0o777),
+		os.WriteFile(j.inbox.path, nil, 0o666), os.WriteFile(j.outbox.path, nil, 0o666))
 	if err := errors.Join(err, j.request().send([]runner.Needs{j.needs})); err != nil {
 		return err
 	}

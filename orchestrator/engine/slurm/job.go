@@ -123,7 +123,8 @@ func (e *Executor) checkJobs() {
 // isInDoubt reports whether it is time to ask about a job, given when Slurm was last asked.
 func (j *job) isInDoubt(asked time.Time) bool {
 	silence := time.Since(j.heard)
-	return silence > leastSqueueInterval && time.Since(asked) > min(max(silence/2, leastSqueueInterval), mostSqueueInterval)
+	interval := min(max(silence/2, leastSqueueInterval), mostSqueueInterval)
+	return silence > leastSqueueInterval && time.Since(asked) > interval
 }
 
 // isStuck reports whether a job has long been completing, as one is whose node hangs. It will do nothing more.
