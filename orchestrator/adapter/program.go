@@ -58,14 +58,7 @@ func (p *program) names(placeholder string) bool {
 	return slices.Contains(plugins.Placeholders(p.words), placeholder)
 }
 
-// param is a value as an argument: a text without its quotes, and all else as JSON.
-func (p *program) param(name string) string {
-	var text string
-	if json.Unmarshal(p.params[name], &text) != nil {
-		return string(p.params[name])
-	}
-	return text
-}
+func (p *program) param(name string) string { return plugins.Argument(p.params[name]) }
 
 // Estimate refuses a program that is not there, before anything is trained.
 func (p *program) Estimate(sdk.Size) (int64, error) {

@@ -48,6 +48,9 @@ func (p *Processes) Fit(
 		func(ctx context.Context, plugin wire.PluginClient) (eventStream, error) {
 			return plugin.Fit(ctx, request)
 		})
+	if tracker, ok := p.trackers.Load(command.Dependencies); ok && err == nil && command.Adapter() != "" {
+		err = tracker.(func() *plugins.Tracker)().RecordProgram(request.Call.GetParams())
+	}
 	return namePlugin(request.Call.GetPlugin(), err)
 }
 

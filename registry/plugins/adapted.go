@@ -111,15 +111,41 @@ func (c Command) own(described []string) []string {
 	return described
 }
 
-// namedPaths are the texts of an adapter's command that may name a file or a folder beyond those of its checksum.
-func (c Command) namedPaths() (texts []string) {
+// Argument is a param's value as an argument: a text without its quotes, and all else as JSON.
+func Argument(value json.RawMessage) string {
+	var text string
+	if json.Unmarshal(value, &text) != nil {
+		return string(value)
+	}
+	return text
+}
+
+// withParams is the words of an adapter's program, with the params of a JSON object filled in.
+func (c Command) withParams(params []byte) (words []string) {
 	if c.Adapter() == "" {
 		return nil
 	}
+	var values map[string]json.RawMessage
+	_ = json.Unmarshal(params, &values) // the spec reports one that is no object
 	for _, word := range c.Program() {
+		words = append(words, Fill(word, func(name string) string {
+			if value, ok := values[name]; ok {
+				return Argument(value)
+			}
+			return "{" + name + "}"
+		}))
+	}
+	return words
+}
+
+// namedPaths are the texts of an adapter's command that may name a file or a folder beyond those of its checksum.
+func (c Command) namedPaths(params any) (texts []string) {
+	object, _ := json.Marshal(params)
+	for i, word := range c.withParams(object) {
 		if _, value, ok := strings.Cut(word, "="); ok {
 			texts = append(texts, value)
-		} else if info, err := os.Stat(c.resolve(word)); err == nil && info.IsDir() {
+		}
+		if info, err := os.Stat(c.resolve(word)); err == nil && (info.IsDir() || word != c.Program()[i]) {
 			texts = append(texts, word)
 		}
 	}

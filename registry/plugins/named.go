@@ -115,11 +115,11 @@ func (s *source) endsOf(extension string) []int {
 	}
 }
 
-// named lists the files that the source at the path code names: beside it, in the folder dir where it runs, and
-// on the PATH.
-func (s *source) named(code, dir string, skip []string) (files []string) {
+// named lists the files that the source at the path code names: beside it, in some folders, and on the PATH.
+func (s *source) named(code string, folders, skip []string) (files []string) {
 	target, _ := filepath.EvalSymlinks(code)
-	for _, folder := range slices.Compact([]string{dir, filepath.Dir(code), filepath.Dir(target)}) {
+	folders = slices.Concat(folders, []string{filepath.Dir(code), filepath.Dir(target)})
+	for _, folder := range slices.Compact(folders) {
 		if !filepath.IsAbs(folder) || within(folder, systemPrograms...) {
 			continue
 		}

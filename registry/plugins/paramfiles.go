@@ -20,7 +20,7 @@ func (p *Plugin) ParamFiles(params any, known map[string]string) ([]ParamFile, e
 		return nil, nil
 	}
 	var files []ParamFile
-	for _, text := range append(textsIn(params), p.Command.namedPaths()...) {
+	for _, text := range append(textsIn(params), p.Command.namedPaths(params)...) {
 		// These stand for no path, and for a separator.
 		if text == "" || text == "/" {
 			continue

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/linklab/linklab/internal/paths"
 )
 
 // volatile are the folders whose files tell of the machine, and differ from one moment to the next.
@@ -19,6 +21,8 @@ type Tracker struct {
 	dir     string
 	since   time.Time
 	ignored []string
+	// searched are the folders that the step's variables name, as PYTHONPATH does.
+	searched []string
 
 	mu sync.Mutex
 	// files has nil for a file of the checksum.
@@ -42,6 +46,14 @@ func NewTracker(command Command, described []string, since time.Time) *Tracker {
 		command: command, dir: command.realDir(), since: since, ignored: append([]string{cache, realCache}, volatile...),
 		files: map[string]*trackedFile{RunningBinary(): nil},
 	}
+	var values []string
+	for _, variable := range command.Env {
+		_, value, _ := strings.Cut(variable, "=")
+		values = append(values, value)
+		for _, folder := range filepath.SplitList(value) {
+			t.searched = append(t.searched, paths.Anchor(t.dir, folder))
+		}
+	}
 	code := command.code(described)
 	for _, file := range code {
 		t.files[file] = nil
@@ -54,11 +66,23 @@ func NewTracker(command Command, described []string, since time.Time) *Tracker {
 	if words := command.Program(); len(words) > 0 {
 		t.add(lookPath(words[0]), false)
 	}
-	if command.Adapter() != "" {
-		// The command may be code itself, or name a module.
-		t.addNamedIn(sourceOf([]byte(strings.Join(command.Program(), " ")), true), filepath.Join(t.dir, "command"))
-	}
+	t.addNamedInWords(values)
 	return t
+}
+
+// RecordProgram follows an adapter's fit, before its result is cached. Only its params complete the command.
+func (t *Tracker) RecordProgram(params string) error {
+	t.mu.Lock()
+	t.addNamedInWords(t.command.withParams([]byte(params)))
+	t.mu.Unlock()
+	return t.Record(nil)
+}
+
+// addNamedInWords takes them for code, which may name a module.
+func (t *Tracker) addNamedInWords(words []string) {
+	if len(words) > 0 {
+		t.addNamedIn(sourceOf([]byte(strings.Join(words, " ")), true), filepath.Join(t.dir, "command"))
+	}
 }
 
 func isProgram(path string) bool {
@@ -78,7 +102,7 @@ func (t *Tracker) addNamedBy(code string) {
 }
 
 func (t *Tracker) addNamedIn(s *source, code string) {
-	for _, file := range s.named(code, t.dir, t.ignored) {
+	for _, file := range s.named(code, append([]string{t.dir}, t.searched...), t.ignored) {
 		t.add(file, false)
 	}
 }
