@@ -12,7 +12,10 @@ import (
 func Decoys(d *datasets.Dataset, fold *Fold, request Request) graph.Triples {
 	rng := rand.New(rand.NewPCG(uint64(request.Seed), ^uint64(request.Repeat)))
 	taken := set{}
-	for _, list := range []graph.Triples{fold.Valid.Triples, fold.Test.Triples, fold.Matched, fold.ValidMatched} {
+	// No true edge can be a decoy, so a false one would stand out if it were.
+	for _, list := range []graph.Triples{
+		fold.Valid.Triples, fold.Test.Triples, fold.Matched, fold.ValidMatched, fold.Edits.Added,
+	} {
 		for _, t := range list.Unpack() {
 			taken[t] = true
 		}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"github.com/linklab/linklab/internal/problem"
 	"github.com/linklab/linklab/orchestrator/adapter"
 	"github.com/linklab/linklab/orchestrator/engine/runner"
 	"github.com/linklab/linklab/orchestrator/eval/ranking"
@@ -72,6 +73,12 @@ func askedOf(d *datasets.Dataset, fold *protocol.Fold, args askedArgs, most int)
 		asked.Pairs = graph.Union(rows, protocol.Decoys(d, fold, args.Request))
 		return asked, nil
 	}
+	if args.Foreign && fold.Edits.Added.Len() > 0 && (asked.Ranked || len(config.Metrics) > 0) {
+		// A list with all edges would be the same in each repeat, and a file of another would pass.
+		return asked, problem.New("score files cannot serve a ranking under protocol.noise: false edges are candidates " +
+			"and true ones are not, so the list would tell them apart; wrap the program with `run`, " +
+			"or classify with `protocol.metrics: []`")
+	}
 	g := fold.Edits.Apply(d.Graph)
 	grids, count := allCandidates(d.Schema, config, positives)
 	switch {
@@ -90,8 +97,8 @@ func askedOf(d *datasets.Dataset, fold *protocol.Fold, args askedArgs, most int)
 	for _, grid := range grids {
 		pairs := graph.Pairs{Grid: grid}
 		for i := range pairs.Len() {
-			// No rank counts a true edge. Without them the list is this fold's own, and another's file is found out.
-			if t := d.Canonical(pairs.At(i)); !args.Foreign || !g.Edges.Contains(t) || !d.Edges.Contains(t) {
+			// No metric counts an edge. Without them the list is this fold's own, and another's file is found out.
+			if t := d.Canonical(pairs.At(i)); !args.Foreign || !g.Edges.Contains(t) {
 				list = append(list, t)
 			}
 		}
