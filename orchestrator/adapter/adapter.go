@@ -12,7 +12,7 @@ import (
 )
 
 // version is in the cache keys in place of the build. Raise it when the same files can give other scores.
-const version = "1"
+const version = "2"
 
 // Serve answers linklab's calls for the adapter that some arguments name. It returns only if they name none.
 func Serve(args []string) {

@@ -37,19 +37,19 @@ func readScores(ctx context.Context, file table.File, g *graph.Graph, asked Aske
 	slices.SortFunc(rows, func(a, b scoreRow) int {
 		return cmp.Or(a.side-b.side, a.Compare(b.Triple), a.line-b.line)
 	})
-	if again, first := firstRepeat(rows, asked.Ranked); again != nil {
-		advice := ""
-		if asked.Ranked && again.side == eitherSide {
-			advice = "; to score it once for each sought end, add a column `side`"
-		}
+	// Without sides, a pair of one query's list would jump the unlisted pairs of the other query that it is in.
+	partial, advice := slices.ContainsFunc(rows, func(row scoreRow) bool { return row.side != eitherSide }), ""
+	if asked.Ranked && !partial {
+		advice = "; top-K lists need a column `side`, which says whether the head or the tail was sought"
+	}
+	if again, first := firstRepeat(rows); again != nil {
 		return nil, file.Problem(again.line, "%s already has a score on line %d%s",
 			spell(g.Schema, again.Triple), first, advice)
 	}
 	s := newSheet(rows)
-	s.Whole, s.Partial = asked.Whole, asked.Ranked
+	s.Whole, s.Partial = asked.Whole, partial
 	if t, count := asked.unanswered(g.Schema, s); count > 0 {
-		advice := ""
-		if foreign {
+		if foreign && advice == "" {
 			advice = "; " + otherFold
 		}
 		return nil, file.Problem(0, "has no score for %s (%s missing in all)%s",
@@ -63,14 +63,18 @@ func (a Asked) admits(g *graph.Graph, row scoreRow) bool {
 	if !a.Queries {
 		return a.Pairs.Contains(g.Canonical(row.Triple))
 	}
-	query := row.Triple
-	if row.side == headSide {
-		query.Head = Open
-	} else {
-		query.Tail = Open
-	}
 	_, isEdge := g.Find(row.Triple)
-	return a.Pairs.Contains(query) && (!isEdge || a.Linked.Contains(g.Canonical(row.Triple)))
+	return a.Pairs.Contains(queryOf(row.Triple, row.side)) && (!isEdge || a.Linked.Contains(g.Canonical(row.Triple)))
+}
+
+// queryOf is the query whose list has a pair.
+func queryOf(t graph.Triple, side int) graph.Triple {
+	if side == headSide {
+		t.Head = Open
+	} else {
+		t.Tail = Open
+	}
+	return t
 }
 
 func notAsked(g *graph.Graph, t graph.Triple) error {
@@ -82,13 +86,11 @@ func notAsked(g *graph.Graph, t graph.Triple) error {
 		spell(g.Schema, t), otherFold)
 }
 
-// firstRepeat finds the earliest of the sorted rows whose pair stands on a line before it. In a ranking, a pair may be
-// in the lists of both its ends, with one score.
-func firstRepeat(rows []scoreRow, ranked bool) (again *scoreRow, first int) {
+// firstRepeat finds the earliest of the sorted rows whose pair stands on a line before it.
+func firstRepeat(rows []scoreRow) (again *scoreRow, first int) {
 	for i := 1; i < len(rows); i++ {
 		a, b := &rows[i-1], &rows[i]
-		if a.Triple == b.Triple && a.side == b.side && (!ranked || float32(a.score) != float32(b.score)) &&
-			(again == nil || b.line < again.line) {
+		if a.Triple == b.Triple && a.side == b.side && (again == nil || b.line < again.line) {
 			again, first = b, a.line
 		}
 	}
@@ -97,32 +99,24 @@ func firstRepeat(rows []scoreRow, ranked bool) (again *scoreRow, first int) {
 
 func newSheet(rows []scoreRow) *sheet {
 	s, least := &sheet{}, 0.0
-	for i, row := range rows {
-		if i == 0 || row.Triple != rows[i-1].Triple || row.side != rows[i-1].side {
-			s.pairs[row.side].Append(row.Triple)
-			s.scores[row.side] = append(s.scores[row.side], float32(row.score))
-			least = min(least, row.score)
-		}
+	for _, row := range rows {
+		s.pairs[row.side].Append(row.Triple)
+		s.scores[row.side] = append(s.scores[row.side], float32(row.score))
+		least = min(least, row.score)
 	}
 	s.Floor = float32(2*least - 1)
 	return s
 }
 
-// unanswered counts the pairs without a score or, in a ranking, the queries without any, and gives the first.
+// unanswered counts the pairs without a score or, in top-K lists, the queries without any, and gives the first.
 func (a Asked) unanswered(schema *graph.Schema, s *sheet) (first graph.Triple, count int) {
 	wanted, isAnswered := a.Pairs, s.pairs[eitherSide].Contains
-	if a.Ranked {
+	if s.Partial {
 		// In canonical form, a node's two queries under a symmetric relation are one.
 		answered := map[graph.Triple]bool{}
 		for side, pairs := range s.pairs {
 			for i := range pairs.Len() {
-				t := pairs.At(i)
-				if side != headSide {
-					answered[schema.Canonical(graph.Triple{Head: t.Head, Relation: t.Relation, Tail: Open})] = true
-				}
-				if side != tailSide {
-					answered[schema.Canonical(graph.Triple{Head: Open, Relation: t.Relation, Tail: t.Tail})] = true
-				}
+				answered[schema.Canonical(queryOf(pairs.At(i), side))] = true
 			}
 		}
 		wanted, isAnswered = a.Needed, func(query graph.Triple) bool { return answered[schema.Canonical(query)] }

@@ -109,3 +109,10 @@ func TestEachQueryIsRankedByItsOwnList(t *testing.T) {
 	wantRefusal(t, whole+"NA,r,007,tail,1\n", asked, "is not among the pairs")
 	wantRefusal(t, header+"007,r,NA,3\n", asked, "needs a column `side`")
 }
+
+func TestARankingWithoutSidesMustScoreEachPairOnce(t *testing.T) {
+	asked := Asked{Pairs: graph.TriplesOf(triple(0, 0, 1), triple(0, 0, 2)), Ranked: true, Whole: true}
+	wantScores(t, header+"007,r,NA,3\n007,r,a b,1\n", asked, graph.Pairs{List: asked.Pairs}, 3, 1)
+	wantRefusal(t, header+"007,r,NA,3\n", asked, "(007, r, a b) (1 missing in all); top-K lists need a column `side`")
+	wantRefusal(t, header+"007,r,NA,3\n007,r,NA,3\n", asked, "on line 2; top-K lists need a column `side`")
+}

@@ -34,6 +34,9 @@ func (c Command) Adapter() string {
 	return ""
 }
 
+// GivesScores reports whether the command is that of an adapter which reads a file of scores.
+func (c Command) GivesScores() bool { return c.Adapter() == RunForScores || c.Adapter() == ScoreFiles }
+
 // Program is the words that the user wrote.
 func (c Command) Program() []string {
 	if c.Adapter() != "" {

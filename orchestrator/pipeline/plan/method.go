@@ -8,7 +8,6 @@ import (
 	"github.com/linklab/linklab/orchestrator/protocol"
 	"github.com/linklab/linklab/orchestrator/spec"
 	"github.com/linklab/linklab/plugins/sdk/wire"
-	"github.com/linklab/linklab/registry/plugins"
 )
 
 // planner adds the stages of one trial's method to a plan.
@@ -148,7 +147,7 @@ func (p planner) extractor(step spec.Step, parts []int) stages.Extractor {
 // asked is the list of pairs for a step that trains and scores in one go. It is nil for any other, and in a final
 // model, whose pairs nobody knows yet.
 func (p planner) asked(step spec.Step) *runner.Stage {
-	if p.request.Final || !step.ReadsScoreFiles() && step.Plugin.Command.Adapter() != plugins.RunForScores {
+	if p.request.Final || !step.Plugin.Command.GivesScores() {
 		return nil
 	}
 	return p.plan.Asked(p.Trial, step.ReadsScoreFiles())

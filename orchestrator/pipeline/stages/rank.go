@@ -2,6 +2,7 @@ package stages
 
 import (
 	"context"
+	"slices"
 
 	"github.com/dustin/go-humanize/english"
 
@@ -35,7 +36,30 @@ func (j *job) rank(
 		// The baseline ties new nodes, and the reciprocal of a tie's mean rank is less than a random order gets.
 		ranked.BreakTies()
 	}
+	if err == nil && j.Kind == KindTest && config.Task == protocol.Rank && m.Learner == nil &&
+		slices.ContainsFunc(m.Extractors, func(s model.Step) bool { return s.Command.GivesScores() }) {
+		j.noteShortLists(ranked)
+	}
 	return dataset, ranked, err
+}
+
+// noteShortLists counts the sought ends that top-K lists left out, though they may be among the best ten.
+func (j *job) noteShortLists(ranked metrics.Ranked) {
+	const top = 10
+	count := 0
+	for side, ranks := range [][]float64{ranked.HeadRanks, ranked.TailRanks} {
+		for i, rank := range ranks {
+			s := ranked.Standings[side][i]
+			if better := rank - 1 - float64(s.Tied)/2; better < top && rank > top && better == float64(s.Others-s.Tied) {
+				count++
+			}
+		}
+	}
+	if count > 0 {
+		j.Report.Logf("%s among the unlisted or lowest scores, behind fewer than %d rivals, so hits10 and mrr may be "+
+			"too low; make top-K lists longer, since a query's other held-out links use up places",
+			english.Plural(count, "sought end ties", "sought ends tie"), top)
+	}
 }
 
 func rerankOf(m *model.Model) ranking.Rerank {
