@@ -72,7 +72,26 @@ func namesOf(schema *graph.Schema) names {
 	for number, relation := range schema.Relations {
 		n.relations[relation.Name] = int32(number)
 	}
+	addTrimmed(n.nodes)
+	addTrimmed(n.relations)
 	return n
+}
+
+// addTrimmed lets a name be found without the blanks around it, if no other is then the same. Programs write such a
+// name without quotes, and an unquoted cell is read without them.
+func addTrimmed(numbers map[string]int32) {
+	padded := map[string][]int32{}
+	for name, number := range numbers {
+		trimmed := strings.Trim(name, " ")
+		if _, taken := numbers[trimmed]; !taken {
+			padded[trimmed] = append(padded[trimmed], number)
+		}
+	}
+	for trimmed, all := range padded {
+		if len(all) == 1 {
+			numbers[trimmed] = all[0]
+		}
+	}
 }
 
 func (n names) node(id string) (int32, error) {

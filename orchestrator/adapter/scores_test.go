@@ -2,6 +2,7 @@ package adapter
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"testing"
@@ -115,4 +116,11 @@ func TestARankingWithoutSidesMustScoreEachPairOnce(t *testing.T) {
 	wantScores(t, header+"007,r,NA,3\n007,r,a b,1\n", asked, graph.Pairs{List: asked.Pairs}, 3, 1)
 	wantRefusal(t, header+"007,r,NA,3\n", asked, "(007, r, a b) (1 missing in all); top-K lists need a column `side`")
 	wantRefusal(t, header+"007,r,NA,3\n007,r,NA,3\n", asked, "on line 2; top-K lists need a column `side`")
+}
+
+func TestANameIsFoundWithoutItsBlanksIfThatIsClear(t *testing.T) {
+	n := namesOf(&graph.Schema{IDs: npy.StringsOf("a ", " b", "b", " c", "c "), TypeSetOf: make([]int32, 5)})
+	if want := map[string]int32{"a ": 0, "a": 0, " b": 1, "b": 2, " c": 3, "c ": 4}; !maps.Equal(n.nodes, want) {
+		t.Errorf("the names are %v, want %v", n.nodes, want)
+	}
 }
