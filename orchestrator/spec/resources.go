@@ -53,6 +53,9 @@ func (l *loader) readResources(n *node, role string, step *Step) {
 			l.add(value.problem(key, "%s is built in, and reads no variable", step.Plugin.Name))
 		case !variableName.MatchString(name):
 			l.add(value.problem(key, "a variable's name is letters, digits and _, and begins with no digit"))
+		case !value.isNull() && secret.MatchString(name+"="+value.text):
+			l.add(value.problem(key, "looks like a secret, and `env` is written to run records, saved models and MLflow; "+
+				"set it in linklab's own environment, which plugins inherit"))
 		case name == plugins.DevicesVariable && step.Resources.GPUs > 0:
 			l.add(value.problem(key, "`resources.gpus` sets it for each call; to choose among the GPUs, set it for linklab"))
 		}
@@ -60,3 +63,7 @@ func (l *loader) readResources(n *node, role string, step *Step) {
 }
 
 var unitEnd = regexp.MustCompile(`([KMGT])B?$`)
+
+// secret matches NAME=value by the usual names of credentials, and by an address with a password.
+var secret = regexp.MustCompile(
+	`(?i)^(\w*_)?(TOKEN|SECRET|(API|ACCESS|SECRET|PRIVATE)_?KEY|\w*PASSW(OR)?D)=.|://[^/@\s]*:[^/@\s]+@`)
