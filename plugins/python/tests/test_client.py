@@ -75,6 +75,7 @@ def test_identifiers_stay_as_they_are_through_runs_and_saved_models(edges):
         pd.testing.assert_frame_equal(model.predict(pairs=pairs), scored)
     best = result.predict(head=pd.Series(["007", "-x"]), per="head", top=2)
     assert sorted(best["head"]) == ["-x", "-x", "007", "007"]
+    assert list(result.predict(head="007", min_probability=1)["tail"]) == []
     reasons = result.explain(head="007", tail="NA")
     assert "007" in repr(reasons)
     assert reasons.data["known"]
@@ -121,6 +122,11 @@ def test_errors_have_a_type_and_linklabs_own_message(edges):
         linklab.run(SPEC, edges=edges, jbs=1)
     with pytest.raises(linklab.InputError, match=r"column tail.*one type"):
         linklab.run(SPEC, edges=pd.DataFrame({"head": ["a", "b"], "tail": ["c", 1]}))
+    for empty in (edges[:0], pl.from_pandas(edges[:0])):
+        with pytest.raises(linklab.InputError, match="no rows"):
+            linklab.run(SPEC, edges=empty)
+    with pytest.raises(linklab.InputError, match="pass it as `edges`"):
+        linklab.run({**SPEC, "dataset": {"edges": nx.path_graph(3)}})
     with pytest.raises(linklab.InputError, match="no run"):
         linklab.open_run()
     methods = [{"extractor": "degree"}, {"name": "broken", "extractor": {"command": ["false"]}}]

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"math/big"
+	"slices"
 	"strconv"
 	"time"
 
@@ -75,7 +76,9 @@ func (s *parquetSource) open(raw Raw) error {
 		s.header = append(s.header, parquetName(path[0]))
 		s.spell = append(s.spell, speller(leaf.Node.Type()))
 	}
-	s.reader = parquet.MultiRowGroup(file.RowGroups()...).Rows()
+	// pyarrow gives an empty frame a group without rows, in which the library cannot seek.
+	groups := slices.DeleteFunc(slices.Clone(file.RowGroups()), func(g parquet.RowGroup) bool { return g.NumRows() == 0 })
+	s.reader = parquet.MultiRowGroup(groups...).Rows()
 	return nil
 }
 

@@ -37,6 +37,8 @@ class Model:
         document = self._workspace.json("predict", self._target, **options)
         rows = [row for key in ("predictions", "chains", "edges") for row in document.pop(key, ())]
         frame = frame_of(rows)
+        if not rows:
+            frame = frame.reindex(columns=["head", "relation", "tail", "probability", "score"])
         frame.attrs.update(document)
         return frame
 

@@ -45,6 +45,8 @@ class Workspace:
         if is_frame(value):
             name = "".join(filter(str.isalnum, key.rpartition(".")[2])) or "frame"
             return str(self._keep(f"{name}.parquet", lambda path: write_parquet(value, path)))
+        if is_graph(value):
+            raise InputError(f"{key}: a NetworkX graph is a whole dataset; pass it as `edges` to linklab.run")
         if isinstance(value, Mapping):
             return {str(name): self.plain(str(name), item) for name, item in value.items()}
         if hasattr(value, "tolist"):  # NumPy's numbers and arrays, and pandas' series
