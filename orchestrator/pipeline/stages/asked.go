@@ -73,11 +73,11 @@ func askedOf(d *datasets.Dataset, fold *protocol.Fold, args askedArgs, most int)
 		asked.Pairs = graph.Union(rows, protocol.Decoys(d, fold, args.Request))
 		return asked, nil
 	}
-	if args.Foreign && fold.Edits.Added.Len() > 0 && (asked.Ranked || len(config.Metrics) > 0) {
+	if args.Foreign && (asked.Ranked || len(config.Metrics) > 0) &&
+		answersAny(d.Schema, fold.Edits.Added, queriesOf(d.Schema, config, positives, fold.Turned)) {
 		// A list with all edges would be the same in each repeat, and a file of another would pass.
 		return asked, problem.New("score files cannot serve a ranking under protocol.noise: false edges are candidates " +
-			"and true ones are not, so the list would tell them apart; wrap the program with `run`, " +
-			"or classify with `protocol.metrics: []`")
+			"and true ones are not, so the list would tell them apart; wrap the program with `run`")
 	}
 	g := fold.Edits.Apply(d.Graph)
 	grids, count := allCandidates(d.Schema, config, positives)
@@ -121,6 +121,18 @@ func queriesOf(schema *graph.Schema, config protocol.Config, positives, turned g
 		}
 	}
 	return graph.SortedSet(queries)
+}
+
+// answersAny reports whether one of some edges is a candidate of one of the sorted queries.
+func answersAny(schema *graph.Schema, edges, queries graph.Triples) bool {
+	answers := func(head, relation, tail int32) bool {
+		return queries.Contains(graph.Triple{Head: head, Relation: relation, Tail: adapter.Open}) ||
+			queries.Contains(graph.Triple{Head: adapter.Open, Relation: relation, Tail: tail})
+	}
+	return slices.ContainsFunc(edges.Unpack(), func(t graph.Triple) bool {
+		return answers(t.Head, t.Relation, t.Tail) ||
+			schema.Relations[t.Relation].Symmetric && answers(t.Tail, t.Relation, t.Head)
+	})
 }
 
 // allCandidates gives the candidates of every query that the targets could have, and counts them. A positive's end
