@@ -21,18 +21,24 @@ func Decoys(d *datasets.Dataset, fold *Fold, request Request) graph.Triples {
 		}
 	}
 	var decoys []graph.Triple
-	for _, rows := range []graph.Examples{fold.Valid, fold.Test} {
+	for k, rows := range []graph.Examples{fold.Valid, fold.Test} {
+		matched, positives := []graph.Triples{fold.ValidMatched, fold.Matched}[k], rows.Positives()
+		added := matched.Filter(func(i int) bool { return !rows.Contains(matched.At(i)) })
 		negatives := rows.Filter(func(i int) bool { return rows.Labels[i] == 0 })
 		for _, group := range byRelation(negatives.Unpack()) {
-			decoys = append(decoys, exchangeTails(d, group, taken, rng)...)
+			// More negatives with a decoy than positives with a match would mark the negatives in turn.
+			count := func(list graph.Triples) int { return list.Slice(list.Span(group[0].Relation)).Len() }
+			if n := min(len(group), len(group)*count(added)/max(count(positives), 1)); n > 0 {
+				decoys = append(decoys, exchangeTails(d, shuffled(group, rng)[:n], taken, rng)...)
+			}
 		}
 	}
 	return graph.SortedSet(decoys)
 }
 
-// exchangeTails follows permuteTails, so that decoys and matched negatives form the same cycles.
-func exchangeTails(d *datasets.Dataset, negatives []graph.Triple, taken set, rng *rand.Rand) (made []graph.Triple) {
-	pairs, moved := shuffled(negatives, rng), make([]bool, len(negatives))
+// exchangeTails follows permuteTails, so that decoys and matched negatives form the same cycles. It changes pairs.
+func exchangeTails(d *datasets.Dataset, pairs []graph.Triple, taken set, rng *rand.Rand) (made []graph.Triple) {
+	moved := make([]bool, len(pairs))
 	for i, t := range pairs {
 		pairs[i], _ = orient(d.Schema, nil, t, rng)
 	}
