@@ -1,5 +1,6 @@
 # noise-curve.yaml for NetGAN, at half its default iterations.
-# Reached AUROC 0.816 at 1:1 and 0.696 at 1:9; 0.666 at 1:1 without the unlabelled edges.
+# Reached AUROC 0.816, 0.763, 0.722, 0.705 and 0.696, which is below degree from 1:5 on.
+# Without the unlabelled edges it has been run at 1:1 only, and reached 0.666.
 name: denoising-netgan-noise-curve
 dataset: cora-ml
 protocol:
