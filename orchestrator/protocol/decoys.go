@@ -9,7 +9,7 @@ import (
 
 // Decoys are pairs that are made of the ends of a fold's held-out negatives, as its matched negatives are of the
 // positives' ends. In a list that lacks them, a pair whose ends stand twice is a positive. No metric counts them.
-func Decoys(d *datasets.Dataset, fold *Fold, request Request) graph.Triples {
+func Decoys(d *datasets.Dataset, c Config, fold *Fold, request Request) graph.Triples {
 	rng := rand.New(rand.NewPCG(uint64(request.Seed), ^uint64(request.Repeat)))
 	taken := set{}
 	// No true edge can be a decoy, so a false one would stand out if it were.
@@ -29,15 +29,18 @@ func Decoys(d *datasets.Dataset, fold *Fold, request Request) graph.Triples {
 			// More negatives with a decoy than positives with a match would mark the negatives in turn.
 			count := func(list graph.Triples) int { return list.Slice(list.Span(group[0].Relation)).Len() }
 			if n := min(len(group), len(group)*count(added)/max(count(positives), 1)); n > 0 {
-				decoys = append(decoys, exchangeTails(d, shuffled(group, rng)[:n], taken, rng)...)
+				decoys = append(decoys, exchangeTails(d, shuffled(group, rng)[:n], c.hasSwapPartners(), taken, rng)...)
 			}
 		}
 	}
 	return graph.SortedSet(decoys)
 }
 
-// exchangeTails follows permuteTails, so that decoys and matched negatives form the same cycles. It changes pairs.
-func exchangeTails(d *datasets.Dataset, pairs []graph.Triple, taken set, rng *rand.Rand) (made []graph.Triple) {
+// exchangeTails follows permuteTails or, if each pair is to move only once, swapTails. So decoys and matched negatives
+// form the same cycles. It changes pairs.
+func exchangeTails(
+	d *datasets.Dataset, pairs []graph.Triple, once bool, taken set, rng *rand.Rand,
+) (made []graph.Triple) {
 	moved := make([]bool, len(pairs))
 	for i, t := range pairs {
 		pairs[i], _ = orient(d.Schema, nil, t, rng)
@@ -53,7 +56,7 @@ func exchangeTails(d *datasets.Dataset, pairs []graph.Triple, taken set, rng *ra
 			j := rng.IntN(len(pairs))
 			one, other := pairs[i], pairs[j]
 			one.Tail, other.Tail = other.Tail, one.Tail
-			if i != j && admits(one, pairs[i]) && admits(other, pairs[j]) {
+			if i != j && (!once || !moved[j]) && admits(one, pairs[i]) && admits(other, pairs[j]) {
 				pairs[i], pairs[j], moved[i], moved[j] = one, other, true, true
 				taken[d.Canonical(one)], taken[d.Canonical(other)] = true, true
 			}

@@ -117,11 +117,15 @@ func (p *pool) choosePositives() error {
 	return nil
 }
 
+func (c Config) hasSwapPartners() bool {
+	return c.Graph == WithoutExamples && c.Task != Rank && (c.Split.Kind == Random || c.Split.Kind == KFold)
+}
+
 // findSwapPartners pairs the positives that can swap tails.
 func (p *pool) findSwapPartners() {
 	b := p.base
 	p.swapPartners = map[graph.Triple]graph.Triple{}
-	if kind := b.config.Split.Kind; b.config.Task == Rank || kind != Random && kind != KFold {
+	if !b.config.hasSwapPartners() {
 		return
 	}
 	admits := func(t graph.Triple) bool { return !b.isGiven(t) && !b.isRestated(t) }

@@ -70,7 +70,7 @@ func askedOf(d *datasets.Dataset, fold *protocol.Fold, args askedArgs, most int)
 		rows = graph.Union(rows, external.Triples)
 	}
 	if !asked.Ranked && len(config.Metrics) == 0 && config.Imbalance.Test != protocol.AllPairs {
-		asked.Pairs = graph.Union(rows, protocol.Decoys(d, fold, args.Request))
+		asked.Pairs = graph.Union(rows, protocol.Decoys(d, config, fold, args.Request))
 		return asked, nil
 	}
 	if args.Foreign && (asked.Ranked || len(config.Metrics) > 0) &&
