@@ -163,6 +163,50 @@ protocol: {relations: [binds]}`)
 	}
 }
 
+// Each drug binds a few genes, and treats the disease of such a gene by chance. So some drugs treat nothing, mostly
+// those with few such genes, and none is new. A fifth of the links are lost. The probabilities of the drugs without a
+// link must add up to their lost links, on a graph with enough rows for the main ensemble and on a smaller one.
+func TestProbabilitiesOfNodesThatLackALinkByChanceHold(t *testing.T) {
+	const genes, genesWithDisease, chance, lost = 120, 70, 0.7, 0.2
+	for _, drugs := range []int{600, 150} {
+		rng := rand.New(rand.NewPCG(7, 8))
+		var edges, unlinked strings.Builder
+		for gene := range genesWithDisease {
+			fmt.Fprintf(&edges, "g%d,causes,s%[1]d,gene,disease\n", gene)
+		}
+		want := 0.0
+		for drug := range drugs {
+			links, candidates := 0, 0.0
+			for _, gene := range rng.Perm(genes)[:2+rng.IntN(8)] {
+				fmt.Fprintf(&edges, "d%d,binds,g%d,drug,gene\n", drug, gene)
+				if gene >= genesWithDisease {
+					continue
+				}
+				candidates++
+				if rng.Float64() < chance*(1-lost) {
+					fmt.Fprintf(&edges, "d%d,treats,s%d,drug,disease\n", drug, gene)
+					links++
+				}
+			}
+			if links == 0 {
+				fmt.Fprintf(&unlinked, "d%d\n", drug)
+				want += candidates * chance * lost / (1 - chance*(1-lost))
+			}
+		}
+		dir := t.TempDir()
+		writeFile(t, filepath.Join(dir, "edges.csv"), "head,relation,tail,head_type,tail_type\n"+edges.String())
+		spec := writeFile(t, filepath.Join(dir, "spec.yaml"), `dataset: edges.csv
+protocol: {relations: [treats]}
+extractor: {plugin: paths, params: {max_length: 2}}
+learner: logistic`)
+		sum := sumOfProbabilities(t, spec, "--heads", writeFile(t, filepath.Join(dir, "heads.txt"), unlinked.String()))
+		t.Logf("of %d drugs, the probabilities add up to %.1f, want %.1f", drugs, sum, want)
+		if math.Abs(sum-want) > 0.25*want {
+			t.Fail()
+		}
+	}
+}
+
 func sumOfProbabilities(t *testing.T, spec string, flags ...string) (sum float64) {
 	workspace := filepath.Join(filepath.Dir(spec), "workspace")
 	in := start(t, append([]string{"predict", spec, "--top", "0", "--workspace", workspace}, flags...)...)

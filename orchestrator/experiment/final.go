@@ -50,7 +50,8 @@ func (e *Experiment) Final(ctx context.Context, study *plan.Study) (*model.Ensem
 func (e *Experiment) addColdEnsembles(
 	ctx context.Context, main *model.Ensemble, study *plan.Study, candidate spec.Candidate,
 ) error {
-	plans, err := study.Protocol.ColdPlans(e.DataOf(study).Dataset)
+	data := e.DataOf(study).Dataset
+	plans, err := study.Protocol.ColdPlans(data)
 	if err != nil {
 		return err
 	}
@@ -68,11 +69,34 @@ func (e *Experiment) addColdEnsembles(
 			continue
 		}
 		for relation, prior := range p.Priors {
-			for i, m := range cold.Members {
-				cold.Members[i].Decision = m.Decision.AtRatio(relation, prior.Ratio).Thinned(relation, prior.Share)
+			if err := setColdPrior(ctx, cold, data.Schema, relation, prior); err != nil {
+				return err
 			}
 		}
 		main.Cold = append(main.Cold, cold)
+	}
+	return nil
+}
+
+// setColdPrior makes a relation's probabilities add up to the links that the nodes without any are taken to have.
+func setColdPrior(
+	ctx context.Context, cold *model.Ensemble, schema *graph.Schema, relation int32, prior protocol.ColdPrior,
+) error {
+	cold.SetRatio(relation, prior.Ratio)
+	mean := 1 / (1 + prior.Ratio)
+	if n := prior.Sample.Len(); n > 0 && cold.Calibrated() {
+		verdicts, err := cold.Verdicts(ctx, schema, graph.Pairs{List: prior.Sample})
+		if err != nil {
+			return err
+		}
+		mean = 0
+		for row := range n {
+			mean += float64(verdicts.At(row).Probability) / float64(n)
+		}
+	}
+	share := prior.Share(mean)
+	for i, m := range cold.Members {
+		cold.Members[i].Decision = m.Decision.Thinned(relation, share, 1/(share*mean)-1)
 	}
 	return nil
 }

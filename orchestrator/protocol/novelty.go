@@ -3,6 +3,7 @@ package protocol
 import (
 	"slices"
 
+	"github.com/linklab/linklab/plugins/sdk/graph"
 	"github.com/linklab/linklab/registry/datasets"
 )
 
@@ -21,7 +22,7 @@ type Novelty struct {
 type ColdPlan struct {
 	Novelty
 	Priors map[int32]ColdPrior
-	// ByMain says that no cold ensemble is needed. Most nodes at this end have one link or none, so the main ensemble
+	// ByMain says that no cold ensemble is needed. No node at this end is taken to be new, and the main ensemble
 	// learns from, and is calibrated on, many rows whose node has lost its last link.
 	ByMain bool
 }
@@ -30,8 +31,17 @@ type ColdPlan struct {
 type ColdPrior struct {
 	// Ratio is the number of false pairs for each true one, if they have as many as the others.
 	Ratio float64
-	// Share is how many of those they are taken to have.
-	Share float64
+	// New is the share of them that have. Lost adds the links that chance took from the rest, as such a share too.
+	New, Lost float64
+	// Sample has some of their pairs, if Lost is not 0.
+	Sample graph.Triples
+}
+
+// Share is the factor for a cold ensemble's probabilities, whose mean over the sample is given. The ensemble takes
+// every node to be new. Nodes that lack a link by chance often lack evidence too, and their probabilities are then
+// low already, so the factor for their links comes from that mean.
+func (p ColdPrior) Share(meanProbability float64) float64 {
+	return min(p.New+p.Lost/(1+p.Ratio)/meanProbability, 1)
 }
 
 // coldSides are the ends, 0 for the head and 1 for the tail, that a kind of split holds out.
@@ -124,7 +134,7 @@ func planOf(novelty Novelty, ends [2]endWithoutLinks, links Links) ColdPlan {
 	plan := ColdPlan{Novelty: novelty, Priors: map[int32]ColdPrior{}}
 	plan.ByMain = novelty.Kind != ColdBoth && !novelty.Isolated
 	for _, relation := range ends[0].source.targets {
-		prior := ColdPrior{Ratio: max(1/linkedDensity(novelty.Kind, ends, links, relation)-1, leastRatio), Share: 1}
+		prior := ColdPrior{Ratio: max(1/linkedDensity(novelty.Kind, ends, links, relation)-1, leastRatio), New: 1}
 		for _, side := range coldSides[novelty.Kind] {
 			e := ends[side]
 			if calledNew := e.heldOut || e.added && (novelty.Isolated || !e.isolated || !e.other); calledNew {
@@ -132,13 +142,46 @@ func planOf(novelty Novelty, ends [2]endWithoutLinks, links Links) ColdPlan {
 				continue
 			}
 			counts := e.countNodes(relation, side)
+			areNew, lost := counts.sharesOfLinks()
 			plan.Estimated = true
-			plan.ByMain = plan.ByMain && !counts.linksAreTheRule() && counts.rows >= enoughUnlinkedRows
-			prior.Share *= counts.shareOfLinks()
+			plan.ByMain = plan.ByMain && areNew == 0 && counts.rows >= enoughUnlinkedRows
+			prior.New, prior.Lost = prior.New*areNew, prior.New*lost+prior.Lost*(areNew+lost)
+		}
+		if prior.Lost > 0 {
+			prior.Sample = ends[0].samplePairs(novelty, links, relation)
 		}
 		plan.Priors[relation] = prior
 	}
 	return plan
+}
+
+// samplePairs draws some of a relation's pairs that have a novelty: a few new nodes, each with many partners.
+func (u Unlinked) samplePairs(novelty Novelty, links Links, relation int32) graph.Triples {
+	const mostNew, mostPartners = 100, 500
+	var ends [2][]int32
+	for side := range ends {
+		isNew, most := slices.Contains(coldSides[novelty.Kind], side), mostPartners
+		if isNew {
+			most = mostNew
+		}
+		nodes := filter(u.nodesAt(relation, side), func(node int32) bool {
+			return links[node] == 0 == isNew && !(isNew && novelty.Isolated && u.source.whole.hasEdge(node))
+		})
+		if own := withoutAdded(u.source.Dataset, nodes); len(own) > 0 {
+			nodes = own
+		}
+		ends[side] = shuffled(nodes, stream(0, everyRepeat, "unlinked", side))[:min(len(nodes), most)]
+	}
+	var pairs []graph.Triple
+	fitting := u.source.Fitting(relation)
+	for _, head := range ends[0] {
+		for _, tail := range ends[1] {
+			if head != tail && fitting.Has(head, tail) {
+				pairs = append(pairs, u.source.Canonical(graph.Triple{Head: head, Relation: relation, Tail: tail}))
+			}
+		}
+	}
+	return graph.SortedSet(pairs)
 }
 
 // linkedDensity is the share of the pairs of nodes with links that are positives. Where one end is new, a positive
@@ -168,7 +211,8 @@ const enoughUnlinkedRows = 50
 type nodeCensus struct {
 	linked, without, links float64
 	// single counts the nodes with one link, and rows those of them whose other edges let it be held out.
-	single, rows float64
+	// double counts the nodes with two.
+	single, rows, double float64
 }
 
 func (e endWithoutLinks) countNodes(relation int32, side int) (c nodeCensus) {
@@ -180,6 +224,9 @@ func (e endWithoutLinks) countNodes(relation int32, side int) (c nodeCensus) {
 		}
 		c.linked++
 		c.links += float64(len(own))
+		if len(own) == 2 {
+			c.double++
+		}
 		if len(own) > 1 {
 			continue
 		}
@@ -191,23 +238,23 @@ func (e endWithoutLinks) countNodes(relation int32, side int) (c nodeCensus) {
 	return c
 }
 
-func (c nodeCensus) linksAreTheRule() bool { return c.linked > 2*c.without }
-
-// shareOfLinks estimates the links of a node without any, as a share of those of a node that has some.
+// sharesOfLinks estimates the links of a node without any, as a share of those of a node that has some. One part is
+// that of new nodes, and the other is lost by chance.
 //
 // If unknownShare of all links are unknown, chance alone takes some nodes' last one. The number of links lost so
-// follows from the nodes that have just one left (Good and Turing). Further nodes are taken to be new if having links
-// is the rule, and otherwise to have none, as most compounds treat no disease.
-func (c nodeCensus) shareOfLinks() float64 {
+// follows from the nodes that have just one left (Good and Turing). Other nodes never had a link: where nₖ nodes have
+// k links, a geometric law leaves n₁²/n₂ without any. Only further nodes are taken to be new, and only if having links
+// is the rule, which it is not among compounds that might treat a disease.
+func (c nodeCensus) sharesOfLinks() (areNew, lost float64) {
 	if c.without == 0 || c.linked == 0 {
-		return 1
+		return 1, 0
 	}
-	mean := c.links / c.linked
 	unknown := min(max(c.single, 1)*unknownShare/(1-unknownShare), c.without)
-	if c.linksAreTheRule() {
-		unknown += (c.without - unknown) * mean
+	if c.linked > 2*c.without {
+		byChance := max(c.single*(c.single-1)/(c.double+1), unknown)
+		areNew = max(1-byChance/c.without, 0)
 	}
-	return unknown / c.without / mean
+	return areNew, unknown / c.without / (c.links / c.linked)
 }
 
 // WithoutLink names in words the pairs that a cold kind of split stands for.

@@ -9,7 +9,8 @@ import (
 )
 
 // A fifth of the links are lost at random. Where half of the nodes never had one, the estimate must be the links of
-// the nodes that lost all theirs. Where a fifth of the nodes are new, it must have their links too.
+// the nodes that lost all theirs. Where a fifth of the nodes are new, and the others have too many links for chance to
+// explain that, it must have their links too.
 func TestTheLinksOfNodesWithoutAnyAreEstimated(t *testing.T) {
 	for _, areNew := range []bool{false, true} {
 		rng := rand.New(rand.NewPCG(1, 2))
@@ -17,6 +18,9 @@ func TestTheLinksOfNodesWithoutAnyAreEstimated(t *testing.T) {
 		want := 0.0
 		for node := range 100_000 {
 			all, left := 1+int(2*rng.ExpFloat64()), 0
+			if areNew {
+				all += 3
+			}
 			for range all {
 				left += min(rng.IntN(5), 1)
 			}
@@ -34,10 +38,16 @@ func TestTheLinksOfNodesWithoutAnyAreEstimated(t *testing.T) {
 			if left == 1 {
 				c.single++
 			}
+			if left == 2 {
+				c.double++
+			}
 		}
 		// New nodes are taken to have as many links as the others are known to have, which lacks the lost ones.
-		tolerance := map[bool]float64{false: 0.03, true: unknownShare}[areNew]
-		if got := c.shareOfLinks() * c.without * c.links / c.linked; math.Abs(got/want-1) > tolerance {
+		if areNew {
+			want *= 1 - unknownShare
+		}
+		ofNew, lost := c.sharesOfLinks()
+		if got := (ofNew + lost) * c.without * c.links / c.linked; math.Abs(got/want-1) > 0.03 {
 			t.Errorf("with new nodes %v, the estimate is %.0f links, want %.0f", areNew, got, want)
 		}
 	}

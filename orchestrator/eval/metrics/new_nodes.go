@@ -65,13 +65,14 @@ func highestLogOdds(rows []row, bins []bin, newEnds [2]bool) float64 {
 }
 
 // Thinned is a result of [DecideForNewNodes] for nodes of which only some share have links like the rows' nodes. The
-// others score as high as those, so it is the probabilities that shrink by the share, and not their odds.
-func (d Decision) Thinned(relation int32, share float64) Decision {
+// others score as high as those, so it is the probabilities that shrink by the share, and not their odds. They then hold
+// at the given ratio.
+func (d Decision) Thinned(relation int32, share, ratio float64) Decision {
 	c := d.RuleOf(relation).Calibration
 	if c == nil || share >= 1 {
 		return d
 	}
-	thinned := Calibration{Ratio: (1+c.Ratio)/share - 1, Slope: 1, Scores: c.Scores}
+	thinned := Calibration{Ratio: ratio, Slope: 1, Scores: c.Scores}
 	for _, x := range c.Quantiles {
 		p := share / (1 + math.Exp(-c.Slope*float64(x)-c.Intercept))
 		thinned.Quantiles = append(thinned.Quantiles, float32(math.Log(p/(1-p))))
