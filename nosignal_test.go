@@ -201,6 +201,36 @@ protocol: {relations: [links], split: {repeats: 3, `+split+"}}"))
 	}
 }
 
+// Most heads here have one link, and all have edges of another relation. The cover cannot keep a head that has lost
+// its link out of the test, so the baseline must make as much of that cue as any method.
+func TestNoSignalBeyondTheBaselineWhereMostLinksAreAnOnlyOne(t *testing.T) {
+	rng := rand.New(rand.NewPCG(*noSignalSeed, 0))
+	var edges []randomEdge
+	for i := range 2500 {
+		head := fmt.Sprint("c", i)
+		for _, tail := range rng.Perm(150)[:1+rng.IntN(7)/6] {
+			edges = append(edges, randomEdge{head: head, relation: "links", tail: fmt.Sprint("d", tail), weight: 1})
+		}
+		edges = append(edges, randomEdge{head: head, relation: "causes", tail: fmt.Sprint("s", rng.IntN(100)), weight: 1})
+	}
+	for _, protocol := range []string{
+		"split: {repeats: 2}", "split: {kind: kfold, repeats: 3}", "split: {kind: cold-tail, repeats: 2}",
+		"split: {repeats: 2}, task: rank",
+	} {
+		dir := t.TempDir()
+		writeFile(t, filepath.Join(dir, "edges.tsv"), string(tableOf(edges)))
+		means := runForMeans(t, writeFile(t, filepath.Join(dir, "spec.yaml"), `dataset: edges.tsv
+methods: [{extractor: rwr}, {name: trees, extractor: degree, learner: {plugin: forest, params: {trees: 10}}}]
+protocol: {relations: [links], `+protocol+"}"))
+		for method, mean := range means {
+			if mean["auroc"]-means["degree"]["auroc"] > 0.04 || mean["mrr"]-means["degree"]["mrr"] > 0.02 ||
+				!(mean["auroc"]+mean["mrr"] > 0) {
+				t.Errorf("%s: %s has %v, and the baseline %v", protocol, method, mean, means["degree"])
+			}
+		}
+	}
+}
+
 // The best of many trials leads on the validation rows by chance. None of that may reach the test rows, whether each
 // repeat has its own search or the first searches for all.
 func TestNoSignalAfterASearch(t *testing.T) {

@@ -82,6 +82,7 @@ func (e *Entry) protocolKeys() map[string]string {
 	}
 	config := e.Protocol
 	config.Split.Repeats = config.Repeats()
+	config.Split.Skipped = nil // no key of a spec
 	flatten("", valueAt(config, nil))
 	return keys
 }

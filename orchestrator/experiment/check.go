@@ -18,9 +18,6 @@ import (
 	"github.com/linklab/linklab/plugins/sdk/wire"
 )
 
-// leastToSelect is the fewest validation positives on which candidates are told apart.
-const leastToSelect = 10
-
 // Check finds, before any method runs, what the data makes impossible in the first repeats of the
 // studies: a split, a ratio, a choice on too few rows, a model too large for the memory.
 func (e *Experiment) Check(ctx context.Context, studies []*plan.Study, repeats int) error {
@@ -57,14 +54,14 @@ func (e *Experiment) checkFold(ctx context.Context, t *plan.Trial) (*wire.Size, 
 	if err != nil {
 		return nil, err
 	}
-	if n := audit.Valid.Positives; len(t.Study.Candidates) > 1 && !t.Method.Additive && n < leastToSelect {
+	if n := audit.Valid.Positives; len(t.Study.Candidates) > 1 && !t.Method.Additive && n < protocol.LeastToSelect {
 		instead := "set sweep.select to none to report every setting"
 		if t.Study.Search != nil { // it chooses under any `select`
 			instead = "remove sweep.search"
 		}
 		return nil, problem.AtKey("sweep",
 			"choosing among candidates needs at least %d validation positives, and there are %d; "+
-				"raise protocol.split.valid, or %s", leastToSelect, n, instead)
+				"raise protocol.split.valid, or %s", protocol.LeastToSelect, n, instead)
 	}
 	if err := e.checkPool(ctx, t); err != nil {
 		return nil, err

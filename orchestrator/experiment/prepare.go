@@ -47,6 +47,9 @@ func (w *Workspace) Prepare(ctx context.Context, s *spec.Spec) (*Experiment, err
 		add(checkTables(study, data.tables))
 		study.Protocol, err = study.Protocol.Resolve(data.Dataset)
 		add(err)
+		if err == nil {
+			study.Protocol = study.Protocol.SkippingEmptySplits(data.Dataset, study.Seed)
+		}
 		add(checkInductive(study))
 		add(e.addStudy(study, data))
 	}

@@ -55,6 +55,7 @@ func keepDefaultsOfFormat1(study *spec.Study) {
 		study.Candidates[i].TuneBlend = false
 	}
 	p := &study.Protocol
+	p.Split.EarlierRules = true
 	if p.Task == protocol.Rank && p.Side == "" {
 		p.Side = protocol.BothSides
 	}

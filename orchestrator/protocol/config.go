@@ -49,6 +49,11 @@ type Split struct {
 
 	// Inference says that the test is scored on another graph than the one that is fitted on. Resolve sets it.
 	Inference bool `json:"inference,omitempty" jsonschema:"-"`
+	// EarlierRules gives the rows of a run of format 1. Its cover counted all of a node's edges and left the rows of a
+	// kfold or cold split alone, and its matched negatives were drawn otherwise.
+	EarlierRules bool `json:"earlier_rules,omitempty" jsonschema:"-"`
+	// Skipped lists, in ascending order, the splits that are no repeat. [Config.SkippingEmptySplits] sets it.
+	Skipped []int `json:"skipped,omitempty" jsonschema:"-"`
 }
 
 // SameEachRepeat reports whether all repeats test on the same positives.
@@ -86,8 +91,16 @@ func Default() Config {
 	}
 }
 
-// Repeats is the number of folds of a resolved configuration.
+// Repeats is the number of folds that a resolved configuration runs.
 func (c Config) Repeats() int {
+	if c.Split.inFolds() {
+		return c.splits() - len(c.Split.Skipped)
+	}
+	return c.splits()
+}
+
+// splits is the number that the spec asks for.
+func (c Config) splits() int {
 	switch {
 	case c.Split.Repeats > 0:
 		return c.Split.Repeats

@@ -35,7 +35,7 @@ func (c *cover) admits(g *workingGraph, node int32) bool {
 // graph. A node that this leaves without an edge must have a held-out one, so its pairs of both classes are no rows.
 // Cold nodes have lost their links by design, and stay.
 func (b *foldBuilder) coverRows(rows ...*rowSet) {
-	if !b.config.Split.Cover || b.pool != nil {
+	if !b.config.Split.Cover || b.config.Split.EarlierRules || b.pool != nil {
 		return
 	}
 	nodes := make([]bool, b.NumNodes())
@@ -66,11 +66,19 @@ func (b *foldBuilder) limitRows(nodes []bool, rows ...*rowSet) {
 	}
 }
 
-// coverHeldOut covers the test and the validation rows, once both have left the graph.
+// LeastToSelect is the fewest validation positives on which candidates are told apart.
+const LeastToSelect = 10
+
+// coverHeldOut covers the test and the validation rows, once both have left the graph. Validation rows only make
+// choices, so they stay as they are if the cover would leave too few for that.
 func (b *foldBuilder) coverHeldOut() error {
+	valid := b.valid
 	b.coverRows(&b.test, &b.valid)
+	if left := len(b.valid.positives); left < LeastToSelect && left < len(valid.positives) {
+		b.valid = valid
+	}
 	if len(b.test.positives) == 0 {
-		return atKey("split.cover", "in one split, every test positive has an end that is left without a link: "+
+		return atKey("split.cover", "every test positive has an end that the split leaves without a link: "+
 			"change the number of folds or the share that is held out, or set split.cover: false")
 	}
 	return nil

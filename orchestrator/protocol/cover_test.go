@@ -1,11 +1,28 @@
 package protocol
 
 import (
+	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/linklab/linklab/plugins/sdk/graph"
+	"github.com/linklab/linklab/plugins/sdk/sdktest"
 )
+
+// Half of the drugs have one link, so the cover would leave fewer validation positives than a sweep needs.
+func TestTheCoverLeavesEnoughValidationPositivesToChoose(t *testing.T) {
+	var text strings.Builder
+	for drug := range 200 {
+		for k := range 1 + drug%2 {
+			fmt.Fprintf(&text, "drug%d:drug treats disease%d:disease\n", drug, (drug+k)%21)
+		}
+	}
+	d := datasetOf(sdktest.Graph(text.String()))
+	if f := foldOf(t, d, "split: {kind: kfold, valid: 10}", learner); f.Audit.Valid.Positives != LeastToSelect {
+		t.Errorf("%d validation positives are left, want %d", f.Audit.Valid.Positives, LeastToSelect)
+	}
+}
 
 // The rows are those without the cover, less the pairs of both classes that have an end without an edge.
 func TestFoldsAndColdSplitsHaveNoRowOfANodeThatTheyLeaveWithoutAnEdge(t *testing.T) {

@@ -29,7 +29,9 @@ func Make(d *datasets.Dataset, c Config, r Request) (*Fold, error) {
 	if c.Graph == WithoutExamples {
 		return foldFromPool(s, c, r)
 	}
+	r.Repeat = c.Split.ofRepeat(r.Repeat)
 	b := newFoldBuilder(s, c, r)
+	b.noteSkipped()
 	switch {
 	case r.Final:
 		return b.final()

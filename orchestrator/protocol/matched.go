@@ -44,7 +44,14 @@ func (b *foldBuilder) matchRows(
 	matched, single := b.pool.swapTails(p.positives, admits)
 	apart.use(matched...)
 	for _, group := range byRelation(single) {
-		made, left := apart.permuteTails(group, b.stream(purpose, group[0].Relation), admits)
+		rng := b.stream(purpose, group[0].Relation)
+		if b.config.Split.EarlierRules { // the other rows avoid these, and so depend on them
+			s := apart.newSampler(rewiredSpace(b.Schema, b.cold, shuffled(group, rng), rng), rng, admits, b.paths)
+			s.takeTurns(len(group))
+			matched = append(matched, s.pairs...)
+			continue
+		}
+		made, left := apart.permuteTails(group, rng, admits)
 		unmatched = append(unmatched, left...)
 		for _, link := range made {
 			matched = append(matched, link.Triple)

@@ -49,12 +49,16 @@ func (c Config) usualTrainingRatio(d *datasets.Dataset) Ratio {
 	return Ratio(fmt.Sprint("1:", max(min(mostExamples/c.examplesOf(c.trainingPositives(d)), mostPerPositive), 1)))
 }
 
-// trainingPositives estimates their number without making a split.
-func (c Config) trainingPositives(d *datasets.Dataset) int {
-	total := 0
+func (c Config) countPositives(d *datasets.Dataset) (total int) {
 	for _, target := range c.Targets(d.Schema) {
 		total += PositivesIn(d, target).Len()
 	}
+	return total
+}
+
+// trainingPositives estimates their number without making a split.
+func (c Config) trainingPositives(d *datasets.Dataset) int {
+	total := c.countPositives(d)
 	switch {
 	case c.Task == Denoise:
 		left, right, _ := c.Annotation.parts()

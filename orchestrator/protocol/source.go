@@ -44,7 +44,7 @@ func remembered[T any](d *datasets.Dataset, key string, build func() (T, error))
 
 func sourceOf(d *datasets.Dataset, c Config) (*source, error) {
 	targets, given := c.Targets(d.Schema), c.Split.Kind == Given
-	key := fmt.Sprintf("source %v %q %v %v", targets, c.Evidence, given, c.Task == Denoise)
+	key := fmt.Sprintf("source %v %q %v %v %v", targets, c.Evidence, given, c.Task == Denoise, c.Split.EarlierRules)
 	return remembered(d, key, func() (*source, error) {
 		s := &source{links: linksOf(d, c), targets: targets, nodesOfType: make([][]int32, len(d.Types))}
 		if given {
@@ -57,7 +57,7 @@ func sourceOf(d *datasets.Dataset, c Config) (*source, error) {
 		}
 		s.evaluated = sync.OnceValue(func() *workingGraph {
 			g := s.whole.settingApart(contextOf(d, targets))
-			if g != s.whole && c.Task != Denoise {
+			if g != s.whole && c.Task != Denoise && !c.Split.EarlierRules {
 				g.uncounted = s.otherEdgesOfSelected(g)
 			}
 			return g
@@ -140,7 +140,9 @@ func (s *source) readExamples(c Config) error {
 		s.findUntestedNeighbors()
 	}
 	s.readNegatives()
-	s.whole.uncounted = s.otherEdgesOfSelected(s.whole)
+	if !c.Split.EarlierRules {
+		s.whole.uncounted = s.otherEdgesOfSelected(s.whole)
+	}
 	return nil
 }
 

@@ -156,7 +156,7 @@ func (c Config) Resolve(d *datasets.Dataset) (Config, error) {
 	} else {
 		c.resolvePrediction(d)
 	}
-	c.Split.Repeats = c.Repeats()
+	c.Split.Repeats = c.splits()
 	switch c.Graph {
 	case Auto, Rotate:
 		c.resolveRotation(d)

@@ -142,7 +142,9 @@ type storedSplit struct {
 	ValidFrom string `json:"valid_from,omitempty"`
 	TestFrom  string `json:"test_from,omitempty"`
 
-	Inference bool `json:"inference,omitempty"`
+	Inference    bool  `json:"inference,omitempty"`
+	EarlierRules bool  `json:"earlier_rules,omitempty"`
+	Skipped      []int `json:"skipped,omitempty"`
 }
 
 type storedImbalance struct {
