@@ -152,14 +152,15 @@ func TestProbabilitiesOfNodesThatMostlyHaveNoLinkHold(t *testing.T) {
 	dir := t.TempDir()
 	writeFile(t, filepath.Join(dir, "edges.csv"), "head,relation,tail,head_type,tail_type\n"+edges.String())
 	writeFile(t, filepath.Join(dir, "alike.csv"), likeness.String())
-	spec := writeFile(t, filepath.Join(dir, "spec.yaml"), `extractor: kronrls
+	heads := writeFile(t, filepath.Join(dir, "heads.txt"), unlinked.String())
+	want := drugs / 2 * targetsOfFamily * chance * lost * math.Pow(1-chance*(1-lost), targetsOfFamily-1)
+	for _, method := range []string{"extractor: kronrls", "extractor: paths\nlearner: logistic"} {
+		spec := writeFile(t, filepath.Join(dir, "spec.yaml"), method+`
 dataset: {edges: edges.csv, similarities: {alike: {file: alike.csv, distances: false}}}
 protocol: {relations: [binds]}`)
-	heads := writeFile(t, filepath.Join(dir, "heads.txt"), unlinked.String())
-	sum := sumOfProbabilities(t, spec, "--heads", heads)
-	want := drugs / 2 * targetsOfFamily * chance * lost * math.Pow(1-chance*(1-lost), targetsOfFamily-1)
-	if math.Abs(sum-want) > 0.3*want {
-		t.Errorf("the probabilities add up to %.0f, want %.0f", sum, want)
+		if sum := sumOfProbabilities(t, spec, "--heads", heads); math.Abs(sum-want) > 0.3*want {
+			t.Errorf("%q: the probabilities add up to %.0f, want %.0f", method, sum, want)
+		}
 	}
 }
 

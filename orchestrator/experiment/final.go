@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"maps"
 	"math"
 	"slices"
 
@@ -57,8 +58,14 @@ func (e *Experiment) addColdEnsembles(
 	}
 	for _, p := range plans {
 		if p.ByMain && candidate.Learner != nil { // an extractor's own score does not learn from those rows
-			main.AlsoFor = append(main.AlsoFor, p.Kind)
-			continue
+			overstates, err := overstatesLinks(ctx, main, data.Schema, p)
+			if err != nil {
+				return err
+			}
+			if !overstates {
+				main.AlsoFor = append(main.AlsoFor, p.Kind)
+				continue
+			}
 		}
 		cold, err := e.finalUnder(ctx, study, candidate, p.Novelty)
 		if ctx.Err() != nil {
@@ -83,22 +90,48 @@ func setColdPrior(
 	ctx context.Context, cold *model.Ensemble, schema *graph.Schema, relation int32, prior protocol.ColdPrior,
 ) error {
 	cold.SetRatio(relation, prior.Ratio)
-	mean := 1 / (1 + prior.Ratio)
-	if n := prior.Sample.Len(); n > 0 && cold.Calibrated() {
-		verdicts, err := cold.Verdicts(ctx, schema, graph.Pairs{List: prior.Sample})
-		if err != nil {
-			return err
-		}
-		mean = 0
-		for row := range n {
-			mean += float64(verdicts.At(row).Probability) / float64(n)
-		}
+	mean, err := meanProbability(ctx, cold, schema, prior)
+	if err != nil {
+		return err
 	}
 	share := prior.Share(mean)
 	for i, m := range cold.Members {
 		cold.Members[i].Decision = m.Decision.Thinned(relation, share, 1/(share*mean)-1)
 	}
 	return nil
+}
+
+// overstatesLinks reports whether the main ensemble gives a plan's nodes clearly more links than they are taken to have.
+// Its calibration holds over all pairs, and its learner may not tell these from the likelier ones of other nodes.
+func overstatesLinks(
+	ctx context.Context, main *model.Ensemble, schema *graph.Schema, p protocol.ColdPlan,
+) (bool, error) {
+	const leastShare = 2.0 / 3 // the estimate from 50 nodes has a standard error of a seventh
+	for _, relation := range slices.Sorted(maps.Keys(p.Priors)) {
+		mean, err := meanProbability(ctx, main, schema, p.Priors[relation])
+		if err != nil || p.Priors[relation].Share(mean) < leastShare {
+			return true, err
+		}
+	}
+	return false, nil
+}
+
+// meanProbability is that of a prior's sample. Without one, it is that of the prior's ratio.
+func meanProbability(
+	ctx context.Context, ensemble *model.Ensemble, schema *graph.Schema, prior protocol.ColdPrior,
+) (mean float64, _ error) {
+	n := prior.Sample.Len()
+	if n == 0 || !ensemble.Calibrated() {
+		return 1 / (1 + prior.Ratio), nil
+	}
+	verdicts, err := ensemble.Verdicts(ctx, schema, graph.Pairs{List: prior.Sample})
+	if err != nil {
+		return 0, err
+	}
+	for row := range n {
+		mean += float64(verdicts.At(row).Probability) / float64(n)
+	}
+	return mean, nil
 }
 
 // finalUnder trains an ensemble on all known links, in parts that are held out to have a novelty.

@@ -22,7 +22,7 @@ type Novelty struct {
 type ColdPlan struct {
 	Novelty
 	Priors map[int32]ColdPrior
-	// ByMain says that no cold ensemble is needed. No node at this end is taken to be new, and the main ensemble
+	// ByMain says that a cold ensemble may be spared. No node at this end is taken to be new, and the main ensemble
 	// learns from, and is calibrated on, many rows whose node has lost its last link.
 	ByMain bool
 }
@@ -155,22 +155,27 @@ func planOf(novelty Novelty, ends [2]endWithoutLinks, links Links) ColdPlan {
 	return plan
 }
 
-// samplePairs draws some of a relation's pairs that have a novelty: a few new nodes, each with many partners.
+// samplePairs draws some of a relation's pairs that have a novelty: those of some heads with some tails.
 func (u Unlinked) samplePairs(novelty Novelty, links Links, relation int32) graph.Triples {
-	const mostNew, mostPartners = 100, 500
+	const mostPairs, mostOfFewer = 50_000, 200
 	var ends [2][]int32
 	for side := range ends {
-		isNew, most := slices.Contains(coldSides[novelty.Kind], side), mostPartners
-		if isNew {
-			most = mostNew
-		}
+		isNew := slices.Contains(coldSides[novelty.Kind], side)
 		nodes := filter(u.nodesAt(relation, side), func(node int32) bool {
 			return links[node] == 0 == isNew && !(isNew && novelty.Isolated && u.source.whole.hasEdge(node))
 		})
 		if own := withoutAdded(u.source.Dataset, nodes); len(own) > 0 {
 			nodes = own
 		}
-		ends[side] = shuffled(nodes, stream(0, everyRepeat, "unlinked", side))[:min(len(nodes), most)]
+		ends[side] = shuffled(nodes, stream(0, everyRepeat, "unlinked", side))
+	}
+	fewer := max(min(len(ends[0]), len(ends[1]), mostOfFewer), 1)
+	most := [2]int{fewer, mostPairs / fewer}
+	if len(ends[0]) > len(ends[1]) {
+		most = [2]int{most[1], most[0]}
+	}
+	for side, nodes := range ends {
+		ends[side] = nodes[:min(len(nodes), most[side])]
 	}
 	var pairs []graph.Triple
 	fitting := u.source.Fitting(relation)
