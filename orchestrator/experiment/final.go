@@ -101,7 +101,7 @@ func setColdPrior(
 	return nil
 }
 
-// overstatesLinks reports whether the main ensemble gives a plan's nodes clearly more links than they are taken to have.
+// overstatesLinks reports whether the main ensemble gives a plan's nodes far more links than they are taken to have.
 // Its calibration holds over all pairs, and its learner may not tell these from the likelier ones of other nodes.
 func overstatesLinks(
 	ctx context.Context, main *model.Ensemble, schema *graph.Schema, p protocol.ColdPlan,

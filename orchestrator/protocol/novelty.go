@@ -162,7 +162,10 @@ func (u Unlinked) samplePairs(novelty Novelty, links Links, relation int32) grap
 	for side := range ends {
 		isNew := slices.Contains(coldSides[novelty.Kind], side)
 		nodes := filter(u.nodesAt(relation, side), func(node int32) bool {
-			return links[node] == 0 == isNew && !(isNew && novelty.Isolated && u.source.whole.hasEdge(node))
+			if isNew && novelty.Isolated {
+				return !u.source.whole.hasEdge(node)
+			}
+			return (links[node] == 0) == isNew
 		})
 		if own := withoutAdded(u.source.Dataset, nodes); len(own) > 0 {
 			nodes = own
