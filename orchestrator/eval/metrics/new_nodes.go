@@ -65,8 +65,8 @@ func highestLogOdds(rows []row, bins []bin, newEnds [2]bool) float64 {
 }
 
 // Thinned is a result of [DecideForNewNodes] for nodes of which only some share have links like the rows' nodes. The
-// others score as high as those, so it is the probabilities that shrink by the share, and not their odds. They then hold
-// at the given ratio.
+// others score as high as those, so it is the probabilities that shrink by the share, and not their odds. They then
+// hold at the given ratio.
 func (d Decision) Thinned(relation int32, share, ratio float64) Decision {
 	c := d.RuleOf(relation).Calibration
 	if c == nil || share >= 1 {

@@ -8,7 +8,7 @@ import (
 	"github.com/linklab/linklab/plugins/sdk/graph"
 )
 
-// Each node has five candidates with high scores. For six nodes in ten they are links, and the scores do not tell which.
+// Each node has five candidates with high scores. For six nodes in ten they are links, and no score tells which.
 func TestTheHighestProbabilityOfNewNodesIsUnbiased(t *testing.T) {
 	const draws, nodes, chance = 100, 100, 0.6
 	rng := rand.New(rand.NewPCG(1, 2))
