@@ -25,3 +25,11 @@ func (n *Number) UnmarshalJSON(data []byte) error {
 	*n = Number(math.NaN())
 	return json.Unmarshal(data, (*float64)(n))
 }
+
+// OneIf is 1 or 0, and compiles to no branch.
+func OneIf(condition bool) int {
+	if condition {
+		return 1
+	}
+	return 0
+}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/linklab/linklab/internal/number"
 	"github.com/linklab/linklab/plugins/sdk/graph"
 )
 
@@ -50,7 +51,7 @@ func (s *Search) HardNegatives(
 	var good, bad []graph.Triple
 	err = s.sweep(ctx, positives, func(_ context.Context, t tile, scores []float32) error {
 		for _, c := range t.onShortlists(scores, top) {
-			random := rand.New(rand.NewPCG(seed, uint64(2*c.row+oneIf(t.grid.AnchorsAreTails))))
+			random := rand.New(rand.NewPCG(seed, uint64(2*c.row+number.OneIf(t.grid.AnchorsAreTails))))
 			mu.Lock()
 			good = append(good, positives.At(c.row))
 			for _, pick := range random.Perm(len(c.others))[:min(count, len(c.others))] {

@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/linklab/linklab/internal/number"
 	"github.com/linklab/linklab/orchestrator/eval/metrics"
 	"github.com/linklab/linklab/plugins/sdk/graph"
 )
@@ -51,7 +52,8 @@ func (s *Search) Limit(triples graph.Triples, most int) (kept graph.Triples, que
 		for _, head := range []bool{true, false} {
 			if t := s.Schema.Oriented(triples.At(i)); s.seeks(t, head) {
 				key := s.keyOf(t, head)
-				hashes[key] = rand.NewPCG(uint64(key.relation)<<32|uint64(key.node), uint64(oneIf(key.seeksHead))).Uint64()
+				side := uint64(number.OneIf(key.seeksHead))
+				hashes[key] = rand.NewPCG(uint64(key.relation)<<32|uint64(key.node), side).Uint64()
 			}
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/linklab/linklab/internal/number"
 	"github.com/linklab/linklab/orchestrator/eval/metrics"
 	"github.com/linklab/linklab/plugins/sdk/graph"
 )
@@ -66,20 +67,12 @@ func (p place) rank() float64 { return 1 + float64(p.better) + float64(p.tied)/2
 func placeAmong(scores []float32, excluded []int, score float32) place {
 	var better, atLeast int
 	for _, other := range scores {
-		better += oneIf(other > score)
-		atLeast += oneIf(other >= score)
+		better += number.OneIf(other > score)
+		atLeast += number.OneIf(other >= score)
 	}
 	for _, at := range excluded {
-		better -= oneIf(scores[at] > score)
-		atLeast -= oneIf(scores[at] >= score)
+		better -= number.OneIf(scores[at] > score)
+		atLeast -= number.OneIf(scores[at] >= score)
 	}
 	return place{better, atLeast - better}
-}
-
-// oneIf compiles to no branch.
-func oneIf(condition bool) int {
-	if condition {
-		return 1
-	}
-	return 0
 }

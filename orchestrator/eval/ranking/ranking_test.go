@@ -8,6 +8,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/linklab/linklab/internal/number"
 	"github.com/linklab/linklab/plugins/sdk/graph"
 )
 
@@ -167,7 +168,7 @@ func TestBestEqualsSorting(t *testing.T) {
 func TestTheOwnNodeIsNoCandidateAndOnlySoughtEndsAreRanked(t *testing.T) {
 	schema, _, _ := world(rand.New(rand.NewPCG(1, 0)))
 	ownFirst := scoreFunc(func(t graph.Triple) float32 {
-		return float32(2*oneIf(t.Head == t.Tail) + oneIf(t.Head+t.Tail == 1))
+		return float32(2*number.OneIf(t.Head == t.Tail) + number.OneIf(t.Head+t.Tail == 1))
 	})
 	test := graph.TriplesOf(graph.Triple{Head: 0, Tail: 1})
 	for known, want := range map[graph.Triple]float64{{Head: 2, Tail: 3}: 1, {Head: 2, Tail: 2}: 2} {

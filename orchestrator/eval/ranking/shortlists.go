@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/linklab/linklab/internal/number"
 	"github.com/linklab/linklab/plugins/sdk/graph"
 )
 
@@ -72,7 +73,8 @@ func (s *Search) collect(
 ) ([]Shortlist, error) {
 	lists := make([]Shortlist, 2*triples.Len())
 	err := s.sweep(ctx, triples, func(ctx context.Context, t tile, scores []float32) error {
-		return visit(ctx, t, scores, func(row int, list Shortlist) { lists[2*row+oneIf(t.grid.AnchorsAreTails)] = list })
+		side := number.OneIf(t.grid.AnchorsAreTails)
+		return visit(ctx, t, scores, func(row int, list Shortlist) { lists[2*row+side] = list })
 	})
 	return slices.DeleteFunc(lists, func(list Shortlist) bool { return list == nil }), err
 }

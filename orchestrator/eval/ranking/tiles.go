@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/linklab/linklab/internal/number"
 	"github.com/linklab/linklab/plugins/sdk/graph"
 )
 
@@ -95,7 +96,8 @@ func (s *Search) sweep(
 // sought counts the ends to rank.
 func (s *Search) sought(triples graph.Triples) (ends int) {
 	for i := range triples.Len() {
-		ends += oneIf(s.Seeks == nil || s.Seeks(triples.At(i), true)) + oneIf(s.Seeks == nil || s.Seeks(triples.At(i), false))
+		ends += number.OneIf(s.Seeks == nil || s.Seeks(triples.At(i), true))
+		ends += number.OneIf(s.Seeks == nil || s.Seeks(triples.At(i), false))
 	}
 	return ends
 }

@@ -3,6 +3,7 @@ package pathnet
 import (
 	"slices"
 
+	"github.com/linklab/linklab/internal/number"
 	"github.com/linklab/linklab/plugins/internal/kernel"
 )
 
@@ -129,7 +130,7 @@ func (p *pass) keepActive(l *layer) {
 		for m := s.first; m < s.end; m++ {
 			receiver := p.kept[l.receivers[m]]
 			l.kinds[end], l.receivers[end] = l.kinds[m], receiver
-			end += oneIf(receiver != none)
+			end += number.OneIf(receiver != none)
 		}
 		s.end = end
 		p.isActive[s.slot] = p.isActive[s.slot] || end > s.first

@@ -3,6 +3,7 @@ package pathnet
 import (
 	"math"
 
+	"github.com/linklab/linklab/internal/number"
 	"github.com/linklab/linklab/plugins/internal/kernel"
 )
 
@@ -155,7 +156,7 @@ func (q queue) sink(i int) {
 	key := q[i]
 	for child := 2*i + 1; child < len(q); child = 2*i + 1 {
 		if child+1 < len(q) {
-			child += oneIf(q[child+1] > q[child])
+			child += number.OneIf(q[child+1] > q[child])
 		}
 		if q[child] <= key {
 			break
@@ -163,12 +164,4 @@ func (q queue) sink(i int) {
 		q[i], i = q[child], child
 	}
 	q[i] = key
-}
-
-// oneIf compiles to no branch.
-func oneIf(condition bool) int {
-	if condition {
-		return 1
-	}
-	return 0
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/linklab/linklab/internal/number"
 	"github.com/linklab/linklab/internal/testkit"
 	"github.com/linklab/linklab/plugins/internal/kernel"
 	"github.com/linklab/linklab/plugins/internal/parallel"
@@ -50,7 +51,7 @@ func TestGradientMatchesFiniteDifferences(t *testing.T) {
 	}
 	for _, l := range links {
 		loss(l)
-		reached += oneIf(p.wasReached(l.to))
+		reached += number.OneIf(p.wasReached(l.to))
 		p.lossGradient(one, l.to)
 		one.addTo(total)
 	}

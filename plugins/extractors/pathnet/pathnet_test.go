@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/linklab/linklab/internal/number"
 	"github.com/linklab/linklab/internal/testkit"
 	"github.com/linklab/linklab/plugins/internal/kernel"
 	"github.com/linklab/linklab/plugins/sdk"
@@ -45,7 +46,7 @@ func firsts(t *testing.T, params *Params, q sdk.Query, links []sdk.Triple) (coun
 		q.Pairs.Grid.Anchors, q.Pairs.Grid.Ranked = []int32{l.Head}, true
 		scores, err := params.Score(t.Context(), &q)
 		testkit.Must(t, err)
-		count += oneIf(slices.Index(scores, slices.Max(scores)) == int(l.Tail))
+		count += number.OneIf(slices.Index(scores, slices.Max(scores)) == int(l.Tail))
 	}
 	return count
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sort"
 
+	"github.com/linklab/linklab/internal/number"
 	"github.com/linklab/linklab/plugins/extractors/internal/arcs"
 	"github.com/linklab/linklab/plugins/internal/kernel"
 	"github.com/linklab/linklab/plugins/internal/parallel"
@@ -136,7 +137,7 @@ func (n *network) listJobs(pairs sdk.Triples) (jobs []job) {
 
 func (p *pass) gridJobs(g *sdk.Grid, ends int) (jobs []job) {
 	add := func(nodes, others []int32, areTails bool, nodeStep, otherStep int) {
-		starts, end := make([]float32, len(others)*width), min(oneIf(areTails), ends-1)
+		starts, end := make([]float32, len(others)*width), min(number.OneIf(areTails), ends-1)
 		p.startsOf(starts, others)
 		for k, node := range nodes {
 			place := func(i int) (int, int) { return k*nodeStep + i*otherStep, end }
@@ -214,5 +215,5 @@ func (s *scorer) write(j job, i int, logit float32) {
 	}
 	above := len(s.rivals) - sort.Search(len(s.rivals), func(k int) bool { return s.rivals[k] > logit })
 	out[logRankColumn] = float32(math.Log(float64(1 + above)))
-	out[reachedColumn] = float32(oneIf(s.wasReached(j.others[i])))
+	out[reachedColumn] = float32(number.OneIf(s.wasReached(j.others[i])))
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/linklab/linklab/internal/number"
 	"github.com/linklab/linklab/plugins/extractors/internal/arcs"
 	"github.com/linklab/linklab/plugins/internal/parallel"
 )
@@ -88,7 +89,7 @@ func (c *cooccurrences) rulesFor(head run) []constantRule {
 		if correct < c.MinSupport || r == head {
 			continue
 		}
-		predicted := r.size() - oneIf(arcs.Holds(c.ends(r), constant))
+		predicted := r.size() - number.OneIf(arcs.Holds(c.ends(r), constant))
 		rules = append(rules, constantRule{constant, c.reverse(r.label), r.node, countsOf(correct, predicted)})
 	}
 	for _, l := range c.labelsMet {
@@ -123,9 +124,9 @@ func (c *cooccurrences) countAround(head run) {
 
 // danglingSize is the number of nodes from which a label leads to a node, where neither is the constant.
 func (a *adjacency) danglingSize(constant int32, l label) int {
-	size := len(a.having[l]) - oneIf(arcs.Holds(a.having[l], constant))
+	size := len(a.having[l]) - number.OneIf(arcs.Holds(a.having[l], constant))
 	for _, node := range a.Partners(constant, a.reverse(l)) {
-		size -= oneIf(!hasOther(a.Partners(node, l), constant))
+		size -= number.OneIf(!hasOther(a.Partners(node, l), constant))
 	}
 	return size
 }
@@ -133,11 +134,4 @@ func (a *adjacency) danglingSize(constant int32, l label) int {
 // hasOther reports whether some distinct nodes include one that is not the constant.
 func hasOther(nodes []int32, constant int32) bool {
 	return len(nodes) > 1 || len(nodes) == 1 && nodes[0] != constant
-}
-
-func oneIf(condition bool) int {
-	if condition {
-		return 1
-	}
-	return 0
 }

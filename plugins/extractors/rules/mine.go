@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/linklab/linklab/internal/number"
 	"github.com/linklab/linklab/internal/problem"
 	"github.com/linklab/linklab/plugins/extractors/internal/relations"
 	"github.com/linklab/linklab/plugins/sdk"
@@ -82,11 +83,11 @@ func keepBest[Rule any](p *Params, rules []Rule, most int, countsOf func(Rule) c
 	least := worths[len(rules)-most]
 	ties := 0
 	for _, w := range worths[len(rules)-most:] {
-		ties += oneIf(w == least)
+		ties += number.OneIf(w == least)
 	}
 	return slices.DeleteFunc(rules, func(rule Rule) bool {
 		order := cmp.Compare(worth(rule), least)
-		ties -= oneIf(order == 0)
+		ties -= number.OneIf(order == 0)
 		return order < 0 || order == 0 && ties < 0
 	})
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/linklab/linklab/internal/number"
 	"github.com/linklab/linklab/plugins/sdk"
 )
 
@@ -116,7 +117,7 @@ func (o *oracle) mine(relation int32) map[string]counts {
 			}
 			if !seen[key] {
 				seen[key] = true
-				all[text] = counts{all[text].correct + float32(oneIf(isEdge)), all[text].predicted + 1}
+				all[text] = counts{all[text].correct + float32(number.OneIf(isEdge)), all[text].predicted + 1}
 			}
 		}
 	}
@@ -154,8 +155,8 @@ func (o *oracle) confidences(pair sdk.Triple, rules map[string]counts) map[strin
 	_, isEdge := o.Find(pair)
 	fired := map[string]float64{}
 	for text := range o.grounded(pair) {
-		if c := rules[text]; int(c.correct)-oneIf(isEdge) >= 2 {
-			fired[text] = (float64(c.correct) - float64(oneIf(isEdge))) / (float64(c.predicted) + 5)
+		if c := rules[text]; int(c.correct)-number.OneIf(isEdge) >= 2 {
+			fired[text] = (float64(c.correct) - float64(number.OneIf(isEdge))) / (float64(c.predicted) + 5)
 		}
 	}
 	return fired
@@ -183,9 +184,9 @@ func (o *oracle) score(pair sdk.Triple, rules map[string]counts) float64 {
 			continue
 		}
 		edges++
-		ends += oneIf(t.Head == pair.Head) + oneIf(t.Tail == pair.Tail)
+		ends += number.OneIf(t.Head == pair.Head) + number.OneIf(t.Tail == pair.Tail)
 		if o.Relations[t.Relation].Symmetric {
-			ends += oneIf(t.Tail == pair.Head) + oneIf(t.Head == pair.Tail)
+			ends += number.OneIf(t.Tail == pair.Head) + number.OneIf(t.Head == pair.Tail)
 		}
 	}
 	return 1 - allWrong + 0.01*float64(ends)/float64(edges)

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/linklab/linklab/internal/number"
 	"github.com/linklab/linklab/internal/testkit"
 	"github.com/linklab/linklab/plugins/sdk"
 	"github.com/linklab/linklab/plugins/sdk/sdktest"
@@ -88,7 +89,7 @@ func checkRules(t *testing.T, got, want map[string]counts, symmetric bool) {
 		if c != want[text] {
 			t.Errorf("%s has %v, not %v", text, c, want[text])
 		}
-		listed += 1 + oneIf(symmetric && !strings.Contains(text, "[") && !isPalindrome(text))
+		listed += 1 + number.OneIf(symmetric && !strings.Contains(text, "[") && !isPalindrome(text))
 	}
 	if listed != len(want) || listed == 0 {
 		t.Fatalf("there are %d rules, not %d", listed, len(want))
@@ -195,7 +196,7 @@ func TestAnEdgeIsScoredAsIfItAndItsTwinWereAbsent(t *testing.T) {
 	for _, twin := range g.Edges.Slice(g.Edges.Span(2)).Unpack() {
 		pair := sdk.Triple{Head: twin.Tail, Relation: 1, Tail: twin.Head}
 		if !g.Edges.Contains(pair) && pair.Head != pair.Tail {
-			twins += oneIf(f.explain(t, pair)[0].Column == "X -r1-> Y if X <-r2- Y")
+			twins += number.OneIf(f.explain(t, pair)[0].Column == "X -r1-> Y if X <-r2- Y")
 		}
 	}
 	if twins == 0 {

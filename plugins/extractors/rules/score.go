@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/linklab/linklab/internal/number"
 	"github.com/linklab/linklab/plugins/sdk"
 	"github.com/linklab/linklab/plugins/sdk/npy"
 )
@@ -26,7 +27,7 @@ func scoreLayout(g aggregation) *layout {
 // pairFrequency is the sum of the frequencies of a pair's nodes, without its own edge.
 func (e *engine) pairFrequency(pair sdk.Triple) float32 {
 	_, isEdge := e.Find(pair)
-	l, own := forward(pair.Relation), oneIf(isEdge && pair.Head != pair.Tail)
+	l, own := forward(pair.Relation), number.OneIf(isEdge && pair.Head != pair.Tail)
 	return e.frequency(l, pair.Tail, own) + e.frequency(e.reverse(l), pair.Head, own)
 }
 

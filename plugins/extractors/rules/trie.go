@@ -3,6 +3,8 @@ package rules
 import (
 	"cmp"
 	"slices"
+
+	"github.com/linklab/linklab/internal/number"
 )
 
 // A branch is a node of a prefix tree of bodies, in which bodies that start alike share their first steps.
@@ -175,7 +177,7 @@ func (w *walker) finish(hops []hop, trails []trail) {
 				continue
 			}
 			reached[count] = node
-			count += oneIf(seen[node] != step)
+			count += number.OneIf(seen[node] != step)
 			seen[node] = step
 		}
 	}

@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"github.com/tphakala/simd/f32"
+
+	"github.com/linklab/linklab/internal/number"
 )
 
 const (
@@ -83,7 +85,7 @@ func (b *binner) sortedSample(values []float32, rows int) (sample []float32, has
 func distinct(sorted []float32) int {
 	count := 1
 	for i := 1; i < len(sorted); i++ {
-		count += oneIf(sorted[i] != sorted[i-1])
+		count += number.OneIf(sorted[i] != sorted[i-1])
 	}
 	return count
 }
@@ -120,16 +122,8 @@ func assignBins(bins []uint8, values, cuts []float32) {
 		clear(bins)
 		for step := uint8(1 << (bits.Len(uint(len(cuts))) - 1)); step > 0; step /= 2 {
 			for i, x := range values {
-				bins[i] += step & -uint8(oneIf(x > padded[bins[i]+step-1]))
+				bins[i] += step & -uint8(number.OneIf(x > padded[bins[i]+step-1]))
 			}
 		}
 	}
-}
-
-// oneIf compiles to no branch.
-func oneIf(condition bool) int {
-	if condition {
-		return 1
-	}
-	return 0
 }

@@ -4,6 +4,8 @@ import (
 	"context"
 	"iter"
 	"slices"
+
+	"github.com/linklab/linklab/internal/number"
 )
 
 // builder grows one tree after another from the stats of the rows.
@@ -90,7 +92,7 @@ func (b *builder) initRoot() {
 	var root node
 	for row, s := range b.stats {
 		order[root.to] = int32(row)
-		root.to += int32(oneIf(s != 0))
+		root.to += int32(number.OneIf(s != 0))
 		root.total += s
 	}
 	b.order = order[:root.to]
@@ -151,7 +153,7 @@ func (b *builder) partition(n *node, bins []uint8) (middle int32) {
 	left := 0
 	for i, row := range rows {
 		rows[left], spare[i-left] = row, row
-		left += oneIf(bins[row] <= low)
+		left += number.OneIf(bins[row] <= low)
 	}
 	copy(rows[left:], spare)
 	b.notePositions(n)

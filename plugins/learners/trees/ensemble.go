@@ -6,6 +6,7 @@ import (
 
 	"github.com/tphakala/simd/f64"
 
+	"github.com/linklab/linklab/internal/number"
 	"github.com/linklab/linklab/plugins/learners/internal/input"
 	"github.com/linklab/linklab/plugins/sdk"
 	"github.com/linklab/linklab/plugins/sdk/npy"
@@ -63,7 +64,7 @@ func (e *ensemble) splits(tree int) int {
 
 // next is the child of a split that a value leads to.
 func (e *ensemble) next(split int32, x float32) int32 {
-	return e.child[split] + int32(oneIf(x > e.value[split]))
+	return e.child[split] + int32(number.OneIf(x > e.value[split]))
 }
 
 // write stores the trees, unless a cancelled ctx has left them unfinished.

@@ -3,6 +3,7 @@ package trees
 import (
 	"context"
 
+	"github.com/linklab/linklab/internal/number"
 	"github.com/linklab/linklab/plugins/internal/parallel"
 	"github.com/linklab/linklab/plugins/learners/internal/input"
 	"github.com/linklab/linklab/plugins/sdk"
@@ -35,7 +36,7 @@ func newScorer(e *ensemble, features sdk.Features) *scorer {
 			if isUsed != 0 {
 				used++
 				rest[j] = used
-				usedSparse += oneIf(block.Sparse != nil)
+				usedSparse += number.OneIf(block.Sparse != nil)
 			}
 		}
 		rest = rest[block.Width():]

@@ -7,6 +7,7 @@ import (
 	"github.com/tphakala/simd/f64"
 	"gonum.org/v1/gonum/integrate/quad"
 
+	"github.com/linklab/linklab/internal/number"
 	"github.com/linklab/linklab/plugins/sdk"
 )
 
@@ -74,7 +75,7 @@ func (x *explainer) visit(v int32, depth int, share float64) []float64 {
 	before := x.pathFractions[feature]
 	for child := x.child[v]; child <= x.child[v]+1; child++ {
 		through := float64(x.rows[child]) / float64(x.rows[v])
-		after := fractions{before.z * through, before.o * float64(oneIf(child == x.next(v, x.row[feature])))}
+		after := fractions{before.z * through, before.o * float64(number.OneIf(child == x.next(v, x.row[feature])))}
 		for k, t := range x.points {
 			x.buffers[depth+1][k] = product[k] * after.at(t) / before.at(t)
 		}

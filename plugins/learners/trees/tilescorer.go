@@ -3,6 +3,7 @@ package trees
 import (
 	"slices"
 
+	"github.com/linklab/linklab/internal/number"
 	"github.com/linklab/linklab/plugins/internal/kernel"
 	"github.com/linklab/linklab/plugins/internal/parallel"
 	"github.com/linklab/linklab/plugins/learners/internal/input"
@@ -89,7 +90,7 @@ func (w *tileScorer) evaluate(ref int32, tile, stack []float32, count int) []flo
 	f := &w.packed[ref]
 	below := w.evaluate(f.children[0], tile, stack, count)
 	// A leaf takes no room on the stack.
-	above := w.evaluate(f.children[1], tile, stack[count*oneIf(f.children[0] >= 0):], count)
+	above := w.evaluate(f.children[1], tile, stack[count*number.OneIf(f.children[0] >= 0):], count)
 	kernel.Choose(stack[:count], tile[f.place:], f.threshold, below, above)
 	return stack[:count]
 }
@@ -131,7 +132,7 @@ func descend(at *[tileRows]int32, count int, root int32, packed []packedSplit, t
 		kept := 0
 		for _, i := range active[:count] {
 			f := &packed[at[i]]
-			next := f.children[oneIf(tile[int(f.place)+int(i)] > f.threshold)&1]
+			next := f.children[number.OneIf(tile[int(f.place)+int(i)] > f.threshold)&1]
 			at[i], active[uint8(kept)] = next, i
 			kept += int(uint32(^next) >> 31)
 		}

@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat/combin"
 
+	"github.com/linklab/linklab/internal/number"
 	"github.com/linklab/linklab/plugins/internal/parallel"
 	"github.com/linklab/linklab/plugins/learners/internal/learnertest"
 	"github.com/linklab/linklab/plugins/sdk"
@@ -49,7 +50,7 @@ func TestSplitsAreTheBestByGini(t *testing.T) {
 	divide := func(rows []int, feature int, threshold float32) (sides [2][]int, impurity float64) {
 		var positives [2]float64
 		for _, i := range rows {
-			side := oneIf(table.Row(i)[feature] > threshold)
+			side := number.OneIf(table.Row(i)[feature] > threshold)
 			sides[side] = append(sides[side], i)
 			positives[side] = positives[side] + float64(examples.Labels[i])
 		}
