@@ -132,7 +132,8 @@ func (r *Result) AllTrials() []Trial {
 	return trials
 }
 
-// BestTrial is the best by a validation metric among the trials with the largest budget. It is nil if none has a figure.
+// BestTrial is the best by a validation metric among the trials with the largest budget.
+// It is nil if none has a figure.
 func BestTrial(trials []Trial, metric string) (best *Trial) {
 	for i, t := range trials {
 		value, measured := t.Valid[metric]

@@ -137,7 +137,8 @@ func TestTheWorkspaceAndTheStoredCredentialsAreSent(t *testing.T) {
 func TestAnAddressOfFilesNamesItsVariable(t *testing.T) {
 	isolate(t)
 	t.Setenv(uriVariable, "sqlite:///mlflow.db")
-	if note := logRun(t, sample(t), ""); !strings.Contains(note, uriVariable) || !strings.Contains(note, "`mlflow server") {
+	note := logRun(t, sample(t), "")
+	if !strings.Contains(note, uriVariable) || !strings.Contains(note, "`mlflow server") {
 		t.Errorf("the user is told %q", note)
 	}
 }

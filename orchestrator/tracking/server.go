@@ -88,8 +88,9 @@ func newClient(uri string, timeout time.Duration) (*client, error) {
 func storedUser() (*url.Userinfo, error) {
 	home, _ := os.UserHomeDir()
 	path := filepath.Join(home, ".mlflow", "credentials")
-	options := ini.LoadOptions{Loose: true, InsensitiveKeys: true, IgnoreInlineComment: true, PreserveSurroundedQuote: true}
-	file, err := ini.LoadSources(options, path)
+	file, err := ini.LoadSources(ini.LoadOptions{
+		Loose: true, InsensitiveKeys: true, IgnoreInlineComment: true, PreserveSurroundedQuote: true,
+	}, path)
 	if err != nil {
 		return nil, fmt.Errorf("%s cannot be read as an INI file", path) // the cause would quote a line of it
 	}
@@ -97,7 +98,8 @@ func storedUser() (*url.Userinfo, error) {
 		stored := file.Section("mlflow").Key(variable).Value()
 		return cmp.Or(os.Getenv(variable), strings.ReplaceAll(stored, "%%", "%")) // as Python reads it
 	}
-	if name, password := value("MLFLOW_TRACKING_USERNAME"), value("MLFLOW_TRACKING_PASSWORD"); name != "" && password != "" {
+	name, password := value("MLFLOW_TRACKING_USERNAME"), value("MLFLOW_TRACKING_PASSWORD")
+	if name != "" && password != "" {
 		return url.UserPassword(name, password), nil
 	}
 	return nil, nil //nolint:nilnil // a server need not ask for any
