@@ -62,7 +62,8 @@ def test_frames_graphs_and_files_give_the_same_figures(graph, edges):
     shuffled = edges.sample(frac=1, random_state=1).astype("category")
     for given in (shuffled, pl.from_pandas(edges), pl.from_pandas(edges).lazy(), graph, "edges.parquet"):
         assert means(linklab.run("spec.yaml", edges=given)) == want
-    assert means(linklab.run({**SPEC, "dataset": {"edges": [edges[:50], edges[50:]]}})) == want
+    halves = [{"file": half, "relation": "link"} for half in (edges[:50], edges[50:])]
+    assert means(linklab.run({**SPEC, "dataset": {"edges": halves}})) == want
 
 
 def test_identifiers_stay_as_they_are_through_runs_and_saved_models(edges):
