@@ -1,10 +1,9 @@
 """logistic, boost and forest beside scikit-learn and LightGBM, on synthetic tables.
 
-    python bench/learners.py [--full] [WORD...]
+    python bench/learners.py [WORD...]
 
 Words pick jobs, such as `boost` or `sparse`. Both sides get the same settings and all cores, and each
-peer runs in each of its ways that can be the fastest. Without --full the ensembles on sparse rows have
-8 trees, and not 100.
+peer runs in each of its ways that can be the fastest.
 """
 
 from __future__ import annotations
@@ -31,6 +30,7 @@ from sklearn.metrics import roc_auc_score
 
 THREADS = os.cpu_count() or 1
 TEST_ROWS = 20_000
+TREES = 100
 AUC_SLACK = 0.003
 
 
@@ -124,27 +124,27 @@ def logistic_jobs() -> Iterator[Job]:
     yield Job("logistic", {"penalty": "l1"}, wide, 50_000, lasso)
 
 
-def boost_job(table: Callable[[], Table], rows: int, trees: int) -> Job:
-    params = {"trees": trees, "lr": 0.1, "leaves": 31, "min_leaf": 20, "l2": 1, "features": 1}
-    light = functools.partial(LGBMClassifier, n_estimators=trees, reg_lambda=1, n_jobs=THREADS, verbose=-1)
+def boost_job(table: Callable[[], Table], rows: int) -> Job:
+    params = {"trees": TREES, "lr": 0.1, "leaves": 31, "min_leaf": 20, "l2": 1, "features": 1}
+    light = functools.partial(LGBMClassifier, n_estimators=TREES, reg_lambda=1, n_jobs=THREADS, verbose=-1)
     peers: dict[str, Any] = {
         "LightGBM": light(),
         "LightGBM (quantized)": light(use_quantized_grad=True, force_row_wise=True),
     }
     if table is dense:  # scikit-learn's boosting takes no sparse rows
         peers["scikit-learn"] = HistGradientBoostingClassifier(
-            max_iter=trees, l2_regularization=1, early_stopping=False
+            max_iter=TREES, l2_regularization=1, early_stopping=False
         )
     return Job("boost", params, table, rows, peers)
 
 
-def forest_jobs(sparse_trees: int) -> Iterator[Job]:
-    for table, rows, trees in (dense, 50_000, 100), (wide, 20_000, sparse_trees):
-        peers = {"scikit-learn": RandomForestClassifier(trees, n_jobs=THREADS, random_state=1)}
+def forest_jobs() -> Iterator[Job]:
+    for table, rows in (dense, 50_000), (wide, 20_000):
+        peers = {"scikit-learn": RandomForestClassifier(TREES, n_jobs=THREADS, random_state=1)}
         if table is dense:  # on the sparse table, its leaves' histograms do not fit in memory
             peers["LightGBM"] = LGBMClassifier(
                 boosting_type="rf",
-                n_estimators=trees,
+                n_estimators=TREES,
                 num_leaves=8192,
                 min_child_samples=1,
                 subsample=0.632,
@@ -154,7 +154,7 @@ def forest_jobs(sparse_trees: int) -> Iterator[Job]:
                 n_jobs=THREADS,
                 verbose=-1,
             )
-        yield Job("forest", {"trees": trees, "min_leaf": 1}, table, rows, peers)
+        yield Job("forest", {"trees": TREES, "min_leaf": 1}, table, rows, peers)
 
 
 @dataclass(frozen=True)
@@ -203,13 +203,11 @@ def run_job(job: Job) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--full", action="store_true", help="100 trees in every ensemble")
     parser.add_argument("words", nargs="*")
     args = parser.parse_args()
     warnings.simplefilter("ignore")
-    trees = 100 if args.full else 8
-    boosts = boost_job(dense, 200_000, 100), boost_job(wide, 50_000, trees)
-    for job in *logistic_jobs(), *boosts, *forest_jobs(trees):
+    boosts = boost_job(dense, 200_000), boost_job(wide, 50_000)
+    for job in *logistic_jobs(), *boosts, *forest_jobs():
         if all(word in job.name for word in args.words):
             run_job(job)
 

@@ -17,7 +17,8 @@ var maxTileWidth = 512
 // scorer finds the rows' leaves. Both of its ways add them up in the order of the trees.
 type scorer struct {
 	*ensemble
-	// start returns a worker's function that adds up the leaves of up to tileRows rows from first on.
+	batch int
+	// start returns a worker's function that adds up the leaves of up to batch rows from first on.
 	start func() func(sums []float64, features sdk.Features, first int)
 }
 
@@ -42,9 +43,10 @@ func newScorer(e *ensemble, features sdk.Features) *scorer {
 		rest = rest[block.Width():]
 	}
 	if usedSparse > maxTileWidth {
-		return &scorer{e, newMaskScorer(e, places, int(used)).start}
+		return &scorer{e, tileRows, newMaskScorer(e, places, int(used)).start}
 	}
-	return &scorer{e, newTileScorer(e, places, int(used)).start}
+	tiled := newTileScorer(e, places, int(used))
+	return &scorer{e, tiled.batch(), tiled.start}
 }
 
 // score takes short sparse rows once each: most candidates of a ranking have no path, or the same few.
@@ -65,7 +67,8 @@ func (s *scorer) score(ctx context.Context, threads int, features sdk.Features, 
 func (s *scorer) scoreEach(ctx context.Context, threads int, features sdk.Features, rows int) ([]float32, error) {
 	scores := make([]float32, rows)
 	workers := make([]func([]float64, sdk.Features, int), max(threads, 1))
-	return scores, parallel.Chunks(ctx, threads, rows, tileRows, func(worker, from, to int) {
+	batch := min(s.batch, max(parallel.Count(rows, len(workers)), tileRows))
+	return scores, parallel.Chunks(ctx, threads, rows, batch, func(worker, from, to int) {
 		if workers[worker] == nil {
 			workers[worker] = s.start()
 		}

@@ -36,6 +36,10 @@ func BenchmarkScoringSpeedup(b *testing.B) {
 	b.Run("all splits as vectors", func(b *testing.B) {
 		benchtest.Toggle(b, &mostSplits, 0, scoring(trained(b, Boost, "", learnertest.Dense(2, 5000, 32))))
 	})
+	b.Run("batches of tiles", func(b *testing.B) {
+		e, features := trained(b, Forest, `{"min_leaf": 1}`, learnertest.Dense(2, 20_000, 64))
+		benchtest.Toggle(b, &cacheBytes, 0, scoring(e, features))
+	})
 	b.Run("distinct rows", func(b *testing.B) {
 		e, _ := trained(b, Boost, "", learnertest.Sparse(2, 5000, 50, 0.05))
 		features := sdk.Features{learnertest.Sparse(3, 20_000, 50, 0.01)}

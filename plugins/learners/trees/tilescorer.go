@@ -3,6 +3,7 @@ package trees
 import (
 	"slices"
 
+	"github.com/linklab/linklab/internal/huge"
 	"github.com/linklab/linklab/internal/number"
 	"github.com/linklab/linklab/plugins/internal/kernel"
 	"github.com/linklab/linklab/plugins/internal/parallel"
@@ -29,6 +30,8 @@ type packedSplit struct {
 	children  [2]int32 // the complement of those that are leaves
 }
 
+const splitBytes = 16
+
 func newTileScorer(e *ensemble, places []int32, used int) *tileScorer {
 	w := &tileScorer{
 		ensemble: e, places: places, width: used + 1, packed: kernel.AllocOf[packedSplit](len(e.child) / 2),
@@ -50,14 +53,39 @@ func (w *tileScorer) reference(v int32) int32 {
 	return w.child[v] / 2
 }
 
+// cacheBytes is about what a core's own cache holds.
+var cacheBytes = 600 << 10
+
+// batch is the number of rows that go down a tree before the next. Trees that outgrow the cache
+// are fetched once for as many tiles as fit in it.
+func (w *tileScorer) batch() int {
+	const valueBytes, mostTiles = 4, 8
+	if len(w.packed)*splitBytes <= cacheBytes {
+		return tileRows
+	}
+	return tileRows * min(max(cacheBytes/(w.width*tileStride*valueBytes), 1), mostTiles)
+}
+
 func (w *tileScorer) start() func([]float64, sdk.Features, int) {
-	tile := make([]float32, w.width*tileStride)
+	var tiles [][]float32
 	stack := make([]float32, (mostSplits+1)*tileRows)
 	var reader input.Reader
 	return func(sums []float64, features sdk.Features, first int) {
-		w.fillTile(tile, features, first, len(sums), &reader)
-		for tree := range w.Roots {
-			w.addTree(sums, tree, tile, stack)
+		parts := slices.Collect(slices.Chunk(sums, tileRows))
+		for i, part := range parts {
+			if i == len(tiles) {
+				tiles = append(tiles, make([]float32, w.width*tileStride))
+			}
+			w.fillTile(tiles[i], features, first+i*tileRows, len(part), &reader)
+		}
+		for tree, root := range w.Roots {
+			// Fetching a tree in order is quicker than missing it split by split, if the rows visit much of it.
+			if splits := w.splits(tree); splits > mostSplits && splits <= min(cacheBytes/splitBytes, 32*len(sums)) {
+				huge.Prefetch(w.packed[(root+1)/2:][:splits])
+			}
+			for i, part := range parts {
+				w.addTree(part, tree, tiles[i], stack)
+			}
 		}
 	}
 }
