@@ -110,6 +110,11 @@ func (e *Experiment) newResult(study *plan.Study) record.Result {
 	}
 	result.Metrics, result.ScoreFiles = metrics.Estimates{}, study.ReadsScoreFiles()
 	result.Search = searchOf(study)
+	if study.Follows == nil {
+		for _, a := range study.Ranges {
+			result.Ranges = append(result.Ranges, axisOf(a))
+		}
+	}
 	for _, candidate := range study.Listed() {
 		result.Candidates = append(result.Candidates, record.Candidate{Params: orEmpty(candidate.Params)})
 	}
@@ -117,8 +122,7 @@ func (e *Experiment) newResult(study *plan.Study) record.Result {
 	result.Rerank, result.Blend, result.TunedBlend = first.Rerank, first.Blend, first.TuneBlend
 	result.LearnerPerPart = len(study.Trials[0][0].Method.Others) > 0
 	for i, step := range stepsOf(first) {
-		recorded := record.Step{Name: step.Name, Plugin: step.Plugin.Name}
-		_ = json.Unmarshal(step.Params, &recorded.Params) // the spec wrote it
+		recorded := recordStep(step)
 		if i < len(first.Extractors) {
 			result.Extractors = append(result.Extractors, recorded)
 		} else {
@@ -126,6 +130,12 @@ func (e *Experiment) newResult(study *plan.Study) record.Result {
 		}
 	}
 	return result
+}
+
+func recordStep(step spec.Step) record.Step {
+	recorded := record.Step{Name: step.Name, Plugin: step.Plugin.Name}
+	_ = json.Unmarshal(step.Params, &recorded.Params) // the spec wrote it
+	return recorded
 }
 
 // orEmpty keeps JSON from saying null where a reader expects an object.

@@ -94,7 +94,7 @@ func (e *Experiment) recordRepeat(
 	if err != nil {
 		return r, evaluation, err
 	}
-	r = record.Repeat{Decision: won.validation.Decision, Curves: e.curves(winner)}
+	r = record.Repeat{Decision: won.validation.Decision, Curves: e.curves(winner), Winner: e.winner(winner)}
 	r.Audit, err = e.audit(ctx, winner)
 	if err != nil {
 		return r, evaluation, err

@@ -7,6 +7,7 @@ import (
 	"github.com/linklab/linklab/orchestrator/eval/metrics"
 	"github.com/linklab/linklab/orchestrator/pipeline/plan"
 	"github.com/linklab/linklab/orchestrator/record"
+	"github.com/linklab/linklab/orchestrator/search"
 )
 
 // recordTrials gives a result its trials and its candidates' figures, and gives each repeat's winner as a position
@@ -63,10 +64,8 @@ func searchOf(study *plan.Study) *record.Search {
 	}
 	described := &record.Search{Trials: s.Trials, Halving: s.Halving, Once: study.SearchesOnce()}
 	for _, a := range s.Axes {
-		axis := record.Axis{Key: a.Name, Values: a.Values}
-		if r := a.Range; r != nil {
-			axis.Min, axis.Max, axis.Log, axis.Whole = r.Min, r.Max, r.Log, r.Whole
-		}
+		axis := axisOf(a.Axis)
+		axis.Values = a.Values
 		for _, condition := range a.When {
 			parent := s.Axes[condition.Axis]
 			if axis.When == nil {
@@ -80,6 +79,14 @@ func searchOf(study *plan.Study) *record.Search {
 		described.Axes = append(described.Axes, axis)
 	}
 	return described
+}
+
+func axisOf(a search.Axis) record.Axis {
+	axis := record.Axis{Key: a.Name}
+	if r := a.Range; r != nil {
+		axis.Min, axis.Max, axis.Log, axis.Whole = r.Min, r.Max, r.Log, r.Whole
+	}
+	return axis
 }
 
 // edgesOf lists the ends of a search's axes at which half of the winners or more lie. Fewer get there by chance.

@@ -171,7 +171,7 @@ func (p *Processes) relay(command plugins.Command, events eventStream, proc *pro
 		}
 		proc.child.output.count(len(e.Log) + 1)
 		proc.noteReads(e.Read)
-		event := sdk.Event{Done: e.Done, Total: e.Total, Log: printable(e.Log), Checkpoint: e.Checkpoint}
+		event := sdk.Event{Done: e.Done, Total: e.Total, Log: printable(e.Log), Checkpoint: e.Checkpoint, Params: e.Params}
 		if e.Point != nil {
 			event.Point = &sdk.Point{Name: e.Point.Name, Step: e.Point.Step, Value: e.Point.Value}
 		}

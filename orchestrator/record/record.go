@@ -76,7 +76,9 @@ type Result struct {
 	// Trials has those of all repeats. [Result.AllTrials] also serves the records that lack them.
 	Trials []Trial
 	// Search is nil unless the spec has `sweep.search`.
-	Search  *Search
+	Search *Search
+	// Ranges are those from which `sweep.random` drew.
+	Ranges  []Axis
 	Seconds Seconds
 	// Dataset is a position in Record.Datasets.
 	Dataset  int
@@ -155,6 +157,8 @@ type Repeat struct {
 	// Scores is the TSV file of the test scores or ranks, relative to the record's folder.
 	Scores string
 	Curves []Curve
+	// Winner is nil in a record of format 1.
+	Winner *Winner
 }
 
 // Curve is a learning curve of the winner. Its name starts with the step's: "complex.loss".

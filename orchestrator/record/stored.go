@@ -62,6 +62,7 @@ type StoredResult struct {
 	Candidates     []storedCandidate          `json:"candidates"`
 	Trials         []Trial                    `json:"trials,omitempty"`
 	Search         *Search                    `json:"search,omitempty"`
+	Ranges         []Axis                     `json:"ranges,omitempty"`
 	Seconds        Seconds                    `json:"seconds"`
 	Dataset        int                        `json:"dataset"`
 	Protocol       storedProtocol             `json:"protocol"`
@@ -159,6 +160,7 @@ type storedRepeat struct {
 	Decision  storedDecision `json:"decision"`
 	Scores    string         `json:"scores"`
 	Curves    []Curve        `json:"curves,omitempty"`
+	Winner    *Winner        `json:"winner,omitempty"`
 }
 
 type storedAudit struct {

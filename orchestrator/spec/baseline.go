@@ -52,7 +52,7 @@ func (l *loader) baselines(studies []Study, at place) []Study {
 		}
 		covered[condition] = true
 		study.Method, study.Baseline, study.Candidates = baselineExtractor, true, candidatesOf(study)
-		study.Hide, study.Search = nil, nil
+		study.Hide, study.Search, study.Ranges = nil, nil, nil
 		baselines = append(baselines, study)
 	}
 	return baselines

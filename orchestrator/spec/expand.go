@@ -94,6 +94,7 @@ func (l *loader) study(m *method, point []assignment, candidates []factor) Study
 			candidate, _ := l.candidateAt(m, setting, point, study.Protocol.Task)
 			study.Candidates = append(study.Candidates, candidate)
 		}
+		study.Ranges = l.ranges(m)
 	}
 	study.Hide = textsOf(setting.get("hide"))
 	study.Method = cmp.Or(m.name, nameWithout(defaultName(study.Candidates), study.Hide))

@@ -70,6 +70,17 @@ func (l *loader) searchAxis(a *axis) (search.Axis, func(value float64) assignmen
 	}
 }
 
+// ranges lists those of a method's random axes whose values are chosen on validation data.
+func (l *loader) ranges(m *method) (ranges []search.Axis) {
+	for _, a := range m.axes {
+		if a.strategy == search.Random && a.values.kind != list && !a.isProtocol() && !a.idle && m.selects() {
+			described, _ := l.searchAxis(a)
+			ranges = append(ranges, described)
+		}
+	}
+	return ranges
+}
+
 // isWhole reports whether a number is whole, and written without a decimal point.
 func isWhole(n *node) bool {
 	_, whole := n.value.(int64)

@@ -6,6 +6,7 @@ import (
 
 	"github.com/linklab/linklab/internal/number"
 	"github.com/linklab/linklab/orchestrator/protocol"
+	"github.com/linklab/linklab/orchestrator/search"
 	"github.com/linklab/linklab/registry/datasets/readers"
 	"github.com/linklab/linklab/registry/plugins"
 )
@@ -32,6 +33,8 @@ type Study struct {
 	Candidates []Candidate
 	// Search, unless nil, proposes the candidates. Candidates then has its first, and a sample of the others.
 	Search *Search
+	// Ranges are those from which `sweep.random` drew the candidates' params.
+	Ranges []search.Axis
 }
 
 // SearchesOnce reports whether the first repeat searches for all. It needs a resolved protocol.

@@ -1,12 +1,17 @@
 package sdk
 
-import "fmt"
+import (
+	"encoding/json"
+	"fmt"
+)
 
-// Event is one report of a running call: progress, a line of log, a point of a curve, or a checkpoint.
+// Event is one report of a running call: progress, a line of log, a point of a curve, params, or a checkpoint.
 type Event struct {
 	Done, Total int64
 	Log         string
 	Point       *Point
+	// Params is the JSON object that [Reporter.Params] makes.
+	Params string
 	// Checkpoint is for the SDK's use: it names the folder of a checkpoint that is complete.
 	Checkpoint string
 	// Output is for linklab's use: it is text that the plugin's process has printed.
@@ -32,6 +37,25 @@ func (r Reporter) Logf(format string, args ...any) { r.send(Event{Log: fmt.Sprin
 // Metric adds a point to the learning curve name.
 func (r Reporter) Metric(name string, step int, value float64) {
 	r.send(Event{Point: &Point{Name: name, Step: int64(step), Value: value}})
+}
+
+// Params gives the values that a fit chose for some params, such as a number of epochs that follows from the graph.
+// The methods paragraph of a report cites them in place of the spec's. A value that is not JSON data is a bug.
+func (r Reporter) Params(values map[string]any) {
+	object, err := json.Marshal(values)
+	if err != nil {
+		panic(err)
+	}
+	r.send(Event{Params: string(object)})
+}
+
+// Unused names params that had no effect on a fit, if a condition holds. A report leaves them out.
+func (r Reporter) Unused(holds bool, names ...string) {
+	for _, name := range names {
+		if holds {
+			r.Params(map[string]any{name: nil})
+		}
+	}
 }
 
 func (r Reporter) send(e Event) {

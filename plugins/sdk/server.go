@@ -199,10 +199,12 @@ func (s *eventSender) send(e Event) {
 	if e.Log != "" {
 		fmt.Fprintln(os.Stderr, e.Log) // for the stage's log, in order with what is printed
 	}
-	event := &wire.Event{Done: e.Done, Total: e.Total, Log: strings.ToValidUTF8(e.Log, "?"), Checkpoint: e.Checkpoint}
+	event := &wire.Event{
+		Done: e.Done, Total: e.Total, Log: strings.ToValidUTF8(e.Log, "?"), Checkpoint: e.Checkpoint, Params: e.Params,
+	}
 	if e.Point != nil {
 		event.Point = &wire.Point{Name: e.Point.Name, Step: e.Point.Step, Value: e.Point.Value}
-	} else if e.Log == "" && e.Checkpoint == "" {
+	} else if e.Log == "" && e.Checkpoint == "" && e.Params == "" {
 		if time.Since(s.lastProgress) < progressInterval {
 			return
 		}

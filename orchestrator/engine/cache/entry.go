@@ -29,6 +29,8 @@ type Journal struct {
 	Seconds float64  `json:"seconds"`
 	Notes   []string `json:"notes,omitempty"`
 	Curves  []Curve  `json:"curves,omitempty"`
+	// Params has each JSON object in which its plugin told of the params that it used.
+	Params []string `json:"params,omitempty"`
 	// Log is what its plugins printed.
 	Log string `json:"log,omitempty"`
 }

@@ -126,6 +126,11 @@ func (j *journalWriter) add(event sdk.Event) {
 	if event.Log != "" && len(j.Notes) < mostNotes && !slices.Contains(j.Notes, event.Log) {
 		j.Notes = append(j.Notes, event.Log)
 	}
+	const mostParams, longestParams = 100, 4096
+	fits := len(j.Params) < mostParams && len(event.Params) <= longestParams
+	if event.Params != "" && fits && !slices.Contains(j.Params, event.Params) {
+		j.Params = append(j.Params, event.Params)
+	}
 	if p := event.Point; p != nil {
 		i := slices.IndexFunc(j.Curves, func(c cache.Curve) bool { return c.Name == p.Name })
 		if i < 0 {

@@ -49,7 +49,9 @@ const modelFile = "tables"
 func (p *Params) Fit(ctx context.Context, fit *sdk.ExtractorFit) error {
 	edgeweights.NoteIgnored(fit, "attributes")
 	model, linked := map[string]fitted{}, likeness.Linked(fit.Graph)
+	names := []string{}
 	for _, t := range fit.Tables {
+		names = append(names, t.Name)
 		if t.Attributes == nil || ctx.Err() != nil {
 			continue
 		}
@@ -62,6 +64,8 @@ func (p *Params) Fit(ctx context.Context, fit *sdk.ExtractorFit) error {
 		}
 		model[t.Name] = f
 	}
+	fit.Report.Params(map[string]any{"tables": names})
+	fit.Report.Unused(len(model) == 0, "vectors")
 	fit.Model.WriteJSON(modelFile, model)
 	return ctx.Err()
 }

@@ -49,6 +49,7 @@ func (p *params) Fit(ctx context.Context, fit *sdk.ExtractorFit) error {
 	team := parallel.NewTeam(fit.Threads)
 	defer team.Close()
 	t := newTrainer(p, walks.Weighted(fit.Graph.Neighbors()), team, fit.Seed)
+	fit.Report.Unused(p.Near == 0, "k_weight")
 	best, err := t.train(ctx, fit)
 	if err != nil {
 		return err

@@ -140,6 +140,7 @@ func (e *extractor) fit(ctx context.Context, fit *sdk.ExtractorFit, settle func(
 		return tooLarge(humanize.Bytes(uint64(need))+" of memory, and "+allowed+" are allowed", s)
 	}
 	edgeweights.NoteUnless(e.Weighted, fit, "knowledge-graph embeddings")
+	s.report(e.architecture, fit)
 	m, err := train(ctx, e.architecture, s, fit)
 	if err == nil {
 		m.write(fit.Model.Dir)

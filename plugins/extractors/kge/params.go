@@ -86,6 +86,29 @@ func (p *params) resolve(f architecture, size sdk.Size) *settings {
 	return s
 }
 
+// report tells the run record what the params came to.
+func (s *settings) report(f architecture, fit *sdk.ExtractorFit) {
+	used := map[string]any{
+		"dim": s.Dim, "epochs": s.epochs, "lr": s.rate, "negatives": s.negatives, "sampler": s.sampler, "margin": s.margin,
+		"penalty_weight": s.penaltyWeight, "unit_ball": s.unitBall, "batch": s.chunk * s.batchChunks,
+	}
+	if s.loss == softmaxLoss {
+		used["margin"] = nil
+	}
+	if s.sampler == sharedSampler {
+		used["negatives"] = min(s.negatives, fit.Graph.NumNodes())
+	}
+	if _, hasMatrices := f.projection.(linearMap); hasMatrices {
+		used["pretrain"] = s.pretrain
+	}
+	fit.Report.Params(used)
+	fit.Report.Unused(s.loss != adversarialLoss, "temperature")
+	fit.Report.Unused(s.penaltyWeight == 0, "penalty")
+	fit.Report.Unused(f.distance, "relation_weight")
+	fit.Report.Unused(!f.distance, "norm")
+	fit.Report.Unused(fit.Valid.Len() == 0, "patience")
+}
+
 func orElse[T any](given *T, fallback T) T {
 	if given != nil {
 		return *given

@@ -55,6 +55,12 @@ func (p *Params) Fit(ctx context.Context, fit *sdk.ExtractorFit) error {
 	if err := t.run(ctx); err != nil {
 		return err
 	}
+	fit.Report.Params(map[string]any{
+		"layers": t.Layers, "senders": t.Budget.Senders, "messages": t.Budget.Messages, "widen": t.Widen, "lr": t.rate,
+		"epochs": cmp.Or(p.Epochs, float64(t.steps*batchSize)/float64(max(len(t.links), 1))),
+	})
+	fit.Report.Unused(p.Attributes && len(t.Tables) == 0, "attributes")
+	fit.Report.Unused(len(t.valid) < leastChecked, "patience")
 	t.write(fit.Model.Dir)
 	return nil
 }

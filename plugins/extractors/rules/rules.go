@@ -73,6 +73,11 @@ func (p *Params) Fit(ctx context.Context, fit *sdk.ExtractorFit) error {
 	if err != nil {
 		return err
 	}
+	used := map[string]any{"max_length": m.MaxLength, "smoothing": m.Aggregation.Smoothing, "aggregation": "noisy-or"}
+	if m.Aggregation.Discount == breaksTies {
+		used["aggregation"] = maximum
+	}
+	fit.Report.Params(used)
 	m.write(fit.Model.Dir)
 	return nil
 }

@@ -85,6 +85,7 @@ func (n *network) train(ctx context.Context, team *parallel.Team, fit *sdk.Extra
 	b := newBatch(n, team)
 	order, columns := slices.Clone(n.linked), slices.Clone(n.linked)
 	epochs := n.epochs(len(n.linked))
+	fit.Report.Params(map[string]any{"epochs": epochs, "beta": n.Beta})
 	var r parallel.Rand
 	var total float64 // the loss of the present epoch
 	training := stopping.Trainer[struct{}]{

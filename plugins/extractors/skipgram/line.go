@@ -100,7 +100,10 @@ func (p *lineParams) Fit(ctx context.Context, fit *sdk.ExtractorFit) error {
 	team := parallel.NewTeam(fit.Threads)
 	defer team.Close()
 	sampler, edges := newEdgeSampler(graph), len(graph.Index)/2
-	rates := schedule{p.Rate, parallel.Count(p.samples(sampler.nodes, edges), chunkCentres)}
+	samples := p.samples(sampler.nodes, edges)
+	fit.Report.Params(map[string]any{"epochs": float64(samples) / float64(max(edges, 1))})
+	fit.Report.Unused(fit.Graph.Weights == nil, "weighted")
+	rates := schedule{p.Rate, parallel.Count(samples, chunkCentres)}
 	parts := p.parts()
 	trainers := make([]*trainer, len(parts))
 	for i, part := range parts {

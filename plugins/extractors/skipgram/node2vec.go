@@ -81,7 +81,10 @@ func (p *walkParams) Fit(ctx context.Context, fit *sdk.ExtractorFit) error {
 	if len(text.starts) == 0 {
 		return nodevectors.Save(fit.Model, sdk.NewMatrix(nodes, p.Dim))
 	}
-	text.count = len(text.starts) * p.walksPerNode(len(text.starts), len(graph.Index)/2) * p.Epochs
+	perNode := p.walksPerNode(len(text.starts), len(graph.Index)/2)
+	fit.Report.Params(map[string]any{"walks": perNode})
+	fit.Report.Unused(fit.Graph.Weights == nil, "weighted")
+	text.count = len(text.starts) * perNode * p.Epochs
 	frequencies, err := text.frequencies(ctx, nodes)
 	if err != nil {
 		return err

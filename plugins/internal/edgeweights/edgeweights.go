@@ -26,6 +26,7 @@ func NoteIgnored(fit *sdk.ExtractorFit, method string) {
 
 // NoteUnless is [NoteIgnored] for a method with the param `weighted`, if that is off.
 func NoteUnless(weighted bool, fit *sdk.ExtractorFit, method string) {
+	fit.Report.Unused(fit.Graph.Weights == nil, "weighted")
 	if !weighted {
 		NoteIgnored(fit, method+"; the param `weighted: true` uses them")
 	}

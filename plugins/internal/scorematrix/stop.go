@@ -38,6 +38,10 @@ func (t Training[Model]) Run(ctx context.Context, fit *sdk.ExtractorFit) (latest
 	if t.Stop == ByValidation && !stopping.EnoughOfEachClass(fit.Valid.Labels) {
 		t.Stop = Never
 	}
+	fit.Report.Params(map[string]any{"stop": t.Stop})
+	fit.Report.Unused(t.Stop == Never, "every")
+	fit.Report.Unused(t.Stop != ByValidation, "patience")
+	fit.Report.Unused(t.Stop != ByOverlap, "overlap")
 	trainer := stopping.Trainer[Model]{
 		First: t.First, Last: t.Last, Patience: t.Patience, Step: t.Step, Snapshot: func(Model) Model { return latest },
 		Checkpoints: fit.Checkpoints, State: []any{&latest, t.State},

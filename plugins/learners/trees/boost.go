@@ -38,6 +38,8 @@ type boost struct {
 // Fit adds trees that each take a Newton step on the logistic loss.
 func (p *boost) Fit(ctx context.Context, fit *sdk.LearnerFit) error {
 	minLeaf := cmp.Or(p.MinLeaf, max(1, min(usualLeaf, input.SmallerClass(fit.Train.Labels)/4)))
+	fit.Report.Params(map[string]any{"min_leaf": minLeaf})
+	fit.Report.Unused(!stopping.EnoughOfEachClass(fit.Valid.Labels), "patience")
 	data, err := binTraining(ctx, fit, minLeaf)
 	if err != nil {
 		return err

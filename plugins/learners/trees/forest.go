@@ -71,6 +71,7 @@ func (f *forest) Fit(ctx context.Context, fit *sdk.LearnerFit) error {
 	draws := shareOf(f.Features, len(data.columns))
 	if f.Features == 0 {
 		draws = int(math.Sqrt(float64(len(data.columns))))
+		fit.Report.Params(map[string]any{"features": "the square root of the columns"})
 	}
 	grown, searchers := make([][]treeNode, f.Trees), make([]*columnSearcher, max(fit.Threads, 1))
 	var done atomic.Int64

@@ -34,7 +34,7 @@ MESSAGES = {
     "Checkpoints": "dir:string resume:string interval:double stop_at:double",
     "Query": "call:Call model:string graph:Graph rows:Rows training:bool columns:string limit:int relation:int "
     "tables:[Table]",
-    "Event": "done:int total:int log:string point:Point read:[bytes] checkpoint:string",
+    "Event": "done:int total:int log:string point:Point read:[bytes] checkpoint:string params:string",
     "Point": "name:string step:int value:double",
 }
 

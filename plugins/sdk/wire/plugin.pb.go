@@ -1119,7 +1119,9 @@ type Event struct {
 	// A change to one makes the plugin's stages run again.
 	Read [][]byte `protobuf:"bytes,5,rep,name=read,proto3" json:"read,omitempty"`
 	// The name of a folder in Checkpoints.dir that is now complete. linklab takes it away.
-	Checkpoint    string `protobuf:"bytes,6,opt,name=checkpoint,proto3" json:"checkpoint,omitempty"`
+	Checkpoint string `protobuf:"bytes,6,opt,name=checkpoint,proto3" json:"checkpoint,omitempty"`
+	// A JSON object: the values that a fit gave some of its params, and null for those that had no effect.
+	Params        string `protobuf:"bytes,7,opt,name=params,proto3" json:"params,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1192,6 +1194,13 @@ func (x *Event) GetRead() [][]byte {
 func (x *Event) GetCheckpoint() string {
 	if x != nil {
 		return x.Checkpoint
+	}
+	return ""
+}
+
+func (x *Event) GetParams() string {
+	if x != nil {
+		return x.Params
 	}
 	return ""
 }
@@ -1351,7 +1360,7 @@ const file_plugin_proto_rawDesc = "" +
 	"\acolumns\x18\x06 \x01(\tR\acolumns\x12\x14\n" +
 	"\x05limit\x18\a \x01(\x05R\x05limit\x12\x1a\n" +
 	"\brelation\x18\b \x01(\x05R\brelation\x120\n" +
-	"\x06tables\x18\t \x03(\v2\x18.linklab.plugin.v1.TableR\x06tables\"\xa7\x01\n" +
+	"\x06tables\x18\t \x03(\v2\x18.linklab.plugin.v1.TableR\x06tables\"\xbf\x01\n" +
 	"\x05Event\x12\x12\n" +
 	"\x04done\x18\x01 \x01(\x03R\x04done\x12\x14\n" +
 	"\x05total\x18\x02 \x01(\x03R\x05total\x12\x10\n" +
@@ -1360,7 +1369,8 @@ const file_plugin_proto_rawDesc = "" +
 	"\x04read\x18\x05 \x03(\fR\x04read\x12\x1e\n" +
 	"\n" +
 	"checkpoint\x18\x06 \x01(\tR\n" +
-	"checkpoint\"E\n" +
+	"checkpoint\x12\x16\n" +
+	"\x06params\x18\a \x01(\tR\x06params\"E\n" +
 	"\x05Point\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x12\n" +
 	"\x04step\x18\x02 \x01(\x03R\x04step\x12\x14\n" +

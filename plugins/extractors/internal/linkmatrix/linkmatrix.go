@@ -64,6 +64,11 @@ func (p *Params) FitEach(ctx context.Context, fit *sdk.ExtractorFit, name string
 				humanize.Bytes(uint64(need)), len(heads.Nodes), len(tails.Nodes), r.Name,
 				humanize.Bytes(uint64(fit.Memory)))
 		}
+		for param, side := range map[string]*Side{"head": heads, "tail": tails} {
+			if side.table != nil {
+				fit.Report.Params(map[string]any{param: side.table.Name})
+			}
+		}
 		heads.note(fit.Report, name, fmt.Sprintf("heads of %q", r.Name))
 		tails.note(fit.Report, name, fmt.Sprintf("tails of %q", r.Name))
 		if err := compare(ctx, team, fit.Graph, heads, tails); err != nil {
