@@ -17,27 +17,27 @@ import (
 
 // The models.
 var (
-	TransE = plugin("transe", "Embeds a relation as a translation: head + relation lies near the tail.",
+	TransE = plugin("transe", "Embeds a relation as a translation: head + relation lies near the tail",
 		commonSpace,
 		func() any { return newExtractor(architecture{relationOp: translation{}, distance: true}) })
-	TransH = plugin("transh", "TransE on a hyperplane for each relation.",
+	TransH = plugin("transh", "TransE on a hyperplane for each relation",
 		commonSpace,
 		func() any {
 			return newExtractor(architecture{relationOp: translation{}, projection: hyperplane{}, distance: true})
 		})
-	TransR = plugin("transr", "TransE in each relation's own space, reached by a matrix.",
+	TransR = plugin("transr", "TransE in each relation's own space, reached by a matrix",
 		matrixSpace,
 		func() any { return newTransR() })
-	TranSparse = plugin("transparse", "TransR with sparse matrices, the sparser the rarer the relation.",
+	TranSparse = plugin("transparse", "TransR with sparse matrices, the sparser the rarer the relation",
 		matrixSpace,
 		func() any { return &tranSparse{transR: *newTransR(), Matrices: "separate", Pattern: "unstructured"} })
-	DistMult = plugin("distmult", "Scores a triple by the product of its three vectors, the same in both directions.",
+	DistMult = plugin("distmult", "Scores a triple by the product of its three vectors, the same in both directions",
 		productSpace,
 		func() any { return newExtractor(architecture{relationOp: scaling{}}) })
-	ComplEx = plugin("complex", "Scores a triple by the product of three complex vectors. The embedding to try first.",
+	ComplEx = plugin("complex", "Scores a triple by the product of three complex vectors. The embedding to try first",
 		productSpace,
 		func() any { return newExtractor(architecture{relationOp: complexScaling{}, complex: true}) })
-	RotatE = plugin("rotate", "Embeds a relation as a rotation of complex vectors.",
+	RotatE = plugin("rotate", "Embeds a relation as a rotation of complex vectors",
 		commonSpace,
 		func() any { return newExtractor(architecture{relationOp: rotation{}, complex: true, distance: true}) })
 )
