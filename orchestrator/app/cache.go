@@ -1,8 +1,25 @@
 package app
 
 import (
+	"errors"
+	"fmt"
+	"syscall"
+
 	"github.com/linklab/linklab/orchestrator/engine/cache"
 )
+
+// WithAdvice says what to do if a request failed for lack of room on a disk. Any other error stays as it is.
+func WithAdvice(err error) error {
+	switch {
+	case cache.IsFull(err):
+		return fmt.Errorf("%w\nthe cache has been cut to what the running trials need; free some room, lower --jobs, "+
+			"or give --workspace a folder on a larger disk; finished stages are kept, and the same command resumes", err)
+	case errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT):
+		return fmt.Errorf("%w\nthe disk is full; free some room, and give the same command again; "+
+			"on the workspace's disk, `linklab cache prune` deletes only what can be computed again", err)
+	}
+	return err
+}
 
 // CacheUse adds up some cached stages.
 type CacheUse struct {
@@ -36,7 +53,11 @@ func (a *App) ShowCache() (*CacheResult, error) {
 	result := &CacheResult{Dir: store.Dir(), Limit: limit, ByKind: map[string]CacheUse{}}
 	for _, item := range store.List() {
 		result.CacheUse = result.with(item)
-		result.ByKind[item.Kind] = result.ByKind[item.Kind].with(item)
+		kind := item.Kind
+		if item.Dropped {
+			kind = "dropped"
+		}
+		result.ByKind[kind] = result.ByKind[kind].with(item)
 	}
 	return result, nil
 }
@@ -44,9 +65,11 @@ func (a *App) ShowCache() (*CacheResult, error) {
 // PruneResult says what pruning dropped.
 type PruneResult struct {
 	Dropped CacheUse `json:"dropped"`
+	// Held is the bytes that stay because running commands need them.
+	Held int64 `json:"held"`
 }
 
-// PruneCache cuts the cache to a size such as 2GB, the least recently used stages first.
+// PruneCache cuts the cache to a size such as 2GB, large stages before small ones.
 func (a *App) PruneCache(size string) (result PruneResult, err error) {
 	store, err := cache.Inspect(a.Workspace)
 	if err != nil {
@@ -56,8 +79,9 @@ func (a *App) PruneCache(size string) (result PruneResult, err error) {
 	if err != nil {
 		return result, err
 	}
-	items, err := store.Prune(keep)
-	for _, item := range items {
+	pruned, err := store.Prune(keep)
+	result.Held = pruned.Held
+	for _, item := range pruned.Dropped {
 		result.Dropped = result.Dropped.with(item)
 	}
 	return result, err

@@ -7,6 +7,7 @@ import (
 	"math"
 	"time"
 
+	"github.com/linklab/linklab/internal/problem"
 	"github.com/linklab/linklab/internal/text"
 	"github.com/linklab/linklab/orchestrator/engine/slurm"
 	"github.com/linklab/linklab/orchestrator/experiment"
@@ -40,6 +41,10 @@ func (a *App) Run(ctx context.Context, request RunRequest) (*record.Record, erro
 		return nil, err
 	}
 	defer s.close()
+	if s.workspace.Cache.ReadOnly() {
+		return nil, problem.InFile(a.Workspace, 0,
+			"this workspace is read-only, so it cannot take a run's record; give --workspace another folder")
+	}
 	started := time.Now()
 	readers.KeepStdin()
 	e, err := s.prepare(ctx, request.Spec)

@@ -79,6 +79,9 @@ func (a *App) open(options Options) (*session, error) {
 
 func (s *session) close() {
 	s.display.Close()
+	if s.workspace.Cache.ReadOnly() && s.workspace.Runner.Counts().Run > 0 {
+		s.display.Notef("the workspace is read-only, so its cache keeps nothing of what was computed")
+	}
 	if err := s.workspace.Close(); err != nil {
 		s.display.Notef("the cache could not be tidied: %v", err)
 	}

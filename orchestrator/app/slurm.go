@@ -70,6 +70,6 @@ func (a *App) Work(ctx context.Context, dir string) error {
 		return err
 	}
 	defer s.close()
-	s.workspace.CacheSize = math.MaxInt64 // pruning is the driver's
+	s.workspace.Cache.SetCap(math.MaxInt64, nil) // the driver keeps to the cap
 	return slurm.Work(ctx, dir, s.workspace.Runner.Driver)
 }

@@ -28,9 +28,9 @@ func (c *console) cacheCommand() *cobra.Command {
 		Long: `Show or prune the stage cache.
 
 The cache holds only what can be computed again, and may be deleted at any time; run records are
-kept apart from it. After each command it is cut to LINKLAB_CACHE_SIZE (default ` +
-			app.DefaultCacheSize + `), the least
-recently used first.`,
+kept apart from it. Commands keep it under LINKLAB_CACHE_SIZE (default ` +
+			app.DefaultCacheSize + `) as they run.
+Large stages are dropped before small ones, and the least recently used first.`,
 		Example: "  linklab cache\n  linklab cache prune --keep 2GB\n  linklab cache prune",
 		Args:    cobra.NoArgs,
 		RunE:    show,
@@ -38,7 +38,7 @@ recently used first.`,
 	var keep string
 	prune := &cobra.Command{
 		Use:     "prune",
-		Short:   "Drop cached stages, the least recently used first",
+		Short:   "Drop the cached stages that no running command needs",
 		Example: "  linklab cache prune --keep 2GB",
 		Args:    cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
@@ -47,7 +47,11 @@ recently used first.`,
 				return err
 			}
 			stages, size := text.Count(result.Dropped.Entries, "stage"), humanize.Bytes(uint64(result.Dropped.Bytes))
-			return c.print(result, line("dropped "+stages+", "+size))
+			words := "dropped " + stages + ", " + size
+			if result.Held > 0 {
+				words += "; kept " + humanize.Bytes(uint64(result.Held)) + " that a running command needs"
+			}
+			return c.print(result, line(words))
 		},
 	}
 	prune.Flags().StringVar(&keep, "keep", "0", "the size to keep, such as 2GB")

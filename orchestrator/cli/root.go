@@ -67,7 +67,7 @@ func (c *console) execute(ctx context.Context, args []string) int {
 		c.fail("interrupted; finished stages are kept, and the same command resumes")
 		return exitInterrupted
 	}
-	c.fail(err.Error())
+	c.fail(app.WithAdvice(err).Error())
 	if !c.started || problem.Is(err) {
 		return exitBadInput
 	}

@@ -1,12 +1,14 @@
 package experiment
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
 	"slices"
 	"sync"
 
+	"github.com/linklab/linklab/orchestrator/engine/cache"
 	"github.com/linklab/linklab/orchestrator/engine/runner"
 	"github.com/linklab/linklab/orchestrator/eval/metrics"
 	"github.com/linklab/linklab/orchestrator/pipeline/plan"
@@ -23,6 +25,13 @@ type choice struct {
 	// winner is the first of the best complete trials. Where there is none, err says why.
 	winner *attempt
 	err    error
+}
+
+// release lets the cache drop the winner's models.
+func (c choice) release() {
+	if c.winner != nil {
+		c.winner.release(false)
+	}
 }
 
 // chooser makes each repeat's choice once. It is safe for concurrent use.
@@ -154,9 +163,17 @@ type validated struct {
 // try takes the steps of a sweep as it allows them, until it is over.
 func (c *chooser) try(ctx context.Context, study *plan.Study, s sweep) choice {
 	var attempts []*attempt
+	var best *attempt
 	outcomes, running, clock := make(chan validated), 0, newClock(c.Runner)
 	end := func(a *attempt, state string) {
 		a.State, a.Seconds = state, clock.secondsOf(a)
+		loser := a
+		if state == record.Complete && a.beats(best) {
+			best, loser = a, best
+		}
+		if loser != nil {
+			loser.release(true)
+		}
 		if c.ended != nil && ctx.Err() == nil {
 			c.ended(study, a.Trial)
 		}
@@ -177,7 +194,7 @@ func (c *chooser) try(ctx context.Context, study *plan.Study, s sweep) choice {
 			}
 		}
 		if running == 0 {
-			return chooseAmong(ctx, study, attempts)
+			return chooseAmong(ctx, study, attempts, best)
 		}
 		outcome := <-outcomes
 		running--
@@ -199,6 +216,7 @@ func (c *chooser) take(ctx context.Context, s sweep, step search.Step, a *attemp
 	if err != nil {
 		return func() validated { return validated{Step: step, err: err} }
 	}
+	a.holds = append(a.holds, c.Runner.Hold(t.Method.Stages()...))
 	wait := c.begin(ctx, t)
 	return func() validated {
 		validation, err := wait()
@@ -206,17 +224,19 @@ func (c *chooser) take(ctx context.Context, s sweep, step search.Step, a *attemp
 	}
 }
 
-func chooseAmong(ctx context.Context, study *plan.Study, attempts []*attempt) choice {
+func chooseAmong(ctx context.Context, study *plan.Study, attempts []*attempt, best *attempt) choice {
 	c := choice{attempts: attempts}
 	if ctx.Err() != nil {
 		c.err = context.Cause(ctx)
 		return c
 	}
 	for _, a := range attempts {
-		if a.State == record.Complete && (c.winner == nil || a.loss() < c.winner.loss()) {
-			c.winner = a
+		if cache.IsFull(a.err) { // the trial might have won
+			c.err = a.err
+			return c
 		}
 	}
+	c.winner = best
 	switch first := attempts[0].err; { // the first is never pruned
 	case c.winner != nil:
 		c.winner.Won = true
@@ -239,6 +259,20 @@ type attempt struct {
 	rungs      []*plan.Trial
 	validation stages.Validation
 	err        error
+	// holds keep its models in the cache while it may still win.
+	holds []func(lost bool)
+}
+
+func (a *attempt) release(lost bool) {
+	for _, release := range a.holds {
+		release(lost)
+	}
+	a.holds = nil
+}
+
+// beats reports whether a complete trial is better than another, which may be nil. Of equals, the earlier is.
+func (a *attempt) beats(other *attempt) bool {
+	return other == nil || cmp.Or(cmp.Compare(a.loss(), other.loss()), a.Number-other.Number) < 0
 }
 
 func (a *attempt) trial() *plan.Trial { return a.rungs[len(a.rungs)-1] }

@@ -116,8 +116,12 @@ func (e *Experiment) members(ctx context.Context, study *plan.Study) ([]*Member,
 			if err != nil {
 				return err
 			}
+			validation, err := e.validation(ctx, winner.Validate) // that of the models as they are now
+			if err != nil {
+				return err
+			}
 			audit, err := e.audit(ctx, winner)
-			members[repeat] = &Member{winner, trained, choice.winner.validation, audit}
+			members[repeat] = &Member{winner, trained, validation, audit}
 			return err
 		})
 	}

@@ -1,6 +1,7 @@
 package experiment
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,6 +11,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/linklab/linklab/orchestrator/engine/cache"
 	"github.com/linklab/linklab/orchestrator/engine/runner"
 	"github.com/linklab/linklab/orchestrator/eval/metrics"
 	"github.com/linklab/linklab/orchestrator/pipeline/plan"
@@ -88,13 +90,17 @@ type copiedRepeat struct {
 func (e *Experiment) recordRepeat(
 	ctx context.Context, ended endedRepeat, dir, subfolder string,
 ) (r record.Repeat, evaluation metrics.Evaluation, err error) {
-	won := ended.choice.winner
-	winner := won.trial()
+	winner := ended.choice.winner.trial()
 	tested, err := e.Runner.Get(ctx, ended.test)
 	if err != nil {
 		return r, evaluation, err
 	}
-	r = record.Repeat{Decision: won.validation.Decision, Curves: e.curves(winner), Winner: e.winner(winner)}
+	// It differs from the trial's if a model that is not repeatable had to be made again.
+	validation, err := e.validation(ctx, winner.Validate)
+	if err != nil {
+		return r, evaluation, err
+	}
+	r = record.Repeat{Decision: validation.Decision, Curves: e.curves(winner), Winner: e.winner(winner)}
 	r.Audit, err = e.audit(ctx, winner)
 	if err != nil {
 		return r, evaluation, err
@@ -141,7 +147,7 @@ func trainers(t *plan.Trial, visit func(name string, s *runner.Stage)) {
 
 func (e *Experiment) curves(t *plan.Trial) (curves []record.Curve) {
 	trainers(t, func(name string, s *runner.Stage) {
-		for _, curve := range e.Runner.Journal(s).Curves {
+		for _, curve := range cmp.Or(e.Runner.Journal(s), &cache.Journal{}).Curves {
 			curve.Name = curveName(name, curve.Name)
 			curves = append(curves, record.Curve(curve))
 		}

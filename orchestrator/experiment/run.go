@@ -72,9 +72,7 @@ func (e *Experiment) Run(ctx context.Context, r *record.Record, options RunOptio
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	watcher := e.newWatcher(options.Curves, recorder)
-	if options.FailFast {
-		watcher.stop = stop
-	}
+	watcher.stop, watcher.failFast = stop, options.FailFast
 	e.Runner.Observer = watcher
 
 	positions := map[*plan.Study]int{}
@@ -131,6 +129,7 @@ func (e *Experiment) expect(study *plan.Study, each func(*plan.Trial)) {
 func (e *Experiment) runStudy(ctx context.Context, result int, chooser *chooser, watcher *watcher, recorder *recorder) {
 	study := e.Studies[result]
 	o := outcome{repeats: make([]endedRepeat, len(study.Trials))}
+	external := len(e.DataOf(study).External) > 0
 	var repeats sync.WaitGroup
 	for repeat, trials := range study.Trials {
 		repeats.Go(func() {
@@ -146,6 +145,9 @@ func (e *Experiment) runStudy(ctx context.Context, result int, chooser *chooser,
 				watcher.claim(result, choice.winner.trial(), ended.test)
 				_, ended.err = e.Runner.Get(ctx, ended.test)
 			}
+			if !external {
+				choice.release()
+			}
 			o.repeats[repeat] = ended
 			if ctx.Err() == nil {
 				recorder.noteRepeat(result, repeat, ended)
@@ -153,7 +155,10 @@ func (e *Experiment) runStudy(ctx context.Context, result int, chooser *chooser,
 		})
 	}
 	repeats.Wait()
-	if o.err() == nil && len(e.DataOf(study).External) > 0 {
+	for _, ended := range o.repeats {
+		defer ended.choice.release()
+	}
+	if o.err() == nil && external {
 		var winners []*plan.Trial
 		for _, ended := range o.repeats {
 			winners = append(winners, ended.choice.winner.trial())

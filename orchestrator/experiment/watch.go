@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/linklab/linklab/orchestrator/engine/cache"
 	"github.com/linklab/linklab/orchestrator/engine/runner"
 	"github.com/linklab/linklab/orchestrator/pipeline/plan"
 	"github.com/linklab/linklab/plugins/sdk"
@@ -22,7 +23,9 @@ type watcher struct {
 	// curves lists, by a stage's order, the trials that train in it.
 	curves map[int][]curveOwner
 	mu     sync.Mutex
-	stop   func(cause error) // nil unless the run fails fast
+	// stop ends the run: on a full disk, and with failFast at any failure.
+	stop     func(cause error)
+	failFast bool
 }
 
 type curveOwner struct {
@@ -84,10 +87,13 @@ func (w *watcher) Reported(job *runner.Job, event sdk.Event) {
 
 func (w *watcher) Ended(job *runner.Job, outcome runner.Outcome, err error) {
 	w.Observer.Ended(job, outcome, err)
-	if outcome == runner.Failed {
-		w.logs.failed(job, err)
+	if outcome != runner.Failed {
+		return
 	}
-	if outcome == runner.Failed && w.stop != nil {
+	w.logs.failed(job, err)
+	if cache.IsFull(err) {
+		w.stop(fmt.Errorf("%s: %w", job.Label, err))
+	} else if w.failFast {
 		w.stop(fmt.Errorf("stopped at the first failure, that of %s", job.Label))
 	}
 }

@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/dustin/go-humanize"
+
 	"github.com/linklab/linklab/orchestrator/engine/cache"
 	"github.com/linklab/linklab/orchestrator/engine/runner"
 	"github.com/linklab/linklab/orchestrator/host"
@@ -47,11 +49,16 @@ func OpenWorkspace(dir string, budget Budget, notef func(string, ...any)) (*Work
 	if err != nil {
 		return nil, err
 	}
+	store.SetCap(budget.CacheSize, func(needed int64) {
+		notef("the running trials and the best so far need %s of the cache, so it exceeds LINKLAB_CACHE_SIZE (%s) "+
+			"while they do; raise that, or lower --jobs",
+			humanize.Bytes(uint64(needed)), humanize.Bytes(uint64(budget.CacheSize)))
+	})
 	processes := host.NewProcesses()
 	worker := &stages.Worker{Cache: store, Caller: processes, CheckpointInterval: budget.CheckpointEvery}
 	registry := plugins.NewRegistry(processes)
-	registry.Cache = store.Dir()
-	registry.Outputs = []string{store.Dir(), filepath.Join(dir, "runs")}
+	registry.Dependencies = store.Dependencies()
+	registry.Outputs = []string{store.Dir(), filepath.Join(dir, "cache"), filepath.Join(dir, "runs")}
 	local := runner.NewLocal(store, worker.Do, budget.Cores, budget.Memory)
 	local.GPUs = func() int { return len(host.Devices()) }
 	return &Workspace{
@@ -64,5 +71,5 @@ func OpenWorkspace(dir string, budget Budget, notef func(string, ...any)) (*Work
 // Close ends the plugin processes, and keeps the cache under its cap.
 func (w *Workspace) Close() error {
 	w.processes.Close()
-	return errors.Join(w.Cache.Trim(w.CacheSize), w.Cache.Close())
+	return errors.Join(w.Cache.Trim(), w.Cache.Close())
 }

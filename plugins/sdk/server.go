@@ -137,6 +137,7 @@ func (s *server) run(call *wire.Call, stream eventStream, work func(*job) error)
 	s.busy.Lock()
 	defer s.busy.Unlock()
 	s.beforeCall()
+	s.open.closeDropped()
 	p, err := s.plugin(call.GetPlugin())
 	if err != nil {
 		return err

@@ -26,8 +26,9 @@ type Describer interface {
 // It starts only the commands that it is asked for, each once, and keeps the answer or the failure. So a name
 // stands for one Plugin, with one checksum, for as long as the Registry lives. Callers must not change a Plugin.
 type Registry struct {
-	// Cache is the folder of the cache, if results are kept. Outputs are all folders that linklab writes to.
-	Cache   string
+	// Dependencies is the folder for the lists of what plugins have read, if results are kept.
+	Dependencies string
+	// Outputs are all folders that linklab writes to.
 	Outputs []string
 
 	describer Describer
@@ -169,8 +170,8 @@ func (r *Registry) describe(ctx context.Context, command Command) ([]*Plugin, er
 		if command.Adapter() != "" {
 			d.Schema = string(command.adaptedSchema())
 		}
-		if r.Cache != "" && !command.IsBuiltin() {
-			lists := filepath.Join(r.Cache, "dependencies", listsOf(command, sum, d.Files))
+		if r.Dependencies != "" && !command.IsBuiltin() {
+			lists := filepath.Join(r.Dependencies, listsOf(command, sum, d.Files))
 			command.Dependencies = currentList(lists, command.realDir())
 		}
 		plugins = append(plugins, &Plugin{

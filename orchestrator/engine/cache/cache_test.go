@@ -75,7 +75,7 @@ func TestATruncatedManifestIsAMissAndIsReplaced(t *testing.T) {
 	}
 }
 
-func TestTrimDropsTheLeastRecentlyUsedWhenAlone(t *testing.T) {
+func TestTrimDropsTheLeastRecentlyUsed(t *testing.T) {
 	dir := t.TempDir()
 	c := open(t, dir)
 	defer c.Close()
@@ -87,15 +87,81 @@ func TestTrimDropsTheLeastRecentlyUsedWhenAlone(t *testing.T) {
 		}
 	}
 	c.Lookup(Hash("oldest"))
-	other := open(t, dir)
-	if _, err := c.Prune(0); !errors.Is(err, ErrInUse) {
-		t.Fatalf("pruned a cache in use: %v", err)
-	}
-	if err := errors.Join(other.Close(), c.Trim(2*c.Lookup(Hash("oldest")).Size())); err != nil {
-		t.Fatal(err)
-	}
+	c.SetCap(2*c.Lookup(Hash("oldest")).Size(), nil)
+	testkit.Must(t, c.Trim())
 	if c.Lookup(Hash("old")) != nil || c.Lookup(Hash("new")) == nil || c.Lookup(Hash("oldest")) == nil {
 		t.Errorf("the wrong entries are left: %v", c.List())
+	}
+}
+
+var large = map[string]string{"model": strings.Repeat("1", 2*smallSize)}
+
+func TestLosersGoFirstAndSmallResultsLast(t *testing.T) {
+	c := open(t, t.TempDir())
+	defer c.Close()
+	result := put(t, c, "result", map[string]string{"x": "1"})
+	winner, loser := put(t, c, "winner", large), put(t, c, "loser", large)
+	touch(result.manifest(), time.Now().Add(-2*lostAge))
+	c.Hold(loser.Key())
+	c.Release(loser.Key(), true)
+	for _, next := range []*Entry{loser, winner} {
+		pruned, err := c.Prune(c.loggedSize() - 1)
+		if err != nil || len(pruned.Dropped) != 1 || pruned.Dropped[0].Key() != next.Key() {
+			t.Fatalf("pruned %+v: %v", pruned, err)
+		}
+		left := c.Lookup(next.Key())
+		if _, err := os.Stat(next.Path("model")); err == nil || !left.Dropped || left.Digest("") != next.Digest("") {
+			t.Errorf("the model is left, or its digest is not: %+v", left)
+		}
+	}
+	if again := put(t, c, "loser", large); again.Verify() != nil || c.Lookup(loser.Key()).Dropped {
+		t.Error("the dropped entry was not replaced")
+	}
+	if _, err := c.Prune(0); err != nil || len(c.List()) > 0 {
+		t.Errorf("%d entries are left: %v", len(c.List()), err)
+	}
+}
+
+func TestWhatAnyLivingProcessHoldsIsKept(t *testing.T) {
+	dir := t.TempDir()
+	c, other := open(t, dir), open(t, dir)
+	defer c.Close()
+	defer other.Close()
+	c.Hold(Hash("ours"))
+	for _, name := range []string{"theirs", "released", "training"} {
+		other.Hold(Hash(name))
+	}
+	other.Release(Hash("released"), false)
+	ours, theirs, released := put(t, c, "ours", large), put(t, c, "theirs", large), put(t, c, "released", large)
+	checkpoint, err := other.TempDir()
+	testkit.Must(t, errors.Join(err, other.CommitCheckpoint(Hash("training"), checkpoint, Journal{})))
+	_, err = c.Prune(0)
+	testkit.Must(t, errors.Join(err, ours.Verify(), theirs.Verify()))
+	if released.Present() || c.Checkpoint(Hash("training")) == nil {
+		t.Errorf("the wrong entries are left: %v", c.List())
+	}
+}
+
+func TestAReadOnlyCacheIsReadAndLeftAlone(t *testing.T) {
+	dir := t.TempDir()
+	owner := open(t, dir)
+	old := put(t, owner, "old", large)
+	testkit.Must(t, owner.Close())
+	c, err := Inspect(dir)
+	testkit.Must(t, errors.Join(err, c.overlay()))
+	added := put(t, c, "new", large)
+	if c.Lookup(old.Key()) == nil || c.Lookup(added.Key()) == nil {
+		t.Error("an entry is not found")
+	}
+	testkit.Must(t, errors.Join(c.Evict(old), c.Close(), old.Verify()))
+	if _, err := os.Stat(c.Dir()); err == nil || len(owner.List()) != 1 {
+		t.Error("the new entry is left")
+	}
+}
+
+func TestAPathThatIsNotUTF8IsRefused(t *testing.T) {
+	if _, err := Open(filepath.Join(t.TempDir(), "caf\xe9")); err == nil || !strings.Contains(err.Error(), "UTF-8") {
+		t.Errorf("got the error %v", err)
 	}
 }
 
@@ -118,17 +184,19 @@ func TestAProcessOnAnotherMachineCountsUntilItFallsSilent(t *testing.T) {
 	c := open(t, dir)
 	put(t, c, "key", map[string]string{"x": "1"})
 	testkit.Must(t, c.Close())
-	lock := filepath.Join(c.scratchRoot(), "elsewhere@1-x"+lockSuffix)
-	testkit.Must(t, os.WriteFile(lock, nil, 0o666))
+	scratch := filepath.Join(c.scratchRoot(), "elsewhere@1-x")
+	lock := scratch + lockSuffix
+	testkit.Must(t, errors.Join(os.WriteFile(lock, nil, 0o666), os.Mkdir(scratch, 0o777)))
+	appendLine(filepath.Join(scratch, holdsName), "+"+Hash("key"))
 	c, err := Inspect(dir)
 	testkit.Must(t, err)
-	if _, err := c.Prune(0); !errors.Is(err, ErrInUse) {
-		t.Fatalf("pruned a cache in use: %v", err)
+	if pruned, err := c.Prune(0); err != nil || len(pruned.Dropped) > 0 || pruned.Held == 0 {
+		t.Fatalf("pruned an entry in use: %+v, %v", pruned, err)
 	}
 	then := time.Now().Add(-deadAfter - time.Minute)
 	testkit.Must(t, os.Chtimes(lock, then, then))
-	if dropped, err := c.Prune(0); err != nil || len(dropped) != 1 || len(c.List()) > 0 {
-		t.Errorf("%d entries were dropped: %v", len(dropped), err)
+	if pruned, err := c.Prune(0); err != nil || len(pruned.Dropped) != 1 || len(c.List()) > 0 {
+		t.Errorf("%d entries were dropped: %v", len(pruned.Dropped), err)
 	}
 }
 
@@ -152,5 +220,5 @@ func BenchmarkTrim(b *testing.B) {
 		testkit.Must(b, err)
 	}
 	testkit.Measure(b, "List", func() { c.List() })
-	testkit.Measure(b, "Trim", func() { testkit.Must(b, c.Trim(1)) })
+	testkit.Measure(b, "Trim", func() { testkit.Must(b, c.Trim()) })
 }

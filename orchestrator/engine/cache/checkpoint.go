@@ -23,11 +23,15 @@ func (s slot) seconds() float64 {
 	return s.entry.Seconds
 }
 
+func slotKeys(key string) [2]string {
+	return [2]string{Hash(KindCheckpoint, key, "a"), Hash(KindCheckpoint, key, "b")}
+}
+
 // slots gives the one with the further checkpoint first.
 func (c *Cache) slots(key string) []slot {
-	slots := []slot{{key: Hash(KindCheckpoint, key, "a")}, {key: Hash(KindCheckpoint, key, "b")}}
-	for i, s := range slots {
-		slots[i].entry = c.Lookup(s.key)
+	var slots []slot
+	for _, key := range slotKeys(key) {
+		slots = append(slots, slot{key, c.Lookup(key)})
 	}
 	slices.SortStableFunc(slots, func(a, b slot) int { return cmp.Compare(b.seconds(), a.seconds()) })
 	return slots
@@ -70,6 +74,5 @@ func (c *Cache) empty(s slot) error {
 	if s.entry == nil {
 		return nil
 	}
-	c.logSize(-s.entry.Size())
 	return c.Evict(s.entry)
 }

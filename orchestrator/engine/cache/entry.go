@@ -1,6 +1,7 @@
 package cache
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -14,14 +15,38 @@ import (
 	"github.com/linklab/linklab/internal/number"
 )
 
-const manifestName = "manifest.json"
+const (
+	manifestName = "manifest.json"
+	// droppedName is the manifest of an entry whose files are gone.
+	droppedName = "manifest.dropped"
+	kindDamaged = "damaged"
+	blockSize   = 4096
+)
 
 // Entry is the output of one stage.
 type Entry struct {
 	Dir string `json:"-"`
 	Journal
 	Files []File `json:"files"`
+	// Dropped says that only the manifest is left. Its digests still give the keys of the stages that read the entry,
+	// so their results are found without its files.
+	Dropped bool `json:"-"`
+
+	manifestSize int64
 }
+
+// Key is the key that the entry was committed under.
+func (e *Entry) Key() string { return filepath.Base(e.Dir) }
+
+func (e *Entry) manifest() string {
+	if e.Dropped {
+		return e.Path(droppedName)
+	}
+	return e.Path(manifestName)
+}
+
+// Present reports whether the entry has not been dropped. One that is held and present stays so.
+func (e *Entry) Present() bool { return stampOf(e.Path(manifestName)).Size >= 0 }
 
 // Journal is what a stage tells about its run. It is no part of any digest.
 type Journal struct {
@@ -52,9 +77,11 @@ type File struct {
 // Lookup returns the entry of key, or nil. It does not read the entry's files: see [Entry.Verify].
 func (c *Cache) Lookup(key string) *Entry {
 	e := readEntry(c.entryDir(key))
+	if e == nil && c.ReadOnly() {
+		return readEntry(filepath.Join(c.lower, key[:2], key))
+	}
 	if e != nil {
-		now := time.Now()
-		_ = os.Chtimes(filepath.Join(e.Dir, manifestName), now, now) // only the order of pruning rests on it
+		touch(e.manifest(), time.Now())
 	}
 	return e
 }
@@ -71,7 +98,12 @@ func (c *Cache) Refresh(key string) {
 
 func readEntry(dir string) *Entry {
 	e := &Entry{Dir: dir}
-	data, err := os.ReadFile(filepath.Join(dir, manifestName))
+	data, err := os.ReadFile(e.manifest())
+	if err != nil {
+		e.Dropped = true
+		data, err = os.ReadFile(e.manifest())
+	}
+	e.manifestSize = int64(len(data))
 	if err != nil || json.Unmarshal(data, e) != nil || e.Kind == "" {
 		return nil
 	}
@@ -93,10 +125,11 @@ func (c *Cache) Commit(key, dir string, journal Journal) (*Entry, error) {
 		}
 	}
 	if errors.Is(err, os.ErrExist) {
-		if other := readEntry(e.Dir); other != nil && other.Verify() == nil {
+		other := cmp.Or(readEntry(e.Dir), &Entry{Dir: e.Dir, Dropped: true})
+		if other.Verify() == nil {
 			return other, os.RemoveAll(dir)
 		}
-		err = c.Evict(e)
+		err = c.Evict(other)
 		if err == nil {
 			err = os.Rename(dir, e.Dir)
 		}
@@ -129,11 +162,16 @@ func (e *Entry) writeManifest(dir string) error {
 	if err != nil {
 		return err
 	}
+	e.manifestSize = int64(len(manifest))
 	return os.WriteFile(filepath.Join(dir, manifestName), manifest, 0o666)
 }
 
 // Evict removes an entry at once, so that nobody sees a part of it.
 func (c *Cache) Evict(e *Entry) error {
+	if !c.owns(e) {
+		return nil // a new one will hide it
+	}
+	c.logSize(-e.Size())
 	aside, err := c.TempDir()
 	if err != nil {
 		return err
@@ -172,20 +210,30 @@ func (e *Entry) Digest(part string) string {
 
 // Size is what the entry takes of a usual disk, where each file and each folder fills whole blocks.
 func (e *Entry) Size() int64 {
-	const block = 4096
+	size := e.emptySize()
+	if e.Dropped {
+		return size
+	}
 	folders := map[string]bool{".": true}
-	blocks := int64(1) // the manifest
 	for _, f := range e.Files {
-		blocks += (f.Size + block - 1) / block
+		size += wholeBlocks(f.Size)
 		for folder := path.Dir(f.Name); !folders[folder]; folder = path.Dir(folder) {
-			folders[folder] = true
+			folders[folder], size = true, size+blockSize
 		}
 	}
-	return block * (blocks + int64(len(folders)))
+	return size
 }
+
+// emptySize is that of the entry's own folder and its manifest.
+func (e *Entry) emptySize() int64 { return blockSize + wholeBlocks(e.manifestSize) }
+
+func wholeBlocks(size int64) int64 { return (size + blockSize - 1) / blockSize * blockSize }
 
 // Verify checks every file against its checksum.
 func (e *Entry) Verify() error {
+	if e.Dropped {
+		return fmt.Errorf("%s has been dropped", e.Dir)
+	}
 	for _, f := range e.Files {
 		sum, _, err := sumFile(e.Path(f.Name))
 		if err != nil {

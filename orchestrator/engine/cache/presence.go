@@ -2,6 +2,7 @@ package cache
 
 import (
 	"crypto/rand"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -35,7 +36,7 @@ func (c *Cache) claimScratch() error {
 		return err
 	}
 	if err := os.Mkdir(c.scratch, 0o777); err != nil {
-		return err
+		return errors.Join(err, os.Remove(c.lockPath()), c.alive.Close())
 	}
 	c.closed = make(chan struct{})
 	go c.keepTouching()
@@ -48,15 +49,18 @@ func (c *Cache) keepTouching() {
 		case <-c.closed:
 			return
 		case now := <-time.After(touchEvery):
-			_ = os.Chtimes(c.lockPath(), now, now) // the user may have deleted the cache
+			touch(c.lockPath(), now)
 		}
 	}
 }
 
+// touch sets a file's time, if the file is still there and may be written to.
+func touch(path string, at time.Time) { _ = os.Chtimes(path, at, at) }
+
 func (c *Cache) lockPath() string { return c.scratch + lockSuffix }
 
-// clearDeadScratch removes the scratch space of dead processes, and reports whether others are alive.
-func (c *Cache) clearDeadScratch() (shared bool) {
+// clearDeadScratch removes the scratch space of dead processes, and lists that of the living others.
+func (c *Cache) clearDeadScratch() (living []string) {
 	locks, _ := os.ReadDir(c.scratchRoot())
 	for _, lock := range locks {
 		path := filepath.Join(c.scratchRoot(), lock.Name())
@@ -64,14 +68,14 @@ func (c *Cache) clearDeadScratch() (shared bool) {
 			continue
 		}
 		if !abandoned(path) {
-			shared = true
+			living = append(living, strings.TrimSuffix(path, lockSuffix))
 			continue
 		}
 		if os.RemoveAll(strings.TrimSuffix(path, lockSuffix)) == nil {
 			_ = os.Remove(path)
 		}
 	}
-	return shared
+	return living
 }
 
 func abandoned(lockPath string) bool {

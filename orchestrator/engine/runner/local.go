@@ -67,6 +67,11 @@ func NewLocal(store *cache.Cache, worker Worker, cores int, memory int64) *Local
 
 // Execute implements Executor.
 func (l *Local) Execute(ctx context.Context, task *Task, watch Observer) (*cache.Entry, error) {
+	// A job on a cluster outlives a driver that is killed, and the driver's holds.
+	for _, key := range append(slices.Clone(task.InputKeys), task.Key) {
+		l.store.Hold(key)
+		defer l.store.Release(key, false)
+	}
 	if task.Needs.GPUs > 0 {
 		// It joins the queue only then, so that it keeps no core from the tasks that need no GPU.
 		count, vacant := l.gpus()
@@ -96,7 +101,11 @@ func (l *Local) Execute(ctx context.Context, task *Task, watch Observer) (*cache
 	}
 	watch.Started(&task.Job)
 	report := func(event sdk.Event) { watch.Reported(&task.Job, event) }
-	return produce(ctx, l.store, l.worker, &Work{Task: task, Threads: t.threads, Budget: l.memory, Report: report})
+	entry, err := produce(ctx, l.store, l.worker, &Work{Task: task, Threads: t.threads, Budget: l.memory, Report: report})
+	if err == nil {
+		l.store.Added(entry) // before the cores are free, so that new work cannot outrun the pruning
+	}
+	return entry, err
 }
 
 func (l *Local) enqueue(task *Task) *queuedTask {

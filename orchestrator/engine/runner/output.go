@@ -24,21 +24,33 @@ type output struct {
 	err    error
 }
 
-// verifiedOutput returns the output of a resolved stage, and computes it again if its files are damaged.
+// verifiedOutput returns the output of a stage that is held, and computes it again if its files are damaged or gone.
 func (r *Runner) verifiedOutput(ctx context.Context, s *Stage) (*cache.Entry, map[string]cache.Stamp, error) {
-	out := r.begin(ctx, s).output
+	out, err := r.awaitCurrent(ctx, s)
+	if err != nil {
+		return nil, nil, err
+	}
 	out.Lock()
 	defer out.Unlock()
-	if out.err != nil || out.stamps != nil {
-		return out.entry, out.stamps, out.err
+	former := out.entry
+	present := !former.Dropped && former.Present()
+	if out.err != nil || out.stamps != nil && present {
+		return former, out.stamps, out.err
 	}
-	if stamps := out.entry.Stamps(); out.entry.Verify() == nil {
-		out.stamps = stamps
-		return out.entry, stamps, nil
+	out.stamps = nil
+	if present {
+		if stamps := former.Stamps(); former.Verify() == nil {
+			out.stamps = stamps
+			return former, stamps, nil
+		}
+		err = r.Cache.Evict(former)
 	}
-	err := r.Cache.Evict(out.entry)
 	if err == nil {
+		defer r.holdWork(s)(false)
 		err = r.execute(ctx, s, out)
+	}
+	if out.entry.Digest("") != former.Digest("") {
+		r.changes.Add(1)
 	}
 	outcome := out.conclude(ctx, err)
 	r.mu.Lock()
@@ -51,30 +63,38 @@ func (r *Runner) verifiedOutput(ctx context.Context, s *Stage) (*cache.Entry, ma
 
 // execute runs a stage. If its inputs change under it, by a faulty plugin or because the cache was
 // deleted, they are made again, and the stage runs by itself, so that only the stage that changed them fails.
+// So it does on a full disk, once room has been made.
 func (r *Runner) execute(ctx context.Context, s *Stage, out *output) error {
 	const attempts = 4
 	executor := r.Executor
 	if s.OnDriver {
 		executor = r.Driver
 	}
-	for failures := 0; ; {
+	for failures, full := 0, 0; ; {
 		task, err := r.task(ctx, s)
 		if err != nil {
 			return err
 		}
-		task.Exclusive = failures > 0
+		task.Exclusive = failures > 0 || full > 0
 		entry, err := executor.Execute(ctx, task, r.Observer)
 		if err == nil {
 			out.hold(entry)
 			out.stamps = entry.Stamps()
 			return nil
 		}
+		if cache.IsFull(err) && ctx.Err() == nil && full < 2 {
+			full++
+			r.Cache.MakeRoom(full > 1)
+			continue
+		}
 		lost := errors.Is(err, errOutputLost) || errors.Is(err, errCheckpointLost)
 		if ctx.Err() != nil || (task.VerifyInputs() == nil && !lost) {
 			return err
 		}
 		for _, in := range s.Inputs {
-			r.begin(ctx, in.Stage).output.invalidate()
+			if input, err := r.await(ctx, in.Stage); err == nil {
+				input.invalidate()
+			}
 		}
 		if !errors.Is(err, errInputChanged) {
 			failures++
@@ -87,13 +107,13 @@ func (r *Runner) execute(ctx context.Context, s *Stage, out *output) error {
 
 func (r *Runner) task(ctx context.Context, s *Stage) (*Task, error) {
 	task := &Task{Job: s.Job, Inputs: map[string]string{}}
-	entries := map[string]*cache.Entry{}
+	entries, changes := map[string]*cache.Entry{}, r.changes.Load()
 	for name, in := range s.Inputs {
 		entry, stamps, err := r.verifiedOutput(ctx, in.Stage)
 		if err != nil {
 			return nil, fmt.Errorf("its input could not be made again: %w", err)
 		}
-		entries[name] = entry
+		entries[name], task.InputKeys = entry, append(task.InputKeys, entry.Key())
 		if entry.Has(in.Part) {
 			task.Inputs[name] = entry.Path(in.Part)
 		}
@@ -101,9 +121,13 @@ func (r *Runner) task(ctx context.Context, s *Stage) (*Task, error) {
 			task.Stamps = append(task.Stamps, stamps[file.Name])
 		}
 	}
-	// An input that was made again may differ, if its plugin is not deterministic.
+	// An input that was made again may differ, if its plugin is not repeatable. Others may rest on it.
+	if r.changes.Load() != changes {
+		return r.task(ctx, s)
+	}
 	entryOf := func(name string) *cache.Entry { return entries[name] }
 	task.Key = keyOf(s, s.Identity, entryOf)
+	r.setKey(s, task.Key)
 	for _, identity := range s.Earlier {
 		task.Earlier = append(task.Earlier, keyOf(s, identity, entryOf))
 	}

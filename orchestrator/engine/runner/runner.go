@@ -13,8 +13,11 @@ import (
 // Runner resolves stages to cache entries. It is safe for concurrent use once its fields are set.
 //
 // A stage's key is known when its inputs are resolved, and one execution at a time works on a key. Its success or
-// failure is final, and all who ask share it; only an entry that is found damaged is made again. An execution runs
-// under the context of the caller who began it. If that is cancelled, the next caller with a live context begins anew.
+// failure is final, and all who ask share it; only an entry that is found damaged or dropped is made again. An
+// execution runs under the context of the caller who began it. If that is cancelled, the next caller with a live
+// context begins anew.
+//
+// The inputs of a stage are held until it ends. The output of a stage that a caller has asked for is held for good.
 type Runner struct {
 	Cache *cache.Cache
 	// Driver runs the stages that stay on this machine, and Executor all others.
@@ -26,13 +29,17 @@ type Runner struct {
 	outputs  map[string]*output
 	groups   map[string]*atomic.Int64
 	outcomes [Skipped + 1]int
+	holds    holds
+	// changes counts the outputs that were made again and came out different.
+	changes atomic.Int64
 }
 
 // node is the state of a stage.
 type node struct {
 	expected bool
 	// ctx is that of the caller who began the stage, or nil until one has.
-	ctx context.Context
+	ctx   context.Context
+	ended bool
 	// cancelled says that err is the end of ctx, and no fault of the stage.
 	cancelled bool
 	// done is closed when output and err are set.
@@ -46,6 +53,7 @@ func New(store *cache.Cache, executor Executor) *Runner {
 	return &Runner{
 		Cache: store, Driver: executor, Executor: executor, Observer: Unobserved{},
 		nodes: map[*Stage]*node{}, outputs: map[string]*output{}, groups: map[string]*atomic.Int64{},
+		holds: holds{counts: map[*Stage]int{}, keys: map[*Stage]string{}},
 	}
 }
 
@@ -100,6 +108,7 @@ func (r *Runner) Forgo(s *Stage) {
 // Start begins to resolve stages, without waiting for them.
 func (r *Runner) Start(ctx context.Context, stages ...*Stage) {
 	r.Expect(stages...)
+	r.Hold(stages...)
 	for _, s := range stages {
 		r.begin(ctx, s)
 	}
@@ -108,16 +117,14 @@ func (r *Runner) Start(ctx context.Context, stages ...*Stage) {
 // Get returns a stage's output with verified files, from the cache or by running what it needs.
 func (r *Runner) Get(ctx context.Context, s *Stage) (*cache.Entry, error) {
 	r.Expect(s)
-	if _, err := r.await(ctx, s); err != nil {
-		return nil, err
-	}
+	r.Hold(s)
 	entry, _, err := r.verifiedOutput(ctx, s)
 	return entry, err
 }
 
 // Paths resolves inputs to verified files, for use outside a stage. A part without files is absent.
 func (r *Runner) Paths(ctx context.Context, inputs map[string]Input) (map[string]string, error) {
-	paths := map[string]string{}
+	paths, changes := map[string]string{}, r.changes.Load()
 	for name, in := range inputs {
 		entry, err := r.Get(ctx, in.Stage)
 		if err != nil {
@@ -126,6 +133,9 @@ func (r *Runner) Paths(ctx context.Context, inputs map[string]Input) (map[string
 		if entry.Has(in.Part) {
 			paths[name] = entry.Path(in.Part)
 		}
+	}
+	if r.changes.Load() != changes {
+		return r.Paths(ctx, inputs) // some may rest on the former output of another
 	}
 	return paths, nil
 }
@@ -161,7 +171,8 @@ func (r *Runner) begin(ctx context.Context, s *Stage) *node {
 		r.Observer.Expected([]*Job{&s.Job})
 	}
 	if first {
-		go r.settle(ctx, s, n)
+		release := r.holdWork(s)
+		go r.settle(ctx, s, n, release)
 	}
 	return n
 }
@@ -184,8 +195,9 @@ func (r *Runner) await(ctx context.Context, s *Stage) (*output, error) {
 	}
 }
 
-func (r *Runner) settle(ctx context.Context, s *Stage, n *node) {
+func (r *Runner) settle(ctx context.Context, s *Stage, n *node, release func(lost bool)) {
 	defer close(n.done)
+	defer release(false)
 	var outcome Outcome
 	n.output, outcome, n.err = r.resolve(ctx, s)
 	cancelled := n.err != nil && ctx.Err() != nil
@@ -193,7 +205,7 @@ func (r *Runner) settle(ctx context.Context, s *Stage, n *node) {
 		outcome, n.err = Skipped, context.Cause(ctx)
 	}
 	r.mu.Lock()
-	n.cancelled = cancelled
+	n.ended, n.cancelled = true, cancelled
 	r.outcomes[outcome]++
 	r.group(s.Group).Add(-1)
 	r.mu.Unlock()
@@ -204,15 +216,12 @@ func (r *Runner) resolve(ctx context.Context, s *Stage) (*output, Outcome, error
 	for _, in := range s.Inputs {
 		r.begin(ctx, in.Stage)
 	}
-	inputs := map[string]*output{}
-	for _, name := range slices.Sorted(maps.Keys(s.Inputs)) {
-		input, err := r.await(ctx, s.Inputs[name].Stage)
-		if err != nil {
-			return nil, Skipped, err
-		}
-		inputs[name] = input
+	key, err := r.awaitKey(ctx, s)
+	if err != nil {
+		return nil, Skipped, err
 	}
-	out := r.outputOf(keyOf(s, s.Identity, func(name string) *cache.Entry { return inputs[name].current() }))
+	r.setKey(s, key)
+	out := r.outputOf(key)
 	out.Lock()
 	defer out.Unlock()
 	if out.entry != nil || out.err != nil {
@@ -227,8 +236,40 @@ func (r *Runner) resolve(ctx context.Context, s *Stage) (*output, Outcome, error
 		}
 		return out, Cached, nil
 	}
-	err := r.execute(ctx, s, out)
+	err = r.execute(ctx, s, out)
 	return out, out.conclude(ctx, err), err
+}
+
+// awaitKey resolves the inputs of a stage, and gives its key.
+func (r *Runner) awaitKey(ctx context.Context, s *Stage) (string, error) {
+	inputs := map[string]*output{}
+	for _, name := range slices.Sorted(maps.Keys(s.Inputs)) {
+		input, err := r.awaitCurrent(ctx, s.Inputs[name].Stage)
+		if err != nil {
+			return "", err
+		}
+		inputs[name] = input
+	}
+	return keyOf(s, s.Identity, func(name string) *cache.Entry { return inputs[name].current() }), nil
+}
+
+// awaitCurrent resolves a stage, and does so again if an input has changed since. A plugin that is not repeatable
+// gives another model when a dropped one is made again, and that must not meet what was made from the former.
+func (r *Runner) awaitCurrent(ctx context.Context, s *Stage) (*output, error) {
+	out, err := r.await(ctx, s)
+	if err != nil || r.changes.Load() == 0 {
+		return out, err
+	}
+	key, err := r.awaitKey(ctx, s)
+	if err != nil || key == out.current().Key() {
+		return out, err
+	}
+	r.mu.Lock()
+	if n := r.nodeOf(s); n.ended && n.output == out {
+		delete(r.nodes, s)
+	}
+	r.mu.Unlock()
+	return r.await(ctx, s)
 }
 
 func (r *Runner) outputOf(key string) *output {

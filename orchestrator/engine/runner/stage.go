@@ -84,6 +84,8 @@ type Task struct {
 	Earlier []string `json:"earlier,omitempty"`
 	// Inputs are paths by name. A part without files is absent.
 	Inputs map[string]string `json:"inputs"`
+	// InputKeys are the keys of the entries that have the inputs.
+	InputKeys []string `json:"input_keys,omitempty"`
 	// Stamps cover the files of the inputs.
 	Stamps []cache.Stamp `json:"stamps"`
 	// Exclusive asks that nothing run beside the task, so that no other can change its inputs.

@@ -51,13 +51,14 @@ func (t *Task) VerifyInputs() error {
 func produce(ctx context.Context, store *cache.Cache, worker Worker, work *Work) (entry *cache.Entry, err error) {
 	work.Output, err = store.TempDir()
 	if err != nil {
-		return nil, err
+		return nil, store.Diagnose(err)
 	}
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
 		}
 		if err != nil {
+			err = store.Diagnose(err)
 			if _, gone := os.Stat(work.Output); gone != nil {
 				err = errors.Join(errOutputLost, err)
 			}

@@ -140,6 +140,9 @@ func (e *Executor) Execute(ctx context.Context, task *runner.Task, watch runner.
 	}
 	select {
 	case err := <-r.done:
+		if err == nil {
+			e.store.Added(r.entry)
+		}
 		return r.entry, err
 	case <-ctx.Done():
 		return nil, ctx.Err()

@@ -171,7 +171,7 @@ func (e *Executor) read(j *job) {
 func (e *Executor) collect(j *job, key string) bool {
 	e.store.Refresh(key)
 	a, entry := j.tasks[key], e.store.Lookup(key)
-	if entry == nil {
+	if entry == nil || entry.Dropped {
 		return false
 	}
 	e.seconds[a.task.Group] = entry.Seconds

@@ -120,6 +120,15 @@ func (m Method) Inputs() map[string]runner.Input {
 	return in
 }
 
+// Stages lists those whose outputs are needed to test the method.
+func (m Method) Stages() []*runner.Stage {
+	var all []*runner.Stage
+	for _, member := range m.Members() {
+		all = append(all, member.Rows)
+	}
+	return append(all, runner.StagesOf(m.Inputs())...)
+}
+
 // nest adds the inputs of a method within another, under a prefix.
 func nest(in inputs, prefix string, inner inputs) {
 	for name, input := range inner {

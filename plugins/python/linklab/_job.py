@@ -99,14 +99,28 @@ def _open_table(table: _DirID) -> Table:
     return read_table(table[0])
 
 
-@functools.lru_cache(_KEPT_MODELS)
+_models: dict[_DirID, tuple[Any, Dir]] = {}  # the latest last
+
+
 def _open_model(model: _DirID) -> tuple[Any, Dir]:
-    files = Dir(model[0])
-    return load_model(files), files
+    if model not in _models:
+        files = Dir(model[0])
+        _models[model] = load_model(files), files
+    _models[model] = _models.pop(model)
+    if len(_models) > _KEPT_MODELS:
+        del _models[next(iter(_models))]
+    return _models[model]
+
+
+def close_dropped() -> None:
+    """Let go of the models that the cache has dropped, whose mapped files would still fill the disk."""
+    for model in list(_models):
+        if not os.path.exists(model[0]) or _identify(model[0]) != model:
+            del _models[model]
 
 
 def close_all() -> None:
     """Forget what a failed call may have left half changed."""
     _open_graph.cache_clear()
     _open_table.cache_clear()
-    _open_model.cache_clear()
+    _models.clear()

@@ -18,7 +18,7 @@ from typing import Any, NoReturn
 from . import _extractor, _learner
 from ._describe import describe, name_of
 from ._events import Events, failure_of
-from ._job import Job, close_all
+from ._job import Job, close_all, close_dropped
 from ._params import with_params
 from ._plugin import Learner, Plugin, Size
 from ._reads import reads
@@ -109,6 +109,7 @@ class _Service:
                     _report_reads(events)
                 events.report(event)
 
+            close_dropped()
             try:
                 calls[call](Job(plugin, request, report))
             finally:
