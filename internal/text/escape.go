@@ -11,6 +11,9 @@ import (
 // Line makes s one line that a terminal only prints. Control characters, those that turn the
 // direction of writing among them, appear as escapes such as \x1b.
 func Line(s string) string {
+	if isPlain(s) {
+		return s
+	}
 	var out strings.Builder
 	for _, r := range s {
 		if unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp) {
@@ -20,6 +23,16 @@ func Line(s string) string {
 		}
 	}
 	return out.String()
+}
+
+// isPlain reports whether s is printable ASCII, as most cells of a long table are.
+func isPlain(s string) bool {
+	for i := range len(s) {
+		if s[i] < ' ' || s[i] > '~' {
+			return false
+		}
+	}
+	return true
 }
 
 // Lines is [Line] for a message of several lines. It keeps line breaks and tabs.

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"os"
 	"reflect"
-	"slices"
 	"strings"
 	"testing"
 
@@ -64,7 +63,11 @@ func TestASpecItsRunAndItsSavedModelGiveOneAnswer(t *testing.T) {
 	for _, name := range []string{"spec.yaml", run.Run, "model.zip"} {
 		result, err := a.Predict(ctx, PredictRequest{Query: Query{Target: Target{Name: name}, Top: 3}, Beam: 1})
 		testkit.Must(t, err)
-		got := slices.Collect(result.Ranking.Links)
+		var got []Link
+		for link, err := range result.Ranking.Links {
+			testkit.Must(t, err)
+			got = append(got, link)
+		}
 		if links == nil {
 			links = got
 		}

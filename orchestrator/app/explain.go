@@ -197,24 +197,23 @@ func (q *query) explainPair(ctx context.Context, request ExplainRequest) (*PairE
 	}
 	ensemble := predictor.EnsembleOf(pair)
 	result := &PairExplanation{predictor.Name, ensemble.Ratio(pair.Relation), q.prior(ensemble, pair.Relation), c}
-	return result, q.write(listing{rows, func() *export.Network { return evidenceNetwork(c) }})
+	return result, q.write(listing{rows, func(add export.AddEdge) error { return addEvidence(c, add) }})
 }
 
-func evidenceNetwork(c predict.Explanation) *export.Network {
-	network := export.NewNetwork()
-	network.Add(c.Link, map[string]any{"role": "asked", "known": c.Known, "probability": c.Probability})
+func addEvidence(c predict.Explanation, add export.AddEdge) error {
+	add(c.Link, map[string]any{"role": "asked", "known": c.Known, "probability": c.Probability})
 	added := map[record.Link]bool{}
 	for _, f := range c.Contributions {
 		for _, path := range f.Paths {
 			for _, link := range path {
 				if !added[link] {
 					added[link] = true
-					network.Add(link, map[string]any{
+					add(link, map[string]any{
 						"role": "evidence", "known": true, "feature": f.Feature, "contribution": f.Weight,
 					})
 				}
 			}
 		}
 	}
-	return network
+	return nil
 }

@@ -19,7 +19,7 @@ type listing struct {
 	// rows calls add with the header, and then with each row.
 	rows func(add func(cells ...string)) error
 	// network is nil if the result is no graph.
-	network func() *export.Network
+	network export.Network
 }
 
 // checkListingName refuses a name that promises a format in which no listing is written.
@@ -42,7 +42,7 @@ func (l listing) write(w io.Writer, path string) error {
 		if l.network == nil {
 			return problem.InFile(path, 0, "this result is a table, not a graph; end the name in .tsv or .csv")
 		}
-		return l.network().Write(w)
+		return l.network.Write(w)
 	}
 	table := csv.NewWriter(w)
 	if kind != ".csv" {

@@ -33,8 +33,6 @@ type PredictRequest struct {
 	Keep float64
 	// Assemble samples a fresh graph in place of cleaning one.
 	Assemble bool
-	// ListEdges asks for Cleaning.Edges, which is as large as the graph.
-	ListEdges bool
 	// Given names the options that the user set, as their flags do. One that would be ignored is refused.
 	// Without "top", a result that has a natural size is not cut.
 	Given []string

@@ -89,17 +89,17 @@ func chainListing(chains []Chain) listing {
 			}
 			return nil
 		},
-		network: func() *export.Network {
-			network, added := export.NewNetwork(), map[record.Link]bool{}
+		network: func(add export.AddEdge) error {
+			added := map[record.Link]bool{}
 			for _, chain := range chains {
 				for _, link := range chain.Links {
 					if !added[link.Link] {
 						added[link.Link] = true
-						link.addTo(network)
+						add(link.Link, link.attributes())
 					}
 				}
 			}
-			return network
+			return nil
 		},
 	}
 }

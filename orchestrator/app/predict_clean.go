@@ -2,7 +2,9 @@ package app
 
 import (
 	"context"
+	"iter"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/linklab/linklab/orchestrator/export"
@@ -13,9 +15,10 @@ import (
 // Cleaning says which edges of a graph stay.
 type Cleaning struct {
 	ModelSummary
-	Kept    int           `json:"kept"`
-	Dropped int           `json:"dropped"`
-	Edges   []DecidedLink `json:"edges,omitzero"`
+	Kept    int `json:"kept"`
+	Dropped int `json:"dropped"`
+	// Edges are put into words one by one, as there may be millions.
+	Edges iter.Seq2[DecidedLink, error] `json:"-"`
 	// Rows reads the graph's files again, and calls add with a header and then with each row and its decision.
 	Rows func(add func(cells ...string)) error `json:"-"`
 }
@@ -44,7 +47,7 @@ func (q *query) cleanGraph(ctx context.Context, r PredictRequest) (PredictResult
 		if err != nil {
 			return PredictResult{}, err
 		}
-		return q.rankLinks(predictor, found{predictions: predictions}, Extras{})
+		return q.rankLinks(predictor, found{predictions: predict.Each(predictions)}, Extras{})
 	}
 	decisions, err := predictor.Clean(ctx, cut)
 	if err != nil {
@@ -52,21 +55,20 @@ func (q *query) cleanGraph(ctx context.Context, r PredictRequest) (PredictResult
 	}
 	result := &Cleaning{ModelSummary: q.summary(predictor)}
 	result.Rows = func(add func(...string)) error { return q.listDecisions(ctx, decisions, add) }
-	if r.ListEdges {
-		result.Edges = make([]DecidedLink, 0, len(decisions))
+	result.Edges = func(visit func(DecidedLink, error) bool) {
+		for _, d := range decisions {
+			if !visit(DecidedLink{describe(predictor, d.Prediction, nil), decision(d.Keep), reason(d)}, nil) {
+				return
+			}
+		}
 	}
 	for _, d := range decisions {
 		if d.Keep {
 			result.Kept++
 		}
-		if r.ListEdges {
-			link := describe(predictor, d.Prediction, nil)
-			result.Edges = append(result.Edges, DecidedLink{link, decision(d.Keep), reason(d)})
-		}
 	}
 	result.Dropped = len(decisions) - result.Kept
-	network := func() *export.Network { return q.keptNetwork(decisions) }
-	return PredictResult{Cleaning: result}, q.write(listing{result.Rows, network})
+	return PredictResult{Cleaning: result}, q.write(listing{result.Rows, q.keptNetwork(decisions)})
 }
 
 func decision(keep bool) string {
@@ -77,8 +79,8 @@ func decision(keep bool) string {
 }
 
 func reason(r predict.EdgeDecision) string {
-	if r.Label != "" {
-		return "labelled " + r.Label
+	if r.Labelled {
+		return "labelled " + strconv.FormatBool(r.Keep)
 	}
 	return "scored"
 }
@@ -128,13 +130,13 @@ func unusedNames(header []string, names ...string) []string {
 	return names
 }
 
-func (q *query) keptNetwork(decisions []predict.EdgeDecision) *export.Network {
-	network := export.NewNetwork()
-	for _, r := range decisions {
-		if r.Keep {
-			attributes := map[string]any{"score": r.Score, "probability": r.Probability, "reason": reason(r)}
-			network.Add(q.domain.Link(r.Triple), attributes)
+func (q *query) keptNetwork(decisions []predict.EdgeDecision) export.Network {
+	return func(add export.AddEdge) error {
+		for _, r := range decisions {
+			if r.Keep {
+				add(q.domain.Link(r.Triple), map[string]any{"score": r.Score, "probability": r.Probability, "reason": reason(r)})
+			}
 		}
+		return nil
 	}
-	return network
 }

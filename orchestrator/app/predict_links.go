@@ -15,7 +15,7 @@ import (
 
 // found is the rows of a ranking, before they are put into words.
 type found struct {
-	predictions []predict.Prediction
+	predictions predict.Predictions
 	// unmatched rows come last, unless inPlace says that the predictions are all given pairs in their order.
 	unmatched []predict.Unmatched
 	inPlace   bool
@@ -28,26 +28,20 @@ type found struct {
 // finder finds the links that a request asks for, once there is a predictor.
 type finder func(*predict.Predictor) (found, error)
 
-// What a row takes at most until it is written: in a slice that grows, or in a graph.
-const bytesPerRow, bytesPerGraphRow = 400, 2000
+// bytesPerRow is the share of --memory for each link that a search holds. A link takes 64 bytes, and twice that while
+// its list grows. The rest is for the model, the pairs that are being scored and the plugins.
+const bytesPerRow = 500
 
-func (r PredictRequest) filter() (predict.Filter, error) {
-	budget, err := r.Query.Target.Options.budget()
-	filter := predict.Filter{
-		Top: r.Query.Top, Per: predict.End(r.Per), ByLift: r.RankBy == ByLift, Most: int(budget.Memory / bytesPerRow),
+func (r PredictRequest) filter() predict.Filter {
+	return predict.Filter{
+		Top: r.Query.Top, Per: predict.End(r.Per), ByLift: r.RankBy == ByLift,
 		Known: r.Known, MinVotes: r.MinVotes, MinProbability: r.MinProbability,
 	}
-	if isGraphML(r.Query.Out) {
-		filter.Most = int(budget.Memory / bytesPerGraphRow)
-	}
-	return filter, err
 }
 
 func (q *query) finder(ctx context.Context, r PredictRequest) (finder, error) {
-	filter, err := r.filter()
+	filter := r.filter()
 	switch {
-	case err != nil:
-		return nil, err
 	case r.Pairs != "":
 		pairs, unmatched, err := q.domain.ReadPairs(ctx, r.Pairs, q.relations)
 		q.noteUnmatched(unmatched)
@@ -75,15 +69,21 @@ func (r PredictRequest) rater(
 		}
 		predictions = filter.Apply(predictions)
 		if ranked {
-			predictions = filter.Rank(predictions)
+			return found{predictions: filter.Rank(predictions), unmatched: unmatched}, err
 		}
-		inPlace := !ranked && len(predictions) == pairs.Len()
-		return found{predictions: predictions, unmatched: unmatched, inPlace: inPlace}, err
+		inPlace := len(predictions) == pairs.Len()
+		return found{predictions: predict.Each(predictions), unmatched: unmatched, inPlace: inPlace}, err
 	}
 }
 
 // searcher seeks the best links among the query's heads and tails.
 func (q *query) searcher(ctx context.Context, filter predict.Filter) (finder, error) {
+	budget, err := q.request.Target.Options.budget()
+	if err != nil {
+		return nil, err
+	}
+	const leastRows = 10_000
+	room := predict.Room{Rows: max(int(budget.Memory/bytesPerRow), leastRows), Dir: q.app.Workspace}
 	heads, err := q.domain.KeepFitting(q.heads, predict.Head, q.relations)
 	if err != nil {
 		return nil, err
@@ -97,23 +97,9 @@ func (q *query) searcher(ctx context.Context, filter predict.Filter) (finder, er
 	scope, err := q.domain.Among(heads.Nodes, tails.Nodes, filter.Per, q.relations)
 	listed := map[predict.End][]int32{predict.Head: heads.Nodes, predict.Tail: tails.Nodes}[filter.Per]
 	return func(p *predict.Predictor) (found, error) {
-		predictions, err := p.Best(ctx, scope, filter)
-		if listed != nil {
-			sortAsListed(predictions, filter.Per, listed)
-		}
+		predictions, err := p.Search(ctx, scope, filter, listed, room)
 		return found{predictions: predictions, unmatched: unmatched}, err
 	}, err
-}
-
-// sortAsListed puts the lists of some nodes in the order in which the user named these.
-func sortAsListed(predictions []predict.Prediction, per predict.End, nodes []int32) {
-	positions := map[int32]int{}
-	for i, node := range nodes {
-		positions[node] = i
-	}
-	slices.SortStableFunc(predictions, func(a, b predict.Prediction) int {
-		return cmp.Compare(positions[per.Of(a.Triple)], positions[per.Of(b.Triple)])
-	})
 }
 
 func (q *query) predictLinks(ctx context.Context, r PredictRequest) (PredictResult, error) {
@@ -160,72 +146,97 @@ func (r PredictRequest) checkModel(p *predict.Predictor) error {
 // mostExplained bounds the rows with evidence to what ends within minutes.
 const mostExplained = 20_000
 
+// evidence gives nil if the method has none.
 func (q *query) evidence(
-	ctx context.Context, p *predict.Predictor, predictions []predict.Prediction, count int, through []int32,
+	ctx context.Context, p *predict.Predictor, predictions predict.Predictions, count int, through []int32,
 ) ([][]string, error) {
 	if !p.GivesEvidence() {
 		q.app.Notef("%s gives no evidence for a pair; "+
 			"`paths`, `rules`, `pathnet`, `attributes`, `kronrls`, `nrlmf` and the embeddings do", p.Name)
-		return slices.Repeat([][]string{{}}, len(predictions)), nil
+		return nil, nil
 	}
-	if len(predictions) > mostExplained {
+	var explained []predict.Prediction
+	rows := 0
+	for f, err := range predictions {
+		if err != nil {
+			return nil, err
+		}
+		rows++
+		if rows <= mostExplained {
+			explained = append(explained, f)
+		}
+	}
+	if rows > mostExplained {
 		return nil, problem.New("--evidence is for up to %s, and there are %d; lower --top",
-			text.Count(mostExplained, "row"), len(predictions))
+			text.Count(mostExplained, "row"), rows)
 	}
-	return p.BestEvidence(ctx, predictions, count, through)
+	return p.BestEvidence(ctx, explained, count, through)
 }
 
 func (q *query) rankLinks(p *predict.Predictor, rows found, extras Extras) (PredictResult, error) {
 	result := &Ranking{ModelSummary: q.summary(p), Extras: extras}
-	if len(rows.predictions) > 0 {
-		result.Priors = q.priorsOf(p, rows.predictions)
-	}
-	result.Links = func(visit func(Link) bool) { rows.each(p, extras, visit) }
-	if rows.reference != nil {
-		for _, prediction := range rows.predictions {
-			rows.reference.Count(prediction)
+	var judges []*model.Ensemble
+	for f, err := range rows.predictions {
+		if err != nil {
+			return PredictResult{}, err
 		}
+		if e := p.EnsembleOf(f.Triple); !slices.Contains(judges, e) {
+			judges = append(judges, e)
+		}
+		rows.reference.Count(f)
+	}
+	if judges != nil {
+		result.Priors = q.priorsOf(judges)
+	}
+	if rows.reference != nil {
 		result.Confirmed = rows.reference.Counts
 	}
+	result.Links = func(visit func(Link, error) bool) { rows.each(p, extras, visit) }
 	return PredictResult{Ranking: result}, q.write(result.listing())
 }
 
-// priorsOf lists the prior of each ensemble that judged some predictions, the main one first.
-func (q *query) priorsOf(p *predict.Predictor, predictions []predict.Prediction) (priors []Prior) {
-	judged := map[*model.Ensemble]bool{}
-	for _, f := range predictions {
-		if e := p.EnsembleOf(f.Triple); !judged[e] {
-			judged[e] = true
-			priors = append(priors, q.prior(e, q.relations...))
-		}
+// priorsOf lists the priors of some ensembles, that of the main one first.
+func (q *query) priorsOf(ensembles []*model.Ensemble) (priors []Prior) {
+	for _, e := range ensembles {
+		priors = append(priors, q.prior(e, q.relations...))
 	}
 	slices.SortStableFunc(priors, func(a, b Prior) int { return cmp.Compare(a.Kind, b.Kind) })
 	return priors
 }
 
 // each visits the rows in words, until the visitor returns false.
-func (f found) each(p *predict.Predictor, extras Extras, visit func(Link) bool) {
-	unmatched, ranks := f.unmatched, map[int32]int{}
-	for i := 0; i < len(f.predictions) || len(unmatched) > 0; {
-		var link Link
-		if len(unmatched) > 0 && (i == len(f.predictions) || f.inPlace && unmatched[0].Row == i) {
-			link, unmatched = describeUnmatched(p, unmatched[0]), unmatched[1:]
-		} else {
-			prediction := f.predictions[i]
-			link = describe(p, prediction, f.reference)
-			if extras.Rank {
-				ranks[f.per.Of(prediction.Triple)]++
-				link.Rank = ranks[f.per.Of(prediction.Triple)]
-			}
-			if extras.Lift {
-				link.Lift = new(metrics.Number(prediction.Lift))
-			}
-			if f.evidence != nil {
-				link.Evidence = f.evidence[i]
-			}
-			i++
+func (f found) each(p *predict.Predictor, extras Extras, visit func(Link, error) bool) {
+	unmatched, ranks, row := f.unmatched, map[int32]int{}, 0
+	for prediction, err := range f.predictions {
+		if err != nil {
+			visit(Link{}, err)
+			return
 		}
-		if !visit(link) {
+		for ; f.inPlace && len(unmatched) > 0 && unmatched[0].Row == row; unmatched = unmatched[1:] {
+			if !visit(describeUnmatched(p, unmatched[0]), nil) {
+				return
+			}
+		}
+		link := describe(p, prediction, f.reference)
+		if extras.Rank {
+			ranks[f.per.Of(prediction.Triple)]++
+			link.Rank = ranks[f.per.Of(prediction.Triple)]
+		}
+		if extras.Lift {
+			link.Lift = new(metrics.Number(prediction.Lift))
+		}
+		if f.evidence != nil {
+			link.Evidence = f.evidence[row]
+		} else if extras.Evidence {
+			link.Evidence = []string{}
+		}
+		row++
+		if !visit(link, nil) {
+			return
+		}
+	}
+	for _, u := range unmatched {
+		if !visit(describeUnmatched(p, u), nil) {
 			return
 		}
 	}

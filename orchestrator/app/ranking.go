@@ -18,9 +18,9 @@ import (
 type Ranking struct {
 	ModelSummary
 	// Links are put into words one by one, as there may be millions. It is nil for chains.
-	Links  iter.Seq[Link] `json:"-"`
-	Extras Extras         `json:"-"`
-	Chains []Chain        `json:"chains,omitzero"`
+	Links  iter.Seq2[Link, error] `json:"-"`
+	Extras Extras                 `json:"-"`
+	Chains []Chain                `json:"chains,omitzero"`
 	// Confirmed is set only if the request has Against.
 	Confirmed []predict.Confirmations `json:"confirmed,omitzero"`
 }
@@ -138,7 +138,7 @@ func (l Link) cells(extras Extras) []string {
 	}, extras.chosen(rank, lift, text.Cell(strings.Join(l.Evidence, evidenceSeparator)))...)
 }
 
-func (l Link) addTo(network *export.Network) {
+func (l Link) attributes() map[string]any {
 	attributes := map[string]any{"probability": l.Probability, "score": l.Score, "votes": l.Votes, "status": l.Status()}
 	if l.Rank > 0 {
 		attributes["rank"] = l.Rank
@@ -149,26 +149,31 @@ func (l Link) addTo(network *export.Network) {
 	if l.Evidence != nil {
 		attributes["evidence"] = strings.Join(l.Evidence, evidenceSeparator)
 	}
-	network.Add(l.Link, attributes)
+	return attributes
 }
 
 func (r *Ranking) listing() listing {
 	return listing{
 		rows: func(add func(...string)) error {
 			add(slices.Concat(linkHeader, r.Extras.chosen("rank", "lift", "evidence"))...)
-			for link := range r.Links {
+			for link, err := range r.Links {
+				if err != nil {
+					return err
+				}
 				add(link.cells(r.Extras)...)
 			}
 			return nil
 		},
-		network: func() *export.Network {
-			network := export.NewNetwork()
-			for link := range r.Links {
+		network: func(add export.AddEdge) error {
+			for link, err := range r.Links {
+				if err != nil {
+					return err
+				}
 				if link.Unmatched == "" {
-					link.addTo(network)
+					add(link.Link, link.attributes())
 				}
 			}
-			return network
+			return nil
 		},
 	}
 }

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"reflect"
-	"slices"
 	"strings"
 	"testing"
 
@@ -66,7 +65,7 @@ func TestARankingAsTextAndAsJSON(t *testing.T) {
 	prior := app.Prior{Least: 1200, Most: 1210}
 	ranking := &app.Ranking{
 		ModelSummary: app.ModelSummary{Method: "paths", Members: 3, Ratio: 1200, Priors: []app.Prior{prior}},
-		Links:        slices.Values([]app.Link{link}),
+		Links:        func(visit func(app.Link, error) bool) { visit(link, nil) },
 		Confirmed:    []predict.Confirmations{{Relation: "treats", New: 1, Confirmed: 1}},
 	}
 	const notes = "\nProbabilities hold at a ratio of 1 true pair to 1,200 false.\ntreats: 1 of 1 new link confirmed\n"
@@ -84,7 +83,7 @@ Aspirin (a)  treats    b           0.250   0.125    2/3    1.5  new, confirmed
 	}
 	c, stdout, _ := newConsole()
 	c.json = true
-	ranking.Links, ranking.Confirmed = slices.Values([]app.Link{}), nil
+	ranking.Links, ranking.Confirmed = func(func(app.Link, error) bool) {}, nil
 	testkit.Must(t, c.printRanking(app.Query{}, ranking))
 	got := strings.Join(strings.Fields(stdout.String()), "")
 	if got != `{"method":"paths","members":3,"ratio":1200,"predictions":[]}` {

@@ -43,7 +43,6 @@ func (c *console) predictCommand() *cobra.Command {
 		ValidArgsFunction: specFiles,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			request.Query.Target.Name = args[0]
-			request.ListEdges = c.json && request.Query.Out == ""
 			request.Given = givenFlags(cmd)
 			result, err := c.app.Predict(cmd.Context(), request)
 			if err != nil {

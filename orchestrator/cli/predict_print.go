@@ -3,6 +3,7 @@ package cli
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -36,30 +37,30 @@ func (c *console) printRanking(query app.Query, r *app.Ranking) error {
 		notes = append(notes, "The lift is a link's probability over the mean one of all new links of its head and its tail.")
 	}
 	if c.json && r.Links != nil {
-		return output.Buffered(c.stdout, func(w io.Writer) error { return printRankingJSON(w, r) })
+		return output.Buffered(c.stdout, func(w io.Writer) error { return printListJSON(w, r, "predictions", r.Links) })
 	}
 	return c.printAnswer(query, r, notes, func(w io.Writer) error {
 		_, _ = fmt.Fprintf(w, "%s\n\n", text.Line(heading(r.ModelSummary)))
 		if r.Chains != nil {
 			return printChains(w, r.Chains)
 		}
-		return printLinks(w, r.Links, r.Extras)
+		return output.Buffered(w, func(w io.Writer) error { return printLinks(w, r.Links, r.Extras) })
 	})
 }
 
-// printRankingJSON writes one document without holding its links.
-func printRankingJSON(w io.Writer, r *app.Ranking) error {
+// printListJSON writes a document with a list under one more key, without holding that list.
+func printListJSON[T any](w io.Writer, document any, key string, links iter.Seq2[T, error]) error {
 	var piece bytes.Buffer
 	encoder := newEncoder(&piece)
-	if err := encoder.Encode(r); err != nil {
+	if err := encoder.Encode(document); err != nil {
 		return err
 	}
-	_, _ = fmt.Fprintf(w, "%s,\n  \"predictions\": [", bytes.TrimSuffix(piece.Bytes(), []byte("\n}\n")))
+	_, _ = fmt.Fprintf(w, "%s,\n  %q: [", bytes.TrimSuffix(piece.Bytes(), []byte("\n}\n")), key)
 	encoder.SetIndent("    ", "  ")
 	separator := ""
-	for link := range r.Links {
+	for link, err := range links {
 		piece.Reset()
-		if err := encoder.Encode(link); err != nil {
+		if err := cmp.Or(err, encoder.Encode(link)); err != nil {
 			return err
 		}
 		if _, err := fmt.Fprintf(w, "%s\n    %s", separator, bytes.TrimSpace(piece.Bytes())); err != nil {
@@ -75,6 +76,9 @@ func printRankingJSON(w io.Writer, r *app.Ranking) error {
 func (c *console) printCleaning(query app.Query, r *app.Cleaning) error {
 	c.app.Notef("%s: kept %d of %s. %s",
 		heading(r.ModelSummary), r.Kept, text.Count(r.Kept+r.Dropped, "edge"), priorNote(r.Priors[0]))
+	if c.json && query.Out == "" {
+		return output.Buffered(c.stdout, func(w io.Writer) error { return printListJSON(w, r, "edges", r.Edges) })
+	}
 	return c.printAnswer(query, r, nil, func(w io.Writer) error {
 		buffer := bufio.NewWriter(w)
 		err := r.Rows(func(cells ...string) {
@@ -110,7 +114,7 @@ func heading(m app.ModelSummary) string {
 const alignedRows = 10_000
 
 // printLinks writes a table, with each link's evidence on lines below it.
-func printLinks(w io.Writer, links iter.Seq[app.Link], extras app.Extras) error {
+func printLinks(w io.Writer, links iter.Seq2[app.Link, error], extras app.Extras) error {
 	header := []string{"rank", "head", "relation", "tail", "lift", "probability", "spread", "votes", "score", "status"}
 	align := strings.Join(shownCells(strings.Split("rlllrrrrrl", ""), extras), "")
 	rows, evidence := [][]string{shownCells(header, extras)}, [][]string{nil}
@@ -130,7 +134,10 @@ func printLinks(w io.Writer, links iter.Seq[app.Link], extras app.Extras) error 
 		rows, evidence = rows[:0], evidence[:0]
 		return nil
 	}
-	for l := range links {
+	for l, err := range links {
+		if err != nil {
+			return err
+		}
 		rows, evidence = append(rows, shownCells(linkCells(l), extras)), append(evidence, l.Evidence)
 		if len(rows) == alignedRows {
 			if err := flush(); err != nil {

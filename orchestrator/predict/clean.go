@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/linklab/linklab/orchestrator/model"
 	"github.com/linklab/linklab/orchestrator/protocol"
 	"github.com/linklab/linklab/plugins/sdk/graph"
 )
@@ -13,9 +14,8 @@ import (
 // EdgeDecision is what becomes of an edge.
 type EdgeDecision struct {
 	Prediction
-	// Label is "true" or "false" if the user labelled the edge or a twin of it. The label then decides.
-	Label string
-	Keep  bool
+	// Labelled says that the user labelled the edge or a twin of it. The label then decides.
+	Labelled, Keep bool
 }
 
 // Cut says how many edges stay. The zero value leaves that to an estimate from the labels.
@@ -52,24 +52,26 @@ func (p *Predictor) Clean(ctx context.Context, cut Cut) ([]EdgeDecision, error) 
 	if err := p.CheckCut(cut); err != nil {
 		return nil, err
 	}
-	predictions, err := p.Rate(ctx, p.targetEdges())
-	if err != nil {
-		return nil, err
+	edges := p.targetEdges()
+	decisions := make([]EdgeDecision, 0, edges.Len())
+	const ratedAtOnce = 1 << 18
+	for _, chunk := range model.Chunks(graph.Pairs{List: edges}, ratedAtOnce) {
+		predictions, err := p.Rate(ctx, chunk.List)
+		if err != nil {
+			return nil, err
+		}
+		for _, f := range predictions {
+			isTrue, labelled := protocol.LabelOf(p.Dataset, f.Triple)
+			decisions = append(decisions, EdgeDecision{f, labelled, isTrue})
+		}
 	}
-	decisions := make([]EdgeDecision, len(predictions))
 	var open []*EdgeDecision
 	kept := 0
-	for i, f := range predictions {
-		r := &decisions[i]
-		r.Prediction = f
-		switch isTrue, labelled := protocol.LabelOf(p.Dataset, f.Triple); {
-		case !labelled:
-			open = append(open, r)
-		case isTrue:
-			r.Label, r.Keep = "true", true
+	for i, r := range decisions {
+		if r.Keep {
 			kept++
-		default:
-			r.Label = "false"
+		} else if !r.Labelled {
+			open = append(open, &decisions[i])
 		}
 	}
 	stay := cut.count(len(decisions)) - kept

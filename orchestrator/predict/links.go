@@ -5,24 +5,28 @@ import (
 	"context"
 	"slices"
 
-	"github.com/linklab/linklab/internal/problem"
-	"github.com/linklab/linklab/internal/text"
 	"github.com/linklab/linklab/orchestrator/model"
 	"github.com/linklab/linklab/plugins/sdk/graph"
 )
 
-// Prediction is a pair with the ensemble's verdict on it.
+// Prediction is a pair with the ensemble's verdict on it. It holds no pointer, so that [runs] can store it as it is.
 type Prediction struct {
 	graph.Triple
-	model.Verdict
 	Known bool
+	model.Verdict
 	// Lift is 0 unless it was asked for.
 	Lift float64
 }
 
 // likelierFirst puts the predictions without a probability last.
 func likelierFirst(a, b Prediction) int {
-	return cmp.Or(cmp.Compare(b.Probability, a.Probability), cmp.Compare(b.Score, a.Score), a.Compare(b.Triple))
+	if order := cmp.Compare(b.Probability, a.Probability); order != 0 {
+		return order
+	}
+	if order := cmp.Compare(b.Score, a.Score); order != 0 {
+		return order
+	}
+	return a.Compare(b.Triple)
 }
 
 // betterFirst is likelierFirst for predictions without lifts.
@@ -41,8 +45,6 @@ type Filter struct {
 	Per End
 	// ByLift has a search rank by lift.
 	ByLift bool
-	// Most, unless 0, is the number of predictions that a search has memory for.
-	Most int
 	// Known keeps the links that the dataset has, and in a search those that it labels false.
 	Known bool
 	// MinVotes is the least share of the members that call the pair a link.
@@ -55,8 +57,20 @@ func (s Filter) passes(f Prediction) bool {
 		(s.MinProbability == 0 || float64(f.Probability) >= s.MinProbability)
 }
 
-// Best finds the best links of a scope. A symmetric link stands once, or once in the list of each of its ends.
-func (p *Predictor) Best(ctx context.Context, scope Scope, filter Filter) (_ []Prediction, err error) {
+// Best is [Predictor.Search] for few links.
+func (p *Predictor) Best(ctx context.Context, scope Scope, filter Filter) ([]Prediction, error) {
+	found, err := p.Search(ctx, scope, filter, nil, Room{})
+	if err != nil {
+		return nil, err
+	}
+	return Collect(found)
+}
+
+// Search finds the best links of a scope. A symmetric link stands once, or once in the list of each of its ends.
+// If order is not nil, it has the nodes that get a list, and their lists come in that order.
+func (p *Predictor) Search(
+	ctx context.Context, scope Scope, filter Filter, order []int32, room Room,
+) (_ Predictions, err error) {
 	var usual *popularity
 	if filter.ByLift {
 		usual, err = p.popularityIn(ctx, scope)
@@ -64,9 +78,9 @@ func (p *Predictor) Best(ctx context.Context, scope Scope, filter Filter) (_ []P
 			return nil, err
 		}
 	}
-	ctx, stop := context.WithCancelCause(ctx)
-	defer stop(nil)
-	best := newLists(filter)
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	best, failure := newLists(filter, order, room), error(nil)
 	for _, grid := range scope {
 		err := p.scan(ctx, grid, func(f Prediction) {
 			if !filter.passes(f) || filter.Per == "" && p.mirrored(scope, f.Triple) || !filter.Known && p.Refuted(f.Triple) {
@@ -75,18 +89,19 @@ func (p *Predictor) Best(ctx context.Context, scope Scope, filter Filter) (_ []P
 			if usual != nil {
 				f.Lift = usual.lift(f)
 			}
-			if filter.Most == 0 || best.held < filter.Most {
-				best.add(f)
-			} else if ctx.Err() == nil {
-				stop(problem.New("over %s would be listed, and --memory has no room for more; "+
-					"lower --top, or give --min-probability", text.Count(filter.Most, "link")))
+			if failure != nil {
+				return
+			}
+			failure = best.add(f)
+			if failure != nil {
+				stop()
 			}
 		})
-		if err := cmp.Or(context.Cause(ctx), err); err != nil {
+		if err := cmp.Or(failure, err, ctx.Err()); err != nil {
 			return nil, err
 		}
 	}
-	return best.sorted(), nil
+	return best.sorted()
 }
 
 // mirrored reports whether a scope also holds a symmetric pair the other way round, which stands for both.
@@ -163,10 +178,10 @@ func (s Filter) Apply(predictions []Prediction) []Prediction {
 }
 
 // Rank keeps the best of some predictions, as a search would.
-func (s Filter) Rank(predictions []Prediction) []Prediction {
-	best := newLists(s)
+func (s Filter) Rank(predictions []Prediction) Predictions {
+	best := newLists(s, nil, Room{})
 	for _, f := range predictions {
-		best.add(f)
+		_ = best.add(f) // only a file can fail
 	}
-	return best.sorted()
+	return best.take()
 }

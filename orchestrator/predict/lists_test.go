@@ -1,12 +1,16 @@
 package predict
 
 import (
+	"cmp"
+	"fmt"
 	"math"
+	"math/rand/v2"
+	"os"
 	"slices"
 	"testing"
 
-	"github.com/linklab/linklab/internal/problem"
 	"github.com/linklab/linklab/internal/testkit"
+	"github.com/linklab/linklab/orchestrator/eval/metrics"
 	"github.com/linklab/linklab/plugins/sdk/graph"
 )
 
@@ -90,13 +94,69 @@ func TestAHopelessPairHasNoLift(t *testing.T) {
 	}
 }
 
-func TestASearchStopsAtItsMemory(t *testing.T) {
-	p := newPredictor(t)
-	scope, err := p.Everything(p.Targets())
-	testkit.Must(t, err)
-	if _, err := p.Best(t.Context(), scope, Filter{Most: 10}); !problem.Is(err) {
-		t.Errorf("all links give %v", err)
+// tiedPredictions has many equal values, and some rows without a probability.
+func tiedPredictions(side int32) (all []Prediction) {
+	rng := rand.New(rand.NewPCG(1, 2))
+	for _, cell := range rng.Perm(int(side * side)) {
+		f := Prediction{Triple: link(int32(cell)/side, treats, int32(cell)%side), Known: cell%7 == 0}
+		f.Lift, f.Score, f.Votes = float64(rng.IntN(2)), float64(rng.IntN(4)), rng.IntN(5)
+		f.Probability = []metrics.Number{0.1, 0.5, metrics.Undefined()}[rng.IntN(3)]
+		all = append(all, f)
 	}
-	_, err = p.Best(t.Context(), scope, Filter{Top: 4, Most: 10})
+	return all
+}
+
+func TestListsAreTheSameInAnyRoom(t *testing.T) {
+	const side = 20
+	all, backwards, dir := tiedPredictions(side), make([]int32, side), t.TempDir()
+	for i := range backwards {
+		backwards[i] = side - 1 - int32(i)
+	}
+	for _, filter := range []Filter{{}, {Top: 1}, {Top: 50}, {Per: Head}, {Per: Tail, Top: 3}, {Per: Head, Top: 15}} {
+		sorted := slices.SortedFunc(slices.Values(all), func(a, b Prediction) int {
+			return cmp.Or(cmp.Compare(filter.Per.Of(b.Triple), filter.Per.Of(a.Triple)), betterFirst(a, b))
+		})
+		counts := map[int32]int{}
+		want := slices.DeleteFunc(sorted, func(f Prediction) bool {
+			counts[filter.Per.Of(f.Triple)]++
+			return filter.Top > 0 && counts[filter.Per.Of(f.Triple)] > filter.Top
+		})
+		for _, rows := range []int{0, 1, 7, 150, len(all)} {
+			lists := newLists(filter, backwards, Room{rows, dir})
+			for _, f := range all {
+				testkit.Must(t, lists.add(f))
+				if rows > 0 && lists.held > rows {
+					t.Fatalf("%+v holds %d rows in a room of %d", filter, lists.held, rows)
+				}
+			}
+			found, err := lists.sorted()
+			testkit.Must(t, err)
+			for range 2 {
+				got, err := Collect(found)
+				testkit.Must(t, err)
+				if fmt.Sprint(got) != fmt.Sprint(want) {
+					t.Fatalf("%+v in a room of %d gives\n%v, not\n%v", filter, rows, got, want)
+				}
+			}
+			if lists.runs != nil && lists.runs.rows() > 2*len(want)+2*rows {
+				t.Errorf("%+v keeps %d rows on disk for %d", filter, lists.runs.rows(), len(want))
+			}
+		}
+	}
+	if left, _ := os.ReadDir(dir); len(left) > 0 {
+		t.Errorf("%v is left", left)
+	}
+}
+
+func TestALostRunIsAnErrorAndNoShorterList(t *testing.T) {
+	lists := newLists(Filter{}, nil, Room{200, t.TempDir()})
+	for _, f := range tiedPredictions(20) {
+		testkit.Must(t, lists.add(f))
+	}
+	found, err := lists.sorted()
 	testkit.Must(t, err)
+	testkit.Must(t, lists.runs.file.Truncate(int64(399*rowBytes)))
+	if _, err := Collect(found); err == nil {
+		t.Error("a cut file gives no error")
+	}
 }

@@ -14,9 +14,10 @@ type Reference struct {
 	// Counts has an entry for each relation that was asked about.
 	Counts []Confirmations
 
-	schema  *graph.Schema
-	links   map[graph.Triple]bool
-	counted map[graph.Triple]bool
+	schema *graph.Schema
+	links  map[graph.Triple]bool
+	// counted has a bit for each link, in words of 64 tails, since a list may have most of a relation's pairs.
+	counted map[graph.Triple]uint64
 }
 
 // Confirmations counts the distinct new links of a relation.
@@ -33,7 +34,7 @@ func (d Domain) ReadReference(ctx context.Context, file string, relations []int3
 		return nil, nil
 	}
 	r := &Reference{
-		Counts: []Confirmations{}, schema: d.Schema, links: map[graph.Triple]bool{}, counted: map[graph.Triple]bool{},
+		Counts: []Confirmations{}, schema: d.Schema, links: map[graph.Triple]bool{}, counted: map[graph.Triple]uint64{},
 	}
 	for i, relation := range relations {
 		entries, err := readers.ReadPairs(ctx, d.Dataset, file, relation)
@@ -62,10 +63,16 @@ func (r *Reference) Has(t graph.Triple) bool { return r.links[r.schema.Canonical
 
 // Count counts a link once, if it is new. A nil reference counts nothing.
 func (r *Reference) Count(f Prediction) {
-	if r == nil || f.Known || r.counted[r.schema.Canonical(f.Triple)] {
+	if r == nil || f.Known {
 		return
 	}
-	r.counted[r.schema.Canonical(f.Triple)] = true
+	word := r.schema.Canonical(f.Triple)
+	bit := uint64(1) << (word.Tail % 64)
+	word.Tail /= 64
+	if r.counted[word]&bit != 0 {
+		return
+	}
+	r.counted[word] |= bit
 	name := r.schema.Relations[f.Relation].Name
 	i := slices.IndexFunc(r.Counts, func(c Confirmations) bool { return c.Relation == name })
 	if i < 0 {
