@@ -8,6 +8,8 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+
+	"github.com/linklab/linklab/internal/interrupt"
 )
 
 // Write puts what fill writes in the file at path. If anything fails, the file stays as it was.
@@ -33,7 +35,7 @@ func Replace(path string, fill func(io.Writer) error) error {
 	if err != nil {
 		return &os.PathError{Op: "write", Path: path, Err: errors.Unwrap(err)}
 	}
-	defer os.Remove(aside)
+	defer interrupt.Defer(func() { _ = os.Remove(aside) })()
 	if err := errors.Join(Buffered(file, fill), keepMode(file, path), file.Sync(), file.Close()); err != nil {
 		return err
 	}

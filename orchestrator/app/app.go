@@ -19,6 +19,8 @@ import (
 type App struct {
 	// Workspace is the folder of the cache and the run records.
 	Workspace string
+	// Memory is the budget of each request, as a size such as 16GB. Empty means four fifths of the machine's.
+	Memory string
 	// Messages takes notes and progress, the latter as values if it is a [ProgressWriter].
 	Messages io.Writer
 	// Output takes a file whose name is StandardOutput.

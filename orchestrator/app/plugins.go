@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/linklab/linklab/internal/interrupt"
 	"github.com/linklab/linklab/internal/problem"
 	"github.com/linklab/linklab/internal/text"
 	"github.com/linklab/linklab/orchestrator/conformance"
@@ -22,7 +23,7 @@ import (
 // withRegistry looks something up, and stops the processes that this took.
 func withRegistry[T any](look func(*plugins.Registry) (T, error)) (T, error) {
 	processes := host.NewProcesses()
-	defer processes.Close()
+	defer interrupt.Defer(processes.Close)()
 	return look(plugins.NewRegistry(processes))
 }
 

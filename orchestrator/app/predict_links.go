@@ -78,12 +78,12 @@ func (r PredictRequest) rater(
 
 // searcher seeks the best links among the query's heads and tails.
 func (q *query) searcher(ctx context.Context, filter predict.Filter) (finder, error) {
-	budget, err := q.request.Target.Options.budget()
+	memory, err := q.app.memory()
 	if err != nil {
 		return nil, err
 	}
 	const leastRows = 10_000
-	room := predict.Room{Rows: max(int(budget.Memory/bytesPerRow), leastRows), Dir: q.app.Workspace}
+	room := predict.Room{Rows: max(int(memory/bytesPerRow), leastRows), Dir: q.app.Workspace}
 	heads, err := q.domain.KeepFitting(q.heads, predict.Head, q.relations)
 	if err != nil {
 		return nil, err

@@ -7,6 +7,7 @@ import (
 	"math"
 	"time"
 
+	"github.com/linklab/linklab/internal/interrupt"
 	"github.com/linklab/linklab/internal/problem"
 	"github.com/linklab/linklab/internal/text"
 	"github.com/linklab/linklab/orchestrator/engine/slurm"
@@ -70,6 +71,7 @@ func (a *App) Run(ctx context.Context, request RunRequest) (*record.Record, erro
 	if err != nil {
 		return nil, e.Spec.Locate(err)
 	}
+	defer interrupt.Hold()() // for the partial record, the Slurm jobs and the run in MLflow
 	if cluster != nil {
 		executor, err := slurm.Start(e.Cache, r.Fingerprint, *cluster, s.display.Notef)
 		if err != nil {

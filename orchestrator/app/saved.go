@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/linklab/linklab/internal/interrupt"
 	"github.com/linklab/linklab/internal/problem"
 	"github.com/linklab/linklab/internal/text"
 	"github.com/linklab/linklab/orchestrator/host"
@@ -20,7 +21,7 @@ import (
 
 // withSavedModel opens a saved model for the length of a call to use. It needs no workspace.
 func (q *query) withSavedModel(ctx context.Context, use func() error) error {
-	budget, err := q.request.Target.Options.budget()
+	budget, err := q.app.budget(q.request.Target.Options)
 	if err != nil {
 		return err
 	}
@@ -28,9 +29,11 @@ func (q *query) withSavedModel(ctx context.Context, use func() error) error {
 	if err != nil {
 		return err
 	}
-	defer os.RemoveAll(scratch)
 	processes := host.NewProcesses()
-	defer processes.Close()
+	defer interrupt.Defer(func() {
+		processes.Close()
+		_ = os.RemoveAll(scratch)
+	})()
 	// The built-ins' process starts while the file is unpacked. A later call gets any error.
 	var starting sync.WaitGroup
 	starting.Go(func() { _, _ = processes.Describe(ctx, plugins.Command{}) })

@@ -6,11 +6,10 @@ import (
 	"os"
 	"runtime"
 	"sync"
-	"syscall"
 
-	"github.com/KimMachineGun/automemlimit/memlimit"
 	"github.com/dustin/go-humanize"
 
+	"github.com/linklab/linklab/internal/interrupt"
 	"github.com/linklab/linklab/internal/problem"
 	"github.com/linklab/linklab/orchestrator/engine/progress"
 	"github.com/linklab/linklab/orchestrator/experiment"
@@ -27,21 +26,16 @@ type Options struct {
 	Sets []string
 	// Jobs is the number of cores; 0 means all.
 	Jobs int
-	// Memory is a size such as 16GB; empty means four fifths of the machine's.
-	Memory string
 }
 
-func (o Options) budget() (b experiment.Budget, err error) {
+func (a *App) budget(o Options) (b experiment.Budget, err error) {
 	if o.Jobs < 0 {
 		return b, problem.New("--jobs is a number of cores, not %d", o.Jobs)
 	}
 	b.Cores = cmp.Or(o.Jobs, runtime.GOMAXPROCS(0))
-	b.Memory = machineMemory() / 5 * 4
-	if o.Memory != "" {
-		b.Memory, err = parseBytes("--memory", o.Memory)
-		if err != nil {
-			return b, err
-		}
+	b.Memory, err = a.memory()
+	if err != nil {
+		return b, err
 	}
 	b.CheckpointEvery, err = host.Duration("LINKLAB_CHECKPOINT_EVERY")
 	if err != nil {
@@ -60,10 +54,11 @@ type session struct {
 	workspace *experiment.Workspace
 	display   *progress.Display
 	sets      []string
+	close     func()
 }
 
 func (a *App) open(options Options) (*session, error) {
-	budget, err := options.budget()
+	budget, err := a.budget(options)
 	if err != nil {
 		return nil, err
 	}
@@ -74,10 +69,12 @@ func (a *App) open(options Options) (*session, error) {
 		return nil, err
 	}
 	workspace.Runner.Observer = display
-	return &session{workspace, display, options.Sets}, nil
+	s := &session{workspace: workspace, display: display, sets: options.Sets}
+	s.close = interrupt.Defer(s.tidy)
+	return s, nil
 }
 
-func (s *session) close() {
+func (s *session) tidy() {
 	s.display.Close()
 	if s.workspace.Cache.ReadOnly() && s.workspace.Runner.Counts().Run > 0 {
 		s.display.Notef("the workspace is read-only, so its cache keeps nothing of what was computed")
@@ -85,19 +82,6 @@ func (s *session) close() {
 	if err := s.workspace.Close(); err != nil {
 		s.display.Notef("the cache could not be tidied: %v", err)
 	}
-}
-
-func machineMemory() int64 {
-	total, _ := memlimit.FromSystem()
-	if limit, err := memlimit.FromCgroup(); err == nil && limit > 0 {
-		total = min(total, limit)
-	}
-	var space syscall.Rlimit
-	if syscall.Getrlimit(syscall.RLIMIT_AS, &space) == nil {
-		// Mapped files and the runtime's reservations count against `ulimit -v` too.
-		total = min(total, space.Cur/2)
-	}
-	return int64(total)
 }
 
 func parseBytes(what, size string) (int64, error) {

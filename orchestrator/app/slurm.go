@@ -61,11 +61,11 @@ func slurmSize(size string) string {
 // Work runs the stages that a driver sends to this Slurm job through dir.
 func (a *App) Work(ctx context.Context, dir string) error {
 	cores, memory := slurm.Allocation()
-	options := Options{Jobs: cores}
+	job := *a
 	if memory > 0 {
-		options.Memory = strconv.FormatInt(memory, 10)
+		job.Memory = strconv.FormatInt(memory, 10)
 	}
-	s, err := a.open(options)
+	s, err := job.open(Options{Jobs: cores})
 	if err != nil {
 		return err
 	}

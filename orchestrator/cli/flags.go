@@ -12,8 +12,6 @@ func addOptionFlags(cmd *cobra.Command, o *app.Options) {
 	flags := cmd.Flags()
 	flags.StringArrayVar(&o.Sets, "set", nil, "change a key of the spec, as `key=value`; may be repeated")
 	flags.IntVarP(&o.Jobs, "jobs", "j", 0, "the number of cores to use (default: all)")
-	flags.StringVar(&o.Memory, "memory", "",
-		"the memory to use, such as 16GB (default: four fifths of the machine's)")
 }
 
 // addTargetFlags adds the flags of the commands that use one method of a spec or of a past run.

@@ -16,6 +16,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/linklab/linklab/internal/interrupt"
 	"github.com/linklab/linklab/internal/problem"
 	"github.com/linklab/linklab/orchestrator/app"
 )
@@ -43,6 +44,8 @@ type console struct {
 	sdkSources fs.FS
 	// started says that the command line was understood, so that a later error is not one of usage.
 	started bool
+	// stop ends the command with an error.
+	stop context.CancelCauseFunc
 }
 
 // Main runs the command line and returns the exit status.
@@ -57,12 +60,16 @@ func Main(args []string, sdkSources fs.FS) int {
 }
 
 func (c *console) execute(ctx context.Context, args []string) int {
+	ctx, c.stop = context.WithCancelCause(ctx)
+	defer c.stop(nil)
 	root := c.rootCommand()
 	root.SetArgs(args)
-	err := root.ExecuteContext(ctx)
+	err := interrupt.Run(ctx, func() error { return root.ExecuteContext(ctx) })
 	switch {
 	case err == nil:
 		return exitDone
+	case problem.Is(context.Cause(ctx)):
+		err = context.Cause(ctx)
 	case ctx.Err() != nil:
 		c.fail("interrupted; finished stages are kept, and the same command resumes")
 		return exitInterrupted
@@ -91,6 +98,7 @@ func (c *console) rootCommand() *cobra.Command {
 	flags := root.PersistentFlags()
 	flags.StringVar(&c.app.Workspace, "workspace", cmp.Or(os.Getenv("LINKLAB_WORKSPACE"), ".linklab"),
 		"folder of the cache and the run records (LINKLAB_WORKSPACE)")
+	flags.StringVar(&c.app.Memory, "memory", "", "the memory to use, such as 16GB (default: four fifths of the machine's)")
 	flags.BoolVar(&c.json, "json", false, "print one JSON document")
 	// It acts as soon as it is parsed, so that a mistake in a later flag is an event too.
 	flags.BoolFunc("events", "print notes, progress and errors as lines of JSON", func(string) error {
@@ -131,7 +139,10 @@ func (c *console) start(cmd *cobra.Command) error {
 		c.app.Output, c.stdout = c.stdout, c.app.Messages
 	}
 	c.started = true
-	return nil
+	if cmd.Name() == app.WorkerCommand { // Slurm limits its jobs
+		return nil
+	}
+	return c.app.LimitMemory(cmd.Context(), c.stop)
 }
 
 // wrote is the plain form of a result that went to a file. Standard output needs no such words.

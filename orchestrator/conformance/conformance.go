@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/linklab/linklab/internal/interrupt"
 	"github.com/linklab/linklab/orchestrator/host"
 	"github.com/linklab/linklab/registry/plugins"
 )
@@ -99,16 +100,19 @@ func Run(ctx context.Context, plugin *plugins.Plugin, params string, report func
 	if err != nil {
 		return err
 	}
-	defer func() { _ = os.RemoveAll(dir) }()
+	processes := host.NewProcesses()
+	defer interrupt.Defer(func() {
+		processes.Close()
+		_ = os.RemoveAll(dir)
+	})()
 	dir, err = filepath.Abs(dir)
 	if err != nil {
 		return err
 	}
 	h := &harness{
-		ctx: ctx, plugin: plugin, params: params, processes: host.NewProcesses(), disk: &disk{root: dir},
+		ctx: ctx, plugin: plugin, params: params, processes: processes, disk: &disk{root: dir},
 		problem: planted(easySize, 1),
 	}
-	defer h.processes.Close()
 	skipRest := false
 	for _, c := range checks {
 		if skipRest || plugin.NotRepeatable && slices.Contains(comparingFits, c.name) {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"github.com/linklab/linklab/internal/interrupt"
 	"github.com/linklab/linklab/orchestrator/engine/cache"
 	"github.com/linklab/linklab/orchestrator/engine/runner"
 	"github.com/linklab/linklab/orchestrator/host"
@@ -71,5 +72,7 @@ func OpenWorkspace(dir string, budget Budget, notef func(string, ...any)) (*Work
 // Close ends the plugin processes, and keeps the cache under its cap.
 func (w *Workspace) Close() error {
 	w.processes.Close()
-	return errors.Join(w.Cache.Trim(), w.Cache.Close())
+	// An overdue command leaves the trimming to the next.
+	failure, _ := interrupt.Await(func() (error, error) { return w.Cache.Trim(), nil })
+	return errors.Join(failure, w.Cache.Close())
 }

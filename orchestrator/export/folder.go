@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/linklab/linklab/internal/interrupt"
 	"github.com/linklab/linklab/internal/text"
 	"github.com/linklab/linklab/orchestrator/record"
 )
@@ -22,11 +23,16 @@ type Folder struct {
 
 	aside string
 	names []string
+	// dropAside is set with aside.
+	dropAside func()
 }
 
 // Finish puts the files in place and lists them. After a failure it drops them all, and gives that failure.
 func (f *Folder) Finish(failure error) (files []string, err error) {
-	defer os.RemoveAll(f.aside)
+	if f.aside != "" {
+		defer f.dropAside()
+	}
+	defer interrupt.Hold()()
 	if failure != nil {
 		return nil, failure
 	}
@@ -62,6 +68,7 @@ func (f *Folder) reserve(name string) (string, error) {
 	}
 	if f.aside == "" {
 		f.aside = filepath.Join(f.Dir, ".partial-"+rand.Text())
+		f.dropAside = interrupt.Defer(func() { _ = os.RemoveAll(f.aside) })
 	}
 	if !slices.Contains(f.names, name) {
 		f.names = append(f.names, name)

@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/sync/semaphore"
 
+	"github.com/linklab/linklab/internal/interrupt"
 	"github.com/linklab/linklab/orchestrator/engine/cache"
 	"github.com/linklab/linklab/plugins/sdk"
 )
@@ -100,12 +101,18 @@ func (l *Local) Execute(ctx context.Context, task *Task, watch Observer) (*cache
 		return nil, errInputChanged
 	}
 	watch.Started(&task.Job)
-	report := func(event sdk.Event) { watch.Reported(&task.Job, event) }
-	entry, err := produce(ctx, l.store, l.worker, &Work{Task: task, Threads: t.threads, Budget: l.memory, Report: report})
-	if err == nil {
-		l.store.Added(entry) // before the cores are free, so that new work cannot outrun the pruning
+	report := func(event sdk.Event) {
+		if !interrupt.Overdue() { // the observer may be closed by then
+			watch.Reported(&task.Job, event)
+		}
 	}
-	return entry, err
+	return interrupt.Await(func() (*cache.Entry, error) {
+		entry, err := produce(ctx, l.store, l.worker, &Work{Task: task, Threads: t.threads, Budget: l.memory, Report: report})
+		if err == nil {
+			l.store.Added(entry) // before the cores are free, so that new work cannot outrun the pruning
+		}
+		return entry, err
+	})
 }
 
 func (l *Local) enqueue(task *Task) *queuedTask {

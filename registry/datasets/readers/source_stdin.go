@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/term"
 
+	"github.com/linklab/linklab/internal/interrupt"
 	"github.com/linklab/linklab/internal/problem"
 )
 
@@ -68,12 +69,11 @@ func copyStdin() error {
 		return err
 	}
 	stdin.path = filepath.Join(own, "stdin")
-	sum, err := saveStdin(stdin.path)
-	if !stdin.kept {
-		return err
+	if stdin.kept {
+		defer interrupt.Defer(func() { _ = os.RemoveAll(own) })()
 	}
-	defer os.RemoveAll(own)
-	if err != nil {
+	sum, err := saveStdin(stdin.path)
+	if err != nil || !stdin.kept {
 		return err
 	}
 	dir := filepath.Join(root, hex.EncodeToString(sum)[:16])
