@@ -9,6 +9,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/linklab/linklab/internal/problem"
+	"github.com/linklab/linklab/internal/text"
 	"github.com/linklab/linklab/orchestrator/engine/runner"
 	"github.com/linklab/linklab/orchestrator/host"
 	"github.com/linklab/linklab/orchestrator/pipeline/plan"
@@ -73,6 +74,23 @@ func (e *Experiment) checkFold(ctx context.Context, t *plan.Trial) (*wire.Size, 
 		Edges: int64(audit.GraphEdges), Rows: int64(audit.Train.Positives + audit.Train.Negatives),
 		Heads: heads, Tails: tails,
 	}, nil
+}
+
+// checkPlanMemory refuses more trials than the budget has room to lay out.
+func (e *Experiment) checkPlanMemory() error {
+	const leastBytesPerTrial = 3500
+	trials := 0
+	for _, study := range e.Studies {
+		trials += len(study.Listed()) * study.Protocol.Repeats()
+	}
+	need := int64(trials) * leastBytesPerTrial
+	if need <= max(e.Memory, protocol.LeastMemory) {
+		return nil
+	}
+	return problem.InFile(e.Spec.File, 0,
+		"the plan of %s needs at least %s of memory, and the budget is %s; "+
+			"sweep fewer settings, lower protocol.split.repeats, or raise --memory",
+		text.Count(trials, "trial"), humanize.Bytes(uint64(need)), humanize.Bytes(uint64(e.Memory)))
 }
 
 // checkPool refuses to train an embedding on a graph from which the examples took a whole relation.

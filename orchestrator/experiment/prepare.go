@@ -56,6 +56,12 @@ func (w *Workspace) Prepare(ctx context.Context, s *spec.Spec) (*Experiment, err
 	if len(mistakes) > 0 {
 		return nil, errors.Join(mistakes...)
 	}
+	if err := e.checkPlanMemory(); err != nil {
+		return nil, err
+	}
+	for _, study := range e.Studies {
+		study.FoldMemory = study.Protocol.FoldMemory(e.DataOf(study).Dataset)
+	}
 	w.Plan.Fill(e.Studies)
 	return e, nil
 }

@@ -92,6 +92,7 @@ func (d *draw) finish(ratio Ratio) error {
 	found := len(d.sampler.pairs)
 	if found >= d.want || d.makesDo() {
 		d.rows.negatives = append(d.rows.negatives, d.sampler.pairs...)
+		d.sampler = nil // with its copy of the pairs
 		return nil
 	}
 	if d.sampler.hopeless(d.want) {

@@ -120,4 +120,6 @@ type Request struct {
 	MatchValid bool `json:"match_valid,omitempty"`
 	// Rows says that the method takes training rows even if it has no learner.
 	Rows bool `json:"rows"`
+	// Memory, unless 0, is the most bytes that the fold may take. It changes no row.
+	Memory int64 `json:"-"`
 }

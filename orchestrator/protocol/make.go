@@ -140,6 +140,9 @@ func (b *foldBuilder) predict() (*Fold, error) {
 	b.findPaths()
 	b.keepConnected(&b.test)
 	b.keepConnected(&b.valid)
+	if err := b.checkMemory(); err != nil {
+		return nil, err
+	}
 	if err := b.addHeldOutNegatives(); err != nil {
 		return nil, err
 	}
@@ -197,6 +200,9 @@ func (c Config) examplesOf(total int) int {
 
 func (b *foldBuilder) fold(edits Edits, overlap float64) (*Fold, error) {
 	validMatched, validUnmatched := b.matchValidation()
+	for _, p := range append([]*foldBuilder{b}, b.parts...) {
+		p.taken, p.heldOutNegatives = nil, nil // all rows are drawn, and these take more memory than the rows
+	}
 	if !b.wantsRows() {
 		b.train = rowSet{}
 	}

@@ -59,12 +59,14 @@ func (g *noiseGenerator) generate(p *rowSet, ratio Ratio) ([]falseLink, error) {
 				matched, _ := g.permuteTails(group, rng, admits)
 				made = append(made, matched...)
 			} else if own := g.newSampler(rewiredSpace(g.Schema, nil, group, rng), rng, admits, nil); want <= own.size() {
+				own.turns = []int{}
 				own.takeTurns(want)
 				collect(own, group)
 			}
 			found, group = len(made)-before, shuffled(g.all[relation], rng)
 		}
 		s := g.newSampler(nodes.space(g.config.NoiseKind.negatives(), group, rng), rng, admits, nil)
+		s.turns = []int{}
 		found += s.fillExactly(want - found)
 		if found < want {
 			return nil, atKey("noise", "more noise than free pairs: %q needs %d more false edges, "+

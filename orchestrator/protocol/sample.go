@@ -31,7 +31,8 @@ type sampler struct {
 	fitting  graph.Fitting
 
 	pairs []graph.Triple
-	turns []int // at which each pair was drawn
+	// turns, unless nil, gets the turn at which each pair was drawn.
+	turns []int
 	turn  int
 	// listed are the free pairs, in random order, once drawing has ceased to find any.
 	listed    []graph.Triple
@@ -71,7 +72,9 @@ func (s *sampler) free(t graph.Triple) bool {
 func (s *sampler) accept(t graph.Triple) {
 	s.use(t)
 	s.pairs = append(s.pairs, t)
-	s.turns = append(s.turns, s.turn)
+	if s.turns != nil {
+		s.turns = append(s.turns, s.turn)
+	}
 }
 
 // takeTurn tries to draw one pair, and reports whether it did.

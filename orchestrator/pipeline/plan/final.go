@@ -31,7 +31,8 @@ func (p *Plan) Final(of *Study, config protocol.Config, c spec.Candidate, isolat
 	study.Protocol = config
 	study.Candidates = []spec.Candidate{c}
 	t := &Trial{Study: study, Repeat: finalRepeat, Candidate: c}
-	own := planner{p, t, protocol.Request{Seed: study.Seed, Learner: true, Final: true, Isolated: isolated}, t.seed()}
+	request := protocol.Request{Seed: study.Seed, Learner: true, Final: true, Isolated: isolated}
+	own := planner{p, t, request, t.seed(), nil}
 	t.Fold = own.add(stages.Fold(study.Data, config, own.request))
 	f := &Final{Trial: t}
 	var unseen []stages.Unseen

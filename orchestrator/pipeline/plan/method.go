@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/linklab/linklab/orchestrator/engine/runner"
@@ -16,7 +17,11 @@ type planner struct {
 	*Trial
 	request protocol.Request
 	seed    uint64
+	shared  laidOut
 }
+
+// laidOut, unless nil, keeps the extractors of a study's repeat, so that a sweep over learners lays out each once.
+type laidOut map[string]stages.Extractor
 
 func (p planner) add(s *runner.Stage) *runner.Stage { return p.Trial.add(p.plan, s) }
 
@@ -131,6 +136,10 @@ func (p planner) graphSource(step spec.Step) stages.GraphSource {
 // extractor fits a step so that no pair's features come from a graph that holds it. Rows that rotate have their
 // parts for that, and new pairs are no edges. Where rows are edges, cross_fit divides all pairs into shares.
 func (p planner) extractor(step spec.Step, parts []int) stages.Extractor {
+	key := fmt.Sprintf("%#v", []any{p.request, parts, step})
+	if e, known := p.shared[key]; known {
+		return e
+	}
 	step = step.InRepeat(p.Study.Study, p.Repeat)
 	e, shares := stages.Extractor{Step: step}, step.CrossFit
 	for _, k := range parts {
@@ -140,6 +149,9 @@ func (p planner) extractor(step spec.Step, parts []int) stages.Extractor {
 	for index := range max(shares, 1) {
 		graph := stages.Graph(p.graphSource(step), p.Fold, stages.Share{Index: index, Of: shares})
 		e.Fits = append(e.Fits, p.fit(step, stages.FitInputs{Graph: p.add(graph), Asked: p.asked(step)}))
+	}
+	if p.shared != nil {
+		p.shared[key] = e
 	}
 	return e
 }
@@ -181,7 +193,7 @@ func (p planner) fit(step spec.Step, in stages.FitInputs) stages.Fitted {
 	if step.Plugin.Uses.Train && p.parts() != nil && !p.request.Final {
 		// It learns from all training positives, as it would without a learner.
 		request := protocol.Request{Seed: p.Study.Seed, Repeat: p.Repeat, Rows: true}
-		fold = p.add(stages.Fold(p.Study.Data, p.Study.Protocol, request))
+		fold = p.Trial.fold(p.plan, request)
 	}
 	in.Train, in.Valid, in.Tables = fold, fold, p.Study.Tables.ReadBy(step)
 	if p.request.Final && step.Plugin.Uses.Pilot {

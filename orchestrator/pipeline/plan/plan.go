@@ -3,6 +3,8 @@
 package plan
 
 import (
+	"bytes"
+	"crypto/sha256"
 	"fmt"
 	"maps"
 	"math/rand/v2"
@@ -22,6 +24,8 @@ type Study struct {
 	// Study has a resolved protocol.
 	spec.Study
 	Data *runner.Stage
+	// FoldMemory is about what making one of its folds takes.
+	FoldMemory int64
 	// Tables are the dataset's attributes and similarities, and Neighborhoods the relations that come from them.
 	Tables        stages.Tables
 	Neighborhoods []stages.Neighborhood
@@ -79,11 +83,15 @@ type Trial struct {
 // A stage is added after its inputs, and is never removed. Adding one runs nothing. A Plan is safe for concurrent use.
 type Plan struct {
 	mu     sync.Mutex
-	stages map[string]*runner.Stage
+	stages map[[sha256.Size]byte]*runner.Stage
+	// byIdentity has the first stage of each identity. Those of other repeats share its texts, to save memory.
+	byIdentity map[string]*runner.Stage
 }
 
 // New returns an empty plan.
-func New() *Plan { return &Plan{stages: map[string]*runner.Stage{}} }
+func New() *Plan {
+	return &Plan{stages: map[[sha256.Size]byte]*runner.Stage{}, byIdentity: map[string]*runner.Stage{}}
+}
 
 // Add returns the plan's stage that equals s, which is s itself if it is new. Stages run in the
 // order in which they were added.
@@ -93,14 +101,20 @@ func (p *Plan) Add(s *runner.Stage, label string) *runner.Stage {
 		in := s.Inputs[name]
 		key = fmt.Appendf(key, "\x00%s\x00%s\x00%d", name, in.Part, in.Stage.Order)
 	}
+	sum := sha256.Sum256(key)
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if known := p.stages[string(key)]; known != nil {
+	if known := p.stages[sum]; known != nil {
 		return known
+	}
+	if first := p.byIdentity[s.Identity]; first == nil {
+		p.byIdentity[s.Identity] = s
+	} else if bytes.Equal(first.Args, s.Args) {
+		s.Identity, s.Args = first.Identity, first.Args
 	}
 	s.Order = len(p.stages)
 	s.Label += label
-	p.stages[string(key)] = s
+	p.stages[sum] = s
 	return s
 }
 
@@ -123,18 +137,24 @@ func (p *Plan) trials(study *Study, repeat int) (trials []*Trial) {
 	if study.Search != nil {
 		rungs = search.Budgets(study.Search.Halving) // the plan keeps the first of equal stages, with its checkpoints
 	}
+	shared := laidOut{}
 	for number, candidate := range study.Listed() {
-		trials = append(trials, p.Trial(study, repeat, number, candidate, rungs))
+		t := &Trial{Study: study, Repeat: repeat, Number: number, Candidate: candidate, Rungs: rungs}
+		trials = append(trials, p.layOut(t, shared))
 	}
 	return trials
 }
 
 // Trial lays out a candidate in a repeat, as far as the last of some rungs.
 func (p *Plan) Trial(study *Study, repeat, number int, c spec.Candidate, rungs stages.Rungs) *Trial {
-	t := &Trial{Study: study, Repeat: repeat, Number: number, Candidate: c, Rungs: rungs}
+	return p.layOut(&Trial{Study: study, Repeat: repeat, Number: number, Candidate: c, Rungs: rungs}, laidOut{})
+}
+
+func (p *Plan) layOut(t *Trial, shared laidOut) *Trial {
+	study, c := t.Study, t.Candidate
 	request := t.request(c.UsesTrainingRows())
-	t.Fold = t.add(p, stages.Fold(study.Data, study.Protocol, request))
-	t.Method = planner{p, t, request, t.seed()}.method(c)
+	t.Fold = t.fold(p, request)
+	t.Method = planner{p, t, request, t.seed(), shared}.method(c)
 	metric := ""
 	if len(study.Candidates) > 1 {
 		metric = study.Select
@@ -145,7 +165,7 @@ func (p *Plan) Trial(study *Study, repeat, number int, c spec.Candidate, rungs s
 
 // WholeFold is a trial's fold with its training rows, even if the method takes none.
 func (p *Plan) WholeFold(t *Trial) *runner.Stage {
-	return t.add(p, stages.Fold(t.Study.Data, t.Study.Protocol, t.request(true)))
+	return t.fold(p, t.request(true))
 }
 
 // TestGraph is the stage that writes the graph on which a trial's held-out rows are scored.
@@ -162,7 +182,7 @@ func (p *Plan) Asked(t *Trial, foreign bool) *runner.Stage {
 func (p *Plan) Outside(t *Trial) *Trial {
 	outside := &Trial{Study: new(*t.Study), Repeat: t.Repeat}
 	outside.Study.Hidden = protocol.Hidden{}
-	outside.Fold = t.add(p, stages.Fold(t.Study.Data, t.Study.Protocol, outside.request(false)))
+	outside.Fold = t.fold(p, outside.request(false))
 	return outside
 }
 
@@ -179,7 +199,7 @@ func (p *Plan) Validation(t *Trial, metric string) *runner.Stage {
 	if metric == metrics.MatchedAUROC {
 		request := t.request(t.Candidate.UsesTrainingRows())
 		request.MatchValid = true
-		fold = t.add(p, stages.Fold(t.Study.Data, t.Study.Protocol, request))
+		fold = t.fold(p, request)
 	}
 	return t.add(p, stages.Validate(t.Method, fold, t.Study.Protocol, metric))
 }
@@ -210,6 +230,12 @@ func (t *Trial) add(p *Plan, s *runner.Stage) *runner.Stage {
 		return p.Add(s, ", final model")
 	}
 	return p.Add(s, fmt.Sprintf(", repeat %d", t.Repeat))
+}
+
+func (t *Trial) fold(p *Plan, request protocol.Request) *runner.Stage {
+	s := stages.Fold(t.Study.Data, t.Study.Protocol, request)
+	s.Memory = t.Study.FoldMemory
+	return t.add(p, s)
 }
 
 // finalRepeat stands for the repeat in the trial of a final model.

@@ -46,6 +46,7 @@ func (j *job) makeFold(_ context.Context, args foldArgs) error {
 	if err != nil {
 		return err
 	}
+	args.Request.Memory = j.Budget
 	fold, err := protocol.Make(dataset, args.Protocol, args.Request)
 	if err != nil {
 		return err
