@@ -45,7 +45,8 @@ func isGAF(_ context.Context, f *File, lines []string) bool {
 func readGAF(ctx context.Context, f *File, visit func(*Edge) error) error {
 	f.Description, f.Header = "GO annotations: gene product, qualifier and term", gafColumns
 	timeColumn, _ := f.columnFor(when)
-	e, denied, dates, hasPrefix := newEdge(), 0, &clock{dated: true, layout: "20060102"}, f.ownPrefix(0, ":") != ""
+	e, denied, hasPrefix := newEdge(), 0, f.ownPrefix(0, ":") != ""
+	e.Dated = true
 	const sentence = "is no GO annotation, which has 15 or 17 columns, with a term in the 5th and F, P or C in the 9th"
 	err := f.shapedRows(ctx, isAnnotation, isGAFComment, sentence, func(row table.Row) (err error) {
 		e.Row = row
@@ -62,8 +63,8 @@ func readGAF(ctx context.Context, f *File, visit func(*Edge) error) error {
 			denied++
 		}
 		if timeColumn.Name != noColumn {
+			dates := clock{dated: true, layout: "20060102"}
 			e.Time, err = dates.read(row.Cells[gafDate])
-			dates.layout = "20060102"
 		}
 		if err != nil {
 			return f.Problem(row.Line, "%v", err)

@@ -1,6 +1,7 @@
 package readers
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 )
@@ -118,6 +119,12 @@ func publishedSpecimens() []specimen {
 		},
 		{"json lists", "g", files{"g": `["a", "r", "b"]` + "\n" + `["b", "r", "c"]`}, "a -r-> b; b -r-> c", ""},
 	}
+}
+
+func TestTheTimesOfAGAFFileAreDates(t *testing.T) {
+	contents := files{"g": annotations, "lab": "head,relation,tail,date\nUniProtKB:P1,enables,GO:3,1970-01-04\n"}
+	expect(t, "dated alone", load(t, "g", contents).Dated, true)
+	expect(t, "times beside other dates", fmt.Sprint(load(t, "edges: [g, lab]", contents).Times), "[172800 86400 259200 0]")
 }
 
 func TestALoneNodeOfASIFFileStays(t *testing.T) {
