@@ -69,8 +69,7 @@ var thousands = regexp.MustCompile(`^\d{1,3}(,\d{3})+$`)
 
 // knownDocument is empty for a mark of a missing value, which would make one document of unrelated rows.
 func knownDocument(cell string) string {
-	switch cell {
-	case "-", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "None":
+	if table.IsMark(cell) {
 		return ""
 	}
 	return cell

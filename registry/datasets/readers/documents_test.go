@@ -50,6 +50,8 @@ func TestDocumentsAreFoundOnlyWhereTheRowsProveThem(t *testing.T) {
 		{"cliques among more that are none", table(clique) + inDocuments("H,T,9D", "pq qr rs st"), 0},
 		{"cliques among single pairs", table(clique) + inDocuments("H,T,8D\nH,Tx,9D", "pq"), 60},
 		{"missing values", table(clique) + inDocuments("H,T,NA", "pq rs tu vw"), 100},
+		{"pandas' missing values", table(clique) + inDocuments("H,T,<NA>", "pq rs tu vw"), 100},
+		{"a database's missing values", table(clique) + inDocuments(`H,T,\N`, "pq rs tu vw"), 100},
 		{"several relations", "head,relation,tail,Doc ID\n" +
 			inDocuments("H,r,T,D", "ab ac") + inDocuments("H,s,T,D", "bc"), 20},
 		{"sentences", "head,tail,pmid,sentence\n" +
