@@ -2,9 +2,11 @@ package matrix
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/linklab/linklab/registry/datasets/internal/advice"
 	"github.com/linklab/linklab/registry/datasets/table"
 )
 
@@ -14,21 +16,43 @@ func (s Settings) ReadIDs(ctx context.Context, file, matrix table.File, want int
 	if err != nil {
 		return nil, err
 	}
-	if len(ids) == want+1 && s.headsIDs(ids[0], ids[1:]) {
-		ids = ids[1:]
+	var header string
+	if len(ids) > 1 && (s.isHeaderOfIDs(ids[0], ids[1:]) || len(ids) == want+1 && mayHeadIDs(ids[0], ids[1:])) {
+		header, ids = ids[0], ids[1:]
 	}
 	if len(ids) != want {
-		return nil, file.Problem(0, "lists %d identifiers, and %s has %d %s; it needs one a line for each, in their order",
-			len(ids), matrix.Base(), want, what)
+		return nil, s.miscounted(file, matrix, header, len(ids), want, what)
 	}
 	return ids, nil
 }
 
-// headsIDs reports whether the first line of a list is its header. pandas calls an unnamed column 0, and R calls it x.
-func (s Settings) headsIDs(first string, ids []string) bool {
-	coded := func(id string) bool { return strings.ContainsAny(id, "0123456789") }
-	return s.NamesIDs(first) || first == "x" || first == "0" && !slices.ContainsFunc(ids, isWhole) ||
-		!coded(first) && count(ids, coded) == len(ids)
+// miscounted is the error of a file that lists another number of identifiers than a matrix wants.
+func (s Settings) miscounted(file, matrix table.File, header string, got, want int, what string) error {
+	listed := fmt.Sprintf("lists %d identifiers", got)
+	if header != "" {
+		listed += fmt.Sprintf(" below the header %.60q", header)
+	}
+	message := fmt.Sprintf("%s, and %s has %d %s; it needs one a line for each, in their order",
+		listed, matrix.Base(), want, what)
+	if got == want-1 && header != "" {
+		message += "; if that header is an identifier, put a line with the word id above it"
+	}
+	if got == want-1 && what == "rows" && s.Header == nil {
+		return file.Ask(0, message, advice.If("the matrix starts with a header").Set("header", true))
+	}
+	return file.Problem(0, "%s", message)
+}
+
+// isHeaderOfIDs reports whether the first line of a list is its header, whatever the list's length. Taken for an
+// identifier, it would give each row that of the row before. pandas calls an unnamed column 0, and R calls it x.
+func (s Settings) isHeaderOfIDs(first string, ids []string) bool {
+	return s.NamesIDs(first) || first == "0" && !slices.ContainsFunc(ids, isWhole) ||
+		first == "x" && count(ids, hasDigit) == len(ids)
+}
+
+// mayHeadIDs reports whether the first line of a list that has one too many is unlike the rest.
+func mayHeadIDs(first string, ids []string) bool {
+	return first == "x" || !hasDigit(first) && count(ids, hasDigit) == len(ids)
 }
 
 // listIDs reads an array, or text with an identifier on each line, or with all of them on one. Of a table it takes the

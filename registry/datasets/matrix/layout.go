@@ -121,7 +121,7 @@ func (m *Matrix) isHeader(row table.Row, below []table.Row) (bool, error) {
 	case m.settings.NamesIDs(corner), words > 0 && words >= numbers:
 		return true, nil
 	case numbers == 0 && slices.ContainsFunc(names, m.Cells.IsText):
-		return !m.recurs(row, below) && (row.Width() < m.width || !strings.ContainsAny(corner, "0123456789")), nil
+		return !m.recurs(row, below) && (row.Width() < m.width || !hasDigit(corner)), nil
 	case m.settings.ColumnIDs.Path != "", !areWholeAndDistinct(names):
 		return false, nil
 	case len(row.Cells) == m.width-1 && areWholeAndDistinct(row.Cells) && len(row.Cells) > 1 &&
@@ -170,12 +170,11 @@ func (m *Matrix) standsOut(ids []string, rows []table.Row) bool {
 // isCaption reports whether a comment names the columns, as numpy.savetxt's header does. A sentence may have as many
 // words as there are columns, but they have no digits.
 func (m *Matrix) isCaption(caption table.Row) bool {
-	coded := func(cell string) bool { return strings.ContainsAny(cell, "0123456789") }
 	if caption.Width() < 2 || caption.Width() != m.width && caption.Width() != m.width-1 {
 		return false
 	}
 	return m.dialect.Delimiter != table.Blanks || m.settings.NamesIDs(caption.Cells[0]) ||
-		count(caption.Cells[1:], coded) == caption.Width()-1
+		count(caption.Cells[1:], hasDigit) == caption.Width()-1
 }
 
 func (m *Matrix) setHeader(header table.Row) error {
@@ -266,6 +265,8 @@ func count(cells []string, is func(string) bool) (n int) {
 	}
 	return n
 }
+
+func hasDigit(cell string) bool { return strings.ContainsAny(cell, "0123456789") }
 
 func isWhole(cell string) bool { return cell != "" && strings.Trim(cell, "0123456789") == "" }
 

@@ -33,6 +33,24 @@ func TestFormsOfAMatrixAgree(t *testing.T) {
 	}
 }
 
+// What pandas writes with index=False.
+var _ = followed(adviceCase{
+	condition: "the matrix starts with a header", dataset: "edges: {file: m, relation: r, row_ids: r, column_ids: c}",
+	files: files{"m": "0,1,2\n1,0,0\n0,0,1\n", "r": "0\nd1\nd2\n", "c": "0\nt1\nt2\nt3\n"},
+	want:  "d1 -r-> t1; d2 -r-> t3",
+})
+
+func TestTheHeaderOfAFileOfIdentifiersNamesNoRow(t *testing.T) {
+	const spec = "edges: {file: m, relation: r, row_ids: rows, column_ids: columns}"
+	contents := files{"m": "1,0,0\n0,0,1\n", "rows": "drug_id\nd2\n", "columns": "0\nt1\nt2\nt3\n"}
+	refused(t, spec, contents, `lists 1 identifiers below the header "drug_id"`, "2 rows")
+
+	contents["rows"] = "SRC\nABL1\n"
+	refused(t, spec, contents, "a line with the word id")
+	contents["rows"] = "id\nSRC\nABL1\n"
+	expect(t, "a gene like a header", edgesOf(load(t, spec, contents)), "ABL1 -r-> t3; SRC -r-> t1")
+}
+
 func TestNumberedSidesOfAMatrixStayApart(t *testing.T) {
 	for _, content := range []string{"1 0 0\n0 0 2.5\n", ",0,1,2\n0,1,0,0\n1,0,0,2.5\n"} {
 		d := load(t, "{edges: m, format: matrix}", files{"m": content})
