@@ -2,6 +2,7 @@ package nodetables
 
 import (
 	"context"
+	"regexp"
 	"slices"
 
 	"github.com/linklab/linklab/internal/huge"
@@ -79,6 +80,10 @@ func newMatrix(rows, columns int) block.Matrix {
 	return block.Matrix{Rows: rows, Cols: columns, Data: huge.Make[float32](rows*columns, rows*columns)}
 }
 
+// earlierIndex matches what pandas calls the index of a file that it read as a column and saved again. As an attribute,
+// it would tell methods the order of the rows, which often follows the links.
+var earlierIndex = regexp.MustCompile(`^Unnamed: 0(\.\d+)*$`)
+
 // newColumns applies `categories` and `drop_columns`. The other columns are to be surveyed.
 func (f *file) newColumns(titles []string) ([]*column, error) {
 	for _, title := range slices.Concat(f.input.Categories, f.input.DropColumns) {
@@ -92,7 +97,12 @@ func (f *file) newColumns(titles []string) ([]*column, error) {
 			title: title, surveyed: true, stated: slices.Contains(f.input.Categories, formats.Label(title)),
 			placeOf: map[string]int{},
 		}
-		if slices.Contains(f.input.DropColumns, formats.Label(title)) {
+		dropped := slices.Contains(f.input.DropColumns, formats.Label(title))
+		if !dropped && !columns[i].stated && earlierIndex.MatchString(title) {
+			dropped = true
+			f.notef(0, "the column %q is left out, as pandas numbered the rows with it", title)
+		}
+		if dropped {
 			columns[i].surveyed, columns[i].content = false, unused
 		}
 	}

@@ -189,6 +189,10 @@ func TestFormsOfAttributesAgree(t *testing.T) {
 		{name: "plain", content: "id,mw,logp\nd3,3,4\nd1,1.5,-2\nd2,,0.25\n"},
 		{name: "R", content: "\"mw\" \"logp\"\n\"d1\" 1.5 -2\n\"d2\" NA 0.25\n\"d3\" 3 4\n"},
 		{name: "pandas' index", content: ",compound,mw,logp\n0,d1,1.5,-2\n1,d2,,0.25\n2,d3,3,4\n"},
+		{
+			name:    "pandas' index, saved twice",
+			content: ",Unnamed: 0,id,mw,logp\n0,0,d1,1.5,-2\n1,1,d2,,0.25\n2,2,d3,3,4\n", says: []string{"left out"},
+		},
 		{name: "id last", content: "mw,logp,id\n1.5,-2,d1\nNaN,0.25,d2\n3,4,d3\n"},
 		{name: "id stated", keys: "columns: {id: key}", content: "mw,key,logp\n1.5,d1,-2\nNaN,d2,0.25\n3,d3,4\n"},
 		{name: "a title", content: "Table 1\n\nid;mw;logp\nd1;1,500;-2\n;;\nd2;;0,25\nd3;3;4\n"},
