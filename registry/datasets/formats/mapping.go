@@ -77,6 +77,7 @@ func (m *mappingTable) read(ctx context.Context, targets map[string][]target) er
 		return err
 	}
 	cells, _ := sample(t.Sample).shape()
+	floats := areWholeFloats(sample(t.Sample).column(to))
 	return t.Rows(ctx, func(row table.Row) error {
 		if row.Width() > cells {
 			return f.Problem(row.Line, "has %d columns where the table has %d; give each target a row of its own",
@@ -85,6 +86,9 @@ func (m *mappingTable) read(ctx context.Context, targets map[string][]target) er
 		source := row.Cell(from)
 		for id := range strings.FieldsFuncSeq(row.Cell(to), func(r rune) bool { return r == '|' || r == ';' }) {
 			id = strings.TrimSpace(id)
+			if floats && isWholeFloat(id) {
+				id = strings.TrimSuffix(id, ".0")
+			}
 			isKnown := slices.ContainsFunc(targets[source], func(t target) bool { return t.id == id })
 			if len(targets[source]) == maxTargets {
 				return f.Problem(row.Line, "%.60q has more targets than the limit of %d", source, maxTargets)
@@ -95,6 +99,19 @@ func (m *mappingTable) read(ctx context.Context, targets map[string][]target) er
 		}
 		return nil
 	})
+}
+
+// areWholeFloats reports whether all numbers of a column end in ".0", as pandas writes identifiers such as 7157 when
+// some are missing. A few might be codes, as 250.0 is in ICD-9.
+func areWholeFloats(column values) bool {
+	const fewest = 5
+	numbers := values(slices.DeleteFunc(column, func(cell string) bool { return isNoValue(cell) || !isNumber(cell) }))
+	return numbers.distinct() >= fewest && numbers.all(isWholeFloat)
+}
+
+func isWholeFloat(text string) bool {
+	whole, found := strings.CutSuffix(text, ".0")
+	return found && isInteger(whole)
 }
 
 // maxTargets is the most targets of one identifier.

@@ -161,6 +161,14 @@ func TestTranslatedNodes(t *testing.T) {
 	refused(t, "{edges: g, nodes: {file: n, prefix: {head: N}}}", contents, "take the key `id`")
 }
 
+func TestTargetsThatPandasWroteAsFloatsAreWholeNumbers(t *testing.T) {
+	const spec, floats = "edges: {file: g, map: {tail: m}}", "from,to\nP1,71.0\nP2,\nP3,73.0\nP4,74.0\nP5,75.0\nP6,76.0\n"
+	contents := files{"g": "d1\tbinds\tP1\nd2\tbinds\tP3\n", "m": floats}
+	expect(t, "numbers", edgesOf(load(t, spec, contents)), "d1 -binds-> 71; d2 -binds-> 73")
+	contents["m"] = floats + "P7,76.1\n"
+	expect(t, "codes", edgesOf(load(t, spec, contents)), "d1 -binds-> 71.0; d2 -binds-> 73.0")
+}
+
 func TestHomeInAPath(t *testing.T) {
 	t.Setenv("HOME", "/home/someone")
 	s := parseSource(t, "edges: [~/g, ~g]").Anchor("/spec")
