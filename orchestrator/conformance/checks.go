@@ -149,7 +149,7 @@ func (h *harness) usesOnlyWhatItDeclares() error {
 }
 
 func (h *harness) answersOptionalCalls() error {
-	var explained, embedded, listed error
+	var explained, embedded, listed, factored error
 	if h.plugin.Has(wire.Explain) {
 		explained = h.explains()
 	}
@@ -159,7 +159,10 @@ func (h *harness) answersOptionalCalls() error {
 	if h.plugin.Has(wire.Rules) {
 		listed = h.listsRules()
 	}
-	return errors.Join(explained, embedded, listed)
+	if h.plugin.Has(wire.Vectors) {
+		factored = h.vectorsGiveScores()
+	}
+	return errors.Join(explained, embedded, listed, factored)
 }
 
 func (h *harness) listsRules() error {

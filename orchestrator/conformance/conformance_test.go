@@ -180,7 +180,27 @@ func TestEachCheckFindsItsFaultAndNoOther(t *testing.T) {
 }
 
 // scoring has no Transform, and no two of its fits are the same.
-type scoring struct{}
+type scoring struct {
+	// Stretch makes its vectors too long.
+	Stretch float32 `json:"stretch"`
+}
+
+func (s *scoring) Vectors(_ context.Context, q *sdk.Query) (*sdk.Vectors, error) {
+	var offset float32
+	q.Model.ReadJSON("offset", &offset)
+	v := &sdk.Vectors{Queries: sdk.NewMatrix(q.Pairs.Len(), 2), Nodes: sdk.NewMatrix(q.Graph.NumNodes(), 2)}
+	v.Operator = sdk.Product
+	for i, t := range q.Pairs.List.Unpack() {
+		copy(v.Queries.Row(i), []float32{offset, 1 + s.Stretch})
+		if t.Tail != sdk.Sought {
+			copy(v.Queries.Row(i), []float32{offset + float32(q.Graph.Neighbors().Degree(t.Tail)), 0})
+		}
+	}
+	for node := range v.Nodes.Rows {
+		copy(v.Nodes.Row(node), []float32{1, float32(q.Graph.Neighbors().Degree(int32(node)))})
+	}
+	return v, nil
+}
 
 func (*scoring) Fit(_ context.Context, fit *sdk.ExtractorFit) error {
 	fit.Model.WriteJSON("offset", rand.Float32())
@@ -198,6 +218,13 @@ func (*scoring) Score(_ context.Context, q *sdk.Query) (scores []float32, err er
 
 func TestAnExtractorNeedsNeitherFeaturesNorTheSameBits(t *testing.T) {
 	if failed := failedChecks(t, plugins.Command{Args: []string{os.Args[0], scoringArgument}}, "{}"); failed != nil {
+		t.Errorf("the failed checks are %q", failed)
+	}
+}
+
+func TestVectorsMustGiveTheScores(t *testing.T) {
+	failed := failedChecks(t, plugins.Command{Args: []string{os.Args[0], scoringArgument}}, `{"stretch": 0.1}`)
+	if !slices.Equal(failed, []string{"optional-calls"}) {
 		t.Errorf("the failed checks are %q", failed)
 	}
 }

@@ -38,7 +38,11 @@ type (
 	Factored  = block.Factored
 	Operator  = block.Operator
 	Embedding = block.Embedding
+	Vectors   = block.Vectors
 )
+
+// Sought is [graph.Sought].
+const Sought = graph.Sought
 
 // The operators of a factored block.
 const (

@@ -38,7 +38,8 @@ func (p Plugin) describe() (*wire.Description, error) {
 		d.SharedFeatures = d.SharedFeatures || !transforms
 		d.Kind = wire.Extractor
 		d.Calls = slices.Concat(offers[Scorer](params, wire.Score), offers[Explainer](params, wire.Explain),
-			offers[Embedder](params, wire.Embed), offers[RuleLister](params, wire.Rules))
+			offers[Embedder](params, wire.Embed), offers[RuleLister](params, wire.Rules),
+			offers[VectorScorer](params, wire.Vectors), offers[TermScorer](params, wire.Terms))
 	case Learner:
 		d.Kind = wire.Learner
 		d.UsesTrain = true

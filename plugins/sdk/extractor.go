@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/linklab/linklab/plugins/sdk/block"
 	"github.com/linklab/linklab/plugins/sdk/npy"
 	"github.com/linklab/linklab/plugins/sdk/wire"
 )
@@ -105,8 +106,8 @@ func (j *job) query(request *wire.Query) (*Query, error) {
 		Limit: int(request.Limit),
 	}
 	if request.Columns != "" {
-		for _, block := range ReadBlocks(j.inputs.at(request.Columns)) {
-			query.Columns = append(query.Columns, block.Columns)
+		for _, b := range ReadBlocks(j.inputs.at(request.Columns)) {
+			query.Columns = append(query.Columns, b.Columns)
 		}
 	}
 	return query, j.inputs.err()
@@ -141,7 +142,18 @@ func (j *job) scoreExtractor(request *wire.Query) error {
 }
 
 func (j *job) embed(request *wire.Query) error {
-	return answer(j, request, "Embeddings", Embedder.Embeddings, WriteEmbeddings)
+	if request.Rows == nil {
+		return answer(j, request, "Embeddings", Embedder.Embeddings, WriteEmbeddings)
+	}
+	rows := j.inputs.at(request.Rows.Pairs)
+	if !rows.Has(wire.TermWeights) {
+		return answer(j, request, "Vectors", VectorScorer.Vectors, block.WriteVectors)
+	}
+	weights := ReadMatrix(rows, wire.TermWeights)
+	ask := func(scorer TermScorer, ctx context.Context, query *Query) (Matrix, error) {
+		return scorer.Terms(ctx, query, weights)
+	}
+	return answer(j, request, "Terms", ask, block.WriteTerms)
 }
 
 func (j *job) explain(request *wire.Query) error {

@@ -67,7 +67,8 @@ type Uses struct {
 // the Model. A process serves one call at a time. The inputs are read-only, and the same inputs must give the same
 // bits on any number of threads.
 //
-// It may also be a [Scorer], an [Explainer], a [RuleLister], an [Embedder], an [Estimator] or a [Validator].
+// It may also be a [Scorer], an [Explainer], a [RuleLister], an [Embedder], a [VectorScorer], a [TermScorer],
+// an [Estimator] or a [Validator].
 type Extractor interface {
 	// Fit writes into fit.Model all that later calls need beside the graph.
 	Fit(ctx context.Context, fit *ExtractorFit) error
@@ -79,6 +80,20 @@ type Extractor interface {
 // has no learner. Higher is likelier.
 type Scorer interface {
 	Score(ctx context.Context, query *Query) ([]float32, error)
+}
+
+// VectorScorer is a [Scorer] whose score of a ranked grid combines a vector of the query with one of the candidate.
+// A ranking then calls Vectors in place of Score, and makes the scores itself. The pairs of query are a list in which
+// one end of each is [Sought]. Vectors may return nil if its params allow no such form.
+type VectorScorer interface {
+	Vectors(ctx context.Context, query *Query) (*Vectors, error)
+}
+
+// TermScorer is an extractor with one sparse block, each row of which is the sum of a vector for each end of its pair.
+// A ranking by the baseline calls Terms with queries as a [VectorScorer] gets them, and for each a row of weights
+// for query.Columns. Its result has a row for each query: the weighted sum of each node's vector at the sought end.
+type TermScorer interface {
+	Terms(ctx context.Context, query *Query, weights Matrix) (Matrix, error)
 }
 
 // ScoringExtractor is an extractor that has a score and needs no Transform.

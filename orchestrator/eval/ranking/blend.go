@@ -77,7 +77,7 @@ func reciprocalRanks(lists []Shortlist, weights []float64) []float64 {
 	ranks := make([]float64, len(lists))
 	var buffer []float32
 	for i, list := range lists {
-		ranks[i] = 1 / list.place(weights, &buffer).rank()
+		ranks[i] = 1 / list.place(weights, &buffer).Rank()
 	}
 	return ranks
 }

@@ -2,12 +2,13 @@ package ranking
 
 import (
 	"context"
+	"errors"
 	"math"
 	"slices"
 
-	"github.com/linklab/linklab/internal/number"
 	"github.com/linklab/linklab/orchestrator/eval/metrics"
 	"github.com/linklab/linklab/plugins/sdk/graph"
+	"github.com/linklab/linklab/plugins/sdk/places"
 )
 
 // Rerank orders the best candidates of a search anew. All others keep their rank.
@@ -27,26 +28,36 @@ func (s *Search) Rank(ctx context.Context, triples graph.Triples, rerank Rerank)
 	for side := range ranking.Standings {
 		ranking.Standings[side] = make([]metrics.Standing, triples.Len())
 	}
-	err := s.sweep(ctx, triples, func(ctx context.Context, t tile, scores []float32) error {
-		sought := side{ranking.TailRanks, ranking.Standings[1]}
+	sideOf := func(t tile) side {
 		if t.grid.AnchorsAreTails {
-			sought = side{ranking.HeadRanks, ranking.Standings[0]}
+			return side{ranking.HeadRanks, ranking.Standings[0]}
 		}
-		for i, q := range t.queries {
-			row := t.row(scores, i)
-			for k, target := range q.targets {
-				sought.standings[q.rows[k]].Others = int32(len(row) - len(q.known))
-				sought.set(q.rows[k], placeAmong(row, q.known, row[target]))
+		return side{ranking.TailRanks, ranking.Standings[1]}
+	}
+	place := func(t tile, q *query, k int, p places.Place) {
+		sideOf(t).standings[q.rows[k]].Others = int32(len(t.grid.Candidates) - len(q.known))
+		sideOf(t).set(q.rows[k], p)
+	}
+	err := errNoVectors
+	if s.Terms != nil && rerank.Top == 0 {
+		err = s.placeByTerms(ctx, triples, place)
+	} else if s.Vectors != nil && rerank.Top == 0 {
+		err = s.placeByVectors(ctx, triples, place)
+	}
+	if errors.Is(err, errNoVectors) {
+		err = s.sweep(ctx, triples, func(ctx context.Context, t tile, scores []float32) error {
+			for i, q := range t.queries {
+				q.place(t, t.row(scores, i), place)
 			}
-		}
-		if rerank.Top == 0 {
-			return nil
-		}
-		var buffer []float32
-		return s.rerankTile(ctx, t, scores, rerank, func(row int, list Shortlist) {
-			sought.set(row, list.place([]float64{rerank.Blend, 1}, &buffer))
+			if rerank.Top == 0 {
+				return nil
+			}
+			var buffer []float32
+			return s.rerankTile(ctx, t, scores, rerank, func(row int, list Shortlist) {
+				sideOf(t).set(row, list.place([]float64{rerank.Blend, 1}, &buffer))
+			})
 		})
-	})
+	}
 	s.numberQueries(ranking)
 	return ranking, err
 }
@@ -57,22 +68,13 @@ type side struct {
 	standings []metrics.Standing
 }
 
-func (s side) set(row int, p place) { s.ranks[row], s.standings[row].Tied = p.rank(), int32(p.tied) }
+func (s side) set(row int, p places.Place) {
+	s.ranks[row], s.standings[row].Tied = p.Rank(), int32(p.Tied)
+}
 
-type place struct{ better, tied int }
-
-func (p place) rank() float64 { return 1 + float64(p.better) + float64(p.tied)/2 }
-
-// placeAmong counts the scores above and equal to a score, but for those at the excluded positions.
-func placeAmong(scores []float32, excluded []int, score float32) place {
-	var better, atLeast int
-	for _, other := range scores {
-		better += number.OneIf(other > score)
-		atLeast += number.OneIf(other >= score)
+// place finds the places of a query's targets in its row of scores.
+func (q *query) place(t tile, row []float32, place placer) {
+	for k, target := range q.targets {
+		place(t, q, k, places.Among(row, q.known, row[target]))
 	}
-	for _, at := range excluded {
-		better -= number.OneIf(scores[at] > score)
-		atLeast -= number.OneIf(scores[at] >= score)
-	}
-	return place{better, atLeast - better}
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/linklab/linklab/internal/number"
 	"github.com/linklab/linklab/plugins/sdk/graph"
+	"github.com/linklab/linklab/plugins/sdk/places"
 )
 
 // Shortlist is a sought end with its strongest rivals. It has a column for each of some scores, and the sought end
@@ -13,7 +14,7 @@ import (
 type Shortlist [][]float32
 
 // place is that of the sought end under a weighted sum of the columns. sums is a buffer.
-func (l Shortlist) place(weights []float64, sums *[]float32) place {
+func (l Shortlist) place(weights []float64, sums *[]float32) places.Place {
 	blended := slices.Grow((*sums)[:0], len(l[0]))[:len(l[0])]
 	*sums = blended
 	clear(blended)
@@ -23,7 +24,7 @@ func (l Shortlist) place(weights []float64, sums *[]float32) place {
 			blended[k] += weight * score
 		}
 	}
-	return placeAmong(blended[1:], nil, blended[0])
+	return places.Among(blended[1:], nil, blended[0])
 }
 
 // Reranked gives the shortlist of each sought end that is on it, with the search's score and then the reranker's.
@@ -105,7 +106,7 @@ func (t tile) onShortlists(scores []float32, top int) (targets []shortlisted) {
 		others := Best(row, q.known, top-1)
 		for k, target := range q.targets {
 			// A target that ties across the end of the shortlist is not on it: luck must not promote it.
-			if place := placeAmong(row, q.known, row[target]); place.better+place.tied < top {
+			if place := places.Among(row, q.known, row[target]); place.Better+place.Tied < top {
 				targets = append(targets, shortlisted{q.rows[k], q.anchor, target, others, row})
 			}
 		}

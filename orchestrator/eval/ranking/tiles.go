@@ -2,7 +2,9 @@
 package ranking
 
 import (
+	"cmp"
 	"context"
+	"iter"
 	"maps"
 	"slices"
 	"sync"
@@ -11,6 +13,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/linklab/linklab/internal/number"
+	"github.com/linklab/linklab/plugins/sdk/block"
 	"github.com/linklab/linklab/plugins/sdk/graph"
 )
 
@@ -31,6 +34,11 @@ type Search struct {
 	// SparesAnchor says that a query's own node is no candidate, unless its relation has a known self-loop.
 	SparesAnchor bool
 	Score        Scorer
+	// Vectors or Terms, unless nil, stand for the scores in a rank. Terms has a row of scores for each query, whose
+	// order is that for any anchor. Vectors may lend nil, and is multiplied on so many Threads.
+	Vectors Lender[*block.Vectors]
+	Terms   Lender[block.Matrix]
+	Threads int
 	// Ranked marks the grids as [graph.Grid.Ranked].
 	Ranked bool
 	// Workers is the number of tiles in flight.
@@ -61,36 +69,44 @@ const (
 
 // sweep scores every query of the sorted triples against its candidates, and hands the tiles to reduce.
 func (s *Search) sweep(
-	ctx context.Context, triples graph.Triples, reduce func(ctx context.Context, t tile, scores []float32) error,
+	outer context.Context, triples graph.Triples, reduce func(ctx context.Context, t tile, scores []float32) error,
 ) error {
-	group, ctx := errgroup.WithContext(ctx)
+	group, ctx := errgroup.WithContext(outer)
 	group.SetLimit(max(s.Workers, 1))
 	buffers := sync.Pool{New: func() any { return new([]float32) }}
-	var done atomic.Int64
-	triples = s.oriented(triples)
-	total := s.sought(triples)
-	for from := 0; from < triples.Len() && ctx.Err() == nil; {
-		_, to := triples.Span(triples.Relation[from])
-		for _, t := range append(s.tiles(triples, from, to, false), s.tiles(triples, from, to, true)...) {
-			group.Go(func() error {
-				pairs, buffer := graph.Pairs{Grid: t.grid}, buffers.Get().(*[]float32)
-				defer buffers.Put(buffer)
-				*buffer = slices.Grow((*buffer)[:0], pairs.Len())[:pairs.Len()]
-				if err := s.Score(ctx, pairs, *buffer); err != nil {
-					return err
-				}
-				for _, q := range t.queries {
-					done.Add(int64(len(q.rows)))
-				}
-				if s.Progress != nil {
-					s.Progress(int(done.Load()), total)
-				}
-				return reduce(ctx, t, *buffer)
-			})
+	progress := s.progress(triples)
+	for t := range s.tiles(triples) {
+		if ctx.Err() != nil {
+			break
 		}
-		from = to
+		group.Go(func() error {
+			pairs, buffer := graph.Pairs{Grid: t.grid}, buffers.Get().(*[]float32)
+			defer buffers.Put(buffer)
+			*buffer = slices.Grow((*buffer)[:0], pairs.Len())[:pairs.Len()]
+			if err := s.Score(ctx, pairs, *buffer); err != nil {
+				return err
+			}
+			progress(t)
+			return reduce(ctx, t, *buffer)
+		})
 	}
-	return group.Wait()
+	return cmp.Or(group.Wait(), outer.Err())
+}
+
+// progress gives the function that reports some more tiles as done.
+func (s *Search) progress(triples graph.Triples) func(...tile) {
+	var done atomic.Int64
+	total := s.sought(s.oriented(triples))
+	return func(tiles ...tile) {
+		for _, t := range tiles {
+			for _, q := range t.queries {
+				done.Add(int64(len(q.rows)))
+			}
+		}
+		if s.Progress != nil {
+			s.Progress(int(done.Load()), total)
+		}
+	}
 }
 
 // sought counts the ends to rank.
@@ -102,8 +118,36 @@ func (s *Search) sought(triples graph.Triples) (ends int) {
 	return ends
 }
 
-// tiles lays out the queries on one side of triples[from:to], which share a relation.
-func (s *Search) tiles(triples graph.Triples, from, to int, anchorsAreTails bool) (tiles []tile) {
+// tiles lays out the queries of the sorted triples. Equal lists of candidates that come soon after each other share
+// one array.
+func (s *Search) tiles(triples graph.Triples) iter.Seq[tile] {
+	const remembered = 8
+	return func(yield func(tile) bool) {
+		triples := s.oriented(triples)
+		var lists [][]int32
+		var last, shared []int32
+		for from := 0; from < triples.Len(); {
+			_, to := triples.Span(triples.Relation[from])
+			for _, t := range append(s.sideTiles(triples, from, to, false), s.sideTiles(triples, from, to, true)...) {
+				if own := t.grid.Candidates; last == nil || &own[0] != &last[0] {
+					last, shared = own, own
+					if at := slices.IndexFunc(lists, func(list []int32) bool { return slices.Equal(list, own) }); at >= 0 {
+						shared, lists = lists[at], slices.Concat(lists[:at], lists[at+1:])
+					}
+					lists = append(lists[max(len(lists)+1-remembered, 0):], shared)
+				}
+				t.grid.Candidates = shared
+				if !yield(t) {
+					return
+				}
+			}
+			from = to
+		}
+	}
+}
+
+// sideTiles lays out the queries on one side of triples[from:to], which share a relation.
+func (s *Search) sideTiles(triples graph.Triples, from, to int, anchorsAreTails bool) (tiles []tile) {
 	anchorOf, _ := ends(triples, anchorsAreTails)
 	rowsOf := map[int32][]int{}
 	var anchors []int32
@@ -116,6 +160,7 @@ func (s *Search) tiles(triples graph.Triples, from, to int, anchorsAreTails bool
 		}
 		rowsOf[anchorOf[row]] = append(rowsOf[anchorOf[row]], row)
 	}
+	slices.Sort(anchors) // or the order of the tails would tell of their heads
 	for _, grid := range Grids(s.Schema, triples.Relation[from], anchors, anchorsAreTails, s.Typed) {
 		if s.Among != nil {
 			grid.Candidates = slices.DeleteFunc(grid.Candidates, func(node int32) bool { return !holds(s.Among, node) })

@@ -23,6 +23,11 @@ func (j *job) rank(
 		return nil, metrics.Ranked{}, err
 	}
 	search := j.filteredSearch(m, dataset, config)
+	if m.HasTerms() {
+		search.Terms = m.WithTerms
+	} else if m.HasVectors() {
+		search.Vectors, search.Threads = m.WithVectors, j.Threads
+	}
 	if config.Queries > 0 {
 		var all int
 		positives, all = search.Limit(positives, config.Queries)

@@ -20,6 +20,7 @@ type profiles struct {
 	// degrees has a row for each node and, at 2*relation, the edges that leave it; then those that arrive.
 	// An edge without a direction leaves both its ends.
 	degrees *sdk.CSR
+	bySide  *sideDegrees
 	names   npy.Strings
 }
 
@@ -32,7 +33,7 @@ func profilesOf(g *sdk.Graph) *profiles {
 		bySide := sdk.Revise(g, func(old *sideDegrees, changed []bool) *sideDegrees {
 			return countSides(g, old, changed)
 		})
-		return &profiles{g, bySide.Transpose(), profileColumns(g.Schema)}, nil
+		return &profiles{g, bySide.Transpose(), bySide, profileColumns(g.Schema)}, nil
 	})
 	return p
 }
@@ -116,14 +117,24 @@ func (p *profiles) transform(ctx context.Context, pairs sdk.Pairs, all bool) ([]
 			return nil, ctx.Err()
 		}
 		t := pairs.At(row)
-		if p.graph.Relations[t.Relation].Symmetric {
-			head, tail = describe(head[:0], t.Head, 2, 2*t.Relation), describe(tail[:0], t.Tail, 2, 2*t.Relation)
-		} else {
-			head, tail = describe(head[:0], t.Head, 0, 2*t.Relation), describe(tail[:0], t.Tail, 1, 2*t.Relation+1)
-		}
+		role, own := p.roleOf(t.Relation, false)
+		head = describe(head[:0], t.Head, role, own)
+		role, own = p.roleOf(t.Relation, true)
+		tail = describe(tail[:0], t.Tail, role, own)
 		appendSum(table, head, tail)
 	}
 	return []sdk.Block{{Sparse: table, Columns: p.names}}, nil
+}
+
+// roleOf gives the role of one end of a relation, and its column of degrees.
+func (p *profiles) roleOf(relation int32, isTail bool) (role int, own int32) {
+	switch {
+	case p.graph.Relations[relation].Symmetric:
+		return 2, 2 * relation
+	case isTail:
+		return 1, 2*relation + 1
+	}
+	return 0, 2 * relation
 }
 
 type entry struct {
@@ -152,16 +163,22 @@ func (p *profiles) describe(list []entry, node int32, role int, own int32) []ent
 	}
 	at := int32(role * p.names.Len() / len(roles))
 	for _, degree := range [2]float32{inOwn, inAll} {
-		if degree > 0 {
-			list = append(list, entry{at, log1p(degree)})
-		}
-		for k := 0; k < len(steps) && degree >= float32(steps[k]); k++ {
-			list = append(list, entry{at + 1 + int32(k), 1})
-		}
+		list = appendDegree(list, at, degree)
 		at += 1 + int32(len(steps))
 	}
 	for k, column := range columns {
 		list = append(list, entry{at + column, log1p(degrees[k])})
+	}
+	return list
+}
+
+// appendDegree appends the logarithm of a degree and its steps, in the columns from one on.
+func appendDegree(list []entry, at int32, degree float32) []entry {
+	if degree > 0 {
+		list = append(list, entry{at, log1p(degree)})
+	}
+	for k := 0; k < len(steps) && degree >= float32(steps[k]); k++ {
+		list = append(list, entry{at + 1 + int32(k), 1})
 	}
 	return list
 }

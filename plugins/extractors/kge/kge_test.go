@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/linklab/linklab/internal/problem"
+	"github.com/linklab/linklab/plugins/internal/kernel"
 	"github.com/linklab/linklab/plugins/internal/stopping"
 	"github.com/linklab/linklab/plugins/sdk"
 	"github.com/linklab/linklab/plugins/sdk/sdktest"
@@ -77,7 +78,8 @@ func ranksOf(e *sdktest.Extractor, g *sdk.Graph, positives sdk.Triples) (ranks [
 			}
 		}
 		scores := e.Score(sdktest.List(candidates...))
-		ranks = append(ranks, float64(countAtLeast(scores[1:], scores[0])))
+		atLeast, _ := kernel.Count(scores[1:], scores[0], scores[0])
+		ranks = append(ranks, float64(atLeast))
 	}
 	return ranks
 }

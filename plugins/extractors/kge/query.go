@@ -49,6 +49,29 @@ func (m *model) scoreGrid(ctx context.Context, threads int, scores []float32, gr
 	})
 }
 
+// Vectors gives the queries and the keys of a model whose keys are the same under every relation.
+func (e *extractor) Vectors(ctx context.Context, query *sdk.Query) (*sdk.Vectors, error) {
+	m, err := readModel(e.architecture, query)
+	if err != nil || m.projection != nil || m.similarity == (complexManhattan{}) {
+		return nil, err
+	}
+	list := query.Pairs.List
+	types, anchors := make([]queryType, list.Len()), slices.Clone(list.Head)
+	for i, relation := range list.Relation {
+		types[i] = m.queryTypeOf(relation, tail)
+		if list.Head[i] == sdk.Sought {
+			types[i], anchors[i] = m.queryTypeOf(relation, head), list.Tail[i]
+		}
+	}
+	queries := sdk.NewMatrix(list.Len(), m.width())
+	pieces, encoders := cut(types, nodesAtOnce), m.encoders(query.Threads)
+	err = parallel.For(ctx, query.Threads, len(pieces), func(worker, i int) {
+		from, to := pieces[i][0], pieces[i][1]
+		copy(queries.Slice(from, to).Data, encoders[worker].queries(types[from], anchors[from:to]).Data)
+	})
+	return &sdk.Vectors{Queries: queries, Nodes: m.tables[nodeTable], Operator: m.similarity.operator()}, err
+}
+
 func (m *model) scoreList(ctx context.Context, threads int, scores []float32, list sdk.Triples) error {
 	pieces := cut(list.Relation, nodesAtOnce)
 	views := m.views()

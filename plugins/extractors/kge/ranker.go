@@ -112,7 +112,8 @@ func (k *ranker) rank(ranks []float64, queries []validQuery, e *encoder, memory 
 			for _, known := range p.known {
 				exclude(scores.Row(i), candidates, known)
 			}
-			ranks[i] += float64(countAtLeast(scores.Row(i), targets[i]))
+			atLeast, _ := kernel.Count(scores.Row(i), targets[i], targets[i])
+			ranks[i] += float64(atLeast)
 		}
 	}
 	for i, better := range ranks {
@@ -129,16 +130,4 @@ func exclude(scores []float32, candidates, known []int32) {
 			return
 		}
 	}
-}
-
-func countAtLeast(scores []float32, target float32) (count int) {
-	if kernel.Max(scores) < target {
-		return 0
-	}
-	for _, score := range scores {
-		if score >= target {
-			count++
-		}
-	}
-	return count
 }

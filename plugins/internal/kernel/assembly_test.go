@@ -31,6 +31,9 @@ func TestKernelsUseOnlyWhatTheirSetIsChosenFor(t *testing.T) {
 			t.Errorf("%s: some code lies outside the %d kernels that were read", file, len(kernels))
 		}
 		for _, kernel := range kernels {
+			if strings.HasSuffix(kernel[1], "VNNI") { // it is chosen by that flag too
+				kernel[0] = strings.ReplaceAll(kernel[0], "AVX512VNNI", "")
+			}
 			if found := beyond[kernel[2]].FindString(kernel[0]); found != "" {
 				t.Errorf("%s: %s for %s uses %s", file, kernel[1], kernel[2], found)
 			}

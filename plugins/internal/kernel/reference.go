@@ -21,6 +21,7 @@ var reference = set{
 	messages: messagesGo,
 	tileRows: goTileRows, tileCols: goTileCols,
 	strips: [terms]stripKernel{stripGo(product), stripGo(absolute), stripGo(square), stripGo(weightedSquare)},
+	count:  countGo,
 }
 
 func sqrt(x float32) float32 { return float32(math.Sqrt(float64(x))) }

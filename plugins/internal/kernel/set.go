@@ -49,6 +49,9 @@ type set struct {
 
 	tileRows, tileCols int
 	strips             [terms]stripKernel
+	// rounded, if there is one, is faster than the product. It takes each element as two int16s, and cannot add.
+	rounded stripKernel
+	count   func(x []float32, low, high float32) (atLeast, above int32)
 	// transpose, if there is one, turns 8 rows of 4·quads elements into columns.
 	transpose func(dst, src *float32, dstStep, srcStep, quads int)
 }

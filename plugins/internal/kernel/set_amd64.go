@@ -34,7 +34,8 @@ var avx2 = set{
 		joinAVX2, joinBackAVX2, activateAVX2, activateBackAVX2,
 	},
 	tileRows: 4, tileCols: 16, transpose: transposeAVX2,
-	strips: [terms]stripKernel{productsAVX2, absolutesAVX2, squaresAVX2, weightedSquaresAVX2},
+	strips:  [terms]stripKernel{productsAVX2, absolutesAVX2, squaresAVX2, weightedSquaresAVX2},
+	rounded: roundedAVX2, count: countAVX2,
 }
 
 var avx512 = set{
@@ -56,5 +57,13 @@ var avx512 = set{
 		joinAVX512, joinBackAVX512, activateAVX512, activateBackAVX512,
 	},
 	tileRows: 8, tileCols: 32, transpose: transposeAVX2,
-	strips: [terms]stripKernel{productsAVX512, absolutesAVX512, squaresAVX512, weightedSquaresAVX512},
+	strips:  [terms]stripKernel{productsAVX512, absolutesAVX512, squaresAVX512, weightedSquaresAVX512},
+	rounded: roundedIfVNNI(), count: countAVX512,
+}
+
+func roundedIfVNNI() stripKernel {
+	if cpu.X86.HasAVX512VNNI {
+		return roundedVNNIAVX512
+	}
+	return nil
 }

@@ -17,6 +17,7 @@ func BenchmarkSpeedup(b *testing.B) {
 		"vector": func() { Axpy(dst, Dot(x, y), x) },
 		"pair":   func() { SquaredGrad(dst, dst, x, y, 1) },
 		"tile":   func() { Gemm(Shape(dst, n, n), Shape(x, n, n), Shape(y, n, n).T()) },
+		"count":  func() { Count(x, 0, 0) },
 		"double": func() { RowDots(make([]float64, n), x, doubles) },
 		"gather": func() { Gather(dst, 0, 1, x, rows, y) },
 	} {

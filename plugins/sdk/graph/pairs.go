@@ -15,6 +15,9 @@ type Triple struct {
 	Tail     int32 `json:"tail"`
 }
 
+// Sought stands for the missing end of a triple that is a query.
+const Sought = -1
+
 // Compare gives the order of all lists of triples: by relation, then head, then tail.
 func (t Triple) Compare(other Triple) int {
 	if t.Relation != other.Relation {

@@ -33,7 +33,13 @@ const (
 	Embed   = "embed"
 	// Rules is an extractor's Explain without rows.
 	Rules = "rules"
+	// Vectors is an extractor's Embed with rows, and Terms is one whose rows also have the table TermWeights.
+	Vectors = "vectors"
+	Terms   = "terms"
 )
+
+// TermWeights names the array of weights beside the rows of a Terms call.
+const TermWeights = "weights"
 
 // Handshake is what go-plugin compares between the two sides.
 var Handshake = plugin.HandshakeConfig{

@@ -1000,7 +1000,7 @@ type Query struct {
 	Model string `protobuf:"bytes,2,opt,name=model,proto3" json:"model,omitempty"`
 	// Extractors only.
 	Graph *Graph `protobuf:"bytes,3,opt,name=graph,proto3" json:"graph,omitempty"`
-	// Absent for Embed, and for an Explain of a whole model: a learner's weights, or an extractor's rules.
+	// Absent for an Embed or an Explain of a whole model: its tables, a learner's weights, or an extractor's rules.
 	Rows *Rows `protobuf:"bytes,4,opt,name=rows,proto3" json:"rows,omitempty"`
 	// Transform: the pairs include all training rows.
 	Training bool `protobuf:"varint,5,opt,name=training,proto3" json:"training,omitempty"`

@@ -67,7 +67,8 @@ func (r rowsAt) advance(by Op) {
 }
 
 // strip emits a stripKernel of package kernel. Its tile is two vectors wide, and stays in registers.
-func strip(s isa, name string, weighted bool, accumulate func(total, a, b, weight vector)) {
+// finish changes each total before it is stored.
+func strip(s isa, name string, weighted bool, accumulate func(total, a, b, weight vector), finish ...func(vector)) {
 	s.function(name,
 		"(dst, a, b, weights *float32, dstStep, aRowStep, aColStep, bStep, panelStep, depth, panels int, add bool)")
 	rows := s.lanes / 2
@@ -90,7 +91,12 @@ func strip(s isa, name string, weighted bool, accumulate func(total, a, b, weigh
 	eachTotal(func(total vector, place Mem) { VMOVUPS(place, total) })
 	Label("start")
 	innerSum(s, totals, panel, weighted, accumulate)
-	eachTotal(func(total vector, place Mem) { VMOVUPS(total, place) })
+	eachTotal(func(total vector, place Mem) {
+		for _, change := range finish {
+			change(total)
+		}
+		VMOVUPS(total, place)
+	})
 	ADDQ(U32(2*s.bytes()), dst)
 	ADDQ(inBytes("panelStep"), panel)
 	DECQ(panels)
