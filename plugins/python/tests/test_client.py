@@ -62,7 +62,7 @@ def test_frames_graphs_and_files_give_the_same_figures(graph, edges):
     shuffled = edges.sample(frac=1, random_state=1).astype("category")
     for given in (shuffled, pl.from_pandas(edges), pl.from_pandas(edges).lazy(), graph, "edges.parquet"):
         assert means(linklab.run("spec.yaml", edges=given)) == want
-    halves = [{"file": half, "relation": "link"} for half in (edges[:50], edges[50:])]
+    halves = [edges[:50], {"file": edges[50:], "relation": "link"}]
     assert means(linklab.run({**SPEC, "dataset": {"edges": halves}})) == want
 
 
