@@ -12,7 +12,7 @@ import (
 // product of two in 32.
 const RoundedNorm = 32_000
 
-// CanRound reports whether this processor has a kernel for [RoundedGemm], which then takes about half the time of [Gemm].
+// CanRound reports whether this processor has a kernel for [RoundedGemm], which is up to twice as fast as [Gemm].
 func CanRound() bool { return active.rounded != nil }
 
 // Rounded holds vectors whose elements are whole numbers, as one factor of [RoundedGemm].

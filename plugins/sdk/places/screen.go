@@ -80,14 +80,16 @@ func tolerance(a, b rounding, width int) float64 {
 // screen is [counter.count] in integers. It gives up, and has added nothing, if too many scores are in doubt.
 func (c *counter) screen(from, to int) bool {
 	nodes := c.roundNodes(c.candidates[from:to])
-	c.clear, c.doubtful, c.rivalOf = append(c.clear[:0], make([]Place, len(c.targets))...), c.doubtful[:0], c.rivalOf[:0]
-	most := int(rescoredShare * float64(len(c.rows)*(to-from)))
+	c.clear = slices.Grow(c.clear[:0], len(c.targets))[:len(c.targets)]
+	c.doubtful, c.rivalOf = c.doubtful[:0], c.rivalOf[:0]
+	excluded, most := c.excluded[from/tileCandidates], int(rescoredShare*float64(len(c.rows)*(to-from)))
 	tile := shape(&c.tile, kernel.RoundedStep, tileCandidates).ColRange(0, to-from)
 	for top := 0; top < len(c.rows); top += kernel.RoundedStep {
 		tile.Rows = min(kernel.RoundedStep, len(c.rows)-top)
 		kernel.RoundedGemm(tile, &c.rounded.Rounded, top, &c.nodes)
+		excluded = mask(tile, top, from, excluded)
 		for i := range tile.Rows {
-			c.screenRow(c.masked(tile.Row(i), top+i, from), top+i, from, nodes)
+			c.screenRow(tile.Row(i), top+i, from, nodes)
 			if len(c.doubtful) > most {
 				return false
 			}
@@ -121,9 +123,23 @@ func (c *counter) screenRow(row []float32, query, from int, nodes rounding) {
 		atLeast, above := kernel.Count(row, low, high)
 		c.clear[target].Better = above
 		for at := 0; atLeast > above; atLeast-- {
-			at += slices.IndexFunc(row[at:], func(s float32) bool { return number.OneIf(s >= low) > number.OneIf(s > high) })
-			c.doubtful, c.rivalOf = append(c.doubtful, pair{query, from + at}), append(c.rivalOf, target)
+			at += firstWithin(row[at:], low, high)
+			c.doubtful, c.rivalOf = append(c.doubtful, pair{int32(query), int32(from + at)}), append(c.rivalOf, target)
 			at++
 		}
 	}
+}
+
+// firstWithin finds a value from low to high, of which there must be one.
+func firstWithin(values []float32, low, high float32) (at int) {
+	const step = 64
+	for ; at+step < len(values); at += step {
+		if atLeast, above := kernel.Count(values[at:at+step], low, high); atLeast > above {
+			break
+		}
+	}
+	for number.OneIf(values[at] >= low) == number.OneIf(values[at] > high) {
+		at++
+	}
+	return at
 }

@@ -18,7 +18,7 @@ type Query struct {
 	// Row is the query's among the vectors.
 	Row     int32
 	Targets []int
-	// Excluded ascend, and include the targets.
+	// Excluded include the targets.
 	Excluded []int
 }
 
@@ -29,12 +29,18 @@ func Finite(v *block.Vectors) bool {
 }
 
 // ByVectors gives the place of each target of each query, one after the other, among some nodes.
-func ByVectors(ctx context.Context, threads int, v *block.Vectors, candidates []int32, queries []Query) ([]Place, error) {
-	c := &contest{Vectors: v, candidates: candidates, queries: queries}
+func ByVectors(
+	ctx context.Context, threads int, v *block.Vectors, candidates []int32, queries []Query,
+) ([]Place, error) {
+	c := &contest{Vectors: v, candidates: candidates}
+	c.excluded = make([][]pair, parallel.Count(len(candidates), tileCandidates))
 	for i, q := range queries {
+		for _, at := range q.Excluded {
+			c.excluded[at/tileCandidates] = append(c.excluded[at/tileCandidates], pair{int32(i), int32(at)})
+		}
 		c.rows, c.first = append(c.rows, q.Row), append(c.first, len(c.targets))
 		for _, target := range q.Targets {
-			c.targets = append(c.targets, pair{i, target})
+			c.targets = append(c.targets, pair{int32(i), int32(target)})
 		}
 	}
 	c.first, c.scores = append(c.first, len(c.targets)), make([]float32, len(c.targets))
@@ -61,13 +67,14 @@ func ByVectors(ctx context.Context, threads int, v *block.Vectors, candidates []
 }
 
 // pair has positions among the queries and among the candidates.
-type pair struct{ query, candidate int }
+type pair struct{ query, candidate int32 }
 
 // contest is some queries with the same candidates.
 type contest struct {
 	*block.Vectors
 	candidates, rows []int32
-	queries          []Query
+	// excluded has, for each run of candidates that a tile takes, the pairs in the order of their queries.
+	excluded [][]pair
 	// The targets of query i start at first[i], and have these scores.
 	first   []int
 	targets []pair
@@ -92,25 +99,25 @@ func (c *counter) add(places []Place) {
 // count adds some candidates to all places.
 func (c *counter) count(from, to int) {
 	nodes := gather(&c.right, c.Nodes, c.candidates[from:to])
+	excluded := c.excluded[from/tileCandidates]
 	for top := 0; top < len(c.rows); top += tileQueries {
 		tile := c.score(gather(&c.left, c.Queries, c.rows[top:min(top+tileQueries, len(c.rows))]), nodes)
+		excluded = mask(tile, top, from, excluded)
 		for i := range tile.Rows {
-			row := c.masked(tile.Row(i), top+i, from)
 			for target := c.first[top+i]; target < c.first[top+i+1]; target++ {
-				c.places[target].add(Among(row, nil, c.scores[target]))
+				c.places[target].add(Among(tile.Row(i), nil, c.scores[target]))
 			}
 		}
 	}
 }
 
-// masked puts NaN, which no comparison counts, for the excluded among a query's scores of the candidates from one on.
-func (c *contest) masked(row []float32, query, from int) []float32 {
-	excluded := c.queries[query].Excluded
-	at, _ := slices.BinarySearch(excluded, from)
-	for ; at < len(excluded) && excluded[at] < from+len(row); at++ {
-		row[excluded[at]-from] = float32(math.NaN())
+// mask puts NaN, which no comparison counts, for the excluded pairs in a tile that starts at a query and a candidate.
+// It returns the pairs of later queries.
+func mask(tile kernel.View, top, from int, excluded []pair) []pair {
+	for ; len(excluded) > 0 && int(excluded[0].query) < top+tile.Rows; excluded = excluded[1:] {
+		tile.Row(int(excluded[0].query) - top)[int(excluded[0].candidate)-from] = float32(math.NaN())
 	}
-	return row
+	return excluded
 }
 
 // score sets each query against each node. A score's bits depend on its two vectors alone.
