@@ -102,7 +102,7 @@ tasks:
     desc: Time linklab beside its peers; `task bench -- hetionet` runs one benchmark
     deps: [python]
     cmds:
-      - '"{{.VENV}}/bin/pip" install --quiet -r bench/requirements.txt {{if regexMatch "kge|cell|nbfnet" .NAMES}}-r examples/pykeen/requirements.txt{{end}}'
+      - '"{{.VENV}}/bin/pip" install --quiet -r bench/requirements.txt {{if regexMatch "kge|cell|nbfnet" .NAMES}}torch{{end}}'
       - for: {var: NAMES}
         cmd: '"{{.VENV}}/bin/python" bench/{{.ITEM}}.py'
     vars:

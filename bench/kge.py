@@ -1,38 +1,49 @@
-"""Time to quality of the knowledge-graph embeddings on FB15k-237, against PyTorch, PyKEEN and Fast-TransX.
+"""Knowledge-graph embeddings on FB15k-237: ranking beside NumPy, and time to quality beside PyTorch and Fast-TransX.
 
-python bench/kge.py [complex] [pykeen] [ranking] [cores] [transe] [transh] [transr] [transparse] [--cap SECONDS] [--cpu]
+python bench/kge.py [ranking] [degree] [complex] [cores] [transe] [transh] [transr] [transparse] [--target MRR] [--cpu]
 
-The default is all whose peers are there. This needs a Python with torch and pykeen. LINKLAB_PEER_FAST_TRANSX names a
-folder with the binaries transe, transh, transr and transparse of thunlp/Fast-TransX, built with -Ofast, which must
-all take -size, -epochs, -thread, -input and -output.
+The default is all whose peers are there. `ranking` needs NumPy, best from PyPI, whose OpenBLAS is faster than MKL on
+AMD processors. The races of training also need torch. LINKLAB_PEER_FAST_TRANSX names a folder with the binaries transe,
+transh, transr and transparse of thunlp/Fast-TransX, built with -Ofast, which must all take -size, -epochs, -thread,
+-input and -output.
 
-Ours is the whole process: reading the files, training with the fewest epochs that reach the quality, and scoring one
-corruption of each test triple. A Python peer's time is its training loop alone. A peer that has not reached the quality
-when the cap ends gives a lower bound, marked ">". The quality of a peer is taken on a fixed sample of test triples.
+Each side of a race takes its quickest setting that reaches the quality on all validation triples, and every training
+runs to its end. The test MRR is only reported. Our time is the whole process: reading the files, training, and scoring
+one corruption of each test triple. A Python peer's time is its training loop alone.
 With --cpu each side gets one thread and is timed in CPU seconds, for a machine that is busy.
 """
 
 from __future__ import annotations
 
 import argparse
+import dataclasses
 import json
 import os
+import shutil
+import statistics
+import sys
 import tempfile
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import harness
-import kge_peers as peers
+import kge_ranking
+
+if TYPE_CHECKING:
+    import kge_peers
+
+EPOCHS = (1, 2, 3, 4, 6, 8, 12, 16)
 
 
 @dataclass(frozen=True)
 class Bench:
     folder: Path
-    data: peers.Data
-    cap: float | None
+    data: kge_ranking.Data
+    target: float
     cpu: bool
 
     @property
@@ -46,57 +57,113 @@ class Bench:
     def seconds(self, run: harness.Timed) -> float:
         return run.cpu_seconds if self.cpu else run.seconds
 
-    def spec(self, model: str, params: Mapping[str, float], task: str) -> Path:
-        protocol = {"task": task, "baseline": False, "negatives": "corrupt"}
+    def spec(self, model: str, params: Mapping[str, float], task: str, **more: Any) -> Path:
+        protocol = {"task": task, "baseline": model == "degree", "negatives": "corrupt"}
         path = self.folder / f"{model}-{task}.yaml"
         extractor = {"plugin": model, "params": params}
-        path.write_text(json.dumps({"dataset": "fb15k-237", "protocol": protocol, "extractor": extractor}))
+        path.write_text(json.dumps({"dataset": "fb15k-237", "protocol": protocol, "extractor": extractor, **more}))
         return path
 
-    def run(self, model: str, params: Mapping[str, float], task: str) -> harness.Timed:
-        return harness.linklab("run", self.spec(model, params, task), "--jobs", str(self.threads))
+    def linklab(self, *args: str | Path, workspace: Path | None = None) -> harness.Timed:
+        return harness.linklab(*args, "--jobs", str(self.threads), workspace=workspace)
 
-    def ours(self, model: str, params: Mapping[str, float], target: float, first: int = 1) -> tuple[float, str]:
-        """Seconds to a test MRR, and what was reached."""
-        for epochs in (epochs for epochs in (1, 2, 3, 4, 6, 8, 12, 16) if epochs >= first):
-            chosen = {**params, "epochs": epochs}
-            mrr = self.run(model, chosen, "rank").json()["results"][0]["metrics"]["mrr"]["mean"]
-            if mrr >= target:
-                return self.seconds(self.run(model, chosen, "classify")), f"ours {mrr:.3f} with {chosen}"
-        raise SystemExit(f"{model} did not reach an MRR of {target:.3f}")
+    def fewest_epochs(self, model: str, dim: int, target: float, most_work: float) -> int | None:
+        """The epochs that reach a validation MRR, unless they and the dim multiply to more than some work."""
+        for pair in zip(EPOCHS[::2], EPOCHS[1::2], strict=True):
+            if dim * pair[0] >= most_work:
+                break
+            # A sweep ranks the validation triples once it has two candidates to choose from.
+            spec = self.spec(model, {"dim": dim}, "rank", sweep={"grid": {"extractor.params.epochs": pair}})
+            trials = self.linklab("run", spec, workspace=self.folder / "search").json()["results"][0]["trials"]
+            for epochs, trial in zip(pair, trials, strict=True):
+                if trial["valid"]["mrr"] >= target and dim * epochs < most_work:
+                    return epochs
+        return None
+
+    def ours(self, model: str, dims: Sequence[int], target: float) -> tuple[float, str]:
+        """Seconds to a validation MRR, and what was chosen."""
+        chosen, work = None, float("inf")
+        for dim in dims:
+            epochs = self.fewest_epochs(model, dim, target, work)
+            if epochs:
+                chosen, work = {"dim": dim, "epochs": epochs}, dim * epochs
+        if not chosen:
+            raise SystemExit(f"{model} did not reach a validation MRR of {target:.3f}")
+        mrr = mrr_of(self.linklab("run", self.spec(model, chosen, "rank"), workspace=self.folder / "search"))
+        seconds = statistics.median(
+            self.seconds(self.linklab("run", self.spec(model, chosen, "classify"))) for _ in range(3)
+        )
+        return seconds, f"test MRR: ours {mrr:.3f} with {chosen}"
 
 
-def race(b: Bench, job: str, ours: tuple[float, str], name: str, peer: peers.Peer, target: float) -> None:
-    """Train a peer until it has the target, by default for at most twelve times our time."""
-    cap, spent, mrr = b.cap or 12 * ours[0], 0.0, 0.0
-    steps = peer.steps()
-    while spent < cap and mrr < target:
-        start, share = b.clock(), min(cap - spent, max(cap / 3, 1) if spent < 60 else spent / 4)
-        while b.clock() - start < share:
-            epochs = next(steps)
-        spent += b.clock() - start
-        mrr = b.data.mrr(peer.scores)
-    bound = "" if mrr >= target else " >"
-    harness.compare(job, ours[0], name + bound, spent, f"{ours[1]}; peer {mrr:.3f} after {epochs:.2f} epochs")
-
-
-def against_pytorch(b: Bench) -> None:
-    ours = b.ours("complex", {"dim": 96}, 0.33, first=6)
-    race(b, "ComplEx to MRR 0.33", ours, "PyTorch ComplEx-N3", peers.ComplExN3(b.data), 0.33)
-
-
-def against_pykeen(b: Bench) -> None:
-    ours = b.ours("transe", {"dim": 64}, 0.25)
-    race(b, "TransE to MRR 0.25", ours, "PyKEEN", peers.PyKeenTransE(b.data), 0.25)
+def mrr_of(run: harness.Timed) -> float:
+    return float(run.json()["results"][0]["metrics"]["mrr"]["mean"])
 
 
 def ranking(b: Bench) -> None:
-    """Ours is a whole run with one epoch, less the same run without ranking."""
-    params, sample = {"dim": 128, "epochs": 1}, 512
-    ours = b.seconds(b.run("complex", params, "rank")) - b.seconds(b.run("complex", params, "classify"))
-    peer = peers.pykeen_ranking(b.data, 128, sample, b.clock)
-    note = f"ComplEx, dim 128; the peer's time is extrapolated from {sample} triples"
-    harness.compare("filtered ranking of the test set", ours, "PyKEEN", peer, note)
+    """Ours is a run whose fit is cached, less the same run once all is cached. So it includes metrics and files.
+
+    Both sides rank by that model, and take the best of three runs.
+    """
+    spec, fitted = b.spec("complex", {"dim": 128, "epochs": 4}, "rank"), b.folder / "fitted"
+    b.linklab("export", spec, "embeddings", "--out", b.folder / "vectors", workspace=fitted)
+    env = {"OPENBLAS_NUM_THREADS": str(b.threads), "MKL_NUM_THREADS": str(b.threads)}
+    # In a virtual machine OpenBLAS may not know the processor, and then runs at half its speed.
+    if kge_ranking.processor_has("avx512f"):
+        env["OPENBLAS_CORETYPE"] = "SkylakeX"
+    ours, cached, theirs = [], [], []
+    for i in range(3):
+        workspace = shutil.copytree(fitted, b.folder / f"fitted-{i}")
+        ours.append(b.linklab("run", spec, workspace=workspace))
+        cached.append(b.linklab("run", spec, workspace=workspace))
+        command: list[str | Path] = [sys.executable, kge_ranking.__file__, b.data.folder, b.folder / "vectors" / "0"]
+        theirs += harness.timed(command, env).json()
+    whole, idle = min(map(b.seconds, ours)), min(map(b.seconds, cached))
+    mrr, clock = mrr_of(ours[0]), "cpu_seconds" if b.cpu else "seconds"
+    if any(abs(run["mrr"] - mrr) > 1e-5 for run in theirs):
+        raise SystemExit(f"our MRR is {mrr}, and the peer's differs: {theirs}")
+    for distinct, name in ((False, "NumPy"), (True, "NumPy, each distinct query once")):
+        peer = min((run for run in theirs if run["distinct"] == distinct), key=lambda run: run[clock])
+        note = f"MRR {mrr:.6f}, {peer['mrr']:.6f}; {peer['blas']}, blocks of {peer['block']}"
+        note += f"; our whole process takes {whole:.3g} s"
+        harness.compare("filtered ranking, ComplEx of dim 128", whole - idle, name, peer[clock], note)
+
+
+def degree(b: Bench) -> None:
+    """The baseline has no peer. On one core, the seconds of its stages are their CPU time if the machine is quiet."""
+    run = harness.linklab("run", b.spec("degree", {}, "rank"), "--jobs", "1")
+    stages = run.json()["results"][0]["seconds"]
+    print(
+        f"| the baseline's ranking of validation and test triples | {stages['evaluate']:.3g} s | | | "
+        f"MRR {mrr_of(run):.4f}; its training takes {stages['extract'] + stages['learn']:.3g} s, "
+        f"and the whole run {run.cpu_seconds:.3g} s of CPU |",
+        flush=True,
+    )
+
+
+def against_pytorch(b: Bench) -> None:
+    import kge_peers
+
+    ours, chosen = b.ours("complex", (64, 32), b.target)
+    best: tuple[float, str, kge_ranking.Scorer] | None = None
+    kge_peers.COMPLEX_SETTINGS[0].train(b.data, 1, b.threads)  # PyTorch loads much on first use
+    for peer in kge_peers.COMPLEX_SETTINGS:
+        epoch_seconds = 0.0
+        for epochs in EPOCHS:
+            if best and epochs * epoch_seconds > best[0]:
+                break  # it cannot be the quickest
+            start = b.clock()
+            score = peer.train(b.data, epochs, b.threads)
+            seconds, mrr = b.clock() - start, b.data.mrr(b.data.valid, score)
+            epoch_seconds, setting = seconds / epochs, str({**dataclasses.asdict(peer), "epochs": epochs})
+            print(f"PyTorch {setting}: {seconds:.1f} s, validation MRR {mrr:.3f}", file=sys.stderr, flush=True)
+            if mrr >= b.target:
+                best = best if best and best[0] < seconds else (seconds, setting, score)
+                break
+    if not best:
+        raise SystemExit(f"PyTorch did not reach a validation MRR of {b.target}")
+    note = f"{chosen}; peer {b.data.mrr(b.data.test, best[2]):.3f} with {best[1]}"
+    harness.compare(f"ComplEx to a validation MRR of {b.target}", ours, "PyTorch", best[0], note)
 
 
 def cores(b: Bench) -> None:
@@ -113,51 +180,51 @@ def cores(b: Bench) -> None:
     harness.compare("ComplEx on two cores", two.seconds, "one core", one.seconds, note)
 
 
-def level_off(b: Bench, peer: peers.FastTransX, model: str) -> tuple[int, float, float, bool]:
-    """Double the epochs until that gains under 0.005. Gives epochs, seconds, MRR, and whether the cap allowed it."""
+def level_off(b: Bench, peer: kge_peers.FastTransX, model: str) -> tuple[int, float, float, kge_ranking.Scorer]:
+    """Double the epochs until that gains under 0.005. Gives epochs, seconds, the validation MRR and the model."""
     epochs, last = {"transe": 50, "transh": 25}.get(model, 1), None
     while True:
-        seconds = b.seconds(peer.train(model, epochs, b.threads))
-        mrr = b.data.mrr(peer.scorer(model))
+        seconds, score = b.seconds(peer.train(model, epochs, b.threads)), peer.scorer(model)
+        mrr = b.data.mrr(b.data.valid, score)
         if last and mrr < last[2] + 0.005:
-            return *last, True
-        last = (epochs, seconds, mrr)
-        if 2 * seconds > (b.cap or 30):
-            return *last, False
+            return last
+        last = (epochs, seconds, mrr, score)
         epochs *= 2
 
 
 def against_fast_transx(b: Bench, models: list[str]) -> None:
     """The peer's TransR and TranSparse start from its TransE, whose time counts as theirs."""
-    peer = peers.FastTransX(b.data, b.folder)
-    start = (0, 0.0, 0.0, True)
+    import kge_peers
+
+    peer = kge_peers.FastTransX(b.data, b.folder)
+    start_seconds, start_mrr = 0.0, 0.0
     for model in ("transe", "transh", "transr", "transparse"):
         if model not in models and (model != "transe" or models == ["transh"]):
             continue
-        epochs, seconds, mrr, level = found = level_off(b, peer, model)
+        epochs, seconds, mrr, score = level_off(b, peer, model)
         if model == "transe":
-            start = found
+            start_seconds, start_mrr = seconds, mrr
         elif model != "transh":
-            seconds, mrr = seconds + start[1], max(mrr, start[2])
+            seconds, mrr = seconds + start_seconds, max(mrr, start_mrr)
         if model in models:
-            ours, reached = b.ours(model, {"dim": 64}, mrr)
-            state = "where it levels off" if level else "at the cap, not yet level"
-            note = f"{reached}; peer {mrr:.3f} after {epochs} epochs, {state}"
-            harness.compare(f"{model} to the peer's MRR", ours, "Fast-TransX", seconds, note)
+            ours, chosen = b.ours(model, (64,), mrr)
+            note = f"{chosen}; peer {b.data.mrr(b.data.test, score):.3f} after {epochs} epochs, where it levels off"
+            harness.compare(f"{model} to the peer's validation MRR of {mrr:.3f}", ours, "Fast-TransX", seconds, note)
 
 
 def main() -> None:
-    jobs = {"complex": against_pytorch, "pykeen": against_pykeen, "ranking": ranking, "cores": cores}
+    jobs = {"ranking": ranking, "degree": degree, "complex": against_pytorch, "cores": cores}
     translations = ["transe", "transh", "transr", "transparse"]
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("jobs", nargs="*", choices=[*jobs, *translations])
-    parser.add_argument("--cap", type=float, help="seconds that a peer may train")
+    parser.add_argument("jobs", nargs="*", metavar="job")
+    parser.add_argument("--target", type=float, default=0.32, help="the validation MRR of the job complex")
     parser.add_argument("--cpu", action="store_true")
     args = parser.parse_args()
     chosen = args.jobs or [*jobs, *(translations if "LINKLAB_PEER_FAST_TRANSX" in os.environ else [])]
+    if not set(chosen) <= {*jobs, *translations}:
+        parser.error(f"the jobs are {', '.join([*jobs, *translations])}")
     with tempfile.TemporaryDirectory() as folder:
-        b = Bench(Path(folder), peers.Data(harness.data("fb15k-237")), args.cap, args.cpu)
-        peers.use_threads(b.threads)
+        b = Bench(Path(folder), kge_ranking.Data(harness.data("fb15k-237")), args.target, args.cpu)
         for name in chosen:
             if name in jobs:
                 jobs[name](b)
