@@ -12,8 +12,8 @@ import (
 func WithAdvice(err error) error {
 	switch {
 	case cache.IsFull(err):
-		return fmt.Errorf("%w\nthe cache has been cut to what the running trials need; free some room, lower --jobs, "+
-			"or give --workspace a folder on a larger disk; finished stages are kept, and the same command resumes", err)
+		return fmt.Errorf("%w, even with the cache cut to what the running trials need; free some room, lower --jobs, "+
+			"or give --workspace a folder on a larger disk; the same command then resumes", cache.ErrFull)
 	case errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT):
 		return fmt.Errorf("%w\nthe disk is full; free some room, and give the same command again; "+
 			"on the workspace's disk, `linklab cache prune` deletes only what can be computed again", err)

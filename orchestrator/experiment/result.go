@@ -1,7 +1,6 @@
 package experiment
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,7 +10,6 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/linklab/linklab/orchestrator/engine/cache"
 	"github.com/linklab/linklab/orchestrator/engine/runner"
 	"github.com/linklab/linklab/orchestrator/eval/metrics"
 	"github.com/linklab/linklab/orchestrator/pipeline/plan"
@@ -147,7 +145,7 @@ func trainers(t *plan.Trial, visit func(name string, s *runner.Stage)) {
 
 func (e *Experiment) curves(t *plan.Trial) (curves []record.Curve) {
 	trainers(t, func(name string, s *runner.Stage) {
-		for _, curve := range cmp.Or(e.Runner.Journal(s), &cache.Journal{}).Curves {
+		for _, curve := range e.Runner.Journal(s).Curves {
 			curve.Name = curveName(name, curve.Name)
 			curves = append(curves, record.Curve(curve))
 		}

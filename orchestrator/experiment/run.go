@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/linklab/linklab/orchestrator/engine/cache"
 	"github.com/linklab/linklab/orchestrator/engine/runner"
 	"github.com/linklab/linklab/orchestrator/pipeline/plan"
 	"github.com/linklab/linklab/orchestrator/pipeline/stages"
@@ -107,7 +108,15 @@ func (e *Experiment) Run(ctx context.Context, r *record.Record, options RunOptio
 		recorder.saveStopped(ctx)
 		return context.Cause(ctx)
 	}
-	return recorder.commit(ctx)
+	begun := *r
+	r.Results = slices.Clone(r.Results)
+	err = recorder.commit(ctx)
+	if err != nil && cache.IsFull(e.Cache.Diagnose(err)) {
+		e.Cache.MakeRoom(true)
+		*r = begun
+		err = recorder.commit(ctx)
+	}
+	return err
 }
 
 // expect announces the trials of a study that are sure to run, and a test for their repeats.

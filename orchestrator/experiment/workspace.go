@@ -62,6 +62,7 @@ func OpenWorkspace(dir string, budget Budget, notef func(string, ...any)) (*Work
 	registry.Outputs = []string{store.Dir(), filepath.Join(dir, "cache"), filepath.Join(dir, "runs")}
 	local := runner.NewLocal(store, worker.Do, budget.Cores, budget.Memory)
 	local.GPUs = func() int { return len(host.Devices()) }
+	local.CloseFiles = processes.StopIdle
 	return &Workspace{
 		Budget: budget, Worker: worker, Plugins: registry, Plan: plan.New(),
 		Runner:      runner.New(store, local),

@@ -52,6 +52,17 @@ func (p *Processes) Close() {
 	stopped.Wait()
 }
 
+// StopIdle stops the processes that serve no call, and so closes the files that they have kept open.
+func (p *Processes) StopIdle() {
+	p.mu.Lock()
+	idle := p.idle
+	p.idle = nil
+	p.mu.Unlock()
+	for _, proc := range idle {
+		p.discard(proc)
+	}
+}
+
 // affinity is what a call needs open.
 type affinity struct{ graph, model string }
 

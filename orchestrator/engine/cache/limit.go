@@ -6,6 +6,7 @@ import (
 	"math"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"syscall"
 )
 
@@ -26,6 +27,8 @@ type limiter struct {
 	largest int64
 	// slack is how much may be added before the next look at the size.
 	slack int64
+	// latest is the limit at the last look.
+	latest atomic.Int64
 }
 
 // SetCap limits the cache to a size in bytes. The first time that what is held takes more, exceeded is told.
@@ -42,18 +45,33 @@ func (c *Cache) limit(size int64) int64 {
 	return limit
 }
 
-// Added takes note of a new entry, and makes room for the next if the cache is near its limit.
+// Added takes note of a new entry, and prunes if the cache is near its limit.
 func (c *Cache) Added(e *Entry) {
 	l := &c.limiter
 	l.Lock()
 	defer l.Unlock()
 	l.largest, l.slack = max(l.largest, e.Size()), l.slack-e.Size()
-	if l.slack > 0 {
-		return
+	if l.slack <= 0 {
+		c.keepToLimit()
 	}
-	size := c.loggedSize()
+}
+
+// IsBulky reports whether an entry of some size takes so much of the limit that a few more or less matter.
+func (c *Cache) IsBulky(size int64) bool { return size > max(smallSize, c.limiter.latest.Load()/32) }
+
+// Reserve makes room for an entry as large as the largest so far.
+func (c *Cache) Reserve() {
+	c.limiter.Lock()
+	defer c.limiter.Unlock()
+	c.keepToLimit()
+}
+
+// keepToLimit needs the limiter's lock.
+func (c *Cache) keepToLimit() {
+	l, size := &c.limiter, c.loggedSize()
 	limit := c.limit(size)
 	l.slack = limit / 100
+	l.latest.Store(limit)
 	room := limit - min(l.largest, limit/2)
 	if size <= room {
 		return
@@ -104,7 +122,8 @@ func (c *Cache) Diagnose(err error) error {
 	says := func(errno syscall.Errno) bool { return strings.Contains(strings.ToLower(err.Error()), errno.Error()) }
 	ours := strings.Contains(err.Error(), c.root)
 	if says(syscall.EDQUOT) || says(syscall.ENOSPC) && ours || c.freeBytes() < nearlyNothing {
-		return fmt.Errorf("%w: %w", ErrFull, err)
+		first, _, _ := strings.Cut(err.Error(), "\n") // each file that was not written may have a line
+		return fmt.Errorf("%w: %s", ErrFull, first)
 	}
 	return err
 }

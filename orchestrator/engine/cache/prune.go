@@ -1,6 +1,7 @@
 package cache
 
 import (
+	"cmp"
 	"errors"
 	"os"
 	"path/filepath"
@@ -83,14 +84,14 @@ func (c *Cache) prune(keep, spared int64) (Pruned, error) {
 	for _, v := range victims {
 		switch {
 		case !held[v.Key()]:
-			err = errors.Join(err, v.remove())
+			err = cmp.Or(err, v.remove())
 			pruned.Dropped, pruned.Left = append(pruned.Dropped, v.Item), pruned.Left-v.freed()
 		case !v.Dropped:
 			_ = os.Rename(v.Path(droppedName), v.Path(manifestName)) // else its holder makes it again
 		}
 	}
 	c.holds.Unlock()
-	err = errors.Join(err, os.RemoveAll(c.sizeLog()))
+	err = cmp.Or(err, os.RemoveAll(c.sizeLog()))
 	c.logSize(pruned.Left)
 	return pruned, err
 }

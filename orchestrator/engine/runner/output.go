@@ -75,7 +75,7 @@ func (r *Runner) execute(ctx context.Context, s *Stage, out *output) error {
 		if err != nil {
 			return err
 		}
-		task.Exclusive = failures > 0 || full > 0
+		task.Exclusive, task.Cramped = failures > 0 || full > 0, full
 		entry, err := executor.Execute(ctx, task, r.Observer)
 		if err == nil {
 			out.hold(entry)
@@ -84,7 +84,6 @@ func (r *Runner) execute(ctx context.Context, s *Stage, out *output) error {
 		}
 		if cache.IsFull(err) && ctx.Err() == nil && full < 2 {
 			full++
-			r.Cache.MakeRoom(full > 1)
 			continue
 		}
 		lost := errors.Is(err, errOutputLost) || errors.Is(err, errCheckpointLost)

@@ -46,6 +46,8 @@ type node struct {
 	done   chan struct{}
 	output *output
 	err    error
+	// former is what the stage gave before an input changed.
+	former *output
 }
 
 // New returns a runner that runs everything with executor.
@@ -151,6 +153,9 @@ func (r *Runner) Journal(s *Stage) *cache.Journal {
 			return &n.output.current().Journal
 		}
 	default:
+	}
+	if n.former != nil {
+		return &n.former.current().Journal
 	}
 	return nil
 }
@@ -266,7 +271,7 @@ func (r *Runner) awaitCurrent(ctx context.Context, s *Stage) (*output, error) {
 	}
 	r.mu.Lock()
 	if n := r.nodeOf(s); n.ended && n.output == out {
-		delete(r.nodes, s)
+		r.nodes[s] = &node{done: make(chan struct{}), former: out}
 	}
 	r.mu.Unlock()
 	return r.await(ctx, s)

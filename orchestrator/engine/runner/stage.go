@@ -90,6 +90,8 @@ type Task struct {
 	Stamps []cache.Stamp `json:"stamps"`
 	// Exclusive asks that nothing run beside the task, so that no other can change its inputs.
 	Exclusive bool `json:"-"`
+	// Cramped counts the attempts that found the disk full.
+	Cramped int `json:"cramped,omitempty"`
 	// Unfinished counts the stages of the task's group that are yet to end, this one among them.
 	Unfinished *atomic.Int64 `json:"-"`
 }
