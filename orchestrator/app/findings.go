@@ -6,6 +6,7 @@ import (
 	"reflect"
 	"slices"
 
+	"github.com/linklab/linklab/orchestrator/engine/cache"
 	"github.com/linklab/linklab/orchestrator/experiment"
 	"github.com/linklab/linklab/orchestrator/pipeline/plan"
 	"github.com/linklab/linklab/orchestrator/predict"
@@ -36,7 +37,10 @@ func (a *App) storeFindings(ctx context.Context, r *record.Record) error {
 			findings.Results = append(findings.Results, found)
 		}
 	}
-	return record.WriteFindings(r.Dir, findings)
+	if err := r.KeepFindings(findings); err != nil && !cache.IsReadOnly(err) {
+		s.display.Notef("the run's folder keeps no copy of its patterns and predictions: %v", err)
+	}
+	return nil
 }
 
 func findingsOf(ctx context.Context, e *experiment.Experiment, studies []*plan.Study) (record.ResultFindings, error) {

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/linklab/linklab/internal/output"
+	"github.com/linklab/linklab/orchestrator/engine/cache"
 	"github.com/linklab/linklab/orchestrator/record"
 	"github.com/linklab/linklab/orchestrator/report"
 	"github.com/linklab/linklab/orchestrator/tracking"
@@ -64,6 +65,11 @@ func (a *App) writeReport(ctx context.Context, records []*record.Record, out str
 		a.Notef("the run's folder keeps no copy of the report: %v", err)
 		return out, nil
 	}
+	if cache.IsReadOnly(err) {
+		out = "report-" + filepath.Base(records[0].Dir) + ".html"
+		a.Notef("%s is read-only, so the report goes to the current folder; --out names another", filepath.Dir(kept))
+		return out, a.writeOut(out, inputs, fill)
+	}
 	return cmp.Or(out, kept), err
 }
 
@@ -84,7 +90,7 @@ func (a *App) keepReport(ctx context.Context, records []*record.Record, fill fun
 // tryFindings leaves a report without patterns and predictions where they cannot be had.
 // Reading a folder that someone sent must not start the commands that it names.
 func (a *App) tryFindings(ctx context.Context, r *record.Record) {
-	if found, err := record.ReadFindings(r.Dir); found != nil || err != nil {
+	if found, err := r.Findings(); found != nil || err != nil {
 		return
 	}
 	const without = "the report of %s has no patterns and predictions: %v"

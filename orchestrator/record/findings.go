@@ -119,6 +119,20 @@ func WriteFindings(dir string, f *Findings) error {
 	})
 }
 
+// KeepFindings gives the record its findings. It has them even if they cannot be stored, as in a read-only folder.
+func (r *Record) KeepFindings(f *Findings) error {
+	r.findings = f
+	return WriteFindings(r.Dir, f)
+}
+
+// Findings gives the record's findings, or nil if it has none.
+func (r *Record) Findings() (*Findings, error) {
+	if r.findings != nil {
+		return r.findings, nil
+	}
+	return ReadFindings(r.Dir)
+}
+
 // ReadFindings reads the findings in a record's folder, or returns nil if there are none.
 func ReadFindings(dir string) (*Findings, error) {
 	f := &Findings{}

@@ -49,6 +49,9 @@ type Record struct {
 	Stages      Stages
 	Results     []Result
 	Comparisons []Comparison
+
+	// findings are those that were made since it was opened.
+	findings *Findings
 }
 
 // Stages counts what the run did.

@@ -40,7 +40,7 @@ func (b *builder) findings() (findings, error) {
 	byResult := map[*record.Result]record.ResultFindings{}
 	var degrees []record.Histogram
 	for _, r := range b.records {
-		stored, err := record.ReadFindings(r.Dir)
+		stored, err := r.Findings()
 		if err != nil {
 			return f, err
 		}
