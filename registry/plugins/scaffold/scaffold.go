@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"embed"
 	"errors"
+	"io"
 	"io/fs"
 	"os"
 	"path"
@@ -13,6 +14,7 @@ import (
 	"strings"
 	"text/template"
 
+	"github.com/linklab/linklab/internal/output"
 	"github.com/linklab/linklab/internal/problem"
 	"github.com/linklab/linklab/registry/plugins"
 )
@@ -107,12 +109,25 @@ func (f files) write(dir string) error {
 	}
 	for name, content := range f {
 		file := filepath.Join(dir, name)
-		if err := os.MkdirAll(filepath.Dir(file), 0o777); err != nil {
-			return err
+		err := os.MkdirAll(filepath.Dir(file), 0o777)
+		if err == nil {
+			err = output.Replace(file, func(w io.Writer) error {
+				_, err := w.Write(content)
+				return err
+			})
 		}
-		if err := os.WriteFile(file, content, 0o666); err != nil {
-			return err
+		if err != nil {
+			return errors.Join(err, f.remove(dir))
 		}
 	}
 	return nil
+}
+
+// remove empties the folder again, so that the same command can be given once more.
+func (f files) remove(dir string) (err error) {
+	for name := range f {
+		top, _, _ := strings.Cut(name, "/")
+		err = errors.Join(err, os.RemoveAll(filepath.Join(dir, top)))
+	}
+	return err
 }
