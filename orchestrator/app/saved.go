@@ -9,6 +9,7 @@ import (
 
 	"github.com/linklab/linklab/internal/interrupt"
 	"github.com/linklab/linklab/internal/problem"
+	"github.com/linklab/linklab/internal/tempdir"
 	"github.com/linklab/linklab/internal/text"
 	"github.com/linklab/linklab/orchestrator/host"
 	"github.com/linklab/linklab/orchestrator/model"
@@ -25,14 +26,14 @@ func (q *query) withSavedModel(ctx context.Context, use func() error) error {
 	if err != nil {
 		return err
 	}
-	scratch, err := os.MkdirTemp("", "linklab-model-")
+	scratch, err := tempdir.New(os.TempDir())
 	if err != nil {
 		return err
 	}
 	processes := host.NewProcesses()
 	defer interrupt.Defer(func() {
 		processes.Close()
-		_ = os.RemoveAll(scratch)
+		scratch.Remove()
 	})()
 	// The built-ins' process starts while the file is unpacked. A later call gets any error.
 	var starting sync.WaitGroup
@@ -40,7 +41,7 @@ func (q *query) withSavedModel(ctx context.Context, use func() error) error {
 	defer starting.Wait()
 	runtime := &model.Runtime{
 		Caller: processes, Threads: budget.Cores, Memory: budget.Memory,
-		TempDir: func() (string, error) { return os.MkdirTemp(scratch, "") },
+		TempDir: func() (string, error) { return os.MkdirTemp(scratch.Path, "") },
 	}
 	saved, err := model.Open(q.request.Target.Name, runtime, q.request.Trust)
 	if err != nil {

@@ -5,10 +5,10 @@ import (
 	"context"
 	"errors"
 	"os"
-	"path/filepath"
 	"slices"
 
 	"github.com/linklab/linklab/internal/interrupt"
+	"github.com/linklab/linklab/internal/tempdir"
 	"github.com/linklab/linklab/orchestrator/host"
 	"github.com/linklab/linklab/registry/plugins"
 )
@@ -96,21 +96,17 @@ var comparingFits = []string{"repeatable", "threads", "resumes", "dependencies",
 
 // Run tries a plugin with some params, a JSON object. It reports each check as it ends.
 func Run(ctx context.Context, plugin *plugins.Plugin, params string, report func(Result)) error {
-	dir, err := os.MkdirTemp("", "linklab-check-")
+	dir, err := tempdir.New(os.TempDir())
 	if err != nil {
 		return err
 	}
 	processes := host.NewProcesses()
 	defer interrupt.Defer(func() {
 		processes.Close()
-		_ = os.RemoveAll(dir)
+		dir.Remove()
 	})()
-	dir, err = filepath.Abs(dir)
-	if err != nil {
-		return err
-	}
 	h := &harness{
-		ctx: ctx, plugin: plugin, params: params, processes: processes, disk: &disk{root: dir},
+		ctx: ctx, plugin: plugin, params: params, processes: processes, disk: &disk{root: dir.Path},
 		problem: planted(easySize, 1),
 	}
 	skipRest := false

@@ -19,7 +19,8 @@ import (
 
 // guardScript leads the process group of an outside plugin. When the host is gone, and with it the
 // other end of standard input, it ends the group, even if the plugin is stuck or has children.
-const guardScript = `read -r _; rm -rf "$1"; kill -KILL 0`
+// If the group is suspended then, the kernel sends it SIGHUP first.
+const guardScript = `trap '' HUP; read -r _; rm -rf "$1"; kill -KILL 0`
 
 // child is a plugin's process group.
 type child struct {
@@ -86,13 +87,27 @@ func (c *child) launch() (err error) {
 		cmd.SysProcAttr.Pgid = guard.Process.Pid
 		release = func() { _, _ = held.Close(), guard.Wait() }
 	}
-	if err := cmd.Start(); err != nil {
+	if err := c.startInGroup(cmd); err != nil {
 		return problem.New("it cannot be started: %v", err)
 	}
-	c.group = cmp.Or(cmd.SysProcAttr.Pgid, cmd.Process.Pid)
 	go c.reap(cmd, release)
 	if c.command.Foreground {
 		go c.findSocket()
+	}
+	return nil
+}
+
+// startInGroup lets no Ctrl-Z come between the start of a process and the note of its group.
+func (c *child) startInGroup(cmd *exec.Cmd) error {
+	passOnSuspend()
+	groups.Lock()
+	defer groups.Unlock()
+	if err := cmd.Start(); err != nil {
+		return err
+	}
+	c.group = cmp.Or(cmd.SysProcAttr.Pgid, cmd.Process.Pid)
+	if !c.command.Foreground {
+		groups.guarded[c.group] = c.group != cmd.Process.Pid
 	}
 	return nil
 }
@@ -130,6 +145,7 @@ func (c *child) reap(cmd *exec.Cmd, release func()) {
 	if !c.command.Foreground {
 		c.killGroup()
 	}
+	forgetGroup(c.group)
 	c.group, c.state = 0, cmd.ProcessState
 	c.mu.Unlock()
 	release()

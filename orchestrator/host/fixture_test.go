@@ -89,6 +89,11 @@ func (p *probe) Score(ctx context.Context, q *sdk.Query) ([]float32, error) {
 		for line := make([]byte, 1<<16); ; {
 			_, _ = os.Stdout.Write(line)
 		}
+	case "close":
+		return scores, os.Stdout.Close()
+	case "print":
+		_, err := fmt.Println("still here")
+		return scores, err
 	case "hang":
 		time.Sleep(time.Hour)
 	case "work":

@@ -3,7 +3,6 @@ package host
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"time"
@@ -57,25 +56,38 @@ const busyStart = 4
 
 // enforceStart ends a start that hangs, and returns when ctx is done.
 func (l limits) enforceStart(ctx context.Context, c *child) {
-	ctx, cancel := context.WithTimeout(ctx, busyStart*l.start)
-	defer cancel()
-	if stalls(ctx, c, l.start, func() int { return 0 }) || errors.Is(ctx.Err(), context.DeadlineExceeded) {
-		c.abort(fmt.Errorf("it hangs at start, or never calls the SDK's serve (%s sets a longer time than %v)",
-			timeoutVariable, l.start))
+	hangs := fmt.Errorf("it hangs at start, or never calls the SDK's serve (%s sets a longer time than %v)",
+		timeoutVariable, l.start)
+	go abortAfter(ctx, c, busyStart*l.start, hangs)
+	if stalls(ctx, c, l.start, func() int { return 0 }) {
+		c.abort(hangs)
 	}
 }
 
 // enforceCall ends a call that hangs, and returns when ctx is done.
 func (l limits) enforceCall(ctx context.Context, c *child) {
 	if l.call > 0 {
-		defer time.AfterFunc(l.call, func() {
-			c.abort(fmt.Errorf("the call took longer than %s, which is %v", callTimeoutVariable, l.call))
-		}).Stop()
+		go abortAfter(ctx, c, l.call, fmt.Errorf("the call took longer than %s, which is %v", callTimeoutVariable, l.call))
 	}
 	if stalls(ctx, c, l.stall, func() int { return c.output.count(0) }) {
 		c.abort(fmt.Errorf("it hangs: for %v it has neither computed nor reported progress (%s sets a longer time)",
 			l.stall, timeoutVariable))
 	}
+}
+
+// abortAfter ends a child after some time, unless ctx is done first. It counts ticks, so a suspension costs only one.
+func abortAfter(ctx context.Context, c *child, limit time.Duration, cause error) {
+	const ticks = 100
+	ticker := time.NewTicker(limit / ticks)
+	defer ticker.Stop()
+	for range ticks {
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticker.C:
+		}
+	}
+	c.abort(cause)
 }
 
 // stalls waits until neither the group's CPU time nor activity has moved for some time, or until ctx is done.

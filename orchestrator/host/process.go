@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -17,6 +18,7 @@ import (
 	"google.golang.org/grpc/connectivity"
 	"google.golang.org/grpc/status"
 
+	"github.com/linklab/linklab/internal/tempdir"
 	"github.com/linklab/linklab/plugins/sdk/wire"
 	"github.com/linklab/linklab/registry/plugins"
 )
@@ -48,7 +50,14 @@ func start(ctx context.Context, command plugins.Command, devices []string) (*pro
 	if err != nil {
 		return nil, err
 	}
+	// The socket is removed once it is connected, so that none is left however the two sides end.
+	sockets, err := tempdir.New(socketParent())
+	if err != nil {
+		return nil, fmt.Errorf("there is no place for its socket; set TMPDIR to a folder that can be written to: %w", err)
+	}
+	defer sockets.Remove()
 	proc := &process{command: command, limits: limits, child: newChild(command, devices)}
+	proc.child.socketDir = sockets.Path
 	proc.client = plugin.NewClient(proc.config())
 	starting, cancel := context.WithCancel(proc.child.alive)
 	defer cancel()
@@ -73,18 +82,18 @@ func (proc *process) config() *plugin.ClientConfig {
 		Plugins:          wire.Set(nil),
 		AllowedProtocols: []plugin.Protocol{plugin.ProtocolGRPC},
 		SkipHostEnv:      true,
-		StartTimeout:     busyStart*proc.limits.start + grace,
+		StartTimeout:     math.MaxInt64, // enforceStart has the limit
 		Logger:           hclog.NewNullLogger(),
 		SyncStdout:       proc.child.output,
 		SyncStderr:       proc.child.output,
-		UnixSocketConfig: &plugin.UnixSocketConfig{TempDir: socketParent()},
+		UnixSocketConfig: &plugin.UnixSocketConfig{TempDir: proc.child.socketDir},
 		// The connection has to last, as its socket is removed. A fixed window stops the pings that servers may hang up on.
 		GRPCDialOptions: []grpc.DialOption{
 			grpc.WithIdleTimeout(0), grpc.WithStaticStreamWindowSize(1 << 20), grpc.WithStaticConnWindowSize(1 << 20),
 		},
-		RunnerFunc: func(_ hclog.Logger, cmd *exec.Cmd, socketDir string) (runner.Runner, error) {
-			proc.child.handshakeEnv, proc.child.socketDir = cmd.Env, socketDir
-			info, err := os.Stat(socketDir)
+		RunnerFunc: func(_ hclog.Logger, cmd *exec.Cmd, unused string) (runner.Runner, error) {
+			proc.child.handshakeEnv = append(cmd.Env, plugin.EnvUnixSocketDir+"="+proc.child.socketDir)
+			info, err := os.Stat(unused)
 			if err != nil {
 				return nil, err
 			}
@@ -103,9 +112,7 @@ func socketParent() string {
 	return "/tmp"
 }
 
-// connect removes the socket once it is connected, so that none is left however the two sides end.
 func (proc *process) connect(ctx context.Context) error {
-	defer func() { _ = os.RemoveAll(proc.child.socketDir) }()
 	client, err := proc.client.Client()
 	if err != nil {
 		return err

@@ -10,9 +10,11 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
+	"github.com/linklab/linklab/internal/testkit"
 	"github.com/linklab/linklab/orchestrator/host"
 	"github.com/linklab/linklab/plugins/sdk"
 	"github.com/linklab/linklab/plugins/sdk/npy"
@@ -188,19 +190,66 @@ func runDoomedHost() {
 	time.Sleep(time.Hour)
 }
 
-func TestNothingOutlivesAKilledHost(t *testing.T) {
+// startDoomedHost gives a host with the processes below it, and the folder of their sockets.
+func startDoomedHost(t *testing.T) (doomed *exec.Cmd, family []string, sockets string) {
 	f := newFixture(t)
 	sockets, err := os.MkdirTemp("/tmp", "sockets")
 	f.must(err)
-	defer func() { _ = os.RemoveAll(sockets) }()
-	doomed := exec.CommandContext(t.Context(), os.Args[0], doomedHost)
+	t.Cleanup(func() { _ = os.RemoveAll(sockets) })
+	doomed = exec.CommandContext(t.Context(), os.Args[0], doomedHost)
 	doomed.Env = append(os.Environ(), "TMPDIR="+sockets, "READY="+filepath.Join(t.TempDir(), "ready"))
+	doomed.SysProcAttr = &syscall.SysProcAttr{Setpgid: true} // as a shell starts a job
 	stdout, err := doomed.StdoutPipe()
 	f.must(err)
 	f.must(doomed.Start())
 	bufio.NewScanner(stdout).Scan()
-	family := descendants(t, strconv.Itoa(doomed.Process.Pid))
-	f.must(doomed.Process.Kill())
+	return doomed, descendants(t, strconv.Itoa(doomed.Process.Pid)), sockets
+}
+
+func awaitStopped(t *testing.T, pids []string, want int) {
+	t.Helper()
+	var states []byte
+	for range 500 {
+		states, _ = exec.Command("ps", "-o", "stat=", "-p", strings.Join(pids, ",")).Output()
+		if strings.Count(string(states), "T") == want {
+			return
+		}
+		time.Sleep(10 * time.Millisecond)
+	}
+	t.Fatalf("the states are %q, and %d should be stopped", states, want)
+}
+
+func TestPluginsStopAndGoOnWithTheHost(t *testing.T) {
+	doomed, family, _ := startDoomedHost(t)
+	family = append(family, strconv.Itoa(doomed.Process.Pid))
+	allButTheGuard := len(family) - 1
+	for _, step := range []struct {
+		signal  syscall.Signal
+		stopped int
+	}{{syscall.SIGTSTP, allButTheGuard}, {syscall.SIGCONT, 0}, {syscall.SIGTSTP, allButTheGuard}} {
+		testkit.Must(t, doomed.Process.Signal(step.signal))
+		awaitStopped(t, family, step.stopped)
+	}
+	testkit.Must(t, doomed.Process.Kill())
+	_ = doomed.Wait()
+	for _, pid := range family {
+		awaitEnd(t, pid)
+	}
+}
+
+func TestAPluginThatClosedItsOutputCanPrintInTheNextCall(t *testing.T) {
+	f := newFixture(t)
+	f.must(f.score(outside, "close"))
+	printed := ""
+	f.must(f.Score(t.Context(), outside, f.query("print"), func(e sdk.Event) { printed += e.Output }, nil))
+	if !strings.Contains(printed, "still here") {
+		t.Errorf("it printed %q", printed)
+	}
+}
+
+func TestNothingOutlivesAKilledHost(t *testing.T) {
+	doomed, family, sockets := startDoomedHost(t)
+	testkit.Must(t, doomed.Process.Kill())
 	_ = doomed.Wait()
 	if len(family) < 4 {
 		t.Errorf("found the processes %v, want a built-in, a guard, a plugin and its child", family)

@@ -5,7 +5,7 @@ import (
 	"io"
 	"os"
 	"strconv"
-	"sync"
+	"syscall"
 
 	"github.com/hashicorp/go-hclog"
 	"github.com/hashicorp/go-plugin"
@@ -24,8 +24,7 @@ func Serve(plugins ...Plugin) {
 		go exitWithHost(os.NewFile(uintptr(fd), "lifeline"))
 	}
 	// go-plugin sends the standard streams through gRPC, where a crash would lose the last lines.
-	stderr := os.Stderr
-	restoreStreams := sync.OnceFunc(func() { os.Stdout, os.Stderr = stderr, stderr })
+	restoreStreams := streamRestorer()
 	if os.Getenv(wire.ForegroundVariable) != "" {
 		os.Stdout, _ = os.OpenFile(os.DevNull, os.O_WRONLY, 0) // spares the terminal the handshake
 	}
@@ -37,6 +36,25 @@ func Serve(plugins ...Plugin) {
 	})
 	os.Exit(0)
 }
+
+// streamRestorer gives a function that points both standard streams at what is now standard error. They get a copy of
+// it, so that a call which closes them harms no later call, and no crash report.
+func streamRestorer() func() {
+	var copied *os.File
+	return func() {
+		if _, err := copied.Stat(); err == nil {
+			return
+		}
+		if fd, err := syscall.Dup(syscall.Stderr); err == nil {
+			syscall.CloseOnExec(fd)
+			copied = os.NewFile(uintptr(fd), original.Name())
+			os.Stdout, os.Stderr = copied, copied
+		}
+	}
+}
+
+// original must stay referenced, or its finalizer closes standard error.
+var original = os.Stderr
 
 func exitWithHost(lifeline *os.File) {
 	_, _ = io.Copy(io.Discard, lifeline)

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import io
+import os
 import os
 import queue
 import sys
@@ -18,6 +20,23 @@ _PROGRESS_INTERVAL = 0.05
 _MOST_LINES = 200
 _LONGEST_LINE = 1000
 _LONGEST_FAILURE = 2500  # it travels in a header
+
+
+@functools.cache
+def _spare_stream() -> int:
+    return os.dup(2)
+
+
+def _reopen_streams() -> None:
+    """Undo the closing of standard output or error, which would fail all later calls that print."""
+    spare = _spare_stream()
+    for descriptor in (1, 2):
+        try:
+            os.fstat(descriptor)
+        except OSError:
+            os.dup2(spare, descriptor)
+    if sys.stderr is None or getattr(sys.stderr, "closed", False):
+        sys.stderr = os.fdopen(2, "w", buffering=1, errors="backslashreplace", closefd=False)
 
 
 class Events(io.TextIOBase):
@@ -55,12 +74,14 @@ class Events(io.TextIOBase):
     @contextlib.contextmanager
     def capturing(self) -> Iterator[None]:
         """Turn what is printed, and warnings, into events."""
+        _reopen_streams()
         printed, sys.stdout = sys.stdout, self
         try:
             with warnings.catch_warnings():
                 warnings.showwarning = self._show_warning
                 yield
         finally:
+            _reopen_streams()
             self.write("\n" if self._line else "")
             # A logger made during the call keeps this file.
             sys.stdout, self._lines = printed, _MOST_LINES
