@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strings"
 
 	"github.com/linklab/linklab/registry/datasets/internal/advice"
 	"github.com/linklab/linklab/registry/datasets/matrix"
@@ -81,5 +80,5 @@ func (f *File) holdsNumbers(t *table.Table, row table.Row) bool {
 // namesEdgeColumn reports whether a cell names a column of a table of edges, and is unlike an identifier.
 func namesEdgeColumn(cell string) bool {
 	_, hasRole := roleOf(plain(cell), edgeRoles)
-	return hasRole && len(cell) > 1 && !strings.ContainsAny(cell, "0123456789") || namesIDs(cell)
+	return hasRole && len(cell) > 1 && !hasDigit(cell) || namesIDs(cell)
 }

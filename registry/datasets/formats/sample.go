@@ -5,6 +5,7 @@ import (
 	"strconv"
 
 	"github.com/linklab/linklab/registry/datasets/internal/decimal"
+	"github.com/linklab/linklab/registry/datasets/matrix"
 	"github.com/linklab/linklab/registry/datasets/table"
 )
 
@@ -95,17 +96,7 @@ func (v values) meets(other values) bool {
 }
 
 // countsRows reports whether the values count up from 0 or 1.
-func (v values) countsRows() bool {
-	if len(v) == 0 || v[0] != "0" && v[0] != "1" {
-		return false
-	}
-	for i, value := range v {
-		if value != strconv.Itoa(i+int(v[0][0]-'0')) {
-			return false
-		}
-	}
-	return true
-}
+func (v values) countsRows() bool { return matrix.CountsUp(v) }
 
 func isNumber(text string) bool {
 	_, err := decimal.Parse(text)

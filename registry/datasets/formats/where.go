@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"maps"
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -171,8 +170,6 @@ func (t *columnTest) passes(cell string, line int) bool {
 	return true
 }
 
-var pointGrouped = regexp.MustCompile(`^[1-9]\d{0,2}\.\d{3}$`)
-
 func (t *columnTest) isInRange(cell string, line int) bool {
 	// A bound such as "<1" is in a range that is open on its side.
 	text := cell
@@ -190,7 +187,7 @@ func (t *columnTest) isInRange(cell string, line int) bool {
 		return false
 	}
 	t.hasCommas = t.hasCommas || strings.LastIndex(text, ",") > strings.LastIndex(text, ".")
-	if t.groupedLine == 0 && pointGrouped.MatchString(text) {
+	if t.groupedLine == 0 && decimal.MayBeGrouped(text) {
 		t.groupedLine = line
 	}
 	return (t.Min == nil || number >= *t.Min) && (t.Max == nil || number <= *t.Max)

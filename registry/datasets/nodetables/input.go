@@ -54,10 +54,7 @@ func (in Input) MapPaths(change func(string) string) Input {
 // Over is base with the keys that the input sets.
 func (in Input) Over(base Input) (joined Input) {
 	type fields Input
-	for _, layer := range []Input{base, in} {
-		keys, _ := json.Marshal(layer) // an input is plain data
-		_ = json.Unmarshal(keys, (*fields)(&joined))
-	}
+	jsonform.Overlay((*fields)(&joined), base, in)
 	return joined
 }
 

@@ -58,12 +58,7 @@ func Load(ctx context.Context, s Source, options Options) (*datasets.Dataset, er
 	}
 	// Building mostly keeps one core busy, so the checksums are taken beside it.
 	group, ctx := errgroup.WithContext(ctx)
-	group.Go(func() (err error) {
-		for i := 0; i < len(files) && err == nil; i++ {
-			files[i].SHA256, err = checksum(ctx, stored[i].File)
-		}
-		return err
-	})
+	group.Go(func() error { return takeChecksums(ctx, files, stored) })
 	var d *datasets.Dataset
 	group.Go(func() (err error) {
 		d, err = b.build(ctx)
@@ -152,6 +147,14 @@ func filesOf(stored []storedFile) (files []datasets.File) {
 		files = append(files, datasets.File{Role: file.role, Path: file.Path})
 	}
 	return files
+}
+
+// takeChecksums fills in those of some files, which are in the order of stored.
+func takeChecksums(ctx context.Context, files []datasets.File, stored []storedFile) (err error) {
+	for i := 0; i < len(files) && err == nil; i++ {
+		files[i].SHA256, err = checksum(ctx, stored[i].File)
+	}
+	return err
 }
 
 func checksum(ctx context.Context, file table.File) (string, error) {

@@ -2,10 +2,10 @@ package readers
 
 import (
 	"cmp"
-	"encoding/json"
 	"path/filepath"
 	"slices"
 
+	"github.com/linklab/linklab/registry/datasets/internal/jsonform"
 	"github.com/linklab/linklab/registry/datasets/nodetables"
 )
 
@@ -80,10 +80,7 @@ func (s Source) withoutEdges() Source {
 func (s Source) over(base Source) Source {
 	type fields Source
 	var joined Source
-	for _, layer := range []Source{base, s.withTableFilesOf(base)} {
-		keys, _ := json.Marshal(layer) // a source is plain data
-		_ = json.Unmarshal(keys, (*fields)(&joined))
-	}
+	jsonform.Overlay((*fields)(&joined), base, s.withTableFilesOf(base))
 	if s.Symmetric.Relations != nil {
 		joined.Symmetric.Relations = slices.Concat(base.Symmetric.Relations, s.Symmetric.Relations)
 	}
@@ -98,10 +95,7 @@ func (s Source) edgesAs(item Input) Inputs {
 	for i, in := range edges {
 		item.File = in.File
 		edges[i] = Input{}
-		for _, layer := range []Input{in, item} {
-			keys, _ := json.Marshal(layer) // an input is plain data
-			_ = json.Unmarshal(keys, (*fields)(&edges[i]))
-		}
+		jsonform.Overlay((*fields)(&edges[i]), in, item)
 	}
 	return edges
 }

@@ -183,12 +183,7 @@ func LoadTable(
 ) (read *graph.Table, summary datasets.TableSummary, err error) {
 	stored, files := t.stored(), t.Files()
 	group, ctx := errgroup.WithContext(ctx)
-	group.Go(func() (err error) {
-		for i := 0; i < len(files) && err == nil; i++ {
-			files[i].SHA256, err = checksum(ctx, stored[i].File)
-		}
-		return err
-	})
+	group.Go(func() error { return takeChecksums(ctx, files, stored) })
 	group.Go(func() (err error) {
 		read, summary, err = t.Read(ctx, schema, options.threads())
 		return err

@@ -22,6 +22,14 @@ func Decode(data []byte, value any) error {
 	return decoder.Decode(value)
 }
 
+// Overlay decodes the keys of each layer into joined, in order. Its type must not have an UnmarshalJSON that resets it.
+func Overlay(joined any, layers ...any) {
+	for _, layer := range layers {
+		keys, _ := json.Marshal(layer) // settings are plain data
+		_ = json.Unmarshal(keys, joined)
+	}
+}
+
 // OneOrMore is a list that may be written as its only item.
 type OneOrMore[T any] []T
 
