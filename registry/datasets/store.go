@@ -54,10 +54,11 @@ func (d *Dataset) Write(dir string) error {
 	d.Schema.Write(schema)
 
 	data.WriteJSON("manifest", manifest{
-		d.Inverse, d.Mirrored, d.InferredTypes, d.MixedOrder, d.WithStrays, d.StatedJoins,
-		d.Weights != nil, d.Times != nil, d.Splits != nil, d.NegativeSplits != nil,
-		d.Dated, d.TestNodes != nil, d.Groups != nil, d.Added != nil,
-		writeMentions(data, d.Mentions), d.Sources,
+		Inverse: d.Inverse, Mirrored: d.Mirrored, InferredTypes: d.InferredTypes, StatedJoins: d.StatedJoins,
+		MixedOrder: d.MixedOrder, WithStrays: d.WithStrays, Dated: d.Dated,
+		Weights: d.Weights != nil, Times: d.Times != nil, Splits: d.Splits != nil, NegativeSplits: d.NegativeSplits != nil,
+		TestNodes: d.TestNodes != nil, Groups: d.Groups != nil, Added: d.Added != nil,
+		Mentions: writeMentions(data, d.Mentions), Sources: d.Sources,
 	})
 	d.WriteEdges(data)
 	if d.Sources != nil {

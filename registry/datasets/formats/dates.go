@@ -43,16 +43,16 @@ var (
 	errDateOrder = errors.New("could have the day or the month first")
 )
 
-// clock reads a column of times: all numbers, which stay as they are, or all dates, which become seconds.
-type clock struct {
+// timeParser reads a column of times: all numbers, which stay as they are, or all dates, which become seconds.
+type timeParser struct {
 	dated  bool
 	order  string
 	layout string // the last that fitted
 }
 
-// newClock looks at the first values of a column. order may be empty.
-func newClock(first values, order string) *clock {
-	c := &clock{dated: slices.ContainsFunc(first, isDate), order: order}
+// newTimeParser looks at the first values of a column. order may be empty.
+func newTimeParser(first values, order string) *timeParser {
+	c := &timeParser{dated: slices.ContainsFunc(first, isDate), order: order}
 	for _, value := range first {
 		if m := numericDate.FindStringSubmatch(value); m != nil && c.order == "" {
 			switch a, b := atoi(m[1]), atoi(m[3]); {
@@ -78,12 +78,12 @@ func isDate(text string) bool {
 	if numericDate.MatchString(text) {
 		return true
 	}
-	_, err := new(clock).date(text)
+	_, err := new(timeParser).date(text)
 	return err == nil
 }
 
 // read gives NaN for a missing time.
-func (c *clock) read(text string) (float64, error) {
+func (c *timeParser) read(text string) (float64, error) {
 	if isNoValue(text) {
 		return math.NaN(), nil
 	}
@@ -112,7 +112,7 @@ func (f *File) askTime(line int, err error) error {
 	return f.Ask(line, err.Error(), advice.If("the edges need no times").Set("columns.time", noColumn))
 }
 
-func (c *clock) date(text string) (float64, error) {
+func (c *timeParser) date(text string) (float64, error) {
 	if t, err := time.Parse(c.layout, text); err == nil {
 		return seconds(t), nil
 	}

@@ -53,7 +53,7 @@ func (f *File) mayDeny(c *columns) []int {
 }
 
 // AskDenials doubts a column that could tell true rows from false ones, and that was not read as labels.
-func (f *File) AskDenials(Census) error {
+func (f *File) AskDenials(GraphStats) error {
 	if f.survey == nil {
 		return nil
 	}

@@ -10,7 +10,7 @@ import (
 )
 
 // AskRoles doubts the roles that were guessed for a table's columns where its values speak for others.
-func (f *File) AskRoles(graph Census) error {
+func (f *File) AskRoles(graph GraphStats) error {
 	if f.survey == nil || f.Purpose > Split {
 		return nil
 	}
@@ -21,7 +21,7 @@ func (f *File) AskRoles(graph Census) error {
 }
 
 // askRelations doubts a middle column that holds nodes, as in an adjacency list, or the names of one end's nodes.
-func (f *File) askRelations(graph Census) error {
+func (f *File) askRelations(graph GraphStats) error {
 	const fewest = 5
 	c := f.columns
 	relations := c.rows.column(c.of[relation]).sorted()

@@ -11,7 +11,7 @@ import (
 )
 
 // AskFirstLine doubts a first line that was read as a row although it is unlike the rest.
-func (f *File) AskFirstLine(graph Census) error {
+func (f *File) AskFirstLine(graph GraphStats) error {
 	c := f.columns
 	if c == nil || c.headed() || f.layout().Header != nil || len(c.rows) < 2 {
 		return nil
@@ -59,7 +59,7 @@ func skipping(line int) advice.Answer {
 }
 
 // countsRest reports whether the first row is the size of the graph, as in "6 7" or "4 5 7".
-func (s *survey) countsRest(graph Census) bool {
+func (s *survey) countsRest(graph GraphStats) bool {
 	const fewest = 4
 	first, below := s.rows[0], s.count-1
 	cells := values(first.Cells[:first.Width()])
@@ -83,7 +83,7 @@ func (s *survey) countsRest(graph Census) bool {
 
 // whyHeader gives the evidence that the first row is a header, and whether it is firm enough to ask.
 // A sparse graph's first row has new nodes too, so that alone is none.
-func (f *File) whyHeader(graph Census) (cause string, firm bool) {
+func (f *File) whyHeader(graph GraphStats) (cause string, firm bool) {
 	const few, many, enoughRows = 4, 20, 10
 	c := f.columns
 	first, below := c.rows[0], c.rows[1:]

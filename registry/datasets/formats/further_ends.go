@@ -92,7 +92,7 @@ func appendItems(nodes []Node, cell Node, separator string) []Node {
 }
 
 // AskFurtherEnds doubts a table whose rows seem to have more ends than were read: in lists, or in unused columns.
-func (f *File) AskFurtherEnds(graph Census) error {
+func (f *File) AskFurtherEnds(graph GraphStats) error {
 	c, layout := f.columns, f.layout()
 	if f.survey == nil || f.Purpose > Split {
 		return nil
@@ -121,7 +121,7 @@ func (f *File) AskFurtherEnds(graph Census) error {
 }
 
 // holdsEnds reports whether an unused column is called like an end's, or holds other nodes of that end's kind.
-func (f *File) holdsEnds(column int, end role, graph Census) bool {
+func (f *File) holdsEnds(column int, end role, graph GraphStats) bool {
 	c := f.columns
 	stem := func(i int) string { return strings.TrimRight(c.name(i), "0123456789") }
 	own, ends := c.rows.column(column), c.rows.column(c.of[end])
@@ -147,7 +147,7 @@ func (f *File) holdsEnds(column int, end role, graph Census) bool {
 }
 
 // askLists doubts an end such as "G1|G2" whose parts are nodes too, or look like the other ends.
-func (f *File) askLists(graph Census) error {
+func (f *File) askLists(graph GraphStats) error {
 	c := f.columns
 	ends := slices.Concat(c.rows.column(c.of[head]), c.rows.column(c.of[tail]))
 	candidates := slices.DeleteFunc(slices.Concat(ends, graph.Joined()), func(cell string) bool {

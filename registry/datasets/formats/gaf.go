@@ -63,7 +63,7 @@ func readGAF(ctx context.Context, f *File, visit func(*Edge) error) error {
 			denied++
 		}
 		if timeColumn.Name != noColumn {
-			dates := clock{dated: true, layout: "20060102"}
+			dates := timeParser{dated: true, layout: "20060102"}
 			e.Time, err = dates.read(row.Cells[gafDate])
 		}
 		if err != nil {

@@ -175,7 +175,7 @@ func (f *File) mayNumberEndsApart(c *columns) bool {
 }
 
 // AskNumbering doubts two kinds of node that share a number, as drug 3 and gene 3 would be one node.
-func (f *File) AskNumbering(Census) error {
+func (f *File) AskNumbering(GraphStats) error {
 	if f.survey == nil || f.survey.sharedNumber.Line == 0 || f.Identifiers == sharedIDs || f.translatesEndsApart() {
 		return nil
 	}

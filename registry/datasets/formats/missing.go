@@ -47,7 +47,7 @@ func (s *survey) observeMarks(e *Edge) {
 }
 
 // AskMissing doubts the marks of a missing value that have become nodes. PyKEEN's format has none.
-func (f *File) AskMissing(graph Census) error {
+func (f *File) AskMissing(graph GraphStats) error {
 	stated := f.layout().Missing
 	if f.survey == nil || f.survey.Typed || f.layout().Format == "pykeen" || stated != nil && len(stated) == 0 {
 		return nil
@@ -75,7 +75,7 @@ func (f *File) AskMissing(graph Census) error {
 }
 
 // isNamelessNode reports whether a mark has become a node that no file gives a name, as one would the gene NA.
-func (f *File) isNamelessNode(use markUse, graph Census) bool {
+func (f *File) isNamelessNode(use markUse, graph GraphStats) bool {
 	id := f.qualified(use.Node).ID
 	name := graph.Name(id, use.isTail)
 	return graph.Degree(id, use.isTail) > 0 && (name == "" || table.CouldMarkNode(name))

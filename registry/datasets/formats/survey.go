@@ -8,8 +8,8 @@ import (
 	"github.com/linklab/linklab/registry/datasets/table"
 )
 
-// Census tells the questions about a file what became of its rows in the graph.
-type Census interface {
+// GraphStats tells the questions about a file what became of its rows in the graph.
+type GraphStats interface {
 	// Degree counts the edges and labelled pairs of the node that an end's cell became. It is 0 if there is none.
 	Degree(cell string, isTail bool) int
 	// Nodes counts the nodes that have at least so many.

@@ -228,7 +228,7 @@ func (f *File) extrasReader(c *columns) func(*Edge) error {
 		return nil
 	}
 	layout := f.layout()
-	times := newClock(c.rows.column(c.of[when]), layout.Dates)
+	times := newTimeParser(c.rows.column(c.of[when]), layout.Dates)
 	return func(e *Edge) (err error) {
 		e.Head.Name, e.Head.Types = e.Cell(c.of[headName]), typeList(e.Cell(c.of[headType]))
 		e.Tail.Name, e.Tail.Types = e.Cell(c.of[tailName]), typeList(e.Cell(c.of[tailType]))

@@ -167,7 +167,7 @@ func (f *file) attributeIDs(ctx context.Context, ids *matcher) (*attributeSource
 		return nil, err
 	}
 	if f.input.Transpose {
-		return f.surveyTurned(ctx, m, ids)
+		return f.surveyTransposed(ctx, m, ids)
 	}
 	return f.surveyRows(ctx, m, ids)
 }

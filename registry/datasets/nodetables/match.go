@@ -93,8 +93,8 @@ func (m *matcher) isNode(number int32) bool { return number < m.nodes }
 
 func (m *matcher) text(number int32) string { return strings.TrimPrefix(m.ids.Text(number), unmapped) }
 
-// strangers lists the identifiers that are no node, but could be.
-func (m *matcher) strangers() (ids []string) {
+// unknownIDs lists the identifiers that are no node, but could be.
+func (m *matcher) unknownIDs() (ids []string) {
 	m.flush()
 	for number := m.nodes; int(number) < m.ids.Len(); number++ {
 		if id := m.ids.Text(number); !strings.HasPrefix(id, unmapped) {
@@ -154,11 +154,11 @@ func (m *matcher) match() (nodes, places []int32, err error) {
 // matchSide takes identifiers that number one side of a matrix of edges for its nodes, such as row0, row1 and so on,
 // if they are exactly those of one side.
 func (m *matcher) matchSide() bool {
-	strangers := m.strangers()
-	if len(strangers) == 0 || !matrix.AreWhole(strangers) {
+	unknownIDs := m.unknownIDs()
+	if len(unknownIDs) == 0 || !matrix.AreWhole(unknownIDs) {
 		return false
 	}
-	slices.Sort(strangers)
+	slices.Sort(unknownIDs)
 	var fitting []string
 	for _, side := range []string{formats.RowPrefix, formats.ColumnPrefix} {
 		var numbers []string
@@ -168,7 +168,7 @@ func (m *matcher) matchSide() bool {
 			}
 		}
 		slices.Sort(numbers)
-		if slices.Equal(numbers, strangers) {
+		if slices.Equal(numbers, unknownIDs) {
 			fitting = append(fitting, side)
 		}
 	}

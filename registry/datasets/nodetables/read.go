@@ -129,7 +129,7 @@ func (s Source) IDs(ctx context.Context, position int) ([]string, error) {
 	} else {
 		_, err = f.attributeIDs(ctx, ids)
 	}
-	return ids.strangers(), err
+	return ids.unknownIDs(), err
 }
 
 // coverage counts the nodes of each type that has any among some.

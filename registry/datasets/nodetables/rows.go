@@ -83,9 +83,9 @@ func (f *file) writeCells(m *matrix.Matrix, row *matrix.Row, columns []*column, 
 	return err
 }
 
-// surveyTurned is the first pass over a matrix of numbers that has a column for each node. Its rows are put in the
+// surveyTransposed is the first pass over a matrix of numbers that has a column for each node. Its rows are put in the
 // order of their names, unless they have none.
-func (f *file) surveyTurned(ctx context.Context, m *matrix.Matrix, ids *matcher) (*attributeSource, error) {
+func (f *file) surveyTransposed(ctx context.Context, m *matrix.Matrix, ids *matcher) (*attributeSource, error) {
 	if f.input.Categories != nil {
 		return nil, f.Problem(0, "`transpose` is for a matrix of numbers; delete `categories`, or turn the file")
 	}

@@ -51,8 +51,6 @@ func (d *draft) declareMirrors() error {
 
 // detectMirrors finds the symmetric and inverse relations that nobody declared.
 func (d *draft) detectMirrors() error {
-	// Given splits stay as given, and `symmetric: false` keeps the directions.
-	fold := d.graph.marks == nil && d.Symmetric.All == nil
 	var symmetric, inverse []string
 	edges := d.graph.Triples
 	if d.MinWeight > 0 {
@@ -95,17 +93,23 @@ func (d *draft) detectMirrors() error {
 	if len(inverse) > 0 {
 		d.notef("the data shows these relations to be each other's inverse: %s", listed(inverse))
 	}
-	if fold && len(symmetric) > 0 {
-		for r := range d.symmetric {
-			d.symmetric[r], d.mirrored[r] = d.symmetric[r] || d.mirrored[r], false
-		}
-		d.duplicates += d.graph.Len()
-		for _, list := range d.lists() {
-			d.mergeInto(list, []edgeList{list.unmerged()})
-		}
-		d.duplicates -= d.graph.Len()
+	// Given splits stay as given, and `symmetric: false` keeps the directions.
+	if len(symmetric) > 0 && d.graph.marks == nil && d.Symmetric.All == nil {
+		d.mergeMirrors()
 	}
 	return nil
+}
+
+// mergeMirrors makes the mirrored relations symmetric, and so one edge of each and its mirror.
+func (d *draft) mergeMirrors() {
+	for r := range d.symmetric {
+		d.symmetric[r], d.mirrored[r] = d.symmetric[r] || d.mirrored[r], false
+	}
+	d.duplicates += d.graph.Len()
+	for _, list := range d.lists() {
+		d.mergeInto(list, []edgeList{list.unmerged()})
+	}
+	d.duplicates -= d.graph.Len()
 }
 
 func listed(names []string) string {

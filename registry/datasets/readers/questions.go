@@ -22,26 +22,28 @@ type inquiry struct {
 // questions are asked of each file in this order, since a misread line or mark misleads the later ones.
 // Each gives nil where the file and the graph agree, and otherwise the file's Ask.
 var questions = []func(*inquiry, context.Context, *input) error{
-	byCensus((*formats.File).AskFirstLine),
-	byCensus((*formats.File).AskRoles),
-	byCensus((*formats.File).AskMissing),
+	withGraphStats((*formats.File).AskFirstLine),
+	withGraphStats((*formats.File).AskRoles),
+	withGraphStats((*formats.File).AskMissing),
 	(*inquiry).askIdentity,
-	byCensus((*formats.File).AskNumbering),
+	withGraphStats((*formats.File).AskNumbering),
 	(*inquiry).askSharedNumber,
-	byCensus((*formats.File).AskDenials),
+	withGraphStats((*formats.File).AskDenials),
 	(*inquiry).askThreshold,
-	byCensus((*formats.File).AskFurtherEnds),
+	withGraphStats((*formats.File).AskFurtherEnds),
 	(*inquiry).askSource,
 	(*inquiry).askSharedRelation,
 	(*inquiry).askListedNodes,
 	(*inquiry).askDirection,
 }
 
-// byCensus asks one of a table's own questions, and keeps the notes that it makes.
-func byCensus(question func(*formats.File, formats.Census) error) func(*inquiry, context.Context, *input) error {
+// withGraphStats asks one of a table's own questions, and keeps the notes that it makes.
+func withGraphStats(
+	question func(*formats.File, formats.GraphStats) error,
+) func(*inquiry, context.Context, *input) error {
 	return func(q *inquiry, _ context.Context, in *input) error {
 		noted := len(in.Notes)
-		err := question(in.File, census{q, in})
+		err := question(in.File, graphStats{q, in})
 		q.notes = append(q.notes, in.Notes[noted:]...)
 		return err
 	}

@@ -145,7 +145,7 @@ func (b *builder) addMentions(in *input, e *formats.Edge, relation int32, split 
 	in.weighted = in.weighted || e.Weight != 1
 	if !math.IsNaN(e.Time) {
 		r.time = e.Time
-		if err := b.checkClock(in, e); err != nil {
+		if err := b.checkTimeKind(in, e); err != nil {
 			return err
 		}
 	}

@@ -9,8 +9,8 @@ import (
 	"github.com/linklab/linklab/registry/datasets/internal/bulk"
 )
 
-// checkClock refuses times of two kinds in one graph, as a year that stays a number is earlier than any date.
-func (b *builder) checkClock(in *input, e *formats.Edge) error {
+// checkTimeKind refuses times of two kinds in one graph, as a year that stays a number is earlier than any date.
+func (b *builder) checkTimeKind(in *input, e *formats.Edge) error {
 	if e.Dated {
 		b.withDates = in
 	} else {

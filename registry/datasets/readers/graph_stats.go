@@ -7,8 +7,8 @@ import (
 	"github.com/linklab/linklab/registry/datasets"
 )
 
-// census answers for one file what its questions need to know of the graph.
-type census struct {
+// graphStats answers for one file what its questions need to know of the graph.
+type graphStats struct {
 	*inquiry
 	in *input
 }
@@ -24,7 +24,7 @@ func degreesOf(d *datasets.Dataset) []int32 {
 	return degrees
 }
 
-func (c census) Degree(cell string, isTail bool) int {
+func (c graphStats) Degree(cell string, isTail bool) int {
 	node, found := c.graph.FindNode(c.in.NodeOf(cell, isTail))
 	if !found {
 		return 0
@@ -32,7 +32,7 @@ func (c census) Degree(cell string, isTail bool) int {
 	return int(c.degrees()[node])
 }
 
-func (c census) Name(cell string, isTail bool) string {
+func (c graphStats) Name(cell string, isTail bool) string {
 	node, found := c.graph.FindNode(c.in.NodeOf(cell, isTail))
 	if !found {
 		return ""
@@ -40,7 +40,7 @@ func (c census) Name(cell string, isTail bool) string {
 	return c.graph.Names.At(int(node))
 }
 
-func (c census) Nodes(degree int) (n int) {
+func (c graphStats) Nodes(degree int) (n int) {
 	for _, own := range c.degrees() {
 		if int(own) >= degree {
 			n++
@@ -49,7 +49,7 @@ func (c census) Nodes(degree int) (n int) {
 	return n
 }
 
-func (c census) LoneEdges() (lone, all int) {
+func (c graphStats) LoneEdges() (lone, all int) {
 	degrees := c.degrees()
 	for _, list := range []sdk.Triples{c.graph.Edges, c.graph.Negatives, c.graph.Labels.Triples} {
 		all += list.Len()
@@ -62,7 +62,7 @@ func (c census) LoneEdges() (lone, all int) {
 	return lone, all
 }
 
-func (c census) Joined() (ids []string) {
+func (c graphStats) Joined() (ids []string) {
 	const most = 100
 	all := c.graph.IDs
 	// Two searches for a byte are much quicker than one for either.
