@@ -1,7 +1,6 @@
 package sdk
 
 import (
-	"bytes"
 	"slices"
 
 	"github.com/linklab/linklab/plugins/sdk/block"
@@ -50,7 +49,7 @@ type trainingColumns struct {
 
 // locate gives the position of each training column among names, or nil if the two are the same.
 func (t *trainingColumns) locate(names npy.Strings) []int32 {
-	if slices.Equal(names.Ends, t.names.Ends) && bytes.Equal(names.Bytes, t.names.Bytes) {
+	if names.Equal(t.names) {
 		return nil
 	}
 	if t.position == nil {

@@ -78,7 +78,7 @@ func (b band) solveColumns(
 ) error {
 	// At this shift the band counts for nothing.
 	const largest = 1e12
-	solvers := make([]*shifted, team.Size())
+	solvers := parallel.PerWorker(team.Size(), func() *shifted { return newShifted(b) })
 	muShift := max(-slices.Min(mu), 0)
 	var failed atomic.Bool
 	err := team.Chunks(ctx, table.Cols, lanes, func(worker, from, to int) {
@@ -87,13 +87,10 @@ func (b band) solveColumns(
 			scales[lane] = float32(min(sigma/(mu[min(from+lane, len(mu)-1)]+muShift), largest))
 			shifts[lane] = scales[lane] + b.shift
 		}
-		if solvers[worker] == nil {
-			solvers[worker] = newShifted(b)
-		}
-		if solvers[worker].factorize(&shifts) != [lanes]bool{} {
+		if solvers(worker).factorize(&shifts) != [lanes]bool{} {
 			failed.Store(true)
 		}
-		solvers[worker].solve(table.ColRange(from, to), &scales)
+		solvers(worker).solve(table.ColRange(from, to), &scales)
 	})
 	if failed.Load() {
 		return errSingular

@@ -98,15 +98,9 @@ func (p *Params) describe(ctx context.Context, q *sdk.Query, ends, columns int) 
 		return sdk.Matrix{}, err
 	}
 	values := sdk.NewMatrix(q.Pairs.Len(), ends*columns)
-	scorers := make([]*scorer, max(q.Threads, 1))
-	scorerOf := func(worker int) *scorer {
-		if scorers[worker] == nil {
-			scorers[worker] = &scorer{
-				pass: newPass(n, n.Budget.times(n.Widen)), values: values, columns: columns, skipsEdges: ends == 1,
-			}
-		}
-		return scorers[worker]
-	}
+	scorerOf := parallel.PerWorker(q.Threads, func() *scorer {
+		return &scorer{pass: newPass(n, n.Budget.times(n.Widen)), values: values, columns: columns, skipsEdges: ends == 1}
+	})
 	jobs := n.listJobs(q.Pairs.List)
 	if q.Pairs.Grid != nil && q.Pairs.Len() > 0 {
 		jobs = scorerOf(0).gridJobs(q.Pairs.Grid, ends)

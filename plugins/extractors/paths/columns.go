@@ -1,7 +1,6 @@
 package paths
 
 import (
-	"bytes"
 	"slices"
 
 	"github.com/linklab/linklab/plugins/sdk/npy"
@@ -54,7 +53,7 @@ type namedColumns struct {
 // columnsNamed parses the names, unless they are those of the last call.
 func (c *counter) columnsNamed(names npy.Strings) *columns {
 	last := c.named.Load()
-	if last != nil && slices.Equal(last.names.Ends, names.Ends) && bytes.Equal(last.names.Bytes, names.Bytes) {
+	if last != nil && last.names.Equal(names) {
 		return last.columns
 	}
 	parsed := &namedColumns{

@@ -25,7 +25,7 @@ func (m *miner) closedRules(ctx context.Context) ([][]closedRule, error) {
 	if m.MaxRules == 0 {
 		return rules, nil
 	}
-	joiners := perWorker(m.fit.Threads, func() *joiner { return newJoiner(m.adjacency, m.maxLength) })
+	joiners := parallel.PerWorker(m.fit.Threads, func() *joiner { return newJoiner(m.adjacency, m.maxLength) })
 	quota, searched := m.quota(), 0
 	for _, relation := range m.targets {
 		edges := m.Edges.Slice(m.Edges.Span(relation)).Unpack()

@@ -25,7 +25,7 @@ func (m *miner) constantRules(ctx context.Context) ([][]constantRule, error) {
 		return rules, nil
 	}
 	back, owners := m.backRuns()
-	counters := perWorker(m.fit.Threads, func() *cooccurrences {
+	counters := parallel.PerWorker(m.fit.Threads, func() *cooccurrences {
 		return &cooccurrences{
 			miner: m, back: back, owners: owners,
 			byRun: make([]int32, len(m.Labels)), byLabel: make([]int32, len(m.having)),

@@ -91,14 +91,3 @@ func keepBest[Rule any](p *Params, rules []Rule, most int, countsOf func(Rule) c
 		return order < 0 || order == 0 && ties < 0
 	})
 }
-
-// perWorker gives each worker its own scratch space, made on first use.
-func perWorker[T any](threads int, create func() *T) func(worker int) *T {
-	made := make([]*T, max(threads, 1))
-	return func(worker int) *T {
-		if made[worker] == nil {
-			made[worker] = create()
-		}
-		return made[worker]
-	}
-}

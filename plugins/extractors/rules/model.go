@@ -1,7 +1,6 @@
 package rules
 
 import (
-	"bytes"
 	"errors"
 	"slices"
 
@@ -87,7 +86,7 @@ func readLists[Rule any](d *npy.Dir, name string, join func([3]int32, counts) Ru
 // on is the model for a graph whose nodes may be others. A rule with constants holds if the graph has their
 // identifiers.
 func (m *model) on(schema *sdk.Schema) *model {
-	if slices.Equal(m.ids.Ends, schema.IDs.Ends) && bytes.Equal(m.ids.Bytes, schema.IDs.Bytes) {
+	if m.ids.Equal(schema.IDs) {
 		return m
 	}
 	numbers := make(map[string]int32, schema.NumNodes())

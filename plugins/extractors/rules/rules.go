@@ -73,7 +73,7 @@ func (p *Params) Fit(ctx context.Context, fit *sdk.ExtractorFit) error {
 	if err != nil {
 		return err
 	}
-	used := map[string]any{"max_length": m.MaxLength, "smoothing": m.Aggregation.Smoothing, "aggregation": "noisy-or"}
+	used := map[string]any{"max_length": m.MaxLength, "smoothing": m.Aggregation.Smoothing, "aggregation": noisyOr}
 	if m.Aggregation.Discount == breaksTies {
 		used["aggregation"] = maximum
 	}

@@ -42,7 +42,7 @@ func (m *miner) measure(ctx context.Context, rules [][]closedRule, shares []floa
 	delete(support, 0)
 	open, nodes := slices.Sorted(maps.Keys(support)), m.shuffledNodes()
 	totals, sizes := make([]census, len(open)), make(map[body]float64, len(open))
-	walkers := perWorker(m.fit.Threads, func() *walker { return newWalker(m.adjacency) })
+	walkers := parallel.PerWorker(m.fit.Threads, func() *walker { return newWalker(m.adjacency) })
 	for done := 0; len(open) > 0; {
 		next := min(max(2*done, 32), len(nodes))
 		if err := m.count(ctx, walkers, open, nodes[done:next], totals); err != nil {

@@ -28,6 +28,17 @@ func Chunks(ctx context.Context, threads, n, size int, work func(worker, from, t
 // Count is the number of chunks of the given size that cover n items.
 func Count(n, size int) int { return (n + size - 1) / size }
 
+// PerWorker gives each of so many workers its own scratch space, made on first use.
+func PerWorker[T any](threads int, create func() *T) func(worker int) *T {
+	made := make([]*T, max(threads, 1))
+	return func(worker int) *T {
+		if made[worker] == nil {
+			made[worker] = create()
+		}
+		return made[worker]
+	}
+}
+
 // Team keeps its workers between calls, for loops whose steps take microseconds.
 // It serves one call at a time, and its caller is worker 0.
 type Team struct {

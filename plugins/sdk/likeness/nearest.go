@@ -72,14 +72,12 @@ func (m *Measure) Neighbors(ctx context.Context, threads, k int) ([][]Neighbor, 
 		}
 		return found, nil
 	}
-	all, scratch := m.Set(nodes), make([]sdk.Matrix, max(threads, 1))
+	all := m.Set(nodes)
+	scratch := parallel.PerWorker(threads, func() *sdk.Matrix { return new(sdk.NewMatrix(chunkRows, len(nodes))) })
 	return found, parallel.Chunks(ctx, threads, len(nodes), chunkRows, func(worker, from, to int) {
-		if scratch[worker].Data == nil {
-			scratch[worker] = sdk.NewMatrix(chunkRows, len(nodes))
-		}
-		m.Fill(scratch[worker].Slice(0, to-from), m.Set(nodes[from:to]), all)
+		m.Fill(scratch(worker).Slice(0, to-from), m.Set(nodes[from:to]), all)
 		for row := from; row < to; row++ {
-			keep(row, scratch[worker].Row(row-from), func(j int) int { return j })
+			keep(row, scratch(worker).Row(row-from), func(j int) int { return j })
 		}
 	})
 }

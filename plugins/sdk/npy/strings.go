@@ -1,6 +1,7 @@
 package npy
 
 import (
+	"bytes"
 	"fmt"
 	"slices"
 )
@@ -29,6 +30,11 @@ func (s *Strings) Append(text string) {
 
 // Len is the number of texts.
 func (s Strings) Len() int { return len(s.Ends) }
+
+// Equal reports whether two lists have the same texts in the same order.
+func (s Strings) Equal(other Strings) bool {
+	return slices.Equal(s.Ends, other.Ends) && bytes.Equal(s.Bytes, other.Bytes)
+}
 
 // At is a copy of text i.
 func (s Strings) At(i int) string { return string(s.View(i)) }

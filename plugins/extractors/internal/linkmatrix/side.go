@@ -42,7 +42,7 @@ func (p *Params) sidesOf(g *sdk.Graph, tables sdk.Tables, relation int32) (heads
 	if edges.Len() == 0 {
 		return &Side{}, &Side{}, nil
 	}
-	typedHeads, typedTails := typedSides(g, relation)
+	typedHeads, typedTails := g.Fitting(relation).Ends()
 	hasEdge := likeness.Linked(g)
 	newSide := func(param, name string, ends, fitting, opposite []int32) (*Side, error) {
 		linked := distinct(ends)
@@ -88,19 +88,6 @@ func orientedEdges(g *sdk.Graph, relation int32) (edges sdk.Triples) {
 		}
 	}
 	return edges
-}
-
-// typedSides lists the nodes whose types fit the heads of a relation's oriented edges, and those that fit the tails.
-func typedSides(g *sdk.Graph, relation int32) (heads, tails []int32) {
-	heads, tails = g.Sides(relation)
-	if r := g.Relations[relation]; r.TwoSided() {
-		isHead := func(node int32) bool {
-			return slices.ContainsFunc(g.TypesOf(node), func(t int32) bool { return slices.Contains(r.HeadTypes, t) })
-		}
-		heads = slices.DeleteFunc(heads, func(node int32) bool { return !isHead(node) })
-		tails = slices.DeleteFunc(tails, isHead)
-	}
-	return heads, tails
 }
 
 // link gives both sides their links.
