@@ -11,6 +11,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/linklab/linklab/plugins/sdk"
+	"github.com/linklab/linklab/plugins/sdk/block"
 	"github.com/linklab/linklab/plugins/sdk/npy"
 	"github.com/linklab/linklab/plugins/sdk/sdktest"
 	"github.com/linklab/linklab/plugins/sdk/wire"
@@ -162,7 +163,7 @@ func TestSupportIsCountedOnTrainingRowsAndColumnsAreMatchedByName(t *testing.T) 
 			[]int32{1, 2}))
 		of := func(rows ...int32) *wire.Rows {
 			return f.labelledRows([]int{len(rows)}, &wire.Blocks{Dir: processes.Dir, Rows: f.dir(func(d *npy.Dir) {
-				sdk.WriteRowIndex(d, rows)
+				block.WriteRowIndex(d, rows)
 			})})
 		}
 		f.equal([]string{"2 rows, 2 valid, [a b]"}, f.fitSpy(of(0, 2), of(1, 3)))

@@ -106,12 +106,6 @@ func WriteScores(d *npy.Dir, scores []float32) { block.WriteScores(d, scores) }
 // ReadScores is [block.ReadScores].
 func ReadScores(d *npy.Dir) []float32 { return block.ReadScores(d) }
 
-// WriteRowIndex is [block.WriteRowIndex].
-func WriteRowIndex(d *npy.Dir, rows []int32) { block.WriteRowIndex(d, rows) }
-
-// ReadRowIndex is [block.ReadRowIndex].
-func ReadRowIndex(d *npy.Dir) []int32 { return block.ReadRowIndex(d) }
-
 // WriteEmbeddings is [block.WriteEmbeddings].
 func WriteEmbeddings(d *npy.Dir, embeddings []Embedding) { block.WriteEmbeddings(d, embeddings) }
 

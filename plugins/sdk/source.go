@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/linklab/linklab/plugins/sdk/block"
 	"github.com/linklab/linklab/plugins/sdk/internal/index"
 	"github.com/linklab/linklab/plugins/sdk/wire"
 )
@@ -26,7 +27,7 @@ func (j *job) sources(rows *wire.Rows, count int) ([]*source, error) {
 	for extractor, blocks := range rows.GetBlocks() {
 		var pool []int32
 		if blocks.Rows != "" {
-			pool = ReadRowIndex(j.inputs.at(blocks.Rows))
+			pool = block.ReadRowIndex(j.inputs.at(blocks.Rows))
 		}
 		for _, b := range ReadBlocks(j.inputs.at(blocks.Dir)) {
 			b.Extractor = extractor

@@ -43,9 +43,6 @@ type Set struct {
 	places []int32
 }
 
-// Len is the number of nodes.
-func (s *Set) Len() int { return len(s.rows) }
-
 // Set readies some nodes, in any order.
 func (m *Measure) Set(nodes []int32) *Set {
 	s := &Set{rows: slices.Repeat([]int32{absent}, len(nodes))}
