@@ -35,18 +35,18 @@ func attributeRows(inputs []tableInput, tables sdk.Tables, nodes, first int) (*s
 	if len(inputs) == 0 {
 		return nil, nil
 	}
-	var folders []*folder
+	var hashers []*featureHasher
 	for _, input := range inputs {
 		t := tables.Named(input.Name)
 		if t == nil || t.Attributes == nil || t.Attributes.Cols != len(input.Scaling.Mean) {
 			return nil, fmt.Errorf("the table %s is missing, or of another kind or width than in training", input.Name)
 		}
-		folders = append(folders, newFolder(input, t, first))
+		hashers = append(hashers, newFeatureHasher(input, t, first))
 		first += input.width()
 	}
 	rows := &sdk.CSR{Cols: first, Start: make([]int64, nodes+1)}
 	for node := range int32(nodes) {
-		for _, f := range folders {
+		for _, f := range hashers {
 			f.appendTo(rows, node)
 		}
 		rows.Start[node+1] = int64(len(rows.Index))
@@ -54,20 +54,20 @@ func attributeRows(inputs []tableInput, tables sdk.Tables, nodes, first int) (*s
 	return rows, nil
 }
 
-// A folder turns a table's rows into inputs. Columns past mostColumns are added to earlier ones with random signs,
-// which keeps the distances between rows about as they were.
-type folder struct {
+// A featureHasher turns a table's rows into inputs. Columns past mostColumns are added to earlier ones with random
+// signs, which keeps the distances between rows about as they were.
+type featureHasher struct {
 	tableInput
 	table          *sdk.Table
 	first          int
 	factors        []float32 // for each column
-	scaled, folded []float32
+	scaled, hashed []float32
 }
 
-func newFolder(input tableInput, t *sdk.Table, first int) *folder {
-	f := &folder{
+func newFeatureHasher(input tableInput, t *sdk.Table, first int) *featureHasher {
+	f := &featureHasher{
 		tableInput: input, table: t, first: first,
-		scaled: make([]float32, t.Attributes.Cols), folded: make([]float32, input.width()),
+		scaled: make([]float32, t.Attributes.Cols), hashed: make([]float32, input.width()),
 	}
 	// Rows then lie as far apart as the degrees of two nodes do.
 	const spread = 2
@@ -78,18 +78,18 @@ func newFolder(input tableInput, t *sdk.Table, first int) *folder {
 	return f
 }
 
-func (f *folder) appendTo(rows *sdk.CSR, node int32) {
+func (f *featureHasher) appendTo(rows *sdk.CSR, node int32) {
 	row, found := f.table.RowOf(node)
 	if !found {
 		return
 	}
 	f.Scaling.Apply(f.scaled, f.table.Attributes.Row(row))
-	clear(f.folded)
+	clear(f.hashed)
 	for column, value := range f.scaled {
-		f.folded[column%mostColumns] += f.factors[column] * value
+		f.hashed[column%mostColumns] += f.factors[column] * value
 	}
-	f.folded[len(f.folded)-1] = 1
-	for i, value := range f.folded {
+	f.hashed[len(f.hashed)-1] = 1
+	for i, value := range f.hashed {
 		if value != 0 {
 			const outlier = 10
 			rows.Index = append(rows.Index, int32(f.first+i))

@@ -154,8 +154,8 @@ type scorer struct {
 	skipsEdges bool
 
 	otherStarts, priors []float32
-	// rivals has the ascending logits of the reached nodes that are no known answers.
-	rivals []float32
+	// negatives has the ascending logits of the reached nodes that are no known answers.
+	negatives []float32
 }
 
 func (s *scorer) run(ctx context.Context, j job) {
@@ -191,13 +191,13 @@ func (s *scorer) askAbout(l link) {
 	if s.columns == 1 {
 		return
 	}
-	s.rivals = s.rivals[:0]
+	s.negatives = s.negatives[:0]
 	for slot, node := range s.nodes[:s.reached] {
 		if !arcs.Holds(s.known, node) {
-			s.rivals = append(s.rivals, s.logits[slot])
+			s.negatives = append(s.negatives, s.logits[slot])
 		}
 	}
-	slices.Sort(s.rivals)
+	slices.Sort(s.negatives)
 }
 
 func (s *scorer) write(j job, i int, logit float32) {
@@ -207,7 +207,7 @@ func (s *scorer) write(j job, i int, logit float32) {
 	if s.columns == 1 {
 		return
 	}
-	above := len(s.rivals) - sort.Search(len(s.rivals), func(k int) bool { return s.rivals[k] > logit })
+	above := len(s.negatives) - sort.Search(len(s.negatives), func(k int) bool { return s.negatives[k] > logit })
 	out[logRankColumn] = float32(math.Log(float64(1 + above)))
 	out[reachedColumn] = float32(number.OneIf(s.wasReached(j.others[i])))
 }

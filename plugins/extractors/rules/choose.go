@@ -13,14 +13,14 @@ import (
 const (
 	// mostValid bounds the validation links on which the aggregation is chosen, and with fewer than leastValid it is not.
 	mostValid, leastValid = 2000, 20
-	// mostRivals is how many of a query's best wrong answers its answer is ranked among.
-	mostRivals = 40
+	// mostNegatives is how many of a query's best wrong answers its answer is ranked among.
+	mostNegatives = 40
 )
 
-// A contest is a validation query with its answer first, and then its rivals.
-type contest []contender
+// A shortlist has the answer to a validation query first, and then its hard negatives.
+type shortlist []candidate
 
-type contender struct {
+type candidate struct {
 	node      int32
 	score     float32
 	frequency float32
@@ -30,8 +30,8 @@ type contender struct {
 
 // choose changes one setting of an aggregation at a time, where that clearly raises the MRR of the validation links.
 func (e *engine) choose(ctx context.Context, fit *sdk.ExtractorFit, g aggregation) (aggregation, error) {
-	contests, err := e.contests(ctx, fit, g)
-	if err != nil || len(contests) < 2*leastValid {
+	shortlists, err := e.shortlists(ctx, fit, g)
+	if err != nil || len(shortlists) < 2*leastValid {
 		return g, err
 	}
 	weights := []float32{0.01, 0.1, 0.3, 0.5, 0.7, 1}
@@ -48,13 +48,13 @@ func (e *engine) choose(ctx context.Context, fit *sdk.ExtractorFit, g aggregatio
 		{"dangling_weight", &g.Weights[dangling], weights},
 		{"frequency_weight", &g.Frequency, []float32{0.001, 0.01, 0.1, 0.3, 1}},
 	}
-	current := g.reciprocalRanks(contests)
+	current := g.reciprocalRanks(shortlists)
 	for round, before := 0, (aggregation{}); round < 2 && g != before; round++ {
 		before = g
 		for _, s := range settings {
 			best := *s.value
 			for _, *s.value = range s.values {
-				if ranks := g.reciprocalRanks(contests); clearlyAbove(ranks, current) {
+				if ranks := g.reciprocalRanks(shortlists); clearlyAbove(ranks, current) {
 					best, current = *s.value, ranks
 				}
 			}
@@ -81,19 +81,19 @@ func clearlyAbove(values, others []float64) bool {
 	return sum > math.Sqrt(squares)
 }
 
-func (g *aggregation) reciprocalRanks(contests []contest) []float64 {
-	ranks := make([]float64, len(contests))
-	for i, c := range contests {
+func (g *aggregation) reciprocalRanks(shortlists []shortlist) []float64 {
+	ranks := make([]float64, len(shortlists))
+	for i, c := range shortlists {
 		answer, rank := g.scoreOf(c[0]), 1.0
-		for _, rival := range c[1:] {
-			rank += float64(cmp.Compare(g.scoreOf(rival), answer)+1) / 2
+		for _, negative := range c[1:] {
+			rank += float64(cmp.Compare(g.scoreOf(negative), answer)+1) / 2
 		}
 		ranks[i] = 1 / rank
 	}
 	return ranks
 }
 
-func (g *aggregation) scoreOf(c contender) float32 {
+func (g *aggregation) scoreOf(c candidate) float32 {
 	var t tally
 	for _, v := range c.votes {
 		t.add(g.weigh(v))
@@ -101,48 +101,48 @@ func (g *aggregation) scoreOf(c contender) float32 {
 	return float32(g.Frequency*c.frequency) + g.combine(&t)
 }
 
-// contests asks for both ends of a sample of the validation links. A query whose answer is not among the best under
-// the given aggregation is left out: it would seem to gain from any change, since its true rivals are not there.
-func (e *engine) contests(ctx context.Context, fit *sdk.ExtractorFit, g aggregation) ([]contest, error) {
+// shortlists asks for both ends of a sample of the validation links. A query whose answer is not among the best under
+// the given aggregation is left out: it would seem to gain from any change, since the nodes above it are missing.
+func (e *engine) shortlists(ctx context.Context, fit *sdk.ExtractorFit, g aggregation) ([]shortlist, error) {
 	valid := sdk.SortedSet(fit.Valid.Positives().Unpack())
 	random := parallel.Stream(fit.Seed, validStream)
 	links := parallel.Sample(&random, valid.Unpack(), mostValid)
 	slices.SortFunc(links, sdk.Triple.Compare)
-	contests, y := make([]contest, 2*len(links)), scoreLayout(g)
-	err := e.inParallel(ctx, fit.Threads, len(contests), 1, func(a *applier, i int) {
+	shortlists, y := make([]shortlist, 2*len(links)), scoreLayout(g)
+	err := e.inParallel(ctx, fit.Threads, len(shortlists), 1, func(a *applier, i int) {
 		link := links[i/2]
 		anchor, l, answer := link.Head, forward(link.Relation), link.Tail
 		if i%2 == 1 {
 			anchor, l, answer = answer, e.reverse(l), anchor
 		}
 		if _, isEdge := e.Find(link); !isEdge {
-			contests[i] = a.contest(anchor, l, answer, valid, y)
+			shortlists[i] = a.shortlist(anchor, l, answer, valid, y)
 		}
 	})
-	return slices.DeleteFunc(contests, func(c contest) bool { return c == nil }), err
+	return slices.DeleteFunc(shortlists, func(c shortlist) bool { return c == nil }), err
 }
 
-func (a *applier) contest(anchor int32, l label, answer int32, valid sdk.Triples, y *layout) contest {
-	var all contest
+func (a *applier) shortlist(anchor int32, l label, answer int32, valid sdk.Triples, y *layout) shortlist {
+	var all shortlist
 	fired := a.replay.of(a.answer(anchor, l))
 	a.tally(anchor, l, fired, y, func(node int32, _ int, t *tally) {
-		all = append(all, contender{node: node, score: y.combine(t)})
+		all = append(all, candidate{node: node, score: y.combine(t)})
 	})
-	slices.SortFunc(all, func(a, b contender) int {
+	slices.SortFunc(all, func(a, b candidate) int {
 		return cmp.Or(cmp.Compare(b.score, a.score), cmp.Compare(a.node, b.node))
 	})
-	var c contest
-	for _, contender := range all {
-		link := l.Edge(a.Schema, anchor, contender.node)
-		if contender.node == answer || !a.Edges.Contains(link) && !valid.Contains(link) {
-			contender.frequency = a.pairFrequency(link)
-			c = append(c, contender)
+	var c shortlist
+	for _, found := range all {
+		link := l.Edge(a.Schema, anchor, found.node)
+		if found.node == answer || !a.Edges.Contains(link) && !valid.Contains(link) {
+			found.frequency = a.pairFrequency(link)
+			c = append(c, found)
 		}
-		if len(c) > mostRivals {
+		if len(c) > mostNegatives {
 			break
 		}
 	}
-	at := slices.IndexFunc(c, func(c contender) bool { return c.node == answer })
+	at := slices.IndexFunc(c, func(c candidate) bool { return c.node == answer })
 	if at < 0 {
 		return nil
 	}
@@ -171,11 +171,11 @@ func (r *replay) of(all answers) answers {
 	}
 }
 
-// gatherVotes gives the contenders their votes.
-func (a *applier) gatherVotes(fired answers, c contest, y *layout) {
+// gatherVotes gives the candidates their votes.
+func (a *applier) gatherVotes(fired answers, c shortlist, y *layout) {
 	positions := make([]uint8, a.NumNodes()) // from 1
-	for i, contender := range c {
-		positions[contender.node] = uint8(i + 1)
+	for i, found := range c {
+		positions[found.node] = uint8(i + 1)
 	}
 	fired(func(v vote, nodes []int32) {
 		for _, node := range nodes {

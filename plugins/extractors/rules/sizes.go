@@ -22,8 +22,8 @@ func (m *miner) oriented(b body) body {
 	return b
 }
 
-// A census counts the pairs that a body joins, from some of the nodes.
-type census struct {
+// A pairCount counts the pairs that a body joins, from some of the nodes.
+type pairCount struct {
 	pairs int64
 	// starts are the nodes that had a pair.
 	starts int64
@@ -41,7 +41,7 @@ func (m *miner) measure(ctx context.Context, rules [][]closedRule, shares []floa
 	}
 	delete(support, 0)
 	open, nodes := slices.Sorted(maps.Keys(support)), m.shuffledNodes()
-	totals, sizes := make([]census, len(open)), make(map[body]float64, len(open))
+	totals, sizes := make([]pairCount, len(open)), make(map[body]float64, len(open))
 	walkers := parallel.PerWorker(m.fit.Threads, func() *walker { return newWalker(m.adjacency) })
 	for done := 0; len(open) > 0; {
 		next := min(max(2*done, 32), len(nodes))
@@ -63,9 +63,9 @@ func (m *miner) measure(ctx context.Context, rules [][]closedRule, shares []floa
 	return sizes, nil
 }
 
-// isEnough reports whether a census will do for a body whose best rule seems to have some confidence. The rules
+// isEnough reports whether a pairCount will do for a body whose best rule seems to have some confidence. The rules
 // that matter most are counted exactly, which is cheap, as they have few pairs for each edge that they were found on.
-func (m *miner) isEnough(c census, confidence float64) bool {
+func (m *miner) isEnough(c pairCount, confidence float64) bool {
 	const exactFrom, pairsPerStart, leastStarts = 0.1, 50, 0.1
 	starts := float64(c.starts) / float64(m.Starts)
 	return confidence < exactFrom && (starts >= 1 || starts >= leastStarts && c.pairs/pairsPerStart >= int64(m.Starts))
@@ -81,11 +81,11 @@ func (m *miner) shuffledNodes() []int32 {
 
 // count adds to each body's total the pairs that start at some nodes.
 func (m *miner) count(
-	ctx context.Context, walkers func(int) *walker, bodies []body, nodes []int32, totals []census,
+	ctx context.Context, walkers func(int) *walker, bodies []body, nodes []int32, totals []pairCount,
 ) error {
-	root, own := m.trieOf(bodies), make([][]census, max(m.fit.Threads, 1))
+	root, own := m.trieOf(bodies), make([][]pairCount, max(m.fit.Threads, 1))
 	for worker := range own {
-		own[worker] = make([]census, len(bodies))
+		own[worker] = make([]pairCount, len(bodies))
 	}
 	slices.Sort(nodes)
 	err := parallel.For(ctx, m.fit.Threads, len(nodes), func(worker, i int) {

@@ -38,8 +38,8 @@ func nearest(values []float32, k int, skip func(int) bool, overtakes func(later,
 	return best
 }
 
-// lot is a fixed random number for a pair of rows.
-func lot(row, other int) uint64 {
+// pairHash is a fixed random number for a pair of rows.
+func pairHash(row, other int) uint64 {
 	var mixer rand.PCG
 	mixer.Seed(uint64(row), uint64(other))
 	mixer.Uint64()
@@ -60,7 +60,7 @@ func (m *Measure) Neighbors(ctx context.Context, threads, k int) ([][]Neighbor, 
 	nodes := m.Table.Nodes
 	found := make([][]Neighbor, len(nodes))
 	keep := func(row int, values []float32, rowAt func(position int) int) {
-		overtakes := func(a, b int) bool { return lot(row, rowAt(a)) < lot(row, rowAt(b)) }
+		overtakes := func(a, b int) bool { return pairHash(row, rowAt(a)) < pairHash(row, rowAt(b)) }
 		for _, j := range nearest(values, k, func(j int) bool { return rowAt(j) == row }, overtakes) {
 			found[row] = append(found[row], Neighbor{nodes[rowAt(int(j))], values[j]})
 		}
