@@ -142,7 +142,7 @@ func (o *openFiles) closeModels(unwanted func(*openModel) bool) {
 
 // closeDropped lets go of the models that the cache has dropped, whose mapped files would still fill the disk.
 func (o *openFiles) closeDropped() {
-	o.closeModels(func(m *openModel) bool { return npy.Identify(m.Dir.Path) != m.key.dir })
+	o.closeModels(func(m *openModel) bool { return npy.Identify(m.Path) != m.key.dir })
 }
 
 func (o *openFiles) closeGraph() {

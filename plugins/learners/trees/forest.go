@@ -73,13 +73,13 @@ func (f *forest) Fit(ctx context.Context, fit *sdk.LearnerFit) error {
 		draws = int(math.Sqrt(float64(len(data.columns))))
 		fit.Report.Params(map[string]any{"features": "the square root of the columns"})
 	}
-	grown, searchers := make([][]treeNode, f.Trees), make([]*columnSearcher, max(fit.Threads, 1))
+	grown := make([][]treeNode, f.Trees)
+	searchers := parallel.PerWorker(fit.Threads, func() *columnSearcher {
+		return newColumnSearcher(f.builder(data), draws)
+	})
 	var done atomic.Int64
 	err = parallel.For(ctx, fit.Threads, f.Trees, func(worker, i int) {
-		if searchers[worker] == nil {
-			searchers[worker] = newColumnSearcher(f.builder(data), draws)
-		}
-		s := searchers[worker]
+		s := searchers(worker)
 		s.reset(parallel.Stream(fit.Seed, i))
 		bootstrap(s.stats, fit.Train.Labels, &s.random)
 		grown[i] = s.grow(ctx, s)

@@ -105,7 +105,7 @@ func (m *mappingTable) read(ctx context.Context, targets map[string][]target) er
 // some are missing. A few might be codes, as 250.0 is in ICD-9.
 func areWholeFloats(column values) bool {
 	const fewest = 5
-	numbers := values(slices.DeleteFunc(column, func(cell string) bool { return isNoValue(cell) || !isNumber(cell) }))
+	numbers := slices.DeleteFunc(column, func(cell string) bool { return isNoValue(cell) || !isNumber(cell) })
 	return numbers.distinct() >= fewest && numbers.all(isWholeFloat)
 }
 

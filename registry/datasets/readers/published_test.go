@@ -124,7 +124,7 @@ func publishedSpecimens() []specimen {
 func TestTheTimesOfAGAFFileAreDates(t *testing.T) {
 	contents := files{"g": annotations, "lab": "head,relation,tail,date\nUniProtKB:P1,enables,GO:3,1970-01-04\n"}
 	expect(t, "dated alone", load(t, "g", contents).Dated, true)
-	expect(t, "times beside other dates", fmt.Sprint(load(t, "edges: [g, lab]", contents).Times), "[172800 86400 259200 0]")
+	expect(t, "beside other dates", fmt.Sprint(load(t, "edges: [g, lab]", contents).Times), "[172800 86400 259200 0]")
 }
 
 func TestALoneNodeOfASIFFileStays(t *testing.T) {
