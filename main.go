@@ -15,7 +15,8 @@ import (
 
 // sdkSources let `plugin new` write a plugin that builds without this repository.
 //
-//go:embed LICENSE go.mod go.sum plugins/sdk plugins/internal/kernel plugins/internal/parallel internal/huge
+//go:embed LICENSE go.mod go.sum plugins/sdk plugins/internal/kernel plugins/internal/parallel
+//go:embed internal/huge internal/number
 //go:embed plugins/python/pyproject.toml plugins/python/linklab/*.py plugins/python/linklab/py.typed
 //go:embed plugins/python/linklab/client/*.py
 var sdkSources embed.FS

@@ -12,7 +12,7 @@ const sdkModule = "github.com/linklab/linklab"
 
 // sdkFiles are the SDK and the packages that it imports. The binary embeds them.
 var sdkFiles = []string{
-	"LICENSE", "plugins/sdk", "plugins/internal/kernel", "plugins/internal/parallel", "internal/huge",
+	"LICENSE", "plugins/sdk", "plugins/internal/kernel", "plugins/internal/parallel", "internal/huge", "internal/number",
 }
 
 // sdkNeeds lists the modules from which the Go SDK imports, directly or not.
