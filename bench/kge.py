@@ -20,7 +20,6 @@ import dataclasses
 import json
 import os
 import shutil
-import statistics
 import sys
 import tempfile
 import time
@@ -81,19 +80,20 @@ class Bench:
         return None
 
     def ours(self, model: str, dims: Sequence[int], target: float) -> tuple[float, str]:
-        """Seconds to a validation MRR, and what was chosen."""
-        chosen, work = None, float("inf")
+        """Seconds to a validation MRR, and what was chosen. The dims descend."""
+        timed, work = [], float("inf")
         for dim in dims:
             epochs = self.fewest_epochs(model, dim, target, work)
             if epochs:
-                chosen, work = {"dim": dim, "epochs": epochs}, dim * epochs
-        if not chosen:
+                params, work = {"dim": dim, "epochs": epochs}, dim * epochs
+                runs = [self.linklab("run", self.spec(model, params, "classify")) for _ in range(3)]
+                timed.append((sorted(runs, key=self.seconds)[1], params))
+        if not timed:
             raise SystemExit(f"{model} did not reach a validation MRR of {target:.3f}")
-        mrr = mrr_of(self.linklab("run", self.spec(model, chosen, "rank"), workspace=self.folder / "search"))
-        seconds = statistics.median(
-            self.seconds(self.linklab("run", self.spec(model, chosen, "classify"))) for _ in range(3)
-        )
-        return seconds, f"test MRR: ours {mrr:.3f} with {chosen}"
+        run, params = min(timed, key=lambda pair: self.seconds(pair[0]))
+        mrr = mrr_of(self.linklab("run", self.spec(model, params, "rank"), workspace=self.folder / "search"))
+        fit = run.json()["results"][0]["seconds"]["extract"]
+        return self.seconds(run), f"test MRR: ours {mrr:.3f} with {params}, whose fit takes {fit:.3g} s"
 
 
 def mrr_of(run: harness.Timed) -> float:
@@ -144,7 +144,7 @@ def degree(b: Bench) -> None:
 def against_pytorch(b: Bench) -> None:
     import kge_peers
 
-    ours, chosen = b.ours("complex", (64, 32), b.target)
+    ours, chosen = b.ours("complex", (128, 64, 32), b.target)
     best: tuple[float, str, kge_ranking.Scorer] | None = None
     kge_peers.COMPLEX_SETTINGS[0].train(b.data, 1, b.threads)  # PyTorch loads much on first use
     for peer in kge_peers.COMPLEX_SETTINGS:
