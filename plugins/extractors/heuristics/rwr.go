@@ -1,7 +1,9 @@
 package heuristics
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"math"
 	"slices"
 
@@ -14,14 +16,15 @@ import (
 var RWR = sdk.Plugin{
 	Name:    "rwr",
 	Summary: "Random walk with restart: how often a walk from either node is found at the other",
-	Version: "1", Inductive: true,
-	New:   func() any { return &rwr{Restart: 0.15, Tolerance: 1e-6} },
+	Version: "2", Inductive: true,
+	New:   func() any { return &rwr{Restart: 0.15, Tolerance: 1e-6, MaxWork: 100} },
 	Space: sdk.Space{"restart": sdk.LogRange(0.05, 0.9)},
 }
 
 type rwr struct {
 	Restart   float64 `json:"restart" jsonschema:"minimum=0.01,exclusiveMaximum=1" jsonschema_description:"The probability with which each step returns to the start."`
 	Tolerance float64 `json:"tolerance" jsonschema:"minimum=0.0000001,maximum=0.1" jsonschema_description:"The error allowed in the geometric mean of the two directions' probabilities."`
+	MaxWork   float64 `json:"max_work" jsonschema:"minimum=0" jsonschema_description:"Refuse a set of pairs if its walks times the graph's links are more than this many billions. 0 is no limit."`
 }
 
 // Fit has nothing to learn.
@@ -52,11 +55,11 @@ func (r rwr) Score(ctx context.Context, q *sdk.Query) ([]float32, error) {
 	})
 }
 
-// Estimate counts the plain graph, the tables of a few workers, and the rows.
+// Estimate counts the plain graph, its system, the tables of a few workers, and the rows.
 func (rwr) Estimate(size sdk.Size) (int64, error) {
-	const bytesPerEdge, bytesPerRow, workers = 72, 40, 4
-	tables := 2 * 4 * int64(size.Nodes) * kernel.GatherWidth
-	return bytesPerEdge*int64(size.Edges) + workers*tables + bytesPerRow*int64(size.Rows), nil
+	const bytesPerEdge, bytesPerRow, workers = 88, 56, 4
+	const bytesPerNode = 96 + workers*2*4*kernel.GatherWidth
+	return bytesPerEdge*int64(size.Edges) + bytesPerNode*int64(size.Nodes) + bytesPerRow*int64(size.Rows), nil
 }
 
 // visits are the probabilities that the walk from one end of a pair is at the other.
@@ -65,13 +68,10 @@ type visits struct{ fromHead, fromTail, lift float64 }
 // each visits the rows whose ends a walk joins. It does not join a node with itself.
 func (w *walks) each(ctx context.Context, q *sdk.Query, visit func(row int, pair sdk.Triple, v visits)) error {
 	sources, rowsOf := w.sources(q)
-	between := make([]float64, q.Pairs.Len())
-	err := w.solve(ctx, q, sources, func(source int32, green func(node int32) float64) {
-		for _, row := range rowsOf[source] {
-			pair := q.Pairs.At(row)
-			between[row] = green(pair.Head ^ pair.Tail ^ source)
-		}
-	})
+	if err := w.checkWork(len(sources)); err != nil {
+		return err
+	}
+	between, err := w.between(ctx, q, sources, rowsOf)
 	if err != nil {
 		return err
 	}
@@ -80,6 +80,18 @@ func (w *walks) each(ctx context.Context, q *sdk.Query, visit func(row int, pair
 			visit(row, pair, w.visitsOf(w.graph.Canonical(pair), between[row]))
 		}
 	})
+}
+
+// checkWork refuses what would take long, since each walk covers the whole graph.
+func (w *walks) checkWork(sources int) error {
+	links := len(w.Index) / 2
+	billions := float64(sources) * float64(links) / 1e9
+	if w.MaxWork == 0 || billions <= w.MaxWork {
+		return nil
+	}
+	return fmt.Errorf("rwr would walk all %d links from each of %d nodes, which makes %.3g billion and is over "+
+		"`max_work` (%g): score fewer pairs with a smaller `split.test` and `split.valid`, use neighbors, "+
+		"or set `max_work: 0` and wait", links, sources, billions, w.MaxWork)
 }
 
 // sources lists the nodes to walk from, and the rows that each answers: a walk from one end gives both
@@ -105,22 +117,28 @@ func (w *walks) sources(q *sdk.Query) ([]int32, map[int32][]int) {
 			sources = append(sources, other)
 		}
 	}
-	slices.Sort(sources)
+	// Sources of a like strength need about as many sweeps, and a batch takes those of its slowest.
+	slices.SortFunc(sources, func(a, b int32) int {
+		return cmp.Or(cmp.Compare(w.strength[a], w.strength[b]), cmp.Compare(a, b))
+	})
 	return slices.Compact(sources), rowsOf
 }
 
-// startsAtTail picks the end that more pairs are likely to share. It does not look at the other rows
-// of a list, since the rounding differs between the two ends.
+// startsAtTail picks the end that more pairs are likely to share: that on a side with far fewer nodes, or else the
+// stronger one, whose walk also takes fewer sweeps. It does not look at the other rows of a list, since the two ends'
+// errors differ.
 func (w *walks) startsAtTail(pairs sdk.Pairs, pair sdk.Triple) bool {
-	switch {
-	case pairs.Grid != nil:
+	if pairs.Grid != nil {
 		return pairs.Grid.AnchorsAreTails
-	case w.graph.Relations[pair.Relation].Symmetric:
-		head, tail := w.Degree(pair.Head), w.Degree(pair.Tail)
-		return tail > head || tail == head && pair.Tail < pair.Head
 	}
-	degrees := w.degrees[pair.Relation]()
-	return degrees.asTail.distinct < degrees.asHead.distinct
+	if !w.graph.Relations[pair.Relation].Symmetric {
+		degrees := w.degrees[pair.Relation]()
+		if heads, tails := degrees.asHead.distinct, degrees.asTail.distinct; 2*max(heads, tails) > 3*min(heads, tails) {
+			return tails < heads
+		}
+	}
+	head, tail := w.strength[pair.Head], w.strength[pair.Tail]
+	return tail > head || tail == head && pair.Tail < pair.Head
 }
 
 // isCut says that no walk joins the pair, because an end has no edge, or nothing but the pair's own edges leads across.

@@ -2,7 +2,7 @@ package heuristics
 
 import (
 	"context"
-	"math"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -18,11 +18,10 @@ type walks struct {
 	*plainGraph
 	strength []float64 // D
 	volume   float64   // the sum of D
-	shares   []float32 // the entries of D⁻¹·A
 	returns  []float64 // G's diagonal, or 0 where no call has needed it yet
 	degrees  []func() *relationDegrees
 	bridges  func() map[[2]int32]bool
-	tables   sync.Pool
+	solvers  sync.Pool
 }
 
 func (r rwr) walksOn(g *sdk.Graph) *walks {
@@ -32,82 +31,69 @@ func (r rwr) walksOn(g *sdk.Graph) *walks {
 	}
 	w := &walks{rwr: r, plainGraph: plainGraphOf(g), degrees: degreesOf(g)}
 	w.strength, w.returns = make([]float64, g.NumNodes()), make([]float64, g.NumNodes())
-	w.shares = make([]float32, 0, len(w.Index))
 	for node := range w.strength {
 		_, weights := w.Row(node)
 		for _, weight := range weights {
 			w.strength[node] += float64(weight)
 		}
-		for _, weight := range weights {
-			w.shares = append(w.shares, float32(float64(weight)/w.strength[node]))
-		}
 		w.volume += w.strength[node]
 	}
 	w.bridges = sync.OnceValue(func() map[[2]int32]bool { return findBridges(w.Neighbors) })
-	w.tables.New = func() any { return new([]float32) }
+	system := sync.OnceValue(func() *system { return newSystem(w) })
+	w.solvers.New = func() any { return system().newSolver() }
 	latest.Store(w)
 	return w
 }
 
-// solve finds the column of G of each source, in batches, and hands it to use.
-func (w *walks) solve(
-	ctx context.Context, q *sdk.Query, sources []int32, use func(source int32, green func(node int32) float64),
-) error {
+// between gives G's entry for each row that some source answers, and fills in the sources' returns.
+func (w *walks) between(ctx context.Context, q *sdk.Query, sources []int32, rowsOf map[int32][]int) ([]float64, error) {
+	green := make([]float64, q.Pairs.Len())
 	var done atomic.Int64
-	return parallel.Chunks(ctx, q.Threads, len(sources), kernel.GatherWidth, func(_, from, to int) {
-		memory := w.tables.Get().(*[]float32)
-		defer w.tables.Put(memory)
-		table := w.iterate(ctx, sources[from:to], memory)
-		if ctx.Err() != nil {
-			return
+	return green, parallel.Chunks(ctx, q.Threads, len(sources), kernel.GatherWidth, func(_, from, to int) {
+		s := w.solvers.Get().(*solver)
+		defer w.solvers.Put(s)
+		batch := sources[from:to]
+		unread := make([][]reading, len(batch))
+		for column, source := range batch {
+			unread[column] = append(make([]reading, 0, 1+len(rowsOf[source])), reading{source, &w.returns[source]})
+			for _, row := range rowsOf[source] {
+				pair := q.Pairs.At(row)
+				unread[column] = append(unread[column], reading{pair.Head ^ pair.Tail ^ source, &green[row]})
+			}
+			for _, r := range unread[column] {
+				s.want(r.node)
+			}
 		}
-		for column, source := range sources[from:to] {
-			green := func(node int32) float64 { return float64(table.Row(int(node))[column]) / w.strength[source] }
-			w.returns[source] = green(source)
-			use(source, green)
-		}
+		s.solve(ctx, batch, func(column int, bound float64) bool {
+			unread[column] = s.read(unread[column], column, batch[column], bound)
+			return len(unread[column]) == 0
+		})
 		q.Report.Progress(int(done.Add(int64(to-from))), len(sources))
 	})
 }
 
-// iterate solves X = E + α·D⁻¹·A·X, where α = 1 − restart and E has a 1 for each source, by Chebyshev's
-// method. Its error after k steps is at most 1/T_k(1/α) on any graph, so the number of steps is
-// known beforehand, and is a third of what plain iteration needs.
-func (w *walks) iterate(ctx context.Context, sources []int32, memory *[]float32) sdk.Matrix {
-	nodes, width := w.Rows(), kernel.GatherWidth
-	if len(*memory) < 2*nodes*width {
-		*memory = kernel.Alloc(2 * nodes * width)
-	}
-	both := sdk.Matrix{Rows: 2 * nodes, Cols: width, Data: (*memory)[:2*nodes*width]}
-	clear(both.Data)
-	current, previous := both.Slice(0, nodes), both.Slice(nodes, 2*nodes)
-	restartAt := func(table sdk.Matrix, amount float64) {
-		for column, source := range sources {
-			table.Row(int(source))[column] += float32(amount)
-		}
-	}
-	restartAt(current, 1)
-	alpha, omega := 1-w.Restart, 2.0
-	for range int(math.Acosh(1/w.Tolerance) / math.Acosh(1/alpha)) {
-		if ctx.Err() != nil {
-			break
-		}
-		omega = 1 / (1 - alpha*alpha*omega/4)
-		w.step(previous, current, 1-omega, omega*alpha)
-		restartAt(previous, omega)
-		current, previous = previous, current
-	}
-	return current
+// reading is an entry of a source's column of G, and where it goes.
+type reading struct {
+	node int32
+	into *float64
 }
 
-// step is dst = keep·dst + spread·D⁻¹·A·x.
-func (w *walks) step(dst, x sdk.Matrix, keep, spread float64) {
-	for node, strength := range w.strength {
-		if strength > 0 {
-			from, to := w.Start[node], w.Start[node+1]
-			kernel.Gather(dst.Row(node), float32(keep), float32(spread), x.Data, w.Index[from:to], w.shares[from:to])
-		}
+// read takes the readings that have just become exact enough, and returns the others. So a value depends on its two
+// nodes alone. The geometric mean at v is restart·X[v]·√(D[v]/D[source]), so stronger nodes take longer.
+func (s *solver) read(unread []reading, column int, source int32, bound float64) []reading {
+	const nearUnderflow = 1e-30
+	if bound > s.Tolerance {
+		return unread
 	}
+	strength := s.strength[source]
+	strongest := strength * (s.Tolerance / bound) * (s.Tolerance / bound)
+	return slices.DeleteFunc(unread, func(r reading) bool {
+		if s.strength[r.node] > strongest && bound > nearUnderflow {
+			return false
+		}
+		*r.into = float64(s.total(r.node)[column]) / strength
+		return true
+	})
 }
 
 // findBridges lists the links that no cycle holds, with the lower node first (Tarjan).
