@@ -1,9 +1,10 @@
 """cell against its authors' PyTorch code (hheidrich/CELL), whose folder LINKLAB_PEER_CELL names.
 
-python bench/cell.py [cora] [covid]     (default: cora)
+python bench/cell.py [cora] [covid] [growth] [sample]     (default: cora)
 
 Both sides take 100 steps on CORA-ML's given split on one thread, and work out their score matrix. The peer's time
 leaves out its imports and a first step to warm up. `covid` gives our time and memory on a graph too large for the peer.
+`growth` times cell and rwr on synthetic graphs, and `sample` compares cell's sampled softmax with its exact one.
 """
 
 from __future__ import annotations
@@ -17,6 +18,7 @@ import time
 from pathlib import Path
 from typing import Any
 
+import commands
 import harness
 
 RANK, STEPS = 9, 100
@@ -70,8 +72,33 @@ def covid() -> None:
     print(f"| cell, COVID-19 graph | {run.seconds:.3g} s | | | AUROC {auroc:.3f}; {run.peak_mb:.0f} MB |")
 
 
+def growth() -> None:
+    """CPU seconds on one thread under each task. On the largest graph, only cell's classify is run."""
+    with tempfile.TemporaryDirectory() as folder:
+        for edges in (20_000, 200_000, 2_000_000):
+            graph, largest = commands.write_graph(Path(folder), edges, edges // 10), edges > 200_000
+            for method in ["cell"] if largest else ["cell", "rwr"]:
+                for task in ["classify"] if largest else commands.TASKS:
+                    run = harness.linklab("run", commands.write_spec(graph, task, {"extractor": method}), "--jobs", "1")
+                    cells = f"{run.cpu_seconds:.3g} CPU s | {run.peak_mb:.0f} MB"
+                    print(f"| {method} | {task} | {edges:,} edges | {cells} |", flush=True)
+
+
+def sample() -> None:
+    for dataset, protocol in {"wn18rr": {}, "hetionet": {"relations": ["CbG"]}, "covid-cooccurrence": {}}.items():
+        for name, params in {"sampled": {}, "exact": {"sample": 100_000}}.items():
+            settings = {"task": "classify", "baseline": False, "split": {"repeats": 1}, **protocol}
+            spec = {"dataset": dataset, "protocol": settings, "extractor": {"plugin": "cell", "params": params}}
+            with tempfile.TemporaryDirectory() as folder:
+                file = Path(folder) / "spec.yaml"
+                file.write_text(json.dumps(spec))
+                run = harness.linklab("run", file, "--jobs", "1")
+            auroc = run.json()["results"][0]["candidates"][0]["valid"]["auroc"]["mean"]
+            print(f"| {dataset} | {name} | {run.cpu_seconds:.3g} CPU s | validation AUROC {auroc:.3f} |", flush=True)
+
+
 def main() -> None:
-    benchmarks = {"cora": cora, "covid": covid, "--peer": run_peer}
+    benchmarks = {"cora": cora, "covid": covid, "growth": growth, "sample": sample, "--peer": run_peer}
     for name in sys.argv[1:] or ["cora"]:
         if name not in benchmarks:
             raise SystemExit(__doc__)

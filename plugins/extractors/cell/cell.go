@@ -4,6 +4,7 @@ package cell
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/linklab/linklab/plugins/internal/nearest"
@@ -21,11 +22,11 @@ var Plugin = sdk.Plugin{
 		"(Rendsburg et al. 2020)",
 	New: func() any {
 		return &params{
-			Rank: 9, Steps: 100, Rate: 0.05, Decay: 1e-6, NearWeight: 1,
+			Rank: 9, Steps: 100, Decay: 1e-6, NearWeight: 1,
 			Stopping: scorematrix.Stopping{Stop: scorematrix.ByValidation, Every: 5, Patience: 5, Overlap: 0.5},
 		}
 	},
-	Uses: sdk.Uses{Valid: true, Seed: true}, Resumable: true,
+	Version: "2", Uses: sdk.Uses{Valid: true, Seed: true}, Resumable: true,
 	Space: sdk.Space{
 		"rank":         sdk.LogRange(4, 64),
 		"lr":           sdk.LogRange(0.01, 0.2),
@@ -37,11 +38,34 @@ type params struct {
 	scorematrix.Calls
 	Rank       int     `json:"rank" jsonschema:"minimum=1,maximum=512" jsonschema_description:"The rank of the logits."`
 	Steps      int     `json:"steps" jsonschema:"minimum=1,maximum=100000" jsonschema_description:"The most steps of Adam, each on the whole graph."`
-	Rate       float32 `json:"lr" jsonschema:"exclusiveMinimum=0,maximum=1" jsonschema_description:"Adam's learning rate."`
+	Rate       float32 `json:"lr" jsonschema:"minimum=0,maximum=1" jsonschema_description:"Adam's learning rate. 0 takes 0.05 for the exact softmax, and 0.1 for a sampled one."`
 	Decay      float32 `json:"weight_decay" jsonschema:"minimum=0,maximum=1" jsonschema_description:"This share of each weight is added to its gradient."`
 	Near       int     `json:"k" jsonschema:"minimum=0,maximum=100" jsonschema_description:"Also reward steps between nodes that are at most this many edges apart. 0 is off."`
 	NearWeight float32 `json:"k_weight" jsonschema:"minimum=0,maximum=1000000" jsonschema_description:"The weight that k adds to each such pair."`
+	Sample     int     `json:"sample" jsonschema:"minimum=0,maximum=100000000" jsonschema_description:"About how many nodes each node's softmax takes in one step, beside its neighbours. With all of them it is exact. 0 takes all of up to 4,096 nodes, and 2,048 of more."`
 	scorematrix.Stopping
+}
+
+func (p *params) sampleSize(nodes int) int {
+	const least, usual = 8, 2048 // fewer than least would leave a group without a pair
+	switch {
+	case p.Sample > 0:
+		return max(p.Sample, least)
+	case nodes <= 2*usual:
+		return nodes
+	}
+	return usual
+}
+
+// rate makes up for the noise of samples, which shortens Adam's steps.
+func (p *params) rate(nodes int) float32 {
+	switch {
+	case p.Rate > 0:
+		return p.Rate
+	case p.sampleSize(nodes) < nodes:
+		return 0.1
+	}
+	return 0.05
 }
 
 // Fit trains the walk, and saves its score matrix.
@@ -54,7 +78,10 @@ func (p *params) Fit(ctx context.Context, fit *sdk.ExtractorFit) error {
 	if err != nil {
 		return err
 	}
-	visits, err := best.stationary(ctx, team, t.degrees)
+	if err := best.settle(ctx, t.sample, fit.Seed); err != nil {
+		return err
+	}
+	visits, err := best.stationary(ctx, t.sample, fit.Seed, t.degrees)
 	if err != nil {
 		return err
 	}
@@ -64,12 +91,13 @@ func (p *params) Fit(ctx context.Context, fit *sdk.ExtractorFit) error {
 
 // train returns the walk that the stopping rule keeps.
 func (t *trainer) train(ctx context.Context, fit *sdk.ExtractorFit) (walk, error) {
-	adam := optim.New(optim.Adam, t.Rate, t.weights)
+	adam := optim.New(optim.Adam, t.rate(t.from.Rows), t.weights)
 	training := scorematrix.Training[walk]{Stopping: t.Stopping, Last: t.Steps, State: []any{adam, t.gradient}}
 	training.Step = func(ctx context.Context, step int) error {
 		if step > 0 {
 			adam.Step(t.gradient)
 		}
+		t.draw(parallel.Stream(fit.Seed, forSteps, step))
 		loss, err := t.differentiate(ctx)
 		if err == nil {
 			fit.Report.Metric("loss", step, loss)
@@ -80,7 +108,7 @@ func (t *trainer) train(ctx context.Context, fit *sdk.ExtractorFit) (walk, error
 	training.Snapshot = func(ctx context.Context) (walk, *scorematrix.Matrix, error) {
 		// One step from the degrees comes near the stationary distribution at a twentieth of its cost.
 		// The degrees themselves would credit an untrained walk with their own merit.
-		visits, err := t.advance(ctx, t.team, t.degrees)
+		visits, err := t.advance(ctx, t.sample, t.degrees)
 		if err != nil {
 			return walk{}, nil, err
 		}
@@ -117,9 +145,22 @@ func withoutBias(table sdk.Matrix) sdk.Matrix {
 	return vectors
 }
 
-// Estimate counts the graph, an assembled one, and the copies of both factors. It is time that limits the nodes.
+// Estimate counts the graph, an assembled one, and the copies of both factors.
 func (p *params) Estimate(size sdk.Size) (int64, error) {
-	const mostNodes, tables, bytesPerEdge = 100_000, 16, 200
-	bytes := 4*tables*int64(size.Nodes)*int64(p.Rank+1) + bytesPerEdge*int64(size.Edges)
-	return bytes, scorematrix.CheckSize("cell", size, mostNodes)
+	const mostNodes, tables, paddedTables, bytesPerEdge = 100_000, 20, 5, 200
+	floats := tables*(p.Rank+1) + paddedTables*paddedWidth(p.Rank)
+	bytes := 4*int64(floats)*int64(size.Nodes) + bytesPerEdge*int64(size.Edges)
+	switch {
+	case p.Stop == scorematrix.ByOverlap:
+		return bytes, scorematrix.CheckSize("cell with `stop: overlap`", size, mostNodes)
+	case p.Near > 1:
+		return bytes, scorematrix.CheckSize("cell with a `k` above 1", size, mostNodes)
+	case p.Sample >= size.Nodes:
+		return bytes, scorematrix.CheckSize("cell with such a `sample`", size, mostNodes)
+	case size.Nodes > mostNodes && float64(p.Decay)*float64(size.Nodes) > 0.5:
+		// The loss pulls on a node's weights with about 1/nodes of their size.
+		return bytes, fmt.Errorf("on %d nodes, cell's `weight_decay` of %g outweighs the edges, "+
+			"and little would be learned: set it to %.0e", size.Nodes, p.Decay, 0.1/float64(size.Nodes))
+	}
+	return bytes, nil
 }

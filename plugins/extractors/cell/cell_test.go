@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/linklab/linklab/plugins/internal/kernel"
 	"github.com/linklab/linklab/plugins/internal/parallel"
 	"github.com/linklab/linklab/plugins/internal/scorematrix/walktest"
 	"github.com/linklab/linklab/plugins/internal/stopping"
@@ -17,6 +18,10 @@ import (
 
 func TestExtractor(t *testing.T) {
 	walktest.Run(t, Plugin, `"rank": 2, "steps": 60, "every": 2`, `"steps": 5, "k": 2`)
+}
+
+func TestExtractorOnSamples(t *testing.T) {
+	walktest.Run(t, Plugin, `"rank": 2, "steps": 60, "every": 2, "sample": 16`, `"steps": 5, "k": 2`)
 }
 
 // weightedGraph has nodes without edges, and pairs that no path joins.
@@ -52,13 +57,17 @@ func plainRewards(p *params, graph *sdk.Neighbors) *mat.Dense {
 	return rewards
 }
 
-// plainLogWalk is ln P for the factors U and Vᵀ, one above the other.
-func plainLogWalk(factors []float64, rank int) *mat.Dense {
+// plainLogWalk is ln P for the factors U and Vᵀ, one above the other. Nil weights are all 1.
+func plainLogWalk(factors []float64, rank int, weights *mat.Dense) *mat.Dense {
 	n := len(factors) / rank / 2
 	var logits mat.Dense
 	logits.Mul(mat.NewDense(n, rank, factors[:n*rank]), mat.NewDense(n, rank, factors[n*rank:]).T())
 	for i := range n {
-		floats.AddConst(-floats.LogSumExp(logits.RawRowView(i)), logits.RawRowView(i))
+		terms := mat.Row(nil, i, &logits)
+		for j := 0; weights != nil && j < n; j++ {
+			terms[j] += math.Log(weights.At(i, j))
+		}
+		floats.AddConst(-floats.LogSumExp(terms), logits.RawRowView(i))
 	}
 	return &logits
 }
@@ -76,25 +85,70 @@ func TestGradientMatchesFiniteDifferences(t *testing.T) {
 	graph := weightedGraph().Neighbors()
 	// The last spread makes logits in the hundreds, far beyond the kernel's reach.
 	for near, spread := range []float32{1, 1, 1, 8} {
-		p := &params{Rank: 3, Decay: 0.001, Near: near, NearWeight: 0.3}
-		tr := newTrainer(p, graph, parallel.NewTeam(1), 1)
-		r := parallel.Stream(3)
-		rewards := plainRewards(p, graph)
-		for node := range graph.Rows() {
-			r.FillNormal(tr.from.Row(node)[:p.Rank], spread)
-			r.FillNormal(tr.to.Row(node)[:p.Rank], spread)
+		for _, size := range []int{0, 12} {
+			checkGradient(t, &params{Rank: 3, Decay: 0.001, Near: near, NearWeight: 0.3, Sample: size}, graph, spread)
 		}
-		loss := func(factors []float64) float64 {
-			return -floats.Dot(plainLogWalk(factors, p.Rank).RawMatrix().Data, rewards.RawMatrix().Data)
+	}
+}
+
+func checkGradient(t *testing.T, p *params, graph *sdk.Neighbors, spread float32) {
+	tr := newTrainer(p, graph, parallel.NewTeam(1), 1)
+	tr.draw(parallel.Stream(4))
+	r := parallel.Stream(3)
+	rewards := plainRewards(p, graph)
+	weights := plainWeights(tr.sample, rewards)
+	for node := range graph.Rows() {
+		r.FillNormal(tr.from.Row(node)[:p.Rank], spread)
+		r.FillNormal(tr.to.Row(node)[:p.Rank], spread)
+	}
+	loss := func(factors []float64) float64 {
+		return -floats.Dot(plainLogWalk(factors, p.Rank, weights).RawMatrix().Data, rewards.RawMatrix().Data)
+	}
+	factors := factorsOf(tr.walk)
+	if got, err := tr.differentiate(t.Context()); err != nil || math.Abs(got/loss(factors)-1) > 1e-5 {
+		t.Errorf("%+v: the loss is %v, not %v (%v)", *p, got, loss(factors), err)
+	}
+	want := fd.Gradient(nil, loss, factors, &fd.Settings{Formula: fd.Central})
+	floats.AddScaled(want, float64(p.Decay), factors)
+	if gap := floats.Distance(factorsOf(walkOf(tr.gradient, p.Rank)), want, 2); !(gap < 1e-4*floats.Norm(want, 2)) {
+		t.Errorf("%+v: the gradient of length %v is off by %v", *p, floats.Norm(want, 2), gap)
+	}
+}
+
+// plainWeights has each pair's weight in the sample.
+func plainWeights(s *sample, rewards *mat.Dense) *mat.Dense {
+	var weights mat.Dense
+	weights.Apply(func(i, j int, reward float64) float64 {
+		switch {
+		case i == j || reward > 0 || s.groupOf[i] == 0 || s.groupOf[j] == 0:
+			return 1
+		case s.groupOf[i] == s.groupOf[j]:
+			return float64(s.weight)
 		}
-		factors := factorsOf(tr.walk)
-		if got, err := tr.differentiate(t.Context()); err != nil || math.Abs(got/loss(factors)-1) > 1e-5 {
-			t.Errorf("k = %d: the loss is %v, not %v (%v)", near, got, loss(factors), err)
+		return 0
+	}, rewards)
+	return &weights
+}
+
+func TestSamplesAverageToTheWhole(t *testing.T) {
+	const draws = 4000
+	graph := weightedGraph().Neighbors()
+	tr := newTrainer(&params{Rank: 15, Sample: 12}, graph, parallel.NewTeam(1), 1)
+	n, cols := graph.Rows(), tr.from.Cols
+	got, mean := sdk.NewMatrix(n, cols), make([]float64, n*cols)
+	for i := range draws {
+		tr.draw(parallel.Stream(1, i))
+		if err := tr.mix(t.Context(), got, tr.from, tr.to); err != nil {
+			t.Fatal(err)
 		}
-		want := fd.Gradient(nil, loss, factors, &fd.Settings{Formula: fd.Central})
-		floats.AddScaled(want, float64(p.Decay), factors)
-		if gap := floats.Distance(factorsOf(walkOf(tr.gradient, p.Rank)), want, 2); !(gap < 1e-4*floats.Norm(want, 2)) {
-			t.Errorf("k = %d: the gradient of length %v is off by %v", near, floats.Norm(want, 2), gap)
+		for k, x := range got.Data {
+			mean[k] += float64(x) / draws
+		}
+	}
+	kernel.ExpMix(got, tr.from, tr.to)
+	for k, want := range got.Data {
+		if sum := got.Row(k / cols)[cols-1]; math.Abs(mean[k]-float64(want)) > 0.01*float64(sum) {
+			t.Errorf("node %d, column %d: the mean is %v, not %v", k/cols, k%cols, mean[k], want)
 		}
 	}
 }
@@ -137,7 +191,7 @@ func TestScoresAreTheStationaryFlowsOfTheExportedFactors(t *testing.T) {
 		}
 	}
 	var step, limit mat.Dense
-	step.Apply(func(_, _ int, x float64) float64 { return math.Exp(x) }, plainLogWalk(factors, p.Rank))
+	step.Apply(func(_, _ int, x float64) float64 { return math.Exp(x) }, plainLogWalk(factors, p.Rank, nil))
 	limit.Pow(&step, 1024)
 	grid, volume := sdktest.Grid(g, 0, false), float64(len(g.Neighbors().Index))
 	for row, got := range e.Score(grid) {

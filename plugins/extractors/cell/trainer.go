@@ -12,30 +12,41 @@ import (
 	"github.com/linklab/linklab/plugins/sdk"
 )
 
+// nodesAtOnce is one work item of a pass over the nodes.
+const nodesAtOnce = 128
+
+// The purposes of random streams.
+const (
+	forSteps = iota
+	forBiases
+	forVisits
+)
+
 // trainer lowers the loss −Σ B[i,j]·ln P[i,j], where P is the walk and B the rewards.
 type trainer struct {
 	*params
 	walk
-	team              *parallel.Team
+	*sample
 	weights, gradient []float32
-	rewards           []*rewards // one for each worker
 	// degrees are weighted, and scaled to the sum of the plain ones.
 	degrees []float32
 	// For each node, its row's sum of B and share of the loss.
 	masses []float32
 	losses []float64
-	// rewarded has B times the other table: B·to in from, and B·from in to.
-	rewarded walk
-	sources  sdk.Matrix
+	// rewarded has B times the other table of padded: B·to in from, and B·from in to.
+	rewarded, padded walk
+	sources          sdk.Matrix
 }
 
 func newTrainer(p *params, graph *sdk.Neighbors, team *parallel.Team, seed uint64) *trainer {
 	nodes := graph.Rows()
 	size := 2 * nodes * (p.Rank + 1)
 	t := &trainer{
-		params: p, team: team, weights: make([]float32, size), gradient: make([]float32, size),
+		params: p, weights: make([]float32, size), gradient: make([]float32, size),
 		degrees: make([]float32, nodes), masses: make([]float32, nodes), losses: make([]float64, nodes),
-		rewarded: walkOf(make([]float32, size), p.Rank), sources: sdk.NewMatrix(nodes, p.Rank+1),
+		rewarded: walk{newPadded(nodes, p.Rank), newPadded(nodes, p.Rank)},
+		padded:   walk{newPadded(nodes, p.Rank), newPadded(nodes, p.Rank)},
+		sources:  sdk.NewMatrix(nodes, p.Rank+1),
 	}
 	t.walk = walkOf(t.weights, p.Rank)
 	var volume float64
@@ -52,25 +63,30 @@ func newTrainer(p *params, graph *sdk.Neighbors, team *parallel.Team, seed uint6
 			t.degrees[node] += float32(float64(weight) / volume * float64(len(graph.Value)))
 		}
 	}
+	var forWorkers []*rewards
 	for range team.Size() {
-		t.rewards = append(t.rewards, &rewards{
-			graph: graph, volume: volume, hops: p.Near, bonus: p.NearWeight, seen: make([]bool, nodes),
+		forWorkers = append(forWorkers, &rewards{
+			graph: graph, volume: volume, hops: p.Near, bonus: float64(p.NearWeight) * float64(min(p.Near, 1)),
+			seen: make([]bool, nodes), values: make([]float32, nodes),
 		})
 	}
+	t.sample = newSample(team, forWorkers, t.degrees, p.sampleSize(nodes), p.Rank)
 	return t
 }
 
 // differentiate normalizes the walk, fills the gradient, and returns the loss without the weight decay.
-// Each table's rows are computed in a pass of their own, so no worker adds to another's.
+// All three are those of the present sample. Each table's rows are computed in a pass of their own,
+// so no worker adds to another's.
 func (t *trainer) differentiate(ctx context.Context) (float64, error) {
 	gradient, nodes := walkOf(t.gradient, t.Rank), len(t.masses)
-	err := t.team.Chunks(ctx, nodes, kernel.MixQueries, func(worker, from, to int) {
-		finite := t.normalize(gradient.from.Slice(from, to), from, to)
+	if err := t.normalize(ctx, t.sample, gradient.from); err != nil {
+		return 0, err
+	}
+	pad(t.padded.from, t.from)
+	pad(t.padded.to, t.to)
+	err := t.team.Chunks(ctx, nodes, nodesAtOnce, func(worker, from, to int) {
 		for node := from; node < to; node++ {
 			t.reward(t.rewards[worker], node)
-			if !finite {
-				t.losses[node] = math.NaN()
-			}
 			kernel.Scale(gradient.from.Row(node), t.masses[node], gradient.from.Row(node))
 			t.finish(gradient.from.Row(node), t.rewarded.from.Row(node), t.from.Row(node))
 		}
@@ -83,8 +99,10 @@ func (t *trainer) differentiate(ctx context.Context) (float64, error) {
 		return 0, scorematrix.ErrDiverged
 	}
 	t.weigh(t.sources, t.masses)
-	return loss, t.team.Chunks(ctx, nodes, kernel.MixQueries, func(_, from, to int) {
-		kernel.ExpMix(gradient.to.Slice(from, to), t.to.Slice(from, to), t.sources)
+	if err := t.mix(ctx, gradient.to, t.to, t.sources); err != nil {
+		return 0, err
+	}
+	return loss, t.team.Chunks(ctx, nodes, nodesAtOnce, func(_, from, to int) {
 		for node := from; node < to; node++ {
 			t.finish(gradient.to.Row(node), t.rewarded.to.Row(node), t.to.Row(node))
 		}
@@ -93,18 +111,16 @@ func (t *trainer) differentiate(ctx context.Context) (float64, error) {
 
 // reward works out all that depends on a node's row of B, which is also its column.
 func (t *trainer) reward(b *rewards, node int) {
-	next, previous := t.rewarded.from.Row(node)[:t.Rank], t.rewarded.to.Row(node)[:t.Rank]
+	next, previous := t.rewarded.from.Row(node), t.rewarded.to.Row(node)
 	clear(next)
 	clear(previous)
-	var mass float64
-	b.each(int32(node), func(other int32, reward float32) {
-		kernel.Axpy(next, reward, t.to.Row(int(other)))
-		kernel.Axpy(previous, reward, t.from.Row(int(other)))
-		mass += float64(reward)
-	})
+	others, values := b.row(int32(node))
+	kernel.PickSum(next, values, t.padded.to, others)
+	kernel.PickSum(previous, values, t.padded.from, others)
+	mass := float64(next[t.Rank+1])
 	own := t.from.Row(node)
 	t.masses[node] = float32(mass)
-	t.losses[node] = -float64(kernel.Dot(next, own)) - mass*float64(own[t.Rank])
+	t.losses[node] = -float64(kernel.Dot(next[:t.Rank], own)) - mass*float64(own[t.Rank])
 }
 
 // finish turns what the walk expects of a row into its gradient. Adam leaves the bias alone.
@@ -113,43 +129,4 @@ func (t *trainer) finish(expected, rewarded, weights []float32) {
 		expected[k] += t.Decay*weights[k] - rewarded[k]
 	}
 	expected[t.Rank] = 0
-}
-
-// rewards is B: the edges' weights, plus a bonus for each pair within some hops, over the sum of
-// the weights. Such pairs may be nearly all, so they are sought afresh and never stored.
-type rewards struct {
-	graph  *sdk.Neighbors
-	volume float64
-	hops   int
-	bonus  float32
-
-	seen    []bool
-	reached []int32
-}
-
-// each visits the terms of a node's row.
-func (b *rewards) each(node int32, visit func(other int32, reward float32)) {
-	neighbors, weights := b.graph.Row(int(node))
-	for k, other := range neighbors {
-		visit(other, float32(float64(weights[k])/b.volume))
-	}
-	bonus := float32(float64(b.bonus) / b.volume)
-	b.reached = append(b.reached[:0], node)
-	b.seen[node] = true
-	for hop, done := 0, 0; hop < b.hops; hop++ {
-		frontier := b.reached[done:]
-		done = len(b.reached)
-		for _, near := range frontier {
-			for _, other := range b.graph.Of(near) {
-				if !b.seen[other] {
-					b.reached = append(b.reached, other)
-					b.seen[other] = true
-					visit(other, bonus)
-				}
-			}
-		}
-	}
-	for _, other := range b.reached {
-		b.seen[other] = false
-	}
 }

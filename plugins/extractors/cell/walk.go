@@ -20,27 +20,46 @@ func walkOf(weights []float32, rank int) walk {
 	return walk{both.Slice(0, both.Rows/2), both.Slice(both.Rows/2, both.Rows)}
 }
 
-// normalize sets the biases of some rows so that their probabilities add up to 1. The rows of means get
+// normalize sets the biases so that each node's probabilities add up to 1 in the sample. The rows of means get
 // the expected vector of the next node. It fails if the logits are beyond all measure.
-func (w walk) normalize(means sdk.Matrix, from, to int) bool {
+func (w walk) normalize(ctx context.Context, s *sample, means sdk.Matrix) error {
 	// The biases of the step before nearly always keep the sums within the kernel's reach.
 	const attempts, safe = 100, kernel.MixReach / 2 * math.Ln2
-	rows, bias := w.from.Slice(from, to), w.from.Cols-1
 	for range attempts {
-		kernel.ExpMix(means, rows, w.to)
+		if err := s.mix(ctx, means, w.from, w.to); err != nil {
+			return err
+		}
 		settled := true
-		for i := range rows.Rows {
-			sum := means.Row(i)[bias]
+		for node := range means.Rows {
+			sum := means.Row(node)[means.Cols-1]
 			excess := math.Log(float64(sum))
 			settled = settled && math.Abs(excess) < safe
-			rows.Row(i)[bias] -= float32(excess)
-			kernel.Scale(means.Row(i), 1/sum, means.Row(i))
+			w.from.Row(node)[w.from.Cols-1] -= float32(excess)
+			kernel.Scale(means.Row(node), 1/sum, means.Row(node))
 		}
 		if settled {
-			return true
+			return nil
 		}
 	}
-	return false
+	return scorematrix.ErrDiverged
+}
+
+// settle sets the biases by the mean of several samples, since the noise of one would stay in the scores.
+func (w walk) settle(ctx context.Context, s *sample, seed uint64) error {
+	const mostDraws = 8
+	draws := min(s.groups(), mostDraws)
+	sums, totals := sdk.NewMatrix(w.from.Rows, 1), make([]float32, w.from.Rows)
+	for i := range draws {
+		s.draw(parallel.Stream(seed, forBiases, i))
+		if err := s.mix(ctx, sums, w.from, w.to); err != nil {
+			return err
+		}
+		kernel.Axpy(totals, 1/float32(draws), sums.Data)
+	}
+	for node, total := range totals {
+		w.from.Row(node)[w.from.Cols-1] -= float32(math.Log(float64(total)))
+	}
+	return nil
 }
 
 // weigh fills dst with the rows of from, whose probabilities it multiplies by each node's mass.
@@ -52,27 +71,26 @@ func (w walk) weigh(dst sdk.Matrix, masses []float32) {
 }
 
 // advance gives the visits after one step of the walk.
-func (w walk) advance(ctx context.Context, team *parallel.Team, visits []float32) ([]float32, error) {
+func (w walk) advance(ctx context.Context, s *sample, visits []float32) ([]float32, error) {
 	sources, arrivals := sdk.NewMatrix(w.from.Rows, w.from.Cols), sdk.NewMatrix(w.from.Rows, 1)
 	w.weigh(sources, visits)
-	return arrivals.Data, team.Chunks(ctx, len(visits), kernel.MixQueries, func(_, from, to int) {
-		kernel.ExpMix(arrivals.Slice(from, to), w.to.Slice(from, to), sources)
-	})
+	return arrivals.Data, s.mix(ctx, arrivals, w.to, sources)
 }
 
 // stationary moves visits towards the distribution that a step leaves unchanged. Half of the
 // walkers rest in each iteration, or those on a two-sided graph would swing for ever.
-func (w walk) stationary(ctx context.Context, team *parallel.Team, visits []float32) ([]float32, error) {
+func (w walk) stationary(ctx context.Context, s *sample, seed uint64, visits []float32) ([]float32, error) {
 	// A graph that is nearly in pieces mixes slowly, and is better left near its degrees.
 	const iterations, tolerance = 20, 1e-4
 	visits = slices.Clone(visits)
 	for i, total := 0, kernel.Sum(visits); i < iterations && total > 0; i++ {
-		arrivals, err := w.advance(ctx, team, visits)
+		s.draw(parallel.Stream(seed, forVisits, i))
+		arrivals, err := w.advance(ctx, s, visits)
 		if err != nil || kernel.AbsDistance(visits, arrivals) <= tolerance*total {
 			return visits, err
 		}
 		kernel.Add(visits, visits, arrivals)
-		kernel.Scale(visits, 0.5, visits)
+		kernel.Scale(visits, total/kernel.Sum(visits), visits)
 	}
 	return visits, nil
 }
