@@ -27,13 +27,15 @@ type rwr struct {
 	MaxWork   float64 `json:"max_work" jsonschema:"minimum=0" jsonschema_description:"Refuse a set of pairs if its walks times the graph's links are more than this many billions. 0 is no limit."`
 }
 
+// steepness puts the point at which the features level off at a hundredth of what chance gives.
+const steepness = 100
+
 // Fit has nothing to learn.
 func (rwr) Fit(context.Context, *sdk.ExtractorFit) error { return nil }
 
 // Transform gives the probability of each direction, and their lift over a walk that never restarts,
-// which is the same for both. Each is a logarithm that levels off at a hundredth of what chance gives.
+// which is the same for both. Each is a logarithm that levels off.
 func (r rwr) Transform(ctx context.Context, q *sdk.Query) ([]sdk.Block, error) {
-	const steepness = 100
 	block := newBlock(q.Pairs.Len(), "log walk from head", "log walk from tail", "log walk lift")
 	w := r.walksOn(q.Graph)
 	squash := func(overChance float64) float32 {
@@ -58,7 +60,7 @@ func (r rwr) Score(ctx context.Context, q *sdk.Query) ([]float32, error) {
 // Estimate counts the plain graph, its system, the tables of a few workers, and the rows.
 func (rwr) Estimate(size sdk.Size) (int64, error) {
 	const bytesPerEdge, bytesPerRow, workers = 88, 56, 4
-	const bytesPerNode = 96 + workers*2*4*kernel.GatherWidth
+	const bytesPerNode = 120 + workers*2*4*kernel.GatherWidth
 	return bytesPerEdge*int64(size.Edges) + bytesPerNode*int64(size.Nodes) + bytesPerRow*int64(size.Rows), nil
 }
 
@@ -96,8 +98,8 @@ func (w *walks) checkWork(sources int) error {
 
 // sources lists the nodes to walk from, and the rows that each answers: a walk from one end gives both
 // directions. A pair that is an edge also needs the return visits of its other end.
-func (w *walks) sources(q *sdk.Query) ([]int32, map[int32][]int) {
-	rowsOf := map[int32][]int{}
+func (w *walks) sources(q *sdk.Query) ([]int32, [][]int) {
+	rowsOf := make([][]int, len(w.strength))
 	var sources []int32
 	for row := range q.Pairs.Len() {
 		pair := q.Pairs.At(row)

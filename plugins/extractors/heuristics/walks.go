@@ -2,6 +2,7 @@ package heuristics
 
 import (
 	"context"
+	"math"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -46,7 +47,7 @@ func (r rwr) walksOn(g *sdk.Graph) *walks {
 }
 
 // between gives G's entry for each row that some source answers, and fills in the sources' returns.
-func (w *walks) between(ctx context.Context, q *sdk.Query, sources []int32, rowsOf map[int32][]int) ([]float64, error) {
+func (w *walks) between(ctx context.Context, q *sdk.Query, sources []int32, rowsOf [][]int) ([]float64, error) {
 	green := make([]float64, q.Pairs.Len())
 	var done atomic.Int64
 	return green, parallel.Chunks(ctx, q.Threads, len(sources), kernel.GatherWidth, func(_, from, to int) {
@@ -80,18 +81,24 @@ type reading struct {
 
 // read takes the readings that have just become exact enough, and returns the others. So a value depends on its two
 // nodes alone. The geometric mean at v is restart·X[v]·√(D[v]/D[source]), so stronger nodes take longer.
+//
+// The features are logarithms, in which an error within the tolerance can loom large. So a value must also have
+// stopped moving, in proportion to its size or to that at which the features level off.
 func (s *solver) read(unread []reading, column int, source int32, bound float64) []reading {
-	const nearUnderflow = 1e-30
+	const nearUnderflow, relativeOverAbsolute = 1e-30, 300
 	if bound > s.Tolerance {
 		return unread
 	}
 	strength := s.strength[source]
 	strongest := strength * (s.Tolerance / bound) * (s.Tolerance / bound)
+	level := strength / (steepness * s.Restart * s.volume)
 	return slices.DeleteFunc(unread, func(r reading) bool {
-		if s.strength[r.node] > strongest && bound > nearUnderflow {
+		value, change := float64(s.total(r.node)[column]), float64(kernel.State(s.changes, s.rowOf[r.node])[column])
+		moving := math.Abs(change) > relativeOverAbsolute*s.Tolerance*(math.Abs(value)+level)
+		if (moving || s.strength[r.node] > strongest) && bound > nearUnderflow {
 			return false
 		}
-		*r.into = float64(s.total(r.node)[column]) / strength
+		*r.into = value / strength
 		return true
 	})
 }
