@@ -12,6 +12,7 @@ import (
 	"github.com/linklab/linklab/orchestrator/predict"
 	"github.com/linklab/linklab/orchestrator/record"
 	"github.com/linklab/linklab/plugins/sdk/graph"
+	"github.com/linklab/linklab/registry/datasets"
 )
 
 // ExplainRequest asks for a method's top patterns or, with a head and a tail, for the evidence for that pair.
@@ -129,12 +130,12 @@ func (q *query) explainMethod(ctx context.Context) (*MethodExplanation, error) {
 		add(header...)
 		for _, list := range result.Relations {
 			for _, p := range list.Patterns {
-				cells := []string{list.Relation, text.Cell(p.Name),
+				cells := []string{list.Relation, featureCell(p.Name),
 					exact(p.Weight), exact(p.OddsRatio), exact(p.Stability), exact(p.Coverage), "", "", ""}
 				add(cells[:len(header)]...)
 			}
 			for _, r := range list.Rules {
-				add(list.Relation, text.Cell(r.Text), "", "", "", "",
+				add(list.Relation, featureCell(r.Text), "", "", "", "",
 					exact(metrics.Number(r.Confidence)), exact(metrics.Number(r.Correct)), exact(metrics.Number(r.Predicted)))
 			}
 		}
@@ -142,6 +143,8 @@ func (q *query) explainMethod(ctx context.Context) (*MethodExplanation, error) {
 	}
 	return result, q.write(listing{rows: rows})
 }
+
+func featureCell(name string) string { return text.Cell(datasets.Unescaped(name)) }
 
 // learnedFor lists a relation's patterns and its rules. Only a method that has rules may lack patterns.
 func learnedFor(ctx context.Context, predictor *predict.Predictor, relation int32, limit int) (Patterns, error) {
@@ -190,7 +193,7 @@ func (q *query) explainPair(ctx context.Context, request ExplainRequest) (*PairE
 				paths = []string{""}
 			}
 			for _, path := range paths {
-				add(text.Cell(f.Feature), exact(f.Value), exact(f.Weight), strconv.FormatInt(f.Count, 10), text.Cell(path))
+				add(featureCell(f.Feature), exact(f.Value), exact(f.Weight), strconv.FormatInt(f.Count, 10), text.Cell(path))
 			}
 		}
 		return nil

@@ -8,8 +8,8 @@ import (
 
 	"github.com/linklab/linklab/orchestrator/engine/cache"
 	"github.com/linklab/linklab/orchestrator/experiment"
+	"github.com/linklab/linklab/orchestrator/findings"
 	"github.com/linklab/linklab/orchestrator/pipeline/plan"
-	"github.com/linklab/linklab/orchestrator/predict"
 	"github.com/linklab/linklab/orchestrator/record"
 )
 
@@ -24,7 +24,15 @@ func (a *App) storeFindings(ctx context.Context, r *record.Record) error {
 	if err != nil {
 		return err
 	}
-	findings := &record.Findings{Degrees: predict.Histograms(e.Data[0].Dataset)}
+	stored := &record.Findings{}
+	for _, data := range e.Data {
+		for _, h := range findings.Histograms(data.Dataset) {
+			if len(e.Data) > 1 {
+				h.Name = data.Summary.Name + ": " + h.Name
+			}
+			stored.Degrees = append(stored.Degrees, h)
+		}
+	}
 	if studies := underFirstCondition(e); len(studies) > 0 {
 		found, err := findingsOf(ctx, e, studies)
 		switch {
@@ -34,10 +42,10 @@ func (a *App) storeFindings(ctx context.Context, r *record.Record) error {
 		case err != nil:
 			return err
 		default:
-			findings.Results = append(findings.Results, found)
+			stored.Results = append(stored.Results, found)
 		}
 	}
-	if err := r.KeepFindings(findings); err != nil && !cache.IsReadOnly(err) {
+	if err := r.KeepFindings(stored); err != nil && !cache.IsReadOnly(err) {
 		s.display.Notef("the run's folder keeps no copy of its patterns and predictions: %v", err)
 	}
 	return nil
@@ -48,7 +56,7 @@ func findingsOf(ctx context.Context, e *experiment.Experiment, studies []*plan.S
 	if err != nil {
 		return record.ResultFindings{}, err
 	}
-	found, err := predictor.Findings(ctx)
+	found, err := findings.Of(ctx, predictor)
 	if err != nil {
 		return found, err
 	}

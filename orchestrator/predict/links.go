@@ -57,15 +57,6 @@ func (s Filter) passes(f Prediction) bool {
 		(s.MinProbability == 0 || float64(f.Probability) >= s.MinProbability)
 }
 
-// Best is [Predictor.Search] for few links.
-func (p *Predictor) Best(ctx context.Context, scope Scope, filter Filter) ([]Prediction, error) {
-	found, err := p.Search(ctx, scope, filter, nil, Room{})
-	if err != nil {
-		return nil, err
-	}
-	return Collect(found)
-}
-
 // Search finds the best links of a scope. A symmetric link stands once, or once in the list of each of its ends.
 // If order is not nil, it has the nodes that get a list, and their lists come in that order.
 func (p *Predictor) Search(

@@ -21,17 +21,6 @@ func Each(predictions []Prediction) Predictions {
 	}
 }
 
-// Collect holds all predictions in a slice.
-func Collect(predictions Predictions) (all []Prediction, _ error) {
-	for f, err := range predictions {
-		if err != nil {
-			return nil, err
-		}
-		all = append(all, f)
-	}
-	return all, nil
-}
-
 // Room is where a search keeps what it has found. The zero value keeps all in memory.
 type Room struct {
 	// Rows is the number of predictions that are held in memory.

@@ -2,6 +2,7 @@ package predict
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -159,4 +160,24 @@ func TestALostRunIsAnErrorAndNoShorterList(t *testing.T) {
 	if _, err := Collect(found); err == nil {
 		t.Error("a cut file gives no error")
 	}
+}
+
+// Best is [Predictor.Search] for few links.
+func (p *Predictor) Best(ctx context.Context, scope Scope, filter Filter) ([]Prediction, error) {
+	found, err := p.Search(ctx, scope, filter, nil, Room{})
+	if err != nil {
+		return nil, err
+	}
+	return Collect(found)
+}
+
+// Collect holds all predictions in a slice.
+func Collect(predictions Predictions) (all []Prediction, _ error) {
+	for f, err := range predictions {
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, f)
+	}
+	return all, nil
 }

@@ -39,7 +39,7 @@ func (p *Predictor) Patterns(ctx context.Context, relation int32, count int) ([]
 }
 
 func (p *Predictor) averagePatterns(explanations []graph.Explanation) []record.Pattern {
-	sums, tops, linear := map[string]float64{}, map[string]int{}, true
+	sums, tops, bottoms, linear := map[string]float64{}, map[string]int{}, map[string]int{}, true
 	for i, e := range explanations {
 		linear = linear && e.Linear
 		slices.SortStableFunc(e.Weights, func(a, b graph.ColumnWeight) int { return cmp.Compare(b.Weight, a.Weight) })
@@ -48,6 +48,8 @@ func (p *Predictor) averagePatterns(explanations []graph.Explanation) []record.P
 			sums[name] += w.Weight
 			if rank < TopPatterns && w.Weight > 0 {
 				tops[name]++
+			} else if rank >= len(e.Weights)-TopPatterns && w.Weight < 0 {
+				bottoms[name]++
 			}
 		}
 	}
@@ -60,6 +62,9 @@ func (p *Predictor) averagePatterns(explanations []graph.Explanation) []record.P
 		patterns[i] = record.Pattern{
 			Name: name, Weight: metrics.Number(sums[name] / n), OddsRatio: metrics.Undefined(),
 			Stability: metrics.Number(float64(tops[name]) / n),
+		}
+		if sums[name] < 0 {
+			patterns[i].Stability = metrics.Number(float64(bottoms[name]) / n)
 		}
 		if linear {
 			patterns[i].OddsRatio = metrics.Number(math.Exp(sums[name] / n))

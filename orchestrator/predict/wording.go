@@ -5,11 +5,11 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/linklab/linklab/internal/problem"
 	"github.com/linklab/linklab/plugins/sdk/graph"
+	"github.com/linklab/linklab/registry/datasets"
 )
 
 func touches(edge graph.Triple, node int32) bool { return edge.Head == node || edge.Tail == node }
@@ -141,15 +141,9 @@ func (d Domain) arrows(nodes []int32, path graph.Path) []string {
 
 func titleOf(r graph.Relation) string { return cmp.Or(r.Title, r.Name) }
 
-// A pattern quotes a name that holds one of its separators, and escapes the blanks in it.
-var quotedName = regexp.MustCompile(`"(?:[^"\\ ]|\\.)*"`)
-
 // PlainFeature is a feature's name as people are shown it: with the titles of relations, and without escapes.
 func (d Domain) PlainFeature(name string) string {
-	return quotedName.ReplaceAllStringFunc(d.Titles().InPattern(name), func(quoted string) string {
-		plain, _ := strconv.Unquote(quoted)
-		return cmp.Or(plain, quoted)
-	})
+	return datasets.Unescaped(d.Titles().InPattern(name))
 }
 
 // RelationsCalled finds relations by their names or else by their titles, which several may share.

@@ -30,25 +30,74 @@ type ResultFindings struct {
 	ChosenBy string `json:"chosen_by,omitempty"`
 	// NewFit, if set, says that the models were fitted again and are not those that the run tested.
 	NewFit string `json:"new_fit,omitempty"`
-	// Patterns are the weightiest features, in falling order.
-	Patterns []Pattern `json:"patterns"`
-	// Coverage is the share of the positives that have one of Patterns or more.
-	Coverage metrics.Number `json:"coverage"`
-	// Predictions are the best new links, in falling order.
+	// Relations are those of the Targets that are covered. Findings that lack them were stored by an earlier linklab:
+	// they are of the largest relation alone, which has the Coverage and the Ratio, and their names have escapes.
+	Relations []RelationFindings `json:"relations,omitempty"`
+	Targets   int                `json:"targets,omitempty"`
+	Coverage  metrics.Number     `json:"coverage"`
+	Ratio     float64            `json:"ratio"`
+	// Patterns are each relation's features of the highest and of the lowest weights, in falling order.
+	Patterns []Pattern   `json:"patterns"`
+	Rules    []MinedRule `json:"rules,omitempty"`
+	// Predictions are the first of the Links, with their evidence.
 	Predictions []Prediction `json:"predictions"`
+	// Links are some of the Scored new ones, in falling order: the Top of all, the TopOfRelation of each relation, and
+	// the best of the Heads and of the Tails.
+	Links         []ListedLink `json:"links,omitempty"`
+	Scored        int          `json:"scored,omitempty"`
+	Top           int          `json:"top,omitempty"`
+	TopOfRelation int          `json:"top_of_relation,omitempty"`
+	Heads         NodeLists    `json:"heads,omitzero"`
+	Tails         NodeLists    `json:"tails,omitzero"`
+}
+
+// RelationFindings says how far the findings cover a target relation.
+type RelationFindings struct {
+	Name  string `json:"name"`
+	Edges int    `json:"edges"`
+	// Searched is how many of the Heads that fit it had their new links scored: the best-connected ones.
+	Heads    int `json:"heads"`
+	Searched int `json:"searched"`
 	// Ratio is the number of negatives for each positive at which the probabilities hold; 0 if unknown.
 	Ratio float64 `json:"ratio"`
+	// Features counts those that have a weight, and Coverage is the share of the positives that have a top one.
+	Features int            `json:"features"`
+	Coverage metrics.Number `json:"coverage"`
+}
+
+// NodeLists says that so many of the Nodes at one end of the scored links are Listed, with their best Each links.
+type NodeLists struct {
+	Nodes  int `json:"nodes"`
+	Listed int `json:"listed"`
+	Each   int `json:"each"`
+}
+
+// ListedLink is a new link without its evidence.
+type ListedLink struct {
+	Prediction
+	// Rank is its place among all that were scored, from 1.
+	Rank       int      `json:"rank"`
+	RestatedBy []string `json:"restated_by,omitempty"`
+}
+
+// MinedRule is a rule with its means over the final models.
+type MinedRule struct {
+	Text       string         `json:"text"`
+	Relation   string         `json:"relation"`
+	Confidence metrics.Number `json:"confidence"`
+	Correct    metrics.Number `json:"correct"`
+	Predicted  metrics.Number `json:"predicted"`
 }
 
 // Pattern is a feature and its weight over the repeats.
 type Pattern struct {
 	Name string `json:"name"`
-	// Relation is the target relation whose model has the pattern, if there are several.
+	// Relation is the target relation whose model has the pattern.
 	Relation string         `json:"relation,omitempty"`
 	Weight   metrics.Number `json:"weight"`
 	// OddsRatio is undefined unless the model is linear.
 	OddsRatio metrics.Number `json:"odds_ratio"`
-	// Stability is the share of the repeats that have the pattern among their top ones.
+	// Stability is the share of the repeats that have the pattern among their top ones of its sign.
 	Stability metrics.Number `json:"stability"`
 	// Coverage is the share of the positives that have the pattern.
 	Coverage metrics.Number `json:"coverage"`

@@ -1,9 +1,6 @@
 package report
 
 import (
-	"gonum.org/v1/plot/plotter"
-	"gonum.org/v1/plot/vg/draw"
-
 	"github.com/linklab/linklab/orchestrator/compare"
 	"github.com/linklab/linklab/orchestrator/eval/metrics"
 )
@@ -21,7 +18,7 @@ func (b *builder) ablations() chapter {
 		part := block{Title: s.Title()}
 		for _, a := range s.Ablations {
 			results := table{Caption: compare.AblationCaption(a), Table: s.AblationTable(a, columnsOf(s))}
-			part.Tables = append(part.Tables, withNames(results))
+			part.Tables = append(part.Tables, withNames(results.withoutEmptyColumns()))
 			if i < mostConditions {
 				part.Figures = append(part.Figures, b.changes(s, a)...)
 			}
@@ -40,12 +37,9 @@ func (b *builder) changes(s *compare.Section, a compare.Ablation) []figure {
 			rows = append(rows, intervalRow{a.Name(e), b.seriesOf(a.Whole).pen, change})
 		}
 	}
-	zero := &plotter.Line{
-		XYs: plotter.XYs{{Y: -0.5}, {Y: float64(len(rows)) - 0.5}}, LineStyle: draw.LineStyle{Color: muted, Width: 0.8},
-	}
 	title := a.Whole.Label + ", changed"
 	if a.OnlyLacks() {
 		title = a.Whole.Label + " without…"
 	}
-	return intervalPlot(title, "change in "+nameOf(s.Metric)+", 95% interval", rows, zero)
+	return intervalPlot(title, "change in "+nameOf(s.Metric)+", 95% interval", rows, upright(0, rows))
 }

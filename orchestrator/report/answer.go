@@ -51,10 +51,14 @@ func answerOf(sections []*compare.Section) answer {
 	}
 	if entries := s.Scored(); len(entries) > 1 {
 		if gap, ok := s.Gap(best, entries[1], s.Metric); ok {
-			a.Tiles = append(a.Tiles, tile{
-				Label: "Lead over " + entries[1].Label, Value: compare.Signed(s.Metric, gap.Difference),
-				Detail: interval(s.Metric, gap.CI95) + " The paired difference has " + pOf(gap) + ".",
-			})
+			lead := tile{Label: "Lead over " + entries[1].Label}
+			if metrics.Better(s.Metric, 1, 2) {
+				gap, _ = s.Gap(entries[1], best, s.Metric)
+				lead.Detail = "Its " + nameOf(s.Metric) + " is lower, and so better, by this much. "
+			}
+			lead.Value = compare.Signed(s.Metric, gap.Difference)
+			lead.Detail += interval(s.Metric, gap.CI95) + " The paired difference has " + pOf(gap) + "."
+			a.Tiles = append(a.Tiles, lead)
 		}
 	}
 	a.Tiles = append(a.Tiles, popularity(s))
@@ -111,6 +115,8 @@ func headline(s *compare.Section) string {
 	switch {
 	case len(s.Scored()) == 1:
 		return best.Label + " is the only method with a result"
+	case len(tied) == 0 && len(s.Scored()) < len(s.Entries):
+		return best.Label + " is the best method with a result"
 	case len(tied) == 0:
 		return best.Label + " is the best method"
 	case slices.ContainsFunc(s.Scored(), func(e *compare.Entry) bool { return s.Verdict(e) == compare.Undecided }):
@@ -119,6 +125,37 @@ func headline(s *compare.Section) string {
 		tied = []string{text.Count(len(tied), "other method")}
 	}
 	return best.Label + " leads, but cannot be told apart from " + english.WordSeries(tied, "and")
+}
+
+// unscored names the methods that lack a result in some of the sections, as in "a failed". It is empty if none does.
+func unscored(sections []*compare.Section) string {
+	const mostNamed = 3
+	var clauses []string
+	for _, verdict := range []compare.Verdict{compare.Failed, compare.Unfinished} {
+		var names []string
+		struck := map[*compare.Section]bool{}
+		for _, s := range sections {
+			for _, e := range s.Entries {
+				if !e.Scored() && s.Verdict(e) == verdict {
+					names, struck[s] = appendNew(names, e.Label), true
+				}
+			}
+		}
+		if len(names) > mostNamed {
+			names = append(names[:mostNamed-1], text.Count(len(names)-mostNamed+1, "other"))
+		}
+		clause := listed(names) + " failed"
+		if verdict == compare.Unfinished {
+			clause = listed(names) + " did not finish"
+		}
+		if len(struck) < len(sections) {
+			clause += fmt.Sprintf(" under %d of %d conditions", len(struck), len(sections))
+		}
+		if names != nil {
+			clauses = append(clauses, clause)
+		}
+	}
+	return strings.Join(clauses, ", and ")
 }
 
 // popularity asks for a lead over the baseline, and for one on negatives as popular as the positives.

@@ -1,11 +1,8 @@
 package report
 
 import (
-	"math"
 	"path/filepath"
 	"slices"
-
-	"github.com/dustin/go-humanize"
 
 	"github.com/linklab/linklab/orchestrator/compare"
 	"github.com/linklab/linklab/orchestrator/protocol"
@@ -42,22 +39,17 @@ func (b *builder) folds() table {
 		"validation", "test", "unseen")
 	for _, s := range b.detailed() {
 		for _, e := range shown(s) {
-			mean := func(count func(protocol.Audit) int) string {
-				return humanize.Commaf(math.Round(e.MeanAudit(func(a protocol.Audit) float64 { return float64(count(a)) })))
-			}
-			classes := func(counts func(protocol.Audit) protocol.Counts) string {
-				if counts(e.Repeats[0].Audit) == (protocol.Counts{}) {
+			classes := func(rows func(protocol.Audit) protocol.Counts) string {
+				counts := meanCounts(e, rows)
+				if counts == (protocol.Counts{}) {
 					return compare.Missing
 				}
-				return mean(func(a protocol.Audit) int { return counts(a).Positives }) + " : " +
-					mean(func(a protocol.Audit) int { return counts(a).Negatives })
+				return whole(counts.Positives) + " : " + whole(counts.Negatives)
 			}
 			t.add(e.Label+" "+compare.ShortSetting(s.Condition), string(e.Repeats[0].Audit.Graph),
-				mean(func(a protocol.Audit) int { return a.GraphEdges }),
-				classes(func(a protocol.Audit) protocol.Counts { return a.Train }),
-				classes(func(a protocol.Audit) protocol.Counts { return a.Valid }),
-				classes(func(a protocol.Audit) protocol.Counts { return a.Test }),
-				mean(func(a protocol.Audit) int { return a.Unseen }))
+				whole(e.MeanAudit(func(a protocol.Audit) float64 { return float64(a.GraphEdges) })),
+				classes(trainRows), classes(validRows), classes(testRows),
+				whole(e.MeanAudit(func(a protocol.Audit) float64 { return float64(a.Unseen) })))
 		}
 	}
 	t.Folded = len(t.Rows) >= foldedFrom

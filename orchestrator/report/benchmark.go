@@ -49,7 +49,7 @@ func (b *builder) meanRanks(benchmark *compare.Benchmark) []figure {
 }
 
 func ranksByDataset(benchmark *compare.Benchmark) figure {
-	h := heatMap{x: sweepAxis{key: "dataset"}, y: sweepAxis{key: "method"}, metric: metrics.MR, slanted: true}
+	h := heatMap{x: sweepAxis{key: "dataset"}, y: sweepAxis{key: "method"}, metric: metrics.MR, byDataset: true}
 	var columns []int
 	for i, column := range benchmark.Columns {
 		if column.Ranked && len(columns) < mostRanked {

@@ -3,10 +3,12 @@ package report
 import (
 	"context"
 	"encoding/xml"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -73,6 +75,8 @@ func TestInChromium(t *testing.T) {
 	page.want(`performance.getEntriesByType("resource").length + document.images.length`, "0")
 	page.want(`document.querySelector(".prediction b").textContent`, markup)
 
+	page.checkSorting()
+	page.checkBrowsing()
 	page.checkKeyboardAndSearch()
 	page.checkSaving()
 	page.checkMedia()
@@ -88,10 +92,34 @@ func TestInChromium(t *testing.T) {
 	}
 }
 
+// column is an expression for the cells of a column in a chapter's first table.
+func column(chapter string, number int) string {
+	return fmt.Sprintf(`[...document.querySelector("%s tbody").rows].map(r => r.cells[%d].textContent)`, chapter, number)
+}
+
+func (t tab) checkSorting() {
+	t.do(chromedp.Focus(chromedp.CSS("#patterns th:nth-child(2) button")))
+	for _, order := range []string{"1,200,9e-05,-3,-", "-3,9e-05,1,200,-", "1,200,9e-05,-3,-"} {
+		t.do(chromedp.KeyEvent(kb.Enter))
+		t.want(column("#patterns", 1), order)
+	}
+	t.want(`document.querySelectorAll("[aria-sort]").length`, "0")
+}
+
+func (t tab) checkBrowsing() {
+	t.want(column("#predictions", 0)+".length", "25")
+	t.do(chromedp.Focus(chromedp.CSS("#predictions .more")), chromedp.KeyEvent(kb.Enter))
+	t.want(column("#predictions", 0)+".length", "60")
+	t.do(chromedp.Focus(chromedp.CSS("#predictions label:nth-of-type(3) select")),
+		chromedp.KeyEvent(kb.ArrowDown), chromedp.KeyEvent(kb.ArrowDown))
+	t.want(column("#predictions", 2), "disease 1,disease 1")
+	t.do(chromedp.SendKeys(chromedp.CSS("#predictions input"), "treats"))
+	t.want(column("#predictions", 5), "3,101")
+}
+
 func (t tab) checkKeyboardAndSearch() {
 	t.do(chromedp.SendKeys(chromedp.CSS("#patterns input"), "ASSOC binds"))
-	t.want(`[...document.querySelectorAll("#patterns tbody th")].filter(c => c.checkVisibility()).map(c => c.textContent)`,
-		"-binds-> Gene <-associates-")
+	t.want(column("#patterns", 0), "-binds-> Gene <-associates-")
 	t.want(`document.querySelector(".prediction svg").checkVisibility()`, "false")
 	t.do(chromedp.Focus(chromedp.CSS(".prediction summary")), chromedp.KeyEvent(kb.Enter))
 	t.want(`document.querySelector(".prediction svg").checkVisibility()`, "true")
@@ -111,20 +139,30 @@ func (t tab) checkSaving() {
 			break
 		}
 	}
-	data, err := os.ReadFile(filepath.Join(dir, "roc.svg"))
+	files, err := filepath.Glob(filepath.Join(dir, "curves-roc-*.svg"))
+	if err != nil || len(files) != 1 {
+		t.Fatalf("saved %q (%v)", files, err)
+	}
+	data, err := os.ReadFile(files[0])
 	testkit.Must(t, err)
 	var saved struct {
 		XMLName xml.Name `xml:"http://www.w3.org/2000/svg svg"`
 		Labels  []string `xml:"g>text"`
+		Heading []string `xml:"text"`
+		Box     string   `xml:"viewBox,attr"`
 	}
 	if err := xml.Unmarshal(data, &saved); err != nil || !slices.Contains(saved.Labels, "degree") {
 		t.Errorf("the saved plot has the labels %q (%v)", saved.Labels, err)
+	}
+	heading := strings.Join(saved.Heading, " ")
+	if !strings.HasPrefix(heading, "Curves: ROC (axis </text>") || !strings.HasPrefix(saved.Box, "0 -") {
+		t.Errorf("the saved plot has the heading %q in the box %q", heading, saved.Box)
 	}
 }
 
 func (t tab) checkMedia() {
 	const colours = `[getComputedStyle(document.body).backgroundColor, ` +
-		`getComputedStyle(document.querySelector("svg text")).fill]`
+		`getComputedStyle(document.querySelector("svg g text")).fill]`
 	const light, dark = "rgb(255, 255, 255),rgb(95, 107, 122)", "rgb(20, 24, 30),rgb(155, 167, 181)"
 	t.emulate("screen", "dark")
 	t.want(colours, dark)
@@ -134,4 +172,7 @@ func (t tab) checkMedia() {
 	t.want(colours, light)
 	t.do(chromedp.EmulateViewport(360, 740))
 	t.want(`document.documentElement.scrollWidth <= innerWidth`, "true")
+	t.open(render(t, everything(t, strings.Repeat("LongName", 30))))
+	t.want(`document.documentElement.scrollWidth <= innerWidth`, "true")
+	t.want(`document.querySelector("#comparison td").getBoundingClientRect().right <= innerWidth`, "true")
 }

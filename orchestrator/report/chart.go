@@ -162,9 +162,11 @@ func (c chart) data(lines []series) [][]string {
 func newPlot(x, y string) *plot.Plot {
 	p := plot.New()
 	p.BackgroundColor = nil
-	for axis, label := range map[*plot.Axis]string{&p.X: x, &p.Y: y} {
+	names := []string{x, y}
+	labels := newLabeller(names)
+	for i, axis := range []*plot.Axis{&p.X, &p.Y} {
 		style := lettering(muted, textSize)
-		axis.Label.Text = fit(label, style, chartHeight-30)
+		axis.Label.Text = labels.fit(names[i], style, chartHeight-30)
 		axis.Label.TextStyle.Font = style.Font
 		axis.Label.TextStyle.Color = muted
 		axis.Label.Padding = 3
@@ -240,9 +242,10 @@ func nameTicks(axis *plot.Axis, names []string, width vg.Length) {
 	each := width / vg.Length(len(names))
 	stride := int(math.Ceil(float64((min(widest, least) + gap) / each)))
 	var ticks plot.ConstantTicks
+	labels := newLabeller(names)
 	for i := 0; i < len(names); i += stride {
 		ticks = append(ticks, plot.Tick{
-			Value: float64(i), Label: fit(names[i], axis.Tick.Label, each*vg.Length(stride)-gap/2),
+			Value: float64(i), Label: labels.fit(names[i], axis.Tick.Label, each*vg.Length(stride)-gap/2),
 		})
 	}
 	axis.Min = -0.5
@@ -253,8 +256,9 @@ func nameTicks(axis *plot.Axis, names []string, width vg.Length) {
 // nameRows names the positions of a vertical axis.
 func nameRows(axis *plot.Axis, names []string) {
 	var ticks plot.ConstantTicks
+	labels := newLabeller(names)
 	for i, name := range names {
-		ticks = append(ticks, plot.Tick{Value: float64(i), Label: fit(name, axis.Tick.Label, chartWidth*0.42)})
+		ticks = append(ticks, plot.Tick{Value: float64(i), Label: labels.fit(name, axis.Tick.Label, chartWidth*0.42)})
 	}
 	axis.Min = -0.5
 	axis.Max = float64(len(names)) - 0.5

@@ -11,6 +11,7 @@ import (
 
 	"github.com/linklab/linklab/orchestrator/compare"
 	"github.com/linklab/linklab/orchestrator/eval/metrics"
+	"github.com/linklab/linklab/orchestrator/protocol"
 )
 
 func (b *builder) comparison() chapter {
@@ -20,7 +21,7 @@ func (b *builder) comparison() chapter {
 	own, _ := compare.SplitNotes(b.sections)
 	for i, s := range b.sections {
 		results := table{Caption: strings.Join(s.Caption(), "; "), Table: s.Table(columnsOf(s))}
-		part := block{Title: s.Title(), Tables: []table{withNames(results)}, Failures: s.Failures(), Notes: own[i]}
+		part := block{Title: s.Title(), Tables: []table{withNames(results.withoutEmptyColumns())}, Failures: s.Failures(), Notes: own[i]}
 		if !s.Paired && !slices.Contains(part.Notes, compare.NotPaired) {
 			part.Notes = append(part.Notes, compare.NotPaired)
 		}
@@ -63,7 +64,39 @@ func (b *builder) intervals(s *compare.Section, metric string) []figure {
 	for _, e := range shown(s) {
 		rows = append(rows, intervalRow{e.Label, b.seriesOf(e).pen, e.Metrics.Get(metric)})
 	}
-	return intervalPlot(nameOf(metric), "mean and 95% interval", rows)
+	const axis = "mean and 95% interval"
+	level := chanceOf(s, metric)
+	if !level.Defined() {
+		return intervalPlot(nameOf(metric), axis, rows)
+	}
+	rows = append(rows, intervalRow{chance.name, chance.pen, metrics.Estimate{Mean: level}})
+	return intervalPlot(nameOf(metric), axis, rows, upright(float64(level), rows))
+}
+
+// chance is the line of what random scores would get.
+var chance = series{name: "chance", pen: newPen(muted, 1, 1, 3)}
+
+// chanceOf is the AUPRC of random scores, which is the share of positives among the test rows. It is undefined for
+// other metrics, and where the results had different rows.
+func chanceOf(s *compare.Section, metric string) metrics.Number {
+	e := s.First()
+	if metric != metrics.AUPRC || !s.Paired || !e.Scored() {
+		return metrics.Undefined()
+	}
+	return metrics.Number(e.MeanAudit(func(a protocol.Audit) float64 {
+		return float64(a.Test.Positives) / float64(a.Test.Positives+a.Test.Negatives)
+	}))
+}
+
+// upright is a line across the rows of an interval plot.
+func upright(x float64, rows []intervalRow) plot.Plotter {
+	drawn := 0.0
+	for _, row := range rows {
+		if row.Mean.Defined() {
+			drawn++
+		}
+	}
+	return &plotter.Line{XYs: plotter.XYs{{X: x, Y: -0.5}, {X: x, Y: drawn - 0.5}}, LineStyle: chance.line}
 }
 
 type intervalRow struct {

@@ -87,6 +87,11 @@ func (b *builder) conditionChart(sections []*compare.Section, axis, metric strin
 		}
 		c.series = append(c.series, line)
 	}
+	level := chance
+	for x, s := range sections {
+		level.add(float64(x), float64(chanceOf(s, metric)))
+	}
+	c.series = append(c.series, level)
 	return c
 }
 

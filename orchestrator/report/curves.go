@@ -61,6 +61,10 @@ func (b *builder) classCurves(s *compare.Section) ([]figure, error) {
 		precision.series = append(precision.series, meanCurve(b.seriesOf(e), precisions))
 		calibration.series = append(calibration.series, bins.curve(b.seriesOf(e)))
 	}
+	level := chance
+	level.add(0, float64(chanceOf(s, metrics.AUPRC)))
+	level.add(1, float64(chanceOf(s, metrics.AUPRC)))
+	precision.series = append(precision.series, level)
 	return slices.Concat(roc.figures(), precision.figures(), calibration.figures()), nil
 }
 

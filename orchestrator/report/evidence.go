@@ -8,7 +8,6 @@ import (
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 
-	"github.com/linklab/linklab/orchestrator/compare"
 	"github.com/linklab/linklab/orchestrator/record"
 )
 
@@ -29,10 +28,10 @@ type prediction struct {
 
 func predictionOf(p record.Prediction) prediction {
 	shown := prediction{
-		Head: p.Head.Label(), Relation: p.Relation, Tail: p.Tail.Label(), Probability: compare.Figure("", p.Probability),
+		Head: p.Head.Label(), Relation: p.Relation, Tail: p.Tail.Label(), Probability: significant(p.Probability),
 	}
 	if p.Members > 1 {
-		shown.Support = fmt.Sprintf("±%s, %d of %d votes", compare.Figure("", p.Spread), p.Votes, p.Members)
+		shown.Support = fmt.Sprintf("±%s, %d of %d votes", significant(p.Spread), p.Votes, p.Members)
 	}
 	contributions := first(p.Contributions, mostContributions)
 	if len(contributions) > 0 {
@@ -40,7 +39,7 @@ func predictionOf(p record.Prediction) prediction {
 		for _, c := range contributions {
 			t.add(c.Feature, significant(c.Value), significant(c.Weight), humanize.Comma(c.Count))
 		}
-		shown.Tables = []table{t}
+		shown.Tables = []table{t.withoutEmptyColumns()}
 	}
 	chains := chainsOf(p.Link, contributions)
 	for _, c := range chains {
@@ -122,10 +121,15 @@ func drawChains(link record.Link, chains []chain) figure {
 	height := vg.Length(laneHeight * len(chains))
 	title := fmt.Sprintf("Evidence for %s %s %s", link.Head.Label(), link.Relation, link.Tail.Label())
 	data := [][]string{{"path"}}
+	names := []string{link.Head.Label(), link.Tail.Label()}
 	for _, c := range chains {
 		data = append(data, []string{c.String()})
+		for _, edge := range c.edges {
+			names = appendNew(names, edge.Head.Label(), edge.Head.Type, edge.Relation, edge.Tail.Label(), edge.Tail.Type)
+		}
 	}
-	return paint(title, data, drawingWidth, height, func(c draw.Canvas) {
+	return paint(title, data, drawingWidth, height, func(canvas draw.Canvas) {
+		c := sketch{canvas, newLabeller(names)}
 		drawNode(c, link.Head, box(1, height/2, endWidth-1, height-4), true)
 		drawNode(c, link.Tail, box(drawingWidth-endWidth, height/2, endWidth-1, height-4), true)
 		for lane, chain := range chains {
@@ -134,11 +138,17 @@ func drawChains(link record.Link, chains []chain) figure {
 	})
 }
 
+// sketch is a canvas with the names that are written on it.
+type sketch struct {
+	draw.Canvas
+	labels labeller
+}
+
 func box(left, middle, width, height vg.Length) vg.Rectangle {
 	return vg.Rectangle{Min: vg.Point{X: left, Y: middle - height/2}, Max: vg.Point{X: left + width, Y: middle + height/2}}
 }
 
-func (c chain) draw(canvas draw.Canvas, y vg.Length) {
+func (c chain) draw(canvas sketch, y vg.Length) {
 	inner := c.nodes
 	if c.joins {
 		inner = c.nodes[1 : len(c.nodes)-1]
@@ -164,7 +174,7 @@ func (c chain) draw(canvas draw.Canvas, y vg.Length) {
 	}
 }
 
-func drawNode(c draw.Canvas, node record.Entity, area vg.Rectangle, isEnd bool) {
+func drawNode(c sketch, node record.Entity, area vg.Rectangle, isEnd bool) {
 	c.SetColor(panel)
 	c.Fill(area.Path())
 	if isEnd {
@@ -179,7 +189,7 @@ func drawNode(c draw.Canvas, node record.Entity, area vg.Rectangle, isEnd bool) 
 	writeCentred(c, node.Label(), lettering(ink, textSize), centre, width)
 }
 
-func drawEdge(c draw.Canvas, edge record.Link, from, to, y vg.Length) {
+func drawEdge(c sketch, edge record.Link, from, to, y vg.Length) {
 	c.StrokeLine2(draw.LineStyle{Color: muted, Width: 1}, from, y, to, y)
 	length, barb := to-from, to-7
 	if length < 0 {
@@ -191,7 +201,7 @@ func drawEdge(c draw.Canvas, edge record.Link, from, to, y vg.Length) {
 	writeCentred(c, edge.Relation, lettering(muted, 10), vg.Point{X: (from + to) / 2, Y: y + 9}, length-4)
 }
 
-func writeCentred(c draw.Canvas, words string, style draw.TextStyle, at vg.Point, width vg.Length) {
+func writeCentred(c sketch, words string, style draw.TextStyle, at vg.Point, width vg.Length) {
 	style.XAlign = draw.XCenter
-	c.FillText(style, at, fit(words, style, width))
+	c.FillText(style, at, c.labels.fit(words, style, width))
 }

@@ -1,7 +1,6 @@
 package report
 
 import (
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -56,10 +55,4 @@ func fileName(titles ...string) string {
 	isOther := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }
 	name := strings.Join(strings.FieldsFunc(strings.ToLower(strings.Join(titles, " ")), isOther), "-")
 	return strings.ToValidUTF8(name[:min(len(name), mostBytes)], "")
-}
-
-// standalone is the drawing as a file of its own, with its size in points.
-func (f figure) standalone() string {
-	start := fmt.Sprintf(`<svg xmlns="http://www.w3.org/2000/svg" width="%gpt" height="%gpt" `, f.width, f.height)
-	return strings.Replace(string(f.SVG), "<svg ", start, 1)
 }

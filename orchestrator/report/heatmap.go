@@ -3,6 +3,7 @@ package report
 import (
 	"image/color"
 	"math"
+	"slices"
 	"strings"
 
 	"gonum.org/v1/plot"
@@ -18,16 +19,18 @@ type heatMap struct {
 	x, y   sweepAxis
 	metric string
 	cells  [][]metrics.Number
-	// slanted is for rows and columns whose names are long and need no heading.
-	slanted bool
+	// byDataset is for columns that each have a best cell, and whose names are long and need no heading.
+	byDataset bool
 }
+
+var bestFrame = rgb(0xffb000)
 
 func (h heatMap) figure(title string) figure {
 	p := newPlot(h.x.key, h.y.key)
 	p.Add(h)
 	nameTicks(&p.X, h.x.levels, chartWidth-70)
 	nameRows(&p.Y, h.y.levels)
-	if h.slanted {
+	if h.byDataset {
 		p.X.Label.Text, p.Y.Label.Text = "", ""
 		nameRows(&p.X, h.x.levels)
 		p.X.Tick.Label.Rotation, p.X.Tick.Label.XAlign, p.X.Tick.Label.YAlign = math.Pi/5, draw.XRight, draw.YCenter
@@ -43,39 +46,52 @@ func (h heatMap) figure(title string) figure {
 	})
 }
 
-func (h heatMap) extremes() (worst, best metrics.Number) {
-	worst, best = metrics.Undefined(), metrics.Undefined()
-	for _, row := range h.cells {
-		for _, value := range row {
-			if metrics.Better(h.metric, value, best) {
-				best = value
-			}
-			if !worst.Defined() || (value.Defined() && metrics.Better(h.metric, worst, value)) {
-				worst = value
-			}
+// ranked lists the distinct values of some cells, the worst first.
+func (h heatMap) ranked(cells []metrics.Number) []metrics.Number {
+	values := slices.DeleteFunc(cells, func(n metrics.Number) bool { return !n.Defined() })
+	slices.Sort(values)
+	if metrics.Better(h.metric, 1, 2) {
+		slices.Reverse(values)
+	}
+	return slices.Compact(values)
+}
+
+// merit places a cell from 0 to 1 by its rank, so that one bad cell does not make all others look alike.
+func (h heatMap) merit(x, y int) (merit float64, isBest bool) {
+	value, rivals := h.cells[y][x], slices.Concat(h.cells...)
+	if h.byDataset {
+		rivals = nil
+		for _, row := range h.cells {
+			rivals = append(rivals, row[x])
 		}
 	}
-	return worst, best
+	ranked := h.ranked(rivals)
+	if len(ranked) < 2 {
+		return 0.5, false
+	}
+	place := slices.Index(ranked, value)
+	return float64(place) / float64(len(ranked)-1), place == len(ranked)-1
 }
 
 // Plot implements plot.Plotter.
 func (h heatMap) Plot(c draw.Canvas, p *plot.Plot) {
 	toX, toY := p.Transforms(&c)
-	worst, best := h.extremes()
 	for y, row := range h.cells {
 		for x, value := range row {
 			if !value.Defined() {
 				continue
 			}
-			merit := 1.0
-			if best != worst {
-				merit = float64((value - worst) / (best - worst))
-			}
+			merit, isBest := h.merit(x, y)
 			cell := vg.Rectangle{
 				Min: vg.Point{X: toX(float64(x)-0.5) + 0.5, Y: toY(float64(y)-0.5) + 0.5},
 				Max: vg.Point{X: toX(float64(x)+0.5) - 0.5, Y: toY(float64(y)+0.5) - 0.5},
 			}
 			paintCell(c, cell, merit, compare.Figure(h.metric, value))
+			if isBest {
+				inset := vg.Point{X: 1, Y: 1}
+				c.SetLineStyle(draw.LineStyle{Color: bestFrame, Width: 2})
+				c.Stroke(vg.Rectangle{Min: cell.Min.Add(inset), Max: cell.Max.Sub(inset)}.Path())
+			}
 		}
 	}
 }
@@ -84,7 +100,7 @@ func paintCell(c draw.Canvas, cell vg.Rectangle, merit float64, label string) {
 	mix := func(pale, deep float64) uint8 { return uint8(pale + merit*(deep-pale)) }
 	c.SetColor(color.RGBA{mix(226, 16), mix(238, 72), mix(250, 140), 255})
 	c.Fill(cell.Path())
-	style := lettering(rgb(0x0b1522), min(textSize, cell.Size().X/2.3))
+	style := lettering(rgb(0x0b1522), min(textSize, cell.Size().X/2.3, cell.Size().Y))
 	style.XAlign = draw.XCenter
 	if merit > 0.6 {
 		style.Color = color.White

@@ -43,7 +43,7 @@ func paramsOf(repeats [][]record.Trial, metric string) (params []param) {
 		if !slices.ContainsFunc(values, func(v any) bool { return compare.Value(v) != compare.Value(values[0]) }) {
 			continue
 		}
-		numeric := !slices.ContainsFunc(values, func(v any) bool { _, ok := v.(float64); return !ok })
+		numeric := allNumbers(values)
 		params = append(params, param{key, names[key], numeric, explained(groupsOf(values, numeric), outcomes)})
 	}
 	slices.SortStableFunc(params, func(a, b param) int { return cmp.Compare(b.importance, a.importance) })

@@ -22,11 +22,16 @@ type legendEntry struct {
 func layLegend(lines []series, marked bool) legend {
 	l := legend{marked: marked}
 	style, left := lettering(ink, textSize), vg.Length(chartWidth)
+	var names []string
+	for _, s := range lines {
+		names = append(names, s.name)
+	}
+	labels := newLabeller(names)
 	for _, s := range lines {
 		if s.name == "" {
 			continue
 		}
-		s.name = fit(s.name, style, chartWidth-swatchWidth-3*margin)
+		s.name = labels.fit(s.name, style, chartWidth-swatchWidth-3*margin)
 		width := swatchWidth + style.Width(s.name) + 2*margin
 		if left+width > chartWidth {
 			left, l.height = margin, max(l.height, margin)+lineHeight

@@ -19,7 +19,7 @@ const mostQueryTables = 3
 
 func (b *builder) queries() (chapter, error) {
 	c := chapter{
-		ID: "queries", Title: "By query", Search: "Find a node",
+		ID: "queries", Title: "By query",
 		Lead: "A query is a node with all its test answers, which are ranked among its candidates. " +
 			"Figures are means over the repeats that tested it.",
 	}
@@ -64,7 +64,7 @@ func (b *builder) queryBlock(s *compare.Section) (block, error) {
 	}
 	for i, name := range first(names, mostQueryTables) {
 		t := all.table(name)
-		t.Folded = i > 0 || len(t.Rows) >= 2*foldedFrom
+		t.Folded, t.Paged = i > 0, true
 		part.Tables = append(part.Tables, t)
 	}
 	return part, nil
@@ -100,7 +100,7 @@ func (all byQuery) scatter(p pen, metric string, other int) chart {
 }
 
 func (all byQuery) table(metric string) table {
-	seeks := func(q record.Query) string { return q.Side + " of " + q.Relation }
+	seeks := func(q record.Query) string { return q.Side + " of " + all.entries[0].DisplayRelation(q.Relation) }
 	several := slices.ContainsFunc(all.queries, func(q record.Query) bool { return seeks(q) != seeks(all.queries[0]) })
 	t := newTable(nameOf(metric)+" by query", "l", "node")
 	if several {
@@ -120,7 +120,7 @@ func (all byQuery) table(metric string) table {
 			cells = append(cells, seeks(q))
 		}
 		cells = append(cells, humanize.Commaf(math.Round(10*float64(q.Answers))/10),
-			humanize.Commaf(math.Round(float64(q.Candidates))))
+			whole(float64(q.Candidates)))
 		for _, values := range all.values {
 			cells = append(cells, compare.Figure(metric, values[q.QueryKey][metric]))
 		}

@@ -68,7 +68,8 @@ func escaped(clean func(string) string) func(string) template.HTML {
 
 // page is what the template shows.
 type page struct {
-	Title    string
+	Title string
+	// Sources has a line for each run. Among several it starts with the number that the run's methods carry.
 	Sources  []string
 	Answer   answer
 	Chapters []chapter
@@ -80,9 +81,7 @@ type page struct {
 // chapter is a part of the page with a place in its menu.
 type chapter struct {
 	ID, Title, Lead string
-	// Search, if set, labels a field that filters the rows of the chapter's tables.
-	Search string
-	Blocks []block
+	Blocks          []block
 }
 
 // block is what a chapter says of one condition or result. One with a title folds.
@@ -99,24 +98,6 @@ type block struct {
 func (b block) empty() bool {
 	return len(b.Paragraphs)+len(b.Tables)+len(b.Figures)+len(b.Predictions)+len(b.Failures) == 0
 }
-
-type table struct {
-	Caption string
-	// Folded hides the table behind its caption.
-	Folded bool
-	// Wide keeps each cell on one line.
-	Wide bool
-	compare.Table
-}
-
-func newTable(caption, align string, header ...string) table {
-	return table{Caption: caption, Table: compare.Table{Header: header, Align: align}}
-}
-
-func (t *table) add(cells ...string) { t.Rows = append(t.Rows, compare.Row{Cells: cells}) }
-
-// IsNumber reports whether a column is set flush right.
-func (t table) IsNumber(column int) bool { return t.Align[column] == 'r' }
 
 type builder struct {
 	records  []*record.Record
@@ -135,6 +116,9 @@ func (b *builder) page() (page, error) {
 	}
 	if all := b.benchmarks; len(all) == 1 && len(all[0].Ranked()) == len(all[0].Methods) {
 		p.Answer = answerOfRanks(all[0])
+	}
+	if missing := unscored(b.sections); missing != "" {
+		p.Answer.Headline += "; " + missing
 	}
 	var names []string
 	for i, r := range b.records {
@@ -158,16 +142,40 @@ func (b *builder) page() (page, error) {
 	if err != nil {
 		return p, err
 	}
+	methods, err := b.methods()
+	if err != nil {
+		return p, err
+	}
 	for _, c := range []chapter{
 		b.datasets(), comparison, b.ablations(), queries, curves, b.conditions(), b.tuning(), b.params(), b.sweeps(),
-		b.learning(), b.parts(), found.degrees, found.patterns, found.predictions, b.audit(), b.methods(),
+		b.learning(), b.parts(), found.degrees, found.patterns, found.predictions, b.audit(), methods,
 	} {
 		c.Blocks = slices.DeleteFunc(c.Blocks, block.empty)
+		for i := range c.Blocks {
+			b.label(c, &c.Blocks[i])
+		}
 		if len(c.Blocks) > 0 {
 			p.Chapters = append(p.Chapters, c)
 		}
 	}
 	return p, nil
+}
+
+// label gives a block's tables the key to their runs, and its figures what a saved one needs to say where it is from.
+func (b *builder) label(c chapter, part *block) {
+	for i, t := range part.Tables {
+		for number, r := range b.records {
+			if mark := b.runNumber(number); mark != "" && t.mentions(strings.TrimSpace(mark)) {
+				part.Tables[i].Key = append(part.Tables[i].Key, mark+r.Run)
+			}
+		}
+	}
+	for i, f := range part.Figures {
+		part.Figures[i].heading = c.Title + ": " + f.Title
+		if part.Title != "" {
+			part.Figures[i].heading += " (" + part.Title + ")"
+		}
+	}
 }
 
 // runNumber starts a line about one of several runs with the number that its methods carry.

@@ -8,7 +8,6 @@ import (
 	"math"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"testing"
 
@@ -35,6 +34,17 @@ func render(t testing.TB, records ...*record.Record) string {
 	return page.String()
 }
 
+// wantPhrases looks for some phrases in a page's words. One that starts with ! must be absent.
+func wantPhrases(t *testing.T, page string, phrases ...string) {
+	t.Helper()
+	page = html.UnescapeString(page)
+	for _, phrase := range phrases {
+		if phrase, absent := strings.CutPrefix(phrase, "!"); strings.Contains(page, phrase) == absent {
+			t.Errorf("having %q is %v in\n%.3000s", phrase, absent, page)
+		}
+	}
+}
+
 // everything is a run that fills each chapter, with name wherever a user's text can stand.
 func everything(t testing.TB, name string) *record.Record {
 	run := recordtest.Run{Name: name, Repeats: 3}
@@ -57,12 +67,23 @@ func everything(t testing.TB, name string) *record.Record {
 		{{Head: drug, Relation: name, Tail: gene}, {Head: disease, Relation: "associates", Tail: gene}},
 		{{Head: record.Entity{ID: "4"}, Relation: "treats", Tail: disease}},
 	}
+	var links []record.ListedLink
+	for i := range 60 {
+		link := record.Link{Head: drug, Relation: name, Tail: record.Entity{ID: fmt.Sprint("disease ", i%30)}}
+		if i >= 30 {
+			link.Relation = "treats (CtD)"
+		}
+		links = append(links, record.ListedLink{Rank: 100*i + 1, Prediction: record.Prediction{Link: link}})
+	}
 	testkit.Must(t, record.WriteFindings(r.Dir, &record.Findings{
 		Degrees: []record.Histogram{{Name: name, Counts: []int{3, 40, 25, 9, 1}}},
 		Results: []record.ResultFindings{{
 			Patterns: []record.Pattern{
-				{Name: name}, {Name: "-binds-> Gene <-associates-"}, {Name: "-binds-> Gene -interacts- Gene"},
+				{Name: name, Weight: 1200}, {Name: "-binds-> Gene <-associates-", Weight: 9e-5},
+				{Name: "-binds-> Gene -interacts- Gene", Weight: -3}, {Name: "none", Weight: metrics.Undefined()},
 			},
+			Targets: 2, Relations: []record.RelationFindings{{Name: name}, {Name: "treats (CtD)"}}, Links: links,
+			Rules: []record.MinedRule{{Text: name, Relation: name}},
 			Predictions: []record.Prediction{{
 				Link:          record.Link{Head: drug, Relation: "treats", Tail: disease},
 				Contributions: []record.Contribution{{Feature: name, Paths: paths}},
@@ -202,69 +223,49 @@ func BenchmarkAThousandTrials(b *testing.B) {
 	}
 }
 
-func TestTheHeadingAndTheMethodsSayWhatWasAsked(t *testing.T) {
+func TestTheHeadlineNamesWhatFailed(t *testing.T) {
+	r := completed(t, recordtest.Run{Repeats: 5, Methods: []recordtest.Method{{Name: "degree"}, {Name: "a", Skill: 3}}})
+	r.Results = append(r.Results, record.Result{Method: "b", Protocol: r.Results[0].Protocol, Error: new("killed")})
+	wantPhrases(t, render(t, r), "<h1>a is the best method with a result; b failed</h1>", "other methods: b failed.")
+}
+
+func TestALeadInMeanRankIsPositive(t *testing.T) {
 	r := completed(t, recordtest.Run{
-		Task: protocol.Rank, Repeats: 3, Methods: []recordtest.Method{{Name: "degree"}, {Name: "a", Skill: 2}},
+		Task: protocol.Rank, Repeats: 5, Methods: []recordtest.Method{{Name: "degree"}, {Name: "a", Skill: 3}},
 	})
-	r.Results[1].Learner = &record.Step{Plugin: "logistic"}
-	r.Results[1].TunedBlend, r.Results[1].LearnerPerPart = true, true
-	for i := range r.Results {
-		result := &r.Results[i]
-		result.Protocol.Side, result.Protocol.Candidates = protocol.TailSide, protocol.TypedCandidates
-		for repeat := range result.Repeats {
-			audit := &result.Repeats[repeat].Audit
-			audit.Untestable = 17
-			audit.Unit = protocol.DocumentUnit
-			audit.Graph = protocol.Rotate
-			audit.Parts = 5
-		}
-	}
-	page := html.UnescapeString(render(t, r))
-	for phrase, least := range map[string]int{
-		"tails ranked among the nodes of a fitting type": 2, "17 positives, each a node's only link": 2,
-		"3 random splits by document": 2, "in 5 parts": 1, "the query's own node": 1, "in every relation": 1,
-		"weight chosen on validation data": 1, "each part had a learner": 1,
-	} {
-		if strings.Count(page, phrase) < least {
-			t.Errorf("the page has %q fewer than %d times", phrase, least)
-		}
+	r.Results[1].Select = metrics.MR
+	p, err := pageOf(r)
+	testkit.Must(t, err)
+	want := fmt.Sprintf("+%.1f", r.Results[0].Metrics[metrics.MR].Mean-r.Results[1].Metrics[metrics.MR].Mean)
+	if lead := p.Answer.Tiles[1]; lead.Value != want || strings.Contains(lead.Detail, "-") {
+		t.Errorf("the lead is %+v, want %s", lead, want)
 	}
 }
 
-func TestTheMethodsSayHowEachDatasetWasTuned(t *testing.T) {
-	var entries []*compare.Entry
-	for label, task := range map[string]protocol.Task{"Fixed": protocol.Rank, "Redrawn": protocol.Classify} {
-		e := entriesOf(completed(t, recordtest.Run{Task: task, Repeats: 3, Methods: []recordtest.Method{{Name: "a"}}}))[0]
-		e.Condition, e.Trials = map[string]any{compare.ByDataset: label}, trialsOf(4, "margin")
-		e.Search = &record.Search{Trials: 30, Once: label == "Fixed", Axes: []record.Axis{{Key: "lr", Max: 1}}}
-		entries = append(entries, e)
+func TestTheKeyToRunsStandsByTheTable(t *testing.T) {
+	var runs []*record.Record
+	for _, name := range []string{"a", "b"} {
+		runs = append(runs, completed(t, recordtest.Run{Name: name, Repeats: 3, Methods: []recordtest.Method{{Name: name}}}))
 	}
-	page := strings.Join(describeRun(entries), "\n")
-	for _, want := range []string{
-		"search tried 4 settings", "Fixed: .* a were chosen by validation MRR in the first repeat",
-		"Redrawn: .* a were chosen by validation AUPRC, anew in each repeat",
-	} {
-		if !regexp.MustCompile(want).MatchString(page) {
-			t.Errorf("no %q in\n%s", want, page)
-		}
-	}
+	wantPhrases(t, render(t, runs...),
+		fmt.Sprintf("</table></div><ul class=\"key\"><li>[1] %s</li><li>[2] %s</li>", runs[0].Run, runs[1].Run))
 }
 
-func TestAnOldRunIsDescribedAsItWas(t *testing.T) {
-	for folder, phrases := range map[string][]string{
-		"format1": {
-			"product of its ends' degrees", "had been removed from the graph", "bootstrap of the test rows",
-			"any positive that is a node's only link",
-		},
-		"format1-given": {"heads and tails ranked among all nodes"},
-	} {
-		r, err := record.Open("../record/testdata/" + folder)
-		testkit.Must(t, err)
-		page := html.UnescapeString(render(t, r))
-		for _, phrase := range phrases {
-			if !strings.Contains(page, phrase) {
-				t.Errorf("%s: the page lacks %q", folder, phrase)
-			}
-		}
+func TestFindingsOfTheFirstReleaseSayWhatTheyCover(t *testing.T) {
+	r := completed(t, recordtest.Run{Repeats: 2, Methods: []recordtest.Method{{Name: "a"}}})
+	const stored = `{"format":1,"results":[{"result":0,"coverage":0.5,"ratio":9,` +
+		`"patterns":[{"name":"-r-> \"Amino\\x20Acid,\\x20Peptide\" <-r-","weight":2}],` +
+		`"predictions":[{"head":{"id":"h"},"relation":"r","tail":{"id":"t"},"probability":0.9}]}]}`
+	testkit.Must(t, os.WriteFile(filepath.Join(r.Dir, record.FindingsFile), []byte(stored), 0o666))
+	wantPhrases(t, render(t, r), "-r-> Amino Acid, Peptide <-r-", "covers only the target relation with the most edges",
+		"cover 50% of the known links", "1 pair in 10 is a link", "<b>h</b> r <b>t</b>")
+}
+
+func TestACutSearchIsSaidToBe(t *testing.T) {
+	found := record.ResultFindings{
+		Targets: 3, Scored: 900, Links: []record.ListedLink{{}}, Heads: record.NodeLists{Nodes: 9, Listed: 4, Each: 1},
+		Relations: []record.RelationFindings{{Heads: 40, Searched: 5}, {Heads: 4, Searched: 4}, {Heads: 7}},
 	}
+	wantPhrases(t, predicted(found).Paragraphs[0], "only 900 new links of the 2 of the 3 target relations",
+		"best-connected heads", "the best one of 4 of the 9 heads", "!The ranks are among")
 }

@@ -7,9 +7,11 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/linklab/linklab/orchestrator/compare"
 	"github.com/linklab/linklab/orchestrator/eval/metrics"
+	"github.com/linklab/linklab/orchestrator/protocol"
 	"github.com/linklab/linklab/orchestrator/record"
 )
 
@@ -22,7 +24,8 @@ const (
 
 func (b *builder) sweeps() chapter {
 	lead := "The mean on validation rows, on which each repeat chose its params. " +
-		"Where several candidates share a cell or a point, it shows the best."
+		"Where several candidates share a cell or a point, it shows the best. A map frames its best cell, " +
+		"and its shades follow the order of the cells."
 	return b.perEntry(chapter{ID: "sweeps", Title: "Sweeps", Lead: lead}, b.sweepFigures)
 }
 
@@ -46,9 +49,20 @@ func (b *builder) perEntry(c chapter, figuresOf func(*compare.Entry) []figure) c
 	return c
 }
 
+// isGrid reports whether an entry's candidates fill most combinations of their values, so that maps of them have few
+// empty cells.
+func isGrid(e *compare.Entry) bool {
+	const leastFilled = 0.75
+	combinations := 1.0
+	for _, axis := range axesOf(e.Candidates) {
+		combinations *= float64(len(axis.levelOf))
+	}
+	return e.Search == nil && e.Ranges == nil && float64(len(e.Candidates)) >= leastFilled*combinations
+}
+
 func (b *builder) sweepFigures(e *compare.Entry) []figure {
-	if e.Search != nil {
-		return nil // its repeats tried different candidates, so it has slices instead
+	if !isGrid(e) {
+		return nil // it has slices instead
 	}
 	axes := axesOf(e.Candidates)
 	title := fmt.Sprintf("%s: validation %s", e.Label, nameOf(e.Select))
@@ -120,11 +134,16 @@ func axisOf(settings []map[string]any, key string) sweepAxis {
 	return axis
 }
 
-// byNumber orders numbers, and leaves other values after them in the spec's order.
+// byNumber orders numbers, and ratios from 4:1 to 1:4. It leaves other values after them in the spec's order.
 func byNumber(a, b any) int {
 	number := func(value any) float64 {
 		if x, ok := value.(float64); ok {
 			return x
+		}
+		if written, ok := value.(string); ok && strings.Contains(written, ":") {
+			if odds, err := protocol.Ratio(written).Odds(); err == nil {
+				return odds
+			}
 		}
 		return math.Inf(1)
 	}
@@ -133,10 +152,14 @@ func byNumber(a, b any) int {
 
 // brief shortens the long fractions of a random search.
 func brief(value any) string {
-	if x, ok := value.(float64); ok && x != math.Trunc(x) {
-		return strconv.FormatFloat(x, 'g', 3, 64)
+	x, ok := value.(float64)
+	switch {
+	case !ok:
+		return withoutFolder(value)
+	case math.Abs(x) >= 100:
+		return compare.Value(math.Round(x))
 	}
-	return compare.Value(value)
+	return strconv.FormatFloat(x, 'g', 3, 64)
 }
 
 // bestCells has the best validation mean for each level of y and then of x.

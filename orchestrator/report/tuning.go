@@ -161,7 +161,7 @@ func (b *builder) params() chapter {
 				part.Title = s.Title() + ": " + e.Label
 			}
 			if count += len(part.Figures); count > mostTuningFigures {
-				c.Lead += " Later results are left out; `linklab export RUN trials` has them all."
+				c.Lead += " Later results are left out; linklab export RUN trials writes them all."
 				return c
 			}
 			c.Blocks = append(c.Blocks, part)
@@ -172,13 +172,13 @@ func (b *builder) params() chapter {
 
 // paramFigures gives a grid no slices, since the chapter on sweeps maps it.
 func (b *builder) paramFigures(e *compare.Entry) []figure {
-	repeats := searches(e)
+	repeats, grid := searches(e), isGrid(e)
 	params := paramsOf(repeats, e.Select)
 	var rows []intervalRow
 	var slicePlots []figure
 	for _, p := range params {
 		rows = append(rows, intervalRow{p.name, b.seriesOf(e).pen, metrics.Estimate{Mean: metrics.Number(p.importance)}})
-		if e.Search != nil {
+		if !grid {
 			slicePlots = append(slicePlots, b.slice(e, p, thin(slices.Concat(repeats...), mostPoints))...)
 		}
 	}
@@ -235,11 +235,14 @@ func (b *builder) slice(e *compare.Entry, p param, trials []record.Trial) []figu
 	return c.figures()
 }
 
+// searchedAxis is empty where the record has only the values that were tried.
 func searchedAxis(e *compare.Entry, key string) record.Axis {
-	if i := slices.IndexFunc(e.Search.Axes, func(a record.Axis) bool { return a.Key == key }); i >= 0 {
-		return e.Search.Axes[i]
+	axes := e.Ranges
+	if e.Search != nil {
+		axes = e.Search.Axes
 	}
-	return record.Axis{}
+	axis, _ := axisFor(axes, key)
+	return axis
 }
 
 // spanRange shows the whole of a searched range, so that a winner at its edge stands out.
@@ -247,7 +250,9 @@ func spanRange(drawn *plot.Axis, searched record.Axis) {
 	if searched.Min < searched.Max {
 		drawn.Min, drawn.Max = min(drawn.Min, searched.Min), max(drawn.Max, searched.Max)
 	}
-	if searched.Log && drawn.Min > 0 {
+	const widestLinear = 100
+	isWide := searched.Key == "" && drawn.Max >= widestLinear*drawn.Min
+	if (searched.Log || isWide) && drawn.Min > 0 {
 		makeLogarithmic(drawn)
 	} else {
 		pad(drawn)

@@ -1,10 +1,13 @@
 package datasets
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/linklab/linklab/internal/problem"
@@ -101,4 +104,15 @@ func (d *Dataset) RelationCalled(text string) (int32, error) {
 	name, err := d.Titles().Resolve(text, d.RelationNames())
 	relation, _ := d.FindRelation(name)
 	return relation, err
+}
+
+// A pattern quotes a name that holds one of its separators, and escapes the blanks in it.
+var quotedName = regexp.MustCompile(`"(?:[^"\\ ]|\\.)*"`)
+
+// Unescaped is the name of a pattern with its relations and types as the data has them.
+func Unescaped(pattern string) string {
+	return quotedName.ReplaceAllStringFunc(pattern, func(quoted string) string {
+		plain, _ := strconv.Unquote(quoted)
+		return cmp.Or(plain, quoted)
+	})
 }
