@@ -11,7 +11,7 @@ import (
 func (r *Result) Scored() bool { return r.Error == nil && len(r.Repeats) > 0 }
 
 // IsRanking reports whether the result is measured by ranks.
-func (r *Result) IsRanking() bool { return r.Task().Ranks }
+func (r *Result) IsRanking() bool { return metrics.TaskOf(r.Protocol.Task).Ranks }
 
 // Task says how the result is measured.
 func (r *Result) Task() metrics.Task { return metrics.TaskOf(r.Protocol.Task).With(r.Protocol.Metrics) }
