@@ -6,7 +6,6 @@ import contextlib
 import functools
 import io
 import os
-import os
 import queue
 import sys
 import time
