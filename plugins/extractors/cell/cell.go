@@ -38,7 +38,7 @@ type params struct {
 	scorematrix.Calls
 	Rank       int     `json:"rank" jsonschema:"minimum=1,maximum=512" jsonschema_description:"The rank of the logits."`
 	Steps      int     `json:"steps" jsonschema:"minimum=1,maximum=100000" jsonschema_description:"The most steps of Adam, each on the whole graph."`
-	Rate       float32 `json:"lr" jsonschema:"minimum=0,maximum=1" jsonschema_description:"Adam's learning rate. 0 takes 0.05 for the exact softmax, and 0.1 for a sampled one."`
+	Rate       float32 `json:"lr" jsonschema:"minimum=0,maximum=1" jsonschema_description:"Adam's learning rate. 0 takes 0.05, or 0.1 if the softmax is sampled and a node has fewer than 8 neighbours on average."`
 	Decay      float32 `json:"weight_decay" jsonschema:"minimum=0,maximum=1" jsonschema_description:"This share of each weight is added to its gradient."`
 	Near       int     `json:"k" jsonschema:"minimum=0,maximum=100" jsonschema_description:"Also reward steps between nodes that are at most this many edges apart. 0 is off."`
 	NearWeight float32 `json:"k_weight" jsonschema:"minimum=0,maximum=1000000" jsonschema_description:"The weight that k adds to each such pair."`
@@ -57,12 +57,14 @@ func (p *params) sampleSize(nodes int) int {
 	return usual
 }
 
-// rate makes up for the noise of samples, which shortens Adam's steps.
-func (p *params) rate(nodes int) float32 {
-	switch {
+// rate makes up for the noise of samples, which shortens Adam's steps. That noise is large where nodes have few
+// neighbours, as the walk then favours few nodes. On a denser graph with false edges, the higher rate did harm.
+func (p *params) rate(graph *sdk.Neighbors) float32 {
+	const fewNeighbors = 8
+	switch nodes := graph.Rows(); {
 	case p.Rate > 0:
 		return p.Rate
-	case p.sampleSize(nodes) < nodes:
+	case p.sampleSize(nodes) < nodes && len(graph.Index) < fewNeighbors*nodes:
 		return 0.1
 	}
 	return 0.05
@@ -91,7 +93,7 @@ func (p *params) Fit(ctx context.Context, fit *sdk.ExtractorFit) error {
 
 // train returns the walk that the stopping rule keeps.
 func (t *trainer) train(ctx context.Context, fit *sdk.ExtractorFit) (walk, error) {
-	adam := optim.New(optim.Adam, t.rate(t.from.Rows), t.weights)
+	adam := optim.New(optim.Adam, t.rate(fit.Graph.Neighbors()), t.weights)
 	training := scorematrix.Training[walk]{Stopping: t.Stopping, Last: t.Steps, State: []any{adam, t.gradient}}
 	training.Step = func(ctx context.Context, step int) error {
 		if step > 0 {
