@@ -25,6 +25,7 @@ from memory import Watch
 GROUPS = 50
 # The seconds after its start at which a command is interrupted.
 MOMENTS = (0.1, 0.5, 1.5, 4, 10)
+USUAL = (0, 130, -signal.SIGINT)
 
 LINKS = {
     "tsv": "predict square.yaml --top 0 --out links.tsv",
@@ -144,7 +145,7 @@ def interrupt(name: str, job: str) -> None:
             process.send_signal(signal.SIGINT)
         began = time.perf_counter()
         status = process.wait()
-        delays.append(f"{time.perf_counter() - began:.2f} s" + ("" if status in (0, 130) else f" (status {status})"))
+        delays.append(f"{time.perf_counter() - began:.2f} s" + ("" if status in USUAL else f" (status {status})"))
         time.sleep(0.1)
         left += leftovers()
     print(f"| {name} | {', '.join(delays) or 'it ends before'} | left: {', '.join(left) or 'nothing'} |")
@@ -153,6 +154,7 @@ def interrupt(name: str, job: str) -> None:
 def main() -> None:
     part, *words = sys.argv[1:] or ["links"]
     binary()
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # commands would inherit a shell's order to ignore it
     jobs = {name: f"warm {command}" for name, command in LINKS.items()} if part == "links" else COMMANDS
     jobs = {name: job for name, job in jobs.items() if not words or any(word in name for word in words)}
     with tempfile.TemporaryDirectory() as folder:
