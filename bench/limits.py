@@ -47,7 +47,10 @@ COMMANDS = {
     "predict": "warm predict large --top 0 --heads heads.txt --out out/links.tsv",
     "explain": "warm explain large --head d1 --tail t2",
     "export folds": "warm export large.yaml folds --set protocol.imbalance=1:20 --out out",
-    **{f"export {kind}": f"warm export large {kind} --out out" for kind in ("pairs", "scores", "features", "embeddings")},
+    **{
+        f"export {kind}": f"warm export large {kind} --out out"
+        for kind in ("pairs", "scores", "features", "embeddings")
+    },
     **{f"export {kind}": f"warm export large {kind} --out out" for kind in ("trials", "figures")},
     "export model": "warm export large model --out out/model.zip",
     "report": "warm report large --out out/report.html",
@@ -119,12 +122,16 @@ def measure(name: str, job: str) -> None:
         process.returncode = os.waitstatus_to_exitcode(status)
     seconds, cpu_seconds = time.perf_counter() - began, usage.ru_utime + usage.ru_stime
     end = Path("messages").read_text().splitlines()[-1] if process.returncode else "done"
-    print(f"| {name} | {seconds:.1f} s | {cpu_seconds:.1f} s of CPU | {watch.peak_mb:.0f} MB in all processes | {end} |")
+    print(
+        f"| {name} | {seconds:.1f} s | {cpu_seconds:.1f} s of CPU | {watch.peak_mb:.0f} MB in all processes | {end} |"
+    )
 
 
 def leftovers() -> list[str]:
     """The cut or temporary files, and the processes that have this folder's TMPDIR."""
-    left = [str(path) for pattern in ("**/.partial-*", "tmp/*", "workspace/cache/tmp/*") for path in Path().glob(pattern)]
+    left = [
+        str(path) for pattern in ("**/.partial-*", "tmp/*", "workspace/cache/tmp/*") for path in Path().glob(pattern)
+    ]
     for environment in Path("/proc").glob("[0-9]*/environ"):
         try:
             if f"TMPDIR={Path('tmp').resolve()}\0".encode() in environment.read_bytes():

@@ -78,7 +78,7 @@ func (e *Experiment) checkFold(ctx context.Context, t *plan.Trial) (*wire.Size, 
 
 // checkPlanMemory refuses more trials than the budget has room to lay out.
 func (e *Experiment) checkPlanMemory() error {
-	const leastBytesPerTrial = 3500
+	const leastBytesPerTrial = 3000
 	trials := 0
 	for _, study := range e.Studies {
 		trials += len(study.Listed()) * study.Protocol.Repeats()

@@ -185,6 +185,9 @@ func (c *chooser) try(ctx context.Context, study *plan.Study, s sweep) choice {
 				end(attempts[number], record.Pruned)
 			}
 			for _, step := range steps {
+				if ctx.Err() != nil {
+					break
+				}
 				if step.Rung == 0 {
 					attempts = append(attempts, &attempt{})
 				}

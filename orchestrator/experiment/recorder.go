@@ -99,9 +99,9 @@ func (c *recorder) follow(ctx context.Context, done <-chan struct{}) {
 // saveStopped keeps what an interrupted run has, if that is anything.
 func (c *recorder) saveStopped(ctx context.Context) {
 	c.mu.Lock()
-	hasLogs := c.hasLogs
+	hasAny := c.hasLogs || slices.ContainsFunc(c.trials, func(trials []record.Trial) bool { return len(trials) > 0 })
 	c.mu.Unlock()
-	if hasLogs || slices.ContainsFunc(c.trials, func(trials []record.Trial) bool { return len(trials) > 0 }) {
+	if hasAny {
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), stoppedWithin)
 		defer cancel()
 		_ = c.savePartial(ctx, record.Partial{Stopped: true}) // the last one that was saved stays

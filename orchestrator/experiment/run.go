@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/linklab/linklab/internal/interrupt"
 	"github.com/linklab/linklab/orchestrator/engine/cache"
 	"github.com/linklab/linklab/orchestrator/engine/runner"
 	"github.com/linklab/linklab/orchestrator/pipeline/plan"
@@ -79,7 +80,6 @@ func (e *Experiment) Run(ctx context.Context, r *record.Record, options RunOptio
 	positions := map[*plan.Study]int{}
 	for i, study := range e.Studies {
 		positions[study] = i
-		e.expect(study, func(t *plan.Trial) { watcher.follow(i, t) })
 	}
 	chooser := e.newChooser()
 	chooser.begin = func(ctx context.Context, t *plan.Trial) func() (stages.Validation, error) {
@@ -97,11 +97,11 @@ func (e *Experiment) Run(ctx context.Context, r *record.Record, options RunOptio
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
-		var studies sync.WaitGroup
-		for i := range e.Studies {
-			studies.Go(func() { e.runStudy(ctx, i, chooser, watcher, recorder) })
-		}
-		studies.Wait()
+		// The trials of a large sweep take seconds to be announced, and as long to end after they are cancelled.
+		_, _ = interrupt.Await(func() (any, error) {
+			e.runStudies(ctx, chooser, watcher, recorder)
+			return nil, nil
+		})
 	}()
 	recorder.follow(ctx, done)
 	if ctx.Err() != nil {
@@ -117,6 +117,17 @@ func (e *Experiment) Run(ctx context.Context, r *record.Record, options RunOptio
 		err = recorder.commit(ctx)
 	}
 	return err
+}
+
+func (e *Experiment) runStudies(ctx context.Context, chooser *chooser, watcher *watcher, recorder *recorder) {
+	for i, study := range e.Studies {
+		e.expect(study, func(t *plan.Trial) { watcher.follow(i, t) })
+	}
+	var studies sync.WaitGroup
+	for i := range e.Studies {
+		studies.Go(func() { e.runStudy(ctx, i, chooser, watcher, recorder) })
+	}
+	studies.Wait()
 }
 
 // expect announces the trials of a study that are sure to run, and a test for their repeats.

@@ -79,7 +79,12 @@ func (c *Cache) Close() error {
 	if c.ReadOnly() {
 		defer c.temporary.Remove()
 	}
-	return errors.Join(os.RemoveAll(c.scratch), os.Remove(c.lockPath()), c.alive.Close())
+	// The trials of an interrupted sweep may still be writing there.
+	moved := c.scratch + ".closed"
+	if os.Rename(c.scratch, moved) != nil {
+		moved = c.scratch
+	}
+	return errors.Join(os.RemoveAll(moved), os.Remove(c.lockPath()), c.alive.Close())
 }
 
 // Dir is the directory that takes new entries.

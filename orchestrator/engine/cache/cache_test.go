@@ -179,6 +179,21 @@ func TestTheScratchOfADeadProcessIsSwept(t *testing.T) {
 	}
 }
 
+func TestScratchWithoutALockIsSweptOnceItIsOld(t *testing.T) {
+	c := open(t, t.TempDir())
+	defer c.Close()
+	old, fresh := filepath.Join(c.scratchRoot(), "old"), filepath.Join(c.scratchRoot(), "fresh")
+	testkit.Must(t, errors.Join(os.Mkdir(old, 0o777), os.Mkdir(fresh, 0o777)))
+	touch(old, time.Now().Add(-2*deadAfter))
+	touch(c.scratch, time.Now().Add(-2*deadAfter))
+	c.clearDeadScratch()
+	for path, stays := range map[string]bool{old: false, fresh: true, c.scratch: true} {
+		if _, err := os.Stat(path); (err == nil) != stays {
+			t.Errorf("%s: %v", path, err)
+		}
+	}
+}
+
 func TestAProcessOnAnotherMachineCountsUntilItFallsSilent(t *testing.T) {
 	dir := t.TempDir()
 	c := open(t, dir)

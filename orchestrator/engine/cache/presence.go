@@ -64,6 +64,9 @@ func (c *Cache) clearDeadScratch() (living []string) {
 	locks, _ := os.ReadDir(c.scratchRoot())
 	for _, lock := range locks {
 		path := filepath.Join(c.scratchRoot(), lock.Name())
+		if lock.IsDir() && orphaned(path) {
+			_ = os.RemoveAll(path)
+		}
 		if !strings.HasSuffix(path, lockSuffix) || path == c.lockPath() {
 			continue
 		}
@@ -86,7 +89,17 @@ func abandoned(lockPath string) bool {
 			return free
 		}
 	}
-	info, err := os.Stat(lockPath)
+	return untouched(lockPath)
+}
+
+// orphaned reports whether a scratch folder has no lock. An interrupted stage may write one as its process exits.
+func orphaned(scratch string) bool {
+	_, err := os.Stat(scratch + lockSuffix)
+	return errors.Is(err, os.ErrNotExist) && untouched(scratch)
+}
+
+func untouched(path string) bool {
+	info, err := os.Stat(path)
 	return err == nil && time.Since(info.ModTime()) > deadAfter
 }
 
