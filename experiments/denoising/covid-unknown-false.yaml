@@ -1,5 +1,5 @@
 # covid.yaml as Jiang et al. 2022 have it: with their params, and a disease's edges labelled Unknown counted as false.
-# Reached AUROC 0.599 with cell (95% interval 0.54 to 0.66): 0.642 on gene-disease edges (the paper: 0.693) and 0.714 on
+# Reached AUROC 0.594 with cell (95% interval 0.53 to 0.66): 0.621 on gene-disease edges (the paper: 0.693) and 0.716 on
 # chemical-disease edges (0.701). rwr reached 0.548, rules 0.534, pathnet 0.490 and degree 0.584.
 name: denoising-covid-unknown-false
 dataset:

@@ -1,5 +1,5 @@
 # Which co-occurrences in COVID-19 papers are real relations? Edges labelled Unknown are left out.
-# Reached AUROC 0.564 with cell (95% interval 0.50 to 0.63), 0.615 with rwr, 0.502 with rules, 0.475 with pathnet
+# Reached AUROC 0.561 with cell (95% interval 0.49 to 0.63), 0.615 with rwr, 0.502 with rules, 0.475 with pathnet
 # and 0.656 with degree.
 name: denoising-covid
 dataset: covid-cooccurrence
