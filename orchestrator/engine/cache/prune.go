@@ -61,6 +61,7 @@ func (c *Cache) Prune(keep int64) (Pruned, error) { return c.prune(keep, keep/2)
 // prune drops large entries, and then small ones as far as these take more than spared bytes. Within each class the
 // least recently used go first.
 func (c *Cache) prune(keep, spared int64) (Pruned, error) {
+	logged := c.loggedSize()
 	items := c.List()
 	c.holds.Lock()
 	held := c.heldKeys()
@@ -91,8 +92,9 @@ func (c *Cache) prune(keep, spared int64) (Pruned, error) {
 		}
 	}
 	c.holds.Unlock()
+	added := max(c.loggedSize()-logged, 0) // meanwhile, so the list may lack it
 	err = cmp.Or(err, os.RemoveAll(c.sizeLog()))
-	c.logSize(pruned.Left)
+	c.logSize(pruned.Left + added)
 	return pruned, err
 }
 
