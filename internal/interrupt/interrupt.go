@@ -23,6 +23,9 @@ type state struct {
 	held    sync.RWMutex
 	mu      sync.Mutex
 	pending []*func()
+	// waiting has a channel for each call of Await. A select on overdue would keep testing/synctest from ever seeing
+	// the caller blocked.
+	waiting sync.Map
 }
 
 var process = &state{overdue: make(chan struct{})}
@@ -42,6 +45,9 @@ func Run(ctx context.Context, command func() error) error {
 	case <-time.After(grace):
 	}
 	close(process.overdue)
+	for givenUp := range process.waiting.Range {
+		close(givenUp.(chan struct{}))
+	}
 	process.held.Lock()
 	for cleanUp := oldest(); cleanUp != nil; cleanUp = oldest() {
 		cleanUp()
@@ -92,6 +98,9 @@ func Overdue() bool {
 
 // Await gives the result of work, or an error as soon as the command is overdue.
 func Await[T any](work func() (T, error)) (none T, _ error) {
+	givenUp := make(chan struct{})
+	process.waiting.Store(givenUp, nil)
+	defer process.waiting.Delete(givenUp)
 	if Overdue() {
 		return none, errOverdue
 	}
@@ -105,7 +114,7 @@ func Await[T any](work func() (T, error)) (none T, _ error) {
 	select {
 	case err := <-ended:
 		return result, err
-	case <-process.overdue:
+	case <-givenUp:
 		return none, errOverdue
 	}
 }
