@@ -79,7 +79,8 @@ func (n Network) Write(w io.Writer) error {
 		return err
 	}
 	_, err := io.WriteString(w, xml.Header)
-	encoder := xml.NewEncoder(w)
+	// The encoder flushes after each element, so it must not find the buffer of w.
+	encoder := xml.NewEncoder(struct{ io.Writer }{w})
 	encoder.Indent("", " ")
 	token := func(t xml.Token) { err = cmp.Or(err, encoder.EncodeToken(t)) }
 	element := func(name string, value any) {

@@ -193,7 +193,7 @@ func (p planner) fit(step spec.Step, in stages.FitInputs) stages.Fitted {
 	if step.Plugin.Uses.Train && p.parts() != nil && !p.request.Final {
 		// It learns from all training positives, as it would without a learner.
 		request := protocol.Request{Seed: p.Study.Seed, Repeat: p.Repeat, Rows: true}
-		fold = p.Trial.fold(p.plan, request)
+		fold = p.fold(p.plan, request)
 	}
 	in.Train, in.Valid, in.Tables = fold, fold, p.Study.Tables.ReadBy(step)
 	if p.request.Final && step.Plugin.Uses.Pilot {
