@@ -6,10 +6,12 @@ import (
 	"errors"
 	"io"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
 
+	"github.com/linklab/linklab/registry/datasets/internal/decimal"
 	"github.com/linklab/linklab/registry/datasets/table"
 )
 
@@ -91,7 +93,8 @@ func (m *Matrix) numericDelimiter(lines []line) byte {
 		for _, line := range lines {
 			cells := table.Dialect{Delimiter: delimiter}.Split(nil, line.text)
 			// In "d1,type 2" the blank is part of a cell.
-			isCut := line.text[0] != '"' && strings.ContainsAny(cells[0], string(delimiters[:i]))
+			isCut := line.text[0] != '"' && strings.ContainsAny(cells[0], string(delimiters[:i])) ||
+				delimiter == table.Blanks && hasGroupedNumber(line.text)
 			if !isCut && m.Cells.areNumbers(cells[1:]) {
 				numeric++
 			}
@@ -101,6 +104,13 @@ func (m *Matrix) numericDelimiter(lines []line) byte {
 		}
 	}
 	return 0
+}
+
+// hasGroupedNumber reports whether a cell after a tab may be one number with blanks in it, such as 1 234.
+func hasGroupedNumber(line string) bool {
+	return slices.ContainsFunc(strings.Split(line, "\t")[1:], func(cell string) bool {
+		return len(strings.Fields(cell)) > 1 && decimal.IsQuantity(strings.TrimSpace(cell))
+	})
 }
 
 // isWord2Vec reports whether the first line counts the rows and their values, and takes that layout if so.

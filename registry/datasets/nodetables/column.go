@@ -47,10 +47,12 @@ type column struct {
 // survey counts a column's cells by their looks.
 type survey struct {
 	cells, numbers, answers, bitStrings, vectors int
+	// quantities are no numbers only because of a sign, a unit or grouped digits.
+	quantities int
 	// fractions says that a list is surely one of numbers, and not of numbered categories.
 	leadingZero, fractions bool
 	// first is the first cell, odd the first of another size, and text the first that is no number.
-	first, odd, text example
+	first, odd, text, quantity example
 }
 
 type example struct {
@@ -120,6 +122,10 @@ func (c *column) see(cells *matrix.Cells, cell string, line int) {
 		c.numbers++
 	} else {
 		c.text.keep(cell, line, size)
+		if decimal.IsQuantity(cell) {
+			c.quantities++
+			c.quantity.keep(cell, line, size)
+		}
 	}
 	if len(c.placeOf) > maxCategories {
 		return
@@ -137,7 +143,8 @@ var describesNode = regexp.MustCompile(`(?i)(^|[^a-z])(name|symbol|title|descrip
 // settle decides what the column holds, from all its cells.
 func (c *column) settle(f *file) error {
 	const surelyBits, surelyNoNumber, enoughRows = 8, 16, 20
-	allBits, allVectors := c.bitStrings == c.cells && c.cells > 0, c.vectors == c.cells && c.cells > 0
+	allBits := c.bitStrings == c.cells && c.cells > 0
+	allVectors := c.vectors == c.cells && c.quantities < c.cells // 1 234 could be either
 	tooMany := len(c.placeOf) > maxCategories
 	switch {
 	case c.stated && tooMany:
@@ -156,6 +163,8 @@ func (c *column) settle(f *file) error {
 		c.content = answers
 	case 2*c.numbers >= c.cells:
 		return f.cellProblem(c, c.text.cell, c.text.line, decimal.ErrNoNumber)
+	case 2*(c.numbers+c.quantities) >= c.cells:
+		return f.askAboutQuantities(c)
 	case tooMany:
 		c.content = unused
 		f.notef(0, "the column %.60q is left out, as it has more values than the limit of %d categories", c.title,
@@ -181,15 +190,30 @@ func (f *file) cellProblem(c *column, cell string, line int, cause error) error 
 	if cause == nil {
 		return nil
 	}
-	answers := []advice.Answer{
-		f.MissingAnswer(cell),
-		advice.If("the column is not needed").Set("drop_columns", withTitle(f.input.DropColumns, c.title)),
-	}
+	answers := []advice.Answer{f.MissingAnswer(cell), f.dropAnswer(c)}
 	if errors.Is(cause, decimal.ErrNoNumber) {
-		answers = append(answers,
-			advice.If("the column holds categories").Set("categories", withTitle(f.input.Categories, c.title)))
+		answers = append(answers, f.categoriesAnswer(c))
 	}
 	return f.Ask(line, fmt.Sprintf("%.40q in the column %.60q %v", cell, c.title, cause), answers...)
+}
+
+// askAboutQuantities is the error for numbers with signs or units. They are not read without them, as units may
+// differ between rows and files, and 1A or 7TM is no amount.
+func (f *file) askAboutQuantities(c *column) error {
+	cause := "looks like a number with a sign, a unit or grouped digits; save plain numbers, all in one unit"
+	if c.vectors == c.cells {
+		cause = "could be one number or a list; save a number without blanks, and a list in brackets"
+	}
+	return f.Ask(c.quantity.line, fmt.Sprintf("%.40q in the column %.60q %s", c.quantity.cell, c.title, cause),
+		f.dropAnswer(c), f.categoriesAnswer(c))
+}
+
+func (f *file) dropAnswer(c *column) advice.Answer {
+	return advice.If("the column is not needed").Set("drop_columns", withTitle(f.input.DropColumns, c.title))
+}
+
+func (f *file) categoriesAnswer(c *column) advice.Answer {
+	return advice.If("the column holds categories").Set("categories", withTitle(f.input.Categories, c.title))
 }
 
 func withTitle[Title ~string](titles []Title, title string) []Title {

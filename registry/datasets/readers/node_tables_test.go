@@ -268,6 +268,39 @@ func TestAttributesAreNumbersBitsAndCategories(t *testing.T) {
 	})
 }
 
+func TestNumbersWithUnitsAreNeitherCategoriesNorLists(t *testing.T) {
+	table := func(cells ...string) string {
+		content := "id\tc\n"
+		for i, cell := range cells {
+			content += fmt.Sprintf("d%d\t%s\n", i+1, cell)
+		}
+		return content
+	}
+	cases := []tableCase{
+		{name: "stated", keys: "categories: c", content: table("5 mg", "9 mg"), want: "c=5 mg,c=9 mg d1[1 0] d2[0 1]"},
+		{name: "a proven list", content: "id,c\nd1,1 234\nd2,5 6\n", want: "c[0],c[1] d1[1 234] d2[5 6]"},
+		{name: "brackets", content: table("[1 234]", "[5 678]"), want: "c[0],c[1] d1[1 234] d2[5 678]"},
+		{name: "bands", content: table("17p13.1", "1q21"), want: "c=17p13.1,c=1q21 d1[1 0] d2[0 1]"},
+		{name: "enzymes", content: table("1.1.1.1", "3.4.21"), want: "c=1.1.1.1,c=3.4.21 d1[1 0] d2[0 1]"},
+		{name: "one of three", content: table("7TM", "ion", "ion"), want: "c=7TM,c=ion d1[1 0] d2[0 1] d3[0 1]"},
+		{name: "after a number", content: table("987", "1 234", "5 678"), says: []string{"x:3", `"1 234"`, "grouped"}},
+		{name: "like R's header", content: "drug\ta\tc\nd1\t7\t1 234\nd2\t8\t5 678\n", says: []string{"x:2", `"1 234"`}},
+		{name: "a tab before a vector", content: "d1\t0.5 234\nd2\t1 6\n", want: "0,1 d1[0.5 234] d2[1 6]"},
+		{name: "commas", content: "id,c\nd1,1 234\nd2,5 678\n", says: []string{"x:2", "one number or a list"}},
+	}
+	for _, cells := range [][]string{
+		{"12%", "7.5%"}, {"3.5 nM", "2 µM"}, {"10nM", "-1e-3M"}, {"<5", ">= 10"}, {"$1,200", "$3"}, {"37°C", "4°C"},
+		{"1.2 ± 0.3", "2±1"}, {"2 mg/m2", "3,5 mg/m2"}, {"12%", "low"}, {"1 234", "5 678"}, {"1 234.5", "1 234 567.5"},
+		{"1\u00a0234", "5\u202f678"}, {"1'234", "5'678"}, {"1.234.567", "2.345.678"}, {"1.2x10^3", "5x10^-2"},
+	} {
+		cases = append(cases, tableCase{
+			name: cells[0], content: table(cells...),
+			says: []string{"x:2", fmt.Sprintf(`%q in the column "c"`, cells[0]), "categories: ", "drop_columns: "},
+		})
+	}
+	checkTables(t, "attributes", cases)
+}
+
 func TestATableIsNoPartOfTheGraphsKey(t *testing.T) {
 	keys := func(settings, content string) (ofGraph, ofTable string) {
 		s := sourceIn(t, "{edges: g, attributes: {a: {file: x, "+settings+"}}}", files{"g": threeDrugs, "x": content})
