@@ -131,10 +131,14 @@ func withColumnsOf(old, t *sdk.Table) (*sdk.Table, error) {
 		places[categoryOf(t.Attributes.Columns.At(j))] = j
 		places[t.Attributes.Columns.At(j)] = j
 	}
+	respelled := respelledCategories(old.Attributes, t.Attributes)
 	values := sdk.NewMatrix(len(t.Nodes), old.Attributes.Cols)
 	for j := range values.Cols {
 		name, factor := old.Attributes.Columns.At(j), float32(1)
 		place, found := places[name]
+		if !found {
+			place, found = respelled[plainColumn(name)]
+		}
 		if !found {
 			factor = 0 // keeps a NaN
 			place, found = places[categoryOf(name)]
@@ -148,6 +152,27 @@ func withColumnsOf(old, t *sdk.Table) (*sdk.Table, error) {
 	}
 	attributes := &sdk.Attributes{Columns: old.Attributes.Columns, Matrix: values}
 	return &sdk.Table{Name: t.Name, Nodes: t.Nodes, Attributes: attributes}, nil
+}
+
+// respelledCategories has the place of each new column that is no old one, by its plain name. A category is named
+// after one of its spellings, and a further row may bring another.
+func respelledCategories(old, given *sdk.Attributes) map[string]int {
+	known, places := map[string]bool{}, map[string]int{}
+	for j := range old.Cols {
+		known[old.Columns.At(j)] = true
+	}
+	for j := range given.Cols {
+		if name := given.Columns.At(j); !known[name] {
+			places[plainColumn(name)] = j
+		}
+	}
+	return places
+}
+
+// plainColumn is a column's name with the plain form of its category, if it has one.
+func plainColumn(name string) string {
+	title := categoryOf(name)
+	return title + datasets.PlainCategory(name[len(title):])
 }
 
 // categoryOf is a column's name up to its first "=", or all of it.

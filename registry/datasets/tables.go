@@ -1,6 +1,16 @@
 package datasets
 
-import "slices"
+import (
+	"slices"
+	"strings"
+
+	"golang.org/x/text/unicode/norm"
+)
+
+// PlainCategory is the same for the spellings of one category, such as GPCR and gpcr.
+func PlainCategory(label string) string {
+	return strings.TrimSuffix(strings.ToLower(norm.NFKC.String(label)), ".")
+}
 
 // TableSummary says what was read of a table of attributes or of similarities.
 type TableSummary struct {

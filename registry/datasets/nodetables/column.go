@@ -8,8 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/text/unicode/norm"
-
+	"github.com/linklab/linklab/registry/datasets"
 	"github.com/linklab/linklab/registry/datasets/internal/advice"
 	"github.com/linklab/linklab/registry/datasets/internal/decimal"
 	"github.com/linklab/linklab/registry/datasets/matrix"
@@ -234,7 +233,7 @@ func (c *column) name() {
 		for _, label := range slices.Sorted(maps.Keys(c.placeOf)) {
 			key := label
 			if !c.stated {
-				key = plainLabel(label)
+				key = datasets.PlainCategory(label)
 			}
 			if _, known := placeOf[key]; !known {
 				placeOf[key], c.names = len(c.names), append(c.names, c.title+"="+label)
@@ -243,11 +242,6 @@ func (c *column) name() {
 		}
 	case unused:
 	}
-}
-
-// plainLabel is the same for the spellings of one category, such as GPCR and gpcr.
-func plainLabel(label string) string {
-	return strings.TrimSuffix(strings.ToLower(norm.NFKC.String(label)), ".")
 }
 
 // noteSpellings says how many spellings of categories were taken for others.
