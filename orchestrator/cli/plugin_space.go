@@ -3,6 +3,7 @@ package cli
 import (
 	"encoding/json"
 
+	"github.com/linklab/linklab/orchestrator/compare"
 	"github.com/linklab/linklab/orchestrator/record"
 	"github.com/linklab/linklab/registry/plugins"
 )
@@ -16,7 +17,7 @@ func searchedValues(p *plugins.Plugin) map[string]string {
 	_ = json.Unmarshal(p.Space(), &space) // `plugin check` reports a faulty one
 	words := map[string]string{}
 	for param, axis := range space {
-		words[param] = axis.Words()
+		words[param] = compare.AxisWords(axis.Axis)
 		if axis.For != "" {
 			words[param] += "; for its " + axis.For
 		}

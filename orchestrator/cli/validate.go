@@ -9,6 +9,7 @@ import (
 
 	"github.com/linklab/linklab/internal/text"
 	"github.com/linklab/linklab/orchestrator/app"
+	"github.com/linklab/linklab/orchestrator/compare"
 	"github.com/linklab/linklab/orchestrator/record"
 )
 
@@ -84,7 +85,7 @@ func printSearch(w io.Writer, method string, s *record.Search) error {
 		method, text.Count(s.Trials, "trial"), how, where)))
 	var axes [][]string
 	for _, a := range s.Axes {
-		axes = append(axes, []string{"  " + a.Key, a.Words()})
+		axes = append(axes, []string{"  " + a.Key, compare.AxisWords(a)})
 	}
 	return text.Columns(w, "ll", axes)
 }

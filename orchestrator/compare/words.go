@@ -2,14 +2,15 @@ package compare
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"maps"
 	"math"
 	"slices"
 	"strings"
 
+	"github.com/linklab/linklab/internal/text"
 	"github.com/linklab/linklab/orchestrator/eval/metrics"
+	"github.com/linklab/linklab/orchestrator/record"
 )
 
 // Missing stands for an undefined value.
@@ -20,13 +21,7 @@ func Value(value any) string {
 	if s, ok := value.(string); ok {
 		return s
 	}
-	var out strings.Builder
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	if encoder.Encode(value) != nil {
-		return fmt.Sprint(value)
-	}
-	return strings.Trim(out.String(), "\"\n")
+	return strings.Trim(text.JSON(value), `"`)
 }
 
 // Setting writes a condition, or a candidate's params.
@@ -62,6 +57,29 @@ func ShortKeys(values map[string]any) map[string]string {
 		}
 	}
 	return names
+}
+
+// AxisWords says what values an axis takes, and when.
+func AxisWords(a record.Axis) string {
+	words := listOf(a.Values, ", ")
+	if a.Values == nil {
+		words = listOf([]any{a.Min, a.Max}, " to ")
+	}
+	if a.Log {
+		words += ", log scale"
+	}
+	for _, key := range slices.Sorted(maps.Keys(a.When)) {
+		words += fmt.Sprintf("; when %s is %s", key, listOf(a.When[key], " or "))
+	}
+	return words
+}
+
+func listOf(values []any, separator string) string {
+	words := make([]string, len(values))
+	for i, value := range values {
+		words[i] = Value(value)
+	}
+	return strings.Join(words, separator)
 }
 
 // MetricTitle is a metric as papers write it.

@@ -4,18 +4,13 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"maps"
-	"slices"
-	"strings"
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/linklab/linklab/internal/problem"
 	"github.com/linklab/linklab/orchestrator/model"
 	"github.com/linklab/linklab/orchestrator/pipeline/plan"
 	"github.com/linklab/linklab/orchestrator/pipeline/stages"
 	"github.com/linklab/linklab/orchestrator/protocol"
-	"github.com/linklab/linklab/orchestrator/spec"
 )
 
 // Member is the winning model of one repeat.
@@ -25,67 +20,6 @@ type Member struct {
 	stages.Validation
 	// Audit is that of its fold.
 	Audit protocol.Audit
-}
-
-// Narrow lists the studies of the method with a name or, without one, of all methods but the baseline.
-func (e *Experiment) Narrow(method string) ([]*plan.Study, error) { return narrow(e.Studies, method) }
-
-func isOf(method string) func(*plan.Study) bool {
-	return func(study *plan.Study) bool { return study.Method == method || (method == "" && !study.Baseline) }
-}
-
-func narrow(all []*plan.Study, method string) ([]*plan.Study, error) {
-	var studies []*plan.Study
-	var names []string
-	for _, study := range all {
-		if isOf(method)(study) {
-			studies = append(studies, study)
-		}
-		if !slices.Contains(names, study.Method) {
-			names = append(names, study.Method)
-		}
-	}
-	if len(studies) == 0 {
-		return nil, problem.New("--method: %s", problem.Unknown("method", method, names))
-	}
-	for _, study := range studies {
-		otherData := !sameJSON(study.Condition[spec.DatasetKey], studies[0].Condition[spec.DatasetKey])
-		if otherData || study.Method == studies[0].Method && study != studies[0] {
-			return nil, problem.New("the spec has several conditions; pick one, as in %s",
-				setFlags(studies[0].Condition))
-		}
-	}
-	return studies, nil
-}
-
-// One is the only study that Narrow leaves.
-func (e *Experiment) One(method string) (*plan.Study, error) { return one(e.Studies, method) }
-
-func one(all []*plan.Study, method string) (*plan.Study, error) {
-	studies, err := narrow(all, method)
-	if err != nil {
-		return nil, err
-	}
-	if len(studies) > 1 {
-		var names []string
-		for _, study := range studies {
-			names = append(names, study.Method)
-		}
-		return nil, problem.New("the spec has several methods; pick one with --method: %s", strings.Join(names, ", "))
-	}
-	return studies[0], nil
-}
-
-func setFlags(condition map[string]any) string {
-	var flags []string
-	for _, key := range slices.Sorted(maps.Keys(condition)) {
-		set := fmt.Sprintf("%s=%v", key, condition[key])
-		if strings.Contains(set, " ") {
-			set = "'" + set + "'"
-		}
-		flags = append(flags, "--set "+set)
-	}
-	return strings.Join(flags, " ")
 }
 
 // Members readies the winners of a study's repeats, and computes what the cache lacks. It tells the

@@ -2,11 +2,6 @@ package record
 
 import (
 	"cmp"
-	"encoding/json"
-	"fmt"
-	"maps"
-	"slices"
-	"strings"
 
 	"github.com/linklab/linklab/orchestrator/eval/metrics"
 )
@@ -67,30 +62,6 @@ type Axis struct {
 	Whole  bool    `json:"whole,omitempty"`
 	// When has the values that another key must have for this one to be varied. Other trials' params lack it.
 	When map[string][]any `json:"when,omitempty"`
-}
-
-// Words says what values the axis takes, and when.
-func (a Axis) Words() string {
-	words := listOf(a.Values, ", ")
-	if a.Values == nil {
-		words = listOf([]any{a.Min, a.Max}, " to ")
-	}
-	if a.Log {
-		words += ", log scale"
-	}
-	for _, key := range slices.Sorted(maps.Keys(a.When)) {
-		words += fmt.Sprintf("; when %s is %s", key, listOf(a.When[key], " or "))
-	}
-	return words
-}
-
-func listOf(values []any, separator string) string {
-	words := make([]string, len(values))
-	for i, value := range values {
-		text, _ := json.Marshal(value) // they are JSON data
-		words[i] = strings.Trim(string(text), `"`)
-	}
-	return strings.Join(words, separator)
 }
 
 // Edge is a param of some repeats' winners at one end of its range.

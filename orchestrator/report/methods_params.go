@@ -103,7 +103,7 @@ func describeAxes(settings []map[string]any, ranges []record.Axis) string {
 		values, numeric := distinct(all[key], withoutFolder)
 		words := listed(values)
 		if axis, ok := axisFor(ranges, key); ok {
-			words = "drawn at random from " + axis.Words()
+			words = "drawn at random from " + compare.AxisWords(axis)
 		} else if numeric && len(values) > mostNamed {
 			values, _ = distinct(all[key], brief)
 			words = "values between " + values[0] + " and " + values[len(values)-1]
@@ -157,7 +157,7 @@ func (p *prose) tuning(e *compare.Entry) {
 func (p *prose) searched(e *compare.Entry) {
 	var axes []string
 	for _, axis := range e.Search.Axes {
-		axes = append(axes, fmt.Sprintf("%s (%s)", axis.Key, axis.Words()))
+		axes = append(axes, fmt.Sprintf("%s (%s)", axis.Key, compare.AxisWords(axis)))
 	}
 	how := "a multivariate TPE search"
 	if e.Search.Halving {

@@ -24,7 +24,7 @@ type sweep struct {
 
 // addCandidates gives the entry of a result a child for each candidate that the result has so far.
 func (e *entry) addCandidates(result *record.Result) {
-	e.Tags["linklab.chosen"] = text(result.Chosen)
+	e.Tags["linklab.chosen"] = storedText(result.Chosen)
 	e.sweep = &sweep{result.Search != nil, result.Protocol.Repeats(), result.Select, map[string]*entry{}}
 	if e.sweep.searched {
 		for _, t := range result.Trials {

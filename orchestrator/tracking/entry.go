@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/linklab/linklab/internal/text"
 	"github.com/linklab/linklab/orchestrator/compare"
 	"github.com/linklab/linklab/orchestrator/eval/metrics"
 	"github.com/linklab/linklab/orchestrator/record"
@@ -59,7 +60,7 @@ func runName(name string) string { return fmt.Sprintf("%.240s", name) }
 // fail marks the entry as failed, if there is a cause.
 func (e *entry) fail(cause *string) {
 	if cause != nil {
-		e.Status, e.about = failed, map[string]string{errorTag: text(*cause)}
+		e.Status, e.about = failed, map[string]string{errorTag: storedText(*cause)}
 	}
 }
 
@@ -91,7 +92,7 @@ func resultEntry(root *entry, r *record.Record, i int) *entry {
 	e.fail(result.Error)
 	e.Params = paramsOf(result)
 	if result.Dataset >= 0 && result.Dataset < len(r.Datasets) {
-		e.Params["dataset"] = text(r.Datasets[result.Dataset].Name)
+		e.Params["dataset"] = storedText(r.Datasets[result.Dataset].Name)
 		e.addDataset(r.Datasets[result.Dataset])
 	}
 	if result.Error == nil {
@@ -180,7 +181,7 @@ func (e *entry) addDataset(s datasets.Summary) {
 	profile := map[string]int{"nodes": s.Nodes, "num_rows": s.Edges, "relations": s.Relations}
 	d := dataset{
 		Name: fmt.Sprintf("%.500s", s.Name), Digest: digest(sums, profile),
-		SourceType: "local", Source: jsonOf(map[string]string{"uri": source}), Profile: jsonOf(profile),
+		SourceType: "local", Source: text.JSON(map[string]string{"uri": source}), Profile: text.JSON(profile),
 	}
 	if !slices.Contains(e.Inputs, d.Digest) {
 		e.Inputs, e.datasets = append(e.Inputs, d.Digest), append(e.datasets, d)

@@ -3,9 +3,10 @@ package tracking
 import (
 	"crypto/sha256"
 	"encoding/hex"
-	"encoding/json"
 	"regexp"
 	"strings"
+
+	"github.com/linklab/linklab/internal/text"
 )
 
 var illegal = regexp.MustCompile(`[^A-Za-z0-9_. -]|^[. ]| $`)
@@ -30,12 +31,12 @@ func key(names ...string) string {
 	return strings.Join(parts, "/")
 }
 
-// text is a string as it is, and any other value as JSON, within the length that MLflow keeps.
-func text(value any) string {
+// storedText is a string as it is, and any other value as JSON, within the length that MLflow keeps.
+func storedText(value any) string {
 	const longest = 5000
 	s, isString := value.(string)
 	if !isString {
-		s = jsonOf(value)
+		s = text.JSON(value)
 	}
 	if len(s) > longest {
 		s = s[:longest] + " … (cut here; spec.yaml and record.json have it all)"
@@ -43,16 +44,8 @@ func text(value any) string {
 	return strings.ToValidUTF8(s, "")
 }
 
-func jsonOf(value any) string {
-	var out strings.Builder
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(value) // all values are those of a record, which is JSON
-	return strings.TrimSpace(out.String())
-}
-
 // digest is a hash of some values, as short as MLflow wants that of a dataset.
 func digest(values ...any) string {
-	sum := sha256.Sum256([]byte(jsonOf(values)))
+	sum := sha256.Sum256([]byte(text.JSON(values)))
 	return hex.EncodeToString(sum[:16])
 }

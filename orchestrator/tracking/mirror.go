@@ -160,7 +160,7 @@ func (m *mirror) update(ctx context.Context, r *record.Record) (changed bool, er
 	changed = !m.holds(root)
 	if changed {
 		var table strings.Builder
-		if compare.Print(&table, "markdown", r) == nil && text(table.String()) == table.String() {
+		if compare.Print(&table, "markdown", r) == nil && storedText(table.String()) == table.String() {
 			root.about[descriptionTag] = table.String()
 		}
 		if err := m.writeTree(ctx, root, r.Dir); err != nil {

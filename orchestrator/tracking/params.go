@@ -6,14 +6,15 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/linklab/linklab/internal/text"
 	"github.com/linklab/linklab/orchestrator/record"
 )
 
 // paramsOf has what all candidates of a result share, under the spec's own keys.
 func paramsOf(result *record.Result) map[string]string {
-	params := map[string]string{"method": text(result.Method), "seed": text(result.Seed)}
+	params := map[string]string{"method": storedText(result.Method), "seed": storedText(result.Seed)}
 	var protocol map[string]any
-	_ = json.Unmarshal([]byte(jsonOf(result.Protocol)), &protocol)
+	_ = json.Unmarshal([]byte(text.JSON(result.Protocol)), &protocol)
 	flatten(params, "protocol", protocol)
 	var axes []string
 	if result.Tuned() {
@@ -68,7 +69,7 @@ func flatten(params map[string]string, prefix string, values map[string]any) {
 		if inner, nested := value.(map[string]any); nested {
 			flatten(params, name, inner)
 		} else {
-			params[legal(name)] = text(value)
+			params[legal(name)] = storedText(value)
 		}
 	}
 }

@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/linklab/linklab/internal/text"
 )
 
 // Open stands for a value that only the user knows, such as COLUMN.
@@ -54,7 +56,7 @@ func (a Answer) Sentence(file string) string {
 		_ = value.Encode(s.value) // plain data
 		quote(value)
 		put(keys, s.path, value)
-		flags = append(flags, "--set "+shellWord(prefix+strings.Join(s.path, ".")+"="+flow(value)))
+		flags = append(flags, "--set "+text.ShellWord(prefix+strings.Join(s.path, ".")+"="+flow(value)))
 	}
 	written := flow(keys)
 	return fmt.Sprintf("if %s, set `%s`%s (%s)", a.condition, written[1:len(written)-1], where, strings.Join(flags, " "))
@@ -112,14 +114,4 @@ func flow(value *yaml.Node) string {
 	list := yaml.Node{Kind: yaml.SequenceNode, Style: yaml.FlowStyle, Content: []*yaml.Node{value}}
 	written, _ := yaml.Marshal(&list)
 	return string(written[1 : len(written)-len("]\n")])
-}
-
-var plainWord = regexp.MustCompile(`^[\w.=:/+-]+$`)
-
-// shellWord keeps a file's own text from being taken for a command.
-func shellWord(text string) string {
-	if plainWord.MatchString(text) {
-		return text
-	}
-	return "'" + strings.ReplaceAll(text, "'", `'"'"'`) + "'"
 }
