@@ -195,7 +195,7 @@ func exists(path string) bool {
 
 // Owns reports whether an absolute path is, or would be, a part of some record.
 func Owns(path string) bool {
-	parts := []string{File, SpecFile, FindingsFile, ScoresDir}
+	parts := []string{File, SpecFile, FindingsFile, ScoresDir, LogsDir}
 	for ; path != filepath.Dir(path); path = filepath.Dir(path) {
 		isPart := slices.ContainsFunc(parts, func(part string) bool { return strings.EqualFold(part, filepath.Base(path)) })
 		if isPart && exists(filepath.Join(filepath.Dir(path), File)) {

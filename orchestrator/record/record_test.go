@@ -60,6 +60,15 @@ func TestARecordAppearsWholeAndCanBeMoved(t *testing.T) {
 	}
 }
 
+func TestARecordOwnsItsLogsButNotItsReport(t *testing.T) {
+	dir := commit(t, t.TempDir(), "a").Dir
+	for name, want := range map[string]bool{"logs/index.jsonl": true, "scores/0/new.tsv": true, "report.html": false} {
+		if got := record.Owns(filepath.Join(dir, name)); got != want {
+			t.Errorf("%s: got %v", name, got)
+		}
+	}
+}
+
 func TestARecordIsNeverReplaced(t *testing.T) {
 	runs := t.TempDir()
 	first := commit(t, runs, "first")
