@@ -138,9 +138,6 @@ func (c Config) BaselineDiffers() bool {
 // rotates reports whether a learner's rows rotate, where the task allows it.
 func (c Config) rotates() bool { return c.Graph == Auto || c.Graph == Rotate }
 
-// WantsBaseline reports whether the comparison shows the degree baseline.
-func (c Config) WantsBaseline() bool { return c.Baseline }
-
 // Targets lists, in ascending order, the relations to predict.
 func (c Config) Targets(schema *graph.Schema) []int32 {
 	var targets []int32

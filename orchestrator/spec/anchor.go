@@ -19,7 +19,7 @@ func (l *loader) anchorSteps(root *node, dir string) *node {
 	for _, holder := range append(holdersOf(root), root.get("ablate").each()...) {
 		steps = slices.Concat(steps, holder.get(plugins.Extractor).each(), holder.get(plugins.Learner).each())
 		for _, a := range axisNodes(holder.get("sweep")) {
-			if a.key == plugins.Extractor || a.key == plugins.Learner {
+			if isRole(a.key) {
 				for _, value := range a.values.items {
 					steps = append(steps, value.each()...)
 				}

@@ -55,6 +55,10 @@ type assignment struct {
 	idle bool
 }
 
+func sortOuterFirst(point []assignment) {
+	slices.SortStableFunc(point, func(a, b assignment) int { return outerFirst(a.address, b.address) })
+}
+
 // assign returns a copy of root with the assignment made.
 func (l *loader) assign(root *node, a assignment) *node {
 	if a.idle {
@@ -221,7 +225,7 @@ func (l *loader) assignInStep(step *node, rest []string, a assignment) *node {
 // path names a step or a param that the method lacks.
 func (l *loader) target(setting *node, path []string) (s shape, applicable bool) {
 	role, whole := path[0], shapeOf(grammar())
-	if len(path) == 1 || role != plugins.Extractor && role != plugins.Learner {
+	if len(path) == 1 || !isRole(role) {
 		return whole.at(path), true
 	}
 	steps := setting.get(role)

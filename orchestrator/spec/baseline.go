@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/linklab/linklab/orchestrator/protocol"
-
 	"github.com/linklab/linklab/registry/plugins"
 )
 
@@ -17,7 +16,7 @@ const (
 // baselines makes a study for each condition that wants the baseline and does not list it itself. Where `degree` is
 // listed without a learner, it gets the baseline's, so that the name means one thing in every table.
 func (l *loader) baselines(studies []Study, at place) []Study {
-	if !slices.ContainsFunc(studies, func(study Study) bool { return study.Protocol.WantsBaseline() }) {
+	if !slices.ContainsFunc(studies, func(study Study) bool { return study.Protocol.Baseline }) {
 		return nil
 	}
 	narrow, wide := l.baseline(at, "target"), l.baseline(at, "all")
@@ -40,14 +39,14 @@ func (l *loader) baselines(studies []Study, at place) []Study {
 			continue
 		}
 		covered[string(mustMarshal(study.Condition))] = true
-		if study.Protocol.WantsBaseline() && len(study.Candidates) == 1 && study.Candidates[0].Learner == nil {
+		if study.Protocol.Baseline && len(study.Candidates) == 1 && study.Candidates[0].Learner == nil {
 			studies[i].Candidates = candidatesOf(study)
 		}
 	}
 	var baselines []Study
 	for _, study := range studies {
 		condition := string(mustMarshal(study.Condition))
-		if covered[condition] || !study.Protocol.WantsBaseline() {
+		if covered[condition] || !study.Protocol.Baseline {
 			continue
 		}
 		covered[condition] = true
@@ -74,7 +73,7 @@ func (l *loader) baseline(at place, relations string) *Candidate {
 
 // checkBaselineName keeps a method that knows more than degrees from passing for the baseline.
 func (l *loader) checkBaselineName(m *method, study Study) {
-	if study.Method != baselineExtractor || !study.Protocol.WantsBaseline() {
+	if study.Method != baselineExtractor || !study.Protocol.Baseline {
 		return
 	}
 	for _, candidate := range study.Candidates {

@@ -52,7 +52,7 @@ func (l *loader) changeOf(item *node) change {
 			c.point = append(c.point, a)
 		}
 	}
-	slices.SortStableFunc(c.point, func(a, b assignment) int { return outerFirst(a.address, b.address) })
+	sortOuterFirst(c.point)
 	return c
 }
 
@@ -62,16 +62,15 @@ func (a Ablate) Variants(study Study) ([]Variant, error) {
 	if l == nil {
 		return nil, nil
 	}
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	l.mistakes = mistakes{}
 	var variants []Variant
-	for _, c := range a.changesFor(study) {
-		if variant, ok := l.variant(study, c); ok {
-			variants = append(variants, variant)
+	err := l.afterLoad(func() {
+		for _, c := range a.changesFor(study) {
+			if variant, ok := l.variant(study, c); ok {
+				variants = append(variants, variant)
+			}
 		}
-	}
-	return variants, l.err()
+	})
+	return variants, err
 }
 
 func (a Ablate) changesFor(study Study) []change {
@@ -152,12 +151,9 @@ func (l *loader) variant(study Study, c change) (v Variant, changes bool) {
 		mayDiffer := study.Search != nil || len(study.Candidates) > mostChecked || !sameSteps(candidate, varied)
 		changes = changes || applies && mayDiffer
 	}
-	v.Vary = func(winner Candidate) (Candidate, error) {
-		l.mu.Lock()
-		defer l.mu.Unlock()
-		l.mistakes = mistakes{}
-		varied, _ := l.vary(winner, c)
-		return varied, l.err()
+	v.Vary = func(winner Candidate) (varied Candidate, err error) {
+		err = l.afterLoad(func() { varied, _ = l.vary(winner, c) })
+		return varied, err
 	}
 	return v, changes
 }

@@ -46,7 +46,7 @@ func (l *loader) methods(root *node) []*method {
 		l.bind([]*method{m}, shared, [][]*axis{l.datasetAxes(root, nil)})
 		return []*method{m}
 	}
-	for _, role := range []string{plugins.Extractor, plugins.Learner} {
+	for _, role := range roles {
 		if stray := root.get(role); stray != nil {
 			l.reject(stray, role, "cannot stand beside `methods`; move it into each method that uses it")
 		}

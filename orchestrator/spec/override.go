@@ -5,8 +5,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-
-	"github.com/linklab/linklab/registry/plugins"
 )
 
 // parseOverrides reads the --set flags. A value is YAML.
@@ -52,7 +50,7 @@ func (l *loader) override(root *node, overrides []assignment) *node {
 			continue
 		}
 		methods := root.get("methods")
-		ofSteps := a.path[0] == plugins.Extractor || a.path[0] == plugins.Learner
+		ofSteps := isRole(a.path[0])
 		if methods.is(list) {
 			methods = l.overrideMethods(methods, a, ofSteps)
 			root = root.with("methods", methods)
@@ -106,7 +104,7 @@ func (l *loader) pin(holder *node, set address) *node {
 
 // spelledOut is a path with its step named by position, so that two ways to write one key are equal.
 func (l *loader) spelledOut(setting *node, path []string) []string {
-	if role := path[0]; len(path) > 1 && (role == plugins.Extractor || role == plugins.Learner) {
+	if role := path[0]; len(path) > 1 && isRole(role) {
 		if i, rest, mistake := l.pick(setting.get(role), role, path[1:]); mistake == "" {
 			return append([]string{role, strconv.Itoa(i)}, rest...)
 		}

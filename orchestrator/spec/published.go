@@ -13,7 +13,7 @@ import (
 
 // publishedAxes are those of the plugins' own spaces, less the params that the spec sets.
 func (l *loader) publishedAxes(setting *node, at place) (axes []*axis) {
-	for _, role := range []string{plugins.Extractor, plugins.Learner} {
+	for _, role := range roles {
 		steps := setting.get(role).each()
 		for _, n := range steps {
 			step := l.step(n, role)
@@ -97,7 +97,7 @@ func (l *loader) settleConditions(setting *node, axes []*axis) []*axis {
 func (l *loader) valueAt(setting *node, path []string) (value any, written bool) {
 	role := path[0]
 	n, rest := setting.get(role), path[1:]
-	if len(rest) > 0 && n != nil && (role == plugins.Extractor || role == plugins.Learner) {
+	if len(rest) > 0 && n != nil && isRole(role) {
 		i, within, mistake := l.pick(n, role, rest)
 		if mistake != "" || len(n.each()) == 0 {
 			return nil, false

@@ -7,8 +7,6 @@ import (
 	"slices"
 
 	"go.yaml.in/yaml/v3"
-
-	"github.com/linklab/linklab/registry/plugins"
 )
 
 // Resolved is the spec as it ran: includes merged, --set applied, defaults filled in, paths absolute, and no
@@ -77,7 +75,7 @@ func (l *loader) resolveSteps(holder *node, m *method) *node {
 	if m.searches || slices.ContainsFunc(m.axes, func(a *axis) bool { return a.switchesPlugin() }) {
 		return holder
 	}
-	for _, role := range []string{plugins.Extractor, plugins.Learner} {
+	for _, role := range roles {
 		steps := holder.get(role)
 		for i, n := range steps.each() {
 			l.found = nil

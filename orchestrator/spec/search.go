@@ -72,17 +72,14 @@ func (s *Search) Recorded(params map[string]any) (Candidate, error) {
 		}
 		point = append(point, one)
 	}
-	slices.SortStableFunc(point, func(a, b assignment) int { return outerFirst(a.address, b.address) })
+	sortOuterFirst(point)
 	return s.later(point)
 }
 
 // later makes a candidate after the spec was loaded.
-func (s *Search) later(point []assignment) (Candidate, error) {
-	s.loader.mu.Lock()
-	defer s.loader.mu.Unlock()
-	s.loader.mistakes = mistakes{}
-	c := s.candidate(point)
-	return c, s.loader.err()
+func (s *Search) later(point []assignment) (c Candidate, err error) {
+	err = s.loader.afterLoad(func() { c = s.candidate(point) })
+	return c, err
 }
 
 func (s *Search) candidate(point []assignment) Candidate {
@@ -122,7 +119,7 @@ func (s *Search) assignments(point search.Point) (all []assignment) {
 			all = append(all, s.Axes[i].assign(value))
 		}
 	}
-	slices.SortStableFunc(all, func(a, b assignment) int { return outerFirst(a.address, b.address) })
+	sortOuterFirst(all)
 	return all
 }
 

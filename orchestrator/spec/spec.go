@@ -62,7 +62,7 @@ type Registry interface {
 
 // loader holds what one call of Load has found so far.
 type loader struct {
-	// mu is held by those who use the loader after Load has returned.
+	// mu is held by afterLoad.
 	mu sync.Mutex
 	mistakes
 	ctx      context.Context
@@ -83,6 +83,15 @@ func newLoader(ctx context.Context, registry Registry) *loader {
 		ctx: ctx, registry: registry, plugins: map[string]*pluginInfo{}, steps: map[stepKey]*Step{},
 		checksums: map[string]string{},
 	}
+}
+
+// afterLoad lends the loader to some work once Load has returned, and gives the mistakes of that work alone.
+func (l *loader) afterLoad(work func()) error {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.mistakes = mistakes{}
+	work()
+	return l.err()
 }
 
 // Load reads a spec, with each of sets (key=value) applied. Its error joins all the mistakes that

@@ -28,6 +28,11 @@ func (p *pluginInfo) takes(param string) bool {
 	return p.schema != nil && (!closed || len(s.field(param)) > 0)
 }
 
+// roles are the keys that hold steps.
+var roles = []string{plugins.Extractor, plugins.Learner}
+
+func isRole(key string) bool { return slices.Contains(roles, key) }
+
 // stepSources are the keys of which a step has one.
 var stepSources = []string{"plugin", "command", runKey, scoresKey}
 

@@ -160,7 +160,7 @@ func combinations(factors []factor) iter.Seq[[]assignment] {
 			for i, f := range factors {
 				point = append(point, f[int(indexes[i])]...)
 			}
-			slices.SortStableFunc(point, func(a, b assignment) int { return outerFirst(a.address, b.address) })
+			sortOuterFirst(point)
 			if !yield(point) {
 				return
 			}
