@@ -61,7 +61,7 @@ func blocksOf(b *Benchmark) [][]gridColumn {
 func (c gridColumn) width() int {
 	width := runewidth.StringWidth(c.header)
 	for _, cell := range c.cells {
-		width = max(width, len(cell.value)+len(cell.reach)*2/3)
+		width = max(width, len(cell.value)+len(cell.margin)*2/3)
 	}
 	return width + 1
 }
@@ -98,10 +98,10 @@ func (p cellParts) latex() string {
 	if p.best {
 		value = `\textbf{` + value + `}`
 	}
-	if p.reach == "" && p.marks == "" {
+	if p.margin == "" && p.marks == "" {
 		return value
 	}
 	inMath := strings.NewReplacer("±0.", `\pm.`, "±", `\pm`, "↑", `\uparrow`, "↓", `\downarrow`, "~", `\sim`,
 		edgeMark, `\dagger`, scoreFilesMark, `\ddagger`, unfinishedMark, `\ldots`)
-	return value + "$_{" + inMath.Replace(p.reach) + "}^{" + inMath.Replace(p.marks) + "}$"
+	return value + "$_{" + inMath.Replace(p.margin) + "}^{" + inMath.Replace(p.marks) + "}$"
 }

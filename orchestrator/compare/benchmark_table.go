@@ -18,8 +18,8 @@ const (
 
 // cellParts are a cell of a benchmark's table, in the parts that LaTeX sets apart.
 type cellParts struct {
-	value, reach, marks string
-	best                bool
+	value, margin, marks string
+	best                 bool
 }
 
 func (p cellParts) String() string {
@@ -27,7 +27,7 @@ func (p cellParts) String() string {
 	if p.best {
 		marks = Best.Mark() + marks
 	}
-	return strings.Join(slices.DeleteFunc([]string{p.value, p.reach, marks}, func(s string) bool { return s == "" }), " ")
+	return strings.Join(slices.DeleteFunc([]string{p.value, p.margin, marks}, func(s string) bool { return s == "" }), " ")
 }
 
 // mark is the sign of a verdict: beside a reference, of a difference to it, and else of the lack of one to the best.
@@ -49,7 +49,7 @@ func (b *Benchmark) partsOf(cell *Cell, metric string) cellParts {
 		return cellParts{value: string(cell.Verdict)}
 	}
 	p := cellParts{best: cell.Best}
-	p.value, p.reach, _ = strings.Cut(PlusMinus(metric, metrics.Estimate{Mean: cell.Mean, CI95: cell.CI95}), " ")
+	p.value, p.margin, _ = strings.Cut(PlusMinus(metric, metrics.Estimate{Mean: cell.Mean, CI95: cell.CI95}), " ")
 	if !cell.Best || b.Reference != "" {
 		p.marks = b.mark(cell.Verdict)
 	}

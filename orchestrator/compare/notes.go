@@ -90,7 +90,7 @@ func (e *Entry) foldNotes() []string {
 		undecided = undecided || repeat.Decision.Cut == nil
 	}
 	notes = distinctKinds(notes)
-	if size := e.smallerClass(); size < fewRows && e.worth() < 2*fewRows {
+	if size := e.smallerClass(); size < fewRows && e.effectiveRows() < 2*fewRows {
 		notes = append(notes, "Too few test rows for reliable figures: only "+e.TestRows()+" in a test set.")
 	}
 	if len(e.Repeats) == 2 && !e.OneSplit() {
@@ -153,20 +153,20 @@ func (s *Section) Failures() []string {
 
 func (e *Entry) candidateFailures() []string {
 	var causes []string
-	struck := map[string][]string{}
+	failedWith := map[string][]string{}
 	for _, c := range e.Candidates {
 		if c.Error == nil || (e.Error != nil && strings.Contains(*e.Error, *c.Error)) {
 			continue
 		}
-		if struck[*c.Error] == nil {
+		if failedWith[*c.Error] == nil {
 			causes = append(causes, *c.Error)
 		}
-		struck[*c.Error] = append(struck[*c.Error], ShortSetting(c.Params))
+		failedWith[*c.Error] = append(failedWith[*c.Error], ShortSetting(c.Params))
 	}
 	var failures []string
 	for _, cause := range causes[:min(len(causes), mostCauses)] {
-		who := struck[cause][0]
-		if others := len(struck[cause]) - 1; others > 0 {
+		who := failedWith[cause][0]
+		if others := len(failedWith[cause]) - 1; others > 0 {
 			who += " and " + text.Count(others, "other")
 		}
 		failures = append(failures, fmt.Sprintf("%s: candidate %s failed: %s", e.Label, who, cause))

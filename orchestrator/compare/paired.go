@@ -107,8 +107,8 @@ func (e *Entry) smallerClass() float64 {
 	})
 }
 
-// worth is the number of rows of the smaller class on which one test would be as sure as all repeats are.
-func (e *Entry) worth() float64 {
+// effectiveRows is the number of rows of the smaller class on which one test would be as sure as all repeats are.
+func (e *Entry) effectiveRows() float64 {
 	if e.OneSplit() {
 		return e.smallerClass()
 	}
@@ -118,7 +118,7 @@ func (e *Entry) worth() float64 {
 // setIntervals also drops the intervals of a single split's parts: over seeds alone they are too narrow.
 func (e *Entry) setIntervals() {
 	for name, estimate := range e.Metrics {
-		inference := metrics.OverSplits(estimate.Values, e.overlap).On(e.worth())
+		inference := metrics.OverSplits(estimate.Values, e.overlap).On(e.effectiveRows())
 		if e.sample != nil {
 			inference = e.sample.Infer(name, estimate.Values)
 		}
@@ -214,5 +214,5 @@ func difference(a, b *Entry, metric string) metrics.Inference {
 	if a.sample != nil && b.sample != nil {
 		return a.sample.InferDifference(b.sample, metric, differences)
 	}
-	return metrics.OverSplits(differences, max(a.overlap, b.overlap)).On(a.worth())
+	return metrics.OverSplits(differences, max(a.overlap, b.overlap)).On(a.effectiveRows())
 }

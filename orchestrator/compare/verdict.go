@@ -91,7 +91,7 @@ const (
 // or on few rows, or has an error of more than a large difference.
 func (s *Section) lacksPower(e *Entry, gap record.Comparison) bool {
 	twoValues := (gap.Freedom > 0 && gap.Freedom < 2) || (len(e.Repeats) == 2 && !e.OneSplit())
-	if twoValues || e.worth() < fewRows || gap.CI95 == nil {
+	if twoValues || e.effectiveRows() < fewRows || gap.CI95 == nil {
 		return true
 	}
 	large := metrics.Number(largeDifference)

@@ -104,7 +104,7 @@ func Signed(metric string, n metrics.Number) string {
 	return Figure(metric, n)
 }
 
-// PlusMinus writes a mean and the reach of its interval, on the side that no bound cuts short.
+// PlusMinus writes a mean and the margin of its interval, on the side that no bound cuts short.
 func PlusMinus(metric string, e metrics.Estimate) string {
 	if e.CI95 == nil {
 		return Figure(metric, e.Mean)

@@ -10,6 +10,7 @@ import (
 	"github.com/linklab/linklab/orchestrator/pipeline/plan"
 	"github.com/linklab/linklab/orchestrator/pipeline/stages"
 	"github.com/linklab/linklab/orchestrator/record"
+	"github.com/linklab/linklab/orchestrator/spec"
 )
 
 // captions say for which dataset and method a stage works, and what that method's best trial is so far.
@@ -52,11 +53,11 @@ func (c *captions) noteTrial(study *plan.Study, t record.Trial) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	key := studyRepeat{study, t.Repeat}
-	s, rivals := c.standings[key], []record.Trial{t}
+	s, trials := c.standings[key], []record.Trial{t}
 	if s.best != nil {
-		rivals = []record.Trial{*s.best, t}
+		trials = []record.Trial{*s.best, t}
 	}
-	c.standings[key] = standing{s.ended + 1, record.BestTrial(rivals, study.Select)}
+	c.standings[key] = standing{s.ended + 1, record.BestTrial(trials, study.Select)}
 }
 
 func (c *captions) of(job *runner.Job) string {
@@ -67,7 +68,7 @@ func (c *captions) of(job *runner.Job) string {
 		return job.Label
 	}
 	study := owner.study
-	caption, labelled := study.Condition["dataset"].(string)
+	caption, labelled := study.Condition[spec.DatasetKey].(string)
 	if !labelled {
 		caption = c.DataOf(study).Summary.Name
 	}

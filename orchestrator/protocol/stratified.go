@@ -26,13 +26,13 @@ type stratifiedSampler struct {
 
 func (b *foldBuilder) stratified(list []graph.Triple, rng *rand.Rand) *stratifiedSampler {
 	representatives, sameFact := b.graph.byFact(list)
-	d := &stratifiedSampler{strata: byRelation(representatives), sameFact: sameFact, rng: rng}
-	d.factsPerLink = float64(len(representatives)) / float64(max(len(list), 1))
-	for i, stratum := range d.strata {
-		d.strata[i] = b.pool.shuffled(stratum, rng)
-		d.sizes = append(d.sizes, len(stratum))
+	s := &stratifiedSampler{strata: byRelation(representatives), sameFact: sameFact, rng: rng}
+	s.factsPerLink = float64(len(representatives)) / float64(max(len(list), 1))
+	for i, stratum := range s.strata {
+		s.strata[i] = b.pool.shuffled(stratum, rng)
+		s.sizes = append(s.sizes, len(stratum))
 	}
-	return d
+	return s
 }
 
 // byFact picks, by a hash, one link of a list for each fact, and gives it the others.
@@ -59,11 +59,11 @@ func (l links) byFact(list []graph.Triple) (representatives []graph.Triple, same
 	return representatives, sameFact
 }
 
-func (d *stratifiedSampler) withSameFacts(representatives []graph.Triple) []graph.Triple {
+func (s *stratifiedSampler) withSameFacts(representatives []graph.Triple) []graph.Triple {
 	all := slices.Clip(representatives)
-	if len(d.sameFact) > 0 {
+	if len(s.sameFact) > 0 {
 		for _, t := range representatives {
-			all = append(all, d.sameFact[t]...)
+			all = append(all, s.sameFact[t]...)
 		}
 	}
 	return all
@@ -71,47 +71,47 @@ func (d *stratifiedSampler) withSameFacts(representatives []graph.Triple) []grap
 
 // take gives about n triples that pass accept: just n, if each fact is one link and there are enough. Each
 // relation gives its share, rounded up or down by lot; where one runs out, the others make up for it.
-func (d *stratifiedSampler) take(n int, accept func(graph.Triple) bool) []graph.Triple {
+func (s *stratifiedSampler) take(n int, accept func(graph.Triple) bool) []graph.Triple {
 	var taken []graph.Triple
-	n = max(nearest(float64(n)*d.factsPerLink), min(n, 1))
+	n = max(nearest(float64(n)*s.factsPerLink), min(n, 1))
 	for len(taken) < n {
 		total := 0
-		for i, stratum := range d.strata {
+		for i, stratum := range s.strata {
 			if len(stratum) > 0 {
-				total += d.sizes[i]
+				total += s.sizes[i]
 			}
 		}
 		if total == 0 {
-			d.short = true
+			s.short = true
 			break
 		}
-		want, carry := min(n-len(taken), total), d.rng.IntN(total)
-		for i, stratum := range d.strata {
+		want, carry := min(n-len(taken), total), s.rng.IntN(total)
+		for i, stratum := range s.strata {
 			if len(stratum) > 0 {
-				carry += want * d.sizes[i]
-				taken = d.takeFrom(i, carry/total, accept, taken)
+				carry += want * s.sizes[i]
+				taken = s.takeFrom(i, carry/total, accept, taken)
 				carry %= total
 			}
 		}
 	}
-	return d.withSameFacts(taken)
+	return s.withSameFacts(taken)
 }
 
-func (d *stratifiedSampler) takeFrom(
+func (s *stratifiedSampler) takeFrom(
 	stratum, n int, accept func(graph.Triple) bool, taken []graph.Triple,
 ) []graph.Triple {
-	for ; n > 0 && len(d.strata[stratum]) > 0; d.strata[stratum] = d.strata[stratum][1:] {
-		if t := d.strata[stratum][0]; accept(t) {
+	for ; n > 0 && len(s.strata[stratum]) > 0; s.strata[stratum] = s.strata[stratum][1:] {
+		if t := s.strata[stratum][0]; accept(t) {
 			taken = append(taken, t)
 			n--
 		} else {
-			d.refused = append(d.refused, t)
+			s.refused = append(s.refused, t)
 		}
 	}
 	return taken
 }
 
 // rest is all that was not taken.
-func (d *stratifiedSampler) rest() []graph.Triple {
-	return d.withSameFacts(append(slices.Concat(d.strata...), d.refused...))
+func (s *stratifiedSampler) rest() []graph.Triple {
+	return s.withSameFacts(append(slices.Concat(s.strata...), s.refused...))
 }

@@ -69,17 +69,17 @@ func (s *Search) placeByTerms(ctx context.Context, triples graph.Triples, place 
 func (s *Search) placeByVectors(ctx context.Context, triples graph.Triples, place placer) error {
 	progress := s.progress(triples)
 	for batch := range s.batches(triples, mostBatchSides) {
-		asked, contests := contestsOf(batch)
+		asked, groups := groupByCandidates(batch)
 		err := s.Vectors(ctx, asked, s.Schema.NumNodes(), func(vectors *block.Vectors) error {
 			if vectors == nil || !places.Finite(vectors) {
 				return errNoVectors
 			}
-			for _, c := range contests {
-				found, err := places.ByVectors(ctx, s.Threads, vectors, c.tiles[0].grid.Candidates, c.queries)
+			for _, g := range groups {
+				found, err := places.ByVectors(ctx, s.Threads, vectors, g.tiles[0].grid.Candidates, g.queries)
 				if err != nil {
 					return err
 				}
-				c.report(found, place)
+				g.report(found, place)
 			}
 			return nil
 		})
@@ -91,30 +91,30 @@ func (s *Search) placeByVectors(ctx context.Context, triples graph.Triples, plac
 	return nil
 }
 
-// contest is some tiles with the same candidates.
-type contest struct {
+// tileGroup is some tiles with the same candidates.
+type tileGroup struct {
 	tiles   []tile
 	queries []places.Query
 }
 
-func contestsOf(batch []tile) (asked graph.Triples, contests []contest) {
+func groupByCandidates(batch []tile) (asked graph.Triples, groups []tileGroup) {
 	for _, t := range batch {
-		at := slices.IndexFunc(contests, func(c contest) bool { return c.tiles[0].sharesCandidates(t) })
+		at := slices.IndexFunc(groups, func(g tileGroup) bool { return g.tiles[0].sharesCandidates(t) })
 		if at < 0 {
-			at, contests = len(contests), append(contests, contest{})
+			at, groups = len(groups), append(groups, tileGroup{})
 		}
-		c := &contests[at]
-		c.tiles = append(c.tiles, t)
+		g := &groups[at]
+		g.tiles = append(g.tiles, t)
 		for _, q := range t.queries {
-			c.queries = append(c.queries, places.Query{Row: int32(asked.Len()), Targets: q.targets, Excluded: q.known})
+			g.queries = append(g.queries, places.Query{Row: int32(asked.Len()), Targets: q.targets, Excluded: q.known})
 			asked.Append(t.grid.Triple(q.anchor, graph.Sought))
 		}
 	}
-	return asked, contests
+	return asked, groups
 }
 
-func (c contest) report(found []places.Place, place placer) {
-	for _, t := range c.tiles {
+func (g tileGroup) report(found []places.Place, place placer) {
+	for _, t := range g.tiles {
 		for _, q := range t.queries {
 			for k := range q.targets {
 				place(t, q, k, found[k])

@@ -9,7 +9,7 @@ import (
 	"github.com/linklab/linklab/plugins/sdk/places"
 )
 
-// Shortlist is a sought end with its strongest rivals. It has a column for each of some scores, and the sought end
+// Shortlist is a sought end with its strongest negatives. It has a column for each of some scores, and the sought end
 // comes first in each.
 type Shortlist [][]float32
 
@@ -34,7 +34,7 @@ func (s *Search) Reranked(ctx context.Context, triples graph.Triples, rerank Rer
 	})
 }
 
-// Joined gives each sought end a shortlist with the top rivals by the search's score and by each of some others.
+// Joined gives each sought end a shortlist with the top negatives by the search's score and by each of some others.
 // The columns are those scores, in that order.
 func (s *Search) Joined(ctx context.Context, triples graph.Triples, others []Scorer, top int) ([]Shortlist, error) {
 	return s.collect(ctx, triples, func(ctx context.Context, t tile, first []float32, keep keeper) error {
@@ -47,16 +47,16 @@ func (s *Search) Joined(ctx context.Context, triples graph.Triples, others []Sco
 			all = append(all, scores)
 		}
 		for i, q := range t.queries {
-			var rivals []int
+			var negatives []int
 			for _, scores := range all {
-				rivals = append(rivals, Best(t.row(scores, i), q.known, top)...)
+				negatives = append(negatives, Best(t.row(scores, i), q.known, top)...)
 			}
-			slices.Sort(rivals)
-			rivals = slices.Compact(rivals)
+			slices.Sort(negatives)
+			negatives = slices.Compact(negatives)
 			for k, target := range q.targets {
 				var list Shortlist
 				for _, scores := range all {
-					list = append(list, column(t.row(scores, i), target, rivals))
+					list = append(list, column(t.row(scores, i), target, negatives))
 				}
 				keep(q.rows[k], list)
 			}
@@ -80,10 +80,10 @@ func (s *Search) collect(
 	return slices.DeleteFunc(lists, func(list Shortlist) bool { return list == nil }), err
 }
 
-// column picks the scores of a target and of its rivals.
-func column(row []float32, target int, rivals []int) []float32 {
-	scores := append(make([]float32, 0, 1+len(rivals)), row[target])
-	for _, at := range rivals {
+// column picks the scores of a target and of its negatives.
+func column(row []float32, target int, negatives []int) []float32 {
+	scores := append(make([]float32, 0, 1+len(negatives)), row[target])
+	for _, at := range negatives {
 		scores = append(scores, row[at])
 	}
 	return scores

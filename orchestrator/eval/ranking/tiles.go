@@ -112,8 +112,8 @@ func (s *Search) progress(triples graph.Triples) func(...tile) {
 // sought counts the ends to rank.
 func (s *Search) sought(triples graph.Triples) (ends int) {
 	for i := range triples.Len() {
-		ends += number.OneIf(s.Seeks == nil || s.Seeks(triples.At(i), true))
-		ends += number.OneIf(s.Seeks == nil || s.Seeks(triples.At(i), false))
+		ends += number.OneIf(s.seeks(triples.At(i), true))
+		ends += number.OneIf(s.seeks(triples.At(i), false))
 	}
 	return ends
 }
@@ -152,7 +152,7 @@ func (s *Search) sideTiles(triples graph.Triples, from, to int, anchorsAreTails 
 	rowsOf := map[int32][]int{}
 	var anchors []int32
 	for row := from; row < to; row++ {
-		if s.Seeks != nil && !s.Seeks(triples.At(row), anchorsAreTails) {
+		if !s.seeks(triples.At(row), anchorsAreTails) {
 			continue
 		}
 		if rowsOf[anchorOf[row]] == nil {
