@@ -62,6 +62,11 @@ func (e *Experiment) members(ctx context.Context, study *plan.Study) ([]*Member,
 	return members, group.Wait()
 }
 
+// TestModel is a member's model as it scores the test rows, which may have a graph of their own.
+func (e *Experiment) TestModel(ctx context.Context, m *Member) (*model.Model, error) {
+	return e.trained(ctx, e.Plan.TestMethod(m.Trial))
+}
+
 // trained readies a method, and computes what the cache lacks.
 func (e *Experiment) trained(ctx context.Context, m stages.Method) (*model.Model, error) {
 	paths, err := e.Runner.Paths(ctx, m.Inputs())

@@ -19,6 +19,10 @@ func (j *job) writeFeatures(ctx context.Context, member *experiment.Member) erro
 	if member.Method.Learner == nil {
 		rows = j.experiment.Plan.WholeFold(member.Trial)
 	}
+	tested, err := j.experiment.TestModel(ctx, member)
+	if err != nil {
+		return err
+	}
 	return j.experiment.WithFold(ctx, rows, func(fold *protocol.Fold) error {
 		return j.table(member.Repeat, "features.tsv", []string{"feature", "value"}, func(table *record.Table) error {
 			support := map[string]int{}
@@ -32,9 +36,9 @@ func (j *job) writeFeatures(ctx context.Context, member *experiment.Member) erro
 			if err := j.eachTrainingValue(ctx, member, fold, count); err != nil {
 				return err
 			}
-			err := errors.Join(j.eachTrainingValue(ctx, member, fold, write),
-				m.EachBlock(ctx, fold.Valid.Triples, m.Values(write)), m.EachBlock(ctx, fold.Test.Triples, m.Values(write)))
-			return err
+			return errors.Join(j.eachTrainingValue(ctx, member, fold, write),
+				m.EachBlock(ctx, fold.Valid.Triples, m.Values(write)),
+				tested.EachBlock(ctx, fold.Test.Triples, tested.Values(write)))
 		})
 	})
 }

@@ -206,11 +206,15 @@ func (p *Plan) Validation(t *Trial, metric string) *runner.Stage {
 
 // Test is the stage that tests a trial.
 func (p *Plan) Test(t *Trial) *runner.Stage {
-	m := t.Method
-	if t.Study.Protocol.Split.Inference {
-		m = m.OnGraphs(func(fitted *runner.Stage) *runner.Stage { return p.inferenceGraph(t, fitted) })
+	return t.add(p, stages.Test(p.TestMethod(t), t.Fold, t.Validate, t.Study.Protocol))
+}
+
+// TestMethod is a trial's method as it scores the test rows: on the inference graph, if there is one.
+func (p *Plan) TestMethod(t *Trial) stages.Method {
+	if !t.Study.Protocol.Split.Inference {
+		return t.Method
 	}
-	return t.add(p, stages.Test(m, t.Fold, t.Validate, t.Study.Protocol))
+	return t.Method.OnGraphs(func(fitted *runner.Stage) *runner.Stage { return p.inferenceGraph(t, fitted) })
 }
 
 // External is the stage that measures the ensemble of some trials of one study on the external sets.
