@@ -48,8 +48,8 @@ const (
 // Kinds lists them in that order.
 var Kinds = []string{
 	KindDataset, KindTable, KindNeighbors, KindFold, KindGraph, KindAsked, KindFit, KindHardNegatives, KindExtract,
-	KindLearn, KindBlend, KindValidate, KindTest, KindExternalPairs, KindExternal, KindEnsemble, KindHoldout,
-	KindCalibrate,
+	KindDropPatterns, KindLearn, KindBlend, KindValidate, KindTest, KindExternalPairs, KindExternal, KindEnsemble,
+	KindHoldout, KindCalibrate,
 }
 
 // Caller makes the calls to plugins that stages need. It is safe for concurrent use.
