@@ -66,7 +66,7 @@ type DataRequest struct {
 func (a *App) ShowData(ctx context.Context, request DataRequest) (datasets.Profile, error) {
 	var dataset *datasets.Dataset
 	var err error
-	if isSpec(request.Name) {
+	if isYAML(request.Name) {
 		dataset, err = a.loadOfSpec(ctx, request)
 	} else {
 		_, dataset, err = a.loadNamed(ctx, request)
@@ -151,4 +151,6 @@ func (r DataRequest) source() (readers.Source, error) {
 	return source.Anchor(realPath(".")).WithStdin()
 }
 
-func isSpec(path string) bool { return slices.Contains([]string{".yaml", ".yml"}, filepath.Ext(path)) }
+func isYAML(path string) bool {
+	return slices.Contains([]string{".yaml", ".yml"}, strings.ToLower(filepath.Ext(path)))
+}

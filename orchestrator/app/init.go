@@ -45,7 +45,7 @@ func (a *App) Init(ctx context.Context, request InitRequest) (*InitResult, error
 }
 
 func (a *App) initFor(ctx context.Context, data DataRequest, out string) (*InitResult, error) {
-	if isSpec(data.Name) {
+	if isYAML(data.Name) {
 		return nil, problem.InFile(data.Name, 0,
 			"is a spec; init takes a file of edges, and `--out` names the spec to write")
 	}

@@ -5,7 +5,6 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/linklab/linklab/internal/convert"
@@ -54,7 +53,7 @@ func (a *App) checkOut(path string, inputs []string) error {
 		return nil
 	case info.IsDir():
 		return refuse("a folder")
-	case slices.Contains([]string{".yaml", ".yml"}, strings.ToLower(filepath.Ext(target))):
+	case isYAML(target):
 		return refuse("a spec or another YAML file")
 	}
 	for _, input := range inputs {

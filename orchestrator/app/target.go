@@ -4,7 +4,6 @@ import (
 	"context"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/linklab/linklab/orchestrator/experiment"
@@ -28,7 +27,7 @@ type Target struct {
 func namesSpec(name string) bool {
 	info, err := os.Stat(name)
 	if err != nil {
-		return slices.Contains([]string{".yaml", ".yml"}, strings.ToLower(filepath.Ext(name)))
+		return isYAML(name)
 	}
 	return !info.IsDir() && filepath.Base(name) != record.File
 }
