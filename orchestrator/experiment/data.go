@@ -71,6 +71,5 @@ func (w *Workspace) audit(ctx context.Context, t *plan.Trial) (protocol.Audit, e
 	if err != nil {
 		return protocol.Audit{}, err
 	}
-	audit, _, err := stages.ReadAudit(fold)
-	return audit, err
+	return stages.ReadAudit(fold)
 }

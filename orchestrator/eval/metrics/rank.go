@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/linklab/linklab/internal/number"
 	"github.com/linklab/linklab/plugins/sdk/graph"
 )
 
@@ -133,10 +134,4 @@ func hits(k float64) formula[answer] {
 	return meanOf(func(a answer) float64 { return indicator(a.rank <= k) })
 }
 
-func indicator(holds bool) float64 {
-	var n int
-	if holds {
-		n = 1
-	}
-	return float64(n)
-}
+func indicator(holds bool) float64 { return float64(number.OneIf(holds)) }

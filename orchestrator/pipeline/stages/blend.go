@@ -45,7 +45,7 @@ func (j *job) chooseBlend(ctx context.Context, args evaluateArgs) error {
 func (j *job) weighExtractors(
 	ctx context.Context, m *model.Model, search *ranking.Search, positives graph.Triples,
 ) (number.Weights, error) {
-	const rivals, leastEach = 150, 10
+	const negatives, leastEach = 150, 10
 	if positives.Len() == 0 {
 		return nil, errors.New("there are no validation rows to choose the extractors' weights on; " +
 			"set `blend` to a list of them, or raise protocol.split.valid")
@@ -57,7 +57,7 @@ func (j *job) weighExtractors(
 		})
 	}
 	search.Score = scorers[0]
-	lists, err := search.Joined(ctx, positives, scorers[1:], max(rivals/len(scorers), leastEach))
+	lists, err := search.Joined(ctx, positives, scorers[1:], max(negatives/len(scorers), leastEach))
 	if err != nil {
 		return nil, err
 	}

@@ -182,10 +182,10 @@ func readEdits(d *npy.Dir) protocol.Edits {
 	return edits
 }
 
-// ReadAudit reads the audit of a fold stage's output, and the digest of its test rows.
-func ReadAudit(fold *cache.Entry) (audit protocol.Audit, rows string, err error) {
+// ReadAudit reads the audit of a fold stage's output.
+func ReadAudit(fold *cache.Entry) (audit protocol.Audit, err error) {
 	err = fold.ReadJSON("audit.json", &audit)
-	return audit, fold.Digest(answersDir), err
+	return audit, err
 }
 
 // ReadFold maps the output of a fold stage, or the rows that [HardNegatives] makes, until release is called.

@@ -77,8 +77,7 @@ func (j *job) extractParts(ctx context.Context, r recipe, parts int) error {
 // columns: `bench/semmeddb.py --rotate` takes a third of the CPU time with it, and Hetionet would take longer.
 func (j *job) commonColumns(ctx context.Context, r recipe, scratch *npy.Dir) (model.ColumnHint, error) {
 	const sampled, manyColumns = 24, 300
-	positives := j.rows(partPrefix(0) + trainDir).Positives()
-	sample := positives.Filter(func(i int) bool { return i%(positives.Len()/sampled+1) == 0 })
+	sample := thinned(j.rows(partPrefix(0)+trainDir).Positives(), sampled)
 	prunes := false
 	err := j.model(r, partPrefix(0)).EachBlock(ctx, sample, func(_ graph.Pairs, _ int, b block.Block) {
 		prunes = prunes || b.MinSupport > 1 && b.Width() > manyColumns
