@@ -1,7 +1,9 @@
 package predict
 
 import (
+	"cmp"
 	"context"
+	"maps"
 	"math"
 	"slices"
 
@@ -21,6 +23,8 @@ const (
 	averagedPairs, leastPartners = 1_000_000, 500
 	// mostAveraged bounds the nodes from whose means that of their relation comes.
 	mostAveraged = 500
+	// With up to fewAnchors, searching a few times costs less than leastPartners pairs for each candidate.
+	fewAnchors = 50
 )
 
 // popularity has the usual probabilities of some nodes, and each relation's.
@@ -68,24 +72,93 @@ func (u *popularity) lift(f Prediction) float64 {
 	return float64(f.Probability) / usual
 }
 
-// popularityIn finds the usual probabilities of the anchors and the candidates of some grids. Each depends on the model
-// and its graph alone, so a pair has one lift however it is asked for.
-func (p *Predictor) popularityIn(ctx context.Context, scope Scope) (*popularity, error) {
-	u := &popularity{p, map[place]means{}, map[int32]means{}}
-	for _, grid := range scope {
-		if _, done := u.relations[grid.Relation]; !done {
-			if err := p.averageRelation(ctx, u, grid.Relation); err != nil {
-				return nil, err
-			}
+func (p *Predictor) newPopularity() *popularity {
+	return &popularity{p, map[place]means{}, map[int32]means{}}
+}
+
+// searchByLift averages over the partners of only those candidates that may reach the top, if there are few anchors.
+// A candidate without a mean gets too high a lift, so a list in which all have theirs is final.
+func (p *Predictor) searchByLift(
+	ctx context.Context, scope Scope, filter Filter, order []int32, room Room,
+) (Predictions, error) {
+	usual, first := p.newPopularity(), slices.Clone(scope)
+	for i, grid := range scope {
+		if filter.Top > 0 && filter.Top < len(grid.Candidates) && len(grid.Anchors) <= fewAnchors {
+			first[i] = &graph.Grid{Relation: grid.Relation, Anchors: grid.Anchors, AnchorsAreTails: grid.AnchorsAreTails}
 		}
-		if err := p.averageNodes(ctx, u, grid.Relation, grid.Anchors, grid.AnchorsAreTails); err != nil {
+	}
+	if err := usual.cover(ctx, first); err != nil {
+		return nil, err
+	}
+	search := func(filter Filter) (Predictions, Scope, error) {
+		found, err := p.search(ctx, scope, filter, order, room, usual)
+		if err != nil {
+			return nil, nil, err
+		}
+		lacking, err := usual.lacking(found)
+		return found, lacking, err
+	}
+	for wider := filter; ; {
+		found, lacking, err := search(filter)
+		if err != nil || len(lacking) == 0 {
+			return found, err
+		}
+		wider.Top *= 8
+		_, lacking, err = search(wider)
+		if err != nil {
 			return nil, err
 		}
-		if err := p.averageNodes(ctx, u, grid.Relation, grid.Candidates, !grid.AnchorsAreTails); err != nil {
+		if err := usual.cover(ctx, lacking); err != nil {
 			return nil, err
 		}
 	}
-	return u, nil
+}
+
+// lacking gives the ends of some predictions that have no usual probability yet.
+func (u *popularity) lacking(predictions Predictions) (Scope, error) {
+	ends := map[place]bool{}
+	for f, err := range predictions {
+		if err != nil {
+			return nil, err
+		}
+		for _, end := range [...]place{u.placeOf(f.Head, f.Relation, false), u.placeOf(f.Tail, f.Relation, true)} {
+			if _, done := u.nodes[end]; !done {
+				ends[end] = true
+			}
+		}
+	}
+	grids := map[int32]*graph.Grid{}
+	for _, end := range slices.SortedFunc(maps.Keys(ends), func(a, b place) int { return cmp.Compare(a.node, b.node) }) {
+		if grids[end.relation] == nil {
+			grids[end.relation] = &graph.Grid{Relation: end.relation}
+		}
+		if grid := grids[end.relation]; end.isTail {
+			grid.Candidates = append(grid.Candidates, end.node)
+		} else {
+			grid.Anchors = append(grid.Anchors, end.node)
+		}
+	}
+	return slices.Collect(maps.Values(grids)), nil
+}
+
+// cover finds the usual probabilities of the anchors and the candidates of some grids. Each depends on the model
+// and its graph alone, so a pair has one lift however it is asked for.
+func (u *popularity) cover(ctx context.Context, scope Scope) error {
+	p := u.predictor
+	for _, grid := range scope {
+		if _, done := u.relations[grid.Relation]; !done {
+			if err := p.averageRelation(ctx, u, grid.Relation); err != nil {
+				return err
+			}
+		}
+		if err := p.averageNodes(ctx, u, grid.Relation, grid.Anchors, grid.AnchorsAreTails); err != nil {
+			return err
+		}
+		if err := p.averageNodes(ctx, u, grid.Relation, grid.Candidates, !grid.AnchorsAreTails); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // averageRelation takes the mean over the nodes of the relation's smaller side.
@@ -153,23 +226,9 @@ func evenSample(nodes []int32, count int) []int32 {
 
 // SetLifts gives some predictions their lifts.
 func (p *Predictor) SetLifts(ctx context.Context, predictions []Prediction) error {
-	var scope Scope
-	grids := map[int32]*graph.Grid{}
-	for _, f := range predictions {
-		if grids[f.Relation] == nil {
-			grids[f.Relation] = &graph.Grid{Relation: f.Relation}
-			scope = append(scope, grids[f.Relation])
-		}
-		grid := grids[f.Relation]
-		grid.Anchors, grid.Candidates = append(grid.Anchors, f.Head), append(grid.Candidates, f.Tail)
-	}
-	for _, grid := range scope {
-		slices.Sort(grid.Anchors)
-		slices.Sort(grid.Candidates)
-		grid.Anchors, grid.Candidates = slices.Compact(grid.Anchors), slices.Compact(grid.Candidates)
-	}
-	u, err := p.popularityIn(ctx, scope)
-	if err != nil {
+	u := p.newPopularity()
+	lacking, _ := u.lacking(Each(predictions)) // only a file can fail
+	if err := u.cover(ctx, lacking); err != nil {
 		return err
 	}
 	for i := range predictions {

@@ -61,14 +61,17 @@ func (s Filter) passes(f Prediction) bool {
 // If order is not nil, it has the nodes that get a list, and their lists come in that order.
 func (p *Predictor) Search(
 	ctx context.Context, scope Scope, filter Filter, order []int32, room Room,
-) (_ Predictions, err error) {
-	var usual *popularity
+) (Predictions, error) {
 	if filter.ByLift {
-		usual, err = p.popularityIn(ctx, scope)
-		if err != nil {
-			return nil, err
-		}
+		return p.searchByLift(ctx, scope, filter, order, room)
 	}
+	return p.search(ctx, scope, filter, order, room, nil)
+}
+
+// search gives the predictions their lifts, unless usual is nil.
+func (p *Predictor) search(
+	ctx context.Context, scope Scope, filter Filter, order []int32, room Room, usual *popularity,
+) (Predictions, error) {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	best, failure := newLists(filter, order, room), error(nil)

@@ -83,6 +83,20 @@ func TestLiftIsThatOfBruteForceHoweverItIsAskedFor(t *testing.T) {
 	}
 }
 
+func TestTheTopByLiftBeginsTheWholeList(t *testing.T) {
+	p := newPredictor(t)
+	for node := range int32(b4 + 1) {
+		for _, given := range [][2][]int32{{{node}, nil}, {nil, {node}}} {
+			all := best(t, p, given[0], given[1], Filter{ByLift: true})
+			for top := 1; top < len(all); top++ {
+				if got := best(t, p, given[0], given[1], Filter{ByLift: true, Top: top}); !slices.Equal(got, all[:top]) {
+					t.Errorf("the top %d of %v are %v, not %v", top, given, got, all[:top])
+				}
+			}
+		}
+	}
+}
+
 func TestAHopelessPairHasNoLift(t *testing.T) {
 	p := newPredictor(t)
 	u := &popularity{
