@@ -48,6 +48,10 @@ func answerOf(sections []*compare.Section) answer {
 		a.Headline = fmt.Sprintf("%s has the best mean under %d of %s",
 			best.Label, wins, text.Count(len(sections), "condition"))
 		a.Scope = fmt.Sprintf("%s: %s.", scopeOf(s), headline(s))
+		isRival := func(e *compare.Entry) bool { return e.Label != best.Label }
+		if !slices.ContainsFunc(sections, func(s *compare.Section) bool { return slices.ContainsFunc(s.Scored(), isRival) }) {
+			a.Headline, a.Scope = headline(s), scopeOf(s)+":"
+		}
 	}
 	if entries := s.Scored(); len(entries) > 1 {
 		if gap, ok := s.Gap(best, entries[1], s.Metric); ok {

@@ -110,6 +110,14 @@ func significant(n metrics.Number) string {
 	return strconv.FormatFloat(float64(n), 'g', 3, 64)
 }
 
+// relationCell is empty where there is one target, which the text names, so that its column is dropped.
+func relationCell(found record.ResultFindings, relation string) string {
+	if found.Targets == 1 {
+		return ""
+	}
+	return relation
+}
+
 // covered names the target relations that have findings.
 func covered(found record.ResultFindings, count int) string {
 	switch {

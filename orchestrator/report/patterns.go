@@ -26,15 +26,16 @@ func learned(found record.ResultFindings) (part block) {
 			len(found.Patterns), compare.Percent(found.Coverage))
 		t := newTable("Patterns", "llrrrr", "pattern", "relation", "weight", "odds ratio", "stability", "coverage")
 		for _, p := range first(found.Patterns, mostListed) {
-			t.add(p.Name, p.Relation, significant(p.Weight), significant(p.OddsRatio), compare.Percent(p.Stability),
-				compare.Percent(p.Coverage))
+			t.add(p.Name, relationCell(found, p.Relation), significant(p.Weight), significant(p.OddsRatio),
+				compare.Percent(p.Stability), compare.Percent(p.Coverage))
 		}
 		part.Tables = append(part.Tables, t.browsed("relation"))
 	}
 	if len(found.Rules) > 0 {
 		t := newTable("Rules", "llrrr", "rule", "relation", "confidence", "correct", "predicted")
 		for _, r := range first(found.Rules, mostListed) {
-			t.add(r.Text, r.Relation, compare.Figure("", r.Confidence), whole(r.Correct), whole(r.Predicted))
+			t.add(r.Text, relationCell(found, r.Relation), compare.Figure("", r.Confidence),
+				whole(r.Correct), whole(r.Predicted))
 		}
 		part.Tables = append(part.Tables, t.browsed("relation"))
 	}

@@ -18,7 +18,7 @@ func predicted(found record.ResultFindings) (part block) {
 	ratio := found.Ratio
 	if len(found.Links) > 0 && len(found.Relations) > 0 {
 		p.search(found)
-		part.Tables = []table{linkTable(first(found.Links, mostListed))}
+		part.Tables = []table{linkTable(found)}
 		ratio = found.Relations[0].Ratio
 	}
 	if len(found.Links) > 0 && len(found.Relations) > 1 {
@@ -71,7 +71,8 @@ func nodeLists(l record.NodeLists, end string) string {
 	return best + " of each " + end
 }
 
-func linkTable(links []record.ListedLink) table {
+func linkTable(found record.ResultFindings) table {
+	links := first(found.Links, mostListed)
 	t := newTable("New links", "lllrrrl", "head", "relation", "tail", "probability", "votes", "rank", "restated by")
 	ids := map[string][]string{}
 	for _, link := range links {
@@ -86,7 +87,7 @@ func linkTable(links []record.ListedLink) table {
 		return node.Label()
 	}
 	for _, link := range links {
-		t.add(label(link.Head), link.Relation, label(link.Tail), significant(link.Probability),
+		t.add(label(link.Head), relationCell(found, link.Relation), label(link.Tail), significant(link.Probability),
 			fmt.Sprintf("%d of %d", link.Votes, link.Members), whole(link.Rank), strings.Join(link.RestatedBy, ", "))
 	}
 	return t.browsed("relation", "head", "tail")

@@ -229,6 +229,12 @@ func TestTheHeadlineNamesWhatFailed(t *testing.T) {
 	wantPhrases(t, render(t, r), "<h1>a is the best method with a result; b failed</h1>", "other methods: b failed.")
 }
 
+func TestALoneMethodWinsNoCondition(t *testing.T) {
+	wantPhrases(t, render(t, completed(t, recordtest.Run{Repeats: 2, Positives: 20, Methods: []recordtest.Method{
+		{Name: "a", Condition: map[string]any{"k": 1.0}}, {Name: "a", Condition: map[string]any{"k": 2.0}},
+	}})), "<h1>a is the only method with a result")
+}
+
 func TestALeadInMeanRankIsPositive(t *testing.T) {
 	r := completed(t, recordtest.Run{
 		Task: protocol.Rank, Repeats: 5, Methods: []recordtest.Method{{Name: "degree"}, {Name: "a", Skill: 3}},
