@@ -53,7 +53,8 @@ func Of(ctx context.Context, p *predict.Predictor) (record.ResultFindings, error
 func addLearned(
 	ctx context.Context, p *predict.Predictor, relation int32, about *record.RelationFindings, f *record.ResultFindings,
 ) error {
-	count, against := min(predict.TopPatterns, mostFor/len(f.Relations)), min(mostAgainstEach, mostAgainst/len(f.Relations))
+	count := min(predict.TopPatterns, mostFor/len(f.Relations))
+	against := min(mostAgainstEach, mostAgainst/len(f.Relations))
 	if p.Members[0].ListsRules() {
 		rules, err := p.Rules(ctx, relation, count)
 		if err != nil {

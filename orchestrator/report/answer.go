@@ -49,7 +49,8 @@ func answerOf(sections []*compare.Section) answer {
 			best.Label, wins, text.Count(len(sections), "condition"))
 		a.Scope = fmt.Sprintf("%s: %s.", scopeOf(s), headline(s))
 		isRival := func(e *compare.Entry) bool { return e.Label != best.Label }
-		if !slices.ContainsFunc(sections, func(s *compare.Section) bool { return slices.ContainsFunc(s.Scored(), isRival) }) {
+		hasRival := func(s *compare.Section) bool { return slices.ContainsFunc(s.Scored(), isRival) }
+		if !slices.ContainsFunc(sections, hasRival) {
 			a.Headline, a.Scope = headline(s), scopeOf(s)+":"
 		}
 	}

@@ -20,8 +20,8 @@ func (b *builder) comparison() chapter {
 	}
 	own, _ := compare.SplitNotes(b.sections)
 	for i, s := range b.sections {
-		results := table{Caption: strings.Join(s.Caption(), "; "), Table: s.Table(columnsOf(s))}
-		part := block{Title: s.Title(), Tables: []table{withNames(results.withoutEmptyColumns())}, Failures: s.Failures(), Notes: own[i]}
+		results := table{Caption: strings.Join(s.Caption(), "; "), Table: s.Table(columnsOf(s))}.withoutEmptyColumns()
+		part := block{Title: s.Title(), Tables: []table{withNames(results)}, Failures: s.Failures(), Notes: own[i]}
 		if !s.Paired && !slices.Contains(part.Notes, compare.NotPaired) {
 			part.Notes = append(part.Notes, compare.NotPaired)
 		}

@@ -69,8 +69,9 @@ func (f *findings) add(e *compare.Entry, found record.ResultFindings) {
 	origin.say(found.NewFit != "", "%s", found.NewFit)
 	origin.say(len(e.Condition) > 0, "Only the run's first condition is covered.")
 	if found.Relations == nil {
-		origin.say(true, "An earlier linklab stored this. It covers only the target relation with the most edges and, if that "+
-			"is large, only its best-connected heads. Delete %s from the run's folder to have it made anew.", record.FindingsFile)
+		origin.say(true, "An earlier linklab stored this. It covers only the target relation with the most edges and, "+
+			"if that is large, only its best-connected heads. Delete %s from the run's folder to have it made anew.",
+			record.FindingsFile)
 		unescape(found)
 	}
 	for _, c := range []struct {

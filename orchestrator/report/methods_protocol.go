@@ -119,7 +119,8 @@ func (p *prose) graph(e *compare.Entry) {
 	p.say(audit.Graph == protocol.WithoutExamples, "No training example was an edge of the graph either.")
 	p.say(c.Connected > 0, "Only pairs that a path of at most %s joins were kept, in both classes.",
 		text.Count(c.Connected, "edge"))
-	p.say(c.Noise != "", "False edges were added to the graph at %s true to false, %s.", c.Noise, noisePhrases[c.NoiseKind])
+	p.say(c.Noise != "", "False edges were added to the graph at %s true to false, %s.",
+		c.Noise, noisePhrases[c.NoiseKind])
 }
 
 func (p *prose) restatements(e *compare.Entry) {

@@ -37,7 +37,8 @@ func describeStatistics(s *compare.Section) (p prose) {
 	bounded := some(func(e *compare.Entry) bool { return e.Metrics.Get(s.Metric).CI95 != nil })
 	p.say(bounded, "The 95%% intervals come from %s.", intervalSource(e))
 	ofQueries := slices.ContainsFunc(e.Task().Metrics, func(m metrics.Metric) bool { return m.OfQueries })
-	p.say(bounded && e.OneSplit() && ofQueries, "For the metrics of queries, the standard error is taken over the queries.")
+	p.say(bounded && e.OneSplit() && ofQueries,
+		"For the metrics of queries, the standard error is taken over the queries.")
 	tested := some(func(other *compare.Entry) bool {
 		gap, ok := s.Gap(e, other, s.Metric)
 		return ok && gap.P.Defined()

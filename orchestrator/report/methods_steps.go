@@ -143,8 +143,9 @@ func (p *prose) method(e *compare.Entry) {
 			p.say(true, "%s %s.", subject, steps)
 		}
 		*p = appendNew(*p, automatic...)
-		p.say(winners[0].LearnerPerPart, "As some features of %s differ from fit to fit, each part had a learner of its own, "+
-			"which took these from that part's fit for held-out pairs too. Their scores were averaged.", e.Method)
+		p.say(winners[0].LearnerPerPart, "As some features of %s differ from fit to fit, each part had a learner "+
+			"of its own, which took these from that part's fit for held-out pairs too. Their scores were averaged.",
+			e.Method)
 	}
 	p.say(e.Hide != nil, "The method %s did not get %s.", e.Method, listed(e.DisplayRelations(e.Hide)))
 	p.say(e.ScoreFiles, "As the scores of %s were made outside linklab, it cannot vouch for what data they saw.", e.Method)
@@ -231,6 +232,7 @@ func (p *prose) ablation(a compare.Ablation) {
 	p.say(all != nil, opening, a.Whole.Method, strings.Join(first(all, mostDescribed), ", "))
 	p.say(len(all) > mostDescribed, "The run record lists the other ablations of %s.", a.Whole.Method)
 	p.say(tuned && lacking != nil, "Without some of the data, %s was tuned anew.", a.Whole.Method)
-	p.say(tuned && changed != nil, "A change of a param or a step of %s started from each repeat's winner.", a.Whole.Method)
+	p.say(tuned && changed != nil, "A change of a param or a step of %s started from each repeat's winner.",
+		a.Whole.Method)
 	p.say(all != nil, "Each ablation was tested against its whole method, with Holm's correction for their number.")
 }

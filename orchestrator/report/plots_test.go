@@ -49,7 +49,8 @@ func TestOneBadCellDoesNotWashAMapOut(t *testing.T) {
 	axis := sweepAxis{levels: []string{"a", "b"}}
 	h := heatMap{x: axis, y: axis, cells: [][]metrics.Number{{0.91, 0.02}, {0.93, 0.92}}}
 	for metric, want := range map[string]string{
-		metrics.AUPRC: "0.33 false 0.00 false 1.00 true 0.67 false ", metrics.MR: "0.67 false 1.00 true 0.00 false 0.33 false ",
+		metrics.AUPRC: "0.33 false 0.00 false 1.00 true 0.67 false ",
+		metrics.MR:    "0.67 false 1.00 true 0.00 false 0.33 false ",
 	} {
 		h.metric = metric
 		got := ""

@@ -49,7 +49,8 @@ function sorted(rows, column, isText, direction) {
 // A click on a header sorts by its column, a second the other way round, and a third restores the order.
 function addSorting(headers, rows, show) {
   headers.forEach((header, column) => {
-    const isText = header.classList.contains("text");
+    // A table across datasets sets its figures flush left.
+    const isText = header.matches(".text:is(:first-child, :not(.wide *))");
     const turns = isText ? ["ascending", "descending"] : ["descending", "ascending"];
     const onclick = () => {
       const order = turns[turns.indexOf(header.ariaSort) + 1] ?? null;
@@ -71,7 +72,7 @@ function menusOf(headers, rows) {
 }
 
 const pageLength = 25;
-const filteredFrom = 6;
+const filteredFrom = 8;
 
 // A row stays if it has the value of each menu, and every word of the query in its names.
 function enliven(table) {
