@@ -27,7 +27,7 @@ func answerOf(sections []*compare.Section) answer {
 	if slices.ContainsFunc(sections, func(s *compare.Section) bool { return s.Origin != sections[0].Origin }) {
 		return answersApart(sections)
 	}
-	s, wins := mostWon(sections)
+	s, leaders, wins := mostWon(sections)
 	if s == nil {
 		if slices.ContainsFunc(sections, func(s *compare.Section) bool { return !s.Paired }) {
 			return answer{Headline: "No winner can be named", Scope: compare.NotPaired}
@@ -45,8 +45,8 @@ func answerOf(sections []*compare.Section) answer {
 		Detail: interval(s.Metric, estimate.CI95) + tested,
 	}}}
 	if len(sections) > 1 {
-		a.Headline = fmt.Sprintf("%s has the best mean under %d of %s",
-			best.Label, wins, text.Count(len(sections), "condition"))
+		a.Headline = fmt.Sprintf("%s %s the best mean under %d of %s",
+			listed(leaders), english.PluralWord(len(leaders), "has", "each have"), wins, text.Count(len(sections), "condition"))
 		a.Scope = fmt.Sprintf("%s: %s.", scopeOf(s), headline(s))
 		isRival := func(e *compare.Entry) bool { return e.Label != best.Label }
 		hasRival := func(s *compare.Section) bool { return slices.ContainsFunc(s.Scored(), isRival) }
@@ -92,8 +92,8 @@ func scopeOf(s *compare.Section) string {
 	return "For " + s.Title()
 }
 
-// mostWon finds the method that is best most often: the first section that it wins, and its wins.
-func mostWon(sections []*compare.Section) (won *compare.Section, wins int) {
+// mostWon finds the methods that are best most often, their wins, and the first section that one of them wins.
+func mostWon(sections []*compare.Section) (won *compare.Section, leaders []string, wins int) {
 	counts := map[string]int{}
 	for _, s := range sections {
 		if best := s.Best(); best != nil {
@@ -101,11 +101,15 @@ func mostWon(sections []*compare.Section) (won *compare.Section, wins int) {
 		}
 	}
 	for _, s := range sections {
-		if best := s.Best(); best != nil && counts[best.Label] > wins {
-			won, wins = s, counts[best.Label]
+		switch best := s.Best(); {
+		case best == nil:
+		case counts[best.Label] > wins:
+			won, leaders, wins = s, []string{best.Label}, counts[best.Label]
+		case counts[best.Label] == wins:
+			leaders = appendNew(leaders, best.Label)
 		}
 	}
-	return won, wins
+	return won, leaders, wins
 }
 
 func headline(s *compare.Section) string {

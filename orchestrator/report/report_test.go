@@ -229,10 +229,15 @@ func TestTheHeadlineNamesWhatFailed(t *testing.T) {
 	wantPhrases(t, render(t, r), "<h1>a is the best method with a result; b failed</h1>", "other methods: b failed.")
 }
 
-func TestALoneMethodWinsNoCondition(t *testing.T) {
-	wantPhrases(t, render(t, completed(t, recordtest.Run{Repeats: 2, Positives: 20, Methods: []recordtest.Method{
-		{Name: "a", Condition: map[string]any{"k": 1.0}}, {Name: "a", Condition: map[string]any{"k": 2.0}},
-	}})), "<h1>a is the only method with a result")
+func TestTheHeadlineOverConditions(t *testing.T) {
+	one, two := map[string]any{"k": 1.0}, map[string]any{"k": 2.0}
+	run := recordtest.Run{Repeats: 2, Positives: 20, Methods: []recordtest.Method{
+		{Name: "a", Skill: 3, Condition: one}, {Name: "a", Condition: two},
+	}}
+	wantPhrases(t, render(t, completed(t, run)), "<h1>a is the only method with a result")
+	run.Methods = append(run.Methods,
+		recordtest.Method{Name: "b", Condition: one}, recordtest.Method{Name: "b", Skill: 3, Condition: two})
+	wantPhrases(t, render(t, completed(t, run)), "<h1>a and b each have the best mean under 1 of 2 conditions")
 }
 
 func TestALeadInMeanRankIsPositive(t *testing.T) {
