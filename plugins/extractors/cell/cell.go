@@ -75,6 +75,8 @@ func (p *params) Fit(ctx context.Context, fit *sdk.ExtractorFit) error {
 	team := parallel.NewTeam(fit.Threads)
 	defer team.Close()
 	t := newTrainer(p, walks.Weighted(fit.Graph.Neighbors()), team, fit.Seed)
+	nodes := t.from.Rows
+	fit.Report.Params(map[string]any{"lr": p.rate(fit.Graph.Neighbors()), "sample": min(p.sampleSize(nodes), nodes)})
 	fit.Report.Unused(p.Near == 0, "k_weight")
 	best, err := t.train(ctx, fit)
 	if err != nil {
