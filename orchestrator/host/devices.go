@@ -55,14 +55,14 @@ func CheckDevices(command plugins.Command) error {
 // takeDevices gives a call the GPUs that its command asks for. One that can do without gets none if none are free.
 func (p *Processes) takeDevices(ctx context.Context, command plugins.Command, needed bool) ([]string, error) {
 	count := command.GPUs
-	if count == 0 || !needed && !p.vacancies().TryAcquire(int64(count)) {
+	if count == 0 || !needed && !p.freeDevices().TryAcquire(int64(count)) {
 		return nil, nil
 	}
 	if needed {
 		if err := CheckDevices(command); err != nil {
 			return nil, err
 		}
-		if err := p.vacancies().Acquire(ctx, int64(count)); err != nil {
+		if err := p.freeDevices().Acquire(ctx, int64(count)); err != nil {
 			return nil, err
 		}
 	}
@@ -96,22 +96,12 @@ func (p *Processes) returnDevices(devices []string) {
 	p.mu.Lock()
 	p.busy = slices.DeleteFunc(p.busy, func(device string) bool { return slices.Contains(devices, device) })
 	p.mu.Unlock()
-	p.vacancies().Release(int64(len(devices)))
+	p.freeDevices().Release(int64(len(devices)))
 }
 
-// vacate stops the idle processes on some devices, as they may still hold their memory.
-func (p *Processes) vacate(devices []string) {
-	var tenants []*process
-	p.mu.Lock()
-	p.idle = slices.DeleteFunc(p.idle, func(proc *process) bool {
-		stays := !slices.ContainsFunc(proc.child.devices, func(d string) bool { return slices.Contains(devices, d) })
-		if !stays {
-			tenants = append(tenants, proc)
-		}
-		return !stays
+// stopIdleOn stops the idle processes on some devices, as they may still hold their memory.
+func (p *Processes) stopIdleOn(devices []string) {
+	p.stopIdle(func(proc *process) bool {
+		return slices.ContainsFunc(proc.child.devices, func(d string) bool { return slices.Contains(devices, d) })
 	})
-	p.mu.Unlock()
-	for _, proc := range tenants {
-		p.discard(proc)
-	}
 }

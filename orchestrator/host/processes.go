@@ -24,9 +24,9 @@ type Processes struct {
 	closed  bool
 	// code holds each outside command as it was first started, and trackers what keeps each dependency list.
 	code, trackers sync.Map
-	// busy has the devices that calls hold, and vacancies counts the others.
-	busy      []string
-	vacancies func() *semaphore.Weighted
+	// busy has the devices that calls hold, and freeDevices counts the others.
+	busy        []string
+	freeDevices func() *semaphore.Weighted
 	// terminal is held by a call in the foreground.
 	terminal sync.Mutex
 }
@@ -35,8 +35,8 @@ var errClosed = errors.New("the plugin processes have been stopped")
 
 // NewProcesses starts no process until a call needs one.
 func NewProcesses() *Processes {
-	vacancies := func() *semaphore.Weighted { return semaphore.NewWeighted(int64(len(Devices()))) }
-	return &Processes{running: map[*process]bool{}, vacancies: sync.OnceValue(vacancies)}
+	freeDevices := func() *semaphore.Weighted { return semaphore.NewWeighted(int64(len(Devices()))) }
+	return &Processes{running: map[*process]bool{}, freeDevices: sync.OnceValue(freeDevices)}
 }
 
 // Close stops all processes, and waits for their end.
@@ -53,12 +53,21 @@ func (p *Processes) Close() {
 }
 
 // StopIdle stops the processes that serve no call, and so closes the files that they have kept open.
-func (p *Processes) StopIdle() {
+func (p *Processes) StopIdle() { p.stopIdle(func(*process) bool { return true }) }
+
+func (p *Processes) stopIdle(matches func(*process) bool) {
 	p.mu.Lock()
-	idle := p.idle
-	p.idle = nil
+	var kept, stopped []*process
+	for _, proc := range p.idle {
+		if matches(proc) {
+			stopped = append(stopped, proc)
+		} else {
+			kept = append(kept, proc)
+		}
+	}
+	p.idle = kept
 	p.mu.Unlock()
-	for _, proc := range idle {
+	for _, proc := range stopped {
 		p.discard(proc)
 	}
 }
@@ -102,7 +111,7 @@ func (p *Processes) acquire(
 		}
 		p.discard(proc)
 	}
-	p.vacate(devices)
+	p.stopIdleOn(devices)
 	proc, err := start(ctx, command, devices)
 	if err != nil {
 		return nil, err

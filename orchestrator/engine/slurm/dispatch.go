@@ -154,8 +154,7 @@ func (e *Executor) makeRoom(p *pool) bool {
 	if len(p.jobs) > 0 || idle < 0 {
 		return false
 	}
-	j := e.jobs[idle]
-	if _, err := call("scancel", append(onCluster(j.cluster), "--quiet", j.id)...); err != nil {
+	if err := scancel(e.jobs[idle : idle+1]); err != nil {
 		e.nextSbatch = time.Now().Add(retryAfter)
 		return false
 	}
