@@ -12,6 +12,7 @@ import (
 
 	"github.com/linklab/linklab/internal/text"
 	"github.com/linklab/linklab/orchestrator/app"
+	"github.com/linklab/linklab/orchestrator/compare"
 )
 
 func (c *console) logsCommand() *cobra.Command {
@@ -79,7 +80,7 @@ func settings(values map[string]any) string {
 	}
 	var each []string
 	for _, key := range slices.Sorted(maps.Keys(values)) {
-		each = append(each, fmt.Sprintf("%s=%v", key, values[key]))
+		each = append(each, key+"="+compare.Value(values[key]))
 	}
 	return " (" + strings.Join(each, ", ") + ")"
 }
