@@ -58,14 +58,14 @@ func (h heatMap) ranked(cells []metrics.Number) []metrics.Number {
 
 // merit places a cell from 0 to 1 by its rank, so that one bad cell does not make all others look alike.
 func (h heatMap) merit(x, y int) (merit float64, isBest bool) {
-	value, rivals := h.cells[y][x], slices.Concat(h.cells...)
+	value, compared := h.cells[y][x], slices.Concat(h.cells...)
 	if h.byDataset {
-		rivals = nil
+		compared = nil
 		for _, row := range h.cells {
-			rivals = append(rivals, row[x])
+			compared = append(compared, row[x])
 		}
 	}
-	ranked := h.ranked(rivals)
+	ranked := h.ranked(compared)
 	if len(ranked) < 2 {
 		return 0.5, false
 	}

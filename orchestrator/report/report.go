@@ -122,9 +122,7 @@ func (b *builder) page() (page, error) {
 	}
 	var names []string
 	for i, r := range b.records {
-		if !slices.Contains(names, r.Name) {
-			names = append(names, r.Name)
-		}
+		names = appendNew(names, r.Name)
 		p.Sources = append(p.Sources, b.runNumber(i)+fmt.Sprintf("Run %s, %s, linklab %s",
 			r.Run, r.Started.UTC().Format("2 January 2006"), r.Version))
 	}
