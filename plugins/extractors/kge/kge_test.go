@@ -334,7 +334,12 @@ func TestFitRefusesWithAdvice(t *testing.T) {
 func TestCancellingEndsTraining(t *testing.T) {
 	g, _ := families()
 	ctx, cancel := context.WithCancel(t.Context())
-	fit := &sdk.ExtractorFit{Call: sdk.Call{Threads: 2, Report: func(sdk.Event) { cancel() }}, Graph: g}
+	report := func(e sdk.Event) {
+		if e.Params == "" { // those come before the training
+			cancel()
+		}
+	}
+	fit := &sdk.ExtractorFit{Call: sdk.Call{Threads: 2, Report: report}, Graph: g}
 	endless := sdktest.Params(t, TransE, `{"epochs": 100000}`).(sdk.Extractor)
 	if err := endless.Fit(ctx, fit); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
