@@ -14,10 +14,31 @@ func (f *File) AskRoles(graph GraphStats) error {
 	if f.survey == nil || f.Purpose > Split {
 		return nil
 	}
+	if err := f.askUnusedRelation(); err != nil {
+		return err
+	}
 	if c := f.columns; c.headed() {
 		return c.askThirdKind()
 	}
 	return f.askRelations(graph)
+}
+
+// vagueRelationNames are taken for the column of relations, but may as well describe a node or a measurement.
+var vagueRelationNames = []string{"type", "interaction", "edge", "pred", "r", "p"}
+
+// askUnusedRelation doubts a guessed column of relations which leaves no row to the relation that the spec names.
+func (f *File) askUnusedRelation() error {
+	c, named := f.columns, f.Settings.Relation
+	if named == "" || !c.has(relation) || f.states(relation) || !c.headed() ||
+		!slices.Contains(vagueRelationNames, c.name(c.of[relation])) {
+		return nil
+	}
+	if relations := c.rows.column(c.of[relation]); len(relations) < len(c.rows) || slices.Contains(relations, named) {
+		return nil
+	}
+	return f.Ask(c.header.Line, fmt.Sprintf("%s would be the relation, in place of %q", c.title(c.of[relation]), named),
+		advice.If("all rows have the relation that you named").Set("columns.relation", noColumn),
+		advice.If("that column has the relations").Set("columns.relation", c.of[relation]+1))
 }
 
 // askRelations doubts a middle column that holds nodes, as in an adjacency list, or the names of one end's nodes.

@@ -164,6 +164,16 @@ const neighbours = "a b c\nb c d\nc d e\nd e f\ne f a\n"
 
 var namesBetween = numbered("C%[1]d\tIllness %[1]d\tG%[1]d\nC%[1]d\tIllness %[1]d\tG9", 5)
 
+// A relation beside a column that may have the relations.
+const typedDrugs = "head,type,tail\nd1,small,c1\nd2,biotech,c2\n"
+
+var _ = followed(
+	answering(typedDrugs, "all rows have the relation that you named", "d1 -in-> c1; d2 -in-> c2").
+		in("{edges: {file: g, relation: in}}", nil),
+	answering(typedDrugs, "that column has the relations", "d2 -biotech-> c2; d1 -small-> c1").
+		in("{edges: {file: g, relation: in}}", nil),
+)
+
 // Further ends.
 var _ = followed(
 	answering(neighbours, "a row is a node and its neighbours", "6 nodes, 10 edges of link").showing(sizeOf),
