@@ -41,6 +41,8 @@ type Reason struct {
 	Rule bool `json:"rule,omitempty"`
 	// Lines has a path, or some that differ in one node, in each.
 	Lines []string `json:"lines"`
+	// needsRule says that its paths miss an end of the pair, so that they say nothing without the rule.
+	needsRule bool
 }
 
 // What fits a screen.
@@ -210,7 +212,7 @@ func bestLines(summary []Reason, count int) []string {
 				}
 				if gist := likeness.ReplaceAllString(r.Lines[depth], ""); !said[gist] {
 					said[gist] = true
-					lines = append(lines, r.Lines[depth])
+					lines = append(lines, r.standalone(depth))
 				}
 			}
 		}
@@ -218,11 +220,20 @@ func bestLines(summary []Reason, count int) []string {
 	return lines
 }
 
+// standalone is a line as it reads without the name of its feature above it.
+func (r Reason) standalone(line int) string {
+	if r.needsRule {
+		return r.Lines[line] + " (rule: " + r.Feature + ")"
+	}
+	return r.Lines[line]
+}
+
 // inFull describes a reason with its first paths, one in each line.
 func (p *Predictor) inFull(pair graph.Triple, r reason, limit int) Reason {
 	described := Reason{
 		Feature: p.PlainFeature(r.feature), Role: r.role, Value: r.value, Weight: r.weight, Count: r.count,
 		Similar: r.hasSimilarLinks(pair), Rule: r.isRule, Lines: []string{},
+		needsRule: r.isRule && len(r.paths) > 0 && !joins(r.paths[0], pair),
 	}
 	for _, path := range r.paths[:min(len(r.paths), limit)] {
 		described.Lines = append(described.Lines, p.describe(pair, bundle{Path: path, ofRule: r.isRule}))

@@ -19,6 +19,12 @@ func isSimilarLink(path graph.Path, pair graph.Triple) bool {
 	return len(path.Edges) == 1 && (!touches(path.Edges[0], pair.Head) || !touches(path.Edges[0], pair.Tail))
 }
 
+// joins reports whether a path leads from a pair's head to its tail.
+func joins(path graph.Path, pair graph.Triple) bool {
+	nodes := nodesOf(pair.Head, path)
+	return nodes[0] == pair.Head && nodes[len(nodes)-1] == pair.Tail
+}
+
 // nodesOf lists the nodes along a path. It starts at a node if its first edge has that, and else at the edge's head.
 func nodesOf(start int32, path graph.Path) []int32 {
 	if !touches(path.Edges[0], start) {
