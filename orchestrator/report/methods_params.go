@@ -43,6 +43,11 @@ func paramsOfStep(e *compare.Entry, winners []*record.Winner, position int) (giv
 		return slices.ContainsFunc(prefixes, func(prefix string) bool { return varied[prefix+".params."+name] != nil })
 	}
 	maps.DeleteFunc(stated, isVaried)
+	// A plugin that chooses a param may keep the stated value in some repeats.
+	for name := range set {
+		set[name] = append(set[name], stated[name]...)
+		delete(stated, name)
+	}
 	return stated.words(withoutFolder), set.words(brief)
 }
 

@@ -119,6 +119,16 @@ func TestEachRepeatsWinnerIsDescribed(t *testing.T) {
 		"For x in m, these values were set automatically: epochs = 10 or 12.", "In 1 of 3 repeats", "!/home")
 }
 
+func TestAValueThatSomeRepeatsKeptIsOneOfTheAutomaticOnes(t *testing.T) {
+	r := completed(t, recordtest.Run{Repeats: 2, Positives: 20, Methods: []recordtest.Method{{Name: "m"}}})
+	kept, changed := usedStep("x", map[string]any{"smoothing": 5.0}), usedStep("x", nil)
+	changed.Automatic = map[string][]any{"smoothing": {2.0}}
+	for i, step := range []record.UsedStep{kept, changed} {
+		r.Results[0].Repeats[i].Winner = &record.Winner{Extractors: []record.UsedStep{step}}
+	}
+	wantPhrases(t, methodsText(t, r), "set automatically: smoothing = 2 or 5.", "!smoothing = 5")
+}
+
 func TestAnOldRunIsDescribedAsItWas(t *testing.T) {
 	for folder, phrases := range map[string][]string{
 		"format1": {
