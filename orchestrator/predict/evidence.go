@@ -229,7 +229,7 @@ func (a *account) attach(m *model.Model, extractor int, evidence []graph.Evidenc
 func (p *Predictor) contributions(reasons []reason, limit int) []record.Contribution {
 	contributions := make([]record.Contribution, len(reasons))
 	for i, r := range reasons {
-		c := record.Contribution{Feature: r.feature, Value: r.value, Weight: r.weight, Count: r.count}
+		c := record.Contribution{Feature: r.feature, Value: r.value, Weight: r.weight, Count: r.count, Rule: r.isRule}
 		for _, path := range r.paths[:min(len(r.paths), limit)] {
 			var links []record.Link
 			for _, edge := range path.Edges {

@@ -147,6 +147,8 @@ type Contribution struct {
 	Weight metrics.Number `json:"weight"`
 	// Count is the number of paths behind the feature, listed or not.
 	Count int64 `json:"count"`
+	// Rule says that the feature is a rule that fired. Its paths may then miss an end of the prediction.
+	Rule bool `json:"rule,omitempty"`
 	// Paths has the most specific first. Each is a chain of edges from the prediction's head to its
 	// tail, every edge in its own direction, or a single known link that resembles the prediction.
 	Paths [][]Link `json:"paths,omitempty"`

@@ -57,6 +57,8 @@ type chain struct {
 	edges []record.Link
 	// joins says that it leads from the prediction's head to its tail.
 	joins bool
+	// ofRule says that a rule rests on it, so that it is no similar link even if it does not join them.
+	ofRule bool
 }
 
 // chainsOf takes each feature's most specific path first, and then the next of each.
@@ -65,7 +67,9 @@ func chainsOf(link record.Link, contributions []record.Contribution) []chain {
 	for depth := range mostPaths {
 		for _, c := range contributions {
 			if depth < len(c.Paths) && len(c.Paths[depth]) > 0 {
-				chains = append(chains, walk(link, c.Paths[depth]))
+				walked := walk(link, c.Paths[depth])
+				walked.ofRule = c.Rule
+				chains = append(chains, walked)
 			}
 		}
 	}
@@ -94,7 +98,11 @@ func (c chain) forward(i int) bool { return c.edges[i].Head.ID == c.nodes[i].ID 
 
 func (c chain) String() string {
 	var out strings.Builder
-	if !c.joins {
+	switch {
+	case c.joins:
+	case c.ofRule:
+		out.WriteString("A rule rests on: ")
+	default:
 		out.WriteString("A similar known link: ")
 	}
 	for i, edge := range c.edges {

@@ -177,6 +177,16 @@ func TestPathsAreSpeltAsTheyAreWalked(t *testing.T) {
 	}
 }
 
+func TestTheEdgeOfARuleIsNoSimilarLink(t *testing.T) {
+	drug := record.Entity{ID: "aspirin"}
+	binds := record.Link{Head: drug, Relation: "binds", Tail: record.Entity{ID: "PTGS2"}}
+	chains := chainsOf(record.Link{Head: drug, Relation: "treats", Tail: record.Entity{ID: "gout"}},
+		[]record.Contribution{{Rule: true, Paths: [][]record.Link{{binds}}}})
+	if got := chains[0].String(); got != "A rule rests on: aspirin —binds→ PTGS2" {
+		t.Errorf("got %q", got)
+	}
+}
+
 // thousandTrials gives runs with 1,000 trials as candidates, as conditions and as methods.
 // The results of each share their scores.
 func thousandTrials(t testing.TB) map[string]*record.Record {
