@@ -32,6 +32,9 @@ type finder func(*predict.Predictor) (found, error)
 // its list grows. The rest is for the model, the pairs that are being scored and the plugins.
 const bytesPerRow = 500
 
+// manyPairs is the size of a search from which it may take minutes.
+const manyPairs = 5_000_000
+
 func (r PredictRequest) filter() predict.Filter {
 	return predict.Filter{
 		Top: r.Query.Top, Per: predict.End(r.Per), ByLift: r.RankBy == ByLift,
@@ -97,6 +100,9 @@ func (q *query) searcher(ctx context.Context, filter predict.Filter) (finder, er
 	scope, err := q.domain.Among(heads.Nodes, tails.Nodes, filter.Per, q.relations)
 	listed := map[predict.End][]int32{predict.Head: heads.Nodes, predict.Tail: tails.Nodes}[filter.Per]
 	return func(p *predict.Predictor) (found, error) {
+		if scope.Pairs() >= manyPairs {
+			q.app.Notef("searching %s; --relation, --heads or --tails would narrow them", text.Count(scope.Pairs(), "pair"))
+		}
 		predictions, err := p.Search(ctx, scope, filter, listed, room)
 		return found{predictions: predictions, unmatched: unmatched}, err
 	}, err

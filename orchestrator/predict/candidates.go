@@ -148,7 +148,7 @@ func (d Domain) Among(heads, tails []int32, per End, relations []int32) (Scope, 
 		anchors, others = others, anchors
 	}
 	isUnwanted := func(node int32) bool { return others != nil && !isAmong(others, node) }
-	scope, pairs := Scope{}, 0
+	scope := Scope{}
 	for _, relation := range relations {
 		own := anchors
 		if own == nil {
@@ -156,11 +156,10 @@ func (d Domain) Among(heads, tails []int32, per End, relations []int32) (Scope, 
 		}
 		for _, grid := range d.Fitting(relation).Around(own, areTails) {
 			grid.Candidates = slices.DeleteFunc(grid.Candidates, isUnwanted)
-			pairs += len(grid.Anchors) * len(grid.Candidates)
 			scope = append(scope, grid)
 		}
 	}
-	return scope, checkPairs(pairs)
+	return scope, checkPairs(scope.Pairs())
 }
 
 // ReadPairs reads the pairs to score. A file without relations has the only one of those given.

@@ -10,6 +10,14 @@ import (
 // Scope is the pairs among which links are sought: grids of some anchors and the nodes whose types fit.
 type Scope []*graph.Grid
 
+// Pairs counts those of all its grids.
+func (s Scope) Pairs() (pairs int) {
+	for _, grid := range s {
+		pairs += len(grid.Anchors) * len(grid.Candidates)
+	}
+	return pairs
+}
+
 // mostPairs bounds a search to what ends within hours.
 const mostPairs = 2_000_000_000
 

@@ -39,6 +39,13 @@ func (p *prose) data(e *compare.Entry) {
 	p.say(true, "We ran linklab %s with seed %d.", e.Record.Version, e.Seed)
 	p.say(true, "The graph was %s, with %s, %s and %s.", d.Name, text.Count(d.Nodes, "node"), text.Count(d.Edges, "edge"),
 		text.Count(d.Relations, "relation"))
+	for _, source := range first(d.Sources, mostNamed) {
+		left := source.Filtered + source.Unmapped
+		p.say(left == 0, "The graph had all %s of %s.", text.Count(source.Kept, "row"), source.Name)
+		p.say(left > 0, "The graph had %s of the %s of %s, whose others were filtered out or had no mapping.",
+			whole(source.Kept), text.Count(source.Kept+left, "row"), source.Name)
+	}
+	p.say(len(d.Notes) > 0, "The data audit counts any rows that were left out or merged in reading.")
 	p.say(true, "The task was %s, for %s.", e.Task().Goal, relations)
 	var labels []string
 	for _, file := range d.Files {

@@ -10,6 +10,7 @@ import (
 	"github.com/linklab/linklab/orchestrator/protocol"
 	"github.com/linklab/linklab/orchestrator/record"
 	"github.com/linklab/linklab/orchestrator/record/recordtest"
+	"github.com/linklab/linklab/registry/datasets"
 )
 
 func methodsText(t *testing.T, r *record.Record) string {
@@ -106,6 +107,12 @@ func TestASentenceStandsUnderTheConditionsForWhichItHolds(t *testing.T) {
 		"\nOn C: The settings of a were chosen by validation AUPRC, anew in each repeat.\n",
 		"\nWhere protocol.noise = 1:9: False edges were added to the graph at 1:9",
 		"\nWhere dataset = C and protocol.noise = 1:9: Only pairs that a path")
+}
+
+func TestTheMethodsCountTheRowsOfEachSource(t *testing.T) {
+	r := completed(t, recordtest.Run{Repeats: 2, Positives: 20, Methods: []recordtest.Method{{Name: "m"}}})
+	r.Datasets[0].Sources = []datasets.SourceCounts{{Name: "a", Kept: 9}, {Name: "b", Kept: 5, Filtered: 2, Unmapped: 1}}
+	wantPhrases(t, methodsText(t, r), "all 9 rows of a.", "5 of the 8 rows of b,")
 }
 
 func TestEachRepeatsWinnerIsDescribed(t *testing.T) {
