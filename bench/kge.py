@@ -108,9 +108,6 @@ def ranking(b: Bench) -> None:
     spec, fitted = b.spec("complex", {"dim": 128, "epochs": 4}, "rank"), b.folder / "fitted"
     b.linklab("export", spec, "embeddings", "--out", b.folder / "vectors", workspace=fitted)
     env = {"OPENBLAS_NUM_THREADS": str(b.threads), "MKL_NUM_THREADS": str(b.threads)}
-    # In a virtual machine OpenBLAS may not know the processor, and then runs at half its speed.
-    if kge_ranking.processor_has("avx512f"):
-        env["OPENBLAS_CORETYPE"] = "SkylakeX"
     ours, cached, theirs = [], [], []
     for i in range(3):
         workspace = shutil.copytree(fitted, b.folder / f"fitted-{i}")
