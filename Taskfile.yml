@@ -3,6 +3,9 @@ version: "3"
 vars:
   VENV: "{{.ROOT_DIR}}/.tools/venv"
 
+# These are the release's settings. With them the linters, the tests, the archive and the wheel share one compilation.
+env: {CGO_ENABLED: "0", GOFLAGS: -trimpath}
+
 tasks:
   default:
     cmd: task --list
@@ -10,7 +13,6 @@ tasks:
 
   build:
     desc: Build ./linklab
-    env: {CGO_ENABLED: "0"}
     cmd: go build -o linklab .
 
   python:
@@ -26,8 +28,9 @@ tasks:
     deps: [python]
     env: {LINKLAB_PYTHON: "{{.VENV}}/bin/python"}
     cmds:
-      - go test -timeout 14m ./...
-      - go test -tags noasm ./plugins/internal/...
+      # `task lint` runs vet.
+      - go test -vet=off -timeout 14m ./...
+      - go test -vet=off -tags noasm ./plugins/internal/...
       - '"{{.VENV}}/bin/pytest" --quiet plugins/python'
       - task: race
 
@@ -81,7 +84,7 @@ tasks:
 
   slurm:
     desc: Start a three-node Slurm on loopback and test on it, or run the command after --
-    cmd: testdata/slurm/cluster.sh {{.CLI_ARGS | default "go test -count=1 -run Slurm ."}}
+    cmd: testdata/slurm/cluster.sh {{.CLI_ARGS | default "go test -vet=off -count=1 -run Slurm ."}}
 
   arm64:
     desc: Run the numerical tests for arm64 under qemu

@@ -17,6 +17,7 @@ import (
 // quarter of the known ones. Here all evidence lies in the target's own edges, of which a part's graph has fewer, and
 // a third of the drugs have no edge.
 func TestProbabilitiesAddUpToTheUnknownLinks(t *testing.T) {
+	t.Parallel()
 	const drugs, linkedDrugs, targets, families = 150, 100, 100, 5
 	rng := rand.New(rand.NewPCG(1, 2))
 	var edges, nodes strings.Builder
@@ -49,6 +50,7 @@ func TestProbabilitiesAddUpToTheUnknownLinks(t *testing.T) {
 // Under any split their probabilities must add up to those links, also among the best, and from a saved model.
 // Each drug also has a target of its own, which linklab knows only if it knows the drug's links.
 func TestProbabilitiesOfNewNodesHold(t *testing.T) {
+	t.Parallel()
 	const drugs, linkedDrugs, targets, families, chance = 200, 160, 50, 10, 0.6
 	rng := rand.New(rand.NewPCG(3, 4))
 	var edges, likeness, nodes strings.Builder
@@ -130,6 +132,7 @@ func TestProbabilitiesOfNewNodesHold(t *testing.T) {
 // Half of the drugs bind nothing, the others lose a fifth of their links, and all keep an edge of another relation.
 // kronrls scores a drug without a link by its neighbours, yet such drugs' probabilities must sum to their lost links.
 func TestProbabilitiesOfNodesThatMostlyHaveNoLinkHold(t *testing.T) {
+	t.Parallel()
 	const drugs, families, targetsOfFamily, chance, lost = 600, 20, 3, 0.6, 0.2
 	rng := rand.New(rand.NewPCG(5, 6))
 	var edges, likeness, unlinked strings.Builder
@@ -168,6 +171,7 @@ protocol: {relations: [binds]}`)
 // those with few such genes, and none is new. A fifth of the links are lost. The probabilities of the drugs without a
 // link must add up to their lost links, on a graph with enough rows for the main ensemble and on a smaller one.
 func TestProbabilitiesOfNodesThatLackALinkByChanceHold(t *testing.T) {
+	t.Parallel()
 	const genes, genesWithDisease, chance, lost = 120, 70, 0.7, 0.2
 	for _, drugs := range []int{600, 150} {
 		rng := rand.New(rand.NewPCG(7, 8))

@@ -31,6 +31,7 @@ func pages() []string {
 
 // The commands of these pages need nothing but the binary and the shipped specs, so they run as written.
 func TestTheManualsCommandsRun(t *testing.T) {
+	t.Parallel()
 	for _, page := range []string{"docs/tutorial.md", "docs/predicting.md", "docs/shortlists.md"} {
 		t.Run(page, func(t *testing.T) {
 			t.Parallel()

@@ -54,12 +54,14 @@ func requireFirstRun(t *testing.T, program, checkout string) {
 }
 
 func TestInstallFromAGitURL(t *testing.T) {
+	t.Parallel()
 	checkout, bin := clone(t), t.TempDir()
 	command(t, checkout, append(os.Environ(), "GOBIN="+bin), "go", "install", ".")
 	requireFirstRun(t, filepath.Join(bin, "linklab"), checkout)
 }
 
 func TestInstallFromAnArchive(t *testing.T) {
+	t.Parallel()
 	if _, err := exec.LookPath("goreleaser"); err != nil {
 		t.Skip("needs goreleaser")
 	}

@@ -28,6 +28,7 @@ func TestMain(m *testing.M) {
 //
 // FILE may be stdout, and PATH is like results.0.metrics.auroc.mean.
 func TestScripts(t *testing.T) {
+	t.Parallel()
 	repo, err := os.Getwd()
 	if err != nil {
 		t.Fatal(err)

@@ -145,6 +145,7 @@ func (c noSignalCase) write(t *testing.T, rng *rand.Rand) string {
 // TestNoSignal checks that no method leads the baseline on graphs whose edges are random, and that none can tell test
 // positives from their matched negatives. The bounds are about four standard errors of one split.
 func TestNoSignal(t *testing.T) {
+	t.Parallel()
 	for i, c := range noSignalCases() {
 		if (i+int(*noSignalSeed))%*noSignalEvery != 0 {
 			continue
@@ -177,6 +178,7 @@ func TestNoSignal(t *testing.T) {
 // unless a node that the split leaves without a link gives its held-out one away.
 // Half of the tails have an edge of another relation, and a few have no more than that.
 func TestNoSignalInANodeWithoutALink(t *testing.T) {
+	t.Parallel()
 	edges := randomEdges(rand.New(rand.NewPCG(*noSignalSeed, 0)), 3000, uniform("c", 2000), uniform("d", 2000))
 	for _, e := range edges {
 		if e.tail[len(e.tail)-1]%2 == 0 {
@@ -204,6 +206,7 @@ protocol: {relations: [links], split: {repeats: 3, `+split+"}}"))
 // Most heads here have one link, and all have edges of another relation. The cover cannot keep a head that has lost
 // its link out of the test, so the baseline must make as much of that cue as any method.
 func TestNoSignalBeyondTheBaselineWhereMostLinksAreAnOnlyOne(t *testing.T) {
+	t.Parallel()
 	rng := rand.New(rand.NewPCG(*noSignalSeed, 0))
 	var edges []randomEdge
 	for i := range 2500 {
@@ -234,6 +237,7 @@ protocol: {relations: [links], `+protocol+"}"))
 // The best of many trials leads on the validation rows by chance. None of that may reach the test rows, whether each
 // repeat has its own search or the first searches for all.
 func TestNoSignalAfterASearch(t *testing.T) {
+	t.Parallel()
 	edges := randomEdges(rand.New(rand.NewPCG(*noSignalSeed, 0)), 3000, uniform("c", 150), uniform("d", 150))
 	for _, split := range []string{"kind: kfold, repeats: 3", "kind: time, repeats: 3"} {
 		dir := t.TempDir()

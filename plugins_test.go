@@ -82,6 +82,7 @@ func (s *shell) follow(page string) {
 }
 
 func TestEachBuiltinConforms(t *testing.T) {
+	t.Parallel()
 	quick := map[string]string{"netgan": `{"iterations": 100, "every": 50, "batch": 32}`}
 	for _, p := range builtin.All {
 		t.Run(p.Name, func(t *testing.T) {
@@ -91,6 +92,7 @@ func TestEachBuiltinConforms(t *testing.T) {
 }
 
 func TestNewPluginsWorkAsWritten(t *testing.T) {
+	t.Parallel()
 	for _, variant := range []string{"go extractor", "go learner", "python extractor", "python learner"} {
 		t.Run(variant, func(t *testing.T) {
 			s := newShell(t)
@@ -104,28 +106,36 @@ func TestNewPluginsWorkAsWritten(t *testing.T) {
 	}
 }
 
-func TestGoTutorial(t *testing.T) { newShell(t).follow("docs/plugins-go.md") }
+func TestGoTutorial(t *testing.T) {
+	t.Parallel()
+	newShell(t).follow("docs/plugins-go.md")
+}
 
 func TestPythonTutorial(t *testing.T) {
+	t.Parallel()
 	newShell(t).withPython("LINKLAB_PYTHON").follow("docs/plugins-python.md")
 }
 
 func TestGoExample(t *testing.T) {
+	t.Parallel()
 	newShell(t).inExample("go-extractor").run("linklab plugin check go run . \n linklab run spec.yaml")
 }
 
 func TestPythonExample(t *testing.T) {
+	t.Parallel()
 	newShell(t).withPython("LINKLAB_PYTHON").inExample("python-extractor").run("linklab plugin check plugin.py \n " +
 		"linklab run spec.yaml")
 }
 
 func TestTrainingLoopExample(t *testing.T) {
+	t.Parallel()
 	newShell(t).withPython("LINKLAB_PYTHON").inExample("training-loop").run(`
 		linklab plugin check plugin.py
 		linklab run spec.yaml --json | grep -q '"translation.valid_auroc"'`)
 }
 
 func TestPyGExample(t *testing.T) {
+	t.Parallel()
 	s := newShell(t).withPython("LINKLAB_TORCH_PYTHON").inExample("pyg")
 	s.run(`linklab plugin check plugin.py --params '{"steps": 60}'`)
 	if os.Getenv("LINKLAB_DATA") == "" {
@@ -135,6 +145,7 @@ func TestPyGExample(t *testing.T) {
 }
 
 func TestPublishedPluginsAreFoundByName(t *testing.T) {
+	t.Parallel()
 	s, target := newShell(t).withPython("LINKLAB_PYTHON"), t.TempDir()
 	sdk, _ := filepath.Abs("plugins/python")
 	s.installs = true
@@ -145,6 +156,7 @@ func TestPublishedPluginsAreFoundByName(t *testing.T) {
 }
 
 func TestPyKEENExample(t *testing.T) {
+	t.Parallel()
 	newShell(t).withPython("LINKLAB_TORCH_PYTHON").inExample("pykeen").run(`
 		linklab plugin check plugin.py --params '{"epochs": 10, "inverse": true}'
 		linklab run spec.yaml`)

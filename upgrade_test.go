@@ -33,6 +33,7 @@ methods:
 `
 
 func TestOutsidePluginsKeepTheirCache(t *testing.T) {
+	t.Parallel()
 	dir := t.TempDir()
 	spec := writeFile(t, filepath.Join(dir, "spec.yaml"), outsideSpec)
 	program := filepath.Join(dir, "bin", "linklab")
