@@ -10,14 +10,14 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-import numpy as np
 import polars as pl
 from harness import ROOT, binary
+from reading import generate
 
 import linklab
 from linklab.client._workspace import Workspace
 
-EDGES, NODES, RELATIONS = 10_000_000, 1_000_000, 50
+EDGES = 10_000_000
 
 
 def seconds(work: Callable[..., object], *arguments: object) -> float:
@@ -38,18 +38,8 @@ def small_run() -> None:
 
 
 def large_frame() -> None:
-    random = np.random.default_rng(1)
-    frame = pl.DataFrame(
-        {
-            "head": random.integers(NODES, size=EDGES),
-            "relation": random.integers(RELATIONS, size=EDGES),
-            "tail": random.integers(NODES, size=EDGES),
-        }
-    ).select(
-        head="N" + pl.col("head").cast(str),
-        relation="r" + pl.col("relation").cast(str),
-        tail="N" + pl.col("tail").cast(str),
-    )
+    generate(Path("edges.tsv"), EDGES)
+    frame = pl.read_csv("edges.tsv", separator="\t")
     frame.write_parquet("edges.parquet")
     alone = seconds(command, "data", "show", "edges.parquet", "--workspace", "alone")
     print(f"the binary reads {EDGES:,} edges from Parquet in {alone:.2f} s")
