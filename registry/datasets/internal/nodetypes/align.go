@@ -35,6 +35,9 @@ func joinsTwoClasses[Class comparable](c *colouring, classOf func(node int32) (C
 			numberOf[i] = numbers[class]
 		}
 	}
+	if len(numbers) != 2 {
+		return false
+	}
 	across, within := 0, 0
 	for node, others := range c.neighbours {
 		for _, other := range others {
@@ -47,7 +50,7 @@ func joinsTwoClasses[Class comparable](c *colouring, classOf func(node int32) (C
 			}
 		}
 	}
-	return len(numbers) == 2 && across >= fewestCycles/2 && float64(within) <= strayShare*float64(across)
+	return across >= fewestCycles/2 && float64(within) <= strayShare*float64(across)
 }
 
 // align gives sides to a relation's smaller components, once the largest has its own. No link says which way round

@@ -29,21 +29,30 @@ type colouring struct {
 
 func newColouring(rows graph.Triples) *colouring {
 	c := &colouring{relation: rows.Relation[0]}
+	// Each end is its node and then its place, so that one sort numbers the nodes and gathers their neighbours.
+	ends := make([]uint64, 0, 2*rows.Len())
 	for i, head := range rows.Head {
-		if head != rows.Tail[i] {
-			c.rows = append(c.rows, [2]int32{head, rows.Tail[i]})
-			c.nodes = append(c.nodes, head, rows.Tail[i])
+		if place := uint64(len(ends)); head != rows.Tail[i] {
+			ends = append(ends, uint64(head)<<32|place, uint64(rows.Tail[i])<<32|(place+1))
 		}
 	}
-	slices.Sort(c.nodes)
-	c.nodes = slices.Compact(c.nodes)
+	slices.Sort(ends)
+	c.rows = make([][2]int32, len(ends)/2)
+	var starts []int
+	for i, end := range ends {
+		if i == 0 || end>>32 != ends[i-1]>>32 {
+			c.nodes, starts = append(c.nodes, int32(end>>32)), append(starts, i)
+		}
+		c.rows[uint32(end)/2][end%2] = int32(len(c.nodes) - 1)
+	}
+	opposite := make([]int32, len(ends))
+	for i, end := range ends {
+		opposite[i] = c.rows[uint32(end)/2][1-end%2]
+	}
+	starts = append(starts, len(ends))
 	c.neighbours, c.colours = make([][]int32, len(c.nodes)), make([]int8, len(c.nodes))
-	for i, row := range c.rows {
-		head, _ := slices.BinarySearch(c.nodes, row[0])
-		tail, _ := slices.BinarySearch(c.nodes, row[1])
-		c.rows[i] = [2]int32{int32(head), int32(tail)}
-		c.neighbours[head] = append(c.neighbours[head], int32(tail))
-		c.neighbours[tail] = append(c.neighbours[tail], int32(head))
+	for node := range c.nodes {
+		c.neighbours[node] = opposite[starts[node]:starts[node+1]]
 	}
 	for node, others := range c.neighbours {
 		slices.Sort(others)
@@ -56,13 +65,13 @@ func newColouring(rows graph.Triples) *colouring {
 }
 
 func (c *colouring) findComponents() {
-	seen := make([]bool, len(c.nodes))
+	seen, rest := make([]bool, len(c.nodes)), make([]int32, len(c.nodes))
 	for first := range c.nodes {
 		if seen[first] {
 			continue
 		}
 		seen[first] = true
-		component := []int32{int32(first)}
+		component := append(rest[:0], int32(first))
 		for i := 0; i < len(component); i++ {
 			for _, other := range c.neighbours[component[i]] {
 				if !seen[other] {
@@ -71,7 +80,7 @@ func (c *colouring) findComponents() {
 				}
 			}
 		}
-		c.components = append(c.components, component)
+		c.components, rest = append(c.components, slices.Clip(component)), rest[len(component):]
 	}
 	slices.SortStableFunc(c.components, func(a, b []int32) int { return cmp.Compare(len(b), len(a)) })
 }
